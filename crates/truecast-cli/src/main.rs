@@ -1,0 +1,3 @@
+//! The `truecast` command line.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Files for Truecast: meshes, scene files, tables and pictures.
