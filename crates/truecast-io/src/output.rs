@@ -1,0 +1,79 @@
+//! Output files that are replaced whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::{Error, Result};
+
+/// A file being written. Whatever stood at its path stays there until [`OutputFile::finish`].
+///
+/// The bytes go to a temporary file in the same folder. On Linux that file has no name, so even a killed
+/// process leaves nothing behind; elsewhere it may leave a hidden file. A device or a named pipe cannot be
+/// replaced, and is written directly.
+#[derive(Debug)]
+pub struct OutputFile {
+    path: PathBuf,
+    target: Target,
+}
+
+#[derive(Debug)]
+enum Target {
+    Replaced(AtomicWriteFile),
+    Device(File),
+}
+
+impl OutputFile {
+    /// Starts a file at `path`. A symbolic link is followed, and an existing file keeps its permissions.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let target = match fs::metadata(path) {
+            Ok(existing) if !existing.is_file() => File::options().write(true).open(path).map(Target::Device),
+            Ok(_) => fs::canonicalize(path).and_then(AtomicWriteFile::open).map(Target::Replaced),
+            Err(_) => AtomicWriteFile::open(path).map(Target::Replaced),
+        };
+        Ok(Self { target: target.map_err(|error| cannot_write(error, path))?, path: path.to_owned() })
+    }
+
+    /// Where the file will stand.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Puts the file in its place. Dropping it instead discards what was written.
+    pub fn finish(self) -> Result<()> {
+        match self.target {
+            Target::Replaced(file) => file.commit().map_err(|error| cannot_write(error, &self.path)),
+            Target::Device(_) => Ok(()),
+        }
+    }
+
+    fn file(&mut self) -> &mut File {
+        match &mut self.target {
+            Target::Replaced(file) => file.as_file_mut(),
+            Target::Device(file) => file,
+        }
+    }
+}
+
+pub(crate) fn cannot_write(cause: impl std::fmt::Display, path: &Path) -> Error {
+    Error::new(format_args!("cannot be written: {cause}")).in_file(path)
+}
+
+impl Write for OutputFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file().flush()
+    }
+}
+
+impl Seek for OutputFile {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file().seek(to)
+    }
+}

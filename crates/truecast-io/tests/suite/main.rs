@@ -1,0 +1,5 @@
+//! Tests of the public interface.
+
+mod npy_tables;
+mod output;
+mod text_tables;
