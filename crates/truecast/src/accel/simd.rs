@@ -1,0 +1,48 @@
+//! Which instruction set the kernels run on.
+//!
+//! Kernels are generic over `fearless_simd::Simd` and marked `#[inline(always)]`, so that `dispatch!`
+//! compiles each once per instruction set. They only cull, so the level never changes an answer.
+
+use std::sync::LazyLock;
+
+use fearless_simd::Level;
+
+static LEVEL: LazyLock<Level> =
+    LazyLock::new(|| capped(Level::new(), std::env::var("TRUECAST_SIMD").ok().as_deref()));
+
+/// The best level that this CPU has and `TRUECAST_SIMD` allows.
+#[inline]
+pub(crate) fn level() -> Level {
+    *LEVEL
+}
+
+fn capped(best: Level, cap: Option<&str>) -> Level {
+    match cap {
+        Some("baseline") => Level::baseline(),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Some("sse4.2") => best.as_sse4_2().map_or(best, Level::Sse4_2),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Some("avx2") => best.as_avx2().map_or(best, Level::Avx2),
+        _ => best,
+    }
+}
+
+/// The instruction set that queries use: `avx512`, `avx2`, `sse4.2`, `neon`, `wasm-simd` or `baseline`.
+///
+/// It is the best that the CPU has. The environment variable `TRUECAST_SIMD`, set to one of these names
+/// before the first use, caps it. Answers are the same at every level.
+pub fn simd_level() -> &'static str {
+    match level() {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx512(_) => "avx512",
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx2(_) => "avx2",
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Sse4_2(_) => "sse4.2",
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon(_) => "neon",
+        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+        Level::WasmSimd128(_) => "wasm-simd",
+        _ => "baseline",
+    }
+}

@@ -1,0 +1,60 @@
+//! A number whose exponent cannot overflow.
+
+use std::cmp::Ordering;
+
+use crate::math::Vec3;
+
+/// `value * 2^exponent`: a result that may lie outside the range of `f64`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scaled {
+    pub(super) value: f64,
+    pub(super) exponent: i32,
+}
+
+impl Scaled {
+    pub(crate) const ZERO: Self = Self { value: 0.0, exponent: 0 };
+
+    #[inline]
+    pub(crate) fn sign(self) -> Ordering {
+        self.value.partial_cmp(&0.0).unwrap_or(Ordering::Equal)
+    }
+
+    #[inline]
+    pub(crate) fn is_zero(self) -> bool {
+        self.value == 0.0
+    }
+
+    /// The nearest finite `f64` with the same sign: only zero becomes zero.
+    #[inline]
+    pub(crate) fn to_f64(self) -> f64 {
+        if self.exponent == 0 || self.is_zero() {
+            return self.value;
+        }
+        libm::scalbn(self.value, self.exponent).abs().clamp(f64::from_bits(1), f64::MAX).copysign(self.value)
+    }
+
+    /// The quotient by a non-zero `divisor`, as [`to_f64`](Self::to_f64) gives it.
+    pub(crate) fn over(self, divisor: Self) -> f64 {
+        let (top, bottom) = (self.normalized(), divisor.normalized());
+        Self { value: top.value / bottom.value, exponent: top.exponent - bottom.exponent }.to_f64() + 0.0
+    }
+
+    /// The same proportions as `parts`, with the largest near 1. Only zero becomes zero.
+    pub(crate) fn proportions(parts: [Self; 3]) -> Vec3 {
+        let parts = parts.map(Self::normalized);
+        let top = parts.iter().filter(|part| !part.is_zero()).map(|part| part.exponent).max().unwrap_or(0);
+        parts.map(|part| Self { exponent: part.exponent - top, ..part }.to_f64()).into()
+    }
+
+    fn normalized(self) -> Self {
+        let (value, exponent) = libm::frexp(self.value);
+        Self { value, exponent: self.exponent + exponent }
+    }
+}
+
+impl From<f64> for Scaled {
+    #[inline]
+    fn from(value: f64) -> Self {
+        Self { value, exponent: 0 }
+    }
+}

@@ -1,0 +1,44 @@
+//! The magnitudes that Truecast supports, and the checks that refuse others.
+
+use super::Vec3;
+use crate::Error;
+
+/// The largest coordinate, size or matrix entry that Truecast accepts.
+///
+/// It keeps every product that a query forms, after a transform, within the range of `f64`.
+pub const MAX_COORDINATE: f64 = 1e30;
+
+/// The smallest size of a primitive, and the shortest segment.
+pub(crate) const MIN_SIZE: f64 = 1e-30;
+
+/// The most that one `f64` operation rounds by, relative to its result.
+pub(crate) const ROUNDING: f64 = f64::EPSILON / 2.0;
+
+#[inline]
+pub(crate) fn is_supported(point: Vec3) -> bool {
+    (point.x.abs() <= MAX_COORDINATE) & (point.y.abs() <= MAX_COORDINATE) & (point.z.abs() <= MAX_COORDINATE)
+}
+
+#[inline]
+pub(crate) fn check_point(what: &'static str, point: Vec3) -> Result<Vec3, Error> {
+    if is_supported(point) { Ok(point) } else { Err(out_of_bounds(what, point)) }
+}
+
+#[cold]
+fn out_of_bounds(what: &'static str, point: Vec3) -> Error {
+    let at_fault = point.to_array().into_iter().find(|value| value.is_nan() || value.abs() > MAX_COORDINATE);
+    Error::OutOfBounds { what, value: at_fault.unwrap_or(point.x) }
+}
+
+pub(crate) fn check_size(what: &'static str, value: f64) -> Result<f64, Error> {
+    if (MIN_SIZE..=MAX_COORDINATE).contains(&value) {
+        Ok(value)
+    } else {
+        Err(Error::Invalid { what, rule: "positive, from 1e-30 to 1e30", value })
+    }
+}
+
+/// The power of two that takes a positive, finite `value` into `[0.5, 1)`, kept a normal number.
+pub(crate) fn normalizing_power(value: f64) -> f64 {
+    libm::scalbn(1.0, (-libm::frexp(value).1).clamp(-1000, 1000))
+}

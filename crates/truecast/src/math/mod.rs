@@ -1,0 +1,21 @@
+//! Vectors, rotations, transforms, rays and exact signs.
+
+mod bounds;
+pub(crate) mod exact;
+mod limits;
+mod pose;
+mod ray;
+mod rotation;
+mod transform;
+mod vector;
+
+pub use bounds::Bounds;
+pub use limits::MAX_COORDINATE;
+pub(crate) use limits::{MIN_SIZE, ROUNDING, check_point, check_size, is_supported, normalizing_power};
+pub(crate) use pose::Pose;
+pub use ray::Ray;
+pub(crate) use ray::{Departure, is_moderate};
+pub use rotation::Quat;
+pub use transform::Transform;
+pub use vector::{Vec2, Vec3};
+pub(crate) use vector::{greater, lesser};

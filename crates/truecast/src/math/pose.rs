@@ -1,0 +1,110 @@
+//! A checked transform, with what queries need to cross into its local space and back.
+
+use super::{Bounds, MAX_COORDINATE, ROUNDING, Transform, Vec3, check_point, greater};
+use crate::Error;
+
+/// Past this drift a matrix is singular but for rounding, so its inverse is noise.
+const COLLAPSED_DRIFT: f64 = 1.0 / 1024.0;
+
+/// A checked transform, with what queries need to cross into its local space and back.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pose {
+    transform: Transform,
+    inverse_rows: [Vec3; 3],
+    drift: f64,
+    is_identity: bool,
+}
+
+impl Pose {
+    pub(crate) const IDENTITY: Self = Self {
+        transform: Transform::IDENTITY,
+        inverse_rows: [Vec3::X, Vec3::Y, Vec3::Z],
+        drift: 0.0,
+        is_identity: true,
+    };
+
+    pub(crate) fn new(transform: Transform) -> Result<Self, Error> {
+        if transform == Transform::IDENTITY {
+            return Ok(Self::IDENTITY);
+        }
+        check_point("the transform's translation", transform.translation())?;
+        for column in transform.columns() {
+            check_point("the transform's matrix", column)?;
+        }
+        let inverse_rows = transform.inverse_rows();
+        let invertible = inverse_rows.iter().all(|row| row.is_finite() && row.max_abs() <= MAX_COORDINATE);
+        let drift = if invertible { round_trip_drift(&transform, inverse_rows) } else { f64::INFINITY };
+        Ok(Self { transform, inverse_rows, drift, is_identity: false })
+    }
+
+    #[inline]
+    pub(crate) fn transform(&self) -> &Transform {
+        &self.transform
+    }
+
+    #[inline]
+    pub(crate) fn is_identity(&self) -> bool {
+        self.is_identity
+    }
+
+    /// Whether the transform flattens space, so that nothing under it can be hit.
+    #[inline]
+    pub(crate) fn is_collapsed(&self) -> bool {
+        self.drift > COLLAPSED_DRIFT
+    }
+
+    /// How far a vector can move on its way to local space and back, relative to its largest component.
+    #[inline]
+    pub(crate) fn drift(&self) -> f64 {
+        self.drift
+    }
+
+    /// Subtracting first keeps a nearby point precise however far both are from the world's origin.
+    #[inline]
+    pub(crate) fn local_point(&self, point: Vec3) -> Vec3 {
+        self.local_vector(point - self.transform.translation())
+    }
+
+    #[inline]
+    pub(crate) fn local_vector(&self, vector: Vec3) -> Vec3 {
+        let [x, y, z] = self.inverse_rows;
+        Vec3::new(x.dot(vector), y.dot(vector), z.dot(vector))
+    }
+
+    /// Maps a local unit normal by the inverse transpose, which keeps outsides outside under mirroring.
+    #[inline]
+    pub(crate) fn world_normal(&self, normal: Vec3) -> Vec3 {
+        let [x, y, z] = self.inverse_rows;
+        let normal = x * normal.x + y * normal.y + z * normal.z;
+        normal / normal.length()
+    }
+
+    /// How far, in the world, rounding can displace a point of `local` between the two spaces.
+    #[inline]
+    pub(crate) fn displacement(&self, local: Bounds) -> f64 {
+        let reach = self.transform.reach(local.magnitude()).max_abs();
+        2.0 * self.drift * reach + 8.0 * ROUNDING * (reach + self.transform.translation().max_abs())
+    }
+
+    /// A world box around a finite, non-empty `local` box, grown by its [`displacement`](Self::displacement).
+    #[inline]
+    pub(crate) fn world_bounds(&self, local: Bounds) -> Bounds {
+        let half = self.transform.reach(local.size() * 0.5) + Vec3::splat(2.0 * self.displacement(local));
+        Bounds::around(self.transform.point(local.center()), half)
+    }
+}
+
+/// Bounds `|M fl(N v) - v| / |v|` in the maximum norm, where `N` is the computed inverse of `M`.
+///
+/// One part is the residual `M N - I`. The other is rounding, which grows with Skeel's condition number
+/// `| |M| |N| |`: four roundings in forming `N (p - t)`, three in measuring the residual, and the rest
+/// to spare. That number stays near 1 for any scale along the object's own axes, however uneven.
+fn round_trip_drift(transform: &Transform, [x, y, z]: [Vec3; 3]) -> f64 {
+    let (mut residual, mut condition) = (Vec3::ZERO, Vec3::ZERO);
+    for (axis, unit) in [Vec3::X, Vec3::Y, Vec3::Z].into_iter().enumerate() {
+        let column = Vec3::new(x[axis], y[axis], z[axis]);
+        residual += (transform.vector(column) - unit).abs();
+        condition += transform.reach(column.abs());
+    }
+    residual.max_abs() + 10.0 * ROUNDING * greater(condition.max_abs(), 1.0)
+}

@@ -1,0 +1,161 @@
+//! Rays, segments and lines.
+
+use super::{MAX_COORDINATE, MIN_SIZE, Vec3, check_point, normalizing_power};
+use crate::Error;
+
+/// A ray, a segment or a line, with the closed range of distances at which it can hit.
+///
+/// The direction is used as given, since normalising would round it to another ray. Distances are in
+/// world units all the same.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    origin: Vec3,
+    /// A segment's end point; otherwise the direction.
+    aim: Vec3,
+    min: f64,
+    max: f64,
+    departure: Departure,
+    is_segment: bool,
+}
+
+/// The contact that a spawned ray leaves. Only the scene can read meaning into it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Departure {
+    /// The bits of the object's id, or 0 if the ray was not spawned.
+    pub(crate) object: u64,
+    /// Which shape and pose of the object was hit.
+    pub(crate) stamp: u32,
+    /// On a mesh, the triangle. On a primitive, 1 if the ray heads into it and 0 if not.
+    pub(crate) part: u32,
+    pub(crate) barycentrics: [f64; 2],
+}
+
+impl Ray {
+    /// The ray from `origin` along any finite, non-zero `direction`, without end.
+    #[inline]
+    pub fn new(origin: impl Into<Vec3>, direction: impl Into<Vec3>) -> Result<Self, Error> {
+        let origin = check_point("the ray's origin", origin.into())?;
+        let direction = direction.into();
+        Ok(Self::unchecked(
+            origin,
+            if is_moderate(direction) { direction } else { moderated(direction)? },
+            false,
+        ))
+    }
+
+    /// The segment between two points, ends included.
+    ///
+    /// Hits are decided on the points themselves rather than on their rounded difference, so nothing slips
+    /// through the joints of a chain of segments.
+    #[inline]
+    pub fn segment(from: impl Into<Vec3>, to: impl Into<Vec3>) -> Result<Self, Error> {
+        let from = check_point("the segment's start", from.into())?;
+        let to = check_point("the segment's end", to.into())?;
+        let extent = (to - from).max_abs();
+        if extent < MIN_SIZE {
+            return Err(Error::Invalid {
+                what: "the segment's length",
+                rule: "at least 1e-30",
+                value: extent,
+            });
+        }
+        Ok(Self::unchecked(from, to, true))
+    }
+
+    /// The whole line through `point`. Hits behind the point have negative distances, and come first.
+    pub fn line(point: impl Into<Vec3>, direction: impl Into<Vec3>) -> Result<Self, Error> {
+        Ok(Self { min: f64::NEG_INFINITY, ..Self::new(point, direction)? })
+    }
+
+    /// The same ray, hitting no farther than `max`. A segment still stops at its end.
+    #[inline]
+    pub fn with_max(self, max: f64) -> Result<Self, Error> {
+        self.with_range(self.min, max)
+    }
+
+    /// The same ray, hitting only from distance `min` to `max`. A segment still stops at its ends.
+    #[inline]
+    pub fn with_range(self, min: f64, max: f64) -> Result<Self, Error> {
+        if min.is_nan() || min == f64::INFINITY {
+            return Err(Error::Invalid {
+                what: "the least distance",
+                rule: "a number below infinity",
+                value: min,
+            });
+        }
+        if max.is_nan() || max < min || max == f64::NEG_INFINITY {
+            let rule = "a number no lower than the least distance";
+            return Err(Error::Invalid { what: "the greatest distance", rule, value: max });
+        }
+        Ok(Self { min, max, ..self })
+    }
+
+    /// Where distances are measured from.
+    #[inline]
+    pub fn origin(&self) -> Vec3 {
+        self.origin
+    }
+
+    /// The direction, not normalised. For a segment it is `to - from`.
+    ///
+    /// One that was given outside 1e-30 to 1e30 in size comes back scaled by a power of two.
+    #[inline]
+    pub fn direction(&self) -> Vec3 {
+        if self.is_segment { self.aim - self.origin } else { self.aim }
+    }
+
+    /// A segment's end point.
+    #[inline]
+    pub fn end(&self) -> Option<Vec3> {
+        self.is_segment.then_some(self.aim)
+    }
+
+    /// The least and greatest distance of a hit, a segment's ends aside.
+    #[inline]
+    pub fn range(&self) -> (f64, f64) {
+        (self.min, self.max)
+    }
+
+    /// The point at `distance` from the origin.
+    pub fn point_at(&self, distance: f64) -> Vec3 {
+        let direction = self.direction();
+        self.origin + direction * (distance / direction.length())
+    }
+
+    /// The caller has checked the values as [`new`](Self::new) or [`segment`](Self::segment) would.
+    #[inline]
+    pub(crate) fn unchecked(origin: Vec3, aim: Vec3, is_segment: bool) -> Self {
+        Self { origin, aim, min: 0.0, max: f64::INFINITY, departure: Departure::default(), is_segment }
+    }
+
+    pub(crate) fn leaving(self, departure: Departure) -> Self {
+        Self { departure, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn departure(&self) -> Option<&Departure> {
+        (self.departure.object != 0).then_some(&self.departure)
+    }
+}
+
+/// Whether a direction can be used without rescaling.
+#[inline]
+pub(crate) fn is_moderate(direction: Vec3) -> bool {
+    // The sum, unlike the maximum, keeps a NaN.
+    let size = direction.x.abs() + direction.y.abs() + direction.z.abs();
+    (MIN_SIZE..=MAX_COORDINATE).contains(&size)
+}
+
+/// The same direction at a size near 1. A power of two changes no bit, short of underflow in a component
+/// some 1e300 times smaller than the largest.
+#[cold]
+fn moderated(direction: Vec3) -> Result<Vec3, Error> {
+    let what = "the ray's direction";
+    if let Some(value) = direction.to_array().into_iter().find(|value| !value.is_finite()) {
+        return Err(Error::Invalid { what, rule: "finite", value });
+    }
+    if direction == Vec3::ZERO {
+        return Err(Error::ZeroDirection { what });
+    }
+    Ok(direction * normalizing_power(direction.max_abs()))
+}

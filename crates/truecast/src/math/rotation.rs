@@ -1,0 +1,98 @@
+//! Rotations.
+
+use std::ops::Mul;
+
+use super::{Vec3, check_point, normalizing_power};
+use crate::Error;
+
+/// A rotation, held as a unit quaternion.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quat {
+    vector: Vec3,
+    scalar: f64,
+}
+
+impl Quat {
+    /// No rotation.
+    pub const IDENTITY: Self = Self { vector: Vec3::ZERO, scalar: 1.0 };
+
+    /// A turn about `axis`, which need not be of unit length. A positive angle takes X towards Y about Z.
+    pub fn from_axis_angle(axis: impl Into<Vec3>, radians: f64) -> Result<Self, Error> {
+        let what = "the rotation's axis";
+        let axis = check_point(what, axis.into())?.try_normalize().ok_or(Error::ZeroDirection { what })?;
+        check_point("the rotation's angle", Vec3::splat(radians))?;
+        let (sine, cosine) = libm::sincos(radians / 2.0);
+        Ok(Self { vector: axis * sine, scalar: cosine })
+    }
+
+    /// The rotation of a quaternion of any non-zero length.
+    pub fn from_xyzw(x: f64, y: f64, z: f64, w: f64) -> Result<Self, Error> {
+        let what = "the quaternion";
+        let vector = check_point(what, Vec3::new(x, y, z))?;
+        check_point(what, Vec3::splat(w))?;
+        let largest = vector.max_abs().max(w.abs());
+        if largest == 0.0 {
+            return Err(Error::ZeroDirection { what });
+        }
+        let scale = normalizing_power(largest);
+        Ok(Self::normalized(vector * scale, w * scale))
+    }
+
+    fn normalized(vector: Vec3, scalar: f64) -> Self {
+        let length = (vector.dot(vector) + scalar * scalar).sqrt();
+        Self { vector: vector / length, scalar: scalar / length }
+    }
+
+    /// The components `[x, y, z, w]`.
+    pub fn to_xyzw(self) -> [f64; 4] {
+        [self.vector.x, self.vector.y, self.vector.z, self.scalar]
+    }
+
+    /// The rotation that undoes this one.
+    pub fn inverse(self) -> Self {
+        Self { vector: -self.vector, scalar: self.scalar }
+    }
+
+    /// Where the rotation takes X, Y and Z.
+    ///
+    /// Dividing by the squared length makes quarter turns exact when their components are equal.
+    #[inline]
+    pub(crate) fn columns(self) -> [Vec3; 3] {
+        let [x, y, z, w] = self.to_xyzw();
+        let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w);
+        let length = (xx + yy) + (zz + ww);
+        [
+            Vec3::new((ww + xx) - (yy + zz), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)) / length,
+            Vec3::new(2.0 * (x * y - w * z), (ww + yy) - (xx + zz), 2.0 * (y * z + w * x)) / length,
+            Vec3::new(2.0 * (x * z + w * y), 2.0 * (y * z - w * x), (ww + zz) - (xx + yy)) / length,
+        ]
+    }
+}
+
+impl Default for Quat {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// `a * b` turns by `b`, then by `a`. The product is normalised, so long chains do not drift.
+impl Mul for Quat {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        Self::normalized(
+            other.vector * self.scalar + self.vector * other.scalar + self.vector.cross(other.vector),
+            self.scalar * other.scalar - self.vector.dot(other.vector),
+        )
+    }
+}
+
+impl Mul<Vec3> for Quat {
+    type Output = Vec3;
+
+    #[inline]
+    fn mul(self, vector: Vec3) -> Vec3 {
+        let twice = self.vector.cross(vector) * 2.0;
+        vector + twice * self.scalar + self.vector.cross(twice)
+    }
+}
