@@ -8,4 +8,4 @@ mod math;
 
 pub use accel::simd_level;
 pub use error::Error;
-pub use math::{Bounds, MAX_COORDINATE, Quat, Ray, Transform, Vec2, Vec3};
+pub use math::{Bounds, Camera, MAX_COORDINATE, Quat, Ray, Scanner, Transform, Vec2, Vec3};

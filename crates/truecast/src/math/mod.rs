@@ -1,21 +1,26 @@
 //! Vectors, rotations, transforms, rays and exact signs.
 
 mod bounds;
+mod camera;
 pub(crate) mod exact;
 mod limits;
 mod pose;
 mod ray;
 mod rotation;
+mod scanner;
+mod tiles;
 mod transform;
 mod vector;
 
 pub use bounds::Bounds;
+pub use camera::Camera;
 pub use limits::MAX_COORDINATE;
 pub(crate) use limits::{MIN_SIZE, ROUNDING, check_point, check_size, is_supported, normalizing_power};
 pub(crate) use pose::Pose;
 pub use ray::Ray;
 pub(crate) use ray::{Departure, is_moderate};
 pub use rotation::Quat;
+pub use scanner::Scanner;
 pub use transform::Transform;
 pub use vector::{Vec2, Vec3};
 pub(crate) use vector::{greater, lesser};

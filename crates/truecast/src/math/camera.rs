@@ -1,0 +1,168 @@
+//! Cameras: from a point of the screen to a ray.
+
+use std::f64::consts::PI;
+
+use super::tiles::{check_pixels, tile_order};
+use super::{Ray, Vec2, Vec3, check_point, check_size};
+use crate::Error;
+
+/// A perspective or orthographic camera with square pixels, in a right-handed world.
+///
+/// Screen points are in pixels from the top left corner, so the middle of pixel `[0, 0]` is `(0.5, 0.5)`.
+///
+/// ```
+/// use truecast::{Camera, Vec3};
+///
+/// let camera = Camera::perspective([0.0, 1.0, 5.0], Vec3::ZERO, Vec3::Y, 50_f64.to_radians(), [640, 480])?;
+/// let (pixels, rays): (Vec<_>, Vec<_>) = camera.rays().unzip();
+/// assert_eq!(pixels[..4], [[0, 0], [1, 0], [0, 1], [1, 1]]);
+/// assert_eq!(rays[0], camera.ray([0.5, 0.5])?);
+/// # Ok::<(), truecast::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    eye: Vec3,
+    forward: Vec3,
+    /// One pixel to the right and one down: at depth 1 in perspective, and at any depth otherwise.
+    steps: [Vec3; 2],
+    pixels: [u32; 2],
+    projection: Projection,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Projection {
+    Perspective,
+    Orthographic,
+}
+
+impl Camera {
+    /// A camera at `eye` that looks at `target`, and sees `vertical_angle` radians from top to bottom.
+    ///
+    /// `up` need not be square to the view, but must not lie along it. `pixels` is the width and the height.
+    pub fn perspective(
+        eye: impl Into<Vec3>,
+        target: impl Into<Vec3>,
+        up: impl Into<Vec3>,
+        vertical_angle: f64,
+        pixels: [u32; 2],
+    ) -> Result<Self, Error> {
+        if !(vertical_angle > 0.0 && vertical_angle < PI) {
+            let (what, rule) = ("the field of view", "between 0 and half a turn");
+            return Err(Error::Invalid { what, rule, value: vertical_angle });
+        }
+        let height = 2.0 * libm::tan(vertical_angle / 2.0);
+        Self::new(Projection::Perspective, [eye.into(), target.into(), up.into()], height, pixels)
+    }
+
+    /// A grid of parallel rays toward `target`, starting on a rectangle around `eye` that is `height` tall.
+    pub fn orthographic(
+        eye: impl Into<Vec3>,
+        target: impl Into<Vec3>,
+        up: impl Into<Vec3>,
+        height: f64,
+        pixels: [u32; 2],
+    ) -> Result<Self, Error> {
+        let height = check_size("the view's height", height)?;
+        Self::new(Projection::Orthographic, [eye.into(), target.into(), up.into()], height, pixels)
+    }
+
+    fn new(
+        projection: Projection,
+        [eye, target, up]: [Vec3; 3],
+        height: f64,
+        pixels: [u32; 2],
+    ) -> Result<Self, Error> {
+        let unit = |what, vector: Vec3| vector.try_normalize().ok_or(Error::ZeroDirection { what });
+        let eye = check_point("the camera's eye", eye)?;
+        let forward = unit("the way from eye to target", check_point("the camera's target", target)? - eye)?;
+        // Judged before `forward` is rounded, which could tilt it off an `up` that it lies along.
+        let across = (target - eye).cross(check_point("the camera's up", up)?);
+        let right = unit("the part of the camera's up that lies across the view", across)?;
+        let pixels = check_pixels(pixels)?;
+        let steps = [right, forward.cross(right)].map(|axis| axis * (height / f64::from(pixels[1])));
+        let camera = Self { eye, forward, steps, pixels, projection };
+        // Every other pixel lies between the corners, so `rays` need not check.
+        let [columns, rows] = pixels.map(f64::from);
+        for corner in [[0.0, 0.0], [columns, 0.0], [0.0, rows], [columns, rows]] {
+            camera.ray(corner)?;
+        }
+        Ok(camera)
+    }
+
+    /// Where the camera is.
+    pub fn eye(&self) -> Vec3 {
+        self.eye
+    }
+
+    /// The unit direction in which it looks.
+    pub fn forward(&self) -> Vec3 {
+        self.forward
+    }
+
+    /// The width and the height of its image.
+    pub fn pixels(&self) -> [u32; 2] {
+        self.pixels
+    }
+
+    /// The ray through a point of the screen, which may lie outside the image.
+    #[inline]
+    pub fn ray(&self, screen: impl Into<Vec2>) -> Result<Ray, Error> {
+        let (origin, direction) = self.line_of_sight(screen.into());
+        Ray::new(origin, direction)
+    }
+
+    /// Each pixel as `[column, row]`, with the ray through its middle.
+    ///
+    /// They come in tiles of 8 by 8, the order in which a batch casts them fastest.
+    pub fn rays(&self) -> impl ExactSizeIterator<Item = ([u32; 2], Ray)> + Clone + use<> {
+        let camera = *self;
+        tile_order(self.pixels).map(move |pixel| {
+            let (origin, direction) = camera.line_of_sight(pixel.map(|index| f64::from(index) + 0.5).into());
+            (pixel, Ray::unchecked(origin, direction, false))
+        })
+    }
+
+    #[inline]
+    fn line_of_sight(&self, screen: Vec2) -> (Vec3, Vec3) {
+        let from_middle = screen - Vec2::from(self.pixels.map(f64::from)) * 0.5;
+        let offset = self.steps[0] * from_middle.x + self.steps[1] * from_middle.y;
+        match self.projection {
+            Projection::Perspective => (self.eye, self.forward + offset),
+            Projection::Orthographic => (self.eye + offset, self.forward),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_top_left_corner_is_up_and_to_the_left() {
+        let camera = Camera::perspective(Vec3::Z, Vec3::ZERO, [0.0, 3.0, 1.0], PI / 2.0, [200, 100]).unwrap();
+        let corner = camera.ray([0.0, 0.0]).unwrap();
+        assert_eq!(corner.origin(), Vec3::Z);
+        assert!((corner.direction() - Vec3::new(-2.0, 1.0, -1.0)).length() < 1e-15);
+    }
+
+    #[test]
+    fn an_orthographic_grid_is_parallel_and_evenly_spaced() {
+        let camera = Camera::orthographic([0.0, 9.0, 0.0], Vec3::ZERO, -Vec3::Z, 5.0, [12, 10]).unwrap();
+        assert_eq!(camera.rays().len(), 120);
+        for (pixel, ray) in camera.rays() {
+            let [x, z] = pixel.map(|index| f64::from(index) / 2.0);
+            assert_eq!(ray, Ray::new([x - 2.75, 9.0, z - 2.25], -Vec3::Y).unwrap());
+        }
+    }
+
+    #[test]
+    fn cameras_that_see_nothing_are_refused() {
+        let camera = |target, up, angle, pixels| Camera::perspective(Vec3::ZERO, target, up, angle, pixels);
+        assert!(camera(Vec3::X, Vec3::Y, 1.0, [1, 1]).is_ok());
+        assert!(camera(Vec3::ZERO, Vec3::Y, 1.0, [1, 1]).is_err());
+        assert!(camera(Vec3::new(1.0, 2.0, 3.0), Vec3::new(3.0, 6.0, 9.0), 1.0, [1, 1]).is_err());
+        assert!([0.0, PI, f64::NAN].iter().all(|&angle| camera(Vec3::X, Vec3::Y, angle, [1, 1]).is_err()));
+        assert!([[0, 1], [1 << 16; 2]].iter().all(|&pixels| camera(Vec3::X, Vec3::Y, 1.0, pixels).is_err()));
+        assert!(Camera::orthographic(Vec3::ZERO, Vec3::X, Vec3::Y, 1e30, [9, 1]).is_err());
+    }
+}
