@@ -87,6 +87,9 @@ pub enum Error {
     /// The id belongs to an object that was removed.
     #[error("no such object in this scene: it was removed, or the id is another scene's")]
     NoSuchObject,
+    /// The object has no vertices to move.
+    #[error("the object's shape is not a mesh")]
+    NotAMesh,
 }
 
 impl Error {

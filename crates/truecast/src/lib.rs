@@ -1,11 +1,31 @@
-//! Exact, fast spatial queries.
-
-#![allow(dead_code, unused_imports, unused_macros)]
+//! Exact, fast spatial queries. Rays never slip between triangles, at any scale or distance.
+//!
+//! ```
+//! use truecast::{Filter, Object, Ray, Scene, Shape, Transform};
+//!
+//! let mut scene = Scene::new();
+//! let place = Transform::from_translation([0.0, 0.0, 5.0]);
+//! scene.add(Object::new("ball", Shape::sphere(1.0)?).with_transform(place))?;
+//!
+//! let ray = Ray::new([0.0, 0.0, 0.0], [0.0, 0.0, 1.0])?;
+//! let hit = scene.cast(&ray, &Filter::new()).expect("the ball is straight ahead");
+//! assert_eq!(hit.distance, 4.0);
+//! # Ok::<(), truecast::Error>(())
+//! ```
+//!
+//! Start from [`Scene`]. The crate `truecast-io` loads scenes from files.
 
 mod accel;
 mod error;
 mod math;
+mod scene;
+mod shape;
 
-pub use accel::simd_level;
+pub use accel::{Quality, simd_level};
 pub use error::Error;
 pub use math::{Bounds, Camera, MAX_COORDINATE, Quat, Ray, Scanner, Transform, Vec2, Vec3};
+pub use scene::{
+    Candidate, Channel, Crossing, CrossingKind, Cull, Filter, Hit, HitList, Object, ObjectId, RayArrays,
+    Response, Scalar, Scene,
+};
+pub use shape::{Geometry, Mesh, Shape, ShapeHit, Vertices};

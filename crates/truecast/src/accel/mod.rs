@@ -1,5 +1,28 @@
 //! Trees and indexes that narrow a query to a few candidates. All SIMD and `unsafe` code is here.
 
+mod beam;
+mod build;
+mod frame;
+mod frustum;
+mod index;
+mod leaf;
+mod node;
+mod packet;
+mod shear;
+mod sieve;
 mod simd;
+mod single;
+mod stack;
+mod stream;
+mod tile;
+mod tree;
 
+pub(crate) use beam::{Beam, Goal, PARAMETER_ERROR};
+pub use build::Quality;
+pub(crate) use frame::Fuzz;
+pub(crate) use index::{INDEX_SLACK, Index};
+pub(crate) use leaf::Slot;
 pub use simd::simd_level;
+pub(crate) use simd::vectorized;
+pub(crate) use tile::{TILE, Tile};
+pub(crate) use tree::Tree;

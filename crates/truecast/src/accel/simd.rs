@@ -16,6 +16,13 @@ pub(crate) fn level() -> Level {
     *LEVEL
 }
 
+/// Runs plain code compiled for the best level, so that its loops can be vectorised. The compiler never
+/// fuses or reorders float operations, so the results keep their bits. Mark `work` `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
+    fearless_simd::dispatch!(level(), _simd => work())
+}
+
 fn capped(best: Level, cap: Option<&str>) -> Level {
     match cap {
         Some("baseline") => Level::baseline(),

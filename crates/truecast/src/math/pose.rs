@@ -71,6 +71,11 @@ impl Pose {
         Vec3::new(x.dot(vector), y.dot(vector), z.dot(vector))
     }
 
+    /// How long, locally, a world length can become along any axis.
+    pub(crate) fn local_length(&self, length: f64) -> f64 {
+        self.inverse_rows.iter().map(|row| row.abs().dot(Vec3::splat(length))).fold(0.0, greater)
+    }
+
     /// Maps a local unit normal by the inverse transpose, which keeps outsides outside under mirroring.
     #[inline]
     pub(crate) fn world_normal(&self, normal: Vec3) -> Vec3 {

@@ -39,6 +39,17 @@ impl Scaled {
         Self { value: top.value / bottom.value, exponent: top.exponent - bottom.exponent }.to_f64() + 0.0
     }
 
+    pub(crate) fn times(self, factor: Self) -> Self {
+        let (left, right) = (self.normalized(), factor.normalized());
+        Self { value: left.value * right.value, exponent: left.exponent + right.exponent }
+    }
+
+    /// The square root of a number that is not negative.
+    pub(crate) fn root(self) -> Self {
+        let Self { value, exponent } = self.normalized();
+        Self { value: (value * f64::from(1 + (exponent & 1))).sqrt(), exponent: exponent >> 1 }
+    }
+
     /// The same proportions as `parts`, with the largest near 1. Only zero becomes zero.
     pub(crate) fn proportions(parts: [Self; 3]) -> Vec3 {
         let parts = parts.map(Self::normalized);

@@ -1,0 +1,107 @@
+//! Builds the tree over triangles: in parallel, with the same result on any number of threads.
+
+mod binary;
+mod binning;
+mod collapse;
+mod emit;
+mod extent;
+mod refit;
+mod spatial;
+
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+
+use super::frame::{Frame, Fuzz};
+use super::leaf::{ROWS, TAIL};
+use super::node::{Child, Node};
+use super::simd::level;
+use super::tree::Tree;
+use crate::math::{Bounds, Vec3};
+use binary::Builder;
+use emit::{Plot, emit};
+use extent::{Extent, Reference, Spread};
+
+/// How much work goes into a mesh's tree. It changes speed, never an answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Quality {
+    /// For meshes that are rebuilt often and take few rays.
+    Fast,
+    /// Right for most meshes.
+    #[default]
+    Default,
+    /// Also splits long, thin triangles between leaves. For still scenes that take very many rays.
+    High,
+}
+
+/// Triangles are measured in runs of this many, which threads share.
+const RUN: usize = 4096;
+
+impl Tree {
+    /// Builds over the triangles with the given ids, at most [`MAX_TRIANGLES`](Self::MAX_TRIANGLES), whose
+    /// corners all lie within `bounds`.
+    pub(crate) fn build(
+        ids: &[Range<u32>],
+        corners: &(impl Fn(u32) -> [Vec3; 3] + Sync),
+        bounds: Bounds,
+        fuzz: Fuzz,
+        quality: Quality,
+    ) -> Self {
+        let frame = Frame::around(bounds, fuzz);
+        let count: usize = ids.iter().map(Range::len).sum();
+        if count == 0 {
+            return Self { frame, nodes: vec![Node::EMPTY], leaves: vec![0.0; TAIL], verbatim: true };
+        }
+        let rounded = |id| {
+            let [a, b, c] = corners(id);
+            [frame.round(a), frame.round(b), frame.round(c)]
+        };
+        let room = if quality == Quality::High { (count + count / 2).min(Child::MAX_SLOTS) } else { count };
+        let mut references = filled(room, Reference(Extent::EMPTY));
+        let spread = measure(&mut references, ids, &rounded);
+        let root = dispatch!(level(), simd => {
+            let builder = Builder { simd, quality, root_area: spread.bounds.area(), corners: &rounded };
+            builder.build(&mut references, count, &spread, 0)
+        });
+        let mut nodes = filled(root.node_count().max(1), Node::EMPTY);
+        let mut leaves = vec![0.0; root.slots() * ROWS + TAIL];
+        let plot = Plot { nodes: &mut nodes, leaves: &mut leaves, first_node: 0, first_slot: 0 };
+        let verbatim = emit(root, plot, &frame, corners);
+        Self { frame, nodes, leaves, verbatim }
+    }
+}
+
+/// Touching fresh memory is a good part of a build, so threads share it.
+fn filled<T: Clone + Send>(len: usize, value: T) -> Vec<T> {
+    let mut values = Vec::with_capacity(len);
+    if len <= RUN {
+        values.resize(len, value);
+    } else {
+        values.par_extend(rayon::iter::repeat_n(value, len).with_min_len(RUN));
+    }
+    values
+}
+
+/// Writes a reference to each triangle.
+fn measure(
+    mut references: &mut [Reference],
+    ids: &[Range<u32>],
+    corners: &(impl Fn(u32) -> [[f32; 3]; 3] + Sync),
+) -> Spread {
+    let mut runs = Vec::new();
+    for range in ids {
+        let (part, rest) = references.split_at_mut(range.len());
+        runs.extend(part.chunks_mut(RUN).zip(range.clone().step_by(RUN)));
+        references = rest;
+    }
+    let run = |(references, first_id): (&mut [Reference], u32)| {
+        for (offset, reference) in references.iter_mut().enumerate() {
+            let id = first_id + offset as u32;
+            *reference = Reference::new(Extent::of_triangle(corners(id)), id);
+        }
+        dispatch!(level(), simd => Spread::of(simd, references))
+    };
+    runs.into_par_iter().map(run).reduce(|| Spread::EMPTY, Spread::union)
+}

@@ -1,0 +1,86 @@
+//! Moves a tree's triangles, and keeps its shape.
+
+use rayon::prelude::*;
+
+use super::binary::SERIAL_SUBTREE;
+use super::emit::Plot;
+use super::extent::Extent;
+use crate::accel::frame::{Frame, Fuzz};
+use crate::accel::leaf::{self, ROWS, TAIL};
+use crate::accel::node::{Child, Node, WIDTH};
+use crate::accel::tree::Tree;
+use crate::math::{Bounds, Vec3};
+
+impl Tree {
+    /// Gives every triangle new corners, within `bounds`.
+    pub(crate) fn refit(&mut self, bounds: Bounds, corners: &(impl Fn(u32) -> [Vec3; 3] + Sync)) {
+        self.frame = Frame::around(bounds, Fuzz::default());
+        let used = self.leaves.len() - TAIL;
+        let plot =
+            Plot { nodes: &mut self.nodes, leaves: &mut self.leaves[..used], first_node: 0, first_slot: 0 };
+        self.verbatim = refit_node(plot, &self.frame, corners).1;
+    }
+}
+
+/// Where the subtree under `child` ends: one past its last node, if it has any, and one past its last slot.
+fn ends(mut child: Child, nodes: &[Node], first_node: usize) -> (usize, usize) {
+    let last_used =
+        |node: &Node| (0..WIDTH).rfind(|&lane| node.is_used(lane)).map(|lane| Child(node.children[lane]));
+    let mut last_node = child;
+    while last_node.is_node() {
+        let node = &nodes[last_node.index() - first_node];
+        match node.children.iter().map(|&child| Child(child)).rfind(|child| child.is_node()) {
+            Some(next) => last_node = next,
+            None => break,
+        }
+    }
+    while child.is_node()
+        && let Some(next) = last_used(&nodes[child.index() - first_node])
+    {
+        child = next;
+    }
+    (if last_node.is_node() { last_node.index() + 1 } else { first_node }, child.first() + child.count())
+}
+
+/// Returns the subtree's new box, and whether its leaves hold every vertex exactly.
+fn refit_node(
+    mut plot: Plot<'_>,
+    frame: &Frame,
+    corners: &(impl Fn(u32) -> [Vec3; 3] + Sync),
+) -> (Extent, bool) {
+    let is_large = plot.leaves.len() > SERIAL_SUBTREE * ROWS;
+    let node = &mut plot.take(1, 0).nodes[0];
+    let mut jobs = [const { None }; WIDTH];
+    for lane in (0..WIDTH).filter(|&lane| node.is_used(lane)) {
+        let (node_end, slot_end) = ends(Child(node.children[lane]), plot.nodes, plot.first_node);
+        jobs[lane] = Some(plot.take(node_end - plot.first_node, slot_end - plot.first_slot));
+    }
+    let mut results = [None; WIDTH];
+    let run = |(job, result): (Option<Plot<'_>>, &mut Option<(Extent, bool)>)| {
+        *result = job.map(|part| {
+            if part.nodes.is_empty() {
+                refit_leaf(part.leaves, frame, corners)
+            } else {
+                refit_node(part, frame, corners)
+            }
+        });
+    };
+    if is_large {
+        jobs.into_par_iter().zip(&mut results).with_max_len(1).for_each(run);
+    } else {
+        jobs.into_iter().zip(&mut results).for_each(run);
+    }
+    results.into_iter().flatten().enumerate().fold((Extent::EMPTY, true), |all, (lane, (bounds, exact))| {
+        node.set_box(lane, bounds.low(), bounds.high());
+        (all.0.union(bounds), all.1 & exact)
+    })
+}
+
+fn refit_leaf(floats: &mut [f32], frame: &Frame, corners: &impl Fn(u32) -> [Vec3; 3]) -> (Extent, bool) {
+    let ids = leaf::ids(floats);
+    ids.into_iter().take(floats.len() / ROWS).enumerate().fold((Extent::EMPTY, true), |all, (lane, id)| {
+        let corners = corners(id);
+        let bounds = Extent::of_triangle(corners.map(|corner| frame.round(corner)));
+        (all.0.union(bounds), all.1 & leaf::write(floats, lane, frame, id, corners))
+    })
+}

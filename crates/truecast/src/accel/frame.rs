@@ -1,0 +1,61 @@
+//! The `f32` frame in which a tree keeps its boxes and triangles.
+
+use crate::math::{Bounds, ROUNDING, Vec3, normalizing_power};
+
+/// The most that one `f32` operation rounds by, relative to its result. The derivations call it `u`.
+pub(super) const ROUNDING_F32: f32 = f32::EPSILON / 2.0;
+
+/// How far the triangles given to a tree may lie from those on which the answers are decided.
+///
+/// It is not zero when the tree holds the rounded world positions of transformed meshes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Fuzz {
+    pub(crate) length: f64,
+    /// The part that grows with the distance from a ray's origin.
+    pub(crate) per_distance: f64,
+}
+
+/// Takes a tree's space into the cube from -1 to 1, where `f32` neither overflows nor wastes digits.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Frame {
+    pub(super) center: Vec3,
+    /// A power of two, so that scaling is exact.
+    pub(super) scale: f64,
+    /// `1 / scale`.
+    pub(super) unit: f64,
+    /// In frame units, with the rounding of the `f64` steps that bring a ray into the frame.
+    pub(super) fuzz: Fuzz,
+}
+
+impl Frame {
+    pub(super) fn around(bounds: Bounds, fuzz: Fuzz) -> Self {
+        let bounds = if bounds.is_empty() { Bounds::around(Vec3::ZERO, Vec3::ZERO) } else { bounds };
+        // Near the origin the frame stays there: `f32` vertices then keep their bits, and detail that was
+        // modelled at the origin keeps its precision beside a huge floor.
+        let size = bounds.size().max_abs();
+        let far_off = |axis: usize| bounds.magnitude()[axis] > 2.0 * size;
+        let center = Vec3::from([0, 1, 2].map(|axis| if far_off(axis) { bounds.min[axis] } else { 0.0 }));
+        let reach = (bounds.min - center).abs().max((bounds.max - center).abs()).max_abs();
+        // Rays lie within 1e61 of any tree, so the lower limit keeps their frame coordinates finite.
+        let scale = normalizing_power(reach.max(1e-120));
+        let per_distance = fuzz.per_distance + 16.0 * ROUNDING;
+        let fuzz = Fuzz { length: fuzz.length * scale + 2.0 * per_distance, per_distance };
+        Self { center, scale, unit: 1.0 / scale, fuzz }
+    }
+
+    #[inline(always)]
+    pub(super) fn enter(&self, point: Vec3) -> Vec3 {
+        (point - self.center) * self.scale
+    }
+
+    #[inline(always)]
+    pub(super) fn round(&self, point: Vec3) -> [f32; 3] {
+        let point = self.enter(point);
+        [point.x as f32, point.y as f32, point.z as f32]
+    }
+
+    #[inline(always)]
+    pub(super) fn leave(&self, point: [f32; 3]) -> Vec3 {
+        Vec3::from(point) * self.unit + self.center
+    }
+}

@@ -1,0 +1,168 @@
+//! The stack of children that a ray has yet to visit, nearest on top.
+
+#![allow(unsafe_code)]
+
+use std::mem::MaybeUninit;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8, u32x8};
+
+use super::node::{Child, MAX_DEPTH, Node, WIDTH};
+
+/// Each level leaves at most seven children behind. The rest is the end mark and room for whole-vector
+/// stores, and makes the stacks of neighbouring rays start in different cache sets.
+const CAPACITY: usize = MAX_DEPTH * (WIDTH - 1) + 2 * WIDTH;
+
+/// Room for a [`Stack`]. It is left uninitialised, as clearing it would cost as much as a short ray.
+#[repr(C, align(64))]
+pub(super) struct StackSpace {
+    children: [MaybeUninit<u32>; CAPACITY],
+    entries: [MaybeUninit<f32>; CAPACITY],
+}
+
+impl StackSpace {
+    pub(super) const fn new() -> Self {
+        Self { children: [MaybeUninit::uninit(); CAPACITY], entries: [MaybeUninit::uninit(); CAPACITY] }
+    }
+}
+
+/// Children with the depths at which the ray enters their boxes.
+///
+/// Users walk one tree depth first, and stop when they pop [`Child::END`]. With the tree's cap on depth,
+/// that keeps `len` from 0 to `CAPACITY - WIDTH`, and all places below `len` initialised.
+pub(super) struct Stack<'a> {
+    space: &'a mut StackSpace,
+    len: usize,
+}
+
+impl<'a> Stack<'a> {
+    #[inline(always)]
+    pub(super) fn new(space: &'a mut StackSpace) -> Self {
+        let mut stack = Self { space, len: 0 };
+        stack.clear();
+        stack
+    }
+
+    /// Leaves only the end mark.
+    #[inline(always)]
+    pub(super) fn clear(&mut self) {
+        self.space.children[0].write(Child::END.0);
+        self.space.entries[0].write(f32::NEG_INFINITY);
+        self.len = 1;
+    }
+
+    #[inline(always)]
+    pub(super) fn pop(&mut self) -> (Child, f32) {
+        debug_assert!(self.len > 0);
+        self.len -= 1;
+        // SAFETY: the end mark has not been popped yet, so this place is in range and initialised.
+        unsafe {
+            let child = self.space.children.get_unchecked(self.len).assume_init();
+            (Child(child), self.space.entries.get_unchecked(self.len).assume_init())
+        }
+    }
+
+    /// Pops the nearest child that the ray enters by `limit`, or the end mark.
+    #[inline(always)]
+    pub(super) fn pop_within(&mut self, limit: f32) -> Child {
+        loop {
+            let (child, entry) = self.pop();
+            if entry <= limit || child == Child::END {
+                return child;
+            }
+        }
+    }
+
+    /// Pushes the children of `node` for which `entry <= exit`, farthest first, without a branch.
+    #[inline(always)]
+    pub(super) fn push_ordered<S: Simd>(
+        &mut self,
+        node: &Node,
+        octant: u32,
+        entry: f32x8<S>,
+        exit: f32x8<S>,
+    ) {
+        let simd = entry.simd;
+        let order = u32x8::load_array_ref(simd, &node.order) >> (3 * octant);
+        let children = permute(u32x8::load_array_ref(simd, &node.children), order);
+        let entry = f32x8::from_bits(permute(entry.to_bits(), order));
+        let exit = f32x8::from_bits(permute(exit.to_bits(), order));
+        self.push_where(children, entry, entry.simd_le(exit));
+    }
+
+    /// As [`push_ordered`](Self::push_ordered), but pushes `8 * index + lane`, so that the box can be found again.
+    #[inline(always)]
+    pub(super) fn push_lanes<S: Simd>(
+        &mut self,
+        node: &Node,
+        index: Child,
+        octant: u32,
+        entry: f32x8<S>,
+        exit: f32x8<S>,
+    ) {
+        let order = u32x8::load_array_ref(entry.simd, &node.order) >> (3 * octant);
+        let entry = f32x8::from_bits(permute(entry.to_bits(), order));
+        let exit = f32x8::from_bits(permute(exit.to_bits(), order));
+        self.push_where((order & 7) | (index.0 << 3), entry, entry.simd_le(exit));
+    }
+
+    #[inline(always)]
+    fn push_where<S: Simd>(&mut self, children: u32x8<S>, entries: f32x8<S>, keep: mask32x8<S>) {
+        debug_assert!(self.len + WIDTH <= CAPACITY);
+        // SAFETY: `len` is at most `CAPACITY - WIDTH`, so both stores are in range.
+        unsafe {
+            let (to_children, to_entries) =
+                (self.space.children.as_mut_ptr(), self.space.entries.as_mut_ptr());
+            to_children.add(self.len).cast::<[u32; WIDTH]>().write(children.compress(keep).to_array());
+            to_entries.add(self.len).cast::<[f32; WIDTH]>().write(entries.compress(keep).to_array());
+        }
+        self.len += keep.to_bitmask().count_ones() as usize;
+    }
+
+    /// Drops the children that the ray enters beyond `limit`.
+    #[inline(always)]
+    pub(super) fn drop_beyond<S: Simd>(&mut self, simd: S, limit: f32) {
+        let end = self.len;
+        // Filling the lanes past the top lets the loop read whole vectors. Nothing is at most NaN.
+        self.space.children[end..end + WIDTH].fill(MaybeUninit::new(0));
+        self.space.entries[end..end + WIDTH].fill(MaybeUninit::new(f32::NAN));
+        self.len = 0;
+        let mut start = 0;
+        while start < end {
+            // SAFETY: all places below `end + WIDTH` are initialised. The pushes below write only over
+            // places that have been read, since `len <= start`.
+            let (children, entries) = unsafe {
+                (
+                    self.space.children.as_ptr().add(start).cast::<[u32; WIDTH]>().read(),
+                    self.space.entries.as_ptr().add(start).cast::<[f32; WIDTH]>().read(),
+                )
+            };
+            let entries = f32x8::load_array(simd, entries);
+            self.push_where(u32x8::load_array(simd, children), entries, entries.simd_le(limit));
+            start += WIDTH;
+        }
+        if self.len == 0 {
+            self.clear();
+        }
+    }
+}
+
+/// Lane `i` of the result is lane `lanes[i] % 8` of `values`.
+#[inline(always)]
+fn permute<S: Simd>(values: u32x8<S>, lanes: u32x8<S>) -> u32x8<S> {
+    let simd = values.simd;
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn across_halves(avx2: Avx2, values: [u32; 8], lanes: [u32; 8]) -> [u32; 8] {
+                let (values, lanes) = (u32x8::load_array(avx2, values), u32x8::load_array(avx2, lanes));
+                let permuted = std::arch::x86_64::_mm256_permutevar8x32_epi32(values.into(), lanes.into());
+                u32x8::simd_from(avx2, permuted).to_array()
+            }
+        );
+        return u32x8::load_array(simd, across_halves(avx2, values.to_array(), lanes.to_array()));
+    }
+    let bytes = (lanes & 7) * 0x0404_0404 + 0x0302_0100;
+    values.swizzle_dyn(bytes.to_bytes())
+}

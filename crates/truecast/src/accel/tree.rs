@@ -1,0 +1,138 @@
+//! The tree over triangles, and unchecked access to it for the kernels.
+
+#![allow(unsafe_code)]
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+
+use super::frame::Frame;
+use super::leaf::{self, ROWS, Slot, TAIL};
+use super::node::{Child, Node, WIDTH};
+use crate::math::Vec3;
+
+/// An eight-wide bounding volume hierarchy over triangles, each with an id of the caller's choice.
+///
+/// It only culls: it finds the triangles that a query may touch, and the caller decides.
+///
+/// # Invariant
+/// Every child of every node is a later node or a leaf that lies [`TAIL`] floats or more before the end
+/// of `leaves`, and no path has more than `MAX_DEPTH` nodes. A `Child` or a `Slot` is only ever used with
+/// the tree that it came from. The unchecked reads here and in `stack.rs` rest on this.
+#[derive(Clone, Debug)]
+pub(crate) struct Tree {
+    pub(super) frame: Frame,
+    pub(super) nodes: Vec<Node>,
+    pub(super) leaves: Vec<f32>,
+    /// The leaves hold every vertex exactly, so deciding code need not fetch it from the mesh.
+    pub(super) verbatim: bool,
+}
+
+impl Tree {
+    /// The most triangles in one tree. Spatial splits get the rest of the slots.
+    pub(crate) const MAX_TRIANGLES: usize = 200_000_000;
+
+    pub(crate) fn memory_bytes(&self) -> usize {
+        self.nodes.capacity() * size_of::<Node>() + self.leaves.capacity() * size_of::<f32>()
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_verbatim(&self) -> bool {
+        self.verbatim
+    }
+
+    #[inline(always)]
+    pub(crate) fn id(&self, slot: Slot) -> u32 {
+        leaf::decode_id(self.leaf(slot.leaf).at(ROWS - 1, slot.lane as usize))
+    }
+
+    /// The triangle as it was given if the tree [is verbatim](Self::is_verbatim), and rounded if not.
+    #[inline(always)]
+    pub(crate) fn corners(&self, slot: Slot) -> [Vec3; 3] {
+        let (leaf, lane) = (self.leaf(slot.leaf), slot.lane as usize);
+        [
+            self.frame.leave([leaf.at(0, lane), leaf.at(3, lane), leaf.at(6, lane)]),
+            self.frame.leave([leaf.at(1, lane), leaf.at(4, lane), leaf.at(7, lane)]),
+            self.frame.leave([leaf.at(2, lane), leaf.at(5, lane), leaf.at(8, lane)]),
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn node(&self, child: Child) -> &Node {
+        debug_assert!(child.is_node() && child.index() < self.nodes.len());
+        // SAFETY: by the invariant, a child that is a node is in range.
+        unsafe { self.nodes.get_unchecked(child.index()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn leaf(&self, child: Child) -> Leaf<'_> {
+        let start = child.first() * ROWS;
+        let end = start + child.count() * ROWS + WIDTH;
+        debug_assert!(!child.is_node() && end <= self.leaves.len() && TAIL >= WIDTH);
+        // SAFETY: by the invariant, at least `WIDTH` floats follow any leaf.
+        Leaf { floats: unsafe { self.leaves.get_unchecked(start..end) }, count: child.count() }
+    }
+
+    /// Starts to fetch a node or a leaf, without a branch. `Child::END` is harmless.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, child: Child) {
+        let node = self.nodes.as_ptr().wrapping_add(child.index()).cast::<u8>();
+        let leaf = self.leaves.as_ptr().wrapping_add(child.first() * ROWS).cast::<u8>();
+        let start = std::hint::select_unpredictable(child.is_node(), node, leaf);
+        for offset in [0, 64, 128, 192, 255] {
+            prefetch(start.wrapping_add(offset));
+        }
+    }
+}
+
+#[inline(always)]
+fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and cannot fault, and x86-64 always has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch reads nothing and cannot fault.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
+
+/// A leaf's rows, and `WIDTH` floats beyond them.
+#[derive(Clone, Copy)]
+pub(super) struct Leaf<'a> {
+    floats: &'a [f32],
+    count: usize,
+}
+
+impl Leaf<'_> {
+    /// A bit for each lane that holds a triangle.
+    #[inline(always)]
+    pub(super) fn lanes(self) -> u32 {
+        (1 << self.count) - 1
+    }
+
+    /// One coordinate of each triangle's three corners. `axis` is below 3.
+    #[inline(always)]
+    pub(super) fn coordinates<S: Simd>(self, simd: S, axis: usize) -> [f32x8<S>; 3] {
+        let row = 3 * axis;
+        [
+            f32x8::load_array_ref(simd, self.row(row)),
+            f32x8::load_array_ref(simd, self.row(row + 1)),
+            f32x8::load_array_ref(simd, self.row(row + 2)),
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn at(self, row: usize, lane: usize) -> f32 {
+        self.row(row)[lane % WIDTH]
+    }
+
+    #[inline(always)]
+    fn row(&self, row: usize) -> &[f32; WIDTH] {
+        debug_assert!(row < ROWS);
+        // SAFETY: callers name one of the `ROWS` rows, and `floats` goes on for `WIDTH` past the last.
+        unsafe { &*self.floats.as_ptr().add(row * self.count).cast() }
+    }
+}

@@ -1,0 +1,141 @@
+//! Which objects a ray starts inside.
+
+use super::Hit;
+use super::probe::{Found, Probe, Sink};
+use crate::accel::{Beam, Goal};
+use crate::math::{Ray, Vec3, is_supported};
+use crate::scene::placement::Entry;
+use crate::scene::record::Record;
+use crate::scene::{Filter, ObjectId, Scene};
+use crate::shape::{Encounter, ShapeHit, without_minus_zero};
+
+impl Probe<'_> {
+    /// Gives `take` a hit on each object that the range starts strictly inside, if the filter asks for that.
+    #[inline(always)]
+    pub(super) fn starts_inside(&self, mut take: impl FnMut(Found)) {
+        if self.filter.solid {
+            self.find_enclosing(&mut take);
+        }
+    }
+
+    #[inline(never)]
+    fn find_enclosing(&self, take: &mut dyn FnMut(Found)) {
+        let Some((at, distance)) = self.window.start() else { return };
+        let (line, simple) = (&self.window.line, self.filter.simple);
+        let point = without_minus_zero(line.at(at.t));
+        let normal = without_minus_zero(-line.direction / self.window.length);
+        let mut check = |slot: usize| {
+            let Some(record) = self.scene.record_at(slot) else { return };
+            // A spawned ray starts on its source, though its rounded origin may not.
+            let is_source = at.t == 0.0 && self.spawn.is_some_and(|spawn| spawn.leaves(record));
+            if self.filter.admits(record) && !is_source && self.scene.encloses(record, simple, point) {
+                let hit = ShapeHit {
+                    distance,
+                    point,
+                    normal,
+                    front: false,
+                    triangle: None,
+                    barycentrics: [0.0; 2],
+                };
+                let found = Found {
+                    hit: Hit { started_inside: true, ..Hit::new(hit, record, simple) },
+                    at,
+                    is_run: false,
+                };
+                if self.keeps(&found) {
+                    take(found);
+                }
+            }
+        };
+        let mut visit = |entry| match entry {
+            Entry::Object(slot) => check(slot),
+            Entry::Group(number) => {
+                let members =
+                    self.scene.groups[number].iter().flat_map(|group| group.members.iter().flatten());
+                members.for_each(|&slot| check(slot as usize));
+            }
+        };
+        if is_supported(point) {
+            self.scene.direct.iter().copied().for_each(&mut visit);
+            let beam = Beam { origin: point, direction: Vec3::Y, near: 0.0, far: 0.0, blur: 0.0 };
+            self.scene.index.along(&beam, Vec3::ZERO, &mut |key| {
+                visit(Entry::of_key(key));
+                0.0
+            });
+        }
+    }
+}
+
+impl Scene {
+    /// Whether a supported point is strictly inside an enabled object, decided exactly.
+    pub(crate) fn encloses(&self, record: &Record, simple: bool, point: Vec3) -> bool {
+        let shape = record.shape(simple);
+        if !shape.bounds().contains(record.pose.local_point(point)) || !shape.is_solid() {
+            return false;
+        }
+        // Along the object's own Y, which is the one direction that is sure to leave a plane's inside.
+        let ray = Ray::unchecked(point, record.pose.transform().vector(Vec3::Y), false);
+        let (mut sum, mut pass) = (0, Winding::from_triangle(record.id, 0));
+        loop {
+            Probe::with(self, &ray, &Filter::new().simple(simple), |probe| {
+                probe.search_home_of(record, &mut pass)
+            });
+            sum +=
+                pass.sum + pass.crossed[..pass.len].iter().map(|crossed| i64::from(crossed.1)).sum::<i64>();
+            if pass.is_on_surface || pass.len < PASS {
+                return sum > 0 && !pass.is_on_surface;
+            }
+            pass = Winding::from_triangle(record.id, pass.crossed[PASS - 1].0 + 1);
+        }
+    }
+}
+
+const PASS: usize = 32;
+
+/// Counts one object's ways out, less its ways in.
+///
+/// A tree may offer a triangle twice. To count each once without allocating, a pass keeps only the lowest
+/// numbers from `first` on, and another pass follows if it filled up.
+struct Winding {
+    object: ObjectId,
+    first: u32,
+    /// Triangles with their windings, in order.
+    crossed: [(u32, i8); PASS + 1],
+    len: usize,
+    /// Of a primitive's meetings.
+    sum: i64,
+    is_on_surface: bool,
+}
+
+impl Winding {
+    fn from_triangle(object: ObjectId, first: u32) -> Self {
+        Self { object, first, crossed: [(0, 0); PASS + 1], len: 0, sum: 0, is_on_surface: false }
+    }
+}
+
+impl Sink for Winding {
+    const GOAL: Goal = Goal::Each;
+
+    fn far(&self) -> f64 {
+        f64::INFINITY
+    }
+
+    fn take(&mut self, _: &Probe<'_>, record: &Record, encounter: &Encounter<'_>) {
+        let meeting = &encounter.meeting;
+        if record.id != self.object || meeting.last().t < 0.0 {
+            return;
+        }
+        self.is_on_surface |= meeting.start.t <= 0.0;
+        let Some(triangle) = encounter.triangle else {
+            self.sum += i64::from(meeting.winding);
+            return;
+        };
+        if triangle >= self.first
+            && let Err(place) = self.crossed[..self.len].binary_search_by_key(&triangle, |crossed| crossed.0)
+        {
+            self.crossed.copy_within(place..self.len, place + 1);
+            self.crossed[place] = (triangle, meeting.winding);
+            self.len = PASS.min(self.len + 1);
+        }
+    }
+}

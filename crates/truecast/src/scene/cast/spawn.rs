@@ -1,0 +1,208 @@
+//! Rays that leave a hit.
+//!
+//! A rounded hit point lies a little off its surface, so a ray from it could hit that surface again, or start
+//! behind a neighbouring one. A ray that leaves a mesh therefore starts from an [`Anchor`], exactly on the
+//! triangle, and what it meets at exactly 0 is the contact that it left. That works for every mesh under the
+//! same transform. Other objects see the rounded point, and pass over only what is within its rounding.
+
+use super::probe::{Place, Probe, Sink};
+use crate::accel::Goal;
+use crate::math::{Bounds, Departure, ROUNDING, Vec3};
+use crate::scene::record::Record;
+use crate::scene::{Filter, ObjectId};
+use crate::shape::{Anchor, Encounter, Facing, Line, Parameter, triangle};
+
+pub(super) struct Spawn<'a> {
+    /// `None` if the object has since changed or gone, or the query sees its other shape.
+    source: Option<Source<'a>>,
+    /// How far the ray's origin in the world may be from the surface, along each axis.
+    pub(super) blur: f64,
+}
+
+struct Source<'a> {
+    record: &'a Record,
+    /// The origin in the object's space.
+    origin: Vec3,
+    surface: Surface,
+}
+
+enum Surface {
+    Primitive {
+        heads_inward: bool,
+    },
+    /// `run_end` is where the contact ends, if the ray runs along the surface.
+    Triangle {
+        number: u32,
+        anchor: Anchor,
+        run_end: Option<Place>,
+    },
+}
+
+impl<'a> Spawn<'a> {
+    /// Finds the contact that a ray leaves, and moves the probe's origin onto it.
+    #[inline(never)]
+    pub(super) fn resolve(probe: &mut Probe<'a>, departure: &Departure) -> Self {
+        let world = &mut probe.window.line.origin;
+        let simple = probe.filter.simple;
+        let record = ObjectId::from_bits(departure.object).and_then(|id| probe.scene.record(id));
+        let source =
+            record.filter(|record| record.stamp(simple) == departure.stamp && !record.pose.is_collapsed());
+        let Some(source) = source.and_then(|record| Source::find(record, simple, departure, *world)) else {
+            return Self { source: None, blur: 8.0 * ROUNDING * world.max_abs() };
+        };
+        let (pose, shape) = (&source.record.pose, source.record.shape(simple));
+        *world = pose.transform().point(source.origin);
+        let extent = match &source.surface {
+            Surface::Triangle { anchor, .. } => anchor.corners.into_iter().collect(),
+            Surface::Primitive { .. } if shape.bounds().min.is_finite() => shape.bounds(),
+            Surface::Primitive { .. } => Bounds::around(source.origin, Vec3::ZERO),
+        };
+        // An anchor is off by up to 22 roundings of its corners, and `displacement` covers 8.
+        let mut spawn =
+            Self { source: Some(source), blur: 4.0 * pose.displacement(extent) + f64::MIN_POSITIVE };
+        spawn.follow_run(probe);
+        spawn
+    }
+
+    /// Finds how far the ray stays on the surface that it leaves, if it does at all.
+    fn follow_run(&mut self, probe: &Probe<'a>) {
+        let Some(Source { record, surface: Surface::Triangle { anchor, .. }, .. }) = &self.source else {
+            return;
+        };
+        let [u, v] = anchor.barycentrics;
+        let line = self.adjust(probe.window.line.local(&record.pose), record, probe.filter.simple);
+        if u > 0.0 && v > 0.0 && u + v < 1.0 && !triangle::is_edge_on(&line, &anchor.corners) {
+            return;
+        }
+        let mut run = Run { end: (record.id, None, Parameter::given(0.0)), has_grown: true };
+        let filter = Filter::new().simple(probe.filter.simple);
+        let follower = Probe { filter: &filter, spawn: Some(self), ..*probe };
+        while std::mem::take(&mut run.has_grown) {
+            follower.search_home_of(record, &mut run);
+        }
+        if let Some(Source { surface: Surface::Triangle { run_end, .. }, .. }) = &mut self.source {
+            *run_end = run.end.1.map(|_| run.end);
+        }
+    }
+
+    pub(super) fn leaves(&self, record: &Record) -> bool {
+        self.source.as_ref().is_some_and(|source| source.record.id == record.id)
+    }
+
+    pub(super) fn leaves_a_run(&self) -> bool {
+        matches!(self.source, Some(Source { surface: Surface::Triangle { run_end: Some(_), .. }, .. }))
+    }
+
+    /// Whether this is the very triangle that the ray leaves, which needs no test.
+    #[inline(always)]
+    pub(super) fn starts_on(&self, record: &Record, triangle: u32) -> bool {
+        matches!(self.source, Some(Source { record: source, surface: Surface::Triangle { number, .. }, .. })
+            if source.id == record.id && number == triangle)
+    }
+
+    /// Gives the local line its exact origin, for the objects that can use it.
+    pub(super) fn adjust<'s>(&'s self, line: Line<'s>, record: &Record, simple: bool) -> Line<'s> {
+        let Some(source) = &self.source else { return line };
+        match &source.surface {
+            Surface::Primitive { .. } if source.record.id == record.id => {
+                Line { origin: source.origin, ..line }
+            }
+            Surface::Triangle { anchor, .. }
+                if record.shape(simple).as_mesh().is_some()
+                    && record.pose.transform() == source.record.pose.transform() =>
+            {
+                Line { origin: source.origin, anchor: Some(anchor), ..line }
+            }
+            _ => line,
+        }
+    }
+
+    /// How far from an object's surface, in the world, rounding can put an origin that is truly on it.
+    pub(super) fn tolerance(&self, probe: &Probe<'_>, record: &Record) -> f64 {
+        let offset = probe.window.line.origin - record.pose.transform().translation();
+        2.0 * self.blur + 4.0 * record.pose.drift() * offset.max_abs()
+    }
+
+    /// Whether a meeting is part of the contact that the ray leaves, or behind it.
+    #[inline(never)]
+    pub(super) fn has_left(&self, probe: &Probe<'_>, record: &Record, encounter: &Encounter<'_>) -> bool {
+        let meeting = &encounter.meeting;
+        if meeting.start.t <= 0.0 {
+            return true;
+        }
+        match self
+            .source
+            .as_ref()
+            .filter(|source| source.record.id == record.id)
+            .map(|source| &source.surface)
+        {
+            // Primitives are convex: all that is left to hit is the far side, from within.
+            Some(Surface::Primitive { heads_inward }) => !heads_inward || meeting.facing != Facing::Back,
+            Some(Surface::Triangle { run_end, .. }) => run_end.is_some_and(|end| {
+                probe.compare((record.id, encounter.triangle, meeting.start), end).is_le()
+            }),
+            None if encounter.line.anchor.is_some() => false,
+            None => {
+                // Below this slope to the surface, a meeting is too far along to be the place that was left.
+                const SHALLOWEST: f64 = 1.0 / (1u64 << 20) as f64;
+                let step = probe.window.line.direction * meeting.start.t;
+                let height = step.dot(record.pose.world_normal(meeting.normal)).abs();
+                height.max(step.max_abs() * SHALLOWEST) <= self.tolerance(probe, record)
+            }
+        }
+    }
+}
+
+impl<'a> Source<'a> {
+    fn find(record: &'a Record, simple: bool, departure: &Departure, world: Vec3) -> Option<Self> {
+        let shape = record.shape(simple);
+        let Some(mesh) = shape.as_mesh() else {
+            let origin = shape.snap(record.pose.local_point(world));
+            return Some(Self {
+                record,
+                origin,
+                surface: Surface::Primitive { heads_inward: departure.part == 1 },
+            });
+        };
+        // A hit's fields are public, and it may be another scene's.
+        let is_valid = (departure.part as usize) < mesh.triangles().len()
+            && departure.barycentrics.iter().all(|weight| (0.0..=1.0).contains(weight));
+        let anchor =
+            is_valid.then(|| Anchor::new(mesh.corners(departure.part as usize), departure.barycentrics))?;
+        Some(Self {
+            record,
+            origin: anchor.rounded(),
+            surface: Surface::Triangle { number: departure.part, anchor, run_end: None },
+        })
+    }
+}
+
+/// Grows the run along one object that starts at the origin, by the triangles that continue it.
+struct Run {
+    end: Place,
+    has_grown: bool,
+}
+
+impl Sink for Run {
+    const GOAL: Goal = Goal::Each;
+    const SEES_WHAT_WAS_LEFT: bool = true;
+
+    fn near(&self, _: &Probe<'_>) -> f64 {
+        self.end.2.t
+    }
+
+    fn far(&self) -> f64 {
+        self.end.2.t
+    }
+
+    fn take(&mut self, probe: &Probe<'_>, record: &Record, encounter: &Encounter<'_>) {
+        let place = |parameter| (record.id, encounter.triangle, parameter);
+        if record.id == self.end.0
+            && let Some(end) = encounter.meeting.end
+            && probe.compare(place(encounter.meeting.start), self.end).is_le()
+            && probe.compare(place(end), self.end).is_gt()
+        {
+            (self.end, self.has_grown) = (place(end), true);
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Objects, poses and filters, and the queries over them.
+
+mod cast;
+mod filter;
+mod group;
+mod object;
+mod placement;
+mod record;
+mod store;
+
+pub use cast::{Crossing, CrossingKind, Hit, HitList, RayArrays, Scalar};
+pub use filter::{Candidate, Cull, Filter};
+pub use object::{Channel, Object, ObjectId, Response};
+pub use store::Scene;

@@ -1,0 +1,197 @@
+//! Objects: a named shape with its place and how queries treat it.
+
+use std::fmt;
+use std::num::NonZeroU64;
+
+use crate::Error;
+use crate::math::Transform;
+use crate::shape::Shape;
+
+/// Names an object of one scene. It is never reused, and ids sort in the order that objects were added.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(NonZeroU64);
+
+impl ObjectId {
+    const SLOT_BITS: u32 = 25;
+    pub(super) const MAX_SLOTS: usize = 1 << Self::SLOT_BITS;
+
+    /// `serial` counts a scene's additions from 0. It has 38 bits: a month at 100,000 additions a second.
+    pub(super) fn new(serial: u64, slot: usize) -> Self {
+        Self(NonZeroU64::new(serial << Self::SLOT_BITS | slot as u64 | 1 << 63).unwrap_or(NonZeroU64::MAX))
+    }
+
+    #[inline(always)]
+    pub(super) fn slot(self) -> usize {
+        self.0.get() as usize % Self::MAX_SLOTS
+    }
+
+    pub(crate) fn to_bits(self) -> u64 {
+        self.0.get()
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> Option<Self> {
+        NonZeroU64::new(bits).map(Self)
+    }
+}
+
+impl fmt::Debug for ObjectId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ObjectId({})", self.0.get() << 1 >> (Self::SLOT_BITS + 1))
+    }
+}
+
+/// One of 32 kinds of query, such as "camera" or "bullet", to which each object has a [`Response`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Channel(u8);
+
+impl Channel {
+    /// The channel with a number from 0 to 31.
+    pub const fn new(number: u32) -> Result<Self, Error> {
+        if number < 32 {
+            Ok(Self(number as u8))
+        } else {
+            Err(Error::Invalid { what: "a channel's number", rule: "from 0 to 31", value: number as f64 })
+        }
+    }
+
+    /// Its number.
+    pub const fn number(self) -> u32 {
+        self.0 as u32
+    }
+}
+
+/// What an object does to a query on a [`Channel`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Response {
+    /// It stops the query.
+    #[default]
+    Block,
+    /// It is reported by [`Scene::trace`](crate::Scene::trace), and lets the query pass.
+    Overlap,
+    /// It is not seen.
+    Ignore,
+}
+
+/// A named shape, with its place and how queries treat it.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub(super) enabled: bool,
+    pub(super) layers: u32,
+    pub(super) priority: i32,
+    /// A bit per channel in each.
+    overlapping: u32,
+    ignoring: u32,
+    pub(super) shape: Shape,
+    pub(super) simple_shape: Option<Box<Shape>>,
+    pub(super) transform: Transform,
+    name: Box<str>,
+}
+
+impl Object {
+    /// An enabled object at the origin, on layer bit 0, with priority 0, that blocks every channel.
+    ///
+    /// Names need not be unique.
+    pub fn new(name: impl Into<String>, shape: impl Into<Shape>) -> Self {
+        Self {
+            enabled: true,
+            layers: 1,
+            priority: 0,
+            overlapping: 0,
+            ignoring: 0,
+            shape: shape.into(),
+            simple_shape: None,
+            transform: Transform::IDENTITY,
+            name: name.into().into(),
+        }
+    }
+
+    /// Places it. An object scaled to nothing on any axis is accepted, and never hit.
+    pub fn with_transform(self, transform: Transform) -> Self {
+        Self { transform, ..self }
+    }
+
+    /// Gives it another shape, and keeps all else.
+    pub fn with_shape(self, shape: impl Into<Shape>) -> Self {
+        Self { shape: shape.into(), ..self }
+    }
+
+    /// Gives it a stand-in, which queries use if they ask for [`Filter::simple`](crate::Filter::simple).
+    pub fn with_simple_shape(self, shape: impl Into<Shape>) -> Self {
+        Self { simple_shape: Some(Box::new(shape.into())), ..self }
+    }
+
+    /// Sets the layers that it is on, a bit for each.
+    pub fn with_layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Sets its priority. Of hits at exactly the same distance, the higher comes first.
+    pub fn with_priority(self, priority: i32) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// Sets what it does to queries on one channel.
+    pub fn with_response(mut self, channel: Channel, response: Response) -> Self {
+        self.set_response(channel, response);
+        self
+    }
+
+    /// Sets whether queries see it.
+    pub fn with_enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
+    }
+
+    pub(super) fn set_response(&mut self, channel: Channel, response: Response) {
+        for (mask, meaning) in
+            [(&mut self.overlapping, Response::Overlap), (&mut self.ignoring, Response::Ignore)]
+        {
+            *mask = *mask & !(1 << channel.0) | u32::from(response == meaning) << channel.0;
+        }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its detailed shape.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// Its stand-in shape, if it has one.
+    pub fn simple_shape(&self) -> Option<&Shape> {
+        self.simple_shape.as_deref()
+    }
+
+    /// The map from its own space to the world.
+    pub fn transform(&self) -> &Transform {
+        &self.transform
+    }
+
+    /// The layers that it is on.
+    pub fn layers(&self) -> u32 {
+        self.layers
+    }
+
+    /// Its priority.
+    pub fn priority(&self) -> i32 {
+        self.priority
+    }
+
+    /// What it does to queries on a channel.
+    #[inline]
+    pub fn response(&self, channel: Channel) -> Response {
+        match (self.overlapping >> channel.0 & 1, self.ignoring >> channel.0 & 1) {
+            (0, 0) => Response::Block,
+            (0, _) => Response::Ignore,
+            _ => Response::Overlap,
+        }
+    }
+
+    /// Whether queries see it.
+    pub fn is_enabled(&self) -> bool {
+        self.enabled
+    }
+}

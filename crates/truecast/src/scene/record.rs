@@ -1,0 +1,78 @@
+//! An object as a scene keeps it.
+
+use super::{Object, ObjectId};
+use crate::accel::INDEX_SLACK;
+use crate::math::{Bounds, Pose};
+use crate::shape::Shape;
+
+/// How queries come to look at an object or a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Home {
+    /// They do not: it is empty or collapsed.
+    Nowhere,
+    /// Every query does.
+    Direct,
+    /// Through the index.
+    Indexed,
+    /// Through the tree that it shares with others.
+    Shared { group: u32, member: u32 },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub(crate) id: ObjectId,
+    /// Grows by two whenever the shape or the pose changes. A hit on the simple shape adds one.
+    pub(crate) stamp: u32,
+    pub(crate) home: Home,
+    pub(crate) pose: Pose,
+    pub(crate) object: Object,
+}
+
+impl Record {
+    /// The shape that a query sees.
+    #[inline(always)]
+    pub(crate) fn shape(&self, simple: bool) -> &Shape {
+        match &self.object.simple_shape {
+            Some(shape) if simple => shape,
+            _ => &self.object.shape,
+        }
+    }
+
+    /// Tells the shape that a query sees, in its present pose, from any other that the object has had.
+    #[inline(always)]
+    pub(crate) fn stamp(&self, simple: bool) -> u32 {
+        self.stamp | u32::from(simple & self.object.simple_shape.is_some())
+    }
+
+    #[inline]
+    fn local_bounds(&self) -> Bounds {
+        let bounds = self.object.shape.bounds();
+        self.object.simple_shape.as_ref().map_or(bounds, |simple| bounds.union(simple.bounds()))
+    }
+
+    #[inline]
+    pub(super) fn can_be_hit(&self) -> bool {
+        !self.pose.is_collapsed() && !self.local_bounds().is_empty()
+    }
+
+    /// A world box around both shapes, if the object [can be hit](Self::can_be_hit) and a box can cull it.
+    ///
+    /// None can for a plane, or under a transform so skewed that local rays stray beyond the index's slack.
+    #[inline]
+    pub(crate) fn world_bounds(&self) -> Option<Bounds> {
+        let local = self.local_bounds();
+        (local.min.is_finite() && 4.0 * self.pose.drift() <= INDEX_SLACK)
+            .then(|| self.pose.world_bounds(local))
+    }
+
+    pub(super) fn triangle_count(&self) -> usize {
+        self.object.shape.as_mesh().map_or(0, |mesh| mesh.triangles().len())
+    }
+
+    /// Builds the trees that queries will need, so that none of them allocates.
+    pub(super) fn build_trees(&self) {
+        for mesh in [false, true].into_iter().filter_map(|simple| self.shape(simple).as_mesh()) {
+            mesh.tree();
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! The scene, and how its objects are added, changed and removed.
+
+use std::collections::HashSet;
+
+use super::group::Group;
+use super::placement::Entry;
+use super::record::{Home, Record};
+use super::{Channel, Object, ObjectId, Response};
+use crate::Error;
+use crate::accel::Index;
+use crate::math::{Pose, Transform};
+use crate::shape::{Shape, Vertices};
+
+/// Objects, and the queries over them.
+///
+/// The next query sees every change: there is no step to call. Queries take `&self`, so any number of
+/// threads can ask at once.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    pub(super) records: Vec<Option<Record>>,
+    free_slots: Vec<usize>,
+    additions: u64,
+    pub(super) groups: Vec<Option<Group>>,
+    /// What every query looks at: endless shapes, and the few trees that hold most of the triangles.
+    pub(super) direct: Vec<Entry>,
+    /// All else that can be hit.
+    pub(super) index: Index,
+    pub(super) triangle_count: usize,
+}
+
+impl Scene {
+    /// An empty scene.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds an object.
+    pub fn add(&mut self, object: Object) -> Result<ObjectId, Error> {
+        let pose = Pose::new(object.transform)?;
+        self.check_room(1)?;
+        let id = self.store(object, pose);
+        self.settle(&[id.slot()]);
+        Ok(id)
+    }
+
+    /// Adds many objects, such as those of one file, or none if any is refused.
+    ///
+    /// Their meshes share one tree, so a model in hundreds of pieces is as fast as one mesh. Each can still
+    /// be moved, disabled or removed, and the answers are the same as with [`add`](Self::add).
+    pub fn add_all(&mut self, objects: impl IntoIterator<Item = Object>) -> Result<Vec<ObjectId>, Error> {
+        let posed = objects.into_iter().enumerate().map(|(index, object)| {
+            Pose::new(object.transform)
+                .map(|pose| (object, pose))
+                .map_err(|error| error.in_item("object", index))
+        });
+        let posed = posed.collect::<Result<Vec<_>, _>>()?;
+        self.check_room(posed.len())?;
+        self.records.reserve(posed.len().saturating_sub(self.free_slots.len()));
+        let ids: Vec<_> = posed.into_iter().map(|(object, pose)| self.store(object, pose)).collect();
+        self.settle(&ids.iter().map(|id| id.slot()).collect::<Vec<_>>());
+        Ok(ids)
+    }
+
+    /// Removes an object and returns it.
+    pub fn remove(&mut self, id: ObjectId) -> Result<Object, Error> {
+        self.triangle_count -= self.record(id).ok_or(Error::NoSuchObject)?.triangle_count();
+        self.unsettle(id.slot());
+        self.free_slots.push(id.slot());
+        self.records[id.slot()].take().map(|record| record.object).ok_or(Error::NoSuchObject)
+    }
+
+    /// Puts an object somewhere else, at once.
+    pub fn set_transform(&mut self, id: ObjectId, transform: Transform) -> Result<(), Error> {
+        let record = self.record_mut(id)?;
+        if record.object.transform != transform {
+            record.pose = Pose::new(transform)?;
+            record.object.transform = transform;
+            record.stamp = record.stamp.wrapping_add(2);
+            self.resettle(id.slot());
+        }
+        Ok(())
+    }
+
+    /// Gives an object another detailed shape.
+    pub fn set_shape(&mut self, id: ObjectId, shape: impl Into<Shape>) -> Result<(), Error> {
+        let shape = shape.into();
+        self.reshape(id, |object| object.shape = shape)
+    }
+
+    /// Gives an object another simple shape, or none.
+    pub fn set_simple_shape(&mut self, id: ObjectId, shape: Option<Shape>) -> Result<(), Error> {
+        self.reshape(id, |object| object.simple_shape = shape.map(Box::new))
+    }
+
+    /// Moves the vertices of an object's mesh, as [`Mesh::with_vertices`](crate::Mesh::with_vertices) does.
+    ///
+    /// The mesh is changed in place, unless it is shared: then the object gets a copy.
+    pub fn set_vertices(&mut self, id: ObjectId, vertices: impl Into<Vertices>) -> Result<(), Error> {
+        let mesh = self.record_mut(id)?.object.shape.as_mesh().ok_or(Error::NotAMesh)?;
+        let vertices = mesh.check_replacement(vertices.into())?;
+        self.reshape(id, |object| {
+            if let Some(mesh) = object.shape.as_mesh_mut() {
+                mesh.replace_vertices(vertices);
+            }
+        })
+    }
+
+    /// Shows an object to queries, or hides it.
+    pub fn set_enabled(&mut self, id: ObjectId, enabled: bool) -> Result<(), Error> {
+        let record = self.record_mut(id)?;
+        let was_enabled = std::mem::replace(&mut record.object.enabled, enabled);
+        if let Home::Shared { group, .. } = record.home
+            && let Some(group) = &mut self.groups[group as usize]
+        {
+            group.hidden = group.hidden + usize::from(was_enabled) - usize::from(enabled);
+        }
+        Ok(())
+    }
+
+    /// Sets the layers that an object is on.
+    pub fn set_layers(&mut self, id: ObjectId, layers: u32) -> Result<(), Error> {
+        self.record_mut(id).map(|record| record.object.layers = layers)
+    }
+
+    /// Sets an object's priority.
+    pub fn set_priority(&mut self, id: ObjectId, priority: i32) -> Result<(), Error> {
+        self.record_mut(id).map(|record| record.object.priority = priority)
+    }
+
+    /// Sets what an object does to queries on one channel.
+    pub fn set_response(&mut self, id: ObjectId, channel: Channel, response: Response) -> Result<(), Error> {
+        self.record_mut(id).map(|record| record.object.set_response(channel, response))
+    }
+
+    /// The object with this id, unless it was removed.
+    pub fn get(&self, id: ObjectId) -> Option<&Object> {
+        self.record(id).map(|record| &record.object)
+    }
+
+    /// The first object added that has this name. It looks at every object.
+    pub fn find(&self, name: &str) -> Option<ObjectId> {
+        self.records
+            .iter()
+            .flatten()
+            .filter(|record| record.object.name() == name)
+            .map(|record| record.id)
+            .min()
+    }
+
+    /// Every object, in the order added.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (ObjectId, &Object)> {
+        let mut objects: Vec<_> =
+            self.records.iter().flatten().map(|record| (record.id, &record.object)).collect();
+        objects.sort_unstable_by_key(|object| object.0);
+        objects.into_iter()
+    }
+
+    /// How many objects there are.
+    pub fn len(&self) -> usize {
+        self.records.len() - self.free_slots.len()
+    }
+
+    /// Whether there are no objects.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// About how much memory the scene holds: objects, vertices, indices and trees. A shared mesh counts once.
+    pub fn memory_bytes(&self) -> usize {
+        let mut seen = HashSet::new();
+        let shapes =
+            self.records.iter().flatten().flat_map(|record| [record.shape(false), record.shape(true)]);
+        let meshes = shapes.filter_map(Shape::as_mesh).filter(|mesh| seen.insert(mesh.identity()));
+        let groups = self.groups.iter().flatten();
+        meshes.map(|mesh| mesh.memory_bytes()).sum::<usize>()
+            + groups
+                .map(|group| group.tree.memory_bytes() + size_of_val(group.members.as_slice()))
+                .sum::<usize>()
+            + self.records.capacity() * size_of::<Option<Record>>()
+            + self.index.memory_bytes()
+    }
+
+    #[inline(always)]
+    pub(crate) fn record(&self, id: ObjectId) -> Option<&Record> {
+        self.record_at(id.slot()).filter(|record| record.id == id)
+    }
+
+    #[inline(always)]
+    pub(crate) fn record_at(&self, slot: usize) -> Option<&Record> {
+        self.records.get(slot)?.as_ref()
+    }
+
+    #[inline]
+    fn record_mut(&mut self, id: ObjectId) -> Result<&mut Record, Error> {
+        match self.records.get_mut(id.slot()) {
+            Some(Some(record)) if record.id == id => Ok(record),
+            _ => Err(Error::NoSuchObject),
+        }
+    }
+
+    fn check_room(&self, more: usize) -> Result<(), Error> {
+        let limit = ObjectId::MAX_SLOTS;
+        if self.len() + more <= limit {
+            Ok(())
+        } else {
+            Err(Error::TooMany { what: "objects in one scene", limit })
+        }
+    }
+
+    fn store(&mut self, object: Object, pose: Pose) -> ObjectId {
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.records.push(None);
+            self.records.len() - 1
+        });
+        let record =
+            Record { id: ObjectId::new(self.additions, slot), stamp: 0, home: Home::Nowhere, pose, object };
+        self.additions += 1;
+        self.triangle_count += record.triangle_count();
+        self.records[slot].insert(record).id
+    }
+
+    fn reshape(&mut self, id: ObjectId, change: impl FnOnce(&mut Object)) -> Result<(), Error> {
+        self.triangle_count -= self.record(id).ok_or(Error::NoSuchObject)?.triangle_count();
+        self.unsettle(id.slot());
+        let record = self.record_mut(id)?;
+        change(&mut record.object);
+        record.stamp = record.stamp.wrapping_add(2);
+        self.triangle_count += record.triangle_count();
+        self.settle(&[id.slot()]);
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+//! Values that are interpolated across a mesh's triangles: UVs and normals.
+
+use super::vertices::check_indices;
+use crate::Error;
+
+#[derive(Clone, Debug)]
+pub(super) struct Attribute<const N: usize> {
+    values: Vec<[f32; N]>,
+    /// Each triangle's three values, if they are not indexed as the vertices are.
+    corners: Option<Vec<[u32; 3]>>,
+}
+
+impl<const N: usize> Attribute<N> {
+    pub(super) fn new(
+        what: &'static str,
+        values: Vec<[f32; N]>,
+        corners: Option<Vec<[u32; 3]>>,
+        vertex_count: usize,
+        triangle_count: usize,
+    ) -> Result<Self, Error> {
+        if let Some((place, &value)) =
+            values.as_flattened().iter().enumerate().find(|(_, value)| !value.is_finite())
+        {
+            return Err(Error::Invalid { what: "each component", rule: "finite", value: value.into() }
+                .in_item(what, place / N));
+        }
+        match &corners {
+            Some(corners) if corners.len() != triangle_count => {
+                return Err(Error::WrongCount {
+                    what: "index triples, one per triangle",
+                    expected: triangle_count,
+                    found: corners.len(),
+                });
+            }
+            Some(corners) => check_indices(corners, values.len())?,
+            None if values.len() != vertex_count => {
+                return Err(Error::WrongCount {
+                    what: "values, one per vertex",
+                    expected: vertex_count,
+                    found: values.len(),
+                });
+            }
+            None => {}
+        }
+        Ok(Self { values, corners })
+    }
+
+    /// The same values for a mesh whose vertices are renumbered from `triangles`.
+    pub(super) fn detached_from(&self, triangles: &[[u32; 3]]) -> Self {
+        Self {
+            values: self.values.clone(),
+            corners: Some(self.corners.as_deref().unwrap_or(triangles).to_vec()),
+        }
+    }
+
+    /// `None` if there is no such triangle.
+    pub(super) fn at(&self, triangles: &[[u32; 3]], triangle: u32, [u, v]: [f64; 2]) -> Option<[f64; N]> {
+        let corners = self.corners.as_deref().unwrap_or(triangles).get(triangle as usize)?;
+        let [a, b, c] = corners.map(|index| self.values[index as usize].map(f64::from));
+        Some(std::array::from_fn(|at| a[at] + (b[at] - a[at]) * u + (c[at] - a[at]) * v))
+    }
+
+    pub(super) fn memory_bytes(&self) -> usize {
+        size_of_val(self.values.as_slice()) + self.corners.as_deref().map_or(0, size_of_val)
+    }
+}

@@ -1,0 +1,176 @@
+//! The shapes that objects can have.
+
+use super::round::Round;
+use super::{Encounter, Line, Mesh, slab};
+use crate::Error;
+use crate::math::{Bounds, Vec2, Vec3, check_size};
+
+/// A primitive or a mesh, in its own space. Clones share a mesh's data, so many objects can use one.
+#[derive(Clone, Debug)]
+pub struct Shape(Form);
+
+#[derive(Clone, Debug)]
+enum Form {
+    /// A box, a rectangle or a plane.
+    Slab(Bounds),
+    /// A sphere, a capsule or a cylinder, and the height that it was given.
+    Round(Round, Option<f64>),
+    Mesh(Mesh),
+}
+
+/// What a [`Shape`] is made of.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant holds the arguments of the `Shape` function of its name")]
+pub enum Geometry<'a> {
+    Sphere { radius: f64 },
+    Plane,
+    Rectangle { size: Vec2 },
+    Cuboid { size: Vec3 },
+    Capsule { radius: f64, height: f64 },
+    Cylinder { radius: f64, height: f64 },
+    Mesh(&'a Mesh),
+}
+
+impl Shape {
+    /// A sphere about the origin.
+    pub fn sphere(radius: f64) -> Result<Self, Error> {
+        let radius = check_size("the sphere's radius", radius)?;
+        Ok(Self(Form::Round(Round { radius, half: 0.0, flat_ends: false }, None)))
+    }
+
+    /// The endless plane `y = 0`, facing +Y. All below it is its inside.
+    pub fn plane() -> Self {
+        let far = f64::INFINITY;
+        Self(Form::Slab(Bounds { min: Vec3::splat(-far), max: Vec3::new(far, 0.0, far) }))
+    }
+
+    /// A rectangle centred in the XY plane, facing +Z.
+    pub fn rectangle(width: f64, height: f64) -> Result<Self, Error> {
+        let size = Vec3::new(
+            check_size("the rectangle's width", width)?,
+            check_size("the rectangle's height", height)?,
+            0.0,
+        );
+        Ok(Self(Form::Slab(Bounds::around(Vec3::ZERO, size * 0.5))))
+    }
+
+    /// A mesh of one triangle. Its front is the side from which the corners run anticlockwise.
+    pub fn triangle(a: impl Into<Vec3>, b: impl Into<Vec3>, c: impl Into<Vec3>) -> Result<Self, Error> {
+        Ok(Mesh::new([a.into(), b.into(), c.into()].map(Vec3::to_array).to_vec(), vec![[0, 1, 2]])?.into())
+    }
+
+    /// A box about the origin, with the given full length along each axis.
+    pub fn cuboid(size: impl Into<Vec3>) -> Result<Self, Error> {
+        let size = size.into();
+        for length in size.to_array() {
+            check_size("each side of the box", length)?;
+        }
+        Ok(Self(Form::Slab(Bounds::around(Vec3::ZERO, size * 0.5))))
+    }
+
+    /// A capsule about the origin, along Y. `height` is from tip to tip, so it is at least twice the radius.
+    pub fn capsule(radius: f64, height: f64) -> Result<Self, Error> {
+        let what = "the capsule's height";
+        let (radius, height) = (check_size("the capsule's radius", radius)?, check_size(what, height)?);
+        if height < 2.0 * radius {
+            return Err(Error::Invalid {
+                what,
+                rule: "at least twice its radius, as it includes both ends",
+                value: height,
+            });
+        }
+        Ok(Self(Form::Round(Round { radius, half: height / 2.0 - radius, flat_ends: false }, Some(height))))
+    }
+
+    /// A cylinder about the origin, along Y.
+    pub fn cylinder(radius: f64, height: f64) -> Result<Self, Error> {
+        let (radius, height) =
+            (check_size("the cylinder's radius", radius)?, check_size("the cylinder's height", height)?);
+        Ok(Self(Form::Round(Round { radius, half: height / 2.0, flat_ends: true }, Some(height))))
+    }
+
+    /// What the shape is made of.
+    pub fn geometry(&self) -> Geometry<'_> {
+        match self.0 {
+            Form::Slab(bounds) if !bounds.min.is_finite() => Geometry::Plane,
+            Form::Slab(bounds) => match bounds.size() {
+                Vec3 { x, y, z: 0.0 } => Geometry::Rectangle { size: Vec2::new(x, y) },
+                size => Geometry::Cuboid { size },
+            },
+            Form::Round(Round { radius, .. }, None) => Geometry::Sphere { radius },
+            Form::Round(Round { radius, flat_ends: false, .. }, Some(height)) => {
+                Geometry::Capsule { radius, height }
+            }
+            Form::Round(Round { radius, flat_ends: true, .. }, Some(height)) => {
+                Geometry::Cylinder { radius, height }
+            }
+            Form::Mesh(ref mesh) => Geometry::Mesh(mesh),
+        }
+    }
+
+    /// The box around the shape in its own space. A plane's is endless, and an empty mesh's is empty.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        match &self.0 {
+            Form::Slab(bounds) => *bounds,
+            Form::Round(round, _) => round.bounds(),
+            Form::Mesh(mesh) => mesh.bounds(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_mesh(&self) -> Option<&Mesh> {
+        if let Form::Mesh(mesh) = &self.0 { Some(mesh) } else { None }
+    }
+
+    pub(crate) fn as_mesh_mut(&mut self) -> Option<&mut Mesh> {
+        if let Form::Mesh(mesh) = &mut self.0 { Some(mesh) } else { None }
+    }
+
+    /// Whether the surface has an inside.
+    pub(crate) fn is_solid(&self) -> bool {
+        match &self.0 {
+            Form::Slab(bounds) => bounds.min.z != bounds.max.z,
+            Form::Round(..) => true,
+            Form::Mesh(mesh) => mesh.has_no_boundary(),
+        }
+    }
+
+    /// Where a whole line, which has no anchor, meets a primitive. A mesh gives nothing.
+    #[inline]
+    pub(crate) fn primitive_encounters<'a>(&self, line: Line<'a>) -> [Option<Encounter<'a>>; 2] {
+        let meetings = match &self.0 {
+            Form::Slab(bounds) => slab::meet(&line, *bounds),
+            Form::Round(round, _) => round.meet(&line),
+            Form::Mesh(_) => [None, None],
+        };
+        meetings.map(|meeting| {
+            Some(Encounter { meeting: meeting?, line, points: self.witness_points(None), triangle: None })
+        })
+    }
+
+    /// The points that the loci of meetings with this shape, or one of its triangles, refer to.
+    pub(crate) fn witness_points(&self, triangle: Option<u32>) -> [Vec3; 3] {
+        match (&self.0, triangle) {
+            (Form::Slab(bounds), _) => slab::witness_points(*bounds),
+            (Form::Mesh(mesh), Some(triangle)) => mesh.corners(triangle as usize),
+            _ => [Vec3::ZERO; 3],
+        }
+    }
+
+    /// The point of a primitive's surface nearest to `point`, which is close to it.
+    pub(crate) fn snap(&self, point: Vec3) -> Vec3 {
+        match &self.0 {
+            Form::Slab(bounds) => slab::snap(*bounds, point),
+            Form::Round(round, _) => round.snap(point),
+            Form::Mesh(_) => point,
+        }
+    }
+}
+
+impl From<Mesh> for Shape {
+    fn from(mesh: Mesh) -> Self {
+        Self(Form::Mesh(mesh))
+    }
+}

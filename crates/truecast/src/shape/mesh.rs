@@ -1,0 +1,222 @@
+//! Triangle meshes.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use super::attribute::Attribute;
+use super::boundary;
+use super::vertices::{Vertices, check_indices};
+use crate::Error;
+use crate::accel::{Fuzz, Quality, Tree};
+use crate::math::{Bounds, Vec2, Vec3};
+
+/// A list of triangles, open or closed. Clones share the data.
+///
+/// A triangle's front is the side from which its corners run anticlockwise. Triangles without area keep
+/// their numbers and are never hit. The tree is built when the mesh is first put to use.
+#[derive(Clone)]
+pub struct Mesh(Arc<Data>);
+
+#[derive(Clone)]
+struct Data {
+    vertices: Vertices,
+    triangles: Vec<[u32; 3]>,
+    bounds: Bounds,
+    quality: Quality,
+    normals: Option<Attribute<3>>,
+    uvs: Option<Attribute<2>>,
+    tree: OnceLock<Tree>,
+    has_no_boundary: OnceLock<bool>,
+}
+
+impl Mesh {
+    /// A mesh of up to 200 million triangles, each three indices into `vertices`.
+    pub fn new(vertices: impl Into<Vertices>, mut triangles: Vec<[u32; 3]>) -> Result<Self, Error> {
+        let vertices = vertices.into();
+        if triangles.len() > Tree::MAX_TRIANGLES {
+            return Err(Error::TooMany { what: "triangles in one mesh", limit: Tree::MAX_TRIANGLES });
+        }
+        vertices.check()?;
+        check_indices(&triangles, vertices.len())?;
+        triangles.shrink_to_fit();
+        Ok(Self(Arc::new(Data {
+            bounds: vertices.bounds_of(&triangles),
+            vertices,
+            triangles,
+            quality: Quality::Default,
+            normals: None,
+            uvs: None,
+            tree: OnceLock::new(),
+            has_no_boundary: OnceLock::new(),
+        })))
+    }
+
+    /// Adds normals for [`Scene::smooth_normal`](crate::Scene::smooth_normal).
+    ///
+    /// `corners` gives each triangle's three indices into `values`; with `None` there is one value per vertex.
+    pub fn with_normals(
+        mut self,
+        values: Vec<[f32; 3]>,
+        corners: Option<Vec<[u32; 3]>>,
+    ) -> Result<Self, Error> {
+        let normals = Attribute::new("normal", values, corners, self.vertex_count(), self.triangles().len())?;
+        Arc::make_mut(&mut self.0).normals = Some(normals);
+        Ok(self)
+    }
+
+    /// Adds texture coordinates for [`Scene::uv`](crate::Scene::uv), indexed as in [`with_normals`](Self::with_normals).
+    pub fn with_uvs(mut self, values: Vec<[f32; 2]>, corners: Option<Vec<[u32; 3]>>) -> Result<Self, Error> {
+        let uvs = Attribute::new("UV", values, corners, self.vertex_count(), self.triangles().len())?;
+        Arc::make_mut(&mut self.0).uvs = Some(uvs);
+        Ok(self)
+    }
+
+    /// Sets how much work goes into the tree.
+    pub fn with_quality(mut self, quality: Quality) -> Self {
+        if quality != self.0.quality {
+            let data = Arc::make_mut(&mut self.0);
+            (data.quality, data.tree) = (quality, OnceLock::new());
+        }
+        self
+    }
+
+    /// The same triangles on as many new vertices. A tree that is built already is refitted, not rebuilt.
+    ///
+    /// Answers stay exact whatever the motion. Queries slow down once neighbours have drifted far apart,
+    /// and then [`Mesh::new`] is the cure.
+    pub fn with_vertices(mut self, vertices: impl Into<Vertices>) -> Result<Self, Error> {
+        let vertices = self.check_replacement(vertices.into())?;
+        self.replace_vertices(vertices);
+        Ok(self)
+    }
+
+    pub(crate) fn check_replacement(&self, vertices: Vertices) -> Result<Vertices, Error> {
+        if vertices.len() != self.vertex_count() {
+            return Err(Error::WrongCount {
+                what: "vertices",
+                expected: self.vertex_count(),
+                found: vertices.len(),
+            });
+        }
+        vertices.check().map(|()| vertices)
+    }
+
+    pub(crate) fn replace_vertices(&mut self, checked: Vertices) {
+        let data = Arc::make_mut(&mut self.0);
+        (data.bounds, data.has_no_boundary) = (checked.bounds_of(&data.triangles), OnceLock::new());
+        if let Some(tree) = data.tree.get_mut() {
+            tree.refit(data.bounds, &|triangle| corners(&checked, data.triangles[triangle as usize]));
+        }
+        data.vertices = checked;
+    }
+
+    /// A mesh with the same number of triangles, and the same UVs, normals and quality, on other vertices.
+    #[allow(dead_code, reason = "for welding")]
+    pub(crate) fn reindexed(
+        &self,
+        vertices: impl Into<Vertices>,
+        triangles: Vec<[u32; 3]>,
+    ) -> Result<Self, Error> {
+        debug_assert_eq!(triangles.len(), self.triangles().len());
+        let mut mesh = Self::new(vertices, triangles)?.with_quality(self.0.quality);
+        let data = Arc::make_mut(&mut mesh.0);
+        data.normals = self.0.normals.as_ref().map(|normals| normals.detached_from(self.triangles()));
+        data.uvs = self.0.uvs.as_ref().map(|uvs| uvs.detached_from(self.triangles()));
+        Ok(mesh)
+    }
+
+    /// How many vertices there are, used or not.
+    pub fn vertex_count(&self) -> usize {
+        self.0.vertices.len()
+    }
+
+    /// A vertex's position.
+    ///
+    /// # Panics
+    /// If there is no such vertex, as indexing a slice does.
+    #[inline]
+    pub fn vertex(&self, index: usize) -> Vec3 {
+        self.0.vertices.get(index)
+    }
+
+    /// Each triangle's three vertices.
+    #[inline]
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.0.triangles
+    }
+
+    /// The positions of a triangle's corners.
+    ///
+    /// # Panics
+    /// If there is no such triangle, as indexing a slice does.
+    #[inline(always)]
+    pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
+        corners(&self.0.vertices, self.0.triangles[triangle])
+    }
+
+    /// The box around the triangles.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        self.0.bounds
+    }
+
+    pub(crate) fn quality(&self) -> Quality {
+        self.0.quality
+    }
+
+    /// The same for all clones of one mesh, and for no other living mesh.
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    #[inline(always)]
+    pub(crate) fn tree(&self) -> &Tree {
+        self.0.tree.get().unwrap_or_else(|| self.build_tree())
+    }
+
+    /// Builds outside the lock: a rayon thread that waited there could be holding up the build's own jobs.
+    #[cold]
+    fn build_tree(&self) -> &Tree {
+        let ids = 0..self.triangles().len() as u32;
+        let corners = |triangle: u32| self.corners(triangle as usize);
+        let tree = Tree::build(&[ids], &corners, self.0.bounds, Fuzz::default(), self.0.quality);
+        self.0.tree.get_or_init(|| tree)
+    }
+
+    pub(crate) fn has_no_boundary(&self) -> bool {
+        *self.0.has_no_boundary.get_or_init(|| boundary::is_absent(self))
+    }
+
+    pub(crate) fn uv_at(&self, triangle: u32, barycentrics: [f64; 2]) -> Option<Vec2> {
+        Some(self.0.uvs.as_ref()?.at(self.triangles(), triangle, barycentrics)?.into())
+    }
+
+    pub(crate) fn normal_at(&self, triangle: u32, barycentrics: [f64; 2]) -> Option<Vec3> {
+        Vec3::from(self.0.normals.as_ref()?.at(self.triangles(), triangle, barycentrics)?).try_normalize()
+    }
+
+    pub(crate) fn memory_bytes(&self) -> usize {
+        let Data { vertices, triangles, normals, uvs, tree, .. } = &*self.0;
+        size_of::<Data>()
+            + vertices.memory_bytes()
+            + size_of_val(triangles.as_slice())
+            + normals.as_ref().map_or(0, Attribute::memory_bytes)
+            + uvs.as_ref().map_or(0, Attribute::memory_bytes)
+            + tree.get().map_or(0, Tree::memory_bytes)
+    }
+}
+
+#[inline(always)]
+fn corners(vertices: &Vertices, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
+    [vertices.get(a as usize), vertices.get(b as usize), vertices.get(c as usize)]
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (vertices, triangles) = (self.vertex_count(), self.triangles().len());
+        f.debug_struct("Mesh")
+            .field("vertices", &vertices)
+            .field("triangles", &triangles)
+            .finish_non_exhaustive()
+    }
+}

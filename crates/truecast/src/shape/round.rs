@@ -1,0 +1,146 @@
+//! A line against a sphere, a capsule or a cylinder.
+//!
+//! Whether the line misses, touches or passes through is decided exactly, and so is the side that its origin
+//! and end are on. The crossings are irrational, so they are rounded, and then made to agree with those facts.
+
+use std::cmp::Ordering;
+
+use super::Line;
+use super::meeting::{Meeting, Meetings};
+use super::parameter::Parameter;
+use super::quadric::{
+    Passage, Span, cap_side, is_nearest_between_caps, point_side, through_ball, through_tube,
+};
+use crate::math::exact::Scaled;
+use crate::math::{Bounds, Vec3, greater, lesser};
+
+/// All points within `radius` of the Y axis from `-half` to `half`, with round or flat ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Round {
+    pub(crate) radius: f64,
+    /// Zero for a sphere.
+    pub(crate) half: f64,
+    pub(crate) flat_ends: bool,
+}
+
+impl Round {
+    pub(super) fn meet(&self, line: &Line<'_>) -> Meetings {
+        let span = if self.flat_ends { self.cylinder_span(line) } else { self.capsule_span(line) };
+        let Some(mut span) = span else { return [None, None] };
+        span.agree_with(0.0, self.side(line.origin));
+        if let Some(end) = line.end {
+            span.agree_with(1.0, self.side(end));
+        }
+        let normal = |t: f64, cap: f64| if cap == 0.0 { self.curved_normal(line, t) } else { Vec3::Y * cap };
+        let (start, end) = (Parameter::given(span.start), Parameter::given(span.end));
+        let (first_normal, last_normal) = (normal(span.start, span.caps[0]), normal(span.end, span.caps[1]));
+        match span.passage {
+            Passage::Through => {
+                [Some(Meeting::entering(start, first_normal)), Some(Meeting::leaving(end, last_normal))]
+            }
+            Passage::Touch => [Some(Meeting::grazing(start, None, first_normal)), None],
+            Passage::Along => [Some(Meeting::grazing(start, Some(end), first_normal)), None],
+        }
+    }
+
+    pub(super) fn bounds(&self) -> Bounds {
+        let top = if self.flat_ends { self.half } else { self.half + self.radius };
+        let rounded_down =
+            !self.flat_ends && (top - self.half < self.radius || top - self.radius < self.half);
+        Bounds::around(
+            Vec3::ZERO,
+            Vec3::new(self.radius, if rounded_down { top.next_up() } else { top }, self.radius),
+        )
+    }
+
+    /// The point of the axis that the curved surface near `point` is centred on.
+    fn center_near(&self, point: Vec3) -> Vec3 {
+        Vec3::Y * if self.flat_ends { point.y } else { point.y.clamp(-self.half, self.half) }
+    }
+
+    fn curved_normal(&self, line: &Line<'_>, t: f64) -> Vec3 {
+        let point = line.at(t);
+        // From so far that the point rounds onto the axis, the surface faces the ray for all that `f64` can tell.
+        (point - self.center_near(point))
+            .try_normalize()
+            .or((-line.direction).try_normalize())
+            .unwrap_or(Vec3::Y)
+    }
+
+    /// The point of the surface nearest to `point`, which is close to it.
+    pub(super) fn snap(&self, point: Vec3) -> Vec3 {
+        let center = self.center_near(point);
+        let radial = point - center;
+        if self.flat_ends && (point.y.abs() - self.half).abs() <= (radial.length() - self.radius).abs() {
+            return Vec3::new(point.x, self.half.copysign(point.y), point.z);
+        }
+        radial.try_normalize().map_or(point, |outward| center + outward * self.radius)
+    }
+
+    /// `Less` inside, `Equal` on the surface, `Greater` outside.
+    fn side(&self, point: Vec3) -> Ordering {
+        let radial = point_side(point, self.center_near(point), self.radius);
+        if self.flat_ends { radial.max(point.y.abs().total_cmp(&self.half)) } else { radial }
+    }
+
+    fn is_parallel(line: &Line<'_>) -> bool {
+        line.direction.x == 0.0 && line.direction.z == 0.0
+    }
+
+    /// The line's parameters at the planes of the two ends, in its order. It must not be level.
+    fn cap_crossings(&self, line: &Line<'_>) -> [f64; 2] {
+        let first = -self.half.copysign(line.direction.y);
+        [first, -first].map(|height| Scaled::from(height - line.origin.y).over(line.direction.y.into()))
+    }
+
+    fn capsule_span(&self, line: &Line<'_>) -> Option<Span> {
+        let ball = |height: f64| through_ball(line, Vec3::Y * height, self.radius);
+        if self.half == 0.0 {
+            return ball(0.0);
+        }
+        let body = if Self::is_parallel(line) {
+            None
+        } else {
+            Self { flat_ends: true, ..*self }.cylinder_span(line)
+        };
+        let mut span = [ball(-self.half), ball(self.half), body].into_iter().flatten().reduce(Span::union)?;
+        if Self::is_parallel(line) && span.passage == Passage::Touch {
+            span.passage = Passage::Along;
+        }
+        Some(Span { caps: [0.0; 2], ..span })
+    }
+
+    fn cylinder_span(&self, line: &Line<'_>) -> Option<Span> {
+        let rise = line.direction.y;
+        if rise == 0.0 {
+            let (height, span) = (line.origin.y, through_tube(line, self.radius)?);
+            return match height.abs().total_cmp(&self.half) {
+                Ordering::Less => Some(span),
+                Ordering::Equal => Some(Span { passage: Passage::Along, caps: [height.signum(); 2], ..span }),
+                Ordering::Greater => None,
+            };
+        }
+        let (planes, caps) = (self.cap_crossings(line), [-rise.signum(), rise.signum()]);
+        if Self::is_parallel(line) {
+            return match point_side(line.origin, Vec3::Y * line.origin.y, self.radius) {
+                Ordering::Less => Some(Span::new(planes, caps, Passage::Through)),
+                Ordering::Equal => Some(Span::new(planes, [0.0; 2], Passage::Along)),
+                Ordering::Greater => None,
+            };
+        }
+        let tube = through_tube(line, self.radius)?;
+        let sides = caps.map(|cap| cap_side(line, cap * self.half, self.radius));
+        let has_middle = is_nearest_between_caps(line, self.half);
+        if tube.passage == Passage::Touch {
+            return has_middle.then_some(tube);
+        }
+        if !has_middle && sides.iter().all(|side| side.is_ge()) {
+            let rim = sides.iter().position(|side| side.is_eq())?;
+            return Some(Span::new([planes[rim]; 2], [caps[rim]; 2], Passage::Touch));
+        }
+        let wall = |t: f64| lesser(greater(t, planes[0]), planes[1]);
+        let end = |at: usize, t: f64| if sides[at].is_le() { (planes[at], caps[at]) } else { (wall(t), 0.0) };
+        let (first, last) = (end(0, tube.start), end(1, tube.end));
+        Some(Span::new([first.0, last.0], [first.1, last.1], Passage::Through))
+    }
+}

@@ -1,0 +1,98 @@
+//! A mesh's vertices, in the precision that they were given in.
+
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::math::{Bounds, Vec3, is_supported};
+
+/// Lists are checked in runs of this many, which threads share.
+pub(super) const RUN: usize = 1 << 14;
+
+/// Vertex positions in `f32` or `f64`, kept exactly. Made from a `Vec` of `[f32; 3]`, `[f64; 3]` or [`Vec3`].
+#[derive(Clone, Debug)]
+pub struct Vertices(Precision);
+
+#[derive(Clone, Debug)]
+enum Precision {
+    Single(Vec<[f32; 3]>),
+    Double(Vec<[f64; 3]>),
+}
+
+impl Vertices {
+    pub(super) fn len(&self) -> usize {
+        match &self.0 {
+            Precision::Single(vertices) => vertices.len(),
+            Precision::Double(vertices) => vertices.len(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, index: usize) -> Vec3 {
+        match &self.0 {
+            Precision::Single(vertices) => vertices[index].into(),
+            Precision::Double(vertices) => vertices[index].into(),
+        }
+    }
+
+    pub(super) fn memory_bytes(&self) -> usize {
+        match &self.0 {
+            Precision::Single(vertices) => vertices.capacity() * size_of::<[f32; 3]>(),
+            Precision::Double(vertices) => vertices.capacity() * size_of::<[f64; 3]>(),
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        match (0..self.len())
+            .into_par_iter()
+            .with_min_len(RUN)
+            .find_first(|&vertex| !is_supported(self.get(vertex)))
+        {
+            Some(vertex) => Err(Error::BadVertex { vertex, value: self.get(vertex) }),
+            None => Ok(()),
+        }
+    }
+
+    /// The box around the vertices that `triangles` use. Files often share one list between meshes.
+    pub(super) fn bounds_of(&self, triangles: &[[u32; 3]]) -> Bounds {
+        let of_run =
+            |run: &[[u32; 3]]| run.as_flattened().iter().map(|&vertex| self.get(vertex as usize)).collect();
+        let bounds = triangles.par_chunks(RUN).map(of_run).reduce(|| Bounds::EMPTY, Bounds::union);
+        Bounds { min: bounds.min + Vec3::ZERO, max: bounds.max + Vec3::ZERO }
+    }
+}
+
+impl From<Vec<[f32; 3]>> for Vertices {
+    fn from(mut vertices: Vec<[f32; 3]>) -> Self {
+        vertices.shrink_to_fit();
+        Self(Precision::Single(vertices))
+    }
+}
+
+impl From<Vec<[f64; 3]>> for Vertices {
+    fn from(mut vertices: Vec<[f64; 3]>) -> Self {
+        vertices.shrink_to_fit();
+        Self(Precision::Double(vertices))
+    }
+}
+
+impl From<Vec<Vec3>> for Vertices {
+    fn from(vertices: Vec<Vec3>) -> Self {
+        vertices.into_iter().map(Vec3::to_array).collect::<Vec<_>>().into()
+    }
+}
+
+/// Checks that every corner names one of `count` values.
+pub(super) fn check_indices(triangles: &[[u32; 3]], count: usize) -> Result<(), Error> {
+    let highest = triangles.par_chunks(RUN).filter_map(|run| run.as_flattened().iter().copied().max()).max();
+    if highest.is_none_or(|highest| (highest as usize) < count) {
+        return Ok(());
+    }
+    let mut corners = triangles.as_flattened().iter().enumerate();
+    corners.try_for_each(|(place, &index)| {
+        if (index as usize) < count {
+            Ok(())
+        } else {
+            Err(Error::BadIndex { triangle: place / 3, index, count })
+        }
+    })
+}
