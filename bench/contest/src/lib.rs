@@ -1,0 +1,87 @@
+//! The data that every engine is given and gives back.
+//!
+//! The rivals are a shared library with compiler settings of its own, so all of it has a C layout.
+
+pub mod heap;
+mod slice;
+
+use std::ffi::c_void;
+
+pub use slice::Slice;
+
+/// An indexed triangle mesh.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Triangles<'a> {
+    pub vertices: Slice<'a, [f32; 3]>,
+    pub indices: Slice<'a, [u32; 3]>,
+}
+
+/// A set of rays or segments.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Rays<'a> {
+    pub origins: Slice<'a, [f32; 3]>,
+    /// Unit directions for first-hit queries, and end points for any-hit queries.
+    pub aims: Slice<'a, [f32; 3]>,
+    /// A hint for engines that ask: neighbours in the set take nearly the same path.
+    pub coherent: bool,
+}
+
+impl<'a> Rays<'a> {
+    /// Each origin with its aim.
+    pub fn iter(&self) -> impl Iterator<Item = ([f32; 3], [f32; 3])> + use<'a> {
+        self.origins.get().iter().copied().zip(self.aims.get().iter().copied())
+    }
+}
+
+/// The first hit of one ray.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Answer {
+    /// Infinite for a miss.
+    pub distance: f32,
+    pub triangle: u32,
+    /// The weights of corners 1 and 2, or NaN from an engine that does not give them.
+    pub barycentrics: [f32; 2],
+    /// Of any length, on either side.
+    pub normal: [f32; 3],
+}
+
+impl Answer {
+    pub const MISS: Self =
+        Self { distance: f32::INFINITY, triangle: u32::MAX, barycentrics: [0.0; 2], normal: [0.0; 3] };
+
+    pub fn is_hit(&self) -> bool {
+        self.distance < f32::INFINITY
+    }
+}
+
+/// Where an instance is.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Pose {
+    pub translation: [f32; 3],
+    /// A unit quaternion: x, y, z, w.
+    pub rotation: [f32; 4],
+}
+
+/// The name of the rivals' one exported symbol, an [`Exports`].
+pub const EXPORTS: &str = "TRUECAST_RIVALS";
+
+/// The rivals' entry points.
+///
+/// A handle is null if the named rival cannot run on this CPU, and is valid until freed. An output pointer has
+/// room for one element a ray.
+#[repr(C)]
+pub struct Exports {
+    pub new_caster: extern "C" fn(name: Slice<u8>, Triangles) -> *mut c_void,
+    pub first: unsafe extern "C" fn(caster: *mut c_void, Rays, answers: *mut Answer),
+    pub any: unsafe extern "C" fn(caster: *mut c_void, Rays, blocked: *mut bool),
+    pub free_caster: unsafe extern "C" fn(caster: *mut c_void),
+    /// The bytes that a new caster would hold.
+    pub caster_bytes: extern "C" fn(name: Slice<u8>, Triangles) -> usize,
+    pub new_swarm: extern "C" fn(name: Slice<u8>, Triangles, Slice<Pose>) -> *mut c_void,
+    pub frame: unsafe extern "C" fn(swarm: *mut c_void, Slice<Pose>, Rays, answers: *mut Answer),
+    pub free_swarm: unsafe extern "C" fn(swarm: *mut c_void),
+}

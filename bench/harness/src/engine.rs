@@ -1,0 +1,60 @@
+//! What the suites ask of an engine.
+
+use std::path::Path;
+
+use anyhow::Result;
+use contest::{Answer, Pose, Rays};
+
+use crate::Model;
+
+/// How rays are handed to an engine that offers a choice.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Calls {
+    Single,
+    Batch,
+}
+
+/// A still model. It keeps the results of its last query, so converting them is not timed.
+pub trait Caster {
+    fn first(&mut self, rays: Rays, calls: Calls);
+    fn any(&mut self, segments: Rays);
+    /// The results of the last `first`.
+    fn answers(&self) -> Vec<Answer>;
+    /// The results of the last `any`.
+    fn blocked(&self) -> &[bool];
+}
+
+/// Moving instances of one model.
+pub trait Swarm {
+    /// Moves every instance, then casts the rays one by one.
+    fn frame(&mut self, poses: &[Pose], rays: Rays);
+    /// The results of the last `frame`.
+    fn answers(&self) -> Vec<Answer>;
+}
+
+/// Truecast's build presets.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Preset {
+    Fast,
+    Default,
+    High,
+}
+
+impl Preset {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Fast => "truecast-fast",
+            Self::Default => "truecast",
+            Self::High => "truecast-high",
+        }
+    }
+}
+
+/// The engine under test.
+pub trait Subject {
+    /// Settings that bear on the figures, for the heading.
+    fn describe(&self) -> String;
+    fn load(&self, path: &Path) -> Result<Model>;
+    fn caster(&self, model: &Model, preset: Preset) -> Box<dyn Caster + Send>;
+    fn swarm(&self, model: &Model, poses: &[Pose]) -> Box<dyn Swarm>;
+}

@@ -1,0 +1,66 @@
+//! The command line.
+
+use anyhow::{Result, bail};
+use clap::{Parser, ValueEnum};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Suite {
+    /// single-camera, single-bounce, batch-camera, batch-bounce, batch-shadow, build, memory, leaks
+    Rays,
+    /// moving, threads
+    Scene,
+}
+
+/// Runs Truecast beside its rivals. A ratio above 1 means that Truecast is better.
+#[derive(Parser)]
+#[command(name = "bench/run", bin_name = "bench/run")]
+pub struct Options {
+    pub suite: Suite,
+    /// Files, or generated:room, generated:scan, generated:large, generated:huge [default: the first three]
+    pub scenes: Vec<String>,
+    /// Print a line of JSON for each row
+    #[arg(long)]
+    pub json: bool,
+    /// Run only these workloads
+    #[arg(long = "workload", short, value_delimiter = ',', value_name = "NAME")]
+    pub workloads: Vec<String>,
+    /// Run only these peers
+    #[arg(long = "peer", short, value_delimiter = ',', value_name = "NAME")]
+    pub peers: Vec<String>,
+    /// The same rays, but three rounds, each workload's closest rivals only, and fewer frames and leak rays
+    #[arg(long, short)]
+    pub quick: bool,
+    /// Timed rounds [default: 7]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: Option<u16>,
+    /// Repeat each workload for this long with Truecast alone, for a profiler
+    #[arg(long = "loop", value_name = "SECONDS")]
+    pub alone: Option<f64>,
+}
+
+impl Options {
+    pub fn rounds(&self) -> usize {
+        self.rounds.map_or(if self.quick { 3 } else { 7 }, usize::from)
+    }
+
+    pub fn runs(&self, workload: &str) -> bool {
+        self.workloads.is_empty() || self.workloads.iter().any(|name| name == workload)
+    }
+
+    /// Whether to run a peer. `closest` says that a quick run includes it.
+    pub fn faces(&self, peer: &str, closest: bool) -> bool {
+        let chosen = self.peers.iter().any(|name| name == peer);
+        self.alone.is_none() && (chosen || self.peers.is_empty() && (closest || !self.quick))
+    }
+
+    /// Refuses names that the suite does not have, since they would silently select nothing.
+    pub fn check(&self, workloads: &[&str], peers: &[&str]) -> Result<()> {
+        for (kind, chosen, known) in [("workload", &self.workloads, workloads), ("peer", &self.peers, peers)]
+        {
+            if let Some(name) = chosen.iter().find(|name| !known.contains(&name.as_str())) {
+                bail!("this suite has no {kind} {name:?}; it has {}", known.join(", "));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! Prints rows as they are measured, as a table or as lines of JSON.
+
+use std::io::{Result, Write, stdout};
+
+use serde_json::json;
+
+/// f32 rivals get a few rays in a million wrong. More than this share means that the comparison is in doubt.
+const SUSPECT_DIFFERENCE: f64 = 1e-3;
+
+/// Truecast against one peer on one workload.
+#[derive(Default)]
+pub struct Row {
+    pub workload: &'static str,
+    pub peer: &'static str,
+    /// Which setting or sub-case this is, where a workload has several.
+    pub case: String,
+    pub ratio: f64,
+    pub ours: f64,
+    pub theirs: f64,
+    pub unit: &'static str,
+    pub hit_rate: Option<f64>,
+    /// The share of rays on which the two disagree.
+    pub differ: Option<f64>,
+}
+
+pub struct Report {
+    json: bool,
+    scene: String,
+    rows: Vec<Row>,
+}
+
+impl Report {
+    pub fn new(json: bool) -> Self {
+        Self { json, scene: String::new(), rows: Vec::new() }
+    }
+
+    /// A remark for people, kept out of the JSON.
+    pub fn note(&self, text: &str) -> Result<()> {
+        if self.json { writeln!(std::io::stderr(), "{text}") } else { writeln!(stdout(), "{text}") }
+    }
+
+    pub fn scene(&mut self, name: &str, about: &str) -> Result<()> {
+        self.scene = name.into();
+        self.note(&format!("\n{}: {about}", name.escape_debug()))?;
+        if self.json {
+            return Ok(());
+        }
+        line(["workload", "peer", "ratio", "Truecast", "peer", "unit", "hit", "differ", ""])
+    }
+
+    pub fn row(&mut self, row: Row) -> Result<()> {
+        let Row { workload, peer, ref case, ratio, ours, theirs, unit, hit_rate, differ } = row;
+        if self.json {
+            let object = json!({
+                "scene": self.scene, "workload": workload, "peer": peer, "ratio": ratio, "case": case,
+                "ours": ours, "theirs": theirs, "unit": unit, "hit_rate": hit_rate, "differ": differ,
+            });
+            writeln!(stdout(), "{object}")?;
+        } else {
+            let [ratio, ours, theirs] = [format!("{ratio:.2}"), figure(ours), figure(theirs)];
+            let hit = hit_rate.map_or(String::new(), |share| format!("{:.0}%", 100.0 * share));
+            let differ = differ.map_or(String::new(), |share| format!("{:.4}%", 100.0 * share));
+            line([workload, peer, &ratio, &ours, &theirs, unit, &hit, &differ, case])?;
+        }
+        if let Some(share) = differ.filter(|&share| share > SUSPECT_DIFFERENCE) {
+            eprintln!("warning: {workload}: {peer} and Truecast differ on {:.2}% of rays", 100.0 * share);
+        }
+        self.rows.push(row);
+        Ok(())
+    }
+
+    /// Truecast's figure with no peer beside it.
+    pub fn alone(&self, workload: &str, ours: f64, unit: &str) -> Result<()> {
+        if self.json {
+            let object = json!({ "scene": self.scene, "workload": workload, "ours": ours, "unit": unit });
+            return writeln!(stdout(), "{object}");
+        }
+        line([workload, "", "", &figure(ours), "", unit, "", "", ""])
+    }
+
+    /// The geometric mean and the lowest ratio of each row that several scenes have.
+    pub fn summary(&self) -> Result<()> {
+        let key = |row: &Row| (row.workload, row.peer, row.case.clone());
+        let mut heading = Some("\nover all scenes                     mean  lowest");
+        for (index, row) in self.rows.iter().enumerate() {
+            let ratios: Vec<_> =
+                self.rows.iter().filter(|other| key(other) == key(row)).map(|row| row.ratio).collect();
+            if self.json || ratios.len() < 2 || self.rows[..index].iter().any(|other| key(other) == key(row))
+            {
+                continue;
+            }
+            if let Some(heading) = heading.take() {
+                self.note(heading)?;
+            }
+            let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+            let lowest = ratios.into_iter().fold(f64::INFINITY, f64::min);
+            let Row { workload, peer, case, .. } = row;
+            self.note(format!("{workload:<14} {peer:<16} {mean:>8.2} {lowest:>7.2}  {case}").trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+fn line([workload, peer, ratio, ours, theirs, unit, hit, differ, case]: [&str; 9]) -> Result<()> {
+    let text = format!(
+        "{workload:<14} {peer:<16} {ratio:>8} {ours:>9} {theirs:>9}  {unit:<14} {hit:>4} {differ:>9}  {case}"
+    );
+    writeln!(stdout(), "{}", text.trim_end())
+}
+
+fn figure(value: f64) -> String {
+    if value.fract() == 0.0 || value >= 100.0 { format!("{value:.0}") } else { format!("{value:.2}") }
+}

@@ -1,0 +1,108 @@
+//! Loads the rivals' shared library and presents it as [`Caster`] and [`Swarm`].
+
+use std::ffi::c_void;
+
+use anyhow::{Context, Result};
+use contest::{Answer, Exports, Pose, Rays};
+
+use crate::{Calls, Caster, Model, Swarm};
+
+#[derive(Clone, Copy)]
+pub struct Rivals(&'static Exports);
+
+impl Rivals {
+    /// Finds the library where `bench/run` builds it, beside this program's folder.
+    pub fn load() -> Result<Self> {
+        let mut path = std::env::current_exe()?;
+        path.pop();
+        path.set_file_name("rivals");
+        path.push(libloading::library_filename("rivals"));
+        // SAFETY: the library is built from this workspace, where the symbol is an `Exports`. It is never
+        // unloaded.
+        unsafe {
+            let library =
+                libloading::Library::new(&path).context("the rivals are not built: use bench/run")?;
+            let exports = Box::leak(Box::new(library)).get::<*const Exports>(contest::EXPORTS.as_bytes())?;
+            Ok(Self(&**exports))
+        }
+    }
+
+    /// `None` if this CPU cannot run the rival.
+    pub fn caster(self, name: &str, model: &Model) -> Option<Box<dyn Caster>> {
+        let handle = (self.0.new_caster)(name.as_bytes().into(), model.whole.triangles());
+        if handle.is_null() {
+            return None;
+        }
+        Some(Box::new(RivalCaster { exports: self.0, handle, answers: Vec::new(), blocked: Vec::new() }))
+    }
+
+    pub fn caster_bytes(self, name: &str, model: &Model) -> usize {
+        (self.0.caster_bytes)(name.as_bytes().into(), model.whole.triangles())
+    }
+
+    pub fn swarm(self, name: &str, model: &Model, poses: &[Pose]) -> Box<dyn Swarm> {
+        let handle = (self.0.new_swarm)(name.as_bytes().into(), model.whole.triangles(), poses.into());
+        Box::new(RivalSwarm { exports: self.0, handle, answers: Vec::new() })
+    }
+}
+
+struct RivalCaster {
+    exports: &'static Exports,
+    handle: *mut c_void,
+    answers: Vec<Answer>,
+    blocked: Vec<bool>,
+}
+
+impl Caster for RivalCaster {
+    fn first(&mut self, rays: Rays, _: Calls) {
+        self.answers.resize(rays.origins.get().len(), Answer::MISS);
+        // SAFETY: the handle is live and the output has room.
+        unsafe { (self.exports.first)(self.handle, rays, self.answers.as_mut_ptr()) }
+    }
+
+    fn any(&mut self, segments: Rays) {
+        self.blocked.resize(segments.origins.get().len(), false);
+        // SAFETY: the handle is live and the output has room.
+        unsafe { (self.exports.any)(self.handle, segments, self.blocked.as_mut_ptr()) }
+    }
+
+    fn answers(&self) -> Vec<Answer> {
+        self.answers.clone()
+    }
+
+    fn blocked(&self) -> &[bool] {
+        &self.blocked
+    }
+}
+
+impl Drop for RivalCaster {
+    fn drop(&mut self) {
+        // SAFETY: the handle is live, and is not used again.
+        unsafe { (self.exports.free_caster)(self.handle) }
+    }
+}
+
+struct RivalSwarm {
+    exports: &'static Exports,
+    handle: *mut c_void,
+    answers: Vec<Answer>,
+}
+
+impl Swarm for RivalSwarm {
+    fn frame(&mut self, poses: &[Pose], rays: Rays) {
+        self.answers.resize(rays.origins.get().len(), Answer::MISS);
+        // SAFETY: the handle is live and the output has room.
+        unsafe { (self.exports.frame)(self.handle, poses.into(), rays, self.answers.as_mut_ptr()) }
+    }
+
+    fn answers(&self) -> Vec<Answer> {
+        self.answers.clone()
+    }
+}
+
+impl Drop for RivalSwarm {
+    fn drop(&mut self) {
+        // SAFETY: the handle is live, and is not used again.
+        unsafe { (self.exports.free_swarm)(self.handle) }
+    }
+}

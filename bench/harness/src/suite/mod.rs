@@ -1,0 +1,57 @@
+//! The suites. Each is a module with a `run` function, and a variant of [`Suite`].
+
+mod moving;
+mod rays;
+mod threads;
+
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+
+use crate::options::{Options, Suite};
+use crate::report::Report;
+use crate::rivals::Rivals;
+use crate::{Model, Subject, generate};
+
+/// What every suite works with.
+struct Bench<'a> {
+    subject: &'a (dyn Subject + Sync),
+    rivals: Rivals,
+    options: &'a Options,
+    report: Report,
+}
+
+pub fn run(subject: &(dyn Subject + Sync), options: &Options) -> Result<()> {
+    let mut bench = Bench { subject, rivals: Rivals::load()?, options, report: Report::new(options.json) };
+    bench.report.note(&subject.describe())?;
+    match options.suite {
+        Suite::Rays => rays::run(&mut bench)?,
+        Suite::Scene => {
+            options.check(&["moving", "threads"], &["parry", "embree", threads::PEER])?;
+            moving::run(&mut bench)?;
+            threads::run(&mut bench)?;
+        }
+    }
+    Ok(bench.report.summary()?)
+}
+
+impl Bench<'_> {
+    /// Loads each scene on the command line in turn, or the generated ones.
+    fn each_model(&mut self, mut measure: impl FnMut(&mut Self, &Model) -> Result<()>) -> Result<()> {
+        let mut names: Vec<_> = self.options.scenes.iter().map(String::as_str).collect();
+        if names.is_empty() {
+            names.extend(if self.options.quick { &generate::DEFAULTS[..1] } else { &generate::DEFAULTS });
+        }
+        for name in names {
+            let model = match name.strip_prefix(generate::PREFIX) {
+                Some(name) => generate::model(name),
+                None => self.subject.load(Path::new(name)),
+            };
+            let model = model.with_context(|| format!("cannot load {name:?}"))?;
+            let about = format!("{} triangles, {} object(s)", model.triangle_count(), model.pieces.len());
+            self.report.scene(name, &about)?;
+            measure(self, &model).with_context(|| format!("in {name:?}"))?;
+        }
+        Ok(())
+    }
+}

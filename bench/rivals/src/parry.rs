@@ -1,0 +1,88 @@
+//! parry: a `TriMesh`, and a `Bvh` over its instances kept up the way rapier's broad phase does it.
+
+use contest::{Answer, Pose, Rays, Triangles};
+use parry3d::math::{self, Rotation};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
+use parry3d::query::{Ray, RayCast, RayIntersection};
+use parry3d::shape::TriMesh;
+
+use crate::{Caster, Swarm, span};
+
+pub fn mesh(mesh: Triangles) -> TriMesh {
+    let vertices = mesh.vertices.get().iter().map(|&vertex| vertex.into()).collect();
+    TriMesh::new(vertices, mesh.indices.get().to_vec()).expect("the mesh has triangles")
+}
+
+/// parry's hits have no barycentrics, and it is not charged for working them out.
+fn answer(hit: Option<RayIntersection>) -> Answer {
+    hit.map_or(Answer::MISS, |hit| Answer {
+        distance: hit.time_of_impact,
+        triangle: hit.subshape,
+        barycentrics: [f32::NAN; 2],
+        normal: hit.normal.into(),
+    })
+}
+
+impl Caster for TriMesh {
+    fn first(&self, rays: Rays, answers: &mut [Answer]) {
+        for ((origin, direction), out) in rays.iter().zip(answers) {
+            let ray = Ray::new(origin.into(), direction.into());
+            *out = answer(self.cast_local_ray_and_get_normal(&ray, f32::MAX, false));
+        }
+    }
+
+    fn any(&self, segments: Rays, blocked: &mut [bool]) {
+        for ((from, to), blocked) in segments.iter().zip(blocked) {
+            *blocked = self.intersects_local_ray(&Ray::new(from.into(), span(from, to).into()), 1.0);
+        }
+    }
+}
+
+pub struct Instances {
+    mesh: TriMesh,
+    poses: Vec<math::Pose>,
+    tree: Bvh,
+    workspace: BvhWorkspace,
+    /// The frames from one call of `optimize_incremental` to the next.
+    period: u32,
+    frame: u32,
+}
+
+fn convert(pose: &Pose) -> math::Pose {
+    math::Pose::from_parts(pose.translation.into(), Rotation::from_array(pose.rotation))
+}
+
+impl Instances {
+    pub fn new(triangles: Triangles, poses: &[Pose], period: u32) -> Self {
+        let mesh = mesh(triangles);
+        let poses: Vec<_> = poses.iter().map(convert).collect();
+        let boxes: Vec<_> = poses.iter().map(|pose| mesh.aabb(pose)).collect();
+        let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
+        Self { mesh, poses, tree, workspace: BvhWorkspace::default(), period, frame: 0 }
+    }
+}
+
+impl Swarm for Instances {
+    fn frame(&mut self, poses: &[Pose], rays: Rays, answers: &mut [Answer]) {
+        let local = self.mesh.local_aabb();
+        for (index, (stored, pose)) in self.poses.iter_mut().zip(poses).enumerate() {
+            *stored = convert(pose);
+            self.tree.insert_or_update_partially(local.transform_by(stored), index as u32, 0.0);
+        }
+        self.frame += 1;
+        if self.frame.is_multiple_of(self.period) {
+            self.tree.optimize_incremental(&mut self.workspace);
+        }
+        self.tree.refit(&mut self.workspace);
+
+        for ((origin, direction), out) in rays.iter().zip(answers) {
+            let ray = Ray::new(origin.into(), direction.into());
+            let hit = self.tree.find_best(
+                f32::MAX,
+                |node, limit| node.cast_ray(&ray, limit),
+                |at, limit| self.mesh.cast_ray_and_get_normal(&self.poses[at as usize], &ray, limit, false),
+            );
+            *out = answer(hit.map(|(_, hit)| hit));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! A still scene. Making rays from the f32 arrays is timed, as filling their own is for the rivals.
+
+use std::collections::HashMap;
+
+use contest::{Answer, Rays};
+use harness::{Calls, Caster, Model, Preset};
+use truecast::{Filter, Hit, Object, ObjectId, Quality, Ray, RayArrays, Scene};
+
+pub struct Still {
+    scene: Scene,
+    /// Each object, with its number of triangles.
+    objects: Vec<(ObjectId, usize)>,
+    hits: Vec<Option<Hit>>,
+    blocked: Vec<bool>,
+}
+
+impl Still {
+    pub fn new(model: &Model, preset: Preset) -> Self {
+        let quality = match preset {
+            Preset::Fast => Quality::Fast,
+            Preset::Default => Quality::Default,
+            Preset::High => Quality::High,
+        };
+        let mut scene = Scene::new();
+        let objects =
+            model.pieces.iter().map(|piece| Object::new("", crate::mesh(piece).with_quality(quality)));
+        let ids = scene.add_all(objects).expect("the model is valid");
+        let objects = ids.into_iter().zip(model.pieces.iter().map(|piece| piece.indices.len())).collect();
+        Self { scene, objects, hits: Vec::new(), blocked: Vec::new() }
+    }
+}
+
+pub fn cast_singly(scene: &Scene, rays: Rays, hits: &mut Vec<Option<Hit>>) {
+    let filter = Filter::new();
+    hits.clear();
+    hits.extend(rays.iter().map(|(origin, direction)| {
+        scene.cast(&Ray::new(origin, direction).expect("the rays are valid"), &filter)
+    }));
+}
+
+impl Caster for Still {
+    fn first(&mut self, rays: Rays, calls: Calls) {
+        match calls {
+            Calls::Single => cast_singly(&self.scene, rays, &mut self.hits),
+            Calls::Batch => {
+                let rays = RayArrays::new(rays.origins.get(), rays.aims.get()).expect("the rays are valid");
+                self.scene.cast_batch(&rays, &Filter::new(), &mut self.hits);
+            }
+        }
+    }
+
+    fn any(&mut self, segments: Rays) {
+        let rays =
+            RayArrays::segments(segments.origins.get(), segments.aims.get()).expect("the rays are valid");
+        self.scene.cast_any_batch(&rays, &Filter::new(), &mut self.blocked);
+    }
+
+    fn answers(&self) -> Vec<Answer> {
+        let mut next = 0;
+        let mut first_triangles = HashMap::new();
+        for &(id, count) in &self.objects {
+            first_triangles.insert(id, next as u32);
+            next += count;
+        }
+        let convert = |hit: &Hit| crate::answer(hit, first_triangles[&hit.object]);
+        self.hits.iter().map(|hit| hit.as_ref().map_or(Answer::MISS, convert)).collect()
+    }
+
+    fn blocked(&self) -> &[bool] {
+        &self.blocked
+    }
+}
