@@ -26,6 +26,6 @@ pub use error::Error;
 pub use math::{Bounds, Camera, MAX_COORDINATE, Quat, Ray, Scanner, Transform, Vec2, Vec3};
 pub use scene::{
     Candidate, Channel, Crossing, CrossingKind, Cull, Filter, Hit, HitList, Object, ObjectId, RayArrays,
-    Response, Scalar, Scene,
+    Response, Scalar, Scene, Summary, weld,
 };
-pub use shape::{Geometry, Mesh, Shape, ShapeHit, Vertices};
+pub use shape::{Geometry, Mesh, MeshCheck, Shape, ShapeHit, Vertices};

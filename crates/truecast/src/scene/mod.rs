@@ -7,8 +7,12 @@ mod object;
 mod placement;
 mod record;
 mod store;
+mod summary;
+mod weld;
 
 pub use cast::{Crossing, CrossingKind, Hit, HitList, RayArrays, Scalar};
 pub use filter::{Candidate, Cull, Filter};
 pub use object::{Channel, Object, ObjectId, Response};
 pub use store::Scene;
+pub use summary::Summary;
+pub use weld::weld;

@@ -45,12 +45,13 @@ impl<const N: usize> Attribute<N> {
         Ok(Self { values, corners })
     }
 
-    /// The same values for a mesh whose vertices are renumbered from `triangles`.
-    pub(super) fn detached_from(&self, triangles: &[[u32; 3]]) -> Self {
-        Self {
-            values: self.values.clone(),
-            corners: Some(self.corners.as_deref().unwrap_or(triangles).to_vec()),
-        }
+    pub(super) fn values_mut(&mut self) -> &mut [[f32; N]] {
+        &mut self.values
+    }
+
+    /// Empty if the values are indexed as the vertices are.
+    pub(super) fn corners_mut(&mut self) -> &mut [[u32; 3]] {
+        self.corners.as_deref_mut().unwrap_or_default()
     }
 
     /// `None` if there is no such triangle.

@@ -8,7 +8,7 @@ use super::boundary;
 use super::vertices::{Vertices, check_indices};
 use crate::Error;
 use crate::accel::{Fuzz, Quality, Tree};
-use crate::math::{Bounds, Vec2, Vec3};
+use crate::math::{Bounds, Pose, Vec2, Vec3};
 
 /// A list of triangles, open or closed. Clones share the data.
 ///
@@ -110,18 +110,20 @@ impl Mesh {
         data.vertices = checked;
     }
 
-    /// A mesh with the same number of triangles, and the same UVs, normals and quality, on other vertices.
-    #[allow(dead_code, reason = "for welding")]
-    pub(crate) fn reindexed(
-        &self,
-        vertices: impl Into<Vertices>,
-        triangles: Vec<[u32; 3]>,
-    ) -> Result<Self, Error> {
-        debug_assert_eq!(triangles.len(), self.triangles().len());
-        let mut mesh = Self::new(vertices, triangles)?.with_quality(self.0.quality);
+    /// A mesh on `vertices` that have been through `pose`, with normals and winding to match.
+    pub(crate) fn baked(&self, vertices: Vertices, pose: &Pose) -> Result<Self, Error> {
+        let mut mesh = self.clone().with_vertices(vertices)?;
         let data = Arc::make_mut(&mut mesh.0);
-        data.normals = self.0.normals.as_ref().map(|normals| normals.detached_from(self.triangles()));
-        data.uvs = self.0.uvs.as_ref().map(|uvs| uvs.detached_from(self.triangles()));
+        data.tree = OnceLock::new();
+        for normal in data.normals.iter_mut().flat_map(Attribute::values_mut) {
+            let turned = pose.world_normal(Vec3::from(*normal)).try_normalize().unwrap_or(Vec3::ZERO);
+            *normal = turned.to_array().map(|component| component as f32);
+        }
+        if pose.transform().determinant() < 0.0 {
+            let normals = data.normals.iter_mut().flat_map(Attribute::corners_mut);
+            let uvs = data.uvs.iter_mut().flat_map(Attribute::corners_mut);
+            data.triangles.iter_mut().chain(normals).chain(uvs).for_each(|corners| corners.swap(1, 2));
+        }
         Ok(mesh)
     }
 

@@ -1,0 +1,92 @@
+//! Welding across objects.
+
+use hashbrown::HashMap;
+
+use super::Object;
+use crate::Error;
+use crate::math::{Pose, Transform, Vec3};
+use crate::shape::{Mesh, Welder, bits};
+
+/// Closes cracks up to `distance` wide, in world units, within and between the meshes of `objects`.
+///
+/// Vertices move as in [`Mesh::welded`], taking the objects in order. A seam is exact only under one transform,
+/// so objects that are welded to others with another transform get theirs applied to their vertices, and are
+/// left with the identity. An object that has a simple shape keeps its transform, and is welded only to itself.
+pub fn weld(objects: &mut [Object], distance: f64) -> Result<(), Error> {
+    let (alone, mut together): (Vec<_>, Vec<_>) =
+        objects.iter_mut().partition(|object| object.simple_shape().is_some());
+    weld_together(&mut together, distance)?;
+    alone.into_iter().try_for_each(|object| weld_together(&mut [object], distance))
+}
+
+/// A mesh object, and the anchor that each of its vertices moves to.
+struct Member {
+    object: usize,
+    mesh: Mesh,
+    /// Objects with equal transforms have one space.
+    space: usize,
+    anchors: Vec<usize>,
+}
+
+/// A vertex that stays.
+struct Anchor {
+    space: usize,
+    local: Vec3,
+}
+
+fn weld_together(objects: &mut [&mut Object], distance: f64) -> Result<(), Error> {
+    let mut welder = Welder::new(distance)?;
+    let (mut members, mut anchors) = (Vec::new(), Vec::<Anchor>::new());
+    let (mut space_numbers, mut spaces, mut is_joined) = (HashMap::new(), Vec::new(), Vec::new());
+    for (index, object) in objects.iter().enumerate() {
+        let Some(mesh) = object.shape.as_mesh() else { continue };
+        let (transform, pose) = (object.transform, Pose::new(object.transform)?);
+        if pose.is_collapsed() {
+            continue;
+        }
+        let [x, y, z] = transform.columns();
+        let key = [x, y, z, transform.translation()].map(|column| bits(column.to_array()));
+        let space = *space_numbers.entry(key).or_insert_with(|| {
+            spaces.push(pose);
+            is_joined.push(false);
+            spaces.len() - 1
+        });
+        let anchor_of = |vertex| {
+            let local = mesh.vertex(vertex);
+            let anchor = welder.anchor(transform.point(local));
+            match anchors.get(anchor) {
+                None => anchors.push(Anchor { space, local }),
+                Some(other) if other.space != space => {
+                    (is_joined[space], is_joined[other.space]) = (true, true)
+                }
+                Some(_) => {}
+            }
+            anchor
+        };
+        let own_anchors = (0..mesh.vertex_count()).map(anchor_of).collect();
+        members.push(Member { object: index, mesh: mesh.clone(), space, anchors: own_anchors });
+    }
+
+    // The last result for each shared mesh, so that instances that weld alike go on sharing.
+    let mut latest = HashMap::<_, Mesh>::new();
+    for Member { object, mesh, space, anchors: own } in &members {
+        let own = own.iter().map(|&anchor| &anchors[anchor]);
+        let (object, pose) = (&mut *objects[*object], &spaces[*space]);
+        let in_world = |anchor: &Anchor| spaces[anchor.space].transform().point(anchor.local);
+        let welded = match (is_joined[*space], pose.is_identity()) {
+            (true, true) => mesh.with_moved_vertices(own.map(in_world).collect())?,
+            (true, false) => {
+                let baked = mesh.baked(own.map(in_world).collect::<Vec<_>>().into(), pose)?;
+                object.transform = Transform::IDENTITY;
+                baked
+            }
+            (false, _) => {
+                let base = latest.entry(mesh.identity()).or_insert_with(|| mesh.clone());
+                *base = base.with_moved_vertices(own.map(|anchor| anchor.local).collect())?;
+                base.clone()
+            }
+        };
+        object.shape = welded.into();
+    }
+    Ok(())
+}

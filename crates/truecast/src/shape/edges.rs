@@ -1,0 +1,94 @@
+//! Finds the edges that do not join exactly two triangles running opposite ways.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use crate::math::Vec3;
+
+/// Numbers points in the order first seen, giving identical coordinates one number.
+pub(crate) struct PointNumbers {
+    /// Places in `points`. A table of whole coordinates would be eight times the size, and miss the cache more.
+    numbers: HashTable<u32>,
+    points: Vec<Vec3>,
+    hasher: DefaultHashBuilder,
+}
+
+impl PointNumbers {
+    pub(crate) fn with_capacity(points: usize) -> Self {
+        let (numbers, points) = (HashTable::with_capacity(points), Vec::with_capacity(points));
+        Self { numbers, points, hasher: DefaultHashBuilder::default() }
+    }
+
+    pub(crate) fn number(&mut self, point: Vec3) -> u32 {
+        let hash = |point: Vec3| self.hasher.hash_one(bits(point.to_array()));
+        let known = |&number: &u32| self.points[number as usize];
+        let entry =
+            self.numbers.entry(hash(point), |number| known(number) == point, |number| hash(known(number)));
+        let add = || {
+            self.points.push(point);
+            (self.points.len() - 1) as u32
+        };
+        *entry.or_insert_with(add).get()
+    }
+
+    pub(crate) fn into_points(self) -> Vec<Vec3> {
+        self.points
+    }
+}
+
+/// A key that is equal when the numbers are. Adding zero turns -0 into 0.
+pub(crate) fn bits(values: [f64; 3]) -> [u64; 3] {
+    values.map(|value| (value + 0.0).to_bits())
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum EdgeFault {
+    /// One triangle has it.
+    Open,
+    /// Three or more have it.
+    NonManifold,
+    /// Two have it, and they run along it the same way.
+    Miswound,
+}
+
+/// Reports each faulty edge once, lower point first, in order. Points are numbered below `point_count`.
+///
+/// A triangle that has two corners at one point is left out. It covers nothing, and its neighbours meet each
+/// other, so a weld that collapses a sliver leaves a closed mesh closed.
+pub(crate) fn find_faulty_edges(
+    point_count: usize,
+    triangles: impl Iterator<Item = [u32; 3]> + Clone,
+    mut report: impl FnMut([u32; 2], EdgeFault),
+) {
+    let sides = triangles
+        .filter(|[a, b, c]| a != b && b != c && c != a)
+        .flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
+    // A counting sort into two lists for each point: the higher points that its sides go to, and come from.
+    let list_of = |[from, to]: [u32; 2]| 2 * from.min(to) as usize + usize::from(from > to);
+    let mut bounds = vec![0; 2 * point_count + 1];
+    sides.clone().for_each(|side| bounds[list_of(side)] += 1);
+    (1..bounds.len()).for_each(|list| bounds[list] += bounds[list - 1]);
+    let mut higher = vec![0; bounds[2 * point_count]];
+    sides.for_each(|side @ [from, to]| {
+        bounds[list_of(side)] -= 1;
+        higher[bounds[list_of(side)]] = from.max(to);
+    });
+
+    let mut around = Vec::new();
+    for point in 0..point_count {
+        let [start, middle, end] = [0, 1, 2].map(|step| bounds[2 * point + step]);
+        around.clear();
+        around.extend((start..end).map(|at| (higher[at], at < middle)));
+        around.sort_unstable();
+        for uses in around.chunk_by(|a, b| a.0 == b.0) {
+            let fault = match uses {
+                [_] => EdgeFault::Open,
+                [first, second] if first == second => EdgeFault::Miswound,
+                [_, _] => continue,
+                _ => EdgeFault::NonManifold,
+            };
+            report([point as u32, uses[0].0], fault);
+        }
+    }
+}
