@@ -25,6 +25,11 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     Cow::Owned(text)
 }
 
+/// The line, counted from 1, that holds the byte at `offset`.
+pub(crate) fn line_at(text: &[u8], offset: usize) -> u64 {
+    1 + memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count() as u64
+}
+
 /// The encoding of a file that starts with `head`, and the length of its byte-order mark.
 fn sniff(head: &[u8]) -> (&'static Encoding, usize) {
     Encoding::for_bom(head).unwrap_or(match head {

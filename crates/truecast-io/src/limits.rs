@@ -1,0 +1,87 @@
+//! Ceilings on what a small file can ask for. `docs/files.md` states them.
+//!
+//! Counts in a header need no ceiling: they are checked against the bytes that follow before anything is
+//! allocated.
+
+use crate::{Error, Result};
+
+/// Objects in a scene, instances included.
+const MAX_OBJECTS: u64 = 2_000_000;
+/// Triangles in a scene, counting a shared mesh once for each use.
+const MAX_PLACED_TRIANGLES: u64 = 1_000_000_000;
+/// Placed triangles where each use of a mesh is copied: in a weld, or in a model joined into one mesh.
+const MAX_COPIED_TRIANGLES: u64 = 100_000_000;
+/// The name of an OBJ object or a scene file's, which is copied into the name of each of its pieces.
+const MAX_NAME_BYTES: u64 = 1024;
+/// Decoded geometry may take this many bytes, plus `EXPANSION_RATIO` for each byte read from disk.
+const EXPANSION_ALLOWANCE: u64 = 512 << 20;
+const EXPANSION_RATIO: u64 = 100;
+
+/// Counts objects and their triangles before they are made.
+#[derive(Default)]
+pub(crate) struct Placed {
+    objects: u64,
+    triangles: u64,
+}
+
+impl Placed {
+    pub(crate) fn add(&mut self, objects: usize, triangles_each: usize) -> Result<()> {
+        self.objects = self.objects.saturating_add(objects as u64);
+        self.triangles =
+            self.triangles.saturating_add((objects as u64).saturating_mul(triangles_each as u64));
+        at_most(self.objects, MAX_OBJECTS, "objects")?;
+        at_most(self.triangles, MAX_PLACED_TRIANGLES, "placed triangles")
+    }
+}
+
+pub(crate) fn check_copied_triangles(counts: impl Iterator<Item = usize>) -> Result<()> {
+    at_most(counts.map(|count| count as u64).sum(), MAX_COPIED_TRIANGLES, "triangles to weld or join")
+}
+
+pub(crate) fn check_name(name: String) -> Result<String> {
+    at_most(name.len() as u64, MAX_NAME_BYTES, "bytes in a name").map(|()| name)
+}
+
+/// A count of vertices as a `u32`, with `u32::MAX` left free to mean none.
+pub(crate) fn vertex_number(count: usize) -> Result<u32> {
+    at_most(count as u64, u64::from(u32::MAX - 1), "vertices").map(|()| count as u32)
+}
+
+fn at_most(count: u64, limit: u64, what: &str) -> Result<()> {
+    if count > limit {
+        return Err(Error::new(format!("{count} {what} are more than the limit of {limit}")));
+    }
+    Ok(())
+}
+
+/// The bytes that decompression and reuse of data may still produce.
+pub(crate) struct Expansion {
+    left: u64,
+}
+
+impl Expansion {
+    pub(crate) fn new() -> Self {
+        Self { left: EXPANSION_ALLOWANCE }
+    }
+
+    pub(crate) fn earn(&mut self, bytes_read: usize) {
+        self.left += EXPANSION_RATIO * bytes_read as u64;
+    }
+
+    pub(crate) fn spend(&mut self, count: usize, bytes_each: usize) -> Result<()> {
+        let bytes = (count as u64).saturating_mul(bytes_each as u64);
+        self.left = self.left.checked_sub(bytes).ok_or_else(|| {
+            Error::new(format!(
+                "{count} elements would expand the geometry past the limit of {} MiB plus {EXPANSION_RATIO} \
+                 times the size of the files",
+                EXPANSION_ALLOWANCE >> 20
+            ))
+        })?;
+        Ok(())
+    }
+
+    #[cfg(feature = "draco")]
+    pub(crate) fn left(&self) -> u64 {
+        self.left
+    }
+}

@@ -1,0 +1,87 @@
+//! Loading a scene from a file of any supported format.
+
+use std::path::Path;
+
+use truecast::{Geometry, Object, Scene};
+
+use crate::source::Source;
+use crate::{Error, Result, limits, model, scene_file};
+
+/// Settings for [`load_with`].
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    weld: Option<f64>,
+    allow_outside_files: bool,
+}
+
+impl LoadOptions {
+    /// No welding, and no files from outside the folder of the file that names them.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Closes cracks up to `distance` wide, within and between the file's objects, as [`truecast::weld`] does.
+    #[must_use]
+    pub fn weld(mut self, distance: f64) -> Self {
+        self.weld = Some(distance);
+        self
+    }
+
+    /// Lets a glTF or scene file name files outside its own folder tree. URLs are never followed.
+    #[must_use]
+    pub fn allow_outside_files(mut self, allow: bool) -> Self {
+        self.allow_outside_files = allow;
+        self
+    }
+}
+
+/// A loaded scene, and what its user should know about it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The file's objects, in the file's order.
+    pub scene: Scene,
+    /// What was skipped or looked wrong, each as one printable line of file, place and cause.
+    pub warnings: Vec<String>,
+}
+
+/// Loads an OBJ, STL, PLY, glTF, GLB or TOML scene file, told apart by extension in any letter case.
+///
+/// ```no_run
+/// let scene = truecast_io::load("level.glb")?;
+/// println!("{} objects", scene.len());
+/// # Ok::<(), truecast_io::Error>(())
+/// ```
+pub fn load(path: impl AsRef<Path>) -> Result<Scene> {
+    Ok(load_with(path, &LoadOptions::new())?.scene)
+}
+
+/// As [`load`], with settings, and with the warnings kept.
+pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded> {
+    let path = path.as_ref();
+    let mut warnings = Vec::new();
+    let mut source = Source::new(path, options.allow_outside_files, &mut warnings);
+    let scene = read_scene(&mut source, options).map_err(|error| error.in_file(path))?;
+    Ok(Loaded { scene, warnings })
+}
+
+fn read_scene(source: &mut Source, options: &LoadOptions) -> Result<Scene> {
+    let mut objects = match source.extension().as_str() {
+        "toml" => scene_file::read(source)?,
+        _ => model::read(source)?.into_objects()?,
+    };
+    if let Some(distance) = options.weld {
+        limits::check_copied_triangles(objects.iter().map(triangle_count))?;
+        truecast::weld(&mut objects, distance).map_err(Error::new)?;
+    }
+    let mut scene = Scene::new();
+    scene.add_all(objects).map_err(Error::new)?;
+    Ok(scene)
+}
+
+pub(crate) fn triangle_count(object: &Object) -> usize {
+    match object.shape().geometry() {
+        Geometry::Mesh(mesh) => mesh.triangles().len(),
+        _ => 0,
+    }
+}

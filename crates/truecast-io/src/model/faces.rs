@@ -1,0 +1,57 @@
+//! Polygon faces, held until every vertex is known, since OBJ and PLY may both list faces first.
+
+use super::polygon::Triangulator;
+use crate::Result;
+
+/// Marks a corner that has no UV or no normal.
+pub(super) const NONE: u32 = u32::MAX;
+
+/// The corners of many faces, end to end. `uvs` and `normals` stop after the last corner that has one.
+#[derive(Default)]
+pub(super) struct Faces {
+    pub(super) sizes: Vec<u32>,
+    pub(super) vertices: Vec<u32>,
+    pub(super) uvs: Vec<u32>,
+    pub(super) normals: Vec<u32>,
+}
+
+/// Corner indices for each triangle. `uvs` and `normals` are empty if no corner has one.
+#[derive(Default)]
+pub(super) struct Triangles {
+    pub(super) vertices: Vec<[u32; 3]>,
+    pub(super) uvs: Vec<[u32; 3]>,
+    pub(super) normals: Vec<[u32; 3]>,
+}
+
+impl Faces {
+    pub(super) fn push_corner(&mut self, vertex: u32, uv: u32, normal: u32) {
+        for (list, index) in [(&mut self.uvs, uv), (&mut self.normals, normal)] {
+            if index != NONE {
+                list.resize(self.vertices.len(), NONE);
+                list.push(index);
+            }
+        }
+        self.vertices.push(vertex);
+    }
+
+    /// Every face has three corners or more, and every vertex index is within `positions`.
+    pub(super) fn triangulate(self, positions: &[[f64; 3]]) -> Result<Triangles> {
+        let mut out = Triangles::default();
+        out.vertices.reserve_exact(self.vertices.len() - 2 * self.sizes.len());
+        let mut triangulator = Triangulator::default();
+        let mut start = 0;
+        for &size in &self.sizes {
+            let face = &self.vertices[start..start + size as usize];
+            for triangle in triangulator.split(face.iter().map(|&vertex| positions[vertex as usize]))? {
+                out.vertices.push(triangle.map(|corner| face[corner]));
+                for (from, to) in [(&self.uvs, &mut out.uvs), (&self.normals, &mut out.normals)] {
+                    if !from.is_empty() {
+                        to.push(triangle.map(|corner| from.get(start + corner).copied().unwrap_or(NONE)));
+                    }
+                }
+            }
+            start += face.len();
+        }
+        Ok(out)
+    }
+}

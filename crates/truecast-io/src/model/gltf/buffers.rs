@@ -1,0 +1,142 @@
+//! Buffers and buffer views, read when first needed: one that holds only textures may be missing.
+
+use std::collections::HashMap;
+use std::ops::{Deref, Range};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use base64::Engine;
+use percent_encoding::percent_decode_str;
+
+use super::json::{Buffer, Document, with_entry};
+use crate::limits::Expansion;
+use crate::source::Source;
+use crate::{Error, Result};
+
+/// A share of some bytes.
+#[derive(Clone)]
+pub(super) struct Bytes {
+    whole: Rc<Vec<u8>>,
+    range: Range<usize>,
+}
+
+impl Bytes {
+    pub(super) fn part(&self, offset: usize, length: usize) -> Result<Self> {
+        if offset.checked_add(length).is_none_or(|end| end > self.len()) {
+            let size = self.len();
+            return Err(Error::new(format!(
+                "it needs {length} bytes from offset {offset}, and its source has {size}"
+            )));
+        }
+        let start = self.range.start + offset;
+        Ok(Self { whole: Rc::clone(&self.whole), range: start..start + length })
+    }
+}
+
+impl From<Vec<u8>> for Bytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { range: 0..bytes.len(), whole: Rc::new(bytes) }
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.whole[self.range.clone()]
+    }
+}
+
+pub(super) struct Buffers<'a> {
+    pub(super) document: &'a Document,
+    pub(super) expansion: Expansion,
+    source: &'a Source<'a>,
+    binary_chunk: Option<Bytes>,
+    buffers: HashMap<usize, Bytes>,
+    views: HashMap<usize, Bytes>,
+    files: HashMap<PathBuf, Bytes>,
+}
+
+impl<'a> Buffers<'a> {
+    pub(super) fn new(document: &'a Document, binary_chunk: Option<Bytes>, source: &'a Source) -> Self {
+        let (buffers, views, files) = Default::default();
+        Self { document, expansion: Expansion::new(), source, binary_chunk, buffers, views, files }
+    }
+
+    /// The bytes of a view, decompressed.
+    pub(super) fn view(&mut self, index: usize) -> Result<Bytes> {
+        if let Some(bytes) = self.views.get(&index) {
+            return Ok(bytes.clone());
+        }
+        let document = self.document;
+        let bytes = with_entry(&document.buffer_views, "buffer view", index, |view| {
+            match &view.extensions.meshopt {
+                #[cfg(feature = "meshopt")]
+                Some(meshopt) => {
+                    let packed =
+                        self.buffer(meshopt.buffer)?.part(meshopt.byte_offset, meshopt.byte_length)?;
+                    self.expansion.spend(meshopt.count, meshopt.byte_stride)?;
+                    super::meshopt::decode(meshopt, &packed).map(Bytes::from)
+                }
+                #[cfg(not(feature = "meshopt"))]
+                Some(_) => Err(Error::new("it is compressed, and this build lacks the `meshopt` feature")),
+                None => self.buffer(view.buffer)?.part(view.byte_offset, view.byte_length),
+            }
+        })?;
+        Ok(self.views.entry(index).or_insert(bytes).clone())
+    }
+
+    fn buffer(&mut self, index: usize) -> Result<Bytes> {
+        if let Some(bytes) = self.buffers.get(&index) {
+            return Ok(bytes.clone());
+        }
+        let document = self.document;
+        let bytes = with_entry(&document.buffers, "buffer", index, |buffer| self.load(buffer))?;
+        Ok(self.buffers.entry(index).or_insert(bytes).clone())
+    }
+
+    fn load(&mut self, buffer: &Buffer) -> Result<Bytes> {
+        let (bytes, name) = match buffer.uri.as_deref() {
+            None => {
+                let chunk = self.binary_chunk.clone();
+                (
+                    chunk.ok_or_else(|| Error::new("it has no `uri`, and there is no binary chunk"))?,
+                    "the binary chunk",
+                )
+            }
+            Some(uri) if uri.starts_with("data:") => (decode_data_uri(uri)?.into(), "the embedded data"),
+            Some(uri) => (self.file(uri)?, uri),
+        };
+        if bytes.len() < buffer.byte_length {
+            let (size, claimed) = (bytes.len(), buffer.byte_length);
+            return Err(Error::new(format!("{name} is cut off: it has {size} bytes of {claimed}")));
+        }
+        Ok(bytes)
+    }
+
+    fn file(&mut self, uri: &str) -> Result<Bytes> {
+        // Some exporters do not escape names, so `100%25.bin` may be the file's real name.
+        let decoded = percent_decode_str(uri).decode_utf8_lossy();
+        let path =
+            self.source.resolve(&decoded).or_else(|error| self.source.resolve(uri).map_err(|_| error))?;
+        let path = path.canonicalize()?;
+        if let Some(bytes) = self.files.get(&path) {
+            return Ok(bytes.clone());
+        }
+        let bytes =
+            std::fs::read(&path).map_err(|error| Error::new(format!("cannot read `{decoded}`: {error}")))?;
+        self.expansion.earn(bytes.len());
+        Ok(self.files.entry(path).or_insert(bytes.into()).clone())
+    }
+}
+
+fn decode_data_uri(uri: &str) -> Result<Vec<u8>> {
+    let (kind, data) = uri.split_once(',').ok_or_else(|| Error::new("its data URI has no comma"))?;
+    let mut data: Vec<u8> = percent_decode_str(data).collect();
+    if !kind.ends_with(";base64") {
+        return Ok(data);
+    }
+    data.retain(|c| !c.is_ascii_whitespace() && *c != b'=');
+    let decoded = base64::engine::general_purpose::STANDARD_NO_PAD.decode(data);
+    decoded.map_err(|error| Error::new(format!("its embedded data is not base64: {error}")))
+}

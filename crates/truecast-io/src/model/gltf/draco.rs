@@ -1,0 +1,61 @@
+//! `KHR_draco_mesh_compression`, decoded by `draco-core`.
+
+use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
+
+use super::accessor::Accessor;
+use super::buffers::Buffers;
+use super::json::{Draco, Primitive, with_entry};
+use super::primitive::Arrays;
+use crate::{Error, Result};
+
+const FLOAT: u32 = 5126;
+/// The decoder's working memory for a face, roughly: its corner tables and the face itself.
+const BYTES_PER_FACE: u64 = 48;
+
+pub(super) fn decode(buffers: &mut Buffers, primitive: &Primitive, draco: &Draco) -> Result<Arrays> {
+    let packed = buffers.view(draco.buffer_view)?;
+    let document = buffers.document;
+    with_entry(&document.buffer_views, "buffer view", draco.buffer_view, |_| {
+        let room = buffers.expansion.left();
+        let limits =
+            DecodeLimits::default().with_max_faces(room / BYTES_PER_FACE).with_max_decoded_bytes(room);
+        let mut mesh = Mesh::new();
+        let decoded =
+            MeshDecoder::new().decode(&mut DecoderBuffer::new(&packed).with_limits(limits), &mut mesh);
+        decoded.map_err(|error| Error::new(format!("its Draco data cannot be decoded: {error}")))?;
+        buffers.expansion.spend(mesh.num_faces(), size_of::<[u32; 3]>())?;
+        let triangles: Vec<[u32; 3]> = mesh.faces().iter().map(|face| face.map(|point| point.0)).collect();
+        if triangles.as_flattened().iter().any(|&point| point as usize >= mesh.num_points()) {
+            return Err(Error::new("its Draco data has a vertex index that is out of range"));
+        }
+        let positions = attribute(buffers, &mesh, primitive, draco, "POSITION")?;
+        Ok(Arrays {
+            triangles,
+            positions: positions.ok_or_else(|| Error::new("its Draco data has no positions"))?,
+            normals: attribute(buffers, &mesh, primitive, draco, "NORMAL")?,
+            uvs: attribute(buffers, &mesh, primitive, draco, "TEXCOORD_0")?,
+        })
+    })
+}
+
+fn attribute<const N: usize>(
+    buffers: &mut Buffers,
+    mesh: &Mesh,
+    primitive: &Primitive,
+    draco: &Draco,
+    name: &str,
+) -> Result<Option<Accessor<N>>> {
+    let Some(&index) = primitive.attributes.get(name) else { return Ok(None) };
+    // An attribute that the extension does not list is stored in the ordinary way.
+    let Some(&id) = draco.attributes.get(name) else { return Accessor::open(buffers, index).map(Some) };
+    let stored = u32::try_from(id).ok().and_then(|id| mesh.attribute_by_unique_id(id));
+    let stored = stored.filter(|stored| usize::from(stored.num_components()) == N);
+    let stored =
+        stored.ok_or_else(|| Error::new(format!("its Draco data has no attribute {id} fit for {name}")))?;
+    buffers.expansion.spend(mesh.num_points(), N * size_of::<f32>())?;
+    let bytes: Vec<u8> =
+        stored.read_f32s(mesh.num_points(), N).into_iter().flat_map(f32::to_le_bytes).collect();
+    let floats = Accessor::new(&bytes.into(), 0, 0, mesh.num_points(), FLOAT)?;
+    // Integers come out widened to floats, and the accessor says whether they stand for fractions.
+    with_entry(&buffers.document.accessors, "accessor", index, |json| floats.normalized_as(json)).map(Some)
+}

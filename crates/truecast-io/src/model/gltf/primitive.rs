@@ -1,0 +1,110 @@
+//! A glTF mesh: the triangles of its primitives, numbered through.
+
+use super::accessor::Accessor;
+use super::buffers::Buffers;
+use super::json::{self, Primitive, with_entry};
+use crate::model::mesh_data::{Attribute, MeshData, Renumbering, check_position};
+use crate::{Error, Place, Result};
+
+const TRIANGLES: u32 = 4;
+const STRIP: u32 = 5;
+const FAN: u32 = 6;
+
+/// A primitive's triangles and the vertex arrays that they index.
+pub(super) struct Arrays {
+    pub(super) triangles: Vec<[u32; 3]>,
+    pub(super) positions: Accessor<3>,
+    pub(super) normals: Option<Accessor<3>>,
+    pub(super) uvs: Option<Accessor<2>>,
+}
+
+pub(super) fn is_lines_or_points(primitive: &Primitive) -> bool {
+    primitive.mode.is_some_and(|mode| mode < TRIANGLES)
+}
+
+pub(super) fn read_mesh(
+    buffers: &mut Buffers,
+    mesh: &json::Mesh,
+    renumbering: &mut Renumbering,
+) -> Result<MeshData> {
+    let mut data = MeshData::default();
+    for primitive in mesh.primitives.iter().filter(|primitive| !is_lines_or_points(primitive)) {
+        // The format says to skip a primitive that has no positions.
+        let Some(&positions) = primitive.attributes.get("POSITION") else { continue };
+        let arrays = match &primitive.extensions.draco {
+            #[cfg(feature = "draco")]
+            Some(draco) => super::draco::decode(buffers, primitive, draco)?,
+            #[cfg(not(feature = "draco"))]
+            Some(_) => return Err(Error::new("it is compressed, and this build lacks the `draco` feature")),
+            None => open_arrays(buffers, primitive, positions)?,
+        };
+        let part = gather(buffers, arrays, renumbering);
+        data.append(part.map_err(|error| error.at(Place::Part(format!("accessor {positions}"))))?)?;
+    }
+    Ok(data)
+}
+
+fn open_arrays(buffers: &mut Buffers, primitive: &Primitive, positions: usize) -> Result<Arrays> {
+    let document = buffers.document;
+    // Zeros are lawful, but here they mean data hidden in an extension that we do not know.
+    with_entry(&document.accessors, "accessor", positions, |json| match (json.buffer_view, &json.sparse) {
+        (None, None) => Err(Error::new("these positions have no data")),
+        _ => Ok(()),
+    })?;
+    let positions = Accessor::open(buffers, positions)?;
+    let indices = primitive.indices.map(|index| Accessor::<1>::open(buffers, index)).transpose()?;
+    buffers.expansion.spend(indices.as_ref().map_or(positions.len(), Accessor::len), size_of::<u32>())?;
+    let corners = match indices.zip(primitive.indices) {
+        Some((indices, index)) => {
+            with_entry(&document.accessors, "accessor", index, |_| indices.indices(positions.len()))?
+        }
+        None => (0..positions.len() as u32).collect(),
+    };
+    let attribute = |name: &str| primitive.attributes.get(name).copied();
+    Ok(Arrays {
+        triangles: assemble(&corners, primitive.mode.unwrap_or(TRIANGLES))?,
+        normals: attribute("NORMAL").map(|index| Accessor::open(buffers, index)).transpose()?,
+        uvs: attribute("TEXCOORD_0").map(|index| Accessor::open(buffers, index)).transpose()?,
+        positions,
+    })
+}
+
+fn assemble(corners: &[u32], mode: u32) -> Result<Vec<[u32; 3]>> {
+    let steps = corners.windows(3);
+    match (mode, corners.as_chunks()) {
+        (TRIANGLES, (triangles, [])) => Ok(triangles.to_vec()),
+        (TRIANGLES, _) => Err(Error::new(format!("{} corners do not make whole triangles", corners.len()))),
+        (STRIP, _) => {
+            Ok(steps.enumerate().map(|(step, w)| [w[0], w[1 + step % 2], w[2 - step % 2]]).collect())
+        }
+        (FAN, _) => Ok(steps.map(|w| [w[1], w[2], corners[0]]).collect()),
+        _ => Err(Error::new(format!("{mode} is not a primitive mode"))),
+    }
+}
+
+/// Decodes the vertices that the triangles use.
+fn gather(buffers: &mut Buffers, mut arrays: Arrays, renumbering: &mut Renumbering) -> Result<MeshData> {
+    let count = arrays.positions.len();
+    let used = renumbering.compact(&mut arrays.triangles, count);
+    buffers.expansion.spend(used.len(), size_of::<[f64; 3]>())?;
+    let position = |&vertex: &u32| {
+        let position = check_position(arrays.positions.get(vertex as usize));
+        position.map_err(|error| Error::new(format!("element {vertex}: {}", error.cause())))
+    };
+    Ok(MeshData {
+        positions: used.iter().map(position).collect::<Result<_>>()?,
+        normals: arrays.normals.map(|normals| gather_attribute(&normals, &used, count)).transpose()?,
+        uvs: arrays.uvs.map(|uvs| gather_attribute(&uvs, &used, count)).transpose()?,
+        triangles: arrays.triangles,
+    })
+}
+
+fn gather_attribute<const N: usize>(array: &Accessor<N>, used: &[u32], count: usize) -> Result<Attribute<N>> {
+    if array.len() < count {
+        return Err(Error::new(format!("its {count} positions have only {} normals or UVs", array.len())));
+    }
+    Ok(Attribute::new(
+        used.iter().map(|&vertex| array.get(vertex as usize).map(|x| x as f32)).collect(),
+        None,
+    ))
+}

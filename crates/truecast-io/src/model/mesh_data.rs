@@ -1,0 +1,148 @@
+//! A mesh as plain arrays, on its way from a file to a [`Mesh`].
+
+use truecast::{MAX_COORDINATE, Mesh, Transform, Vec3};
+
+use crate::{Error, Result, limits};
+
+#[derive(Clone, Default)]
+pub(super) struct MeshData {
+    pub(super) positions: Vec<[f64; 3]>,
+    pub(super) triangles: Vec<[u32; 3]>,
+    pub(super) normals: Option<Attribute<3>>,
+    pub(super) uvs: Option<Attribute<2>>,
+}
+
+/// Normals or UVs. A corner that has none has zeros.
+#[derive(Clone)]
+pub(super) struct Attribute<const N: usize> {
+    pub(super) values: Vec<[f32; N]>,
+    /// The values at each triangle's corners. `None` when they are indexed like the vertices.
+    pub(super) corners: Option<Vec<[u32; 3]>>,
+}
+
+impl<const N: usize> Attribute<N> {
+    /// Exporters write NaN for the normal of a collapsed face. That spoils no geometry, so it counts as none.
+    pub(super) fn new(mut values: Vec<[f32; N]>, corners: Option<Vec<[u32; 3]>>) -> Self {
+        values.iter_mut().filter(|value| !value.iter().all(|x| x.is_finite())).for_each(|v| *v = [0.0; N]);
+        Self { values, corners }
+    }
+}
+
+pub(super) fn check_position(position: [f64; 3]) -> Result<[f64; 3]> {
+    if position.iter().all(|x| x.abs() <= MAX_COORDINATE) {
+        return Ok(position);
+    }
+    let [x, y, z] = position;
+    Err(Error::new(format!(
+        "the vertex ({x:?}, {y:?}, {z:?}) is not usable: coordinates must be numbers within ±{MAX_COORDINATE:e}"
+    )))
+}
+
+impl MeshData {
+    pub(super) fn into_mesh(self) -> Result<Mesh> {
+        // Half the memory, when nothing is lost by it.
+        let mut mesh = if self.positions.as_flattened().iter().all(|&x| f64::from(x as f32) == x) {
+            let narrow: Vec<[f32; 3]> = self.positions.iter().map(|p| p.map(|x| x as f32)).collect();
+            Mesh::new(narrow, self.triangles)
+        } else {
+            Mesh::new(self.positions, self.triangles)
+        };
+        if let Some(normals) = self.normals {
+            mesh = mesh.and_then(|mesh| mesh.with_normals(normals.values, normals.corners));
+        }
+        if let Some(uvs) = self.uvs {
+            mesh = mesh.and_then(|mesh| mesh.with_uvs(uvs.values, uvs.corners));
+        }
+        mesh.map_err(Error::new)
+    }
+
+    pub(super) fn append(&mut self, mut other: Self) -> Result<()> {
+        if self.triangles.is_empty() {
+            *self = other;
+            return Ok(());
+        }
+        let (normals, uvs) =
+            ([self.normals.take(), other.normals.take()], [self.uvs.take(), other.uvs.take()]);
+        self.normals = join_attributes(normals, [self, &other])?;
+        self.uvs = join_attributes(uvs, [self, &other])?;
+        append_indexed(&mut self.positions, &mut self.triangles, &other.positions, &other.triangles)
+    }
+
+    /// A copy with `transform` applied, and rewound if it mirrors, so that outsides stay outside.
+    pub(super) fn transformed(&self, transform: &Transform) -> Self {
+        let mut copy = self.clone();
+        copy.positions.iter_mut().for_each(|p| *p = transform.point(Vec3::from(*p)).to_array());
+        let [x, y, z] = transform.columns();
+        let sign = transform.determinant().signum();
+        for normal in copy.normals.iter_mut().flat_map(|normals| &mut normals.values) {
+            let n = Vec3::from(*normal) * sign;
+            let turned = y.cross(z) * n.x + z.cross(x) * n.y + x.cross(y) * n.z;
+            *normal = turned.try_normalize().unwrap_or(Vec3::ZERO).to_array().map(|x| x as f32);
+        }
+        if sign < 0.0 {
+            let normals = copy.normals.iter_mut().flat_map(|normals| normals.corners.iter_mut().flatten());
+            let uvs = copy.uvs.iter_mut().flat_map(|uvs| uvs.corners.iter_mut().flatten());
+            copy.triangles.iter_mut().chain(normals).chain(uvs).for_each(|corners| corners.swap(1, 2));
+        }
+        copy
+    }
+}
+
+fn join_attributes<const N: usize>(
+    [first, second]: [Option<Attribute<N>>; 2],
+    meshes: [&MeshData; 2],
+) -> Result<Option<Attribute<N>>> {
+    if first.is_none() && second.is_none() {
+        return Ok(None);
+    }
+    let zeros = |mesh: &MeshData| Attribute { values: vec![[0.0; N]; mesh.positions.len()], corners: None };
+    let mut first = first.unwrap_or_else(|| zeros(meshes[0]));
+    let second = second.unwrap_or_else(|| zeros(meshes[1]));
+    if first.corners.is_none() && second.corners.is_none() {
+        first.values.extend(second.values);
+    } else {
+        let corners = first.corners.get_or_insert_with(|| meshes[0].triangles.clone());
+        let more = second.corners.as_ref().unwrap_or(&meshes[1].triangles);
+        append_indexed(&mut first.values, corners, &second.values, more)?;
+    }
+    Ok(Some(first))
+}
+
+fn append_indexed<T: Copy>(
+    values: &mut Vec<T>,
+    triangles: &mut Vec<[u32; 3]>,
+    more_values: &[T],
+    more_triangles: &[[u32; 3]],
+) -> Result<()> {
+    limits::vertex_number(values.len() + more_values.len())?;
+    let offset = values.len() as u32;
+    values.extend_from_slice(more_values);
+    triangles.extend(more_triangles.iter().map(|corners| corners.map(|index| index + offset)));
+    Ok(())
+}
+
+/// Renumbers the vertices that one mesh uses out of a pool that many share, in time that follows the mesh's
+/// size and not the pool's.
+#[derive(Default)]
+pub(super) struct Renumbering {
+    /// One more than each pool entry's new number. All zero between calls.
+    numbers: Vec<u32>,
+}
+
+impl Renumbering {
+    /// Rewrites `triangles`, whose indices are all below `pool`, and returns the old number of each new one.
+    pub(super) fn compact(&mut self, triangles: &mut [[u32; 3]], pool: usize) -> Vec<u32> {
+        self.numbers.resize(pool.max(self.numbers.len()), 0);
+        let mut used = Vec::new();
+        for index in triangles.as_flattened_mut() {
+            let number = &mut self.numbers[*index as usize];
+            if *number == 0 {
+                used.push(*index);
+                *number = used.len() as u32;
+            }
+            *index = *number - 1;
+        }
+        used.iter().for_each(|&old| self.numbers[old as usize] = 0);
+        used
+    }
+}

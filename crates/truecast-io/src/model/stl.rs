@@ -1,0 +1,191 @@
+//! STL, binary and text. Facet normals are not read: the order of the corners gives the outside.
+//!
+//! Written here because `stl_io` rounds text to f32 and gives neither the names of solids nor the line of a
+//! fault.
+
+use super::Model;
+use super::mesh_data::{MeshData, check_position};
+use super::polygon::Triangulator;
+use super::words::{Lines, Numbers, Words, quoted};
+use crate::source::Source;
+use crate::{Error, Place, Result, limits, text};
+
+const HEADER_BYTES: usize = 84;
+const FACET_BYTES: usize = 50;
+
+pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
+    if is_text(&bytes) { read_text(&text::decode(&bytes), source) } else { read_binary(&bytes, source) }
+}
+
+/// Many binary headers start with `solid` too. But a triangle count below 2^24 holds a zero byte, and for a
+/// larger count the file's size tells.
+fn is_text(bytes: &[u8]) -> bool {
+    let fits_binary = claimed_facets(bytes).is_some_and(|count| binary_size(count) == bytes.len() as u64);
+    !fits_binary && !text::decode(&bytes[..bytes.len().min(1024)]).contains('\0')
+}
+
+fn claimed_facets(bytes: &[u8]) -> Option<u32> {
+    bytes.first_chunk::<HEADER_BYTES>()?.last_chunk().copied().map(u32::from_le_bytes)
+}
+
+fn binary_size(facets: u32) -> u64 {
+    HEADER_BYTES as u64 + FACET_BYTES as u64 * u64::from(facets)
+}
+
+fn read_binary(bytes: &[u8], source: &mut Source) -> Result<Model> {
+    let cut_off = |cause: String| Error::new(cause).at(Place::Byte(bytes.len() as u64));
+    let claimed = claimed_facets(bytes).ok_or_else(|| cut_off("the file is cut off in its header".into()))?;
+    let (mut facets, spare) = bytes[HEADER_BYTES..].as_chunks::<FACET_BYTES>();
+    let size = binary_size(claimed);
+    if facets.len() < claimed as usize {
+        return Err(cut_off(format!(
+            "the file is cut off: its header claims {claimed} triangles, which take {size} bytes"
+        )));
+    }
+    if size < bytes.len() as u64 {
+        // Writers that stream cannot go back to fill in the count.
+        if claimed == 0 && !facets.is_empty() && !spare.is_empty() {
+            return Err(cut_off("the file is cut off inside a triangle, and its header counts none".into()));
+        } else if claimed == 0 && spare.is_empty() {
+            source
+                .warn(None, format!("the header counts no triangles; read the {} that follow", facets.len()));
+        } else {
+            let cause = format!("skipped what follows the {claimed} triangles that the header counts");
+            source.warn(Some(Place::Byte(size)), cause);
+            facets = &facets[..claimed as usize];
+        }
+    }
+    let mut soup = Soup::new();
+    soup.mesh.triangles.reserve_exact(facets.len());
+    for (number, facet) in facets.iter().enumerate() {
+        let floats = facet.as_chunks::<4>().0;
+        let mut corners = [0; 3];
+        for (corner, first) in corners.iter_mut().zip([3, 6, 9]) {
+            let position = [0, 1, 2].map(|axis| f64::from(f32::from_le_bytes(floats[first + axis])));
+            let offset = (HEADER_BYTES + number * FACET_BYTES + 4 * first) as u64;
+            *corner = soup.vertex(position).map_err(|error| error.at(Place::Byte(offset)))?;
+        }
+        soup.mesh.triangles.push(corners);
+    }
+    let mut model = Model::default();
+    model.push(source.stem(), soup.mesh);
+    Ok(model)
+}
+
+fn read_text(text: &str, source: &Source) -> Result<Model> {
+    let mut reader = TextSolids {
+        model: Model::default(),
+        default_name: source.stem(),
+        name: None,
+        facet: None,
+        soup: Soup::new(),
+        numbers: Numbers::default(),
+        triangulator: Triangulator::default(),
+        solids: 0,
+    };
+    let mut lines = Lines::new(text)?;
+    while let Some(line) = lines.next() {
+        reader.line(Words(line)).map_err(|error| error.at(lines.place()))?;
+    }
+    if reader.name.is_some() || reader.solids == 0 {
+        return Err(Error::new("the file is cut off: it ends before `endsolid`").at(lines.place()));
+    }
+    Ok(reader.model)
+}
+
+struct TextSolids {
+    model: Model,
+    default_name: String,
+    /// The solid that is open.
+    name: Option<String>,
+    /// The vertices so far of the facet that is open.
+    facet: Option<Vec<u32>>,
+    soup: Soup,
+    numbers: Numbers,
+    triangulator: Triangulator,
+    solids: usize,
+}
+
+impl TextSolids {
+    fn line(&mut self, mut words: Words) -> Result<()> {
+        while let Some(word) = words.next() {
+            // Some exporters write `end facet`.
+            let (ends, keyword) = match word.split_at_checked(3) {
+                Some((end, [])) if end.eq_ignore_ascii_case(b"end") => {
+                    (true, words.next().unwrap_or_default())
+                }
+                Some((end, rest)) if end.eq_ignore_ascii_case(b"end") => (true, rest),
+                _ => (false, word),
+            };
+            let is = |expected: &str| keyword.eq_ignore_ascii_case(expected.as_bytes());
+            match (&self.name, &mut self.facet, ends) {
+                (_, Some(facet), false) if is("vertex") => {
+                    facet.push(self.soup.vertex(self.numbers.triple(&mut words)?)?);
+                }
+                (_, Some(_), _) if is("outer") || is("loop") => {}
+                (_, Some(_), false) if is("normal") => {
+                    words.nth(2);
+                }
+                (_, Some(_), true) if is("facet") => self.end_facet()?,
+                (_, Some(_), _) => return Err(unexpected(word, "`vertex` or `endfacet`")),
+                (Some(_), None, false) if is("facet") => self.facet = Some(Vec::with_capacity(3)),
+                (Some(_), None, false) if is("color") => break,
+                (Some(name), None, true) if is("solid") => {
+                    self.model.push(name.clone(), std::mem::take(&mut self.soup.mesh));
+                    (self.name, self.solids) = (None, self.solids + 1);
+                    break;
+                }
+                (Some(_), None, _) => return Err(unexpected(word, "`facet` or `endsolid`")),
+                (None, None, false) if is("solid") => {
+                    let name = words.name();
+                    self.name = Some(if name.is_empty() { self.default_name.clone() } else { name });
+                    break;
+                }
+                (None, None, _) => return Err(unexpected(word, "`solid`")),
+            }
+        }
+        Ok(())
+    }
+
+    fn end_facet(&mut self) -> Result<()> {
+        let (facet, mesh) = (self.facet.take().unwrap_or_default(), &mut self.soup.mesh);
+        if facet.len() < 3 {
+            return Err(Error::new(format!("a facet needs 3 vertices, and this one has {}", facet.len())));
+        }
+        let triangles =
+            self.triangulator.split(facet.iter().map(|&vertex| mesh.positions[vertex as usize]))?;
+        mesh.triangles.extend(triangles.iter().map(|triangle| triangle.map(|corner| facet[corner])));
+        Ok(())
+    }
+}
+
+fn unexpected(word: &[u8], expected: &str) -> Error {
+    Error::new(format!("expected {expected}, found {}", quoted(word)))
+}
+
+/// STL repeats each vertex about six times. A table of recent vertices, small enough to stay in the CPU's
+/// cache, catches most repeats. The rest cost only memory, as equal coordinates are one vertex to every query.
+struct Soup {
+    mesh: MeshData,
+    recent: Vec<u32>,
+}
+
+impl Soup {
+    const TABLE_BITS: u32 = 16;
+
+    fn new() -> Self {
+        Self { mesh: MeshData::default(), recent: vec![0; 1 << Self::TABLE_BITS] }
+    }
+
+    fn vertex(&mut self, position: [f64; 3]) -> Result<u32> {
+        // Fibonacci hashing (Knuth): the top bits of a product with 2^64 over the golden ratio.
+        let mix =
+            |hash: u64, x: &f64| (hash ^ x.to_bits()).rotate_left(29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let slot = &mut self.recent[(position.iter().fold(0, mix) >> (64 - Self::TABLE_BITS)) as usize];
+        if self.mesh.positions.get(*slot as usize) != Some(&position) {
+            *slot = limits::vertex_number(self.mesh.positions.len())?;
+            self.mesh.positions.push(check_position(position)?);
+        }
+        Ok(*slot)
+    }
+}

@@ -1,0 +1,60 @@
+//! Where a scene file puts an object: position, rotation and scale, or a matrix.
+
+use truecast::{Quat, Transform, Vec3};
+
+use super::value::{Table, Value};
+use crate::Result;
+
+pub(super) const KEYS: [&str; 4] = ["position", "rotation", "scale", "matrix"];
+
+pub(super) fn read(object: &Table) -> Result<Transform> {
+    let [position, rotation, scale, matrix] = KEYS.map(|key| object.get(key));
+    if let Some(matrix) = matrix {
+        return match position.or(rotation).or(scale) {
+            Some(part) => Err(part.error("`matrix` already places this object; use one or the other")),
+            None => read_matrix(matrix),
+        };
+    }
+    let position = position.map_or(Ok([0.0; 3]), Value::numbers)?;
+    let rotation = rotation.map_or(Ok(Quat::IDENTITY), read_rotation)?;
+    let scale = match scale {
+        Some(scale) if scale.is_list() => scale.numbers()?,
+        Some(scale) => [scale.number()?; 3],
+        None => [1.0; 3],
+    };
+    Ok(Transform::from_parts(position, rotation, scale))
+}
+
+fn read_rotation(value: Value) -> Result<Quat> {
+    if !value.is_table() {
+        return Err(
+            value.error("write `{ axis = [0, 1, 0], degrees = 30 }` or `{ quaternion = [x, y, z, w] }`")
+        );
+    }
+    let table = value.table(&["axis", "degrees", "quaternion"])?;
+    let rotation = match (table.get("quaternion"), table.get("axis").or(table.get("degrees"))) {
+        (Some(_), Some(_)) => return Err(value.error("give a quaternion, or an axis and degrees, not both")),
+        (Some(quaternion), None) => {
+            let [x, y, z, w] = quaternion.numbers()?;
+            Quat::from_xyzw(x, y, z, w)
+        }
+        (None, _) => {
+            let (axis, degrees) =
+                (table.require("axis")?.numbers::<3>()?, table.require("degrees")?.number()?);
+            Quat::from_axis_angle(axis, degrees.to_radians())
+        }
+    };
+    rotation.map_err(|error| value.error(error))
+}
+
+fn read_matrix(value: Value) -> Result<Transform> {
+    match value.list(Value::numbers::<4>)?[..] {
+        [x, y, z] | [x, y, z, [0.0, 0.0, 0.0, 1.0]] => {
+            let column = |at: usize| Vec3::new(x[at], y[at], z[at]);
+            Ok(Transform::from_columns([0, 1, 2].map(column), column(3)))
+        }
+        _ => Err(value.error(
+            "expected three rows, with the position in the last column; a fourth row must be [0, 0, 0, 1]",
+        )),
+    }
+}

@@ -1,0 +1,89 @@
+//! The shapes that a scene file can describe. A new one needs only a row in [`SHAPES`].
+
+use truecast::{Mesh, Shape};
+
+use super::value::{Table, Value};
+use crate::Result;
+
+type ReadShape = fn(Value) -> Result<Shape>;
+
+const SHAPES: [(&str, ReadShape); 8] = [
+    ("mesh", inline_mesh),
+    ("sphere", sphere),
+    ("plane", plane),
+    ("rectangle", rectangle),
+    ("triangle", triangle),
+    ("box", cuboid),
+    ("capsule", capsule),
+    ("cylinder", cylinder),
+];
+
+pub(super) enum Described<'a> {
+    Shape(Shape),
+    /// The value that names a model file.
+    File(Value<'a>),
+}
+
+pub(super) fn keys() -> impl Iterator<Item = &'static str> {
+    SHAPES.iter().map(|(key, _)| *key)
+}
+
+/// Reads the one shape among the keys of `table`.
+pub(super) fn read<'a>(table: &Table<'a>) -> Result<Described<'a>> {
+    let mut present = SHAPES.iter().filter_map(|&(key, read)| Some((key, read, table.get(key)?)));
+    match (present.next(), present.next()) {
+        (Some(("mesh", _, value)), None) if !value.is_table() => Ok(Described::File(value)),
+        (Some((_, read, value)), None) => read(value).map(Described::Shape),
+        (Some((first, ..)), Some((.., second))) => {
+            Err(second.error(format!("there is a `{first}` too, and an object has one shape")))
+        }
+        (None, _) => {
+            Err(table.error(format!("it needs a shape: one of {}", keys().collect::<Vec<_>>().join(", "))))
+        }
+    }
+}
+
+fn inline_mesh(value: Value) -> Result<Shape> {
+    let table = value.table(&["vertices", "triangles"])?;
+    let vertices: Vec<[f64; 3]> = table.require("vertices")?.list(Value::numbers)?;
+    let triangles = table.require("triangles")?.list(|triangle| triangle.array(Value::integer))?;
+    Mesh::new(vertices, triangles).map(Shape::from).map_err(|error| value.error(error))
+}
+
+fn sphere(value: Value) -> Result<Shape> {
+    Shape::sphere(value.table(&["radius"])?.require("radius")?.number()?).map_err(|error| value.error(error))
+}
+
+fn plane(value: Value) -> Result<Shape> {
+    value.table(&[]).map(|_| Shape::plane())
+}
+
+fn rectangle(value: Value) -> Result<Shape> {
+    let [width, height] = value.table(&["size"])?.require("size")?.numbers()?;
+    Shape::rectangle(width, height).map_err(|error| value.error(error))
+}
+
+fn triangle(value: Value) -> Result<Shape> {
+    let [a, b, c] = value.table(&["corners"])?.require("corners")?.array(Value::numbers::<3>)?;
+    Shape::triangle(a, b, c).map_err(|error| value.error(error))
+}
+
+fn cuboid(value: Value) -> Result<Shape> {
+    Shape::cuboid(value.table(&["size"])?.require("size")?.numbers::<3>()?)
+        .map_err(|error| value.error(error))
+}
+
+fn capsule(value: Value) -> Result<Shape> {
+    let (radius, height) = radius_and_height(value)?;
+    Shape::capsule(radius, height).map_err(|error| value.error(error))
+}
+
+fn cylinder(value: Value) -> Result<Shape> {
+    let (radius, height) = radius_and_height(value)?;
+    Shape::cylinder(radius, height).map_err(|error| value.error(error))
+}
+
+fn radius_and_height(value: Value) -> Result<(f64, f64)> {
+    let table = value.table(&["radius", "height"])?;
+    Ok((table.require("radius")?.number()?, table.require("height")?.number()?))
+}

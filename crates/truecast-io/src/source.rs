@@ -1,0 +1,92 @@
+//! The file being read: its bytes, the files it may name, and its warnings.
+
+use std::fmt::Display;
+use std::path::{Component, Path, PathBuf};
+
+use crate::{Error, Place, Result};
+
+pub(crate) struct Source<'a> {
+    path: &'a Path,
+    allow_outside_files: bool,
+    warnings: &'a mut Vec<String>,
+}
+
+impl<'a> Source<'a> {
+    pub(crate) fn new(path: &'a Path, allow_outside_files: bool, warnings: &'a mut Vec<String>) -> Self {
+        Self { path, allow_outside_files, warnings }
+    }
+
+    /// The source for a file that this one names.
+    pub(crate) fn named<'b>(&'b mut self, path: &'b Path) -> Source<'b> {
+        Source::new(path, self.allow_outside_files, self.warnings)
+    }
+
+    pub(crate) fn extension(&self) -> String {
+        self.path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    }
+
+    /// The name of an object to which the file gives none.
+    pub(crate) fn stem(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(crate) fn read(&self) -> Result<Vec<u8>> {
+        let bytes = std::fs::read(self.path)?;
+        if bytes.is_empty() {
+            return Err(Error::new("the file is empty"));
+        }
+        if bytes.starts_with(b"version https://git-lfs") {
+            return Err(Error::new("this is a Git LFS pointer, not the model: run `git lfs pull`"));
+        }
+        Ok(bytes)
+    }
+
+    pub(crate) fn warn(&mut self, place: Option<Place>, cause: impl Display) {
+        let warning = place.into_iter().fold(Error::new(cause), Error::at);
+        self.warnings.push(warning.in_file(self.path).to_string());
+    }
+
+    /// Finds a file that this one names. It must be a regular file, as a device or a pipe may never end.
+    pub(crate) fn resolve(&self, reference: &str) -> Result<PathBuf> {
+        let reference = reference.replace('\\', "/");
+        let refuse = |why: &dyn Display| Error::new(format!("cannot read `{reference}`: {why}"));
+        // One letter before a colon is a Windows drive. Two leading slashes are a network share there.
+        let has_scheme = reference.split_once(':').is_some_and(|(scheme, _)| {
+            scheme.len() > 1 && scheme.bytes().all(|c| c.is_ascii_alphanumeric() || b"+-".contains(&c))
+        });
+        if has_scheme || reference.starts_with("//") {
+            return Err(refuse(&"URLs are never followed; save the file beside this one"));
+        }
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let root = Path::new(".").join(folder).canonicalize()?;
+        let confine = |path: &Path| {
+            if self.allow_outside_files || path.starts_with(&root) {
+                return Ok(());
+            }
+            Err(refuse(&"it is outside this file's folder, and outside files have not been allowed"))
+        };
+        let path = folder.join(&reference);
+        let real = path.canonicalize().or_else(|error| {
+            // The refusal must be the same whether or not an outside file exists.
+            confine(&without_dots(&root.join(&reference)))?;
+            Err(refuse(&error))
+        })?;
+        confine(&real)?;
+        if !real.is_file() {
+            return Err(refuse(&"it is not a regular file"));
+        }
+        Ok(path)
+    }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(component);
+        }
+    }
+    plain
+}

@@ -1,0 +1,66 @@
+//! Which files a glTF or scene file may name.
+
+use super::gltf_builder::Gltf;
+use super::*;
+
+#[test]
+fn buffers_are_found_however_their_names_are_written() {
+    let (folder, gltf) = (Folder::new(), Gltf::triangle());
+    folder.write("data/é x.bin", &gltf.binary);
+    folder.write("100%25.bin", &gltf.binary);
+    for uri in ["data/%C3%A9%20x.bin", "./data/é x.bin", "data\\é x.bin", "data/../100%25.bin"] {
+        assert_eq!(triangles(&folder.load("a.gltf", gltf.with_uri(uri)).unwrap().scene), [TRIANGLE]);
+    }
+    folder.write("short.bin", &gltf.binary[..30]);
+    for (uri, words) in [
+        ("absent.bin", "buffer 0: cannot read `absent.bin`"),
+        ("data", "not a regular file"),
+        ("short.bin", "short.bin is cut off"),
+    ] {
+        assert_error(folder.load("a.gltf", gltf.with_uri(uri)), "a.gltf", words);
+    }
+}
+
+#[test]
+fn files_outside_the_folder_need_permission() {
+    let (folder, gltf) = (Folder::new(), Gltf::triangle());
+    let outside = folder.write("outside.bin", &gltf.binary);
+    folder.write("outside.obj", obj::SAMPLE);
+    let scene_file = folder.write("inner/a.toml", "version = 1\n[[object]]\nmesh = '../outside.obj'");
+    let mut uris =
+        vec!["../outside.bin", "%2e%2e%2foutside.bin", "..\\outside.bin", outside.to_str().unwrap()];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(&outside, scene_file.with_file_name("link.bin")).unwrap();
+        uris.push("link.bin");
+    }
+    let models = uris
+        .iter()
+        .enumerate()
+        .map(|(at, uri)| folder.write(&format!("inner/{at}.gltf"), gltf.with_uri(uri)));
+    for path in models.chain([scene_file.clone()]) {
+        assert_error(
+            load_with(&path, &LoadOptions::new()),
+            path.to_str().unwrap(),
+            "outside this file's folder",
+        );
+        assert_eq!(load_with(&path, &LoadOptions::new().allow_outside_files(true)).unwrap().scene.len(), 1);
+    }
+    assert_error(
+        folder.load("inner/a.gltf", gltf.with_uri("../absent.bin")),
+        "a.gltf",
+        "outside this file's folder",
+    );
+}
+
+#[test]
+fn a_url_is_never_followed() {
+    let (folder, gltf) = (Folder::new(), Gltf::triangle());
+    let url = format!("file://{}", folder.write("a.bin", &gltf.binary).display());
+    let path = folder.write("a.gltf", gltf.with_uri(&url));
+    assert_error(
+        load_with(path, &LoadOptions::new().allow_outside_files(true)),
+        "a.gltf",
+        "URLs are never followed",
+    );
+}

@@ -1,0 +1,136 @@
+use truecast::{Channel, Response, Summary, Vec2, Vec3};
+
+use super::gltf_builder::Gltf;
+use super::*;
+
+pub(super) const SAMPLE: &str = include_str!("../../fixtures/scene-v1.toml");
+pub(super) const WEDGE: &str = include_str!("../../fixtures/wedge.obj");
+
+#[test]
+fn the_version_1_fixture_means_what_it_did() {
+    let folder = Folder::new();
+    folder.write("wedge.obj", WEDGE);
+    for bytes in resaved(SAMPLE).into_iter().chain([SAMPLE.into()]) {
+        let scene = folder.load("a.TOML", bytes).unwrap().scene;
+        let all = [
+            "wedge/ramp",
+            "wedge/base",
+            "prop",
+            "ball",
+            "ground",
+            "window",
+            "sail",
+            "crate",
+            "guard",
+            "pillar",
+            "tile",
+        ];
+        assert_eq!(names(&scene), all);
+        let (down, along) = ([0.0, -1.0, 0.0], [1.0, 0.0, 0.0]);
+        for (origin, direction, name, distance) in [
+            ([1.0, 2.0, 10.5], down, "wedge/ramp", 1.5),
+            ([1.0, 2.0, 20.5], down, "prop", 1.5),
+            ([-3.0, 1.0, 4.0], along, "ball", 2.0),
+            ([-9.0, 0.0, 0.0], down, "ground", 5.0),
+            ([9.0, 0.4, 0.9], along, "window", 1.0),
+            ([20.0, 0.9, 0.4], along, "crate", 8.5),
+            ([35.0, 0.0, 0.0], along, "guard", 4.0),
+            ([50.9, 5.0, 0.0], down, "pillar", 2.0),
+            ([60.2, 1.0, 0.2], down, "tile", 1.0),
+        ] {
+            let hit = cast(&scene, origin, direction).unwrap();
+            assert_eq!(scene.get(hit.object).unwrap().name(), name);
+            assert!((hit.distance - distance).abs() < 1e-12, "{name} at {}", hit.distance);
+        }
+        let (ball, window) = (object(&scene, "ball"), object(&scene, "window"));
+        assert_eq!(
+            (ball.layers(), ball.priority(), object(&scene, "sail").is_enabled()),
+            (0b1001, -2, false)
+        );
+        let responses = [0, 1, 2, 3, 31].map(|channel| window.response(Channel::new(channel).unwrap()));
+        assert_eq!(
+            responses,
+            [Response::Block, Response::Overlap, Response::Ignore, Response::Block, Response::Ignore]
+        );
+        assert!((window.transform().vector(Vec3::Z) - Vec3::X).length() < 1e-15);
+        let simple = scene.cast(&Ray::new([1.0, 2.0, 20.5], down).unwrap(), &Filter::new().simple(true));
+        assert_eq!(simple.unwrap().distance, 1.0);
+    }
+}
+
+#[test]
+fn a_file_used_twice_is_shared() {
+    let folder = Folder::new();
+    folder.write("models/door.obj", obj::SAMPLE);
+    let text = "version = 1\n[[object]]\nname = 'a'\nmesh = 'models/door.obj'\n[[object]]\nmesh = './models/door.obj'";
+    let scene = folder.load("a.toml", text).unwrap().scene;
+    assert!(std::ptr::eq(mesh(object(&scene, "a")).triangles(), mesh(object(&scene, "object1")).triangles()));
+}
+
+#[test]
+fn a_joined_model_keeps_its_places_fronts_and_uvs() {
+    let (folder, mut gltf) = (Folder::new(), Gltf::triangle());
+    gltf.primitive()["attributes"]["TEXCOORD_0"] = gltf.accessor(&[0, 0, 4, 0, 0, 8], 5121, "VEC2", 3).into();
+    gltf.primitive()["attributes"]["NORMAL"] = gltf.accessor(&[1, 0, 0].repeat(3), 5121, "VEC3", 3).into();
+    let mirrored = gltf.push("nodes", serde_json::json!({ "mesh": 0, "scale": [-2, 1, 1] }));
+    gltf.json["scenes"][0]["nodes"] = serde_json::json!([0, mirrored]);
+    folder.write("a.glb", gltf.glb());
+    let scene = folder
+        .load("a.toml", "version = 1\n[[object]]\nmesh = 'a.glb'\nsimple.mesh = 'a.glb'")
+        .unwrap()
+        .scene;
+    let hit = cast(&scene, [-0.5, 0.5, 1.0], DOWN_Z).unwrap();
+    assert_eq!((scene.len(), Summary::of(&scene).area, hit.triangle, hit.front), (1, 1.5, Some(1), true));
+    assert_eq!((scene.uv(&hit), scene.smooth_normal(&hit)), (Some(Vec2::new(1.0, 4.0)), Some(-Vec3::X)));
+}
+
+#[test]
+fn faults_are_named_with_their_line() {
+    for (lines, words) in [
+        ("plane = {}\npostion = [0, 0, 0]", "line 4: unknown key `postion`; did you mean `position`?"),
+        ("plane = {}\ntranslation = [0, 0, 0]", "did you mean `position`?"),
+        ("Sphere = { radius = 1 }", "did you mean `sphere`?"),
+        ("sphere = { raduis = 1 }", "line 3: unknown key `raduis`; did you mean `radius`?"),
+        ("sphere = { zzz = 1 }", "the keys here are radius"),
+        ("sphere = {}", "line 3: sphere: `radius` is missing"),
+        ("sphere = { radius = -1 }", "line 3: sphere: "),
+        ("sphere = { radius = nan }", "line 3: radius: expected a finite number, found `nan`"),
+        ("name = 'a'", "line 2: object: it needs a shape"),
+        ("sphere = { radius = 1 }\nplane = {}", "line 4: plane: there is a `sphere` too"),
+        ("plane = {}\nposition = [1, 2]", "line 4: position: expected 3 values, found 2"),
+        ("plane = {}\nposition = [1e40, 0, 0]", "line 2: its transform holds 1e40"),
+        ("plane = {}\nrotation = [0, 90, 0]", "line 4: rotation: write `{ axis"),
+        ("plane = {}\nrotation = { axis = [0, 0, 0], degrees = 1 }", "line 4: rotation: "),
+        ("plane = {}\nscale = 1\nmatrix = []", "line 4: scale: `matrix` already places"),
+        (
+            "plane = {}\nmatrix = [[1,0,0,0], [0,1,0,0], [0,0,1,0], [5,0,0,1]]",
+            "line 4: matrix: expected three rows",
+        ),
+        ("plane = {}\nlayers = [32]", "line 4: layers: they run from 0 to 31"),
+        ("plane = {}\nchannels = { ignore = [32] }", "line 4: ignore: "),
+        ("plane = {}\nchannels = { block = [1], ignore = [1] }", "listed twice"),
+        ("mesh = { vertices = [[0, 0, 0]], triangles = [[0, 0, 1]] }", "line 3: mesh: triangle 0"),
+        ("mesh = 'absent.obj'", "line 3: cannot read `absent.obj`"),
+        ("mesh = 'a.toml'", "line 3: mesh: a scene file cannot hold another"),
+        ("plane = {}\nplane = {}", "line 4: not valid TOML"),
+        ("plane =\u{a0}{}", "the line has U+00A0"),
+    ] {
+        refused("a.toml", format!("version = 1\n[[object]]\n{lines}\n"), words);
+    }
+    refused("a.toml", "version = 2\nnovelty = 1", "line 1: version: the file is version 2");
+    refused("a.toml", "[[object]]\nplane = {}", "must start with `version = 1`");
+    refused("a.toml", "version = 1\n[[objects]]", "did you mean `object`?");
+    refused("a.toml", "version = 1\n[object]", "two brackets");
+    refused("a.toml", format!("a = {}", "[".repeat(100_000)), "not valid TOML");
+}
+
+#[test]
+fn a_fault_in_a_model_names_the_model() {
+    let folder = Folder::new();
+    folder.write("bad.obj", "v 0 0\n");
+    assert_error(
+        folder.load("a.toml", "version = 1\n[[object]]\nmesh = 'bad.obj'"),
+        "bad.obj",
+        "line 1: expected 3",
+    );
+}
