@@ -84,6 +84,13 @@ pub enum Error {
         /// What is wrong with it.
         cause: Box<Error>,
     },
+    /// The points given for a convex hull enclose nothing.
+    #[error("a hull needs points that span a volume, but {lie}")]
+    #[non_exhaustive]
+    FlatHull {
+        /// How they lie instead.
+        lie: &'static str,
+    },
     /// The id belongs to an object that was removed.
     #[error("no such object in this scene: it was removed, or the id is another scene's")]
     NoSuchObject,

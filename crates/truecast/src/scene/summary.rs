@@ -63,7 +63,9 @@ impl Summary {
             let Some((own_area, own_bounds)) = *measure else { continue };
             (area, bounds) = (area + own_area, bounds.union(own_bounds));
             match *geometry {
-                Geometry::Mesh(mesh) if !own_bounds.is_empty() => {
+                Geometry::Mesh(mesh) | Geometry::Hull(mesh) | Geometry::HeightField { mesh, .. }
+                    if !own_bounds.is_empty() =>
+                {
                     meshes.push(Placed { mesh, transform: **transform, bounds: own_bounds });
                 }
                 Geometry::Rectangle { .. } => rectangles += 1,

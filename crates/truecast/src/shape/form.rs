@@ -1,7 +1,9 @@
 //! The shapes that objects can have.
 
+use std::sync::Arc;
+
 use super::round::Round;
-use super::{Encounter, Line, Mesh, slab};
+use super::{Encounter, Line, Mesh, Vertices, height_field, hull, slab};
 use crate::Error;
 use crate::math::{Bounds, Vec2, Vec3, check_size};
 
@@ -15,7 +17,19 @@ enum Form {
     Slab(Bounds),
     /// A sphere, a capsule or a cylinder, and the height that it was given.
     Round(Round, Option<f64>),
-    Mesh(Mesh),
+    Mesh(Mesh, Source),
+}
+
+/// What a mesh was made from.
+#[derive(Clone, Debug)]
+enum Source {
+    Triangles,
+    /// The mesh's vertices.
+    Hull(Arc<[Vec3]>),
+    HeightField {
+        columns: usize,
+        size: Vec2,
+    },
 }
 
 /// What a [`Shape`] is made of.
@@ -23,13 +37,33 @@ enum Form {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant holds the arguments of the `Shape` function of its name")]
 pub enum Geometry<'a> {
-    Sphere { radius: f64 },
+    Sphere {
+        radius: f64,
+    },
     Plane,
-    Rectangle { size: Vec2 },
-    Cuboid { size: Vec3 },
-    Capsule { radius: f64, height: f64 },
-    Cylinder { radius: f64, height: f64 },
+    Rectangle {
+        size: Vec2,
+    },
+    Cuboid {
+        size: Vec3,
+    },
+    Capsule {
+        radius: f64,
+        height: f64,
+    },
+    Cylinder {
+        radius: f64,
+        height: f64,
+    },
     Mesh(&'a Mesh),
+    /// A closed mesh that faces outward, whose vertices are the hull's corners.
+    Hull(&'a Mesh),
+    /// The heights are the `y` of the mesh's vertices, in order.
+    HeightField {
+        mesh: &'a Mesh,
+        columns: usize,
+        size: Vec2,
+    },
 }
 
 impl Shape {
@@ -90,6 +124,31 @@ impl Shape {
         Ok(Self(Form::Round(Round { radius, half: height / 2.0, flat_ends: true }, Some(height))))
     }
 
+    /// The smallest convex solid around `points`, found exactly.
+    ///
+    /// Points may be repeated, or lie within a face, an edge or the solid: only the corners are kept. Points
+    /// that all lie in one plane are refused.
+    pub fn hull(points: impl Into<Vertices>) -> Result<Self, Error> {
+        let mesh = hull::of(points.into())?;
+        let corners = (0..mesh.vertex_count()).map(|vertex| mesh.vertex(vertex)).collect();
+        Ok(Self(Form::Mesh(mesh, Source::Hull(corners))))
+    }
+
+    /// A surface over a grid centred in the XZ plane, facing +Y. `size` is its full length along X and Z.
+    ///
+    /// `heights` holds rows of `columns` values each. A row runs from -X to +X, and the first is at -Z. Cell
+    /// `n`, in the same order, is triangles `2 n` and `2 n + 1`, split from its +X -Z corner to its -X +Z one.
+    /// It is open, so it has no inside.
+    pub fn height_field(
+        heights: impl IntoIterator<Item = impl Into<f64>>,
+        columns: usize,
+        size: impl Into<Vec2>,
+    ) -> Result<Self, Error> {
+        let (heights, size): (Vec<_>, _) = (heights.into_iter().map(Into::into).collect(), size.into());
+        let mesh = height_field::mesh(&heights, columns, size)?;
+        Ok(Self(Form::Mesh(mesh, Source::HeightField { columns, size })))
+    }
+
     /// What the shape is made of.
     pub fn geometry(&self) -> Geometry<'_> {
         match self.0 {
@@ -105,7 +164,11 @@ impl Shape {
             Form::Round(Round { radius, flat_ends: true, .. }, Some(height)) => {
                 Geometry::Cylinder { radius, height }
             }
-            Form::Mesh(ref mesh) => Geometry::Mesh(mesh),
+            Form::Mesh(ref mesh, Source::Triangles) => Geometry::Mesh(mesh),
+            Form::Mesh(ref mesh, Source::Hull(_)) => Geometry::Hull(mesh),
+            Form::Mesh(ref mesh, Source::HeightField { columns, size }) => {
+                Geometry::HeightField { mesh, columns, size }
+            }
         }
     }
 
@@ -115,17 +178,28 @@ impl Shape {
         match &self.0 {
             Form::Slab(bounds) => *bounds,
             Form::Round(round, _) => round.bounds(),
-            Form::Mesh(mesh) => mesh.bounds(),
+            Form::Mesh(mesh, _) => mesh.bounds(),
         }
     }
 
+    /// The triangles of a mesh, a hull or a height field.
     #[inline(always)]
-    pub(crate) fn as_mesh(&self) -> Option<&Mesh> {
-        if let Form::Mesh(mesh) = &self.0 { Some(mesh) } else { None }
+    pub fn as_mesh(&self) -> Option<&Mesh> {
+        if let Form::Mesh(mesh, _) = &self.0 { Some(mesh) } else { None }
     }
 
+    /// A hull or a height field becomes a plain mesh, as its vertices may now go anywhere.
     pub(crate) fn as_mesh_mut(&mut self) -> Option<&mut Mesh> {
-        if let Form::Mesh(mesh) = &mut self.0 { Some(mesh) } else { None }
+        let Form::Mesh(mesh, source) = &mut self.0 else { return None };
+        *source = Source::Triangles;
+        Some(mesh)
+    }
+
+    /// A hull's corners, numbered as its mesh's vertices are.
+    #[inline]
+    #[allow(dead_code, reason = "for sweeps")]
+    pub(crate) fn hull_points(&self) -> Option<&[Vec3]> {
+        if let Form::Mesh(_, Source::Hull(points)) = &self.0 { Some(points) } else { None }
     }
 
     /// Whether the surface has an inside.
@@ -133,7 +207,7 @@ impl Shape {
         match &self.0 {
             Form::Slab(bounds) => bounds.min.z != bounds.max.z,
             Form::Round(..) => true,
-            Form::Mesh(mesh) => mesh.has_no_boundary(),
+            Form::Mesh(mesh, _) => mesh.has_no_boundary(),
         }
     }
 
@@ -143,7 +217,7 @@ impl Shape {
         let meetings = match &self.0 {
             Form::Slab(bounds) => slab::meet(&line, *bounds),
             Form::Round(round, _) => round.meet(&line),
-            Form::Mesh(_) => [None, None],
+            Form::Mesh(..) => [None, None],
         };
         meetings.map(|meeting| {
             Some(Encounter { meeting: meeting?, line, points: self.witness_points(None), triangle: None })
@@ -154,7 +228,7 @@ impl Shape {
     pub(crate) fn witness_points(&self, triangle: Option<u32>) -> [Vec3; 3] {
         match (&self.0, triangle) {
             (Form::Slab(bounds), _) => slab::witness_points(*bounds),
-            (Form::Mesh(mesh), Some(triangle)) => mesh.corners(triangle as usize),
+            (Form::Mesh(mesh, _), Some(triangle)) => mesh.corners(triangle as usize),
             _ => [Vec3::ZERO; 3],
         }
     }
@@ -164,13 +238,13 @@ impl Shape {
         match &self.0 {
             Form::Slab(bounds) => slab::snap(*bounds, point),
             Form::Round(round, _) => round.snap(point),
-            Form::Mesh(_) => point,
+            Form::Mesh(..) => point,
         }
     }
 }
 
 impl From<Mesh> for Shape {
     fn from(mesh: Mesh) -> Self {
-        Self(Form::Mesh(mesh))
+        Self(Form::Mesh(mesh, Source::Triangles))
     }
 }

@@ -18,7 +18,9 @@ pub(crate) fn area_and_bounds(geometry: &Geometry, transform: &Transform) -> Opt
         |y: Vec3| Vec3::from([0, 1, 2].map(|axis| Vec3::new(x[axis], y[axis], z[axis]).length()));
     let (area, reach) = match *geometry {
         Geometry::Plane => return None,
-        Geometry::Mesh(mesh) => return Some(of_mesh(mesh, transform)),
+        Geometry::Mesh(mesh) | Geometry::Hull(mesh) | Geometry::HeightField { mesh, .. } => {
+            return Some(of_mesh(mesh, transform));
+        }
         Geometry::Sphere { radius } => (ball_area(radius), round_reach(y) * radius),
         Geometry::Rectangle { size } => {
             (size.x * size.y * across_z.length(), transform.reach(Vec3::new(size.x, size.y, 0.0) * 0.5))

@@ -8,6 +8,8 @@ mod coplanar;
 mod edges;
 mod encounter;
 mod form;
+mod height_field;
+mod hull;
 mod line;
 mod measure;
 mod meeting;

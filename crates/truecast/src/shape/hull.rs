@@ -1,0 +1,166 @@
+//! The convex hull of points, by Quickhull (Barber, Dobkin and Huhdanpaa, 1996) on exact signs.
+//!
+//! A face is replaced only by a point strictly above it, so the surface is exactly convex at every step,
+//! whatever is repeated, collinear or coplanar. There is no tolerance, and no merging of faces to repair.
+
+use std::cmp::Ordering;
+
+use super::parameter::exact_normal;
+use super::{Mesh, Vertices};
+use crate::Error;
+use crate::math::Vec3;
+use crate::math::exact::{Triple, exact_sign};
+
+/// The hull as a closed mesh that faces outward. Its vertices are the hull's corners, in the order given.
+pub(super) fn of(points: Vertices) -> Result<Mesh, Error> {
+    points.check()?;
+    if points.len() > u32::MAX as usize {
+        return Err(Error::TooMany { what: "points for one hull", limit: u32::MAX as usize });
+    }
+    let points: Vec<_> = (0..points.len()).map(|point| points.get(point)).collect();
+    // A point within a face or an edge stays a vertex if it was taken before the corners around it.
+    let corners = Surface::around(&points)?.corners();
+    let triangles = Surface::around(&corners)?.living().map(|face| face.corners).collect();
+    Mesh::new(corners, triangles)
+}
+
+/// `Greater` if `point` is on the front side of the triangle.
+fn side(triangle: &[Vec3; 3], point: Vec3) -> Ordering {
+    exact_sign!(Triple::between(triangle[0], point).dot(&exact_normal(triangle)))
+}
+
+/// Four points, the last strictly behind the other three. Rounded sizes only steer towards a fat choice.
+fn tetrahedron(points: &[Vec3]) -> Result<[u32; 4], Error> {
+    let pick = |lie, is_apart: &dyn Fn(Vec3) -> bool, size: &dyn Fn(Vec3) -> f64| {
+        let apart = (0..).zip(points).filter(|(_, point)| is_apart(**point));
+        let best = apart.max_by(|a, b| size(*a.1).total_cmp(&size(*b.1)));
+        best.map(|(number, point)| (number, *point)).ok_or(Error::FlatHull { lie })
+    };
+    let (first, a) = pick("there are none", &|_| true, &|point| point.x)?;
+    let (second, b) = pick("they are all one point", &|point| point != a, &|point| (point - a).max_abs())?;
+    let has_area = |point| {
+        let component = |axis| exact_sign!(Triple::between(a, b).cross_at(&Triple::between(a, point), axis));
+        (0..3).any(|axis| component(axis).is_ne())
+    };
+    let (third, c) = pick("they lie on one line", &has_area, &|point| (b - a).cross(point - a).max_abs())?;
+    let height = |point: Vec3| (b - a).cross(c - a).dot(point - a).abs();
+    let (fourth, d) = pick("they lie in one plane", &|point| side(&[a, b, c], point).is_ne(), &height)?;
+    Ok(if side(&[a, b, c], d).is_lt() {
+        [first, second, third, fourth]
+    } else {
+        [first, third, second, fourth]
+    })
+}
+
+struct Face {
+    corners: [u32; 3],
+    /// The face across the edge from each corner to the next.
+    neighbours: [usize; 3],
+    /// Points strictly above it that no other face has claimed.
+    above: Vec<u32>,
+    is_replaced: bool,
+}
+
+struct Surface<'a> {
+    points: &'a [Vec3],
+    faces: Vec<Face>,
+    /// For each point of the latest horizon, the new face whose base starts there.
+    face_from: Vec<usize>,
+}
+
+impl<'a> Surface<'a> {
+    fn around(points: &'a [Vec3]) -> Result<Self, Error> {
+        let [a, b, c, d] = tetrahedron(points)?;
+        let faces =
+            [([a, b, c], [1, 2, 3]), ([b, a, d], [0, 3, 2]), ([c, b, d], [0, 1, 3]), ([a, c, d], [0, 2, 1])]
+                .map(|(corners, neighbours)| Face { corners, neighbours, above: vec![], is_replaced: false });
+        let mut surface = Self { points, faces: faces.into(), face_from: vec![0; points.len()] };
+        surface.share_out(0..points.len() as u32, 0);
+        // Only new faces gain points, so one pass over the growing list finishes the hull.
+        let mut face = 0;
+        while face < surface.faces.len() {
+            if let Some(apex) = surface.farthest_above(face) {
+                surface.raise(face, apex);
+            }
+            face += 1;
+        }
+        Ok(surface)
+    }
+
+    fn living(&self) -> impl Iterator<Item = &Face> {
+        self.faces.iter().filter(|face| !face.is_replaced)
+    }
+
+    fn triangle(&self, face: &Face) -> [Vec3; 3] {
+        face.corners.map(|corner| self.points[corner as usize])
+    }
+
+    fn side_of(&self, face: usize, point: u32) -> Ordering {
+        side(&self.triangle(&self.faces[face]), self.points[point as usize])
+    }
+
+    /// Gives each point to a face, from `first` on, that it is above. The rest are in the hull.
+    fn share_out(&mut self, points: impl Iterator<Item = u32>, first: usize) {
+        for point in points {
+            if let Some(face) = (first..self.faces.len()).find(|&face| self.side_of(face, point).is_gt()) {
+                self.faces[face].above.push(point);
+            }
+        }
+    }
+
+    fn farthest_above(&self, face: usize) -> Option<u32> {
+        let [a, b, c] = self.triangle(&self.faces[face]);
+        let normal = (b - a).cross(c - a);
+        let height = |point: &u32| normal.dot(self.points[*point as usize] - a);
+        self.faces[face].above.iter().copied().max_by(|a, b| height(a).total_cmp(&height(b)))
+    }
+
+    /// Replaces the faces that `apex` is above, `seed` among them, by a cone from their horizon.
+    fn raise(&mut self, seed: usize, apex: u32) {
+        let first_new = self.faces.len();
+        let (mut pending, mut orphans) = (vec![seed], Vec::new());
+        self.faces[seed].is_replaced = true;
+        while let Some(face) = pending.pop() {
+            orphans.extend(std::mem::take(&mut self.faces[face].above));
+            let Face { corners, neighbours, .. } = self.faces[face];
+            for (edge, neighbour) in neighbours.into_iter().enumerate() {
+                if self.faces[neighbour].is_replaced {
+                    continue;
+                }
+                if self.side_of(neighbour, apex).is_gt() {
+                    self.faces[neighbour].is_replaced = true;
+                    pending.push(neighbour);
+                } else {
+                    self.add_on_edge([corners[edge], corners[(edge + 1) % 3], apex], neighbour);
+                }
+            }
+        }
+        for face in first_new..self.faces.len() {
+            let next = self.face_from[self.faces[face].corners[1] as usize];
+            (self.faces[face].neighbours[1], self.faces[next].neighbours[2]) = (next, face);
+        }
+        self.share_out(orphans.into_iter().filter(|&point| point != apex), first_new);
+    }
+
+    /// Adds a face whose first edge is the reverse of one of `neighbour`'s.
+    fn add_on_edge(&mut self, corners: [u32; 3], neighbour: usize) {
+        let (new, other) = (self.faces.len(), &mut self.faces[neighbour]);
+        for edge in (0..3).filter(|&edge| other.corners[edge] == corners[1]) {
+            other.neighbours[edge] = new;
+        }
+        self.face_from[corners[0] as usize] = new;
+        self.faces.push(Face { corners, neighbours: [neighbour; 3], above: Vec::new(), is_replaced: false });
+    }
+
+    /// The vertices at which three creases or more meet.
+    fn corners(&self) -> Vec<Vec3> {
+        let mut creases = vec![0u32; self.points.len()];
+        for face in self.living() {
+            for (edge, &neighbour) in face.neighbours.iter().enumerate() {
+                let is_crease = self.side_of(neighbour, face.corners[(edge + 2) % 3]).is_ne();
+                creases[face.corners[edge] as usize] += u32::from(is_crease);
+            }
+        }
+        self.points.iter().zip(creases).filter(|(_, count)| *count >= 3).map(|(point, _)| *point).collect()
+    }
+}
