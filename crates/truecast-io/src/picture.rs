@@ -1,0 +1,72 @@
+//! Pictures, and saving them as PNG.
+
+use std::path::Path;
+
+use crate::output::cannot_write;
+use crate::{Error, OutputFile, Result};
+
+/// A grid of 8-bit sRGB colours. Pixel `[0, 0]` is at the top left.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Picture {
+    pixels: [u32; 2],
+    colors: Vec<[u8; 3]>,
+}
+
+impl Picture {
+    /// The most pixels along either side.
+    pub const MAX_SIDE: u32 = 16_384;
+
+    /// A black picture of the given width and height.
+    pub fn new(pixels @ [width, height]: [u32; 2]) -> Result<Self> {
+        if !pixels.iter().all(|side| (1..=Self::MAX_SIDE).contains(side)) {
+            let limit = Self::MAX_SIDE;
+            return Err(Error::new(format_args!(
+                "a picture has 1 to {limit} pixels a side, not {width}x{height}"
+            )));
+        }
+        Ok(Self { pixels, colors: vec![[0; 3]; width as usize * height as usize] })
+    }
+
+    /// The width and the height.
+    pub fn pixels(&self) -> [u32; 2] {
+        self.pixels
+    }
+
+    /// The colour at `[column, row]`, if that is in the picture.
+    pub fn get(&self, pixel: [u32; 2]) -> Option<[u8; 3]> {
+        self.index(pixel).map(|index| self.colors[index])
+    }
+
+    /// Paints `[column, row]`. What falls outside the picture is clipped.
+    pub fn set(&mut self, pixel: [u32; 2], color: [u8; 3]) {
+        if let Some(index) = self.index(pixel) {
+            self.colors[index] = color;
+        }
+    }
+
+    fn index(&self, [column, row]: [u32; 2]) -> Option<usize> {
+        let [width, height] = self.pixels;
+        (column < width && row < height).then(|| (row * width + column) as usize)
+    }
+
+    /// Saves the picture as PNG, whole or not at all.
+    pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut file = OutputFile::create(&path)?;
+        let mut encoder = png::Encoder::new(&mut file, self.pixels[0], self.pixels[1]);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+        let encode = || {
+            let mut writer = encoder.write_header()?;
+            writer.write_image_data(self.colors.as_flattened())?;
+            writer.finish()
+        };
+        encode().map_err(|error| cannot_write(error, path.as_ref()))?;
+        file.finish()
+    }
+}
+
+impl std::fmt::Debug for Picture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Picture").field("pixels", &self.pixels).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,169 @@
+//! Places the camera.
+//!
+//! Several views are tried with a few thousand rays each, and the one that shows the most creases and
+//! overlaps wins. Some stand inside the scene, because a closed room is a plain box from outside.
+
+use std::f64::consts::TAU;
+
+use rayon::prelude::*;
+use truecast::{Bounds, Camera, Error, Filter, Hit, Scene, Vec3};
+
+use super::{RenderOptions, silhouette};
+
+const OUTSIDE_ANGLE: f64 = 35_f64.to_radians();
+const INSIDE_ANGLE: f64 = 60_f64.to_radians();
+/// The share of the picture's width or height that the scene fills.
+const FILL: f64 = 0.9;
+const PROBE_ROWS: u32 = 48;
+
+/// Right-handed unit axes.
+#[derive(Clone, Copy)]
+pub(super) struct Axes {
+    pub(super) right: Vec3,
+    pub(super) up: Vec3,
+    pub(super) back: Vec3,
+}
+
+impl Axes {
+    /// Axes with the given `up`, and with X to the right where that can be.
+    pub(super) fn around(up: Vec3) -> Self {
+        let up = up.try_normalize().unwrap_or(Vec3::Y);
+        let back = if up.x.abs() < 0.9 { Vec3::X } else { Vec3::Z }.cross(up);
+        let back = back / back.length();
+        Self { right: up.cross(back), up, back }
+    }
+
+    /// The axes of a viewer who stands upright in these and looks along `forward`, straight down included.
+    pub(super) fn looking(self, forward: Vec3) -> Self {
+        let back = -forward.try_normalize().unwrap_or(-self.back);
+        let right = self.up.cross(back).try_normalize().unwrap_or(self.right);
+        Self { right, up: back.cross(right), back }
+    }
+
+    fn to_local(self, vector: Vec3) -> Vec3 {
+        Vec3::new(vector.dot(self.right), vector.dot(self.up), vector.dot(self.back))
+    }
+
+    fn to_world(self, local: Vec3) -> Vec3 {
+        self.right * local.x + self.up * local.y + self.back * local.z
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct View {
+    pub(super) eye: Vec3,
+    pub(super) target: Vec3,
+    pub(super) angle: f64,
+    is_inside: bool,
+}
+
+impl View {
+    pub(super) fn camera(self, world: Axes, pixels: [u32; 2]) -> Result<Camera, Error> {
+        Camera::perspective(
+            self.eye,
+            self.target,
+            world.looking(self.target - self.eye).up,
+            self.angle,
+            pixels,
+        )
+    }
+}
+
+pub(super) fn choose(scene: &Scene, filter: &Filter<'_>, options: &RenderOptions) -> View {
+    let world = Axes::around(options.up);
+    let inside = |eye, target| View {
+        eye,
+        target,
+        angle: options.vertical_angle.unwrap_or(INSIDE_ANGLE),
+        is_inside: true,
+    };
+    if let (Some(eye), Some(target)) = (options.eye, options.target) {
+        return inside(eye, target);
+    }
+    let mut points = silhouette::points(scene);
+    if points.iter().all(|point| *point == points[0]) {
+        let middle = points.first().copied().unwrap_or(Vec3::ZERO);
+        points =
+            silhouette::corners(Bounds { min: middle - Vec3::splat(1.0), max: middle + Vec3::splat(1.0) })
+                .collect();
+    }
+    let bounds: Bounds = points.iter().map(|&point| world.to_local(point)).collect();
+    let within = |shares: [f64; 3]| {
+        world.to_world([0, 1, 2].map(|axis| bounds.min[axis] + bounds.size()[axis] * shares[axis]).into())
+    };
+    if let Some(eye) = options.eye {
+        let target = Some(within([0.5; 3])).filter(|&middle| middle != eye);
+        return inside(eye, target.unwrap_or(eye - world.back * bounds.size().length()));
+    }
+
+    let around = |turn: f64| (TAU * turn).sin_cos();
+    let outside_views = [0.1, -0.1, 0.35, -0.35].into_iter().map(around).flat_map(|(right, back)| {
+        [0.5, 1.1]
+            .map(|rise| fit(&points, world.looking(-world.to_world(Vec3::new(right, rise, back))), options))
+    });
+    let inside_views = (0..8).map(|step| around(f64::from(step) / 8.0)).flat_map(|(right, back)| {
+        [0.4, 0.2].map(|reach| {
+            let eye = within([0.5 + reach * right, 0.55, 0.5 + reach * back]);
+            inside(eye, options.target.unwrap_or(within([0.5 - 0.3 * right, 0.35, 0.5 - 0.3 * back])))
+        })
+    });
+    let views: Vec<View> = outside_views.chain(inside_views).collect();
+    let [width, height] = options.pixels;
+    let probe_pixels = [(PROBE_ROWS * width / height).clamp(1, 4 * PROBE_ROWS), PROBE_ROWS];
+    let appeal = |view: &View| {
+        view.camera(world, probe_pixels).map_or(0.0, |probe| appeal(scene, filter, &probe, view.is_inside))
+    };
+    let appeals: Vec<f64> = views.par_iter().map(appeal).collect();
+    // The first view, from the front right, is what people expect; another must be clearly better.
+    let best = (1..views.len()).fold(0, |best, view| {
+        if appeals[view] > appeals[best] * if best == 0 { 1.25 } else { 1.0 } { view } else { best }
+    });
+    views[best]
+}
+
+/// The nearest view with the given axes that holds all of `points`.
+fn fit(points: &[Vec3], axes: Axes, options: &RenderOptions) -> View {
+    let angle = options.vertical_angle.unwrap_or(OUTSIDE_ANGLE);
+    let [width, height] = options.pixels.map(f64::from);
+    let slopes = [width / height, 1.0].map(|stretch| FILL * stretch * (angle / 2.0).tan());
+    let pivot = options.target.unwrap_or(points[0]);
+    // Slide each of the four sides of the view's pyramid inward until it touches a point.
+    let mut sides = [[f64::NEG_INFINITY; 2]; 2];
+    for &point in points {
+        let local = axes.to_local(point - pivot);
+        for (axis, [low, high]) in sides.iter_mut().enumerate() {
+            *low = low.max(slopes[axis] * local.z - local[axis]);
+            *high = high.max(slopes[axis] * local.z + local[axis]);
+        }
+    }
+    if options.target.is_some() {
+        sides = sides.map(|[low, high]| [low.max(high); 2]);
+    }
+    let [x, y] = sides.map(|[low, high]| (high - low) / 2.0);
+    let [z_wide, z_tall] = [0, 1].map(|axis| (sides[axis][0] + sides[axis][1]) / (2.0 * slopes[axis]));
+    let eye = pivot + axes.to_world(Vec3::new(x, y, z_wide.max(z_tall)));
+    View { eye, target: pivot + axes.to_world(Vec3::new(x, y, 0.0)), angle, is_inside: false }
+}
+
+/// How much there is to see: the neighbouring rays that land on different surfaces.
+fn appeal(scene: &Scene, filter: &Filter<'_>, probe: &Camera, is_inside: bool) -> f64 {
+    let width = probe.pixels()[0] as usize;
+    let mut hits = vec![None; probe.rays().len()];
+    for ([column, row], ray) in probe.rays() {
+        hits[row as usize * width + column as usize] = scene.cast(&ray, filter);
+    }
+    let differ = |(a, b): &(&Option<Hit>, &Option<Hit>)| match (a, b) {
+        (Some(a), Some(b)) => a.object != b.object || a.normal.dot(b.normal).abs() < 0.9,
+        _ => false,
+    };
+    let detail = [1, width].map(|step| hits.iter().zip(&hits[step..]).filter(differ).count());
+    let detail = (detail[0] + detail[1]) as f64;
+    if !is_inside {
+        return detail;
+    }
+    // A view from inside shows only a part, so it must be of a room: not of open ground, nor of the
+    // inside of a solid.
+    let is_roofed = 10 * hits[..width].iter().flatten().count() >= 9 * width;
+    let faces_viewer = 2 * hits.iter().flatten().filter(|hit| hit.front).count() > hits.len();
+    if is_roofed && faces_viewer { detail / 2.0 } else { 0.0 }
+}
