@@ -1,3 +1,54 @@
-//! The `truecast` command line.
+//! The `truecast` command line: arguments and printing. The geometry is all in the libraries.
 
-fn main() {}
+mod args;
+mod commands;
+mod console;
+mod hits;
+mod stream;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Whatever stops a command is the fault of its arguments or files, and is shown as one line.
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// The same status that clap gives to bad usage.
+const BAD_INPUT: u8 = 2;
+
+/// Exact, fast spatial queries on meshes and scenes
+#[derive(Parser)]
+#[command(
+    name = "truecast",
+    version,
+    max_term_width = 110,
+    after_help = "Example:\n  truecast cast level.glb --from 0,10,0 --dir 0,-1,0\n\n\
+                  A vector is X,Y,Z. Angles are degrees. Lengths are in the file's own unit.\n\
+                  The exit status is 0 for an answer, a miss included, and 2 for bad usage or input."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+
+    /// Use this many threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(help_heading = "Options", display_order = 900)]
+    threads: Option<u16>,
+}
+
+impl Cli {
+    fn run(self) -> Result {
+        rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build_global()?;
+        self.command.run()
+    }
+}
+
+fn main() -> ExitCode {
+    match Cli::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::tell("error", error);
+            ExitCode::from(BAD_INPUT)
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The scene that a command works on.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use truecast::Scene;
+use truecast_io::LoadOptions;
+
+use super::value;
+use crate::{Result, console};
+
+#[derive(Args)]
+pub(crate) struct SceneArgs {
+    /// An OBJ, STL, PLY, glTF or GLB model, or a TOML scene file
+    #[arg(value_name = "SCENE")]
+    path: PathBuf,
+
+    /// Close cracks by merging vertices that lie within D of each other
+    #[arg(long, value_name = "D", value_parser = value::length, allow_hyphen_values = true, help_heading = "Loading")]
+    weld: Option<f64>,
+
+    /// Let the scene use files outside its own folder
+    #[arg(long, help_heading = "Loading")]
+    allow_outside_files: bool,
+}
+
+impl SceneArgs {
+    pub(crate) fn load(&self) -> Result<Scene> {
+        let mut options = LoadOptions::new().allow_outside_files(self.allow_outside_files);
+        if let Some(distance) = self.weld {
+            options = options.weld(distance);
+        }
+        let loaded = truecast_io::load_with(&self.path, &options)?;
+        console::warn(&loaded.warnings);
+        Ok(loaded.scene)
+    }
+}

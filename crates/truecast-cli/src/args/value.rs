@@ -1,0 +1,59 @@
+//! Parsers of single values. Clap puts the option's name and its text in front of each message.
+
+use truecast::Vec3;
+
+type Parsed<T> = Result<T, String>;
+
+/// Any number but NaN.
+pub(crate) fn limit(text: &str) -> Parsed<f64> {
+    let value = text.trim().parse().ok().filter(|value: &f64| !value.is_nan());
+    value.ok_or_else(|| format!("`{}` is not a number", text.escape_debug()))
+}
+
+fn finite(text: &str) -> Parsed<f64> {
+    Some(limit(text)?).filter(|value| value.is_finite()).ok_or_else(|| format!("`{text}` is not finite"))
+}
+
+/// A finite number that is not negative.
+pub(crate) fn length(text: &str) -> Parsed<f64> {
+    Some(finite(text)?).filter(|value| *value >= 0.0).ok_or_else(|| "a length cannot be negative".to_owned())
+}
+
+/// `X,Y,Z`, also in the brackets that it has when pasted from JSON or a debugger.
+pub(crate) fn vector(text: &str) -> Parsed<Vec3> {
+    match text.trim_matches(['(', ')', '[', ']']).split(',').collect::<Vec<_>>()[..] {
+        [x, y, z] => Ok(Vec3::new(finite(x)?, finite(y)?, finite(z)?)),
+        _ => Err("expected three numbers, as in 1,-2.5,3".to_owned()),
+    }
+}
+
+/// An axis by name, or any vector but zero.
+pub(crate) fn direction(text: &str) -> Parsed<Vec3> {
+    let (sign, name) =
+        text.strip_prefix('-').map_or((1.0, text.trim_start_matches('+')), |name| (-1.0, name));
+    let direction = match name {
+        "x" | "X" => Vec3::X * sign,
+        "y" | "Y" => Vec3::Y * sign,
+        "z" | "Z" => Vec3::Z * sign,
+        _ => vector(text).map_err(|cause| format!("{cause}; an axis such as z or -y also works"))?,
+    };
+    if direction == Vec3::ZERO {
+        Err("the direction is zero, so it points nowhere".to_owned())
+    } else {
+        Ok(direction)
+    }
+}
+
+/// A field of view in degrees, as radians.
+pub(crate) fn view_angle(text: &str) -> Parsed<f64> {
+    let degrees = Some(finite(text)?).filter(|degrees| *degrees > 0.0 && *degrees < 180.0);
+    degrees.map(f64::to_radians).ok_or_else(|| "expected more than 0 and less than 180 degrees".to_owned())
+}
+
+/// `WIDTHxHEIGHT` or `WIDTH,HEIGHT`.
+pub(crate) fn pixels(text: &str) -> Parsed<[u32; 2]> {
+    let sides = text
+        .split_once(['x', 'X', ','])
+        .and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
+    sides.ok_or_else(|| "expected a width and a height, as in 1920x1080".to_owned())
+}

@@ -1,0 +1,92 @@
+//! `truecast info`.
+
+use clap::Args;
+use serde::Serialize;
+use truecast::Summary;
+
+use crate::Result;
+use crate::args::SceneArgs;
+use crate::console::{self, number, printable, vector};
+
+/// Count and measure what a scene holds, and check that it is closed
+#[derive(Args)]
+#[command(after_help = "Examples:\n  truecast info level.glb\n  truecast info part.stl --weld 1e-6 --json")]
+pub(crate) struct Info {
+    #[command(flatten)]
+    scene: SceneArgs,
+
+    /// Also list the name of every object
+    #[arg(long)]
+    names: bool,
+
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    objects: usize,
+    triangles: u64,
+    bounds: Option<[[f64; 3]; 2]>,
+    area: f64,
+    closed: bool,
+    open_edges: u64,
+    non_manifold_edges: u64,
+    miswound_edges: u64,
+    zero_area_triangles: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    names: Option<Vec<&'a str>>,
+}
+
+impl Info {
+    pub(crate) fn run(self) -> Result {
+        let scene = self.scene.load()?;
+        let summary = Summary::of(&scene);
+        let bounds = summary.bounds;
+        let report = Report {
+            objects: summary.objects,
+            triangles: summary.triangles,
+            bounds: (!bounds.is_empty()).then(|| [bounds.min.to_array(), bounds.max.to_array()]),
+            area: summary.area,
+            closed: summary.closed,
+            open_edges: summary.open_edges,
+            non_manifold_edges: summary.non_manifold_edges,
+            miswound_edges: summary.miswound_edges,
+            zero_area_triangles: summary.zero_area_triangles,
+            names: self.names.then(|| scene.iter().map(|(_, object)| object.name()).collect()),
+        };
+        if self.json { console::print_json(&report) } else { report.print() }
+    }
+}
+
+impl Report<'_> {
+    fn print(&self) -> Result {
+        let corners = |[min, max]: [[f64; 3]; 2]| format!("{} to {}", vector(min.into()), vector(max.into()));
+        let facts = [
+            ("objects", self.objects.to_string()),
+            ("triangles", self.triangles.to_string()),
+            ("bounds", self.bounds.map_or("none".to_owned(), corners)),
+            ("area", number(self.area)),
+            ("closed", if self.closed { "yes" } else { "no" }.to_owned()),
+        ];
+        let flaws = [
+            ("open edges", self.open_edges),
+            ("non-manifold edges", self.non_manifold_edges),
+            ("miswound edges", self.miswound_edges),
+            ("zero-area triangles", self.zero_area_triangles),
+        ];
+        let flaws = flaws
+            .into_iter()
+            .filter(|(_, count)| *count > 0)
+            .map(|(label, count)| (label, count.to_string()));
+        let names = self.names.iter().flatten().map(|name| ("name", printable(name)));
+        let rows: Vec<_> = facts
+            .into_iter()
+            .chain(flaws)
+            .chain(names)
+            .map(|(label, fact)| vec![label.to_owned(), fact])
+            .collect();
+        console::print_aligned(&rows)
+    }
+}

@@ -1,0 +1,25 @@
+//! The commands, one a file. The doc comment of each one's arguments is its help.
+
+mod cast;
+mod completions;
+mod info;
+mod render;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Info(info::Info),
+    Cast(Box<cast::Cast>),
+    Render(Box<render::Render>),
+    Completions(completions::Completions),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> crate::Result {
+        match self {
+            Self::Info(command) => command.run(),
+            Self::Cast(command) => command.run(),
+            Self::Render(command) => command.run(),
+            Self::Completions(command) => command.run(),
+        }
+    }
+}

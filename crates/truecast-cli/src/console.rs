@@ -1,0 +1,133 @@
+//! Standard output and error, and values written for people.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use serde::Serialize;
+use truecast::Vec3;
+
+use crate::Result;
+
+/// Standard output. A closed pipe ends the program quietly, and text from a file cannot drive a terminal.
+pub(crate) struct Stdout {
+    is_terminal: bool,
+}
+
+impl Stdout {
+    pub(crate) fn new() -> Self {
+        Self { is_terminal: io::stdout().is_terminal() }
+    }
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let outcome = match std::str::from_utf8(bytes) {
+            Ok(text) if self.is_terminal => {
+                let lines: Vec<String> = text.split('\n').map(printable).collect();
+                io::stdout().write_all(lines.join("\n").as_bytes())
+            }
+            _ => io::stdout().write_all(bytes),
+        };
+        end_on_closed_pipe(outcome).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        end_on_closed_pipe(io::stdout().flush())
+    }
+}
+
+fn end_on_closed_pipe(outcome: io::Result<()>) -> io::Result<()> {
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+        other => other,
+    }
+}
+
+pub(crate) fn print(text: &str) -> Result {
+    let mut out = Stdout::new();
+    let outcome = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+    outcome.map_err(|error| format!("standard output: cannot be written: {error}").into())
+}
+
+pub(crate) fn print_json(document: &impl Serialize) -> Result {
+    print(&(serde_json::to_string(document)? + "\n"))
+}
+
+/// Prints `rows` as columns that line up.
+pub(crate) fn print_aligned(rows: &[Vec<String>]) -> Result {
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let width = |column| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
+    };
+    // One long name should not push every other row off the screen.
+    let widths: Vec<usize> = (0..columns).map(|column| width(column).unwrap_or(0).min(60)).collect();
+    let line = |row: &Vec<String>| {
+        let padded: String =
+            row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        format!("{}\n", padded.trim_end())
+    };
+    print(&rows.iter().map(line).collect::<String>())
+}
+
+/// Writes `label: message` to standard error. If that is closed, there is nobody left to tell.
+pub(crate) fn tell(label: &str, message: impl Display) {
+    _ = writeln!(io::stderr(), "{label}: {}", printable(&message.to_string()));
+}
+
+pub(crate) fn warn(warnings: impl IntoIterator<Item: Display>) {
+    warnings.into_iter().for_each(|warning| tell("warning", warning));
+}
+
+/// `text` with its control characters escaped.
+pub(crate) fn printable(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() {
+            escaped.extend(character.escape_debug());
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}
+
+/// A number to six significant digits, and to at least three decimals.
+pub(crate) fn number(value: f64) -> String {
+    rounded(value, value.abs())
+}
+
+/// A vector as `X,Y,Z`, ready to paste into another command. Components are rounded alike, which hides
+/// the rounding error of one that should be 0.
+pub(crate) fn vector(vector: Vec3) -> String {
+    let components = vector.to_array();
+    let size = components.iter().fold(0.0, |size, value| value.abs().max(size));
+    components.map(|value| rounded(value, size)).join(",")
+}
+
+fn rounded(value: f64, size: f64) -> String {
+    if value == 0.0 {
+        return "0".to_owned();
+    }
+    if !(1e-6..1e12).contains(&size) {
+        return format!("{value:.5e}");
+    }
+    let decimals = (5 - size.log10().floor() as i32).max(3) as usize;
+    match format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.') {
+        "-0" => "0".to_owned(),
+        digits => digits.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_short_at_any_scale() {
+        let values =
+            [4.0, 100.0, -0.0, 7.280_109_889, 10_000_000.125, 0.000_123_456_78, 3e-20, f64::INFINITY];
+        let expected = ["4", "100", "0", "7.28011", "10000000.125", "0.000123457", "3.00000e-20", "inf"];
+        assert_eq!(values.map(number), expected);
+        assert_eq!(vector(Vec3::new(-1e-17, 1.0, 0.25)), "0,1,0.25");
+    }
+}

@@ -1,0 +1,52 @@
+//! Answers a table of questions in constant memory, with a progress bar.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use truecast_io::table::TableReader;
+
+use crate::{Result, console};
+
+/// Enough rows to keep every thread busy. A multiple of 64 keeps tiles of camera rays whole.
+const BATCH_ROWS: usize = 1 << 15;
+const BAR_STEPS: f64 = 1e4;
+
+/// Turns each row of `table` into a question with `parse`, and hands them to `answer` in batches, along with
+/// the number of the batch's first row. The next batch is read meanwhile.
+///
+/// Pass `shows_progress` as false when the answers go to the terminal, where a bar would garble them.
+pub(crate) fn for_each_batch<Q: Send + Sync>(
+    mut table: TableReader,
+    shows_progress: bool,
+    parse: impl Fn(&[f64]) -> std::result::Result<Q, truecast::Error> + Sync,
+    mut answer: impl FnMut(usize, &[Q]) -> Result + Send,
+) -> Result {
+    let bar =
+        if shows_progress { progress_bar(table.fraction_read().is_some())? } else { ProgressBar::hidden() };
+    let mut read = |batch: &mut Vec<Q>| -> Result {
+        batch.clear();
+        while batch.len() < BATCH_ROWS
+            && let Some(row) = table.next_row()?
+        {
+            batch.push(parse(row).map_err(|cause| table.error(cause))?);
+        }
+        bar.suspend(|| console::warn(table.take_warnings()));
+        bar.set_position((BAR_STEPS * table.fraction_read().unwrap_or(0.0)) as u64);
+        Ok(())
+    };
+    let (mut batch, mut next, mut done) = (Vec::new(), Vec::new(), 0);
+    read(&mut batch)?;
+    while batch.len() == BATCH_ROWS {
+        let (answered, was_read) = rayon::join(|| answer(done, &batch), || read(&mut next));
+        answered.and(was_read)?;
+        done += batch.len();
+        bar.set_message(format!("{} rows", indicatif::HumanCount(done as u64)));
+        std::mem::swap(&mut batch, &mut next);
+    }
+    answer(done, &batch)
+}
+
+/// It draws on standard error, and only if that is a terminal.
+fn progress_bar(has_end: bool) -> Result<ProgressBar> {
+    let template = if has_end { "{bar:40} {percent:>3}%  {msg}  {eta} left" } else { "{spinner} {msg}" };
+    let style = ProgressStyle::with_template(template)?;
+    Ok(ProgressBar::new(BAR_STEPS as u64).with_style(style).with_finish(ProgressFinish::AndClear))
+}

@@ -1,0 +1,8 @@
+//! Drives the built binary as a user would.
+
+mod batches;
+mod cast;
+mod harness;
+mod info;
+mod render;
+mod usage;
