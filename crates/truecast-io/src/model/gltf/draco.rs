@@ -25,13 +25,14 @@ pub(super) fn decode(buffers: &mut Buffers, primitive: &Primitive, draco: &Draco
         decoded.map_err(|error| Error::new(format!("its Draco data cannot be decoded: {error}")))?;
         buffers.expansion.spend(mesh.num_faces(), size_of::<[u32; 3]>())?;
         let triangles: Vec<[u32; 3]> = mesh.faces().iter().map(|face| face.map(|point| point.0)).collect();
-        if triangles.as_flattened().iter().any(|&point| point as usize >= mesh.num_points()) {
+        let positions = attribute(buffers, &mesh, primitive, draco, "POSITION")?;
+        let positions = positions.ok_or_else(|| Error::new("its Draco data has no positions"))?;
+        if triangles.as_flattened().iter().any(|&point| point as usize >= positions.len()) {
             return Err(Error::new("its Draco data has a vertex index that is out of range"));
         }
-        let positions = attribute(buffers, &mesh, primitive, draco, "POSITION")?;
         Ok(Arrays {
             triangles,
-            positions: positions.ok_or_else(|| Error::new("its Draco data has no positions"))?,
+            positions,
             normals: attribute(buffers, &mesh, primitive, draco, "NORMAL")?,
             uvs: attribute(buffers, &mesh, primitive, draco, "TEXCOORD_0")?,
         })

@@ -31,6 +31,7 @@ pub(super) fn read_mesh(
     for primitive in mesh.primitives.iter().filter(|primitive| !is_lines_or_points(primitive)) {
         // The format says to skip a primitive that has no positions.
         let Some(&positions) = primitive.attributes.get("POSITION") else { continue };
+        check_has_data(buffers, primitive, positions)?;
         let arrays = match &primitive.extensions.draco {
             #[cfg(feature = "draco")]
             Some(draco) => super::draco::decode(buffers, primitive, draco)?,
@@ -44,13 +45,17 @@ pub(super) fn read_mesh(
     Ok(data)
 }
 
+/// Positions of all zeros are lawful, but in practice mean data hidden in an extension that we do not know.
+fn check_has_data(buffers: &Buffers, primitive: &Primitive, positions: usize) -> Result<()> {
+    let in_draco = primitive.extensions.draco.iter().any(|draco| draco.attributes.contains_key("POSITION"));
+    with_entry(&buffers.document.accessors, "accessor", positions, |json| {
+        let has_data = in_draco || json.buffer_view.is_some() || json.sparse.is_some();
+        has_data.then_some(()).ok_or_else(|| Error::new("these positions have no data"))
+    })
+}
+
 fn open_arrays(buffers: &mut Buffers, primitive: &Primitive, positions: usize) -> Result<Arrays> {
     let document = buffers.document;
-    // Zeros are lawful, but here they mean data hidden in an extension that we do not know.
-    with_entry(&document.accessors, "accessor", positions, |json| match (json.buffer_view, &json.sparse) {
-        (None, None) => Err(Error::new("these positions have no data")),
-        _ => Ok(()),
-    })?;
     let positions = Accessor::open(buffers, positions)?;
     let indices = primitive.indices.map(|index| Accessor::<1>::open(buffers, index)).transpose()?;
     buffers.expansion.spend(indices.as_ref().map_or(positions.len(), Accessor::len), size_of::<u32>())?;

@@ -77,3 +77,13 @@ fn damaged_streams_are_refused() {
         refused("a.glb", gltf.glb(), words);
     }
 }
+
+#[test]
+fn positions_left_out_of_the_draco_stream_must_cover_its_triangles() {
+    let mut gltf = draco();
+    gltf.primitive()["extensions"]["KHR_draco_mesh_compression"]["attributes"] = json!({});
+    refused("a.glb", gltf.glb(), "accessor 0: these positions have no data");
+    gltf.json["accessors"][0]["bufferView"] = 0.into();
+    gltf.json["accessors"][0]["count"] = 1.into();
+    refused("a.glb", gltf.glb(), "vertex index that is out of range");
+}
