@@ -1,0 +1,192 @@
+//! Batches give the same bits as single casts, on every path.
+
+use truecast::{Candidate, Cull, Filter, HitList, Ray, RayArrays, Scene, Vec3};
+
+use crate::support::soups::{self, Triangle};
+use crate::support::{Dice, all, assert_same_bits, first, for_seeds, lone, rays, rounded_to_f32, scenes};
+
+/// `arrays` are the same rays as `singles`, in some layout.
+fn check<'a>(scene: &Scene, arrays: impl Into<RayArrays<'a>>, singles: &[Ray], filter: &Filter<'_>) {
+    // What the vectors held before must not show.
+    let (arrays, mut hits, mut verdicts) =
+        (arrays.into(), vec![first(scene, &singles[0]); 70], vec![true; 70]);
+    scene.cast_batch(arrays, filter, &mut hits);
+    scene.cast_any_batch(arrays, filter, &mut verdicts);
+    assert_eq!((hits.len(), verdicts.len()), (singles.len(), singles.len()));
+    for ((ray, hit), verdict) in singles.iter().zip(hits).zip(verdicts) {
+        assert_same_bits(hit, scene.cast(ray, filter), ray);
+        assert_eq!(verdict, hit.is_some(), "{ray:?}");
+    }
+}
+
+fn check_slice(scene: &Scene, rays: &[Ray], filter: &Filter<'_>) {
+    check(scene, rays, rays, filter);
+}
+
+/// Whole tiles of pairs of distinct points, and then a ragged one.
+fn tiles(dice: &mut Dice, soup: &[Triangle], size: f64, count: usize) -> Vec<(Vec3, Vec3)> {
+    let mut pairs = Vec::new();
+    while pairs.len() < 64 * count {
+        let (from, to) = rays::aimed_pair(dice, soup, size);
+        let pair = (to + (from - to) * dice.pick(&[1.0, 1.0, 4.0, 4.0, 1024.0, 1e9]), to);
+        let tile = rays::tile(dice, pair, size);
+        if tile.iter().all(|&(from, to)| Ray::segment(from, to).is_ok()) {
+            pairs.extend(tile);
+        }
+    }
+    pairs.truncate(pairs.len() - dice.below(64));
+    pairs
+}
+
+/// Coherent rays. Within a tile they are of one kind, but each may have its own range.
+fn tiled_rays(dice: &mut Dice, soup: &[Triangle], size: f64, count: usize) -> Vec<Ray> {
+    let mut found = Vec::new();
+    for tile in tiles(dice, soup, size, count).chunks(64) {
+        let (kind, has_ranges) = (dice.bits(), dice.one_in(3));
+        for &(from, to) in tile {
+            let ray = rays::through(&mut Dice::new(kind), from, to).unwrap();
+            found.push(if has_ranges { rays::limited(dice, ray, size) } else { ray });
+        }
+    }
+    found
+}
+
+fn scattered_rays(dice: &mut Dice, soup: &[Triangle], count: usize) -> Vec<Ray> {
+    (0..count).map(|_| rays::aimed(dice, soup, 1.0)).collect()
+}
+
+#[test]
+fn tiles_that_share_an_origin_an_end_or_a_direction() {
+    for_seeds(24, |dice| {
+        let (scene, soup) = scenes::any(dice, 140);
+        check_slice(&scene, &tiled_rays(dice, &soup, 1.0, 6), &Filter::new());
+    });
+}
+
+#[test]
+fn tiles_at_meshes_that_are_far_off_huge_or_tiny() {
+    for_seeds(12, |dice| {
+        let (size, offset) = dice.pick(&[(1.0, 1e7), (1e-15, 0.0), (1e18, 0.0), (1e-3, 50.0)]);
+        let soup = soups::mapped(&soups::any(dice, 128), |corner| corner * size + Vec3::splat(offset));
+        check_slice(&lone(soups::mesh(&soup)), &tiled_rays(dice, &soup, size, 6), &Filter::new());
+    });
+}
+
+#[test]
+fn scattered_rays_in_batches_of_any_length() {
+    for_seeds(12, |dice| {
+        let (scene, soup) = scenes::any(dice, 140);
+        let count = dice.pick(&[1, 2, 31, 33, 63, 64, 65, 200, 1023, 1025]);
+        check_slice(&scene, &scattered_rays(dice, &soup, count), &Filter::new());
+    });
+}
+
+#[test]
+fn coherent_and_scattered_tiles_over_several_jobs() {
+    for_seeds(2, |dice| {
+        let soup = soups::potato(dice, 4);
+        let mut mixed = Vec::new();
+        while mixed.len() < 2200 {
+            mixed.extend(tiled_rays(dice, &soup, 1.0, 4).into_iter().take(64 * dice.below(4)));
+            mixed.extend(scattered_rays(dice, &soup, 64));
+        }
+        check_slice(&lone(soups::mesh(&soup)), &mixed, &Filter::new());
+    });
+}
+
+#[test]
+fn every_filter() {
+    for_seeds(24, |dice| {
+        let (scene, soup) = scenes::any(dice, 80);
+        let ignored = [scene.iter().last().unwrap().0];
+        let keep = |it: &Candidate| it.triangle.is_none_or(|number| number % 3 != 0) && it.point.x < 1.0;
+        let mut filter = Filter::new();
+        for _ in 0..2 {
+            filter = dice.pick(&[
+                filter.cull(Cull::Back),
+                filter.cull(Cull::Front),
+                filter.layers(1),
+                filter.ignore(&ignored),
+                filter.predicate(&keep),
+                filter.channel(scenes::channel()),
+                filter.simple(true),
+                filter.solid(true),
+            ]);
+        }
+        check_slice(&scene, &tiled_rays(dice, &soup, 1.0, 2), &filter);
+        check_slice(&scene, &scattered_rays(dice, &soup, 50), &filter);
+    });
+}
+
+#[test]
+fn spawned_rays() {
+    for_seeds(16, |dice| {
+        let (scene, soup) = scenes::any(dice, 80);
+        let (mut spawned, light) = (Vec::new(), dice.lattice_direction(4));
+        for ray in tiled_rays(dice, &soup, 1.0, 3) {
+            let bounce = if spawned.len() < 128 { light } else { dice.lattice_direction(1) };
+            spawned.push(first(&scene, &ray).map_or(ray, |hit| hit.spawn(bounce).unwrap()));
+        }
+        check_slice(&scene, &spawned, &Filter::new());
+    });
+}
+
+#[test]
+fn plain_arrays_of_either_precision() {
+    for_seeds(12, |dice| {
+        let (scene, soup) = scenes::any(dice, 80);
+        let (are_segments, has_maxima, filter) = (dice.one_in(2), dice.one_in(2), Filter::new());
+        let mut pairs = tiles(dice, &soup, 1.0, 2);
+        pairs.extend((0..70).map(|_| rays::aimed_pair(dice, &soup, 1.0)));
+        let (mut origins, mut aims, mut maxima, mut singles) = (vec![], vec![], vec![], vec![]);
+        for (from, to) in pairs {
+            let [origin, aim] = [from, if are_segments { to } else { to - from }].map(rounded_to_f32);
+            let max = dice.pick(&[0.0, 1.0, 2.5, (to - from).length() as f32, f32::INFINITY]);
+            if let Ok(ray) = if are_segments { Ray::segment(origin, aim) } else { Ray::new(origin, aim) } {
+                origins.push(origin.to_array());
+                aims.push(aim.to_array());
+                maxima.push(max);
+                singles.push(if has_maxima { ray.with_max(max.into()).unwrap() } else { ray });
+            }
+        }
+        let narrow =
+            |list: &[[f64; 3]]| list.iter().map(|it| it.map(|value| value as f32)).collect::<Vec<_>>();
+        let (narrow_origins, narrow_aims) = (narrow(&origins), narrow(&aims));
+        let layouts = if are_segments {
+            [RayArrays::segments(&origins, &aims), RayArrays::segments(&narrow_origins, &narrow_aims)]
+        } else {
+            [RayArrays::new(&origins, &aims), RayArrays::new(&narrow_origins, &narrow_aims)]
+        };
+        for arrays in layouts.map(Result::unwrap) {
+            check(
+                &scene,
+                if has_maxima { arrays.with_max(&maxima).unwrap() } else { arrays },
+                &singles,
+                &filter,
+            );
+        }
+    });
+}
+
+#[test]
+fn all_hits_come_in_the_order_of_their_rays() {
+    for_seeds(3, |dice| {
+        let (scene, soup) = scenes::any(dice, 40);
+        let (rays, filter, mut found) = (scattered_rays(dice, &soup, 300), Filter::new(), Vec::new());
+        let keep = dice.pick(&[HitList::new(), HitList::new().nearest(2), HitList::new().first_per_object()]);
+        scene.cast_all_batch(&rays, &filter, &keep, &mut found);
+        let singles = rays.iter().enumerate().flat_map(|(index, ray)| {
+            all(&scene, ray, &filter, keep.clone()).into_iter().map(move |crossing| (index, crossing))
+        });
+        assert_eq!(found, singles.collect::<Vec<_>>());
+    });
+}
+
+#[test]
+fn no_rays_and_no_objects() {
+    let (ray, mut hits) = (Ray::new(Vec3::ZERO, Vec3::X).unwrap(), vec![None]);
+    lone(soups::mesh(&soups::cube())).cast_batch(&[ray; 0], &Filter::new(), &mut hits);
+    assert_eq!(hits, []);
+    check_slice(&Scene::new(), &[ray; 100], &Filter::new());
+    check_slice(&lone(soups::mesh(&[])), &[ray; 100], &Filter::new());
+}

@@ -1,0 +1,110 @@
+//! Generators and assertions for all the tests.
+
+mod dice;
+pub(crate) mod rays;
+pub(crate) mod scenes;
+pub(crate) mod soups;
+
+pub(crate) use dice::Dice;
+use truecast::{Crossing, CrossingKind, Filter, Hit, HitList, Object, Ray, Scene, Shape, Transform, Vec3};
+
+/// Runs a property on `count` seeds, times `TRUECAST_ROUNDS`, and names the seed if it fails.
+pub(crate) fn for_seeds(count: u64, mut property: impl FnMut(&mut Dice)) {
+    struct Seed(u64);
+    impl Drop for Seed {
+        fn drop(&mut self) {
+            if std::thread::panicking() {
+                eprintln!("failed on seed {} at SIMD level {}", self.0, truecast::simd_level());
+            }
+        }
+    }
+    let rounds = std::env::var("TRUECAST_ROUNDS").map_or(1, |rounds| rounds.parse().expect("a whole number"));
+    for seed in (0..count * rounds).map(Seed) {
+        property(&mut Dice::new(seed.0));
+    }
+}
+
+pub(crate) fn ray(origin: impl Into<Vec3>, direction: impl Into<Vec3>) -> Ray {
+    Ray::new(origin, direction).unwrap()
+}
+
+pub(crate) fn placed(shape: impl Into<Shape>, transform: Transform) -> Object {
+    Object::new("", shape).with_transform(transform)
+}
+
+pub(crate) fn ball_at(center: impl Into<Vec3>, radius: f64) -> Object {
+    placed(Shape::sphere(radius).unwrap(), Transform::from_translation(center))
+}
+
+/// A scene whose objects were added one by one.
+pub(crate) fn scene_of(objects: impl IntoIterator<Item = Object>) -> Scene {
+    let mut scene = Scene::new();
+    for object in objects {
+        scene.add(object).unwrap();
+    }
+    scene
+}
+
+/// A scene whose objects were added together, so that their meshes share a tree.
+pub(crate) fn shared_scene_of(objects: impl IntoIterator<Item = Object>) -> Scene {
+    let mut scene = Scene::new();
+    scene.add_all(objects).unwrap();
+    scene
+}
+
+pub(crate) fn lone(shape: impl Into<Shape>) -> Scene {
+    scene_of([Object::new("", shape)])
+}
+
+pub(crate) fn first(scene: &Scene, ray: &Ray) -> Option<Hit> {
+    scene.cast(ray, &Filter::new())
+}
+
+pub(crate) fn distance(scene: &Scene, ray: &Ray) -> Option<f64> {
+    first(scene, ray).map(|hit| hit.distance)
+}
+
+pub(crate) fn all(scene: &Scene, ray: &Ray, filter: &Filter<'_>, mut list: HitList) -> Vec<Crossing> {
+    scene.cast_all(ray, filter, &mut list);
+    list.to_vec()
+}
+
+pub(crate) fn contacts(scene: &Scene, ray: &Ray) -> Vec<(CrossingKind, f64)> {
+    let crossings = all(scene, ray, &Filter::new(), HitList::new());
+    crossings.iter().map(|crossing| (crossing.kind, crossing.hit.distance)).collect()
+}
+
+/// The bits of all that a hit says but its object, since `==` takes 0.0 for -0.0.
+pub(crate) fn bits(hit: &Hit) -> [u64; 12] {
+    let Hit { distance, point: p, normal: n, barycentrics: [u, v], .. } = *hit;
+    let mut bits = [distance, p.x, p.y, p.z, n.x, n.y, n.z, u, v, 0.0, 0.0, 0.0].map(f64::to_bits);
+    bits[9] = hit.triangle.map_or(u64::MAX, u64::from);
+    (bits[10], bits[11]) = (hit.front.into(), hit.started_inside.into());
+    bits
+}
+
+#[track_caller]
+pub(crate) fn assert_same_bits(found: Option<Hit>, expected: Option<Hit>, ray: &Ray) {
+    let said = |hit: Hit| (hit.object, bits(&hit));
+    assert!(found.map(said) == expected.map(said), "{ray:?}\n   found {found:?}\nexpected {expected:?}");
+}
+
+#[track_caller]
+pub(crate) fn assert_near(found: f64, expected: f64, tolerance: f64) {
+    assert!((found - expected).abs() <= tolerance, "found {found:?}, expected {expected:?} ± {tolerance:?}");
+}
+
+#[track_caller]
+pub(crate) fn assert_near_point(found: Vec3, expected: impl Into<Vec3>, tolerance: f64) {
+    let expected = expected.into();
+    assert!((found - expected).length() <= tolerance, "found {found}, expected {expected} ± {tolerance:?}");
+}
+
+/// The largest component's size.
+pub(crate) fn magnitude(vector: Vec3) -> f64 {
+    vector.x.abs().max(vector.y.abs()).max(vector.z.abs())
+}
+
+pub(crate) fn rounded_to_f32(vector: Vec3) -> Vec3 {
+    vector.to_array().map(|value| value as f32).into()
+}

@@ -1,0 +1,88 @@
+//! Rays built to tie.
+
+use truecast::{Ray, Vec3};
+
+use super::soups::Triangle;
+use super::{Dice, rounded_to_f32};
+
+/// A corner, or a point of an edge or of a face: exactly on a lattice, and but for rounding elsewhere.
+pub(crate) fn target(dice: &mut Dice, soup: &[Triangle]) -> Vec3 {
+    let mut triangle = dice.pick(soup);
+    triangle.rotate_left(dice.below(3));
+    let [a, b, c] = triangle;
+    match dice.below(6) {
+        0 | 1 => a,
+        2 | 3 => (a + b) * 0.5,
+        4 => a + (b - a) * dice.between(0.0, 1.0),
+        _ => (a + b) * 0.25 + c * 0.5,
+    }
+}
+
+/// Two points: the second on the soup, and the first on it, in a triangle's plane, or some `size` away.
+pub(crate) fn aimed_pair(dice: &mut Dice, soup: &[Triangle], size: f64) -> (Vec3, Vec3) {
+    let ([a, b, c], to) = (dice.pick(soup), target(dice, soup));
+    match dice.below(8) {
+        0 => (target(dice, soup), to),
+        1 => (a + (b - a) * dice.whole(2) + (c - a) * dice.whole(2), (a + c) * 0.5),
+        2 | 3 => (to + dice.lattice_direction(1) * size, to),
+        4 => (to + dice.lattice_direction(3) * size, to),
+        5 => (to + rounded_to_f32(dice.point(4.0)) * size, to),
+        _ => (to + dice.point(4.0) * size, to),
+    }
+}
+
+/// A ray, a segment or a line through two points, or `None` if they are not fit for one.
+pub(crate) fn through(dice: &mut Dice, from: Vec3, to: Vec3) -> Option<Ray> {
+    let step = to - from;
+    let ray = match dice.below(10) {
+        0 | 1 => Ray::segment(from, to),
+        2 => Ray::segment(from, to + step),
+        3 => Ray::line(from, step),
+        4 => Ray::new(to, -step),
+        5 => Ray::new(from, step * dice.pick(&[0.25, 3.0])),
+        _ => Ray::new(from, step),
+    };
+    ray.ok()
+}
+
+/// The same ray, now and then with a range. Limits are often whole steps, where lattice rays meet things.
+pub(crate) fn limited(dice: &mut Dice, ray: Ray, size: f64) -> Ray {
+    let step = dice.pick(&[size, ray.direction().length()]);
+    let [a, b] = [(); 2].map(|()| step * dice.pick(&[-1.0, 0.0, 0.5, 1.0, 1.0, 1.37, 2.0, 3.0]));
+    match dice.below(6) {
+        0 => ray.with_max(a.abs()).unwrap(),
+        1 => ray.with_range(a.min(b), a.max(b)).unwrap(),
+        _ => ray,
+    }
+}
+
+/// Any kind of ray, aimed at a soup whose features are about `size` apart.
+pub(crate) fn aimed(dice: &mut Dice, soup: &[Triangle], size: f64) -> Ray {
+    loop {
+        let (from, to) = aimed_pair(dice, soup, size);
+        if let Some(ray) = through(dice, from, to) {
+            return limited(dice, ray, size);
+        }
+    }
+}
+
+/// Any kind of ray between points with small whole or half coordinates.
+pub(crate) fn lattice(dice: &mut Dice) -> Ray {
+    let reach = dice.pick(&[1, 1, 2, 4]);
+    let (to, step) = (dice.lattice_point(3) * 0.5, dice.lattice_direction(reach));
+    let from = to - step * dice.pick(&[0.5, 1.0, 3.0]);
+    let ray = through(dice, from, to).unwrap();
+    limited(dice, ray, 1.0)
+}
+
+/// 64 pairs of points that run together, about the pair given: they share the first, the second or the step.
+pub(crate) fn tile(dice: &mut Dice, (from, to): (Vec3, Vec3), size: f64) -> Vec<(Vec3, Vec3)> {
+    let pitch = size * dice.pick(&[0.0, 1e-15, 1e-7, 1.0 / 256.0, 1.0 / 32.0, 1.0 / 8.0, 0.25]);
+    let (u, v) = (dice.lattice_direction(1) * pitch, dice.lattice_direction(1) * pitch);
+    let (near, far) = dice.pick(&[(0.0, 1.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0), (0.01, 1.0), (-1.0, 1.0)]);
+    let pair = |lane: i32| {
+        let offset = u * f64::from(lane % 8 - 4) + v * f64::from(lane / 8 - 4);
+        (from + offset * near, to + offset * far)
+    };
+    (0..64).map(pair).collect()
+}

@@ -1,0 +1,67 @@
+//! Scenes of every layout that the library tells apart.
+
+use truecast::{Channel, Object, Response, Scene, Shape, Transform};
+
+use super::soups::{self, QUALITIES, Triangle};
+use super::{Dice, placed, scene_of, shared_scene_of};
+
+/// Any primitive, with sizes that lattice rays tie with.
+pub(crate) fn primitive(dice: &mut Dice) -> Shape {
+    let [a, b, c] = [(); 3].map(|()| dice.pick(&[0.5, 1.0, 1.0, 2.0]));
+    let shapes = [
+        Shape::sphere(a),
+        Shape::cuboid([a, b, c]),
+        Shape::rectangle(a, b),
+        Shape::capsule(a / 2.0, a + b),
+        Shape::cylinder(a / 2.0, b),
+    ];
+    if dice.one_in(12) { Shape::plane() } else { dice.pick(&shapes).unwrap() }
+}
+
+/// Objects, and their meshes' triangles in the world to aim at.
+pub(crate) fn objects(dice: &mut Dice, triangles: usize) -> (Vec<Object>, Vec<Triangle>) {
+    let (mut objects, mut targets) = (Vec::new(), Vec::new());
+    let (meshes, primitives) = dice.pick(&[(1, 0), (1, 0), (1, 0), (2, 0), (3, 0), (9, 0), (1, 3), (6, 12)]);
+    let placing = dice.below(4);
+    let place = |dice: &mut Dice| match placing {
+        0 => dice.transform(2.0),
+        1 if dice.one_in(2) => dice.lattice_transform(),
+        _ => Transform::IDENTITY,
+    };
+    for _ in 0..meshes {
+        let soup = soups::any(dice, triangles / meshes);
+        let mesh = soups::mesh(&soup).with_quality(dice.pick(&QUALITIES));
+        for _ in 0..dice.pick(&[1, 1, 1, 1, 1, 2]) {
+            let transform = place(dice);
+            targets.extend(soups::mapped(&soup, |corner| transform.point(corner)));
+            objects.push(placed(mesh.clone(), transform));
+        }
+    }
+    for _ in 0..primitives {
+        objects
+            .push(placed(primitive(dice), Transform::from_translation(dice.lattice_point(2)) * place(dice)));
+    }
+    dice.shuffle(&mut objects);
+    let dress = |object: Object| {
+        let object = (object.with_priority(dice.whole(1) as i32).with_layers(dice.pick(&[1, 2, 3])))
+            .with_response(channel(), dice.pick(&[Response::Block, Response::Block, Response::Overlap]));
+        if dice.one_in(12) { object.with_simple_shape(primitive(dice)) } else { object }
+    };
+    (objects.into_iter().map(dress).collect(), targets)
+}
+
+/// The channel that [`objects`] respond to in different ways.
+pub(crate) fn channel() -> Channel {
+    Channel::new(5).unwrap()
+}
+
+/// A scene of [`objects`], perhaps with one disabled, and the triangles to aim at.
+pub(crate) fn any(dice: &mut Dice, triangles: usize) -> (Scene, Vec<Triangle>) {
+    let (objects, targets) = objects(dice, triangles);
+    let mut scene = if dice.one_in(3) { scene_of(objects) } else { shared_scene_of(objects) };
+    let ids: Vec<_> = scene.iter().map(|(id, _)| id).collect();
+    if ids.len() > 2 && dice.one_in(4) {
+        scene.set_enabled(dice.pick(&ids), false).unwrap();
+    }
+    (scene, targets)
+}

@@ -1,0 +1,134 @@
+//! Lists of triangles, most of them built to tie.
+
+use truecast::{Mesh, Quality, Vec3};
+
+use super::{Dice, rounded_to_f32};
+
+pub(crate) type Triangle = [Vec3; 3];
+
+pub(crate) const QUALITIES: [Quality; 3] = [Quality::Fast, Quality::Default, Quality::High];
+
+/// A mesh with three vertices to a triangle, in `f32` if that loses nothing.
+pub(crate) fn mesh(soup: &[Triangle]) -> Mesh {
+    let triangles =
+        (0..soup.len() as u32).map(|number| [0, 1, 2].map(|corner| 3 * number + corner)).collect();
+    let vertices = vertices(soup);
+    if soup.as_flattened().iter().all(|&vertex| vertex == rounded_to_f32(vertex)) {
+        let vertices: Vec<_> = vertices.iter().map(|vertex| vertex.map(|value| value as f32)).collect();
+        Mesh::new(vertices, triangles).unwrap()
+    } else {
+        Mesh::new(vertices, triangles).unwrap()
+    }
+}
+
+pub(crate) fn vertices(soup: &[Triangle]) -> Vec<[f64; 3]> {
+    soup.as_flattened().iter().map(|vertex| vertex.to_array()).collect()
+}
+
+pub(crate) fn mapped(soup: &[Triangle], map: impl Fn(Vec3) -> Vec3) -> Vec<Triangle> {
+    soup.iter().map(|triangle| triangle.map(&map)).collect()
+}
+
+/// The closed surface of some unit cubes, each given by its lowest corner.
+pub(crate) fn cubes(cells: &[Vec3]) -> Vec<Triangle> {
+    let (axes, mut soup) = ([Vec3::X, Vec3::Y, Vec3::Z], Vec::new());
+    for (&cell, axis) in cells.iter().flat_map(|cell| [0, 1, 2].map(|axis| (cell, axis))) {
+        let (out, u, v) = (axes[axis], axes[(axis + 1) % 3], axes[(axis + 2) % 3]);
+        for (neighbour, at, u, v) in [(cell + out, cell + out, u, v), (cell - out, cell, v, u)] {
+            if !cells.contains(&neighbour) {
+                soup.extend([[at, at + u, at + u + v], [at, at + u + v, at + v]]);
+            }
+        }
+    }
+    soup
+}
+
+/// From -1 to 1.
+pub(crate) fn cube() -> Vec<Triangle> {
+    mapped(&cubes(&[Vec3::ZERO]), |corner| corner * 2.0 - Vec3::splat(1.0))
+}
+
+/// `|x| + |y| + |z| = 1`, with each face cut in four `levels` times.
+pub(crate) fn octahedron(levels: u32) -> Vec<Triangle> {
+    let face = |octant: u32| {
+        let axis = |bit: u32, axis: Vec3| if octant >> bit & 1 == 0 { axis } else { Vec3::ZERO - axis };
+        let (x, y, z) = (axis(0, Vec3::X), axis(1, Vec3::Y), axis(2, Vec3::Z));
+        if octant.count_ones().is_multiple_of(2) { [x, y, z] } else { [x, z, y] }
+    };
+    let quarters = |[a, b, c]: Triangle| {
+        let (ab, bc, ca) = ((a + b) * 0.5, (b + c) * 0.5, (c + a) * 0.5);
+        [[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]
+    };
+    (0..levels).fold((0..8).map(face).collect(), |soup, _| soup.into_iter().flat_map(quarters).collect())
+}
+
+/// A closed, bumpy surface of `8 * 4^levels` triangles, from 1.5 to 2.5 away from the origin.
+pub(crate) fn potato(dice: &mut Dice, levels: u32) -> Vec<Triangle> {
+    let seed = dice.bits();
+    mapped(&octahedron(levels), |corner| {
+        let seed =
+            corner.to_array().iter().fold(seed, |seed, value| Dice::new(seed ^ value.to_bits()).bits());
+        corner * (Dice::new(seed).between(2.0, 2.5) / corner.length())
+    })
+}
+
+/// A closed heap of cubes, which meet at faces, edges and corners.
+pub(crate) fn voxels(dice: &mut Dice, tries: usize, reach: usize) -> Vec<Triangle> {
+    let mut cells = Vec::new();
+    for _ in 0..tries {
+        let cell = dice.lattice_point(reach);
+        cells.extend((!cells.contains(&cell)).then_some(cell));
+    }
+    cubes(&cells)
+}
+
+/// About `count` triangles with small whole or half coordinates: crossing, doubled, flipped and without area.
+pub(crate) fn lattice(dice: &mut Dice, count: usize) -> Vec<Triangle> {
+    let mut soup: Vec<Triangle> = match dice.below(4) {
+        0 => voxels(dice, count / 10 + 1, 1 + count / 200),
+        1 => mapped(&octahedron(1), |corner| corner * 2.0),
+        2 => (0..count).map(|_| [(); 3].map(|()| dice.lattice_point(2))).collect(),
+        _ => {
+            let (u, v) = (dice.lattice_direction(1), dice.lattice_direction(1));
+            (0..count).map(|_| [(); 3].map(|()| u * (dice.whole(3) / 2.0) + v * dice.whole(1))).collect()
+        }
+    };
+    for _ in 0..dice.below(4) {
+        let [a, b, c] = dice.pick(&soup);
+        soup.push(dice.pick(&[[a, b, c], [b, c, a], [a, c, b], [a, a, a], [a, b, b], [a, (a + b) * 0.5, b]]));
+    }
+    dice.shuffle(&mut soup);
+    soup
+}
+
+/// Needles and caps, down to a rounding error in width, which share their corners.
+fn slivers(dice: &mut Dice, count: usize) -> Vec<Triangle> {
+    let corners: Vec<_> = (0..8).map(|_| dice.point(2.0)).collect();
+    let sliver = |_| {
+        let (a, b, width) =
+            (dice.pick(&corners), dice.pick(&corners), dice.pick(&[0.0, 1e-15, 1e-9, 1e-7, 1e-4]));
+        [a, b, a + (b - a) * dice.pick(&[0.0, 0.3, 0.5, 1.0]) + dice.point(width)]
+    };
+    (0..count).map(sliver).collect()
+}
+
+/// Triangles in one slanted plane, but for rounding or a little more.
+fn sheets(dice: &mut Dice, count: usize) -> Vec<Triangle> {
+    let (u, v, gap) = (dice.point(1.0), dice.point(1.0), dice.pick(&[0.0, 1e-12, 1e-7, 1e-6]));
+    (0..count).map(|_| [(); 3].map(|()| u * dice.whole(2) + v * dice.whole(2) + dice.point(gap))).collect()
+}
+
+/// About `count` triangles of any of the kinds here, within a few units of the origin.
+pub(crate) fn any(dice: &mut Dice, count: usize) -> Vec<Triangle> {
+    let soup = match dice.below(7) {
+        0 | 1 => lattice(dice, count),
+        2 => {
+            let transform = dice.transform(1.0);
+            mapped(&lattice(dice, count), |corner| transform.point(corner))
+        }
+        3 | 4 => potato(dice, (count.max(8) / 8).ilog(4)),
+        5 => slivers(dice, count),
+        _ => sheets(dice, count),
+    };
+    if dice.one_in(2) { mapped(&soup, rounded_to_f32) } else { soup }
+}

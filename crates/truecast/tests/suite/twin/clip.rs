@@ -1,0 +1,104 @@
+//! The stretch of a line that is in a closed triangle, by clipping it with half-spaces.
+
+use std::cmp::Ordering;
+
+use truecast::{Ray, Vec3};
+
+use super::exact::{Exact, Ratio, Vector};
+use crate::support::soups::Triangle;
+
+pub(crate) struct Line {
+    pub(crate) origin: Vector,
+    pub(crate) direction: Vector,
+}
+
+impl Line {
+    pub(crate) fn of(ray: &Ray) -> Self {
+        let origin = Vector::from(ray.origin());
+        let direction = ray.end().map_or(ray.direction().into(), |end| Vector::from(end).minus(&origin));
+        Self { origin, direction }
+    }
+
+    /// The tie rule, taken at its word: the origin moved by `(e, e², e³)` along an object's own axes, with `e`
+    /// below anything that three `f64` values can multiply to.
+    pub(crate) fn nudged(&self, axes: [Vec3; 3]) -> Self {
+        let mut origin = self.origin.clone();
+        for (axis, power) in axes.into_iter().zip(1..) {
+            let step = Exact::power_of_two(-4000 * power);
+            origin = origin.minus(&Vector(Vector::from(-axis).0.map(|part| &part * &step)));
+        }
+        Self { origin, direction: self.direction.clone() }
+    }
+
+    /// The square of the distance to parameter `t`, with its sign.
+    pub(crate) fn place(&self, t: &Ratio) -> Ratio {
+        t.signed_square().times(&self.direction.dot(&self.direction))
+    }
+}
+
+/// The points `p` with `normal . p <= offset`.
+struct HalfSpace {
+    normal: Vector,
+    offset: Exact,
+}
+
+impl HalfSpace {
+    fn new(normal: Vector, through: &Vector) -> Self {
+        Self { offset: normal.dot(through), normal }
+    }
+
+    /// The line is inside where `t * rate <= room`. This gives both.
+    fn bound(&self, line: &Line) -> (Exact, Exact) {
+        (self.normal.dot(&line.direction), &self.offset - &self.normal.dot(&line.origin))
+    }
+}
+
+pub(crate) struct Facet {
+    pub(crate) corners: Triangle,
+    plane: HalfSpace,
+    sides: [HalfSpace; 3],
+}
+
+pub(crate) struct Stretch {
+    pub(crate) from: Ratio,
+    pub(crate) to: Ratio,
+    /// Of the direction along the normal.
+    pub(crate) heading: Ordering,
+}
+
+impl Facet {
+    /// `None` for a triangle without area.
+    pub(crate) fn new(corners: Triangle) -> Option<Self> {
+        let [a, b, c] = corners.map(Vector::from);
+        let normal = b.minus(&a).cross(&c.minus(&a));
+        let sides = [(&a, &b), (&b, &c), (&c, &a)].map(|(p, q)| HalfSpace::new(q.minus(p).cross(&normal), p));
+        normal.dot(&normal).sign().is_gt().then(|| Self { corners, plane: HalfSpace::new(normal, &a), sides })
+    }
+
+    pub(crate) fn normal(&self) -> Vec3 {
+        self.plane.normal.unit()
+    }
+
+    pub(crate) fn clip(&self, line: &Line) -> Option<Stretch> {
+        let (rate, room) = self.plane.bound(line);
+        let heading = rate.sign();
+        let (mut from, mut to) = match (heading, room.sign()) {
+            (Ordering::Equal, Ordering::Equal) => (f64::NEG_INFINITY.into(), f64::INFINITY.into()),
+            (Ordering::Equal, _) => return None,
+            _ => (Ratio::new(room.clone(), rate.clone()), Ratio::new(room, rate)),
+        };
+        for side in &self.sides {
+            let (rate, room) = side.bound(line);
+            match rate.sign() {
+                Ordering::Greater => to = to.min(Ratio::new(room, rate)),
+                Ordering::Less => from = from.max(Ratio::new(room, rate)),
+                Ordering::Equal if room.sign().is_lt() => return None,
+                Ordering::Equal => {}
+            }
+            if from > to {
+                return None;
+            }
+        }
+        Some(Stretch { from, to, heading })
+    }
+}
