@@ -3,12 +3,13 @@
 //! The ray is re-based on the plane through the frame's centre across its longest axis, and measured by
 //! *depth* along that axis. Inside the frame its numbers are then all small, however far away it starts.
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8};
 
 use super::frame::{Frame, ROUNDING_F32};
 use super::node::Node;
-use crate::math::{Vec3, greater, lesser};
+use super::tree::PlaneRow;
+use crate::math::{Real, Reals, Vec3};
 
 /// The relative error that a caller's parameters `t` may have, in ranges and in the limits it returns.
 pub(crate) const PARAMETER_ERROR: f64 = 1.0 / (1u64 << 31) as f64;
@@ -40,74 +41,95 @@ pub(crate) enum Goal {
     Each,
 }
 
-/// Turns a beam's parameter into depth.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Gauge {
-    origin: f64,
-    rate: f64,
-    margin: f64,
+/// The two axes across a direction, then its longest.
+#[inline(always)]
+pub(super) fn axes_of(direction: Vec3) -> [usize; 3] {
+    let along = direction.longest_axis();
+    [0b00_10_01 >> (2 * along) & 3, 0b01_00_10 >> (2 * along) & 3, along]
 }
 
-impl Gauge {
-    pub(super) const ZERO: Self = Self { origin: 0.0, rate: 0.0, margin: 0.0 };
+/// One beam or a vector of them, re-based across an axis: at depth `s` it is at `base + slope * sign * s`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rebased<R> {
+    pub(super) base: [R; 2],
+    pub(super) slope: [R; 2],
+    /// 1 if the beam runs up the axis, -1 if down.
+    pub(super) sign: R,
+    /// How far the true ray may lie from `base` and `slope`, along each axis.
+    pub(super) fuzz: R,
+    origin_depth: R,
+    depth_per_t: R,
+    margin: R,
+}
+
+impl Rebased<f64> {
+    #[inline(always)]
+    pub(super) fn of(frame: &Frame, beam: &Beam, axes: [usize; 3]) -> Self {
+        let in_order =
+            |vector: &Vec3| Reals([vector.pick(axes[0]), vector.pick(axes[1]), vector.pick(axes[2])]);
+        Self::new(
+            frame,
+            in_order(&beam.origin).minus(in_order(&frame.center)),
+            in_order(&beam.direction),
+            beam.blur,
+        )
+    }
+
+    /// The limit that a judge's verdict on a beam sets. Few rays need it, so the kernels do not keep `self`.
+    #[inline(never)]
+    pub(super) fn verdict(frame: &Frame, beam: &Beam, axes: [usize; 3], t: f64) -> f32 {
+        Self::of(frame, beam, axes).limit(t) as f32
+    }
+}
+
+impl<R: Real> Rebased<R> {
+    /// `offset` is the origin less the frame's centre. In both vectors the axis along the beam comes last.
+    #[inline(always)]
+    pub(super) fn new(frame: &Frame, offset: Reals<R>, Reals([dx, dy, along]): Reals<R>, blur: f64) -> Self {
+        let origin = Reals([
+            offset.0[0].times(frame.scale),
+            offset.0[1].times(frame.scale),
+            offset.0[2].times(frame.scale),
+        ]);
+        let ([x, y, start], inverse) = (origin.0, along.constant(1.0) / along);
+        let (slope, sign) = ([dx * inverse, dy * inverse], along.sign());
+        let fuzz =
+            origin.max_abs().times(frame.fuzz.per_distance).plus(frame.fuzz.length + blur * frame.scale);
+        Self {
+            // A line with a base beyond this misses the frame, and still does once moved in to it.
+            base: [confine(x - slope[0] * start, 16.0), confine(y - slope[1] * start, 16.0)],
+            slope,
+            sign,
+            // From so far away `f64` cannot tell where the ray crosses the frame, so nothing is culled.
+            fuzz: R::select(fuzz.is_below(fuzz.constant(1.0)), fuzz, fuzz.constant(64.0)),
+            origin_depth: start * sign,
+            depth_per_t: along.abs().times(frame.scale),
+            // A parameter in the frame spans at most `|start| + 2` in depth. Rounding to `f32` adds `2 u`.
+            margin: (start.abs().times(PARAMETER_ERROR) + fuzz)
+                .plus(2.0 * (PARAMETER_ERROR + f64::from(ROUNDING_F32))),
+        }
+    }
 
     /// A depth no greater than that of `t`, and one no less. Both stay within twice the frame.
     #[inline(always)]
-    pub(super) fn bracket(&self, t: f64) -> (f32, f32) {
-        let depth = self.origin + t * self.rate;
-        let confine = |depth: f64| lesser(greater(depth, -2.0), 2.0) as f32;
-        (confine(depth - self.margin), confine(depth + self.margin))
+    pub(super) fn bracket(&self, t: R) -> [R; 2] {
+        let depth = self.origin_depth + t * self.depth_per_t;
+        [confine(depth - self.margin, 2.0), confine(depth + self.margin, 2.0)]
     }
 
-    /// The limit that a judge's verdict sets. Minus infinity ends the ray.
+    /// A depth no less than that of `t`, except that minus infinity, which ends a ray, is kept.
     #[inline(always)]
-    pub(super) fn limit(&self, t: f64) -> f32 {
-        if t == f64::NEG_INFINITY { f32::NEG_INFINITY } else { self.bracket(t).1 }
+    pub(super) fn limit(&self, t: R) -> R {
+        R::select(t.is_below(t.constant(f64::MIN)), t, self.bracket(t)[1])
     }
 }
 
-/// A beam re-based across one axis: at depth `s` it is at `base + slope * sign * s`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Rebased {
-    pub(super) base: [f32; 3],
-    pub(super) slope: [f32; 3],
-    /// 1 if the beam runs up the axis, -1 if down.
-    pub(super) sign: f32,
-    /// How far the true ray may lie from the unrounded `base` and `slope`, along each axis.
-    pub(super) fuzz: f32,
-    pub(super) gauge: Gauge,
+#[inline(always)]
+fn confine<R: Real>(value: R, size: f64) -> R {
+    value.greater(value.constant(-size)).lesser(value.constant(size))
 }
 
-impl Rebased {
-    /// `origin` is in the frame. `start` and `along` are the axis's components of it and of `direction`.
-    #[inline(always)]
-    pub(super) fn new(
-        frame: &Frame,
-        origin: Vec3,
-        direction: Vec3,
-        start: f64,
-        along: f64,
-        blur: f64,
-    ) -> Self {
-        let slope = direction * (1.0 / along);
-        // A line with a base beyond this misses the frame, and still does once moved in to it.
-        let base = (origin - slope * start).max(Vec3::splat(-16.0)).min(Vec3::splat(16.0));
-        let fuzz = frame.fuzz.length + blur * frame.scale + frame.fuzz.per_distance * origin.max_abs();
-        let sign = 1f64.copysign(along);
-        // `|t rate| <= |start| + 2` in the frame, and rounding a depth to `f32` moves it by up to `2 u`.
-        let margin = PARAMETER_ERROR * (start.abs() + 2.0) + fuzz + 2.0 * f64::from(ROUNDING_F32);
-        Self {
-            base: [base.x as f32, base.y as f32, base.z as f32],
-            slope: [slope.x as f32, slope.y as f32, slope.z as f32],
-            sign: sign as f32,
-            // From so far away `f64` cannot tell where the ray crosses the frame, so nothing is culled.
-            fuzz: if fuzz > 1.0 { 64.0 } else { fuzz as f32 },
-            gauge: Gauge { origin: start * sign, rate: along.abs() * frame.scale, margin },
-        }
-    }
-}
-
-/// One axis of the slab test: a plane `p` is crossed at depth `p * inverse + offset`.
+/// One axis of the slab test, for rays or axes in lanes: a plane `p` is crossed at depth `p * inverse + offset`.
 ///
 /// # Error bound
 /// In units of `u`, the term `p * inverse` is off by 2 from the inverse (the slope's rounding and the
@@ -115,50 +137,66 @@ impl Rebased {
 /// growing the plane rounds once more. The offset is off by the same 2, 1 and 1, and by 2 from rounding
 /// and padding the base. So it is enough to move planes outward by `8 u |p|`, which the builder does, and
 /// the base by `8 u |base|` plus the fuzz, which this does.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Slab {
-    pub(super) inverse: f32,
-    pub(super) low_offset: f32,
-    pub(super) high_offset: f32,
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Slab<V> {
+    pub(super) inverse: V,
+    pub(super) low_offset: V,
+    pub(super) high_offset: V,
 }
 
-impl Slab {
+impl<V> Slab<V> {
+    /// `step` is the change in the coordinate for 1 in depth.
     #[inline(always)]
-    pub(super) fn new(base: f32, step: f32, fuzz: f32) -> Self {
-        let size = step.abs();
-        let inverse = 1.0 / (if size > LEAST_SLOPE { size } else { LEAST_SLOPE }).copysign(step);
-        let pad = base.abs() * (8.0 * ROUNDING_F32) + 2.0 * fuzz;
+    pub(super) fn new<S: Simd>(base: V, step: V, fuzz: V) -> Self
+    where
+        V: SimdFloat<S, Element = f32>,
+    {
+        let inverse = V::splat(base.token(), 1.0) / step.abs().max(LEAST_SLOPE).copysign(step);
+        let pad = base.abs().mul_add(8.0 * ROUNDING_F32, fuzz + fuzz);
         Self { inverse, low_offset: -(base + pad) * inverse, high_offset: (pad - base) * inverse }
+    }
+
+    /// The offsets for the plane that the ray enters by, and the one that it leaves by.
+    #[inline(always)]
+    pub(super) fn offsets<S: Simd>(&self) -> [V; 2]
+    where
+        V: SimdFloat<S, Element = f32>,
+    {
+        [self.low_offset.min(self.high_offset), self.low_offset.max(self.high_offset)]
     }
 }
 
-/// One ray's slab test against the eight boxes of a node.
-#[derive(Clone, Copy, Debug, Default)]
+/// One ray's slab test against the eight boxes of a node. The arrays are in the order of the ray's axes.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct BoxTest {
-    inverse: [f32; 3],
-    entry_offset: [f32; 3],
-    exit_offset: [f32; 3],
-    /// Per axis, 1 if the ray enters by the high plane.
-    downward: [u8; 3],
+    pub(super) inverse: [f32; 3],
+    pub(super) entry_offset: [f32; 3],
+    pub(super) exit_offset: [f32; 3],
+    /// The planes that the ray enters by.
+    pub(super) entry_planes: [PlaneRow; 3],
     pub(super) octant: u32,
 }
 
 impl BoxTest {
     #[inline(always)]
-    pub(super) fn new(ray: &Rebased) -> Self {
-        let mut test = Self::default();
-        for axis in 0..3 {
-            let step = ray.slope[axis] * ray.sign;
-            let slab = Slab::new(ray.base[axis], step, ray.fuzz);
-            let downward = step.is_sign_negative();
-            let (low, high) = (slab.low_offset, slab.high_offset);
-            test.inverse[axis] = slab.inverse;
-            test.entry_offset[axis] = if low < high { low } else { high };
-            test.exit_offset[axis] = if low > high { low } else { high };
-            test.downward[axis] = u8::from(downward);
-            test.octant |= u32::from(downward) << axis;
+    pub(super) fn new<S: Simd>(simd: S, ray: &Rebased<f64>, axes: [usize; 3]) -> Self {
+        let step = [ray.slope[0] * ray.sign, ray.slope[1] * ray.sign, ray.sign];
+        let slab = Slab::new(
+            f32x4::load_array(simd, [ray.base[0] as f32, ray.base[1] as f32, 0.0, 0.0]),
+            f32x4::load_array(simd, [step[0] as f32, step[1] as f32, step[2] as f32, 1.0]),
+            f32x4::splat(simd, ray.fuzz as f32),
+        );
+        let ([entry, exit], inverse) = (slab.offsets(), slab.inverse);
+        let downward = [step[0].is_sign_negative(), step[1].is_sign_negative(), step[2].is_sign_negative()];
+        let plane = |at: usize| PlaneRow::new(axes[at], downward[at]);
+        let bit = |at: usize| u32::from(downward[at]) << axes[at];
+        Self {
+            inverse: [inverse[0], inverse[1], inverse[2]],
+            entry_offset: [entry[0], entry[1], entry[2]],
+            exit_offset: [exit[0], exit[1], exit[2]],
+            entry_planes: [plane(0), plane(1), plane(2)],
+            octant: bit(0) | bit(1) | bit(2),
         }
-        test
     }
 
     /// The depths at which the ray enters and leaves each box, within `near` to `far`.
@@ -169,11 +207,10 @@ impl BoxTest {
     }
 
     #[inline(always)]
-    fn slab<S: Simd>(&self, simd: S, node: &Node, axis: usize) -> (f32x8<S>, f32x8<S>) {
-        let side = usize::from(self.downward[axis] & 1);
-        let entry = f32x8::load_array_ref(simd, &node.planes[2 * axis + side]);
-        let exit = f32x8::load_array_ref(simd, &node.planes[2 * axis + (side ^ 1)]);
-        let inverse = self.inverse[axis];
-        (entry.mul_add(inverse, self.entry_offset[axis]), exit.mul_add(inverse, self.exit_offset[axis]))
+    fn slab<S: Simd>(&self, simd: S, node: &Node, at: usize) -> (f32x8<S>, f32x8<S>) {
+        let (row, inverse) = (self.entry_planes[at], self.inverse[at]);
+        let entry = f32x8::load_array_ref(simd, row.of(node));
+        let exit = f32x8::load_array_ref(simd, row.opposite().of(node));
+        (entry.mul_add(inverse, self.entry_offset[at]), exit.mul_add(inverse, self.exit_offset[at]))
     }
 }

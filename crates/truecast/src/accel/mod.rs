@@ -2,12 +2,15 @@
 
 mod beam;
 mod build;
+mod flights;
 mod frame;
 mod frustum;
+mod gather;
 mod index;
 mod leaf;
 mod node;
 mod packet;
+mod rows;
 mod shear;
 mod sieve;
 mod simd;
@@ -16,13 +19,17 @@ mod stack;
 mod stream;
 mod tile;
 mod tree;
+mod wide;
 
 pub(crate) use beam::{Beam, Goal, PARAMETER_ERROR};
 pub use build::Quality;
 pub(crate) use frame::Fuzz;
+pub(crate) use gather::Gathered;
 pub(crate) use index::{INDEX_SLACK, Index};
 pub(crate) use leaf::Slot;
 pub use simd::simd_level;
 pub(crate) use simd::vectorized;
-pub(crate) use tile::{TILE, Tile};
+pub(crate) use stream::Stream;
+pub(crate) use tile::{TILE, TILES, Tile};
 pub(crate) use tree::Tree;
+pub(crate) use wide::{Wide, WideKernel, run_wide};

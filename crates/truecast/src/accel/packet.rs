@@ -3,18 +3,20 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Select, f32x8};
 
-use super::beam::{Goal, Rebased, Slab};
+use super::beam::{Goal, Rebased, axes_of};
 use super::frame::ROUNDING_F32;
 use super::frustum::{Frustum, Section};
 use super::leaf::Slot;
 use super::node::{Child, Node};
+use super::rows::{Narrowed, extent, load, store};
 use super::shear::{Sheared, coordinate_error, edge_error};
 use super::tile::{Judge, TILE, Tile};
 use super::tree::Tree;
-use crate::math::Vec3;
+use super::wide::{Lanes, Wide};
+use crate::math::{Real, Reals};
 
 /// All rays are sheared along the first one's longest axis, which may be this much shorter for the others.
-const STEEPEST: f32 = 2.0;
+const STEEPEST: f64 = 2.0;
 
 /// A tile that is wider than this, relative to its length, is faster as a stream.
 const WIDEST: f32 = 0.5;
@@ -49,92 +51,37 @@ struct Course {
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, row: &Row, start: usize) -> S::f32s {
-    S::f32s::from_slice(simd, &row[start..start + S::f32s::LEN])
-}
-
-#[inline(always)]
-fn store<S: Simd, V: SimdBase<S>>(row: &mut [V::Element; TILE], start: usize, values: V) {
-    values.store_slice(&mut row[start..start + V::LEN]);
-}
-
-#[inline(always)]
-fn extent<S: Simd>(simd: S, row: &Row) -> (f32, f32) {
-    let (mut least, mut greatest) = (load(simd, row, 0), load(simd, row, 0));
-    for start in (S::f32s::LEN..TILE).step_by(S::f32s::LEN) {
-        (least, greatest) = (least.min(load(simd, row, start)), greatest.max(load(simd, row, start)));
-    }
-    (least.reduce_min(), greatest.reduce_max())
-}
-
-/// The ray in one lane of a tile, with its components in the order of `axes`.
-#[inline(always)]
-fn rebase(tree: &Tree, tile: &Tile, [x, y, z]: [usize; 3], center: Vec3, lane: usize) -> Rebased {
-    let origin = (Vec3::new(tile.origin[x][lane], tile.origin[y][lane], tile.origin[z][lane]) - center)
-        * tree.frame.scale;
-    let direction = Vec3::new(tile.direction[x][lane], tile.direction[y][lane], tile.direction[z][lane]);
-    Rebased::new(&tree.frame, origin, direction, origin.z, direction.z, tile.blur)
-}
-
-#[inline(always)]
 pub(super) fn trace<S: Simd>(simd: S, tree: &Tree, tile: &mut Tile, goal: Goal, judge: Judge<'_>) -> bool {
-    let along = tile.beam(0).direction.longest_axis();
-    let axes = [(along + 1) % 3, (along + 2) % 3, along % 3];
-    let lead = 1f64.copysign(tile.direction[axes[2]][0]);
-    let [x, y, z] = axes.map(|axis| &tile.direction[axis]);
-    let mut aligned = true;
-    for lane in 0..TILE {
-        let reach = z[lane] * lead * f64::from(STEEPEST);
-        aligned &= (x[lane].abs() <= reach) & (y[lane].abs() <= reach);
-    }
-    if !aligned {
-        return false;
-    }
-
-    let center = Vec3::from(axes.map(|axis| tree.frame.center[axis]));
-    let mut packet = Packet {
-        base: [[0.0; TILE]; 2],
-        back_slope: [[0.0; TILE]; 2],
-        inverse: [[0.0; TILE]; 2],
-        low_offset: [[0.0; TILE]; 2],
-        high_offset: [[0.0; TILE]; 2],
-        near: [0.0; TILE],
-        limit: [0.0; TILE],
-        sure_near: [0.0; TILE],
-        sure_far: [0.0; TILE],
-        held_leaf: [Child::END.0; TILE],
-        held_lane: [0; TILE],
-    };
-    let mut fuzz = [0.0; TILE];
-    for (lane, fuzz) in fuzz.iter_mut().enumerate() {
-        let ray = rebase(tree, tile, axes, center, lane);
-        for axis in 0..2 {
-            let slab = Slab::new(ray.base[axis], ray.slope[axis] * ray.sign, ray.fuzz);
-            packet.base[axis][lane] = ray.base[axis];
-            packet.back_slope[axis][lane] = -ray.slope[axis];
-            packet.inverse[axis][lane] = slab.inverse;
-            packet.low_offset[axis][lane] = slab.low_offset;
-            packet.high_offset[axis][lane] = slab.high_offset;
+    let axes = axes_of(tile.beam(0).direction);
+    let sign = 1f64.copysign(tile.direction[axes[2] % 3][0]);
+    let zero = Lanes::zero(simd);
+    for start in (0..TILE).step_by(Lanes::<S>::LANES) {
+        let [x, y, z] = in_order(zero, &tile.direction, axes, start).0;
+        if Lanes::<S>::bits(z.times(sign * STEEPEST).is_below(x.abs().greater(y.abs()))) != 0 {
+            return false;
         }
-        (packet.near[lane], packet.sure_near[lane]) = ray.gauge.bracket(tile.near[lane]);
-        packet.sure_far[lane] = ray.gauge.bracket(tile.far[lane]).0;
-        packet.limit[lane] = ray.gauge.limit(tile.far[lane]);
-        *fuzz = ray.fuzz;
     }
-    if goal == Goal::Each {
-        packet.sure_far = [f32::NEG_INFINITY; TILE];
-    }
-    let Some(course) = Course::of(simd, &packet, axes, lead as f32, extent(simd, &fuzz).1) else {
-        return false;
-    };
-
+    let (mut packet, fuzz) = Packet::new(simd, tree, tile, axes, goal);
+    let Some(course) = Course::of(simd, &packet, axes, sign as f32, fuzz) else { return false };
     let mut judge_lane =
-        |lane: usize, slot: Slot| rebase(tree, tile, axes, center, lane).gauge.limit(judge(lane, slot));
+        |lane: usize, slot: Slot| Rebased::verdict(&tree.frame, &tile.beam(lane), axes, judge(lane, slot));
     packet.descend(simd, tree, &course, goal, &mut judge_lane);
-    for lane in 0..TILE {
-        tile.held[lane] = Slot { leaf: Child(packet.held_leaf[lane]), lane: packet.held_lane[lane] };
-    }
+    (tile.held_leaf, tile.held_lane) = (packet.held_leaf, packet.held_lane);
     true
+}
+
+#[inline(always)]
+fn in_order<W: Wide>(zero: W, rows: &[[f64; TILE]; 3], [x, y, z]: [usize; 3], start: usize) -> Reals<W> {
+    Reals([zero.load(&rows[x], start), zero.load(&rows[y], start), zero.load(&rows[z], start)])
+}
+
+#[inline(always)]
+fn rebase<W: Wide>(zero: W, tree: &Tree, tile: &Tile, axes: [usize; 3], start: usize) -> Rebased<W> {
+    let ([x, y, z], center) = (axes, &tree.frame.center);
+    let center =
+        Reals([zero.constant(center.pick(x)), zero.constant(center.pick(y)), zero.constant(center.pick(z))]);
+    let offset = in_order(zero, &tile.origin, axes, start).minus(center);
+    Rebased::new(&tree.frame, offset, in_order(zero, &tile.direction, axes, start), tile.blur)
 }
 
 impl Course {
@@ -171,6 +118,47 @@ impl Course {
 }
 
 impl Packet {
+    /// Also returns the greatest fuzz.
+    #[inline(always)]
+    fn new<S: Simd>(simd: S, tree: &Tree, tile: &Tile, axes: [usize; 3], goal: Goal) -> (Self, f32) {
+        let mut packet = Self::BLANK;
+        let (zero, mut fuzz) = (Lanes::zero(simd), S::f32s::splat(simd, 0.0));
+        for start in (0..TILE).step_by(S::f32s::LEN) {
+            let halves = [
+                rebase(zero, tree, tile, axes, start),
+                rebase(zero, tree, tile, axes, start + Lanes::<S>::LANES),
+            ];
+            let rays = Narrowed::<S>::new(&halves, tile, start, goal);
+            for (axis, slab) in rays.slabs.iter().enumerate() {
+                store(&mut packet.base[axis], start, rays.base[axis]);
+                store(&mut packet.back_slope[axis], start, rays.back_slope[axis]);
+                store(&mut packet.inverse[axis], start, slab.inverse);
+                store(&mut packet.low_offset[axis], start, slab.low_offset);
+                store(&mut packet.high_offset[axis], start, slab.high_offset);
+            }
+            store(&mut packet.near, start, rays.near);
+            store(&mut packet.limit, start, rays.limit);
+            store(&mut packet.sure_near, start, rays.sure_near);
+            store(&mut packet.sure_far, start, rays.sure_far);
+            fuzz = fuzz.max(rays.fuzz);
+        }
+        (packet, fuzz.reduce_max())
+    }
+
+    const BLANK: Self = Self {
+        base: [[0.0; TILE]; 2],
+        back_slope: [[0.0; TILE]; 2],
+        inverse: [[0.0; TILE]; 2],
+        low_offset: [[0.0; TILE]; 2],
+        high_offset: [[0.0; TILE]; 2],
+        near: [0.0; TILE],
+        limit: [0.0; TILE],
+        sure_near: [0.0; TILE],
+        sure_far: [0.0; TILE],
+        held_leaf: [Child::END.0; TILE],
+        held_lane: [0; TILE],
+    };
+
     #[inline(always)]
     fn section<S: Simd>(&self, simd: S, depth: f32, sign: f32) -> Section {
         let mut at = [[0.0; TILE]; 2];
@@ -278,9 +266,8 @@ impl Packet {
             triangles &= triangles - 1;
             let mut corners = [[S::f32s::splat(simd, 0.0); 3]; 3];
             for (corners, axis) in corners.iter_mut().zip(course.axes) {
-                for (corner, value) in corners.iter_mut().enumerate() {
-                    *value = S::f32s::splat(simd, leaf.at(3 * axis + corner, lane));
-                }
+                let [a, b, c] = leaf.coordinates_of(axis, lane);
+                *corners = [S::f32s::splat(simd, a), S::f32s::splat(simd, b), S::f32s::splat(simd, c)];
             }
             let mut remaining = rays;
             while remaining != 0 {

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::beam::{Beam, Goal};
+use super::beam::{Beam, BoxTest, Goal, Rebased, axes_of};
 use super::leaf::Slot;
 use super::node::Child;
 use super::sieve::Sieve;
@@ -38,7 +38,9 @@ fn walk<S: Simd>(
     judge: &mut dyn FnMut(Slot) -> f64,
     mut count_step: impl FnMut(),
 ) -> Slot {
-    let (boxes, mut sieve) = Sieve::prepare(tree, beam, goal);
+    let axes = axes_of(beam.direction);
+    let ray = Rebased::of(&tree.frame, beam, axes);
+    let (boxes, mut sieve) = (BoxTest::new(simd, &ray, axes), Sieve::new(&ray, beam, axes, goal));
     let mut space = StackSpace::new();
     let mut stack = Stack::new(&mut space);
     let mut child = Child::ROOT;
@@ -63,7 +65,7 @@ fn walk<S: Simd>(
         count_step();
         let cover = sieve.cover(simd, tree.leaf(child));
         if cover.lanes != 0 {
-            sieve.sift(&cover, child, goal, &mut *judge);
+            sieve.sift(&cover, child, goal, |slot| Rebased::verdict(&tree.frame, beam, axes, judge(slot)));
             if sieve.limit == f32::NEG_INFINITY {
                 return sieve.held;
             }

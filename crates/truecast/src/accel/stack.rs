@@ -9,20 +9,29 @@ use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use super::node::{Child, MAX_DEPTH, Node, WIDTH};
 
-/// Each level leaves at most seven children behind. The rest is the end mark and room for whole-vector
-/// stores, and makes the stacks of neighbouring rays start in different cache sets.
-const CAPACITY: usize = MAX_DEPTH * (WIDTH - 1) + 2 * WIDTH;
+/// Each level leaves at most seven children behind. The rest is the end mark and room for whole-vector stores.
+pub(super) const CAPACITY: usize = MAX_DEPTH * (WIDTH - 1) + 2 * WIDTH;
 
-/// Room for a [`Stack`]. It is left uninitialised, as clearing it would cost as much as a short ray.
 #[repr(C, align(64))]
-pub(super) struct StackSpace {
-    children: [MaybeUninit<u32>; CAPACITY],
-    entries: [MaybeUninit<f32>; CAPACITY],
+struct Places {
+    children: [u32; CAPACITY],
+    entries: [f32; CAPACITY],
 }
 
+/// Room for a [`Stack`]. It is left uninitialised, as clearing it would cost as much as a short ray.
+pub(super) struct StackSpace(MaybeUninit<Places>);
+
 impl StackSpace {
+    #[inline(always)]
     pub(super) const fn new() -> Self {
-        Self { children: [MaybeUninit::uninit(); CAPACITY], entries: [MaybeUninit::uninit(); CAPACITY] }
+        Self(MaybeUninit::uninit())
+    }
+
+    #[inline(always)]
+    fn rows(&mut self) -> (*mut u32, *mut f32) {
+        let places = self.0.as_mut_ptr();
+        // SAFETY: this only takes the addresses of two fields.
+        unsafe { ((&raw mut (*places).children).cast(), (&raw mut (*places).entries).cast()) }
     }
 }
 
@@ -38,28 +47,19 @@ pub(super) struct Stack<'a> {
 impl<'a> Stack<'a> {
     #[inline(always)]
     pub(super) fn new(space: &'a mut StackSpace) -> Self {
-        let mut stack = Self { space, len: 0 };
-        stack.clear();
-        stack
-    }
-
-    /// Leaves only the end mark.
-    #[inline(always)]
-    pub(super) fn clear(&mut self) {
-        self.space.children[0].write(Child::END.0);
-        self.space.entries[0].write(f32::NEG_INFINITY);
-        self.len = 1;
+        let (children, entries) = space.rows();
+        // SAFETY: the first place is in range.
+        unsafe { (*children, *entries) = (Child::END.0, f32::NEG_INFINITY) };
+        Self { space, len: 1 }
     }
 
     #[inline(always)]
     pub(super) fn pop(&mut self) -> (Child, f32) {
         debug_assert!(self.len > 0);
         self.len -= 1;
+        let (children, entries) = self.space.rows();
         // SAFETY: the end mark has not been popped yet, so this place is in range and initialised.
-        unsafe {
-            let child = self.space.children.get_unchecked(self.len).assume_init();
-            (Child(child), self.space.entries.get_unchecked(self.len).assume_init())
-        }
+        unsafe { (Child(*children.add(self.len)), *entries.add(self.len)) }
     }
 
     /// Pops the nearest child that the ray enters by `limit`, or the end mark.
@@ -82,12 +82,8 @@ impl<'a> Stack<'a> {
         entry: f32x8<S>,
         exit: f32x8<S>,
     ) {
-        let simd = entry.simd;
-        let order = u32x8::load_array_ref(simd, &node.order) >> (3 * octant);
-        let children = permute(u32x8::load_array_ref(simd, &node.children), order);
-        let entry = f32x8::from_bits(permute(entry.to_bits(), order));
-        let exit = f32x8::from_bits(permute(exit.to_bits(), order));
-        self.push_where(children, entry, entry.simd_le(exit));
+        let (children, entry, keep) = far_to_near(node, 3 * octant, entry, exit);
+        self.push_where(children, entry, keep);
     }
 
     /// As [`push_ordered`](Self::push_ordered), but pushes `8 * index + lane`, so that the box can be found again.
@@ -109,42 +105,31 @@ impl<'a> Stack<'a> {
     #[inline(always)]
     fn push_where<S: Simd>(&mut self, children: u32x8<S>, entries: f32x8<S>, keep: mask32x8<S>) {
         debug_assert!(self.len + WIDTH <= CAPACITY);
+        let (to_children, to_entries) = self.space.rows();
         // SAFETY: `len` is at most `CAPACITY - WIDTH`, so both stores are in range.
         unsafe {
-            let (to_children, to_entries) =
-                (self.space.children.as_mut_ptr(), self.space.entries.as_mut_ptr());
             to_children.add(self.len).cast::<[u32; WIDTH]>().write(children.compress(keep).to_array());
             to_entries.add(self.len).cast::<[f32; WIDTH]>().write(entries.compress(keep).to_array());
         }
         self.len += keep.to_bitmask().count_ones() as usize;
     }
+}
 
-    /// Drops the children that the ray enters beyond `limit`.
-    #[inline(always)]
-    pub(super) fn drop_beyond<S: Simd>(&mut self, simd: S, limit: f32) {
-        let end = self.len;
-        // Filling the lanes past the top lets the loop read whole vectors. Nothing is at most NaN.
-        self.space.children[end..end + WIDTH].fill(MaybeUninit::new(0));
-        self.space.entries[end..end + WIDTH].fill(MaybeUninit::new(f32::NAN));
-        self.len = 0;
-        let mut start = 0;
-        while start < end {
-            // SAFETY: all places below `end + WIDTH` are initialised. The pushes below write only over
-            // places that have been read, since `len <= start`.
-            let (children, entries) = unsafe {
-                (
-                    self.space.children.as_ptr().add(start).cast::<[u32; WIDTH]>().read(),
-                    self.space.entries.as_ptr().add(start).cast::<[f32; WIDTH]>().read(),
-                )
-            };
-            let entries = f32x8::load_array(simd, entries);
-            self.push_where(u32x8::load_array(simd, children), entries, entries.simd_le(limit));
-            start += WIDTH;
-        }
-        if self.len == 0 {
-            self.clear();
-        }
-    }
+/// A node's children and their `entry` depths, farthest first, and which have `entry <= exit`.
+/// `shift` is three times the ray's octant.
+#[inline(always)]
+pub(super) fn far_to_near<S: Simd>(
+    node: &Node,
+    shift: u32,
+    entry: f32x8<S>,
+    exit: f32x8<S>,
+) -> (u32x8<S>, f32x8<S>, mask32x8<S>) {
+    let simd = entry.simd;
+    let order = u32x8::load_array_ref(simd, &node.order) >> u32x8::splat(simd, shift);
+    let children = permute(u32x8::load_array_ref(simd, &node.children), order);
+    let entry = f32x8::from_bits(permute(entry.to_bits(), order));
+    let exit = f32x8::from_bits(permute(exit.to_bits(), order));
+    (children, entry, entry.simd_le(exit))
 }
 
 /// Lane `i` of the result is lane `lanes[i] % 8` of `values`.

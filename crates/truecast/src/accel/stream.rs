@@ -1,135 +1,213 @@
 //! Traces incoherent rays, many at a time.
 //!
 //! One such ray spends most of its time on mispredicted branches and cache misses. Here every ray in flight
-//! takes one step in turn, and a step has no branch: it ends by filing the ray in the queue for its next
-//! kind of step and prefetching what that will read. The CPU overlaps the steps of different rays.
+//! takes one step in turn, and a step has no branch: it ends by noting the ray's next node or leaf and
+//! prefetching it. Rays are then sorted by their kind of step with bit masks, so no step waits for another.
+
+#![allow(unsafe_code)]
 
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8, u32x8};
 
-use super::beam::{BoxTest, Goal};
-use super::leaf::Slot;
-use super::node::Child;
-use super::sieve::Sieve;
-use super::stack::{Stack, StackSpace};
+use super::beam::{Goal, Rebased};
+use super::flights::{Flights, RAYS};
+use super::node::{Child, WIDTH};
+use super::rows::lanes_where;
+use super::stack::{CAPACITY, far_to_near};
 use super::tile::{Judge, TILE, Tile};
 use super::tree::Tree;
 
-const IN_FLIGHT: usize = 32;
+const IN_FLIGHT: usize = 64;
 
-struct Flight<'a> {
-    boxes: BoxTest,
-    sieve: Sieve,
-    stack: Stack<'a>,
-    next: Child,
-    beam: u32,
+/// A power of two, so that masking stands in for bounds checks.
+const PLACES: usize = CAPACITY.next_power_of_two();
+
+/// A stack that is wholly initialised, unlike a single ray's, so that it can be thinned in whole vectors.
+/// The spare places also start neighbouring stacks in different cache sets.
+#[repr(C, align(64))]
+struct Pile {
+    children: [u32; PLACES + 16],
+    entries: [f32; PLACES + 32],
 }
 
-/// Flights that wait for the same kind of step. A flight is in one queue at a time.
-struct Queue {
-    flights: [u8; 2 * IN_FLIGHT],
+#[repr(C, align(64))]
+struct State {
+    /// For each seat: the next node or leaf, or the end mark if the seat is free.
+    next: [u32; IN_FLIGHT],
+    ray: [u32; IN_FLIGHT],
+    len: [u32; IN_FLIGHT],
+    flights: Flights,
+    piles: [Pile; IN_FLIGHT],
 }
 
-impl Queue {
-    const NEW: Self = Self { flights: [0; 2 * IN_FLIGHT] };
+/// The working memory of [`Tree::trace_stream`].
+pub(crate) struct Stream(Box<State>);
 
-    /// Always writes, and counts the entry only if `wanted`.
-    #[inline(always)]
-    fn file(&mut self, len: &mut usize, flight: usize, wanted: bool) {
-        self.flights[*len % (2 * IN_FLIGHT)] = flight as u8;
-        *len += usize::from(wanted);
+impl Stream {
+    pub(crate) fn new() -> Self {
+        // SAFETY: the state is all plain numbers, for which zero is valid, as it is for a `PlaneRow`.
+        Self(unsafe { Box::new_zeroed().assume_init() })
     }
 
     #[inline(always)]
-    fn at(&self, place: usize) -> usize {
-        usize::from(self.flights[place % (2 * IN_FLIGHT)]) % IN_FLIGHT
+    pub(super) fn trace<S: Simd>(
+        &mut self,
+        simd: S,
+        tree: &Tree,
+        tiles: &mut [Tile],
+        goal: Goal,
+        judge: Judge<'_>,
+    ) {
+        let state = &mut *self.0;
+        for (number, tile) in tiles.iter().enumerate() {
+            state.flights.board(simd, &tree.frame, tile, number * TILE, goal);
+        }
+        state.next = [Child::END.0; IN_FLIGHT];
+        let mut waiting = 0..tiles.len() * TILE;
+        loop {
+            let free = lanes_where(
+                simd,
+                &state.next,
+                #[inline(always)]
+                |next| next.simd_eq(Child::END.0),
+            );
+            if free == u64::MAX >> (64 - IN_FLIGHT) && waiting.is_empty() {
+                break;
+            }
+            for (seat, ray) in Seats(free).zip(&mut waiting) {
+                state.ray[seat] = ray as u32;
+                (state.piles[seat].children[0], state.piles[seat].entries[0]) =
+                    (Child::END.0, f32::NEG_INFINITY);
+                state.len[seat] = 1;
+                state.visit_node(simd, tree, seat, Child::ROOT);
+            }
+            for _ in 0..2 {
+                for seat in Seats(lanes_where(
+                    simd,
+                    &state.next,
+                    #[inline(always)]
+                    |next| next.simd_lt(1 << 31),
+                )) {
+                    state.visit_node(simd, tree, seat, Child(state.next[seat]));
+                }
+            }
+
+            let at_leaves = lanes_where(
+                simd,
+                &state.next,
+                #[inline(always)]
+                |next| (next + 1).simd_gt(1 << 31),
+            );
+            let mut covered = 0;
+            for seat in Seats(at_leaves) {
+                let sieve = state.flights.sieve(state.ray(seat));
+                covered |=
+                    u64::from(sieve.cover(simd, tree.leaf(Child(state.next[seat]))).lanes != 0) << seat;
+            }
+            for seat in Seats(covered) {
+                let (ray, leaf) = (state.ray(seat), Child(state.next[seat]));
+                let mut sieve = state.flights.sieve(ray);
+                let (cover, axes) = (sieve.cover(simd, tree.leaf(leaf)), sieve.axes);
+                sieve.sift(&cover, leaf, goal, |slot| {
+                    Rebased::verdict(&tree.frame, &tiles[ray / TILE].beam(ray % TILE), axes, judge(ray, slot))
+                });
+                state.flights.keep(ray, &sieve);
+            }
+            for seat in Seats(covered) {
+                state.drop_beyond_limit(simd, seat);
+            }
+            for seat in Seats(at_leaves) {
+                state.advance(tree, seat, state.len[seat] as usize);
+            }
+        }
+        for (number, tile) in tiles.iter_mut().enumerate() {
+            state.flights.land(tile, number * TILE);
+        }
     }
 }
 
-#[inline(always)]
-pub(super) fn trace<S: Simd>(simd: S, tree: &Tree, tiles: &mut [Tile], goal: Goal, judge: Judge<'_>) {
-    let mut spaces = [const { StackSpace::new() }; IN_FLIGHT];
-    let mut flights = spaces.each_mut().map(|space| Flight {
-        boxes: BoxTest::default(),
-        sieve: Sieve::IDLE,
-        stack: Stack::new(space),
-        next: Child::END,
-        beam: 0,
-    });
-    let (mut nodes, mut leaves, mut covered, mut idle) = (Queue::NEW, Queue::NEW, Queue::NEW, Queue::NEW);
-    let (mut node_count, mut leaf_count, mut idle_count) = (0, 0, 0);
-    for flight in 0..IN_FLIGHT {
-        idle.file(&mut idle_count, flight, true);
+impl State {
+    #[inline(always)]
+    fn ray(&self, seat: usize) -> usize {
+        self.ray[seat] as usize % RAYS
     }
-    let mut waiting = 0..tiles.len() * TILE;
-    loop {
-        while idle_count > 0
-            && let Some(number) = waiting.next()
-        {
-            let (tile, lane) = (&mut tiles[number / TILE], number % TILE);
-            tile.held[lane] = Slot::NONE;
-            if tile.far[lane] == f64::NEG_INFINITY {
-                continue;
-            }
-            idle_count -= 1;
-            let index = idle.at(idle_count);
-            let flight = &mut flights[index];
-            (flight.boxes, flight.sieve) = Sieve::prepare(tree, &tile.beam(lane), goal);
-            flight.stack.clear();
-            (flight.next, flight.beam) = (Child::ROOT, number as u32);
-            nodes.file(&mut node_count, index, true);
-        }
-        if idle_count == IN_FLIGHT {
-            return;
-        }
-        let still_idle = idle_count;
 
-        macro_rules! advance {
-            ($index:expr, $flight:expr) => {
-                let next = $flight.stack.pop().0;
-                $flight.next = next;
-                tree.prefetch(next);
-                nodes.file(&mut node_count, $index, next.is_node());
-                leaves.file(&mut leaf_count, $index, !next.is_node() & (next != Child::END));
-                idle.file(&mut idle_count, $index, next == Child::END);
-            };
-        }
+    #[inline(always)]
+    fn visit_node<S: Simd>(&mut self, simd: S, tree: &Tree, seat: usize, child: Child) {
+        let (ray, flights, node) = (self.ray(seat), &self.flights, tree.node(child));
+        let (entry, exit) = flights.box_test(ray).spans(simd, node, flights.near[ray], flights.limit[ray]);
+        let (children, entry, keep) = far_to_near(node, flights.shift[ray], entry, exit);
+        let len = self.piles[seat].push(self.len[seat] as usize, children, entry, keep);
+        self.advance(tree, seat, len);
+    }
 
-        for _ in 0..2 {
-            for place in 0..std::mem::take(&mut node_count) {
-                let index = nodes.at(place);
-                let flight = &mut flights[index];
-                let node = tree.node(flight.next);
-                let (entry, exit) = flight.boxes.spans(simd, node, flight.sieve.near, flight.sieve.limit);
-                flight.stack.push_ordered(node, flight.boxes.octant, entry, exit);
-                advance!(index, flight);
-            }
-        }
+    /// Pops the next child from a pile of `len`.
+    #[inline(always)]
+    fn advance(&mut self, tree: &Tree, seat: usize, len: usize) {
+        let top = len.wrapping_sub(1);
+        (self.next[seat], self.len[seat]) = (self.piles[seat].children[top % PLACES], top as u32);
+        tree.prefetch(Child(self.next[seat]));
+    }
 
-        let (mut covered_count, mut passed_count, mut passed) = (0, 0, Queue::NEW);
-        for place in 0..std::mem::take(&mut leaf_count) {
-            let index = leaves.at(place);
-            let flight = &flights[index];
-            let any = flight.sieve.cover(simd, tree.leaf(flight.next)).lanes != 0;
-            covered.file(&mut covered_count, index, any);
-            passed.file(&mut passed_count, index, !any);
+    /// Thins a pile to what the ray can still reach, so that popping needs no test. The end mark always stays.
+    #[inline(always)]
+    fn drop_beyond_limit<S: Simd>(&mut self, simd: S, seat: usize) {
+        let (limit, end) = (self.flights.limit[self.ray(seat)], self.len[seat]);
+        let (pile, mut len, mut start) = (&mut self.piles[seat], 0, 0);
+        let places = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+        // Two vectors at a time nearly always cover the pile, so the loop is predictable.
+        while start < end {
+            let (first, second) = (pile.read(simd, start), pile.read(simd, start + 8));
+            len = pile.push(len, first.0, first.1, first.1.simd_le(limit) & (places + start).simd_lt(end));
+            len = pile.push(
+                len,
+                second.0,
+                second.1,
+                second.1.simd_le(limit) & (places + (start + 8)).simd_lt(end),
+            );
+            start += 16;
         }
-        for place in 0..covered_count {
-            let index = covered.at(place);
-            let flight = &mut flights[index];
-            let cover = flight.sieve.cover(simd, tree.leaf(flight.next));
-            let beam = flight.beam as usize;
-            flight.sieve.sift(&cover, flight.next, goal, |slot| judge(beam, slot));
-            flight.stack.drop_beyond(simd, flight.sieve.limit);
-            passed.file(&mut passed_count, index, true);
-        }
-        for place in 0..passed_count {
-            let index = passed.at(place);
-            advance!(index, flights[index]);
-        }
+        self.len[seat] = len as u32;
+    }
+}
 
-        for place in still_idle..idle_count {
-            let flight = &flights[idle.at(place)];
-            tiles[flight.beam as usize / TILE].held[flight.beam as usize % TILE] = flight.sieve.held;
-        }
+impl Pile {
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S, start: u32) -> (u32x8<S>, f32x8<S>) {
+        let places = start as usize % PLACES..start as usize % PLACES + WIDTH;
+        (
+            u32x8::from_slice(simd, &self.children[places.clone()]),
+            f32x8::from_slice(simd, &self.entries[places]),
+        )
+    }
+
+    /// Puts the kept lanes on a pile of `len`, and returns the new length.
+    #[inline(always)]
+    fn push<S: Simd>(
+        &mut self,
+        len: usize,
+        children: u32x8<S>,
+        entries: f32x8<S>,
+        keep: mask32x8<S>,
+    ) -> usize {
+        children.compress(keep).store_slice(&mut self.children[len % PLACES..][..WIDTH]);
+        entries.compress(keep).store_slice(&mut self.entries[len % PLACES..][..WIDTH]);
+        len + keep.to_bitmask().count_ones() as usize
+    }
+}
+
+/// The seats whose bits are set.
+struct Seats(u64);
+
+impl Iterator for Seats {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        (self.0 != 0).then(|| {
+            let seat = self.0.trailing_zeros() as usize % IN_FLIGHT;
+            self.0 &= self.0 - 1;
+            seat
+        })
     }
 }

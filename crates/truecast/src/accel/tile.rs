@@ -1,16 +1,22 @@
 //! Batches of beams, a tile at a time.
 
 use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 
 use super::beam::{Beam, Goal};
 use super::leaf::Slot;
+use super::node::Child;
 use super::simd::level;
+use super::stream::Stream;
 use super::tree::Tree;
-use super::{packet, stream};
+use super::{packet, rows};
 use crate::math::{Vec3, greater};
 
 /// Beams in a tile: eight by eight pixels.
 pub(crate) const TILE: usize = 64;
+
+/// Tiles in one stream, at most: enough to keep it full, and few enough to stay in the cache.
+pub(crate) const TILES: usize = 16;
 
 /// Decides a triangle for the beam with the given number, as the judge of [`Tree::trace`] does.
 pub(crate) type Judge<'a> = &'a mut dyn FnMut(usize, Slot) -> f64;
@@ -25,7 +31,8 @@ pub(crate) struct Tile {
     pub(crate) direction: [[f64; TILE]; 3],
     pub(crate) near: [f64; TILE],
     pub(crate) far: [f64; TILE],
-    pub(crate) held: [Slot; TILE],
+    pub(super) held_leaf: [u32; TILE],
+    pub(super) held_lane: [u32; TILE],
     pub(crate) len: usize,
     /// The greatest of the beams' blurs.
     pub(crate) blur: f64,
@@ -37,7 +44,8 @@ impl Tile {
         direction: [[0.0; TILE]; 3],
         near: [0.0; TILE],
         far: [0.0; TILE],
-        held: [Slot::NONE; TILE],
+        held_leaf: [Child::END.0; TILE],
+        held_lane: [0; TILE],
         len: 0,
         blur: 0.0,
     };
@@ -64,6 +72,17 @@ impl Tile {
         self.blur = greater(self.blur, beam.blur);
     }
 
+    #[inline(always)]
+    pub(crate) fn held(&self, lane: usize) -> Slot {
+        Slot { leaf: Child(self.held_leaf[lane % TILE]), lane: self.held_lane[lane % TILE] }
+    }
+
+    /// A bit for each beam that has a held hit.
+    #[inline(always)]
+    pub(crate) fn holding(&self) -> u64 {
+        dispatch!(level(), simd => rows::lanes_where(simd, &self.held_leaf, #[inline(always)] |leaves| leaves.simd_ne(Child::END.0)))
+    }
+
     /// Ends the tile after `len` beams, at least one.
     #[inline]
     pub(crate) fn close(&mut self, len: usize) {
@@ -84,7 +103,7 @@ impl Tree {
 
     /// Traces beams that have nothing in common, as [`trace`](Self::trace) would one by one.
     /// Beam `i` of tile `k` has the number `k * TILE + i`.
-    pub(crate) fn trace_stream(&self, tiles: &mut [Tile], goal: Goal, judge: Judge<'_>) {
-        dispatch!(level(), simd => stream::trace(simd, self, tiles, goal, judge));
+    pub(crate) fn trace_stream(&self, stream: &mut Stream, tiles: &mut [Tile], goal: Goal, judge: Judge<'_>) {
+        dispatch!(level(), simd => stream.trace(simd, self, tiles, goal, judge));
     }
 }

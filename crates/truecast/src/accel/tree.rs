@@ -42,17 +42,19 @@ impl Tree {
 
     #[inline(always)]
     pub(crate) fn id(&self, slot: Slot) -> u32 {
-        leaf::decode_id(self.leaf(slot.leaf).at(ROWS - 1, slot.lane as usize))
+        self.leaf(slot.leaf).id(slot.lane as usize)
     }
 
     /// The triangle as it was given if the tree [is verbatim](Self::is_verbatim), and rounded if not.
     #[inline(always)]
     pub(crate) fn corners(&self, slot: Slot) -> [Vec3; 3] {
         let (leaf, lane) = (self.leaf(slot.leaf), slot.lane as usize);
+        let (x, y, z) =
+            (leaf.coordinates_of(0, lane), leaf.coordinates_of(1, lane), leaf.coordinates_of(2, lane));
         [
-            self.frame.leave([leaf.at(0, lane), leaf.at(3, lane), leaf.at(6, lane)]),
-            self.frame.leave([leaf.at(1, lane), leaf.at(4, lane), leaf.at(7, lane)]),
-            self.frame.leave([leaf.at(2, lane), leaf.at(5, lane), leaf.at(8, lane)]),
+            self.frame.leave([x[0], y[0], z[0]]),
+            self.frame.leave([x[1], y[1], z[1]]),
+            self.frame.leave([x[2], y[2], z[2]]),
         ]
     }
 
@@ -106,7 +108,7 @@ pub(super) struct Leaf<'a> {
     count: usize,
 }
 
-impl Leaf<'_> {
+impl<'a> Leaf<'a> {
     /// A bit for each lane that holds a triangle.
     #[inline(always)]
     pub(super) fn lanes(self) -> u32 {
@@ -116,23 +118,67 @@ impl Leaf<'_> {
     /// One coordinate of each triangle's three corners. `axis` is below 3.
     #[inline(always)]
     pub(super) fn coordinates<S: Simd>(self, simd: S, axis: usize) -> [f32x8<S>; 3] {
-        let row = 3 * axis;
-        [
-            f32x8::load_array_ref(simd, self.row(row)),
-            f32x8::load_array_ref(simd, self.row(row + 1)),
-            f32x8::load_array_ref(simd, self.row(row + 2)),
-        ]
+        let [a, b, c] = self.rows(axis);
+        [f32x8::load_array_ref(simd, a), f32x8::load_array_ref(simd, b), f32x8::load_array_ref(simd, c)]
+    }
+
+    /// One coordinate of one triangle's three corners. `axis` is below 3.
+    #[inline(always)]
+    pub(super) fn coordinates_of(self, axis: usize, lane: usize) -> [f32; 3] {
+        let [a, b, c] = self.rows(axis);
+        [a[lane % WIDTH], b[lane % WIDTH], c[lane % WIDTH]]
     }
 
     #[inline(always)]
-    pub(super) fn at(self, row: usize, lane: usize) -> f32 {
-        self.row(row)[lane % WIDTH]
+    pub(super) fn id(self, lane: usize) -> u32 {
+        // SAFETY: this is within the last row's whole vector.
+        leaf::decode_id(unsafe { *self.floats.get_unchecked((ROWS - 1) * self.count + lane % WIDTH) })
     }
 
     #[inline(always)]
-    fn row(&self, row: usize) -> &[f32; WIDTH] {
-        debug_assert!(row < ROWS);
-        // SAFETY: callers name one of the `ROWS` rows, and `floats` goes on for `WIDTH` past the last.
-        unsafe { &*self.floats.as_ptr().add(row * self.count).cast() }
+    fn rows(self, axis: usize) -> [&'a [f32; WIDTH]; 3] {
+        debug_assert!(axis < 3);
+        // SAFETY: these are three of the `ROWS` rows, and `floats` goes on for `WIDTH` past the last.
+        unsafe {
+            let first = self.floats.as_ptr().add(3 * axis * self.count);
+            [&*first.cast(), &*first.add(self.count).cast(), &*first.add(2 * self.count).cast()]
+        }
+    }
+}
+
+/// One of a node's six rows of planes, as a count of floats from the first.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub(super) struct PlaneRow(u32);
+
+impl PlaneRow {
+    /// `axis` is below 3.
+    #[inline(always)]
+    pub(super) const fn new(axis: usize, high: bool) -> Self {
+        debug_assert!(axis < 3);
+        Self(((2 * axis + high as usize) * WIDTH) as u32)
+    }
+
+    /// [`new`](Self::new) for a vector of axes and of sides, each 0 or 1.
+    #[inline(always)]
+    pub(super) fn store_all<S: Simd, V: SimdInt<S, Element = u32>>(rows: &mut [Self], axes: V, sides: V) {
+        let starts = ((axes.min(2) << 1) | (sides & 1)) << WIDTH.ilog2();
+        rows[..V::LEN].iter_mut().zip(starts.as_slice()).for_each(|(row, &start)| *row = Self(start));
+    }
+
+    #[inline(always)]
+    pub(super) fn axis(self) -> usize {
+        self.0 as usize / (2 * WIDTH)
+    }
+
+    #[inline(always)]
+    pub(super) fn opposite(self) -> Self {
+        Self(self.0 ^ WIDTH as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn of(self, node: &Node) -> &[f32; WIDTH] {
+        // SAFETY: the functions above give only the starts of the six rows.
+        unsafe { &*node.planes.as_flattened().as_ptr().add(self.0 as usize).cast() }
     }
 }

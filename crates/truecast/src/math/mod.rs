@@ -6,6 +6,7 @@ pub(crate) mod exact;
 mod limits;
 mod pose;
 mod ray;
+mod real;
 mod rotation;
 mod scanner;
 mod tiles;
@@ -19,6 +20,7 @@ pub(crate) use limits::{MIN_SIZE, ROUNDING, check_point, check_size, is_supporte
 pub(crate) use pose::Pose;
 pub use ray::Ray;
 pub(crate) use ray::{Departure, is_moderate};
+pub(crate) use real::{Real, Reals};
 pub use rotation::Quat;
 pub use scanner::Scanner;
 pub use transform::Transform;

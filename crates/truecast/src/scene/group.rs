@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use super::ObjectId;
 use super::record::{Home, Record};
 use crate::accel::{Fuzz, Tree};
 use crate::math::{Bounds, Vec3, greater};
@@ -22,9 +23,11 @@ const LEAST_RELATIVE_SIZE: f64 = 1.0 / 4096.0;
 pub(crate) struct Group {
     pub(crate) tree: Tree,
     /// A triangle's id is its member's number, shifted by this, plus its own number.
-    shift: u32,
+    pub(crate) shift: u32,
     /// Each member's slot in the scene, until it leaves. Its triangles stay behind, and are passed over.
     pub(crate) members: Vec<Option<u32>>,
+    /// Each member's id and stamp, which hold while it is one. Batches read them here, closer together.
+    pub(crate) labels: Vec<(ObjectId, u32)>,
     pub(super) home: Home,
     pub(super) bounds: Bounds,
     pub(super) triangle_count: usize,
@@ -100,6 +103,7 @@ impl Group {
             tree: Tree::build(&ids, &corners, bounds, fuzz, quality),
             shift,
             members: records.iter().map(|record| Some(record.id.slot() as u32)).collect(),
+            labels: records.iter().map(|record| (record.id, record.stamp)).collect(),
             home: Home::Nowhere,
             bounds,
             triangle_count: records.iter().map(|record| record.triangle_count()).sum(),

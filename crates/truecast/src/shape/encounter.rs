@@ -2,8 +2,9 @@
 
 use super::meeting::{Facing, Meeting};
 use super::parameter::{Locus, Parameter, Witness};
+use super::triangle::reals;
 use super::{Line, Window, coplanar};
-use crate::math::{Pose, Vec3};
+use crate::math::{Pose, Real, Reals, Vec3};
 
 /// Where a ray hits one shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +53,7 @@ impl<'a> Encounter<'a> {
         if !pose.is_identity() {
             normal = pose.world_normal(normal);
         } else if self.triangle.is_some() {
-            point = confine(point, self.points);
+            point = confine(point.into(), reals(&self.points)).0.into();
         }
         let (point, normal) = (without_minus_zero(point), without_minus_zero(normal));
         Some((
@@ -71,8 +72,8 @@ impl<'a> Encounter<'a> {
 
 /// Keeps a point within its triangle's box, so that a hit on a level floor has exactly the floor's height.
 #[inline(always)]
-pub(crate) fn confine(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
-    point.max(a.min(b).min(c)).min(a.max(b).max(c))
+pub(crate) fn confine<R: Real>(point: Reals<R>, [a, b, c]: [Reals<R>; 3]) -> Reals<R> {
+    point.greater(a.lesser(b).lesser(c)).lesser(a.greater(b).greater(c))
 }
 
 #[inline(always)]

@@ -11,7 +11,7 @@ use super::meeting::{Facing, Meeting};
 use super::parameter::{Locus, Parameter, Witness, exact_normal};
 use crate::accel::PARAMETER_ERROR;
 use crate::math::exact::{Number, Scaled, Triple, accurate, exact_sign};
-use crate::math::{ROUNDING, Vec3, greater, lesser};
+use crate::math::{ROUNDING, Real, Reals, Vec3, greater, lesser};
 
 /// The error allowed in barycentrics before exact arithmetic takes over. The usual error is near 1e-15.
 const BARYCENTRIC_ERROR: f64 = 1.0 / (1u64 << 26) as f64;
@@ -19,19 +19,19 @@ const BARYCENTRIC_ERROR: f64 = 1.0 / (1u64 << 26) as f64;
 /// Covers underflow, which supported magnitudes keep far below this.
 const UNDERFLOW: f64 = 1e-200;
 
-/// The test in plain `f64`, without a branch, so that batches can vectorise it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Plain {
+/// The test in plain `f64`, without a branch, for one ray and triangle or a vector of each.
+#[derive(Clone, Copy)]
+pub(crate) struct Plain<R: Real> {
     /// The line surely passes strictly inside, and the values below are accurate.
-    pub(crate) is_hit: bool,
-    is_miss: bool,
-    pub(crate) is_front: bool,
-    pub(crate) t: f64,
-    pub(crate) barycentrics: [f64; 2],
-    pub(crate) normal: Vec3,
+    pub(crate) is_hit: R::Mask,
+    is_miss: R::Mask,
+    pub(crate) is_front: R::Mask,
+    pub(crate) t: R,
+    pub(crate) barycentrics: [R; 2],
+    pub(crate) normal: Reals<R>,
 }
 
-impl Plain {
+impl<R: Real> Plain<R> {
     /// # Error bound
     /// Each quantity is a triple product: six terms, none larger than the product of the three vectors'
     /// largest components. A term suffers at most eight roundings, one in each vector and five in the
@@ -39,50 +39,61 @@ impl Plain {
     /// adds `6 e` times the other two. The third weight is a difference of the rest and inherits their
     /// errors; doubling the sum covers its own two roundings.
     #[inline(always)]
-    pub(crate) fn new(origin: Vec3, direction: Vec3, origin_error: f64, [a, b, c]: [Vec3; 3]) -> Self {
-        let (ab, ac, offset) = (b - a, c - a, a - origin);
+    pub(crate) fn new(
+        origin: Reals<R>,
+        direction: Reals<R>,
+        origin_error: f64,
+        [a, b, c]: [Reals<R>; 3],
+    ) -> Self {
+        let (ab, ac, offset) = (b.minus(a), c.minus(a), a.minus(origin));
         let (normal, moment) = (ab.cross(ac), offset.cross(direction));
         let (height, total) = (offset.dot(normal), direction.dot(normal));
-        let sign = 1f64.copysign(total);
+        let sign = total.sign();
         let (size, weight_b, weight_c) = (total.abs(), ac.dot(moment) * sign, ab.dot(moment) * -sign);
         let weight_a = size - weight_b - weight_c;
 
-        let (edge, speed) = (ab.max_abs() + ac.max_abs(), direction.max_abs());
-        let edges = ab.max_abs() * ac.max_abs();
-        let offset_error = 50.0 * ROUNDING * offset.max_abs() + 7.0 * origin_error;
-        let height_error = offset_error * edges + UNDERFLOW;
-        let total_error = 50.0 * ROUNDING * speed * edges + UNDERFLOW;
-        let weight_error = 2.0 * (total_error + offset_error * speed * edge);
+        let (edge, edges, speed) =
+            (ab.max_abs() + ac.max_abs(), ab.max_abs() * ac.max_abs(), direction.max_abs());
+        let offset_error = offset.max_abs().times(50.0 * ROUNDING).plus(7.0 * origin_error);
+        let height_error = (offset_error * edges).plus(UNDERFLOW);
+        let total_error = (speed.times(50.0 * ROUNDING) * edges).plus(UNDERFLOW);
+        let weight_error = (total_error + offset_error * speed * edge).times(2.0);
 
-        let least = lesser(weight_a, lesser(weight_b, weight_c));
-        let most = greater(weight_a, greater(weight_b, weight_c));
+        let least = weight_a.lesser(weight_b.lesser(weight_c));
+        let most = weight_a.greater(weight_b.greater(weight_c));
         let area_squared = normal.dot(normal);
-        let is_accurate = (height_error < height.abs() * (PARAMETER_ERROR / 5.0))
-            & (total_error < size * (PARAMETER_ERROR / 5.0))
-            & (weight_error < size * BARYCENTRIC_ERROR)
-            & (area_squared > UNDERFLOW);
+        let is_accurate = height_error.is_below(height.abs().times(PARAMETER_ERROR / 5.0))
+            & total_error.is_below(size.times(PARAMETER_ERROR / 5.0))
+            & weight_error.is_below(size.times(BARYCENTRIC_ERROR))
+            & size.constant(UNDERFLOW).is_below(area_squared);
+        let area = area_squared.sqrt();
         Self {
-            is_hit: (least > weight_error) & is_accurate,
-            is_miss: (least < -weight_error) & (most > weight_error),
-            is_front: total < 0.0,
+            is_hit: weight_error.is_below(least) & is_accurate,
+            is_miss: least.is_below(-weight_error) & weight_error.is_below(most),
+            is_front: total.is_below(total.constant(0.0)),
             t: height / total,
             barycentrics: [weight_b / size, weight_c / size],
-            normal: normal / area_squared.sqrt(),
+            normal: Reals([normal.0[0] / area, normal.0[1] / area, normal.0[2] / area]),
         }
     }
+}
+
+#[inline(always)]
+pub(crate) fn reals(&[a, b, c]: &[Vec3; 3]) -> [Reals<f64>; 3] {
+    [a.into(), b.into(), c.into()]
 }
 
 /// Where a whole line meets a triangle.
 #[inline(always)]
 pub(crate) fn meet(line: &Line<'_>, corners: &[Vec3; 3]) -> Option<Meeting> {
-    let plain = Plain::new(line.origin, line.direction, line.origin_error(), *corners);
+    let plain = Plain::new(line.origin.into(), line.direction.into(), line.origin_error(), reals(corners));
     if plain.is_hit {
         let (facing, winding) = if plain.is_front { (Facing::Front, -1) } else { (Facing::Back, 1) };
         let start = Parameter { t: plain.t, locus: Locus::Face };
         Some(Meeting {
             start,
             end: None,
-            normal: plain.normal,
+            normal: plain.normal.0.into(),
             barycentrics: plain.barycentrics,
             facing,
             winding,

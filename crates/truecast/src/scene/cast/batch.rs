@@ -12,11 +12,10 @@ use super::grove::Grove;
 use super::probe::Probe;
 use super::resolve::Resolver;
 use super::{Crossing, Hit, HitList, RayArrays};
-use crate::accel::{Goal, Slot, TILE, Tile};
+use crate::accel::{Goal, Slot, Stream, TILE, TILES, Tile};
 use crate::scene::{Filter, Scene};
 
-/// Tiles in one thread's job: enough to keep a stream full, and few enough to stay in the cache.
-const TILES: usize = 16;
+/// The rays of one thread's job.
 const CHUNK: usize = TILES * TILE;
 
 impl Scene {
@@ -95,6 +94,8 @@ struct Workspace<Q> {
     /// Only a ray that needed more than its held hit has one.
     questions: Vec<Option<Q>>,
     resolver: Box<Resolver>,
+    /// Made when first needed, as it is large.
+    stream: Option<Stream>,
 }
 
 /// How the last step of a batch can answer a tile's plain rays together.
@@ -111,7 +112,11 @@ pub(super) trait Wholesale: Question {
 
 impl Wholesale for Any {
     fn answer_tile(_: &Batch<'_>, _: &Grove<'_>, tile: &Tile, _: &mut Resolver, answers: &mut [bool]) -> u64 {
-        answers.iter_mut().zip(&tile.held).for_each(|(answer, held)| *answer = held.is_some());
+        answers
+            .iter_mut()
+            .take(TILE)
+            .enumerate()
+            .for_each(|(lane, answer)| *answer = tile.held(lane).is_some());
         0
     }
 }
@@ -142,11 +147,19 @@ struct Job {
 impl Batch<'_> {
     fn answer<Q: Wholesale>(&self, answers: &mut Vec<Q::Answer>) {
         answers.resize(self.rays.len(), Q::MISS);
+        if answers.len() < TILE {
+            // Too few to repay setting up.
+            return answers
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, answer)| *answer = self.probe(index, Q::ask).answer());
+        }
         let size = self.rays.len().min(CHUNK);
         let workspace = || Workspace::<Q> {
             tiles: vec![Tile::EMPTY; size.div_ceil(TILE)],
             questions: std::iter::repeat_with(|| None).take(size).collect(),
             resolver: Box::new(Resolver::NEW),
+            stream: None,
         };
         let chunks = answers.par_chunks_mut(CHUNK).enumerate();
         chunks.for_each_init(workspace, |workspace, (chunk, answers)| {
@@ -167,9 +180,7 @@ impl Batch<'_> {
     ) {
         let Self { scene, filter, .. } = *self;
         let grove_of = |&entry| Grove::of(scene, entry, filter);
-        if let [entry] = &scene.direct[..]
-            && let Some(grove) = grove_of(entry).filter(|_| scene.index.is_empty() && !filter.solid)
-        {
+        if let Some(grove) = scene.sole_grove(filter) {
             return self.pass(&grove, start, answers.len(), workspace, Some(answers));
         }
         for grove in scene.direct.iter().filter_map(grove_of) {
@@ -197,7 +208,7 @@ impl Batch<'_> {
         workspace: &mut Workspace<Q>,
         mut answers: Option<&mut [Q::Answer]>,
     ) {
-        let Workspace { tiles, questions, resolver } = workspace;
+        let Workspace { tiles, questions, resolver, stream } = workspace;
         let judge = |job: &mut Job, questions: &mut [Option<Q>], lane: usize, slot: Slot| {
             job.judged |= 1 << lane;
             let question = &mut questions[job.offset + lane];
@@ -214,7 +225,7 @@ impl Batch<'_> {
             while remaining != 0 {
                 let lane = remaining.trailing_zeros() as usize;
                 remaining &= remaining - 1;
-                let (held, question) = (tile.held[lane], &mut questions[job.offset + lane]);
+                let (held, question) = (tile.held(lane), &mut questions[job.offset + lane]);
                 if held.is_some() {
                     self.probe(start + job.offset + lane, |probe| {
                         grove.release(probe, held, question.get_or_insert_with(|| Q::new(probe)))
@@ -242,7 +253,12 @@ impl Batch<'_> {
         if count > 0 {
             let judge =
                 &mut |beam: usize, slot| judge(&mut waiting[beam / TILE], questions, beam % TILE, slot);
-            grove.tree.trace_stream(&mut tiles[..count], stream_goal, judge);
+            grove.tree.trace_stream(
+                stream.get_or_insert_with(Stream::new),
+                &mut tiles[..count],
+                stream_goal,
+                judge,
+            );
             waiting.iter().zip(&tiles[..count]).for_each(|(job, tile)| finish(job, tile, questions));
         }
     }

@@ -3,12 +3,13 @@
 use super::Hit;
 use super::grove::Grove;
 use super::probe::{Found, Probe, Sink};
-use crate::accel::Goal;
+use super::resolve::resolve_one;
+use crate::accel::{Goal, Slot};
 use crate::math::{Ray, Vec3};
 use crate::scene::placement::Entry;
 use crate::scene::record::Record;
 use crate::scene::{Filter, Scene};
-use crate::shape::Encounter;
+use crate::shape::{Encounter, Window};
 
 impl Scene {
     /// The first hit along a ray. Shapes are closed sets, so touching counts.
@@ -16,7 +17,58 @@ impl Scene {
     /// Of hits at exactly the same distance it is the one of highest priority, then on the object added
     /// first, then on the lowest triangle. It allocates nothing.
     pub fn cast(&self, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
+        match self.sole_grove(filter).filter(|grove| grove.is_untransformed() && ray.departure().is_none()) {
+            Some(grove) => self.cast_in(&grove, ray, filter),
+            None => self.cast_anywhere(ray, filter),
+        }
+    }
+
+    #[inline(never)]
+    fn cast_anywhere(&self, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
         Probe::with(self, ray, filter, |probe| Nearest::ask(probe).answer())
+    }
+
+    /// The commonest case, kept lean: one tree, no transform, and a sure hit or none.
+    #[inline(always)]
+    fn cast_in(&self, grove: &Grove<'_>, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
+        let window = Window::of(ray);
+        let mut judged: Option<Nearest> = None;
+        let beam = window.beam(&window.line, window.far(), 0.0);
+        let held = grove.tree.trace(&beam, grove.goal::<Nearest>(false), &mut |slot| {
+            self.judge(grove, ray, filter, slot, &mut judged)
+        });
+        if held.is_some() {
+            if judged.is_none()
+                && let Some(hit) = resolve_one(self, grove, filter.simple, ray, held)
+            {
+                return Some(hit);
+            }
+            self.judge(grove, ray, filter, held, &mut judged);
+        }
+        judged.as_ref()?.answer()
+    }
+
+    #[inline(never)]
+    fn judge(
+        &self,
+        grove: &Grove<'_>,
+        ray: &Ray,
+        filter: &Filter<'_>,
+        slot: Slot,
+        nearest: &mut Option<Nearest>,
+    ) -> f64 {
+        Probe::with(self, ray, filter, |probe| {
+            grove.judge(probe, slot, nearest.get_or_insert_with(|| Nearest::new(probe)))
+        })
+    }
+
+    /// The one tree that a search with this filter comes down to, if it does.
+    #[inline(always)]
+    pub(super) fn sole_grove(&self, filter: &Filter<'_>) -> Option<Grove<'_>> {
+        match self.direct[..] {
+            [entry] if self.index.is_empty() && !filter.solid => Grove::of(self, entry, filter),
+            _ => None,
+        }
     }
 
     /// Whether a ray hits anything: the same verdict as [`cast`](Self::cast) gives, sooner.

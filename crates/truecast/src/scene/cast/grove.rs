@@ -6,7 +6,7 @@ use crate::math::Vec3;
 use crate::scene::group::Group;
 use crate::scene::placement::Entry;
 use crate::scene::record::Record;
-use crate::scene::{Filter, Scene};
+use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::Encounter;
 
 #[derive(Clone, Copy)]
@@ -94,6 +94,20 @@ impl<'a> Grove<'a> {
                 group.owner(id).and_then(|(slot, triangle)| Some((scene.record_at(slot)?, triangle)))
             }
         }
+    }
+
+    /// Runs `work` with the id and stamp of each object, and the shift that finds it from a triangle's id.
+    #[inline(always)]
+    pub(super) fn with_labels<R>(&self, simple: bool, work: impl FnOnce(&[(ObjectId, u32)], u32) -> R) -> R {
+        let alone;
+        let (labels, shift): (&[_], _) = match self.owner {
+            Owner::Object(record) => {
+                alone = [(record.id, record.stamp(simple))];
+                (&alone, u32::BITS - 1)
+            }
+            Owner::Group(group) => (&group.labels, group.shift),
+        };
+        work(labels, shift)
     }
 
     /// Whether the leaves hold the very corners that triangles are decided on.

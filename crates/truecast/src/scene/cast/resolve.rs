@@ -1,45 +1,77 @@
-//! Turns a tile's held triangles into hits together, so that the `f64` test runs in vectors.
+//! The short way from a held triangle to a hit, where no transform is involved: for one ray, or a tile in vectors.
+//!
+//! A held hit is well within range, so these are the steps of `Encounter::report` that are left, in its order.
 
 use super::Hit;
 use super::batch::Batch;
 use super::grove::Grove;
-use crate::accel::{TILE, Tile, vectorized};
-use crate::math::Vec3;
-use crate::shape::triangle::Plain;
-use crate::shape::{ShapeHit, confine, without_minus_zero};
+use crate::accel::{Gathered, Slot, TILE, Tile, Wide, WideKernel, run_wide};
+use crate::math::{Ray, Real, Reals, Vec3};
+use crate::scene::Scene;
+use crate::shape::triangle::{Plain, reals};
+use crate::shape::{ShapeHit, confine};
+
+struct Resolved<R: Real> {
+    plain: Plain<R>,
+    distance: R,
+    point: Reals<R>,
+    normal: Reals<R>,
+}
+
+impl<R: Real> Resolved<R> {
+    #[inline(always)]
+    fn new(origin: Reals<R>, direction: Reals<R>, corners: [Reals<R>; 3]) -> Self {
+        let plain = Plain::new(origin, direction, 0.0, corners);
+        Self {
+            distance: plain.t * direction.dot(direction).sqrt(),
+            point: confine(origin.plus_scaled(direction, plain.t), corners).without_minus_zero(),
+            normal: plain.normal.without_minus_zero(),
+            plain,
+        }
+    }
+}
+
+/// `None` if plain `f64` is not enough.
+#[inline(always)]
+pub(super) fn resolve_one(
+    scene: &Scene,
+    grove: &Grove<'_>,
+    simple: bool,
+    ray: &Ray,
+    held: Slot,
+) -> Option<Hit> {
+    let (record, triangle) = grove.owner_of(scene, held)?;
+    let corners = reals(&grove.corners(held, record, triangle, simple));
+    let Resolved { plain, distance, point, normal } =
+        Resolved::new(ray.origin().into(), ray.direction().into(), corners);
+    let (point, normal, barycentrics) = (point.0.into(), normal.0.into(), plain.barycentrics);
+    let hit =
+        ShapeHit { distance, point, normal, front: plain.is_front, triangle: Some(triangle), barycentrics };
+    plain.is_hit.then(|| Hit::new(hit, record, simple))
+}
 
 type Row = [f64; TILE];
 
-/// A coordinate to a row, a ray to a column.
+/// Working memory: a coordinate to a row, a ray to a column.
 #[repr(C, align(64))]
 pub(super) struct Resolver {
+    gathered: Gathered,
+    /// Only used where the leaves do not hold the true corners.
     corners: [[Row; 3]; 3],
-    /// NaN where plain `f64` was not enough.
     distance: Row,
     point: [Row; 3],
     normal: [Row; 3],
     barycentrics: [Row; 2],
-    front: [bool; TILE],
-}
-
-#[inline(always)]
-fn column([x, y, z]: &[Row; 3], lane: usize) -> Vec3 {
-    Vec3::new(x[lane], y[lane], z[lane])
-}
-
-#[inline(always)]
-fn set_column([x, y, z]: &mut [Row; 3], lane: usize, value: Vec3) {
-    (x[lane], y[lane], z[lane]) = (value.x, value.y, value.z);
 }
 
 impl Resolver {
     pub(super) const NEW: Self = Self {
+        gathered: Gathered::NEW,
         corners: [[[0.0; TILE]; 3]; 3],
         distance: [0.0; TILE],
         point: [[0.0; TILE]; 3],
         normal: [[0.0; TILE]; 3],
         barycentrics: [[0.0; TILE]; 2],
-        front: [false; TILE],
     };
 
     /// Answers the rays of a tile that is in the world's space, and returns a bit for each that it could not.
@@ -53,74 +85,101 @@ impl Resolver {
         if !grove.is_untransformed() {
             return u64::MAX;
         }
-        vectorized(
-            #[inline(always)]
-            || self.resolve_untransformed(batch, grove, tile, answers),
-        )
-    }
-
-    #[inline(always)]
-    fn resolve_untransformed(
-        &mut self,
-        batch: &Batch<'_>,
-        grove: &Grove<'_>,
-        tile: &Tile,
-        answers: &mut [Option<Hit>],
-    ) -> u64 {
-        let (simple, mut owners) = (batch.filter.simple, [None; TILE]);
-        let mut any = false;
-        for (lane, &held) in tile.held.iter().enumerate().filter(|(_, held)| held.is_some()) {
-            owners[lane] = grove.owner_of(batch.scene, held);
-            if let Some((record, triangle)) = owners[lane] {
-                for (rows, corner) in
-                    self.corners.iter_mut().zip(grove.corners(held, record, triangle, simple))
-                {
-                    set_column(rows, lane, corner);
-                }
-                any = true;
-            }
+        let holding = tile.holding();
+        self.gathered.fetch(grove.tree, tile, holding);
+        if !grove.is_verbatim() {
+            self.fetch_from_meshes(batch, grove, tile, holding);
         }
-        if any {
-            self.test(tile);
-        }
-        let mut unanswered = 0;
-        for (lane, (answer, owner)) in answers.iter_mut().zip(owners).enumerate() {
-            *answer = owner.map(|(record, triangle)| {
-                unanswered |= u64::from(self.distance[lane].is_nan()) << lane;
-                let hit = ShapeHit {
+        let (hits, fronts) = run_wide(Test { resolver: self, grove, tile, holding });
+        let column = |[x, y, z]: &[Row; 3], lane: usize| Vec3::new(x[lane], y[lane], z[lane]);
+        grove.with_labels(batch.filter.simple, |labels, shift| {
+            lanes(!holding & u64::MAX >> (TILE - answers.len())).for_each(|lane| answers[lane] = None);
+            for lane in lanes(holding) {
+                let id = self.gathered.ids[lane];
+                let (object, stamp) = labels[(id >> shift) as usize];
+                answers[lane] = Some(Hit {
                     distance: self.distance[lane],
                     point: column(&self.point, lane),
                     normal: column(&self.normal, lane),
-                    front: self.front[lane],
-                    triangle: Some(triangle),
                     barycentrics: [self.barycentrics[0][lane], self.barycentrics[1][lane]],
-                };
-                Hit::new(hit, record, simple)
-            });
-        }
-        unanswered
+                    object,
+                    triangle: Some(id & ((1 << shift) - 1)),
+                    front: fronts >> lane & 1 == 1,
+                    started_inside: false,
+                    stamp,
+                });
+            }
+        });
+        holding & !hits
     }
 
-    /// The steps of `Encounter::report` for a hit that is well within range. Unused lanes compute on stale data.
-    #[inline(always)]
-    fn test(&mut self, tile: &Tile) {
-        for lane in 0..TILE {
-            let (origin, direction) = (column(&tile.origin, lane), column(&tile.direction, lane));
-            let corners = [
-                column(&self.corners[0], lane),
-                column(&self.corners[1], lane),
-                column(&self.corners[2], lane),
-            ];
-            let plain = Plain::new(origin, direction, 0.0, corners);
-            self.distance[lane] = if plain.is_hit { plain.t * direction.length() } else { f64::NAN };
-            set_column(
-                &mut self.point,
-                lane,
-                without_minus_zero(confine(origin + direction * plain.t, corners)),
-            );
-            set_column(&mut self.normal, lane, without_minus_zero(plain.normal));
-            [self.barycentrics[0][lane], self.barycentrics[1][lane]] = plain.barycentrics;
-            self.front[lane] = plain.is_front;
+    fn fetch_from_meshes(&mut self, batch: &Batch<'_>, grove: &Grove<'_>, tile: &Tile, holding: u64) {
+        let (mut last, mut corners) = (Slot::NONE, [Vec3::ZERO; 3]);
+        for lane in lanes(holding) {
+            let held = tile.held(lane);
+            if held != last
+                && let Some((record, triangle)) = grove.owner_of(batch.scene, held)
+            {
+                (last, corners) = (held, grove.corners(held, record, triangle, batch.filter.simple));
+            }
+            for ([x, y, z], corner) in self.corners.iter_mut().zip(corners) {
+                (x[lane], y[lane], z[lane]) = (corner.x, corner.y, corner.z);
+            }
         }
+    }
+}
+
+#[inline(always)]
+fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % TILE)?;
+        bits &= bits - 1;
+        Some(lane)
+    })
+}
+
+/// Gives a bit for each ray that plain `f64` decided, and one for each that hit a front face.
+struct Test<'a> {
+    resolver: &'a mut Resolver,
+    grove: &'a Grove<'a>,
+    tile: &'a Tile,
+    holding: u64,
+}
+
+impl WideKernel for Test<'_> {
+    type Output = (u64, u64);
+
+    #[inline(always)]
+    fn run<W: Wide>(self, zero: W) -> (u64, u64) {
+        let Self { resolver: rows, grove, tile, holding } = self;
+        let (mut hits, mut fronts) = (0, 0);
+        for start in (0..TILE).step_by(W::LANES).filter(|start| holding >> start & ((1 << W::LANES) - 1) != 0)
+        {
+            let ([a, b, c], gathered, tree) = (&rows.corners, &rows.gathered, grove.tree);
+            let corners = if grove.is_verbatim() {
+                [
+                    gathered.corner(zero, tree, 0, start),
+                    gathered.corner(zero, tree, 1, start),
+                    gathered.corner(zero, tree, 2, start),
+                ]
+            } else {
+                [zero.load_rows(a, start), zero.load_rows(b, start), zero.load_rows(c, start)]
+            };
+            let resolved = Resolved::new(
+                zero.load_rows(&tile.origin, start),
+                zero.load_rows(&tile.direction, start),
+                corners,
+            );
+            resolved.distance.store(&mut rows.distance, start);
+            for axis in 0..3 {
+                resolved.point.0[axis].store(&mut rows.point[axis], start);
+                resolved.normal.0[axis].store(&mut rows.normal[axis], start);
+            }
+            resolved.plain.barycentrics[0].store(&mut rows.barycentrics[0], start);
+            resolved.plain.barycentrics[1].store(&mut rows.barycentrics[1], start);
+            hits |= W::bits(resolved.plain.is_hit) << start;
+            fronts |= W::bits(resolved.plain.is_front) << start;
+        }
+        (hits, fronts)
     }
 }

@@ -1,0 +1,151 @@
+//! Runs formulas that are generic over [`Real`] on the widest `f64` vectors that the CPU has.
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Select, dispatch};
+
+use super::simd::level;
+use super::tile::TILE;
+use crate::math::{Real, Reals};
+
+/// A [`Real`] of several lanes, which moves to and from the rows of a tile.
+pub(crate) trait Wide: Real {
+    const LANES: usize;
+
+    /// `start` is a multiple of `LANES`. `self` only says which kind of vector is wanted.
+    fn load(self, row: &[f64; TILE], start: usize) -> Self;
+    fn load_f32(self, row: &[f32; TILE], start: usize) -> Self;
+    fn store(self, row: &mut [f64; TILE], start: usize);
+    fn bits(mask: Self::Mask) -> u64;
+
+    #[inline(always)]
+    fn load_rows(self, [x, y, z]: &[[f64; TILE]; 3], start: usize) -> Reals<Self> {
+        Reals([self.load(x, start), self.load(y, start), self.load(z, start)])
+    }
+}
+
+/// Work for [`run_wide`]. Mark `run`, and all that it calls on vectors, `#[inline(always)]`.
+pub(crate) trait WideKernel {
+    type Output;
+
+    fn run<W: Wide>(self, zero: W) -> Self::Output;
+}
+
+#[inline(always)]
+pub(crate) fn run_wide<K: WideKernel>(kernel: K) -> K::Output {
+    dispatch!(level(), simd => kernel.run(Lanes::zero(simd)))
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Lanes<S: Simd>(pub(super) S::f64s);
+
+impl<S: Simd> Lanes<S> {
+    #[inline(always)]
+    pub(super) fn zero(simd: S) -> Self {
+        Self(S::f64s::splat(simd, 0.0))
+    }
+
+    /// These lanes and then the next, rounded to `f32`.
+    #[inline(always)]
+    pub(super) fn narrow(self, next: Self) -> S::f32s {
+        self.0.narrow(next.0)
+    }
+}
+
+macro_rules! operators {
+    ($($name:ident $method:ident),*) => {$(
+        impl<S: Simd> $name for Lanes<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+    )*};
+}
+
+operators!(Add add, Sub sub, Mul mul, Div div);
+
+impl<S: Simd> Neg for Lanes<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(-self.0)
+    }
+}
+
+impl<S: Simd> Real for Lanes<S> {
+    type Mask = S::mask64s;
+
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        Self(S::f64s::splat(self.0.token(), value))
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self(self.0.abs())
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0.sqrt())
+    }
+
+    #[inline(always)]
+    fn sign(self) -> Self {
+        Self(self.constant(1.0).0.copysign(self.0))
+    }
+
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+
+    #[inline(always)]
+    fn greater(self, other: Self) -> Self {
+        Self(self.0.max(other.0))
+    }
+
+    #[inline(always)]
+    fn is_below(self, other: Self) -> Self::Mask {
+        self.0.simd_lt(other.0)
+    }
+
+    #[inline(always)]
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
+        Self(mask.select(yes.0, no.0))
+    }
+}
+
+impl<S: Simd> Wide for Lanes<S> {
+    const LANES: usize = S::f64s::LEN;
+
+    #[inline(always)]
+    fn load(self, row: &[f64; TILE], start: usize) -> Self {
+        Self(S::f64s::from_slice(self.0.token(), &row[start & (TILE - Self::LANES)..][..Self::LANES]))
+    }
+
+    #[inline(always)]
+    fn load_f32(self, row: &[f32; TILE], start: usize) -> Self {
+        let values = &row[start & (TILE - Self::LANES)..][..Self::LANES];
+        Self(S::f64s::from_fn(
+            self.0.token(),
+            #[inline(always)]
+            |lane| values[lane].into(),
+        ))
+    }
+
+    #[inline(always)]
+    fn store(self, row: &mut [f64; TILE], start: usize) {
+        self.0.store_slice(&mut row[start & (TILE - Self::LANES)..][..Self::LANES]);
+    }
+
+    #[inline(always)]
+    fn bits(mask: Self::Mask) -> u64 {
+        mask.to_bitmask()
+    }
+}
