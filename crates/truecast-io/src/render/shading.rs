@@ -12,7 +12,7 @@ use super::palette::{GOLDEN_TURN, ObjectColors, to_srgb};
 pub(super) const SAMPLES: [[f64; 2]; 4] = [[0.375, 0.125], [0.875, 0.375], [0.625, 0.875], [0.125, 0.625]];
 const SKY_RAYS_PER_SAMPLE: usize = 4;
 
-const SUN: Vec3 = Vec3::new(0.72, 0.63, 0.50);
+const SUN: Vec3 = Vec3::new(0.80, 0.70, 0.56);
 const SKY: Vec3 = Vec3::new(0.36, 0.40, 0.47);
 const LAMP: Vec3 = Vec3::new(0.16, 0.15, 0.14);
 const BACKDROP: [Vec3; 2] = [Vec3::new(0.035, 0.045, 0.07), Vec3::new(0.012, 0.015, 0.024)];
@@ -43,7 +43,7 @@ impl<'a> Studio<'a> {
     ) -> Self {
         let world = Axes::around(up);
         let view = world.looking(camera.forward());
-        let sun = Axes::around(world.up * 0.8 - view.right * 0.75 + view.back * 0.4);
+        let sun = Axes::around(world.up - view.right * 0.7 + view.back * 0.2);
         let is_indoors = Ray::new(camera.eye(), sun.up).is_ok_and(|ray| scene.cast_any(&ray, filter));
         let sky_reach = SKY_REACH * distance;
         let (colors, rows) = (ObjectColors::new(scene), f64::from(camera.pixels()[1]));
