@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use contest::{Answer, Pose, heap};
-use harness::{Caster, Model, Piece, Preset, Subject, Swarm};
+use harness::{Caster, Index, Model, Piece, Preset, Subject, Swarm};
 use truecast::{Hit, Mesh, Vec3};
 
 #[global_allocator]
@@ -58,7 +58,11 @@ impl Subject for Truecast {
     }
 
     fn swarm(&self, model: &Model, poses: &[Pose]) -> Box<dyn Swarm> {
-        Box::new(swarm::Instances::new(model, poses))
+        Box::new(swarm::Instances::of_model(model, poses))
+    }
+
+    fn particles(&self, index: Index, radii: &[f32], poses: &[Pose]) -> Box<dyn Swarm> {
+        Box::new(swarm::Instances::of_spheres(index, radii, poses))
     }
 }
 

@@ -26,7 +26,7 @@ pub trait Caster {
 
 /// Moving instances of one model.
 pub trait Swarm {
-    /// Moves every instance, then casts the rays one by one.
+    /// Moves each instance that has a pose, then casts the rays one by one.
     fn frame(&mut self, poses: &[Pose], rays: Rays);
     /// The results of the last `frame`.
     fn answers(&self) -> Vec<Answer>;
@@ -50,6 +50,14 @@ impl Preset {
     }
 }
 
+/// Truecast's indexes over objects.
+#[derive(Clone, Copy)]
+pub enum Index {
+    Tree,
+    Grid,
+    Octree,
+}
+
 /// The engine under test.
 pub trait Subject {
     /// Settings that bear on the figures, for the heading.
@@ -57,4 +65,6 @@ pub trait Subject {
     fn load(&self, path: &Path) -> Result<Model>;
     fn caster(&self, model: &Model, preset: Preset) -> Box<dyn Caster + Send>;
     fn swarm(&self, model: &Model, poses: &[Pose]) -> Box<dyn Swarm>;
+    /// Spheres, which do not turn.
+    fn particles(&self, index: Index, radii: &[f32], poses: &[Pose]) -> Box<dyn Swarm>;
 }

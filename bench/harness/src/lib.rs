@@ -2,6 +2,7 @@
 
 mod agreement;
 mod engine;
+mod flight;
 mod generate;
 mod model;
 mod options;
@@ -15,7 +16,7 @@ mod views;
 use anyhow::Result;
 use clap::Parser;
 
-pub use engine::{Calls, Caster, Preset, Subject, Swarm};
+pub use engine::{Calls, Caster, Index, Preset, Subject, Swarm};
 pub use model::{Model, Piece};
 
 /// Reads the command line and runs the suite that it names.

@@ -9,6 +9,8 @@ pub enum Suite {
     Rays,
     /// moving, threads
     Scene,
+    /// even, clusters, mixed: the default tree against the grid and the octree
+    Indexes,
 }
 
 /// Runs Truecast beside its rivals. A ratio above 1 means that Truecast is better.

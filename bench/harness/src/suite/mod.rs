@@ -1,5 +1,6 @@
 //! The suites. Each is a module with a `run` function, and a variant of [`Suite`].
 
+mod indexes;
 mod moving;
 mod rays;
 mod threads;
@@ -26,6 +27,7 @@ pub fn run(subject: &(dyn Subject + Sync), options: &Options) -> Result<()> {
     bench.report.note(&subject.describe())?;
     match options.suite {
         Suite::Rays => rays::run(&mut bench)?,
+        Suite::Indexes => indexes::run(&mut bench)?,
         Suite::Scene => {
             options.check(&["moving", "threads"], &["parry", "embree", threads::PEER])?;
             moving::run(&mut bench)?;

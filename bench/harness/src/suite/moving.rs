@@ -1,16 +1,16 @@
 //! The `moving` workload: every instance moves and turns, then rays are cast, frame after frame.
 
 use anyhow::Result;
-use contest::{Answer, Pose};
+use contest::Answer;
 use fastrand::Rng;
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::Bench;
 use crate::agreement::{differing, same_hit, share};
-use crate::race::{Race, cpu_seconds, repeat};
-use crate::ray_sets::{RaySet, random_direction, random_point};
+use crate::flight::{Flight, Runner};
+use crate::race::{Race, repeat};
 use crate::report::Row;
-use crate::{Model, Swarm, generate};
+use crate::{Model, generate};
 
 const INSTANCES: usize = 10_000;
 const RAYS: usize = 1_000;
@@ -27,54 +27,6 @@ const RIVALS: [(&str, &str, &str); 4] = [
     ("embree", "embree", "rebuilt every frame"),
 ];
 
-struct Flight {
-    start: Vec3,
-    /// Per frame, as is `spin`.
-    velocity: Vec3,
-    spin: Vec3,
-}
-
-impl Flight {
-    fn new(random: &mut Rng) -> Self {
-        Self {
-            start: random_point(Vec3::ZERO, Vec3::splat(SIDE), random),
-            velocity: random_direction(random) * (0.02 + 0.16 * random.f32()),
-            spin: random_direction(random) * 0.03,
-        }
-    }
-
-    fn pose(&self, frame: usize) -> Pose {
-        let unbounded = self.start + self.velocity * frame as f32;
-        let bounced = SIDE - (unbounded.rem_euclid(Vec3::splat(2.0 * SIDE)) - SIDE).abs();
-        Pose {
-            translation: bounced.into(),
-            rotation: Quat::from_scaled_axis(self.spin * frame as f32).into(),
-        }
-    }
-}
-
-/// An engine and the frame that it has reached.
-struct Runner {
-    swarm: Box<dyn Swarm>,
-    frame: usize,
-}
-
-impl Runner {
-    /// Returns the mean seconds a frame. Every engine sees the same poses and rays in the same frame.
-    fn advance(&mut self, flights: &[Flight], frames: usize, rays: usize) -> f64 {
-        let mut seconds = 0.0;
-        for _ in 0..frames {
-            self.frame += 1;
-            let poses: Vec<_> = flights.iter().map(|flight| flight.pose(self.frame)).collect();
-            let random = &mut Rng::with_seed(self.frame as u64);
-            let ray = |_| (random_point(Vec3::ZERO, Vec3::splat(SIDE), random), random_direction(random));
-            let rays = RaySet::scattered((0..rays).map(ray));
-            seconds += cpu_seconds(|| self.swarm.frame(&poses, rays.rays()));
-        }
-        seconds / frames as f64
-    }
-}
-
 pub fn run(bench: &mut Bench) -> Result<()> {
     let options = bench.options;
     let rivals: Vec<_> = RIVALS.iter().filter(|rival| options.faces(rival.0, rival.0 == "parry")).collect();
@@ -87,7 +39,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     bench.report.scene("generated:swarm", &format!("{about}, after {age} frames"))?;
 
     let random = &mut Rng::with_seed(4);
-    let flights: Vec<_> = (0..INSTANCES).map(|_| Flight::new(random)).collect();
+    let flights: Vec<_> = (0..INSTANCES).map(|_| Flight::new(Vec3::ZERO, SIDE, 0.1, random)).collect();
     let start: Vec<_> = flights.iter().map(|flight| flight.pose(0)).collect();
     let aged = |swarm, remembers: bool| {
         let mut runner = Runner { swarm, frame: if remembers { 0 } else { age - 1 } };
