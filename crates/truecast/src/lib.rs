@@ -21,7 +21,7 @@ mod math;
 mod scene;
 mod shape;
 
-pub use accel::{Quality, simd_level};
+pub use accel::{IndexKind, Quality, simd_level};
 pub use error::Error;
 pub use math::{Bounds, Camera, MAX_COORDINATE, Quat, Ray, Scanner, Transform, Vec2, Vec3};
 pub use scene::{

@@ -25,6 +25,7 @@ pub(crate) use beam::{Beam, Goal, PARAMETER_ERROR};
 pub use build::Quality;
 pub(crate) use frame::Fuzz;
 pub(crate) use gather::Gathered;
+pub use index::IndexKind;
 pub(crate) use index::{INDEX_SLACK, Index};
 pub(crate) use leaf::Slot;
 pub use simd::simd_level;

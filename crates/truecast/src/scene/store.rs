@@ -7,7 +7,7 @@ use super::placement::Entry;
 use super::record::{Home, Record};
 use super::{Channel, Object, ObjectId, Response};
 use crate::Error;
-use crate::accel::Index;
+use crate::accel::{Index, IndexKind};
 use crate::math::{Pose, Transform};
 use crate::shape::{Shape, Vertices};
 
@@ -32,6 +32,11 @@ impl Scene {
     /// An empty scene.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// An empty scene that finds its objects with this kind of index. The answers are the same with each.
+    pub fn with_index(kind: IndexKind) -> Self {
+        Self { index: Index::new(kind), ..Self::default() }
     }
 
     /// Adds an object.

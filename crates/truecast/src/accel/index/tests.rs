@@ -1,0 +1,238 @@
+//! Every kind of index against a plain list, through random edits.
+
+use fastrand::Rng;
+
+use super::*;
+
+const KINDS: [IndexKind; 3] = [IndexKind::Tree, IndexKind::Grid, IndexKind::Octree];
+
+pub(super) fn vector(random: &mut Rng) -> Vec3 {
+    Vec3::new(random.f64(), random.f64(), random.f64()) * 2.0 - Vec3::splat(1.0)
+}
+
+fn magnitude(random: &mut Rng, low: f64, high: f64) -> f64 {
+    libm::exp10(low + (high - low) * random.f64())
+}
+
+pub(super) type Maker = fn(&mut Rng) -> Bounds;
+
+/// Kinds of scene, each awkward for some index.
+pub(super) const WORLDS: [(&str, Maker); 9] = [
+    ("even", |random| Bounds::around(vector(random) * 20.0, Vec3::splat(1.0))),
+    ("lattice", |random| {
+        let min = Vec3::from([0; 3].map(|_| f64::from(random.i8(-4..4))));
+        Bounds { min, max: min + Vec3::from([0; 3].map(|_| f64::from(random.u8(0..3)))) }
+    }),
+    ("far from the origin", |random| {
+        Bounds::around(Vec3::splat(1e7) + vector(random) * 1e-5, vector(random).abs() * 1e-6)
+    }),
+    ("tiny", |random| Bounds::around(vector(random) * 1e-19, vector(random).abs() * 1e-20)),
+    ("every scale", |random| {
+        let scale = magnitude(random, -20.0, 20.0);
+        Bounds::around(vector(random) * scale, vector(random).abs() * scale * random.f64())
+    }),
+    ("mixed sizes", |random| {
+        Bounds::around(vector(random) * 50.0, vector(random).abs() * magnitude(random, -2.0, 2.0))
+    }),
+    ("clusters", |random| {
+        let center = Vec3::new(1e4, -3e3, 7e3) * f64::from(random.u8(0..4));
+        Bounds::around(center + vector(random), Vec3::splat(0.05))
+    }),
+    ("points in a row", |random| Bounds::around(Vec3::X * random.f64() * 1e60, Vec3::ZERO)),
+    ("identical", |_| Bounds::around(Vec3::splat(3.0), Vec3::splat(1.0))),
+];
+
+/// An index and the list that it must agree with.
+pub(super) struct Twins {
+    pub(super) index: Index,
+    list: Vec<Option<Bounds>>,
+}
+
+impl Twins {
+    pub(super) fn new(kind: IndexKind, keys: usize) -> Self {
+        Self { index: Index::new(kind), list: vec![None; keys] }
+    }
+
+    /// Inserts, removes, teleports or nudges one entry, or inserts many.
+    pub(super) fn edit(&mut self, make: Maker, random: &mut Rng) {
+        let key = random.usize(..self.list.len());
+        let new = match (self.list[key], random.u16(..1000)) {
+            (_, 0) => {
+                let free = (0..self.list.len()).filter(|&key| self.list[key].is_none());
+                let boxes: Vec<_> = free.map(|key| (key as u32, make(random))).collect();
+                boxes.iter().for_each(|&(key, bounds)| self.list[key as usize] = Some(bounds));
+                return self.index.extend(&boxes);
+            }
+            (None, _) | (_, ..200) => Some(make(random)),
+            (_, ..400) => None,
+            (Some(old), _) => {
+                let step = vector(random) * old.size().max_abs() * 0.2;
+                Some(Bounds::around(old.center() + step, old.size() * (0.4 + 0.2 * random.f64())))
+            }
+        };
+        self.put(key, new);
+    }
+
+    fn put(&mut self, key: usize, new: Option<Bounds>) {
+        match (std::mem::replace(&mut self.list[key], new), new) {
+            (None, Some(bounds)) => self.index.insert(key as u32, bounds),
+            (Some(_), Some(bounds)) => self.index.update(key as u32, bounds),
+            (Some(_), None) => self.index.remove(key as u32),
+            (None, None) => {}
+        }
+    }
+
+    /// `reach` gives the limit at which a box, grown by a share of its distance, must be visited.
+    fn check(&self, walk: impl Fn(&mut dyn FnMut(u32) -> f64), reach: impl Fn(Bounds, f64) -> Option<f64>) {
+        let reach_of = |key: usize, growth| self.list[key].and_then(|bounds| reach(bounds, growth));
+        let mut visits = vec![0; self.list.len()];
+        walk(&mut |key| {
+            visits[key as usize] += 1;
+            f64::INFINITY
+        });
+        for (key, &visits) in visits.iter().enumerate() {
+            let least = usize::from(reach_of(key, INDEX_SLACK).is_some());
+            let most = usize::from(reach_of(key, 16.0 * INDEX_SLACK).is_some());
+            assert!((least..=most).contains(&visits), "{visits} visits to {:?}", self.list[key]);
+        }
+
+        let mut nearest = f64::INFINITY;
+        walk(&mut |key| {
+            nearest = nearest.min(reach_of(key as usize, INDEX_SLACK).unwrap_or(f64::INFINITY));
+            nearest
+        });
+        let reaches = (0..self.list.len()).filter_map(|key| reach_of(key, INDEX_SLACK));
+        assert_eq!(nearest, reaches.fold(f64::INFINITY, f64::min));
+
+        let mut visits_before_stop = 0;
+        walk(&mut |_| {
+            visits_before_stop += 1;
+            f64::NEG_INFINITY
+        });
+        assert_eq!(visits_before_stop, visits.iter().sum::<usize>().min(1));
+    }
+
+    fn query(&self, make: Maker, random: &mut Rng) {
+        let some_box = |random: &mut Rng| self.list[random.usize(..self.list.len())].unwrap_or(make(random));
+        let corner = |random: &mut Rng| {
+            let bounds = some_box(random);
+            Vec3::from([0, 1, 2].map(|axis| if random.bool() { bounds.min[axis] } else { bounds.max[axis] }))
+        };
+        let target = corner(random);
+        let origin = match random.u8(..4) {
+            0 => target + vector(random) * magnitude(random, -20.0, 20.0),
+            _ => corner(random),
+        };
+        // Passing a corner by just under the slack finds any test that is not conservative.
+        let mut direction = target - origin;
+        direction += vector(random) * (direction.length() * INDEX_SLACK * f64::from(random.u8(..2)));
+        if random.u8(..4) == 0 {
+            direction[random.usize(..3)] = if random.bool() { 0.0 } else { -0.0 };
+        }
+        let scale = magnitude(random, -29.0, 29.0);
+        let direction = direction.try_normalize().unwrap_or(Vec3::Y) * scale;
+        let distance = (target - origin).length();
+        let near = [0.0, f64::NEG_INFINITY, 0.5 * distance / scale][random.usize(..3)];
+        let beam = Beam {
+            origin,
+            direction,
+            blur: 0.0,
+            near,
+            far: [f64::INFINITY, distance / scale][random.usize(..2)],
+        };
+        let half = if random.bool() { Vec3::ZERO } else { some_box(random).size() };
+        self.check(
+            |visit| self.index.along(&beam, half, visit),
+            |bounds, growth| entry(&beam, half, bounds, growth),
+        );
+
+        let radius = [f64::INFINITY, distance, 0.0][random.usize(..3)];
+        self.check(
+            |visit| self.index.around(origin, radius, visit),
+            |bounds, growth| Some(gap(origin, bounds) * (1.0 - 2.0 * growth)).filter(|&gap| gap <= radius),
+        );
+
+        let region = Bounds::around(origin, half).including(target);
+        self.check(
+            |visit| self.index.overlapping(region, &mut |key| visit(key) >= 0.0),
+            |bounds, _| {
+                (!Bounds { min: bounds.min.max(region.min), max: bounds.max.min(region.max) }.is_empty())
+                    .then_some(0.0)
+            },
+        );
+    }
+}
+
+fn gap(point: Vec3, bounds: Bounds) -> f64 {
+    (point.max(bounds.min).min(bounds.max) - point).length()
+}
+
+/// Where the beam enters a box that is grown by `half`, and then by `growth` of the distance to its farthest corner.
+fn entry(beam: &Beam, half: Vec3, bounds: Bounds, growth: f64) -> Option<f64> {
+    let relative = Bounds { min: bounds.min - beam.origin - half, max: bounds.max - beam.origin + half };
+    let margin = growth * relative.magnitude().length();
+    let (mut enter, mut leave) = (beam.near, beam.far);
+    for axis in 0..3 {
+        let (low, high, rate) =
+            (relative.min[axis] - margin, relative.max[axis] + margin, beam.direction[axis]);
+        if rate != 0.0 {
+            enter = enter.max((low / rate).min(high / rate));
+            leave = leave.min((low / rate).max(high / rate));
+        } else if low > 0.0 || high < 0.0 {
+            return None;
+        }
+    }
+    (enter <= leave).then_some(enter)
+}
+
+#[test]
+fn every_walk_agrees_with_a_list_through_random_edits() {
+    for (seed, (world, make)) in WORLDS.into_iter().enumerate() {
+        for (kind, keys) in KINDS.into_iter().flat_map(|kind| [(kind, 5), (kind, 300)]) {
+            println!("{kind:?}, {world}, {keys} keys");
+            let (mut twins, random) = (Twins::new(kind, keys), &mut Rng::with_seed(seed as u64));
+            for round in 0..150 {
+                (0..keys / 10 + 1).for_each(|_| twins.edit(make, random));
+                twins.index.level =
+                    if round % 2 == 0 { crate::accel::simd::level() } else { Level::baseline() };
+                twins.query(make, random);
+                assert_eq!(twins.index.is_empty(), twins.list.iter().all(Option::is_none));
+            }
+        }
+    }
+}
+
+#[test]
+fn an_index_follows_its_entries_from_one_kind_of_scene_to_another_and_back_to_none() {
+    for kind in KINDS {
+        let (mut twins, random) = (Twins::new(kind, 200), &mut Rng::with_seed(7));
+        for (_, make) in WORLDS {
+            for key in 0..200 {
+                twins.put(key, Some(make(random)));
+                if key % 8 == 0 {
+                    twins.query(make, random);
+                }
+            }
+        }
+        (0..200).for_each(|key| twins.put(key, None));
+        assert!(twins.index.is_empty());
+        twins.query(WORLDS[0].1, random);
+    }
+}
+
+#[test]
+fn a_first_hit_visits_few_of_the_entries_on_its_line() {
+    for kind in KINDS {
+        let mut index = Index::new(kind);
+        let at = |key: u32| Bounds::around(Vec3::X * f64::from(3 * key), Vec3::splat(1.0));
+        index.extend(&(0..1000).map(|key| (key, at(key))).collect::<Vec<_>>());
+        let beam =
+            Beam { origin: Vec3::X * 3000.0, direction: -Vec3::X, blur: 0.0, near: 0.0, far: f64::INFINITY };
+        let mut visits = 0;
+        index.along(&beam, Vec3::ZERO, &mut |key| {
+            visits += 1;
+            3000.0 - at(key).max.x
+        });
+        assert!(visits < 30, "{kind:?} made {visits} visits");
+    }
+}
