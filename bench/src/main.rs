@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use contest::{Answer, Pose, heap};
 use harness::{Caster, Index, Model, Piece, Preset, Subject, Swarm};
-use truecast::{Hit, Mesh, Vec3};
+use truecast::{Geometry, Hit, Mesh, Vec3};
 
 #[global_allocator]
 static HEAP: heap::Counter = heap::Counter;
@@ -26,29 +26,15 @@ impl Subject for Truecast {
     }
 
     fn load(&self, path: &Path) -> Result<Model> {
-        // Plain OBJ only, until `truecast-io` loads models.
-        let (mut vertices, mut pieces) = (Vec::new(), vec![Piece::default()]);
-        let mut local = std::collections::HashMap::new();
-        for line in std::fs::read_to_string(path)?.lines() {
-            match line.split_whitespace().collect::<Vec<_>>()[..] {
-                ["v", x, y, z, ..] => vertices.push([x.parse()?, y.parse()?, z.parse()?]),
-                ["o" | "g", ..] => {
-                    pieces.push(Piece::default());
-                    local.clear();
-                }
-                ["f", ref corners @ ..] => {
-                    let (piece, mut face) = (pieces.last_mut().expect("there is a piece"), Vec::new());
-                    for corner in corners {
-                        let index: usize = corner.split('/').next().unwrap_or(corner).parse()?;
-                        face.push(*local.entry(index).or_insert_with(|| {
-                            piece.vertices.push(vertices[index - 1]);
-                            piece.vertices.len() as u32 - 1
-                        }));
-                    }
-                    piece.indices.extend((2..face.len()).map(|last| [face[0], face[last - 1], face[last]]));
-                }
-                _ => {}
-            }
+        let mut pieces = Vec::new();
+        for (_, object) in truecast_io::load(path)?.iter().filter(|(_, object)| object.is_enabled()) {
+            let Geometry::Mesh(mesh) = object.shape().geometry() else {
+                eprintln!("warning: {:?} is not a mesh, and is left out", object.name());
+                continue;
+            };
+            let placed = |index| narrow(object.transform().point(mesh.vertex(index)));
+            let vertices = (0..mesh.vertex_count()).map(placed).collect();
+            pieces.push(Piece { vertices, indices: mesh.triangles().to_vec() });
         }
         Model::new(pieces)
     }
