@@ -3,6 +3,7 @@
 use std::ops::Deref;
 
 use super::Hit;
+use super::first::{Nearest, Question};
 use super::probe::{Found, Place, Probe, Sink};
 use crate::accel::Goal;
 use crate::math::Ray;
@@ -82,10 +83,11 @@ impl HitList {
         Self { first_per_object: self.first_per_object, most: self.most, ..Self::default() }
     }
 
-    fn fill(&mut self, probe: &Probe<'_>) {
+    /// Finds the contacts, up to and including the place of `last` if there is one.
+    fn fill(&mut self, probe: &Probe<'_>, last: Option<&Found>) {
+        let far = last.map_or(probe.window.far(), |last| last.at.t);
         let next_check = self.most.map_or(usize::MAX, |most| most.max(1));
-        let mut gather =
-            Gather { list: self, near: probe.window.near(), far: probe.window.far(), next_check };
+        let mut gather = Gather { list: self, near: probe.window.near(), far, next_check };
         gather.list.pieces.clear();
         probe.search(&mut gather);
         // A run along a mesh can join pieces from beyond the range, and they have a say in its kind.
@@ -96,6 +98,10 @@ impl HitList {
         }
         self.merge(probe);
         probe.starts_inside(|found| self.contacts.push((found, CrossingKind::Enter)));
+        if let Some(last) = last {
+            let place = |found: &Found| (found.hit.object, found.hit.triangle, found.at);
+            self.contacts.retain(|contact| probe.compare(place(&contact.0), place(last)).is_le());
+        }
         self.select(probe);
 
         self.crossings.clear();
@@ -217,11 +223,11 @@ impl Scene {
     /// A ray through an edge or a corner makes one contact, and so does a run along a face. On a closed mesh
     /// the ways in and out always alternate.
     pub fn cast_all(&self, ray: &Ray, filter: &Filter<'_>, hits: &mut HitList) {
-        Probe::with(self, ray, filter, |probe| hits.fill(probe));
+        Probe::with(self, ray, filter, |probe| hits.fill(probe, None));
     }
 
     /// Returns the first hit on an object that blocks `channel`, and fills `overlaps` with the first contact
-    /// of each object that overlaps it, up to and including that distance.
+    /// of each object that overlaps it, up to and including exactly that place.
     pub fn trace(
         &self,
         ray: &Ray,
@@ -229,12 +235,11 @@ impl Scene {
         filter: &Filter<'_>,
         overlaps: &mut HitList,
     ) -> Option<Hit> {
-        let blocker = self.cast(ray, &filter.channel(channel));
-        let shortened = blocker.and_then(|blocker| ray.with_max(blocker.distance).ok());
+        let blocker = Probe::with(self, ray, &filter.channel(channel), |probe| Nearest::ask(probe).best);
         let first_per_object = std::mem::replace(&mut overlaps.first_per_object, true);
         let filter = Filter { channel: Some((channel, Response::Overlap)), ..*filter };
-        self.cast_all(shortened.as_ref().unwrap_or(ray), &filter, overlaps);
+        Probe::with(self, ray, &filter, |probe| overlaps.fill(probe, blocker.as_ref()));
         overlaps.first_per_object = first_per_object;
-        blocker
+        blocker.map(|blocker| blocker.hit)
     }
 }
