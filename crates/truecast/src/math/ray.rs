@@ -25,9 +25,17 @@ pub(crate) struct Departure {
     pub(crate) object: u64,
     /// Which shape and pose of the object was hit.
     pub(crate) stamp: u32,
-    /// On a mesh, the triangle. On a primitive, 1 if the ray heads into it and 0 if not.
+    /// On a mesh, the triangle. On a primitive, one of the constants below.
     pub(crate) part: u32,
     pub(crate) barycentrics: [f64; 2],
+}
+
+impl Departure {
+    pub(crate) const OUTWARD: u32 = 0;
+    /// Into a primitive, from outside.
+    pub(crate) const INWARD: u32 = 1;
+    /// Into a primitive, having hit it from inside.
+    pub(crate) const BACK_INSIDE: u32 = 2;
 }
 
 impl Ray {

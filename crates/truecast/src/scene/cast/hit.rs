@@ -1,10 +1,14 @@
 //! What a ray hit.
 
 use crate::Error;
-use crate::math::{Departure, Ray, Vec2, Vec3};
+use crate::accel::PARAMETER_ERROR;
+use crate::math::{Departure, ROUNDING, Ray, Vec2, Vec3};
 use crate::scene::record::Record;
 use crate::scene::{Candidate, ObjectId, Scene};
 use crate::shape::{Mesh, ShapeHit};
+
+/// A bound on the error of a triangle's unit normal, which may be that of its parameter in each component.
+const NORMAL_ERROR: f64 = 16.0 * PARAMETER_ERROR;
 
 /// Where a ray hits an object.
 #[derive(Clone, Copy, Debug)]
@@ -47,20 +51,26 @@ impl Hit {
 
     /// A ray that leaves this hit, for a bounce, a shadow or going straight on.
     ///
-    /// It needs no offset. It never hits the contact that it left, and it skips nothing else: not a layer
-    /// however thin, nor the same object further on. Cast it in the scene that the hit came from.
+    /// It needs no offset. It never hits the contact that it left, but may hit the same object further on. No
+    /// layer is too thin for it among meshes with the same transform; of other objects it skips only what is
+    /// within the rounding of `point`. Cast it in the scene that the hit came from.
+    ///
+    /// A ray that bounces exactly in a corner leaves only the face that was hit, so the next wall can stop it.
     pub fn spawn(&self, direction: impl Into<Vec3>) -> Result<Ray, Error> {
         let ray = Ray::new(self.point, direction)?;
         if self.started_inside {
             return Ok(ray);
         }
-        let part = self.triangle.unwrap_or_else(|| u32::from(ray.direction().dot(self.normal) < 0.0));
-        Ok(ray.leaving(Departure {
-            object: self.object.to_bits(),
-            stamp: self.stamp,
-            part,
-            barycentrics: self.barycentrics,
-        }))
+        let rise = ray.direction().dot(self.normal);
+        let part = self.triangle.unwrap_or(match (rise < 0.0, self.front) {
+            (false, _) => Departure::OUTWARD,
+            (true, true) => Departure::INWARD,
+            (true, false) => Departure::BACK_INSIDE,
+        });
+        // Beyond the normal's error, so that going straight on after an edge-on hit is never a bounce.
+        let is_bounce = (if self.front { rise } else { -rise }) > NORMAL_ERROR * ray.direction().max_abs();
+        let barycentrics = if is_bounce { off_the_edges(self.barycentrics) } else { self.barycentrics };
+        Ok(ray.leaving(Departure { object: self.object.to_bits(), stamp: self.stamp, part, barycentrics }))
     }
 
     /// The hit as a predicate sees it.
@@ -72,6 +82,14 @@ impl Hit {
             point: self.point,
         }
     }
+}
+
+/// Moves a point of an edge or a corner into its triangle, by the least that survives rounding.
+#[inline]
+fn off_the_edges([u, v]: [f64; 2]) -> [f64; 2] {
+    const STEP: f64 = 8.0 * ROUNDING;
+    let is_inside = u > 0.0 && v > 0.0 && u + v < 1.0;
+    if is_inside { [u, v] } else { [u, v].map(|weight| weight * (1.0 - 3.0 * STEP) + STEP) }
 }
 
 impl Scene {

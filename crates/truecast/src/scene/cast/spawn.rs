@@ -10,7 +10,7 @@ use crate::accel::Goal;
 use crate::math::{Bounds, Departure, ROUNDING, Vec3};
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId};
-use crate::shape::{Anchor, Encounter, Facing, Line, Parameter, triangle};
+use crate::shape::{Anchor, Encounter, Facing, Line, Parameter, Shape, triangle};
 
 pub(super) struct Spawn<'a> {
     /// `None` if the object has since changed or gone, or the query sees its other shape.
@@ -42,12 +42,13 @@ impl<'a> Spawn<'a> {
     /// Finds the contact that a ray leaves, and moves the probe's origin onto it.
     #[inline(never)]
     pub(super) fn resolve(probe: &mut Probe<'a>, departure: &Departure) -> Self {
+        let line = probe.window.line;
         let world = &mut probe.window.line.origin;
         let simple = probe.filter.simple;
         let record = ObjectId::from_bits(departure.object).and_then(|id| probe.scene.record(id));
         let source =
             record.filter(|record| record.stamp(simple) == departure.stamp && !record.pose.is_collapsed());
-        let Some(source) = source.and_then(|record| Source::find(record, simple, departure, *world)) else {
+        let Some(source) = source.and_then(|record| Source::find(record, simple, departure, &line)) else {
             return Self { source: None, blur: 8.0 * ROUNDING * world.max_abs() };
         };
         let (pose, shape) = (&source.record.pose, source.record.shape(simple));
@@ -154,14 +155,19 @@ impl<'a> Spawn<'a> {
 }
 
 impl<'a> Source<'a> {
-    fn find(record: &'a Record, simple: bool, departure: &Departure, world: Vec3) -> Option<Self> {
+    fn find(record: &'a Record, simple: bool, departure: &Departure, world: &Line<'_>) -> Option<Self> {
         let shape = record.shape(simple);
         let Some(mesh) = shape.as_mesh() else {
-            let origin = shape.snap(record.pose.local_point(world));
+            let local = world.local(&record.pose);
+            let mut origin = shape.snap(local.origin);
+            if departure.part == Departure::BACK_INSIDE && slips_out(shape, Line { origin, ..local }) {
+                // Primitives are convex about their centre, so this is strictly inside, whatever snapping rounded.
+                origin = origin * (1.0 - 16.0 * ROUNDING);
+            }
             return Some(Self {
                 record,
                 origin,
-                surface: Surface::Primitive { heads_inward: departure.part == 1 },
+                surface: Surface::Primitive { heads_inward: departure.part != Departure::OUTWARD },
             });
         };
         // A hit's fields are public, and it may be another scene's.
@@ -175,6 +181,14 @@ impl<'a> Source<'a> {
             surface: Surface::Triangle { number: departure.part, anchor, run_end: None },
         })
     }
+}
+
+/// Whether a line from the surface of a finite solid has no way out ahead, as from a corner it may not.
+fn slips_out(shape: &Shape, line: Line<'_>) -> bool {
+    let is_exit = |it: &Encounter<'_>| it.meeting.facing == Facing::Back && it.meeting.start.t > 0.0;
+    shape.is_solid()
+        && shape.bounds().min.is_finite()
+        && !shape.primitive_encounters(line).iter().flatten().any(is_exit)
 }
 
 /// Grows the run along one object that starts at the origin, by the triangles that continue it.
