@@ -1,5 +1,7 @@
 //! Real files against reference values from other readers. `TRUECAST_DATA` names the folder of `expected.json`.
 
+mod leaks;
+
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -9,8 +11,12 @@ use truecast_io::{LoadOptions, load, load_with};
 /// How closely the readers behind the reference values agreed.
 const RELATIVE_TOLERANCE: f64 = 1e-5;
 
+fn folder() -> PathBuf {
+    std::env::var_os("TRUECAST_DATA").expect("set TRUECAST_DATA").into()
+}
+
 fn models() -> Vec<(PathBuf, Value)> {
-    let folder = PathBuf::from(std::env::var_os("TRUECAST_DATA").expect("set TRUECAST_DATA"));
+    let folder = folder();
     let expected: Value =
         serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
     let entries = ["meshes", "formats"].into_iter().flat_map(|kind| expected[kind].as_object().unwrap());
