@@ -1,10 +1,17 @@
 //! The library through its public API. `TRUECAST_ROUNDS=100` makes the property tests that much longer.
 
+mod awkward_meshes;
 mod batches;
 mod checks;
+mod contracts;
 mod exactness;
+mod filters;
 mod hulls;
+mod invariance;
+mod leaks;
+mod primitives;
 mod ray_cases;
 mod simd_levels;
+mod spawning;
 mod support;
 mod twin;

@@ -1,6 +1,7 @@
 //! Generators and assertions for all the tests.
 
 mod dice;
+pub(crate) mod levels;
 pub(crate) mod rays;
 pub(crate) mod scenes;
 pub(crate) mod soups;

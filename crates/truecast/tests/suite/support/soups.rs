@@ -72,14 +72,19 @@ pub(crate) fn potato(dice: &mut Dice, levels: u32) -> Vec<Triangle> {
     })
 }
 
-/// A closed heap of cubes, which meet at faces, edges and corners.
-pub(crate) fn voxels(dice: &mut Dice, tries: usize, reach: usize) -> Vec<Triangle> {
+/// Distinct lattice points.
+pub(crate) fn cells(dice: &mut Dice, tries: usize, reach: usize) -> Vec<Vec3> {
     let mut cells = Vec::new();
     for _ in 0..tries {
         let cell = dice.lattice_point(reach);
         cells.extend((!cells.contains(&cell)).then_some(cell));
     }
-    cubes(&cells)
+    cells
+}
+
+/// A closed heap of cubes, which meet at faces, edges and corners.
+pub(crate) fn voxels(dice: &mut Dice, tries: usize, reach: usize) -> Vec<Triangle> {
+    cubes(&cells(dice, tries, reach))
 }
 
 /// About `count` triangles with small whole or half coordinates: crossing, doubled, flipped and without area.

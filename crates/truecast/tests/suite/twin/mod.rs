@@ -2,8 +2,9 @@
 
 pub(crate) mod clip;
 pub(crate) mod exact;
+pub(crate) mod round;
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 
 use clip::{Facet, Line};
 use exact::Ratio;
@@ -105,19 +106,8 @@ impl<'a> Twin<'a> {
         if ray.end().is_some() {
             (near, far) = (near.max(0.0.into()), far.min(line.place(&1.0.into())));
         }
-        // A place just outside a limit counts if its distance rounds to within it, which is not ours to tell.
-        let is_just_past = |place: &Ratio, limit: f64, side| {
-            place.cmp(&Ratio::from(limit).signed_square()) == side
-                && limit.is_finite()
-                && (place.signed_root() - limit).abs() < DISTANCE_ERROR * limit.abs()
-        };
-        let is_doubtful = |piece: &Piece<'_>| {
-            [&piece.from, &piece.to].into_iter().any(|place| {
-                is_just_past(place, min, std::cmp::Ordering::Less)
-                    || is_just_past(place, max, std::cmp::Ordering::Greater)
-            })
-        };
-        if contacts.iter().any(|(_, contact)| contact.iter().any(is_doubtful)) {
+        if is_decided_by_rounding(ray, &contacts.iter().flat_map(|(_, contact)| contact).collect::<Vec<_>>())
+        {
             return 0;
         }
         let counts = [Cull::None, Cull::Back, Cull::Front].map(|cull| {
@@ -145,6 +135,28 @@ impl<'a> Twin<'a> {
         found.iter().zip(expected).for_each(|(found, expected)| check_values(ray, found, expected));
         check_casts_agree(self.scene, ray, filter, &found);
     }
+}
+
+/// The two ways in which a range's limits are documented to round.
+fn is_decided_by_rounding(ray: &Ray, pieces: &[&Piece<'_>]) -> bool {
+    let has_end_beside = |limit: f64, side: Ordering| {
+        let mut ends = pieces.iter().flat_map(|piece| [&piece.from, &piece.to]);
+        limit.is_finite()
+            && ends.any(|place| {
+                (place.signed_root() - limit).abs() < DISTANCE_ERROR * limit.abs()
+                    && place.cmp(&Ratio::from(limit).signed_square()) == side
+            })
+    };
+    // A place just outside a limit counts if its distance rounds to within it.
+    let (min, max) = ray.range();
+    if has_end_beside(min, Ordering::Less) || has_end_beside(max, Ordering::Greater) {
+        return true;
+    }
+    // A run along a face that the range cuts short starts at a rounded point.
+    let (near, t) = (Ratio::from(min).signed_square(), min / ray.direction().length());
+    pieces.iter().any(|piece| piece.from < near && near <= piece.to)
+        && Line::of(ray).place(&t.into()) != near
+        && (has_end_beside(min, Ordering::Equal) || has_end_beside(min, Ordering::Greater))
 }
 
 /// A contact's first point that is in range and not culled.

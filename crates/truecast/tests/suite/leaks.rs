@@ -1,0 +1,76 @@
+//! Nothing gets out of a closed mesh. The same on a real scan is among the tests on the reference data.
+
+use truecast::{CrossingKind, Filter, HitList, Ray, Scene, Transform, Vec3};
+
+use crate::support::soups::{self, QUALITIES};
+use crate::support::{
+    Dice, all, first, for_seeds, placed, ray, rays, rounded_to_f32, scene_of, shared_scene_of,
+};
+
+/// A potato in one or three objects, and pairs of a point inside it and one aimed at its surface.
+fn potato(dice: &mut Dice, pieces: usize, pairs: usize) -> (Scene, Vec<(Vec3, Vec3)>) {
+    let (scale, offset) = dice.pick(&[(1.0, 0.0), (1.0, 1e6), (1e-4, 0.0), (1e12, 0.0)]);
+    let place = |point: Vec3| point * scale + Vec3::splat(offset);
+    let is_single = offset == 0.0 && dice.one_in(2);
+    let soup =
+        soups::mapped(
+            &soups::potato(dice, 3),
+            |at| if is_single { rounded_to_f32(place(at)) } else { place(at) },
+        );
+    let transform = if dice.one_in(2) { dice.transform(100.0 * scale) } else { Transform::IDENTITY };
+    let objects = soup.chunks(soup.len().div_ceil(pieces));
+    let objects: Vec<_> = objects
+        .map(|piece| placed(soups::mesh(piece).with_quality(dice.pick(&QUALITIES)), transform))
+        .collect();
+    let scene = if dice.one_in(2) { scene_of(objects) } else { shared_scene_of(objects) };
+    let pair = |_| (transform.point(place(dice.point(1.0))), transform.point(rays::target(dice, &soup)));
+    (scene, (0..pairs).map(pair).collect())
+}
+
+#[test]
+fn rays_from_inside_at_corners_and_edges_all_hit() {
+    for_seeds(8, |dice| {
+        let pieces = dice.pick(&[1, 3]);
+        let (scene, pairs) = potato(dice, pieces, 1000);
+        let (rays, mut hits): (Vec<_>, _) =
+            (pairs.iter().map(|&(from, to)| ray(from, to - from)).collect(), vec![]);
+        scene.cast_batch(&rays, &Filter::new(), &mut hits);
+        for (ray, hit) in rays.iter().zip(hits) {
+            assert!(
+                hit.is_some() && first(&scene, ray).is_some() && scene.cast_any(ray, &Filter::new()),
+                "{ray:?}"
+            );
+        }
+    });
+}
+
+#[test]
+fn ways_out_and_in_alternate() {
+    for_seeds(8, |dice| {
+        let (scene, pairs) = potato(dice, 1, 300);
+        for (from, to) in pairs {
+            let crossings = all(&scene, &ray(from, to - from), &Filter::new(), HitList::new());
+            let kinds: Vec<_> =
+                crossings.iter().map(|it| it.kind).filter(|&it| it != CrossingKind::Touch).collect();
+            let expected = [CrossingKind::Exit, CrossingKind::Enter].into_iter().cycle();
+            assert!(expected.take(kinds.len() | 1).eq(kinds), "{from} to {to}: {crossings:?}");
+        }
+    });
+}
+
+#[test]
+fn a_chain_of_short_segments_is_stopped() {
+    for_seeds(8, |dice| {
+        let pieces = dice.pick(&[1, 3]);
+        let (scene, pairs) = potato(dice, pieces, 200);
+        for (from, to) in pairs {
+            // The joints crowd around the surface, down to a rounding error apart, and one is aimed at it.
+            let step = (to - from) * dice.pick(&[0.1, 1e-6, 1e-12, 1e-15]);
+            let joints = [from, to - step * 2.0, to - step, to, to + step, to + (to - from) * 30.0];
+            let links = joints.windows(2).filter(|link| link[0] != link[1]);
+            let links: Vec<_> = links.map(|link| Ray::segment(link[0], link[1]).unwrap()).collect();
+            assert!(links.iter().any(|link| first(&scene, link).is_some()), "{joints:?}");
+            assert!(links.iter().any(|link| scene.cast_any(link, &Filter::new())), "{joints:?}");
+        }
+    });
+}

@@ -1,0 +1,194 @@
+//! Rays that leave a hit.
+
+use truecast::{Filter, Hit, HitList, Object, Quat, Ray, Scene, Shape, Transform, Vec3};
+
+use crate::support::{
+    Dice, all, assert_near, ball_at, first, for_seeds, lone, magnitude, placed, ray, rays, scene_of, scenes,
+    shared_scene_of, soups,
+};
+
+fn mirrored(direction: Vec3, hit: &Hit) -> Vec3 {
+    direction - hit.normal * (2.0 * direction.dot(hit.normal))
+}
+
+fn placement(dice: &mut Dice) -> Transform {
+    let choices = [Transform::IDENTITY, dice.lattice_transform(), dice.transform(3.0), dice.transform(1e7)];
+    dice.pick(&choices)
+}
+
+#[test]
+fn a_ray_that_leaves_a_convex_shape_never_hits_it_again() {
+    for_seeds(60, |dice| {
+        let shape =
+            if dice.one_in(3) { soups::mesh(&soups::octahedron(1)).into() } else { scenes::primitive(dice) };
+        let transform = placement(dice);
+        let scene = scene_of([placed(shape, transform)]);
+        for _ in 0..40 {
+            let from = dice.lattice_direction(2) * dice.pick(&[3.0, 3e9]);
+            let (from, to) = (transform.point(from), transform.point(dice.lattice_point(2) * 0.25));
+            let Some(hit) = first(&scene, &ray(from, to - from)) else { continue };
+            let along = dice.point(1.0).cross(hit.normal);
+            let leaving = hit.spawn(along + hit.normal * dice.pick(&[1.0, 1e-3, 1e-9])).unwrap();
+            assert_eq!(first(&scene, &leaving), None, "{hit:?}");
+            assert!(!scene.cast_any(&leaving, &Filter::new().solid(true)), "{hit:?}");
+        }
+    });
+}
+
+#[test]
+fn a_ray_that_goes_on_into_a_shape_finds_its_far_side() {
+    for_seeds(40, |dice| {
+        let (shape, transform) = (scenes::primitive(dice), placement(dice));
+        let scene = scene_of([placed(shape, transform)]);
+        for _ in 0..20 {
+            let (from, to) = (transform.point(dice.point(9.0)), transform.point(dice.point(0.5)));
+            let expected = all(&scene, &ray(from, to - from), &Filter::new(), HitList::new());
+            let Some(entry) = expected.first() else { continue };
+            let exit = first(&scene, &entry.hit.spawn(to - from).unwrap());
+            assert_eq!(exit.map(|hit| hit.front), expected.get(1).map(|_| false));
+            if let Some(exit) = exit {
+                assert_near(entry.hit.distance + exit.distance, expected[1].hit.distance, 1e-6);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_layer_one_rounding_step_thick_is_not_skipped() {
+    for_seeds(40, |dice| {
+        let lower =
+            [[-9.0, -9.0], [9.0, -9.0], [0.0, 9.0]].map(|[x, y]| Vec3::new(x, y, dice.between(1.0, 2.0)));
+        let upper = lower.map(|corner| Vec3 { z: corner.z.next_up(), ..corner });
+        let transform = placement(dice);
+        let apart = [lower, upper].map(|layer| placed(soups::mesh(&[layer]), transform));
+        let together = placed(soups::mesh(&[upper, lower]), transform);
+        for scene in [scene_of([together]), scene_of(apart.clone()), shared_scene_of(apart)] {
+            let direction = transform.vector(dice.point(0.4) + Vec3::Z);
+            let one = first(&scene, &ray(transform.point(dice.point(0.5)), direction)).unwrap();
+            let other = first(&scene, &one.spawn(direction).unwrap()).expect("the second layer");
+            assert_ne!((one.object, one.triangle), (other.object, other.triangle));
+            assert!(0.0 < other.distance && other.distance < 1e-14, "{other:?}");
+            assert_eq!(first(&scene, &other.spawn(direction).unwrap()), None);
+            assert_eq!(first(&scene, &one.spawn(-direction).unwrap()), None);
+        }
+    });
+}
+
+#[test]
+fn a_thin_gap_between_separately_placed_objects_is_not_skipped() {
+    let sheet = |z| placed(Shape::rectangle(2.0, 2.0).unwrap(), Transform::from_translation([0.0, 0.0, z]));
+    let scene = scene_of([sheet(1.0), sheet(1.0 + 1e-13), ball_at([0.0, 0.0, 2.0 + 2e-13], 1.0)]);
+    let mut hit = first(&scene, &ray(Vec3::ZERO, Vec3::Z)).unwrap();
+    for _ in 0..2 {
+        hit = first(&scene, &hit.spawn(Vec3::Z).unwrap()).unwrap();
+        assert_near(hit.distance, 1e-13, 1e-15);
+    }
+}
+
+fn assert_stays_inside(scene: &Scene, start: Ray) {
+    let mut ray = start;
+    for bounce in 0..12 {
+        let hit =
+            first(scene, &ray).unwrap_or_else(|| panic!("bounce {bounce} of {start:?} escaped: {ray:?}"));
+        assert!(!hit.front || ray.direction().dot(hit.normal).abs() < 1e-9, "{start:?} got outside: {hit:?}");
+        ray = hit.spawn(mirrored(ray.direction(), &hit)).unwrap();
+    }
+}
+
+#[test]
+fn bounces_inside_a_closed_mesh_never_escape() {
+    for_seeds(12, |dice| {
+        let (soup, transform) = (soups::potato(dice, 2), placement(dice));
+        let scene =
+            shared_scene_of(soup.chunks(dice.pick(&[50, 128])).map(|it| placed(soups::mesh(it), transform)));
+        for _ in 0..40 {
+            let (from, to) =
+                (transform.point(dice.lattice_point(1) * 0.5), transform.point(rays::target(dice, &soup)));
+            assert_stays_inside(&scene, ray(from, to - from));
+        }
+    });
+}
+
+#[test]
+fn a_bounce_exactly_in_a_corner_does_not_escape_through_the_next_wall() {
+    let rooms = [
+        soups::mesh(&soups::cube()).into(),
+        soups::mesh(&soups::octahedron(0)).into(),
+        Shape::cuboid([2.0; 3]).unwrap(),
+        Shape::cylinder(1.0, 2.0).unwrap(),
+        Shape::capsule(1.0, 4.0).unwrap(),
+    ];
+    for_seeds(8, |dice| {
+        for room in &rooms {
+            let transform = if dice.one_in(2) { Transform::IDENTITY } else { placement(dice) };
+            let scene = scene_of([placed(room.clone(), transform)]);
+            for _ in 0..10 {
+                assert_stays_inside(
+                    &scene,
+                    ray(transform.translation(), transform.vector(dice.lattice_direction(1))),
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn walking_from_hit_to_hit_finds_all_hits() {
+    let mut steps = 0;
+    for_seeds(40, |dice| {
+        // Halves of unit cubes, met along small whole directions, give barycentrics that round nothing.
+        let is_lattice = dice.one_in(2);
+        let soup = if is_lattice { soups::voxels(dice, 12, 1) } else { soups::potato(dice, 2) };
+        let scene = lone(soups::mesh(&soup));
+        for _ in 0..30 {
+            let (to, direction) = match is_lattice {
+                true => (dice.lattice_point(3) * 0.5, dice.lattice_direction(2)),
+                false => (dice.point(2.0), dice.point(1.0).try_normalize().unwrap()),
+            };
+            let mut walker = ray(to - direction * 8.0, direction);
+            for expected in all(&scene, &walker, &Filter::new(), HitList::new()) {
+                let hit = first(&scene, &walker).unwrap_or_else(|| panic!("{walker:?} missed {expected:?}"));
+                assert_eq!(hit.triangle, expected.hit.triangle, "{walker:?}");
+                assert!(magnitude(hit.point - expected.hit.point) < 1e-9, "{walker:?}");
+                (walker, steps) = (hit.spawn(direction).unwrap(), steps + 1);
+            }
+            assert_eq!(first(&scene, &walker), None, "{walker:?}");
+        }
+    });
+    assert!(steps > 1000, "{steps}");
+}
+
+#[test]
+fn a_coincident_face_of_another_object_is_not_hit_on_leaving() {
+    for_seeds(20, |dice| {
+        let (turn, center) = (dice.rotation(), dice.point(100.0));
+        let sheet = |spin, size| {
+            let turn = Transform::from_parts(center, turn, [size; 3]);
+            turn * Transform::from_rotation(Quat::from_axis_angle(Vec3::Z, spin).unwrap())
+        };
+        let triangle = Shape::triangle([-9.0, -9.0, 0.0], [9.0, -9.0, 0.0], [0.0, 9.0, 0.0]).unwrap();
+        let scene = scene_of([
+            placed(Shape::rectangle(9.0, 9.0).unwrap(), sheet(0.0, 1.0)),
+            placed(triangle.clone(), sheet(1.0, 2.0)),
+            placed(triangle, sheet(2.0, 0.7)),
+        ]);
+        for _ in 0..20 {
+            let (from, to) =
+                (center + dice.point(5.0), sheet(0.0, 1.0).point(Vec3 { z: 0.0, ..dice.point(1.0) }));
+            let hit = first(&scene, &ray(from, to - from)).unwrap();
+            assert_eq!(first(&scene, &hit.spawn(dice.point(1.0)).unwrap()), None);
+        }
+    });
+}
+
+#[test]
+fn a_hit_on_an_object_that_has_since_changed_spawns_an_ordinary_ray() {
+    let mut scene = scene_of([Object::new("", soups::mesh(&soups::cube()))]);
+    let hit = first(&scene, &ray([0.3, 0.2, 5.0], -Vec3::Z)).unwrap();
+    let onward = hit.spawn(-Vec3::Z).unwrap();
+    scene.set_transform(hit.object, Transform::from_translation([0.0, 0.0, -3.0])).unwrap();
+    assert_eq!(first(&scene, &onward).map(|hit| (hit.distance, hit.triangle)), Some((3.0, hit.triangle)));
+    scene.remove(hit.object).unwrap();
+    scene.add(ball_at([0.3, 0.2, -4.0], 1.0)).unwrap();
+    assert_eq!(first(&scene, &onward).map(|hit| hit.distance), Some(4.0));
+}

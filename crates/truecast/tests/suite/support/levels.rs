@@ -1,0 +1,36 @@
+//! Runs tests again at another SIMD level, which a process picks only once.
+
+use std::process::Command;
+
+use truecast::simd_level;
+
+/// Each level can run all that come before it.
+pub(crate) const X86_LEVELS: [&str; 4] = ["baseline", "sse4.2", "avx2", "avx512"];
+
+/// Runs the tests that `filters` name at `level`, if that is below the present one. They must include one that
+/// calls [`assert_expected_level`].
+pub(crate) fn rerun_at(level: &str, filters: &[&str]) {
+    let rank = |name| X86_LEVELS.iter().position(|&level| level == name);
+    if cfg!(not(target_arch = "x86_64")) || rank(level) >= rank(simd_level()) {
+        return;
+    }
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(filters).env("TRUECAST_SIMD", level).env("TRUECAST_EXPECTED_SIMD", level);
+    let output = command.output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "at {level}:\n{report}{}", String::from_utf8_lossy(&output.stderr));
+    for filter in filters {
+        assert!(report.contains(filter), "no test named {filter} ran at {level}:\n{report}");
+    }
+}
+
+/// Checks that the kernels in use are those that this run is meant to test.
+pub(crate) fn assert_expected_level() {
+    if let Ok(expected) = std::env::var("TRUECAST_EXPECTED_SIMD") {
+        assert_eq!(simd_level(), expected);
+    } else if cfg!(target_family = "wasm") {
+        assert_eq!(simd_level(), if cfg!(target_feature = "simd128") { "wasm-simd" } else { "baseline" });
+    } else {
+        assert!(X86_LEVELS.contains(&simd_level()) || simd_level() == "neon");
+    }
+}

@@ -1,0 +1,79 @@
+//! Spheres, capsules and cylinders, by exact tests of single points. No equation is solved.
+
+use std::cmp::Ordering;
+
+use truecast::{Ray, Vec3};
+
+use super::clip::Line;
+use super::exact::{Exact, Ratio, Vector};
+
+/// The points within `radius` of the Y axis from `-half` to `half`.
+#[derive(Debug)]
+pub(crate) struct Round {
+    pub(crate) radius: f64,
+    pub(crate) half: f64,
+    pub(crate) has_flat_ends: bool,
+}
+
+/// How a whole line meets the shape, with the parameter of one point that they share.
+#[derive(Debug)]
+pub(crate) enum Passage {
+    Miss,
+    Touch(Ratio),
+    Through(Ratio),
+}
+
+impl Round {
+    /// `Less` inside, `Equal` on the surface.
+    pub(crate) fn side(&self, point: Vec3) -> Ordering {
+        let (radial, lengthwise) = self.sides(&Line::of(&Ray::new(point, Vec3::X).unwrap()), &0.0.into());
+        radial.max(lengthwise)
+    }
+
+    /// Which side of the curved surface the point at `t` is on, and which side of the flat ends.
+    fn sides(&self, line: &Line, t: &Ratio) -> (Ordering, Ordering) {
+        // All lengths are times `t.below`, so that nothing is divided.
+        let [x, y, z] =
+            [0, 1, 2].map(|at| &(&line.origin.0[at] * &t.below) + &(&line.direction.0[at] * &t.above));
+        let [radius, half] = [self.radius, self.half].map(|length| &Exact::from(length) * &t.below);
+        let past_end = &(if y.sign().is_lt() { -y } else { y }) - &half;
+        let lengthwise = if self.has_flat_ends { past_end.sign() } else { Ordering::Less };
+        let is_on_ball = !self.has_flat_ends && past_end.sign().is_gt();
+        let offset = Vector([x, if is_on_ball { past_end } else { Exact::default() }, z]);
+        ((&offset.dot(&offset) - &(&radius * &radius)).sign(), lengthwise)
+    }
+
+    /// The line is deepest where it is nearest the axis or one of its ends, or where it crosses an end's plane.
+    pub(crate) fn passage(&self, ray: &Ray) -> Passage {
+        let line = Line::of(ray);
+        let nearest = |center: Vec3, direction: &Vector| {
+            Ratio::new(Vector::from(center).minus(&line.origin).dot(direction), direction.dot(direction))
+        };
+        let step = ray.direction();
+        let mut places = vec![nearest(Vec3::ZERO, &Vec3 { y: 0.0, ..step }.into())];
+        for end in [Vec3::Y * self.half, Vec3::Y * -self.half] {
+            places.extend([nearest(end, &line.direction), nearest(end, &(Vec3::Y * step.y).into())]);
+        }
+        let mut passage = Passage::Miss;
+        for t in places.into_iter().filter(|t| t.below.sign().is_gt()) {
+            match self.sides(&line, &t) {
+                (Ordering::Greater, _) | (_, Ordering::Greater) => {}
+                (Ordering::Less, Ordering::Less) => return Passage::Through(t),
+                (Ordering::Less, Ordering::Equal) if step.y != 0.0 => return Passage::Through(t),
+                _ => passage = Passage::Touch(t),
+            }
+        }
+        passage
+    }
+
+    /// Checks that `distance` is where the line leaves the shape, going from `inside` the way of `outward`.
+    pub(crate) fn assert_bounds(&self, ray: &Ray, inside: &Ratio, distance: f64, outward: f64) {
+        let (line, t) = (Line::of(ray), distance / ray.direction().length());
+        let [before, after] = [-outward, outward].map(|way| Ratio::from(t + way * (1e-9 * t.abs() + 1e-300)));
+        let is_within =
+            |t: &Ratio| matches!(self.sides(&line, t), (radial, ends) if radial.max(ends).is_le());
+        let is_past = |t: &Ratio| if outward > 0.0 { t > inside } else { t < inside };
+        assert!(is_past(&after) && !is_within(&after), "{self:?} {ray:?} goes on past {distance:?}");
+        assert!(!is_past(&before) || is_within(&before), "{self:?} {ray:?} ends short of {distance:?}");
+    }
+}
