@@ -1,0 +1,59 @@
+//! A server and its clients must agree, so many query results are held to committed hashes: here at each SIMD
+//! level and thread count, and by `.ci/cross` on aarch64 and wasm.
+//!
+//! A new kind of query adds a module and a line to [`HASHES`]. Its inputs must come from `Dice` and plain
+//! arithmetic, never from the platform's trigonometry. Changing a hash changes answers that users have stored.
+//! This is a target of its own because wasm can run only all of a target's tests, with no files or processes.
+
+mod casts;
+#[path = "../suite/support/mod.rs"]
+#[allow(dead_code, reason = "the suite uses the rest")]
+mod support;
+
+use support::levels::{X86_LEVELS, assert_expected_level, rerun_at};
+
+type Queries = fn(&mut Digest);
+
+const HASHES: &[(&str, Queries, u64)] = &[
+    ("single casts", casts::singles, 0x0a18_71e2_f3e1_9c6e),
+    ("batches", casts::batches, 0x4ddd_2dcd_008d_1f62),
+];
+
+/// A hash of a run of numbers.
+#[derive(Default)]
+struct Digest(u64);
+
+impl Digest {
+    fn add(&mut self, words: impl IntoIterator<Item = u64>) {
+        self.0 = words.into_iter().fold(self.0, |hash, word| support::Dice::new(hash ^ word).bits());
+    }
+}
+
+fn check_hashes() {
+    let changed = HASHES.iter().filter_map(|&(name, queries, expected)| {
+        let mut digest = Digest::default();
+        queries(&mut digest);
+        (digest.0 != expected).then(|| format!("{name}: {:#018x}", digest.0))
+    });
+    let changed: Vec<_> = changed.collect();
+    assert!(changed.is_empty(), "at SIMD level {}, these differ: {changed:#?}", truecast::simd_level());
+}
+
+#[test]
+fn results_have_the_committed_hashes() {
+    assert_expected_level();
+    check_hashes();
+}
+
+#[test]
+fn at_each_simd_level() {
+    X86_LEVELS.iter().for_each(|level| rerun_at(level, &["results_have_the_committed_hashes"]));
+}
+
+#[test]
+#[cfg(not(target_family = "wasm"))]
+fn on_any_number_of_threads() {
+    for threads in [1, 7] {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(check_hashes);
+    }
+}
