@@ -4,7 +4,7 @@
 //! *depth* along that axis. Inside the frame its numbers are then all small, however far away it starts.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8};
+use fearless_simd::{f32x4, f32x8, f64x2};
 
 use super::frame::{Frame, ROUNDING_F32};
 use super::node::Node;
@@ -62,15 +62,19 @@ pub(super) struct Rebased<R> {
     margin: R,
 }
 
+/// `vector` with its components in the order of `axes`.
+#[inline(always)]
+fn in_order(vector: &Vec3, [x, y, z]: [usize; 3]) -> Reals<f64> {
+    Reals([vector.pick(x), vector.pick(y), vector.pick(z)])
+}
+
 impl Rebased<f64> {
     #[inline(always)]
     pub(super) fn of(frame: &Frame, beam: &Beam, axes: [usize; 3]) -> Self {
-        let in_order =
-            |vector: &Vec3| Reals([vector.pick(axes[0]), vector.pick(axes[1]), vector.pick(axes[2])]);
         Self::new(
             frame,
-            in_order(&beam.origin).minus(in_order(&frame.center)),
-            in_order(&beam.direction),
+            in_order(&(beam.origin - frame.center), axes),
+            in_order(&beam.direction, axes),
             beam.blur,
         )
     }
@@ -151,7 +155,18 @@ impl<V> Slab<V> {
     where
         V: SimdFloat<S, Element = f32>,
     {
-        let inverse = V::splat(base.token(), 1.0) / step.abs().max(LEAST_SLOPE).copysign(step);
+        Self::with_inverse(
+            base,
+            V::splat(base.token(), 1.0) / step.abs().max(LEAST_SLOPE).copysign(step),
+            fuzz,
+        )
+    }
+
+    #[inline(always)]
+    fn with_inverse<S: Simd>(base: V, inverse: V, fuzz: V) -> Self
+    where
+        V: SimdFloat<S, Element = f32>,
+    {
         let pad = base.abs().mul_add(8.0 * ROUNDING_F32, fuzz + fuzz);
         Self { inverse, low_offset: -(base + pad) * inverse, high_offset: (pad - base) * inverse }
     }
@@ -179,21 +194,21 @@ pub(super) struct BoxTest {
 
 impl BoxTest {
     #[inline(always)]
-    pub(super) fn new<S: Simd>(simd: S, ray: &Rebased<f64>, axes: [usize; 3]) -> Self {
-        let step = [ray.slope[0] * ray.sign, ray.slope[1] * ray.sign, ray.sign];
-        let slab = Slab::new(
-            f32x4::load_array(simd, [ray.base[0] as f32, ray.base[1] as f32, 0.0, 0.0]),
-            f32x4::load_array(simd, [step[0] as f32, step[1] as f32, step[2] as f32, 1.0]),
-            f32x4::splat(simd, ray.fuzz as f32),
-        );
-        let ([entry, exit], inverse) = (slab.offsets(), slab.inverse);
-        let downward = [step[0].is_sign_negative(), step[1].is_sign_negative(), step[2].is_sign_negative()];
+    pub(super) fn new<S: Simd>(simd: S, ray: &Rebased<f64>, beam: &Beam, axes: [usize; 3]) -> Self {
+        let Reals([x, y, z]) = in_order(&beam.direction, axes);
+        // Dividing afresh, rather than inverting the slopes, lets both divisions run at once.
+        let inverse = f64x2::splat(simd, z.abs()) / f64x2::load_array(simd, [x, y]);
+        let inverse = inverse.narrow(inverse).max(-1.0 / LEAST_SLOPE).min(1.0 / LEAST_SLOPE);
+        let (base, fuzz) = (f64x2::load_array(simd, ray.base), ray.fuzz as f32);
+        let [entry, exit] =
+            Slab::with_inverse(base.narrow(base), inverse, f32x4::splat(simd, fuzz)).offsets();
+        let downward = [x.is_sign_negative(), y.is_sign_negative(), z.is_sign_negative()];
         let plane = |at: usize| PlaneRow::new(axes[at], downward[at]);
         let bit = |at: usize| u32::from(downward[at]) << axes[at];
         Self {
-            inverse: [inverse[0], inverse[1], inverse[2]],
-            entry_offset: [entry[0], entry[1], entry[2]],
-            exit_offset: [exit[0], exit[1], exit[2]],
+            inverse: [inverse[0], inverse[1], ray.sign as f32],
+            entry_offset: [entry[0], entry[1], -2.0 * fuzz],
+            exit_offset: [exit[0], exit[1], 2.0 * fuzz],
             entry_planes: [plane(0), plane(1), plane(2)],
             octant: bit(0) | bit(1) | bit(2),
         }

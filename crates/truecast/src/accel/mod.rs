@@ -23,13 +23,14 @@ mod wide;
 
 pub(crate) use beam::{Beam, Goal, PARAMETER_ERROR};
 pub use build::Quality;
+pub(crate) use fearless_simd::Simd;
 pub(crate) use frame::Fuzz;
 pub(crate) use gather::Gathered;
 pub use index::IndexKind;
 pub(crate) use index::{INDEX_SLACK, Index};
 pub(crate) use leaf::Slot;
 pub use simd::simd_level;
-pub(crate) use simd::vectorized;
+pub(crate) use simd::{level, on_best_level, read_singly, vectorized};
 pub(crate) use stream::Stream;
 pub(crate) use tile::{TILE, TILES, Tile};
 pub(crate) use tree::Tree;

@@ -62,6 +62,39 @@ impl Sieve {
     }
 
     /// Holds a sure hit among the covering triangles, and has `judge` decide the doubtful ones. It returns a limit.
+    ///
+    /// This form branches, so that a lone ray's next step can start on the prediction.
+    #[inline(always)]
+    pub(super) fn sift_in_turn<S: Simd>(
+        &mut self,
+        cover: &Cover<S>,
+        leaf: Child,
+        goal: Goal,
+        mut judge: impl FnMut(Slot) -> f32,
+    ) {
+        let (low, high) = self.depths(cover);
+        let sure = (cover.inset.simd_gt(cover.error) & low.simd_gt(self.sure_near)).to_bitmask() as u32;
+        let (low, high, mut lanes) = (low.to_array(), high.to_array(), cover.lanes);
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() % 8;
+            lanes &= lanes - 1;
+            let (slot, low, high) = (Slot { leaf, lane }, low[lane as usize], high[lane as usize]);
+            if sure >> lane & 1 != 0 && high < self.sure_far {
+                (self.held, self.sure_far) = (slot, low);
+                self.limit = if goal == Goal::Any { f32::NEG_INFINITY } else { lower(self.limit, high) };
+            } else if low <= self.limit && high >= self.near {
+                self.limit = lower(self.limit, judge(slot));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn depths<S: Simd>(&self, cover: &Cover<S>) -> (f32x8<S>, f32x8<S>) {
+        let corners = [cover.z[0] * self.sign, cover.z[1] * self.sign, cover.z[2] * self.sign];
+        cover.sheared.depth(corners, cover.error, self.delta)
+    }
+
+    /// [`sift_in_turn`](Self::sift_in_turn) for streams: it branches only if a triangle is in doubt.
     #[inline(always)]
     pub(super) fn sift<S: Simd>(
         &mut self,
@@ -71,8 +104,7 @@ impl Sieve {
         mut judge: impl FnMut(Slot) -> f32,
     ) {
         let simd = cover.inset.simd;
-        let depths = [cover.z[0] * self.sign, cover.z[1] * self.sign, cover.z[2] * self.sign];
-        let (low, high) = cover.sheared.depth(depths, cover.error, self.delta);
+        let (low, high) = self.depths(cover);
         let open = low.simd_le(self.limit)
             & high.simd_ge(self.near)
             & mask32x8::from_bitmask(simd, cover.lanes.into());

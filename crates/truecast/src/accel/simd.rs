@@ -23,6 +23,26 @@ pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
     fearless_simd::dispatch!(level(), _simd => work())
 }
 
+/// Evaluates `$work` with `$simd` bound to a token of the best level, for code outside this module that inlines
+/// a kernel into itself.
+macro_rules! on_best_level {
+    ($simd:ident => $work:expr) => {
+        fearless_simd::dispatch!($crate::accel::level(), $simd => $work)
+    };
+}
+pub(crate) use on_best_level;
+
+/// Reads a number on its own.
+///
+/// A caller often stores a ray a number at a time. A wider load of those cannot be served from the store
+/// buffer, and would wait for all earlier work to finish, the previous ray's included.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn read_singly(value: &f64) -> f64 {
+    // SAFETY: a reference is valid for reads.
+    unsafe { std::ptr::read_volatile(value) }
+}
+
 fn capped(best: Level, cap: Option<&str>) -> Level {
     match cap {
         Some("baseline") => Level::baseline(),

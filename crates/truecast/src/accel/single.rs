@@ -10,6 +10,7 @@ use super::sieve::Sieve;
 use super::simd::level;
 use super::stack::{Stack, StackSpace};
 use super::tree::Tree;
+use crate::math::greater;
 
 impl Tree {
     /// Finds the triangles that `beam` may hit, roughly front to back.
@@ -18,13 +19,27 @@ impl Tree {
     /// infinity to stop. The result is a sure hit within range that was not judged, or [`Slot::NONE`].
     #[inline]
     pub(crate) fn trace(&self, beam: &Beam, goal: Goal, judge: &mut dyn FnMut(Slot) -> f64) -> Slot {
-        dispatch!(level(), simd => walk(simd, self, beam, goal, judge, || {}))
+        dispatch!(level(), simd => self.trace_on(simd, beam, goal, |slot| (*beam, judge(slot))))
+    }
+
+    /// [`trace`](Self::trace), inlined into code that has chosen its instruction set already.
+    ///
+    /// `judge` also gives the beam back, so that the beam need not be kept for it.
+    #[inline(always)]
+    pub(crate) fn trace_on<S: Simd>(
+        &self,
+        simd: S,
+        beam: &Beam,
+        goal: Goal,
+        judge: impl FnMut(Slot) -> (Beam, f64),
+    ) -> Slot {
+        walk(simd, self, beam, goal, judge, || {})
     }
 
     /// How many nodes and leaves a search for the first hit visits.
     pub(crate) fn cost(&self, beam: &Beam) -> u32 {
         let mut steps = 0;
-        dispatch!(Level::baseline(), simd => walk(simd, self, beam, Goal::First, &mut |_| f64::INFINITY, || steps += 1));
+        dispatch!(Level::baseline(), simd => walk(simd, self, beam, Goal::First, |_| (*beam, f64::INFINITY), || steps += 1));
         steps
     }
 }
@@ -35,12 +50,18 @@ fn walk<S: Simd>(
     tree: &Tree,
     beam: &Beam,
     goal: Goal,
-    judge: &mut dyn FnMut(Slot) -> f64,
+    mut judge: impl FnMut(Slot) -> (Beam, f64),
     mut count_step: impl FnMut(),
 ) -> Slot {
-    let axes = axes_of(beam.direction);
-    let ray = Rebased::of(&tree.frame, beam, axes);
-    let (boxes, mut sieve) = (BoxTest::new(simd, &ray, axes), Sieve::new(&ray, beam, axes, goal));
+    // A branch for each longest axis: when it is predicted, nothing waits for the comparison.
+    let size = beam.direction.abs();
+    let (boxes, mut sieve) = if size.z > greater(size.x, size.y) {
+        prepare(simd, tree, beam, goal, [0, 1, 2])
+    } else if size.y > size.x {
+        prepare(simd, tree, beam, goal, [2, 0, 1])
+    } else {
+        prepare(simd, tree, beam, goal, [1, 2, 0])
+    };
     let mut space = StackSpace::new();
     let mut stack = Stack::new(&mut space);
     let mut child = Child::ROOT;
@@ -55,8 +76,7 @@ fn walk<S: Simd>(
             } else if hits & (hits - 1) == 0 {
                 Child(node.children[hits.trailing_zeros() as usize % 8])
             } else {
-                stack.push_ordered(node, boxes.octant, entry, exit);
-                stack.pop().0
+                stack.descend(node, boxes.octant, entry, exit)
             };
         }
         if child == Child::END {
@@ -65,11 +85,20 @@ fn walk<S: Simd>(
         count_step();
         let cover = sieve.cover(simd, tree.leaf(child));
         if cover.lanes != 0 {
-            sieve.sift(&cover, child, goal, |slot| Rebased::verdict(&tree.frame, beam, axes, judge(slot)));
+            sieve.sift_in_turn(&cover, child, goal, |slot| {
+                let (beam, verdict) = judge(slot);
+                Rebased::verdict(&tree.frame, &beam, axes_of(beam.direction), verdict)
+            });
             if sieve.limit == f32::NEG_INFINITY {
                 return sieve.held;
             }
         }
         child = stack.pop_within(sieve.limit);
     }
+}
+
+#[inline(always)]
+fn prepare<S: Simd>(simd: S, tree: &Tree, beam: &Beam, goal: Goal, axes: [usize; 3]) -> (BoxTest, Sieve) {
+    let ray = Rebased::of(&tree.frame, beam, axes);
+    (BoxTest::new(simd, &ray, beam, axes), Sieve::new(&ray, beam, axes, goal))
 }

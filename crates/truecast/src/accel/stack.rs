@@ -24,7 +24,8 @@ pub(super) struct StackSpace(MaybeUninit<Places>);
 impl StackSpace {
     #[inline(always)]
     pub(super) const fn new() -> Self {
-        Self(MaybeUninit::uninit())
+        // As a constant this emits no code. Otherwise the optimiser turns it into a real fill.
+        const { Self(MaybeUninit::uninit()) }
     }
 
     #[inline(always)]
@@ -84,6 +85,22 @@ impl<'a> Stack<'a> {
     ) {
         let (children, entry, keep) = far_to_near(node, 3 * octant, entry, exit);
         self.push_where(children, entry, keep);
+    }
+
+    /// [`push_ordered`](Self::push_ordered) and then `pop`, for a node with a child to push. The child does not
+    /// wait for the stores.
+    #[inline(always)]
+    pub(super) fn descend<S: Simd>(
+        &mut self,
+        node: &Node,
+        octant: u32,
+        entry: f32x8<S>,
+        exit: f32x8<S>,
+    ) -> Child {
+        let (children, entry, keep) = far_to_near(node, 3 * octant, entry, exit);
+        self.push_where(children, entry, keep);
+        self.len -= 1;
+        Child(children.to_array()[(keep.to_bitmask() as u32 | 1).ilog2() as usize % WIDTH])
     }
 
     /// As [`push_ordered`](Self::push_ordered), but pushes `8 * index + lane`, so that the box can be found again.

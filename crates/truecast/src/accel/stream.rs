@@ -17,7 +17,7 @@ use super::stack::{CAPACITY, far_to_near};
 use super::tile::{Judge, TILE, Tile};
 use super::tree::Tree;
 
-const IN_FLIGHT: usize = 64;
+const IN_FLIGHT: usize = 32;
 
 /// A power of two, so that masking stands in for bounds checks.
 const PLACES: usize = CAPACITY.next_power_of_two();

@@ -136,6 +136,14 @@ impl Ray {
         Self { origin, aim, min: 0.0, max: f64::INFINITY, departure: Departure::default(), is_segment }
     }
 
+    /// A copy, but for its departure, with each number passed through `read`.
+    #[inline(always)]
+    pub(crate) fn read_by(&self, read: impl Fn(&f64) -> f64) -> Self {
+        let vector = |vector: &Vec3| Vec3::new(read(&vector.x), read(&vector.y), read(&vector.z));
+        let (min, max) = (read(&self.min), read(&self.max));
+        Self { min, max, ..Self::unchecked(vector(&self.origin), vector(&self.aim), self.is_segment) }
+    }
+
     pub(crate) fn leaving(self, departure: Departure) -> Self {
         Self { departure, ..self }
     }

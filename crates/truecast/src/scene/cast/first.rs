@@ -4,7 +4,7 @@ use super::Hit;
 use super::grove::Grove;
 use super::probe::{Found, Probe, Sink};
 use super::resolve::resolve_one;
-use crate::accel::{Goal, Slot};
+use crate::accel::{Beam, Goal, Simd, Slot, on_best_level, read_singly};
 use crate::math::{Ray, Vec3};
 use crate::scene::placement::Entry;
 use crate::scene::record::Record;
@@ -17,10 +17,12 @@ impl Scene {
     /// Of hits at exactly the same distance it is the one of highest priority, then on the object added
     /// first, then on the lowest triangle. It allocates nothing.
     pub fn cast(&self, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
-        match self.sole_grove(filter).filter(|grove| grove.is_untransformed() && ray.departure().is_none()) {
-            Some(grove) => self.cast_in(&grove, ray, filter),
-            None => self.cast_anywhere(ray, filter),
-        }
+        on_best_level!(simd => {
+            match self.sole_grove(filter).filter(|grove| grove.is_untransformed() && ray.departure().is_none()) {
+                Some(grove) => self.cast_in(simd, grove, ray, filter),
+                None => self.cast_anywhere(ray, filter),
+            }
+        })
     }
 
     #[inline(never)]
@@ -30,35 +32,36 @@ impl Scene {
 
     /// The commonest case, kept lean: one tree, no transform, and a sure hit or none.
     #[inline(always)]
-    fn cast_in(&self, grove: &Grove<'_>, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
-        let window = Window::of(ray);
-        let mut judged: Option<Nearest> = None;
-        let beam = window.beam(&window.line, window.far(), 0.0);
-        let held = grove.tree.trace(&beam, grove.goal::<Nearest>(false), &mut |slot| {
-            self.judge(grove, ray, filter, slot, &mut judged)
-        });
+    fn cast_in<S: Simd>(&self, simd: S, grove: Grove<'_>, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
+        let window = Window::of(&ray.read_by(read_singly));
+        let (beam, mut judged) = (window.beam(&window.line, window.far(), 0.0), None);
+        let judge = |slot| self.judge(ray, filter, slot, &mut judged);
+        let held = grove.tree.trace_on(simd, &beam, grove.goal::<Nearest>(false), judge);
         if held.is_some() {
             if judged.is_none()
-                && let Some(hit) = resolve_one(self, grove, filter.simple, ray, held)
+                && let Some(hit) = resolve_one(self, &grove, filter.simple, &ray.read_by(read_singly), held)
             {
                 return Some(hit);
             }
-            self.judge(grove, ray, filter, held, &mut judged);
+            self.judge(ray, filter, held, &mut judged);
         }
         judged.as_ref()?.answer()
     }
 
+    /// It takes only what the caller has in memory anyway, so that the usual ray stays in registers.
+    #[cold]
     #[inline(never)]
     fn judge(
         &self,
-        grove: &Grove<'_>,
         ray: &Ray,
         filter: &Filter<'_>,
         slot: Slot,
         nearest: &mut Option<Nearest>,
-    ) -> f64 {
+    ) -> (Beam, f64) {
         Probe::with(self, ray, filter, |probe| {
-            grove.judge(probe, slot, nearest.get_or_insert_with(|| Nearest::new(probe)))
+            let nearest = nearest.get_or_insert_with(|| Nearest::new(probe));
+            let far = self.sole_grove(filter).map_or(nearest.far, |grove| grove.judge(probe, slot, nearest));
+            (probe.world_beam(nearest), far)
         })
     }
 
