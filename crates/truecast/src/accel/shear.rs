@@ -39,7 +39,7 @@ pub(super) fn edge_error<S: Simd, V: SimdFloat<S, Element = f32>>(size: V, delta
 pub(super) struct Sheared<V> {
     x: [V; 3],
     y: [V; 3],
-    edges: [V; 3],
+    pub(super) edges: [V; 3],
 }
 
 impl<V> Sheared<V> {
@@ -87,20 +87,22 @@ impl<V> Sheared<V> {
         let size = x[0].abs().max(x[1].abs()).max(x[2].abs()).max(y[0].abs().max(y[1].abs()).max(y[2].abs()));
         edge_error(size, delta)
     }
+}
 
-    /// Depths between which the hit lies, if there is one. `depths` are the corners'.
-    #[inline(always)]
-    pub(super) fn depth<S: Simd>(&self, depths: [V; 3], error: V, delta: f32) -> (V, V)
-    where
-        V: SimdFloat<S, Element = f32>,
-    {
-        let ([a, b, c], [first, second, third]) = (self.edges, depths);
-        let (lowest, highest) = (first.min(second).min(third), first.max(second).max(third));
-        let sum = a + b + c;
-        // With a sum near zero the interval grows to the whole triangle, and stays finite.
-        let share = V::splat(sum.token(), 1.0) / sum.abs().max(1e-30);
-        let mean = b.mul_add(second - first, c * (third - first)).mul_add(share.copysign(sum), first);
-        let doubt = error * ((highest - lowest) * 4.0) * share;
-        ((mean - doubt).max(lowest) - delta, (mean + doubt).min(highest) + delta)
-    }
+/// Depths between which the hit lies, if there is one, from the edge functions and the corners' `depths`.
+#[inline(always)]
+pub(super) fn depth<S: Simd, V: SimdFloat<S, Element = f32>>(
+    edges: [V; 3],
+    depths: [V; 3],
+    error: V,
+    delta: f32,
+) -> (V, V) {
+    let ([a, b, c], [first, second, third]) = (edges, depths);
+    let (lowest, highest) = (first.min(second).min(third), first.max(second).max(third));
+    let sum = a + b + c;
+    // With a sum near zero the interval grows to the whole triangle, and stays finite.
+    let share = V::splat(sum.token(), 1.0) / sum.abs().max(1e-30);
+    let mean = b.mul_add(second - first, c * (third - first)).mul_add(share.copysign(sum), first);
+    let doubt = error * ((highest - lowest) * 4.0) * share;
+    ((mean - doubt).max(lowest) - delta, (mean + doubt).min(highest) + delta)
 }

@@ -1,12 +1,14 @@
 //! Sorts the triangles of a leaf, for one ray, into sure misses, sure hits and doubtful ones.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Select, f32x8, mask32x8};
 
 use super::beam::{Beam, Goal, Rebased};
 use super::leaf::Slot;
 use super::node::Child;
-use super::shear::{Sheared, coordinate_error};
+use super::shear::{Sheared, coordinate_error, depth};
 use super::tree::Leaf;
 
 /// One ray's triangle test, and how far its search has narrowed. All lengths are depths.
@@ -58,7 +60,8 @@ impl Sieve {
             [f32x8::splat(simd, self.back_slope[0]), f32x8::splat(simd, self.back_slope[1])],
         );
         let (inset, error) = (sheared.inset(), sheared.error(self.delta));
-        Cover { lanes: inset.simd_ge(-error).to_bitmask() as u32 & leaf.lanes(), sheared, z, inset, error }
+        let lanes = inset.simd_ge(-error).to_bitmask() as u32 & leaf.lanes();
+        Cover { lanes, edges: sheared.edges, z, inset, error }
     }
 
     /// Holds a sure hit among the covering triangles, and has `judge` decide the doubtful ones. It returns a limit.
@@ -91,47 +94,34 @@ impl Sieve {
     #[inline(always)]
     fn depths<S: Simd>(&self, cover: &Cover<S>) -> (f32x8<S>, f32x8<S>) {
         let corners = [cover.z[0] * self.sign, cover.z[1] * self.sign, cover.z[2] * self.sign];
-        cover.sheared.depth(corners, cover.error, self.delta)
+        depth(cover.edges, corners, cover.error, self.delta)
     }
 
-    /// [`sift_in_turn`](Self::sift_in_turn) for streams: it branches only if a triangle is in doubt.
+    /// [`sift_in_turn`](Self::sift_in_turn) without a branch, for streams. Returns the lanes to be judged.
     #[inline(always)]
-    pub(super) fn sift<S: Simd>(
-        &mut self,
-        cover: &Cover<S>,
-        leaf: Child,
-        goal: Goal,
-        mut judge: impl FnMut(Slot) -> f32,
-    ) {
-        let simd = cover.inset.simd;
-        let (low, high) = self.depths(cover);
-        let open = low.simd_le(self.limit)
-            & high.simd_ge(self.near)
-            & mask32x8::from_bitmask(simd, cover.lanes.into());
+    pub(super) fn sift<S: Simd>(&mut self, cover: &Cover<S>, leaf: Child, goal: Goal) -> u32 {
+        let (simd, (low, high)) = (cover.inset.simd, self.depths(cover));
+        let (endless, open) =
+            (f32x8::splat(simd, f32::INFINITY), mask32x8::from_bitmask(simd, cover.lanes.into()));
         let sure = open
             & cover.inset.simd_gt(cover.error)
             & low.simd_gt(self.sure_near)
             & high.simd_lt(self.sure_far);
+        let ends = sure.select(high, endless);
 
-        // The sure hit that ends nearest is held, without a branch. Only what may lie before its end is in doubt.
-        let ends = sure.select(high, f32x8::splat(simd, f32::INFINITY));
+        // The sure hit that ends nearest is held. Only what may lie before its end is still in doubt.
         let end = ends.reduce_min();
         let winners = (sure & ends.simd_eq(end)).to_bitmask() as u32;
         let (winner, is_held) = (winners.trailing_zeros() % 8, winners != 0);
-        let mut doubtful =
-            (open & low.simd_le(end)).to_bitmask() as u32 & !(winners & winners.wrapping_neg());
-        let starts = sure.select(low, f32x8::splat(simd, self.sure_far)).to_array();
-        self.held = std::hint::select_unpredictable(is_held, Slot { leaf, lane: winner }, self.held);
-        self.sure_far = starts[winner as usize];
-        self.limit = lower(self.limit, end);
-        if goal == Goal::Any && is_held {
-            self.limit = f32::NEG_INFINITY;
-            return;
-        }
-        while doubtful != 0 {
-            self.limit = lower(self.limit, judge(Slot { leaf, lane: doubtful.trailing_zeros() }));
-            doubtful &= doubtful - 1;
-        }
+        self.held = select_unpredictable(is_held, Slot { leaf, lane: winner }, self.held);
+        self.sure_far = lower(self.sure_far, sure.select(low, endless).to_array()[winner as usize]);
+        let is_done = is_held & (goal == Goal::Any);
+        self.limit = lower(
+            self.limit,
+            f32::from_bits(select_unpredictable(is_done, f32::NEG_INFINITY.to_bits(), end.to_bits())),
+        );
+        (open & high.simd_ge(self.near) & low.simd_le(self.limit)).to_bitmask() as u32
+            & !(winners & winners.wrapping_neg())
     }
 }
 
@@ -143,8 +133,37 @@ fn lower(a: f32, b: f32) -> f32 {
 /// The triangles of a leaf that a ray's line may pass through.
 pub(super) struct Cover<S: Simd> {
     pub(super) lanes: u32,
-    sheared: Sheared<f32x8<S>>,
+    edges: [f32x8<S>; 3],
     z: [f32x8<S>; 3],
     inset: f32x8<S>,
     error: f32x8<S>,
+}
+
+/// A [`Cover`] in plain memory.
+#[repr(C, align(32))]
+pub(super) struct StowedCover {
+    rows: [[f32; 8]; 8],
+    lanes: u32,
+}
+
+impl<S: Simd> Cover<S> {
+    #[inline(always)]
+    pub(super) fn stow(&self) -> StowedCover {
+        let Self { lanes, edges: [a, b, c], z: [first, second, third], inset, error } = *self;
+        StowedCover { rows: [*a, *b, *c, *first, *second, *third, *inset, *error], lanes }
+    }
+}
+
+impl StowedCover {
+    #[inline(always)]
+    pub(super) fn unstow<S: Simd>(&self, simd: S) -> Cover<S> {
+        let row = |row: usize| f32x8::load_array_ref(simd, &self.rows[row]);
+        Cover {
+            lanes: self.lanes,
+            edges: [row(0), row(1), row(2)],
+            z: [row(3), row(4), row(5)],
+            inset: row(6),
+            error: row(7),
+        }
+    }
 }

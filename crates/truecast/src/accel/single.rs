@@ -62,6 +62,7 @@ fn walk<S: Simd>(
     } else {
         prepare(simd, tree, beam, goal, [1, 2, 0])
     };
+    let is_large = tree.outgrows_cache();
     let mut space = StackSpace::new();
     let mut stack = Stack::new(&mut space);
     let mut child = Child::ROOT;
@@ -76,6 +77,9 @@ fn walk<S: Simd>(
             } else if hits & (hits - 1) == 0 {
                 Child(node.children[hits.trailing_zeros() as usize % 8])
             } else {
+                if is_large {
+                    tree.prefetch_children(node, hits);
+                }
                 stack.descend(node, boxes.octant, entry, exit)
             };
         }

@@ -9,15 +9,21 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 
-use super::beam::{Goal, Rebased};
+use super::beam::{Goal, Rebased, axes_of};
 use super::flights::{Flights, RAYS};
+use super::leaf::Slot;
 use super::node::{Child, WIDTH};
 use super::rows::lanes_where;
+use super::sieve::StowedCover;
 use super::stack::{CAPACITY, far_to_near};
 use super::tile::{Judge, TILE, Tile};
 use super::tree::Tree;
 
-const IN_FLIGHT: usize = 32;
+/// One for each bit of a mask.
+const IN_FLIGHT: usize = u64::BITS as usize;
+
+/// Node steps to each leaf step: about their ratio along a ray, so that both loops are well filled.
+const NODE_STEPS: usize = 3;
 
 /// A power of two, so that masking stands in for bounds checks.
 const PLACES: usize = CAPACITY.next_power_of_two();
@@ -36,6 +42,7 @@ struct State {
     next: [u32; IN_FLIGHT],
     ray: [u32; IN_FLIGHT],
     len: [u32; IN_FLIGHT],
+    covers: [StowedCover; IN_FLIGHT],
     flights: Flights,
     piles: [Pile; IN_FLIGHT],
 }
@@ -63,6 +70,8 @@ impl Stream {
             state.flights.board(simd, &tree.frame, tile, number * TILE, goal);
         }
         state.next = [Child::END.0; IN_FLIGHT];
+        let mut doubtful = [0; IN_FLIGHT];
+        let prefetch = tree.outgrows_cache();
         let mut waiting = 0..tiles.len() * TILE;
         loop {
             let free = lanes_where(
@@ -71,7 +80,7 @@ impl Stream {
                 #[inline(always)]
                 |next| next.simd_eq(Child::END.0),
             );
-            if free == u64::MAX >> (64 - IN_FLIGHT) && waiting.is_empty() {
+            if free == u64::MAX && waiting.is_empty() {
                 break;
             }
             for (seat, ray) in Seats(free).zip(&mut waiting) {
@@ -79,16 +88,21 @@ impl Stream {
                 (state.piles[seat].children[0], state.piles[seat].entries[0]) =
                     (Child::END.0, f32::NEG_INFINITY);
                 state.len[seat] = 1;
-                state.visit_node(simd, tree, seat, Child::ROOT);
+                state.next[seat] = Child::ROOT.0;
             }
-            for _ in 0..2 {
-                for seat in Seats(lanes_where(
+            for _ in 0..NODE_STEPS {
+                let at_nodes = lanes_where(
                     simd,
                     &state.next,
                     #[inline(always)]
                     |next| next.simd_lt(1 << 31),
-                )) {
-                    state.visit_node(simd, tree, seat, Child(state.next[seat]));
+                );
+                for seat in Seats(at_nodes) {
+                    state.visit_node(simd, tree, seat);
+                }
+                // In a loop of its own, the pop finds its push stored already.
+                for seat in Seats(at_nodes) {
+                    state.pop(tree, seat, prefetch);
                 }
             }
 
@@ -98,26 +112,38 @@ impl Stream {
                 #[inline(always)]
                 |next| (next + 1).simd_gt(1 << 31),
             );
-            let mut covered = 0;
+            let (mut covered, mut shortened) = (0, 0);
             for seat in Seats(at_leaves) {
-                let sieve = state.flights.sieve(state.ray(seat));
-                covered |=
-                    u64::from(sieve.cover(simd, tree.leaf(Child(state.next[seat]))).lanes != 0) << seat;
+                let cover =
+                    state.flights.sieve(state.ray(seat)).cover(simd, tree.leaf(Child(state.next[seat])));
+                covered |= u64::from(cover.lanes != 0) << seat;
+                state.covers[seat] = cover.stow();
             }
             for seat in Seats(covered) {
-                let (ray, leaf) = (state.ray(seat), Child(state.next[seat]));
+                let ray = state.ray(seat);
                 let mut sieve = state.flights.sieve(ray);
-                let (cover, axes) = (sieve.cover(simd, tree.leaf(leaf)), sieve.axes);
-                sieve.sift(&cover, leaf, goal, |slot| {
-                    Rebased::verdict(&tree.frame, &tiles[ray / TILE].beam(ray % TILE), axes, judge(ray, slot))
-                });
+                let limit = sieve.limit;
+                doubtful[seat] = sieve.sift(&state.covers[seat].unstow(simd), Child(state.next[seat]), goal);
+                shortened |= u64::from(sieve.limit < limit) << seat;
                 state.flights.keep(ray, &sieve);
             }
-            for seat in Seats(covered) {
+            for seat in Seats(
+                covered
+                    & lanes_where(
+                        simd,
+                        &doubtful,
+                        #[inline(always)]
+                        |lanes| lanes.simd_ne(0),
+                    ),
+            ) {
+                state.consult(tree, tiles, seat, doubtful[seat], judge);
+                shortened |= 1 << seat;
+            }
+            for seat in Seats(shortened) {
                 state.drop_beyond_limit(simd, seat);
             }
             for seat in Seats(at_leaves) {
-                state.advance(tree, seat, state.len[seat] as usize);
+                state.pop(tree, seat, prefetch);
             }
         }
         for (number, tile) in tiles.iter_mut().enumerate() {
@@ -133,20 +159,32 @@ impl State {
     }
 
     #[inline(always)]
-    fn visit_node<S: Simd>(&mut self, simd: S, tree: &Tree, seat: usize, child: Child) {
-        let (ray, flights, node) = (self.ray(seat), &self.flights, tree.node(child));
+    fn visit_node<S: Simd>(&mut self, simd: S, tree: &Tree, seat: usize) {
+        let (ray, flights, node) = (self.ray(seat), &self.flights, tree.node(Child(self.next[seat])));
         let (entry, exit) = flights.box_test(ray).spans(simd, node, flights.near[ray], flights.limit[ray]);
         let (children, entry, keep) = far_to_near(node, flights.shift[ray], entry, exit);
-        let len = self.piles[seat].push(self.len[seat] as usize, children, entry, keep);
-        self.advance(tree, seat, len);
+        self.len[seat] = self.piles[seat].push(self.len[seat] as usize, children, entry, keep) as u32;
     }
 
-    /// Pops the next child from a pile of `len`.
+    /// Has the judge decide some `lanes` of a seat's leaf.
+    #[inline(never)]
+    fn consult(&mut self, tree: &Tree, tiles: &[Tile], seat: usize, lanes: u32, judge: Judge<'_>) {
+        let (ray, leaf) = (self.ray(seat), Child(self.next[seat]));
+        let beam = tiles[ray / TILE].beam(ray % TILE);
+        for lane in Seats(lanes.into()) {
+            let verdict = judge(ray, Slot { leaf, lane: lane as u32 });
+            let limit = &mut self.flights.limit[ray];
+            *limit = limit.min(Rebased::verdict(&tree.frame, &beam, axes_of(beam.direction), verdict));
+        }
+    }
+
     #[inline(always)]
-    fn advance(&mut self, tree: &Tree, seat: usize, len: usize) {
-        let top = len.wrapping_sub(1);
-        (self.next[seat], self.len[seat]) = (self.piles[seat].children[top % PLACES], top as u32);
-        tree.prefetch(Child(self.next[seat]));
+    fn pop(&mut self, tree: &Tree, seat: usize, prefetch: bool) {
+        self.len[seat] -= 1;
+        self.next[seat] = self.piles[seat].children[self.len[seat] as usize % PLACES];
+        if prefetch {
+            tree.prefetch(Child(self.next[seat]));
+        }
     }
 
     /// Thins a pile to what the ray can still reach, so that popping needs no test. The end mark always stays.

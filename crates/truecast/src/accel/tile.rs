@@ -97,8 +97,14 @@ impl Tile {
 impl Tree {
     /// Traces a tile as one packet if its beams run together, as [`trace`](Self::trace) would one by one.
     /// If they do not, it returns `false` and judges nothing.
-    pub(crate) fn trace_packet(&self, tile: &mut Tile, goal: Goal, judge: Judge<'_>) -> bool {
-        dispatch!(level(), simd => packet::trace(simd, self, tile, goal, judge))
+    pub(crate) fn trace_packet(
+        &self,
+        packet: &mut packet::Packet,
+        tile: &mut Tile,
+        goal: Goal,
+        judge: Judge<'_>,
+    ) -> bool {
+        dispatch!(level(), simd => packet::trace(simd, self, packet, tile, goal, judge))
     }
 
     /// Traces beams that have nothing in common, as [`trace`](Self::trace) would one by one.

@@ -74,6 +74,22 @@ impl Tree {
         Leaf { floats: unsafe { self.leaves.get_unchecked(start..end) }, count: child.count() }
     }
 
+    /// Whether prefetching saves more than it costs.
+    #[inline(always)]
+    pub(super) fn outgrows_cache(&self) -> bool {
+        const CACHED_BYTES: usize = 5 << 20;
+        size_of_val(self.leaves.as_slice()) > CACHED_BYTES
+    }
+
+    /// Starts to fetch the children with a bit in `lanes`.
+    #[inline(always)]
+    pub(super) fn prefetch_children(&self, node: &Node, mut lanes: u32) {
+        while lanes != 0 {
+            self.prefetch(Child(node.children[lanes.trailing_zeros() as usize % WIDTH]));
+            lanes &= lanes - 1;
+        }
+    }
+
     /// Starts to fetch a node or a leaf, without a branch. `Child::END` is harmless.
     #[inline(always)]
     pub(super) fn prefetch(&self, child: Child) {

@@ -17,6 +17,8 @@ pub(crate) trait Wide: Real {
     fn load(self, row: &[f64; TILE], start: usize) -> Self;
     fn load_f32(self, row: &[f32; TILE], start: usize) -> Self;
     fn store(self, row: &mut [f64; TILE], start: usize);
+    /// Transposes eight vectors into a record for each lane.
+    fn store_records(fields: [Self; 8], records: &mut [[f64; 8]; TILE], start: usize);
     fn bits(mask: Self::Mask) -> u64;
 
     #[inline(always)]
@@ -142,6 +144,21 @@ impl<S: Simd> Wide for Lanes<S> {
     #[inline(always)]
     fn store(self, row: &mut [f64; TILE], start: usize) {
         self.0.store_slice(&mut row[start & (TILE - Self::LANES)..][..Self::LANES]);
+    }
+
+    #[inline(always)]
+    fn store_records(mut fields: [Self; 8], records: &mut [[f64; 8]; TILE], start: usize) {
+        // Three perfect shuffles move the three bits of a field's number to the low end of each value's place.
+        for _ in 0..3 {
+            let before = fields;
+            for pair in 0..4 {
+                (fields[2 * pair].0, fields[2 * pair + 1].0) = before[pair].0.interleave(before[pair + 4].0);
+            }
+        }
+        let places = records[start & (TILE - Self::LANES)..][..Self::LANES].as_flattened_mut();
+        for (field, places) in fields.into_iter().zip(places.chunks_exact_mut(Self::LANES)) {
+            field.0.store_slice(places);
+        }
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Rays, segments and lines.
 
-use super::{MAX_COORDINATE, MIN_SIZE, Vec3, check_point, normalizing_power};
+use super::{MAX_COORDINATE, MIN_SIZE, Vec3, check_point, is_supported, normalizing_power};
 use crate::Error;
 
 /// A ray, a segment or a line, with the closed range of distances at which it can hit.
@@ -40,22 +40,20 @@ impl Departure {
 
 impl Ray {
     /// The ray from `origin` along any finite, non-zero `direction`, without end.
-    #[inline]
+    #[inline(always)]
     pub fn new(origin: impl Into<Vec3>, direction: impl Into<Vec3>) -> Result<Self, Error> {
-        let origin = check_point("the ray's origin", origin.into())?;
-        let direction = direction.into();
-        Ok(Self::unchecked(
-            origin,
-            if is_moderate(direction) { direction } else { moderated(direction)? },
-            false,
-        ))
+        let (origin, mut direction) = (origin.into(), direction.into());
+        if !(is_supported(origin) & is_moderate(direction)) {
+            direction = direction * rescaling(origin, direction)?;
+        }
+        Ok(Self::unchecked(origin, direction, false))
     }
 
     /// The segment between two points, ends included.
     ///
     /// Hits are decided on the points themselves rather than on their rounded difference, so nothing slips
     /// through the joints of a chain of segments.
-    #[inline]
+    #[inline(always)]
     pub fn segment(from: impl Into<Vec3>, to: impl Into<Vec3>) -> Result<Self, Error> {
         let from = check_point("the segment's start", from.into())?;
         let to = check_point("the segment's end", to.into())?;
@@ -162,10 +160,11 @@ pub(crate) fn is_moderate(direction: Vec3) -> bool {
     (MIN_SIZE..=MAX_COORDINATE).contains(&size)
 }
 
-/// The same direction at a size near 1. A power of two changes no bit, short of underflow in a component
-/// some 1e300 times smaller than the largest.
+/// The factor that takes a direction to a size near 1, or what is wrong with the ray. A power of two changes no
+/// bit, short of underflow in a component some 1e300 times smaller than the largest.
 #[cold]
-fn moderated(direction: Vec3) -> Result<Vec3, Error> {
+fn rescaling(origin: Vec3, direction: Vec3) -> Result<f64, Error> {
+    check_point("the ray's origin", origin)?;
     let what = "the ray's direction";
     if let Some(value) = direction.to_array().into_iter().find(|value| !value.is_finite()) {
         return Err(Error::Invalid { what, rule: "finite", value });
@@ -173,5 +172,5 @@ fn moderated(direction: Vec3) -> Result<Vec3, Error> {
     if direction == Vec3::ZERO {
         return Err(Error::ZeroDirection { what });
     }
-    Ok(direction * normalizing_power(direction.max_abs()))
+    Ok(normalizing_power(direction.max_abs()))
 }

@@ -33,15 +33,25 @@ impl Window {
     /// The least `t` in range, to rounding.
     #[inline(always)]
     pub(crate) fn near(&self) -> f64 {
-        if self.min == 0.0 { 0.0 } else { self.min / self.length }
+        if self.min == 0.0 {
+            0.0
+        } else {
+            parameter_at(self.min, self.line.direction.dot(self.line.direction))
+        }
     }
 
     /// The greatest `t` in range, to rounding.
     #[inline(always)]
     pub(crate) fn far(&self) -> f64 {
-        let far =
-            if self.max == f64::INFINITY { self.max } else { greater(self.max / self.length, f64::MIN) };
-        if self.line.end.is_some() { lesser(far, 1.0) } else { far }
+        let end = if self.line.end.is_some() { 1.0 } else { f64::INFINITY };
+        if self.max == f64::INFINITY {
+            end
+        } else {
+            lesser(
+                greater(parameter_at(self.max, self.line.direction.dot(self.line.direction)), f64::MIN),
+                end,
+            )
+        }
     }
 
     /// The range, up to `far`, along the same ray in some shape's space.
@@ -137,4 +147,11 @@ impl Window {
         let order = exact_sign!(excess(&self.line, witness, bound));
         if bound > 0.0 { order } else { order.reverse() }
     }
+}
+
+/// Kept out of line, or the optimiser would make every ray wait for the root and the division.
+#[cold]
+#[inline(never)]
+fn parameter_at(distance: f64, speed_squared: f64) -> f64 {
+    distance / speed_squared.sqrt()
 }

@@ -15,7 +15,7 @@ pub(super) const SERIAL_SUBTREE: usize = 1024;
 /// Cuts are tried where the two sides of a split overlap by this share of the whole tree's area.
 const OVERLAP_WORTH_CUTTING: f32 = 1e-5;
 
-/// Triangles that fit one leaf are split only if the halves have at most this share of its area.
+/// At high quality, triangles that fit one leaf are still split if the halves have at most this share of its area.
 const LEAF_SPLIT_GAIN: f32 = 0.7;
 
 pub(super) struct Builder<'a, S> {
@@ -68,7 +68,7 @@ impl<S: Simd> Builder<'_, S> {
         let simd = self.simd;
         // Halving from here on still ends within the cap, whatever the heuristic has done so far.
         let must_halve = depth + len.next_power_of_two().ilog2() as usize >= MAX_DEPTH;
-        if len <= WIDTH && (len == 1 || must_halve || self.quality == Quality::Fast) {
+        if len <= WIDTH && (len == 1 || must_halve || self.quality != Quality::High) {
             return None;
         }
         let (references, middles) = (&room[..len], &spread.middles);

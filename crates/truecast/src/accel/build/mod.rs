@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use super::frame::{Frame, Fuzz};
 use super::leaf::{ROWS, TAIL};
 use super::node::{Child, Node};
+use super::pages::prefer_huge_pages;
 use super::simd::level;
 use super::tree::Tree;
 use crate::math::{Bounds, Vec3};
@@ -67,6 +68,7 @@ impl Tree {
         });
         let mut nodes = filled(root.node_count().max(1), Node::EMPTY);
         let mut leaves = vec![0.0; root.slots() * ROWS + TAIL];
+        prefer_huge_pages(&mut leaves);
         let plot = Plot { nodes: &mut nodes, leaves: &mut leaves, first_node: 0, first_slot: 0 };
         let verbatim = emit(root, plot, &frame, corners);
         Self { frame, nodes, leaves, verbatim }
@@ -76,6 +78,7 @@ impl Tree {
 /// Touching fresh memory is a good part of a build, so threads share it.
 fn filled<T: Clone + Send>(len: usize, value: T) -> Vec<T> {
     let mut values = Vec::with_capacity(len);
+    prefer_huge_pages(values.spare_capacity_mut());
     if len <= RUN {
         values.resize(len, value);
     } else {

@@ -12,7 +12,7 @@ use super::grove::Grove;
 use super::probe::Probe;
 use super::resolve::Resolver;
 use super::{Crossing, Hit, HitList, RayArrays};
-use crate::accel::{Goal, Slot, Stream, TILE, TILES, Tile};
+use crate::accel::{Goal, Packet, Slot, Stream, TILE, TILES, Tile};
 use crate::scene::{Filter, Scene};
 
 /// The rays of one thread's job.
@@ -93,6 +93,7 @@ struct Workspace<Q> {
     tiles: Vec<Tile>,
     /// Only a ray that needed more than its held hit has one.
     questions: Vec<Option<Q>>,
+    packet: Box<Packet>,
     resolver: Box<Resolver>,
     /// Made when first needed, as it is large.
     stream: Option<Stream>,
@@ -159,6 +160,7 @@ impl Batch<'_> {
             tiles: vec![Tile::EMPTY; size.div_ceil(TILE)],
             questions: std::iter::repeat_with(|| None).take(size).collect(),
             resolver: Box::new(Resolver::NEW),
+            packet: Box::new(Packet::BLANK),
             stream: None,
         };
         let chunks = answers.par_chunks_mut(CHUNK).enumerate();
@@ -208,7 +210,7 @@ impl Batch<'_> {
         workspace: &mut Workspace<Q>,
         mut answers: Option<&mut [Q::Answer]>,
     ) {
-        let Workspace { tiles, questions, resolver, stream } = workspace;
+        let Workspace { tiles, questions, resolver, packet, stream } = workspace;
         let judge = |job: &mut Job, questions: &mut [Option<Q>], lane: usize, slot: Slot| {
             job.judged |= 1 << lane;
             let question = &mut questions[job.offset + lane];
@@ -242,7 +244,10 @@ impl Batch<'_> {
             let (tile, range) = (&mut tiles[count], start + offset..start + len.min(offset + TILE));
             let (is_plain, goal) = self.load(grove, range, &questions[offset..], tile);
             let mut job = Job { offset, is_plain, judged: 0 };
-            if grove.tree.trace_packet(tile, goal, &mut |lane, slot| judge(&mut job, questions, lane, slot)) {
+            if grove
+                .tree
+                .trace_packet(packet, tile, goal, &mut |lane, slot| judge(&mut job, questions, lane, slot))
+            {
                 finish(&job, tile, questions);
             } else {
                 stream_goal = if goal == Goal::Each { goal } else { stream_goal };

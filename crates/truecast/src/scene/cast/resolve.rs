@@ -5,9 +5,9 @@
 use super::Hit;
 use super::batch::Batch;
 use super::grove::Grove;
-use crate::accel::{Gathered, Slot, TILE, Tile, Wide, WideKernel, run_wide};
+use crate::accel::{Gathered, Slot, TILE, Tile, Wide, WideKernel, run_wide, vectorized};
 use crate::math::{Ray, Real, Reals, Vec3};
-use crate::scene::Scene;
+use crate::scene::{ObjectId, Scene};
 use crate::shape::triangle::{Plain, reals};
 use crate::shape::{ShapeHit, confine};
 
@@ -58,20 +58,17 @@ pub(super) struct Resolver {
     gathered: Gathered,
     /// Only used where the leaves do not hold the true corners.
     corners: [[Row; 3]; 3],
-    distance: Row,
-    point: [Row; 3],
-    normal: [Row; 3],
-    barycentrics: [Row; 2],
+    /// Per ray: distance, point, normal and the first barycentric, in the order that a `Hit` has them.
+    records: [[f64; 8]; TILE],
+    last_barycentric: Row,
 }
 
 impl Resolver {
     pub(super) const NEW: Self = Self {
         gathered: Gathered::NEW,
         corners: [[[0.0; TILE]; 3]; 3],
-        distance: [0.0; TILE],
-        point: [[0.0; TILE]; 3],
-        normal: [[0.0; TILE]; 3],
-        barycentrics: [[0.0; TILE]; 2],
+        records: [[0.0; 8]; TILE],
+        last_barycentric: [0.0; TILE],
     };
 
     /// Answers the rays of a tile that is in the world's space, and returns a bit for each that it could not.
@@ -91,26 +88,40 @@ impl Resolver {
             self.fetch_from_meshes(batch, grove, tile, holding);
         }
         let (hits, fronts) = run_wide(Test { resolver: self, grove, tile, holding });
-        let column = |[x, y, z]: &[Row; 3], lane: usize| Vec3::new(x[lane], y[lane], z[lane]);
         grove.with_labels(batch.filter.simple, |labels, shift| {
-            lanes(!holding & u64::MAX >> (TILE - answers.len())).for_each(|lane| answers[lane] = None);
-            for lane in lanes(holding) {
-                let id = self.gathered.ids[lane];
-                let (object, stamp) = labels[(id >> shift) as usize];
-                answers[lane] = Some(Hit {
-                    distance: self.distance[lane],
-                    point: column(&self.point, lane),
-                    normal: column(&self.normal, lane),
-                    barycentrics: [self.barycentrics[0][lane], self.barycentrics[1][lane]],
-                    object,
-                    triangle: Some(id & ((1 << shift) - 1)),
-                    front: fronts >> lane & 1 == 1,
-                    started_inside: false,
-                    stamp,
-                });
-            }
+            vectorized(
+                #[inline(always)]
+                || self.write(answers, holding, fronts, labels, shift),
+            );
         });
         holding & !hits
+    }
+
+    #[inline(always)]
+    fn write(
+        &self,
+        answers: &mut [Option<Hit>],
+        holding: u64,
+        fronts: u64,
+        labels: &[(ObjectId, u32)],
+        shift: u32,
+    ) {
+        lanes(!holding & u64::MAX >> (TILE - answers.len())).for_each(|lane| answers[lane] = None);
+        for lane in lanes(holding) {
+            let (id, [distance, x, y, z, nx, ny, nz, u]) = (self.gathered.ids[lane], self.records[lane]);
+            let (object, stamp) = labels[(id >> shift) as usize];
+            answers[lane] = Some(Hit {
+                distance,
+                point: Vec3::new(x, y, z),
+                normal: Vec3::new(nx, ny, nz),
+                barycentrics: [u, self.last_barycentric[lane]],
+                object,
+                triangle: Some(id & ((1 << shift) - 1)),
+                front: fronts >> lane & 1 == 1,
+                started_inside: false,
+                stamp,
+            });
+        }
     }
 
     fn fetch_from_meshes(&mut self, batch: &Batch<'_>, grove: &Grove<'_>, tile: &Tile, holding: u64) {
@@ -170,13 +181,10 @@ impl WideKernel for Test<'_> {
                 zero.load_rows(&tile.direction, start),
                 corners,
             );
-            resolved.distance.store(&mut rows.distance, start);
-            for axis in 0..3 {
-                resolved.point.0[axis].store(&mut rows.point[axis], start);
-                resolved.normal.0[axis].store(&mut rows.normal[axis], start);
-            }
-            resolved.plain.barycentrics[0].store(&mut rows.barycentrics[0], start);
-            resolved.plain.barycentrics[1].store(&mut rows.barycentrics[1], start);
+            let ([x, y, z], [nx, ny, nz], [u, v]) =
+                (resolved.point.0, resolved.normal.0, resolved.plain.barycentrics);
+            W::store_records([resolved.distance, x, y, z, nx, ny, nz, u], &mut rows.records, start);
+            v.store(&mut rows.last_barycentric, start);
             hits |= W::bits(resolved.plain.is_hit) << start;
             fronts |= W::bits(resolved.plain.is_front) << start;
         }
