@@ -93,9 +93,9 @@ impl Gathered {
 #[inline(always)]
 fn repeats(tile: &Tile) -> u32 {
     let repeat = |lane: usize| {
-        (tile.held(lane).is_some()
+        tile.held(lane).is_some()
             & (tile.held_leaf[lane] == tile.held_leaf[lane - 1])
-            & (tile.held_lane[lane] == tile.held_lane[lane - 1]))
+            & (tile.held_lane[lane] == tile.held_lane[lane - 1])
     };
     (1..TILE).map(|lane| u32::from(repeat(lane))).sum()
 }

@@ -76,6 +76,7 @@ impl<'a> Stack<'a> {
 
     /// Pushes the children of `node` for which `entry <= exit`, farthest first, without a branch.
     #[inline(always)]
+    #[allow(dead_code)]
     pub(super) fn push_ordered<S: Simd>(
         &mut self,
         node: &Node,
