@@ -153,9 +153,8 @@ pub(super) fn far_to_near<S: Simd>(
 /// Lane `i` of the result is lane `lanes[i] % 8` of `values`.
 #[inline(always)]
 fn permute<S: Simd>(values: u32x8<S>, lanes: u32x8<S>) -> u32x8<S> {
-    let simd = values.simd;
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = simd.level().as_avx2() {
+    if let Some(avx2) = values.simd.level().as_avx2() {
         fearless_simd::kernel!(
             #[inline(always)]
             fn across_halves(avx2: Avx2, values: [u32; 8], lanes: [u32; 8]) -> [u32; 8] {
@@ -164,7 +163,7 @@ fn permute<S: Simd>(values: u32x8<S>, lanes: u32x8<S>) -> u32x8<S> {
                 u32x8::simd_from(avx2, permuted).to_array()
             }
         );
-        return u32x8::load_array(simd, across_halves(avx2, values.to_array(), lanes.to_array()));
+        return u32x8::load_array(values.simd, across_halves(avx2, values.to_array(), lanes.to_array()));
     }
     let bytes = (lanes & 7) * 0x0404_0404 + 0x0302_0100;
     values.swizzle_dyn(bytes.to_bytes())
