@@ -37,10 +37,11 @@ fn sharing_a_tree_changes_no_bit() {
 #[test]
 fn no_box_culls_a_hit_under_any_transform() {
     for_seeds(30, |dice| {
-        let (offset, squash) = (dice.point(1.0) * dice.pick(&[0.0, 1e7]), dice.pick(&[1.0, 1.0, 1e-4, 1e-8]));
+        let (offset, squash) =
+            (dice.point(1.0) * dice.pick(&[0.0, 1e7, 1e13]), dice.pick(&[1.0, 1.0, 1e-4, 1e-8]));
         let (mut objects, mut pieces, mut targets) = (Vec::new(), Vec::new(), Vec::<Triangle>::new());
         for _ in 0..6 {
-            let pivot = dice.point(1.0) * dice.pick(&[0.0, 0.0, 1e5]);
+            let pivot = dice.point(1.0) * dice.pick(&[0.0, 0.0, 1e5, 1e12]);
             let soup = soups::mapped(&soups::any(dice, 8), |corner| corner + pivot);
             let transform = Transform::from_parts(offset, dice.rotation(), [1.0, squash, 1.0])
                 * dice.transform(2.0)
