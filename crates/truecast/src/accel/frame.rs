@@ -55,6 +55,11 @@ impl Frame {
     }
 
     #[inline(always)]
+    pub(super) fn round_all(&self, [a, b, c]: [Vec3; 3]) -> [[f32; 3]; 3] {
+        [self.round(a), self.round(b), self.round(c)]
+    }
+
+    #[inline(always)]
     pub(super) fn leave(&self, point: [f32; 3]) -> Vec3 {
         Vec3::from(point) * self.unit + self.center
     }

@@ -44,13 +44,14 @@ pub(super) fn ids(leaf: &[f32]) -> [u32; WIDTH] {
 }
 
 /// Writes one triangle into a leaf, given exactly its floats. Returns whether it can be read back exactly.
-#[inline]
+#[inline(always)]
 pub(super) fn write(leaf: &mut [f32], lane: usize, frame: &Frame, id: u32, corners: [Vec3; 3]) -> bool {
     let count = leaf.len() / ROWS;
     let mut exact = true;
     for (corner, position) in corners.into_iter().enumerate() {
         let rounded = frame.round(position);
-        exact &= frame.leave(rounded) == position;
+        let back = frame.leave(rounded);
+        exact &= (back.x == position.x) & (back.y == position.y) & (back.z == position.z);
         for axis in 0..3 {
             leaf[(3 * axis + corner) * count + lane] = rounded[axis];
         }

@@ -33,6 +33,6 @@ pub(crate) use packet::Packet;
 pub use simd::simd_level;
 pub(crate) use simd::{level, on_best_level, read_singly, vectorized};
 pub(crate) use stream::Stream;
-pub(crate) use tile::{TILE, TILES, Tile};
+pub(crate) use tile::{TILE, TILES, Tile, lanes};
 pub(crate) use tree::Tree;
 pub(crate) use wide::{Wide, WideKernel, run_wide};

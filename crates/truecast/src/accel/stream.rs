@@ -16,7 +16,7 @@ use super::node::{Child, WIDTH};
 use super::rows::lanes_where;
 use super::sieve::StowedCover;
 use super::stack::{CAPACITY, far_to_near};
-use super::tile::{Judge, TILE, Tile};
+use super::tile::{Judge, TILE, Tile, lanes};
 use super::tree::Tree;
 
 /// One for each bit of a mask.
@@ -83,7 +83,7 @@ impl Stream {
             if free == u64::MAX && waiting.is_empty() {
                 break;
             }
-            for (seat, ray) in Seats(free).zip(&mut waiting) {
+            for (seat, ray) in lanes(free).zip(&mut waiting) {
                 state.ray[seat] = ray as u32;
                 (state.piles[seat].children[0], state.piles[seat].entries[0]) =
                     (Child::END.0, f32::NEG_INFINITY);
@@ -97,11 +97,11 @@ impl Stream {
                     #[inline(always)]
                     |next| next.simd_lt(1 << 31),
                 );
-                for seat in Seats(at_nodes) {
+                for seat in lanes(at_nodes) {
                     state.visit_node(simd, tree, seat);
                 }
                 // In a loop of its own, the pop finds its push stored already.
-                for seat in Seats(at_nodes) {
+                for seat in lanes(at_nodes) {
                     state.pop(tree, seat, prefetch);
                 }
             }
@@ -113,13 +113,13 @@ impl Stream {
                 |next| (next + 1).simd_gt(1 << 31),
             );
             let (mut covered, mut shortened) = (0, 0);
-            for seat in Seats(at_leaves) {
+            for seat in lanes(at_leaves) {
                 let cover =
                     state.flights.sieve(state.ray(seat)).cover(simd, tree.leaf(Child(state.next[seat])));
                 covered |= u64::from(cover.lanes != 0) << seat;
                 state.covers[seat] = cover.stow();
             }
-            for seat in Seats(covered) {
+            for seat in lanes(covered) {
                 let ray = state.ray(seat);
                 let mut sieve = state.flights.sieve(ray);
                 let limit = sieve.limit;
@@ -127,7 +127,7 @@ impl Stream {
                 shortened |= u64::from(sieve.limit < limit) << seat;
                 state.flights.keep(ray, &sieve);
             }
-            for seat in Seats(
+            for seat in lanes(
                 covered
                     & lanes_where(
                         simd,
@@ -139,10 +139,10 @@ impl Stream {
                 state.consult(tree, tiles, seat, doubtful[seat], judge);
                 shortened |= 1 << seat;
             }
-            for seat in Seats(shortened) {
+            for seat in lanes(shortened) {
                 state.drop_beyond_limit(simd, seat);
             }
-            for seat in Seats(at_leaves) {
+            for seat in lanes(at_leaves) {
                 state.pop(tree, seat, prefetch);
             }
         }
@@ -166,12 +166,12 @@ impl State {
         self.len[seat] = self.piles[seat].push(self.len[seat] as usize, children, entry, keep) as u32;
     }
 
-    /// Has the judge decide some `lanes` of a seat's leaf.
+    /// Has the judge decide the `doubtful` lanes of a seat's leaf.
     #[inline(never)]
-    fn consult(&mut self, tree: &Tree, tiles: &[Tile], seat: usize, lanes: u32, judge: Judge<'_>) {
+    fn consult(&mut self, tree: &Tree, tiles: &[Tile], seat: usize, doubtful: u32, judge: Judge<'_>) {
         let (ray, leaf) = (self.ray(seat), Child(self.next[seat]));
         let beam = tiles[ray / TILE].beam(ray % TILE);
-        for lane in Seats(lanes.into()) {
+        for lane in lanes(doubtful.into()) {
             let verdict = judge(ray, Slot { leaf, lane: lane as u32 });
             let limit = &mut self.flights.limit[ray];
             *limit = limit.min(Rebased::verdict(&tree.frame, &beam, axes_of(beam.direction), verdict));
@@ -231,21 +231,5 @@ impl Pile {
         children.compress(keep).store_slice(&mut self.children[len % PLACES..][..WIDTH]);
         entries.compress(keep).store_slice(&mut self.entries[len % PLACES..][..WIDTH]);
         len + keep.to_bitmask().count_ones() as usize
-    }
-}
-
-/// The seats whose bits are set.
-struct Seats(u64);
-
-impl Iterator for Seats {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        (self.0 != 0).then(|| {
-            let seat = self.0.trailing_zeros() as usize % IN_FLIGHT;
-            self.0 &= self.0 - 1;
-            seat
-        })
     }
 }

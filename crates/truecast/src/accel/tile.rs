@@ -18,6 +18,19 @@ pub(crate) const TILE: usize = 64;
 /// Tiles in one stream, at most: enough to keep it full, and few enough to stay in the cache.
 pub(crate) const TILES: usize = 16;
 
+/// The places of the bits that are set, lowest first.
+#[inline(always)]
+pub(crate) fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % TILE)?;
+            bits &= bits - 1;
+            Some(lane)
+        },
+    )
+}
+
 /// Decides a triangle for the beam with the given number, as the judge of [`Tree::trace`] does.
 pub(crate) type Judge<'a> = &'a mut dyn FnMut(usize, Slot) -> f64;
 

@@ -8,16 +8,19 @@ use std::collections::HashMap;
 use super::ObjectId;
 use super::record::{Home, Record};
 use crate::accel::{Fuzz, Tree};
-use crate::math::{Bounds, Vec3, greater};
+use crate::math::{Bounds, Pose, Vec3, greater};
 use crate::shape::Mesh;
 
 /// Copies of a mesh are expanded into a shared tree up to this many triangles in all; beyond it they share
 /// the mesh's own tree, which is slower to search and far smaller.
 const MOST_COPIED_TRIANGLES: usize = 1 << 20;
 
-/// A tree's frame has 24 bits for the whole group. A member much smaller than the group, and away from its
-/// frame's centre, would blur into a few cells; this is the least ratio of its size to the group's.
-const LEAST_RELATIVE_SIZE: f64 = 1.0 / 4096.0;
+/// A tree's frame has 24 bits for the whole group, so the triangles of a fine, small member would blur
+/// together and all go to `f64`. This is the least ratio of their size to the group's.
+const FINEST_TRIANGLES: f64 = 1.0 / (1 << 18) as f64;
+
+/// A member with no more triangles than a few leaves hold does no harm however small it is.
+const HARMLESS_TRIANGLES: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
@@ -59,7 +62,11 @@ impl Group {
         let extent = |record: &Record| record.world_bounds().unwrap_or(Bounds::EMPTY);
         let size =
             chosen.iter().map(|record| extent(record)).fold(Bounds::EMPTY, Bounds::union).size().max_abs();
-        chosen.retain(|record| extent(record).size().max_abs() >= size * LEAST_RELATIVE_SIZE);
+        chosen.retain(|record| {
+            let count = record.triangle_count();
+            count <= HARMLESS_TRIANGLES
+                || extent(record).size().max_abs() / (count as f64).sqrt() >= size * FINEST_TRIANGLES
+        });
 
         // The largest go first where ids or triangles run out: they gain least from sharing.
         chosen.sort_by_key(|record| record.triangle_count());
@@ -93,14 +100,16 @@ impl Group {
                 fuzz.per_distance = greater(fuzz.per_distance, 4.0 * pose.drift());
             }
         }
-        let corners = |id: u32| -> [Vec3; 3] {
-            let (mesh, pose) = meshes[(id >> shift) as usize];
-            let corners = mesh.corners((id & ((1 << shift) - 1)) as usize);
-            if pose.is_identity() { corners } else { corners.map(|corner| pose.transform().point(corner)) }
-        };
         let quality = meshes.iter().map(|(mesh, _)| mesh.quality()).max().unwrap_or_default();
         Self {
-            tree: Tree::build(&ids, &corners, bounds, fuzz, quality),
+            tree: Tree::build(
+                &ids,
+                #[inline(always)]
+                |id| corners(&meshes, shift, id),
+                bounds,
+                fuzz,
+                quality,
+            ),
             shift,
             members: records.iter().map(|record| Some(record.id.slot() as u32)).collect(),
             labels: records.iter().map(|record| (record.id, record.stamp)).collect(),
@@ -118,6 +127,13 @@ impl Group {
     pub(crate) fn owner(&self, id: u32) -> Option<(usize, u32)> {
         Some((self.members[(id >> self.shift) as usize]? as usize, id & ((1 << self.shift) - 1)))
     }
+}
+
+#[inline(always)]
+fn corners(meshes: &[(&Mesh, &Pose)], shift: u32, id: u32) -> [Vec3; 3] {
+    let (mesh, pose) = meshes[(id >> shift) as usize];
+    let ([a, b, c], transform) = (mesh.corners((id & ((1 << shift) - 1)) as usize), pose.transform());
+    if pose.is_identity() { [a, b, c] } else { [transform.point(a), transform.point(b), transform.point(c)] }
 }
 
 fn shift_for(triangle_count: usize) -> u32 {

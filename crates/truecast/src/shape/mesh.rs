@@ -180,8 +180,14 @@ impl Mesh {
     #[cold]
     fn build_tree(&self) -> &Tree {
         let ids = 0..self.triangles().len() as u32;
-        let corners = |triangle: u32| self.corners(triangle as usize);
-        let tree = Tree::build(&[ids], &corners, self.0.bounds, Fuzz::default(), self.0.quality);
+        let tree = Tree::build(
+            &[ids],
+            #[inline(always)]
+            |triangle| self.corners(triangle as usize),
+            self.0.bounds,
+            Fuzz::default(),
+            self.0.quality,
+        );
         self.0.tree.get_or_init(|| tree)
     }
 

@@ -33,7 +33,7 @@ pub(crate) use line::{Anchor, Line};
 pub(crate) use measure::area_and_bounds;
 pub(crate) use meeting::Facing;
 pub use mesh::Mesh;
-pub(crate) use parameter::{Parameter, Witness};
+pub(crate) use parameter::{Locus, Parameter, Witness};
 pub use vertices::Vertices;
 pub(crate) use weld::Welder;
 pub(crate) use window::Window;

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use crate::Error;
-use crate::math::{Bounds, Vec3, is_supported};
+use crate::math::{Bounds, MAX_COORDINATE, Vec3, is_supported};
 
 /// Lists are checked in runs of this many, which threads share.
-pub(super) const RUN: usize = 1 << 14;
+pub(super) const RUN: usize = 1 << 12;
 
 /// Vertex positions in `f32` or `f64`, kept exactly. Made from a `Vec` of `[f32; 3]`, `[f64; 3]` or [`Vec3`].
 #[derive(Clone, Debug)]
@@ -42,23 +42,51 @@ impl Vertices {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        match (0..self.len())
-            .into_par_iter()
-            .with_min_len(RUN)
-            .find_first(|&vertex| !is_supported(self.get(vertex)))
-        {
-            Some(vertex) => Err(Error::BadVertex { vertex, value: self.get(vertex) }),
-            None => Ok(()),
-        }
+        let are_supported = match &self.0 {
+            Precision::Single(vertices) => are_supported(vertices.as_flattened()),
+            Precision::Double(vertices) => are_supported(vertices.as_flattened()),
+        };
+        let at_fault = if are_supported {
+            None
+        } else {
+            (0..self.len()).find(|&vertex| !is_supported(self.get(vertex)))
+        };
+        at_fault.map_or(Ok(()), |vertex| Err(Error::BadVertex { vertex, value: self.get(vertex) }))
     }
 
     /// The box around the vertices that `triangles` use. Files often share one list between meshes.
     pub(super) fn bounds_of(&self, triangles: &[[u32; 3]]) -> Bounds {
-        let of_run =
-            |run: &[[u32; 3]]| run.as_flattened().iter().map(|&vertex| self.get(vertex as usize)).collect();
+        let of_run = |run: &[[u32; 3]]| match &self.0 {
+            Precision::Single(vertices) => bounds_of_run(vertices, run, f32::INFINITY),
+            Precision::Double(vertices) => bounds_of_run(vertices, run, f64::INFINITY),
+        };
         let bounds = triangles.par_chunks(RUN).map(of_run).reduce(|| Bounds::EMPTY, Bounds::union);
         Bounds { min: bounds.min + Vec3::ZERO, max: bounds.max + Vec3::ZERO }
     }
+}
+
+fn are_supported<T: Copy + Into<f64> + Sync>(coordinates: &[T]) -> bool {
+    let is_valid =
+        |run: &[T]| run.iter().fold(true, |valid, &value| valid & (value.into().abs() <= MAX_COORDINATE));
+    coordinates.par_chunks(3 * RUN).all(is_valid)
+}
+
+fn bounds_of_run<T>(vertices: &[[T; 3]], triangles: &[[u32; 3]], endless: T) -> Bounds
+where
+    T: Copy + PartialOrd + std::ops::Neg<Output = T>,
+    Vec3: From<[T; 3]>,
+{
+    let lesser = |a: T, b: T| if a < b { a } else { b };
+    let greater = |a: T, b: T| if a > b { a } else { b };
+    let (mut min, mut max) = ([endless; 3], [-endless; 3]);
+    for &[a, b, c] in triangles {
+        let (a, b, c) = (&vertices[a as usize], &vertices[b as usize], &vertices[c as usize]);
+        for axis in 0..3 {
+            min[axis] = lesser(min[axis], lesser(lesser(a[axis], b[axis]), c[axis]));
+            max[axis] = greater(max[axis], greater(greater(a[axis], b[axis]), c[axis]));
+        }
+    }
+    Bounds { min: min.into(), max: max.into() }
 }
 
 impl From<Vec<[f32; 3]>> for Vertices {

@@ -10,7 +10,7 @@ use super::spatial::{Corners, Cut};
 use crate::accel::node::{MAX_DEPTH, WIDTH};
 
 /// Smaller subtrees are not worth handing to another thread.
-pub(super) const SERIAL_SUBTREE: usize = 1024;
+pub(super) const SERIAL_SUBTREE: usize = 256;
 
 /// Cuts are tried where the two sides of a split overlap by this share of the whole tree's area.
 const OVERLAP_WORTH_CUTTING: f32 = 1e-5;

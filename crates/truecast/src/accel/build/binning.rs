@@ -8,7 +8,7 @@ use super::extent::{Extent, Reference, Spread, middle_of};
 use crate::accel::node::WIDTH;
 
 /// Longer lists are halved for other threads. Halving at fixed places keeps the result the same on any pool.
-const SERIAL_REFERENCES: usize = 1 << 14;
+const SERIAL_REFERENCES: usize = 1 << 12;
 
 #[inline(always)]
 pub(super) fn leaves_for(count: u32) -> f32 {

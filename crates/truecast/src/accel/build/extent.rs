@@ -1,7 +1,7 @@
 //! Boxes as the builder handles them: one vector each.
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8};
 
 /// A box as minus its low corner in lanes 0 to 2 and its high corner in lanes 4 to 6, so that a union is
 /// one lane-wise maximum. Lanes 3 and 7 mean nothing.
@@ -97,9 +97,22 @@ impl Reference {
     }
 
     #[inline(always)]
+    pub(super) fn around<S: Simd>(simd: S, [a, b, c]: [[f32; 3]; 3], id: u32) -> Self {
+        let (low_bits, high_bits) = (f32::from(id as u16), f32::from((id >> 16) as u16));
+        let (a, b, c) = (padded(simd, a), padded(simd, b), padded(simd, c));
+        let spare = f32x8::load_array(simd, [0.0, 0.0, 0.0, low_bits, 0.0, 0.0, 0.0, high_bits]);
+        Self(Extent(((-a.min(b).min(c)).combine(a.max(b).max(c)) + spare).to_array()))
+    }
+
+    #[inline(always)]
     pub(super) fn id(&self) -> u32 {
         self.0.0[3] as u32 | (self.0.0[7] as u32) << 16
     }
+}
+
+#[inline(always)]
+fn padded<S: Simd>(simd: S, [x, y, z]: [f32; 3]) -> f32x4<S> {
+    f32x4::load_array(simd, [x, y, z, 0.0])
 }
 
 /// The box around some references, and the box around their doubled centres.

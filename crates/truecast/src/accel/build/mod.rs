@@ -38,14 +38,14 @@ pub enum Quality {
 }
 
 /// Triangles are measured in runs of this many, which threads share.
-const RUN: usize = 4096;
+const RUN: usize = 1024;
 
 impl Tree {
     /// Builds over the triangles with the given ids, at most [`MAX_TRIANGLES`](Self::MAX_TRIANGLES), whose
     /// corners all lie within `bounds`.
     pub(crate) fn build(
         ids: &[Range<u32>],
-        corners: &(impl Fn(u32) -> [Vec3; 3] + Sync),
+        corners: impl Fn(u32) -> [Vec3; 3] + Sync,
         bounds: Bounds,
         fuzz: Fuzz,
         quality: Quality,
@@ -55,13 +55,10 @@ impl Tree {
         if count == 0 {
             return Self { frame, nodes: vec![Node::EMPTY], leaves: vec![0.0; TAIL], verbatim: true };
         }
-        let rounded = |id| {
-            let [a, b, c] = corners(id);
-            [frame.round(a), frame.round(b), frame.round(c)]
-        };
+        let rounded = |id| frame.round_all(corners(id));
         let room = if quality == Quality::High { (count + count / 2).min(Child::MAX_SLOTS) } else { count };
         let mut references = filled(room, Reference(Extent::EMPTY));
-        let spread = measure(&mut references, ids, &rounded);
+        let spread = measure(&mut references, ids, &frame, &corners);
         let root = dispatch!(level(), simd => {
             let builder = Builder { simd, quality, root_area: spread.bounds.area(), corners: &rounded };
             builder.build(&mut references, count, &spread, 0)
@@ -70,7 +67,7 @@ impl Tree {
         let mut leaves = vec![0.0; root.slots() * ROWS + TAIL];
         prefer_huge_pages(&mut leaves);
         let plot = Plot { nodes: &mut nodes, leaves: &mut leaves, first_node: 0, first_slot: 0 };
-        let verbatim = emit(root, plot, &frame, corners);
+        let verbatim = emit(root, plot, &frame, &corners);
         Self { frame, nodes, leaves, verbatim }
     }
 }
@@ -91,7 +88,8 @@ fn filled<T: Clone + Send>(len: usize, value: T) -> Vec<T> {
 fn measure(
     mut references: &mut [Reference],
     ids: &[Range<u32>],
-    corners: &(impl Fn(u32) -> [[f32; 3]; 3] + Sync),
+    frame: &Frame,
+    corners: &(impl Fn(u32) -> [Vec3; 3] + Sync),
 ) -> Spread {
     let mut runs = Vec::new();
     for range in ids {
@@ -100,11 +98,12 @@ fn measure(
         references = rest;
     }
     let run = |(references, first_id): (&mut [Reference], u32)| {
-        for (offset, reference) in references.iter_mut().enumerate() {
-            let id = first_id + offset as u32;
-            *reference = Reference::new(Extent::of_triangle(corners(id)), id);
-        }
-        dispatch!(level(), simd => Spread::of(simd, references))
+        dispatch!(level(), simd => {
+            for (id, reference) in (first_id..).zip(references.iter_mut()) {
+                *reference = Reference::around(simd, frame.round_all(corners(id)), id);
+            }
+            Spread::of(simd, references)
+        })
     };
     runs.into_par_iter().map(run).reduce(|| Spread::EMPTY, Spread::union)
 }

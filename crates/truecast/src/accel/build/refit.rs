@@ -80,7 +80,7 @@ fn refit_leaf(floats: &mut [f32], frame: &Frame, corners: &impl Fn(u32) -> [Vec3
     let ids = leaf::ids(floats);
     ids.into_iter().take(floats.len() / ROWS).enumerate().fold((Extent::EMPTY, true), |all, (lane, id)| {
         let corners = corners(id);
-        let bounds = Extent::of_triangle(corners.map(|corner| frame.round(corner)));
+        let bounds = Extent::of_triangle(frame.round_all(corners));
         (all.0.union(bounds), all.1 & leaf::write(floats, lane, frame, id, corners))
     })
 }

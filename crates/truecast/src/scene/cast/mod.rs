@@ -3,6 +3,7 @@
 mod all;
 mod arrays;
 mod batch;
+mod chunk;
 mod first;
 mod grove;
 mod hit;

@@ -5,7 +5,7 @@
 use super::Hit;
 use super::batch::Batch;
 use super::grove::Grove;
-use crate::accel::{Gathered, Slot, TILE, Tile, Wide, WideKernel, run_wide, vectorized};
+use crate::accel::{Gathered, Slot, TILE, Tile, Wide, WideKernel, lanes, run_wide, vectorized};
 use crate::math::{Ray, Real, Reals, Vec3};
 use crate::scene::{ObjectId, Scene};
 use crate::shape::triangle::{Plain, reals};
@@ -138,15 +138,6 @@ impl Resolver {
             }
         }
     }
-}
-
-#[inline(always)]
-fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % TILE)?;
-        bits &= bits - 1;
-        Some(lane)
-    })
 }
 
 /// Gives a bit for each ray that plain `f64` decided, and one for each that hit a front face.
