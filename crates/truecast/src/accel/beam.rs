@@ -4,7 +4,7 @@
 //! *depth* along that axis. Inside the frame its numbers are then all small, however far away it starts.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, f64x2};
+use fearless_simd::{f32x4, f32x8, f64x2, f64x4};
 
 use super::frame::{Frame, ROUNDING_F32};
 use super::node::Node;
@@ -77,6 +77,15 @@ impl Rebased<f64> {
             in_order(&beam.direction, axes),
             beam.blur,
         )
+    }
+
+    /// The [`bracket`](Self::bracket)s of a beam's two ends, in one vector.
+    #[inline(always)]
+    pub(super) fn brackets<S: Simd>(&self, simd: S, beam: &Beam) -> f32x8<S> {
+        let ends = f64x4::load_array(simd, [beam.near, beam.near, beam.far, beam.far]);
+        let margins = f64x4::load_array(simd, [-1.0, 1.0, -1.0, 1.0]).mul_add(self.margin, self.origin_depth);
+        let depths = ends.mul_add(self.depth_per_t, margins);
+        depths.narrow(depths).max(-2.0).min(2.0)
     }
 
     /// The limit that a judge's verdict on a beam sets. Few rays need it, so the kernels do not keep `self`.

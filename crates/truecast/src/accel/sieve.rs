@@ -34,18 +34,24 @@ pub(super) struct Sieve {
 
 impl Sieve {
     #[inline(always)]
-    pub(super) fn new(ray: &Rebased<f64>, beam: &Beam, axes: [usize; 3], goal: Goal) -> Self {
-        let ([near, sure_near], [sure_far, limit]) = (ray.bracket(beam.near), ray.bracket(beam.far));
+    pub(super) fn new<S: Simd>(
+        simd: S,
+        ray: &Rebased<f64>,
+        beam: &Beam,
+        axes: [usize; 3],
+        goal: Goal,
+    ) -> Self {
+        let [near, sure_near, sure_far, limit, ..] = ray.brackets(simd, beam).to_array();
         Self {
             axes,
             base: [ray.base[0] as f32, ray.base[1] as f32],
             back_slope: [-ray.slope[0] as f32, -ray.slope[1] as f32],
             sign: ray.sign as f32,
             delta: coordinate_error(1.0, ray.fuzz as f32),
-            near: near as f32,
-            limit: limit as f32,
-            sure_near: sure_near as f32,
-            sure_far: if goal == Goal::Each { f32::NEG_INFINITY } else { sure_far as f32 },
+            near,
+            limit,
+            sure_near,
+            sure_far: if goal == Goal::Each { f32::NEG_INFINITY } else { sure_far },
             held: Slot::NONE,
         }
     }

@@ -104,5 +104,5 @@ fn walk<S: Simd>(
 #[inline(always)]
 fn prepare<S: Simd>(simd: S, tree: &Tree, beam: &Beam, goal: Goal, axes: [usize; 3]) -> (BoxTest, Sieve) {
     let ray = Rebased::of(&tree.frame, beam, axes);
-    (BoxTest::new(simd, &ray, beam, axes), Sieve::new(&ray, beam, axes, goal))
+    (BoxTest::new(simd, &ray, beam, axes), Sieve::new(simd, &ray, beam, axes, goal))
 }

@@ -4,6 +4,7 @@
 //! space, so an answer has the same bits whether or not objects share a tree.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::ObjectId;
 use super::record::{Home, Record};
@@ -24,13 +25,13 @@ const HARMLESS_TRIANGLES: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
-    pub(crate) tree: Tree,
+    pub(crate) tree: Arc<Tree>,
     /// A triangle's id is its member's number, shifted by this, plus its own number.
     pub(crate) shift: u32,
     /// Each member's slot in the scene, until it leaves. Its triangles stay behind, and are passed over.
     pub(crate) members: Vec<Option<u32>>,
     /// Each member's id and stamp, which hold while it is one. Batches read them here, closer together.
-    pub(crate) labels: Vec<(ObjectId, u32)>,
+    pub(crate) labels: Arc<[(ObjectId, u32)]>,
     pub(super) home: Home,
     pub(super) bounds: Bounds,
     pub(super) triangle_count: usize,
@@ -109,7 +110,8 @@ impl Group {
                 bounds,
                 fuzz,
                 quality,
-            ),
+            )
+            .into(),
             shift,
             members: records.iter().map(|record| Some(record.id.slot() as u32)).collect(),
             labels: records.iter().map(|record| (record.id, record.stamp)).collect(),

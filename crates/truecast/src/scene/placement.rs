@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::Scene;
+use super::cast::Shortcut;
 use super::group::Group;
 use super::record::Home;
 use crate::math::Bounds;
@@ -76,6 +77,7 @@ impl Scene {
             [(key, bounds)] => self.index.insert(key, bounds),
             _ => self.index.extend(&indexed),
         }
+        self.shortcut = Shortcut::of(self);
     }
 
     /// Follows a change of pose.
@@ -83,7 +85,7 @@ impl Scene {
     pub(super) fn resettle(&mut self, slot: usize) {
         let Some(record) = self.record_at(slot) else { return };
         match (record.home, record.can_be_hit().then(|| record.world_bounds())) {
-            (Home::Direct, Some(_)) => {}
+            (Home::Direct, Some(_)) => self.shortcut = Shortcut::of(self),
             (Home::Indexed, Some(Some(bounds))) => self.index.update(Entry::Object(slot).key(), bounds),
             _ => {
                 self.unsettle(slot);
@@ -94,6 +96,7 @@ impl Scene {
 
     /// Takes an object out of its home.
     pub(super) fn unsettle(&mut self, slot: usize) {
+        self.shortcut = None;
         let Some(record) = self.record_at(slot) else { return };
         let (home, triangle_count, enabled) = (record.home, record.triangle_count(), record.object.enabled);
         self.evict(Entry::Object(slot), home);

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::cast::Shortcut;
 use super::group::Group;
 use super::placement::Entry;
 use super::record::{Home, Record};
@@ -26,6 +27,8 @@ pub struct Scene {
     /// All else that can be hit.
     pub(super) index: Index,
     pub(super) triangle_count: usize,
+    /// Follows from the fields above, and is renewed whenever an object is placed, moved or hidden.
+    pub(super) shortcut: Option<Shortcut>,
 }
 
 impl Scene {
@@ -70,6 +73,7 @@ impl Scene {
     pub fn remove(&mut self, id: ObjectId) -> Result<Object, Error> {
         self.triangle_count -= self.record(id).ok_or(Error::NoSuchObject)?.triangle_count();
         self.unsettle(id.slot());
+        self.shortcut = Shortcut::of(self);
         self.free_slots.push(id.slot());
         self.records[id.slot()].take().map(|record| record.object).ok_or(Error::NoSuchObject)
     }
@@ -119,6 +123,7 @@ impl Scene {
         {
             group.hidden = group.hidden + usize::from(was_enabled) - usize::from(enabled);
         }
+        self.shortcut = Shortcut::of(self);
         Ok(())
     }
 

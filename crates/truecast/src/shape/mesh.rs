@@ -25,7 +25,7 @@ struct Data {
     quality: Quality,
     normals: Option<Attribute<3>>,
     uvs: Option<Attribute<2>>,
-    tree: OnceLock<Tree>,
+    tree: OnceLock<Arc<Tree>>,
     has_no_boundary: OnceLock<bool>,
 }
 
@@ -105,7 +105,8 @@ impl Mesh {
         let data = Arc::make_mut(&mut self.0);
         (data.bounds, data.has_no_boundary) = (checked.bounds_of(&data.triangles), OnceLock::new());
         if let Some(tree) = data.tree.get_mut() {
-            tree.refit(data.bounds, &|triangle| corners(&checked, data.triangles[triangle as usize]));
+            Arc::make_mut(tree)
+                .refit(data.bounds, &|triangle| corners(&checked, data.triangles[triangle as usize]));
         }
         data.vertices = checked;
     }
@@ -172,13 +173,13 @@ impl Mesh {
     }
 
     #[inline(always)]
-    pub(crate) fn tree(&self) -> &Tree {
+    pub(crate) fn tree(&self) -> &Arc<Tree> {
         self.0.tree.get().unwrap_or_else(|| self.build_tree())
     }
 
     /// Builds outside the lock: a rayon thread that waited there could be holding up the build's own jobs.
     #[cold]
-    fn build_tree(&self) -> &Tree {
+    fn build_tree(&self) -> &Arc<Tree> {
         let ids = 0..self.triangles().len() as u32;
         let tree = Tree::build(
             &[ids],
@@ -188,7 +189,7 @@ impl Mesh {
             Fuzz::default(),
             self.0.quality,
         );
-        self.0.tree.get_or_init(|| tree)
+        self.0.tree.get_or_init(|| tree.into())
     }
 
     pub(crate) fn has_no_boundary(&self) -> bool {
@@ -210,7 +211,7 @@ impl Mesh {
             + size_of_val(triangles.as_slice())
             + normals.as_ref().map_or(0, Attribute::memory_bytes)
             + uvs.as_ref().map_or(0, Attribute::memory_bytes)
-            + tree.get().map_or(0, Tree::memory_bytes)
+            + tree.get().map_or(0, |tree| tree.memory_bytes())
     }
 }
 

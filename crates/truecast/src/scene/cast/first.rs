@@ -3,13 +3,12 @@
 use super::Hit;
 use super::grove::Grove;
 use super::probe::{Found, Probe, Sink};
-use super::resolve::resolve_one;
-use crate::accel::{Beam, Goal, Simd, Slot, on_best_level, read_singly};
+use crate::accel::Goal;
 use crate::math::{Ray, Vec3};
 use crate::scene::placement::Entry;
 use crate::scene::record::Record;
 use crate::scene::{Filter, Scene};
-use crate::shape::{Encounter, Window};
+use crate::shape::Encounter;
 
 impl Scene {
     /// The first hit along a ray. Shapes are closed sets, so touching counts.
@@ -17,66 +16,23 @@ impl Scene {
     /// Of hits at exactly the same distance it is the one of highest priority, then on the object added
     /// first, then on the lowest triangle. It allocates nothing.
     pub fn cast(&self, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
-        on_best_level!(simd => {
-            match self.sole_grove(filter).filter(|grove| grove.is_untransformed() && ray.departure().is_none()) {
-                Some(grove) => self.cast_in(simd, grove, ray, filter),
-                None => self.cast_anywhere(ray, filter),
-            }
-        })
-    }
-
-    #[inline(never)]
-    fn cast_anywhere(&self, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
-        Probe::with(self, ray, filter, |probe| Nearest::ask(probe).answer())
-    }
-
-    /// The commonest case, kept lean: one tree, no transform, and a sure hit or none.
-    #[inline(always)]
-    fn cast_in<S: Simd>(&self, simd: S, grove: Grove<'_>, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
-        let window = Window::of(&ray.read_by(read_singly));
-        let (beam, mut judged) = (window.beam(&window.line, window.far(), 0.0), None);
-        let judge = |slot| self.judge(ray, filter, slot, &mut judged);
-        let held = grove.tree.trace_on(simd, &beam, grove.goal::<Nearest>(false), judge);
-        if held.is_some() {
-            if judged.is_none()
-                && let Some(hit) = resolve_one(self, &grove, filter.simple, &ray.read_by(read_singly), held)
-            {
-                return Some(hit);
-            }
-            self.judge(ray, filter, held, &mut judged);
-        }
-        judged.as_ref()?.answer()
-    }
-
-    /// It takes only what the caller has in memory anyway, so that the usual ray stays in registers.
-    #[cold]
-    #[inline(never)]
-    fn judge(
-        &self,
-        ray: &Ray,
-        filter: &Filter<'_>,
-        slot: Slot,
-        nearest: &mut Option<Nearest>,
-    ) -> (Beam, f64) {
-        Probe::with(self, ray, filter, |probe| {
-            let nearest = nearest.get_or_insert_with(|| Nearest::new(probe));
-            let far = self.sole_grove(filter).map_or(nearest.far, |grove| grove.judge(probe, slot, nearest));
-            (probe.world_beam(nearest), far)
-        })
-    }
-
-    /// The one tree that a search with this filter comes down to, if it does.
-    #[inline(always)]
-    pub(super) fn sole_grove(&self, filter: &Filter<'_>) -> Option<Grove<'_>> {
-        match self.direct[..] {
-            [entry] if self.index.is_empty() && !filter.solid => Grove::of(self, entry, filter),
-            _ => None,
+        match self.shortcut_for(ray, filter) {
+            Some(shortcut) => shortcut.first(self, ray),
+            None => self.ask::<Nearest>(ray, filter),
         }
     }
 
     /// Whether a ray hits anything: the same verdict as [`cast`](Self::cast) gives, sooner.
     pub fn cast_any(&self, ray: &Ray, filter: &Filter<'_>) -> bool {
-        Probe::with(self, ray, filter, |probe| Any::ask(probe).answer())
+        match self.shortcut_for(ray, filter) {
+            Some(shortcut) => shortcut.any(self, ray),
+            None => self.ask::<Any>(ray, filter),
+        }
+    }
+
+    #[inline(never)]
+    fn ask<Q: Question>(&self, ray: &Ray, filter: &Filter<'_>) -> Q::Answer {
+        Probe::with(self, ray, filter, |probe| Q::ask(probe).answer())
     }
 
     /// About how many nodes, leaves and objects a [`cast`](Self::cast) visits, to show where a scene is slow.

@@ -10,8 +10,10 @@ mod hit;
 mod inside;
 mod probe;
 mod resolve;
+mod shortcut;
 mod spawn;
 
 pub use all::{Crossing, CrossingKind, HitList};
 pub use arrays::{RayArrays, Scalar};
 pub use hit::Hit;
+pub(super) use shortcut::Shortcut;

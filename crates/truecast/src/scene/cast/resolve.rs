@@ -7,9 +7,9 @@ use super::batch::Batch;
 use super::grove::Grove;
 use crate::accel::{Gathered, Slot, TILE, Tile, Wide, WideKernel, lanes, run_wide, vectorized};
 use crate::math::{Ray, Real, Reals, Vec3};
-use crate::scene::{ObjectId, Scene};
+use crate::scene::ObjectId;
+use crate::shape::confine;
 use crate::shape::triangle::{Plain, reals};
-use crate::shape::{ShapeHit, confine};
 
 struct Resolved<R: Real> {
     plain: Plain<R>,
@@ -31,23 +31,27 @@ impl<R: Real> Resolved<R> {
     }
 }
 
-/// `None` if plain `f64` is not enough.
+/// The hit on a triangle of the object with the given id and stamp, or `None` if plain `f64` is not enough.
 #[inline(always)]
 pub(super) fn resolve_one(
-    scene: &Scene,
-    grove: &Grove<'_>,
-    simple: bool,
     ray: &Ray,
-    held: Slot,
+    corners: &[Vec3; 3],
+    (object, stamp): (ObjectId, u32),
+    triangle: u32,
 ) -> Option<Hit> {
-    let (record, triangle) = grove.owner_of(scene, held)?;
-    let corners = reals(&grove.corners(held, record, triangle, simple));
     let Resolved { plain, distance, point, normal } =
-        Resolved::new(ray.origin().into(), ray.direction().into(), corners);
-    let (point, normal, barycentrics) = (point.0.into(), normal.0.into(), plain.barycentrics);
-    let hit =
-        ShapeHit { distance, point, normal, front: plain.is_front, triangle: Some(triangle), barycentrics };
-    plain.is_hit.then(|| Hit::new(hit, record, simple))
+        Resolved::new(ray.origin().into(), ray.direction().into(), reals(corners));
+    plain.is_hit.then(|| Hit {
+        distance,
+        point: point.0.into(),
+        normal: normal.0.into(),
+        barycentrics: plain.barycentrics,
+        object,
+        triangle: Some(triangle),
+        front: plain.is_front,
+        started_inside: false,
+        stamp,
+    })
 }
 
 type Row = [f64; TILE];
