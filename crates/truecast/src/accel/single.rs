@@ -80,7 +80,25 @@ fn walk<S: Simd>(
                 if is_large {
                     tree.prefetch_children(node, hits);
                 }
-                stack.descend(node, boxes.octant, entry, exit)
+                let others = hits & (hits - 1);
+                if others & (others - 1) == 0 {
+                    // Two children are ordered sooner by comparing them than by the node's table.
+                    let entries = entry.to_array();
+                    let at = |lanes: u32| {
+                        let lane = lanes.trailing_zeros() as usize % 8;
+                        (Child(node.children[lane]), entries[lane])
+                    };
+                    let (first, second) = (at(hits), at(others));
+                    if first.1 <= second.1 {
+                        stack.push(second.0, second.1);
+                        first.0
+                    } else {
+                        stack.push(first.0, first.1);
+                        second.0
+                    }
+                } else {
+                    stack.descend(node, boxes.octant, entry, exit)
+                }
             };
         }
         if child == Child::END {

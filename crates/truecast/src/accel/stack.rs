@@ -63,6 +63,15 @@ impl<'a> Stack<'a> {
         unsafe { (Child(*children.add(self.len)), *entries.add(self.len)) }
     }
 
+    #[inline(always)]
+    pub(super) fn push(&mut self, child: Child, entry: f32) {
+        debug_assert!(self.len < CAPACITY);
+        let (children, entries) = self.space.rows();
+        // SAFETY: `len` is at most `CAPACITY - WIDTH`.
+        unsafe { (*children.add(self.len), *entries.add(self.len)) = (child.0, entry) };
+        self.len += 1;
+    }
+
     /// Pops the nearest child that the ray enters by `limit`, or the end mark.
     #[inline(always)]
     pub(super) fn pop_within(&mut self, limit: f32) -> Child {

@@ -96,7 +96,13 @@ impl Tree {
         let node = self.nodes.as_ptr().wrapping_add(child.index()).cast::<u8>();
         let leaf = self.leaves.as_ptr().wrapping_add(child.first() * ROWS).cast::<u8>();
         let start = std::hint::select_unpredictable(child.is_node(), node, leaf);
-        for offset in [0, 64, 128, 192, 255] {
+        let size = std::hint::select_unpredictable(
+            child.is_node(),
+            size_of::<Node>(),
+            child.count() * ROWS * size_of::<f32>(),
+        );
+        // A full leaf can lie across six cache lines.
+        for offset in [0, 64, 128, 192.min(size - 1), 256.min(size - 1), size - 1] {
             prefetch(start.wrapping_add(offset));
         }
     }
