@@ -74,10 +74,10 @@ impl<S: Simd> Builder<'_, S> {
         let (references, middles) = (&room[..len], &spread.middles);
         let split = if must_halve {
             None
-        } else if len <= 16 || (len <= 256 && self.quality == Quality::Fast) {
-            Split::find::<S, 4>(simd, references, middles)
-        } else if len <= 128 || self.quality == Quality::Fast {
+        } else if len <= 16 {
             Split::find::<S, 8>(simd, references, middles)
+        } else if len <= 128 {
+            Split::find::<S, 16>(simd, references, middles)
         } else {
             Split::find::<S, 32>(simd, references, middles)
         };
@@ -107,7 +107,10 @@ impl<S: Simd> Builder<'_, S> {
             || Cut::find(self.simd, references, &spread.bounds, spare, self.corners),
         );
         let cut = cut.filter(|cut| cut.cost < split.cost)?;
-        let counts = cut.apply(room, len, self.corners)?;
+        let counts = self.simd.vectorize(
+            #[inline(always)]
+            || cut.apply(self.simd, room, len, self.corners),
+        )?;
         Some(self.measured(room, cut.axis, counts))
     }
 

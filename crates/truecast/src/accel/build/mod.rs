@@ -5,6 +5,7 @@ mod binning;
 mod collapse;
 mod emit;
 mod extent;
+mod morton;
 mod refit;
 mod spatial;
 
@@ -59,9 +60,16 @@ impl Tree {
         let room = if quality == Quality::High { (count + count / 2).min(Child::MAX_SLOTS) } else { count };
         let mut references = filled(room, Reference(Extent::EMPTY));
         let spread = measure(&mut references, ids, &frame, &corners);
+        let mut codes = Vec::new();
+        if quality == Quality::Fast {
+            (references, codes) = morton::sorted(&references, &spread);
+        }
         let root = dispatch!(level(), simd => {
             let builder = Builder { simd, quality, root_area: spread.bounds.area(), corners: &rounded };
-            builder.build(&mut references, count, &spread, 0)
+            match quality {
+                Quality::Fast => builder.build_sorted(&mut references, &codes, 0),
+                _ => builder.build(&mut references, count, &spread, 0),
+            }
         });
         let mut nodes = filled(root.node_count().max(1), Node::EMPTY);
         let mut leaves = vec![0.0; root.slots() * ROWS + TAIL];

@@ -1,6 +1,7 @@
 //! Splits that cut through triangles, so that long thin ones stop inflating boxes (Stich, Friedrich and
 //! Dietrich, "Spatial Splits in Bounding Volume Hierarchies", 2009).
 
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use super::binning::{cheapest_plane, leaves_for};
@@ -21,29 +22,46 @@ pub(super) struct Cut {
     counts: [u32; 2],
 }
 
-/// The parts of `whole`, a box around part of `triangle`, below and above a plane. Either may be empty.
-///
-/// A point on an edge is off by under `8 u` of the corners' magnitude, and the true corners are up to `u`
-/// from these, so each part is grown by `16 u` of it.
-#[inline(always)]
-fn clip(triangle: &[[f32; 3]; 3], whole: Extent, axis: usize, plane: f32) -> [Extent; 2] {
-    let mut parts = [Extent::EMPTY; 2];
-    for (from, to) in [(triangle[0], triangle[1]), (triangle[1], triangle[2]), (triangle[2], triangle[0])] {
-        let side = usize::from(from[axis] > plane);
-        parts[side] = parts[side].union(Extent::of_point(from));
-        if (from[axis] > plane) != (to[axis] > plane) {
-            let share = (plane - from[axis]) / (to[axis] - from[axis]);
-            let crossing = Extent::of_point([0, 1, 2].map(|at| from[at] + (to[at] - from[at]) * share));
-            parts = [parts[0].union(crossing), parts[1].union(crossing)];
-        }
+/// A triangle that is to be cut, with each corner as a box of no size.
+struct Cuttable<S: Simd> {
+    corners: [[f32; 3]; 3],
+    points: [f32x8<S>; 3],
+    /// A point on an edge is off by under `8 u` of the corners' magnitude, and the true corners are up to `u`
+    /// from these, so each part is grown by `16 u` of it.
+    growth: f32x8<S>,
+}
+
+impl<S: Simd> Cuttable<S> {
+    #[inline(always)]
+    fn new(simd: S, corners: [[f32; 3]; 3]) -> Self {
+        let point = |corner: usize| Extent::of_point(corners[corner]).load(simd);
+        let [a, b, c] = [point(0), point(1), point(2)];
+        Self { corners, points: [a, b, c], growth: a.abs().max(b.abs()).max(c.abs()) * (16.0 * ROUNDING_F32) }
     }
-    let all = Extent::of_triangle(*triangle).0;
-    let grown = |part: Extent| {
-        Extent(std::array::from_fn(|lane| {
-            part.0[lane] + all[lane].abs().max(all[lane ^ 4].abs()) * (16.0 * ROUNDING_F32)
-        }))
-    };
-    [grown(parts[0]).intersection(whole), grown(parts[1]).intersection(whole)]
+
+    /// The parts of `whole`, a box around some of the triangle, below and above a plane. Either may be empty.
+    #[inline(always)]
+    fn clip(&self, whole: Extent, axis: usize, plane: f32) -> [Extent; 2] {
+        let simd = self.growth.simd;
+        let (mut below, mut above) = (Extent::EMPTY.load(simd), Extent::EMPTY.load(simd));
+        for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+            let (start, end, point) = (self.corners[from][axis], self.corners[to][axis], self.points[from]);
+            if start > plane {
+                above = above.max(point);
+            } else {
+                below = below.max(point);
+            }
+            if (start > plane) != (end > plane) {
+                let crossing = point + (self.points[to] - point) * ((plane - start) / (end - start));
+                (below, above) = (below.max(crossing), above.max(crossing));
+            }
+        }
+        let whole = whole.load(simd);
+        [
+            Extent((below + self.growth).min(whole).to_array()),
+            Extent((above + self.growth).min(whole).to_array()),
+        ]
+    }
 }
 
 impl Cut {
@@ -66,9 +84,9 @@ impl Cut {
                 let (first, last) = (bin_of(reference.0.low()[axis]), bin_of(reference.0.high()[axis]));
                 let mut rest = reference.0;
                 if first < last {
-                    let triangle = corners(reference.id());
+                    let triangle = Cuttable::new(simd, corners(reference.id()));
                     for (bin, extent) in boxes.iter_mut().enumerate().take(last).skip(first) {
-                        let [below, above] = clip(&triangle, rest, axis, plane_below(bin + 1));
+                        let [below, above] = triangle.clip(rest, axis, plane_below(bin + 1));
                         (*extent, rest) = (extent.union(below), above);
                     }
                 }
@@ -90,8 +108,10 @@ impl Cut {
 
     /// Rewrites the first `len` references as those below the cut, then those above, and returns both counts.
     /// If a side would be empty, or `room` too short, nothing changes.
-    pub(super) fn apply(
+    #[inline(always)]
+    pub(super) fn apply<S: Simd>(
         &self,
+        simd: S,
         room: &mut [Reference],
         len: usize,
         corners: Corners<'_>,
@@ -111,7 +131,7 @@ impl Cut {
                 sides[1].push(reference);
             } else {
                 let changes = [growth(0, whole) - saving(1), growth(1, whole) - saving(0)];
-                let parts = clip(&corners(reference.id()), whole, self.axis, self.plane);
+                let parts = Cuttable::new(simd, corners(reference.id())).clip(whole, self.axis, self.plane);
                 if changes[0].min(changes[1]) < 0.0 || parts.iter().all(Extent::is_empty) {
                     sides[usize::from(changes[1] < changes[0])].push(reference);
                 } else {
