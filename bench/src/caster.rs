@@ -10,6 +10,9 @@ pub struct Still {
     scene: Scene,
     /// Each object, with its number of triangles.
     objects: Vec<(ObjectId, usize)>,
+    /// The answers of the last run, by how it was made.
+    last: Calls,
+    singles: Vec<Option<(ObjectId, Answer)>>,
     hits: Vec<Option<Hit>>,
     blocked: Vec<bool>,
 }
@@ -26,22 +29,32 @@ impl Still {
             model.pieces.iter().map(|piece| Object::new("", crate::mesh(piece).with_quality(quality)));
         let ids = scene.add_all(objects).expect("the model is valid");
         let objects = ids.into_iter().zip(model.pieces.iter().map(|piece| piece.indices.len())).collect();
-        Self { scene, objects, hits: Vec::new(), blocked: Vec::new() }
+        Self {
+            scene,
+            objects,
+            last: Calls::Single,
+            singles: Vec::new(),
+            hits: Vec::new(),
+            blocked: Vec::new(),
+        }
     }
 }
 
-pub fn cast_singly(scene: &Scene, rays: Rays, hits: &mut Vec<Option<Hit>>) {
+/// Keeps what the rivals keep of each hit, in the same form. Its triangle counts within its object.
+pub fn cast_singly(scene: &Scene, rays: Rays, hits: &mut Vec<Option<(ObjectId, Answer)>>) {
     let filter = Filter::new();
     hits.clear();
     hits.extend(rays.iter().map(|(origin, direction)| {
-        scene.cast(&Ray::new(origin, direction).expect("the rays are valid"), &filter)
+        let hit = scene.cast(&Ray::new(origin, direction).expect("the rays are valid"), &filter);
+        hit.as_ref().map(|hit| (hit.object, crate::answer(hit)))
     }));
 }
 
 impl Caster for Still {
     fn first(&mut self, rays: Rays, calls: Calls) {
+        self.last = calls;
         match calls {
-            Calls::Single => cast_singly(&self.scene, rays, &mut self.hits),
+            Calls::Single => cast_singly(&self.scene, rays, &mut self.singles),
             Calls::Batch => {
                 let rays = RayArrays::new(rays.origins.get(), rays.aims.get()).expect("the rays are valid");
                 self.scene.cast_batch(&rays, &Filter::new(), &mut self.hits);
@@ -62,8 +75,20 @@ impl Caster for Still {
             first_triangles.insert(id, next as u32);
             next += count;
         }
-        let convert = |hit: &Hit| crate::answer(hit, first_triangles[&hit.object]);
-        self.hits.iter().map(|hit| hit.as_ref().map_or(Answer::MISS, convert)).collect()
+        let in_model = |hit: Option<(ObjectId, Answer)>| {
+            hit.map_or(Answer::MISS, |(object, answer)| Answer {
+                triangle: first_triangles[&object] + answer.triangle,
+                ..answer
+            })
+        };
+        match self.last {
+            Calls::Single => self.singles.iter().copied().map(in_model).collect(),
+            Calls::Batch => self
+                .hits
+                .iter()
+                .map(|hit| in_model(hit.map(|hit| (hit.object, crate::answer(&hit)))))
+                .collect(),
+        }
     }
 
     fn blocked(&self) -> &[bool] {

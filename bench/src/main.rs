@@ -60,11 +60,10 @@ fn narrow(vector: Vec3) -> [f32; 3] {
     vector.to_array().map(|x| x as f32)
 }
 
-/// `first_triangle` is the number, in the whole model, of the first triangle of the object that was hit.
-fn answer(hit: &Hit, first_triangle: u32) -> Answer {
+fn answer(hit: &Hit) -> Answer {
     Answer {
         distance: hit.distance as f32,
-        triangle: first_triangle + hit.triangle.unwrap_or(0),
+        triangle: hit.triangle.unwrap_or(0),
         barycentrics: hit.barycentrics.map(|weight| weight as f32),
         normal: narrow(hit.normal),
     }

@@ -2,14 +2,14 @@
 
 use contest::{Answer, Pose, Rays};
 use harness::{Index, Model, Swarm};
-use truecast::{Hit, IndexKind, Object, ObjectId, Quat, Scene, Shape, Transform, Vec3};
+use truecast::{IndexKind, Object, ObjectId, Quat, Scene, Shape, Transform, Vec3};
 
 use crate::caster::cast_singly;
 
 pub struct Instances {
     scene: Scene,
     ids: Vec<ObjectId>,
-    hits: Vec<Option<Hit>>,
+    hits: Vec<Option<(ObjectId, Answer)>>,
     turns: bool,
 }
 
@@ -54,6 +54,6 @@ impl Swarm for Instances {
     }
 
     fn answers(&self) -> Vec<Answer> {
-        self.hits.iter().map(|hit| hit.as_ref().map_or(Answer::MISS, |hit| crate::answer(hit, 0))).collect()
+        self.hits.iter().map(|hit| hit.map_or(Answer::MISS, |hit| hit.1)).collect()
     }
 }

@@ -57,8 +57,12 @@ macro_rules! vector {
             }
 
             /// The unit vector in this direction, or `None` if the vector is zero or not finite.
+            #[inline]
             pub fn try_normalize(self) -> Option<Self> {
                 let largest = self.max_abs();
+                if (1e-100..1e100).contains(&largest) && self.is_finite() {
+                    return Some(self / self.length());
+                }
                 (self.is_finite() && largest > 0.0).then(|| {
                     let scaled = self * normalizing_power(largest);
                     scaled / scaled.length()

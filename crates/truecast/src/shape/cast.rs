@@ -51,7 +51,7 @@ impl Shape {
             }
         }
         for encounter in self.primitive_encounters(line) {
-            offer(encounter);
+            offer(Some(encounter));
         }
         Ok(best.map(|best| best.0))
     }

@@ -212,15 +212,22 @@ impl Shape {
     }
 
     /// Where a whole line, which has no anchor, meets a primitive. A mesh gives nothing.
-    #[inline]
-    pub(crate) fn primitive_encounters<'a>(&self, line: Line<'a>) -> [Option<Encounter<'a>>; 2] {
-        let meetings = match &self.0 {
+    #[inline(always)]
+    pub(crate) fn primitive_encounters<'a>(
+        &self,
+        line: Line<'a>,
+    ) -> impl Iterator<Item = Encounter<'a>> + use<'a> {
+        let [first, second] = match &self.0 {
             Form::Slab(bounds) => slab::meet(&line, *bounds),
             Form::Round(round, _) => round.meet(&line),
             Form::Mesh(..) => [None, None],
         };
-        meetings.map(|meeting| {
-            Some(Encounter { meeting: meeting?, line, points: self.witness_points(None), triangle: None })
+        let points = self.witness_points(None);
+        first.into_iter().chain(second).map(move |meeting| Encounter {
+            meeting,
+            line,
+            points,
+            triangle: None,
         })
     }
 

@@ -34,6 +34,12 @@ impl Parameter {
         Self { t, locus: Locus::Given }
     }
 
+    /// Whether it is beyond every place that has the value `t`.
+    #[inline(always)]
+    pub(crate) fn is_surely_beyond(self, t: f64) -> bool {
+        self.t > t && !could_be_equal(self.t, t)
+    }
+
     /// Orders two places exactly. `witnesses` is only called if the `f64` values leave doubt.
     #[inline(always)]
     pub(crate) fn compare<'a>(self, other: Self, witnesses: impl FnOnce() -> [Witness<'a>; 2]) -> Ordering {

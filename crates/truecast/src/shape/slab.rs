@@ -43,7 +43,7 @@ pub(super) fn meet(line: &Line<'_>, bounds: Bounds) -> Meetings {
             let wall = points[corner][axis];
             if wall.is_finite() {
                 let locus = Locus::Wall { corner: corner as u8, axis: axis as u8 };
-                let crossing = Parameter { t: quotient(wall - origin, step), locus };
+                let crossing = Parameter { t: Scaled::from(wall - origin).over(step.into()), locus };
                 if order(crossing, kept.0) == further {
                     *kept = (crossing, unit(axis, corner));
                 }
@@ -74,12 +74,6 @@ fn meet_flat(line: &Line<'_>, entry: Parameter, exit: Parameter) -> Meeting {
         Some(Ordering::Greater) => Meeting::leaving(entry, Vec3::Z),
         _ => Meeting::grazing(entry, Some(exit), Vec3::Z),
     }
-}
-
-/// A quotient that is finite, and zero only if `top` is.
-fn quotient(top: f64, bottom: f64) -> f64 {
-    let quotient = top / bottom;
-    if quotient.is_normal() { quotient } else { Scaled::from(top).over(bottom.into()) }
 }
 
 /// The point of the surface nearest to `point`.

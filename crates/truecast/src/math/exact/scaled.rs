@@ -34,18 +34,32 @@ impl Scaled {
     }
 
     /// The quotient by a non-zero `divisor`, as [`to_f64`](Self::to_f64) gives it.
+    #[inline]
     pub(crate) fn over(self, divisor: Self) -> f64 {
+        let quotient = self.value / divisor.value;
+        if self.exponent == divisor.exponent && quotient.is_normal() {
+            return quotient;
+        }
         let (top, bottom) = (self.normalized(), divisor.normalized());
         Self { value: top.value / bottom.value, exponent: top.exponent - bottom.exponent }.to_f64() + 0.0
     }
 
+    #[inline]
     pub(crate) fn times(self, factor: Self) -> Self {
+        let value = self.value * factor.value;
+        if value.is_normal() {
+            return Self { value, exponent: self.exponent + factor.exponent };
+        }
         let (left, right) = (self.normalized(), factor.normalized());
         Self { value: left.value * right.value, exponent: left.exponent + right.exponent }
     }
 
     /// The square root of a number that is not negative.
+    #[inline]
     pub(crate) fn root(self) -> Self {
+        if self.exponent == 0 {
+            return self.value.sqrt().into();
+        }
         let Self { value, exponent } = self.normalized();
         Self { value: (value * f64::from(1 + (exponent & 1))).sqrt(), exponent: exponent >> 1 }
     }

@@ -103,7 +103,8 @@ impl Sink for Nearest {
 
     #[inline(always)]
     fn take(&mut self, probe: &Probe<'_>, record: &Record, encounter: &Encounter<'_>) {
-        if let Some(found) = probe.report(record, encounter)
+        if !encounter.meeting.start.is_surely_beyond(self.far)
+            && let Some(found) = probe.report(record, encounter)
             && self.is_beaten_by(probe, &found)
             && probe.keeps(&found)
         {

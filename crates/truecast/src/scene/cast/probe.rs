@@ -130,9 +130,8 @@ impl<'a> Probe<'a> {
         };
         let line = self.line(record);
         if !line.is_point() {
-            for encounter in record.shape(self.filter.simple).primitive_encounters(line).iter().flatten() {
-                self.offer(record, encounter, sink);
-            }
+            let encounters = record.shape(self.filter.simple).primitive_encounters(line);
+            encounters.for_each(|encounter| self.offer(record, &encounter, sink));
         }
     }
 

@@ -84,6 +84,7 @@ impl Resolver {
         answers: &mut [Option<Hit>],
     ) -> u64 {
         if !grove.is_untransformed() {
+            answers.fill(None);
             return u64::MAX;
         }
         let holding = tile.holding();

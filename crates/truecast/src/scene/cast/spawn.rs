@@ -188,7 +188,7 @@ fn slips_out(shape: &Shape, line: Line<'_>) -> bool {
     let is_exit = |it: &Encounter<'_>| it.meeting.facing == Facing::Back && it.meeting.start.t > 0.0;
     shape.is_solid()
         && shape.bounds().min.is_finite()
-        && !shape.primitive_encounters(line).iter().flatten().any(is_exit)
+        && !shape.primitive_encounters(line).any(|encounter| is_exit(&encounter))
 }
 
 /// Grows the run along one object that starts at the origin, by the triangles that continue it.
