@@ -71,7 +71,11 @@ impl Round {
     pub(super) fn snap(&self, point: Vec3) -> Vec3 {
         let center = self.center_near(point);
         let radial = point - center;
-        if self.flat_ends && (point.y.abs() - self.half).abs() <= (radial.length() - self.radius).abs() {
+        let (past_end, past_side) = (point.y.abs() - self.half, radial.length() - self.radius);
+        if self.flat_ends && past_end > 0.0 && past_side > 0.0 {
+            return Vec3::Y * self.half.copysign(point.y) + radial * (self.radius / radial.length());
+        }
+        if self.flat_ends && past_end >= past_side {
             return Vec3::new(point.x, self.half.copysign(point.y), point.z);
         }
         radial.try_normalize().map_or(point, |outward| center + outward * self.radius)

@@ -118,7 +118,7 @@ fn a_bounce_exactly_in_a_corner_does_not_escape_through_the_next_wall() {
         Shape::cylinder(1.0, 2.0).unwrap(),
         Shape::capsule(1.0, 4.0).unwrap(),
     ];
-    for_seeds(8, |dice| {
+    for_seeds(50, |dice| {
         for room in &rooms {
             let transform = if dice.one_in(2) { Transform::IDENTITY } else { placement(dice) };
             let scene = scene_of([placed(room.clone(), transform)]);
