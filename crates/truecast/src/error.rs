@@ -97,6 +97,15 @@ pub enum Error {
     /// The object has no vertices to move.
     #[error("the object's shape is not a mesh")]
     NotAMesh,
+    /// The shape cannot be swept.
+    #[error("a mesh, a height field or a plane cannot be a mover; use a sphere, capsule, box or hull")]
+    NotAMover,
+    /// A motion's two transforms differ by more than a turn and a move.
+    #[error("a motion must be rigid, but its two transforms differ in scale, shear or mirroring")]
+    NotRigid,
+    /// Two planes were asked for their distance.
+    #[error("two endless planes have no nearest points")]
+    TwoPlanes,
 }
 
 impl Error {

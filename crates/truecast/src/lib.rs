@@ -24,8 +24,11 @@ mod shape;
 pub use accel::{IndexKind, Quality, simd_level};
 pub use error::Error;
 pub use math::{Bounds, Camera, MAX_COORDINATE, Quat, Ray, Scanner, Transform, Vec2, Vec3};
+pub use scene::sweep::{Contact, SweepHit};
 pub use scene::{
     Candidate, Channel, Crossing, CrossingKind, Cull, Filter, Hit, HitList, Object, ObjectId, RayArrays,
     Response, Scalar, Scene, Summary, weld,
 };
+pub use shape::convex::Feature;
+pub use shape::sweep::{Flight, Impact, Motion, Mover, Passage, Sensor, Separation, Sweep};
 pub use shape::{Geometry, Mesh, MeshCheck, Shape, ShapeHit, Vertices};

@@ -1,6 +1,7 @@
 //! Trees and indexes that narrow a query to a few candidates. All SIMD and `unsafe` code is here.
 
 mod beam;
+mod box_distance;
 mod build;
 mod flights;
 mod frame;
@@ -17,6 +18,7 @@ mod simd;
 mod single;
 mod stack;
 mod stream;
+mod swept;
 mod tile;
 mod tree;
 mod wide;
@@ -33,6 +35,7 @@ pub(crate) use packet::Packet;
 pub use simd::simd_level;
 pub(crate) use simd::{level, on_best_level, read_singly, vectorized};
 pub(crate) use stream::Stream;
+pub(crate) use swept::Envelope;
 pub(crate) use tile::{TILE, TILES, Tile, lanes};
 pub(crate) use tree::Tree;
 pub(crate) use wide::{Wide, WideKernel, run_wide};

@@ -47,6 +47,8 @@ impl Group {
     pub(super) fn choose<'a>(records: impl Iterator<Item = &'a Record>) -> Vec<&'a Record> {
         let mut chosen: Vec<_> = records
             .filter(|record| record.triangle_count() > 0 && record.object.simple_shape.is_none())
+            // A sweep takes a hull as one solid, which a tree of its triangles would miss from within.
+            .filter(|record| record.object.shape.hull_points().is_none())
             .filter(|record| record.can_be_hit() && record.world_bounds().is_some())
             .collect();
 

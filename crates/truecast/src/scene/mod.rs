@@ -8,6 +8,7 @@ mod placement;
 mod record;
 mod store;
 mod summary;
+pub(crate) mod sweep;
 mod weld;
 
 pub use cast::{Crossing, CrossingKind, Hit, HitList, RayArrays, Scalar};

@@ -1,6 +1,6 @@
 //! The scene, and how its objects are added, changed and removed.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::cast::Shortcut;
 use super::group::Group;
@@ -10,6 +10,7 @@ use super::{Channel, Object, ObjectId, Response};
 use crate::Error;
 use crate::accel::{Index, IndexKind};
 use crate::math::{Pose, Transform};
+use crate::shape::sweep::Motion;
 use crate::shape::{Shape, Vertices};
 
 /// Objects, and the queries over them.
@@ -29,6 +30,7 @@ pub struct Scene {
     pub(super) triangle_count: usize,
     /// Follows from the fields above, and is renewed whenever an object is placed, moved or hidden.
     pub(super) shortcut: Option<Shortcut>,
+    pub(super) motions: BTreeMap<ObjectId, Motion>,
 }
 
 impl Scene {
@@ -74,6 +76,7 @@ impl Scene {
         self.triangle_count -= self.record(id).ok_or(Error::NoSuchObject)?.triangle_count();
         self.unsettle(id.slot());
         self.shortcut = Shortcut::of(self);
+        self.motions.remove(&id);
         self.free_slots.push(id.slot());
         self.records[id.slot()].take().map(|record| record.object).ok_or(Error::NoSuchObject)
     }

@@ -197,7 +197,6 @@ impl Shape {
 
     /// A hull's corners, numbered as its mesh's vertices are.
     #[inline]
-    #[allow(dead_code, reason = "for sweeps")]
     pub(crate) fn hull_points(&self) -> Option<&[Vec3]> {
         if let Form::Mesh(_, Source::Hull(points)) = &self.0 { Some(points) } else { None }
     }

@@ -9,6 +9,7 @@ mod casts;
 #[path = "../suite/support/mod.rs"]
 #[allow(dead_code, reason = "the suite uses the rest")]
 mod support;
+mod sweeps;
 
 use support::levels::{X86_LEVELS, assert_expected_level, rerun_at};
 
@@ -17,6 +18,7 @@ type Queries = fn(&mut Digest);
 const HASHES: &[(&str, Queries, u64)] = &[
     ("single casts", casts::singles, 0x0a18_71e2_f3e1_9c6e),
     ("batches", casts::batches, 0x4ddd_2dcd_008d_1f62),
+    ("sweeps", sweeps::queries, 0xd17e_3152_e9b3_fc85),
 ];
 
 /// A hash of a run of numbers.

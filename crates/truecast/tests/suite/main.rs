@@ -14,4 +14,5 @@ mod ray_cases;
 mod simd_levels;
 mod spawning;
 mod support;
+mod sweeps;
 mod twin;

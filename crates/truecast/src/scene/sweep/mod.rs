@@ -1,0 +1,11 @@
+//! Sweeps, overlaps and continuous collision. All of them walk the convex pieces near a mover's trail.
+
+mod all;
+mod batch;
+mod contacts;
+mod first;
+mod flight;
+mod hit;
+mod search;
+
+pub use hit::{Contact, SweepHit};

@@ -1,0 +1,41 @@
+//! Sweeps, overlaps and continuous collision.
+
+mod brute;
+mod cases;
+mod contacts;
+mod flights;
+mod pairs;
+mod scenes;
+
+use truecast::{Filter, Mover, Object, Scene, Shape, Sweep, SweepHit, Transform, Vec3};
+
+use crate::support::placed;
+
+fn sweep(shape: &Shape, from: impl Into<Vec3>, motion: impl Into<Vec3>) -> Sweep<'_> {
+    Sweep::new(Mover::new(shape, from).unwrap(), motion).unwrap()
+}
+
+fn first(scene: &Scene, sweep: &Sweep<'_>) -> Option<SweepHit> {
+    scene.sweep(sweep, &Filter::new())
+}
+
+fn at(position: impl Into<Vec3>) -> Transform {
+    Transform::from_translation(position)
+}
+
+fn block(center: impl Into<Vec3>, size: impl Into<Vec3>) -> Object {
+    placed(Shape::cuboid(size).unwrap(), at(center))
+}
+
+/// A mover of each kind that is 1 high, and as wide.
+fn unit_movers() -> [Shape; 5] {
+    let corners = crate::support::soups::cube().concat().into_iter().map(|corner| corner * 0.5);
+    [
+        Shape::sphere(0.5),
+        Shape::capsule(0.25, 1.0),
+        Shape::cuboid([1.0; 3]),
+        Shape::hull(corners.collect::<Vec<_>>()),
+        Shape::cylinder(0.5, 1.0),
+    ]
+    .map(Result::unwrap)
+}

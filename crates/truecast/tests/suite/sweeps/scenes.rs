@@ -1,0 +1,178 @@
+//! Whole scenes: no answer depends on what was culled, on how objects are kept, or on the scale.
+
+use truecast::{Candidate, Cull, Filter, Mover, Quat, Scene, Shape, Sweep, SweepHit, Transform, Vec3};
+
+use super::brute::{self, Solid, unit};
+use super::{at, first};
+use crate::support::{Dice, for_seeds, lone, placed, scene_of, scenes, shared_scene_of, soups};
+
+fn any_sweep<'a>(dice: &mut Dice, shape: &'a Shape, aim: Vec3) -> Sweep<'a> {
+    let way = if dice.one_in(2) { dice.lattice_direction(1) } else { unit(dice) }
+        * dice.pick(&[0.0, 0.3, 2.0, 6.0, 1e5]);
+    let rotation = if dice.one_in(2) { Quat::IDENTITY } else { dice.rotation() };
+    let mover = Mover::new(shape, aim + dice.lattice_point(1) * 0.25 - way).unwrap().with_rotation(rotation);
+    Sweep::new(mover, way * 1.5).unwrap().with_tolerance(dice.pick(&[0.0, 0.0, 0.01])).unwrap()
+}
+
+fn any_shape(dice: &mut Dice) -> Shape {
+    let size = dice.pick(&[1e-3, 0.1, 0.5, 1.0]);
+    brute::mover(dice, size)
+}
+
+#[test]
+fn layouts_and_kinds_of_query_agree() {
+    let odd_triangles = |candidate: &Candidate| candidate.triangle.is_none_or(|number| number % 2 == 1);
+    for_seeds(24, |dice| {
+        let (objects, targets) = scenes::objects(dice, 200);
+        let (apart, shared, shape) = (scene_of(objects.clone()), shared_scene_of(objects), any_shape(dice));
+        let filters = [
+            Filter::new(),
+            Filter::new().cull(Cull::Back).layers(1),
+            Filter::new().predicate(&odd_triangles).simple(true).solid(true),
+        ];
+        let filter = dice.pick(&filters);
+        let aims: Vec<_> = (0..30).map(|_| dice.pick(&targets)[0]).collect();
+        let sweeps: Vec<_> = aims.into_iter().map(|aim| any_sweep(dice, &shape, aim)).collect();
+        let (mut firsts, mut anys, mut alls, mut list) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        shared.sweep_batch(&sweeps, &filter, &mut firsts);
+        shared.sweep_any_batch(&sweeps, &filter, &mut anys);
+        shared.sweep_all_batch(&sweeps, &filter, &mut alls);
+        for (index, sweep) in sweeps.iter().enumerate() {
+            let hit = apart.sweep(sweep, &filter);
+            apart.sweep_all(sweep, &filter, &mut list);
+            assert_eq!(
+                (firsts[index], anys[index], list.first().copied()),
+                (hit, hit.is_some(), hit),
+                "{sweep:?}"
+            );
+            assert!(alls.iter().filter(|all| all.0 == index).map(|all| &all.1).eq(&list));
+            assert!(list.is_sorted_by_key(|hit| hit.distance));
+            let contacts = |scene: &Scene| {
+                let mut contacts = Vec::new();
+                scene.contacts(sweep.mover(), 0.125, &filter, &mut contacts).unwrap();
+                contacts
+            };
+            assert_eq!(contacts(&apart), contacts(&shared));
+        }
+    });
+}
+
+#[test]
+fn no_triangle_that_matters_is_culled() {
+    let mut hits = 0;
+    for_seeds(40, |dice| {
+        let (soup, shape) = (soups::any(dice, 100), any_shape(dice));
+        let offset = Vec3::splat(dice.pick(&[0.0, 0.0, 1e6]));
+        let transform = at(offset) * if dice.one_in(2) { Transform::IDENTITY } else { dice.transform(1.0) };
+        let mesh: Shape = soups::mesh(&soup).into();
+        let scene = scene_of([placed(mesh.clone(), transform)]);
+        for _ in 0..6 {
+            let aim = transform.point(dice.pick(&soup)[0]);
+            let sweep = any_sweep(dice, &shape, aim).with_tolerance(0.0).unwrap();
+            let (from, hit) = (sweep.mover().position(), first(&scene, &sweep));
+            let rotation = Transform::from_rotation(sweep.mover().rotation());
+            let mover = Solid::of(&shape, &rotation, Vec3::ZERO);
+            let (travel, depth) = hit.map_or((sweep.length(), 0.0), |hit| (hit.distance, hit.depth));
+            let (motion, tolerance) =
+                (sweep.direction() * travel, 1e-10 + 8.0 * f64::EPSILON * (offset.x + travel));
+            let pieces = Solid::pieces(&mesh, &transform, from);
+            let has_area = |number: usize| {
+                (soup[number][1] - soup[number][0]).cross(soup[number][2] - soup[number][0]) != Vec3::ZERO
+            };
+            let pieces = || pieces.iter().enumerate().filter(|piece| has_area(piece.0)).map(|piece| piece.1);
+            // The swept mover's extents along a few axes rule out most triangles cheaply.
+            let axes =
+                [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| axis.cross(motion).try_normalize().unwrap_or(axis));
+            let is_clear = |piece: &Solid, axis: Vec3| {
+                mover.extent(axis) + motion.dot(axis).max(0.0) < -piece.extent(-axis)
+            };
+            for piece in pieces().filter(|piece| {
+                !axes
+                    .iter()
+                    .chain(&[sweep.direction()])
+                    .any(|&axis| is_clear(piece, axis) || is_clear(piece, -axis))
+            }) {
+                let least = mover.least_gap(motion, piece);
+                assert!(least >= -depth - tolerance, "sank {least} before {hit:?}\n{sweep:?}\n{piece:?}");
+            }
+            if matches!(
+                shape.geometry(),
+                truecast::Geometry::Sphere { .. } | truecast::Geometry::Capsule { .. }
+            ) {
+                let nearest =
+                    pieces().map(|piece| mover.gap(Vec3::ZERO, piece)).fold(f64::INFINITY, f64::min);
+                let apart = shape.separation(&(at(from) * rotation), &mesh, &transform).unwrap().unwrap();
+                assert!(
+                    (apart.distance - nearest).abs() <= tolerance + 1e-14 * nearest.abs(),
+                    "{apart:?} {nearest}"
+                );
+            }
+            hits += usize::from(hit.is_some_and(|hit| !hit.overlap));
+        }
+    });
+    assert!(hits > 40);
+}
+
+#[test]
+fn a_power_of_two_scales_results_bit_for_bit() {
+    for_seeds(150, |dice| {
+        let (soup, transform, kind) = (soups::potato(dice, 1), dice.transform(1.0), dice.below(3));
+        let (from, rotation, target) = (unit(dice) * 4.0, dice.rotation(), dice.below(3));
+        let answer = |scale: f64| {
+            let shape = [Shape::sphere(scale), Shape::capsule(scale, 3.0 * scale), Shape::cuboid([scale; 3])]
+                [kind]
+                .clone()
+                .unwrap();
+            let target = [
+                soups::mesh(&soup).into(),
+                Shape::cylinder(1.0, 1.0).unwrap(),
+                Shape::cuboid([1.0; 3]).unwrap(),
+            ][target]
+                .clone();
+            let scene = scene_of([placed(target, Transform::from_scale([scale; 3]) * transform)]);
+            let mover = Mover::new(&shape, from * scale).unwrap().with_rotation(rotation);
+            let unscaled =
+                |hit: SweepHit| (hit.distance / scale, hit.point / scale, hit.depth / scale, hit.normal);
+            first(&scene, &Sweep::new(mover, from * (-2.0 * scale)).unwrap()).map(unscaled)
+        };
+        assert_eq!([answer(1.0 / (1u64 << 40) as f64), answer((1u64 << 50) as f64)], [answer(1.0); 2]);
+    });
+}
+
+#[test]
+fn fast_spheres_stay_inside_a_closed_mesh() {
+    for_seeds(8, |dice| {
+        let soup = soups::potato(dice, 3);
+        let (scene, radius) = (lone(soups::mesh(&soup)), dice.pick(&[1e-9, 1e-4, 0.01, 0.1]));
+        let shape = Shape::sphere(radius).unwrap();
+        let (mut position, mut way) = (Vec3::ZERO, unit(dice));
+        for _ in 0..2500 {
+            let hit = first(&scene, &super::sweep(&shape, position, way * 1e4)).expect("it got out");
+            assert!(!hit.overlap && hit.normal.dot(way) < 0.0, "{hit:?}");
+            // Aiming at a corner or an edge tries the seams.
+            let [a, b, _] = dice.pick(&soup);
+            let bounce = way - hit.normal * (2.0 * way.dot(hit.normal));
+            (position, way) = (
+                hit.position,
+                dice.pick(&[bounce, a - hit.position, (a + b) * 0.5 - hit.position]).try_normalize().unwrap(),
+            );
+        }
+    });
+}
+
+#[test]
+fn a_query_allocates_nothing() {
+    for_seeds(8, |dice| {
+        let ((scene, soup), shape) = (scenes::any(dice, 60), any_shape(dice));
+        let sweeps: Vec<_> = soup.iter().take(20).map(|aim| any_sweep(dice, &shape, aim[0])).collect();
+        let (filter, mut contacts) = (Filter::new().solid(dice.one_in(2)), Vec::with_capacity(500));
+        let used = allocation_counter::measure(|| {
+            for sweep in &sweeps {
+                assert_eq!(scene.sweep(sweep, &filter).is_some(), scene.sweep_any(sweep, &filter));
+                scene.contacts(sweep.mover(), 0.0, &filter, &mut contacts).unwrap();
+                assert_eq!(scene.overlap_any(sweep.mover(), &filter), !contacts.is_empty());
+            }
+        });
+        assert_eq!(used.count_total, 0);
+    });
+}
