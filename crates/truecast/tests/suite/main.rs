@@ -7,6 +7,7 @@ mod contracts;
 mod exactness;
 mod filters;
 mod hulls;
+mod indexes;
 mod invariance;
 mod leaks;
 mod primitives;

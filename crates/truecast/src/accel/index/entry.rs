@@ -35,6 +35,10 @@ impl Entry {
     pub(super) fn moved(self, bounds: Bounds) -> Self {
         let side = bounds.size().max_abs();
         let step = bounds.center() - self.bounds.center();
+        if step.max_abs() > MOST_LEAD * side {
+            // No room that it could be given would hold its next move.
+            return Self { bounds, loose: bounds };
+        }
         // With no step the quotient is infinite or NaN, and `lesser` takes its second argument.
         let lead = step * lesser(MOST_LEAD * side / step.max_abs(), MOVES_AHEAD);
         let resizing = (bounds.size() - self.bounds.size()).max_abs();

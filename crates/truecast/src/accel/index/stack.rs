@@ -15,7 +15,7 @@ pub(super) struct Space([MaybeUninit<(i32, u32)>; MAX_HEIGHT * WIDTH]);
 impl Space {
     #[inline(always)]
     pub(super) fn new() -> Self {
-        Self([const { MaybeUninit::uninit() }; MAX_HEIGHT * WIDTH])
+        const { Self([MaybeUninit::uninit(); MAX_HEIGHT * WIDTH]) }
     }
 }
 
