@@ -1,10 +1,13 @@
 //! A checked transform, with what queries need to cross into its local space and back.
 
-use super::{Bounds, MAX_COORDINATE, ROUNDING, Transform, Vec3, check_point, greater};
+use super::{Bounds, ROUNDING, Transform, Vec3, check_point, greater, is_supported};
 use crate::Error;
 
 /// Past this drift a matrix is singular but for rounding, so its inverse is noise.
 const COLLAPSED_DRIFT: f64 = 1.0 / 1024.0;
+
+/// A matrix is rigid if the entries on and above the diagonal of `M M^T - I` add up to no more than this in size.
+const RIGID_RESIDUAL: f64 = 32.0 * ROUNDING;
 
 /// A checked transform, with what queries need to cross into its local space and back.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +15,8 @@ pub(crate) struct Pose {
     transform: Transform,
     inverse_rows: [Vec3; 3],
     drift: f64,
+    /// More than the length of any row of the matrix, by over `f64`'s rounding.
+    stretch: f32,
     is_identity: bool,
 }
 
@@ -20,10 +25,47 @@ impl Pose {
         transform: Transform::IDENTITY,
         inverse_rows: [Vec3::X, Vec3::Y, Vec3::Z],
         drift: 0.0,
+        stretch: 1.0 + f32::EPSILON,
         is_identity: true,
     };
 
     pub(crate) fn new(transform: Transform) -> Result<Self, Error> {
+        Self::rigid(&transform).map_or_else(|| Self::general(transform), Ok)
+    }
+
+    /// [`new`](Self::new) in place, which spares a moving object two copies. An error changes nothing.
+    #[inline(always)]
+    pub(crate) fn set(&mut self, transform: &Transform) -> Result<(), Error> {
+        match Self::rigid(transform) {
+            Some(pose) => *self = pose,
+            None => *self = Self::general(*transform)?,
+        }
+        Ok(())
+    }
+
+    /// Most moving objects only turn and slide. The inverse is then the transpose, and takes no division.
+    #[inline(always)]
+    fn rigid(transform: &Transform) -> Option<Self> {
+        let [x, y, z] = transform.columns();
+        let [a, b, c] = rows(transform);
+        let squares = Vec3::new(a.dot(a), b.dot(b), c.dot(c)) - Vec3::splat(1.0);
+        let residual = (squares.abs() + Vec3::new(a.dot(b), b.dot(c), c.dot(a)).abs()).dot(Vec3::splat(1.0));
+        let is_rigid = (residual <= RIGID_RESIDUAL) & is_supported(transform.translation());
+        if !is_rigid || *transform == Transform::IDENTITY {
+            return None;
+        }
+        // `round_trip_drift`, with the residual already known.
+        let condition = transform.reach(a.abs() + b.abs() + c.abs()).max_abs();
+        Some(Self {
+            transform: *transform,
+            inverse_rows: [x, y, z],
+            drift: residual + 10.0 * ROUNDING * greater(condition, 1.0),
+            stretch: 1.0 + f32::EPSILON,
+            is_identity: false,
+        })
+    }
+
+    fn general(transform: Transform) -> Result<Self, Error> {
         if transform == Transform::IDENTITY {
             return Ok(Self::IDENTITY);
         }
@@ -32,9 +74,11 @@ impl Pose {
             check_point("the transform's matrix", column)?;
         }
         let inverse_rows = transform.inverse_rows();
-        let invertible = inverse_rows.iter().all(|row| row.is_finite() && row.max_abs() <= MAX_COORDINATE);
+        let invertible = inverse_rows.iter().all(|&row| is_supported(row));
         let drift = if invertible { round_trip_drift(&transform, inverse_rows) } else { f64::INFINITY };
-        Ok(Self { transform, inverse_rows, drift, is_identity: false })
+        let [a, b, c] = rows(&transform);
+        let stretch = (Vec3::new(a.dot(a), b.dot(b), c.dot(c)).max_abs().sqrt() as f32).next_up();
+        Ok(Self { transform, inverse_rows, drift, stretch, is_identity: false })
     }
 
     #[inline]
@@ -85,7 +129,7 @@ impl Pose {
     }
 
     /// How far, in the world, rounding can displace a point of `local` between the two spaces.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn displacement(&self, local: Bounds) -> f64 {
         let reach = self.transform.reach(local.magnitude()).max_abs();
         2.0 * self.drift * reach + 8.0 * ROUNDING * (reach + self.transform.translation().max_abs())
@@ -94,9 +138,27 @@ impl Pose {
     /// A world box around a finite, non-empty `local` box, grown by its [`displacement`](Self::displacement).
     #[inline]
     pub(crate) fn world_bounds(&self, local: Bounds) -> Bounds {
-        let half = self.transform.reach(local.size() * 0.5) + Vec3::splat(2.0 * self.displacement(local));
+        self.around(local, self.transform.reach(local.size() * 0.5))
+    }
+
+    /// The same for what also lies within `radius` of the box's centre. As that turns, its box hardly swells.
+    #[inline(always)]
+    pub(crate) fn world_bounds_within(&self, local: Bounds, radius: f64) -> Bounds {
+        let reach = f64::from(self.stretch) * radius;
+        self.around(local, self.transform.reach(local.size() * 0.5).min(Vec3::splat(reach)))
+    }
+
+    #[inline(always)]
+    fn around(&self, local: Bounds, half: Vec3) -> Bounds {
+        let half = half + Vec3::splat(2.0 * self.displacement(local));
         Bounds::around(self.transform.point(local.center()), half)
     }
+}
+
+#[inline(always)]
+fn rows(transform: &Transform) -> [Vec3; 3] {
+    let [x, y, z] = transform.columns();
+    [Vec3::new(x.x, y.x, z.x), Vec3::new(x.y, y.y, z.y), Vec3::new(x.z, y.z, z.z)]
 }
 
 /// Bounds `|M fl(N v) - v| / |v|` in the maximum norm, where `N` is the computed inverse of `M`.

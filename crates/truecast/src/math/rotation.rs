@@ -26,7 +26,17 @@ impl Quat {
     }
 
     /// The rotation of a quaternion of any non-zero length.
+    #[inline]
     pub fn from_xyzw(x: f64, y: f64, z: f64, w: f64) -> Result<Self, Error> {
+        let vector = Vec3::new(x, y, z);
+        if (0.5..2.0).contains(&(vector.dot(vector) + w * w)) {
+            return Ok(Self::normalized(vector, w));
+        }
+        Self::rescaled(x, y, z, w)
+    }
+
+    #[cold]
+    fn rescaled(x: f64, y: f64, z: f64, w: f64) -> Result<Self, Error> {
         let what = "the quaternion";
         let vector = check_point(what, Vec3::new(x, y, z))?;
         check_point(what, Vec3::splat(w))?;
@@ -38,12 +48,14 @@ impl Quat {
         Ok(Self::normalized(vector * scale, w * scale))
     }
 
+    #[inline]
     fn normalized(vector: Vec3, scalar: f64) -> Self {
         let length = (vector.dot(vector) + scalar * scalar).sqrt();
         Self { vector: vector / length, scalar: scalar / length }
     }
 
     /// The components `[x, y, z, w]`.
+    #[inline]
     pub fn to_xyzw(self) -> [f64; 4] {
         [self.vector.x, self.vector.y, self.vector.z, self.scalar]
     }

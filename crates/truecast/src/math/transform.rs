@@ -97,7 +97,7 @@ impl Transform {
     }
 
     /// How far along each axis a box of half-size `half` reaches once mapped.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reach(&self, half: Vec3) -> Vec3 {
         let [x, y, z] = self.columns;
         x.abs() * half.x + y.abs() * half.y + z.abs() * half.z

@@ -84,13 +84,15 @@ impl Scene {
     #[inline]
     pub(super) fn resettle(&mut self, slot: usize) {
         let Some(record) = self.record_at(slot) else { return };
-        match (record.home, record.can_be_hit().then(|| record.world_bounds())) {
-            (Home::Direct, Some(_)) => self.shortcut = Shortcut::of(self),
-            (Home::Indexed, Some(Some(bounds))) => self.index.update(Entry::Object(slot).key(), bounds),
-            _ => {
-                self.unsettle(slot);
-                self.settle(&[slot]);
-            }
+        if record.home == Home::Indexed
+            && let Some(bounds) = record.moving_bounds()
+        {
+            self.index.update(Entry::Object(slot).key(), bounds);
+        } else if record.home == Home::Direct && record.can_be_hit() {
+            self.shortcut = Shortcut::of(self);
+        } else {
+            self.unsettle(slot);
+            self.settle(&[slot]);
         }
     }
 

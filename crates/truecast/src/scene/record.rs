@@ -65,6 +65,18 @@ impl Record {
             .then(|| self.pose.world_bounds(local))
     }
 
+    /// [`world_bounds`](Self::world_bounds) of an object that [can be hit](Self::can_be_hit), or else `None`. It is
+    /// tighter round a turning mesh, at the price of one pass over the mesh's vertices the first time.
+    #[inline(always)]
+    pub(super) fn moving_bounds(&self) -> Option<Bounds> {
+        match (self.object.shape.as_mesh(), &self.object.simple_shape) {
+            (Some(mesh), None) if 4.0 * self.pose.drift() <= INDEX_SLACK && !mesh.triangles().is_empty() => {
+                Some(self.pose.world_bounds_within(mesh.bounds(), mesh.radius()))
+            }
+            _ => self.can_be_hit().then(|| self.world_bounds())?,
+        }
+    }
+
     pub(super) fn triangle_count(&self) -> usize {
         self.object.shape.as_mesh().map_or(0, |mesh| mesh.triangles().len())
     }

@@ -85,7 +85,7 @@ impl Scene {
     pub fn set_transform(&mut self, id: ObjectId, transform: Transform) -> Result<(), Error> {
         let record = self.record_mut(id)?;
         if record.object.transform != transform {
-            record.pose = Pose::new(transform)?;
+            record.pose.set(&transform)?;
             record.object.transform = transform;
             record.stamp = record.stamp.wrapping_add(2);
             self.resettle(id.slot());

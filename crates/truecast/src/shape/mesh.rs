@@ -27,6 +27,7 @@ struct Data {
     uvs: Option<Attribute<2>>,
     tree: OnceLock<Arc<Tree>>,
     has_no_boundary: OnceLock<bool>,
+    radius: OnceLock<f64>,
 }
 
 impl Mesh {
@@ -48,6 +49,7 @@ impl Mesh {
             uvs: None,
             tree: OnceLock::new(),
             has_no_boundary: OnceLock::new(),
+            radius: OnceLock::new(),
         })))
     }
 
@@ -104,6 +106,7 @@ impl Mesh {
     pub(crate) fn replace_vertices(&mut self, checked: Vertices) {
         let data = Arc::make_mut(&mut self.0);
         (data.bounds, data.has_no_boundary) = (checked.bounds_of(&data.triangles), OnceLock::new());
+        data.radius = OnceLock::new();
         if let Some(tree) = data.tree.get_mut() {
             Arc::make_mut(tree)
                 .refit(data.bounds, &|triangle| corners(&checked, data.triangles[triangle as usize]));
@@ -161,6 +164,17 @@ impl Mesh {
     #[inline]
     pub fn bounds(&self) -> Bounds {
         self.0.bounds
+    }
+
+    /// The greatest distance of a corner from the centre of the bounds, or a little more for a mesh so small that
+    /// squares underflow.
+    #[inline]
+    pub(crate) fn radius(&self) -> f64 {
+        *self.0.radius.get_or_init(|| {
+            let center = self.bounds().center();
+            let corners = self.triangles().as_flattened().iter().map(|&vertex| self.vertex(vertex as usize));
+            corners.map(|corner| (corner - center).length()).fold(1e-100, f64::max)
+        })
     }
 
     pub(crate) fn quality(&self) -> Quality {
