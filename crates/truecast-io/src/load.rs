@@ -15,7 +15,7 @@ pub struct LoadOptions {
 }
 
 impl LoadOptions {
-    /// No welding, and no files from outside the folder of the file that names them.
+    /// No welding, and no glTF buffers from outside their model's folder.
     pub fn new() -> Self {
         Self::default()
     }
@@ -27,7 +27,7 @@ impl LoadOptions {
         self
     }
 
-    /// Lets a glTF or scene file name files outside its own folder tree. URLs are never followed.
+    /// Lets a glTF model name buffers outside its own folder tree. URLs are never followed.
     #[must_use]
     pub fn allow_outside_files(mut self, allow: bool) -> Self {
         self.allow_outside_files = allow;

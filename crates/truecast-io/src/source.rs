@@ -46,8 +46,19 @@ impl<'a> Source<'a> {
         self.warnings.push(warning.in_file(self.path).to_string());
     }
 
-    /// Finds a file that this one names. It must be a regular file, as a device or a pipe may never end.
+    /// Finds a file that this model names. Models come from anywhere, so it must be in the model's folder
+    /// tree unless the user allows others.
     pub(crate) fn resolve(&self, reference: &str) -> Result<PathBuf> {
+        self.find(reference, self.allow_outside_files)
+    }
+
+    /// Finds a file that this scene file names. The user wrote the path, so it may lead anywhere.
+    pub(crate) fn resolve_anywhere(&self, reference: &str) -> Result<PathBuf> {
+        self.find(reference, true)
+    }
+
+    /// Only a regular file will do, as a device or a pipe may never end.
+    fn find(&self, reference: &str, may_be_outside: bool) -> Result<PathBuf> {
         let reference = reference.replace('\\', "/");
         let refuse = |why: &dyn Display| Error::new(format!("cannot read `{reference}`: {why}"));
         // One letter before a colon is a Windows drive. Two leading slashes are a network share there.
@@ -60,7 +71,7 @@ impl<'a> Source<'a> {
         let folder = self.path.parent().unwrap_or(Path::new(""));
         let root = Path::new(".").join(folder).canonicalize()?;
         let confine = |path: &Path| {
-            if self.allow_outside_files || path.starts_with(&root) {
+            if may_be_outside || path.starts_with(&root) {
                 return Ok(());
             }
             Err(refuse(&"it is outside this file's folder, and outside files have not been allowed"))

@@ -19,7 +19,7 @@ pub(crate) struct SceneArgs {
     #[arg(long, value_name = "D", value_parser = value::length, allow_hyphen_values = true, help_heading = "Loading")]
     weld: Option<f64>,
 
-    /// Let the scene use files outside its own folder
+    /// Let a glTF model use buffers outside its own folder
     #[arg(long, help_heading = "Loading")]
     allow_outside_files: bool,
 }

@@ -34,6 +34,14 @@ impl Faces {
         self.vertices.push(vertex);
     }
 
+    /// Takes back the last `count` corners.
+    pub(super) fn drop_corners(&mut self, count: usize) {
+        let kept = self.vertices.len() - count;
+        [&mut self.vertices, &mut self.uvs, &mut self.normals]
+            .into_iter()
+            .for_each(|list| list.truncate(kept));
+    }
+
     /// Every face has three corners or more, and every vertex index is within `positions`.
     pub(super) fn triangulate(self, positions: &[[f64; 3]]) -> Result<Triangles> {
         let mut out = Triangles::default();

@@ -1,7 +1,6 @@
 //! STL, binary and text. Facet normals are not read: the order of the corners gives the outside.
 //!
-//! Written here because `stl_io` rounds text to f32 and gives neither the names of solids nor the line of a
-//! fault.
+//! Written here because `stl_io` 0.11 rounds text to f32, and stops at the first `endsolid`.
 
 use super::Model;
 use super::mesh_data::{MeshData, check_position};
@@ -14,7 +13,16 @@ const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
 
 pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
-    if is_text(&bytes) { read_text(&text::decode(&bytes), source) } else { read_binary(&bytes, source) }
+    let bytes = padded_text(&bytes).unwrap_or(&bytes);
+    if is_text(bytes) { read_text(&text::decode(bytes), source) } else { read_binary(bytes, source) }
+}
+
+/// The text of a file that has only zero bytes after its `endsolid` line, as when a C string is saved whole.
+fn padded_text(bytes: &[u8]) -> Option<&[u8]> {
+    let (text, padding) = bytes.split_at(memchr::memchr(0, bytes)?);
+    let last_line = text.trim_ascii_end().rsplit(|&c| c == b'\n').next()?;
+    let has_end = Words(last_line).next()?.eq_ignore_ascii_case(b"endsolid");
+    (has_end && padding.iter().all(|&c| c == 0)).then_some(text)
 }
 
 /// Many binary headers start with `solid` too. But a triangle count below 2^24 holds a zero byte, and for a

@@ -16,35 +16,50 @@ pub(super) fn read(object: &Table) -> Result<Transform> {
         };
     }
     let position = position.map_or(Ok([0.0; 3]), Value::numbers)?;
-    let rotation = rotation.map_or(Ok(Quat::IDENTITY), read_rotation)?;
+    let rotation = rotation.map_or(Ok(Transform::IDENTITY.columns()), read_rotation)?;
     let scale = match scale {
         Some(scale) if scale.is_list() => scale.numbers()?,
         Some(scale) => [scale.number()?; 3],
         None => [1.0; 3],
     };
-    Ok(Transform::from_parts(position, rotation, scale))
+    Ok(Transform::from_columns([0, 1, 2].map(|axis| rotation[axis] * scale[axis]), position))
 }
 
-fn read_rotation(value: Value) -> Result<Quat> {
+/// Where X, Y and Z go.
+fn read_rotation(value: Value) -> Result<[Vec3; 3]> {
     if !value.is_table() {
         return Err(
             value.error("write `{ axis = [0, 1, 0], degrees = 30 }` or `{ quaternion = [x, y, z, w] }`")
         );
     }
     let table = value.table(&["axis", "degrees", "quaternion"])?;
-    let rotation = match (table.get("quaternion"), table.get("axis").or(table.get("degrees"))) {
+    let (rotation, swaps_axes) = match (table.get("quaternion"), table.get("axis").or(table.get("degrees"))) {
         (Some(_), Some(_)) => return Err(value.error("give a quaternion, or an axis and degrees, not both")),
         (Some(quaternion), None) => {
             let [x, y, z, w] = quaternion.numbers()?;
-            Quat::from_xyzw(x, y, z, w)
+            (Quat::from_xyzw(x, y, z, w), swaps_axes([x, y, z, w]))
         }
         (None, _) => {
             let (axis, degrees) =
                 (table.require("axis")?.numbers::<3>()?, table.require("degrees")?.number()?);
-            Quat::from_axis_angle(axis, degrees.to_radians())
+            let is_about_an_axis = axis.iter().filter(|&&x| x != 0.0).count() == 1;
+            (
+                Quat::from_axis_angle(axis, (degrees % 360.0).to_radians()),
+                is_about_an_axis && degrees % 90.0 == 0.0,
+            )
         }
     };
-    rotation.map_err(|error| value.error(error))
+    let rotation = rotation.map_err(|error| value.error(error))?;
+    let columns = Transform::from_parts(Vec3::ZERO, rotation, [1.0; 3]).columns();
+    // The true entries are then 0 and ±1. Sines and roots miss them by 1e-16, enough to open a flush seam.
+    let exact = |column: Vec3| Vec3::from(column.to_array().map(|x| x.round() + 0.0));
+    Ok(if swaps_axes { columns.map(exact) } else { columns })
+}
+
+/// Whether a quaternion is one of the 24 turns of a cube: one, two or four parts of one size, and the rest zero.
+fn swaps_axes(quaternion: [f64; 4]) -> bool {
+    let sizes: Vec<f64> = quaternion.into_iter().filter(|&x| x != 0.0).map(f64::abs).collect();
+    sizes.len() != 3 && sizes.windows(2).all(|pair| pair[0] == pair[1])
 }
 
 fn read_matrix(value: Value) -> Result<Transform> {

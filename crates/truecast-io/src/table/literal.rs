@@ -1,6 +1,7 @@
 //! The Python literals that a `.npy` header is made of.
 //!
-//! The `py_literal` crate, which `npyz` uses too, needs a C compiler by way of `pest` and `stacker`.
+//! `py_literal`, which `npyz` uses, depends on `pest`. That brings in `stacker` on the common desktop targets
+//! (as of `pest` 2.9), and with it the need for a C compiler.
 
 /// A record inside a record inside a record reaches eight.
 const MAX_NESTING: u32 = 16;

@@ -1,7 +1,7 @@
 //! The header of a NumPy `.npy` file, as `numpy.lib.format` defines it.
 //!
-//! The `npyz` crate cannot give the rows of a Fortran-ordered array, which is what `DataFrame.to_numpy`
-//! returns, without holding all of it, and it allocates whatever length a header claims.
+//! `npyz` 0.9 gives elements in their stored order, so the rows of a Fortran-ordered array take a seek for
+//! each value or the whole array in memory. It also allocates whatever length a header claims.
 
 use std::io::Read;
 

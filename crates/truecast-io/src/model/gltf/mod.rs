@@ -1,7 +1,7 @@
 //! glTF 2.0 and GLB: the default scene at rest, with a piece for each node or instance that has triangles.
 //!
-//! The document is read with `serde_json`, as the `gltf` crate decodes neither Draco nor meshopt, knows no
-//! instancing, and reads positions as floats only, which quantized files break.
+//! The document is read with `serde_json`, as `gltf` 1.4 has no support for Draco, meshopt or instancing,
+//! and its mesh reader gives positions as f32 only, where quantized files hold integers.
 
 mod accessor;
 mod buffers;
@@ -38,6 +38,11 @@ pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
         meshes: HashMap::new(),
         renumbering: Renumbering::default(),
         placed: Placed::default(),
+        parents: document
+            .nodes
+            .iter()
+            .flat_map(|node| node.children.iter().map(move |&child| (child, node)))
+            .collect(),
     };
     reader.buffers.expansion.earn(size);
     for &(index, world) in &placed {
@@ -55,6 +60,7 @@ struct Reader<'a> {
     meshes: HashMap<usize, usize>,
     renumbering: Renumbering,
     placed: Placed,
+    parents: HashMap<usize, &'a Node>,
 }
 
 impl Reader<'_> {
@@ -65,7 +71,9 @@ impl Reader<'_> {
         if triangles == 0 {
             return Ok(());
         }
-        let given = [&node.name, &self.buffers.document.meshes[json_mesh].name];
+        // Optimisers that quantize move a named node's mesh to a nameless child, which holds the scale.
+        let parent = self.parents.get(&index).map_or(&None, |parent| &parent.name);
+        let given = [&node.name, &self.buffers.document.meshes[json_mesh].name, parent];
         let name = given.into_iter().flatten().find(|name| !name.is_empty());
         let name = name.map_or_else(|| format!("node{index}"), String::clone);
         let instances =

@@ -1,7 +1,7 @@
 //! Wavefront OBJ: vertices, UVs, normals, polygon faces, objects and groups.
 //!
-//! Written here because `tobj` splits concave faces as fans, starts a new object at each change of material,
-//! and does not say on which line a fault is.
+//! Written here because `tobj` 4.0 splits every face as a fan, which is wrong for concave ones, and its
+//! errors hold no line number.
 
 mod groups;
 mod pool;
@@ -65,6 +65,7 @@ struct Reader {
     groups: Groups,
     /// The first line of each kind that was skipped.
     lines_and_points: Option<u64>,
+    edge_as_face: Option<u64>,
     unknown: Option<(u64, String)>,
 }
 
@@ -130,6 +131,13 @@ impl Reader {
             faces.push_corner(vertex, uv, normal);
             size += 1;
         }
+        // Old Blender exporters write a loose edge as a face.
+        if size == 2 && !self.may_be_cut {
+            faces.drop_corners(2);
+            self.lines_and_points.get_or_insert(self.line);
+            self.edge_as_face.get_or_insert(self.line);
+            return Ok(());
+        }
         if size < 3 {
             return Err(Error::new(format!("a face needs 3 corners, and this one has {size}")));
         }
@@ -153,6 +161,9 @@ impl Reader {
             let mesh = mesh.map_err(|error| error.at(Place::Part(format!("object `{name}`"))))?;
             used += mesh.positions.len();
             model.push(name, mesh);
+        }
+        if let Some(line) = self.edge_as_face.filter(|_| used == 0) {
+            return Err(Error::new("a face needs 3 corners, and no face here has them").at(Place::Line(line)));
         }
         if self.may_be_cut && used < self.positions.values().len() {
             let cause = "the file may be cut off: this line has no end, and some vertices are in no face";

@@ -1,7 +1,7 @@
 //! Stanford PLY, text and binary: vertices with normals and UVs, polygon faces and triangle strips.
 //!
-//! Written here so that text keeps f64 whatever type it declares, and takes the same encodings and decimal
-//! commas as the other text formats, with the line or byte of each fault.
+//! Written here because `ply-rs-bw` 4.0 rounds text to the type that the header declares, so survey
+//! coordinates under `float` lose their centimetres.
 
 mod body;
 mod header;

@@ -166,3 +166,10 @@ fn a_small_file_cannot_claim_a_huge_scene() {
     let large = Gltf::with_positions(&TRIANGLE.repeat(1001));
     refused("a.glb", instanced(large, 1_000_000), "placed triangles are more than the limit");
 }
+
+#[test]
+fn a_nameless_child_takes_its_parents_name() {
+    let mut gltf = Gltf::triangle();
+    gltf.json["nodes"] = json!([{ "name": "Door", "children": [1] }, { "mesh": 0, "scale": [2, 2, 2] }]);
+    assert_eq!(names(&clean("a.glb", gltf.glb())), ["Door"]);
+}

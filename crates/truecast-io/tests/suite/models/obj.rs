@@ -112,3 +112,11 @@ fn a_weld_closes_the_seam_between_groups() {
     assert_eq!([0.0, 1e-8, 1e-6].map(is_closed), [false, false, true]);
     assert_error(load_with(&path, &LoadOptions::new().weld(-1.0)), "a.obj", "weld distance");
 }
+
+#[test]
+fn a_loose_edge_written_as_a_face_is_a_line() {
+    let text = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 3/1 1/1\nf 1 2 3\ng wire\nf 1 2\n";
+    let scene = warned("a.obj", text, "line 5: skipped lines and points");
+    assert_eq!((names(&scene), triangles(&scene)), (vec!["a"], vec![TRIANGLE]));
+    refused("a.obj", text.trim_end(), "line 8: a face needs 3 corners");
+}

@@ -25,8 +25,8 @@ fn buffers_are_found_however_their_names_are_written() {
 fn files_outside_the_folder_need_permission() {
     let (folder, gltf) = (Folder::new(), Gltf::triangle());
     let outside = folder.write("outside.bin", &gltf.binary);
-    folder.write("outside.obj", obj::SAMPLE);
-    let scene_file = folder.write("inner/a.toml", "version = 1\n[[object]]\nmesh = '../outside.obj'");
+    folder.write("inner/held.gltf", gltf.with_uri("../outside.bin"));
+    let scene_file = folder.write("inner/a.toml", "version = 1\n[[object]]\nmesh = 'held.gltf'");
     let mut uris =
         vec!["../outside.bin", "%2e%2e%2foutside.bin", "..\\outside.bin", outside.to_str().unwrap()];
     #[cfg(unix)]
@@ -41,7 +41,9 @@ fn files_outside_the_folder_need_permission() {
     for path in models.chain([scene_file.clone()]) {
         assert_error(
             load_with(&path, &LoadOptions::new()),
-            path.to_str().unwrap(),
+            if path == scene_file { path.with_file_name("held.gltf") } else { path.clone() }
+                .to_str()
+                .unwrap(),
             "outside this file's folder",
         );
         assert_eq!(load_with(&path, &LoadOptions::new().allow_outside_files(true)).unwrap().scene.len(), 1);
@@ -51,6 +53,17 @@ fn files_outside_the_folder_need_permission() {
         "a.gltf",
         "outside this file's folder",
     );
+}
+
+#[test]
+fn a_scene_file_may_name_a_model_anywhere() {
+    let (folder, gltf) = (Folder::new(), Gltf::triangle());
+    folder.write("meshes/x.bin", &gltf.binary);
+    let absolute = folder.write("meshes/x.gltf", gltf.with_uri("x.bin"));
+    for path in ["../meshes/x.gltf", absolute.to_str().unwrap()] {
+        let text = format!("version = 1\n[[object]]\nname = 'level'\nmesh = '{path}'");
+        assert_eq!(names(&folder.load("scenes/a.toml", text).unwrap().scene), ["level"]);
+    }
 }
 
 #[test]

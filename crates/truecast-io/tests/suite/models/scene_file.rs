@@ -134,3 +134,25 @@ fn a_fault_in_a_model_names_the_model() {
         "line 1: expected 3",
     );
 }
+
+#[test]
+fn quarter_turns_are_exact() {
+    let columns = |rotation: &str| {
+        let text = format!("version = 1\n[[object]]\nname = 'a'\nplane = {{}}\nrotation = {{ {rotation} }}");
+        object(&clean("a.toml", text), "a").transform().columns().map(|column| column.to_array())
+    };
+    for rotation in [
+        "axis = [0, 1, 0], degrees = 90",
+        "axis = [0, -2, 0], degrees = 630",
+        "quaternion = [0, 0.707, 0, 0.707]",
+    ] {
+        assert_eq!(columns(rotation), [[0.0, 0.0, -1.0], [0.0, 1.0, 0.0], [1.0, 0.0, 0.0]], "{rotation}");
+    }
+    for (rotation, first) in [
+        ("axis = [1, 1, 0], degrees = 90", 0.5),
+        ("axis = [0, 1, 0], degrees = 60", 0.5),
+        ("quaternion = [1, 1, 0, 1]", 1.0 / 3.0),
+    ] {
+        assert!((columns(rotation)[0][0] - first).abs() < 1e-15, "{rotation}");
+    }
+}

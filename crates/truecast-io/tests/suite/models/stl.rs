@@ -60,3 +60,10 @@ fn faults_are_named_with_their_place() {
     refused("a.stl", SAMPLE.replace("endsolid Tür 1\n", ""), "line 8: the file is cut off");
     refused("a.stl", binary(2, &[TRIANGLE, [[f64::INFINITY; 3]; 3]]), "byte 146: the vertex (inf");
 }
+
+#[test]
+fn zero_bytes_after_the_end_of_text_are_padding() {
+    let text = "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n";
+    assert_eq!(triangles(&clean("a.stl", format!("{text}endsolid a\n\0\0"))), [TRIANGLE]);
+    refused("a.stl", format!("{text}\0\0"), "cut off");
+}
