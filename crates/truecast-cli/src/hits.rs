@@ -45,6 +45,10 @@ impl<'a> Report<'a> {
             }),
         }
     }
+
+    pub(crate) fn with_kind(self, kind: &'static str) -> Self {
+        Self { kind: Some(kind), ..self }
+    }
 }
 
 /// Prints the hits of one ray.
@@ -101,7 +105,7 @@ impl Sink {
             Field::text("object", longest_name),
             Field::integer("triangle"),
         ]);
-        fields.extend(has_kind.then(|| Field::text("kind", "enter".len())));
+        fields.extend(has_kind.then(|| Field::text("kind", "overlap".len())));
         let writer = match path {
             Some(path) => TableWriter::create(path, &fields)?,
             None => TableWriter::to_writer(Stdout::new(), "standard output", &fields),

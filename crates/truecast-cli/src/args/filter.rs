@@ -16,7 +16,7 @@ pub(crate) struct FilterArgs {
     #[arg(long, value_name = "SIDE", ignore_case = true)]
     cull: Option<Side>,
 
-    /// Pass through every object of this name; may be repeated
+    /// Pass through every object of this name, and its pieces such as NAME/Door; may be repeated
     #[arg(long, value_name = "NAME")]
     ignore: Vec<String>,
 
@@ -66,11 +66,18 @@ impl FilterArgs {
     }
 }
 
-/// Every object called `name`. If there is none, the error suggests what may have been meant.
+/// Every object called `name`, with its pieces: `level` covers `level/Door`. Failing that, `name` may be that
+/// of a piece, as its model has it. If there is none, the error suggests what may have been meant.
 fn objects_named(scene: &Scene, name: &str) -> Result<Vec<ObjectId>> {
-    let found: Vec<_> = scene.iter().filter(|(_, object)| object.name() == name).map(|(id, _)| id).collect();
-    if !found.is_empty() {
-        return Ok(found);
+    let covers =
+        |path: &str| path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+    let covers_piece = |path: &str| path.match_indices('/').any(|(at, _)| covers(&path[at + 1..]));
+    for matches in [&covers as &dyn Fn(&str) -> bool, &covers_piece] {
+        let found: Vec<_> =
+            scene.iter().filter(|(_, object)| matches(object.name())).map(|(id, _)| id).collect();
+        if !found.is_empty() {
+            return Ok(found);
+        }
     }
     let wanted = name.to_lowercase();
     let likeness = |other: &str| {

@@ -116,3 +116,42 @@ fn bad_rays_and_names_are_refused_with_the_cause() {
         folder.refuses(&format!("cast balls.toml {options}"), expected);
     }
 }
+
+#[test]
+fn a_name_covers_the_pieces_of_its_model() {
+    let folder = Folder::new();
+    let sheet = |name, z| format!("o {name}\nv -1 -1 {z}\nv 1 -1 {z}\nv 0 1 {z}\nf -3 -2 -1\n");
+    folder.write("level.obj", sheet("Door", 1) + &sheet("Wall", 2) + &sheet("tree/0", 3));
+    folder.write("one.obj", sheet("Inner", 4));
+    folder.write(
+        "a.toml",
+        "version = 1\nobject = [{ name = 'level', mesh = 'level.obj' }, { name = 'level2', mesh = 'one.obj' },
+         { name = 'Wall', mesh = 'one.obj' }]",
+    );
+    for (name, left) in [
+        ("level", &["level2", "Wall"][..]),
+        ("level/tree", &["level/Door", "level/Wall", "level2", "Wall"]),
+        ("tree", &["level/Door", "level/Wall", "level2", "Wall"]),
+        ("Door", &["level/Wall", "level/tree/0", "level2", "Wall"]),
+        ("Wall", &["level/Door", "level/Wall", "level/tree/0", "level2"]),
+    ] {
+        let found = folder.json(&format!("cast a.toml --from 0,0,0 --dir z --all --ignore {name}"));
+        assert_eq!(each(&found, "object"), json!(left), "{name}");
+    }
+    folder.refuses("cast a.toml --from 0,0,0 --dir z --ignore lev", &["no object is called `lev`"]);
+}
+
+#[test]
+fn a_trace_gives_the_overlaps_up_to_the_first_blocker() {
+    let folder = Folder::new();
+    let found = folder.json("cast balls.toml --from 0,0,0 --dir x --ignore self --trace 2");
+    assert_eq!(
+        [each(&found, "distance"), each(&found, "kind")],
+        [json!([2.5, 5.5]), json!(["overlap", "block"])]
+    );
+    folder.write("rays.csv", "ox,oy,oz,dx,dy,dz\n1,0,0,0,1,0\n3,2,0,0,-1,0\n1,0,0,1,0,0\n");
+    let table = folder.run("cast balls.toml --rays rays.csv --trace 2");
+    let ends: Vec<_> =
+        table.lines().map(|row| (row.split(',').next().unwrap(), row.rsplit(',').next().unwrap())).collect();
+    assert_eq!(ends, [("ray", "kind"), ("1", "overlap"), ("2", "overlap"), ("2", "block")]);
+}
