@@ -29,6 +29,7 @@ pub use scene::{
     Candidate, Channel, Crossing, CrossingKind, Cull, Filter, Hit, HitList, Object, ObjectId, RayArrays,
     Response, Scalar, Scene, Summary, weld,
 };
+pub use scene::{NearestPoint, PointQuery, Side, SignedDistance, Solids};
 pub use shape::convex::Feature;
 pub use shape::sweep::{Flight, Impact, Motion, Mover, Passage, Sensor, Separation, Sweep};
 pub use shape::{Geometry, Mesh, MeshCheck, Shape, ShapeHit, Vertices};

@@ -1,5 +1,6 @@
 //! Trees and indexes that narrow a query to a few candidates. All SIMD and `unsafe` code is here.
 
+mod around;
 mod beam;
 mod box_distance;
 mod build;

@@ -3,6 +3,7 @@
 mod cast;
 mod filter;
 mod group;
+mod nearest;
 mod object;
 mod placement;
 mod record;
@@ -13,6 +14,7 @@ mod weld;
 
 pub use cast::{Crossing, CrossingKind, Hit, HitList, RayArrays, Scalar};
 pub use filter::{Candidate, Cull, Filter};
+pub use nearest::{NearestPoint, PointQuery, Side, SignedDistance, Solids};
 pub use object::{Channel, Object, ObjectId, Response};
 pub use store::Scene;
 pub use summary::Summary;

@@ -25,7 +25,7 @@ pub(super) fn of(points: Vertices) -> Result<Mesh, Error> {
 }
 
 /// `Greater` if `point` is on the front side of the triangle.
-fn side(triangle: &[Vec3; 3], point: Vec3) -> Ordering {
+pub(crate) fn plane_side(triangle: &[Vec3; 3], point: Vec3) -> Ordering {
     exact_sign!(Triple::between(triangle[0], point).dot(&exact_normal(triangle)))
 }
 
@@ -44,8 +44,8 @@ fn tetrahedron(points: &[Vec3]) -> Result<[u32; 4], Error> {
     };
     let (third, c) = pick("they lie on one line", &has_area, &|point| (b - a).cross(point - a).max_abs())?;
     let height = |point: Vec3| (b - a).cross(c - a).dot(point - a).abs();
-    let (fourth, d) = pick("they lie in one plane", &|point| side(&[a, b, c], point).is_ne(), &height)?;
-    Ok(if side(&[a, b, c], d).is_lt() {
+    let (fourth, d) = pick("they lie in one plane", &|point| plane_side(&[a, b, c], point).is_ne(), &height)?;
+    Ok(if plane_side(&[a, b, c], d).is_lt() {
         [first, second, third, fourth]
     } else {
         [first, third, second, fourth]
@@ -96,7 +96,7 @@ impl<'a> Surface<'a> {
     }
 
     fn side_of(&self, face: usize, point: u32) -> Ordering {
-        side(&self.triangle(&self.faces[face]), self.points[point as usize])
+        plane_side(&self.triangle(&self.faces[face]), self.points[point as usize])
     }
 
     /// Gives each point to a face, from `first` on, that it is above. The rest are in the hull.

@@ -6,6 +6,7 @@
 //! This is a target of its own because wasm can run only all of a target's tests, with no files or processes.
 
 mod casts;
+mod nearest;
 #[path = "../suite/support/mod.rs"]
 #[allow(dead_code, reason = "the suite uses the rest")]
 mod support;
@@ -19,6 +20,7 @@ const HASHES: &[(&str, Queries, u64)] = &[
     ("single casts", casts::singles, 0x0a18_71e2_f3e1_9c6e),
     ("batches", casts::batches, 0x4ddd_2dcd_008d_1f62),
     ("sweeps", sweeps::queries, 0xd17e_3152_e9b3_fc85),
+    ("nearest points", nearest::points, 0),
 ];
 
 /// A hash of a run of numbers.

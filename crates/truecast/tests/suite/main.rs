@@ -10,6 +10,7 @@ mod hulls;
 mod indexes;
 mod invariance;
 mod leaks;
+mod nearest;
 mod primitives;
 mod ray_cases;
 mod simd_levels;

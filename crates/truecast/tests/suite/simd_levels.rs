@@ -2,8 +2,14 @@
 
 use crate::support::levels::{assert_expected_level, rerun_at};
 
-const KERNEL_TESTS: &[&str] =
-    &["exactness::", "batches::", "leaks::", "sweeps::scenes::no_triangle", "the_level_asked_for_is_in_use"];
+const KERNEL_TESTS: &[&str] = &[
+    "exactness::",
+    "batches::",
+    "leaks::",
+    "nearest::meshes::",
+    "sweeps::scenes::no_triangle",
+    "the_level_asked_for_is_in_use",
+];
 
 #[test]
 fn the_level_asked_for_is_in_use() {

@@ -159,7 +159,6 @@ impl Index {
     }
 
     /// Visits the entries that are no farther from `point` than the limit, which starts at `radius`.
-    #[allow(dead_code, reason = "no public query needs it yet")]
     pub(crate) fn around(&self, point: Vec3, radius: f64, visit: &mut dyn FnMut(u32) -> f64) {
         self.walk(&PointProbe(point), radius, visit);
     }

@@ -70,9 +70,14 @@ impl Scene {
     /// Whether a supported point is strictly inside an enabled object, decided exactly.
     pub(crate) fn encloses(&self, record: &Record, simple: bool, point: Vec3) -> bool {
         let shape = record.shape(simple);
-        if !shape.bounds().contains(record.pose.local_point(point)) || !shape.is_solid() {
-            return false;
-        }
+        shape.bounds().contains(record.pose.local_point(point))
+            && shape.is_solid()
+            && self.crossings_above(record, simple, point).is_some_and(|sum| sum > 0)
+    }
+
+    /// The ways out of an enabled object, less the ways in, along a ray from a supported point. `None` if the
+    /// point is on its surface.
+    pub(crate) fn crossings_above(&self, record: &Record, simple: bool, point: Vec3) -> Option<i64> {
         // Along the object's own Y, which is the one direction that is sure to leave a plane's inside.
         let ray = Ray::unchecked(point, record.pose.transform().vector(Vec3::Y), false);
         let (mut sum, mut pass) = (0, Winding::from_triangle(record.id, 0));
@@ -83,7 +88,7 @@ impl Scene {
             sum +=
                 pass.sum + pass.crossed[..pass.len].iter().map(|crossed| i64::from(crossed.1)).sum::<i64>();
             if pass.is_on_surface || pass.len < PASS {
-                return sum > 0 && !pass.is_on_surface;
+                return (!pass.is_on_surface).then_some(sum);
             }
             pass = Winding::from_triangle(record.id, pass.crossed[PASS - 1].0 + 1);
         }

@@ -1,0 +1,40 @@
+//! The nearest point of a plane, a rectangle or a box.
+
+use super::{Feet, TriangleFoot};
+use crate::math::Vec3;
+
+impl Feet<'_> {
+    pub(super) fn on_plane(&mut self) {
+        let normal = self.pose.world_normal(Vec3::Y);
+        let height = self.point.dot(normal);
+        self.offer(self.point - normal * height, Vec3::Y, height.abs());
+    }
+
+    /// From outside, the nearest point is on a face that the point is in front of.
+    pub(super) fn on_box(&mut self, half: Vec3) {
+        let local = self.pose.local_vector(self.point);
+        let excess = local.abs() - half;
+        let is_outside = excess.to_array().iter().any(|&excess| excess > 0.0);
+        for axis in 0..3 {
+            let side = if local[axis] < 0.0 { -1.0 } else { 1.0 };
+            if !is_outside || excess[axis] >= 0.0 {
+                self.on_face(half, axis, side);
+            }
+        }
+    }
+
+    /// One face of a box. A shear makes it a parallelogram, so it is taken as two triangles.
+    pub(super) fn on_face(&mut self, half: Vec3, axis: usize, side: f64) {
+        let columns = self.pose.transform().columns();
+        let [out, u, v] = [0, 1, 2].map(|turn| (axis + turn) % 3).map(|axis| columns[axis] * half[axis]);
+        let (center, normal) = (out * side, [Vec3::X, Vec3::Y, Vec3::Z][axis] * side);
+        let on_half = |apex: Vec3| {
+            let corners = [center - (u + v), center + (u + v), center + apex];
+            (TriangleFoot::new(&corners, self.point), corners)
+        };
+        // A foot off the diagonal is nearest locally, and so of the whole face.
+        let first = on_half(u - v);
+        let (foot, corners) = if first.0.weights[2] > 0.0 { first } else { on_half(v - u) };
+        self.offer(foot.place(&corners, self.point), normal, foot.distance);
+    }
+}

@@ -1,0 +1,32 @@
+//! Nearest points, sides and winding numbers, and the shapes that are made from points.
+
+use truecast::{Filter, PointQuery, Shape, Side};
+
+use crate::Digest;
+use crate::support::{Dice, placed, rays, scenes};
+
+pub(crate) fn points(digest: &mut Digest) {
+    for seed in 0..30 {
+        let dice = &mut Dice::new(seed);
+        let (mut scene, soup) = scenes::any(dice, 100);
+        let hull = Shape::hull((0..20).map(|_| dice.lattice_point(2) * 0.3).collect::<Vec<_>>());
+        let field = Shape::height_field([(); 12].map(|()| dice.between(0.0, 1.0)), 4, [1.0, 0.7]);
+        for shape in [hull.unwrap(), field.unwrap(), scenes::primitive(dice)] {
+            scene.add(placed(shape, dice.transform(3.0))).unwrap();
+        }
+        let solids = scene.solids(&Filter::new());
+        for _ in 0..40 {
+            let point = if dice.one_in(4) { rays::target(dice, &soup) } else { dice.point(4.0) };
+            let query = PointQuery::new(point).unwrap();
+            let found = solids.signed_distance(&query);
+            let nearest = found.nearest.unwrap();
+            let place = scene.iter().position(|(id, _)| id == nearest.object).unwrap();
+            digest.add([place as u64, nearest.triangle.map_or(u64::MAX, u64::from)]);
+            digest.add([Side::Inside, Side::Surface, Side::Open].map(|side| (found.side == side).into()));
+            let [u, v] = nearest.barycentrics;
+            let numbers = [nearest.point.to_array(), nearest.normal.to_array(), [nearest.distance, u, v]];
+            digest
+                .add(numbers.into_iter().flatten().chain([solids.winding_number(&query)]).map(f64::to_bits));
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Primitives against their support functions, which share nothing with the code under test.
+//!
+//! A convex shape reaches `h(n)` along a unit vector `n`. The signed distance of `p` is the greatest `n . p - h(n)`.
+
+use truecast::{Filter, Geometry, Shape, Side, Transform, Vec3};
+
+use super::{at, nearest};
+use crate::support::{Dice, assert_near, assert_near_point, for_seeds, lone, placed, scene_of, scenes};
+
+fn support(shape: &Shape, transform: &Transform, direction: Vec3) -> f64 {
+    let local = Vec3::from(transform.columns().map(|column| column.dot(direction)));
+    let across = Vec3::new(local.x, 0.0, local.z).length();
+    match shape.geometry() {
+        Geometry::Sphere { radius } => radius * local.length(),
+        Geometry::Capsule { radius, height } => {
+            radius * local.length() + (height / 2.0 - radius) * local.y.abs()
+        }
+        Geometry::Cylinder { radius, height } => radius * across + height / 2.0 * local.y.abs(),
+        _ => shape.bounds().max.dot(local.abs()),
+    }
+}
+
+/// Zero exactly on the surface, and negative inside.
+fn excess(shape: &Shape, point: Vec3) -> f64 {
+    let across = Vec3::new(point.x, 0.0, point.z);
+    match shape.geometry() {
+        Geometry::Sphere { radius } => point.length() - radius,
+        Geometry::Capsule { radius, height } => {
+            (across + Vec3::Y * (point.y.abs() - height / 2.0 + radius).max(0.0)).length() - radius
+        }
+        Geometry::Cylinder { radius, height } => (across.length() - radius).max(point.y.abs() - height / 2.0),
+        _ => (point.abs() - shape.bounds().max).to_array().into_iter().fold(f64::MIN, f64::max),
+    }
+}
+
+/// The best of several random climbs over unit vectors.
+fn climb(dice: &mut Dice, value: impl Fn(Vec3) -> f64) -> f64 {
+    let mut one = || {
+        let (mut best, mut step) = ((f64::MIN, Vec3::ZERO), 1.0);
+        for _ in 0..120 {
+            let direction = (best.1 + dice.point(step)).try_normalize().unwrap();
+            let found = value(direction);
+            (best, step) = if found > best.0 { ((found, direction), step * 1.3) } else { (best, step * 0.9) };
+        }
+        best.0
+    };
+    (0..8).map(|_| one()).fold(f64::MIN, f64::max)
+}
+
+fn any_transform(dice: &mut Dice) -> Transform {
+    let stretch = Transform::from_scale([(); 3].map(|()| dice.pick(&[1.0, 1.0, 1.0, 0.1, 0.01, 3.0, -1.0])));
+    let (before, after) =
+        (Transform::from_rotation(dice.rotation()), Transform::from_rotation(dice.rotation()));
+    let choices = [stretch, after * stretch, stretch * before, dice.transform(0.0) * stretch * before];
+    dice.pick(&choices)
+}
+
+#[test]
+fn every_primitive_is_right_from_both_sides_under_any_transform() {
+    for_seeds(6000, |dice| {
+        let (shape, transform) = (scenes::primitive(dice), any_transform(dice));
+        if matches!(shape.geometry(), Geometry::Plane) {
+            return;
+        }
+        // Centres, axes and planes of symmetry are where the nearest point jumps.
+        let noise = dice.pick(&[0.0, 0.0, 1e-15, 1e-9]);
+        let local = match dice.below(4) {
+            0 => dice.lattice_point(2) * 0.25 + dice.point(noise),
+            1 => dice.point(3.0),
+            _ => [0, 1, 2].map(|axis| shape.bounds().max[axis] * dice.between(-1.0, 1.0)).into(),
+        };
+        let point = if dice.one_in(6) { dice.point(5.0) } else { transform.point(local) };
+        let inverse = transform.try_inverse().unwrap();
+        let scene = scene_of([placed(shape.clone(), transform)]);
+        let found = scene.solids(&Filter::new()).signed_distance(&at(point));
+        let (foot, depth) = (found.nearest.unwrap(), excess(&shape, inverse.point(point)));
+        assert_near(excess(&shape, inverse.point(foot.point)), 0.0, 1e-11);
+        assert_near((foot.point - point).length(), foot.distance, 1e-13);
+        assert_near(foot.normal.dot(foot.point), support(&shape, &transform, foot.normal), 1e-11);
+
+        let value = |direction: Vec3| direction.dot(point) - support(&shape, &transform, direction);
+        if depth < -1e-9 {
+            assert_eq!(found.side, Side::Inside);
+            assert!(foot.distance <= 1e-13 - climb(dice, value), "{shape:?} {transform:?} {point} {foot:?}");
+            assert_near(-value(foot.normal), foot.distance, 1e-11);
+        } else if depth > 1e-3 {
+            assert_eq!(found.side, Side::Outside);
+            // Within the noise of a crease, its distance ties with the foot's, and either may be given.
+            let tolerance = (1e-13 + 32.0 * noise) / foot.distance + 1e-12;
+            assert_near(value((point - foot.point) / foot.distance), foot.distance, tolerance);
+        }
+    });
+}
+
+#[test]
+fn stretching_changes_which_point_is_nearest() {
+    let scene = scene_of([placed(Shape::sphere(1.0).unwrap(), Transform::from_scale([2.0, 1.0, 3.0]))]);
+    assert_near(nearest(&scene, [0.75, 0.0, 0.0]).distance, 13f64.sqrt() / 4.0, 1e-15);
+    assert_eq!([nearest(&scene, [0.0; 3]).distance, nearest(&scene, [5.0, 0.0, 0.0]).distance], [1.0, 3.0]);
+}
+
+#[test]
+fn a_sheared_plane_is_measured_along_its_normal() {
+    let shear = Transform::from_columns([Vec3::new(4.0, 3.0, 0.0), Vec3::Y, Vec3::Z], [0.0, 1.0, 0.0]);
+    let scene = scene_of([placed(Shape::plane(), shear)]);
+    let found = scene.solids(&Filter::new()).signed_distance(&at([3.0, -3.0, 7.0]));
+    assert_near(found.distance().unwrap(), -5.0, 1e-15);
+    assert_near_point(found.nearest.unwrap().point, [0.0, 1.0, 7.0], 1e-15);
+    assert_eq!(nearest(&lone(Shape::plane()), [1e20, 0.1, 3.0]).distance, 0.1);
+}
+
+#[test]
+fn a_power_of_two_scales_answers_bit_for_bit() {
+    for_seeds(300, |dice| {
+        let (shape, transform, point) = (scenes::primitive(dice), dice.transform(1.0), dice.point(2.0));
+        let answer = |scale: f64| {
+            let scene = scene_of([placed(shape.clone(), Transform::from_scale([scale; 3]) * transform)]);
+            let found = nearest(&scene, point * scale);
+            (found.distance / scale, found.point / scale, found.normal)
+        };
+        let large = (1u128 << 80) as f64;
+        assert_eq!([answer(large), answer(1.0 / large)], [answer(1.0); 2]);
+    });
+}
