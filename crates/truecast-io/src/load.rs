@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use truecast::{Geometry, Object, Scene};
+use truecast::{Object, Scene};
 
 use crate::source::Source;
 use crate::{Error, Result, limits, model, scene_file};
@@ -80,8 +80,5 @@ fn read_scene(source: &mut Source, options: &LoadOptions) -> Result<Scene> {
 }
 
 pub(crate) fn triangle_count(object: &Object) -> usize {
-    match object.shape().geometry() {
-        Geometry::Mesh(mesh) => mesh.triangles().len(),
-        _ => 0,
-    }
+    object.shape().as_mesh().map_or(0, |mesh| mesh.triangles().len())
 }

@@ -7,7 +7,7 @@ use crate::Result;
 
 type ReadShape = fn(Value) -> Result<Shape>;
 
-const SHAPES: [(&str, ReadShape); 8] = [
+const SHAPES: [(&str, ReadShape); 10] = [
     ("mesh", inline_mesh),
     ("sphere", sphere),
     ("plane", plane),
@@ -16,6 +16,8 @@ const SHAPES: [(&str, ReadShape); 8] = [
     ("box", cuboid),
     ("capsule", capsule),
     ("cylinder", cylinder),
+    ("hull", hull),
+    ("height_field", height_field),
 ];
 
 pub(super) enum Described<'a> {
@@ -81,6 +83,24 @@ fn capsule(value: Value) -> Result<Shape> {
 fn cylinder(value: Value) -> Result<Shape> {
     let (radius, height) = radius_and_height(value)?;
     Shape::cylinder(radius, height).map_err(|error| value.error(error))
+}
+
+fn hull(value: Value) -> Result<Shape> {
+    let points: Vec<[f64; 3]> = value.table(&["points"])?.require("points")?.list(Value::numbers)?;
+    Shape::hull(points).map_err(|error| value.error(error))
+}
+
+fn height_field(value: Value) -> Result<Shape> {
+    let table = value.table(&["size", "heights"])?;
+    let (size, mut columns) = (table.require("size")?.numbers::<2>()?, None);
+    let rows = table.require("heights")?.list(|row| {
+        let heights = row.list(Value::number)?;
+        match *columns.get_or_insert(heights.len()) {
+            first if first == heights.len() => Ok(heights),
+            first => Err(row.error(format!("this row has {}, and the first has {first}", heights.len()))),
+        }
+    })?;
+    Shape::height_field(rows.concat(), columns.unwrap_or(0), size).map_err(|error| value.error(error))
 }
 
 fn radius_and_height(value: Value) -> Result<(f64, f64)> {

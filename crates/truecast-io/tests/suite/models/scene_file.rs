@@ -59,6 +59,19 @@ fn the_version_1_fixture_means_what_it_did() {
 }
 
 #[test]
+fn hulls_and_height_fields_lie_as_written() {
+    let text = "version = 1
+        [[object]]
+        hull = { points = [[0, 0, 0], [4, 0, 0], [0, 4, 0], [1, 1, 1], [0, 0, 4]] }
+        position = [10, 0, 0]
+        [[object]]
+        height_field = { size = [4, 2], heights = [[1, 2, 3], [4, 5, 6]] }";
+    let scene = Folder::new().load("a.toml", text).unwrap().scene;
+    let height = |x, z| cast(&scene, [x, 8.0, z], [0.0, -1.0, 0.0]).unwrap().point.y;
+    assert_eq!([height(11.0, 1.0), height(2.0, -1.0), height(-2.0, 1.0)], [2.0, 3.0, 4.0]);
+}
+
+#[test]
 fn a_file_used_twice_is_shared() {
     let folder = Folder::new();
     folder.write("models/door.obj", obj::SAMPLE);
@@ -95,6 +108,9 @@ fn faults_are_named_with_their_line() {
         ("sphere = {}", "line 3: sphere: `radius` is missing"),
         ("sphere = { radius = -1 }", "line 3: sphere: "),
         ("sphere = { radius = nan }", "line 3: radius: expected a finite number, found `nan`"),
+        ("hull = { points = [[0,0,0], [1,0,0], [0,1,0], [1,1,0]] }", "line 3: hull: a hull needs points"),
+        ("height_field = { size = [1, 1], heights = [[0, 0],\n[0]] }", "line 4: heights: this row has 1"),
+        ("height_field = { size = [1, 1], heights = [] }", "line 3: height_field: "),
         ("name = 'a'", "line 2: object: it needs a shape"),
         ("sphere = { radius = 1 }\nplane = {}", "line 4: plane: there is a `sphere` too"),
         ("plane = {}\nposition = [1, 2]", "line 4: position: expected 3 values, found 2"),
