@@ -1,6 +1,7 @@
 //! Truecast's side of the benchmark, through its public API alone. The method is in `README.md`.
 
 mod caster;
+mod prober;
 mod swarm;
 
 use std::io::ErrorKind::BrokenPipe;
@@ -9,8 +10,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use contest::{Answer, Pose, heap};
-use harness::{Caster, Index, Model, Piece, Preset, Subject, Swarm};
-use truecast::{Geometry, Hit, Mesh, Vec3};
+use harness::{Caster, Index, Model, Piece, Preset, Prober, Subject, Swarm};
+use truecast::{Hit, Mesh, Vec3};
 
 #[global_allocator]
 static HEAP: heap::Counter = heap::Counter;
@@ -28,7 +29,7 @@ impl Subject for Truecast {
     fn load(&self, path: &Path) -> Result<Model> {
         let mut pieces = Vec::new();
         for (_, object) in truecast_io::load(path)?.iter().filter(|(_, object)| object.is_enabled()) {
-            let Geometry::Mesh(mesh) = object.shape().geometry() else {
+            let Some(mesh) = object.shape().as_mesh() else {
                 eprintln!("warning: {:?} is not a mesh, and is left out", object.name());
                 continue;
             };
@@ -41,6 +42,10 @@ impl Subject for Truecast {
 
     fn caster(&self, model: &Model, preset: Preset) -> Box<dyn Caster + Send> {
         Box::new(caster::Still::new(model, preset))
+    }
+
+    fn prober(&self, model: &Model) -> Box<dyn Prober> {
+        Box::new(prober::Probed::new(model))
     }
 
     fn swarm(&self, model: &Model, poses: &[Pose]) -> Box<dyn Swarm> {

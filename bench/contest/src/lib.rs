@@ -57,6 +57,15 @@ impl Answer {
     }
 }
 
+/// The point of a mesh nearest to a given one.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Foot {
+    /// In each engine's own precision, so that its error can be measured.
+    pub distance: f64,
+    pub point: [f32; 3],
+}
+
 /// Where an instance is.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -84,4 +93,7 @@ pub struct Exports {
     pub new_swarm: extern "C" fn(name: Slice<u8>, Triangles, Slice<Pose>) -> *mut c_void,
     pub frame: unsafe extern "C" fn(swarm: *mut c_void, Slice<Pose>, Rays, answers: *mut Answer),
     pub free_swarm: unsafe extern "C" fn(swarm: *mut c_void),
+    pub new_prober: extern "C" fn(Triangles) -> *mut c_void,
+    pub nearest: unsafe extern "C" fn(prober: *mut c_void, points: Slice<[f32; 3]>, feet: *mut Foot),
+    pub free_prober: unsafe extern "C" fn(prober: *mut c_void),
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use contest::{Answer, Pose, Rays};
+use contest::{Answer, Foot, Pose, Rays};
 
 use crate::Model;
 
@@ -22,6 +22,13 @@ pub trait Caster {
     fn answers(&self) -> Vec<Answer>;
     /// The results of the last `any`.
     fn blocked(&self) -> &[bool];
+}
+
+/// A still model, for queries other than rays. It too keeps the results of its last query.
+pub trait Prober {
+    fn nearest(&mut self, points: &[[f32; 3]]);
+    /// The results of the last `nearest`.
+    fn feet(&self) -> Vec<Foot>;
 }
 
 /// Moving instances of one model.
@@ -64,6 +71,7 @@ pub trait Subject {
     fn describe(&self) -> String;
     fn load(&self, path: &Path) -> Result<Model>;
     fn caster(&self, model: &Model, preset: Preset) -> Box<dyn Caster + Send>;
+    fn prober(&self, model: &Model) -> Box<dyn Prober>;
     fn swarm(&self, model: &Model, poses: &[Pose]) -> Box<dyn Swarm>;
     /// Spheres, which do not turn.
     fn particles(&self, index: Index, radii: &[f32], poses: &[Pose]) -> Box<dyn Swarm>;

@@ -9,6 +9,8 @@ pub enum Suite {
     Rays,
     /// moving, threads
     Scene,
+    /// nearest
+    Sweeps,
     /// even, clusters, mixed: the default tree against the grid and the octree
     Indexes,
 }

@@ -21,6 +21,8 @@ pub struct Row {
     pub hit_rate: Option<f64>,
     /// The share of rays on which the two disagree.
     pub differ: Option<f64>,
+    /// Truecast's worst error against brute force, and the peer's, in the scene's unit of length.
+    pub errors: Option<[f64; 2]>,
 }
 
 pub struct Report {
@@ -49,18 +51,22 @@ impl Report {
     }
 
     pub fn row(&mut self, row: Row) -> Result<()> {
-        let Row { workload, peer, ref case, ratio, ours, theirs, unit, hit_rate, differ } = row;
+        let Row { workload, peer, ref case, ratio, ours, theirs, unit, hit_rate, differ, errors } = row;
         if self.json {
             let object = json!({
                 "scene": self.scene, "workload": workload, "peer": peer, "ratio": ratio, "case": case,
                 "ours": ours, "theirs": theirs, "unit": unit, "hit_rate": hit_rate, "differ": differ,
+                "our_error": errors.map(|errors| errors[0]), "their_error": errors.map(|errors| errors[1]),
             });
             writeln!(stdout(), "{object}")?;
         } else {
             let [ratio, ours, theirs] = [format!("{ratio:.2}"), figure(ours), figure(theirs)];
             let hit = hit_rate.map_or(String::new(), |share| format!("{:.0}%", 100.0 * share));
             let differ = differ.map_or(String::new(), |share| format!("{:.4}%", 100.0 * share));
-            line([workload, peer, &ratio, &ours, &theirs, unit, &hit, &differ, case])?;
+            let errors =
+                errors.map(|[ours, theirs]| format!("; worst error {ours:.1e}, {peer}'s {theirs:.1e}"));
+            let remark = case.clone() + &errors.unwrap_or_default();
+            line([workload, peer, &ratio, &ours, &theirs, unit, &hit, &differ, &remark])?;
         }
         if let Some(share) = differ.filter(|&share| share > SUSPECT_DIFFERENCE) {
             eprintln!("warning: {workload}: {peer} and Truecast differ on {:.2}% of rays", 100.0 * share);

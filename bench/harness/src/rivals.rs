@@ -1,11 +1,11 @@
-//! Loads the rivals' shared library and presents it as [`Caster`] and [`Swarm`].
+//! Loads the rivals' shared library and presents it as [`Caster`], [`Prober`] and [`Swarm`].
 
 use std::ffi::c_void;
 
 use anyhow::{Context, Result};
-use contest::{Answer, Exports, Pose, Rays};
+use contest::{Answer, Exports, Foot, Pose, Rays};
 
-use crate::{Calls, Caster, Model, Swarm};
+use crate::{Calls, Caster, Model, Prober, Swarm};
 
 #[derive(Clone, Copy)]
 pub struct Rivals(&'static Exports);
@@ -38,6 +38,12 @@ impl Rivals {
 
     pub fn caster_bytes(self, name: &str, model: &Model) -> usize {
         (self.0.caster_bytes)(name.as_bytes().into(), model.whole.triangles())
+    }
+
+    /// parry's, as no other rival has these queries.
+    pub fn prober(self, model: &Model) -> Box<dyn Prober> {
+        let handle = (self.0.new_prober)(model.whole.triangles());
+        Box::new(RivalProber { exports: self.0, handle, feet: Vec::new() })
     }
 
     pub fn swarm(self, name: &str, model: &Model, poses: &[Pose]) -> Box<dyn Swarm> {
@@ -79,6 +85,31 @@ impl Drop for RivalCaster {
     fn drop(&mut self) {
         // SAFETY: the handle is live, and is not used again.
         unsafe { (self.exports.free_caster)(self.handle) }
+    }
+}
+
+struct RivalProber {
+    exports: &'static Exports,
+    handle: *mut c_void,
+    feet: Vec<Foot>,
+}
+
+impl Prober for RivalProber {
+    fn nearest(&mut self, points: &[[f32; 3]]) {
+        self.feet.resize(points.len(), Foot::default());
+        // SAFETY: the handle is live and the output has room.
+        unsafe { (self.exports.nearest)(self.handle, points.into(), self.feet.as_mut_ptr()) }
+    }
+
+    fn feet(&self) -> Vec<Foot> {
+        self.feet.clone()
+    }
+}
+
+impl Drop for RivalProber {
+    fn drop(&mut self) {
+        // SAFETY: the handle is live, and is not used again.
+        unsafe { (self.exports.free_prober)(self.handle) }
     }
 }
 

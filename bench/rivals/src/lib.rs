@@ -8,7 +8,7 @@ mod parry;
 use std::ffi::c_void;
 use std::slice::from_raw_parts_mut;
 
-use contest::{Answer, Exports, Pose, Rays, Slice, Triangles, heap};
+use contest::{Answer, Exports, Foot, Pose, Rays, Slice, Triangles, heap};
 
 use embree::{Packets, Preset};
 
@@ -25,6 +25,11 @@ trait Caster {
 trait Swarm {
     /// Moves every instance, then casts the rays.
     fn frame(&mut self, poses: &[Pose], rays: Rays, answers: &mut [Answer]);
+}
+
+/// A still mesh, for queries other than rays. Only parry has them.
+trait Prober {
+    fn nearest(&self, points: &[[f32; 3]], feet: &mut [Foot]);
 }
 
 fn caster(name: &[u8], mesh: Triangles) -> Option<Box<dyn Caster>> {
@@ -61,6 +66,9 @@ static TRUECAST_RIVALS: Exports = Exports {
     new_swarm,
     frame,
     free_swarm: free::<dyn Swarm>,
+    new_prober,
+    nearest,
+    free_prober: free::<dyn Prober>,
 };
 
 extern "C" fn new_caster(name: Slice<u8>, mesh: Triangles) -> *mut c_void {
@@ -91,6 +99,16 @@ unsafe extern "C" fn frame(swarm: *mut c_void, poses: Slice<Pose>, rays: Rays, a
     let count = rays.origins.get().len();
     // SAFETY: the contract of `Exports`.
     unsafe { (*swarm.cast::<Box<dyn Swarm>>()).frame(poses.get(), rays, from_raw_parts_mut(answers, count)) }
+}
+
+extern "C" fn new_prober(mesh: Triangles) -> *mut c_void {
+    Box::into_raw(Box::<Box<dyn Prober>>::new(Box::new(parry::mesh(mesh)))).cast()
+}
+
+unsafe extern "C" fn nearest(prober: *mut c_void, points: Slice<[f32; 3]>, feet: *mut Foot) {
+    let points = points.get();
+    // SAFETY: the contract of `Exports`.
+    unsafe { (*prober.cast::<Box<dyn Prober>>()).nearest(points, from_raw_parts_mut(feet, points.len())) }
 }
 
 unsafe extern "C" fn free<T: ?Sized>(handle: *mut c_void) {

@@ -1,12 +1,12 @@
 //! parry: a `TriMesh`, and a `Bvh` over its instances kept up the way rapier's broad phase does it.
 
-use contest::{Answer, Pose, Rays, Triangles};
+use contest::{Answer, Foot, Pose, Rays, Triangles};
 use parry3d::math::{self, Rotation};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
-use parry3d::query::{Ray, RayCast, RayIntersection};
+use parry3d::query::{PointQuery, Ray, RayCast, RayIntersection};
 use parry3d::shape::TriMesh;
 
-use crate::{Caster, Swarm, span};
+use crate::{Caster, Prober, Swarm, span};
 
 pub fn mesh(mesh: Triangles) -> TriMesh {
     let vertices = mesh.vertices.get().iter().map(|&vertex| vertex.into()).collect();
@@ -34,6 +34,15 @@ impl Caster for TriMesh {
     fn any(&self, segments: Rays, blocked: &mut [bool]) {
         for ((from, to), blocked) in segments.iter().zip(blocked) {
             *blocked = self.intersects_local_ray(&Ray::new(from.into(), span(from, to).into()), 1.0);
+        }
+    }
+}
+
+impl Prober for TriMesh {
+    fn nearest(&self, points: &[[f32; 3]], feet: &mut [Foot]) {
+        for (&point, foot) in points.iter().zip(feet) {
+            let found = self.project_local_point(point.into(), false).point;
+            *foot = Foot { distance: found.distance(point.into()).into(), point: found.into() };
         }
     }
 }

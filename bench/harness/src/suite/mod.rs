@@ -2,6 +2,7 @@
 
 mod indexes;
 mod moving;
+mod nearest;
 mod rays;
 mod threads;
 
@@ -28,6 +29,13 @@ pub fn run(subject: &(dyn Subject + Sync), options: &Options) -> Result<()> {
     match options.suite {
         Suite::Rays => rays::run(&mut bench)?,
         Suite::Indexes => indexes::run(&mut bench)?,
+        Suite::Sweeps => {
+            options.check(&["nearest"], &["parry"])?;
+            bench.each_model(|bench, model| {
+                let mut sides = [bench.subject.prober(model), bench.rivals.prober(model)];
+                nearest::run(bench, model, &mut sides)
+            })?;
+        }
         Suite::Scene => {
             options.check(&["moving", "threads"], &["parry", "embree", threads::PEER])?;
             moving::run(&mut bench)?;
