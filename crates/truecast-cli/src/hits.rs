@@ -7,7 +7,8 @@ use truecast::{CrossingKind, Hit, Object, Scene};
 use truecast_io::table::{Cell, Field, TableWriter};
 
 use crate::Result;
-use crate::console::{self, Stdout, number, printable, vector};
+use crate::console::{self, number, printable, vector};
+use crate::stream::{self, JsonList};
 
 /// A hit with everything that is shown of it. The field names are the JSON keys.
 #[derive(Serialize)]
@@ -83,48 +84,30 @@ pub(crate) enum Sink {
         writer: TableWriter<'static>,
         width: usize,
     },
-    /// The same document as for one ray, printed as it grows, in which each hit names its ray.
-    Json {
-        pending: String,
-        is_empty: bool,
-    },
+    /// The same document as for one ray, in which each hit names its ray.
+    Json(JsonList),
 }
 
 impl Sink {
     pub(crate) fn json() -> Self {
-        Self::Json { pending: "{\"hits\":[".to_owned(), is_empty: true }
+        Self::Json(JsonList::new("hits"))
     }
 
     /// A table at `path`, or else CSV on standard output.
     pub(crate) fn table(scene: &Scene, path: Option<&Path>, has_kind: bool) -> Result<Self> {
-        let longest_name = scene.iter().map(|(_, object)| object.name().chars().count()).max().unwrap_or(0);
         let mut fields = vec![Field::integer("ray"), Field::flag("hit")];
         fields.extend(["distance", "x", "y", "z", "nx", "ny", "nz"].map(Field::number));
-        fields.extend([
-            Field::flag("front"),
-            Field::text("object", longest_name),
-            Field::integer("triangle"),
-        ]);
+        fields.extend([Field::flag("front"), stream::object_field(scene), Field::integer("triangle")]);
         fields.extend(has_kind.then(|| Field::text("kind", "overlap".len())));
-        let writer = match path {
-            Some(path) => TableWriter::create(path, &fields)?,
-            None => TableWriter::to_writer(Stdout::new(), "standard output", &fields),
-        };
-        Ok(Self::Table { writer, width: fields.len() })
+        Ok(Self::Table { writer: stream::table_writer(path, &fields)?, width: fields.len() })
     }
 
     /// Adds a hit of ray number `ray`, or its miss.
     pub(crate) fn write(&mut self, ray: usize, hit: Option<Report<'_>>) -> Result {
         match (self, hit) {
             (Self::Table { writer, width }, hit) => writer.write_row(&cells(ray, hit)[..*width])?,
-            (Self::Json { .. }, None) => {}
-            (Self::Json { pending, is_empty }, Some(hit)) => {
-                *pending += if std::mem::take(is_empty) { "\n" } else { ",\n" };
-                *pending += &serde_json::to_string(&Report { ray: Some(ray), ..hit })?;
-                if pending.len() >= 1 << 16 {
-                    console::print(&std::mem::take(pending))?;
-                }
-            }
+            (Self::Json(_), None) => {}
+            (Self::Json(list), Some(hit)) => list.push(&Report { ray: Some(ray), ..hit })?,
         }
         Ok(())
     }
@@ -132,7 +115,7 @@ impl Sink {
     pub(crate) fn finish(self) -> Result {
         match self {
             Self::Table { writer, .. } => Ok(writer.finish()?),
-            Self::Json { pending, .. } => console::print(&(pending + "\n]}\n")),
+            Self::Json(list) => list.finish(),
         }
     }
 }

@@ -1,7 +1,11 @@
 //! Answers a table of questions in constant memory, with a progress bar.
 
+use std::path::Path;
+
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use truecast_io::table::TableReader;
+use serde::Serialize;
+use truecast::Scene;
+use truecast_io::table::{Field, TableReader, TableWriter};
 
 use crate::{Result, console};
 
@@ -49,4 +53,42 @@ fn progress_bar(has_end: bool) -> Result<ProgressBar> {
     let template = if has_end { "{bar:40} {percent:>3}%  {msg}  {eta} left" } else { "{spinner} {msg}" };
     let style = ProgressStyle::with_template(template)?;
     Ok(ProgressBar::new(BAR_STEPS as u64).with_style(style).with_finish(ProgressFinish::AndClear))
+}
+
+/// A table at `path`, or else CSV on standard output.
+pub(crate) fn table_writer(path: Option<&Path>, fields: &[Field]) -> Result<TableWriter<'static>> {
+    Ok(match path {
+        Some(path) => TableWriter::create(path, fields)?,
+        None => TableWriter::to_writer(console::Stdout::new(), "standard output", fields),
+    })
+}
+
+/// The column `object`, with room for any name in the scene.
+pub(crate) fn object_field(scene: &Scene) -> Field {
+    Field::text("object", scene.iter().map(|(_, object)| object.name().chars().count()).max().unwrap_or(0))
+}
+
+/// A JSON document of one list, printed as it grows.
+pub(crate) struct JsonList {
+    pending: String,
+    is_empty: bool,
+}
+
+impl JsonList {
+    pub(crate) fn new(key: &str) -> Self {
+        Self { pending: format!("{{\"{key}\":["), is_empty: true }
+    }
+
+    pub(crate) fn push(&mut self, item: &impl Serialize) -> Result {
+        self.pending += if std::mem::take(&mut self.is_empty) { "\n" } else { ",\n" };
+        self.pending += &serde_json::to_string(item)?;
+        if self.pending.len() >= 1 << 16 {
+            console::print(&std::mem::take(&mut self.pending))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(self) -> Result {
+        console::print(&(self.pending + "\n]}\n"))
+    }
 }

@@ -3,12 +3,14 @@
 mod cast;
 mod completions;
 mod info;
+mod nearest;
 mod render;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Info(info::Info),
     Cast(Box<cast::Cast>),
+    Nearest(Box<nearest::Nearest>),
     Render(Box<render::Render>),
     Completions(completions::Completions),
 }
@@ -18,6 +20,7 @@ impl Command {
         match self {
             Self::Info(command) => command.run(),
             Self::Cast(command) => command.run(),
+            Self::Nearest(command) => command.run(),
             Self::Render(command) => command.run(),
             Self::Completions(command) => command.run(),
         }

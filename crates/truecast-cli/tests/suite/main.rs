@@ -4,5 +4,6 @@ mod batches;
 mod cast;
 mod harness;
 mod info;
+mod nearest;
 mod render;
 mod usage;

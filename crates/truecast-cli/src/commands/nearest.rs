@@ -1,0 +1,217 @@
+//! `truecast nearest`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+use rayon::prelude::*;
+use serde::Serialize;
+use truecast::{Object, ObjectId, PointQuery, Scene, Side, Solids, Vec3};
+use truecast_io::table::{Cell, Column, Field, TableReader};
+
+use crate::Result;
+use crate::args::{FilterArgs, SceneArgs, value};
+use crate::console::{self, number, printable, vector};
+use crate::stream::{self, JsonList};
+
+const COLUMNS: [Column; 4] = [
+    Column::required("x"),
+    Column::required("y"),
+    Column::required("z"),
+    Column::optional("max", f64::INFINITY),
+];
+
+/// Find the nearest point of any surface, and whether a point is inside
+#[derive(Args)]
+#[command(override_usage = "truecast nearest <SCENE> <--at <P>|--points <FILE>> [OPTIONS]")]
+#[command(after_help = "Examples:
+  truecast nearest part.stl --at 0,1,-2
+  truecast nearest scan.ply --points probes.csv --winding -o distances.npy")]
+#[command(group(ArgGroup::new("where").required(true).args(["at", "points"])))]
+pub(crate) struct Nearest {
+    #[command(flatten)]
+    scene: SceneArgs,
+
+    /// Ask about this point
+    #[arg(long, value_name = "P", value_parser = value::vector, allow_hyphen_values = true)]
+    at: Option<Vec3>,
+
+    /// Read points from a CSV or .npy table of x,y,z[,max]; - is standard input
+    #[arg(long, value_name = "FILE")]
+    points: Option<PathBuf>,
+
+    /// Look no farther than D
+    #[arg(long, value_name = "D", value_parser = value::limit, allow_hyphen_values = true)]
+    max: Option<f64>,
+
+    /// Add the generalised winding number, and judge by it what is inside a mesh that is not closed
+    #[arg(long)]
+    winding: bool,
+
+    /// Write a table to a .csv or .npy file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Print one JSON document
+    #[arg(long, conflicts_with = "output")]
+    json: bool,
+
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+impl Nearest {
+    pub(crate) fn run(self) -> Result {
+        self.query(Vec3::ZERO, f64::INFINITY).map_err(|cause| format!("--max: {cause}"))?;
+        let single = self.at.map(|at| self.query(at, f64::INFINITY)).transpose();
+        let single = single.map_err(|cause| format!("--at: {cause}"))?;
+        let table = self.points.as_ref().map(|path| TableReader::open(path, &COLUMNS)).transpose()?;
+        let scene = self.scene.load()?;
+        self.filter.apply(&scene, |filter| {
+            let solids = scene.solids(filter);
+            console::warn(self.open_warning(&scene, solids.open_objects()));
+            let report = |query: &PointQuery| Report::new(&scene, &solids, query, self.winding);
+            if let (Some(query), None) = (&single, &self.output) {
+                return if self.json { console::print_json(&report(query)) } else { report(query).print() };
+            }
+            let each_report = |write: &mut (dyn FnMut(Report<'_>) -> Result + Send)| {
+                let mut answer = |first: usize, queries: &[PointQuery]| {
+                    let reports: Vec<_> = queries.par_iter().map(report).collect();
+                    (first..)
+                        .zip(reports)
+                        .try_for_each(|(row, report)| write(Report { row: Some(row), ..report }))
+                };
+                let Some(table) = table else { return answer(0, single.as_slice()) };
+                let shows_progress = self.output.is_some() || !io::stdout().is_terminal();
+                let parse = |row: &[f64]| self.query(Vec3::new(row[0], row[1], row[2]), row[3]);
+                stream::for_each_batch(table, shows_progress, parse, answer)
+            };
+            if self.json {
+                let mut list = JsonList::new("points");
+                each_report(&mut |report| list.push(&report))?;
+                return list.finish();
+            }
+            let fields = Report::fields(&scene, self.winding);
+            let mut writer = stream::table_writer(self.output.as_deref(), &fields)?;
+            each_report(&mut |report| Ok(writer.write_row(&report.cells()[..fields.len()])?))?;
+            Ok(writer.finish()?)
+        })
+    }
+
+    fn query(&self, point: Vec3, own_max: f64) -> std::result::Result<PointQuery, truecast::Error> {
+        PointQuery::new(point)?.with_max(self.max.map_or(own_max, |max| max.min(own_max)))
+    }
+
+    fn open_warning(&self, scene: &Scene, open: &[ObjectId]) -> Option<String> {
+        let name = scene.get(*open.first()?)?.name();
+        let subject = match open.len() - 1 {
+            0 => format!("`{name}` is"),
+            others => format!("`{name}` and {others} more are"),
+        };
+        let outcome = match self.winding {
+            true => "is estimated by the winding number",
+            false => "is unknown; --winding estimates it, and --weld closes cracks",
+        };
+        Some(format!("{subject} not closed, so what is inside {outcome}"))
+    }
+}
+
+/// All that is shown of one point. The field names are the JSON keys.
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    row: Option<usize>,
+    distance: Option<f64>,
+    point: Option<[f64; 3]>,
+    inside: Option<bool>,
+    object: Option<&'a str>,
+    triangle: Option<u32>,
+    normal: Option<[f64; 3]>,
+    side: &'static str,
+    signed_distance: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    winding: Option<f64>,
+}
+
+impl<'a> Report<'a> {
+    fn new(scene: &'a Scene, solids: &Solids<'_>, query: &PointQuery, has_winding: bool) -> Self {
+        let (found, winding) =
+            (solids.signed_distance(query), has_winding.then(|| solids.winding_number(query)));
+        let (side, inside) = match found.side {
+            Side::Inside => ("inside", Some(true)),
+            Side::Surface => ("surface", Some(true)),
+            Side::Outside => ("outside", Some(false)),
+            _ => ("open", winding.map(|winding| winding.abs() > 0.5)),
+        };
+        let distance = found.nearest.map(|nearest| nearest.distance);
+        let estimate = || Some(if inside? { 0.0 - distance? } else { distance? });
+        Self {
+            row: None,
+            distance,
+            point: found.nearest.map(|nearest| nearest.point.to_array()),
+            inside,
+            object: found.nearest.and_then(|nearest| scene.get(nearest.object)).map(Object::name),
+            triangle: found.nearest.and_then(|nearest| nearest.triangle),
+            normal: found
+                .nearest
+                .filter(|nearest| !nearest.started_inside)
+                .map(|nearest| nearest.normal.to_array()),
+            side,
+            signed_distance: found.distance().or_else(estimate),
+            winding,
+        }
+    }
+
+    fn print(&self) -> Result {
+        let side = match (self.side, self.inside) {
+            ("open", None) => "unknown, as the mesh is not closed",
+            ("open", Some(true)) => "inside, by the winding number",
+            ("open", Some(false)) => "outside, by the winding number",
+            (side, _) => side,
+        };
+        let lines = [
+            ("distance", Some(self.distance.map_or("no surface in range".to_owned(), number))),
+            ("point", self.point.map(|point| vector(point.into()))),
+            ("normal", self.normal.map(|normal| vector(normal.into()))),
+            ("object", self.object.map(printable)),
+            ("triangle", self.triangle.map(|triangle| triangle.to_string())),
+            ("side", Some(side.to_owned())),
+            ("winding", self.winding.map(number)),
+        ];
+        let rows = lines.into_iter().filter_map(|(title, value)| Some(vec![title.to_owned(), value?]));
+        console::print_aligned(&rows.collect::<Vec<_>>())
+    }
+
+    fn fields(scene: &Scene, has_winding: bool) -> Vec<Field> {
+        let mut fields = vec![Field::integer("row")];
+        fields.extend(["distance", "x", "y", "z"].map(Field::number));
+        fields.extend([Field::flag("inside"), stream::object_field(scene), Field::integer("triangle")]);
+        fields.extend(["nx", "ny", "nz"].map(Field::number));
+        fields.extend([Field::text("side", "surface".len()), Field::number("signed_distance")]);
+        fields.extend(has_winding.then(|| Field::number("winding")));
+        fields
+    }
+
+    fn cells(&self) -> [Cell<'_>; 14] {
+        let parts =
+            |vector: Option<[f64; 3]>| vector.map_or([None; 3], |parts| parts.map(Cell::Number).map(Some));
+        let ([x, y, z], [nx, ny, nz]) = (parts(self.point), parts(self.normal));
+        [
+            self.row.map(|row| Cell::Integer(row as i64)),
+            self.distance.map(Cell::Number),
+            x,
+            y,
+            z,
+            self.inside.map(Cell::Flag),
+            self.object.map(Cell::Text),
+            self.triangle.map(|triangle| Cell::Integer(triangle.into())),
+            nx,
+            ny,
+            nz,
+            Some(Cell::Text(self.side)),
+            self.signed_distance.map(Cell::Number),
+            self.winding.map(Cell::Number),
+        ]
+        .map(|cell| cell.unwrap_or(Cell::Missing))
+    }
+}
