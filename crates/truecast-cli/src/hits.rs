@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::Serialize;
-use truecast::{CrossingKind, Hit, Object, Scene};
+use truecast::{CrossingKind, Feature, Hit, Object, Scene, SweepHit};
 use truecast_io::table::{Cell, Field, TableWriter};
 
 use crate::Result;
@@ -21,13 +21,57 @@ pub(crate) struct Report<'a> {
     front: bool,
     object: &'a str,
     triangle: Option<u32>,
-    barycentrics: Option<[f64; 2]>,
-    started_inside: bool,
+    #[serde(flatten)]
+    detail: Detail,
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<&'static str>,
 }
 
+/// What only a ray's hit has, or only a shape's.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Detail {
+    Ray {
+        barycentrics: Option<[f64; 2]>,
+        started_inside: bool,
+    },
+    Shape {
+        overlap: bool,
+        depth: f64,
+        center: [f64; 3],
+        face_normal: [f64; 3],
+        feature: &'static str,
+        converged: bool,
+    },
+}
+
 impl<'a> Report<'a> {
+    /// A hit of a sweep that began `start` along its ray. In a list, each is the way into one object.
+    pub(crate) fn swept(scene: &'a Scene, hit: &SweepHit, start: f64, is_listed: bool) -> Self {
+        Self {
+            ray: None,
+            distance: start + hit.distance,
+            point: hit.point.to_array(),
+            normal: hit.normal.to_array(),
+            front: hit.normal.dot(hit.face_normal) >= 0.0,
+            object: scene.get(hit.object).map_or("", Object::name),
+            triangle: hit.triangle,
+            detail: Detail::Shape {
+                overlap: hit.overlap,
+                depth: hit.depth,
+                center: hit.position.to_array(),
+                face_normal: hit.face_normal.to_array(),
+                feature: match hit.feature {
+                    Feature::Edge => "edge",
+                    Feature::Vertex => "vertex",
+                    _ => "face",
+                },
+                converged: hit.converged,
+            },
+            kind: is_listed.then_some("enter"),
+        }
+    }
+
     pub(crate) fn new(scene: &'a Scene, hit: &Hit, kind: Option<CrossingKind>) -> Self {
         Self {
             ray: None,
@@ -37,8 +81,10 @@ impl<'a> Report<'a> {
             front: hit.front,
             object: scene.get(hit.object).map_or("", Object::name),
             triangle: hit.triangle,
-            barycentrics: hit.triangle.map(|_| hit.barycentrics),
-            started_inside: hit.started_inside,
+            detail: Detail::Ray {
+                barycentrics: hit.triangle.map(|_| hit.barycentrics),
+                started_inside: hit.started_inside,
+            },
             kind: kind.map(|kind| match kind {
                 CrossingKind::Enter => "enter",
                 CrossingKind::Exit => "exit",
@@ -62,17 +108,32 @@ pub(crate) fn print(hits: &[Report<'_>], as_json: bool) -> Result {
         return console::print_json(&Document { hits });
     }
     let Some(first) = hits.first() else { return console::print("no hit\n") };
-    let kind = if first.kind.is_some() { "kind" } else { "" };
-    let titles = ["distance", "object", "triangle", "point", "normal", "side", kind].map(str::to_owned);
+    let [fifth, last] = match first.detail {
+        Detail::Ray { .. } => ["side", if first.kind.is_some() { "kind" } else { "" }],
+        Detail::Shape { .. } => ["center", "contact"],
+    };
+    let titles = ["distance", "object", "triangle", "point", "normal", fifth, last].map(str::to_owned);
     let row = |hit: &Report<'_>| {
+        let (fifth, last) = match hit.detail {
+            Detail::Ray { .. } => {
+                (if hit.front { "front" } else { "back" }.into(), hit.kind.unwrap_or_default().into())
+            }
+            Detail::Shape { center, overlap: true, depth, .. } => {
+                (vector(center.into()), format!("overlap, {} deep", number(depth)))
+            }
+            Detail::Shape { center, converged: false, .. } => {
+                (vector(center.into()), "at the earliest".into())
+            }
+            Detail::Shape { center, feature, .. } => (vector(center.into()), feature.into()),
+        };
         vec![
             number(hit.distance),
             printable(hit.object),
             hit.triangle.map_or("-".to_owned(), |triangle| triangle.to_string()),
             vector(hit.point.into()),
             vector(hit.normal.into()),
-            if hit.front { "front" } else { "back" }.to_owned(),
-            hit.kind.unwrap_or_default().to_owned(),
+            fifth,
+            last,
         ]
     };
     console::print_aligned(&std::iter::once(titles.to_vec()).chain(hits.iter().map(row)).collect::<Vec<_>>())
@@ -94,10 +155,15 @@ impl Sink {
     }
 
     /// A table at `path`, or else CSV on standard output.
-    pub(crate) fn table(scene: &Scene, path: Option<&Path>, has_kind: bool) -> Result<Self> {
+    pub(crate) fn table(scene: &Scene, path: Option<&Path>, has_kind: bool, is_swept: bool) -> Result<Self> {
         let mut fields = vec![Field::integer("ray"), Field::flag("hit")];
         fields.extend(["distance", "x", "y", "z", "nx", "ny", "nz"].map(Field::number));
         fields.extend([Field::flag("front"), stream::object_field(scene), Field::integer("triangle")]);
+        if is_swept {
+            fields.push(Field::flag("overlap"));
+            fields.extend(["depth", "cx", "cy", "cz"].map(Field::number));
+            fields.extend([Field::text("feature", "vertex".len()), Field::flag("converged")]);
+        }
         fields.extend(has_kind.then(|| Field::text("kind", "overlap".len())));
         Ok(Self::Table { writer: stream::table_writer(path, &fields)?, width: fields.len() })
     }
@@ -120,18 +186,25 @@ impl Sink {
     }
 }
 
-fn cells(ray: usize, hit: Option<Report<'_>>) -> [Cell<'_>; 13] {
-    let mut cells = [Cell::Missing; 13];
+/// A row, and empty cells beyond it.
+fn cells(ray: usize, hit: Option<Report<'_>>) -> [Cell<'_>; 20] {
+    let mut cells = [Cell::Missing; 20];
     cells[..2].copy_from_slice(&[Cell::Integer(ray as i64), Cell::Flag(hit.is_some())]);
-    if let Some(hit) = hit {
-        let ([x, y, z], [nx, ny, nz]) = (hit.point, hit.normal);
-        cells[2..9].copy_from_slice(&[hit.distance, x, y, z, nx, ny, nz].map(Cell::Number));
-        cells[9..].copy_from_slice(&[
-            Cell::Flag(hit.front),
-            Cell::Text(hit.object),
-            hit.triangle.map_or(Cell::Missing, |triangle| Cell::Integer(triangle.into())),
-            hit.kind.map_or(Cell::Missing, Cell::Text),
-        ]);
+    let Some(hit) = hit else { return cells };
+    let ([x, y, z], [nx, ny, nz]) = (hit.point, hit.normal);
+    cells[2..9].copy_from_slice(&[hit.distance, x, y, z, nx, ny, nz].map(Cell::Number));
+    cells[9..12].copy_from_slice(&[
+        Cell::Flag(hit.front),
+        Cell::Text(hit.object),
+        hit.triangle.map_or(Cell::Missing, |triangle| Cell::Integer(triangle.into())),
+    ]);
+    let mut kind = 12;
+    if let Detail::Shape { overlap, depth, center: [x, y, z], feature, converged, .. } = hit.detail {
+        let [depth, x, y, z] = [depth, x, y, z].map(Cell::Number);
+        let more = [Cell::Flag(overlap), depth, x, y, z, Cell::Text(feature), Cell::Flag(converged)];
+        cells[kind..][..more.len()].copy_from_slice(&more);
+        kind += more.len();
     }
+    cells[kind] = hit.kind.map_or(Cell::Missing, Cell::Text);
     cells
 }

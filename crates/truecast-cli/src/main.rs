@@ -1,6 +1,7 @@
 //! The `truecast` command line: arguments and printing. The geometry is all in the libraries.
 
 mod args;
+mod casting;
 mod commands;
 mod console;
 mod hits;

@@ -69,6 +69,16 @@ impl RayArgs {
         Ok(Some(self.limit(ray, f64::INFINITY)?))
     }
 
+    /// As [`single`](Self::single), but `--to` may be the start, which gives a ray with no length.
+    pub(crate) fn single_path(&self) -> crate::Result<Option<Ray>> {
+        match self.from.filter(|_| self.from == self.to) {
+            Some(from) => {
+                Ok(Some(Ray::new(from, Vec3::X).map_err(|cause| format!("--from: {cause}"))?.with_max(0.0)?))
+            }
+            None => self.single(),
+        }
+    }
+
     /// The ray in a row of [`RAY_COLUMNS`].
     pub(crate) fn of_row(&self, row: &[f64]) -> Result<Ray, truecast::Error> {
         let vector = |start: usize| Vec3::new(row[start], row[start + 1], row[start + 2]);

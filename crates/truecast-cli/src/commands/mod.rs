@@ -5,11 +5,13 @@ mod completions;
 mod info;
 mod nearest;
 mod render;
+mod sweep;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Info(info::Info),
     Cast(Box<cast::Cast>),
+    Sweep(Box<sweep::Sweep>),
     Nearest(Box<nearest::Nearest>),
     Render(Box<render::Render>),
     Completions(completions::Completions),
@@ -20,6 +22,7 @@ impl Command {
         match self {
             Self::Info(command) => command.run(),
             Self::Cast(command) => command.run(),
+            Self::Sweep(command) => command.run(),
             Self::Nearest(command) => command.run(),
             Self::Render(command) => command.run(),
             Self::Completions(command) => command.run(),

@@ -6,4 +6,5 @@ mod harness;
 mod info;
 mod nearest;
 mod render;
+mod sweep;
 mod usage;
