@@ -6,7 +6,7 @@ use truecast::{CrossingKind, Filter, Geometry, HitList, Mesh, Object, Quat, Ray,
 const ROUNDS: usize = 40;
 const RAYS_A_ROUND: usize = 100_000;
 
-fn hammer() -> Mesh {
+pub(super) fn hammer() -> Mesh {
     let scene = truecast_io::load(super::folder().join("meshes/hammer.obj")).unwrap();
     assert_eq!(scene.len(), 1);
     let Geometry::Mesh(mesh) = scene.iter().next().unwrap().1.shape().geometry() else {
@@ -16,7 +16,7 @@ fn hammer() -> Mesh {
 }
 
 /// The winding number as a sum of solid angles (Van Oosterom and Strackee, 1983), so that no ray decides it.
-fn is_inside(mesh: &Mesh, point: Vec3) -> bool {
+pub(super) fn is_inside(mesh: &Mesh, point: Vec3) -> bool {
     let half_angle = |triangle| {
         let [a, b, c] = mesh.corners(triangle).map(|corner| (corner - point).try_normalize().unwrap());
         a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
@@ -25,13 +25,13 @@ fn is_inside(mesh: &Mesh, point: Vec3) -> bool {
     (turns - 1.0).abs() < 1e-6
 }
 
-fn point_inside(mesh: &Mesh, random: &mut fastrand::Rng) -> Vec3 {
+pub(super) fn point_inside(mesh: &Mesh, random: &mut fastrand::Rng) -> Vec3 {
     let (low, size) = (mesh.bounds().min, mesh.bounds().size());
     let any = || Vec3::from([0, 1, 2].map(|axis| low[axis] + size[axis] * random.f64()));
     std::iter::repeat_with(any).find(|&point| is_inside(mesh, point)).unwrap()
 }
 
-fn corner_or_edge_point(mesh: &Mesh, random: &mut fastrand::Rng) -> Vec3 {
+pub(super) fn corner_or_edge_point(mesh: &Mesh, random: &mut fastrand::Rng) -> Vec3 {
     let (corners, corner) = (mesh.corners(random.usize(..mesh.triangles().len())), random.usize(..3));
     let share = [0.0, 0.0, 0.5, random.f64()][random.usize(..4)];
     corners[corner] + (corners[(corner + 1) % 3] - corners[corner]) * share

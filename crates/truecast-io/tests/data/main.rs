@@ -1,6 +1,7 @@
 //! Real files against reference values from other readers. `TRUECAST_DATA` names the folder of `expected.json`.
 
 mod leaks;
+mod tunnels;
 
 use std::path::PathBuf;
 
