@@ -66,6 +66,22 @@ pub struct Foot {
     pub point: [f32; 3],
 }
 
+/// A capsule along Y, or with no axis a sphere.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Upright {
+    pub radius: f32,
+    pub half_axis: f32,
+}
+
+/// A straight move of a shape's centre.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Step {
+    pub from: [f32; 3],
+    pub by: [f32; 3],
+}
+
 /// Where an instance is.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -95,5 +111,6 @@ pub struct Exports {
     pub free_swarm: unsafe extern "C" fn(swarm: *mut c_void),
     pub new_prober: extern "C" fn(Triangles) -> *mut c_void,
     pub nearest: unsafe extern "C" fn(prober: *mut c_void, points: Slice<[f32; 3]>, feet: *mut Foot),
+    pub sweep: unsafe extern "C" fn(prober: *mut c_void, Upright, Slice<Step>, fractions: *mut f64),
     pub free_prober: unsafe extern "C" fn(prober: *mut c_void),
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use contest::{Answer, Foot, Pose, Rays};
+use contest::{Answer, Foot, Pose, Rays, Step, Upright};
 
 use crate::Model;
 
@@ -29,6 +29,9 @@ pub trait Prober {
     fn nearest(&mut self, points: &[[f32; 3]]);
     /// The results of the last `nearest`.
     fn feet(&self) -> Vec<Foot>;
+    fn sweep(&mut self, shape: Upright, steps: &[Step]);
+    /// How much of each step of the last `sweep` came before a hit; infinity for a miss.
+    fn fractions(&self) -> Vec<f64>;
 }
 
 /// Moving instances of one model.

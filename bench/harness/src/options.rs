@@ -9,7 +9,7 @@ pub enum Suite {
     Rays,
     /// moving, threads
     Scene,
-    /// nearest
+    /// nearest, sphere-sweep, capsule-sweep
     Sweeps,
     /// even, clusters, mixed: the default tree against the grid and the octree
     Indexes,

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use anyhow::{Context, Result};
-use contest::{Answer, Exports, Foot, Pose, Rays};
+use contest::{Answer, Exports, Foot, Pose, Rays, Step, Upright};
 
 use crate::{Calls, Caster, Model, Prober, Swarm};
 
@@ -43,7 +43,7 @@ impl Rivals {
     /// parry's, as no other rival has these queries.
     pub fn prober(self, model: &Model) -> Box<dyn Prober> {
         let handle = (self.0.new_prober)(model.whole.triangles());
-        Box::new(RivalProber { exports: self.0, handle, feet: Vec::new() })
+        Box::new(RivalProber { exports: self.0, handle, feet: Vec::new(), fractions: Vec::new() })
     }
 
     pub fn swarm(self, name: &str, model: &Model, poses: &[Pose]) -> Box<dyn Swarm> {
@@ -92,6 +92,7 @@ struct RivalProber {
     exports: &'static Exports,
     handle: *mut c_void,
     feet: Vec<Foot>,
+    fractions: Vec<f64>,
 }
 
 impl Prober for RivalProber {
@@ -103,6 +104,16 @@ impl Prober for RivalProber {
 
     fn feet(&self) -> Vec<Foot> {
         self.feet.clone()
+    }
+
+    fn sweep(&mut self, shape: Upright, steps: &[Step]) {
+        self.fractions.resize(steps.len(), 0.0);
+        // SAFETY: the handle is live and the output has room.
+        unsafe { (self.exports.sweep)(self.handle, shape, steps.into(), self.fractions.as_mut_ptr()) }
+    }
+
+    fn fractions(&self) -> Vec<f64> {
+        self.fractions.clone()
     }
 }
 

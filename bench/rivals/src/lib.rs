@@ -8,7 +8,7 @@ mod parry;
 use std::ffi::c_void;
 use std::slice::from_raw_parts_mut;
 
-use contest::{Answer, Exports, Foot, Pose, Rays, Slice, Triangles, heap};
+use contest::{Answer, Exports, Foot, Pose, Rays, Slice, Step, Triangles, Upright, heap};
 
 use embree::{Packets, Preset};
 
@@ -30,6 +30,7 @@ trait Swarm {
 /// A still mesh, for queries other than rays. Only parry has them.
 trait Prober {
     fn nearest(&self, points: &[[f32; 3]], feet: &mut [Foot]);
+    fn sweep(&self, shape: Upright, steps: &[Step], fractions: &mut [f64]);
 }
 
 fn caster(name: &[u8], mesh: Triangles) -> Option<Box<dyn Caster>> {
@@ -68,6 +69,7 @@ static TRUECAST_RIVALS: Exports = Exports {
     free_swarm: free::<dyn Swarm>,
     new_prober,
     nearest,
+    sweep,
     free_prober: free::<dyn Prober>,
 };
 
@@ -109,6 +111,14 @@ unsafe extern "C" fn nearest(prober: *mut c_void, points: Slice<[f32; 3]>, feet:
     let points = points.get();
     // SAFETY: the contract of `Exports`.
     unsafe { (*prober.cast::<Box<dyn Prober>>()).nearest(points, from_raw_parts_mut(feet, points.len())) }
+}
+
+unsafe extern "C" fn sweep(prober: *mut c_void, shape: Upright, steps: Slice<Step>, fractions: *mut f64) {
+    let steps = steps.get();
+    // SAFETY: the contract of `Exports`.
+    unsafe {
+        (*prober.cast::<Box<dyn Prober>>()).sweep(shape, steps, from_raw_parts_mut(fractions, steps.len()))
+    }
 }
 
 unsafe extern "C" fn free<T: ?Sized>(handle: *mut c_void) {

@@ -1,10 +1,10 @@
 //! parry: a `TriMesh`, and a `Bvh` over its instances kept up the way rapier's broad phase does it.
 
-use contest::{Answer, Foot, Pose, Rays, Triangles};
+use contest::{Answer, Foot, Pose, Rays, Step, Triangles, Upright};
 use parry3d::math::{self, Rotation};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
-use parry3d::query::{PointQuery, Ray, RayCast, RayIntersection};
-use parry3d::shape::TriMesh;
+use parry3d::query::{PointQuery, Ray, RayCast, RayIntersection, ShapeCastOptions, cast_shapes};
+use parry3d::shape::{Ball, Capsule, Shape, TriMesh};
 
 use crate::{Caster, Prober, Swarm, span};
 
@@ -39,6 +39,18 @@ impl Caster for TriMesh {
 }
 
 impl Prober for TriMesh {
+    fn sweep(&self, shape: Upright, steps: &[Step], fractions: &mut [f64]) {
+        let (ball, capsule) = (Ball::new(shape.radius), Capsule::new_y(shape.half_axis, shape.radius));
+        let shape: &dyn Shape = if shape.half_axis == 0.0 { &ball } else { &capsule };
+        let (still, options) = (math::Pose::IDENTITY, ShapeCastOptions::with_max_time_of_impact(1.0));
+        for (step, fraction) in steps.iter().zip(fractions) {
+            let start = math::Pose::from_parts(step.from.into(), Rotation::IDENTITY);
+            let hit = cast_shapes(&still, math::Vector::ZERO, self, &start, step.by.into(), shape, options);
+            *fraction =
+                hit.expect("parry has this pair").map_or(f64::INFINITY, |hit| hit.time_of_impact.into());
+        }
+    }
+
     fn nearest(&self, points: &[[f32; 3]], feet: &mut [Foot]) {
         for (&point, foot) in points.iter().zip(feet) {
             let found = self.project_local_point(point.into(), false).point;

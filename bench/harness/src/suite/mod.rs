@@ -4,6 +4,7 @@ mod indexes;
 mod moving;
 mod nearest;
 mod rays;
+mod sweeps;
 mod threads;
 
 use std::path::Path;
@@ -30,10 +31,11 @@ pub fn run(subject: &(dyn Subject + Sync), options: &Options) -> Result<()> {
         Suite::Rays => rays::run(&mut bench)?,
         Suite::Indexes => indexes::run(&mut bench)?,
         Suite::Sweeps => {
-            options.check(&["nearest"], &["parry"])?;
+            options.check(&["nearest", "sphere-sweep", "capsule-sweep"], &["parry"])?;
             bench.each_model(|bench, model| {
                 let mut sides = [bench.subject.prober(model), bench.rivals.prober(model)];
-                nearest::run(bench, model, &mut sides)
+                nearest::run(bench, model, &mut sides)?;
+                sweeps::run(bench, model, &mut sides)
             })?;
         }
         Suite::Scene => {

@@ -76,7 +76,7 @@ fn brute_force(model: &Model, point: DVec3) -> f64 {
 }
 
 /// The distance to a triangle. One without area is no surface, and is endlessly far.
-fn from_origin([a, b, c]: [DVec3; 3]) -> f64 {
+pub(super) fn from_origin([a, b, c]: [DVec3; 3]) -> f64 {
     let Some(normal) = (b - a).cross(c - a).try_normalize() else { return f64::INFINITY };
     let edges = [(a, b - a), (b, c - b), (c, a - c)];
     if edges.iter().all(|&(start, edge)| start.cross(edge).dot(normal) > 0.0) {
