@@ -17,12 +17,14 @@
 
 mod accel;
 mod error;
+mod explain;
 mod math;
 mod scene;
 mod shape;
 
 pub use accel::{IndexKind, Quality, simd_level};
 pub use error::Error;
+pub use explain::{Explanation, Finding, Query, Reason, Remedy};
 pub use math::{Bounds, Camera, MAX_COORDINATE, Quat, Ray, Scanner, Transform, Vec2, Vec3};
 pub use scene::sweep::{Contact, SweepHit};
 pub use scene::{

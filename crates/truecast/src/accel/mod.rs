@@ -2,6 +2,7 @@
 
 mod around;
 mod beam;
+mod best_first;
 mod box_distance;
 mod build;
 mod flights;

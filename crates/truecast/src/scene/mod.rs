@@ -6,7 +6,7 @@ mod group;
 mod nearest;
 mod object;
 mod placement;
-mod record;
+pub(crate) mod record;
 mod store;
 mod summary;
 pub(crate) mod sweep;

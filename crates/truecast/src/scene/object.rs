@@ -4,7 +4,7 @@ use std::fmt;
 use std::num::NonZeroU64;
 
 use crate::Error;
-use crate::math::Transform;
+use crate::math::{Pose, Transform};
 use crate::shape::Shape;
 
 /// Names an object of one scene. It is never reused, and ids sort in the order that objects were added.
@@ -21,7 +21,7 @@ impl ObjectId {
     }
 
     #[inline(always)]
-    pub(super) fn slot(self) -> usize {
+    pub(crate) fn slot(self) -> usize {
         self.0.get() as usize % Self::MAX_SLOTS
     }
 
@@ -86,6 +86,9 @@ pub struct Object {
     pub(super) simple_shape: Option<Box<Shape>>,
     pub(super) transform: Transform,
     name: Box<str>,
+    /// Only explanations read these two.
+    pub(super) previous_transform: Option<Transform>,
+    pub(super) drawn_transform: Option<Box<Transform>>,
 }
 
 impl Object {
@@ -103,12 +106,24 @@ impl Object {
             simple_shape: None,
             transform: Transform::IDENTITY,
             name: name.into().into(),
+            previous_transform: None,
+            drawn_transform: None,
         }
     }
 
     /// Places it. An object scaled to nothing on any axis is accepted, and never hit.
     pub fn with_transform(self, transform: Transform) -> Self {
         Self { transform, ..self }
+    }
+
+    /// States where it was before its last move, as [`Scene::set_transform`](crate::Scene::set_transform) does.
+    pub fn with_previous_transform(self, transform: Transform) -> Self {
+        Self { previous_transform: Some(transform), ..self }
+    }
+
+    /// States where it is drawn, as [`Scene::set_drawn_transform`](crate::Scene::set_drawn_transform) does.
+    pub fn with_drawn_transform(self, transform: Transform) -> Self {
+        Self { drawn_transform: Some(Box::new(transform)), ..self }
     }
 
     /// Gives it another shape, and keeps all else.
@@ -142,6 +157,23 @@ impl Object {
         Self { enabled, ..self }
     }
 
+    /// Its pose, if every transform that it has is valid.
+    pub(super) fn checked_pose(&self) -> Result<Pose, Error> {
+        for &transform in self.previous_transform().into_iter().chain(self.drawn_transform()) {
+            Pose::new(transform)?;
+        }
+        Pose::new(self.transform)
+    }
+
+    /// Gives it the identity, for a shape that has had its transform applied. Its other poses keep their places.
+    pub(super) fn forget_transform(&mut self) {
+        let inverse = self.transform.try_inverse().unwrap_or(Transform::IDENTITY);
+        for other in self.previous_transform.iter_mut().chain(self.drawn_transform.as_deref_mut()) {
+            *other = if *other == self.transform { Transform::IDENTITY } else { *other * inverse };
+        }
+        self.transform = Transform::IDENTITY;
+    }
+
     pub(super) fn set_response(&mut self, channel: Channel, response: Response) {
         for (mask, meaning) in
             [(&mut self.overlapping, Response::Overlap), (&mut self.ignoring, Response::Ignore)]
@@ -168,6 +200,16 @@ impl Object {
     /// The map from its own space to the world.
     pub fn transform(&self) -> &Transform {
         &self.transform
+    }
+
+    /// The last transform that it had other than this one, if it has moved.
+    pub fn previous_transform(&self) -> Option<&Transform> {
+        self.previous_transform.as_ref()
+    }
+
+    /// Where it is drawn, if that was stated.
+    pub fn drawn_transform(&self) -> Option<&Transform> {
+        self.drawn_transform.as_deref()
     }
 
     /// The layers that it is on.

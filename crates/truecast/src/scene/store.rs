@@ -46,7 +46,7 @@ impl Scene {
 
     /// Adds an object.
     pub fn add(&mut self, object: Object) -> Result<ObjectId, Error> {
-        let pose = Pose::new(object.transform)?;
+        let pose = object.checked_pose()?;
         self.check_room(1)?;
         let id = self.store(object, pose);
         self.settle(&[id.slot()]);
@@ -59,9 +59,7 @@ impl Scene {
     /// be moved, disabled or removed, and the answers are the same as with [`add`](Self::add).
     pub fn add_all(&mut self, objects: impl IntoIterator<Item = Object>) -> Result<Vec<ObjectId>, Error> {
         let posed = objects.into_iter().enumerate().map(|(index, object)| {
-            Pose::new(object.transform)
-                .map(|pose| (object, pose))
-                .map_err(|error| error.in_item("object", index))
+            object.checked_pose().map(|pose| (object, pose)).map_err(|error| error.in_item("object", index))
         });
         let posed = posed.collect::<Result<Vec<_>, _>>()?;
         self.check_room(posed.len())?;
@@ -81,14 +79,26 @@ impl Scene {
         self.records[id.slot()].take().map(|record| record.object).ok_or(Error::NoSuchObject)
     }
 
-    /// Puts an object somewhere else, at once.
+    /// Puts an object somewhere else, at once. [`explain`](Self::explain) remembers where it was.
     pub fn set_transform(&mut self, id: ObjectId, transform: Transform) -> Result<(), Error> {
         let record = self.record_mut(id)?;
         if record.object.transform != transform {
             record.pose.set(&transform)?;
-            record.object.transform = transform;
+            record.object.previous_transform =
+                Some(std::mem::replace(&mut record.object.transform, transform));
             record.stamp = record.stamp.wrapping_add(2);
             self.resettle(id.slot());
+        }
+        Ok(())
+    }
+
+    /// States where an object is drawn, so that [`explain`](Self::explain) can report a collider that lags behind
+    /// its picture. It holds until replaced, and no query is affected.
+    pub fn set_drawn_transform(&mut self, id: ObjectId, transform: Option<Transform>) -> Result<(), Error> {
+        transform.map(Pose::new).transpose()?;
+        match (&mut self.record_mut(id)?.object.drawn_transform, transform) {
+            (Some(drawn), Some(transform)) => **drawn = transform,
+            (drawn, _) => *drawn = transform.map(Box::new),
         }
         Ok(())
     }
@@ -201,6 +211,15 @@ impl Scene {
     #[inline(always)]
     pub(crate) fn record_at(&self, slot: usize) -> Option<&Record> {
         self.records.get(slot)?.as_ref()
+    }
+
+    /// In no set order.
+    pub(crate) fn records(&self) -> impl Iterator<Item = &Record> {
+        self.records.iter().flatten()
+    }
+
+    pub(crate) fn group(&self, number: u32) -> Option<&Group> {
+        self.groups.get(number as usize)?.as_ref()
     }
 
     #[inline]

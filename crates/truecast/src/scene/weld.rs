@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::Object;
 use crate::Error;
-use crate::math::{Pose, Transform, Vec3};
+use crate::math::{Pose, Vec3};
 use crate::shape::{Mesh, Welder, bits};
 
 /// Closes cracks up to `distance` wide, in world units, within and between the meshes of `objects`.
@@ -77,7 +77,7 @@ fn weld_together(objects: &mut [&mut Object], distance: f64) -> Result<(), Error
             (true, true) => mesh.with_moved_vertices(own.map(in_world).collect())?,
             (true, false) => {
                 let baked = mesh.baked(own.map(in_world).collect::<Vec<_>>().into(), pose)?;
-                object.transform = Transform::IDENTITY;
+                object.forget_transform();
                 baked
             }
             (false, _) => {

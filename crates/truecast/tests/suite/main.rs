@@ -5,6 +5,7 @@ mod batches;
 mod checks;
 mod contracts;
 mod exactness;
+mod explain;
 mod filters;
 mod hulls;
 mod indexes;

@@ -1,0 +1,174 @@
+//! A ray or a sweep, and the changes to one that an explanation tries.
+
+use crate::math::{Departure, Ray, Transform, Vec3};
+use crate::scene::sweep::SweepHit;
+use crate::scene::{Filter, Hit, HitList, ObjectId, Scene};
+use crate::shape::sweep::Sweep;
+
+/// A question that can be explained. Rays and sweeps convert into it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "a box would keep it from being `Copy`")]
+pub enum Query<'a> {
+    /// As asked by [`Scene::cast`].
+    Ray(Ray),
+    /// As asked by [`Scene::sweep`].
+    Sweep(Sweep<'a>),
+}
+
+impl From<Ray> for Query<'_> {
+    fn from(ray: Ray) -> Self {
+        Self::Ray(ray)
+    }
+}
+
+impl From<&Ray> for Query<'_> {
+    fn from(ray: &Ray) -> Self {
+        Self::Ray(*ray)
+    }
+}
+
+impl<'a> From<Sweep<'a>> for Query<'a> {
+    fn from(sweep: Sweep<'a>) -> Self {
+        Self::Sweep(sweep)
+    }
+}
+
+impl<'a> From<&Sweep<'a>> for Query<'a> {
+    fn from(sweep: &Sweep<'a>) -> Self {
+        Self::Sweep(*sweep)
+    }
+}
+
+/// What the hits of rays and of sweeps have in common.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Answer {
+    pub(super) object: ObjectId,
+    pub(super) triangle: Option<u32>,
+    pub(super) distance: f64,
+    pub(super) point: Vec3,
+    pub(super) front: bool,
+    /// How deep a mover starts in the object, if it does.
+    pub(super) depth: Option<f64>,
+}
+
+impl Answer {
+    fn of_ray(&Hit { object, triangle, distance, point, front, .. }: &Hit) -> Self {
+        Self { object, triangle, distance, point, front, depth: None }
+    }
+
+    fn of_sweep(hit: &SweepHit) -> Self {
+        let SweepHit { object, triangle, distance, point, .. } = *hit;
+        let (front, depth) = (hit.face_normal.dot(hit.normal) >= 0.0, hit.overlap.then_some(hit.depth));
+        Self { object, triangle, distance, point, front, depth }
+    }
+}
+
+impl Query<'_> {
+    pub(super) fn first(&self, scene: &Scene, filter: &Filter<'_>) -> Option<Answer> {
+        match self {
+            Self::Ray(ray) => scene.cast(ray, filter).as_ref().map(Answer::of_ray),
+            Self::Sweep(sweep) => scene.sweep(sweep, filter).as_ref().map(Answer::of_sweep),
+        }
+    }
+
+    /// The first hit on each object, nearest first.
+    pub(super) fn each(&self, scene: &Scene, filter: &Filter<'_>) -> Vec<Answer> {
+        match self {
+            Self::Ray(ray) => {
+                let mut crossings = HitList::new().first_per_object();
+                scene.cast_all(ray, filter, &mut crossings);
+                crossings.iter().map(|crossing| Answer::of_ray(&crossing.hit)).collect()
+            }
+            Self::Sweep(sweep) => {
+                let mut hits = Vec::new();
+                scene.sweep_all(sweep, filter, &mut hits);
+                hits.iter().map(Answer::of_sweep).collect()
+            }
+        }
+    }
+
+    pub(super) fn origin(&self) -> Vec3 {
+        match self {
+            Self::Ray(ray) => ray.origin(),
+            Self::Sweep(sweep) => sweep.mover.position(),
+        }
+    }
+
+    /// Of unit length; zero for a sweep that stands still.
+    pub(super) fn direction(&self) -> Vec3 {
+        match self {
+            Self::Ray(ray) => ray.direction().try_normalize().unwrap_or(Vec3::ZERO),
+            Self::Sweep(sweep) => sweep.direction,
+        }
+    }
+
+    /// The least and greatest distance of a hit, a segment's ends included.
+    pub(super) fn range(&self) -> (f64, f64) {
+        match self {
+            Self::Ray(ray) if ray.end().is_some() => {
+                (ray.range().0.max(0.0), ray.range().1.min(ray.direction().length()))
+            }
+            Self::Ray(ray) => ray.range(),
+            Self::Sweep(sweep) => (0.0, sweep.length),
+        }
+    }
+
+    pub(super) fn point_at(&self, distance: f64) -> Vec3 {
+        self.origin() + self.direction() * distance
+    }
+
+    /// The same line with another range. A sweep always begins at its start.
+    pub(super) fn with_range(&self, min: f64, max: f64) -> Self {
+        match *self {
+            Self::Ray(ray) => {
+                let line =
+                    if ray.end().is_some() { Ray::new(ray.origin(), ray.direction()) } else { Ok(ray) };
+                Self::Ray(line.and_then(|line| line.with_range(min, max.max(min))).unwrap_or(ray))
+            }
+            Self::Sweep(sweep) if sweep.direction == Vec3::ZERO => *self,
+            Self::Sweep(sweep) => Self::Sweep(Sweep { length: max, ..sweep }),
+        }
+    }
+
+    /// From its origin on, without end.
+    pub(super) fn endless(&self) -> Self {
+        self.with_range(self.range().0.min(0.0), f64::INFINITY)
+    }
+
+    /// With the same origin and range.
+    pub(super) fn turned(&self, direction: Vec3) -> Option<Self> {
+        self.rebuilt(self.origin(), direction, 1.0)
+    }
+
+    /// The query that results if this one's numbers were meant in the space that `transform` maps from.
+    pub(super) fn mapped(&self, transform: &Transform) -> Option<Self> {
+        let direction = transform.vector(self.direction());
+        self.rebuilt(transform.point(self.origin()), direction, direction.length())
+    }
+
+    fn rebuilt(&self, origin: Vec3, direction: Vec3, stretch: f64) -> Option<Self> {
+        let (min, max) = self.range();
+        Some(match *self {
+            Self::Ray(_) => {
+                Self::Ray(Ray::new(origin, direction).ok()?.with_range(min * stretch, max * stretch).ok()?)
+            }
+            Self::Sweep(sweep) => {
+                let (mover, direction) = (sweep.mover.at(origin).ok()?, direction.try_normalize()?);
+                Self::Sweep(Sweep { mover, direction, length: max * stretch, ..sweep })
+            }
+        })
+    }
+
+    /// Without the contact that a spawned ray leaves, which means nothing in another scene.
+    pub(super) fn unspawned(&self) -> Self {
+        match *self {
+            Self::Ray(ray) => Self::Ray(ray.leaving(Departure::default())),
+            sweep => sweep,
+        }
+    }
+
+    pub(super) fn is_spawned(&self) -> bool {
+        matches!(self, Self::Ray(ray) if ray.departure().is_some())
+    }
+}

@@ -1,0 +1,166 @@
+//! Findings in words.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::{Explanation, Finding, Reason, Remedy};
+use crate::math::Vec3;
+
+/// Digits of a measured length, and of a value that is to be typed in.
+const MEASURED: i32 = 3;
+const TYPED: i32 = 7;
+
+impl Explanation {
+    /// Prints with each measured length times `per_world_unit`, followed by `unit`: `("mm", 1000.0)` for a
+    /// world in metres. Points, and the values of remedies, stay as queries take them.
+    pub fn in_units<'a>(&'a self, unit: &'a str, per_world_unit: f64) -> impl Display + 'a {
+        fmt::from_fn(move |f| {
+            if self.findings.is_empty() {
+                return write!(f, "hit nothing: the scene is empty");
+            }
+            self.findings.iter().enumerate().try_for_each(|(index, finding)| {
+                write!(f, "{}{}", if index > 0 { "\n" } else { "" }, finding.in_units(unit, per_world_unit))
+            })
+        })
+    }
+}
+
+impl Display for Explanation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.in_units("", 1.0).fmt(f)
+    }
+}
+
+impl Finding {
+    /// Prints as [`Explanation::in_units`] does.
+    pub fn in_units<'a>(&'a self, unit: &'a str, per_world_unit: f64) -> impl Display + 'a {
+        fmt::from_fn(move |f| {
+            let by = self.by.map(|by| format!("{} {unit}", number(by * per_world_unit, MEASURED)));
+            f.write_str(&self.fact(by.as_deref().map(str::trim_end)))?;
+            self.remedy.iter().try_for_each(|remedy| write!(f, "; {remedy}"))
+        })
+    }
+
+    /// Names are quoted as Rust would, so none can drive a terminal.
+    fn fact(&self, measured: Option<&str>) -> String {
+        let (name, other, by) = (&self.name, &self.other_name, measured.unwrap_or("0"));
+        let at = self.on_object.map_or(String::new(), |at| format!(" at {}", point(at)));
+        match (self.reason, &self.remedy) {
+            (Reason::Hit, _) => format!("hit {name:?} after {by},{at}"),
+            (Reason::Blocked, _) if self.by == Some(0.0) => {
+                format!("{name:?} is blocked by {other:?}, which is as near and wins the tie")
+            }
+            (Reason::Blocked, _) => format!("{name:?} is blocked by {other:?}, {by} before it"),
+            (_, Some(Remedy::LowerMin(_))) => format!("{name:?} is {by} before the start of the range"),
+            (Reason::OutOfRange, _) => format!("{name:?} is {by} beyond the end of the range"),
+            (Reason::Behind, _) => format!("{name:?} is {by} behind the start"),
+            (Reason::BackFace, _) => format!("{name:?} is met on a face that is culled,{at}"),
+            (_, Some(Remedy::AddLayers(_))) => format!("{name:?} is on no layer of the mask"),
+            (_, Some(Remedy::BlockChannel(_))) => format!("{name:?} lets the query's channel through"),
+            (_, Some(Remedy::StopIgnoring)) => format!("{name:?} is on the ignore list"),
+            (Reason::Filtered, _) => format!("the predicate rejects the hit on {name:?}{at}"),
+            (_, Some(Remedy::GiveSize)) => format!("{name:?} is empty or scaled to nothing"),
+            (Reason::Disabled, _) => format!("{name:?} is disabled"),
+            (Reason::StartedInside, _) if measured.is_none() => format!("started inside {name:?}"),
+            (Reason::StartedInside, _) => format!("started inside {name:?}, {by} from the way out"),
+            (Reason::NearMiss, _) if self.by == Some(0.0) => format!("only grazed {name:?}{at}"),
+            (Reason::NearMiss, _) => format!("missed {name:?} by {by},{at}"),
+            (Reason::Hole, _) if self.other == Some(self.object) => {
+                format!("went through a hole {by} wide in {name:?},{at}")
+            }
+            (Reason::Hole, _) => format!("went through a seam {by} wide between {name:?} and {other:?},{at}"),
+            (_, Some(Remedy::MoveToDrawn)) => {
+                let verb = if self.is_hit { "missed" } else { "hit" };
+                format!("would have {verb} {name:?} where it is drawn, {by} from its collider")
+            }
+            (Reason::Moved, _) => format!("would have hit {name:?} before its last move, {by} away"),
+            (Reason::WrongSpace, _) => format!("would hit {name:?} if read in that object's own space"),
+            (Reason::ColliderMismatch, remedy) => {
+                let hits_simple = (*remedy == Some(Remedy::UseSimple(true))) != self.is_hit;
+                let [hit, missed] = if hits_simple { ["simple", "detailed"] } else { ["detailed", "simple"] };
+                format!("meets the {hit} shape of {name:?} but misses the {missed} one by {by}")
+            }
+        }
+    }
+}
+
+impl Display for Finding {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.in_units("", 1.0).fmt(f)
+    }
+}
+
+impl Display for Remedy {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Ignore(ref blockers) if blockers.len() > 1 => {
+                write!(f, "ignore or filter out that and {} more in the way", blockers.len() - 1)
+            }
+            Self::Ignore(_) => write!(f, "ignore that, or filter it out"),
+            Self::RaiseMax(max) => write!(f, "let the query reach {}", bound(max, 1.0)),
+            Self::LowerMin(min) => write!(f, "let the range start at {}", bound(min, -1.0)),
+            Self::Reverse => write!(f, "reverse the direction"),
+            Self::StopCulling => write!(f, "stop culling, or turn the face round"),
+            Self::AddLayers(0) => write!(f, "put it on a layer, as it is on none"),
+            Self::AddLayers(layers) => {
+                let own: Vec<_> =
+                    (0..32).filter(|bit| layers >> bit & 1 == 1).map(|bit| bit.to_string()).collect();
+                write!(f, "add layer {} to the mask", own.join(" or "))
+            }
+            Self::BlockChannel(channel) => write!(f, "make it block channel {}", channel.number()),
+            Self::StopIgnoring => write!(f, "take it off the list"),
+            Self::RelaxPredicate => write!(f, "make the predicate keep it"),
+            Self::Enable => write!(f, "enable it"),
+            Self::GiveSize => write!(f, "give it a size on every axis"),
+            Self::Solid => write!(f, "start outside, or treat shapes as solid"),
+            Self::AimAt(target) => write!(f, "aim at {}", point(target)),
+            Self::Weld(distance) => write!(f, "welding by {} closes it", number(distance, TYPED)),
+            Self::Patch => write!(f, "welding cannot close it, so cover it or overlap its sides"),
+            Self::AskBeforeMove => write!(f, "ask before the move, or update the query with it"),
+            Self::MoveToDrawn => write!(f, "move the collider whenever its picture moves"),
+            Self::MapToWorld => write!(f, "take the query through the object's transform first"),
+            Self::UseSimple(simple) => {
+                write!(
+                    f,
+                    "ask for the {} shape, or make the two agree",
+                    if simple { "simple" } else { "detailed" }
+                )
+            }
+        }
+    }
+}
+
+/// Rounded to significant digits, but never within the whole part.
+fn number(value: f64, digits: i32) -> String {
+    if value == 0.0 || (1e-6..1e15).contains(&value.abs()) {
+        fixed(value, decimals(value.abs(), digits))
+    } else {
+        format!("{value:.*e}", digits as usize - 1)
+    }
+}
+
+/// A limit, rounded towards `side` so that it works as printed.
+fn bound(value: f64, side: f64) -> String {
+    let works = |text: &String| text.parse().is_ok_and(|read: f64| (read - value) * side >= 0.0);
+    let outward = value + side * value.abs() * libm::pow(10.0, f64::from(1 - TYPED));
+    Some(number(value, TYPED)).filter(works).unwrap_or_else(|| number(outward, TYPED))
+}
+
+/// As the command line takes it. Components are rounded alike, which hides the noise in one that should be 0.
+fn point(point: Vec3) -> String {
+    let (size, parts) = (point.max_abs(), point.to_array());
+    let part =
+        |value| if size < 1e15 { fixed(value, decimals(size, TYPED).max(4)) } else { number(value, TYPED) };
+    parts.map(part).join(",")
+}
+
+fn decimals(size: f64, digits: i32) -> usize {
+    if size > 0.0 { (digits - 1 - libm::log10(size).floor() as i32).max(0) as usize } else { 0 }
+}
+
+fn fixed(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    match if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.') } else { &text } {
+        "-0" => "0".to_owned(),
+        digits => digits.to_owned(),
+    }
+}

@@ -1,0 +1,85 @@
+//! Cracks, holes and seams, and what is none of these.
+
+use truecast::Reason::*;
+use truecast::{Object, Remedy, Shape, Transform, Vec3};
+
+use super::Setup;
+use crate::support::soups::{self, Triangle};
+use crate::support::{assert_near, placed, scene_of, shared_scene_of};
+
+/// It faces the origin.
+fn quad([left, right]: [f64; 2], [low, high]: [f64; 2], z: f64) -> Vec<Triangle> {
+    let [a, b, c, d] =
+        [(left, low), (left, high), (right, high), (right, low)].map(|(x, y)| Vec3::new(x, y, z));
+    vec![[a, b, c], [a, c, d]]
+}
+
+fn halves(width: f64) -> [Vec<Triangle>; 2] {
+    [quad([-1.0, -0.25 * width], [-1.0, 1.0], 5.0), quad([0.75 * width, 1.0], [-1.0, 1.0], 5.0)]
+}
+
+fn object(soup: &[Triangle]) -> Object {
+    Object::new("", soups::mesh(soup))
+}
+
+#[test]
+fn welding_closes_a_crack_of_any_width() {
+    for width in [1e-12, 1e-7, 1e-3, 0.05] {
+        let setup = Setup {
+            direction: Vec3::new(0.0, 0.1, 1.0),
+            ..Setup::new(scene_of([object(&halves(width).concat())]))
+        };
+        let found = setup.assert_cured(&[(Hole, None), (NearMiss, None)], 1);
+        assert_near(found[0].by.unwrap(), width, 1e-14);
+    }
+}
+
+#[test]
+fn welding_closes_a_seam_between_objects() {
+    let mut setup = Setup::new(shared_scene_of(halves(0.001).map(|half| object(&half))));
+    let found = setup.findings_on(setup.id(1)).remove(0);
+    assert_eq!(
+        (found.reason, found.other, &found.remedy),
+        (Hole, Some(setup.id(0)), &Some(Remedy::Weld(0.0011)))
+    );
+    setup.apply(&found);
+    assert!(setup.hit().is_some());
+}
+
+#[test]
+fn a_hit_from_inside_shows_the_crack_that_let_it_in() {
+    let far_wall = soups::mapped(&quad([-1.0, 1.0], [-1.0, 1.0], 7.0), |at| Vec3::new(-at.x, at.y, at.z));
+    let setup = Setup::new(scene_of([object(&[halves(0.001).concat(), far_wall].concat())]));
+    setup.assert_cured(&[(Hit, Some(7.0)), (Hole, Some(0.001))], 0);
+}
+
+#[test]
+fn welding_cannot_close_a_t_junction_a_missing_triangle_or_a_seam_of_boxes() {
+    let t_junction = [quad([-1.0, -0.001], [-1.0, 1.0], 5.0), quad([0.001, 1.0], [-0.2, 0.2], 5.0)].concat();
+    let cell = |index: i32| [0.0, 1.0].map(|side| f64::from(index) + side - 0.5);
+    let mut grid: Vec<_> =
+        (0..25).flat_map(|index| quad(cell(index % 5 - 2), cell(index / 5 - 2), 5.0)).collect();
+    grid.remove(24);
+    let tile = |x| placed(Shape::cuboid([2.0; 3]).unwrap(), Transform::from_translation([x, 0.0, 5.0]));
+    let scenes = [
+        (scene_of([object(&t_junction)]), Vec3::ZERO),
+        (scene_of([object(&grid)]), Vec3::new(-0.3, 0.1, 0.0)),
+        (scene_of([tile(-1.001), tile(1.001)]), Vec3::ZERO),
+    ];
+    for (scene, from) in scenes {
+        let mut setup = Setup { from, ..Setup::new(scene) };
+        let found = setup.findings_on(setup.id(0)).remove(0);
+        assert_eq!((found.reason, found.remedy), (Hole, Some(Remedy::Patch)));
+        let patch = Shape::sphere(found.by.unwrap()).unwrap();
+        setup.scene.add(placed(patch, Transform::from_translation(found.on_other.unwrap()))).unwrap();
+        assert!(setup.hit().is_some());
+    }
+}
+
+#[test]
+fn an_outer_edge_or_the_space_between_two_buttons_is_no_hole() {
+    let [left, right] = halves(0.2).map(|half| object(&half));
+    for scene in [scene_of([left.clone()]), scene_of([left, right])] {
+        Setup::new(scene).assert_cured(&[(NearMiss, Some(0.05))], 1);
+    }
+}

@@ -1,0 +1,49 @@
+//! With no object named, the likely one comes first, however many others there are.
+
+use truecast::Reason::*;
+use truecast::{Object, Reason, Transform, Vec3};
+
+use super::Setup;
+use crate::support::{Dice, ball_at, shared_scene_of};
+
+/// The place in the scene and the reason of each finding, for `objects` in a crowd that is clear of the ray.
+fn ranked(objects: impl IntoIterator<Item = Object>, max: f64) -> Vec<(usize, Reason)> {
+    let mut dice = Dice::new(1);
+    let crowd = (0..300).map(|_| ball_at(Vec3::new(30.0, 0.0, 0.0) + dice.point(20.0), 0.5));
+    let scene = shared_scene_of(objects.into_iter().chain(crowd));
+    let setup = Setup { layers: 1, range: (0.0, max), from: Vec3::new(0.0, 0.0, -1.0), ..Setup::new(scene) };
+    let place = |object| setup.scene.iter().position(|(id, _)| id == object).unwrap();
+    setup.explain(None).findings.iter().map(|finding| (place(finding.object), finding.reason)).collect()
+}
+
+#[test]
+fn one_fault_among_many_objects_is_found() {
+    let ahead = || ball_at([0.0, 0.0, 9.0], 0.5);
+    let away = || ball_at([25.0, 0.0, 9.0], 0.5);
+    let cases = [
+        (ahead().with_enabled(false), Disabled),
+        (ahead().with_layers(2), Filtered),
+        (ball_at([0.0, 0.0, 21.0], 0.5), OutOfRange),
+        (ball_at([0.51, 0.0, 9.0], 0.5), NearMiss),
+        (ball_at([0.0, 0.0, -9.0], 0.5), Behind),
+        (away().with_previous_transform(*ahead().transform()), Moved),
+        (away().with_drawn_transform(Transform::from_translation([0.0, 0.0, 3.0])), Moved),
+    ];
+    for (object, reason) in cases {
+        let found = ranked([object], 20.0);
+        let place = found.iter().position(|&finding| finding == (0, reason));
+        // Any object of the crowd could be hit in its own space, which is likelier than a reversed ray.
+        assert!(place == Some(0) || (reason == Behind && place.is_some()), "{reason:?}: {found:?}");
+    }
+}
+
+#[test]
+fn the_hit_comes_first_and_then_what_was_passed_on_the_way() {
+    let objects = [
+        ball_at([0.55, 0.0, 5.0], 0.5),
+        ball_at([0.0, 0.0, 3.0], 0.5).with_layers(2),
+        ball_at([0.0, 0.0, 9.0], 0.5),
+    ];
+    let found: Vec<_> = ranked(objects, 20.0).into_iter().filter(|found| found.1 != WrongSpace).collect();
+    assert_eq!(found, [(2, Hit), (1, Filtered), (0, NearMiss)]);
+}
