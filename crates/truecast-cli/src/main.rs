@@ -4,6 +4,7 @@ mod args;
 mod casting;
 mod commands;
 mod console;
+mod findings;
 mod hits;
 mod stream;
 

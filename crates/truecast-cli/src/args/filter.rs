@@ -68,7 +68,7 @@ impl FilterArgs {
 
 /// Every object called `name`, with its pieces: `level` covers `level/Door`. Failing that, `name` may be that
 /// of a piece, as its model has it. If there is none, the error suggests what may have been meant.
-fn objects_named(scene: &Scene, name: &str) -> Result<Vec<ObjectId>> {
+pub(crate) fn objects_named(scene: &Scene, name: &str) -> Result<Vec<ObjectId>> {
     let covers =
         |path: &str| path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
     let covers_piece = |path: &str| path.match_indices('/').any(|(at, _)| covers(&path[at + 1..]));

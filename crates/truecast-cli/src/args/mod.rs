@@ -1,10 +1,12 @@
 //! Arguments that several commands share.
 
 mod filter;
+mod mover;
 mod ray;
 mod scene;
 pub(crate) mod value;
 
-pub(crate) use filter::FilterArgs;
+pub(crate) use filter::{FilterArgs, objects_named};
+pub(crate) use mover::MoverArgs;
 pub(crate) use ray::{RAY_COLUMNS, RayArgs};
 pub(crate) use scene::SceneArgs;

@@ -6,6 +6,7 @@ mod info;
 mod nearest;
 mod render;
 mod sweep;
+mod why;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -14,6 +15,7 @@ pub(crate) enum Command {
     Sweep(Box<sweep::Sweep>),
     Nearest(Box<nearest::Nearest>),
     Render(Box<render::Render>),
+    Why(Box<why::Why>),
     Completions(completions::Completions),
 }
 
@@ -25,6 +27,7 @@ impl Command {
             Self::Sweep(command) => command.run(),
             Self::Nearest(command) => command.run(),
             Self::Render(command) => command.run(),
+            Self::Why(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

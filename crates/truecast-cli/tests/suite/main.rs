@@ -8,3 +8,4 @@ mod nearest;
 mod render;
 mod sweep;
 mod usage;
+mod why;

@@ -72,11 +72,13 @@ enum Form {
 impl Reader<'_, '_> {
     fn object(&mut self, value: Value) -> Result<()> {
         let keys = ["name"].into_iter().chain(shapes::keys()).chain(placement::KEYS).chain(settings::KEYS);
-        let table = value.table(&keys.chain(["simple"]).collect::<Vec<_>>())?;
+        let table = value.table(&keys.chain(["simple", "previous", "drawn"]).collect::<Vec<_>>())?;
         let name = table.get("name").map(Value::string).transpose()?;
         let name = name.map_or_else(|| format!("object{}", self.objects.len()), str::to_owned);
         let name = limits::check_name(name).map_err(|error| error.at(value.place()))?;
         let (transform, settings) = (placement::read(&table)?, Settings::read(&table)?);
+        let (previous, drawn) =
+            (placement::read_other(&table, "previous")?, placement::read_other(&table, "drawn")?);
         let pieces = match (shapes::read(&table)?, table.get("simple")) {
             (Described::File(file), None) => self.file(file, Form::Pieces)?.to_vec(),
             (detailed, None) => vec![Object::new("", self.shape(detailed)?)],
@@ -90,9 +92,13 @@ impl Reader<'_, '_> {
             let object =
                 Object::new(name, piece.shape().clone()).with_transform(transform * *piece.transform());
             let object = piece.simple_shape().cloned().into_iter().fold(object, Object::with_simple_shape);
+            let [previous, drawn] = [previous, drawn].map(|pose| pose.map(|pose| pose * *piece.transform()));
+            let object = previous.into_iter().fold(object, Object::with_previous_transform);
+            let object = drawn.into_iter().fold(object, Object::with_drawn_transform);
+            let mut poses = [object.transform()].into_iter().chain(&previous).chain(&drawn);
             let checked = self.placed.add(1, triangle_count(&object));
             checked
-                .and_then(|()| model::check_transform(object.transform()))
+                .and_then(|()| poses.try_for_each(model::check_transform))
                 .map_err(|error| error.at(value.place()))?;
             self.objects.push(settings.apply(object));
         }

@@ -25,6 +25,11 @@ pub(super) fn read(object: &Table) -> Result<Transform> {
     Ok(Transform::from_columns([0, 1, 2].map(|axis| rotation[axis] * scale[axis]), position))
 }
 
+/// The pose under `key`, which is a table of [`KEYS`]. It stands alone, and inherits nothing from the object.
+pub(super) fn read_other(object: &Table, key: &'static str) -> Result<Option<Transform>> {
+    object.get(key).map(|value| read(&value.table(&KEYS)?)).transpose()
+}
+
 /// Where X, Y and Z go.
 fn read_rotation(value: Value) -> Result<[Vec3; 3]> {
     if !value.is_table() {
