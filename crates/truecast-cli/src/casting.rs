@@ -57,7 +57,10 @@ pub(crate) struct CastArgs {
 pub(crate) type Tell<'a, 'b> = &'b mut dyn FnMut(usize, Option<Report<'a>>) -> Result;
 
 /// Tells of each ray's overlaps, and then of its blocker.
-pub(crate) fn tell_traces<'a>(traces: Vec<(Vec<Report<'a>>, Option<Report<'a>>)>, tell: Tell<'a, '_>) -> Result {
+pub(crate) fn tell_traces<'a>(
+    traces: Vec<(Vec<Report<'a>>, Option<Report<'a>>)>,
+    tell: Tell<'a, '_>,
+) -> Result {
     traces.into_iter().enumerate().try_for_each(|(ray, (overlaps, blocker))| {
         let overlaps = overlaps.into_iter().map(|hit| hit.with_kind("overlap"));
         overlaps.chain(blocker.map(|hit| hit.with_kind("block"))).try_for_each(|hit| tell(ray, Some(hit)))
