@@ -95,10 +95,10 @@ impl Reader<'_, '_> {
             let [previous, drawn] = [previous, drawn].map(|pose| pose.map(|pose| pose * *piece.transform()));
             let object = previous.into_iter().fold(object, Object::with_previous_transform);
             let object = drawn.into_iter().fold(object, Object::with_drawn_transform);
-            let mut poses = [object.transform()].into_iter().chain(&previous).chain(&drawn);
+            let mut poses = [Some(*object.transform()), previous, drawn].into_iter().flatten();
             let checked = self.placed.add(1, triangle_count(&object));
             checked
-                .and_then(|()| poses.try_for_each(model::check_transform))
+                .and_then(|()| poses.try_for_each(|pose| model::check_transform(&pose)))
                 .map_err(|error| error.at(value.place()))?;
             self.objects.push(settings.apply(object));
         }
