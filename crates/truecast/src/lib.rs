@@ -18,6 +18,7 @@
 mod accel;
 mod error;
 mod explain;
+pub mod gizmo;
 mod math;
 mod scene;
 mod shape;

@@ -4,6 +4,7 @@ mod around;
 mod beam;
 mod best_first;
 mod box_distance;
+mod boxes;
 mod build;
 mod flights;
 mod frame;

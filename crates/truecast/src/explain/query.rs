@@ -88,7 +88,8 @@ impl Query<'_> {
         }
     }
 
-    pub(super) fn origin(&self) -> Vec3 {
+    /// Where the ray or the mover starts.
+    pub fn origin(&self) -> Vec3 {
         match self {
             Self::Ray(ray) => ray.origin(),
             Self::Sweep(sweep) => sweep.mover.position(),
@@ -96,7 +97,7 @@ impl Query<'_> {
     }
 
     /// Of unit length; zero for a sweep that stands still.
-    pub(super) fn direction(&self) -> Vec3 {
+    pub fn direction(&self) -> Vec3 {
         match self {
             Self::Ray(ray) => ray.direction().try_normalize().unwrap_or(Vec3::ZERO),
             Self::Sweep(sweep) => sweep.direction,
@@ -104,7 +105,7 @@ impl Query<'_> {
     }
 
     /// The least and greatest distance of a hit, a segment's ends included.
-    pub(super) fn range(&self) -> (f64, f64) {
+    pub(crate) fn range(&self) -> (f64, f64) {
         match self {
             Self::Ray(ray) if ray.end().is_some() => {
                 (ray.range().0.max(0.0), ray.range().1.min(ray.direction().length()))
@@ -168,7 +169,8 @@ impl Query<'_> {
         }
     }
 
-    pub(super) fn is_spawned(&self) -> bool {
+    /// Whether it is a ray from [`Hit::spawn`].
+    pub fn is_spawned(&self) -> bool {
         matches!(self, Self::Ray(ray) if ray.departure().is_some())
     }
 }

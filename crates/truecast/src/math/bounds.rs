@@ -53,6 +53,11 @@ impl Bounds {
         (0..3).all(|axis| self.min[axis] <= point[axis] && point[axis] <= self.max[axis])
     }
 
+    /// Zero for a point within it.
+    pub(crate) fn distance_to(self, point: Vec3) -> f64 {
+        (self.min - point).max(point - self.max).max(Vec3::ZERO).length()
+    }
+
     /// The largest size of each coordinate within the box.
     #[inline]
     pub(crate) fn magnitude(self) -> Vec3 {

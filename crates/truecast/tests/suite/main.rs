@@ -7,6 +7,7 @@ mod contracts;
 mod exactness;
 mod explain;
 mod filters;
+mod gizmos;
 mod hulls;
 mod indexes;
 mod invariance;

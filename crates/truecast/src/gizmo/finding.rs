@@ -1,0 +1,105 @@
+//! Explanations as gizmos.
+
+use super::{Color, Gizmos};
+use crate::explain::{Explanation, Finding, Query, Reason};
+use crate::math::{Transform, Vec3};
+use crate::scene::{Filter, Scene};
+
+/// More edges than this would hide the surface that they lie on.
+const MOST_TRIANGLES: usize = 200;
+
+impl Finding {
+    /// The two ends of the length that it measures, if that lies between the query and an object, or in a hole.
+    pub fn gap(&self) -> Option<[Vec3; 2]> {
+        let far_end = match self.reason {
+            Reason::Hit => None,
+            Reason::Hole => self.on_other,
+            _ => self.on_query,
+        };
+        Some([far_end?, self.on_object?])
+    }
+}
+
+impl Gizmos {
+    /// Adds what `scene.explain(query, filter, ..)` said of its first object, with the query and its hit.
+    ///
+    /// The object is in [`Color::COLLIDER`], the pose or shape of it that gives another answer in
+    /// [`Color::WANTED`], and each measured length in [`Color::GAP`].
+    pub fn explanation<'a>(
+        &mut self,
+        scene: &Scene,
+        query: impl Into<Query<'a>>,
+        filter: &Filter<'_>,
+        explanation: &Explanation,
+    ) -> &mut Self {
+        let (query, findings) = (query.into(), &explanation.findings);
+        let subject = findings.first().map(|main| main.object);
+        let own: Vec<_> = findings.iter().filter(|finding| Some(finding.object) == subject).collect();
+        self.outlines(scene, filter, &own, query.origin());
+
+        let hit = match query {
+            Query::Ray(ray) => scene.cast(&ray, filter).map(|hit| (hit.distance, hit.point, hit.normal)),
+            Query::Sweep(sweep) => {
+                scene.sweep(&sweep, filter).map(|hit| (hit.distance, hit.point, hit.normal))
+            }
+        };
+        let places = own.iter().flat_map(|finding| [finding.on_object, finding.on_query]).flatten();
+        let farthest = places.map(|place| (place - query.origin()).length()).fold(0.0, f64::max);
+        // Only a scene with nothing to measure by leaves the unit of length to say how much to draw.
+        let reach = if farthest > 0.0 { 1.25 * farthest } else { hit.map_or(1.0, |hit| hit.0.abs()) };
+        match query {
+            Query::Ray(ray) => self.ray(&ray, hit.map_or(reach, |hit| hit.0), Color::QUERY),
+            Query::Sweep(sweep) => {
+                let passing = own.iter().find(|it| it.reason == Reason::NearMiss).and_then(|it| it.on_query);
+                let abreast = passing.map(|point| (point - query.origin()).dot(sweep.direction()).max(0.0));
+                self.sweep(&sweep, abreast.or(hit.map(|hit| hit.0)).unwrap_or(reach), Color::QUERY)
+            }
+        };
+        if let Some((_, point, normal)) = hit {
+            self.hit(point, normal, 0.08 * reach);
+        }
+        for finding in &own {
+            match (finding.gap(), finding.on_object) {
+                (Some([from, to]), _) => self.gap(from, to),
+                (None, Some(point)) if finding.reason != Reason::Hit => self.point(point, Color::GAP),
+                _ => self,
+            };
+        }
+        self
+    }
+
+    /// The objects that findings on one object speak of.
+    fn outlines(&mut self, scene: &Scene, filter: &Filter<'_>, findings: &[&Finding], start: Vec3) {
+        let mut outline = |id, pose: Option<Transform>, simple, near: Option<Vec3>, color| {
+            let Some(record) = scene.record(id) else { return };
+            let (shape, near) = (record.shape(simple), near.unwrap_or(start));
+            let mut place = pose.unwrap_or(*record.object.transform());
+            if !shape.bounds().min.is_finite() && !shape.bounds().is_empty() {
+                place = slid_under(place, near, (near - start).length());
+            }
+            self.wireframe_near(shape, &place, near, MOST_TRIANGLES, color);
+        };
+        for finding in findings {
+            if let Some(other) = finding.other.filter(|&other| other != finding.object) {
+                outline(other, None, filter.simple, finding.on_other, Color::GUIDE);
+            }
+            let is_mismatch = finding.reason == Reason::ColliderMismatch;
+            if is_mismatch || finding.pose.is_some() {
+                let simple = filter.simple != is_mismatch;
+                outline(finding.object, finding.pose, simple, finding.on_query, Color::WANTED);
+            }
+        }
+        if let Some(main) = findings.first() {
+            let near = findings.iter().find_map(|finding| finding.on_object);
+            outline(main.object, None, filter.simple, near, Color::COLLIDER);
+        }
+    }
+}
+
+/// The same plane, with its grid under `point` and about `width` wide.
+fn slid_under(plane: Transform, point: Vec3, width: f64) -> Transform {
+    let Some(inverse) = plane.try_inverse().filter(|_| width > 0.0) else { return plane };
+    let local = inverse.point(point);
+    let columns = plane.columns().map(|column| column * (width / (10.0 * column.length())));
+    Transform::from_columns(columns, plane.point([local.x, 0.0, local.z]))
+}
