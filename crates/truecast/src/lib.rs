@@ -27,6 +27,8 @@ pub use accel::{IndexKind, Quality, simd_level};
 pub use error::Error;
 pub use explain::{Explanation, Finding, Query, Reason, Remedy};
 pub use math::{Bounds, Camera, MAX_COORDINATE, Quat, Ray, Scanner, Transform, Vec2, Vec3};
+pub use math::{decay, smooth};
+
 pub use scene::sweep::{Contact, SweepHit};
 pub use scene::{
     Candidate, Channel, Crossing, CrossingKind, Cull, Filter, Hit, HitList, Object, ObjectId, RayArrays,

@@ -14,6 +14,7 @@ mod invariance;
 mod leaks;
 mod nearest;
 mod primitives;
+mod projection;
 mod ray_cases;
 mod simd_levels;
 mod spawning;
