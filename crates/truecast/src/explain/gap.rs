@@ -10,6 +10,10 @@ use crate::shape::sweep::Piece;
 /// Halvings of a mover's way past a piece: one for each bit of a number.
 const HALVINGS: usize = 53;
 
+/// A bound on a gap and the gap itself are rounded apart by less than this share of the lengths in them. A search
+/// looks that much further, so that it sees every piece that ties.
+const TIE: f64 = 1.0 / (1u64 << 40) as f64;
+
 /// All that a point or a mover covers between two distances.
 #[derive(Clone, Copy)]
 pub(super) struct Path<'a> {
@@ -119,10 +123,26 @@ impl<'a> Path<'a> {
         record: &'s Record,
         wanted: Wanted<'_>,
     ) -> Option<Pass<'s>> {
-        let mut best: Option<Pass<'s>> = None;
+        self.nearest_few(scene, record, wanted, 1).pop()
+    }
+
+    /// The `count` nearest wanted passes, nearest first. Ties go to the lowest triangle, whatever the tree.
+    pub(super) fn nearest_few<'s>(
+        &self,
+        scene: &'s Scene,
+        record: &'s Record,
+        wanted: Wanted<'_>,
+        count: usize,
+    ) -> Vec<Pass<'s>> {
+        let (mut best, rank) = (Vec::new(), |pass: &Pass<'_>| (pass.gap.distance, pass.piece.triangle));
         self.search(scene, record, wanted, &mut |pass| {
-            best = Some(pass);
-            pass.gap.distance
+            let place = best.partition_point(|other| rank(other) < rank(&pass));
+            if best.get(place).is_none_or(|other| rank(other) != rank(&pass)) {
+                best.insert(place, pass);
+                best.truncate(count);
+            }
+            let last = best.get(count - 1).map_or(f64::INFINITY, |last| last.gap.distance);
+            wanted.reach.min(last + TIE * (last + pass.travel.abs()) + pass.piece.grain)
         });
         best
     }

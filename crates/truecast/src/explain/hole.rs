@@ -1,14 +1,17 @@
 //! Whether a ray that passes an object went through an opening in it, and whether welding would close that.
 
-use super::diagnose::Inquiry;
+use super::aim::NARROW;
+use super::diagnose::{Case, Inquiry};
 use super::gap::{Pass, Path, Wanted, size_of};
-use super::{Finding, Reason, Remedy};
+use super::query::Answer;
+use super::{Finding, Query, Reason, Remedy};
 use crate::math::Vec3;
+use crate::scene::Filter;
 use crate::scene::record::Record;
 use crate::shape::convex::Core;
 
 /// An opening is a crack, whatever is at its sides, if it is narrower than this share of them.
-pub(super) const HAIRLINE: f64 = 0.01;
+const HAIRLINE: f64 = 0.01;
 
 /// Between open edges of one mesh it is a hole up to this share of the mesh's size.
 const WIDEST: f64 = 0.5;
@@ -16,72 +19,125 @@ const WIDEST: f64 = 0.5;
 /// The far side is within this cosine of straight across. A missing triangle has a side within 1/2.
 const ACROSS: f64 = 0.25;
 
+/// The same for the sides to the left and the right, which must not take in the near or the far side.
+const BESIDE: f64 = 0.5;
+
 /// Triangles within this share of a triangle's size from a point are taken to meet there.
 const MEETING: f64 = 1.0 / (1u64 << 20) as f64;
 
 /// A weld by more than this share of the edge that it joins would deform the mesh rather than mend it.
 const LARGEST_WELD: f64 = 0.25;
 
-impl Inquiry<'_> {
-    /// The hole that has `rim` on one side of a ray's path, if there is one.
-    pub(super) fn hole(&self, path: &Path<'_>, rim: &Pass<'_>) -> Option<Finding> {
-        let (record, simple) = (rim.record, self.filter.simple);
-        let ([on_query, on_object], size) = (path.ends(rim), size_of(record, simple));
-        if rim.travel == 0.0 || rim.gap.distance > WIDEST * size || !size.is_finite() {
+/// The closest passes that are tried as a side of a hole. Some are only the neighbours of a hit.
+const RIMS: usize = 12;
+
+/// An opening wider than this share of the triangles at its sides must have a rim all round. Otherwise it is only
+/// the room between two parts of a mesh.
+const SLIT: f64 = 0.25;
+
+impl Case<'_> {
+    /// The opening in the object that a ray goes through on its way to `answer`, or to nothing.
+    pub(super) fn leak(&self, answer: Option<&Answer>) -> Option<Finding> {
+        let (Inquiry { scene, query, filter, .. }, record) = (self.inquiry, self.record);
+        let size = size_of(record, filter.simple);
+        if !matches!(query, Query::Ray(_)) || !size.is_finite() {
             return None;
         }
-        let is_open = self.is_on_open_edge(rim, on_object);
+        let (path, end) = (Path::of(&query.endless()), answer.map_or(f64::INFINITY, |it| it.distance));
+        let keep = |pass: &Pass<'_>| pass.travel != 0.0 && pass.travel < end;
+        let wanted = Wanted { reach: WIDEST * size, keep: &keep, ..Wanted::any(filter.simple) };
+        let way = Path::of(&query.with_range(query.range().0.min(0.0), end));
+        let rims = way.nearest_few(scene, record, wanted, RIMS);
+        rims.iter().enumerate().find_map(|(place, rim)| {
+            // Between closed edges is a seam only if nothing else is as near. Elsewhere it is a groove.
+            let is_open = self.is_on_open_edge(rim, path.ends(rim)[1]);
+            (is_open || (place == 0 && answer.is_none())).then(|| self.hole(&path, rim, is_open))?
+        })
+    }
+
+    /// The hole that has `rim` on one side of a ray's path, if there is one.
+    fn hole(&self, path: &Path<'_>, rim: &Pass<'_>, is_open: bool) -> Option<Finding> {
+        let (record, simple) = (self.record, self.inquiry.filter.simple);
+        let ([on_query, on_object], size) = (path.ends(rim), size_of(record, simple));
         let widest = |other: &Record| match is_open {
             true if other.id == record.id => WIDEST * size,
             true => HAIRLINE * size.min(size_of(other, simple)),
             false => HAIRLINE * piece_size(rim, simple),
         };
-        let (beside, mut across) = (Path::point(on_query), None::<Pass<'_>>);
-        let may_be_seam = rim.gap.distance < HAIRLINE * if is_open { size } else { piece_size(rim, simple) };
-        let others = may_be_seam.then(|| self.scene.records()).into_iter().flatten();
-        let others = others.filter(|other| other.id != record.id && self.filter.admits(other));
+        let across = self.far_side(path, rim, &widest)?;
+        let on_other = path.ends(&across)[1];
+        let to_rim = across.piece.convex.shifted(-rim.gap.point);
+        let width = Path::point(on_object).pass(&to_rim).0.distance;
+        let [own_size, other_size] = [rim, &across].map(|side| piece_size(side, simple));
+        let is_opening = match is_open && self.is_on_open_edge(&across, on_other) {
+            true if width > widest(across.record) => false,
+            true => width <= SLIT * own_size.max(other_size) || self.is_surrounded(path, rim, WIDEST * size),
+            false => width <= HAIRLINE * own_size.min(other_size),
+        };
+        // The neighbours of a triangle that the ray goes through lie on both sides of it too.
+        let [near, far] = [rim.travel.min(across.travel), rim.travel.max(across.travel)];
+        let margin = rim.gap.distance / 8.0 + rim.piece.grain;
+        let between = self.inquiry.query.with_range(near - margin, far + margin);
+        (is_opening && self.stage.first(&between, &Filter::new()).is_none()).then(|| {
+            let remedy = weld_distance(rim, &across).map_or(Remedy::Patch, Remedy::Weld);
+            let (on_object, on_query, triangle) = (Some(on_object), Some(on_query), rim.piece.triangle);
+            let finding =
+                Finding { on_object, on_query, triangle, ..self.finding(Reason::Hole, Some(width), remedy) };
+            finding.with_other(across.record, on_other, across.piece.triangle)
+        })
+    }
+
+    /// The nearest piece across the path from `rim` and abreast of it, in this object or in another.
+    fn far_side(&self, path: &Path<'_>, rim: &Pass<'_>, widest: &dyn Fn(&Record) -> f64) -> Option<Pass<'_>> {
+        let (Inquiry { scene, filter, .. }, record) = (self.inquiry, self.record);
+        let (beside, simple, mut across) = (Path::point(path.ends(rim)[0]), filter.simple, None::<Pass<'_>>);
+        let may_be_seam = rim.gap.distance < widest(record).min(HAIRLINE * size_of(record, simple));
+        let others = may_be_seam.then(|| scene.records()).into_iter().flatten();
+        let others = others.filter(|other| other.id != record.id && filter.admits(other));
         for other in std::iter::once(record).chain(others) {
             let reach = across.map_or(f64::INFINITY, |across| across.gap.distance).min(widest(other));
             if other.id == record.id
                 || beside.room_to(other.shape(simple).bounds(), other.pose.transform(), None) < reach
             {
+                // A side that is far along the path, for the room that it leaves, belongs to something else.
                 let keep = |pass: &Pass<'_>| {
-                    (pass.travel - rim.travel).abs() <= widest(other).max(piece_size(rim, simple))
+                    let room = (rim.gap.distance + pass.gap.distance) / NARROW;
+                    (pass.travel - rim.travel).abs() <= room.max(piece_size(rim, simple))
                 };
                 let wanted = Wanted { simple, reach, side: Some((rim.gap.normal, ACROSS)), keep: &keep };
-                across = path.nearest(self.scene, other, wanted).or(across);
+                across = path.nearest(scene, other, wanted).or(across);
             }
         }
-        let across = across?;
-        let on_other = path.ends(&across)[1];
-        let to_rim = across.piece.convex.shifted(-rim.gap.point);
-        let width = Path::point(on_object).pass(&to_rim).0.distance;
-        let widest = match is_open && self.is_on_open_edge(&across, on_other) {
-            true => widest(across.record),
-            false => HAIRLINE * piece_size(rim, simple).min(piece_size(&across, simple)),
+        across
+    }
+
+    /// Whether there are open edges to the left and the right of the way across from `rim` as well.
+    fn is_surrounded(&self, path: &Path<'_>, rim: &Pass<'_>, reach: f64) -> bool {
+        let (Inquiry { scene, filter, .. }, left) = (self.inquiry, path.direction.cross(rim.gap.normal));
+        let keep = |pass: &Pass<'_>| {
+            (pass.travel - rim.travel).abs() <= (2.0 * pass.gap.distance).max(piece_size(rim, filter.simple))
         };
-        (width <= widest).then(|| {
-            let remedy = weld_distance(rim, &across).map_or(Remedy::Patch, Remedy::Weld);
-            let finding = Finding::new(record, Reason::Hole, Some(width), Some(remedy));
-            Finding {
-                on_object: Some(on_object),
-                on_query: Some(on_query),
-                triangle: rim.piece.triangle,
-                ..finding
-            }
-            .with_other(across.record, on_other, across.piece.triangle)
+        [left, -left].into_iter().all(|side| {
+            let wanted = Wanted { simple: filter.simple, reach, side: Some((side, BESIDE)), keep: &keep };
+            let sides = path.nearest_few(scene, self.record, wanted, RIMS);
+            sides.iter().any(|pass| self.is_on_open_edge(pass, path.ends(pass)[1]))
         })
     }
 
     /// Whether an edge through `point`, where a pass meets its mesh, belongs to one triangle alone.
     fn is_on_open_edge(&self, pass: &Pass<'_>, point: Vec3) -> bool {
-        let (record, simple) = (pass.record, self.filter.simple);
+        let (record, simple) = (pass.record, self.inquiry.filter.simple);
         let Some(mesh) = record.shape(simple).as_mesh() else { return false };
         let (reach, mut around) = (MEETING * piece_size(pass, simple) + pass.piece.grain, Vec::new());
-        Path::point(point).search(self.scene, record, Wanted { reach, ..Wanted::any(simple) }, &mut |near| {
-            around.extend(near.piece.triangle.map(|number| (number, near.piece.convex.axes)));
-            reach
-        });
+        Path::point(point).search(
+            self.inquiry.scene,
+            record,
+            Wanted { reach, ..Wanted::any(simple) },
+            &mut |near| {
+                around.extend(near.piece.triangle.map(|number| (number, near.piece.convex.axes)));
+                reach
+            },
+        );
         around.sort_by_key(|triangle| triangle.0);
         around.dedup_by_key(|triangle| triangle.0);
         let corners = |number: u32| mesh.corners(number as usize);

@@ -3,8 +3,10 @@
 //! The real query is run again on one object at a time, with its range, facing and filter relaxed, or with the
 //! object in another pose. Only the gap of a near miss is measured apart, in `gap.rs`.
 
+mod aim;
 mod diagnose;
 mod finding;
+mod forms;
 mod gap;
 mod hole;
 mod query;
@@ -23,7 +25,7 @@ impl Scene {
     /// Says why a ray or a sweep hits what it does, and misses what it does not.
     ///
     /// `expected` is the object that should have been hit, as `Some(id)` or a list. Every cause that keeps the
-    /// query from it is found. With `None`, the likeliest objects are picked. The only error is an expected
+    /// query from it is found. With `None`, the likeliest objects are picked, as they are from a long list. The only error is an expected
     /// object that is not in the scene.
     ///
     /// ```

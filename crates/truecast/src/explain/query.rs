@@ -137,6 +137,15 @@ impl Query<'_> {
         self.with_range(self.range().0.min(0.0), f64::INFINITY)
     }
 
+    /// The other way along exactly the same line, with the same origin and range.
+    pub(super) fn reversed(&self) -> Option<Self> {
+        match *self {
+            Self::Ray(ray) => self.turned(-ray.direction()),
+            Self::Sweep(sweep) if sweep.direction == Vec3::ZERO => None,
+            Self::Sweep(sweep) => Some(Self::Sweep(Sweep { direction: -sweep.direction, ..sweep })),
+        }
+    }
+
     /// With the same origin and range.
     pub(super) fn turned(&self, direction: Vec3) -> Option<Self> {
         self.rebuilt(self.origin(), direction, 1.0)

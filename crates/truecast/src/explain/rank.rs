@@ -1,7 +1,9 @@
 //! Which objects to speak of, and in what order.
 
+use super::aim::NARROW;
 use super::diagnose::Inquiry;
 use super::gap::Path;
+use super::query::Answer;
 use super::{Finding, Reason, Remedy};
 use crate::math::Transform;
 use crate::scene::Filter;
@@ -16,13 +18,16 @@ const REPORTED: usize = 5;
 /// If something is hit, objects with more [doubt](Inquiry::doubt) than this are not worth a mention.
 const WORTH_A_MENTION: f64 = 1.0;
 
-/// The doubt of a miss, for each unit of gap over distance: 1 at about six degrees.
-const DOUBT_PER_SLOPE: f64 = 10.0;
-
 impl<'a> Inquiry<'a> {
     /// The findings on the expected objects, the nearest to being hit first, then those on the hit.
     pub(super) fn about(&self, mut expected: Vec<&'a Record>) -> Vec<Finding> {
+        expected.sort_by_key(|record| record.id);
+        expected.dedup_by_key(|record| record.id);
         let hit = self.hit_record();
+        if expected.len() > REPORTED {
+            let is_expected = |record: &Record| expected.binary_search_by_key(&record.id, |it| it.id).is_ok();
+            return self.likeliest_of(&is_expected, hit.is_some_and(is_expected));
+        }
         let (mut findings, is_hit) = (Vec::new(), |record: &Record| Some(record.id) == hit.map(|hit| hit.id));
         if let Some(record) = expected.iter().find(|record| is_hit(record)) {
             findings = self.diagnose(record);
@@ -36,12 +41,17 @@ impl<'a> Inquiry<'a> {
 
     /// The findings on the hit, then those on the objects that were most likely meant.
     pub(super) fn likeliest(&self) -> Vec<Finding> {
-        let (hit, mut suspects) = (self.hit_record(), self.suspects());
+        self.likeliest_of(&|_| true, self.answer.is_some())
+    }
+
+    /// The likeliest of the objects that may have been meant. The hit goes first if it is one of them.
+    fn likeliest_of(&self, may_be_meant: &dyn Fn(&Record) -> bool, is_hit: bool) -> Vec<Finding> {
+        let (hit, mut suspects) = (self.hit_record(), self.suspects(may_be_meant));
         suspects.retain(|record| Some(record.id) != hit.map(|hit| hit.id));
-        let likely =
-            self.ranked(suspects).into_iter().filter(|case| hit.is_none() || case.0 < WORTH_A_MENTION);
-        let mut findings = hit.map_or(Vec::new(), |hit| self.diagnose(hit));
-        findings.extend(likely.take(REPORTED).flat_map(|case| case.1));
+        let likely = self.ranked(suspects).into_iter().filter(|case| !is_hit || case.0 < WORTH_A_MENTION);
+        let mut findings: Vec<_> = likely.take(REPORTED).flat_map(|case| case.1).collect();
+        let place = if is_hit { 0 } else { findings.len() };
+        findings.splice(place..place, hit.into_iter().flat_map(|hit| self.diagnose(hit)));
         findings
     }
 
@@ -59,11 +69,12 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The objects on the query's line, ahead and behind, and those whose boxes are nearest to it in any pose.
-    fn suspects(&self) -> Vec<&'a Record> {
+    fn suspects(&self, may_be_meant: &dyn Fn(&Record) -> bool) -> Vec<&'a Record> {
         let (endless, open) = (self.query.endless(), Filter::new().simple(self.filter.simple));
-        let behind = endless.turned(-endless.direction()).and_then(|back| back.first(self.scene, &open));
-        let met = endless.each(self.scene, &open).into_iter().take(SUSPECTS).chain(behind);
-        let mut suspects: Vec<_> = met.filter_map(|answer| self.scene.record(answer.object)).collect();
+        let behind = endless.reversed().and_then(|back| back.first(self.scene, &open));
+        let record = |answer: Answer| self.scene.record(answer.object).filter(|record| may_be_meant(record));
+        let met = endless.each(self.scene, &open).into_iter().filter_map(record);
+        let mut suspects: Vec<_> = met.take(SUSPECTS).chain(behind.and_then(record)).collect();
 
         let path = Path::of(&endless);
         // The gap to a box over its distance, and then that distance. A plane has no box, and counts as met.
@@ -75,7 +86,7 @@ impl<'a> Inquiry<'a> {
         };
         let mut lists: [Vec<([f64; 2], &Record)>; 4] = Default::default();
         let [beside, hidden, elsewhere, local] = &mut lists;
-        for record in self.scene.records() {
+        for record in self.scene.records().filter(|record| may_be_meant(record)) {
             let object = &record.object;
             let (own, list) = (
                 miss(record, object.transform()),
@@ -115,8 +126,8 @@ impl<'a> Inquiry<'a> {
                 (Reason::Blocked, Some(Remedy::Ignore(blockers))) => settings += 0.6 * blockers.len() as f64,
                 (Reason::Filtered | Reason::Disabled | Reason::BackFace, _) => settings += 0.05,
                 (Reason::OutOfRange, _) => aim += 0.1 + share,
-                (Reason::NearMiss, _) if !has_hole => aim += 0.1 + DOUBT_PER_SLOPE * share,
-                (Reason::Behind, _) => aim += 2.0,
+                (Reason::NearMiss, _) if !has_hole => aim += 0.1 + share / NARROW,
+                (Reason::Behind, _) if aim == 0.0 => aim += 2.0,
                 (Reason::Moved | Reason::ColliderMismatch, _) => other_form = other_form.min(0.05),
                 (Reason::WrongSpace, _) => other_form = other_form.min(1.5),
                 _ => {}

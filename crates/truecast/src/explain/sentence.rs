@@ -53,6 +53,9 @@ impl Finding {
             (_, Some(Remedy::LowerMin(_))) => format!("{name:?} is {by} before the start of the range"),
             (Reason::OutOfRange, _) => format!("{name:?} is {by} beyond the end of the range"),
             (Reason::Behind, _) => format!("{name:?} is {by} behind the start"),
+            (Reason::BackFace, _) if self.is_hit => {
+                format!("first passed a face of {name:?} that is culled,{at}")
+            }
             (Reason::BackFace, _) => format!("{name:?} is met on a face that is culled,{at}"),
             (_, Some(Remedy::AddLayers(_))) => format!("{name:?} is on no layer of the mask"),
             (_, Some(Remedy::BlockChannel(_))) => format!("{name:?} lets the query's channel through"),
@@ -141,7 +144,7 @@ fn number(value: f64, digits: i32) -> String {
 /// A limit, rounded towards `side` so that it works as printed.
 fn bound(value: f64, side: f64) -> String {
     let works = |text: &String| text.parse().is_ok_and(|read: f64| (read - value) * side >= 0.0);
-    let outward = value + side * value.abs() * libm::pow(10.0, f64::from(1 - TYPED));
+    let outward = value + side * libm::pow(10.0, libm::log10(value.abs()).floor() + f64::from(1 - TYPED));
     Some(number(value, TYPED)).filter(works).unwrap_or_else(|| number(outward, TYPED))
 }
 

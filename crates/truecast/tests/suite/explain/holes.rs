@@ -1,7 +1,7 @@
 //! Cracks, holes and seams, and what is none of these.
 
 use truecast::Reason::*;
-use truecast::{Object, Remedy, Shape, Transform, Vec3};
+use truecast::{Cull, Object, Remedy, Shape, Transform, Vec3};
 
 use super::Setup;
 use crate::support::soups::{self, Triangle};
@@ -82,4 +82,32 @@ fn an_outer_edge_or_the_space_between_two_buttons_is_no_hole() {
     for scene in [scene_of([left.clone()]), scene_of([left, right])] {
         Setup::new(scene).assert_cured(&[(NearMiss, Some(0.05))], 1);
     }
+}
+
+#[test]
+fn a_crack_is_found_whatever_lies_behind_it() {
+    let cracked =
+        |behind: Vec<Triangle>| Setup::new(scene_of([object(&[halves(0.001).concat(), behind].concat())]));
+    let next_wall = quad([-1.0, 1.0], [-1.0, 1.0], 7.0);
+    let far_side = soups::mapped(&next_wall, |at| Vec3::new(-at.x, at.y, at.z));
+    cracked(next_wall.clone()).assert_cured(&[(Hit, Some(7.0)), (Hole, Some(0.001))], 0);
+    Setup { range: (0.0, 6.0), ..cracked(next_wall) }
+        .assert_cured(&[(Hole, None), (OutOfRange, Some(1.0))], 1);
+    Setup { cull: Cull::Back, ..cracked(far_side) }.assert_cured(&[(Hole, None), (BackFace, None)], 1);
+}
+
+#[test]
+fn a_thin_triangle_that_is_hit_or_culled_is_no_hole() {
+    // The strip's corners are not those of its neighbours, so all their edges are open.
+    let strip = quad([-0.00025, 0.00075], [-0.9, 0.8], 5.0);
+    let wall = [halves(0.001).concat(), strip].concat();
+    let setup = Setup::new(scene_of([object(&wall)]));
+    setup.clone().assert_cured(&[(Hit, Some(5.0))], 0);
+    Setup { cull: Cull::Front, ..setup }.assert_cured(&[(BackFace, None)], 1);
+}
+
+#[test]
+fn the_room_between_two_parts_of_a_mesh_is_no_hole() {
+    let posts = [[-1.1, -0.1], [1.0, 2.0], [6.0, 7.0]].map(|across| quad(across, [-0.5, 0.5], 5.0));
+    Setup::new(scene_of([object(&posts.concat())])).assert_cured(&[(NearMiss, Some(0.1))], 1);
 }

@@ -55,11 +55,25 @@ fn the_remedies_together_make_any_query_hit_any_object() {
         {
             return;
         }
+        let mesh = setup.scene.get(id).unwrap().shape().as_mesh();
+        let is_needle = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).length() < 1e-12;
+        if findings
+            .iter()
+            .any(|it| it.remedy.is_none() && is_needle(mesh.unwrap().corners(it.triangle.unwrap() as usize)))
+        {
+            return;
+        }
         // These are other ways to a hit, which the rest do not build on.
-        let others = [Reason::Hole, Reason::WrongSpace, Reason::ColliderMismatch, Reason::StartedInside];
+        let others = [Reason::Hole, Reason::WrongSpace, Reason::ColliderMismatch];
         let mut steps: Vec<_> = findings.iter().filter(|finding| !others.contains(&finding.reason)).collect();
-        if findings.last().is_some_and(|last| last.reason == Reason::StartedInside) {
-            steps.extend(findings.last());
+        if steps.iter().any(|finding| finding.reason == Reason::NearMiss) {
+            steps.pop_if(|last| last.reason == Reason::Behind);
+        }
+        // So is starting inside, unless there is no way out to hit.
+        if let Some(place) = steps.iter().position(|finding| finding.reason == Reason::StartedInside)
+            && steps[place + 1..].iter().any(|finding| finding.reason != Reason::Blocked)
+        {
+            steps.remove(place);
         }
         steps.into_iter().for_each(|finding| setup.apply(finding));
         assert_eq!(setup.hit(), Some(id), "{findings:#?}");

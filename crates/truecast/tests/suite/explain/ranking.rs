@@ -1,10 +1,10 @@
 //! With no object named, the likely one comes first, however many others there are.
 
 use truecast::Reason::*;
-use truecast::{Object, Reason, Transform, Vec3};
+use truecast::{Filter, Object, Reason, Transform, Vec3};
 
 use super::Setup;
-use crate::support::{Dice, ball_at, shared_scene_of};
+use crate::support::{Dice, ball_at, ray, shared_scene_of};
 
 /// The place in the scene and the reason of each finding, for `objects` in a crowd that is clear of the ray.
 fn ranked(objects: impl IntoIterator<Item = Object>, max: f64) -> Vec<(usize, Reason)> {
@@ -46,4 +46,14 @@ fn the_hit_comes_first_and_then_what_was_passed_on_the_way() {
     ];
     let found: Vec<_> = ranked(objects, 20.0).into_iter().filter(|found| found.1 != WrongSpace).collect();
     assert_eq!(found, [(2, Hit), (1, Filtered), (0, NearMiss)]);
+}
+
+#[test]
+fn of_many_expected_objects_the_likeliest_few_are_reported() {
+    let row = (0..200).map(|x| ball_at([f64::from(x) - 70.6, 0.0, 5.0], 0.3));
+    let scene = shared_scene_of(row.chain([ball_at([0.0, 0.0, 9.0], 1.0)]));
+    let ids: Vec<_> = scene.iter().map(|(id, _)| id).collect();
+    let why = scene.explain(ray(Vec3::ZERO, Vec3::Z), &Filter::new(), ids[..200].to_vec()).unwrap();
+    let objects: Vec<_> = why.findings.iter().map(|finding| finding.object).collect();
+    assert_eq!(objects, [71, 70, 72, 69, 73, 200].map(|place| ids[place]));
 }

@@ -81,6 +81,27 @@ fn a_culled_face() {
 }
 
 #[test]
+fn a_hit_tells_of_the_culled_face_that_it_passed() {
+    let found = Setup { cull: Cull::Front, ..setup([ball(0.0, 5.0)]) }
+        .assert_cured(&[(Hit, Some(6.0)), (BackFace, None)], 0);
+    assert_near_point(found[1].on_object.unwrap(), [0.0, 0.0, 4.0], 0.0);
+}
+
+#[test]
+fn what_a_wider_mask_lets_in_blocks_too() {
+    let scene =
+        setup([ball(0.0, 9.0).with_layers(2), ball(0.0, 5.0).with_layers(2), ball(0.0, 2.0).with_layers(4)]);
+    Setup { layers: 1, ..scene }.assert_cured(&[(Filtered, None), (Blocked, Some(4.0))], 2);
+}
+
+#[test]
+fn a_close_pass_ahead_comes_before_the_part_that_is_behind() {
+    let cube = |x, z| soups::mapped(&soups::cube(), |corner| corner + Vec3::new(x, 0.0, z));
+    let room = Object::new("", soups::mesh(&[cube(1.01, 5.0), cube(0.0, -5.0)].concat()));
+    setup([room]).assert_cured(&[(NearMiss, Some(0.01)), (Behind, Some(4.0))], 1);
+}
+
+#[test]
 fn every_cause_is_listed() {
     let channel = Channel::new(3).unwrap();
     let target = ball(0.0, 9.0).with_layers(4).with_enabled(false).with_response(channel, Response::Overlap);
