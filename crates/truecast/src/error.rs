@@ -91,6 +91,20 @@ pub enum Error {
         /// How they lie instead.
         lie: &'static str,
     },
+    /// The bytes are not a whole, sound capture.
+    #[error("the capture is damaged: {cause}")]
+    #[non_exhaustive]
+    DamagedCapture {
+        /// Where, and how.
+        cause: String,
+    },
+    /// The capture is sound, but this version cannot replay it.
+    #[error("the capture needs a newer Truecast: {what}")]
+    #[non_exhaustive]
+    NewerCapture {
+        /// What is new.
+        what: String,
+    },
     /// The id belongs to an object that was removed.
     #[error("no such object in this scene: it was removed, or the id is another scene's")]
     NoSuchObject,

@@ -16,6 +16,7 @@
 //! Start from [`Scene`]. The crate `truecast-io` loads scenes from files.
 
 mod accel;
+pub mod capture;
 mod error;
 mod explain;
 pub mod gizmo;
@@ -31,8 +32,8 @@ pub use math::{decay, smooth};
 
 pub use scene::sweep::{Contact, SweepHit};
 pub use scene::{
-    Candidate, Channel, Crossing, CrossingKind, Cull, Filter, Hit, HitList, Object, ObjectId, RayArrays,
-    Response, Scalar, Scene, Summary, weld,
+    Candidate, Channel, Crossing, CrossingKind, Cull, Filter, FilterSettings, Hit, HitList, Object, ObjectId,
+    RayArrays, Response, Scalar, Scene, Summary, weld,
 };
 pub use scene::{NearestPoint, PointQuery, Side, SignedDistance, Solids};
 pub use shape::convex::Feature;

@@ -48,6 +48,11 @@ impl Quat {
         Ok(Self::normalized(vector * scale, w * scale))
     }
 
+    /// The caller has checked that it is of unit length.
+    pub(crate) fn from_unit([x, y, z, scalar]: [f64; 4]) -> Self {
+        Self { vector: Vec3::new(x, y, z), scalar }
+    }
+
     #[inline]
     fn normalized(vector: Vec3, scalar: f64) -> Self {
         let length = (vector.dot(vector) + scalar * scalar).sqrt();

@@ -46,6 +46,20 @@ pub struct Filter<'a> {
     pub(crate) solid: bool,
 }
 
+/// What a [`Filter`] has been told. Each field is the argument of the method of its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the methods describe them")]
+pub struct FilterSettings<'a> {
+    pub cull: Cull,
+    pub layers: Option<u32>,
+    pub ignore: &'a [ObjectId],
+    pub channel: Option<Channel>,
+    pub simple: bool,
+    pub solid: bool,
+    pub has_predicate: bool,
+}
+
 impl<'a> Filter<'a> {
     /// The filter that lets everything through.
     #[inline]
@@ -90,6 +104,13 @@ impl<'a> Filter<'a> {
     /// Rectangles, and meshes that are open or inside out, have no inside.
     pub fn solid(self, solid: bool) -> Self {
         Self { solid, ..self }
+    }
+
+    /// What it has been told.
+    pub fn settings(&self) -> FilterSettings<'a> {
+        let Self { cull, layers, ignored: ignore, predicate, channel, simple, solid } = *self;
+        let (channel, has_predicate) = (channel.map(|channel| channel.0), predicate.is_some());
+        FilterSettings { cull, layers, ignore, channel, simple, solid, has_predicate }
     }
 
     #[inline(always)]

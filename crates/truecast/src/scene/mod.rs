@@ -1,21 +1,25 @@
 //! Objects, poses and filters, and the queries over them.
 
 mod cast;
+mod changes;
 mod filter;
 mod group;
 mod nearest;
 mod object;
 mod placement;
 pub(crate) mod record;
+mod snapshot;
 mod store;
 mod summary;
 pub(crate) mod sweep;
 mod weld;
 
 pub use cast::{Crossing, CrossingKind, Hit, HitList, RayArrays, Scalar};
-pub use filter::{Candidate, Cull, Filter};
+pub(crate) use changes::Moment;
+pub use filter::{Candidate, Cull, Filter, FilterSettings};
 pub use nearest::{NearestPoint, PointQuery, Side, SignedDistance, Solids};
 pub use object::{Channel, Object, ObjectId, Response};
+pub(crate) use snapshot::{Edit, Snapshot};
 pub use store::Scene;
 pub use summary::Summary;
 pub use weld::weld;

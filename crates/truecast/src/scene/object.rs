@@ -16,13 +16,17 @@ impl ObjectId {
     pub(super) const MAX_SLOTS: usize = 1 << Self::SLOT_BITS;
 
     /// `serial` counts a scene's additions from 0. It has 38 bits: a month at 100,000 additions a second.
-    pub(super) fn new(serial: u64, slot: usize) -> Self {
+    pub(crate) fn new(serial: u64, slot: usize) -> Self {
         Self(NonZeroU64::new(serial << Self::SLOT_BITS | slot as u64 | 1 << 63).unwrap_or(NonZeroU64::MAX))
     }
 
     #[inline(always)]
     pub(crate) fn slot(self) -> usize {
         self.0.get() as usize % Self::MAX_SLOTS
+    }
+
+    pub(crate) fn serial(self) -> u64 {
+        self.0.get() << 1 >> (Self::SLOT_BITS + 1)
     }
 
     pub(crate) fn to_bits(self) -> u64 {
@@ -36,7 +40,7 @@ impl ObjectId {
 
 impl fmt::Debug for ObjectId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "ObjectId({})", self.0.get() << 1 >> (Self::SLOT_BITS + 1))
+        write!(f, "ObjectId({})", self.serial())
     }
 }
 
@@ -52,6 +56,10 @@ impl Channel {
         } else {
             Err(Error::Invalid { what: "a channel's number", rule: "from 0 to 31", value: number as f64 })
         }
+    }
+
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        (0..32).map(Self)
     }
 
     /// Its number.
@@ -83,12 +91,12 @@ pub struct Object {
     overlapping: u32,
     ignoring: u32,
     pub(super) shape: Shape,
-    pub(super) simple_shape: Option<Box<Shape>>,
+    pub(crate) simple_shape: Option<Box<Shape>>,
     pub(super) transform: Transform,
-    name: Box<str>,
+    pub(crate) name: Box<str>,
     /// Only explanations read these two.
-    pub(super) previous_transform: Option<Transform>,
-    pub(super) drawn_transform: Option<Box<Transform>>,
+    pub(crate) previous_transform: Option<Transform>,
+    pub(crate) drawn_transform: Option<Box<Transform>>,
 }
 
 impl Object {
@@ -180,6 +188,35 @@ impl Object {
         {
             *mask = *mask & !(1 << channel.0) | u32::from(response == meaning) << channel.0;
         }
+    }
+
+    /// Whether all is the same, and meshes are shared.
+    ///
+    /// A new field belongs here, and wherever objects are written out: `capture/format/objects.rs`,
+    /// `capture/shrink/source.rs`, and `scene_file/write.rs` in `truecast-io`.
+    pub(super) fn is_copy_of(&self, other: &Self) -> bool {
+        let Self {
+            enabled,
+            layers,
+            priority,
+            overlapping,
+            ignoring,
+            shape,
+            simple_shape,
+            transform,
+            name,
+            previous_transform,
+            drawn_transform,
+        } = other;
+        (&self.transform, &self.enabled, &self.layers, &self.priority)
+            == (transform, enabled, layers, priority)
+            && (&self.overlapping, &self.ignoring, &self.name) == (overlapping, ignoring, name)
+            && (&self.previous_transform, &self.drawn_transform) == (previous_transform, drawn_transform)
+            && self.shape.is_copy_of(shape)
+            && match (&self.simple_shape, simple_shape) {
+                (Some(own), Some(other)) => own.is_copy_of(other),
+                (own, other) => own.is_none() && other.is_none(),
+            }
     }
 
     /// Its name.

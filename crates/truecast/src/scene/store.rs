@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::cast::Shortcut;
+use super::changes::Changes;
 use super::group::Group;
 use super::placement::Entry;
 use super::record::{Home, Record};
@@ -20,8 +21,10 @@ use crate::shape::{Shape, Vertices};
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     pub(super) records: Vec<Option<Record>>,
-    free_slots: Vec<usize>,
-    additions: u64,
+    pub(super) free_slots: Vec<usize>,
+    pub(super) additions: u64,
+    /// For recorders. Whatever changes an object notes its slot here.
+    pub(super) changes: Changes,
     pub(super) groups: Vec<Option<Group>>,
     /// What every query looks at: endless shapes, and the few trees that hold most of the triangles.
     pub(super) direct: Vec<Entry>,
@@ -76,6 +79,7 @@ impl Scene {
         self.shortcut = Shortcut::of(self);
         self.motions.remove(&id);
         self.free_slots.push(id.slot());
+        self.changes.note(id.slot());
         self.records[id.slot()].take().map(|record| record.object).ok_or(Error::NoSuchObject)
     }
 
@@ -225,7 +229,10 @@ impl Scene {
     #[inline]
     fn record_mut(&mut self, id: ObjectId) -> Result<&mut Record, Error> {
         match self.records.get_mut(id.slot()) {
-            Some(Some(record)) if record.id == id => Ok(record),
+            Some(Some(record)) if record.id == id => {
+                self.changes.note(id.slot());
+                Ok(record)
+            }
             _ => Err(Error::NoSuchObject),
         }
     }
@@ -247,6 +254,7 @@ impl Scene {
         let record =
             Record { id: ObjectId::new(self.additions, slot), stamp: 0, home: Home::Nowhere, pose, object };
         self.additions += 1;
+        self.changes.note(slot);
         self.triangle_count += record.triangle_count();
         self.records[slot].insert(record).id
     }

@@ -1,5 +1,6 @@
 //! The shapes that objects can have.
 
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use super::round::Round;
@@ -199,6 +200,21 @@ impl Shape {
     #[inline]
     pub(crate) fn hull_points(&self) -> Option<&[Vec3]> {
         if let Form::Mesh(_, Source::Hull(points)) = &self.0 { Some(points) } else { None }
+    }
+
+    /// Whether they are the same primitive, or share a mesh.
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        // Every field is named, so that a new one cannot be forgotten.
+        match (&self.0, &other.0) {
+            (Form::Slab(own), Form::Slab(other)) => own == other,
+            (Form::Round(Round { radius, half: _, flat_ends }, height), Form::Round(other, other_height)) => {
+                (*radius, *flat_ends, height) == (other.radius, other.flat_ends, other_height)
+            }
+            (Form::Mesh(own, source), Form::Mesh(other, other_source)) => {
+                own.identity() == other.identity() && discriminant(source) == discriminant(other_source)
+            }
+            (Form::Slab(_) | Form::Round(..) | Form::Mesh(..), _) => false,
+        }
     }
 
     /// Whether the surface has an inside.

@@ -2,6 +2,7 @@
 
 mod awkward_meshes;
 mod batches;
+mod capture;
 mod checks;
 mod contracts;
 mod exactness;

@@ -30,7 +30,7 @@ pub struct Hit {
     /// The ray began inside the object, under [`Filter::solid`](crate::Filter::solid). Then `point` is the
     /// ray's start, and `normal` is against the ray.
     pub started_inside: bool,
-    pub(super) stamp: u32,
+    pub(crate) stamp: u32,
 }
 
 /// Hits are equal if all that they say is, however their objects came to be where they are.

@@ -1,0 +1,164 @@
+//! The values that records are made of, as little-endian bytes.
+
+use crate::math::{Pose, Transform, Vec3};
+use crate::scene::ObjectId;
+
+/// Why bytes were refused.
+pub(super) struct Fault(pub(super) String);
+
+pub(super) type Read<T> = Result<T, Fault>;
+
+impl From<crate::Error> for Fault {
+    fn from(error: crate::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+pub(super) fn refuse<T>(cause: impl Into<String>) -> Read<T> {
+    Err(Fault(cause.into()))
+}
+
+/// The bytes that are left of a record.
+pub(in crate::capture) struct Input<'a>(pub(super) &'a [u8]);
+
+impl<'a> Input<'a> {
+    pub(super) fn take(&mut self, count: u64) -> Read<&'a [u8]> {
+        match usize::try_from(count).ok().and_then(|count| self.0.split_off(..count)) {
+            Some(bytes) => Ok(bytes),
+            None => refuse(format!("it needs {count} more bytes, and has {}", self.0.len())),
+        }
+    }
+
+    pub(super) fn get<T: Field>(&mut self) -> Read<T> {
+        T::read(self)
+    }
+
+    /// One of `choices`, by its number.
+    pub(super) fn choose<T: Copy>(&mut self, what: &str, choices: &[T]) -> Read<T> {
+        let number: u8 = self.get()?;
+        choices
+            .get(usize::from(number))
+            .map_or_else(|| refuse(format!("{number} is not {what}")), |it| Ok(*it))
+    }
+}
+
+pub(super) fn number_of<T: PartialEq>(choice: T, choices: &[T]) -> u8 {
+    choices.iter().position(|it| *it == choice).expect("every variant has a number") as u8
+}
+
+/// A value that reads back with the same bits. It takes at least one byte, so no count can outgrow the file.
+pub(super) trait Field: Sized {
+    fn write(&self, out: &mut Vec<u8>);
+    fn read(input: &mut Input<'_>) -> Read<Self>;
+}
+
+/// Writes each value in turn.
+macro_rules! put {
+    ($out:expr $(, $value:expr)* $(,)?) => {{
+        $(super::field::Field::write(&$value, $out);)*
+    }};
+}
+pub(super) use put;
+
+macro_rules! numbers {
+    ($($number:ty),*) => {$(
+        impl Field for $number {
+            fn write(&self, out: &mut Vec<u8>) {
+                out.extend(self.to_le_bytes());
+            }
+
+            fn read(input: &mut Input<'_>) -> Read<Self> {
+                let mut bytes = [0; size_of::<Self>()];
+                bytes.copy_from_slice(input.take(size_of::<Self>() as u64)?);
+                Ok(Self::from_le_bytes(bytes))
+            }
+        }
+    )*};
+}
+numbers!(u8, u32, i32, u64, f32, f64);
+
+impl Field for bool {
+    fn write(&self, out: &mut Vec<u8>) {
+        out.push(u8::from(*self));
+    }
+
+    fn read(input: &mut Input<'_>) -> Read<Self> {
+        input.choose("a flag", &[false, true])
+    }
+}
+
+impl<T: Field> Field for Option<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.is_some().write(out);
+        self.iter().for_each(|value| value.write(out));
+    }
+
+    fn read(input: &mut Input<'_>) -> Read<Self> {
+        input.get::<bool>()?.then(|| input.get()).transpose()
+    }
+}
+
+impl<T: Field + Default + Copy, const N: usize> Field for [T; N] {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.iter().for_each(|value| value.write(out));
+    }
+
+    fn read(input: &mut Input<'_>) -> Read<Self> {
+        let mut values = [T::default(); N];
+        values.iter_mut().try_for_each(|value| input.get().map(|read| *value = read))?;
+        Ok(values)
+    }
+}
+
+pub(super) fn write_list<T: Field>(out: &mut Vec<u8>, values: impl ExactSizeIterator<Item = T>) {
+    (values.len() as u64).write(out);
+    values.for_each(|value| value.write(out));
+}
+
+/// A list grows as it is read, so a false count allocates nothing.
+impl<T: Field + Copy> Field for Vec<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        write_list(out, self.iter().copied());
+    }
+
+    fn read(input: &mut Input<'_>) -> Read<Self> {
+        (0..input.get::<u64>()?).map(|_| input.get()).collect()
+    }
+}
+
+impl Field for Vec3 {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.to_array().write(out);
+    }
+
+    fn read(input: &mut Input<'_>) -> Read<Self> {
+        input.get::<[f64; 3]>().map(Self::from)
+    }
+}
+
+impl Field for Transform {
+    fn write(&self, out: &mut Vec<u8>) {
+        put!(out, self.columns(), self.translation());
+    }
+
+    fn read(input: &mut Input<'_>) -> Read<Self> {
+        let transform = Self::from_columns(input.get()?, input.get::<Vec3>()?);
+        Ok(Pose::new(transform).map(|_| transform)?)
+    }
+}
+
+impl Field for ObjectId {
+    fn write(&self, out: &mut Vec<u8>) {
+        put!(out, self.serial(), self.slot() as u32);
+    }
+
+    fn read(input: &mut Input<'_>) -> Read<Self> {
+        let (serial, slot) = (input.get()?, input.get::<u32>()? as usize);
+        let id = Self::new(serial, slot);
+        if (id.serial(), id.slot()) == (serial, slot) {
+            Ok(id)
+        } else {
+            refuse("an object's id is out of range")
+        }
+    }
+}

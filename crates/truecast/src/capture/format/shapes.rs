@@ -1,0 +1,104 @@
+//! The records of shapes. Each is written once, and named by its number thereafter.
+
+use hashbrown::HashMap;
+
+use super::field::{Input, Read, put, refuse, write_list};
+use super::{kind, write_record};
+use crate::math::Vec3;
+use crate::shape::{Geometry, Mesh, Shape, Vertices};
+
+/// The shapes written so far.
+#[derive(Default)]
+pub(super) struct Written {
+    /// By the kind and the values of a primitive, or the identity of a mesh.
+    numbers: HashMap<(u8, Vec<u8>), u32>,
+}
+
+impl Written {
+    /// A shape's number. Its record is added to the file first, if it is new.
+    pub(super) fn number(&mut self, shape: &Shape, file: &mut Vec<u8>) -> u32 {
+        let mut key = Vec::new();
+        match shape.as_mesh() {
+            Some(mesh) => put!(&mut key, mesh.identity() as u64),
+            None => write(shape, &mut key),
+        }
+        let (kind, next) = (kind_of(shape), self.numbers.len() as u32);
+        *self.numbers.entry((kind, key)).or_insert_with(|| {
+            write_record(file, kind, |out| write(shape, out));
+            next
+        })
+    }
+}
+
+pub(super) fn numbered(shapes: &[Shape], number: u32) -> Read<Shape> {
+    shapes.get(number as usize).cloned().map_or_else(|| refuse(format!("there is no shape {number}")), Ok)
+}
+
+fn kind_of(shape: &Shape) -> u8 {
+    match shape.geometry() {
+        Geometry::Sphere { .. } => kind::SPHERE,
+        Geometry::Plane => kind::PLANE,
+        Geometry::Rectangle { .. } => kind::RECTANGLE,
+        Geometry::Cuboid { .. } => kind::CUBOID,
+        Geometry::Capsule { .. } => kind::CAPSULE,
+        Geometry::Cylinder { .. } => kind::CYLINDER,
+        Geometry::Mesh(_) => kind::MESH,
+        Geometry::Hull(_) => kind::HULL,
+        Geometry::HeightField { .. } => kind::HEIGHT_FIELD,
+    }
+}
+
+fn write(shape: &Shape, out: &mut Vec<u8>) {
+    match shape.geometry() {
+        Geometry::Sphere { radius } => put!(out, radius),
+        Geometry::Plane => {}
+        Geometry::Rectangle { size } => put!(out, size.x, size.y),
+        Geometry::Cuboid { size } => put!(out, size),
+        Geometry::Capsule { radius, height } | Geometry::Cylinder { radius, height } => {
+            put!(out, radius, height)
+        }
+        Geometry::Mesh(mesh) => {
+            write_vertices(mesh, out);
+            write_list(out, mesh.triangles().iter().copied());
+        }
+        Geometry::Hull(mesh) => write_vertices(mesh, out),
+        Geometry::HeightField { mesh, columns, size } => {
+            put!(out, columns as u32, size.x, size.y);
+            write_list(out, vertices(mesh).map(|vertex| vertex.y));
+        }
+    }
+}
+
+/// `None` if records of this kind are not shapes.
+pub(super) fn read(kind: u8, input: &mut Input<'_>) -> Read<Option<Shape>> {
+    Ok(Some(match kind {
+        kind::SPHERE => Shape::sphere(input.get()?)?,
+        kind::PLANE => Shape::plane(),
+        kind::RECTANGLE => Shape::rectangle(input.get()?, input.get()?)?,
+        kind::CUBOID => Shape::cuboid(input.get::<Vec3>()?)?,
+        kind::CAPSULE => Shape::capsule(input.get()?, input.get()?)?,
+        kind::CYLINDER => Shape::cylinder(input.get()?, input.get()?)?,
+        kind::MESH => Mesh::new(read_vertices(input)?, input.get()?)?.into(),
+        kind::HULL => Shape::hull(read_vertices(input)?)?,
+        kind::HEIGHT_FIELD => {
+            let (columns, size) = (input.get::<u32>()?, input.get::<[f64; 2]>()?);
+            Shape::height_field(input.get::<Vec<f64>>()?, columns as usize, size)?
+        }
+        _ => return Ok(None),
+    }))
+}
+
+fn vertices(mesh: &Mesh) -> impl ExactSizeIterator<Item = Vec3> {
+    (0..mesh.vertex_count()).map(|vertex| mesh.vertex(vertex))
+}
+
+fn write_vertices(mesh: &Mesh, out: &mut Vec<u8>) {
+    let single = |vertex: Vec3| vertex.to_array().map(|value| value as f32);
+    let is_single = vertices(mesh).all(|vertex| Vec3::from(single(vertex)) == vertex);
+    put!(out, is_single);
+    if is_single { write_list(out, vertices(mesh).map(single)) } else { write_list(out, vertices(mesh)) }
+}
+
+fn read_vertices(input: &mut Input<'_>) -> Read<Vertices> {
+    Ok(if input.get()? { input.get::<Vec<[f32; 3]>>()?.into() } else { input.get::<Vec<[f64; 3]>>()?.into() })
+}

@@ -1,0 +1,160 @@
+//! A recorder's memory: the scene as it is now, and a log that leads back from there.
+//!
+//! The log holds what each change replaced, so forgetting the past is only dropping its front.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::{Capture, Entry, Step};
+use crate::scene::{Edit, Moment, Scene, Snapshot};
+use crate::shape::Shape;
+
+pub(super) struct Journal {
+    budget: usize,
+    /// When `present` was brought up to date.
+    moment: Option<Moment>,
+    /// By slot.
+    present: Vec<Option<Arc<Snapshot>>>,
+    /// It starts with a query, as no query needs what was replaced before the first.
+    log: VecDeque<Event>,
+    log_bytes: usize,
+    meshes: Meshes,
+    count: u64,
+}
+
+enum Event {
+    Asked(Arc<Entry>),
+    Replaced { slot: usize, before: Option<Arc<Snapshot>> },
+}
+
+impl Event {
+    /// Without meshes. The log's buffer may be half empty, and each `Arc` has two counts.
+    fn memory_bytes(&self) -> usize {
+        let own = match self {
+            Self::Asked(entry) => entry.memory_bytes(),
+            Self::Replaced { before, .. } => before.as_deref().map_or(0, Snapshot::memory_bytes),
+        };
+        own + 2 * (size_of::<Self>() + size_of::<usize>())
+    }
+
+    fn shapes(&self) -> [Option<&Shape>; 2] {
+        match self {
+            Self::Asked(entry) => [entry.question.shape(), None],
+            Self::Replaced { before, .. } => shapes_of(before),
+        }
+    }
+}
+
+fn shapes_of(snapshot: &Option<Arc<Snapshot>>) -> [Option<&Shape>; 2] {
+    snapshot.as_ref().map_or([None; 2], |it| [Some(it.object.shape()), it.object.simple_shape()])
+}
+
+impl Journal {
+    pub(super) fn new(budget: usize) -> Self {
+        let (present, log, meshes) = (Vec::new(), VecDeque::new(), Meshes::default());
+        Self { budget, moment: None, present, log, log_bytes: 0, meshes, count: 0 }
+    }
+
+    pub(super) fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.log_bytes + self.meshes.past_bytes
+    }
+
+    pub(super) fn record(&mut self, scene: &Scene, entry: Entry) {
+        if self.moment != Some(scene.changes().now()) {
+            self.catch_up(scene);
+        }
+        self.push(Event::Asked(Arc::new(entry)));
+        self.count += 1;
+        self.trim(1);
+    }
+
+    fn catch_up(&mut self, scene: &Scene) {
+        self.present.resize(self.present.len().max(scene.slot_count()), None);
+        let changed = self.moment.and_then(|then| scene.changes().since(then));
+        for slot in changed.unwrap_or_else(|| (0..self.present.len()).collect()) {
+            let now = scene.snapshot(slot);
+            if now.as_ref() == self.present[slot].as_deref() {
+                continue;
+            }
+            let now = now.map(Arc::new);
+            self.meshes.count(shapes_of(&now), |uses| uses.present += 1);
+            self.meshes.count(shapes_of(&self.present[slot]), |uses| uses.present -= 1);
+            let before = std::mem::replace(&mut self.present[slot], now);
+            self.push(Event::Replaced { slot, before });
+            self.trim(0);
+        }
+        self.moment = Some(scene.changes().now());
+    }
+
+    fn push(&mut self, event: Event) {
+        self.log_bytes += event.memory_bytes();
+        self.meshes.count(event.shapes(), |uses| uses.past += 1);
+        self.log.push_back(event);
+    }
+
+    /// Forgets what does not fit, but for the last `spared` events.
+    fn trim(&mut self, spared: usize) {
+        while self.log.len() > spared
+            && (self.bytes() > self.budget || matches!(self.log.front(), Some(Event::Replaced { .. })))
+            && let Some(event) = self.log.pop_front()
+        {
+            self.log_bytes -= event.memory_bytes();
+            self.meshes.count(event.shapes(), |uses| uses.past -= 1);
+        }
+    }
+
+    pub(super) fn capture(&self) -> Capture {
+        let (mut scene, mut steps) = (self.present.clone(), Vec::new());
+        for event in self.log.iter().rev() {
+            match event {
+                Event::Asked(entry) => steps.push(Step { edits: Vec::new(), entry: entry.clone() }),
+                Event::Replaced { slot, before } => {
+                    let after = std::mem::replace(&mut scene[*slot], before.clone());
+                    if let Some(step) = steps.last_mut() {
+                        step.edits.push(after.map_or(Edit::Remove(*slot), Edit::Put));
+                    }
+                }
+            }
+        }
+        steps.reverse();
+        if let Some(step) = steps.first_mut() {
+            step.edits = scene.into_iter().flatten().map(Edit::Put).collect();
+        }
+        Capture { first: self.count - steps.len() as u64, steps }
+    }
+}
+
+/// Who holds each mesh. One counts against the budget once, and only while the scene has no use for it.
+#[derive(Default)]
+struct Meshes {
+    uses: HashMap<usize, Uses>,
+    past_bytes: usize,
+}
+
+#[derive(Default)]
+struct Uses {
+    present: usize,
+    past: usize,
+    charged_bytes: usize,
+}
+
+impl Meshes {
+    fn count(&mut self, shapes: [Option<&Shape>; 2], change: impl Fn(&mut Uses)) {
+        for mesh in shapes.into_iter().flatten().filter_map(Shape::as_mesh) {
+            let uses = self.uses.entry(mesh.identity()).or_default();
+            change(uses);
+            self.past_bytes -= uses.charged_bytes;
+            uses.charged_bytes = if uses.present == 0 && uses.past > 0 { mesh.memory_bytes() } else { 0 };
+            self.past_bytes += uses.charged_bytes;
+            if uses.present + uses.past == 0 {
+                self.uses.remove(&mesh.identity());
+            }
+        }
+    }
+}

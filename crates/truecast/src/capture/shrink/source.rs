@@ -1,0 +1,199 @@
+//! A shrunk query as Rust source. Numbers are written with the digits that give back their bits.
+
+use super::Shrunk;
+use crate::capture::{Question, Rules};
+use crate::math::{Quat, Transform, Vec3};
+use crate::scene::{Channel, Cull, Object, ObjectId, Response};
+use crate::shape::{Geometry, Mesh, Shape};
+
+pub(super) fn test(shrunk: &Shrunk) -> String {
+    let mut body =
+        vec!["use truecast::*;".to_owned(), String::new(), "let mut scene = Scene::new();".to_owned()];
+    body.push("let ids = [".to_owned());
+    for (_, object) in shrunk.scene.iter() {
+        body.push("    scene.add(".to_owned());
+        let calls = self::object(object);
+        body.extend(
+            calls.iter().enumerate().map(|(at, call)| format!("{}{call}", " ".repeat(8 + 4 * at.min(1)))),
+        );
+        body.push("    )?,".to_owned());
+    }
+    body.push("];".to_owned());
+    if shrunk.scene.is_empty() {
+        body.splice(2.., ["let scene = Scene::new();".to_owned()]);
+    }
+    body.extend(query(&shrunk.entry.question));
+    body.extend(filter(&shrunk.entry.rules));
+
+    let (main, hit) = (shrunk.explanation.findings.first(), shrunk.explanation.hit);
+    let option =
+        |object: Option<ObjectId>| object.map_or("None".to_owned(), |it| format!("Some({})", id(it)));
+    body.push(String::new());
+    body.push(format!("let why = scene.explain(query, &filter, {})?;", option(main.map(|it| it.object))));
+    body.push(format!("assert_eq!(why.hit, {}, \"{{why}}\");", option(hit)));
+    if let Some(main) = main {
+        // The last bits of a length may differ between versions.
+        let by = main.by.map_or("None".to_owned(), |by| format!("Some({:?})", by as f32));
+        body.push("let finding = &why.findings[0];".to_owned());
+        body.push(format!(
+            "assert_eq!((finding.reason, finding.by.map(|by| by as f32)), (Reason::{:?}, {by}), \"{{why}}\");",
+            main.reason
+        ));
+    }
+    body.push("Ok(())".to_owned());
+
+    let name = main.map_or("empty_scene".to_owned(), |main| main.reason.name().replace('-', "_"));
+    let body: String = body.iter().map(|line| format!("{}\n", format!("    {line}").trim_end())).collect();
+    format!("#[test]\nfn shrunk_{name}() -> Result<(), truecast::Error> {{\n{body}}}\n")
+}
+
+fn id(object: ObjectId) -> String {
+    format!("ids[{}]", object.slot())
+}
+
+fn number(value: f64) -> String {
+    match value {
+        f64::INFINITY => "f64::INFINITY".to_owned(),
+        f64::NEG_INFINITY => "f64::NEG_INFINITY".to_owned(),
+        _ => format!("{value:?}"),
+    }
+}
+
+fn vector(vector: Vec3) -> String {
+    format!("Vec3::new({:?}, {:?}, {:?})", vector.x, vector.y, vector.z)
+}
+
+fn list(items: impl IntoIterator<Item = String>) -> String {
+    format!("[{}]", items.into_iter().collect::<Vec<_>>().join(", "))
+}
+
+fn transform(transform: &Transform) -> String {
+    let (columns, translation) = (transform.columns(), vector(transform.translation()));
+    if columns == Transform::IDENTITY.columns() {
+        format!("Transform::from_translation({translation})")
+    } else {
+        format!("Transform::from_columns({}, {translation})", list(columns.map(vector)))
+    }
+}
+
+fn shape(shape: &Shape) -> String {
+    let points = |mesh: &Mesh| (0..mesh.vertex_count()).map(|it| mesh.vertex(it)).collect::<Vec<_>>();
+    let vertices = |mesh: &Mesh| match mesh.vertex_count() {
+        0 => "Vec::<Vec3>::new()".to_owned(),
+        _ => format!("vec!{}", list(points(mesh).into_iter().map(vector))),
+    };
+    match shape.geometry() {
+        Geometry::Sphere { radius } => format!("Shape::sphere({radius:?})?"),
+        Geometry::Plane => "Shape::plane()".to_owned(),
+        Geometry::Rectangle { size } => format!("Shape::rectangle({:?}, {:?})?", size.x, size.y),
+        Geometry::Cuboid { size } => format!("Shape::cuboid({})?", vector(size)),
+        Geometry::Capsule { radius, height } => format!("Shape::capsule({radius:?}, {height:?})?"),
+        Geometry::Cylinder { radius, height } => format!("Shape::cylinder({radius:?}, {height:?})?"),
+        Geometry::Mesh(mesh) => format!("Mesh::new({}, vec!{:?})?", vertices(mesh), mesh.triangles()),
+        Geometry::Hull(mesh) => format!("Shape::hull({})?", vertices(mesh)),
+        Geometry::HeightField { mesh, columns, size } => {
+            let heights = list(points(mesh).iter().map(|point| number(point.y)));
+            format!("Shape::height_field({heights}, {columns}, Vec2::new({:?}, {:?}))?", size.x, size.y)
+        }
+    }
+}
+
+/// A constructor, and a call for each setting that is not the default.
+fn object(object: &Object) -> Vec<String> {
+    let placed = Some(object.transform()).filter(|it| **it != Transform::IDENTITY);
+    let calls = [
+        Some(format!("Object::new({:?}, {})", object.name(), shape(object.shape()))),
+        object.simple_shape().map(|simple| format!(".with_simple_shape({})", shape(simple))),
+        placed.map(|it| format!(".with_transform({})", transform(it))),
+        object.previous_transform().map(|it| format!(".with_previous_transform({})", transform(it))),
+        object.drawn_transform().map(|it| format!(".with_drawn_transform({})", transform(it))),
+        (object.layers() != 1).then(|| format!(".with_layers({:#b})", object.layers())),
+        (object.priority() != 0).then(|| format!(".with_priority({})", object.priority())),
+        (!object.is_enabled()).then(|| ".with_enabled(false)".to_owned()),
+    ];
+    let responses = Channel::all().filter(|&it| object.response(it) != Response::Block).map(|channel| {
+        format!(
+            ".with_response(Channel::new({})?, Response::{:?})",
+            channel.number(),
+            object.response(channel)
+        )
+    });
+    calls.into_iter().flatten().chain(responses).collect()
+}
+
+/// A multiple of a unit vector that `normalize` takes back to its very bits, which it need not do for the
+/// vector itself. About one multiple in three does.
+fn unnormalized<const N: usize>(
+    unit: [f64; N],
+    normalize: impl Fn([f64; N]) -> Option<[f64; N]>,
+) -> [f64; N] {
+    let mut multiples = (1..=1000).map(|factor| unit.map(|value| value * f64::from(factor)));
+    multiples.find(|&multiple| normalize(multiple) == Some(unit)).unwrap_or(unit)
+}
+
+fn query(question: &Question) -> Vec<String> {
+    match *question {
+        Question::Ray(ray) => {
+            let (kind, aim) = ray.end().map_or(("new", ray.direction()), |end| ("segment", end));
+            let range = match ray.range() {
+                (0.0, f64::INFINITY) => String::new(),
+                (min, max) => format!(".with_range({}, {})?", number(min), number(max)),
+            };
+            vec![format!("let query = Ray::{kind}({}, {})?{range};", vector(ray.origin()), vector(aim))]
+        }
+        Question::Sweep { shape: ref mover, position, rotation, direction, length, tolerance } => {
+            let mut placed = format!("Mover::new(&shape, {})?", vector(position));
+            if rotation != Quat::IDENTITY {
+                let normalize = |[x, y, z, w]: [f64; 4]| Quat::from_xyzw(x, y, z, w).ok().map(Quat::to_xyzw);
+                let [x, y, z, w] = unnormalized(rotation.to_xyzw(), normalize);
+                placed += &format!(".with_rotation(Quat::from_xyzw({x:?}, {y:?}, {z:?}, {w:?})?)");
+            }
+            let mut sweep = "Sweep::new(mover, Vec3::ZERO)?".to_owned();
+            if direction != Vec3::ZERO {
+                let along =
+                    unnormalized(direction.to_array(), |it| Vec3::from(it).try_normalize().map(Into::into));
+                sweep =
+                    format!("Sweep::along(mover, {})?.with_max({})?", vector(along.into()), number(length));
+            }
+            if tolerance != 0.0 {
+                sweep += &format!(".with_tolerance({tolerance:?})?");
+            }
+            let lets = [("shape", shape(mover)), ("mover", placed), ("query", sweep)];
+            lets.map(|(name, value)| format!("let {name} = {value};")).to_vec()
+        }
+    }
+}
+
+fn filter(rules: &Rules) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !rules.ignored.is_empty() {
+        lines.push(format!("let ignored = {};", list(rules.ignored.iter().copied().map(id))));
+    }
+    if let Some(verdicts) = &rules.verdicts {
+        lines.push("// What the program's predicate said.".to_owned());
+        lines.push("let verdicts: [(ObjectId, Option<u32>, Vec3, bool); _] = [".to_owned());
+        lines.extend(verdicts.iter().map(|it| {
+            format!("    ({}, {:?}, {}, {}),", id(it.object), it.triangle, vector(it.point), it.is_kept)
+        }));
+        let closure = [
+            "];",
+            "let keep = |hit: &Candidate| {",
+            "    let given = verdicts.iter().filter(|it| (it.0, it.1) == (hit.object, hit.triangle));",
+            "    let distance = |point: Vec3| (point - hit.point).length();",
+            "    given.min_by(|a, b| distance(a.2).total_cmp(&distance(b.2))).is_none_or(|it| it.3)",
+            "};",
+        ];
+        lines.extend(closure.map(str::to_owned));
+    }
+    let calls = [
+        (rules.cull != Cull::None).then(|| format!(".cull(Cull::{:?})", rules.cull)),
+        rules.layers.map(|mask| format!(".layers({mask:#b})")),
+        rules.channel.map(|channel| format!(".channel(Channel::new({})?)", channel.number())),
+        rules.simple.then(|| ".simple(true)".to_owned()),
+        rules.solid.then(|| ".solid(true)".to_owned()),
+        (!rules.ignored.is_empty()).then(|| ".ignore(&ignored)".to_owned()),
+        rules.verdicts.as_ref().map(|_| ".predicate(&keep)".to_owned()),
+    ];
+    lines.push(format!("let filter = Filter::new(){};", calls.into_iter().flatten().collect::<String>()));
+    lines
+}

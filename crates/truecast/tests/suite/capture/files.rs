@@ -1,0 +1,121 @@
+//! Capture files: old ones, damaged ones and newer ones.
+
+use truecast::capture::{Answer, Capture, Recorder};
+use truecast::{Error, Geometry, Query};
+
+use super::replayed;
+
+/// It has every kind of record of version 1. It must never be written again.
+const VERSION_1: &[u8] = include_bytes!("../../fixtures/version-1.tcap");
+
+/// The file with its length and checksum made right again, as a faulty or a newer writer would leave it.
+fn altered(change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut file = VERSION_1[..VERSION_1.len() - 4].to_vec();
+    change(&mut file);
+    let length = file.len() as u64 + 4;
+    file[12..20].copy_from_slice(&length.to_le_bytes());
+    file.extend(crc32fast::hash(&file).to_le_bytes());
+    file
+}
+
+fn record(kind: u8, contents: &[u8]) -> Vec<u8> {
+    [&[kind][..], &(contents.len() as u64).to_le_bytes(), contents].concat()
+}
+
+fn refusal(file: &[u8]) -> String {
+    Capture::from_bytes(file).unwrap_err().to_string()
+}
+
+#[test]
+fn version_1_still_replays() {
+    let capture = Capture::from_bytes(VERSION_1).unwrap();
+    let distances: Vec<_> = replayed(&capture).iter().map(|answer| answer.hit().map(|hit| hit.1)).collect();
+    let shapes = [4.0, 4.5, 5.0, 4.75, 4.75, 4.5, 4.5, 5.0, 4.5].map(Some);
+    let rest = [Some(2.0), Some(6.0), None, Some(3.75), None, None, Some(15.0)];
+    assert_eq!(distances, [&shapes[..], &rest].concat());
+
+    let mut replay = capture.replay();
+    let call = replay.next_call().unwrap();
+    let (_, ball) = call.scene().iter().next().unwrap();
+    assert_eq!((ball.name(), ball.layers(), ball.priority()), ("bäll", 5, -2));
+    assert!(matches!(ball.simple_shape().unwrap().geometry(), Geometry::Sphere { radius: 2.0 }));
+    assert_eq!(ball.drawn_transform().unwrap().translation().x, 0.125);
+    assert!(matches!(call.query(), Query::Ray(ray) if ray.origin().y == 5.0));
+}
+
+#[test]
+fn a_recorder_that_saw_nothing_gives_an_empty_capture() {
+    let capture = Capture::from_bytes(&Recorder::new(0).capture().to_bytes()).unwrap();
+    assert!(capture.numbers().is_empty() && capture.replay().next_call().is_none());
+}
+
+#[test]
+fn any_cut_or_flipped_bit_is_refused_as_damage() {
+    for place in 0..VERSION_1.len() {
+        assert!(refusal(&VERSION_1[..place]).contains("cut off"), "{place}");
+        let mut file = VERSION_1.to_vec();
+        file[place] ^= 1 << (place % 8);
+        assert!(matches!(Capture::from_bytes(&file), Err(Error::DamagedCapture { .. })), "{place}");
+    }
+    assert!(refusal(&[VERSION_1, b"\n"].concat()).contains("too long"));
+    assert!(refusal(b"version = 1\n").contains("another kind of file"));
+}
+
+#[test]
+fn what_is_newer_is_refused_as_that_unless_it_is_a_remark() {
+    let message = refusal(&altered(|file| file[8] = 2));
+    assert_eq!(
+        message,
+        "the capture needs a newer Truecast: it is version 2, and this one reads up to version 1"
+    );
+    let message = refusal(&altered(|file| file.extend(record(25, b"torus"))));
+    assert!(message.contains("newer Truecast") && message.contains("kind 25"), "{message}");
+    let remarked = Capture::from_bytes(&altered(|file| file.extend(record(200, b"frame 7")))).unwrap();
+    assert_eq!(replayed(&remarked).len(), 16);
+}
+
+#[test]
+fn a_faulty_record_is_refused_with_its_place_and_cause() {
+    let endless_mesh = [&[1][..], &u64::MAX.to_le_bytes()].concat();
+    let faults = [
+        (record(16, &(-1f64).to_le_bytes()), "radius must be positive"),
+        (record(17, &[0]), "1 bytes are left over"),
+        (record(22, &endless_mesh), "it needs 4 more bytes"),
+        (record(66, &[99, 0, 0, 0]), "there is no shape 99"),
+    ];
+    for (record, cause) in faults {
+        let message = refusal(&altered(|file| file.extend(record)));
+        assert!(
+            message.contains(cause) && message.contains(&format!("byte {}", VERSION_1.len() - 4)),
+            "{message}"
+        );
+    }
+    let name = VERSION_1.windows(5).position(|bytes| bytes == "bäll".as_bytes()).unwrap();
+    assert!(refusal(&altered(|file| file[name - 14] = 0xff)).contains("may be empty"));
+}
+
+#[test]
+fn wrong_values_under_a_right_checksum_are_refused_or_replayed_and_never_panic() {
+    let (mut refused, mut differing) = (0, 0);
+    for place in 20..VERSION_1.len() - 4 {
+        let value = [0, 1, 0x7f, 0xff, 0xf0][place % 5];
+        let Ok(capture) = Capture::from_bytes(&altered(|file| file[place] = value)) else {
+            refused += 1;
+            continue;
+        };
+        let mut replay = capture.replay();
+        while let Some(call) = replay.next_call() {
+            differing += usize::from(!call.answer().is_identical(call.recorded()));
+        }
+    }
+    assert!(refused > 300 && differing > 300, "{refused} refused, {differing} differ");
+}
+
+#[test]
+fn answers_differ_by_a_single_bit() {
+    let Answer::Cast(Some(mut hit)) = replayed(&Capture::from_bytes(VERSION_1).unwrap())[0] else { panic!() };
+    let before = Answer::Cast(Some(hit));
+    hit.normal.x = -hit.normal.x;
+    assert!(Answer::Cast(Some(hit)) == before && !Answer::Cast(Some(hit)).is_identical(&before));
+    assert!(!Answer::Cast(None).is_identical(&Answer::Any(false)));
+}

@@ -1,0 +1,62 @@
+//! What a recorder holds, as the allocator sees it, and what it writes.
+
+use truecast::capture::Recorder;
+use truecast::{Filter, Object, Scene, Transform, Vec3};
+
+use super::{ids, replayed};
+use crate::support::{placed, ray, scene_of, soups};
+
+fn look(recorder: &Recorder, scene: &Scene) {
+    recorder.cast(scene, &ray([0.1, 0.2, -9.0], Vec3::Z), &Filter::new().predicate(&|hit| hit.point.z > 0.0));
+}
+
+#[test]
+fn the_history_stays_within_its_budget_while_a_mesh_deforms() {
+    const BUDGET: usize = 400_000;
+    let soup = soups::octahedron(2);
+    let mut scene = scene_of([Object::new("jelly", soups::mesh(&soup))]);
+    let (id, recorder) = (ids(&scene)[0], Recorder::new(BUDGET));
+    for deforms_every in [1, 10_000] {
+        let held = allocation_counter::measure(|| {
+            for frame in 1..2000 {
+                let stretch = 1.0 + f64::from(frame) / 1e4;
+                if frame % deforms_every == 0 {
+                    scene
+                        .set_vertices(id, soups::vertices(&soups::mapped(&soup, |it| it * stretch)))
+                        .unwrap();
+                }
+                scene.set_transform(id, Transform::from_scale(Vec3::splat(stretch))).unwrap();
+                look(&recorder, &scene);
+                assert!(recorder.history_bytes() <= BUDGET);
+            }
+        });
+        assert!(held.bytes_current < (BUDGET + scene.memory_bytes()) as i64, "{held:?}");
+        assert!(recorder.history_bytes() > BUDGET / 2);
+        assert!(replayed(&recorder.capture()).len() > 10);
+    }
+}
+
+#[test]
+fn a_shared_mesh_is_stored_once_and_a_move_stores_only_what_moved() {
+    let mesh = soups::mesh(&soups::octahedron(4));
+    let mesh_bytes = 12 * (mesh.vertex_count() + mesh.triangles().len());
+    let mut scene = scene_of(
+        (0..200).map(|x| placed(mesh.clone(), Transform::from_translation([f64::from(x), 0.0, 0.0]))),
+    );
+    let (id, recorder) = (ids(&scene)[7], Recorder::new(1 << 30));
+    look(&recorder, &scene);
+    let start = recorder.capture().to_bytes().len();
+    assert!(start < mesh_bytes + 200 * 200, "{start}");
+    for frame in 0..100 {
+        scene.set_transform(id, Transform::from_translation([0.0, f64::from(frame), 0.0])).unwrap();
+        // A program that hands each frame a copy of its scene pays no more.
+        scene = scene.clone();
+        look(&recorder, &scene);
+    }
+    let growth = recorder.capture().to_bytes().len() - start;
+    assert!(
+        growth < 100 * 800 && recorder.history_bytes() < 100 * 1500,
+        "{growth}, {}",
+        recorder.history_bytes()
+    );
+}
