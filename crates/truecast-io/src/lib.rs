@@ -1,6 +1,8 @@
 //! Files for Truecast: meshes, scene files, tables and pictures.
 
+mod capture;
 mod error;
+mod gizmo_file;
 mod limits;
 mod load;
 mod model;
@@ -13,7 +15,10 @@ pub mod table;
 #[doc(hidden)]
 pub mod text;
 
+pub use capture::{is_capture, load_capture, save_capture};
 pub use error::{Error, Place, Result};
+pub use gizmo_file::save_gizmos;
 pub use load::{LoadOptions, Loaded, load, load_with};
 pub use output::OutputFile;
 pub use picture::Picture;
+pub use scene_file::save_scene;

@@ -58,6 +58,12 @@ impl OutputFile {
     }
 }
 
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut file = OutputFile::create(path)?;
+    file.write_all(bytes).map_err(|error| cannot_write(error, path))?;
+    file.finish()
+}
+
 pub(crate) fn cannot_write(cause: impl std::fmt::Display, path: &Path) -> Error {
     Error::new(format_args!("cannot be written: {cause}")).in_file(path)
 }

@@ -44,6 +44,30 @@ impl Picture {
         }
     }
 
+    /// Mixes a share of `color`, from 0 to 1, into a pixel.
+    pub(crate) fn blend(&mut self, pixel: [u32; 2], color: [u8; 3], share: f64) {
+        if let Some(index) = self.index(pixel) {
+            for (old, new) in self.colors[index].iter_mut().zip(color) {
+                *old = (f64::from(*old) * (1.0 - share) + f64::from(new) * share).round() as u8;
+            }
+        }
+    }
+
+    /// Mixes a share of `color` into every pixel.
+    pub(crate) fn tint(&mut self, color: [u8; 3], share: f64) {
+        let [width, height] = self.pixels;
+        for row in 0..height {
+            (0..width).for_each(|column| self.blend([column, row], color, share));
+        }
+    }
+
+    /// Copies in another picture, with its top left corner at `[left, top]`.
+    pub(crate) fn paste(&mut self, other: &Self, [left, top]: [u32; 2]) {
+        for (row, colors) in (top..).zip(other.colors.chunks(other.pixels[0] as usize)) {
+            (left..).zip(colors).for_each(|(column, &color)| self.set([column, row], color));
+        }
+    }
+
     fn index(&self, [column, row]: [u32; 2]) -> Option<usize> {
         let [width, height] = self.pixels;
         (column < width && row < height).then(|| (row * width + column) as usize)

@@ -122,7 +122,7 @@ pub(super) fn choose(scene: &Scene, filter: &Filter<'_>, options: &RenderOptions
 }
 
 /// The nearest view with the given axes that holds all of `points`.
-fn fit(points: &[Vec3], axes: Axes, options: &RenderOptions) -> View {
+pub(super) fn fit(points: &[Vec3], axes: Axes, options: &RenderOptions) -> View {
     let angle = options.vertical_angle.unwrap_or(OUTSIDE_ANGLE);
     let [width, height] = options.pixels.map(f64::from);
     let slopes = [width / height, 1.0].map(|stretch| FILL * stretch * (angle / 2.0).tan());

@@ -10,8 +10,11 @@
 //! # Ok::<(), truecast_io::Error>(())
 //! ```
 
+mod caption;
 mod framing;
+mod illustration;
 mod options;
+mod overlay;
 mod palette;
 mod shading;
 mod silhouette;
@@ -19,6 +22,7 @@ mod silhouette;
 use rayon::prelude::*;
 use truecast::{Camera, Filter, Hit, Ray, Scene, Vec3};
 
+pub use illustration::illustrate;
 pub use options::{RenderOptions, Show};
 use palette::ObjectColors;
 use shading::Studio;

@@ -4,6 +4,7 @@ mod placement;
 mod settings;
 mod shapes;
 mod value;
+mod write;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -18,6 +19,7 @@ use crate::{Result, text};
 use settings::Settings;
 use shapes::Described;
 use value::Value;
+pub use write::save_scene;
 
 const VERSION: u64 = 1;
 

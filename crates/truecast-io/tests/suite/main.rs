@@ -3,4 +3,5 @@
 mod models;
 mod npy_tables;
 mod output;
+mod showing;
 mod text_tables;
