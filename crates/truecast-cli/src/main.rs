@@ -4,7 +4,6 @@ mod args;
 mod casting;
 mod commands;
 mod console;
-mod findings;
 mod hits;
 mod stream;
 
@@ -18,6 +17,18 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 /// The same status that clap gives to bad usage.
 const BAD_INPUT: u8 = 2;
 
+/// Ends a run whose `--check` failed. The command has already said how.
+#[derive(Debug)]
+struct CheckFailed;
+
+impl std::fmt::Display for CheckFailed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the check failed")
+    }
+}
+
+impl std::error::Error for CheckFailed {}
+
 /// Exact, fast spatial queries on meshes and scenes
 #[derive(Parser)]
 #[command(
@@ -26,7 +37,7 @@ const BAD_INPUT: u8 = 2;
     max_term_width = 110,
     after_help = "Example:\n  truecast cast level.glb --from 0,10,0 --dir 0,-1,0\n\n\
                   A vector is X,Y,Z. Angles are degrees. Lengths are in the file's own unit.\n\
-                  The exit status is 0 for an answer, a miss included, and 2 for bad usage or input."
+                  The exit status is 0 for an answer, a miss included, 1 for a failed --check, and 2 for bad usage or input."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -48,6 +59,7 @@ impl Cli {
 fn main() -> ExitCode {
     match Cli::parse().run() {
         Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<CheckFailed>() => ExitCode::FAILURE,
         Err(error) => {
             console::tell("error", error);
             ExitCode::from(BAD_INPUT)

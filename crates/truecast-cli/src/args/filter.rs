@@ -9,7 +9,7 @@ use crate::Result;
 
 const MAX_SUGGESTIONS: usize = 5;
 
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Filters")]
 pub(crate) struct FilterArgs {
     /// Pass through faces that are met from this side
@@ -37,7 +37,7 @@ pub(crate) struct FilterArgs {
     solid: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Side {
     Back,
     Front,

@@ -7,6 +7,6 @@ mod scene;
 pub(crate) mod value;
 
 pub(crate) use filter::{FilterArgs, objects_named};
-pub(crate) use mover::MoverArgs;
+pub(crate) use mover::{MoverArgs, Swept};
 pub(crate) use ray::{RAY_COLUMNS, RayArgs};
 pub(crate) use scene::SceneArgs;

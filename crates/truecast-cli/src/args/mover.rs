@@ -1,55 +1,94 @@
 //! The shape that a sweep moves.
 
-use clap::Args;
-use truecast::{Mover, Ray, Shape, Sweep};
+use clap::{ArgGroup, Args};
+use truecast::{Mover, Quat, Ray, Shape, Sweep, Vec3};
 
 use super::value;
 use crate::Result;
 
 #[derive(Args)]
-#[command(next_help_heading = "Shapes")]
-#[group(id = "mover", multiple = false)]
+#[command(next_help_heading = "Shape")]
+#[command(group(ArgGroup::new("shape").args(["sphere", "capsule", "cuboid"])))]
 pub(crate) struct MoverArgs {
-    /// Sweep a sphere of radius R
+    /// Sweep a sphere of this radius
     #[arg(long, value_name = "R", value_parser = sphere, allow_hyphen_values = true)]
     sphere: Option<Shape>,
 
-    /// Sweep an upright capsule; the height includes both ends
+    /// Sweep an upright capsule; the height is from tip to tip
     #[arg(long, value_name = "R,HEIGHT", value_parser = capsule, allow_hyphen_values = true)]
     capsule: Option<Shape>,
 
-    /// Sweep a box of these full sizes
+    /// Sweep a box with these full sizes along the axes
     #[arg(long = "box", value_name = "X,Y,Z", value_parser = cuboid, allow_hyphen_values = true)]
     cuboid: Option<Shape>,
+
+    /// Which way is up
+    #[arg(long, value_name = "V", default_value = "y", value_parser = value::direction, allow_hyphen_values = true)]
+    pub(crate) up: Vec3,
+
+    /// Count a start that is within D of a surface, or sunk no deeper, as resting on it [default: 0]
+    #[arg(long, value_name = "D", value_parser = value::length, allow_hyphen_values = true, requires = "shape")]
+    tolerance: Option<f64>,
+}
+
+/// A shape, ready to be sent along rays.
+pub(crate) struct Swept<'a> {
+    mover: Mover<'a>,
+    tolerance: f64,
 }
 
 impl MoverArgs {
-    /// The sweep whose centre follows `ray`, if a shape was given.
-    pub(crate) fn sweep(&self, ray: &Ray) -> Result<Option<Sweep<'_>>> {
+    /// `None` if no shape was given.
+    pub(crate) fn swept(&self) -> Result<Option<Swept<'_>>> {
         let Some(shape) = self.sphere.as_ref().or(self.capsule.as_ref()).or(self.cuboid.as_ref()) else {
             return Ok(None);
         };
-        if ray.range().0 != 0.0 {
-            return Err("--min, --line: a sweep begins at --from".into());
+        let mut mover = Mover::new(shape, Vec3::ZERO)?;
+        let axis = self.up.try_normalize().filter(|up| self.capsule.is_some() && (up.x, up.z) != (0.0, 0.0));
+        if let Some(up) = axis {
+            // A capsule is the same either way up, and the nearer way keeps the turn far from half a circle.
+            let up = up * up.y.signum();
+            mover = mover.with_rotation(Quat::from_xyzw(up.z, 0.0, -up.x, 1.0 + up.y)?);
         }
-        let mover = Mover::new(shape, ray.origin())?;
-        let sweep = match ray.end() {
-            Some(_) => Sweep::new(mover, ray.direction())?,
-            None => Sweep::along(mover, ray.direction())?,
-        };
-        Ok(Some(sweep.with_max(ray.range().1)?))
+        Ok(Some(Swept { mover, tolerance: self.tolerance.unwrap_or(0.0) }))
     }
 }
 
-fn sphere(text: &str) -> std::result::Result<Shape, String> {
-    Shape::sphere(value::length(text)?).map_err(|error| error.to_string())
+impl<'a> Swept<'a> {
+    /// The move over a ray's range, and how far along the ray it starts. `None` if a segment ends before that.
+    pub(crate) fn along(&self, ray: &Ray) -> Result<Option<(Sweep<'a>, f64)>> {
+        let (min, mut max) = ray.range();
+        if min == f64::NEG_INFINITY {
+            return Err(
+                "--line: a shape has to start somewhere; say how far back with --min, as in --min -100"
+                    .into(),
+            );
+        }
+        let mut start = min;
+        if let Some(end) = ray.end() {
+            (start, max) = (min.max(0.0), max.min((end - ray.origin()).length()));
+        }
+        if start > max {
+            return Ok(None);
+        }
+        let mover = self.mover.at(ray.point_at(start))?;
+        let sweep = match start == max {
+            true => Sweep::new(mover, Vec3::ZERO)?,
+            false => Sweep::along(mover, ray.direction())?.with_max(max - start)?,
+        };
+        Ok(Some((sweep.with_tolerance(self.tolerance)?, start)))
+    }
 }
 
-fn capsule(text: &str) -> std::result::Result<Shape, String> {
+fn sphere(text: &str) -> Result<Shape> {
+    Ok(Shape::sphere(value::length(text)?)?)
+}
+
+fn capsule(text: &str) -> Result<Shape> {
     let (radius, height) = text.split_once(',').ok_or("expected a radius and a height, as in 0.3,1.8")?;
-    Shape::capsule(value::length(radius)?, value::length(height)?).map_err(|error| error.to_string())
+    Ok(Shape::capsule(value::length(radius)?, value::length(height)?)?)
 }
 
-fn cuboid(text: &str) -> std::result::Result<Shape, String> {
-    Shape::cuboid(value::vector(text)?).map_err(|error| error.to_string())
+fn cuboid(text: &str) -> Result<Shape> {
+    Ok(Shape::cuboid(value::vector(text)?)?)
 }

@@ -18,7 +18,7 @@ pub(crate) const RAY_COLUMNS: [Column; 7] = [
     Column::optional("max", f64::INFINITY),
 ];
 
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Rays")]
 #[command(group(ArgGroup::new("start").required(true).args(["from", "rays"])))]
 #[command(group(ArgGroup::new("aim").args(["dir", "to"]).conflicts_with("rays")))]

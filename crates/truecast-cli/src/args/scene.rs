@@ -13,11 +13,11 @@ use crate::{Result, console};
 pub(crate) struct SceneArgs {
     /// An OBJ, STL, PLY, glTF or GLB model, or a TOML scene file
     #[arg(value_name = "SCENE")]
-    path: PathBuf,
+    pub(crate) path: PathBuf,
 
     /// Close cracks by merging vertices that lie within D of each other
     #[arg(long, value_name = "D", value_parser = value::length, allow_hyphen_values = true, help_heading = "Loading")]
-    weld: Option<f64>,
+    pub(crate) weld: Option<f64>,
 
     /// Let a glTF model use buffers outside its own folder
     #[arg(long, help_heading = "Loading")]
@@ -26,6 +26,11 @@ pub(crate) struct SceneArgs {
 
 impl SceneArgs {
     pub(crate) fn load(&self) -> Result<Scene> {
+        if truecast_io::is_capture(&self.path) {
+            return Err(
+                format!("{}: this is a capture, which `truecast why` replays", self.path.display()).into()
+            );
+        }
         let mut options = LoadOptions::new().allow_outside_files(self.allow_outside_files);
         if let Some(distance) = self.weld {
             options = options.weld(distance);

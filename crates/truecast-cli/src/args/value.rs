@@ -1,5 +1,7 @@
 //! Parsers of single values. Clap puts the option's name and its text in front of each message.
 
+use std::path::PathBuf;
+
 use truecast::Vec3;
 
 type Parsed<T> = Result<T, String>;
@@ -56,4 +58,19 @@ pub(crate) fn pixels(text: &str) -> Parsed<[u32; 2]> {
         .split_once(['x', 'X', ','])
         .and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
     sides.ok_or_else(|| "expected a width and a height, as in 1920x1080".to_owned())
+}
+
+/// A file whose name ends in one of `extensions`.
+pub(crate) fn path(text: &str, extensions: &[&str]) -> Parsed<PathBuf> {
+    let path = PathBuf::from(text);
+    let is_known =
+        extensions.iter().any(|known| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(known)));
+    if is_known { Ok(path) } else { Err(format!("the name must end in .{}", extensions.join(" or ."))) }
+}
+
+/// A picture's file, which may have no extension.
+pub(crate) fn png_path(text: &str) -> Parsed<PathBuf> {
+    let path = PathBuf::from(text);
+    let is_png = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
+    if is_png { Ok(path) } else { Err("pictures are written as .png".to_owned()) }
 }

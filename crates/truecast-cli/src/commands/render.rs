@@ -22,7 +22,7 @@ pub(crate) struct Render {
     scene: SceneArgs,
 
     /// The PNG file to write
-    #[arg(short, long, value_name = "FILE", value_parser = png_path)]
+    #[arg(short, long, value_name = "FILE", value_parser = value::png_path)]
     output: PathBuf,
 
     /// What the colours mean
@@ -120,10 +120,4 @@ impl Render {
         let options = to.map_or(options, |target| options.target(target));
         fov.map_or(options, |angle| options.vertical_angle(angle))
     }
-}
-
-fn png_path(text: &str) -> std::result::Result<PathBuf, &'static str> {
-    let path = PathBuf::from(text);
-    let is_png = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
-    if is_png { Ok(path) } else { Err("pictures are written as .png") }
 }
