@@ -17,10 +17,10 @@ use support::levels::{X86_LEVELS, assert_expected_level, rerun_at};
 type Queries = fn(&mut Digest);
 
 const HASHES: &[(&str, Queries, u64)] = &[
-    ("single casts", casts::singles, 0x0a18_71e2_f3e1_9c6e),
-    ("batches", casts::batches, 0x4ddd_2dcd_008d_1f62),
+    ("single casts", casts::singles, 0xefc8_6b1d_1367_9236),
+    ("batches", casts::batches, 0x4678_a154_8989_5b5e),
     ("sweeps", sweeps::queries, 0xd17e_3152_e9b3_fc85),
-    ("nearest points", nearest::points, 0),
+    ("nearest points", nearest::points, 0x5ec0_835a_9eb1_171f),
 ];
 
 /// A hash of a run of numbers.

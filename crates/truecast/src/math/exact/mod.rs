@@ -1,23 +1,24 @@
 //! Exact signs and accurate values of polynomials in `f64` inputs.
 //!
 //! A formula is written once, generic over [`Number`]. [`exact_sign!`] and [`accurate!`] evaluate it in
-//! `f64` with a running error bound, and without rounding only if that leaves doubt.
+//! `f64` with a running error bound, at twice that precision if that leaves doubt, and only then without rounding.
 //!
 //! The exact stage uses big integers rather than Shewchuk's floating-point expansions, because
 //! expansions lose bits to underflow: one coordinate of 1e-60 is enough in a comparison of two distances.
 
 mod big;
 mod estimate;
+mod refined;
 mod scaled;
 #[cfg(test)]
 mod tests;
 
-use std::cmp::Ordering;
 use std::ops::{Add, Mul, Sub};
 
 use super::Vec3;
 use big::Big;
 use estimate::Estimate;
+use refined::Refined;
 pub(crate) use scaled::Scaled;
 
 /// The relative error of a value from [`accurate!`], at worst.
@@ -40,6 +41,7 @@ pub(crate) trait Number:
 }
 
 impl Number for Estimate {}
+impl Number for Refined {}
 impl<const LIMBS: usize> Number for Big<LIMBS> {}
 
 /// A vector of [`Number`]s.
@@ -85,35 +87,43 @@ impl<N: Number> From<Vec3> for Triple<N> {
 /// How a formula, generic over [`Number`], compares with zero. Always right.
 macro_rules! exact_sign {
     ($formula:expr) => {
-        $crate::math::exact::sign_by_stages(|| $formula, || $formula, || $formula)
+        $crate::math::exact::by_stages(1.0, || $formula, || $formula, || $formula, || $formula).sign()
     };
 }
 
 /// The value of a formula, generic over [`Number`], as a [`Scaled`] within [`ACCURACY`]. Its sign is exact.
 macro_rules! accurate {
     ($formula:expr) => {
-        $crate::math::exact::value_by_stages(|| $formula, || $formula, || $formula)
+        $crate::math::exact::by_stages(
+            $crate::math::exact::ACCURACY,
+            || $formula,
+            || $formula,
+            || $formula,
+            || $formula,
+        )
     };
 }
 
 pub(crate) use {accurate, exact_sign};
 
 #[inline]
-pub(crate) fn sign_by_stages(
+pub(crate) fn by_stages(
+    tolerance: f64,
     estimate: impl FnOnce() -> Estimate,
-    short: impl FnOnce() -> Short,
-    long: impl FnOnce() -> Long,
-) -> Ordering {
-    estimate().within(0.5).unwrap_or_else(|| unrounded(short, long)).sign()
-}
-
-#[inline]
-pub(crate) fn value_by_stages(
-    estimate: impl FnOnce() -> Estimate,
+    refined: impl FnOnce() -> Refined,
     short: impl FnOnce() -> Short,
     long: impl FnOnce() -> Long,
 ) -> Scaled {
-    estimate().within(ACCURACY / 2.0).unwrap_or_else(|| unrounded(short, long))
+    #[inline(never)]
+    fn refine(tolerance: f64, refined: impl FnOnce() -> Refined) -> Option<Scaled> {
+        refined().within(tolerance)
+    }
+    // Halving covers the rounding in the error bounds themselves.
+    let tolerance = tolerance / 2.0;
+    estimate()
+        .within(tolerance)
+        .or_else(|| refine(tolerance, refined))
+        .unwrap_or_else(|| unrounded(short, long))
 }
 
 /// Never inlined, so that callers do not carry the big numbers' stack frames.

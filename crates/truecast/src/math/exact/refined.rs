@@ -1,0 +1,102 @@
+//! Twice the precision of `f64`, with a running error bound.
+//!
+//! It settles a ray aimed at an edge or a corner, whose edge functions are a few roundings from zero, and any
+//! formula on small whole numbers. Sums are Knuth's and products Dekker's (1971), which need no FMA.
+
+use std::ops::{Add, Mul, Sub};
+
+use super::Scaled;
+use crate::math::ROUNDING;
+
+/// `high + low`, within `error` of the true value. `low` is at most a rounding of `high`.
+#[derive(Clone, Copy)]
+pub(crate) struct Refined {
+    high: f64,
+    low: f64,
+    error: f64,
+}
+
+impl Refined {
+    /// The value, if its relative error is at most `tolerance` and a rounding. Overflow gives `None`.
+    #[inline]
+    pub(super) fn within(self, tolerance: f64) -> Option<Scaled> {
+        (self.error <= self.high.abs() * tolerance && self.high.is_finite()).then(|| self.high.into())
+    }
+
+    #[inline]
+    fn normalized(high: f64, low: f64, error: f64) -> Self {
+        let (high, low) = exact_sum(high, low);
+        Self { high, low, error }
+    }
+}
+
+/// The rounded sum, and what rounding took from it.
+#[inline]
+fn exact_sum(a: f64, b: f64) -> (f64, f64) {
+    let sum = a + b;
+    let from_b = sum - a;
+    (sum, (a - (sum - from_b)) + (b - from_b))
+}
+
+/// The rounded product, and what rounding took from it, unless that underflows.
+#[inline]
+fn exact_product(a: f64, b: f64) -> (f64, f64) {
+    let halves = |value: f64| {
+        let lifted = value * ((1 << 27) + 1) as f64;
+        let upper = lifted - (lifted - value);
+        (upper, value - upper)
+    };
+    let (product, (a_upper, a_lower), (b_upper, b_lower)) = (a * b, halves(a), halves(b));
+    (product, ((a_upper * b_upper - product) + a_upper * b_lower + a_lower * b_upper) + a_lower * b_lower)
+}
+
+impl From<f64> for Refined {
+    #[inline]
+    fn from(high: f64) -> Self {
+        Self { high, low: 0.0, error: 0.0 }
+    }
+}
+
+impl Add for Refined {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        let ((high, carry), lows) = (exact_sum(self.high, other.high), self.low + other.low);
+        // A sum with zero does not round, so the difference of two inputs stays exact.
+        let rounded = if lows == 0.0 { 0.0 } else { 2.0 * lows.abs() + carry.abs() };
+        Self::normalized(high, carry + lows, self.error + other.error + rounded * ROUNDING)
+    }
+}
+
+impl Sub for Refined {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        self.add(Self { high: -other.high, low: -other.low, ..other })
+    }
+}
+
+impl Mul for Refined {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        /// Above this, no part of an exact product underflows.
+        const SAFE: f64 = 1e-280;
+        let (high, carry) = exact_product(self.high, other.high);
+        let (first, second) = (self.high * other.low, self.low * other.high);
+        let (left, right) = (self.high.abs() + self.error, other.high.abs() + other.error);
+        let is_plain =
+            self.low.abs() + other.low.abs() + self.error + other.error == 0.0 && high.abs() > SAFE;
+        // The cross terms round three times, and the product of the low parts, which is dropped, is smaller still.
+        let rounded = 4.0 * (first.abs() + second.abs()) + carry.abs();
+        let own_error = if is_plain || left == 0.0 || right == 0.0 {
+            0.0
+        } else {
+            rounded * ROUNDING + f64::MIN_POSITIVE
+        };
+        Self::normalized(high, carry + (first + second), left * other.error + right * self.error + own_error)
+    }
+}
