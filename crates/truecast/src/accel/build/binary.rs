@@ -2,7 +2,6 @@
 
 use fearless_simd::prelude::*;
 
-use super::Quality;
 use super::binning::Split;
 use super::collapse::{Branch, Subtree};
 use super::extent::{Reference, Spread};
@@ -15,12 +14,19 @@ pub(super) const SERIAL_SUBTREE: usize = 256;
 /// Cuts are tried where the two sides of a split overlap by this share of the whole tree's area.
 const OVERLAP_WORTH_CUTTING: f32 = 1e-5;
 
-/// At high quality, triangles that fit one leaf are still split if the halves have at most this share of its area.
+/// A cut has to cost less than this share of the split's. The heuristic overrates cuts: it does not see that a ray
+/// meets each part of the same triangle again.
+const CUT_GAIN: f32 = 0.9;
+
+/// Triangles that fit one leaf are still split if the halves have at most this share of its area.
 const LEAF_SPLIT_GAIN: f32 = 0.7;
+
+/// That is tried on leaves with this many times the whole tree's area per triangle. Few rays meet smaller ones.
+pub(super) const LARGE_LEAF: f32 = 32.0;
 
 pub(super) struct Builder<'a, S> {
     pub(super) simd: S,
-    pub(super) quality: Quality,
+    pub(super) large_leaf_area: f32,
     pub(super) root_area: f32,
     pub(super) corners: Corners<'a>,
 }
@@ -68,7 +74,7 @@ impl<S: Simd> Builder<'_, S> {
         let simd = self.simd;
         // Halving from here on still ends within the cap, whatever the heuristic has done so far.
         let must_halve = depth + len.next_power_of_two().ilog2() as usize >= MAX_DEPTH;
-        if len <= WIDTH && (len == 1 || must_halve || self.quality != Quality::High) {
+        if len <= WIDTH && (len == 1 || must_halve || spread.bounds.area() <= self.large_leaf_area) {
             return None;
         }
         let (references, middles) = (&room[..len], &spread.middles);
@@ -106,7 +112,7 @@ impl<S: Simd> Builder<'_, S> {
             #[inline(always)]
             || Cut::find(self.simd, references, &spread.bounds, spare, self.corners),
         );
-        let cut = cut.filter(|cut| cut.cost < split.cost)?;
+        let cut = cut.filter(|cut| cut.cost < split.cost * CUT_GAIN)?;
         let counts = self.simd.vectorize(
             #[inline(always)]
             || cut.apply(self.simd, room, len, self.corners),

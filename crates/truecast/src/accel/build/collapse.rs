@@ -21,6 +21,8 @@ pub(super) struct Branch<'a> {
     pub(super) sides: [Subtree<'a>; 2],
     pub(super) axis: usize,
     slots: usize,
+    /// The most branches on a way down, this one included.
+    height: u8,
     /// The summed area of the wide nodes that it takes.
     costs: [f32; WIDTH],
     node_counts: [u32; WIDTH],
@@ -40,6 +42,13 @@ impl<'a> Subtree<'a> {
         match &self.content {
             Content::Leaf(references) => references.len(),
             Content::Branch(branch) => branch.slots,
+        }
+    }
+
+    pub(super) fn height(&self) -> usize {
+        match &self.content {
+            Content::Leaf(_) => 0,
+            Content::Branch(branch) => branch.height.into(),
         }
     }
 
@@ -80,7 +89,8 @@ impl<'a> Branch<'a> {
                 std::hint::select_unpredictable(entry == 0 || own.0 < spread.0, own, spread);
         }
         let slots = sides[0].slots() + sides[1].slots();
-        let branch = Self { sides, axis, slots, costs, node_counts, first_lanes, own_first_lanes };
+        let height = sides[0].height().max(sides[1].height()) as u8 + 1;
+        let branch = Self { sides, axis, slots, height, costs, node_counts, first_lanes, own_first_lanes };
         Subtree { bounds, content: Content::Branch(Box::new(branch)) }
     }
 }

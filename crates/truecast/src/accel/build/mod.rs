@@ -7,6 +7,7 @@ mod emit;
 mod extent;
 mod morton;
 mod refit;
+mod reinsert;
 mod spatial;
 
 use std::ops::Range;
@@ -16,12 +17,12 @@ use rayon::prelude::*;
 
 use super::frame::{Frame, Fuzz};
 use super::leaf::{ROWS, TAIL};
-use super::node::{Child, Node};
+use super::node::{Child, MAX_DEPTH, Node};
 use super::pages::prefer_huge_pages;
 use super::simd::level;
 use super::tree::Tree;
 use crate::math::{Bounds, Vec3};
-use binary::Builder;
+use binary::{Builder, LARGE_LEAF};
 use emit::{Plot, emit};
 use extent::{Extent, Reference, Spread};
 
@@ -64,13 +65,18 @@ impl Tree {
         if quality == Quality::Fast {
             (references, codes) = morton::sorted(&references, &spread);
         }
+        let root_area = spread.bounds.area();
+        let large_leaf_area = root_area * LARGE_LEAF / count as f32;
+        // Moving branches is the one step that threads do not share, so it is kept short.
+        let movable = if quality == Quality::High { count / 32 } else { count / 256 };
         let root = dispatch!(level(), simd => {
-            let builder = Builder { simd, quality, root_area: spread.bounds.area(), corners: &rounded };
+            let builder = Builder { simd, large_leaf_area, root_area, corners: &rounded };
             match quality {
                 Quality::Fast => builder.build_sorted(&mut references, &codes, 0),
-                _ => builder.build(&mut references, count, &spread, 0),
+                _ => reinsert::improved(simd, builder.build(&mut references, count, &spread, 0), movable),
             }
         });
+        assert!(root.height() <= MAX_DEPTH, "the stacks of the kernels rest on this");
         let mut nodes = filled(root.node_count().max(1), Node::EMPTY);
         let mut leaves = vec![0.0; root.slots() * ROWS + TAIL];
         prefer_huge_pages(&mut leaves);

@@ -65,7 +65,8 @@ impl<S: Simd> Cuttable<S> {
 }
 
 impl Cut {
-    /// The cheapest cut that makes at most `spare` more references.
+    /// The cheapest cut across the longest axis, if it makes at most `spare` more references. Trying the other axes
+    /// would double the time of a build, for trees that are no better.
     #[inline(always)]
     pub(super) fn find<S: Simd>(
         simd: S,
@@ -74,36 +75,34 @@ impl Cut {
         spare: usize,
         corners: Corners<'_>,
     ) -> Option<Self> {
-        let mut best: Option<Self> = None;
-        for axis in (0..3).filter(|&axis| bounds.size()[axis] > 1e-30) {
-            let (start, step) = (bounds.low()[axis], bounds.size()[axis] / BINS as f32);
-            let plane_below = |bin: usize| start + step * bin as f32;
-            let bin_of = |coordinate: f32| (((coordinate - start) / step) as usize).min(BINS - 1);
-            let (mut boxes, mut starts, mut ends) = ([Extent::EMPTY; BINS], [0; BINS], [0; BINS]);
-            for reference in references {
-                let (first, last) = (bin_of(reference.0.low()[axis]), bin_of(reference.0.high()[axis]));
-                let mut rest = reference.0;
-                if first < last {
-                    let triangle = Cuttable::new(simd, corners(reference.id()));
-                    for (bin, extent) in boxes.iter_mut().enumerate().take(last).skip(first) {
-                        let [below, above] = triangle.clip(rest, axis, plane_below(bin + 1));
-                        (*extent, rest) = (extent.union(below), above);
-                    }
+        let size = bounds.size();
+        let axis = (0..3).filter(|&axis| size[axis] > 1e-30).max_by(|&a, &b| size[a].total_cmp(&size[b]))?;
+        let (start, step) = (bounds.low()[axis], size[axis] / BINS as f32);
+        let plane_below = |bin: usize| start + step * bin as f32;
+        let bin_of = |coordinate: f32| (((coordinate - start) / step) as usize).min(BINS - 1);
+        let (mut boxes, mut starts, mut ends) = ([Extent::EMPTY; BINS], [0; BINS], [0; BINS]);
+        for reference in references {
+            let (first, last) = (bin_of(reference.0.low()[axis]), bin_of(reference.0.high()[axis]));
+            let mut rest = reference.0;
+            if first < last {
+                let triangle = Cuttable::new(simd, corners(reference.id()));
+                for (bin, extent) in boxes.iter_mut().enumerate().take(last).skip(first) {
+                    let [below, above] = triangle.clip(rest, axis, plane_below(bin + 1));
+                    (*extent, rest) = (extent.union(below), above);
                 }
-                boxes[last] = boxes[last].union(rest);
-                starts[first] += 1;
-                ends[last] += 1;
             }
-            let (cost, bin) = cheapest_plane(simd, &boxes, &starts, &ends);
-            let counts = [starts[..bin].iter().sum::<u32>(), ends[bin..].iter().sum()];
-            let fits = (counts[0] + counts[1]) as usize <= references.len() + spare;
-            if bin > 0 && fits && best.is_none_or(|best| cost < best.cost) {
-                let bounds = [&boxes[..bin], &boxes[bin..]]
-                    .map(|side| side.iter().fold(Extent::EMPTY, |all, &one| all.union(one)));
-                best = Some(Self { axis, cost, plane: plane_below(bin), bounds, counts });
-            }
+            boxes[last] = boxes[last].union(rest);
+            starts[first] += 1;
+            ends[last] += 1;
         }
-        best
+        let (cost, bin) = cheapest_plane(simd, &boxes, &starts, &ends);
+        let counts = [starts[..bin].iter().sum::<u32>(), ends[bin..].iter().sum()];
+        let fits = (counts[0] + counts[1]) as usize <= references.len() + spare;
+        (bin > 0 && fits).then(|| {
+            let bounds = [&boxes[..bin], &boxes[bin..]]
+                .map(|side| side.iter().fold(Extent::EMPTY, |all, &one| all.union(one)));
+            Self { axis, cost, plane: plane_below(bin), bounds, counts }
+        })
     }
 
     /// Rewrites the first `len` references as those below the cut, then those above, and returns both counts.
