@@ -4,7 +4,7 @@
 //! *depth* along that axis. Inside the frame its numbers are then all small, however far away it starts.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, f64x2, f64x4};
+use fearless_simd::{f32x4, f32x8, f64x4};
 
 use super::frame::{Frame, ROUNDING_F32};
 use super::node::Node;
@@ -48,77 +48,28 @@ pub(super) fn axes_of(direction: Vec3) -> [usize; 3] {
     [0b00_10_01 >> (2 * along) & 3, 0b01_00_10 >> (2 * along) & 3, along]
 }
 
-/// One beam or a vector of them, re-based across an axis: at depth `s` it is at `base + slope * sign * s`.
+/// Measures one beam, or a vector of them, by depth.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Rebased<R> {
-    pub(super) base: [R; 2],
-    pub(super) slope: [R; 2],
-    /// 1 if the beam runs up the axis, -1 if down.
-    pub(super) sign: R,
-    /// How far the true ray may lie from `base` and `slope`, along each axis.
+pub(super) struct Ruler<R> {
+    /// How far the true ray may lie from the re-based one, along each axis.
     pub(super) fuzz: R,
     origin_depth: R,
     depth_per_t: R,
     margin: R,
 }
 
-/// `vector` with its components in the order of `axes`.
-#[inline(always)]
-fn in_order(vector: &Vec3, [x, y, z]: [usize; 3]) -> Reals<f64> {
-    Reals([vector.pick(x), vector.pick(y), vector.pick(z)])
-}
-
-impl Rebased<f64> {
+impl<R: Real> Ruler<R> {
+    /// `distance` is the origin's largest coordinate in the frame, and `speed` the direction's size along its axis.
     #[inline(always)]
-    pub(super) fn of(frame: &Frame, beam: &Beam, axes: [usize; 3]) -> Self {
-        Self::new(
-            frame,
-            in_order(&(beam.origin - frame.center), axes),
-            in_order(&beam.direction, axes),
-            beam.blur,
-        )
-    }
-
-    /// The [`bracket`](Self::bracket)s of a beam's two ends, in one vector.
-    #[inline(always)]
-    pub(super) fn brackets<S: Simd>(&self, simd: S, beam: &Beam) -> f32x8<S> {
-        let ends = f64x4::load_array(simd, [beam.near, beam.near, beam.far, beam.far]);
-        let margins = f64x4::load_array(simd, [-1.0, 1.0, -1.0, 1.0]).mul_add(self.margin, self.origin_depth);
-        let depths = ends.mul_add(self.depth_per_t, margins);
-        depths.narrow(depths).max(-2.0).min(2.0)
-    }
-
-    /// The limit that a judge's verdict on a beam sets. Few rays need it, so the kernels do not keep `self`.
-    #[inline(never)]
-    pub(super) fn verdict(frame: &Frame, beam: &Beam, axes: [usize; 3], t: f64) -> f32 {
-        Self::of(frame, beam, axes).limit(t) as f32
-    }
-}
-
-impl<R: Real> Rebased<R> {
-    /// `offset` is the origin less the frame's centre. In both vectors the axis along the beam comes last.
-    #[inline(always)]
-    pub(super) fn new(frame: &Frame, offset: Reals<R>, Reals([dx, dy, along]): Reals<R>, blur: f64) -> Self {
-        let origin = Reals([
-            offset.0[0].times(frame.scale),
-            offset.0[1].times(frame.scale),
-            offset.0[2].times(frame.scale),
-        ]);
-        let ([x, y, start], inverse) = (origin.0, along.constant(1.0) / along);
-        let (slope, sign) = ([dx * inverse, dy * inverse], along.sign());
-        let fuzz =
-            origin.max_abs().times(frame.fuzz.per_distance).plus(frame.fuzz.length + blur * frame.scale);
+    pub(super) fn new(frame: &Frame, distance: R, origin_depth: R, speed: R, blur: f64) -> Self {
+        let fuzz = distance.times(frame.fuzz.per_distance).plus(frame.fuzz.length + blur * frame.scale);
         Self {
-            // A line with a base beyond this misses the frame, and still does once moved in to it.
-            base: [confine(x - slope[0] * start, 16.0), confine(y - slope[1] * start, 16.0)],
-            slope,
-            sign,
             // From so far away `f64` cannot tell where the ray crosses the frame, so nothing is culled.
             fuzz: R::select(fuzz.is_below(fuzz.constant(1.0)), fuzz, fuzz.constant(64.0)),
-            origin_depth: start * sign,
-            depth_per_t: along.abs().times(frame.scale),
-            // A parameter in the frame spans at most `|start| + 2` in depth. Rounding to `f32` adds `2 u`.
-            margin: (start.abs().times(PARAMETER_ERROR) + fuzz)
+            origin_depth,
+            depth_per_t: speed.times(frame.scale),
+            // A parameter in the frame spans at most `|origin_depth| + 2` in depth. Rounding to `f32` adds `2 u`.
+            margin: (origin_depth.abs().times(PARAMETER_ERROR) + fuzz)
                 .plus(2.0 * (PARAMETER_ERROR + f64::from(ROUNDING_F32))),
         }
     }
@@ -135,6 +86,66 @@ impl<R: Real> Rebased<R> {
     pub(super) fn limit(&self, t: R) -> R {
         R::select(t.is_below(t.constant(f64::MIN)), t, self.bracket(t)[1])
     }
+}
+
+impl Ruler<f64> {
+    /// The [`bracket`](Self::bracket)s of a beam's two ends, in one vector.
+    #[inline(always)]
+    pub(super) fn brackets<S: Simd>(&self, simd: S, beam: &Beam) -> f32x4<S> {
+        let ends = f64x4::load_array(simd, [beam.near, beam.near, beam.far, beam.far]);
+        let margins = f64x4::load_array(simd, [-1.0, 1.0, -1.0, 1.0]).mul_add(self.margin, self.origin_depth);
+        narrow(ends.mul_add(self.depth_per_t, margins)).max(-2.0).min(2.0)
+    }
+
+    /// The limit that a judge's verdict sets on a beam that is measured `along` an axis. Few rays need it, so the
+    /// kernels keep no ruler.
+    #[inline(never)]
+    pub(super) fn verdict(frame: &Frame, beam: &Beam, along: usize, t: f64) -> f32 {
+        let (origin, speed) = (frame.enter(beam.origin), beam.direction.pick(along));
+        Self::new(frame, origin.max_abs(), origin.pick(along) * speed.sign(), speed.abs(), beam.blur).limit(t)
+            as f32
+    }
+}
+
+/// A line with a base beyond this misses the frame, and still does once moved in to it.
+pub(super) const FARTHEST_BASE: f64 = 16.0;
+
+/// A vector of beams, re-based across an axis: at depth `s` each is at `base + slope * sign * s`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rebased<R> {
+    pub(super) base: [R; 2],
+    pub(super) slope: [R; 2],
+    /// 1 if the beam runs up the axis, -1 if down.
+    pub(super) sign: R,
+    pub(super) ruler: Ruler<R>,
+}
+
+impl<R: Real> Rebased<R> {
+    /// `offset` is the origin less the frame's centre. In both vectors the axis along the beam comes last.
+    #[inline(always)]
+    pub(super) fn new(frame: &Frame, offset: Reals<R>, Reals([dx, dy, along]): Reals<R>, blur: f64) -> Self {
+        let origin = Reals([
+            offset.0[0].times(frame.scale),
+            offset.0[1].times(frame.scale),
+            offset.0[2].times(frame.scale),
+        ]);
+        let ([x, y, start], inverse) = (origin.0, along.constant(1.0) / along);
+        let (slope, sign) = ([dx * inverse, dy * inverse], along.sign());
+        Self {
+            base: [
+                confine(x - slope[0] * start, FARTHEST_BASE),
+                confine(y - slope[1] * start, FARTHEST_BASE),
+            ],
+            slope,
+            sign,
+            ruler: Ruler::new(frame, origin.max_abs(), start * sign, along.abs(), blur),
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn narrow<S: Simd>(values: f64x4<S>) -> f32x4<S> {
+    values.narrow(values).split().0
 }
 
 #[inline(always)]
@@ -172,7 +183,7 @@ impl<V> Slab<V> {
     }
 
     #[inline(always)]
-    fn with_inverse<S: Simd>(base: V, inverse: V, fuzz: V) -> Self
+    pub(super) fn with_inverse<S: Simd>(base: V, inverse: V, fuzz: V) -> Self
     where
         V: SimdFloat<S, Element = f32>,
     {
@@ -190,7 +201,7 @@ impl<V> Slab<V> {
     }
 }
 
-/// One ray's slab test against the eight boxes of a node. The arrays are in the order of the ray's axes.
+/// One ray's slab test against the eight boxes of a node. The arrays have the axes in any one order.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BoxTest {
     pub(super) inverse: [f32; 3],
@@ -202,27 +213,6 @@ pub(super) struct BoxTest {
 }
 
 impl BoxTest {
-    #[inline(always)]
-    pub(super) fn new<S: Simd>(simd: S, ray: &Rebased<f64>, beam: &Beam, axes: [usize; 3]) -> Self {
-        let Reals([x, y, z]) = in_order(&beam.direction, axes);
-        // Dividing afresh, rather than inverting the slopes, lets both divisions run at once.
-        let inverse = f64x2::splat(simd, z.abs()) / f64x2::load_array(simd, [x, y]);
-        let inverse = inverse.narrow(inverse).max(-1.0 / LEAST_SLOPE).min(1.0 / LEAST_SLOPE);
-        let (base, fuzz) = (f64x2::load_array(simd, ray.base), ray.fuzz as f32);
-        let [entry, exit] =
-            Slab::with_inverse(base.narrow(base), inverse, f32x4::splat(simd, fuzz)).offsets();
-        let downward = [x.is_sign_negative(), y.is_sign_negative(), z.is_sign_negative()];
-        let plane = |at: usize| PlaneRow::new(axes[at], downward[at]);
-        let bit = |at: usize| u32::from(downward[at]) << axes[at];
-        Self {
-            inverse: [inverse[0], inverse[1], ray.sign as f32],
-            entry_offset: [entry[0], entry[1], -2.0 * fuzz],
-            exit_offset: [exit[0], exit[1], 2.0 * fuzz],
-            entry_planes: [plane(0), plane(1), plane(2)],
-            octant: bit(0) | bit(1) | bit(2),
-        }
-    }
-
     /// The depths at which the ray enters and leaves each box, within `near` to `far`.
     #[inline(always)]
     pub(super) fn spans<S: Simd>(&self, simd: S, node: &Node, near: f32, far: f32) -> (f32x8<S>, f32x8<S>) {

@@ -1,5 +1,7 @@
 //! The rays of a stream, prepared together in vectors and read one at a time.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::Select;
 use fearless_simd::prelude::*;
 
@@ -9,7 +11,7 @@ use super::leaf::Slot;
 use super::node::Child;
 use super::rows::{Narrowed, store};
 use super::shear::coordinate_error;
-use super::sieve::Sieve;
+use super::sieve::{Sieve, lower};
 use super::tile::{TILE, TILES, Tile};
 use super::tree::PlaneRow;
 use super::wide::{Lanes, Wide};
@@ -132,11 +134,26 @@ impl Flights {
         }
     }
 
-    /// Keeps what sifting has changed.
+    /// One turn of [`Sieve::sift_in_turn`] without a branch. Says whether the triangle is now held, and whether it is
+    /// doubtful.
     #[inline(always)]
-    pub(super) fn keep(&mut self, ray: usize, sieve: &Sieve) {
-        (self.limit[ray], self.sure_far[ray]) = (sieve.limit, sieve.sure_far);
-        (self.held_leaf[ray], self.held_lane[ray]) = (sieve.held.leaf.0, sieve.held.lane);
+    pub(super) fn offer(
+        &mut self,
+        ray: usize,
+        slot: Slot,
+        (low, high): (f32, f32),
+        is_sure: bool,
+        goal: Goal,
+    ) -> (bool, bool) {
+        let (ray, limit) = (ray % RAYS, self.limit[ray % RAYS]);
+        let is_held = is_sure & (high < self.sure_far[ray]);
+        let is_doubtful = !is_held & (low <= limit) & (high >= self.near[ray]);
+        // What is not held is written to a spare place.
+        let to = select_unpredictable(is_held, ray, RAYS);
+        let cap = if goal == Goal::Any { f32::NEG_INFINITY } else { f32::INFINITY };
+        (self.limit[to], self.sure_far[to]) = (lower(lower(limit, high), cap), low);
+        (self.held_leaf[to], self.held_lane[to]) = (slot.leaf.0, slot.lane);
+        (is_held, is_doubtful)
     }
 
     /// Gives a tile its held hits.

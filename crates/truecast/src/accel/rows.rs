@@ -58,10 +58,11 @@ impl<S: Simd> Narrowed<S> {
     #[inline(always)]
     pub(super) fn new([a, b]: &[Rebased<Lanes<S>>; 2], tile: &Tile, start: usize, goal: Goal) -> Self {
         let (zero, next) = (a.sign, start + Lanes::<S>::LANES);
-        let near = [a.bracket(zero.load(&tile.near, start)), b.bracket(zero.load(&tile.near, next))];
+        let near =
+            [a.ruler.bracket(zero.load(&tile.near, start)), b.ruler.bracket(zero.load(&tile.near, next))];
         let far = [zero.load(&tile.far, start), zero.load(&tile.far, next)];
-        let sure_far = a.bracket(far[0])[0].narrow(b.bracket(far[1])[0]);
-        let (sign, fuzz) = (a.sign.narrow(b.sign), a.fuzz.narrow(b.fuzz));
+        let sure_far = a.ruler.bracket(far[0])[0].narrow(b.ruler.bracket(far[1])[0]);
+        let (sign, fuzz) = (a.sign.narrow(b.sign), a.ruler.fuzz.narrow(b.ruler.fuzz));
         let base = [a.base[0].narrow(b.base[0]), a.base[1].narrow(b.base[1])];
         let slope = [a.slope[0].narrow(b.slope[0]), a.slope[1].narrow(b.slope[1])];
         Self {
@@ -71,7 +72,7 @@ impl<S: Simd> Narrowed<S> {
             sign,
             fuzz,
             near: near[0][0].narrow(near[1][0]),
-            limit: a.limit(far[0]).narrow(b.limit(far[1])),
+            limit: a.ruler.limit(far[0]).narrow(b.ruler.limit(far[1])),
             sure_near: near[0][1].narrow(near[1][1]),
             sure_far: sure_far.min(if goal == Goal::Each { f32::NEG_INFINITY } else { f32::INFINITY }),
         }

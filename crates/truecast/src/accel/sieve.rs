@@ -1,15 +1,13 @@
 //! Sorts the triangles of a leaf, for one ray, into sure misses, sure hits and doubtful ones.
 
-use std::hint::select_unpredictable;
-
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{Select, f32x8, mask32x8};
 
-use super::beam::{Beam, Goal, Rebased};
+use super::beam::Goal;
 use super::leaf::Slot;
 use super::node::Child;
-use super::shear::{Sheared, coordinate_error, depth};
-use super::tree::Leaf;
+use super::shear::{Sheared, depth};
+use super::tree::{Leaf, Tree};
 
 /// One ray's triangle test, and how far its search has narrowed. All lengths are depths.
 #[derive(Clone, Copy, Debug)]
@@ -33,29 +31,6 @@ pub(super) struct Sieve {
 }
 
 impl Sieve {
-    #[inline(always)]
-    pub(super) fn new<S: Simd>(
-        simd: S,
-        ray: &Rebased<f64>,
-        beam: &Beam,
-        axes: [usize; 3],
-        goal: Goal,
-    ) -> Self {
-        let [near, sure_near, sure_far, limit, ..] = ray.brackets(simd, beam).to_array();
-        Self {
-            axes,
-            base: [ray.base[0] as f32, ray.base[1] as f32],
-            back_slope: [-ray.slope[0] as f32, -ray.slope[1] as f32],
-            sign: ray.sign as f32,
-            delta: coordinate_error(1.0, ray.fuzz as f32),
-            near,
-            limit,
-            sure_near,
-            sure_far: if goal == Goal::Each { f32::NEG_INFINITY } else { sure_far },
-            held: Slot::NONE,
-        }
-    }
-
     /// Tests the ray's line against the edges of each triangle.
     #[inline(always)]
     pub(super) fn cover<S: Simd>(&self, simd: S, leaf: Leaf<'_>) -> Cover<S> {
@@ -76,13 +51,13 @@ impl Sieve {
     #[inline(always)]
     pub(super) fn sift_in_turn<S: Simd>(
         &mut self,
+        tree: &Tree,
         cover: &Cover<S>,
         leaf: Child,
         goal: Goal,
         mut judge: impl FnMut(Slot) -> f32,
     ) {
-        let (low, high) = self.depths(cover);
-        let sure = (cover.inset.simd_gt(cover.error) & low.simd_gt(self.sure_near)).to_bitmask() as u32;
+        let (low, high, sure) = self.depths(cover);
         let (low, high, mut lanes) = (low.to_array(), high.to_array(), cover.lanes);
         while lanes != 0 {
             let lane = lanes.trailing_zeros() % 8;
@@ -91,85 +66,31 @@ impl Sieve {
             if sure >> lane & 1 != 0 && high < self.sure_far {
                 (self.held, self.sure_far) = (slot, low);
                 self.limit = if goal == Goal::Any { f32::NEG_INFINITY } else { lower(self.limit, high) };
-            } else if low <= self.limit && high >= self.near {
+            } else if low <= self.limit && high >= self.near && !tree.repeats(self.held, slot) {
                 self.limit = lower(self.limit, judge(slot));
             }
         }
     }
 
+    /// The depths between which each hit lies, and a bit for each that is sure and not too near.
     #[inline(always)]
-    fn depths<S: Simd>(&self, cover: &Cover<S>) -> (f32x8<S>, f32x8<S>) {
+    pub(super) fn depths<S: Simd>(&self, cover: &Cover<S>) -> (f32x8<S>, f32x8<S>, u32) {
         let corners = [cover.z[0] * self.sign, cover.z[1] * self.sign, cover.z[2] * self.sign];
-        depth(cover.edges, corners, cover.error, self.delta)
-    }
-
-    /// [`sift_in_turn`](Self::sift_in_turn) without a branch, for streams. Returns the lanes to be judged.
-    #[inline(always)]
-    pub(super) fn sift<S: Simd>(&mut self, cover: &Cover<S>, leaf: Child, goal: Goal) -> u32 {
-        let (simd, (low, high)) = (cover.inset.simd, self.depths(cover));
-        let (endless, open) =
-            (f32x8::splat(simd, f32::INFINITY), mask32x8::from_bitmask(simd, cover.lanes.into()));
-        let sure = open
-            & cover.inset.simd_gt(cover.error)
-            & low.simd_gt(self.sure_near)
-            & high.simd_lt(self.sure_far);
-        let ends = sure.select(high, endless);
-
-        // The sure hit that ends nearest is held. Only what may lie before its end is still in doubt.
-        let end = ends.reduce_min();
-        let winners = (sure & ends.simd_eq(end)).to_bitmask() as u32;
-        let (winner, is_held) = (winners.trailing_zeros() % 8, winners != 0);
-        self.held = select_unpredictable(is_held, Slot { leaf, lane: winner }, self.held);
-        self.sure_far = lower(self.sure_far, sure.select(low, endless).to_array()[winner as usize]);
-        let is_done = is_held & (goal == Goal::Any);
-        self.limit = lower(
-            self.limit,
-            f32::from_bits(select_unpredictable(is_done, f32::NEG_INFINITY.to_bits(), end.to_bits())),
-        );
-        (open & high.simd_ge(self.near) & low.simd_le(self.limit)).to_bitmask() as u32
-            & !(winners & winners.wrapping_neg())
+        let (low, high) = depth(cover.edges, corners, cover.error, self.delta);
+        (low, high, (cover.inset.simd_gt(cover.error) & low.simd_gt(self.sure_near)).to_bitmask() as u32)
     }
 }
 
 #[inline(always)]
-fn lower(a: f32, b: f32) -> f32 {
+pub(super) fn lower(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
 /// The triangles of a leaf that a ray's line may pass through.
 pub(super) struct Cover<S: Simd> {
     pub(super) lanes: u32,
-    edges: [f32x8<S>; 3],
-    z: [f32x8<S>; 3],
-    inset: f32x8<S>,
-    error: f32x8<S>,
-}
-
-/// A [`Cover`] in plain memory.
-#[repr(C, align(32))]
-pub(super) struct StowedCover {
-    rows: [[f32; 8]; 8],
-    lanes: u32,
-}
-
-impl<S: Simd> Cover<S> {
-    #[inline(always)]
-    pub(super) fn stow(&self) -> StowedCover {
-        let Self { lanes, edges: [a, b, c], z: [first, second, third], inset, error } = *self;
-        StowedCover { rows: [*a, *b, *c, *first, *second, *third, *inset, *error], lanes }
-    }
-}
-
-impl StowedCover {
-    #[inline(always)]
-    pub(super) fn unstow<S: Simd>(&self, simd: S) -> Cover<S> {
-        let row = |row: usize| f32x8::load_array_ref(simd, &self.rows[row]);
-        Cover {
-            lanes: self.lanes,
-            edges: [row(0), row(1), row(2)],
-            z: [row(3), row(4), row(5)],
-            inset: row(6),
-            error: row(7),
-        }
-    }
+    pub(super) edges: [f32x8<S>; 3],
+    pub(super) z: [f32x8<S>; 3],
+    pub(super) inset: f32x8<S>,
+    pub(super) error: f32x8<S>,
 }

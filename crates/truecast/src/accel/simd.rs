@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd};
 
 static LEVEL: LazyLock<Level> =
     LazyLock::new(|| capped(Level::new(), std::env::var("TRUECAST_SIMD").ok().as_deref()));
@@ -27,10 +27,24 @@ pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
 /// a kernel into itself.
 macro_rules! on_best_level {
     ($simd:ident => $work:expr) => {
-        fearless_simd::dispatch!($crate::accel::level(), $simd => $work)
+        fearless_simd::dispatch!($crate::accel::level(), $simd => $crate::accel::apart($simd, #[inline(always)] || $work))
     };
 }
 pub(crate) use on_best_level;
+
+/// Keeps the baseline's copy of a kernel out of its caller. Inlined, its stack frame would be set up on every level.
+#[inline(always)]
+pub(crate) fn apart<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
+    #[inline(never)]
+    fn call<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+    if std::mem::discriminant(&simd.level()) == std::mem::discriminant(&Level::baseline()) {
+        call(work)
+    } else {
+        work()
+    }
+}
 
 /// Reads a number on its own.
 ///

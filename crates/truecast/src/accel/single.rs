@@ -1,16 +1,19 @@
 //! Traces one ray.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f32x4, f64x4};
 
-use super::beam::{Beam, BoxTest, Goal, Rebased, axes_of};
+use super::beam::{Beam, BoxTest, FARTHEST_BASE, Goal, LEAST_SLOPE, Ruler, Slab, axes_of, narrow};
+use super::frame::Frame;
 use super::leaf::Slot;
 use super::node::Child;
+use super::quad::Quad;
+use super::shear::coordinate_error;
 use super::sieve::Sieve;
 use super::simd::level;
 use super::stack::{Stack, StackSpace};
-use super::tree::Tree;
-use crate::math::greater;
+use super::trail::Trail;
+use super::tree::{PlaneRow, Tree};
 
 impl Tree {
     /// Finds the triangles that `beam` may hit, roughly front to back.
@@ -51,17 +54,10 @@ fn walk<S: Simd>(
     beam: &Beam,
     goal: Goal,
     mut judge: impl FnMut(Slot) -> (Beam, f64),
+
     mut count_step: impl FnMut(),
 ) -> Slot {
-    // A branch for each longest axis: when it is predicted, nothing waits for the comparison.
-    let size = beam.direction.abs();
-    let (boxes, mut sieve) = if size.z > greater(size.x, size.y) {
-        prepare(simd, tree, beam, goal, [0, 1, 2])
-    } else if size.y > size.x {
-        prepare(simd, tree, beam, goal, [2, 0, 1])
-    } else {
-        prepare(simd, tree, beam, goal, [1, 2, 0])
-    };
+    let (boxes, mut sieve, mut trail) = prepare(simd, &tree.frame, beam, goal);
     let is_large = tree.outgrows_cache();
     let mut space = StackSpace::new();
     let mut stack = Stack::new(&mut space);
@@ -70,6 +66,7 @@ fn walk<S: Simd>(
         while child.is_node() {
             count_step();
             let node = tree.node(child);
+
             let (entry, exit) = boxes.spans(simd, node, sieve.near, sieve.limit);
             let hits = entry.simd_le(exit).to_bitmask() as u32;
             child = if hits == 0 {
@@ -100,27 +97,71 @@ fn walk<S: Simd>(
                     stack.descend(node, boxes.octant, entry, exit)
                 }
             };
+            child = Child(trail.follow(child.0));
         }
         if child == Child::END {
             return sieve.held;
         }
         count_step();
-        let cover = sieve.cover(simd, tree.leaf(child));
+        let mut cover = sieve.cover(simd, tree.leaf(child));
+        cover.lanes = trail.follow(cover.lanes);
         if cover.lanes != 0 {
-            sieve.sift_in_turn(&cover, child, goal, |slot| {
+            sieve.sift_in_turn(tree, &cover, child, goal, |slot| {
                 let (beam, verdict) = judge(slot);
-                Rebased::verdict(&tree.frame, &beam, axes_of(beam.direction), verdict)
+                Ruler::verdict(&tree.frame, &beam, beam.direction.longest_axis(), verdict)
             });
+
             if sieve.limit == f32::NEG_INFINITY {
                 return sieve.held;
             }
+            child = Child(trail.follow(stack.skip_to_within(simd, sieve.limit).0));
+        } else {
+            child = stack.pop_within(sieve.limit);
         }
-        child = stack.pop_within(sieve.limit);
     }
 }
 
+/// Re-bases a beam as [`Rebased`](super::beam::Rebased) does, but with its axes in the lanes.
 #[inline(always)]
-fn prepare<S: Simd>(simd: S, tree: &Tree, beam: &Beam, goal: Goal, axes: [usize; 3]) -> (BoxTest, Sieve) {
-    let ray = Rebased::of(&tree.frame, beam, axes);
-    (BoxTest::new(simd, &ray, beam, axes), Sieve::new(simd, &ray, beam, axes, goal))
+fn prepare<S: Simd>(simd: S, frame: &Frame, beam: &Beam, goal: Goal) -> (BoxTest, Sieve, Trail) {
+    let (axes, speed) = (axes_of(beam.direction), beam.direction.max_abs());
+    let direction = Quad::of(simd, beam.direction).0;
+    let origin = (Quad::of(simd, beam.origin).0 - Quad::of(simd, frame.center).0) * frame.scale;
+    let signs = f64x4::splat(simd, 1.0).copysign(direction);
+    let origin_depth = (origin * signs).to_array()[axes[2] % 4];
+    let ruler = Ruler::new(frame, origin.abs().reduce_max(), origin_depth, speed, beam.blur);
+
+    // Along the ray's own axis the step and its inverse are exactly 1 or -1, and the base is zero.
+    let (step, fuzz) = (direction / speed, ruler.fuzz as f32);
+    let base =
+        narrow(step.mul_add(-origin_depth, origin)).max(-FARTHEST_BASE as f32).min(FARTHEST_BASE as f32);
+    let inverse =
+        narrow(f64x4::splat(simd, speed) / direction).max(-1.0 / LEAST_SLOPE).min(1.0 / LEAST_SLOPE);
+    let [entry, exit] = Slab::with_inverse(base, inverse, f32x4::splat(simd, fuzz)).offsets();
+    let octant = signs.simd_lt(0.0).to_bitmask() as u32 & 7;
+    let boxes = BoxTest {
+        inverse: [inverse[0], inverse[1], inverse[2]],
+        entry_offset: [entry[0], entry[1], entry[2]],
+        exit_offset: [exit[0], exit[1], exit[2]],
+        entry_planes: [0, 1, 2].map(|axis| PlaneRow::new(axis, octant >> axis & 1 == 1)),
+        octant,
+    };
+
+    let trail = Trail::new(narrow(step) + base);
+    let (base, step) = (base.to_array(), narrow(step).to_array());
+    let [x, y, sign] = [step[axes[0] % 4], step[axes[1] % 4], step[axes[2] % 4]];
+    let [near, sure_near, sure_far, limit] = ruler.brackets(simd, beam).to_array();
+    let sieve = Sieve {
+        axes,
+        base: [base[axes[0] % 4], base[axes[1] % 4]],
+        back_slope: [x * -sign, y * -sign],
+        sign,
+        delta: coordinate_error(1.0, fuzz),
+        near,
+        limit,
+        sure_near,
+        sure_far: if goal == Goal::Each { f32::NEG_INFINITY } else { sure_far },
+        held: Slot::NONE,
+    };
+    (boxes, sieve, trail)
 }

@@ -2,15 +2,17 @@
 
 #![allow(unsafe_code)]
 
+use std::cmp::Ordering;
 use std::mem::MaybeUninit;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use super::node::{Child, MAX_DEPTH, Node, WIDTH};
+use super::shuffle::{pack, permute};
 
-/// Each level leaves at most seven children behind. The rest is the end mark and room for whole-vector stores.
-pub(super) const CAPACITY: usize = MAX_DEPTH * (WIDTH - 1) + 2 * WIDTH;
+/// Each level leaves at most seven children behind. The rest is the end marks and room for whole-vector stores.
+pub(super) const CAPACITY: usize = MAX_DEPTH * (WIDTH - 1) + 3 * WIDTH;
 
 #[repr(C, align(64))]
 struct Places {
@@ -39,7 +41,8 @@ impl StackSpace {
 /// Children with the depths at which the ray enters their boxes.
 ///
 /// Users walk one tree depth first, and stop when they pop [`Child::END`]. With the tree's cap on depth,
-/// that keeps `len` from 0 to `CAPACITY - WIDTH`, and all places below `len` initialised.
+/// that keeps `len` from `WIDTH - 1` to `CAPACITY - WIDTH`, and below `len` all entries, and the children from the end
+/// mark up, initialised. The entries under the mark let a whole vector be read from the top.
 pub(super) struct Stack<'a> {
     space: &'a mut StackSpace,
     len: usize,
@@ -49,14 +52,17 @@ impl<'a> Stack<'a> {
     #[inline(always)]
     pub(super) fn new(space: &'a mut StackSpace) -> Self {
         let (children, entries) = space.rows();
-        // SAFETY: the first place is in range.
-        unsafe { (*children, *entries) = (Child::END.0, f32::NEG_INFINITY) };
-        Self { space, len: 1 }
+        // SAFETY: the first `WIDTH` places are in range.
+        unsafe {
+            children.add(WIDTH - 1).write(Child::END.0);
+            entries.cast::<[f32; WIDTH]>().write([f32::NEG_INFINITY; WIDTH]);
+        }
+        Self { space, len: WIDTH }
     }
 
     #[inline(always)]
     pub(super) fn pop(&mut self) -> (Child, f32) {
-        debug_assert!(self.len > 0);
+        debug_assert!(self.len >= WIDTH);
         self.len -= 1;
         let (children, entries) = self.space.rows();
         // SAFETY: the end mark has not been popped yet, so this place is in range and initialised.
@@ -77,15 +83,30 @@ impl<'a> Stack<'a> {
     pub(super) fn pop_within(&mut self, limit: f32) -> Child {
         loop {
             let (child, entry) = self.pop();
-            if entry <= limit || child == Child::END {
+            if entry.partial_cmp(&limit) != Some(Ordering::Greater) {
                 return child;
+            }
+        }
+    }
+
+    /// [`pop_within`](Self::pop_within) just after `limit` has dropped, when no predictor can tell how many go.
+    #[inline(always)]
+    pub(super) fn skip_to_within<S: Simd>(&mut self, simd: S, limit: f32) -> Child {
+        loop {
+            debug_assert!(self.len >= WIDTH);
+            // SAFETY: the end mark has not been popped, and it is never beyond a limit.
+            let top = unsafe { self.space.rows().1.add(self.len - WIDTH).cast::<[f32; WIDTH]>().read() };
+            let beyond =
+                (f32x8::load_array(simd, top).simd_gt(limit).to_bitmask() as u8).leading_ones() as usize;
+            self.len -= beyond;
+            if beyond < WIDTH {
+                return self.pop().0;
             }
         }
     }
 
     /// Pushes the children of `node` for which `entry <= exit`, farthest first, without a branch.
     #[inline(always)]
-    #[allow(dead_code)]
     pub(super) fn push_ordered<S: Simd>(
         &mut self,
         node: &Node,
@@ -133,10 +154,11 @@ impl<'a> Stack<'a> {
     fn push_where<S: Simd>(&mut self, children: u32x8<S>, entries: f32x8<S>, keep: mask32x8<S>) {
         debug_assert!(self.len + WIDTH <= CAPACITY);
         let (to_children, to_entries) = self.space.rows();
+        let (children, entries) = pack(children, entries, keep);
         // SAFETY: `len` is at most `CAPACITY - WIDTH`, so both stores are in range.
         unsafe {
-            to_children.add(self.len).cast::<[u32; WIDTH]>().write(children.compress(keep).to_array());
-            to_entries.add(self.len).cast::<[f32; WIDTH]>().write(entries.compress(keep).to_array());
+            to_children.add(self.len).cast::<[u32; WIDTH]>().write(children.to_array());
+            to_entries.add(self.len).cast::<[f32; WIDTH]>().write(entries.to_array());
         }
         self.len += keep.to_bitmask().count_ones() as usize;
     }
@@ -157,23 +179,4 @@ pub(super) fn far_to_near<S: Simd>(
     let entry = f32x8::from_bits(permute(entry.to_bits(), order));
     let exit = f32x8::from_bits(permute(exit.to_bits(), order));
     (children, entry, entry.simd_le(exit))
-}
-
-/// Lane `i` of the result is lane `lanes[i] % 8` of `values`.
-#[inline(always)]
-fn permute<S: Simd>(values: u32x8<S>, lanes: u32x8<S>) -> u32x8<S> {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = values.simd.level().as_avx2() {
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn across_halves(avx2: Avx2, values: [u32; 8], lanes: [u32; 8]) -> [u32; 8] {
-                let (values, lanes) = (u32x8::load_array(avx2, values), u32x8::load_array(avx2, lanes));
-                let permuted = std::arch::x86_64::_mm256_permutevar8x32_epi32(values.into(), lanes.into());
-                u32x8::simd_from(avx2, permuted).to_array()
-            }
-        );
-        return u32x8::load_array(values.simd, across_halves(avx2, values.to_array(), lanes.to_array()));
-    }
-    let bytes = (lanes & 7) * 0x0404_0404 + 0x0302_0100;
-    values.swizzle_dyn(bytes.to_bytes())
 }

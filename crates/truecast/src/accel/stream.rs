@@ -9,12 +9,13 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 
-use super::beam::{Goal, Rebased, axes_of};
+use super::beam::{Goal, Ruler};
 use super::flights::{Flights, RAYS};
 use super::leaf::Slot;
 use super::node::{Child, WIDTH};
 use super::rows::lanes_where;
-use super::sieve::StowedCover;
+use super::shuffle::pack;
+use super::sieve::Cover;
 use super::stack::{CAPACITY, far_to_near};
 use super::tile::{Judge, TILE, Tile, lanes};
 use super::tree::Tree;
@@ -23,7 +24,7 @@ use super::tree::Tree;
 const IN_FLIGHT: usize = u64::BITS as usize;
 
 /// Node steps to each leaf step: about their ratio along a ray, so that both loops are well filled.
-const NODE_STEPS: usize = 3;
+const NODE_STEPS: usize = 4;
 
 /// A power of two, so that masking stands in for bounds checks.
 const PLACES: usize = CAPACITY.next_power_of_two();
@@ -36,13 +37,24 @@ struct Pile {
     entries: [f32; PLACES + 32],
 }
 
+/// A [`Cover`] in plain memory, with the seat that it is for.
+#[repr(C, align(32))]
+struct Covered {
+    /// The cover's vectors, and later the depths in the first two.
+    rows: [[f32; WIDTH]; 8],
+    lanes: u32,
+    sure: u32,
+    seat: u32,
+    ray: u32,
+}
+
 #[repr(C, align(64))]
 struct State {
     /// For each seat: the next node or leaf, or the end mark if the seat is free.
     next: [u32; IN_FLIGHT],
     ray: [u32; IN_FLIGHT],
     len: [u32; IN_FLIGHT],
-    covers: [StowedCover; IN_FLIGHT],
+    covers: [Covered; IN_FLIGHT],
     flights: Flights,
     piles: [Pile; IN_FLIGHT],
 }
@@ -70,7 +82,7 @@ impl Stream {
             state.flights.board(simd, &tree.frame, tile, number * TILE, goal);
         }
         state.next = [Child::END.0; IN_FLIGHT];
-        let mut doubtful = [0; IN_FLIGHT];
+
         let prefetch = tree.outgrows_cache();
         let mut waiting = 0..tiles.len() * TILE;
         loop {
@@ -112,32 +124,32 @@ impl Stream {
                 #[inline(always)]
                 |next| (next + 1).simd_gt(1 << 31),
             );
-            let (mut covered, mut shortened) = (0, 0);
-            for seat in lanes(at_leaves) {
-                let cover =
-                    state.flights.sieve(state.ray(seat)).cover(simd, tree.leaf(Child(state.next[seat])));
-                covered |= u64::from(cover.lanes != 0) << seat;
-                state.covers[seat] = cover.stow();
+            if !prefetch {
+                // A leaf's test is too long for the next leaf's loads to start during it.
+                lanes(at_leaves).for_each(|seat| tree.prefetch_leaf(Child(state.next[seat])));
             }
-            for seat in lanes(covered) {
-                let ray = state.ray(seat);
-                let mut sieve = state.flights.sieve(ray);
-                let limit = sieve.limit;
-                doubtful[seat] = sieve.sift(&state.covers[seat].unstow(simd), Child(state.next[seat]), goal);
-                shortened |= u64::from(sieve.limit < limit) << seat;
-                state.flights.keep(ray, &sieve);
+            let covers = state.cover_leaves(simd, tree, at_leaves);
+            state.find_depths(simd, covers);
+            let (mut shortened, mut unsettled) = (0, 0);
+            for place in 0..covers {
+                let Covered { rows: [low, high, ..], lanes, sure, seat, ray } =
+                    &mut state.covers[place % IN_FLIGHT];
+                let (lane, leaf) =
+                    (lanes.trailing_zeros() % 8, Child(state.next[*seat as usize % IN_FLIGHT]));
+                let depths = (low[lane as usize], high[lane as usize]);
+                let (is_held, is_doubtful) = state.flights.offer(
+                    *ray as usize,
+                    Slot { leaf, lane },
+                    depths,
+                    *sure >> lane & 1 != 0,
+                    goal,
+                );
+                *lanes ^= u32::from(!is_doubtful) << lane;
+                shortened |= u64::from(is_held) << *seat;
+                unsettled |= u64::from(*lanes != 0) << place;
             }
-            for seat in lanes(
-                covered
-                    & lanes_where(
-                        simd,
-                        &doubtful,
-                        #[inline(always)]
-                        |lanes| lanes.simd_ne(0),
-                    ),
-            ) {
-                state.consult(tree, tiles, seat, doubtful[seat], judge);
-                shortened |= 1 << seat;
+            for place in lanes(unsettled) {
+                shortened |= state.settle(tree, tiles, place, goal, judge);
             }
             for seat in lanes(shortened) {
                 state.drop_beyond_limit(simd, seat);
@@ -166,16 +178,50 @@ impl State {
         self.len[seat] = self.piles[seat].push(self.len[seat] as usize, children, entry, keep) as u32;
     }
 
-    /// Has the judge decide the `doubtful` lanes of a seat's leaf.
-    #[inline(never)]
-    fn consult(&mut self, tree: &Tree, tiles: &[Tile], seat: usize, doubtful: u32, judge: Judge<'_>) {
-        let (ray, leaf) = (self.ray(seat), Child(self.next[seat]));
-        let beam = tiles[ray / TILE].beam(ray % TILE);
-        for lane in lanes(doubtful.into()) {
-            let verdict = judge(ray, Slot { leaf, lane: lane as u32 });
-            let limit = &mut self.flights.limit[ray];
-            *limit = limit.min(Rebased::verdict(&tree.frame, &beam, axes_of(beam.direction), verdict));
+    /// Tests the leaves of `seats`, and lists those that a ray may pass through. Returns how many there are.
+    #[inline(always)]
+    fn cover_leaves<S: Simd>(&mut self, simd: S, tree: &Tree, seats: u64) -> usize {
+        let mut count = 0;
+        for seat in lanes(seats) {
+            let ray = self.ray(seat);
+            let Cover { lanes, edges: [a, b, c], z: [first, second, third], inset, error } =
+                self.flights.sieve(ray).cover(simd, tree.leaf(Child(self.next[seat])));
+            let place = &mut self.covers[count % IN_FLIGHT];
+            place.rows = [*a, *b, *c, *first, *second, *third, *inset, *error];
+            (place.lanes, place.seat, place.ray) = (lanes, seat as u32, ray as u32);
+            count += usize::from(lanes != 0);
         }
+        count
+    }
+
+    #[inline(always)]
+    fn find_depths<S: Simd>(&mut self, simd: S, covers: usize) {
+        for place in self.covers.iter_mut().take(covers) {
+            let row = |row: usize| f32x8::load_array_ref(simd, &place.rows[row]);
+            let (edges, z) = ([row(0), row(1), row(2)], [row(3), row(4), row(5)]);
+            let cover = Cover { lanes: place.lanes, edges, z, inset: row(6), error: row(7) };
+            let (low, high, sure) = self.flights.sieve(place.ray as usize % RAYS).depths(&cover);
+            (place.rows[0], place.rows[1], place.sure) = (*low, *high, sure);
+        }
+    }
+
+    /// Goes through the lanes that a cover has left, and has the judge decide the doubtful ones. Returns its seat's bit.
+    #[inline(never)]
+    fn settle(&mut self, tree: &Tree, tiles: &[Tile], place: usize, goal: Goal, judge: Judge<'_>) -> u64 {
+        let Covered { rows: [low, high, ..], lanes: left, sure, seat, ray } = &self.covers[place];
+        let (ray, leaf) = (*ray as usize, Child(self.next[*seat as usize]));
+        for lane in lanes((*left).into()) {
+            let slot = Slot { leaf, lane: lane as u32 };
+            if self.flights.offer(ray, slot, (low[lane], high[lane]), sure >> lane & 1 != 0, goal).1
+                && !tree.repeats(self.flights.sieve(ray).held, slot)
+            {
+                let beam = tiles[ray / TILE].beam(ray % TILE);
+                let verdict =
+                    Ruler::verdict(&tree.frame, &beam, beam.direction.longest_axis(), judge(ray, slot));
+                self.flights.limit[ray] = self.flights.limit[ray].min(verdict);
+            }
+        }
+        1 << seat
     }
 
     #[inline(always)]
@@ -228,8 +274,9 @@ impl Pile {
         entries: f32x8<S>,
         keep: mask32x8<S>,
     ) -> usize {
-        children.compress(keep).store_slice(&mut self.children[len % PLACES..][..WIDTH]);
-        entries.compress(keep).store_slice(&mut self.entries[len % PLACES..][..WIDTH]);
+        let (children, entries) = pack(children, entries, keep);
+        children.store_slice(&mut self.children[len % PLACES..][..WIDTH]);
+        entries.store_slice(&mut self.entries[len % PLACES..][..WIDTH]);
         len + keep.to_bitmask().count_ones() as usize
     }
 }

@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 use super::frame::Frame;
 use super::leaf::{self, ROWS, Slot, TAIL};
 use super::node::{Child, Node, WIDTH};
+use super::quad::Quad;
 use crate::math::Vec3;
 
 /// An eight-wide bounding volume hierarchy over triangles, each with an id of the caller's choice.
@@ -45,6 +46,12 @@ impl Tree {
         self.leaf(slot.leaf).id(slot.lane as usize)
     }
 
+    /// Whether `slot` has the triangle that is `held` already. One that the builder has cut lies in several leaves.
+    #[inline(always)]
+    pub(super) fn repeats(&self, held: Slot, slot: Slot) -> bool {
+        held.is_some() && self.id(held) == self.id(slot)
+    }
+
     /// The triangle as it was given if the tree [is verbatim](Self::is_verbatim), and rounded if not.
     #[inline(always)]
     pub(crate) fn corners(&self, slot: Slot) -> [Vec3; 3] {
@@ -55,6 +62,20 @@ impl Tree {
             self.frame.leave([x[0], y[0], z[0]]),
             self.frame.leave([x[1], y[1], z[1]]),
             self.frame.leave([x[2], y[2], z[2]]),
+        ]
+    }
+
+    /// [`corners`](Self::corners), each with x, y, z and z again in its lanes.
+    #[inline(always)]
+    pub(crate) fn corners_in_lanes<S: Simd>(&self, simd: S, slot: Slot) -> [Quad<S>; 3] {
+        let (leaf, lane, Frame { center, unit, .. }) = (self.leaf(slot.leaf), slot.lane as usize, self.frame);
+        let (x, y, z) =
+            (leaf.coordinates_of(0, lane), leaf.coordinates_of(1, lane), leaf.coordinates_of(2, lane));
+        let (center, unit) = (Quad::of(simd, center), Quad::new(simd, [unit; 4]));
+        [
+            Quad::widened(simd, [x[0], y[0], z[0], z[0]]) * unit + center,
+            Quad::widened(simd, [x[1], y[1], z[1], z[1]]) * unit + center,
+            Quad::widened(simd, [x[2], y[2], z[2], z[2]]) * unit + center,
         ]
     }
 
@@ -90,11 +111,22 @@ impl Tree {
         }
     }
 
+    /// Starts to fetch about as much as a full leaf takes.
+    #[inline(always)]
+    pub(super) fn prefetch_leaf(&self, child: Child) {
+        let leaf = self.leaves.as_ptr().wrapping_add(child.first() * ROWS).cast::<u8>();
+        for offset in [0, 64, 128, 192, 256] {
+            prefetch(leaf.wrapping_add(offset));
+        }
+    }
+
     /// Starts to fetch a node or a leaf, without a branch. `Child::END` is harmless.
     #[inline(always)]
     pub(super) fn prefetch(&self, child: Child) {
         let node = self.nodes.as_ptr().wrapping_add(child.index()).cast::<u8>();
-        let leaf = self.leaves.as_ptr().wrapping_add(child.first() * ROWS).cast::<u8>();
+        // An address outside the tree would cost a walk of the page tables.
+        let first = std::hint::select_unpredictable(child == Child::END, 0, child.first());
+        let leaf = self.leaves.as_ptr().wrapping_add(first * ROWS).cast::<u8>();
         let start = std::hint::select_unpredictable(child.is_node(), node, leaf);
         let size = std::hint::select_unpredictable(
             child.is_node(),
@@ -105,6 +137,14 @@ impl Tree {
         for offset in [0, 64, 128, 192.min(size - 1), 256.min(size - 1), size - 1] {
             prefetch(start.wrapping_add(offset));
         }
+    }
+}
+
+/// Starts to fetch memory that is about to be read or written.
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(values: &[T]) {
+    for offset in (0..size_of_val(values)).step_by(64) {
+        prefetch(values.as_ptr().cast::<u8>().wrapping_add(offset));
     }
 }
 

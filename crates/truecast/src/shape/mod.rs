@@ -23,6 +23,7 @@ mod round;
 mod slab;
 pub(crate) mod sweep;
 pub(crate) mod triangle;
+pub(crate) mod triangle_lanes;
 mod vertices;
 mod weld;
 mod window;

@@ -14,10 +14,13 @@ use crate::math::exact::{Number, Scaled, Triple, accurate, exact_sign};
 use crate::math::{ROUNDING, Real, Reals, Vec3, greater, lesser};
 
 /// The error allowed in barycentrics before exact arithmetic takes over. The usual error is near 1e-15.
-const BARYCENTRIC_ERROR: f64 = 1.0 / (1u64 << 26) as f64;
+pub(super) const BARYCENTRIC_ERROR: f64 = 1.0 / (1u64 << 26) as f64;
 
 /// Covers underflow, which supported magnitudes keep far below this.
-const UNDERFLOW: f64 = 1e-200;
+pub(super) const UNDERFLOW: f64 = 1e-200;
+
+/// The error of a triple product, relative to the product of its vectors' largest components. See [`Plain::new`].
+pub(super) const TRIPLE_ERROR: f64 = 50.0 * ROUNDING;
 
 /// The test in plain `f64`, without a branch, for one ray and triangle or a vector of each.
 #[derive(Clone, Copy)]
@@ -54,9 +57,9 @@ impl<R: Real> Plain<R> {
 
         let (edge, edges, speed) =
             (ab.max_abs() + ac.max_abs(), ab.max_abs() * ac.max_abs(), direction.max_abs());
-        let offset_error = offset.max_abs().times(50.0 * ROUNDING).plus(7.0 * origin_error);
+        let offset_error = offset.max_abs().times(TRIPLE_ERROR).plus(7.0 * origin_error);
         let height_error = (offset_error * edges).plus(UNDERFLOW);
-        let total_error = (speed.times(50.0 * ROUNDING) * edges).plus(UNDERFLOW);
+        let total_error = (speed.times(TRIPLE_ERROR) * edges).plus(UNDERFLOW);
         let weight_error = (total_error + offset_error * speed * edge).times(2.0);
 
         let least = weight_a.lesser(weight_b.lesser(weight_c));

@@ -7,7 +7,7 @@ use super::meeting::Meeting;
 use super::parameter::{Parameter, Witness, could_be_equal};
 use crate::accel::Beam;
 use crate::math::exact::{Number, exact_sign};
-use crate::math::{Ray, greater, lesser};
+use crate::math::{Ray, Vec3, greater, lesser};
 
 /// A ray in the world, with its closed range.
 ///
@@ -33,11 +33,7 @@ impl Window {
     /// The least `t` in range, to rounding.
     #[inline(always)]
     pub(crate) fn near(&self) -> f64 {
-        if self.min == 0.0 {
-            0.0
-        } else {
-            parameter_at(self.min, self.line.direction.dot(self.line.direction))
-        }
+        if self.min == 0.0 { 0.0 } else { self.parameter_at(self.min) }
     }
 
     /// The greatest `t` in range, to rounding.
@@ -47,11 +43,14 @@ impl Window {
         if self.max == f64::INFINITY {
             end
         } else {
-            lesser(
-                greater(parameter_at(self.max, self.line.direction.dot(self.line.direction)), f64::MIN),
-                end,
-            )
+            lesser(greater(self.parameter_at(self.max), f64::MIN), end)
         }
+    }
+
+    #[inline(always)]
+    fn parameter_at(&self, distance: f64) -> f64 {
+        let Vec3 { x, y, z } = self.line.direction;
+        over_length(distance, x, y, z)
     }
 
     /// The range, up to `far`, along the same ray in some shape's space.
@@ -152,6 +151,6 @@ impl Window {
 /// Kept out of line, or the optimiser would make every ray wait for the root and the division.
 #[cold]
 #[inline(never)]
-fn parameter_at(distance: f64, speed_squared: f64) -> f64 {
-    distance / speed_squared.sqrt()
+fn over_length(distance: f64, x: f64, y: f64, z: f64) -> f64 {
+    distance / (x * x + y * y + z * z).sqrt()
 }

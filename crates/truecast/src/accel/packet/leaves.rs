@@ -35,7 +35,7 @@ impl<S: Simd> Descent<'_, S> {
             };
             let cover = sieve.cover(simd, tree.leaf(child));
             if cover.lanes != 0 {
-                sieve.sift_in_turn(&cover, child, goal, |slot| (self.judge)(ray, slot));
+                sieve.sift_in_turn(tree, &cover, child, goal, |slot| (self.judge)(ray, slot));
                 (self.packet.limit[ray], self.packet.sure_far[ray]) = (sieve.limit, sieve.sure_far);
                 (self.packet.held_leaf[ray], self.packet.held_lane[ray]) =
                     (sieve.held.leaf.0, sieve.held.lane);
@@ -134,7 +134,10 @@ impl<S: Simd> Descent<'_, S> {
         while doubtful != 0 {
             let lane = (start + doubtful.trailing_zeros() as usize) % TILE;
             doubtful &= doubtful - 1;
-            self.packet.limit[lane] = self.packet.limit[lane].min((self.judge)(lane, slot));
+            let held = Slot { leaf: Child(self.packet.held_leaf[lane]), lane: self.packet.held_lane[lane] };
+            if !self.tree.repeats(held, slot) {
+                self.packet.limit[lane] = self.packet.limit[lane].min((self.judge)(lane, slot));
+            }
         }
     }
 }

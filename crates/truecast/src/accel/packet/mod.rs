@@ -7,7 +7,7 @@ mod leaves;
 
 use fearless_simd::prelude::*;
 
-use super::beam::{Goal, Rebased, axes_of};
+use super::beam::{Goal, Rebased, Ruler, axes_of};
 use super::leaf::Slot;
 use super::node::Child;
 use super::rows::{Narrowed, store};
@@ -62,7 +62,7 @@ pub(super) fn trace<S: Simd>(
     let fuzz = packet.load(simd, tree, tile, axes, goal);
     let Some(course) = Course::of(simd, packet, axes, sign as f32, fuzz) else { return false };
     let mut judge_lane =
-        |lane: usize, slot: Slot| Rebased::verdict(&tree.frame, &tile.beam(lane), axes, judge(lane, slot));
+        |lane: usize, slot: Slot| Ruler::verdict(&tree.frame, &tile.beam(lane), axes[2], judge(lane, slot));
     Descent { simd, tree, course: &course, goal, packet, judge: &mut judge_lane }.run();
     (tile.held_leaf, tile.held_lane) = (packet.held_leaf, packet.held_lane);
     true

@@ -44,8 +44,12 @@ impl PartialEq for Hit {
 impl Hit {
     #[inline(always)]
     pub(super) fn new(hit: ShapeHit, record: &Record, simple: bool) -> Self {
+        Self::stamped(hit, record.id, record.stamp(simple))
+    }
+
+    #[inline(always)]
+    pub(super) fn stamped(hit: ShapeHit, object: ObjectId, stamp: u32) -> Self {
         let ShapeHit { distance, point, normal, front, triangle, barycentrics } = hit;
-        let (object, stamp) = (record.id, record.stamp(simple));
         Self { distance, point, normal, barycentrics, object, triangle, front, started_inside: false, stamp }
     }
 

@@ -1,15 +1,15 @@
-//! The short way from a held triangle to a hit, where no transform is involved: for one ray, or a tile in vectors.
+//! The short way from a held triangle to a hit, where no transform is involved: a tile at a time, in vectors.
 //!
 //! A held hit is well within range, so these are the steps of `Encounter::report` that are left, in its order.
 
 use super::Hit;
 use super::batch::Batch;
 use super::grove::Grove;
-use crate::accel::{Gathered, Slot, TILE, Tile, Wide, WideKernel, lanes, run_wide, vectorized};
-use crate::math::{Ray, Real, Reals, Vec3};
+use crate::accel::{Gathered, Slot, TILE, Tile, Wide, WideKernel, lanes, prefetch_all, run_wide, vectorized};
+use crate::math::{Real, Reals, Vec3};
 use crate::scene::ObjectId;
 use crate::shape::confine;
-use crate::shape::triangle::{Plain, reals};
+use crate::shape::triangle::Plain;
 
 struct Resolved<R: Real> {
     plain: Plain<R>,
@@ -29,29 +29,6 @@ impl<R: Real> Resolved<R> {
             plain,
         }
     }
-}
-
-/// The hit on a triangle of the object with the given id and stamp, or `None` if plain `f64` is not enough.
-#[inline(always)]
-pub(super) fn resolve_one(
-    ray: &Ray,
-    corners: &[Vec3; 3],
-    (object, stamp): (ObjectId, u32),
-    triangle: u32,
-) -> Option<Hit> {
-    let Resolved { plain, distance, point, normal } =
-        Resolved::new(ray.origin().into(), ray.direction().into(), reals(corners));
-    plain.is_hit.then(|| Hit {
-        distance,
-        point: point.0.into(),
-        normal: normal.0.into(),
-        barycentrics: plain.barycentrics,
-        object,
-        triangle: Some(triangle),
-        front: plain.is_front,
-        started_inside: false,
-        stamp,
-    })
 }
 
 type Row = [f64; TILE];
@@ -92,7 +69,7 @@ impl Resolver {
         if !grove.is_verbatim() {
             self.fetch_from_meshes(batch, grove, tile, holding);
         }
-        let (hits, fronts) = run_wide(Test { resolver: self, grove, tile, holding });
+        let (hits, fronts) = run_wide(Test { resolver: self, grove, tile, holding, answers });
         grove.with_labels(batch.filter.simple, |labels, shift| {
             vectorized(
                 #[inline(always)]
@@ -151,6 +128,8 @@ struct Test<'a> {
     grove: &'a Grove<'a>,
     tile: &'a Tile,
     holding: u64,
+    /// Not yet written. Fetching them now hides the wait behind arithmetic.
+    answers: &'a [Option<Hit>],
 }
 
 impl WideKernel for Test<'_> {
@@ -158,10 +137,11 @@ impl WideKernel for Test<'_> {
 
     #[inline(always)]
     fn run<W: Wide>(self, zero: W) -> (u64, u64) {
-        let Self { resolver: rows, grove, tile, holding } = self;
+        let Self { resolver: rows, grove, tile, holding, answers } = self;
         let (mut hits, mut fronts) = (0, 0);
         for start in (0..TILE).step_by(W::LANES).filter(|start| holding >> start & ((1 << W::LANES) - 1) != 0)
         {
+            prefetch_all(answers.get(start..start + W::LANES).unwrap_or(&[]));
             let ([a, b, c], gathered, tree) = (&rows.corners, &rows.gathered, grove.tree);
             let corners = if grove.is_verbatim() {
                 [

@@ -8,12 +8,13 @@ use super::Hit;
 use super::first::{Any, Nearest, Question};
 use super::grove::Grove;
 use super::probe::Probe;
-use super::resolve::resolve_one;
-use crate::accel::{Beam, Simd, Slot, Tree, on_best_level, read_singly};
+
+use crate::accel::{Beam, Quad, Simd, Slot, Tree, on_best_level, read_singly};
 use crate::math::Ray;
 use crate::scene::placement::Entry;
 use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::Window;
+use crate::shape::triangle_lanes::plain_hit;
 
 /// What such a cast needs, a single step from the scene.
 #[derive(Clone, Debug)]
@@ -67,7 +68,7 @@ impl Shortcut {
             let held = self.trace(simd, scene, ray, &mut judged);
             if held.is_some() {
                 if judged.is_none()
-                    && let Some(hit) = self.resolve(scene, ray, held)
+                    && let Some(hit) = self.resolve(simd, scene, ray, held)
                 {
                     return Some(hit);
                 }
@@ -93,15 +94,25 @@ impl Shortcut {
     }
 
     #[inline(always)]
-    fn resolve(&self, scene: &Scene, ray: &Ray, held: Slot) -> Option<Hit> {
+    fn resolve<S: Simd>(&self, simd: S, scene: &Scene, ray: &Ray, held: Slot) -> Option<Hit> {
         let id = self.tree.id(held);
-        let (label, triangle) = (self.labels[(id >> self.shift) as usize], id & ((1 << self.shift) - 1));
+        let ((object, stamp), triangle) =
+            (self.labels[(id >> self.shift) as usize], id & ((1 << self.shift) - 1));
         let corners = if self.tree.is_verbatim() {
-            self.tree.corners(held)
+            self.tree.corners_in_lanes(simd, held)
         } else {
-            scene.get(label.0)?.shape().as_mesh()?.corners(triangle as usize)
+            let [a, b, c] = scene.get(object)?.shape().as_mesh()?.corners(triangle as usize);
+            [Quad::of(simd, a), Quad::of(simd, b), Quad::of(simd, c)]
         };
-        resolve_one(&ray.read_by(read_singly), &corners, label, triangle)
+        let ray = ray.read_by(read_singly);
+        let hit = plain_hit(
+            simd,
+            Quad::of(simd, ray.origin()),
+            Quad::of(simd, ray.direction()),
+            corners,
+            triangle,
+        )?;
+        Some(Hit::stamped(hit, object, stamp))
     }
 }
 

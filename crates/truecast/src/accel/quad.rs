@@ -1,0 +1,97 @@
+//! Four `f64` lanes, for deciding code that works on one ray. No operation is fused.
+
+use std::ops::{Add, Div, Mul, Sub};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Select, f32x4, f64x4, u32x8, u64x4};
+
+use super::shuffle::permute;
+use crate::math::Vec3;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Quad<S: Simd>(pub(super) f64x4<S>);
+
+macro_rules! operators {
+    ($($name:ident $method:ident),*) => {$(
+        impl<S: Simd> $name for Quad<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+    )*};
+}
+
+operators!(Add add, Sub sub, Mul mul, Div div);
+
+impl<S: Simd> Quad<S> {
+    #[inline(always)]
+    pub(crate) fn new(simd: S, lanes: [f64; 4]) -> Self {
+        Self(f64x4::load_array(simd, lanes))
+    }
+
+    /// The last lane repeats z.
+    #[inline(always)]
+    pub(crate) fn of(simd: S, Vec3 { x, y, z }: Vec3) -> Self {
+        Self::new(simd, [x, y, z, z])
+    }
+
+    #[inline(always)]
+    pub(super) fn widened(simd: S, lanes: [f32; 4]) -> Self {
+        let lanes = f32x4::load_array(simd, lanes);
+        Self(lanes.combine(lanes).widen().0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn lanes(self) -> [f64; 4] {
+        self.0.to_array()
+    }
+
+    /// The lanes with these numbers, where 4 to 7 are those of `other`.
+    #[inline(always)]
+    pub(crate) fn mix<const A: usize, const B: usize, const C: usize, const D: usize>(
+        self,
+        other: Self,
+    ) -> Self {
+        let numbers = u64x4::load_array(self.0.simd, [A as u64, B as u64, C as u64, D as u64]);
+        let from_other = numbers.simd_eq(numbers | 4);
+        Self(from_other.select(other.pick::<A, B, C, D>().0, self.pick::<A, B, C, D>().0))
+    }
+
+    /// The lanes with these numbers.
+    #[inline(always)]
+    pub(crate) fn pick<const A: usize, const B: usize, const C: usize, const D: usize>(self) -> Self {
+        let (simd, [a, b, c, d]) = (self.0.simd, [2 * A as u32, 2 * B as u32, 2 * C as u32, 2 * D as u32]);
+        // Given single numbers, the optimiser would take the vectors apart.
+        let halves = u32x8::load_array(simd, [a, a + 1, b, b + 1, c, c + 1, d, d + 1]);
+        Self(permute(self.0.bitcast(), halves).bitcast())
+    }
+
+    #[inline(always)]
+    pub(crate) fn abs(self) -> Self {
+        Self(self.0.abs())
+    }
+
+    #[inline(always)]
+    pub(crate) fn sqrt(self) -> Self {
+        Self(self.0.sqrt())
+    }
+
+    #[inline(always)]
+    pub(crate) fn lesser(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn greater(self, other: Self) -> Self {
+        Self(self.0.max(other.0))
+    }
+
+    /// Whether each lane is below the same lane of `other`.
+    #[inline(always)]
+    pub(crate) fn is_below(self, other: Self) -> bool {
+        self.0.simd_lt(other.0).all_true()
+    }
+}

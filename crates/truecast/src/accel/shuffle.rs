@@ -1,0 +1,51 @@
+//! Moves lanes about, with AVX2's own instruction where the portable form would cost more.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8, u32x8};
+
+/// Lane `i` of the result is lane `lanes[i] % 8` of `values`.
+#[inline(always)]
+pub(super) fn permute<S: Simd>(values: u32x8<S>, lanes: u32x8<S>) -> u32x8<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = values.simd.level().as_avx2() {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn across_halves(avx2: Avx2, values: [u32; 8], lanes: [u32; 8]) -> [u32; 8] {
+                let (values, lanes) = (u32x8::load_array(avx2, values), u32x8::load_array(avx2, lanes));
+                let permuted = std::arch::x86_64::_mm256_permutevar8x32_epi32(values.into(), lanes.into());
+                u32x8::simd_from(avx2, permuted).to_array()
+            }
+        );
+        return u32x8::load_array(values.simd, across_halves(avx2, values.to_array(), lanes.to_array()));
+    }
+    let bytes = (lanes & 7) * 0x0404_0404 + 0x0302_0100;
+    values.swizzle_dyn(bytes.to_bytes())
+}
+
+/// For each mask, the numbers of its lanes in four bits each, lowest first.
+#[cfg(target_arch = "x86_64")]
+static KEPT_LANES: [u32; 256] = {
+    let mut table = [0; 256];
+    let mut mask = 1usize;
+    while mask < table.len() {
+        table[mask] = table[mask & (mask - 1)] << 4 | mask.trailing_zeros();
+        mask += 1;
+    }
+    table
+};
+
+/// Moves the lanes to `keep` to the front of both vectors. The lanes after them mean nothing.
+#[inline(always)]
+pub(super) fn pack<S: Simd>(
+    children: u32x8<S>,
+    entries: f32x8<S>,
+    keep: mask32x8<S>,
+) -> (u32x8<S>, f32x8<S>) {
+    #[cfg(target_arch = "x86_64")]
+    if let (simd, fearless_simd::Level::Avx2(_)) = (children.simd, children.simd.level()) {
+        let lanes = u32x8::splat(simd, KEPT_LANES[keep.to_bitmask() as usize % 256])
+            >> u32x8::load_array(simd, [0, 4, 8, 12, 16, 20, 24, 28]);
+        return (permute(children, lanes), f32x8::from_bits(permute(entries.to_bits(), lanes)));
+    }
+    (children.compress(keep), entries.compress(keep))
+}

@@ -1,0 +1,75 @@
+//! The plain `f64` triangle test for one ray, with its four triple products side by side in one vector.
+//!
+//! Every value is made by the operations of [`Plain`](super::triangle::Plain), in its order, up to exact changes of
+//! sign. The error check is a little stricter than its own, so a hit found here is one there, with the same bits.
+
+use super::ShapeHit;
+use super::triangle::{BARYCENTRIC_ERROR, TRIPLE_ERROR, UNDERFLOW};
+use crate::accel::{PARAMETER_ERROR, Quad, Simd};
+use crate::math::Vec3;
+
+/// The hit of a whole line on a triangle, or `None` unless it is plainly one. Each point has x, y and z in its lanes.
+#[inline(always)]
+pub(crate) fn plain_hit<S: Simd>(
+    simd: S,
+    origin: Quad<S>,
+    direction: Quad<S>,
+    [a, b, c]: [Quad<S>; 3],
+    triangle: u32,
+) -> Option<ShapeHit> {
+    // The lanes are the edges from `a` to `b` and to `c`, the offset from the origin to `a`, and the direction.
+    let [x, y, z] = transpose([b - a, c - a, a - origin, direction]);
+    // The normal and its negative, then the moment and its negative.
+    let (other_x, other_y, other_z) = (neighbours(x), neighbours(y), neighbours(z));
+    let (nx, ny, nz) = (y * other_z - z * other_y, z * other_x - x * other_z, x * other_y - y * other_x);
+    // The height, and the negatives of the total and of the last two corners' weights.
+    let products = halves(x) * nx + halves(y) * ny + halves(z) * nz;
+    let [minus_t, _, v, u] = (products / products.pick::<1, 1, 1, 1>()).lanes();
+
+    let sizes = x.abs().greater(y.abs()).greater(z.abs());
+    let errors = sizes * neighbours(sizes) * halves(sizes);
+    // The weights' error is twice the sum of the last three. Each factor has room for the check's own rounding.
+    let (for_t, for_weights) = (6.0 / PARAMETER_ERROR, 7.0 / BARYCENTRIC_ERROR);
+    let strictness = Quad::new(simd, [for_t, for_t, for_weights, for_weights]);
+    let least = errors * (strictness * Quad::new(simd, [TRIPLE_ERROR; 4]))
+        + strictness * Quad::new(simd, [UNDERFLOW; 4]);
+    let (sx, sy, sz) = (nx.mix::<0, 1, 2, 7>(x), ny.mix::<0, 1, 2, 7>(y), nz.mix::<0, 1, 2, 7>(z));
+    let squares = sx * sx + sy * sy + sz * sz;
+    let is_accurate = least.is_below(products.pick::<0, 1, 1, 1>().abs()) & (squares.lanes()[0] > UNDERFLOW);
+    let margin = 2.0 * BARYCENTRIC_ERROR;
+    if !(is_accurate & (u > margin) & (v > margin) & (u + v < 1.0 - margin)) {
+        return None;
+    }
+
+    let (lengths, zero) = (squares.sqrt(), Quad::new(simd, [0.0; 4]));
+    let normal = nx.mix::<0, 4, 2, 6>(ny).mix::<0, 1, 4, 5>(nz) / lengths.pick::<0, 0, 0, 0>();
+    let point = origin - direction * Quad::new(simd, [minus_t; 4]);
+    let point = point.greater(a.lesser(b).lesser(c)).lesser(a.greater(b).greater(c));
+    let ([x, y, z, _], [nx, ny, nz, _]) = ((point + zero).lanes(), (normal + zero).lanes());
+    Some(ShapeHit {
+        distance: -minus_t * lengths.lanes()[3],
+        point: Vec3::new(x, y, z),
+        normal: Vec3::new(nx, ny, nz),
+        front: products.lanes()[1] > 0.0,
+        triangle: Some(triangle),
+        barycentrics: [u, v],
+    })
+}
+
+#[inline(always)]
+fn neighbours<S: Simd>(values: Quad<S>) -> Quad<S> {
+    values.pick::<1, 0, 3, 2>()
+}
+
+#[inline(always)]
+fn halves<S: Simd>(values: Quad<S>) -> Quad<S> {
+    values.pick::<2, 3, 0, 1>()
+}
+
+/// The x, the y and the z of four vectors.
+#[inline(always)]
+fn transpose<S: Simd>([a, b, c, d]: [Quad<S>; 4]) -> [Quad<S>; 3] {
+    let (first, second) = (a.mix::<0, 4, 2, 6>(b), c.mix::<0, 4, 2, 6>(d));
+    let y = a.mix::<1, 5, 3, 7>(b).mix::<0, 1, 4, 5>(c.mix::<1, 5, 3, 7>(d));
+    [first.mix::<0, 1, 4, 5>(second), y, first.mix::<2, 3, 6, 7>(second)]
+}
