@@ -1,6 +1,5 @@
 //! Trees and indexes that narrow a query to a few candidates. All SIMD and `unsafe` code is here.
 
-mod around;
 mod beam;
 mod best_first;
 mod box_distance;
@@ -14,7 +13,9 @@ mod leaf;
 mod node;
 mod packet;
 mod pages;
+mod point_distance;
 mod quad;
+mod ranked;
 mod rows;
 mod shear;
 mod shuffle;
@@ -27,6 +28,7 @@ mod swept;
 mod tile;
 mod trail;
 mod tree;
+mod vectors;
 mod wide;
 
 pub(crate) use beam::{Beam, Goal, PARAMETER_ERROR};

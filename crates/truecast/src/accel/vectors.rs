@@ -1,0 +1,111 @@
+//! Eight vectors in `f32`, for the kernels that bound distances.
+//!
+//! Closures are avoided in these, as they would not be compiled for the dispatched instruction set.
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+
+use super::node::Node;
+use super::tree::Leaf;
+use crate::math::Vec3;
+
+/// Added to squared lengths that divide. It only lowers a bound, and dwarfs what underflow loses.
+pub(super) const TINY: f32 = 1e-36;
+
+#[inline(always)]
+pub(super) fn narrow(vector: Vec3) -> [f32; 3] {
+    [vector.x as f32, vector.y as f32, vector.z as f32]
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Vectors<S: Simd>(pub(super) f32x8<S>, pub(super) f32x8<S>, pub(super) f32x8<S>);
+
+impl<S: Simd> Vectors<S> {
+    #[inline(always)]
+    pub(super) fn splat(simd: S, [x, y, z]: [f32; 3]) -> Self {
+        Self(f32x8::splat(simd, x), f32x8::splat(simd, y), f32x8::splat(simd, z))
+    }
+
+    #[inline(always)]
+    fn load(simd: S, [x, y, z]: [&[f32; 8]; 3]) -> Self {
+        Self(f32x8::load_array_ref(simd, x), f32x8::load_array_ref(simd, y), f32x8::load_array_ref(simd, z))
+    }
+
+    /// The lowest and the highest corner of each of a node's boxes.
+    #[inline(always)]
+    pub(super) fn boxes(simd: S, node: &Node) -> [Self; 2] {
+        let [x0, x1, y0, y1, z0, z1] = &node.planes;
+        [Self::load(simd, [x0, y0, z0]), Self::load(simd, [x1, y1, z1])]
+    }
+
+    /// The corners of a leaf's triangles, from `origin`.
+    #[inline(always)]
+    pub(super) fn corners(simd: S, leaf: Leaf<'_>, origin: [f32; 3]) -> [Self; 3] {
+        let (x, y, z) = (leaf.coordinates(simd, 0), leaf.coordinates(simd, 1), leaf.coordinates(simd, 2));
+        let origin = Self::splat(simd, origin);
+        [
+            Self(x[0], y[0], z[0]).minus(origin),
+            Self(x[1], y[1], z[1]).minus(origin),
+            Self(x[2], y[2], z[2]).minus(origin),
+        ]
+    }
+
+    /// The lowest and the highest corner of the box around each triangle.
+    #[inline(always)]
+    pub(super) fn around([a, b, c]: [Self; 3]) -> [Self; 2] {
+        [
+            Self(a.0.min(b.0).min(c.0), a.1.min(b.1).min(c.1), a.2.min(b.2).min(c.2)),
+            Self(a.0.max(b.0).max(c.0), a.1.max(b.1).max(c.1), a.2.max(b.2).max(c.2)),
+        ]
+    }
+
+    /// This plus `times` the `other`.
+    #[inline(always)]
+    pub(super) fn plus_scaled(self, other: Self, times: f32x8<S>) -> Self {
+        Self(other.0.mul_add(times, self.0), other.1.mul_add(times, self.1), other.2.mul_add(times, self.2))
+    }
+
+    #[inline(always)]
+    pub(super) fn minus(self, other: Self) -> Self {
+        Self(self.0 - other.0, self.1 - other.1, self.2 - other.2)
+    }
+
+    #[inline(always)]
+    pub(super) fn dot(self, other: Self) -> f32x8<S> {
+        self.0.mul_add(other.0, self.1.mul_add(other.1, self.2 * other.2))
+    }
+
+    #[inline(always)]
+    pub(super) fn cross(self, other: Self) -> Self {
+        Self(
+            self.1.mul_sub(other.2, self.2 * other.1),
+            self.2.mul_sub(other.0, self.0 * other.2),
+            self.0.mul_sub(other.1, self.1 * other.0),
+        )
+    }
+
+    /// Never zero.
+    #[inline(always)]
+    pub(super) fn length(self) -> f32x8<S> {
+        (self.dot(self) + TINY).sqrt()
+    }
+
+    #[inline(always)]
+    pub(super) fn shorter(self, other: Self) -> Self {
+        let keep = self.dot(self).simd_le(other.dot(other));
+        Self(keep.select(self.0, other.0), keep.select(self.1, other.1), keep.select(self.2, other.2))
+    }
+
+    /// The shortest vector in a box.
+    #[inline(always)]
+    pub(super) fn least_within(low: Self, high: Self) -> Self {
+        Self(high.0.min(0.0).max(low.0), high.1.min(0.0).max(low.1), high.2.min(0.0).max(low.2))
+    }
+
+    /// The shortest vector from this one to this one plus `edge`.
+    #[inline(always)]
+    pub(super) fn least_along(self, edge: Self) -> Self {
+        let share = (-self.dot(edge) / (edge.dot(edge) + TINY)).max(0.0).min(1.0);
+        self.plus_scaled(edge, share)
+    }
+}
