@@ -25,6 +25,17 @@ impl TriangleFoot {
     #[inline]
     pub(crate) fn new(corners: &[Vec3; 3], point: Vec3) -> Self {
         let [a, b, c] = *corners;
+        // A corner is often nearest, and then to each of the triangles around it.
+        let (from, edges) = ([a - point, b - point, c - point], [b - a, c - b, a - c]);
+        let is_nearest = |corner: usize| {
+            u32::from(
+                (from[corner].dot(edges[corner]) >= 0.0) & (from[corner].dot(edges[(corner + 2) % 3]) <= 0.0),
+            )
+        };
+        let corner = (is_nearest(0) | is_nearest(1) << 1 | is_nearest(2) << 2).trailing_zeros() as usize;
+        if let Some(&offset) = from.get(corner) {
+            return Self::at(offset, [0, 1, 2].map(|other| f64::from(u8::from(other == corner))));
+        }
         let apex = Vec3::new(squared(c - b), squared(a - c), squared(b - a)).longest_axis();
         let (start, end) = ((apex + 1) % 3, (apex + 2) % 3);
         let (base, side, toward) =
@@ -40,7 +51,7 @@ impl TriangleFoot {
         }
         if weights.iter().all(|&weight| weight > 0.0) {
             let offset = normal * (-toward.dot(normal) / squared(normal));
-            let offset = confine(offset, [a - point, b - point, c - point]);
+            let offset = confine(offset, from);
             let is_on =
                 squared(offset) < base_squared * (NOISE * NOISE) && plane_side(corners, point).is_eq();
             return Self::at(if is_on { Vec3::ZERO } else { offset }, weights);
@@ -58,8 +69,9 @@ impl TriangleFoot {
 
     #[inline(always)]
     fn on_edge(corners: &[Vec3; 3], one: usize, other: usize, point: Vec3) -> Self {
-        let (start, end) =
-            if corners[one].to_array() < corners[other].to_array() { (one, other) } else { (other, one) };
+        let (p, q) = (corners[one], corners[other]);
+        let precedes = (p.x < q.x) | (p.x == q.x) & ((p.y < q.y) | (p.y == q.y) & (p.z < q.z));
+        let (start, end) = std::hint::select_unpredictable(precedes, (one, other), (other, one));
         let (edge, from, to) = (corners[end] - corners[start], corners[start] - point, corners[end] - point);
         let (ahead, behind) = (-from.dot(edge), to.dot(edge));
         let (share, offset) = if ahead <= 0.0 {
