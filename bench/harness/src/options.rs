@@ -9,7 +9,7 @@ pub enum Suite {
     Rays,
     /// moving, threads
     Scene,
-    /// nearest, sphere-sweep, capsule-sweep
+    /// nearest, sphere-sweep, capsule-sweep, sweep-anywhere
     Sweeps,
     /// even, clusters, mixed: the default tree against the grid and the octree
     Indexes,

@@ -68,7 +68,8 @@ impl Report {
             let remark = case.clone() + &errors.unwrap_or_default();
             line([workload, peer, &ratio, &ours, &theirs, unit, &hit, &differ, &remark])?;
         }
-        if let Some(share) = differ.filter(|&share| share > SUSPECT_DIFFERENCE) {
+        // Where brute force has judged both sides, their errors say who is wrong.
+        if let Some(share) = differ.filter(|&share| share > SUSPECT_DIFFERENCE && errors.is_none()) {
             eprintln!("warning: {workload}: {peer} and Truecast differ on {:.2}% of rays", 100.0 * share);
         }
         self.rows.push(row);

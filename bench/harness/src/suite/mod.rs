@@ -31,7 +31,7 @@ pub fn run(subject: &(dyn Subject + Sync), options: &Options) -> Result<()> {
         Suite::Rays => rays::run(&mut bench)?,
         Suite::Indexes => indexes::run(&mut bench)?,
         Suite::Sweeps => {
-            options.check(&["nearest", "sphere-sweep", "capsule-sweep"], &["parry"])?;
+            options.check(&["nearest", "sphere-sweep", "capsule-sweep", "sweep-anywhere"], &["parry"])?;
             bench.each_model(|bench, model| {
                 let mut sides = [bench.subject.prober(model), bench.rivals.prober(model)];
                 nearest::run(bench, model, &mut sides)?;

@@ -61,10 +61,13 @@ pub fn run(bench: &mut Bench, model: &Model, sides: &mut [Box<dyn Prober>; 2]) -
     Ok(())
 }
 
-fn near_a_triangle(model: &Model, random: &mut Rng) -> Vec3 {
+pub(super) fn on_a_triangle(model: &Model, random: &mut Rng) -> Vec3 {
     let [a, b, c] = model.corners(random.usize(..model.triangle_count()));
-    let on_it = a.lerp(b.lerp(c, random.f32()), random.f32().sqrt());
-    on_it + random_direction(random) * (0.01 * model.diagonal() * random.f32())
+    a.lerp(b.lerp(c, random.f32()), random.f32().sqrt())
+}
+
+fn near_a_triangle(model: &Model, random: &mut Rng) -> Vec3 {
+    on_a_triangle(model, random) + random_direction(random) * (0.01 * model.diagonal() * random.f32())
 }
 
 fn brute_force(model: &Model, point: DVec3) -> f64 {

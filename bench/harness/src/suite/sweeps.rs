@@ -1,4 +1,4 @@
-//! The `sphere-sweep` and `capsule-sweep` workloads: short moves near surfaces, with each side's worst error.
+//! `sphere-sweep`, `capsule-sweep` and `sweep-anywhere`: short moves, with each side's worst error.
 
 use anyhow::{Result, ensure};
 use contest::{Step, Upright};
@@ -6,9 +6,9 @@ use fastrand::Rng;
 use glam::{DVec3, Vec3};
 
 use super::Bench;
-use super::nearest::from_origin;
+use super::nearest::{from_origin, on_a_triangle};
 use crate::race::{Race, cpu_seconds, repeat};
-use crate::ray_sets::random_direction;
+use crate::ray_sets::{random_direction, random_point};
 use crate::report::Row;
 use crate::{Model, Prober};
 
@@ -18,23 +18,27 @@ const AUDITED: usize = 200;
 const UNIT: &str = "k sweeps/s";
 
 /// The sizes in metres of a ball and of a person, and the length of a move.
-const WORKLOADS: [(&str, Upright); 2] = [
-    ("sphere-sweep", Upright { radius: 0.25, half_axis: 0.0 }),
-    ("capsule-sweep", Upright { radius: 0.3, half_axis: 0.6 }),
+const SHAPES: [(&str, &str, Upright); 2] = [
+    ("sphere-sweep", "sphere", Upright { radius: 0.25, half_axis: 0.0 }),
+    ("capsule-sweep", "capsule", Upright { radius: 0.3, half_axis: 0.6 }),
 ];
 const LENGTH: f32 = 0.5;
+/// In a level, most of these starts are in open air, so they time the cost of finding nothing near.
+const ANYWHERE: &str = "sweep-anywhere";
 
 /// `sides` are Truecast and parry.
 pub fn run(bench: &mut Bench, model: &Model, sides: &mut [Box<dyn Prober>; 2]) -> Result<()> {
     // A scene that is no room or level in metres is taken to be 20 across.
     let metre = if (5.0..500.0).contains(&model.diagonal()) { 1.0 } else { model.diagonal() / 20.0 };
     let rate = |seconds: f64| SWEEPS as f64 / seconds / 1e3;
-    for (workload, shape) in WORKLOADS {
+    let near = SHAPES.map(|(workload, _, shape)| (workload, "near surfaces", shape));
+    let anywhere = SHAPES.map(|(_, case, shape)| (ANYWHERE, case, shape));
+    for (workload, case, shape) in near.into_iter().chain(anywhere) {
         if !bench.options.runs(workload) {
             continue;
         }
         let shape = Upright { radius: shape.radius * metre, half_axis: shape.half_axis * metre };
-        let moves = clear_moves(model, shape, LENGTH * metre, sides[0].as_mut())?;
+        let moves = clear_moves(model, shape, LENGTH * metre, workload != ANYWHERE, sides[0].as_mut())?;
         let mut turn = |side: usize| cpu_seconds(|| sides[side].sweep(shape, &moves));
         if let Some(seconds) = bench.options.alone {
             bench.report.alone(workload, rate(repeat(seconds, || turn(0))), UNIT)?;
@@ -53,7 +57,7 @@ pub fn run(bench: &mut Bench, model: &Model, sides: &mut [Box<dyn Prober>; 2]) -
         bench.report.row(Row {
             workload,
             peer: "parry",
-            case: format!("radius {:.3}", shape.radius),
+            case: case.into(),
             ratio: race.ratio(0, 1),
             ours: rate(race.seconds(0)),
             theirs: rate(race.seconds(1)),
@@ -70,14 +74,25 @@ pub fn run(bench: &mut Bench, model: &Model, sides: &mut [Box<dyn Prober>; 2]) -
     Ok(())
 }
 
-/// Step in random directions that start near a random triangle and clear of all, as a game's do.
-fn clear_moves(model: &Model, shape: Upright, length: f32, prober: &mut dyn Prober) -> Result<Vec<Step>> {
+/// Moves in random directions that start clear of all, as a game's do: anywhere in the bounds, or near a random
+/// triangle, which favours the places where triangles are densest.
+fn clear_moves(
+    model: &Model,
+    shape: Upright,
+    length: f32,
+    is_near: bool,
+    prober: &mut dyn Prober,
+) -> Result<Vec<Step>> {
     let (mut random, mut moves) = (Rng::with_seed(1), Vec::new());
+    // A flat scene has no room within its own bounds.
+    let room =
+        (Vec3::splat(4.0 * (shape.radius + shape.half_axis)) - (model.max - model.min)).max(Vec3::ZERO) / 2.0;
     for _ in 0..1000 {
         let mut start = || {
-            let [a, b, c] = model.corners(random.usize(..model.triangle_count()));
-            let (on_it, away) =
-                (a.lerp(b.lerp(c, random.f32()), random.f32().sqrt()), random_direction(&mut random));
+            if !is_near {
+                return random_point(model.min - room, model.max + room, &mut random);
+            }
+            let (on_it, away) = (on_a_triangle(model, &mut random), random_direction(&mut random));
             on_it + away * (shape.radius + length * random.f32()) + Vec3::Y * shape.half_axis.copysign(away.y)
         };
         let standing: Vec<_> = (0..SWEEPS).map(|_| Step { from: start().into(), by: [0.0; 3] }).collect();
@@ -99,14 +114,18 @@ fn clear_moves(model: &Model, shape: Upright, length: f32, prober: &mut dyn Prob
 fn error(model: &Model, shape: Upright, step: Step, fraction: f64) -> f64 {
     let center = Vec3::from(step.from).as_dvec3() + Vec3::from(step.by).as_dvec3() * fraction.min(1.0);
     let half = DVec3::Y * f64::from(shape.half_axis);
-    let distance = (0..model.triangle_count()).fold(f64::INFINITY, |best, triangle| {
-        let corners @ [a, b, c] = model.corners(triangle).map(|corner| corner.as_dvec3() - center);
+    let triangles = || {
+        let all = (0..model.triangle_count())
+            .map(|triangle| model.corners(triangle).map(|corner| corner.as_dvec3() - center));
+        all.filter(|&[a, b, c]| (b - a).cross(c - a) != DVec3::ZERO)
+    };
+    // The nearest corner bounds the distance, which spares most triangles the slow search.
+    let to_corner =
+        triangles().map(|[a, _, _]| (a - a.clamp(-half, half)).length()).fold(f64::INFINITY, f64::min);
+    let bound = if fraction.is_finite() { to_corner } else { to_corner.min(shape.radius.into()) };
+    let distance = triangles().fold(bound, |best, corners @ [a, b, c]| {
         let to_box = DVec3::ZERO.clamp(a.min(b).min(c) - half, a.max(b).max(c) + half);
-        if to_box.length() > best || (b - a).cross(c - a) == DVec3::ZERO {
-            best
-        } else {
-            best.min(from_axis(corners, half))
-        }
+        if to_box.length() > best { best } else { best.min(from_axis(corners, half)) }
     });
     let gap = distance - f64::from(shape.radius);
     if fraction.is_finite() { gap.abs() } else { (-gap).max(0.0) }
