@@ -17,7 +17,7 @@ pub(crate) struct CastArgs {
     #[command(flatten)]
     scene: SceneArgs,
 
-    /// Report every hit in order; a sweep has one on each object
+    /// Report every hit in order
     #[arg(long)]
     all: bool,
 

@@ -1,5 +1,7 @@
 //! `truecast sweep`.
 
+use std::collections::HashSet;
+
 use clap::Args;
 use rayon::prelude::*;
 use truecast::{Filter, Ray, Scene, SweepHit};
@@ -45,7 +47,8 @@ impl Caster for Sweeper<'_> {
     fn cast<'a>(&self, scene: &'a Scene, filter: &Filter<'_>, rays: &[Ray], tell: Tell<'a, '_>) -> Result {
         let moves =
             rays.iter().filter_map(|ray| self.swept.along(ray).transpose()).collect::<Result<Vec<_>>>()?;
-        // Only the one segment on the command line can end before its range starts, so no index shifts.
+        // A row whose `max` is below `--min` is refused when read. So only the one segment on the command line
+        // can end before its range starts, and no index shifts.
         if moves.is_empty() && !self.args.wants_many() {
             return (0..rays.len()).try_for_each(|ray| tell(ray, None));
         }
@@ -69,6 +72,10 @@ impl Caster for Sweeper<'_> {
         }
         let (mut hits, most) = (Vec::new(), self.args.nearest.map_or(usize::MAX, usize::from));
         scene.sweep_all_batch(&sweeps, filter, &mut hits);
+        if self.args.per_object {
+            let mut seen = HashSet::new();
+            hits.retain(|(ray, hit)| seen.insert((*ray, hit.object)));
+        }
         let mut kept = hits.chunk_by(|a, b| a.0 == b.0).flat_map(|of_ray| of_ray.iter().take(most));
         kept.try_for_each(|(ray, hit)| tell(*ray, Some(report(*ray, hit))))
     }

@@ -67,6 +67,22 @@ fn ranges_lists_and_filters_work_as_for_rays() {
 }
 
 #[test]
+fn each_wall_of_one_object_is_listed_unless_one_hit_on_each_is_asked_for() {
+    let folder = Folder::new();
+    folder
+        .write("walls.obj", "v 2 -9 -9\nv 2 0 9\nv 2 9 -9\nv 6 -9 -9\nv 6 0 9\nv 6 9 -9\nf 1 2 3\nf 4 5 6\n");
+    for (option, expected) in [("--all", &[1.5, 5.5][..]), ("--per-object", &[1.5])] {
+        let found = folder.json(&format!("sweep walls.obj --sphere 0.5 --from 0,0,0 --dir x {option}"));
+        assert_numbers(&each(&found, "distance"), expected);
+    }
+    folder.write("rays.csv", "ox,oy,oz,dx,dy,dz,max\n0,0,0,1,0,0,9\n0,0,0,1,0,0,1\n");
+    folder.refuses(
+        "sweep walls.obj --sphere 0.5 --rays rays.csv --min 2 -o hits.csv",
+        &["line 3", "least distance"],
+    );
+}
+
+#[test]
 fn a_table_of_rays_gets_a_row_for_each() {
     let folder = Folder::new();
     folder.write("rays.csv", "ox,oy,oz,dx,dy,dz,max\n3,5,0,0,-1,0,\n3,5,0,0,-1,0,1\n6,0.75,0,0,1,0,\n");

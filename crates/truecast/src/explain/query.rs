@@ -82,7 +82,7 @@ impl Query<'_> {
             }
             Self::Sweep(sweep) => {
                 let mut hits = Vec::new();
-                scene.sweep_all(sweep, filter, &mut hits);
+                scene.sweep_each(sweep, filter, &mut hits);
                 hits.iter().map(Answer::of_sweep).collect()
             }
         }

@@ -19,7 +19,7 @@ type Queries = fn(&mut Digest);
 const HASHES: &[(&str, Queries, u64)] = &[
     ("single casts", casts::singles, 0xefc8_6b1d_1367_9236),
     ("batches", casts::batches, 0x4678_a154_8989_5b5e),
-    ("sweeps", sweeps::queries, 0xd17e_3152_e9b3_fc85),
+    ("sweeps", sweeps::queries, 0x8b4b_f862_7139_f310),
     ("nearest points", nearest::points, 0x5ec0_835a_9eb1_171f),
 ];
 

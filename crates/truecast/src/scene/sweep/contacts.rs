@@ -1,15 +1,12 @@
 //! What a mover overlaps, touches or is near.
 
 use super::Contact;
+use super::way_out::SEAM;
 use crate::Error;
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::convex::{Feature, Touch};
 use crate::shape::sweep::{Mover, Piece, check_length};
-
-/// A mesh that is meant to be flat bends where its `f32` vertices were rounded. A triangle may rise from a plane
-/// by this share of its reach from the mover, and count as behind it.
-const FLAT: f64 = 1.0 / (1u64 << 20) as f64;
 
 impl Scene {
     /// Whether a mover overlaps anything. Shapes are closed sets, so touching counts. It allocates nothing.
@@ -63,18 +60,37 @@ impl Scene {
             0.0
         });
         let place = |contact: &Contact| (contact.feature != Feature::Face, contact.object, contact.triangle);
-        contacts.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(place(a).cmp(&place(b))));
+        let order =
+            |a: &Contact, b: &Contact| a.distance.total_cmp(&b.distance).then(place(a).cmp(&place(b)));
+        contacts.sort_unstable_by(order);
 
         let mut kept = 0;
         for index in 0..contacts.len() {
-            let contact = contacts[index];
-            let Some(piece) = self.piece_of(&contact, mover, filter) else { continue };
-            if !contacts[..kept].iter().any(|deeper| covers(deeper, &contact, &piece, mover)) {
-                contacts[kept] = contact;
-                kept += 1;
+            let mut contact = contacts[index];
+            let Some((record, piece)) = self.piece_of(contact.object, contact.triangle, mover, filter) else {
+                continue;
+            };
+            let is_covered = |contact: &Contact| {
+                contacts[..kept].iter().any(|deeper| covers(deeper, contact, &piece, mover))
+            };
+            if is_covered(&contact) {
+                continue;
             }
+            // The fringe of a flat-sided mover's overlap is all seams, whose planes say little of its depth.
+            if contact.distance < -mover.convex.radius / 2.0
+                && (kept == 0 || mover.convex.radius > 0.0)
+                && let Some(touch) = self.way_out(mover, filter, record, &piece)
+            {
+                contact = Contact::new(record, &piece, &touch, mover.position());
+                if is_covered(&contact) {
+                    continue;
+                }
+            }
+            contacts[kept] = contact;
+            kept += 1;
         }
         contacts.truncate(kept);
+        contacts.sort_unstable_by(order);
         Ok(())
     }
 
@@ -92,12 +108,6 @@ impl Scene {
                 far = take(record, piece, &touch);
             }
         });
-        // A closed mesh that the mover is inside has given its one contact, the way out, already.
-        let is_from_within = |record: &Record, piece: &Piece<'_>| {
-            filter.solid
-                && piece.triangle.is_some()
-                && self.encloses(record, filter.simple, origin + mover.convex.inner_point())
-        };
         self.search_trail(&mover.trail(margin), filter, far, &mut |record, piece| {
             let (pair, slack) = piece.against(&mover.convex);
             let gap = pair.gap();
@@ -105,20 +115,12 @@ impl Scene {
                 && let touch = pair.touch(gap, slack / 2.0)
                 && filter.admits_approach(piece, -touch.gap.normal)
                 && filter.keeps_touch(record, piece, &touch, origin)
-                && !is_from_within(record, piece)
+                && !self.is_from_within(mover, filter, record, piece)
             {
                 far = take(record, piece, &touch);
             }
             far
         });
-    }
-
-    fn piece_of(&self, contact: &Contact, mover: &Mover<'_>, filter: &Filter<'_>) -> Option<Piece<'_>> {
-        let record = self.record(contact.object)?;
-        let (shape, pose, origin) = (record.shape(filter.simple), &record.pose, mover.position());
-        Piece::whole(shape, pose, origin).or_else(|| {
-            Piece::triangle(contact.triangle?, shape.witness_points(contact.triangle), pose, origin)
-        })
     }
 }
 
@@ -129,8 +131,9 @@ fn covers(deeper: &Contact, contact: &Contact, piece: &Piece<'_>, mover: &Mover<
         return deeper.object == contact.object;
     }
     let rise = deeper.distance - pair.room_along(deeper.normal);
+    // A mesh that is meant to be flat bends a little at its seams.
     let is_all_behind =
-        rise <= slack + if piece.triangle.is_some() { FLAT * piece.convex.reach } else { 0.0 };
+        rise <= slack + if piece.triangle.is_some() { SEAM * piece.convex.reach } else { 0.0 };
     // A flat-sided mover that is on the plane can touch a post at its foot, which is on the plane as well.
     let is_point_telling = mover.convex.radius > 0.0 || deeper.distance > slack;
     let is_point_behind = (contact.point - deeper.point).dot(deeper.normal) <= slack;

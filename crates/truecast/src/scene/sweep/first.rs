@@ -6,7 +6,10 @@ use super::SweepHit;
 use super::hit::Found;
 use crate::math::Vec3;
 use crate::scene::{Filter, Scene};
-use crate::shape::sweep::{Piece, Stop, Sweep};
+use crate::shape::sweep::{Piece, Stop, Sweep, Trail};
+
+/// Starting a search again costs about as much as this many stops.
+const STOPS_PER_SEARCH: usize = 8;
 
 impl Scene {
     /// The first thing that stops a mover. Touching while moving away or sideways does not.
@@ -25,15 +28,30 @@ impl Scene {
     /// # Ok::<(), truecast::Error>(())
     /// ```
     pub fn sweep(&self, sweep: &Sweep<'_>, filter: &Filter<'_>) -> Option<SweepHit> {
-        let mut best = None;
-        self.search_stops(sweep, filter, &mut |found| found.contest(&mut best));
-        best.map(|best| best.hit(sweep))
+        let (mut best, mut margin) = (None::<Found>, 0.0);
+        // A round mover that is deep in a fine mesh overlaps thousands of triangles. Only those that a thinner
+        // one touches can be deeper than the best so far, so the search starts again with that, now and then.
+        loop {
+            let (mut count, mut thinner) = (0, None);
+            self.search_stops_within(sweep, margin, filter, &mut |found, _| {
+                let far = found.contest(&mut best);
+                count += 1;
+                if count >= STOPS_PER_SEARCH {
+                    let deepest = best.map(|best| best.stop.rank.max(-sweep.mover.convex.radius));
+                    thinner = deepest.filter(|&deepest| deepest < margin);
+                }
+                if thinner.is_some() { f64::NEG_INFINITY } else { far }
+            });
+            let Some(thinner) = thinner else { break };
+            margin = thinner;
+        }
+        best.map(|best| self.with_way_out(best, sweep, filter).hit(sweep))
     }
 
     /// Whether anything stops a mover: the same verdict as [`sweep`](Self::sweep) gives, sooner.
     pub fn sweep_any(&self, sweep: &Sweep<'_>, filter: &Filter<'_>) -> bool {
         let mut is_hit = false;
-        self.search_stops(sweep, filter, &mut |_| {
+        self.search_stops(sweep, filter, &mut |_, _| {
             is_hit = true;
             f64::NEG_INFINITY
         });
@@ -45,17 +63,28 @@ impl Scene {
         &self,
         sweep: &Sweep<'_>,
         filter: &Filter<'_>,
-        take: &mut dyn FnMut(Found) -> f64,
+        take: &mut dyn FnMut(Found, &Piece<'_>) -> f64,
     ) {
-        let mut far = sweep.length;
-        self.search_stops_inside(sweep, filter, &mut |found| far = far.min(take(found)));
+        self.search_stops_within(sweep, 0.0, filter, take);
+    }
+
+    /// With a `margin` below zero, and no lower than minus the mover's radius, only overlaps that deep matter.
+    fn search_stops_within(
+        &self,
+        sweep: &Sweep<'_>,
+        margin: f64,
+        filter: &Filter<'_>,
+        take: &mut dyn FnMut(Found, &Piece<'_>) -> f64,
+    ) {
+        let mut far = if margin < 0.0 { 0.0 } else { sweep.length };
+        self.search_stops_inside(sweep, filter, &mut |found, piece| far = far.min(take(found, piece)));
         let ground = Ground::new(self, sweep, filter);
-        self.search_trail(&sweep.trail(), filter, far, &mut |record, piece| {
+        self.search_trail(&Trail { margin, ..sweep.trail() }, filter, far, &mut |record, piece| {
             if let Some(stop) = sweep.stop_at(piece, far)
                 && filter.admits_stop(record, piece, &stop, sweep.direction, sweep.position_at(stop.travel))
                 && !ground.hides(piece)
             {
-                far = far.min(take(Found::new(record, piece, stop)));
+                far = far.min(take(Found::new(record, piece, stop), piece));
             }
             far
         });
@@ -67,11 +96,11 @@ impl Scene {
         &self,
         sweep: &Sweep<'_>,
         filter: &Filter<'_>,
-        take: &mut dyn FnMut(Found),
+        take: &mut dyn FnMut(Found, &Piece<'_>),
     ) {
         self.search_enclosing(&sweep.mover, filter, &mut |record, piece, touch| {
             if filter.keeps_touch(record, piece, &touch, sweep.mover.position()) {
-                take(Found::new(record, piece, Stop::new(0.0, touch, 1.0, 0.0, 0.0)));
+                take(Found::new(record, piece, Stop::new(0.0, touch, 1.0, 0.0, 0.0)), piece);
             }
         });
     }

@@ -54,7 +54,7 @@ impl Scene {
         };
 
         let (still, mut best, mut far) = (flight.relative_to(None), None, 1.0);
-        self.search_stops_inside(&still.sweep, filter, &mut |found| far = found.contest(&mut best));
+        self.search_stops_inside(&still.sweep, filter, &mut |found, _| far = found.contest(&mut best));
         let ground = Ground::new(self, &still.sweep, filter);
         self.search_trail(&still.trail(), filter, far, &mut |record, piece| {
             if !self.motions.contains_key(&record.id)
@@ -81,6 +81,9 @@ impl Scene {
                 });
             }
         }
-        best.map(|best| (best.object, flight.report(&best.stop, best.triangle)))
+        // A search finds an object's neighbours where it stands, which is not where a motion has it.
+        let is_still = !self.motions.contains_key(&best?.object);
+        let best = if is_still { self.with_way_out(best?, &still.sweep, filter) } else { best? };
+        Some((best.object, flight.report(&best.stop, best.triangle)))
     }
 }

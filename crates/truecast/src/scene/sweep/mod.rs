@@ -7,5 +7,6 @@ mod first;
 mod flight;
 mod hit;
 mod search;
+mod way_out;
 
 pub use hit::{Contact, SweepHit};

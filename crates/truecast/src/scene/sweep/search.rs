@@ -5,7 +5,7 @@ use crate::math::{Pose, Vec3};
 use crate::scene::group::Group;
 use crate::scene::placement::Entry;
 use crate::scene::record::Record;
-use crate::scene::{Filter, Scene};
+use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::convex::{Convex, Feature, Gap, Pair, Touch};
 use crate::shape::sweep::{Mover, Piece, Trail, nearest_piece};
 
@@ -87,6 +87,34 @@ impl Scene {
                 far.min(end)
             });
         }
+    }
+
+    /// The piece that a hit or a contact names, relative to the mover.
+    pub(super) fn piece_of(
+        &self,
+        object: ObjectId,
+        triangle: Option<u32>,
+        mover: &Mover<'_>,
+        filter: &Filter<'_>,
+    ) -> Option<(&Record, Piece<'_>)> {
+        let record = self.record(object)?;
+        let (shape, pose, origin) = (record.shape(filter.simple), &record.pose, mover.position());
+        let of_mesh = || Piece::triangle(triangle?, shape.witness_points(triangle), pose, origin);
+        Some((record, Piece::whole(shape, pose, origin).or_else(of_mesh)?))
+    }
+
+    /// Whether `piece` is of a mesh that [`search_enclosing`](Self::search_enclosing) gives the one way out of.
+    #[inline]
+    pub(super) fn is_from_within(
+        &self,
+        mover: &Mover<'_>,
+        filter: &Filter<'_>,
+        record: &Record,
+        piece: &Piece<'_>,
+    ) -> bool {
+        filter.solid
+            && piece.triangle.is_some()
+            && self.encloses(record, filter.simple, mover.position() + mover.convex.inner_point())
     }
 
     /// Under [`Filter::solid`], gives `take` each closed mesh that has the mover's middle inside it, with the

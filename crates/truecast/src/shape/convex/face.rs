@@ -2,7 +2,7 @@
 
 use super::simplex::{across, unit_normal};
 use super::{Convex, Core, Gap, Pair};
-use crate::math::Vec3;
+use crate::math::{ROUNDING, Vec3};
 use crate::shape::Mesh;
 
 /// The part of an object that a shape touches.
@@ -73,19 +73,27 @@ impl Pair<'_> {
     /// Whether a mover that touches with `normal` can go on along `direction` for ever, and sink no deeper
     /// than `depth`: seen along the direction, a line parts the two outlines.
     pub(crate) fn brushes(&self, direction: Vec3, normal: Vec3, depth: f64) -> bool {
+        // A ball that goes on past its contact sinks by over half its radius times the square of this.
+        let closing = normal.dot(direction);
+        if (self.mover.radius + self.target.radius) * closing * closing > 16.0 * depth {
+            return false;
+        }
         let parts = |axis: Vec3| {
+            // Of an axis that was along the direction only rounding is left, which may be along it too.
+            let axis = across(across(axis, direction), direction);
             let length = axis.length();
             length > 0.0
+                && axis.dot(direction).abs() <= 16.0 * ROUNDING * length
                 && (self.room_along(axis / length) >= -depth || self.room_along(axis / -length) >= -depth)
         };
-        let parts_along = |edge: Vec3| parts(across(edge.cross(direction), direction));
+        let parts_along = |edge: Vec3| parts(edge.cross(direction));
         let by_outline_of =
             |piece: &Convex<'_>, other: &Convex<'_>, towards: Vec3| match (piece.core, piece.axes) {
                 (Core::Point | Core::HalfSpace, _) => false,
                 (Core::Segment | Core::Ovoid(_), [_, y, _]) => parts_along(y),
                 (Core::Triangle(_), [a, b, c]) => [b - a, c - b, a - c].into_iter().any(parts_along),
                 (Core::Box(_), axes) => axes.into_iter().any(parts_along),
-                (Core::Cylinder, [x, y, z]) => parts_along(y) || parts(across(z.cross(x), direction)),
+                (Core::Cylinder, [x, y, z]) => parts_along(y) || parts(z.cross(x)),
                 (Core::Hull(mesh, _), _) => {
                     // A parting line passes through the contact, so only edges that reach it can give one.
                     let contact = -other.extent(-towards) - piece.center.dot(towards) - 4.0 * depth;
@@ -98,7 +106,7 @@ impl Pair<'_> {
                 }
             };
         !matches!(self.target.core, Core::HalfSpace)
-            && (parts(across(across(normal, direction), direction))
+            && (parts(normal)
                 || by_outline_of(self.target, self.mover, normal)
                 || by_outline_of(self.mover, self.target, -normal))
     }
@@ -106,7 +114,7 @@ impl Pair<'_> {
 
 impl Convex<'_> {
     /// The outward normal of a box's face across `axis`, at the end that is farthest along `towards`.
-    fn side_normal(&self, axis: usize, towards: Vec3) -> Vec3 {
+    pub(super) fn side_normal(&self, axis: usize, towards: Vec3) -> Vec3 {
         let (along, normal) = (self.axes[axis], self.axes[(axis + 1) % 3].cross(self.axes[(axis + 2) % 3]));
         let normal = normal / normal.length();
         if (normal.dot(along) < 0.0) == (along.dot(towards) < 0.0) { normal } else { -normal }

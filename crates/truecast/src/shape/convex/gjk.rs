@@ -27,7 +27,8 @@ pub(super) fn gap(pair: &Pair<'_>) -> Result<Gap, Vec3> {
     let mut upper = f64::INFINITY;
     for _ in 0..MOST_STEPS {
         if simplex.distance <= noise {
-            return Err(simplex.point);
+            // The last step to a curved surface can be a sliver, whose weights are all rounding.
+            return Err(if upper <= pair.slack(0.0) { best.point } else { simplex.point });
         }
         if simplex.distance <= upper + noise {
             (upper, best.point) = (upper.min(simplex.distance), simplex.point);

@@ -7,6 +7,7 @@ mod epa;
 mod face;
 mod gap;
 mod gjk;
+mod sides;
 mod simplex;
 mod solid;
 #[cfg(test)]
@@ -16,4 +17,5 @@ mod thin;
 pub use face::Feature;
 pub(crate) use face::Touch;
 pub(crate) use gap::{Gap, Pair};
+pub(crate) use sides::Side;
 pub(crate) use solid::{Convex, Core};

@@ -70,14 +70,19 @@ impl<'a> Convex<'a> {
         Self::new(core, center, [Vec3::ZERO, half, Vec3::ZERO], radius)
     }
 
-    /// `None` if it has no area. Its front is the side from which the corners run anticlockwise, unless `mirrored`.
+    /// Its front is the side from which the corners run anticlockwise, unless `mirrored`. If rounding has left
+    /// it no area, it is its longest edge.
     #[inline]
-    pub(crate) fn triangle(corners: [Vec3; 3], mirrored: bool) -> Option<Self> {
+    pub(crate) fn triangle(corners: [Vec3; 3], mirrored: bool) -> Self {
         let [a, b, c] = corners;
-        let normal = unit_normal([b - a, c - b, a - c])?;
+        let edges = [b - a, c - b, a - c];
+        let Some(normal) = unit_normal(edges) else {
+            let longest = Vec3::from(edges.map(Vec3::max_abs)).longest_axis();
+            return Self::capsule(corners[longest] + edges[longest] * 0.5, edges[longest] * 0.5, 0.0);
+        };
         let core = Core::Triangle(if mirrored { -normal } else { normal });
         let reach = a.abs().max(b.abs()).max(c.abs()).max_abs();
-        Some(Self { core, center: Vec3::ZERO, axes: corners, radius: 0.0, reach })
+        Self { core, center: Vec3::ZERO, axes: corners, radius: 0.0, reach }
     }
 
     fn new(core: Core<'a>, center: Vec3, axes: [Vec3; 3], radius: f64) -> Self {

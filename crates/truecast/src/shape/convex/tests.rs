@@ -16,9 +16,9 @@ fn closed_forms_agree_with_gjk_and_epa() {
         let [a, b, c] = [point() * size, point() * size, point() * size];
         let near = [a, (a + b) * 0.5, (a + b + c + c) * 0.25, Vec3::ZERO][round / 3 % 4] + point();
         let mover = Convex::capsule(Vec3::ZERO, if round % 5 == 0 { Vec3::ZERO } else { point() }, 0.25);
-        let Some(target) = Convex::triangle([a - near, b - near, c - near], false) else { continue };
+        let target = Convex::triangle([a - near, b - near, c - near], false);
         let (Core::Triangle(front), pair) = (target.core, Pair { mover: &mover, target: &target }) else {
-            unreachable!()
+            continue;
         };
         let (closed, searched) =
             (thin::gap(&pair, front), gjk::gap(&pair).unwrap_or_else(|_| epa::overlap(&pair)));

@@ -28,6 +28,10 @@ impl<'a> Piece<'a> {
     #[inline]
     pub(crate) fn triangle(number: u32, corners: [Vec3; 3], pose: &Pose, origin: Vec3) -> Option<Self> {
         let [a, b, c] = corners;
+        // Placing the corners rounds them, which can give a sliver of area to a triangle that had none.
+        if (b - a).cross(c - a) == Vec3::ZERO {
+            return None;
+        }
         let convex = if pose.is_identity() {
             Convex::triangle([a - origin, b - origin, c - origin], false)
         } else {
@@ -38,8 +42,6 @@ impl<'a> Piece<'a> {
                 transform.determinant() < 0.0,
             )
         };
-        // Placing the corners rounds them, which can give a sliver of area to a triangle that had none.
-        let convex = convex.filter(|_| (b - a).cross(c - a) != Vec3::ZERO)?;
         Some(Self { convex, triangle: Some(number), grain: grain(pose, origin) })
     }
 
@@ -74,6 +76,7 @@ pub(crate) struct Trail<'a> {
     pub(crate) origin: Vec3,
     /// Perhaps zero.
     pub(crate) direction: Vec3,
+    /// Below zero, it takes away from the shape's radius.
     pub(crate) margin: f64,
 }
 
@@ -126,7 +129,7 @@ impl Trail<'_> {
         let (offset, axes @ [x, y, z]) = self.convex.core_box();
         let (center, radius) =
             (self.origin + (self.convex.center + offset), self.convex.radius + self.margin);
-        let magnitude = self.origin.max_abs() + self.convex.center.max_abs() + self.margin;
+        let magnitude = self.origin.max_abs() + self.convex.center.max_abs() + self.margin.abs();
         let blur = 64.0 * ROUNDING * magnitude + CULLING_MARGIN * self.convex.reach;
         Envelope { center, axes, radius, half: x.abs() + y.abs() + z.abs() + Vec3::splat(radius), blur }
     }

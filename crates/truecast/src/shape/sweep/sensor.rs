@@ -1,10 +1,10 @@
 //! When a part on a conveyor breaks a sensor's beam, and whether a trigger can miss it.
 
-use super::advance::advance;
+use super::advance::entry;
 use super::{Piece, Trail, check_length};
 use crate::Error;
 use crate::math::{Pose, Transform, Vec3, check_point, check_size};
-use crate::shape::convex::{Convex, Pair};
+use crate::shape::convex::Convex;
 use crate::shape::{Geometry, Shape};
 
 /// A sensor's beam: all that is within a radius of the segment from emitter to receiver.
@@ -88,12 +88,7 @@ struct Span {
 
 fn span_in(beam: &Convex<'_>, piece: &Piece<'_>, direction: Vec3) -> Option<Span> {
     let (pair, slack) = piece.against(beam);
-    let entry = |direction: Vec3| {
-        let clear = pair.room_along(-direction) - beam.reach;
-        let pair = Pair { target: &piece.convex.shifted(direction * -clear), ..pair };
-        advance(&pair, pair.gap(), direction, f64::INFINITY).map(|(travel, _)| clear + travel)
-    };
-    let (from, to) = (entry(direction)?, -entry(-direction)?);
+    let (from, to) = (entry(&pair, direction)?, -entry(&pair, -direction)?);
     Some(Span { from: from.min(to), to: from.max(to), doubt: slack })
 }
 

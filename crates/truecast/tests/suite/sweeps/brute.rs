@@ -72,6 +72,11 @@ impl Solid {
         self.corners.iter().map(|corner| corner.dot(direction)).fold(f64::MIN, f64::max) + self.radius
     }
 
+    pub(super) fn farthest(&self, direction: Vec3) -> Vec3 {
+        let corner = self.corners.iter().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)));
+        *corner.unwrap() + direction * self.radius
+    }
+
     /// A point on a corner, an edge or within, of the core.
     pub(super) fn sample(&self, dice: &mut Dice) -> Vec3 {
         let count = 1 + dice.below(4);
@@ -102,6 +107,10 @@ impl Solid {
         }
         for &(from, to) in &self.edges {
             other.edges.iter().for_each(|&(start, end)| attempt((to - from).cross(end - start)));
+        }
+        // A point that is on a segment leaves it along any axis at right angles.
+        for &(from, to) in [self, other].iter().filter_map(|solid| solid.edges.first()) {
+            [Vec3::X, Vec3::Y].into_iter().for_each(|axis| attempt((to - from).cross(axis)));
         }
         best
     }

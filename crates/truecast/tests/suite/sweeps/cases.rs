@@ -119,6 +119,17 @@ fn a_ball_hits_what_every_ray_on_its_path_misses() {
 }
 
 #[test]
+fn a_face_that_is_met_head_on_along_a_diagonal_is_hit() {
+    let slope = lone(soups::mesh(&soups::octahedron(0)));
+    for (shape, step) in unit_movers().iter().flat_map(|shape| (1..40).map(move |step| (shape, step))) {
+        let from = Vec3::splat(1.0 + f64::from(step) * 0.37);
+        let hit =
+            first(&slope, &sweep(shape, from, -from)).unwrap_or_else(|| panic!("{shape:?} from {from}"));
+        assert!(hit.normal.dot(from) > 0.0 && hit.position.x > 1.0 / 3.0, "{hit:?}");
+    }
+}
+
+#[test]
 fn faces_edges_and_corners_are_named() {
     let cubes = [
         Shape::cuboid([2.0; 3]).unwrap(),

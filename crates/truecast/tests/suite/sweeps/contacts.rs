@@ -87,10 +87,12 @@ fn overlaps_match_brute_force() {
                 .eq(found.iter().copied())
         );
         assert_eq!(scene.overlap_any(&mover, &Filter::new()), !found.is_empty());
-        assert_near(
-            contacts(&scene, &shape, position, 9.0)[0].distance,
-            gaps.into_iter().fold(9.0, f64::min),
-            1e-12,
+        // Where the least move out of one object leads into another, the way out is longer.
+        let (deepest, least) =
+            (contacts(&scene, &shape, position, 9.0)[0].distance, gaps.into_iter().fold(9.0, f64::min));
+        assert!(
+            deepest <= least + 1e-12 && (deepest >= least - 1e-12 || found.len() > 1),
+            "{deepest} {least}"
         );
         overlaps += found.len();
     });

@@ -3,9 +3,12 @@
 mod brute;
 mod cases;
 mod contacts;
+mod curved;
 mod flights;
+mod lists;
 mod pairs;
 mod scenes;
+mod seams;
 
 use truecast::{Filter, Mover, Object, Scene, Shape, Sweep, SweepHit, Transform, Vec3};
 

@@ -1,14 +1,14 @@
 //! One mover against one convex target, checked by brute force.
 
-use truecast::{Feature, Geometry, Mover, Quat, Shape, Sweep, Transform, Vec3};
+use truecast::{Feature, Mover, Quat, Sweep, Transform, Vec3};
 
 use super::brute::{self, Solid, unit};
 use super::{at, first};
-use crate::support::{Dice, assert_near, for_seeds, placed, scene_of};
+use crate::support::{Dice, for_seeds, magnitude, placed, scene_of};
 
-const SIZES: [f64; 8] = [1e-3, 0.1, 1.0, 1.0, 3.0, 100.0, 1e4, 1e4];
+pub(super) const SIZES: [f64; 8] = [1e-3, 0.1, 1.0, 1.0, 3.0, 100.0, 1e4, 1e4];
 
-fn rotation(dice: &mut Dice) -> Quat {
+pub(super) fn rotation(dice: &mut Dice) -> Quat {
     if dice.one_in(3) { Quat::IDENTITY } else { dice.rotation() }
 }
 
@@ -24,13 +24,16 @@ fn approach(dice: &mut Dice, mover: &Solid, aim: Vec3, normal: Vec3) -> (Vec3, V
     (aim + normal * mover.extent(-normal) - way * length, way * (2.0 * length))
 }
 
-/// Sweeps a mover of size 1 at targets near `origin`, and checks each answer to `tolerance`.
-fn check_sweeps(origin: Vec3, tolerance: f64) {
+/// Sweeps movers at targets near `origin`, and checks each answer to 1e-9 of the mover's size, or to the rounding
+/// of the coordinates.
+fn check_sweeps(origin: Vec3) {
     let mut counts = [0; 3];
-    for_seeds(700, |dice| {
-        let size = dice.pick(&SIZES);
-        let (shape, rotation, (target, transform)) =
-            (brute::mover(dice, 1.0), rotation(dice), brute::target(dice, size));
+    for_seeds(900, |dice| {
+        let (shape, rotation) = (brute::mover(dice, 1.0), rotation(dice));
+        let width = magnitude(shape.bounds().size());
+        let (size, tolerance) =
+            (width * dice.pick(&SIZES), (1e-9 * width).max(8.0 * f64::EPSILON * origin.x));
+        let (target, transform) = brute::target(dice, size);
         let transform = at(origin) * transform;
         let scene = scene_of([placed(target.clone(), transform)]);
         let (mover, outline) = (
@@ -77,12 +80,12 @@ fn check_sweeps(origin: Vec3, tolerance: f64) {
 
 #[test]
 fn the_gap_is_zero_at_the_hit_and_nothing_is_touched_earlier() {
-    check_sweeps(Vec3::ZERO, 1e-9);
+    check_sweeps(Vec3::ZERO);
 }
 
 #[test]
 fn far_from_the_origin_they_hold_to_the_rounding_of_the_coordinates() {
-    check_sweeps(Vec3::new(1e6, -1e6, 0.5e6), 8.0 * 1e6 * f64::EPSILON);
+    check_sweeps(Vec3::new(1e6, -1e6, 0.5e6));
 }
 
 #[test]
@@ -109,82 +112,4 @@ fn separations_match_brute_force() {
             assert!(Solid::point(point - origin).gap(Vec3::ZERO, &solid) <= 1e-9, "{report}");
         }
     });
-}
-
-/// A cylinder, or a stretched sphere or capsule: its extent along a direction, and how far a point is outside.
-struct Curved {
-    shape: Shape,
-    transform: Transform,
-}
-
-impl Curved {
-    fn sizes(&self) -> (f64, f64, bool) {
-        match self.shape.geometry() {
-            Geometry::Sphere { radius } => (radius, 0.0, false),
-            Geometry::Capsule { radius, height } => (radius, height / 2.0 - radius, false),
-            Geometry::Cylinder { radius, height } => (radius, height / 2.0, true),
-            _ => unreachable!(),
-        }
-    }
-
-    fn extent(&self, direction: Vec3) -> f64 {
-        let ((radius, half, is_flat), [x, y, z]) =
-            (self.sizes(), self.transform.columns().map(|axis| axis.dot(direction)));
-        half * y.abs() + radius * Vec3::new(x, if is_flat { 0.0 } else { y }, z).length()
-    }
-
-    fn excess(&self, point: Vec3) -> f64 {
-        let ((radius, half, is_flat), local) =
-            (self.sizes(), self.transform.try_inverse().unwrap().point(point));
-        let beyond = (local.y.abs() - half).max(0.0);
-        if is_flat {
-            (Vec3 { y: 0.0, ..local }.length() - radius).max(beyond)
-        } else {
-            Vec3 { y: beyond, ..local }.length() - radius
-        }
-    }
-}
-
-#[test]
-fn cylinders_and_stretched_round_shapes_are_met_to_a_millionth() {
-    let mut hits = 0;
-    for_seeds(900, |dice| {
-        let size = dice.pick(&SIZES);
-        let shapes = [
-            Shape::sphere(size),
-            Shape::capsule(size / 2.0, 2.0 * size),
-            Shape::cylinder(size, size),
-            Shape::cylinder(size / 8.0, size),
-        ];
-        let transform =
-            if dice.one_in(3) { Transform::from_scale([1.0, 2.0, 1.0]) } else { dice.transform(0.0) };
-        let target = Curved { shape: dice.pick(&shapes).unwrap(), transform };
-        let (shape, rotation) = (brute::mover(dice, 1.0), rotation(dice));
-        let mover = Solid::of(&shape, &Transform::from_rotation(rotation), Vec3::ZERO);
-        // A point of the mover is aimed at a point within the target, so it has to hit.
-        let aim = transform.point(dice.point(size / 16.0)) - mover.sample(dice);
-        let way = if dice.one_in(3) { dice.lattice_direction(1) } else { unit(dice) } * (4.0 * size + 3.0);
-        let sweep = Sweep::new(Mover::new(&shape, aim - way).unwrap().with_rotation(rotation), way).unwrap();
-        let scene = scene_of([placed(target.shape.clone(), transform)]);
-        let hit = first(&scene, &sweep).unwrap();
-        let report = format!("{hit:?}\n{sweep:?}\n{:?} {transform:?}", target.shape);
-        let room = |position: Vec3, normal: Vec3| {
-            position.dot(normal) - mover.extent(-normal) - target.extent(normal)
-        };
-        assert!(hit.converged && !hit.overlap && hit.normal.dot(way) < 0.0, "{report}");
-        assert!(room(hit.position, hit.normal) >= -1e-6 && target.excess(hit.point) <= 1e-6, "{report}");
-        assert!(mover.gap(hit.position, &Solid::point(hit.point)) <= 1e-6, "{report}");
-
-        let depth = 0.01 * size.min(1.0);
-        let sunk =
-            Sweep::new(sweep.mover().at(hit.position + sweep.direction() * depth).unwrap(), way).unwrap();
-        let overlap = first(&scene, &sunk).unwrap();
-        assert!(
-            overlap.overlap && overlap.depth <= -depth * hit.normal.dot(sweep.direction()) + 1e-6,
-            "{overlap:?}\n{report}"
-        );
-        assert_near(room(overlap.position, overlap.normal), -overlap.depth, 1e-6);
-        hits += usize::from(overlap.converged);
-    });
-    assert!(hits > 800, "{hits}");
 }

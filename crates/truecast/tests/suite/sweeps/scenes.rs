@@ -101,10 +101,12 @@ fn no_triangle_that_matters_is_culled() {
             ) {
                 let nearest =
                     pieces().map(|piece| mover.gap(Vec3::ZERO, piece)).fold(f64::INFINITY, f64::min);
-                let apart = shape.separation(&(at(from) * rotation), &mesh, &transform).unwrap().unwrap();
+                let apart = shape.separation(&(at(from) * rotation), &mesh, &transform).unwrap();
+                let apart = apart.map_or(f64::INFINITY, |apart| apart.distance);
                 assert!(
-                    (apart.distance - nearest).abs() <= tolerance + 1e-14 * nearest.abs(),
-                    "{apart:?} {nearest}"
+                    apart == nearest
+                        || (apart - nearest).abs() <= tolerance + 1e-14 * apart.abs().min(nearest.abs()),
+                    "{apart} {nearest}"
                 );
             }
             hits += usize::from(hit.is_some_and(|hit| !hit.overlap));
@@ -140,22 +142,27 @@ fn a_power_of_two_scales_results_bit_for_bit() {
 }
 
 #[test]
-fn fast_spheres_stay_inside_a_closed_mesh() {
-    for_seeds(8, |dice| {
+fn fast_shapes_stay_inside_a_closed_mesh() {
+    for_seeds(20, |dice| {
         let soup = soups::potato(dice, 3);
-        let (scene, radius) = (lone(soups::mesh(&soup)), dice.pick(&[1e-9, 1e-4, 0.01, 0.1]));
-        let shape = Shape::sphere(radius).unwrap();
-        let (mut position, mut way) = (Vec3::ZERO, unit(dice));
-        for _ in 0..2500 {
-            let hit = first(&scene, &super::sweep(&shape, position, way * 1e4)).expect("it got out");
-            assert!(!hit.overlap && hit.normal.dot(way) < 0.0, "{hit:?}");
-            // Aiming at a corner or an edge tries the seams.
-            let [a, b, _] = dice.pick(&soup);
-            let bounce = way - hit.normal * (2.0 * way.dot(hit.normal));
-            (position, way) = (
-                hit.position,
-                dice.pick(&[bounce, a - hit.position, (a + b) * 0.5 - hit.position]).try_normalize().unwrap(),
-            );
+        let (scene, size) = (lone(soups::mesh(&soup)), dice.pick(&[1e-9, 1e-4, 0.01, 0.2]));
+        let shapes = [
+            Shape::sphere(size).unwrap(),
+            Shape::cylinder(size / 2.0, size).unwrap(),
+            brute::mover(dice, size),
+            brute::mover(dice, size),
+        ];
+        let shape = dice.pick(&shapes);
+        let (mut mover, mut way) =
+            (Mover::new(&shape, Vec3::ZERO).unwrap().with_rotation(dice.rotation()), unit(dice));
+        for _ in 0..400 {
+            let sweep = Sweep::new(mover, way * 1e4).unwrap();
+            let hit = first(&scene, &sweep).unwrap_or_else(|| panic!("it got out: {sweep:?}"));
+            assert!(!hit.overlap && hit.normal.dot(way) < 0.0, "{hit:?}\n{sweep:?}");
+            // Sliding tries resting contact, and aiming at a corner or an edge tries the seams.
+            let ([a, b, _], into) = (dice.pick(&soup), hit.normal * way.dot(hit.normal));
+            let ways = [way - into * 2.0, way - into, a - hit.position, (a + b) * 0.5 - hit.position];
+            (mover, way) = (mover.at(hit.position).unwrap(), dice.pick(&ways).try_normalize().unwrap_or(way));
         }
     });
 }
@@ -165,14 +172,20 @@ fn a_query_allocates_nothing() {
     for_seeds(8, |dice| {
         let ((scene, soup), shape) = (scenes::any(dice, 60), any_shape(dice));
         let sweeps: Vec<_> = soup.iter().take(20).map(|aim| any_sweep(dice, &shape, aim[0])).collect();
-        let (filter, mut contacts) = (Filter::new().solid(dice.one_in(2)), Vec::with_capacity(500));
-        let used = allocation_counter::measure(|| {
+        let is_solid = dice.one_in(2);
+        let (filter, mut contacts) = (Filter::new().solid(is_solid), Vec::with_capacity(500));
+        let mut ask = || {
             for sweep in &sweeps {
                 assert_eq!(scene.sweep(sweep, &filter).is_some(), scene.sweep_any(sweep, &filter));
                 scene.contacts(sweep.mover(), 0.0, &filter, &mut contacts).unwrap();
                 assert_eq!(scene.overlap_any(sweep.mover(), &filter), !contacts.is_empty());
             }
-        });
+        };
+        // What a mesh needs for its inside is made when it is first asked about that.
+        if is_solid {
+            ask();
+        }
+        let used = allocation_counter::measure(ask);
         assert_eq!(used.count_total, 0);
     });
 }
