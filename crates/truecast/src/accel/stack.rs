@@ -105,21 +105,8 @@ impl<'a> Stack<'a> {
         }
     }
 
-    /// Pushes the children of `node` for which `entry <= exit`, farthest first, without a branch.
-    #[inline(always)]
-    pub(super) fn push_ordered<S: Simd>(
-        &mut self,
-        node: &Node,
-        octant: u32,
-        entry: f32x8<S>,
-        exit: f32x8<S>,
-    ) {
-        let (children, entry, keep) = far_to_near(node, 3 * octant, entry, exit);
-        self.push_where(children, entry, keep);
-    }
-
-    /// [`push_ordered`](Self::push_ordered) and then `pop`, for a node with a child to push. The child does not
-    /// wait for the stores.
+    /// Pushes the children of `node` for which `entry <= exit`, farthest first and without a branch, and pops the
+    /// nearest, which does not wait for the stores. There must be one.
     #[inline(always)]
     pub(super) fn descend<S: Simd>(
         &mut self,
@@ -134,7 +121,7 @@ impl<'a> Stack<'a> {
         Child(children.to_array()[(keep.to_bitmask() as u32 | 1).ilog2() as usize % WIDTH])
     }
 
-    /// As [`push_ordered`](Self::push_ordered), but pushes `8 * index + lane`, so that the box can be found again.
+    /// Pushes as [`descend`](Self::descend) does, but `8 * index + lane`, so that the box can be found again.
     #[inline(always)]
     pub(super) fn push_lanes<S: Simd>(
         &mut self,
