@@ -1,6 +1,6 @@
 //! A ray as one shape sees it.
 
-use crate::math::exact::{Number, Triple};
+use crate::math::exact::{Number, Scaled, Triple, accurate, exact_sign};
 use crate::math::{Pose, ROUNDING, Ray, Vec3};
 
 /// The points `origin + t direction`, in a shape's own space. `t` is the same in every space.
@@ -90,6 +90,17 @@ impl Line<'_> {
 
     pub(crate) fn exact_direction<N: Number>(&self) -> Triple<N> {
         self.end.map_or_else(|| self.direction.into(), |end| Triple::between(self.origin, end))
+    }
+
+    /// Whether `point` lies exactly on the line.
+    pub(crate) fn passes_through(&self, point: Vec3) -> bool {
+        (0..3)
+            .all(|axis| exact_sign!(self.exact_offset(point).cross_at(&self.exact_direction(), axis)).is_eq())
+    }
+
+    /// The edge function of the edge from `from` to `to`. It is zero if the edge and the line lie in one plane.
+    pub(crate) fn edge_function(&self, (from, to): (Vec3, Vec3)) -> Scaled {
+        accurate!(self.exact_direction().dot(&self.exact_offset(from).cross(&Triple::between(from, to))))
     }
 
     /// `point - origin`, unrounded.

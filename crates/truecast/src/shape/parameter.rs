@@ -110,7 +110,7 @@ impl<'a> Witness<'a> {
         fn difference<N: Number>(a: &Witness<'_>, b: &Witness<'_>) -> N {
             a.numerator::<N>() * b.denominator() - b.numerator::<N>() * a.denominator()
         }
-        if self.is_plainly_coplanar_with(other) {
+        if self.is_plainly_at(other) {
             return Ordering::Equal;
         }
         let order = exact_sign!(difference(self, other));
@@ -121,14 +121,30 @@ impl<'a> Witness<'a> {
         }
     }
 
-    /// Doubled faces and overlapping walls are common in real models, and need no arithmetic.
-    fn is_plainly_coplanar_with(&self, other: &Self) -> bool {
+    /// The ties that are common in real models, which need little arithmetic or none: doubled faces, overlapping
+    /// walls, and a line through a corner or an edge that two faces share.
+    fn is_plainly_at(&self, other: &Self) -> bool {
+        if (self.parameter.locus, other.parameter.locus) != (Locus::Face, Locus::Face)
+            || self.line != other.line
+        {
+            return false;
+        }
         let level = |axis: usize| {
             self.points.iter().chain(&other.points).all(|point| point[axis] == self.points[0][axis])
         };
-        (self.parameter.locus, other.parameter.locus) == (Locus::Face, Locus::Face)
-            && self.line == other.line
-            && ((0..3).any(level) || self.points.iter().all(|point| other.points.contains(point)))
+        // The line crosses each plane once, so a point that it shares with both is where.
+        let mut shared = self.points.into_iter().filter(|point| other.points.contains(point));
+        (0..3).any(level)
+            || match (shared.next(), shared.next(), shared.next()) {
+                (None, ..) => false,
+                (Some(corner), None, _) => self.line.passes_through(corner),
+                (Some(from), Some(to), None) => {
+                    self.line.passes_through(from)
+                        || self.line.passes_through(to)
+                        || self.line.edge_function((from, to)).is_zero()
+                }
+                (Some(_), Some(_), Some(_)) => true,
+            }
     }
 }
 

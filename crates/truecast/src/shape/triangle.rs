@@ -10,7 +10,7 @@ use super::coplanar;
 use super::meeting::{Facing, Meeting};
 use super::parameter::{Locus, Parameter, Witness, exact_normal};
 use crate::accel::PARAMETER_ERROR;
-use crate::math::exact::{Number, Scaled, Triple, accurate, exact_sign};
+use crate::math::exact::{Scaled, Triple, accurate, exact_sign};
 use crate::math::{ROUNDING, Real, Reals, Vec3, greater, lesser};
 
 /// The error allowed in barycentrics before exact arithmetic takes over. The usual error is near 1e-15.
@@ -111,13 +111,14 @@ pub(crate) fn meet(line: &Line<'_>, corners: &[Vec3; 3]) -> Option<Meeting> {
 #[cold]
 #[inline(never)]
 fn meet_carefully(line: &Line<'_>, corners: &[Vec3; 3]) -> Option<Meeting> {
-    fn edge_function<N: Number>(line: &Line<'_>, (from, to): (Vec3, Vec3)) -> N {
-        line.exact_direction().dot(&line.exact_offset(from).cross(&Triple::between(from, to)))
-    }
+    // Only exact arithmetic can show an edge function to be zero, but a line through a corner makes two so.
+    let pierced = corners.iter().position(|&corner| line.passes_through(corner));
     let opposite_edge = |corner: usize| (corners[(corner + 1) % 3], corners[(corner + 2) % 3]);
     let (mut weights, mut side) = ([Scaled::ZERO; 3], Ordering::Equal);
     for (corner, weight) in weights.iter_mut().enumerate() {
-        *weight = accurate!(edge_function(line, opposite_edge(corner)));
+        if pierced.is_none_or(|pierced| pierced == corner) {
+            *weight = line.edge_function(opposite_edge(corner));
+        }
         side = side.then(weight.sign());
         if weight.sign() == side.reverse() && side.is_ne() {
             return None;

@@ -24,8 +24,9 @@ pub(crate) use scaled::Scaled;
 /// The relative error of a value from [`accurate!`], at worst.
 pub(crate) const ACCURACY: f64 = 1.0 / (1u64 << 35) as f64;
 
-/// Enough for any formula here on coordinates within some twenty orders of magnitude of each other.
-type Short = Big<16>;
+/// Enough for any formula here on coordinates within some twenty orders of magnitude of each other. At 128
+/// bytes it is still copied without a call.
+type Short = Big<15>;
 
 /// Enough for a polynomial of degree twelve on any supported input, subnormal numbers included.
 type Long = Big<272>;
