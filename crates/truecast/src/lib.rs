@@ -23,6 +23,7 @@ pub mod gizmo;
 mod math;
 mod scene;
 mod shape;
+mod threads;
 
 pub use accel::{IndexKind, Quality, simd_level};
 pub use error::Error;

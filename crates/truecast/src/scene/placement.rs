@@ -1,12 +1,11 @@
 //! Keeps each object where queries will find it: in a shared tree, in the index, or on the direct list.
 
-use rayon::prelude::*;
-
 use super::Scene;
 use super::cast::Shortcut;
 use super::group::Group;
 use super::record::Home;
 use crate::math::Bounds;
+use crate::threads;
 
 /// An object's slot or a group's number, as a key of the index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +49,7 @@ impl Scene {
             .iter()
             .filter(|record| record.object.shape.as_mesh().is_some_and(|mesh| seen.insert(mesh.identity())))
             .collect();
-        first_uses.par_iter().for_each(|record| record.build_trees());
+        threads::for_each(first_uses, |record| record.build_trees());
         alone.iter().for_each(|record| record.build_trees());
         entries.extend(
             alone.iter().filter(|record| record.can_be_hit()).map(|record| Entry::Object(record.id.slot())),

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::Scene;
 use crate::math::{Bounds, Transform, Vec3};
 use crate::shape::{
     EdgeFault, Geometry, Mesh, PointNumbers, area_and_bounds, find_faulty_edges, has_zero_area,
 };
+use crate::threads;
 
 /// Edges are matched a slab of space at a time, about this many triangles to a slab, so that memory does not
 /// grow with the number of instances.
@@ -57,7 +56,7 @@ impl Summary {
         let objects: Vec<_> =
             scene.iter().map(|(_, object)| (object.shape().geometry(), object.transform())).collect();
         let measures: Vec<_> =
-            objects.par_iter().map(|(geometry, transform)| area_and_bounds(geometry, transform)).collect();
+            threads::map(&objects, |(geometry, transform)| area_and_bounds(geometry, transform)).collect();
         let (mut area, mut bounds, mut rectangles, mut meshes) = (0.0, Bounds::EMPTY, 0, Vec::new());
         for ((geometry, transform), measure) in objects.iter().zip(&measures) {
             let Some((own_area, own_bounds)) = *measure else { continue };
@@ -74,7 +73,7 @@ impl Summary {
         }
         let axis = (0..3).max_by(|&a, &b| bounds.size()[a].total_cmp(&bounds.size()[b])).unwrap_or(0);
         let in_slab = |slab| count_faulty_edges(&meshes, axis, slab);
-        let counts: Vec<_> = slabs(&meshes, axis, slab_triangles).into_par_iter().map(in_slab).collect();
+        let counts: Vec<_> = threads::map(slabs(&meshes, axis, slab_triangles), in_slab).collect();
         let total = |fault: EdgeFault| counts.iter().map(|count| count[fault as usize]).sum::<u64>();
         let (open_edges, non_manifold_edges) =
             (total(EdgeFault::Open) + 4 * rectangles, total(EdgeFault::NonManifold));
@@ -88,18 +87,18 @@ impl Summary {
             open_edges,
             non_manifold_edges,
             miswound_edges: total(EdgeFault::Miswound),
-            zero_area_triangles: meshes.par_iter().map(count_zero_areas).sum(),
+            zero_area_triangles: threads::map(&meshes, count_zero_areas).sum(),
         }
     }
 }
 
 fn count_zero_areas(placed: &Placed) -> u64 {
     let corners = |triangle| placed.mesh.corners(triangle).map(|corner| placed.transform.point(corner));
-    (0..placed.mesh.triangles().len())
-        .into_par_iter()
-        .with_min_len(1 << 14)
-        .filter(|&triangle| has_zero_area(corners(triangle)))
-        .count() as u64
+    const RUN: usize = 1 << 14;
+    let count = placed.mesh.triangles().len();
+    let in_run =
+        |start| (start..count.min(start + RUN)).filter(|&triangle| has_zero_area(corners(triangle))).count();
+    threads::map((0..count).step_by(RUN), in_run).sum::<usize>() as u64
 }
 
 /// Ranges along `axis` that cover it. A cut is made only where it halves the work or better: a mesh that

@@ -1,9 +1,8 @@
 //! A mesh's vertices, in the precision that they were given in.
 
-use rayon::prelude::*;
-
 use crate::Error;
 use crate::math::{Bounds, MAX_COORDINATE, Vec3, is_supported};
+use crate::threads;
 
 /// Lists are checked in runs of this many, which threads share.
 pub(super) const RUN: usize = 1 << 12;
@@ -60,7 +59,7 @@ impl Vertices {
             Precision::Single(vertices) => bounds_of_run(vertices, run, f32::INFINITY),
             Precision::Double(vertices) => bounds_of_run(vertices, run, f64::INFINITY),
         };
-        let bounds = triangles.par_chunks(RUN).map(of_run).reduce(|| Bounds::EMPTY, Bounds::union);
+        let bounds = threads::map(triangles.chunks(RUN), of_run).fold(Bounds::EMPTY, Bounds::union);
         Bounds { min: bounds.min + Vec3::ZERO, max: bounds.max + Vec3::ZERO }
     }
 }
@@ -68,7 +67,7 @@ impl Vertices {
 fn are_supported<T: Copy + Into<f64> + Sync>(coordinates: &[T]) -> bool {
     let is_valid =
         |run: &[T]| run.iter().fold(true, |valid, &value| valid & (value.into().abs() <= MAX_COORDINATE));
-    coordinates.par_chunks(3 * RUN).all(is_valid)
+    threads::map(coordinates.chunks(3 * RUN), is_valid).all(|is_valid| is_valid)
 }
 
 fn bounds_of_run<T>(vertices: &[[T; 3]], triangles: &[[u32; 3]], endless: T) -> Bounds
@@ -111,7 +110,8 @@ impl From<Vec<Vec3>> for Vertices {
 
 /// Checks that every corner names one of `count` values.
 pub(super) fn check_indices(triangles: &[[u32; 3]], count: usize) -> Result<(), Error> {
-    let highest = triangles.par_chunks(RUN).filter_map(|run| run.as_flattened().iter().copied().max()).max();
+    let highest =
+        threads::map(triangles.chunks(RUN), |run| run.as_flattened().iter().copied().max()).flatten().max();
     if highest.is_none_or(|highest| (highest as usize) < count) {
         return Ok(());
     }

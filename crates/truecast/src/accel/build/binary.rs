@@ -7,6 +7,7 @@ use super::collapse::{Branch, Subtree};
 use super::extent::{Reference, Spread};
 use super::spatial::{Corners, Cut};
 use crate::accel::node::{MAX_DEPTH, WIDTH};
+use crate::threads;
 
 /// Smaller subtrees are not worth handing to another thread.
 pub(super) const SERIAL_SUBTREE: usize = 256;
@@ -61,7 +62,7 @@ impl<S: Simd> Builder<'_, S> {
         let (first, second) = room.split_at_mut(below + gap);
         let side = |room, len, side: usize| self.build(room, len, &spreads[side], depth + 1);
         let sides = if len > SERIAL_SUBTREE {
-            rayon::join(|| side(first, below, 0), || side(second, above, 1))
+            threads::join(|| side(first, below, 0), || side(second, above, 1))
         } else {
             (side(first, below, 0), side(second, above, 1))
         };

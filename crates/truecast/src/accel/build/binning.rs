@@ -6,6 +6,7 @@ use fearless_simd::{f32x4, i32x4};
 
 use super::extent::{Extent, Reference, Spread, middle_of};
 use crate::accel::node::WIDTH;
+use crate::threads;
 
 /// Longer lists are halved for other threads. Halving at fixed places keeps the result the same on any pool.
 const SERIAL_REFERENCES: usize = 1 << 12;
@@ -59,7 +60,7 @@ impl<const BINS: usize> Bins<BINS> {
         }
         let (first, second) = references.split_at(references.len() / 2);
         let fill = |half| Self::fill_in_parallel(simd, half, start, rate);
-        let (mut bins, other) = rayon::join(|| fill(first), || fill(second));
+        let (mut bins, other) = threads::join(|| fill(first), || fill(second));
         for axis in 0..3 {
             for bin in 0..BINS {
                 bins.bounds[axis][bin] = bins.bounds[axis][bin].union(other.bounds[axis][bin]);
@@ -174,7 +175,7 @@ impl Split {
             );
         }
         let (first, second) = references.split_at_mut(references.len() / 2);
-        let ((first_count, a), (second_count, b)) = rayon::join(
+        let ((first_count, a), (second_count, b)) = threads::join(
             || self.partition_in_parallel(simd, first),
             || self.partition_in_parallel(simd, second),
         );
@@ -188,7 +189,6 @@ impl Split {
 }
 
 fn swap_in_parallel(first: &mut [Reference], second: &mut [Reference]) {
-    use rayon::prelude::*;
-    let pairs = first.par_chunks_mut(SERIAL_REFERENCES).zip(second.par_chunks_mut(SERIAL_REFERENCES));
-    pairs.for_each(|(first, second)| first.swap_with_slice(second));
+    let pairs = first.chunks_mut(SERIAL_REFERENCES).zip(second.chunks_mut(SERIAL_REFERENCES));
+    threads::for_each(pairs, |(first, second)| first.swap_with_slice(second));
 }

@@ -1,13 +1,12 @@
 //! Writes the nodes and leaves, depth first, so that every subtree is one run of each.
 
-use rayon::prelude::*;
-
 use super::binary::SERIAL_SUBTREE;
 use super::collapse::{Brood, Content, Subtree};
 use crate::accel::frame::Frame;
 use crate::accel::leaf::{self, ROWS};
 use crate::accel::node::{Child, Node, WIDTH};
 use crate::math::Vec3;
+use crate::threads;
 
 /// The part of a tree's arrays that one subtree fills, and where that part starts.
 pub(super) struct Plot<'a> {
@@ -61,7 +60,7 @@ pub(super) fn emit(
         Content::Branch(_) => emit(child, part, frame, corners),
     };
     if is_large {
-        jobs.into_par_iter().with_max_len(1).flatten_iter().map(run).reduce(|| true, |a, b| a & b)
+        threads::map(jobs.into_iter().flatten(), run).all(|is_exact| is_exact)
     } else {
         jobs.into_iter().flatten().map(run).fold(true, |a, b| a & b)
     }

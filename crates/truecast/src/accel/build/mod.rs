@@ -22,6 +22,7 @@ use super::pages::prefer_huge_pages;
 use super::simd::level;
 use super::tree::Tree;
 use crate::math::{Bounds, Vec3};
+use crate::threads;
 use binary::{Builder, LARGE_LEAF};
 use emit::{Plot, emit};
 use extent::{Extent, Reference, Spread};
@@ -119,5 +120,5 @@ fn measure(
             Spread::of(simd, references)
         })
     };
-    runs.into_par_iter().map(run).reduce(|| Spread::EMPTY, Spread::union)
+    threads::map(runs, run).fold(Spread::EMPTY, Spread::union)
 }

@@ -8,6 +8,7 @@ use super::collapse::{Branch, Subtree};
 use super::extent::{Reference, Spread};
 use super::{RUN, filled};
 use crate::accel::node::WIDTH;
+use crate::threads;
 
 const BITS_PER_AXIS: u32 = 10;
 
@@ -74,7 +75,7 @@ impl<S: Simd> Builder<'_, S> {
         let ((first, second), codes) = (references.split_at_mut(below), codes.split_at(below));
         let side = |references, codes| self.build_sorted(references, codes, depth + 1);
         let sides = if len > SERIAL_SUBTREE {
-            rayon::join(|| side(first, codes.0), || side(second, codes.1))
+            threads::join(|| side(first, codes.0), || side(second, codes.1))
         } else {
             (side(first, codes.0), side(second, codes.1))
         };

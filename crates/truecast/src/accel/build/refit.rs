@@ -1,7 +1,5 @@
 //! Moves a tree's triangles, and keeps its shape.
 
-use rayon::prelude::*;
-
 use super::binary::SERIAL_SUBTREE;
 use super::emit::Plot;
 use super::extent::Extent;
@@ -10,6 +8,7 @@ use crate::accel::leaf::{self, ROWS, TAIL};
 use crate::accel::node::{Child, Node, WIDTH};
 use crate::accel::tree::Tree;
 use crate::math::{Bounds, Vec3};
+use crate::threads;
 
 impl Tree {
     /// Gives every triangle new corners, within `bounds`.
@@ -66,7 +65,7 @@ fn refit_node(
         });
     };
     if is_large {
-        jobs.into_par_iter().zip(&mut results).with_max_len(1).for_each(run);
+        threads::for_each(jobs.into_iter().zip(&mut results), run);
     } else {
         jobs.into_iter().zip(&mut results).for_each(run);
     }

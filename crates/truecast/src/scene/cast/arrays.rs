@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use crate::Error;
 use crate::accel::{Tile, vectorized};
 use crate::math::{MIN_SIZE, Ray, Vec3, is_moderate, is_supported};
@@ -40,6 +38,7 @@ mod sealed {
     }
 }
 
+use crate::threads;
 use sealed::List;
 
 /// Runs `$body` on the slice in a list, whichever its precision.
@@ -237,8 +236,8 @@ impl<'a> Arrays<'a> {
 }
 
 fn are_plainly_valid<T: Into<f64> + Copy + Sync>(origins: &[T], aims: &[T], are_segments: bool) -> bool {
-    let runs = origins.as_chunks::<3>().0.par_chunks(RUN).zip(aims.as_chunks::<3>().0.par_chunks(RUN));
-    runs.all(|(origins, aims)| {
+    let runs = origins.as_chunks::<3>().0.chunks(RUN).zip(aims.as_chunks::<3>().0.chunks(RUN));
+    let mut verdicts = threads::map(runs, |(origins, aims)| {
         vectorized(
             #[inline(always)]
             || {
@@ -255,7 +254,8 @@ fn are_plainly_valid<T: Into<f64> + Copy + Sync>(origins: &[T], aims: &[T], are_
                 valid
             },
         )
-    })
+    });
+    verdicts.all(|is_valid| is_valid)
 }
 
 impl<'a> From<&'a [Ray]> for RayArrays<'a> {
