@@ -21,6 +21,7 @@ mod error;
 mod explain;
 pub mod gizmo;
 mod math;
+pub mod motion;
 mod scene;
 mod shape;
 mod threads;
@@ -31,6 +32,7 @@ pub use explain::{Explanation, Finding, Query, Reason, Remedy};
 pub use math::{Bounds, Camera, MAX_COORDINATE, Quat, Ray, Scanner, Transform, Vec2, Vec3};
 pub use math::{decay, smooth};
 
+pub use scene::Material;
 pub use scene::sweep::{Contact, SweepHit};
 pub use scene::{
     Candidate, Channel, Crossing, CrossingKind, Cull, Filter, FilterSettings, Hit, HitList, Object, ObjectId,

@@ -1,11 +1,12 @@
-//! How queries treat an object of a scene file: layers, priority, channels, and whether it is enabled.
+//! How queries and movers treat an object of a scene file: layers, priority, channels, material, and whether it is
+//! enabled.
 
-use truecast::{Channel, Object, Response};
+use truecast::{Channel, Material, Object, Response};
 
 use super::value::{Table, Value};
 use crate::Result;
 
-pub(super) const KEYS: [&str; 4] = ["layers", "priority", "channels", "enabled"];
+pub(super) const KEYS: [&str; 5] = ["layers", "priority", "channels", "enabled", "material"];
 
 /// What is not given keeps the library's default.
 pub(super) struct Settings {
@@ -13,16 +14,18 @@ pub(super) struct Settings {
     priority: Option<i32>,
     responses: Vec<(Channel, Response)>,
     enabled: Option<bool>,
+    material: Option<Material>,
 }
 
 impl Settings {
     pub(super) fn read(object: &Table) -> Result<Self> {
-        let [layers, priority, channels, enabled] = KEYS.map(|key| object.get(key));
+        let [layers, priority, channels, enabled, material] = KEYS.map(|key| object.get(key));
         Ok(Self {
             layers: layers.map(read_layers).transpose()?,
             priority: priority.map(Value::integer).transpose()?,
             responses: channels.map_or(Ok(Vec::new()), read_responses)?,
             enabled: enabled.map(Value::boolean).transpose()?,
+            material: material.map(read_material).transpose()?,
         })
     }
 
@@ -30,10 +33,26 @@ impl Settings {
         let object = self.layers.into_iter().fold(object, Object::with_layers);
         let object = self.priority.into_iter().fold(object, Object::with_priority);
         let object = self.enabled.into_iter().fold(object, Object::with_enabled);
+        let object = self.material.into_iter().fold(object, Object::with_material);
         self.responses
             .iter()
             .fold(object, |object, &(channel, response)| object.with_response(channel, response))
     }
+}
+
+fn read_material(value: Value) -> Result<Material> {
+    let keys = ["friction", "restitution", "drag", "rolling_resistance"];
+    let setters = [
+        Material::with_friction,
+        Material::with_restitution,
+        Material::with_drag,
+        Material::with_rolling_resistance,
+    ];
+    let table = value.table(&keys)?;
+    keys.into_iter().zip(setters).try_fold(Material::new(), |material, (key, with)| match table.get(key) {
+        Some(number) => with(material, number.number()?).map_err(|error| number.error(error)),
+        None => Ok(material),
+    })
 }
 
 fn read_layers(value: Value) -> Result<u32> {

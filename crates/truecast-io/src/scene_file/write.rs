@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use truecast::{Channel, Geometry, Mesh, Object, Response, Scene, Shape, Transform};
+use truecast::{Channel, Geometry, Material, Mesh, Object, Response, Scene, Shape, Transform};
 
 use super::VERSION;
 use crate::Result;
@@ -53,9 +53,17 @@ fn keys(object: &Object) -> Option<impl Iterator<Item = String>> {
         (object.priority() != 0).then(|| format!("priority = {}", object.priority())),
         (overlap.len() + ignore.len() > 0)
             .then(|| format!("channels = {{ overlap = {overlap:?}, ignore = {ignore:?} }}")),
+        object.material().map(material),
         (!object.is_enabled()).then(|| "enabled = false".to_owned()),
     ];
     Some(keys.into_iter().flatten())
+}
+
+fn material(material: &Material) -> String {
+    let (friction, restitution) = (material.friction(), material.restitution());
+    let (drag, resistance) = (material.drag(), material.rolling_resistance());
+    let first = format!("friction = {friction:?}, restitution = {restitution:?}");
+    format!("material = {{ {first}, drag = {drag:?}, rolling_resistance = {resistance:?} }}")
 }
 
 fn placement(transform: &Transform) -> String {

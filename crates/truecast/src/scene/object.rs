@@ -3,6 +3,7 @@
 use std::fmt;
 use std::num::NonZeroU64;
 
+use super::Material;
 use crate::Error;
 use crate::math::{Pose, Transform};
 use crate::shape::Shape;
@@ -94,6 +95,7 @@ pub struct Object {
     pub(crate) simple_shape: Option<Box<Shape>>,
     pub(super) transform: Transform,
     pub(crate) name: Box<str>,
+    pub(super) material: Option<Box<Material>>,
     /// Only explanations read these two.
     pub(crate) previous_transform: Option<Transform>,
     pub(crate) drawn_transform: Option<Box<Transform>>,
@@ -114,6 +116,7 @@ impl Object {
             simple_shape: None,
             transform: Transform::IDENTITY,
             name: name.into().into(),
+            material: None,
             previous_transform: None,
             drawn_transform: None,
         }
@@ -158,6 +161,11 @@ impl Object {
     pub fn with_response(mut self, channel: Channel, response: Response) -> Self {
         self.set_response(channel, response);
         self
+    }
+
+    /// Sets what it does to bodies that slide or roll on it.
+    pub fn with_material(self, material: Material) -> Self {
+        Self { material: Some(Box::new(material)), ..self }
     }
 
     /// Sets whether queries see it.
@@ -205,6 +213,7 @@ impl Object {
             simple_shape,
             transform,
             name,
+            material,
             previous_transform,
             drawn_transform,
         } = other;
@@ -212,6 +221,7 @@ impl Object {
             == (transform, enabled, layers, priority)
             && (&self.overlapping, &self.ignoring, &self.name) == (overlapping, ignoring, name)
             && (&self.previous_transform, &self.drawn_transform) == (previous_transform, drawn_transform)
+            && self.material == *material
             && self.shape.is_copy_of(shape)
             && match (&self.simple_shape, simple_shape) {
                 (Some(own), Some(other)) => own.is_copy_of(other),
@@ -252,6 +262,11 @@ impl Object {
     /// The layers that it is on.
     pub fn layers(&self) -> u32 {
         self.layers
+    }
+
+    /// Its material, if it was given one.
+    pub fn material(&self) -> Option<&Material> {
+        self.material.as_deref()
     }
 
     /// Its priority.

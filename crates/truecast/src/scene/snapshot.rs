@@ -22,6 +22,7 @@ impl Snapshot {
         size_of::<Self>()
             + object.name().len()
             + object.simple_shape().map_or(0, size_of_val)
+            + object.material().map_or(0, size_of_val)
             + object.drawn_transform().map_or(0, size_of_val)
     }
 }

@@ -7,7 +7,7 @@ use super::changes::Changes;
 use super::group::Group;
 use super::placement::Entry;
 use super::record::{Home, Record};
-use super::{Channel, Object, ObjectId, Response};
+use super::{Channel, Material, Object, ObjectId, Response};
 use crate::Error;
 use crate::accel::{Index, IndexKind};
 use crate::math::{Pose, Transform};
@@ -147,6 +147,11 @@ impl Scene {
     /// Sets the layers that an object is on.
     pub fn set_layers(&mut self, id: ObjectId, layers: u32) -> Result<(), Error> {
         self.record_mut(id).map(|record| record.object.layers = layers)
+    }
+
+    /// Gives an object another material, or none.
+    pub fn set_material(&mut self, id: ObjectId, material: impl Into<Option<Material>>) -> Result<(), Error> {
+        self.record_mut(id).map(|record| record.object.material = material.into().map(Box::new))
     }
 
     /// Sets an object's priority.

@@ -6,6 +6,7 @@
 //! This is a target of its own because wasm can run only all of a target's tests, with no files or processes.
 
 mod casts;
+mod movers;
 mod nearest;
 #[path = "../suite/support/mod.rs"]
 #[allow(dead_code, reason = "the suite uses the rest")]
@@ -21,6 +22,7 @@ const HASHES: &[(&str, Queries, u64)] = &[
     ("batches", casts::batches, 0x4678_a154_8989_5b5e),
     ("sweeps", sweeps::queries, 0x8b4b_f862_7139_f310),
     ("nearest points", nearest::points, 0x5ec0_835a_9eb1_171f),
+    ("movers", movers::steps, 0x1a93_bfb2_3081_090d),
 ];
 
 /// A hash of a run of numbers.

@@ -13,6 +13,7 @@ mod hulls;
 mod indexes;
 mod invariance;
 mod leaks;
+mod motion;
 mod nearest;
 mod primitives;
 mod projection;

@@ -3,7 +3,7 @@
 use super::field::{Field, Input, Read, put, refuse, write_list};
 use super::shapes::{self, Written};
 use super::{kind, write_record};
-use crate::scene::{Channel, Object, Response, Snapshot};
+use crate::scene::{Channel, Material, Object, Response, Snapshot};
 use crate::shape::Shape;
 
 /// Each has a mask of channels. The other channels are blocked.
@@ -58,6 +58,19 @@ const PROPERTIES: &[Property] = &[
         kind: 193,
         write: |object, _| object.drawn_transform().copied().map(bytes),
         read: |object, input, _| Ok(object.with_drawn_transform(input.get()?)),
+    },
+    Property {
+        kind: 194,
+        write: |object, _| {
+            let numbers =
+                |it: &Material| [it.friction(), it.restitution(), it.drag(), it.rolling_resistance()];
+            object.material().map(numbers).map(bytes)
+        },
+        read: |object, input, _| {
+            let [friction, restitution, drag, resistance] = input.get::<[f64; 4]>()?;
+            let material = Material::new().with_friction(friction)?.with_restitution(restitution)?;
+            Ok(object.with_material(material.with_drag(drag)?.with_rolling_resistance(resistance)?))
+        },
     },
 ];
 

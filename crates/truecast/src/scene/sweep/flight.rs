@@ -3,7 +3,7 @@
 use super::first::Ground;
 use super::hit::Found;
 use crate::Error;
-use crate::math::Pose;
+use crate::math::{Pose, Transform};
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::sweep::{Approach, Flight, Impact, Motion, Piece, Stop};
@@ -20,6 +20,14 @@ impl Scene {
             None => self.motions.remove(&id),
         };
         Ok(())
+    }
+
+    /// Puts an object at `to`, and states the motion that took it there in `duration`: one call for a platform in
+    /// each frame. If it is there already, it is stated to be still.
+    pub fn move_to(&mut self, id: ObjectId, to: Transform, duration: f64) -> Result<(), Error> {
+        let motion = Motion::new(*self.get(id).ok_or(Error::NoSuchObject)?.transform(), to, duration)?;
+        self.set_transform(id, to)?;
+        self.set_motion(id, Some(motion).filter(|motion| motion.start() != motion.end()))
     }
 
     /// The motion stated for an object, if any.

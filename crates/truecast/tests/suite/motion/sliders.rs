@@ -1,0 +1,219 @@
+//! The sliding body.
+
+use truecast::motion::{Slider, SliderState};
+use truecast::{Filter, Material, Motion, Object, Scene, Shape, Transform, Vec3};
+
+use super::{G, block, floor, lathe, slope, tilted};
+use crate::support::{Dice, assert_near, assert_near_point, scene_of, soups};
+
+pub(super) const RATES: [f64; 3] = [30.0, 60.0, 240.0];
+
+pub(super) fn material(friction: f64, restitution: f64) -> Material {
+    Material::new().with_friction(friction).unwrap().with_restitution(restitution).unwrap()
+}
+
+fn puck(friction: f64, restitution: f64) -> Slider {
+    Slider::new(0.1).unwrap().with_default_material(material(friction, restitution))
+}
+
+fn path(scene: &Scene, slider: &Slider, mut state: SliderState, seconds: f64, hz: f64) -> Vec<SliderState> {
+    let (filter, mut contacts) = (Filter::new(), Vec::new());
+    let step = |_| {
+        state = slider.step(scene, &filter, &state, 1.0 / hz, &mut contacts).unwrap();
+        state
+    };
+    (0..(seconds * hz).round() as usize).map(step).collect()
+}
+
+fn end(
+    scene: &Scene,
+    slider: &Slider,
+    from: impl Into<Vec3>,
+    velocity: impl Into<Vec3>,
+    seconds: f64,
+    hz: f64,
+) -> SliderState {
+    *path(scene, slider, SliderState::new(from, velocity), seconds, hz).last().unwrap()
+}
+
+#[test]
+fn it_stops_in_coulombs_distance_and_stays() {
+    for hz in RATES {
+        for degrees in [0.0, 15.0, -15.0] {
+            let (normal, ahead) = (tilted(degrees), tilted(degrees - 90.0));
+            let scene = scene_of([slope([0.0; 3], normal)]);
+            let states = path(&scene, &puck(0.5, 0.0), SliderState::new(normal * 0.1, ahead * 2.0), 1.2, hz);
+            let last = states.last().unwrap();
+            assert_near_point(
+                last.position,
+                normal * 0.1 + ahead * (2.0 / (G * (0.5 * normal.y - normal.x))),
+                1e-4,
+            );
+            assert!(
+                last.resting
+                    && last.velocity == Vec3::ZERO
+                    && last.position == states[states.len() - 2].position
+            );
+        }
+    }
+}
+
+#[test]
+fn it_slides_back_down_a_slope_that_friction_cannot_hold_it_on() {
+    for hz in RATES {
+        let (normal, ahead) = (tilted(30.0), tilted(-60.0));
+        let [up, down] = [1.0, -1.0].map(|way| G * (0.5 + way * 0.2 * normal.y));
+        let last =
+            end(&scene_of([slope([0.0; 3], normal)]), &puck(0.2, 0.0), normal * 0.1, ahead * 2.0, 1.0, hz);
+        assert_near_point(last.velocity, ahead * (-down * (1.0 - 2.0 / up)), 2e-3);
+    }
+}
+
+#[test]
+fn a_bounce_reaches_its_height_and_the_last_one_ends() {
+    for hz in RATES {
+        for (height, restitution) in [(2.0, 0.8), (0.05, 0.5), (1.0, 1.0)] {
+            let (scene, start) = (scene_of([floor()]), SliderState::new([0.0, 0.1 + height, 0.0], [0.0; 3]));
+            let states = path(&scene, &puck(0.0, restitution), start, 6.0, hz);
+            let after = states.iter().find(|state| state.strike.is_some()).unwrap();
+            let apex = after.position.y - 0.1 + after.velocity.y * after.velocity.y / (2.0 * G);
+            assert_near(apex, height * restitution * restitution, 1e-9);
+            assert_near(after.strike.unwrap().speed, (2.0 * G * height).sqrt(), 1e-9);
+            assert_eq!(states.last().unwrap().resting, restitution < 1.0);
+        }
+    }
+}
+
+#[test]
+fn a_bounce_keeps_the_speed_along_and_spares_a_departing_body() {
+    let (scene, puck) = (scene_of([floor()]), puck(0.0, 0.3).with_gravity([0.0; 3]).unwrap());
+    for velocity in [[4.0, -10.0, 0.0], [4.0, 3.0, 0.0]] {
+        assert_near_point(
+            end(&scene, &puck, [0.0, 0.1, 0.0], velocity, 0.1, 60.0).velocity,
+            [4.0, 3.0, 0.0],
+            1e-12,
+        );
+    }
+    let rough = puck.with_default_material(material(0.1, 0.3));
+    assert_near_point(
+        end(&scene, &rough, [0.0, 0.1, 0.0], [4.0, -10.0, 0.0], 0.1, 60.0).velocity,
+        [2.7, 3.0, 0.0],
+        1e-12,
+    );
+}
+
+#[test]
+fn drag_is_a_rate_per_second() {
+    for hz in [30.0, 60.0, 144.0] {
+        let mud = scene_of([floor().with_material(material(0.0, 0.0).with_drag(1.2122).unwrap())]);
+        let last = end(&mud, &puck(0.5, 0.0), [0.0, 0.1, 0.0], [1.0, 0.0, 0.0], 1.0, hz);
+        assert_near(last.velocity.x, 0.29754, 1e-5);
+        assert_near(last.position.x, (1.0 - 0.29754) / 1.2122, 1e-3);
+        let last = end(
+            &Scene::new(),
+            &puck(0.5, 0.0).with_drag(1.2122).unwrap(),
+            [0.0; 3],
+            [1.0, 0.0, 0.0],
+            1.0,
+            hz,
+        );
+        assert_near_point(last.velocity, [0.29754, -G * (1.0 - 0.29754) / 1.2122, 0.0], 2e-3);
+    }
+}
+
+#[test]
+fn it_keeps_its_speed_on_ice_and_stops_on_the_sandpaper_beside_it() {
+    for hz in RATES {
+        let ice = block([-9.0, -1.0, -9.0], [0.0, 0.0, 9.0], true).with_material(material(0.0, 0.0));
+        let sandpaper = block([0.0, -1.0, -9.0], [9.0, 0.0, 9.0], true).with_material(material(0.9, 0.0));
+        let last =
+            end(&scene_of([ice, sandpaper]), &puck(0.5, 0.0), [-1.03, 0.1, 0.0], [3.0, 0.0, 0.0], 1.0, hz);
+        assert_near_point(last.position, [4.5 / (0.9 * G), 0.1, 0.0], 0.004);
+    }
+}
+
+#[test]
+fn round_a_curved_wall_it_loses_only_what_friction_takes() {
+    let drum = scene_of([lathe(64, &[[2.0, -1.0], [2.0, 1.0]])]);
+    let along = Vec3::new(
+        libm::cos(std::f64::consts::TAU / 64.0) - 1.0,
+        0.0,
+        libm::sin(std::f64::consts::TAU / 64.0),
+    );
+    let (middle, along) = (Vec3::X * 2.0 + along, along.try_normalize().unwrap());
+    for hz in RATES {
+        for friction in [0.0, 0.1] {
+            let bullet = puck(friction, 0.5).with_gravity([0.0; 3]).unwrap();
+            let last = end(&drum, &bullet, middle * (1.0 - 0.1 / middle.length()), along * 30.0, 1.0, hz);
+            // The wall bears v² / r, so 1 / v grows by friction / r each second.
+            assert_near(last.velocity.length() * (1.0 / 30.0 + friction / 1.9), 1.0, 0.01);
+            assert!(last.ground.is_some());
+        }
+    }
+}
+
+#[test]
+fn it_leaves_a_dome_at_two_thirds_of_the_height() {
+    for hz in RATES {
+        let dome = scene_of([Object::new("", Shape::sphere(1.9).unwrap())]);
+        let states =
+            path(&dome, &puck(0.0, 0.0), SliderState::new([0.0, 2.0, 0.0], [0.1, 0.0, 0.0]), 2.5, hz);
+        let height: f64 = 2.0 / 3.0 + 0.01 / (6.0 * G);
+        assert_near(states.last().unwrap().velocity.x / ((2.0 * G * height).sqrt() * height), 1.0, 0.01);
+    }
+}
+
+#[test]
+fn a_belt_brings_it_up_to_speed_and_a_bat_strikes_it() {
+    for hz in RATES {
+        let mut scene = scene_of([floor()]);
+        let belt = Motion::from_velocity(Transform::IDENTITY, [2.0, 0.0, 0.0], [0.0; 3], 1.0).unwrap();
+        scene.set_motion(scene.find("floor").unwrap(), belt).unwrap();
+        let last = end(&scene, &puck(0.5, 0.0), [0.0, 0.1, 0.0], [0.0; 3], 1.0, hz);
+        assert_near_point(last.position, [2.0 - 4.0 / G, 0.1, 0.0], 1e-4);
+        assert!(last.resting);
+
+        let mut scene = scene_of([block([-1.0, -1.0, -1.0], [-0.999, 1.0, 1.0], true)]);
+        scene
+            .move_to(scene.find("").unwrap(), Transform::from_translation([5.0, 0.0, 0.0]), 1.0 / hz)
+            .unwrap();
+        let last =
+            end(&scene, &puck(0.0, 0.5).with_gravity([0.0; 3]).unwrap(), [0.0; 3], [0.0; 3], 1.0 / hz, hz);
+        assert_near_point(last.velocity, [7.5 * hz, 0.0, 0.0], 1e-6);
+        assert_near(last.position.x, 1.5 * (5.0 - 0.899), 1e-6);
+    }
+}
+
+#[test]
+fn a_batch_of_bullets_stays_in_a_turning_shell_with_the_bits_of_single_steps() {
+    let (dice, filter, mut contacts) = (&mut Dice::new(3), Filter::new(), Vec::new());
+    let mut scene = scene_of([Object::new("shell", soups::mesh(&soups::octahedron(1)))]);
+    let (id, bullet) =
+        (scene.find("shell").unwrap(), Slider::new(1e-3).unwrap().with_default_material(material(0.1, 0.6)));
+    let mut states: Vec<_> = (0..100).map(|_| SliderState::new(dice.point(0.2), dice.point(300.0))).collect();
+    for tick in 0..12 {
+        if tick >= 6 {
+            let turn =
+                Motion::from_velocity(*scene.get(id).unwrap().transform(), [0.0; 3], [3.0, 9.0, 0.0], 0.02);
+            scene.move_to(id, *turn.unwrap().end(), 0.02).unwrap();
+        }
+        let single: Vec<_> = states
+            .iter()
+            .map(|state| bullet.step(&scene, &filter, state, 0.02, &mut contacts).unwrap())
+            .collect();
+        bullet.step_batch(&scene, &filter, &mut states, 0.02).unwrap();
+        assert_eq!(states, single);
+        for state in &states {
+            let out = truecast::Ray::new(state.position, state.position).unwrap();
+            assert!(scene.cast_any(&out, &filter), "it got out: {state:?}");
+        }
+    }
+    states[40].velocity.x = f64::NAN;
+    assert!(
+        bullet
+            .step_batch(&scene, &filter, &mut states, 0.02)
+            .unwrap_err()
+            .to_string()
+            .starts_with("state 40: ")
+    );
+}
