@@ -111,3 +111,21 @@ fn a_replay_can_be_explained_with_the_predicate_long_gone() {
     let why = call.scene().explain(call.query(), &call.filter(), ids(&scene)).unwrap();
     assert_eq!(why.findings[0].reason, Reason::Filtered);
 }
+
+#[test]
+fn a_material_is_kept() {
+    let felt =
+        truecast::Material::new().with_friction(0.1).and_then(|it| it.with_restitution(0.2)?.with_drag(0.3));
+    let felt = felt.and_then(|it| it.with_rolling_resistance(0.4)).unwrap();
+    let (mut scene, recorder) = (crate::support::lone(truecast::Shape::plane()), Recorder::new(1 << 20));
+    let id = ids(&scene)[0];
+    for material in [None, Some(felt)] {
+        scene.set_material(id, material).unwrap();
+        recorder.cast(&scene, &crate::support::ray([0.0; 3], [1.0; 3]), &truecast::Filter::new());
+    }
+    let capture = through_bytes(&recorder.capture());
+    let mut replay = capture.replay();
+    for material in [None, Some(&felt)] {
+        assert_eq!(replay.next_call().unwrap().scene().get(id).unwrap().material(), material);
+    }
+}
