@@ -170,6 +170,11 @@ fn winding_numbers_are_the_sum_of_solid_angles() {
                 1 => rays::target(dice, &soup) - Vec3::Y * dice.between(0.1, 2.0),
                 _ => dice.point(3.0),
             });
+            // The number jumps at a surface, and off the lattice the sum below rounds to either side of one.
+            let is_exact = is_lattice && (point * 4.0).to_array().iter().all(|value| value.fract() == 0.0);
+            if !is_exact && scene.nearest(&at(point).with_max(1e-12).unwrap(), &Filter::new()).is_some() {
+                continue;
+            }
             let expected = by_definition(&world, point) * transform.determinant().signum();
             assert_near(solids.winding_number(&at(point)), expected, 1e-9);
         }
