@@ -21,6 +21,9 @@ use crate::math::greater;
 /// Axes that a leaf's triangles get, at most, against a round shape.
 const NEWTON_STEPS: usize = 3;
 
+/// After a step of this share of the radius, the next would gain about its square, which is not worth having.
+const LEAST_GAIN: f32 = 1.0 / 128.0;
+
 impl Ranking for Path {
     #[inline(always)]
     fn of_boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> f32x8<S> {
@@ -58,8 +61,12 @@ impl Ranking for Path {
                 break;
             }
             if self.is_round {
-                let axis = self.to_outline(&corners, &edges, spans.entry.min(limit));
-                self.narrow_along(&mut spans, &corners, axis);
+                let time = spans.entry.min(limit);
+                self.narrow_along(&mut spans, &corners, self.to_outline(&corners, &edges, time));
+                let has_gained = spans.entry.simd_gt(time + self.radius * LEAST_GAIN).to_bitmask() as u32;
+                if has_gained & spans.open() & leaf.lanes() == 0 {
+                    break;
+                }
             } else {
                 let side = Vectors::splat(simd, self.axes[turn]);
                 for other in [Vectors::splat(simd, self.axes[(turn + 1) % 3]), edges[0], edges[1], edges[2]] {
