@@ -1,9 +1,11 @@
-//! Times `explain` on a million triangles and among 10,000 objects.
+//! Times `explain` on a million triangles and among 10,000 objects, and what a recorder adds to a query.
 //!
 //! `cargo run --release -p truecast --example explain_speed`
 
+use std::hint::black_box;
 use std::time::Instant;
 
+use truecast::capture::Recorder;
 use truecast::{Error, Filter, Mesh, Object, Ray, Scene, Shape, Transform, Vec3};
 
 const RAYS: usize = 100;
@@ -19,6 +21,16 @@ fn hills(cells: u32, [x, z]: [u32; 2]) -> Result<Object, Error> {
     let triangles = corners.flat_map(|at| [[at, at + side, at + 1], [at + 1, at + side, at + side + 1]]);
     let vertices: Vec<_> = (0..side * side).map(vertex).collect();
     Ok(Object::new("hills", Mesh::new(vertices, triangles.collect())?))
+}
+
+/// The time of one step, in the best of several rounds of `count`.
+fn least_nanoseconds(count: usize, mut step: impl FnMut(usize)) -> f64 {
+    let round = |_| {
+        let start = Instant::now();
+        (0..count).for_each(&mut step);
+        start.elapsed().as_secs_f64() * 1e9 / count as f64
+    };
+    (0..30).map(round).fold(f64::INFINITY, f64::min)
 }
 
 fn main() -> Result<(), Error> {
@@ -51,6 +63,29 @@ fn main() -> Result<(), Error> {
                 (if is_named { "one" } else { "none" }, times[RAYS / 2], times[RAYS - 1]);
             println!("{name}, {expected} expected: median {median:.3} ms, worst {worst:.3} ms");
         }
+    }
+
+    let (recorder, filter) = (Recorder::new(8 << 20), Filter::new());
+    let rays = (0..100_000).map(|_| Ray::new(point(70.0), point(1.0))).collect::<Result<Vec<_>, _>>()?;
+    let plain = least_nanoseconds(rays.len(), |index| _ = black_box(whole.cast(&rays[index], &filter)));
+    let recorded =
+        least_nanoseconds(rays.len(), |index| _ = black_box(recorder.cast(&whole, &rays[index], &filter)));
+    println!(
+        "a ray: {plain:.0} ns, and {recorded:.0} ns recorded; 8 MiB hold {}",
+        recorder.capture().numbers().count()
+    );
+
+    let mut places: Vec<_> =
+        balls.iter().filter_map(|&id| crowd.get(id)).map(|it| it.transform().translation()).collect();
+    for is_recorded in [false, true] {
+        let each = least_nanoseconds(balls.len(), |index| {
+            places[index].x += 0.001;
+            _ = crowd.set_transform(balls[index], Transform::from_translation(places[index]));
+            if is_recorded && index == 0 {
+                recorder.cast(&crowd, &rays[0], &filter);
+            }
+        });
+        println!("a move{}: {each:.1} ns", if is_recorded { ", recorded" } else { "" });
     }
     Ok(())
 }
