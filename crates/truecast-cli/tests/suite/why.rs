@@ -202,7 +202,7 @@ fn a_shrunk_scene_comes_with_a_command_that_gives_the_finding() {
         "cracked.obj --from 0,0.1,5 --to 0,0,-1",
         "balls.toml --from 0,0,0 --dir x --min 1 --max 2 --ignore far --layers 7 --expect far",
         "balls.toml --from 6.75,0,5 --dir -z --simple --cull back --expect wall",
-        "cube.obj --from 0.1,3,5 --dir 0.3,0.1,-1 --capsule 0.3,2 --max 2 --tolerance 0.01",
+        "cube.obj --from 0.1,3,5 --dir 0.3,0.1,-1 --capsule 0.3,2 --up z --max 2 --tolerance 0.01",
         "cube.obj --from 0,1.2,0 --to 0,1.2,0 --box 1,1,1",
     ];
     for query in queries {

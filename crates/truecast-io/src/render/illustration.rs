@@ -40,7 +40,11 @@ pub fn illustrate<'a>(
     picture.tint(PAPER, 1.0);
     let columns = (width.saturating_sub(2 * MARGIN) / LETTER_WIDTH) as usize;
     let lines = caption.lines().flat_map(|line| caption::wrap(line, columns));
-    let lines: Vec<_> = lines.take((height / 3 / LINE_HEIGHT) as usize).collect();
+    let (mut lines, room): (Vec<_>, _) = (lines.collect(), (height / 3 / LINE_HEIGHT) as usize);
+    if lines.len() > room {
+        lines.truncate(room);
+        lines.last_mut().into_iter().for_each(|last| *last = "...".to_owned());
+    }
     let rows = height - if lines.is_empty() { 0 } else { lines.len() as u32 * LINE_HEIGHT + 2 * MARGIN };
     for (top, line) in (rows + MARGIN..).step_by(LINE_HEIGHT as usize).zip(&lines) {
         caption::write(&mut picture, [MARGIN, top], line, INK);
@@ -94,7 +98,7 @@ fn subjects(
 ) -> (Subject, Option<Subject>) {
     let (start, direction) = (query.origin(), query.direction());
     let subject = explanation.findings.first().map(|main| main.object);
-    let own = || explanation.findings.iter().filter(|finding| Some(finding.object) == subject);
+    let own = || explanation.findings.iter().filter(|it| Some(it.object) == subject && !it.after_turning);
     let gap = own().filter_map(|finding| finding.gap()).find(|[from, to]| from != to);
     let focus = own().find_map(|finding| finding.on_object).unwrap_or(start);
     let ends = |wanted: &[Color]| -> Vec<Vec3> {

@@ -2,6 +2,7 @@
 
 use super::diagnose::{Case, Inquiry};
 use super::gap::{Pass, Path, Wanted, size_of};
+use super::sentence::as_printed;
 use super::{Finding, Query, Reason, Remedy};
 use crate::math::Vec3;
 
@@ -25,7 +26,7 @@ impl<'a> Case<'a> {
             self.findings.push(self.finding(Reason::Disabled, None, Remedy::GiveSize));
             return;
         };
-        let (hole, mut also_behind) = (self.leak(None), None);
+        let (hole, mut also_behind, mut after_turning) = (self.leak(None), None, false);
         if hole.is_none()
             && let Some(reversed) = query.reversed()
         {
@@ -35,7 +36,7 @@ impl<'a> Case<'a> {
                 // A room is behind every ray that starts in it, so a close pass ahead comes first.
                 if pass.gap.distance >= NARROW * pass.travel {
                     self.findings.push(behind);
-                    self.check_way(&reversed);
+                    self.check_turned(&reversed);
                     return;
                 }
                 also_behind = Some(behind);
@@ -46,7 +47,7 @@ impl<'a> Case<'a> {
             {
                 self.findings
                     .push(Finding { on_object: Some(path.ends(&nearer)[1]), ..behind(nearer.travel) });
-                closest = back;
+                (closest, after_turning) = (back, true);
             }
         }
         self.findings.extend(hole);
@@ -59,11 +60,23 @@ impl<'a> Case<'a> {
         let remedy = aimed.map(|(target, _)| Remedy::AimAt(target));
         let finding = Finding::new(record, Reason::NearMiss, Some(pass.gap.distance), remedy);
         let (on_query, on_object) = (Some(on_query), Some(on_object));
-        self.findings.push(Finding { on_query, on_object, triangle: pass.piece.triangle, ..finding });
+        self.findings.push(Finding {
+            on_query,
+            on_object,
+            triangle: pass.piece.triangle,
+            after_turning,
+            ..finding
+        });
         if let Some((_, aimed)) = aimed {
-            self.check_way(&aimed);
+            self.check_turned(&aimed);
         }
         self.findings.extend(also_behind);
+    }
+
+    fn check_turned(&mut self, turned: &Query<'_>) {
+        let first = self.findings.len();
+        self.check_way(turned);
+        self.findings[first..].iter_mut().for_each(|finding| finding.after_turning = true);
     }
 
     /// A point near the gap that the query hits the object by heading for, and the query that does.
@@ -73,10 +86,10 @@ impl<'a> Case<'a> {
         let is_endless = !size_of(self.record, self.inquiry.filter.simple).is_finite();
         let inward = if is_endless { -gap.normal * gap.distance } else { convex.inner_point() - gap.point };
         // From within a flat piece's plane, only a point with no rounding across that plane will do.
-        let mut offsets =
+        let offsets =
             AIM_DEPTHS.map(|depth| touching + inward * depth).into_iter().chain([convex.inner_point()]);
-        offsets.find_map(|offset| {
-            let target = query.origin() + offset;
+        let targets = offsets.map(|offset| query.origin() + offset);
+        targets.clone().map(as_printed).chain(targets).find_map(|target| {
             let aimed = query.turned(target - query.origin())?;
             self.stage.ahead(&aimed).map(|_| (target, aimed))
         })

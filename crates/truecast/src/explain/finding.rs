@@ -114,8 +114,6 @@ pub enum Remedy {
 }
 
 /// One fact about one object, with the places that a picture of it needs. It prints as a sentence.
-///
-/// Where a query both points the wrong way and has other faults, those are measured on the corrected query.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Finding {
@@ -142,6 +140,9 @@ pub struct Finding {
     pub other_triangle: Option<u32>,
     /// The object's other pose: the last one, the drawn one, or the identity for [`Reason::WrongSpace`].
     pub pose: Option<Transform>,
+    /// It is a fault that is left once the query is reversed or aimed as an earlier finding says, and is measured
+    /// on that query.
+    pub after_turning: bool,
     pub(super) name: Box<str>,
     pub(super) other_name: Box<str>,
     /// The object is hit all the same, so this only qualifies the hit.
@@ -162,6 +163,7 @@ impl Finding {
             on_other: None,
             other_triangle: None,
             pose: None,
+            after_turning: false,
             name: record.object.name().into(),
             other_name: Box::default(),
             is_hit: false,

@@ -28,8 +28,12 @@ const MEETING: f64 = 1.0 / (1u64 << 20) as f64;
 /// A weld by more than this share of the edge that it joins would deform the mesh rather than mend it.
 const LARGEST_WELD: f64 = 0.25;
 
-/// The closest passes that are tried as a side of a hole. Some are only the neighbours of a hit.
+/// The closest passes that are tried as a side of a hole.
 const RIMS: usize = 12;
+
+/// They are picked from this many, as others are nearest to the start or the end. A search for the right ones
+/// alone would go through a whole mesh that has none.
+const NEAREST: usize = 48;
 
 /// An opening wider than this share of the triangles at its sides must have a rim all round. Otherwise it is only
 /// the room between two parts of a mesh.
@@ -44,11 +48,18 @@ impl Case<'_> {
             return None;
         }
         let (path, end) = (Path::of(&query.endless()), answer.map_or(f64::INFINITY, |it| it.distance));
-        let keep = |pass: &Pass<'_>| pass.travel != 0.0 && pass.travel < end;
-        let wanted = Wanted { reach: WIDEST * size, keep: &keep, ..Wanted::any(filter.simple) };
+        let wanted = Wanted { reach: WIDEST * size, ..Wanted::any(filter.simple) };
         let way = Path::of(&query.with_range(query.range().0.min(0.0), end));
-        let rims = way.nearest_few(scene, record, wanted, RIMS);
-        rims.iter().enumerate().find_map(|(place, rim)| {
+        let passes = way.nearest_few(scene, record, wanted, NEAREST);
+        // A piece that a nearer one touches at its nearest point is only more of the same side.
+        let is_rim = |&(place, pass): &(usize, &Pass<'_>)| {
+            let (point, reach) = (Path::point(Vec3::ZERO), meeting_distance(pass, filter.simple));
+            let touches = |nearer: &Pass<'_>| {
+                point.pass(&nearer.piece.convex.shifted(-pass.gap.point)).0.distance <= reach
+            };
+            pass.travel != 0.0 && pass.travel < end && !passes[..place].iter().any(touches)
+        };
+        passes.iter().enumerate().filter(is_rim).take(RIMS).find_map(|(place, rim)| {
             // Between closed edges is a seam only if nothing else is as near. Elsewhere it is a groove.
             let is_open = self.is_on_open_edge(rim, path.ends(rim)[1]);
             (is_open || (place == 0 && answer.is_none())).then(|| self.hole(&path, rim, is_open))?
@@ -105,7 +116,10 @@ impl Case<'_> {
                     (pass.travel - rim.travel).abs() <= room.max(piece_size(rim, simple))
                 };
                 let wanted = Wanted { simple, reach, side: Some((rim.gap.normal, ACROSS)), keep: &keep };
-                across = path.nearest(scene, other, wanted).or(across);
+                // What lies behind a wide hole may be nearer than its far side.
+                let passes = path.nearest_few(scene, other, wanted, RIMS);
+                let open = passes.iter().find(|pass| self.is_on_open_edge(pass, path.ends(pass)[1]));
+                across = open.or(passes.first()).copied().or(across);
             }
         }
         across
@@ -128,7 +142,7 @@ impl Case<'_> {
     fn is_on_open_edge(&self, pass: &Pass<'_>, point: Vec3) -> bool {
         let (record, simple) = (pass.record, self.inquiry.filter.simple);
         let Some(mesh) = record.shape(simple).as_mesh() else { return false };
-        let (reach, mut around) = (MEETING * piece_size(pass, simple) + pass.piece.grain, Vec::new());
+        let (reach, mut around) = (meeting_distance(pass, simple), Vec::new());
         Path::point(point).search(
             self.inquiry.scene,
             record,
@@ -150,6 +164,10 @@ impl Case<'_> {
             })
         })
     }
+}
+
+fn meeting_distance(pass: &Pass<'_>, simple: bool) -> f64 {
+    MEETING * piece_size(pass, simple) + pass.piece.grain
 }
 
 /// A triangle's longest side, or a primitive's diagonal.

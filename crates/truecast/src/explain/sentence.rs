@@ -35,6 +35,7 @@ impl Finding {
     pub fn in_units<'a>(&'a self, unit: &'a str, per_world_unit: f64) -> impl Display + 'a {
         fmt::from_fn(move |f| {
             let by = self.by.map(|by| format!("{} {unit}", number(by * per_world_unit, MEASURED)));
+            f.write_str(if self.after_turning { "after that, " } else { "" })?;
             f.write_str(&self.fact(by.as_deref().map(str::trim_end)))?;
             self.remedy.iter().try_for_each(|remedy| write!(f, "; {remedy}"))
         })
@@ -115,7 +116,8 @@ impl Display for Remedy {
             Self::Enable => write!(f, "enable it"),
             Self::GiveSize => write!(f, "give it a size on every axis"),
             Self::Solid => write!(f, "start outside, or treat shapes as solid"),
-            Self::AimAt(target) => write!(f, "aim at {}", point(target)),
+            Self::AimAt(target) if as_printed(target) == target => write!(f, "aim at {}", point(target)),
+            Self::AimAt(Vec3 { x, y, z }) => write!(f, "aim at {x:?},{y:?},{z:?}"),
             Self::Weld(distance) => write!(f, "welding by {} closes it", number(distance, TYPED)),
             Self::Patch => write!(f, "welding cannot close it, so cover it or overlap its sides"),
             Self::AskBeforeMove => write!(f, "ask before the move, or update the query with it"),
@@ -148,12 +150,23 @@ fn bound(value: f64, side: f64) -> String {
     Some(number(value, TYPED)).filter(works).unwrap_or_else(|| number(outward, TYPED))
 }
 
-/// As the command line takes it. Components are rounded alike, which hides the noise in one that should be 0.
+/// The point that a user gets by typing in what is printed of this one.
+pub(super) fn as_printed(point: Vec3) -> Vec3 {
+    let (parts, exact) = (parts(point), point.to_array());
+    [0, 1, 2].map(|axis| parts[axis].parse().unwrap_or(exact[axis])).into()
+}
+
+/// As the command line takes it.
 fn point(point: Vec3) -> String {
+    parts(point).join(",")
+}
+
+/// Components are rounded alike, which hides the noise in one that should be 0.
+fn parts(point: Vec3) -> [String; 3] {
     let (size, parts) = (point.max_abs(), point.to_array());
     let part =
         |value| if size < 1e15 { fixed(value, decimals(size, TYPED).max(4)) } else { number(value, TYPED) };
-    parts.map(part).join(",")
+    parts.map(part)
 }
 
 fn decimals(size: f64, digits: i32) -> usize {

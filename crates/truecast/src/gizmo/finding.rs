@@ -34,7 +34,8 @@ impl Gizmos {
     ) -> &mut Self {
         let (query, findings) = (query.into(), &explanation.findings);
         let subject = findings.first().map(|main| main.object);
-        let own: Vec<_> = findings.iter().filter(|finding| Some(finding.object) == subject).collect();
+        let own: Vec<_> =
+            findings.iter().filter(|it| Some(it.object) == subject && !it.after_turning).collect();
         self.outlines(scene, filter, &own, query.origin());
 
         let hit = match query {

@@ -67,11 +67,9 @@ fn sweep(sweep: &Sweep<'_>) -> Result<impl Iterator<Item = String>, Unsaid> {
     let shape = match mover.shape().geometry() {
         Geometry::Sphere { radius } => format!("--sphere {}", number(radius)),
         Geometry::Capsule { radius, height } => {
-            let up = if is_turned {
-                format!(" --up {}", vector(mover.rotation() * Vec3::Y))
-            } else {
-                String::new()
-            };
+            // Rounded, so that an axis comes back as itself.
+            let up = (mover.rotation() * Vec3::Y).to_array().map(|part| (part * 1e14).round() / 1e14);
+            let up = if is_turned { format!(" --up {}", vector(up.into())) } else { String::new() };
             format!("--capsule {},{}{up}", number(radius), number(height))
         }
         Geometry::Cuboid { size } if !is_turned => format!("--box {}", vector(size)),
@@ -91,7 +89,7 @@ fn sweep(sweep: &Sweep<'_>) -> Result<impl Iterator<Item = String>, Unsaid> {
 }
 
 fn number(value: f64) -> String {
-    let text = format!("{value:?}");
+    let text = format!("{:?}", value + 0.0);
     text.strip_suffix(".0").unwrap_or(&text).to_owned()
 }
 

@@ -5,7 +5,7 @@ use truecast::{Cull, Object, Remedy, Shape, Transform, Vec3};
 
 use super::Setup;
 use crate::support::soups::{self, Triangle};
-use crate::support::{assert_near, placed, scene_of, shared_scene_of};
+use crate::support::{assert_near, for_seeds, placed, scene_of, shared_scene_of};
 
 /// It faces the origin.
 fn quad([left, right]: [f64; 2], [low, high]: [f64; 2], z: f64) -> Vec<Triangle> {
@@ -110,4 +110,15 @@ fn a_thin_triangle_that_is_hit_or_culled_is_no_hole() {
 fn the_room_between_two_parts_of_a_mesh_is_no_hole() {
     let posts = [[-1.1, -0.1], [1.0, 2.0], [6.0, 7.0]].map(|across| quad(across, [-0.5, 0.5], 5.0));
     Setup::new(scene_of([object(&posts.concat())])).assert_cured(&[(NearMiss, Some(0.1))], 1);
+}
+
+#[test]
+fn no_ray_beside_a_fine_sheet_goes_through_a_hole() {
+    let setup =
+        Setup::new(scene_of([Object::new("", Shape::height_field([0.0; 900], 30, [4.0, 4.0]).unwrap())]));
+    for_seeds(100, |dice| {
+        let (from, beside) = (dice.point(3.0) + Vec3::Y * 3.5, Vec3::new(2.11, 0.0, 0.0) + dice.point(0.1));
+        let setup = Setup { from, direction: beside + Vec3::Z * dice.point(2.0).z - from, ..setup.clone() };
+        assert!(setup.findings_on(setup.id(0)).iter().all(|finding| finding.reason != Hole));
+    });
 }

@@ -69,7 +69,8 @@ fn an_object_behind_needs_the_query_reversed() {
     for (setup, reach) in each_kind(setup([ball(0.0, -5.0)])) {
         setup.assert_cured(&[(Behind, Some(4.0 - reach))], 1);
     }
-    setup([ball(1.5, -5.0)]).assert_cured(&[(Behind, Some(5.0)), (NearMiss, Some(0.5))], 2);
+    let found = setup([ball(1.5, -5.0)]).assert_cured(&[(Behind, Some(5.0)), (NearMiss, Some(0.5))], 2);
+    assert!(!found[0].after_turning && found[1].to_string().starts_with("after that, missed"));
 }
 
 #[test]
@@ -156,6 +157,19 @@ fn a_near_miss_has_both_ends_of_its_gap() {
 fn a_near_miss_far_from_the_origin() {
     let far = Setup { from: Vec3::new(1e7, 0.0, 0.0), ..setup([ball(1e7 + 1.003, 5.0)]) };
     far.assert_cured(&[(NearMiss, Some(0.003))], 1);
+}
+
+#[test]
+fn an_aim_works_as_printed_however_small_the_target() {
+    for (size, offset) in [(1.0, 0.0), (1e-9, 0.0), (1e-6, 1e7)] {
+        let target = ball_at([offset + 1.5 * size, 0.123_456_789, 5.0], size);
+        let mut setup = Setup { from: Vec3::new(offset, 0.123_456_789, 0.0), ..setup([target]) };
+        let said = setup.findings_on(setup.id(0))[0].to_string();
+        let typed: Vec<f64> =
+            said.split_once("aim at ").unwrap().1.split(',').map(|it| it.parse().unwrap()).collect();
+        setup.direction = Vec3::new(typed[0], typed[1], typed[2]) - setup.from;
+        assert!(setup.hit().is_some(), "{said}");
+    }
 }
 
 #[test]
