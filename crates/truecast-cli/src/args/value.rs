@@ -21,6 +21,11 @@ pub(crate) fn length(text: &str) -> Parsed<f64> {
     Some(finite(text)?).filter(|value| *value >= 0.0).ok_or_else(|| "a length cannot be negative".to_owned())
 }
 
+/// A finite number above zero.
+pub(crate) fn positive(text: &str) -> Parsed<f64> {
+    Some(finite(text)?).filter(|value| *value > 0.0).ok_or_else(|| "it must be more than zero".to_owned())
+}
+
 /// `X,Y,Z`, also in the brackets that it has when pasted from JSON or a debugger.
 pub(crate) fn vector(text: &str) -> Parsed<Vec3> {
     match text.trim_matches(['(', ')', '[', ']']).split(',').collect::<Vec<_>>()[..] {

@@ -3,6 +3,7 @@
 mod cast;
 mod completions;
 mod info;
+mod motion;
 mod nearest;
 mod render;
 mod sweep;
@@ -16,6 +17,9 @@ pub(crate) enum Command {
     Nearest(Box<nearest::Nearest>),
     Render(Box<render::Render>),
     Why(Box<why::Why>),
+    Walk(Box<motion::Walk>),
+    Slide(Box<motion::Slide>),
+    Roll(Box<motion::Roll>),
     Completions(completions::Completions),
 }
 
@@ -28,6 +32,9 @@ impl Command {
             Self::Nearest(command) => command.run(),
             Self::Render(command) => command.run(),
             Self::Why(command) => command.run(),
+            Self::Walk(command) => command.run(),
+            Self::Slide(command) => command.run(),
+            Self::Roll(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

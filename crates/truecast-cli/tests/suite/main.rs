@@ -4,6 +4,7 @@ mod batches;
 mod cast;
 mod harness;
 mod info;
+mod motion;
 mod nearest;
 mod render;
 mod sweep;

@@ -77,15 +77,15 @@ pub fn illustrate<'a>(
 }
 
 /// What a view is to show.
-struct Subject {
+pub(super) struct Subject {
     /// They must be in the picture.
-    frame: Vec<Vec3>,
+    pub(super) frame: Vec<Vec3>,
     /// They should not be hidden.
-    marks: Vec<Vec3>,
+    pub(super) marks: Vec<Vec3>,
     /// Directions that should lie across the view, and how much each matters; with a negative weight, along it.
-    across: Vec<(Vec3, f64)>,
+    pub(super) across: Vec<(Vec3, f64)>,
     /// The way to the viewer, other things being equal.
-    favoured: Vec3,
+    pub(super) favoured: Vec3,
 }
 
 /// The whole query, and the part of it that needs a close-up, if any does.
@@ -151,17 +151,17 @@ fn facing(scene: &Scene, finding: &Finding) -> Option<Vec3> {
     object.transform().vector(b - a).cross(object.transform().vector(c - a)).try_normalize()
 }
 
-fn cube(middle: Vec3, half: f64) -> impl Iterator<Item = Vec3> {
+pub(super) fn cube(middle: Vec3, half: f64) -> impl Iterator<Item = Vec3> {
     silhouette::corners(Bounds { min: middle - Vec3::splat(half), max: middle + Vec3::splat(half) })
 }
 
-struct Studio<'a> {
-    scene: &'a Scene,
-    gizmos: &'a Gizmos,
+pub(super) struct Studio<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) gizmos: &'a Gizmos,
 }
 
 impl Studio<'_> {
-    fn shoot(&self, subject: &Subject, options: RenderOptions) -> Result<Rendering> {
+    pub(super) fn shoot(&self, subject: &Subject, options: RenderOptions) -> Result<Rendering> {
         let (view, is_cut) = self.choose(subject, &options);
         let (eye, target) = (options.eye.unwrap_or(view.eye), options.target.unwrap_or(view.target));
         let beyond = beyond_cut(subject, &view);

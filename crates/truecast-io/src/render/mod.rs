@@ -18,6 +18,7 @@ mod overlay;
 mod palette;
 mod shading;
 mod silhouette;
+mod trail;
 
 use rayon::prelude::*;
 use truecast::{Camera, Filter, Hit, Ray, Scene, Vec3};
@@ -26,6 +27,7 @@ pub use illustration::illustrate;
 pub use options::{RenderOptions, Show};
 use palette::ObjectColors;
 use shading::Studio;
+pub use trail::illustrate_path;
 
 use crate::{Error, Picture, Result};
 

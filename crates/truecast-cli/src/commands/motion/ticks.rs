@@ -1,0 +1,196 @@
+//! What the three commands share: the clock, gravity, and the table and picture of a path.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::ser::{Serialize, Serializer};
+use truecast::gizmo::{Color, Gizmos};
+use truecast::{Scene, Vec3};
+use truecast_io::render::{RenderOptions, illustrate_path};
+use truecast_io::table::{Cell, Field, TableWriter};
+
+use crate::Result;
+use crate::args::value;
+use crate::stream::{self, JsonList};
+
+/// More is taken for a slip of the keyboard.
+const MOST_TICKS: f64 = 1e9;
+
+/// A picture has the path in at most about this many pieces, and the mover at this many times.
+const PIECES: u64 = 20_000;
+const POSES: u64 = 6;
+
+#[derive(Args)]
+pub(super) struct TickArgs {
+    /// Ticks a second
+    #[arg(long, value_name = "N", default_value = "60", value_parser = value::positive, allow_hyphen_values = true)]
+    hz: f64,
+
+    /// The up direction: an axis such as z or -y, or a vector
+    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = value::direction, allow_hyphen_values = true)]
+    up: Vec3,
+
+    /// The acceleration of a fall: a number, or a vector in place of --up
+    #[arg(long, value_name = "G", default_value = "9.81", value_parser = gravity, allow_hyphen_values = true)]
+    gravity: Gravity,
+
+    /// Write the table to a .csv or .npy file
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
+    output: Option<PathBuf>,
+
+    /// Print one JSON document
+    #[arg(long, conflicts_with = "output", help_heading = "Output")]
+    json: bool,
+
+    /// Also draw the path on the scene
+    #[arg(long, value_name = "FILE", value_parser = value::png_path, help_heading = "Output")]
+    png: Option<PathBuf>,
+
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1200x800", value_parser = value::pixels)]
+    #[arg(requires = "png", help_heading = "Output")]
+    size: [u32; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Gravity {
+    Down(f64),
+    Vector(Vec3),
+}
+
+fn gravity(text: &str) -> std::result::Result<Gravity, String> {
+    match text.contains(',') {
+        true => value::vector(text).map(Gravity::Vector),
+        false if value::limit(text)? < 0.0 => Err("a number pulls down, so it cannot be negative".to_owned()),
+        false => value::length(text).map(Gravity::Down),
+    }
+}
+
+impl TickArgs {
+    /// The unit up direction, and the strength of gravity against it.
+    pub(super) fn up_and_gravity(&self) -> (Vec3, f64) {
+        let up = self.up.try_normalize().unwrap_or(Vec3::Y);
+        match self.gravity {
+            Gravity::Down(strength) => (up, strength),
+            Gravity::Vector(pull) => ((Vec3::ZERO - pull).try_normalize().unwrap_or(up), pull.length()),
+        }
+    }
+
+    /// The clock of a run, which ends with a shorter tick if it must.
+    pub(super) fn clock(&self, seconds: f64) -> Result<Clock> {
+        // Durations written as decimals add up to a hair more than a whole number of ticks.
+        let ticks = (seconds * self.hz * (1.0 - 1e-12)).ceil();
+        if ticks > MOST_TICKS {
+            return Err(
+                format!("{seconds} s at {} Hz is more than the limit of a billion ticks", self.hz).into()
+            );
+        }
+        Ok(Clock { hz: self.hz, seconds, ticks: ticks as u64 })
+    }
+
+    /// `columns` follow `time,x,y,z`.
+    pub(super) fn open(&self, columns: &[(&'static str, MakeField)], clock: &Clock) -> Result<Trail<'_>> {
+        let numbers = ["time", "x", "y", "z"].map(|name| (name, Field::number as MakeField));
+        let columns = || numbers.iter().chain(columns);
+        let fields: Vec<_> = columns().map(|&(name, field)| field(name)).collect();
+        if self.png.is_some() {
+            truecast_io::Picture::new(self.size).map_err(|cause| format!("--size: {cause}"))?;
+        }
+        let sink = match self.json {
+            true => Sink::Json(JsonList::new("ticks"), columns().map(|column| column.0).collect()),
+            false => Sink::Table(Box::new(stream::table_writer(self.output.as_deref(), &fields)?)),
+        };
+        Ok(Trail { args: self, sink, ticks: clock.ticks, done: 0, path: Vec::new(), gizmos: Gizmos::new() })
+    }
+}
+
+pub(super) type MakeField = fn(&'static str) -> Field;
+
+pub(super) struct Clock {
+    hz: f64,
+    seconds: f64,
+    ticks: u64,
+}
+
+impl Clock {
+    /// When each tick ends, and how long it is.
+    pub(super) fn ticks(&self) -> impl Iterator<Item = (f64, f64)> {
+        (1..=self.ticks).map(|tick| match tick as f64 / self.hz {
+            end if end <= self.seconds * (1.0 + 1e-12) => (end, 1.0 / self.hz),
+            _ => (self.seconds, self.seconds - (tick - 1) as f64 / self.hz),
+        })
+    }
+}
+
+enum Sink {
+    Table(Box<TableWriter<'static>>),
+    Json(JsonList, Vec<&'static str>),
+}
+
+/// Takes a row for each tick, in constant memory.
+pub(super) struct Trail<'a> {
+    args: &'a TickArgs,
+    sink: Sink,
+    ticks: u64,
+    done: u64,
+    path: Vec<Vec3>,
+    gizmos: Gizmos,
+}
+
+impl Trail<'_> {
+    /// `draw` adds the mover's gizmos, and is called for a few ticks only.
+    pub(super) fn row(
+        &mut self,
+        time: f64,
+        position: Vec3,
+        rest: &[Cell<'_>],
+        draw: impl FnOnce(&mut Gizmos),
+    ) -> Result {
+        let first = [time, position.x, position.y, position.z].map(Cell::Number);
+        let cells = [&first, rest].concat();
+        match &mut self.sink {
+            Sink::Table(writer) => writer.write_row(&cells)?,
+            Sink::Json(list, keys) => list.push(&Row(keys, &cells))?,
+        }
+        if self.args.png.is_some() {
+            let is_one_of = |count: u64| {
+                self.done.is_multiple_of(self.ticks.div_ceil(count)) || self.done + 1 == self.ticks
+            };
+            if is_one_of(PIECES) {
+                self.path.push(position);
+            }
+            if is_one_of(POSES) {
+                draw(&mut self.gizmos);
+            }
+        }
+        self.done += 1;
+        Ok(())
+    }
+
+    /// `lift` leads from the path to the middle of the mover, which is what has to be in sight.
+    pub(super) fn finish(mut self, scene: &Scene, lift: Vec3) -> Result {
+        if let Some(file) = &self.args.png {
+            self.gizmos.path(self.path.iter().copied(), Color::QUERY);
+            let middles: Vec<_> = self.path.iter().map(|&point| point + lift).collect();
+            let options = RenderOptions::new().up(self.args.up_and_gravity().0).pixels(self.args.size);
+            illustrate_path(scene, &middles, &self.gizmos, &options)?.save_png(file)?;
+        }
+        match self.sink {
+            Sink::Table(writer) => Ok(writer.finish()?),
+            Sink::Json(list, _) => list.finish(),
+        }
+    }
+}
+
+struct Row<'a>(&'a [&'static str], &'a [Cell<'a>]);
+
+impl Serialize for Row<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let value = |cell: &Cell<'_>| match *cell {
+            Cell::Number(number) => serde_json::Value::from(number),
+            Cell::Flag(flag) => flag.into(),
+            _ => serde_json::Value::Null,
+        };
+        serializer.collect_map(self.0.iter().zip(self.1.iter().map(value)))
+    }
+}

@@ -1,0 +1,150 @@
+//! `truecast walk`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use truecast::Vec3;
+use truecast::motion::{WalkInput, Walker};
+use truecast_io::table::{Cell, Column, Field, TableReader};
+
+use super::ticks::TickArgs;
+use super::{check_vector, option};
+use crate::args::{FilterArgs, SceneArgs, value};
+use crate::{Result, console};
+
+/// A move that ends within this share of a tick from the tick's end ends with it.
+const SLIVER: f64 = 1e-6;
+
+/// Walk a capsule through a scene, and print its path
+#[derive(Args)]
+#[command(after_help = "Example:
+  truecast walk level.glb --from 0,0,4 --moves moves.csv --png walk.png
+
+Each move holds a velocity for some seconds. Its jump is a take-off speed, used as the move starts.
+The columns of the velocity are the two axes other than --up: vx,vz, or vx,vy with --up z.")]
+pub(crate) struct Walk {
+    #[command(flatten)]
+    scene: SceneArgs,
+
+    /// Start with the capsule's lowest point here
+    #[arg(long, value_name = "FEET", value_parser = value::vector, allow_hyphen_values = true)]
+    from: Vec3,
+
+    /// Read a CSV or .npy table of seconds,vx,vz[,jump]; - is standard input
+    #[arg(long, value_name = "FILE")]
+    moves: PathBuf,
+
+    /// The capsule's radius
+    #[arg(long, value_name = "R", default_value = "0.3", value_parser = value::positive, allow_hyphen_values = true)]
+    radius: f64,
+
+    /// The capsule's total height
+    #[arg(long, value_name = "H", default_value = "1.8", value_parser = value::positive, allow_hyphen_values = true)]
+    height: f64,
+
+    /// The steepest ground to stand on
+    #[arg(long, value_name = "DEGREES", default_value = "45", value_parser = slope, allow_hyphen_values = true)]
+    max_slope: f64,
+
+    /// The highest step to walk up
+    #[arg(long, value_name = "H", default_value = "0.3", value_parser = value::length, allow_hyphen_values = true)]
+    step: f64,
+
+    /// The deepest drop to walk down without falling [default: the greater of --step and --radius]
+    #[arg(long, value_name = "H", value_parser = value::length, allow_hyphen_values = true)]
+    snap: Option<f64>,
+
+    /// Take each speed as that along the ground, not that on the map
+    #[arg(long)]
+    surface_speed: bool,
+
+    #[command(flatten)]
+    ticks: TickArgs,
+
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+fn slope(text: &str) -> std::result::Result<f64, String> {
+    let degrees = Some(value::limit(text)?).filter(|degrees| (0.0..=90.0).contains(degrees));
+    degrees.map(f64::to_radians).ok_or_else(|| "expected from 0 to 90 degrees".to_owned())
+}
+
+/// An input, and the time at which it ends.
+type Move = (WalkInput, f64);
+
+impl Walk {
+    pub(crate) fn run(self) -> Result {
+        let walker = self.walker()?;
+        check_vector("--from", self.from)?;
+        let mut state = walker.state_at(self.from);
+        let mut moves = self.read_moves(walker.up())?;
+        let clock = self.ticks.clock(moves.last().map_or(0.0, |last| last.1))?;
+        let scene = self.scene.load()?;
+        self.filter.apply(&scene, |filter| {
+            let mut trail =
+                self.ticks.open(&[("grounded", Field::flag), ("crushed", Field::flag)], &clock)?;
+            let (mut contacts, mut index, mut lost_jumps) = (Vec::new(), 0, Vec::new());
+            for (time, dt) in clock.ticks() {
+                // A tick is cut where a move ends, so that each move lasts as long at any rate.
+                let mut left = dt;
+                while let Some((input, end)) = moves.get_mut(index).filter(|_| left > 0.0) {
+                    let beyond = time - *end;
+                    let part = if beyond > SLIVER * dt { (left - beyond).max(0.0) } else { left };
+                    if input.jump > 0.0
+                        && walker
+                            .step(&scene, filter, &state, &WalkInput::default(), 0.0, &mut contacts)?
+                            .ground
+                            .is_none()
+                    {
+                        lost_jumps.push(time - left);
+                    }
+                    state = walker.step(&scene, filter, &state, input, part, &mut contacts)?;
+                    (input.jump, left) = (0.0, left - part);
+                    index += usize::from(beyond >= -SLIVER * dt);
+                }
+                let flags = [state.ground.is_some(), state.crushed].map(Cell::Flag);
+                trail.row(time, state.position, &flags, |gizmos| {
+                    _ = gizmos.walker(&walker, &state, &contacts)
+                })?;
+            }
+            console::warn(lost_jumps.first().map(|&first| {
+                let (count, first) = (lost_jumps.len(), console::number(first));
+                format!("{count} jump(s) came off the ground and did nothing, the first at {first} s")
+            }));
+            trail.finish(&scene, walker.up() * (self.height / 2.0))
+        })
+    }
+
+    fn walker(&self) -> Result<Walker> {
+        let (up, gravity) = self.ticks.up_and_gravity();
+        let walker = option("--radius and --height", Walker::new(self.radius, self.height))?;
+        let walker = option("--gravity", walker.with_up(up).and_then(|walker| walker.with_gravity(gravity)))?;
+        let walker = option("--max-slope", walker.with_max_slope(self.max_slope))?;
+        let walker = option("--step", walker.with_step_height(self.step))?;
+        let walker = option("--snap", walker.with_snap(self.snap.unwrap_or(self.step.max(self.radius))))?;
+        Ok(walker.with_surface_speed(self.surface_speed))
+    }
+
+    fn read_moves(&self, up: Vec3) -> Result<Vec<Move>> {
+        let upright = [0, 2, 1].into_iter().max_by(|&a, &b| up[a].abs().total_cmp(&up[b].abs())).unwrap_or(1);
+        let axes = [[1, 2], [0, 2], [0, 1]][upright];
+        let [first, second] = axes.map(|axis| Column::required(["vx", "vy", "vz"][axis]));
+        let columns = [Column::required("seconds"), first, second, Column::optional("jump", 0.0)];
+        let (mut table, mut moves, mut time) = (TableReader::open(&self.moves, &columns)?, Vec::new(), 0.0);
+        while let Some(&[seconds, a, b, jump]) = table.next_row()? {
+            for (name, value) in [("seconds", seconds), ("jump", jump)] {
+                if value < 0.0 {
+                    return Err(table.error(format!("column {name}: {value} is negative")).into());
+                }
+            }
+            check_vector("a speed", Vec3::new(a, b, jump)).map_err(|cause| table.error(cause))?;
+            let mut velocity = Vec3::ZERO;
+            (velocity[axes[0]], velocity[axes[1]]) = (a, b);
+            time += seconds;
+            moves.push((WalkInput::new(velocity).with_jump(jump), time));
+        }
+        console::warn(table.take_warnings());
+        Ok(moves)
+    }
+}
