@@ -156,3 +156,61 @@ impl<'a> Top<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+    use crate::accel::build::extent::Reference;
+
+    /// The poorest of trees: chains as deep as may be, over boxes in no order.
+    fn chains(references: &[Reference], depth: usize) -> Subtree<'_> {
+        let cut = match references.len() {
+            1 => return Subtree::leaf(references[0].0, references),
+            len if depth + len <= MAX_DEPTH + 1 => 1,
+            len => len / 2,
+        };
+        Branch::join([&references[..cut], &references[cut..]].map(|side| chains(side, depth + 1)), 0)
+    }
+
+    /// Collects the ids, checks the boxes and heights, and returns the branches' summed area.
+    fn audit(subtree: &Subtree<'_>, ids: &mut Vec<u32>) -> f32 {
+        match &subtree.content {
+            Content::Leaf(references) => {
+                ids.extend(references.iter().map(Reference::id));
+                0.0
+            }
+            Content::Branch(branch) => {
+                let [first, second] = &branch.sides;
+                assert_eq!(subtree.bounds.0, first.bounds.union(second.bounds).0);
+                assert_eq!(subtree.height(), first.height().max(second.height()) + 1);
+                subtree.bounds.area() + audit(first, ids) + audit(second, ids)
+            }
+        }
+    }
+
+    #[test]
+    fn every_leaf_survives_within_the_depth_cap_and_the_area_never_grows() {
+        let random = &mut fastrand::Rng::with_seed(1);
+        for round in 0..40 {
+            // Nested boxes are best as one chain, which is longer than the cap allows.
+            let (count, is_nested) = (4 * (MAX_DEPTH as u32 - 1), round % 2 == 0);
+            let mut references: Vec<_> = (0..count)
+                .map(|id| {
+                    let size = if is_nested { libm::powf(0.85, id as f32) } else { random.f32() * 0.1 };
+                    let low = [(); 3].map(|()| if is_nested { 0.0 } else { random.f32() - 0.5 });
+                    Reference::new(Extent::of_point(low).union(Extent::of_point(low.map(|it| it + size))), id)
+                })
+                .collect();
+            random.shuffle(&mut references);
+            let (tree, mut ids) = (chains(&references, 0), Vec::new());
+            assert_eq!(tree.height(), MAX_DEPTH);
+            let (before, branches) = (audit(&tree, &mut Vec::new()), random.usize(20..300));
+            let tree = dispatch!(Level::baseline(), simd => improved(simd, tree, branches));
+            assert!(audit(&tree, &mut ids) < before && tree.height() <= MAX_DEPTH, "round {round}");
+            ids.sort_unstable();
+            assert!(ids.into_iter().eq(0..count), "round {round}");
+        }
+    }
+}

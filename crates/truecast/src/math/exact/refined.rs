@@ -100,3 +100,42 @@ impl Mul for Refined {
         Self::normalized(high, carry + (first + second), left * other.error + right * self.error + own_error)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use num_rational::BigRational;
+    use num_traits::Signed;
+
+    use super::*;
+
+    /// Leaves come from a few numbers that differ in their last bits, so that sums cancel.
+    fn formula(random: &mut fastrand::Rng, leaves: &[f64; 2], depth: u32) -> (Refined, BigRational) {
+        if depth == 0 {
+            let leaf = f64::from_bits(leaves[random.usize(..2)].to_bits() + random.u64(..3));
+            return (leaf.into(), BigRational::from_float(leaf).unwrap());
+        }
+        let ((a, exact_a), (b, exact_b)) =
+            (formula(random, leaves, depth - 1), formula(random, leaves, depth - 1));
+        match random.u8(..4) {
+            0 => (a + b, exact_a + exact_b),
+            1 => (a * b, exact_a * exact_b),
+            _ => (a - b, exact_a - exact_b),
+        }
+    }
+
+    #[test]
+    fn the_bound_covers_cancellation_and_underflow() {
+        let (random, mut settled) = (&mut fastrand::Rng::with_seed(1), 0);
+        for round in 0..600 {
+            let exponent = [0, 0, -260, -510][round % 4];
+            let leaves = [(); 2].map(|()| libm::scalbn(random.f64() - 0.5, exponent - random.i32(0..30)));
+            let (found, truth) = formula(random, &leaves, 1 + round as u32 % 3);
+            let [high, low, error] =
+                [found.high, found.low, found.error].map(|it| BigRational::from_float(it).unwrap());
+            let room = BigRational::from_float(1.001).unwrap();
+            assert!((high + low - truth).abs() <= error * room, "round {round}");
+            settled += usize::from(found.within(1e-20).is_some());
+        }
+        assert!(settled > 300, "{settled} were more precise than `f64`");
+    }
+}
