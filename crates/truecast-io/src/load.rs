@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use truecast::{Object, Scene};
+use truecast::{Object, Scene, Transform, Vec3};
 
 use crate::source::Source;
 use crate::{Error, Result, limits, model, scene_file};
@@ -74,9 +74,24 @@ fn read_scene(source: &mut Source, options: &LoadOptions) -> Result<Scene> {
         limits::check_copied_triangles(objects.iter().map(triangle_count))?;
         truecast::weld(&mut objects, distance).map_err(Error::new)?;
     }
+    let mut flattened = objects.iter().filter(|object| is_flattened(object.transform()));
+    if let Some(first) = flattened.next() {
+        let others = match flattened.count() {
+            0 => String::new(),
+            count => format!(", and so are {count} more"),
+        };
+        let name = first.name();
+        source.warn(None, format!("`{name}` is scaled to zero along one axis{others}: nothing will hit it"));
+    }
     let mut scene = Scene::new();
     scene.add_all(objects).map_err(Error::new)?;
     Ok(scene)
+}
+
+/// Whether a transform leaves area but no volume. A viewer still draws such an object.
+fn is_flattened(transform: &Transform) -> bool {
+    let [x, y, z] = transform.columns();
+    transform.try_inverse().is_none() && [x.cross(y), y.cross(z), z.cross(x)] != [Vec3::ZERO; 3]
 }
 
 pub(crate) fn triangle_count(object: &Object) -> usize {

@@ -22,6 +22,8 @@ pub(super) struct TextRows<R> {
     decimal_mark: DecimalMark,
     row: String,
     row_line: u64,
+    /// The first row of empty cells, and whether the user has been told of it.
+    empty_row: Option<(u64, bool)>,
 }
 
 impl<R: Read> TextRows<R> {
@@ -41,7 +43,16 @@ impl<R: Read> TextRows<R> {
         let slots =
             (0..layout.width).map(|cell| layout.positions.iter().position(|&p| p == Some(cell))).collect();
         let held = vec![None; columns.len()];
-        Ok(Self { lines, layout, slots, held, decimal_mark: DecimalMark::default(), row: line, row_line: 0 })
+        Ok(Self {
+            lines,
+            layout,
+            slots,
+            held,
+            decimal_mark: DecimalMark::default(),
+            row: line,
+            row_line: 0,
+            empty_row: None,
+        })
     }
 
     /// The line on which the last row began.
@@ -58,6 +69,13 @@ impl<R: Read> TextRows<R> {
         if !self.advance()? {
             warnings.extend(self.decimal_mark.conclude(self.layout.separator)?);
             return Ok(None);
+        }
+        if let Some((line, is_told @ false)) = &mut self.empty_row {
+            // Programs write a row of missing values so, and its writer expects an answer in its place.
+            let cause =
+                "skipped this row of empty cells and any like it, so the rows after it are numbered lower";
+            warnings.push(Error::new(cause).at(Place::Line(*line)));
+            *is_told = true;
         }
         self.held.fill(None);
         let (mut width, mut fault) = (0, None);
@@ -108,6 +126,8 @@ impl<R: Read> TextRows<R> {
             let is_header = self.layout.header.as_ref() == Some(&self.row);
             if !(is_header || is_blank(&self.row) || self.layout.is_comment(&self.row)) {
                 break;
+            } else if is_blank(&self.row) && self.row.contains([',', ';']) {
+                self.empty_row.get_or_insert((self.row_line, false));
             }
         }
         let mut is_open = self.layout.separator.leaves_quote_open(&self.row);

@@ -146,3 +146,18 @@ pub(crate) fn survives_damage(seed: &[u8], rounds: usize) {
 fn damaged_text_never_panics() {
     SAVED.iter().for_each(|saved| survives_damage(saved.as_bytes(), 300));
 }
+
+#[test]
+fn a_row_of_empty_cells_is_reported_only_if_it_renumbers_others() {
+    let warnings = |text: &'static str| {
+        let mut table = TableReader::from_reader(text.as_bytes(), "t", &COLUMNS).unwrap();
+        while table.next_row().unwrap().is_some() {}
+        table.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()
+    };
+    let told = warnings("x,y,z\n1,2,3\n,,\n4,5,6\n,,\n7,8,9\n");
+    assert!(
+        matches!(&told[..], [warning] if warning.contains("line 3") && warning.contains("empty cells")),
+        "{told:?}"
+    );
+    assert_eq!(warnings("x,y,z\n1,2,3\n\n4,5,6\n,,\n"), [""; 0]);
+}

@@ -90,7 +90,7 @@ impl Ray {
             });
         }
         if max.is_nan() || max < min || max == f64::NEG_INFINITY {
-            let rule = "a number no lower than the least distance";
+            let rule = if min == 0.0 { "0 or more" } else { "a number no lower than the least distance" };
             return Err(Error::Invalid { what: "the greatest distance", rule, value: max });
         }
         Ok(Self { min, max, ..self })

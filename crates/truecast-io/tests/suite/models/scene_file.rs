@@ -172,3 +172,12 @@ fn quarter_turns_are_exact() {
         assert!((columns(rotation)[0][0] - first).abs() < 1e-15, "{rotation}");
     }
 }
+
+#[test]
+fn an_object_that_is_flattened_but_still_visible_is_reported() {
+    let scaled = |scale| {
+        format!("version = 1\n[[object]]\nname = 'decal'\nsphere = {{ radius = 1 }}\nscale = {scale}\n")
+    };
+    warned("a.toml", scaled("[3, 3, 0]"), "`decal` is scaled to zero along one axis");
+    clean("a.toml", scaled("[0, 0, 0]"));
+}
