@@ -1,5 +1,6 @@
 //! Real files against reference values from other readers. `TRUECAST_DATA` names the folder of `expected.json`.
 
+mod large_faces;
 mod leaks;
 mod tunnels;
 

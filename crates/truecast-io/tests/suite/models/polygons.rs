@@ -115,10 +115,3 @@ fn corners_on_a_straight_side_open_no_crack() {
     let summary = Summary::of(&clean("a.obj", text));
     assert_eq!((summary.closed, summary.miswound_edges, summary.zero_area_triangles), (true, 0, 0));
 }
-
-#[test]
-fn a_face_of_many_corners_is_within_the_limit() {
-    let teeth = (0..10_000).map(|x| [x, 10 + x % 2 * 50]);
-    let rim: Vec<_> = teeth.chain((0..10_000).rev().map(|x| [x, x % 3])).collect();
-    assert_eq!(split(&rim), doubled_area(&rim));
-}
