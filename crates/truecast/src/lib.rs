@@ -22,6 +22,7 @@ mod explain;
 pub mod gizmo;
 mod math;
 pub mod motion;
+pub mod planar;
 mod scene;
 mod shape;
 mod threads;

@@ -15,6 +15,7 @@ mod invariance;
 mod leaks;
 mod motion;
 mod nearest;
+mod planar;
 mod primitives;
 mod projection;
 mod ray_cases;

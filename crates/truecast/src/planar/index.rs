@@ -1,0 +1,212 @@
+//! A tree of boxes, halved at the median. It needs no cell size, so clusters and far outliers cost nothing extra.
+
+use std::ops::Range;
+
+use super::{Curve, RESOLUTION};
+use crate::Vec2;
+
+const LEAF_SIZE: usize = 12;
+/// Work on fewer boxes than this stays on one thread.
+const PARALLEL_SIZE: usize = 1 << 14;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rect {
+    min: Vec2,
+    max: Vec2,
+}
+
+impl Rect {
+    const EMPTY: Self = Self { min: Vec2::splat(f64::INFINITY), max: Vec2::splat(f64::NEG_INFINITY) };
+
+    /// Holds every point that rounding could take for a point of the curve.
+    pub(super) fn around(curve: &Curve) -> Self {
+        let [min, max] = curve.bounds().unwrap_or([Vec2::splat(-1e300), Vec2::splat(1e300)]);
+        let scale = 8.0 * (max - min).max_abs() + min.max_abs();
+        Self { min, max }.grown(RESOLUTION * scale)
+    }
+
+    pub(super) fn grown(self, by: f64) -> Self {
+        Self { min: self.min - Vec2::splat(by), max: self.max + Vec2::splat(by) }
+    }
+
+    fn with(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline(always)]
+    fn meets(&self, other: &Self) -> bool {
+        (self.min.x <= other.max.x)
+            & (other.min.x <= self.max.x)
+            & (self.min.y <= other.max.y)
+            & (other.min.y <= self.max.y)
+    }
+
+    pub(super) fn center(&self) -> Vec2 {
+        (self.min + self.max) / 2.0
+    }
+
+    pub(super) fn size(&self) -> Vec2 {
+        self.max - self.min
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Index {
+    /// Each box with its number, in the order of the leaves.
+    items: Vec<(Rect, usize)>,
+    /// A node, then its first half's nodes, then its second's. All leaves are at one depth.
+    nodes: Vec<Rect>,
+}
+
+#[derive(Clone)]
+struct Node<'a> {
+    index: &'a Index,
+    nodes: Range<usize>,
+    items: Range<usize>,
+}
+
+/// Adds what two numbered boxes give to a list.
+pub(super) type Visit<'a, T> = &'a (dyn Fn(usize, usize, &mut Vec<T>) + Sync);
+
+impl Index {
+    pub(super) fn new(curves: &[Curve]) -> Self {
+        let mut items: Vec<_> = curves.iter().map(Rect::around).zip(0..).collect();
+        let mut nodes = vec![Rect::EMPTY; 2 * items.len().div_ceil(LEAF_SIZE).next_power_of_two() - 1];
+        build(&mut items, &mut nodes);
+        Self { items, nodes }
+    }
+
+    fn root(&self) -> Node<'_> {
+        Node { index: self, nodes: 0..self.nodes.len(), items: 0..self.items.len() }
+    }
+
+    /// Whether `test` holds for any item, among those whose boxes and whose parents' boxes pass `may_hold`.
+    pub(super) fn any(&self, may_hold: &dyn Fn(&Rect) -> bool, test: &mut dyn FnMut(usize) -> bool) -> bool {
+        self.root().any(may_hold, test)
+    }
+
+    pub(super) fn each_in(&self, area: Rect, visit: &mut dyn FnMut(usize)) {
+        self.any(&|rect| rect.meets(&area), &mut |item| {
+            visit(item);
+            false
+        });
+    }
+
+    /// Visits each pair of boxes within `reach` of each other once: of this index and `other`, or of this alone.
+    pub(super) fn pairs<T: Send>(&self, other: Option<&Self>, reach: f64, visit: Visit<'_, T>) -> Vec<T> {
+        let (mut found, search) = (Vec::new(), Search { reach: reach * (1.0 + RESOLUTION), visit });
+        match other {
+            Some(other) => search.between(&self.root(), &other.root(), &mut found),
+            None => search.inside(&self.root(), &mut found),
+        }
+        found
+    }
+}
+
+fn build(items: &mut [(Rect, usize)], nodes: &mut [Rect]) {
+    let Some((own, below)) = nodes.split_first_mut() else { return };
+    if below.is_empty() {
+        *own = items.iter().fold(Rect::EMPTY, |all, item| all.with(item.0));
+        return;
+    }
+    // A sample is enough to tell the long side.
+    let centers = items.iter().step_by(items.len() / 32 + 1).map(|item| item.0.center());
+    let spread = centers.fold(Rect::EMPTY, |all, center| all.with(Rect { min: center, max: center })).size();
+    let (count, half) = (items.len(), items.len() / 2);
+    let axis = usize::from(spread.y > spread.x);
+    let key = |rect: &Rect| if axis == 0 { rect.min.x + rect.max.x } else { rect.min.y + rect.max.y };
+    items.select_nth_unstable_by(half, |a, b| key(&a.0).total_cmp(&key(&b.0)));
+    let (items, (first, second)) = (items.split_at_mut(half), below.split_at_mut(below.len() / 2));
+    if count < PARALLEL_SIZE {
+        build(items.0, first);
+        build(items.1, second);
+    } else {
+        both(&mut || build(items.0, first), &mut || build(items.1, second));
+    }
+    *own = first[0].with(second[0]);
+}
+
+fn both(first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send)) {
+    rayon::join(first, second);
+}
+
+impl Node<'_> {
+    fn rect(&self) -> &Rect {
+        &self.index.nodes[self.nodes.start]
+    }
+
+    fn items(&self) -> &[(Rect, usize)] {
+        &self.index.items[self.items.clone()]
+    }
+
+    fn halves(&self) -> Option<[Self; 2]> {
+        let (Self { index, nodes, items }, below) = (self, self.nodes.len() / 2);
+        let (node, item) = (nodes.start + 1 + below, items.start + items.len() / 2);
+        (below > 0).then_some([
+            Self { index, nodes: nodes.start + 1..node, items: items.start..item },
+            Self { index, nodes: node..nodes.end, items: item..items.end },
+        ])
+    }
+
+    fn any(&self, may_hold: &dyn Fn(&Rect) -> bool, test: &mut dyn FnMut(usize) -> bool) -> bool {
+        may_hold(self.rect())
+            && match self.halves() {
+                Some(halves) => halves.iter().any(|half| half.any(may_hold, test)),
+                None => self.items().iter().any(|(rect, item)| may_hold(rect) && test(*item)),
+            }
+    }
+}
+
+struct Search<'a, T> {
+    reach: f64,
+    visit: Visit<'a, T>,
+}
+
+impl<T: Send> Search<'_, T> {
+    fn inside(&self, node: &Node<'_>, found: &mut Vec<T>) {
+        let Some([first, second]) = node.halves() else {
+            let items = node.items();
+            return (1..items.len()).for_each(|next| self.scan(&items[next - 1], &items[next..], found));
+        };
+        self.for_halves(node, found, &|half, found| self.inside(half, found));
+        self.between(&first, &second, found);
+    }
+
+    fn between(&self, a: &Node<'_>, b: &Node<'_>, found: &mut Vec<T>) {
+        let area = b.rect().grown(self.reach);
+        if !a.rect().meets(&area) {
+            return;
+        }
+        if b.nodes.len() > a.nodes.len() {
+            self.for_halves(b, found, &|half, found| self.between(a, half, found));
+        } else if a.nodes.len() > 1 {
+            self.for_halves(a, found, &|half, found| self.between(half, b, found));
+        } else {
+            let near = a.items().iter().filter(|item| item.0.meets(&area));
+            near.for_each(|item| self.scan(item, b.items(), found));
+        }
+    }
+
+    fn scan(&self, (rect, item): &(Rect, usize), others: &[(Rect, usize)], found: &mut Vec<T>) {
+        let area = rect.grown(self.reach);
+        for (_, other) in others.iter().filter(|other| other.0.meets(&area)) {
+            (self.visit)(*item, *other, found);
+        }
+    }
+
+    fn for_halves(
+        &self,
+        node: &Node<'_>,
+        found: &mut Vec<T>,
+        work: &(dyn Fn(&Node<'_>, &mut Vec<T>) + Sync),
+    ) {
+        let Some([first, second]) = node.halves() else { return };
+        if node.items.len() < PARALLEL_SIZE || rayon::current_num_threads() == 1 {
+            work(&first, found);
+            return work(&second, found);
+        }
+        let mut more = Vec::new();
+        both(&mut || work(&first, found), &mut || work(&second, &mut more));
+        found.append(&mut more);
+    }
+}

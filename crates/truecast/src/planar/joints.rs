@@ -1,0 +1,190 @@
+//! Turns the meetings of two polylines' pieces into meetings of the polylines.
+
+use std::cmp::Ordering::{Equal, Greater, Less};
+
+use super::meeting::Couple;
+use super::straight::{Arrow, exact_cross};
+use super::{Groups, Intersection, Kind, Pair, Polyline, Rules, cross};
+use crate::Vec2;
+
+/// `pairs` number the pieces of each path, and were found with closed ends.
+pub(super) fn join(paths: [&Polyline; 2], mut pairs: Vec<Pair>, rules: Rules) -> Vec<Intersection> {
+    pairs.sort_by_key(|pair| pair.curves);
+    let joiner = Joiner { paths, rules };
+    let mut groups = Groups::new(pairs.len());
+    for (number, pair) in pairs.iter().enumerate() {
+        let [ours, theirs] = [0, 1].map(|side| neighbours(paths[side], pair.curves[side]));
+        for curves in
+            ours.into_iter().flat_map(|a| theirs.map(|b| [a, b])).filter(|next| *next != pair.curves)
+        {
+            let first = pairs.partition_point(|other| other.curves < curves);
+            for other in (first..pairs.len()).take_while(|&other| pairs[other].curves == curves) {
+                if other < number && joiner.are_linked(pair, &pairs[other]) {
+                    groups.join(number, other);
+                }
+            }
+        }
+    }
+    let mut members = vec![Vec::new(); pairs.len()];
+    pairs.iter().enumerate().for_each(|(number, pair)| members[groups.of(number)].push(*pair));
+    let mut found = Vec::new();
+    members.iter().filter(|group| !group.is_empty()).for_each(|group| joiner.name(group, &mut found));
+    found.sort_by(|a, b| a.along[0].total_cmp(&b.along[0]));
+    found
+}
+
+/// The piece before, the piece itself, and the piece after. At an open end, the piece stands in.
+fn neighbours(path: &Polyline, piece: usize) -> [usize; 3] {
+    let count = path.pieces().len();
+    match path.is_closed() {
+        true => [(piece + count - 1) % count, piece, (piece + 1) % count],
+        false => [piece.saturating_sub(1), piece, (piece + 1).min(count - 1)],
+    }
+}
+
+/// The intersection with places on the polylines, rather than on their pieces.
+pub(super) fn placed(pair: &Pair) -> Intersection {
+    let Pair { curves, intersection: mut found } = *pair;
+    for (side, piece) in curves.into_iter().enumerate() {
+        found.along[side] += piece as f64;
+        found.spans[side] = found.spans[side].map(|along| along + piece as f64);
+    }
+    found
+}
+
+/// A way out of a meeting.
+#[derive(Clone, Copy)]
+struct Branch {
+    arrow: Arrow,
+    direction: Vec2,
+    curvature: f64,
+}
+
+struct Joiner<'a> {
+    paths: [&'a Polyline; 2],
+    rules: Rules,
+}
+
+impl Joiner<'_> {
+    fn couple(&self, pair: &Pair) -> Couple<'_> {
+        Couple::new([0, 1].map(|side| &self.paths[side].pieces()[pair.curves[side]]), self.rules.tolerance)
+    }
+
+    /// Whether a meeting of two pieces goes on as far as an end of one of them.
+    fn reaches(&self, pair: &Pair, side: usize, end: f64) -> bool {
+        let (couple, span) = (self.couple(pair), pair.intersection.spans[side]);
+        let is_exact = self.rules.tolerance == 0.0 && couple.curves.iter().all(|curve| curve.sweep() == 0.0);
+        let from = if (span[0] - end).abs() < (span[1] - end).abs() { span[0] } else { span[1] };
+        let is_near = |share: f64| {
+            let point = couple.curves[side].at(from + (end - from) * share);
+            couple.curves[1 - side].foot(point).distance <= couple.slack
+        };
+        from == end || !is_exact && [1.0, 0.5, 0.25].into_iter().all(is_near)
+    }
+
+    /// Whether two meetings, of the same or neighbouring pieces, are one that passes over the joints between them.
+    fn are_linked(&self, a: &Pair, b: &Pair) -> bool {
+        (0..2).all(|side| {
+            let leads = |from: &Pair, to: &Pair| {
+                neighbours(self.paths[side], from.curves[side])[2] == to.curves[side]
+                    && self.reaches(from, side, 1.0)
+                    && self.reaches(to, side, 0.0)
+            };
+            a.curves[side] == b.curves[side] || leads(a, b) || leads(b, a)
+        })
+    }
+
+    /// The members of a group at which it begins and finishes on one path, which may be closed, with their places.
+    fn extremes<'a>(&self, group: &'a [Pair], side: usize) -> [(&'a Pair, usize); 2] {
+        let mut stops: Vec<_> = group.iter().flat_map(|pair| [(pair, 0), (pair, 1)]).collect();
+        let key = |(pair, stop): &(&Pair, usize)| (pair.curves[side], pair.intersection.spans[side][*stop]);
+        stops.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(Equal));
+        // A group that passes the start of a closed path begins after the widest stretch that it leaves out.
+        let path = self.paths[side];
+        let station = |stop| path.length_to(key(stop).0 as f64 + key(stop).1);
+        let mut widest = (path.length() + station(&stops[0]) - station(&stops[stops.len() - 1]), 0);
+        for next in (1..stops.len()).filter(|_| path.is_closed()) {
+            let width = station(&stops[next]) - station(&stops[next - 1]);
+            let is_covered = || {
+                group.iter().any(|pair| {
+                    let [a, b] = placed(pair).spans[side].map(|along| path.length_to(along));
+                    a.min(b) <= station(&stops[next - 1]) && station(&stops[next]) <= a.max(b)
+                })
+            };
+            if width > widest.0 && !is_covered() {
+                widest = (width, next);
+            }
+        }
+        [stops[widest.1], stops[(widest.1 + stops.len() - 1) % stops.len()]]
+    }
+
+    fn name(&self, group: &[Pair], found: &mut Vec<Intersection>) {
+        let of_kind = |kind| group.iter().filter(move |pair| pair.intersection.kind == kind);
+        found.extend(of_kind(Kind::Crossing).map(placed));
+        if of_kind(Kind::Overlap).next().is_some() {
+            let stops = self.extremes(group, 0);
+            let spans = [0, 1].map(|side| stops.map(|(pair, stop)| placed(pair).spans[side][stop]));
+            let (point, along) = (self.paths[0].at(spans[0][0]), spans.map(|span| span[0]));
+            return found.push(Intersection { kind: Kind::Overlap, point, along, spans });
+        }
+        if of_kind(Kind::Crossing).next().is_some() {
+            return;
+        }
+        let mut meeting = placed(of_kind(Kind::Tangent).next().unwrap_or(&group[group.len() / 2]));
+        let mut branches = [[None; 2]; 2];
+        for (side, path) in self.paths.into_iter().enumerate() {
+            for (way, (pair, _)) in self.extremes(group, side).into_iter().enumerate() {
+                let (piece, end) = (pair.curves[side], [0.0, path.end()][way]);
+                let is_outermost = !path.is_closed() && piece == path.locate(end).0;
+                if meeting.kind == Kind::Touch && is_outermost && self.reaches(pair, side, way as f64) {
+                    if self.rules.ends[side].excludes(way == 0) {
+                        return;
+                    }
+                    meeting.along[side] = end;
+                } else {
+                    branches[side][way] = Some(branch(path, piece, pair.intersection.along[side], way == 1));
+                }
+            }
+        }
+        if let [[Some(back), Some(ahead)], [Some(first), Some(second)]] = branches {
+            let slack = self.couple(&group[0]).slack;
+            let is_lone_tangent = group.len() == 1 && meeting.kind == Kind::Tangent;
+            if !is_lone_tangent && is_left(first, back, ahead, slack) != is_left(second, back, ahead, slack) {
+                meeting.kind = Kind::Crossing;
+            }
+        }
+        found.push(Intersection::at(meeting.kind, meeting.point, meeting.along));
+    }
+}
+
+fn branch(path: &Polyline, piece: usize, along: f64, is_forward: bool) -> Branch {
+    let piece = &path.pieces()[piece];
+    let ([tail, head], sense) = (piece.arrow(along), if is_forward { 1.0 } else { -1.0 });
+    Branch {
+        arrow: if is_forward { [tail, head] } else { [head, tail] },
+        direction: piece.direction(along) * sense,
+        curvature: piece.curvature() * sense,
+    }
+}
+
+/// Whether `branch` leaves to the left of a path that comes in against `back` and goes out along `ahead`.
+fn is_left(branch: Branch, back: Branch, ahead: Branch, slack: f64) -> bool {
+    // Branches that leave together are told apart by how they bend: the gap that their directions open before
+    // their bends close it again is sine² / (2 bend).
+    let leaves_with = |other: Branch| {
+        let (sine, bend) = (cross(branch.direction, other.direction), branch.curvature - other.curvature);
+        bend != 0.0 && branch.direction.dot(other.direction) > 0.0 && sine * sine <= 2.0 * slack * bend.abs()
+    };
+    match (leaves_with(ahead), leaves_with(back)) {
+        (true, false) => return branch.curvature > ahead.curvature,
+        (false, true) => return branch.curvature < back.curvature,
+        _ => {}
+    }
+    let turn = |from: Branch, to: Branch| exact_cross(from.arrow, to.arrow).sign();
+    let (after_ahead, before_back) = (turn(ahead, branch) == Greater, turn(branch, back) == Greater);
+    match turn(ahead, back) {
+        Greater => after_ahead && before_back,
+        Less => after_ahead || before_back,
+        Equal => after_ahead && ahead.direction.dot(back.direction) < 0.0,
+    }
+}

@@ -1,0 +1,176 @@
+//! The circle with the least sum of squared distances.
+//!
+//! For a given centre the best radius is the mean distance, so only the centre is searched for: by Gauss-Newton steps
+//! from Taubin's algebraic fit, which unlike the plain one does not shrink short arcs.
+
+use super::line::mean;
+use super::outliers::{self, Outliers, Shape};
+use super::{FittedLine, Refusal};
+use crate::Vec2;
+use crate::planar::RESOLUTION;
+
+const MAX_STEPS: usize = 500;
+
+/// A measured circle, with how well it is known.
+///
+/// Uncertainties are standard deviations from the scatter of the points. Three points have none, and give infinity.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FittedCircle {
+    /// The centre.
+    pub center: Vec2,
+    /// The radius.
+    pub radius: f64,
+    /// The root mean square of the points' distances.
+    pub rms: f64,
+    /// The root mean square error to expect of the centre.
+    pub center_uncertainty: f64,
+    /// The uncertainty of the radius.
+    pub radius_uncertainty: f64,
+    /// The numbers of the points that were left out.
+    pub outliers: Vec<usize>,
+}
+
+impl FittedCircle {
+    /// Fits a circle by orthogonal least squares. The points may cover any part of it.
+    pub fn fit(points: &[Vec2], outliers: Outliers) -> Result<Self, Refusal> {
+        outliers::fit(points, outliers).map(|(circle, outliers)| Self { outliers, ..circle })
+    }
+}
+
+/// A symmetric matrix: xx, xy, yy.
+#[derive(Clone, Copy, Default)]
+struct Moments([f64; 3]);
+
+impl Moments {
+    fn add(&mut self, v: Vec2) {
+        self.0 = [self.0[0] + v.x * v.x, self.0[1] + v.x * v.y, self.0[2] + v.y * v.y];
+    }
+
+    fn solve(self, v: Vec2) -> Vec2 {
+        let [xx, xy, yy] = self.0;
+        Vec2::new(yy * v.x - xy * v.y, xx * v.y - xy * v.x) / (xx * yy - xy * xy)
+    }
+}
+
+/// How points lie about a centre.
+struct Trial {
+    center: Vec2,
+    radius: f64,
+    cost: f64,
+    mean_spoke: Vec2,
+    normal_matrix: Moments,
+    step: Vec2,
+}
+
+impl Trial {
+    fn new(points: &[Vec2], center: Vec2) -> Self {
+        // Distances are taken less that of the origin, in a form that does not cancel when the centre is far.
+        let base = center.length();
+        let measure = |point: &Vec2| {
+            let (spoke, distance) = (*point - center, (*point - center).length());
+            let excess = point.dot(*point - center * 2.0) / (distance + base);
+            // A point at the centre pulls every way, and any will do to move off it.
+            if distance > 0.0 { (spoke / distance, excess) } else { (Vec2::new(0.6, 0.8), -base) }
+        };
+        let sums =
+            points.iter().map(measure).fold((Vec2::ZERO, 0.0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
+        let (mean_spoke, mean_excess) = (sums.0 / points.len() as f64, sums.1 / points.len() as f64);
+        let (mut normal_matrix, mut pull, mut cost) = (Moments::default(), Vec2::ZERO, 0.0);
+        for (spoke, excess) in points.iter().map(measure) {
+            let (slope, residual) = (spoke - mean_spoke, excess - mean_excess);
+            normal_matrix.add(slope);
+            pull += slope * residual;
+            cost += residual * residual;
+        }
+        Self {
+            center,
+            radius: base + mean_excess,
+            cost,
+            mean_spoke,
+            normal_matrix,
+            step: normal_matrix.solve(pull),
+        }
+    }
+
+    /// A nearer centre, if there is one.
+    fn improved(&self, points: &[Vec2]) -> Option<Self> {
+        let toward = |share: f64| Self::new(points, self.center + self.step * share);
+        let full = toward(1.0);
+        // Near the minimum the cost is flat to rounding over half of the digits, but the steps still shrink.
+        let is_flat = full.cost <= self.cost * (1.0 + RESOLUTION.sqrt());
+        if full.cost < self.cost || is_flat && full.step.length() < self.step.length() {
+            return Some(full);
+        }
+        (1..30).map(|halvings| toward(libm::scalbn(1.0, -halvings))).find(|next| next.cost < self.cost)
+    }
+}
+
+/// Taubin's centre for points whose mean is the origin (Chernov, "Circular and Linear Regression", 2010).
+fn algebraic_center(points: &[Vec2]) -> Vec2 {
+    let count = points.len() as f64;
+    let mean_square = points.iter().map(|point| point.dot(*point)).sum::<f64>() / count;
+    let (mut scatter, mut skew, mut spread) = (Moments::default(), Vec2::ZERO, 0.0);
+    for &point in points {
+        let lift = point.dot(point) - mean_square;
+        scatter.add(point);
+        skew += point * lift;
+        spread += lift * lift;
+    }
+    // Newton's method climbs from 0 to the least eigenvalue, which the plain algebraic fit takes to be 0.
+    let ([xx, xy, yy], mut shift) = (scatter.0, 0.0);
+    let center = |shift: f64| Moments([xx - shift, xy, yy - shift]).solve(skew) / 2.0;
+    let least_axis = (xx + yy - libm::hypot(xx - yy, 2.0 * xy)) / 2.0;
+    for _ in 0..20 {
+        let at = center(shift);
+        let excess = spread - 2.0 * skew.dot(at) - 4.0 * mean_square * shift;
+        shift = (shift + excess / (4.0 * (mean_square + at.dot(at)))).min(shift.midpoint(least_axis));
+    }
+    center(shift)
+}
+
+impl Shape for FittedCircle {
+    const FREEDOM: usize = 3;
+
+    fn least_squares(points: &[Vec2]) -> Result<Self, Refusal> {
+        let refuse = |why| Err(Refusal::Undetermined { shape: "circle", why });
+        if points.iter().all(|point| *point == points[0]) {
+            return refuse("the points are all the same");
+        }
+        let (near, rest) = mean(points);
+        let line = FittedLine::least_squares(points).ok();
+        let rounding = RESOLUTION * points.iter().fold(0.0, |size, point| point.max_abs().max(size));
+        if line.as_ref().is_some_and(|line| line.rms <= rounding) {
+            return refuse("the points lie on a line");
+        }
+        let local: Vec<_> = points.iter().map(|&point| (point - near) - rest).collect();
+        let mut best = Trial::new(&local, algebraic_center(&local));
+        for _ in 0..MAX_STEPS {
+            let Some(next) = best.improved(&local) else { break };
+            best = next;
+            if best.step.length() <= f64::EPSILON * best.radius {
+                break;
+            }
+        }
+        let count = points.len() as f64;
+        let rms = (best.cost / count).sqrt();
+        if !rms.is_finite() || line.is_some_and(|line| line.rms <= rms) {
+            return refuse("a line fits the points at least as well");
+        }
+        let variance = if points.len() > 3 { best.cost / (count - 3.0) } else { f64::INFINITY };
+        let spread = |axis: Vec2| axis.dot(best.normal_matrix.solve(axis));
+        Ok(Self {
+            center: near + (rest + best.center),
+            radius: best.radius,
+            rms,
+            center_uncertainty: (variance * (spread(Vec2::new(1.0, 0.0)) + spread(Vec2::new(0.0, 1.0))))
+                .sqrt(),
+            radius_uncertainty: (variance * (1.0 / count + spread(best.mean_spoke))).sqrt(),
+            outliers: Vec::new(),
+        })
+    }
+
+    fn distance(&self, point: Vec2) -> f64 {
+        ((point - self.center).length() - self.radius).abs()
+    }
+}

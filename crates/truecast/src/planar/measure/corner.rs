@@ -1,0 +1,68 @@
+//! Where two measured lines cross, and how well that is known.
+
+use std::f64::consts::FRAC_PI_2;
+
+use super::{FittedLine, Refusal};
+use crate::planar::{RESOLUTION, Rules, cross, turn};
+use crate::{Error, Vec2};
+
+/// The crossing of two measured lines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Corner {
+    /// Where they cross.
+    pub point: Vec2,
+    /// The lesser angle between the lines, up to a right angle.
+    pub angle: f64,
+    /// The angle at `point` between the measured stretches, up to a straight angle.
+    pub opening: f64,
+    /// The uncertainty of either angle.
+    pub angle_uncertainty: f64,
+    /// The root mean square error to expect of `point`: the root of the trace of `covariance`.
+    pub uncertainty: f64,
+    /// The covariance of `point`.
+    pub covariance: [[f64; 2]; 2],
+    /// How far `point` moves when either line moves sideways by 1.
+    pub sensitivity: f64,
+}
+
+impl Corner {
+    /// Crosses two lines whose errors are independent.
+    ///
+    /// Lines at less than `min_angle` are refused: as collinear if both ends of one are within the length `tolerance` of
+    /// the other, and as parallel if not.
+    pub fn of(a: &FittedLine, b: &FittedLine, min_angle: f64, tolerance: f64) -> Result<Self, Refusal> {
+        Rules::within(tolerance)?;
+        if !(0.0..=FRAC_PI_2).contains(&min_angle) {
+            let rule = "from 0 to a right angle";
+            return Err(Error::Invalid { what: "the minimum angle", rule, value: min_angle }.into());
+        }
+        let sine = cross(a.direction, b.direction);
+        let angle = libm::atan2(sine.abs(), a.direction.dot(b.direction).abs());
+        if angle <= RESOLUTION || angle + RESOLUTION < min_angle {
+            let lies_on = |line: &FittedLine, other: &FittedLine| {
+                let is_near = |end: &Vec2| other.offset(*end).abs() <= tolerance + RESOLUTION * end.max_abs();
+                line.ends.iter().all(is_near)
+            };
+            return Err(match lies_on(a, b) || lies_on(b, a) {
+                true => Refusal::Collinear { angle },
+                false => Refusal::Parallel { angle, distance: a.offset(b.point).abs() },
+            });
+        }
+        let point = a.point + a.direction * (b.offset(a.point) / sine);
+        // Moving one line sideways slides the crossing along the other.
+        let slides = [(a.variance_at(point), b.direction / sine), (b.variance_at(point), a.direction / sine)];
+        let entry =
+            |i: usize, j: usize| slides.iter().map(|(variance, way)| variance * way[i] * way[j]).sum();
+        let away = |line: &FittedLine| line.direction * line.direction.dot(line.point - point).signum();
+        Ok(Self {
+            point,
+            angle,
+            opening: turn(away(a), away(b)).abs(),
+            angle_uncertainty: libm::hypot(a.angle_uncertainty, b.angle_uncertainty),
+            uncertainty: (slides[0].0 + slides[1].0).sqrt() / sine.abs(),
+            covariance: [[entry(0, 0), entry(0, 1)], [entry(0, 1), entry(1, 1)]],
+            sensitivity: 1.0 / sine.abs(),
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! The line with the least sum of squared distances.
+
+use super::Refusal;
+use super::outliers::{self, Outliers, Shape};
+use crate::planar::{Curve, RESOLUTION, cross};
+use crate::{Error, Vec2};
+
+/// A measured line, with how well it is known.
+///
+/// Uncertainties are standard deviations. A fit takes them from the scatter of its points, whose errors it assumes to
+/// be independent. Two points have no scatter, and give infinity.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FittedLine {
+    /// The mean of the points.
+    pub point: Vec2,
+    /// The unit direction, from the first point towards the last.
+    pub direction: Vec2,
+    /// The outermost points, moved onto the line.
+    pub ends: [Vec2; 2],
+    /// The root mean square of the points' distances.
+    pub rms: f64,
+    /// The uncertainty of the line's position at `point`, across the line.
+    pub offset_uncertainty: f64,
+    /// The uncertainty of its angle, which is independent of that of the position.
+    pub angle_uncertainty: f64,
+    /// The numbers of the points that were left out.
+    pub outliers: Vec<usize>,
+}
+
+/// A point near the mean, and the rest of the way to it. Large coordinates lose nothing in the sum.
+pub(super) fn mean(points: &[Vec2]) -> (Vec2, Vec2) {
+    let from = |origin: Vec2| points.iter().fold(Vec2::ZERO, |sum, &point| sum + (point - origin));
+    let near = points[0] + from(points[0]) / points.len() as f64;
+    (near, from(near) / points.len() as f64)
+}
+
+impl FittedLine {
+    /// Fits a line by orthogonal least squares, so that no direction is special.
+    pub fn fit(points: &[Vec2], outliers: Outliers) -> Result<Self, Refusal> {
+        outliers::fit(points, outliers).map(|(line, outliers)| Self { outliers, ..line })
+    }
+
+    /// The line through two points, each of which is known to within the standard deviation `uncertainty`.
+    pub fn through(from: impl Into<Vec2>, to: impl Into<Vec2>, uncertainty: f64) -> Result<Self, Refusal> {
+        let (from, to) = (from.into(), to.into());
+        let segment = Curve::segment(from, to)?;
+        if !(0.0..f64::INFINITY).contains(&uncertainty) {
+            let rule = "finite and not negative";
+            return Err(Error::Invalid { what: "an uncertainty", rule, value: uncertainty }.into());
+        }
+        Ok(Self {
+            point: segment.at(0.5),
+            direction: segment.direction(0.0),
+            ends: [from, to],
+            rms: 0.0,
+            offset_uncertainty: uncertainty / 2_f64.sqrt(),
+            angle_uncertainty: uncertainty * 2_f64.sqrt() / segment.length(),
+            outliers: Vec::new(),
+        })
+    }
+
+    /// How far `point` is from the line, positive on the side that a turn from +X to +Y leads to.
+    pub fn offset(&self, point: impl Into<Vec2>) -> f64 {
+        cross(self.direction, point.into() - self.point)
+    }
+
+    /// The variance of the line's position where it passes `point`.
+    pub(super) fn variance_at(&self, point: Vec2) -> f64 {
+        let swing = self.angle_uncertainty * self.direction.dot(point - self.point);
+        self.offset_uncertainty * self.offset_uncertainty + swing * swing
+    }
+}
+
+impl Shape for FittedLine {
+    const FREEDOM: usize = 2;
+
+    fn least_squares(points: &[Vec2]) -> Result<Self, Refusal> {
+        let (near, rest) = mean(points);
+        let offsets = || points.iter().map(|&point| (point - near) - rest);
+        let [xx, xy, yy] =
+            offsets().fold([0.0; 3], |[xx, xy, yy], v| [xx + v.x * v.x, xy + v.x * v.y, yy + v.y * v.y]);
+        // The long axis of the scatter, by whichever form does not cancel.
+        let excess = libm::hypot(xx - yy, 2.0 * xy);
+        let axis = if xx >= yy { [xx - yy + excess, 2.0 * xy] } else { [2.0 * xy, yy - xx + excess] };
+        let Some(axis) = Vec2::from(axis).try_normalize().filter(|_| excess > RESOLUTION * (xx + yy)) else {
+            let why = if xx + yy == 0.0 {
+                "the points are all the same"
+            } else {
+                "the points spread alike every way"
+            };
+            return Err(Refusal::Undetermined { shape: "line", why });
+        };
+        let direction =
+            if axis.dot(points[points.len() - 1] - points[0]) < 0.0 { -axis } else { axis } + Vec2::ZERO;
+        let (mut across, mut along, mut reach) = (0.0, 0.0, [0.0_f64; 2]);
+        for offset in offsets() {
+            let (ahead, aside) = (direction.dot(offset), cross(direction, offset));
+            (across, along) = (across + aside * aside, along + ahead * ahead);
+            reach = [reach[0].min(ahead), reach[1].max(ahead)];
+        }
+        let count = points.len() as f64;
+        let variance = if points.len() > 2 { across / (count - 2.0) } else { f64::INFINITY };
+        Ok(Self {
+            point: near + rest,
+            direction,
+            ends: reach.map(|ahead| near + (rest + direction * ahead)),
+            rms: (across / count).sqrt(),
+            offset_uncertainty: (variance / count).sqrt(),
+            angle_uncertainty: (variance / along).sqrt(),
+            outliers: Vec::new(),
+        })
+    }
+
+    fn distance(&self, point: Vec2) -> f64 {
+        self.offset(point).abs()
+    }
+}

@@ -1,0 +1,82 @@
+//! Measuring: lines and circles fitted to points, edges found in images, and the corners where lines cross.
+//!
+//! ```
+//! use truecast::Vec2;
+//! use truecast::planar::measure::{Corner, FittedLine, Outliers};
+//!
+//! let points = [[0.0, 1.01], [1.0, 0.99], [2.0, 0.99], [3.0, 1.01]].map(Vec2::from);
+//! let floor = FittedLine::fit(&points, Outliers::Keep)?;
+//! let wall = FittedLine::through([5.0, 0.0], [5.0, 4.0], 0.01)?;
+//! let corner = Corner::of(&floor, &wall, 0.1_f64.to_radians(), 0.01)?;
+//! assert!((corner.point - Vec2::new(5.0, 1.0)).length() < corner.uncertainty);
+//! # Ok::<(), truecast::planar::measure::Refusal>(())
+//! ```
+
+mod calipers;
+mod circle;
+mod corner;
+mod image;
+mod line;
+mod outliers;
+mod scan;
+
+pub use calipers::{Calipers, Edge, Pick, Polarity};
+pub use circle::FittedCircle;
+pub use corner::Corner;
+pub use image::GrayImage;
+pub use line::FittedLine;
+pub use outliers::Outliers;
+
+/// Why nothing could be measured.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// A point or a setting is not valid.
+    #[error(transparent)]
+    Invalid(#[from] crate::Error),
+    /// There are too few points for the shape.
+    #[error("a fit needs at least {needed} points, but has {found}")]
+    #[non_exhaustive]
+    TooFewPoints {
+        /// How many the shape needs.
+        needed: usize,
+        /// How many there are, without outliers.
+        found: usize,
+    },
+    /// The points do not settle the shape.
+    #[error("no {shape} fits best: {why}")]
+    #[non_exhaustive]
+    Undetermined {
+        /// The shape asked for.
+        shape: &'static str,
+        /// How the points lie.
+        why: &'static str,
+    },
+    /// Two lines are apart, and nearer parallel than the minimum angle.
+    #[error("the lines are parallel or nearly so: their angle is {:.4}°, under the minimum", angle.to_degrees())]
+    #[non_exhaustive]
+    Parallel {
+        /// The angle between them.
+        angle: f64,
+        /// The distance from the middle of the second to the first.
+        distance: f64,
+    },
+    /// Two lines are one, to within the tolerance.
+    #[error("the lines are collinear: they are the same line, with no one crossing")]
+    #[non_exhaustive]
+    Collinear {
+        /// The angle between them.
+        angle: f64,
+    },
+    /// Too few calipers agree on a straight edge.
+    #[error("no straight edge lies along guide {}: {found} of its {calipers} calipers in the image agree on one", guide + 1)]
+    #[non_exhaustive]
+    NoEdge {
+        /// Which guide, from 0.
+        guide: usize,
+        /// How many calipers found a point of the best line.
+        found: usize,
+        /// How many calipers lie in the image.
+        calipers: usize,
+    },
+}

@@ -1,0 +1,105 @@
+//! Telling outliers from the points of a shape.
+//!
+//! Shapes through a few points each are tried, and the one with the least median distance wins (Rousseeuw, "Least
+//! Median of Squares Regression", 1984). The points near it are then fitted by least squares and chosen again, until
+//! the choice holds.
+
+use super::Refusal;
+use crate::Vec2;
+use crate::math::check_size;
+use crate::planar::{RESOLUTION, checked};
+
+/// With half the points astray, every one of this many triples holds a stray once in 10^23 fits.
+const TRIALS: usize = 400;
+/// Trials are judged on at most this many points, evenly spread.
+const JURY: usize = 2000;
+const MAX_REFITS: usize = 20;
+/// In standard deviations. Normal noise goes further once in 2,000 points.
+const CUTOFF: f64 = 3.5;
+/// The standard deviation of normal noise over the median of its size.
+pub(super) const DEVIATION_PER_MEDIAN: f64 = 1.4826;
+
+/// What a fit does about points that do not belong.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Outliers {
+    /// Every point counts.
+    #[default]
+    Keep,
+    /// Points beyond 3.5 standard deviations of the rest are left out. Up to half may be astray.
+    Reject,
+    /// Points further from the shape than this length are left out. More than half may be astray.
+    Beyond(f64),
+}
+
+pub(super) trait Shape: Sized {
+    /// How many points determine it.
+    const FREEDOM: usize;
+    fn least_squares(points: &[Vec2]) -> Result<Self, Refusal>;
+    fn distance(&self, point: Vec2) -> f64;
+}
+
+pub(super) fn median(mut values: Vec<f64>) -> f64 {
+    let middle = values.len() / 2;
+    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
+}
+
+/// The shape, and the numbers of the points left out.
+pub(super) fn fit<S: Shape>(points: &[Vec2], outliers: Outliers) -> Result<(S, Vec<usize>), Refusal> {
+    for (index, &point) in points.iter().enumerate() {
+        checked("its position", point).map_err(|error| error.in_item("point", index))?;
+    }
+    let fit = |points: &[Vec2]| match points.len() {
+        found if found < S::FREEDOM => Err(Refusal::TooFewPoints { needed: S::FREEDOM, found }),
+        _ => S::least_squares(points),
+    };
+    let limit = match outliers {
+        Outliers::Beyond(limit) => Some(check_size("the distance of an outlier", limit)?),
+        // With one point to spare, any could be the stray.
+        Outliers::Reject if points.len() > S::FREEDOM + 1 => None,
+        _ => return Ok((fit(points)?, Vec::new())),
+    };
+    let rounding = RESOLUTION * points.iter().fold(0.0, |size, point| point.max_abs().max(size));
+    let (mut shape, mut strays) = (best_trial(points, limit).map_or_else(|| fit(points), Ok)?, None);
+    let mut kept = points.to_vec();
+    for _ in 0..MAX_REFITS {
+        let cutoff = limit.unwrap_or_else(|| {
+            // A shape is nearer to the points that it was fitted to than the true one is, the more so the fewer.
+            let correction = 1.0 + 5.0 / (kept.len().saturating_sub(S::FREEDOM)).max(1) as f64;
+            CUTOFF * DEVIATION_PER_MEDIAN * correction * typical(&shape, &kept) + rounding
+        });
+        let is_stray = |index: &usize| shape.distance(points[*index]) > cutoff;
+        let (found, rest): (Vec<usize>, Vec<usize>) = (0..points.len()).partition(is_stray);
+        if strays.as_ref() == Some(&found) {
+            break;
+        }
+        kept = rest.into_iter().map(|index| points[index]).collect();
+        (shape, strays) = (fit(&kept)?, Some(found));
+    }
+    Ok((shape, strays.unwrap_or_default()))
+}
+
+/// The median distance, not counting the points that any shape can pass through.
+fn typical<S: Shape>(shape: &S, points: &[Vec2]) -> f64 {
+    let mut distances: Vec<_> = points.iter().map(|&point| shape.distance(point)).collect();
+    let rank = ((points.len() + S::FREEDOM).div_ceil(2) - 1).min(points.len() - 1);
+    *distances.select_nth_unstable_by(rank, f64::total_cmp).1
+}
+
+fn best_trial<S: Shape>(points: &[Vec2], limit: Option<f64>) -> Option<S> {
+    let jury: Vec<_> = points.iter().copied().step_by(points.len() / JURY + 1).collect();
+    // A fixed sequence (Knuth's 64-bit generator), so that the same points always give the same fit.
+    let mut state = 1_u64;
+    let mut draw = || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        points[(((state >> 32) * points.len() as u64) >> 32) as usize]
+    };
+    let cost = |shape: &S| match limit {
+        Some(limit) => jury.iter().map(|&point| shape.distance(point).min(limit)).sum(),
+        None => typical(shape, &jury),
+    };
+    let trials = (0..TRIALS).filter(|_| !points.is_empty()).filter_map(|_| {
+        S::least_squares(&[draw(), draw(), draw()][..S::FREEDOM]).ok().map(|shape| (cost(&shape), shape))
+    });
+    trials.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, shape)| shape)
+}

@@ -1,0 +1,225 @@
+//! Where any two curves meet.
+//!
+//! Straight curves with no tolerance are decided exactly. For all others:
+//!
+//! 1. List the events: each end that is near the other curve, and where the whole lines or circles cross or graze.
+//! 2. Join neighbouring events between which the curves never part. Each run is one meeting.
+//! 3. Name the meeting by the events that it holds.
+
+use std::f64::consts::TAU;
+
+use super::curve::Form;
+use super::straight::{Reach, Straight, exact_cross};
+use super::{Curve, Intersection, Kind, RESOLUTION, Rules, cross};
+use crate::Vec2;
+
+/// A piece only a few tolerances long is near another curve from end to end even as it cuts across it. An overlap
+/// must also run the same way, to this sine (0.9°).
+const OVERLAP_SINE: f64 = 1.0 / 64.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cause {
+    /// An end of this curve.
+    End(usize),
+    Root,
+    Graze,
+}
+
+#[derive(Clone, Copy)]
+struct Event {
+    cause: Cause,
+    along: [f64; 2],
+}
+
+/// Two curves, seen from a point of one of them.
+pub(super) struct Couple<'a> {
+    given: [&'a Curve; 2],
+    pub(super) origin: Vec2,
+    pub(super) curves: [Curve; 2],
+    /// The tolerance, and what rounding may add.
+    pub(super) slack: f64,
+}
+
+impl Curve {
+    /// Every place where the two curves meet, in order along this one.
+    pub fn intersections(&self, other: &Self, rules: Rules) -> Vec<Intersection> {
+        let mut found = Vec::new();
+        self.meet(other, rules, &mut |intersection| found.push(intersection));
+        found.sort_by(|a, b| a.along[0].total_cmp(&b.along[0]));
+        found
+    }
+
+    pub(super) fn meet(&self, other: &Self, rules: Rules, report: &mut dyn FnMut(Intersection)) {
+        let mut report = |found: Intersection| {
+            let is_open = |(side, curve): (usize, &Self)| {
+                let along = found.along[side];
+                curve.ends().contains(&along) && rules.ends[side].excludes(along == 0.0)
+            };
+            if found.kind != Kind::Touch || ![self, other].into_iter().enumerate().any(is_open) {
+                report(found);
+            }
+        };
+        match (&self.0, &other.0) {
+            (Form::Straight(a), Form::Straight(b)) if rules.tolerance == 0.0 => {
+                a.meet(b).into_iter().for_each(report);
+            }
+            (Form::Straight(a), Form::Straight(b)) if run_together_endlessly(a, b) => {
+                if self.side(b.from).abs() <= Couple::new([self, other], rules.tolerance).slack {
+                    a.alongside(b).into_iter().for_each(report);
+                }
+            }
+            // Events are sorted along the first curve, which a circle's start would cut in two.
+            _ if self.is_circle() && !other.is_circle() => {
+                Couple::new([other, self], rules.tolerance).meet(&mut |found| {
+                    let mut found = found.swapped();
+                    if found.kind == Kind::Overlap && self.sweep() * other.sweep() < 0.0 {
+                        found.spans = found.spans.map(|[first, last]| [last, first]);
+                        found.along = found.spans.map(|span| span[0]);
+                        found.point = other.at(found.along[1]);
+                    }
+                    report(found);
+                });
+            }
+            _ => Couple::new([self, other], rules.tolerance).meet(&mut report),
+        }
+    }
+}
+
+fn run_together_endlessly(a: &Straight, b: &Straight) -> bool {
+    let reaches = [a.reach, b.reach];
+    !reaches.contains(&Reach::Segment)
+        && (reaches.contains(&Reach::Line) || a.tip.dot(b.tip) > 0.0)
+        && exact_cross(a.arrow(), b.arrow()).is_zero()
+}
+
+impl<'a> Couple<'a> {
+    pub(super) fn new(given: [&'a Curve; 2], tolerance: f64) -> Self {
+        // A short segment seen from far away could round to a point.
+        let origin = given[usize::from(given[1].speed() < given[0].speed())].at(0.0);
+        let curves = given.map(|curve| curve.seen_from(origin));
+        let scale = curves.iter().map(|curve| curve.size() + curve.at(0.0).length()).sum::<f64>();
+        Self { given, origin, curves, slack: tolerance + RESOLUTION * scale }
+    }
+
+    fn meet(&self, report: &mut dyn FnMut(Intersection)) {
+        let mut events = Vec::new();
+        self.add_ends(&mut events);
+        self.add_roots(&mut events);
+        if self.curves.iter().all(Curve::is_circle) && events.len() == 2 && events[0].cause == Cause::Graze {
+            let start = self.curves[1].project(self.curves[0].at(0.0));
+            let round = (self.curves[0].sweep() * self.curves[1].sweep()).signum();
+            let whole = Intersection::at(Kind::Overlap, self.given[0].at(0.0), [0.0, start]);
+            return report(Intersection { spans: [[0.0, 1.0], [start, start + round]], ..whole });
+        }
+        events.sort_by(|a, b| a.along[0].total_cmp(&b.along[0]));
+        for run in events.chunk_by(|a, b| self.stay_together(a.along[0], b.along[0])) {
+            self.name(run, report);
+        }
+    }
+
+    fn add_ends(&self, events: &mut Vec<Event>) {
+        for side in 0..2 {
+            for &end in self.curves[side].ends() {
+                let foot = self.curves[1 - side].foot(self.curves[side].at(end));
+                if foot.distance <= self.slack {
+                    let along = if side == 0 { [end, foot.along] } else { [foot.along, end] };
+                    events.push(Event { cause: Cause::End(side), along });
+                }
+            }
+        }
+    }
+
+    /// The curve that bends the most, which is an arc if either is.
+    pub(super) fn rounder(&self) -> usize {
+        usize::from(self.curves[1].curvature().abs() > self.curves[0].curvature().abs())
+    }
+
+    fn add_roots(&self, events: &mut Vec<Event>) {
+        if let [Form::Straight(a), Form::Straight(b)] = self.given.map(|curve| &curve.0) {
+            let crossing = a.meet(b).filter(|found| found.kind == Kind::Crossing);
+            return events.extend(crossing.map(|found| Event { cause: Cause::Root, along: found.along }));
+        }
+        let side = self.rounder();
+        let (Some(arc), other) = (self.curves[side].as_arc(), &self.curves[1 - side]) else { return };
+        let mut add = |cause, angle: f64| {
+            let mut along = [other.project(arc.from + arc.offset(angle)); 2];
+            along[side] = arc.parameter(angle);
+            let is_on = |(curve, along): (&Curve, f64)| {
+                curve.is_circle() || (curve.range()[0]..=curve.range()[1]).contains(&along)
+            };
+            if self.curves.iter().zip(along).all(is_on) {
+                events.push(Event { cause, along });
+            }
+        };
+        let implicit = other.implicit(arc.from);
+        let mut grazes = false;
+        for angle in arc.common_normals(&implicit) {
+            // On a nearly straight arc, a turn far beyond its ends leads where rounding decides nothing.
+            let offset = arc.offset(angle);
+            let is_near = RESOLUTION * offset.length() <= self.slack * TAU;
+            if is_near && other.side(arc.from + offset).abs() <= self.slack {
+                grazes = true;
+                add(Cause::Graze, angle);
+            }
+        }
+        if !grazes {
+            arc.roots(&implicit).into_iter().flatten().for_each(|angle| add(Cause::Root, angle));
+        }
+    }
+
+    /// Whether the first curve is near the second all the way between two parameters. Between two events the
+    /// distance has one hump at most, so a few samples find it.
+    fn stay_together(&self, from: f64, to: f64) -> bool {
+        [0.5, 0.25, 0.75].into_iter().all(|share| {
+            self.curves[1].foot(self.curves[0].at(from + (to - from) * share)).distance <= self.slack
+        })
+    }
+
+    fn name(&self, run: &[Event], report: &mut dyn FnMut(Intersection)) {
+        let ends = run.iter().filter(|event| matches!(event.cause, Cause::End(_)));
+        if let (Some(first), Some(last)) = (ends.clone().next(), ends.clone().next_back())
+            && self.is_overlap(first.along[0], last.along[0])
+        {
+            let spans = [0, 1].map(|side| [first.along[side], last.along[side]]);
+            return report(Intersection { spans, ..self.found(Kind::Overlap, first) });
+        }
+        let is_clear_of_ends = |event: &&Event| {
+            let point = self.curves[0].at(event.along[0]);
+            let is_clear = |curve: &Curve, end: f64| (curve.at(end) - point).length() > self.slack;
+            self.curves.iter().all(|curve| curve.ends().iter().all(|&end| is_clear(curve, end)))
+        };
+        let inner = run.iter().filter(|event| !matches!(event.cause, Cause::End(_)));
+        if let Some(event) = inner.clone().find(is_clear_of_ends) {
+            let kind = if event.cause == Cause::Root { Kind::Crossing } else { Kind::Tangent };
+            return report(self.found(kind, event));
+        }
+        let mut touch = self.found(Kind::Touch, ends.clone().next().unwrap_or(&run[0]));
+        for side in 0..2 {
+            if let Some(end) = ends.clone().find(|event| event.cause == Cause::End(side)) {
+                touch.along[side] = end.along[side];
+            }
+        }
+        report(Intersection::at(Kind::Touch, touch.point, touch.along));
+    }
+
+    fn is_overlap(&self, from: f64, to: f64) -> bool {
+        let ([a, b], middle) = (&self.curves, from.midpoint(to));
+        let sine = cross(a.direction(middle), b.direction(b.foot(a.at(middle)).along));
+        // Each of the two ends may be off by the tolerance.
+        (to - from) * a.speed() > 2.0 * self.slack && sine.abs() <= OVERLAP_SINE
+    }
+
+    fn found(&self, kind: Kind, event: &Event) -> Intersection {
+        let point = match (event.cause, self.given.map(|curve| &curve.0)) {
+            (Cause::End(side), _) => self.given[side].at(event.along[side]),
+            (_, [Form::Straight(a), Form::Straight(b)]) => {
+                a.meet(b).map_or_else(|| a.at(event.along[0]), |exact| exact.point)
+            }
+            _ => {
+                let flatter = 1 - self.rounder();
+                self.origin + self.curves[flatter].at(event.along[flatter])
+            }
+        };
+        Intersection::at(kind, point, event.along)
+    }
+}

@@ -1,0 +1,135 @@
+//! Many curves, indexed.
+
+use super::index::{Index, Rect};
+use super::{Curve, Groups, Intersection, Kind, RESOLUTION, Rules, cross};
+use crate::Vec2;
+
+/// Curves in an index, to find all the pairs that meet without trying every pair.
+#[derive(Clone, Debug)]
+pub struct CurveSet {
+    curves: Vec<Curve>,
+    index: Index,
+}
+
+/// A meeting of two curves of a [`CurveSet`], or of two sets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pair {
+    /// The numbers of the two curves. Within one set, the lower comes first.
+    pub curves: [usize; 2],
+    /// Where and how they meet.
+    pub intersection: Intersection,
+}
+
+impl CurveSet {
+    /// Indexes the curves, which are numbered in this order.
+    pub fn new(curves: Vec<Curve>) -> Self {
+        Self { index: Index::new(&curves), curves }
+    }
+
+    /// The curves, in the order given.
+    pub fn curves(&self) -> &[Curve] {
+        &self.curves
+    }
+
+    /// Every meeting of two of these curves. The order is the same on any number of threads.
+    pub fn intersections(&self, rules: Rules) -> Vec<Pair> {
+        self.index
+            .pairs(None, rules.tolerance, &|a, b, found| self.meet(self, [a.min(b), a.max(b)], rules, found))
+    }
+
+    /// Every meeting of one of these curves with one of `other`.
+    pub fn intersections_with(&self, other: &Self, rules: Rules) -> Vec<Pair> {
+        self.index
+            .pairs(Some(&other.index), rules.tolerance, &|a, b, found| self.meet(other, [a, b], rules, found))
+    }
+
+    fn meet(&self, other: &Self, curves: [usize; 2], rules: Rules, found: &mut Vec<Pair>) {
+        let (a, b) = (&self.curves[curves[0]], &other.curves[curves[1]]);
+        a.meet(b, rules, &mut |intersection| found.push(Pair { curves, intersection }));
+    }
+
+    /// The numbers of the curves that come within `distance` of `curve`, in order.
+    pub fn near(&self, curve: &Curve, distance: f64) -> Vec<usize> {
+        let mut found = Vec::new();
+        self.index.each_in(Rect::around(curve).grown(distance), &mut |number| {
+            if curve.gap(&self.curves[number]).distance <= distance {
+                found.push(number);
+            }
+        });
+        found.sort_unstable();
+        found
+    }
+
+    /// Whether every curve is at least `distance` from the segment between two points, which may be the same.
+    pub(super) fn is_clear_of(&self, from: Vec2, to: Vec2, distance: f64) -> bool {
+        let (segment, step) = (Curve::segment(from, to).ok(), to - from);
+        let may_hold = |rect: &Rect| {
+            let (half, offset) = (rect.size() / 2.0 + Vec2::splat(distance), rect.center() - from);
+            let apart = (offset - step / 2.0).abs() - step.abs() / 2.0;
+            let across = half.x * step.y.abs() + half.y * step.x.abs();
+            apart.x <= half.x && apart.y <= half.y && cross(step, offset).abs() <= across
+        };
+        !self.index.any(&may_hold, &mut |number| {
+            let curve = &self.curves[number];
+            segment.map_or_else(|| curve.nearest(from).distance, |segment| segment.gap(curve).distance)
+                < distance
+        })
+    }
+
+    /// Cuts each curve wherever another meets it, and gives the pieces of each, in order.
+    ///
+    /// A rounded crossing lies on neither curve, so the cuts are made by parameter, and all the pieces that meet there
+    /// get the same point to the bit. Cuts within the tolerance of each other become one.
+    pub fn split(&self, rules: Rules) -> Vec<Vec<Curve>> {
+        let (points, mut cuts) = self.cuts(rules);
+        let mut nodes = Groups::new(points.len());
+        for (curve, cuts) in self.curves.iter().zip(&mut cuts) {
+            cuts.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let slack = (rules.tolerance + RESOLUTION * curve.size()) / curve.speed();
+            if let (true, Some(&(along, node))) = (curve.is_circle(), cuts.first()) {
+                cuts.push((along + 1.0, node));
+            }
+            cuts.dedup_by(|next, last| {
+                let is_same = next.0 - last.0 <= slack;
+                if is_same {
+                    nodes.join(next.1, last.1);
+                }
+                is_same
+            });
+        }
+        let pieces = |(curve, cuts): (&Curve, Vec<(f64, usize)>)| {
+            if cuts.is_empty() {
+                return vec![*curve];
+            }
+            let endless = |along: f64| along.is_infinite().then_some((along, Vec2::ZERO));
+            let places = cuts.into_iter().map(|(along, node)| (along, points[nodes.of(node)]));
+            let [start, end] = curve.range().map(endless);
+            let places: Vec<_> = start.into_iter().chain(places).chain(end).collect();
+            places.windows(2).filter_map(|pair| curve.between(pair[0], pair[1])).collect()
+        };
+        self.curves.iter().zip(cuts).map(pieces).collect()
+    }
+
+    /// Points, and for each curve the parameters at which it has them. Ends come first, and so win over crossings.
+    fn cuts(&self, rules: Rules) -> (Vec<Vec2>, Vec<Vec<(f64, usize)>>) {
+        let (mut points, mut cuts) = (Vec::new(), vec![Vec::new(); self.curves.len()]);
+        for (curve, cuts) in self.curves.iter().zip(&mut cuts) {
+            for &end in curve.ends() {
+                cuts.push((end, points.len()));
+                points.push(curve.at(end));
+            }
+        }
+        for Pair { curves, intersection: found } in self.intersections(rules) {
+            let is_overlap = found.kind == Kind::Overlap;
+            for stop in 0..1 + usize::from(is_overlap) {
+                let along = found.spans.map(|span| span[stop]);
+                if along[0].is_finite() {
+                    (0..2).for_each(|side| cuts[curves[side]].push((along[side], points.len())));
+                    points.push(if is_overlap { self.curves[curves[0]].at(along[0]) } else { found.point });
+                }
+            }
+        }
+        (points, cuts)
+    }
+}

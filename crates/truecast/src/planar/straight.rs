@@ -1,0 +1,159 @@
+//! Lines, rays and segments, and where two of them meet, by exact signs.
+
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
+use super::{Intersection, Kind};
+use crate::Vec2;
+use crate::math::ROUNDING;
+use crate::math::exact::{Number, Scaled, accurate};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Reach {
+    Segment,
+    Ray,
+    Line,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Straight {
+    pub(super) from: Vec2,
+    /// A segment's end, or the direction of a ray or a line: whichever was given, so that nothing is rounded.
+    pub(super) tip: Vec2,
+    pub(super) reach: Reach,
+}
+
+/// A direction as the unrounded difference of two points: the tail, then the head.
+pub(super) type Arrow = [Vec2; 2];
+
+fn cross_of<N: Number>(u: Arrow, v: Arrow) -> N {
+    let step = |from: f64, to: f64| N::from(to) - N::from(from);
+    step(u[0].x, u[1].x) * step(v[0].y, v[1].y) - step(u[0].y, u[1].y) * step(v[0].x, v[1].x)
+}
+
+/// The cross product. Its sign is exact.
+pub(super) fn exact_cross(u: Arrow, v: Arrow) -> Scaled {
+    accurate!(cross_of(u, v))
+}
+
+impl Straight {
+    pub(super) fn arrow(&self) -> Arrow {
+        [if self.reach == Reach::Segment { self.from } else { Vec2::ZERO }, self.tip]
+    }
+
+    /// What a unit of the parameter adds.
+    pub(super) fn step(&self) -> Vec2 {
+        let [tail, head] = self.arrow();
+        head - tail
+    }
+
+    pub(super) fn range(&self) -> [f64; 2] {
+        match self.reach {
+            Reach::Segment => [0.0, 1.0],
+            Reach::Ray => [0.0, f64::INFINITY],
+            Reach::Line => [f64::NEG_INFINITY, f64::INFINITY],
+        }
+    }
+
+    pub(super) fn at(&self, along: f64) -> Vec2 {
+        if self.reach == Reach::Segment && along > 0.5 {
+            self.tip - self.step() * (1.0 - along)
+        } else {
+            self.from + self.step() * along
+        }
+    }
+
+    /// The parameter of the nearest point of the whole line.
+    pub(super) fn project(&self, point: Vec2) -> f64 {
+        let step = self.step();
+        (point - self.from).dot(step) / step.dot(step)
+    }
+
+    /// Which side of `other` the start is on, and the end if there is one. `None` if all is on one side.
+    fn sides(&self, other: &Self) -> Option<(Scaled, Option<Ordering>)> {
+        // Every joint of a chain would otherwise take exact arithmetic to tell that a point is on its own segment.
+        let is_end = |point| other.reach == Reach::Segment && point == other.tip;
+        let side = |point| {
+            if is_end(point) { Scaled::ZERO } else { exact_cross(other.arrow(), [other.from, point]) }
+        };
+        let (start, end) = (side(self.from), (self.reach == Reach::Segment).then(|| side(self.tip).sign()));
+        (start.is_zero() || end != Some(start.sign())).then_some((start, end))
+    }
+
+    /// The parameter at which the other line is met, and whether that is an end.
+    fn reaches(&self, (start, end): (Scaled, Option<Ordering>), rate: Scaled) -> Option<(f64, bool)> {
+        let along = start.over(rate) + 0.0;
+        match self.reach {
+            Reach::Line => Some((along, false)),
+            _ if start.is_zero() => Some((0.0, true)),
+            _ if end == Some(Equal) => Some((1.0, true)),
+            Reach::Ray => (along > 0.0).then_some((along, false)),
+            Reach::Segment => Some((along.min(1.0 - ROUNDING), false)),
+        }
+    }
+
+    /// Where the two meet, with closed ends and no tolerance.
+    pub(super) fn meet(&self, other: &Self) -> Option<Intersection> {
+        let (ours, theirs) = (self.sides(other)?, other.sides(self)?);
+        let rate = exact_cross(self.arrow(), other.arrow());
+        if rate.is_zero() {
+            return if ours.0.is_zero() { self.alongside(other) } else { None };
+        }
+        let (along, is_our_end) = self.reaches(ours, rate)?;
+        let (their_along, is_their_end) = other.reaches(theirs, rate.times((-1.0).into()))?;
+        let point = match (is_our_end, is_their_end) {
+            (true, _) => self.at(along),
+            (_, true) => other.at(their_along),
+            _ => {
+                // The error of a point grows with the way from a known one.
+                let way = |straight: &Self, along: f64| straight.step().max_abs() * along.abs();
+                let is_nearer = way(self, along) <= way(other, their_along);
+                self.confine(other.confine(if is_nearer { self.at(along) } else { other.at(their_along) }))
+            }
+        };
+        let kind = if is_our_end || is_their_end { Kind::Touch } else { Kind::Crossing };
+        Some(Intersection::at(kind, point, [along, their_along]))
+    }
+
+    /// Keeps a rounded point in the box of this curve, so that it lies exactly on one that follows an axis.
+    fn confine(&self, point: Vec2) -> Vec2 {
+        if self.reach == Reach::Segment {
+            return point.max(self.from.min(self.tip)).min(self.from.max(self.tip));
+        }
+        [0, 1].map(|axis| if self.tip[axis] == 0.0 { self.from[axis] } else { point[axis] }).into()
+    }
+
+    /// The stretch that two curves on one line share.
+    pub(super) fn alongside(&self, other: &Self) -> Option<Intersection> {
+        // Points of a line are ordered by one coordinate, with no arithmetic.
+        let axis = usize::from(self.step().y.abs() > self.step().x.abs());
+        let forward = self.step()[axis].signum();
+        let stops = |straight: &Self| {
+            let sense = straight.step()[axis].signum() * forward;
+            let mut stops = straight.range().map(|along| match along.is_finite() {
+                true => (straight.at(along)[axis] * forward, Some(straight.at(along))),
+                false => (along * sense, None),
+            });
+            if sense < 0.0 {
+                stops.reverse();
+            }
+            stops
+        };
+        let (ours, theirs) = (stops(self), stops(other));
+        let first = if theirs[0].0 > ours[0].0 { theirs[0] } else { ours[0] };
+        let last = if theirs[1].0 < ours[1].0 { theirs[1] } else { ours[1] };
+        let kind = match first.0.partial_cmp(&last.0)? {
+            Less => Kind::Overlap,
+            Equal => Kind::Touch,
+            Greater => return None,
+        };
+        let parameter =
+            |straight: &Self, key: f64| (key * forward - straight.from[axis]) / straight.step()[axis] + 0.0;
+        let point = first.1.or(last.1).unwrap_or(self.from);
+        Some(Intersection {
+            kind,
+            point,
+            along: [self, other].map(|straight| parameter(straight, point[axis] * forward)),
+            spans: [self, other].map(|straight| [first, last].map(|stop| parameter(straight, stop.0))),
+        })
+    }
+}

@@ -1,0 +1,125 @@
+//! Gaps and hops: the repairs that replace a stretch of wire around each crossing.
+
+use std::collections::BTreeMap;
+use std::f64::consts::{FRAC_PI_6, PI};
+
+use super::{Plan, Repair, Unrepaired};
+use crate::Error;
+use crate::math::check_size;
+use crate::planar::distance::{complement, union};
+use crate::planar::{Curve, Polyline, turn};
+
+/// How far from half a turn a hop may be, in radians. Draughtsmen's are rarely exact.
+const HOP_LEEWAY: f64 = 0.01;
+/// A hop near the end of a wire shrinks to this share of the way there, so that the end keeps its heading.
+const HOP_ROOM: f64 = 0.75;
+
+/// The corners at the start and at the end of an arc between two other pieces.
+fn corners(before: &Curve, arc: &Curve, after: &Curve) -> [f64; 2] {
+    [(before, arc), (arc, after)].map(|(from, to)| turn(from.direction(1.0), to.direction(0.0)).abs())
+}
+
+/// A half circle that joins smoothly at both ends is a U-turn, and is not a hop.
+fn is_hop(path: &Polyline, piece: usize) -> bool {
+    let (pieces, count) = (path.pieces(), path.pieces().len());
+    let (before, after) = (&pieces[(piece + count - 1) % count], &pieces[(piece + 1) % count]);
+    (path.is_closed() || (0 < piece && piece + 1 < count))
+        && (pieces[piece].sweep().abs() - PI).abs() <= HOP_LEEWAY
+        && corners(before, &pieces[piece], after).iter().any(|corner| *corner >= FRAC_PI_6)
+}
+
+pub(super) fn is_on_hop(path: &Polyline, along: f64) -> bool {
+    let (piece, along) = path.locate(along);
+    is_hop(path, piece) || along == 0.0 && piece > 0 && is_hop(path, piece - 1)
+}
+
+/// The parts of a path that lie outside some stretches, which are lengths from its start and may pass its ends.
+fn remains(path: &Polyline, stretches: &[[f64; 2]]) -> Vec<Polyline> {
+    let length = path.length();
+    let laps: &[f64] = if path.is_closed() { &[-length, 0.0, length] } else { &[0.0] };
+    let on_path = |lap: &f64, stretch: &[f64; 2]| stretch.map(|station| (station + lap).clamp(0.0, length));
+    let removed =
+        union(laps.iter().flat_map(|lap| stretches.iter().map(move |one| on_path(lap, one))).collect());
+    let mut kept = complement(&removed, length);
+    if let (true, [first, .., last]) = (path.is_closed(), &mut kept[..])
+        && (first[0], last[1]) == (0.0, length)
+    {
+        first[0] = last[0];
+        kept.pop();
+    }
+    kept.iter().filter_map(|[from, to]| path.part(path.along_at(*from), path.along_at(*to))).collect()
+}
+
+/// The half circle from one part to the next: upwards, or to the left, unless the other side stands out better.
+fn hop(before: &Polyline, after: &Polyline) -> Option<Curve> {
+    let (before, after) = (before.pieces().last()?, after.pieces().first()?);
+    let (from, to) = (before.at(1.0), after.at(0.0));
+    // The sides are parted along a slope that drawings seldom have, so that parallel wires hop alike.
+    let usual = if (to - from).x + (to - from).y / 3.0 > 0.0 { -1.0 } else { 1.0 };
+    let [usual, other] = [Curve::bulged(from, to, usual).ok()?, Curve::bulged(from, to, -usual).ok()?];
+    let least_corner = |arc| corners(before, arc, after).into_iter().fold(PI, f64::min);
+    Some(if least_corner(&other) > least_corner(&usual) + FRAC_PI_6 { other } else { usual })
+}
+
+fn with_hops(path: &Polyline, stations: &[f64], radius: f64) -> Result<Vec<Polyline>, Unrepaired> {
+    let around = |&station: &f64| {
+        let room = if path.is_closed() { radius } else { HOP_ROOM * station.min(path.length() - station) };
+        [station - radius.min(room), station + radius.min(room)]
+    };
+    let mut stretches: Vec<_> = stations.iter().map(around).collect();
+    // Half of an old hop would be no hop, so a new one that cuts into it takes it in.
+    for piece in (0..path.pieces().len()).filter(|&piece| is_hop(path, piece)) {
+        let old = [piece, piece + 1].map(|along| path.length_to(along as f64));
+        if stretches.iter().any(|new| new[0] <= old[1] && old[0] <= new[1]) {
+            stretches.push(old);
+        }
+    }
+    let (parts, mut pieces) = (remains(path, &stretches), Vec::new());
+    for (number, part) in parts.iter().enumerate() {
+        pieces.extend(part.pieces());
+        let next = parts.get(number + 1).or(parts.first().filter(|_| path.is_closed()));
+        pieces.extend(next.and_then(|next| hop(part, next)));
+    }
+    Polyline::of_pieces(pieces, path.is_closed()).map(|path| vec![path]).ok_or(Unrepaired::TooShort)
+}
+
+impl Plan {
+    /// Takes the length `gap` out of a wire at each crossing, half on either side. Gaps that overlap become one.
+    pub fn break_crossings(&self, gap: f64) -> Result<Vec<Repair>, Error> {
+        let half = check_size("a gap", gap)? / 2.0;
+        Ok(self.at_crossings(&|path, stations| {
+            Ok(remains(
+                path,
+                &stations.iter().map(|station| [station - half, station + half]).collect::<Vec<_>>(),
+            ))
+        }))
+    }
+
+    /// Puts a half circle in a wire at each crossing. Hops that overlap become one larger hop.
+    pub fn hop_crossings(&self, radius: f64) -> Result<Vec<Repair>, Error> {
+        check_size("a hop's radius", radius)?;
+        Ok(self.at_crossings(&|path, stations| with_hops(path, stations, radius)))
+    }
+
+    /// Repairs each wire, given the lengths along it of its crossings. Of two wires that cross, one is repaired.
+    fn at_crossings(&self, repair: Cutter<'_>) -> Vec<Repair> {
+        let mut stations = BTreeMap::<usize, Vec<f64>>::new();
+        for crossing in self.meetings().crossings {
+            let items = [crossing.wire, crossing.other];
+            let other = &self.items[crossing.other];
+            let side = usize::from(self.items[crossing.wire].is_fixed && other.is_wire && !other.is_fixed);
+            let station = self.items[items[side]].path.length_to(crossing.intersection.along[side]);
+            stations.entry(items[side]).or_default().push(station);
+        }
+        let repair = |(wire, stations): (usize, Vec<f64>)| {
+            let item = &self.items[wire];
+            Repair {
+                wire,
+                outcome: if item.is_fixed { Err(Unrepaired::Fixed) } else { repair(&item.path, &stations) },
+            }
+        };
+        stations.into_iter().map(repair).collect()
+    }
+}
+
+type Cutter<'a> = &'a dyn Fn(&Polyline, &[f64]) -> Result<Vec<Polyline>, Unrepaired>;

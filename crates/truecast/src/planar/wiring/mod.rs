@@ -1,0 +1,217 @@
+//! Checks wires against walls, devices and each other, and repairs what crosses.
+//!
+//! ```
+//! use truecast::planar::wiring::{Item, Plan};
+//! use truecast::planar::{Curve, Polyline};
+//!
+//! let wire = Polyline::from_curve(Curve::segment([0.0, 0.0], [10.0, 0.0])?).unwrap();
+//! let device = Polyline::rectangle([4.0, -1.0], [6.0, 2.0])?;
+//! let plan = Plan::new(vec![Item::wire(wire), Item::obstacle(device, 0)], 1e-6)?;
+//! assert_eq!(plan.meetings().crossings.len(), 2);
+//!
+//! let repairs = plan.reroute(0.5)?;
+//! let detour = &repairs[0].outcome.as_ref().unwrap()[0];
+//! assert!((detour.bounds()[0].y + 1.5).abs() < 1e-9);
+//! # Ok::<(), truecast::Error>(())
+//! ```
+
+mod clearance;
+mod cuts;
+mod reroute;
+mod rims;
+mod route;
+
+use std::collections::BTreeMap;
+
+pub use clearance::TooClose;
+
+use super::{CurveSet, Intersection, Kind, Pair, Polyline, Rules, joints};
+use crate::Error;
+
+/// A wire, an obstacle, or both.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Item {
+    /// Its centre line. A closed one is an outline, and is not filled.
+    pub path: Polyline,
+    /// Whether it is checked against the obstacles.
+    pub is_wire: bool,
+    /// For an obstacle, the device that it is part of. A wire may come near a device on its way to end on it.
+    pub device: Option<usize>,
+    /// Whether repairs must leave it as it is.
+    pub is_fixed: bool,
+}
+
+impl Item {
+    /// A wire. Give it a `device` of its own to have other wires, and itself, checked against it.
+    pub fn wire(path: Polyline) -> Self {
+        Self { path, is_wire: true, device: None, is_fixed: false }
+    }
+
+    /// A wall, or a part of a device. Parts of one device share a number.
+    pub fn obstacle(path: Polyline, device: usize) -> Self {
+        Self { path, is_wire: false, device: Some(device), is_fixed: true }
+    }
+}
+
+/// A place where a wire meets an obstacle. Of two wires, the later is `wire`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Meeting {
+    /// The number of the wire among the items.
+    pub wire: usize,
+    /// The number of the obstacle.
+    pub other: usize,
+    /// Where and how, on the wire and then on the obstacle.
+    pub intersection: Intersection,
+}
+
+/// Every place where a wire meets an obstacle, in order of wires and along each.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Meetings {
+    /// Where a wire passes to the other side.
+    pub crossings: Vec<Meeting>,
+    /// Crossings on a hop: a half circle between two other pieces of a wire, with a corner where it joins.
+    pub hopped: Vec<Meeting>,
+    /// Contacts at ends and vertices, grazes and overlaps.
+    pub touches: Vec<Meeting>,
+}
+
+/// What became of a wire that needed repair.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Repair {
+    /// Its number among the items.
+    pub wire: usize,
+    /// What replaces it, or why it stays as it is.
+    pub outcome: Result<Vec<Polyline>, Unrepaired>,
+}
+
+/// Why a wire could not be repaired.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unrepaired {
+    /// It is [fixed](Item::is_fixed).
+    #[error("it cannot be changed")]
+    Fixed,
+    /// Its hops would leave nothing of it.
+    #[error("it is too short for hops of this radius")]
+    TooShort,
+    /// An end is too near an obstacle that it does not end on, or is reached through the device that it ends on.
+    #[error(
+        "there is no detour: an end is within the clearance of an obstacle, or inside the device it ends on"
+    )]
+    EndBlocked,
+    /// Obstacles and their clearance part its ends.
+    #[error("there is no detour: obstacles and their clearance wall its ends off from each other")]
+    NoDetour,
+}
+
+/// Wires and obstacles, indexed.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    items: Vec<Item>,
+    rules: Rules,
+    obstacles: Pieces,
+}
+
+/// The pieces of some items, and for each its item and its number in that.
+#[derive(Clone, Debug)]
+struct Pieces {
+    set: CurveSet,
+    owners: Vec<(usize, usize)>,
+}
+
+impl Pieces {
+    fn of(items: &[Item], is_wanted: &dyn Fn(usize, &Item) -> bool) -> Self {
+        let (mut curves, mut owners) = (Vec::new(), Vec::new());
+        for (number, item) in items.iter().enumerate().filter(|(number, item)| is_wanted(*number, item)) {
+            curves.extend(item.path.pieces());
+            owners.extend((0..item.path.pieces().len()).map(|piece| (number, piece)));
+        }
+        Self { set: CurveSet::new(curves), owners }
+    }
+}
+
+impl Plan {
+    /// Indexes the items. Things within the length `tolerance` of each other touch.
+    pub fn new(items: Vec<Item>, tolerance: f64) -> Result<Self, Error> {
+        let obstacles = Pieces::of(&items, &|_, item| item.device.is_some());
+        Ok(Self { rules: Rules::within(tolerance)?, items, obstacles })
+    }
+
+    /// The items, in the order given.
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    /// Finds where wires meet obstacles: a crossing for each pair of pieces, and one where a side changes at a vertex.
+    pub fn meetings(&self) -> Meetings {
+        let wires = Pieces::of(&self.items, &|_, item| item.is_wire);
+        let mut couples = BTreeMap::<[usize; 2], Vec<Pair>>::new();
+        for pair in wires.set.intersections_with(&self.obstacles.set, self.rules) {
+            let (ours, theirs) = (wires.owners[pair.curves[0]], self.obstacles.owners[pair.curves[1]]);
+            if ours > theirs || !self.are_mutual(ours.0, theirs.0) {
+                couples
+                    .entry([ours.0, theirs.0])
+                    .or_default()
+                    .push(Pair { curves: [ours.1, theirs.1], ..pair });
+            }
+        }
+        let mut all = Vec::new();
+        for ([wire, other], pairs) in couples {
+            let mut found = joints::join([wire, other].map(|item| &self.items[item].path), pairs, self.rules);
+            // A wire touches itself at every joint.
+            found
+                .retain(|found| wire != other || found.kind == Kind::Crossing && !self.is_joint(wire, found));
+            all.extend(found.into_iter().map(|intersection| Meeting { wire, other, intersection }));
+        }
+        all.sort_by(|a, b| {
+            a.wire.cmp(&b.wire).then(a.intersection.along[0].total_cmp(&b.intersection.along[0]))
+        });
+        let mut meetings = Meetings::default();
+        for meeting in all {
+            let Meeting { wire, other, intersection: Intersection { kind, along, .. } } = meeting;
+            let hops = |item: usize, along| {
+                self.items[item].is_wire && cuts::is_on_hop(&self.items[item].path, along)
+            };
+            match kind {
+                Kind::Crossing if hops(wire, along[0]) || hops(other, along[1]) => {
+                    meetings.hopped.push(meeting)
+                }
+                Kind::Crossing => meetings.crossings.push(meeting),
+                _ => meetings.touches.push(meeting),
+            }
+        }
+        meetings
+    }
+
+    /// The plan with each repaired wire replaced by its parts, to see what is left.
+    pub fn repaired(&self, repairs: &[Repair]) -> Self {
+        let mut paths: Vec<_> = self.items.iter().map(|item| std::slice::from_ref(&item.path)).collect();
+        for repair in repairs {
+            if let (Some(paths), Ok(parts)) = (paths.get_mut(repair.wire), &repair.outcome) {
+                *paths = parts;
+            }
+        }
+        let mut items = Vec::new();
+        for (item, paths) in self.items.iter().zip(paths) {
+            items.extend(paths.iter().map(|path| Item { path: path.clone(), ..*item }));
+        }
+        Self { obstacles: Pieces::of(&items, &|_, item| item.device.is_some()), items, rules: self.rules }
+    }
+
+    /// Whether each of a wire and an obstacle is checked against the other.
+    fn are_mutual(&self, wire: usize, other: usize) -> bool {
+        self.items[wire].device.is_some() && self.items[other].is_wire
+    }
+
+    /// Whether a wire's meeting with itself is one place of it, seen from two pieces.
+    fn is_joint(&self, wire: usize, found: &Intersection) -> bool {
+        let path = &self.items[wire].path;
+        let apart = (path.length_to(found.along[0]) - path.length_to(found.along[1])).abs();
+        let apart = if path.is_closed() { apart.min(path.length() - apart) } else { apart };
+        apart <= 4.0 * (self.rules.tolerance + super::RESOLUTION * path.length())
+    }
+}

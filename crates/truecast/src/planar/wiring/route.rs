@@ -1,0 +1,179 @@
+//! The shortest path that keeps a clearance: A* over the common tangents of the rims.
+//!
+//! The tangents from a rim are found when the search first reaches it, and are kept for later searches.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashSet};
+
+use super::rims::{Rim, rims};
+use crate::Vec2;
+use crate::planar::{CurveSet, Polyline, left};
+
+/// A rim and a way round it: twice the rim's number, plus 1 for clockwise.
+type Wheel = usize;
+
+/// A straight run from one rim to another.
+#[derive(Clone, Copy)]
+struct Tangent {
+    /// The wheel that it arrives on, or `None` for the goal.
+    onto: Option<Wheel>,
+    points: [Vec2; 2],
+    direction: Vec2,
+}
+
+/// A tangent that a search has reached.
+struct Step {
+    tangent: Tangent,
+    /// The step before, and the turn on the rim between the two.
+    after: Option<(usize, f64)>,
+    length: f64,
+}
+
+enum Search {
+    Found(Vec<(Vec2, f64)>),
+    NoWay,
+    OutOfSteps,
+}
+
+pub(super) struct Router {
+    obstacles: CurveSet,
+    clearance: f64,
+    leeway: f64,
+    rims: Vec<Rim>,
+    tangents: Vec<Option<Vec<Tangent>>>,
+}
+
+fn sense(wheel: Wheel) -> f64 {
+    if wheel.is_multiple_of(2) { 1.0 } else { -1.0 }
+}
+
+/// The unit spoke to where a wheel runs in `direction`.
+fn spoke(direction: Vec2, sense: f64) -> Vec2 {
+    left(direction) * -sense
+}
+
+impl Router {
+    pub(super) fn new(obstacles: CurveSet, clearance: f64, leeway: f64) -> Self {
+        let rims = rims(&obstacles, clearance, leeway);
+        Self { obstacles, clearance, leeway, tangents: vec![None; 2 * rims.len()], rims }
+    }
+
+    pub(super) fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
+        self.obstacles.is_clear_of(from, to, self.clearance - self.leeway)
+    }
+
+    /// The shortest path between two different clear points, if there is any.
+    pub(super) fn route(&mut self, from: Vec2, to: Vec2) -> Option<Polyline> {
+        // When one point is walled in, a search from the other would visit the whole drawing, so they take turns.
+        for steps in (6..usize::BITS).map(|power| 1 << power) {
+            for (ends, is_reversed) in [([from, to], false), ([to, from], true)] {
+                match self.search(ends, steps) {
+                    Search::Found(vertices) => return self.polyline(vertices, is_reversed),
+                    Search::NoWay => return None,
+                    Search::OutOfSteps => {}
+                }
+            }
+        }
+        None
+    }
+
+    /// The clear tangent from one rim to another, each run in its sense.
+    fn tangent(
+        &self,
+        (from, leaving): (&Rim, f64),
+        (to, arriving): (&Rim, f64),
+        onto: Option<Wheel>,
+    ) -> Option<Tangent> {
+        // The centres are apart by the run along the tangent, and by the difference of the signed radii across it.
+        let (between, across) = (to.center - from.center, to.radius * arriving - from.radius * leaving);
+        let apart = between.length();
+        if across.abs() > apart + self.leeway {
+            return None;
+        }
+        let run = ((apart - across) * (apart + across)).max(0.0).sqrt();
+        let direction = (between * run - left(between) * across).try_normalize()?;
+        let spokes = [spoke(direction, leaving), spoke(direction, arriving)];
+        let points = [from.center + spokes[0] * from.radius, to.center + spokes[1] * to.radius];
+        (from.holds(spokes[0]) && to.holds(spokes[1]) && self.is_clear(points[0], points[1]))
+            .then_some(Tangent { onto, points, direction })
+    }
+
+    fn tangents_from(&self, from: (&Rim, f64)) -> Vec<Tangent> {
+        let onto = |wheel: Wheel| self.tangent(from, (&self.rims[wheel / 2], sense(wheel)), Some(wheel));
+        (0..self.tangents.len()).filter_map(onto).collect()
+    }
+
+    fn search(&mut self, [from, to]: [Vec2; 2], max_steps: usize) -> Search {
+        let (start, goal) = (Rim::point(from), Rim::point(to));
+        let (mut steps, mut queue, mut done) = (Vec::<Step>::new(), BinaryHeap::new(), HashSet::new());
+        let push =
+            |steps: &mut Vec<Step>, queue: &mut BinaryHeap<_>, tangent: Tangent, after, so_far: f64| {
+                let length = so_far + (tangent.points[1] - tangent.points[0]).length();
+                // The bits of numbers that are not negative sort as the numbers do.
+                queue.push(Reverse(((length + (to - tangent.points[1]).length()).to_bits(), steps.len())));
+                steps.push(Step { tangent, after, length });
+            };
+        let direct = self.tangent((&start, 1.0), (&goal, 1.0), None);
+        for tangent in direct.map_or_else(|| self.tangents_from((&start, 1.0)), |direct| vec![direct]) {
+            push(&mut steps, &mut queue, tangent, None, 0.0);
+        }
+        while let Some(Reverse((_, number))) = queue.pop() {
+            let Step { tangent: arrival, length, .. } = steps[number];
+            let Some(wheel) = arrival.onto else { return Search::Found(vertices(&steps, number)) };
+            if !done.insert((wheel, arrival.direction.to_array().map(f64::to_bits))) {
+                continue;
+            }
+            if done.len() > max_steps {
+                return Search::OutOfSteps;
+            }
+            let (rim, sense) = (self.rims[wheel / 2], sense(wheel));
+            if self.tangents[wheel].is_none() {
+                self.tangents[wheel] = Some(self.tangents_from((&rim, sense)));
+            }
+            let last = self.tangent((&rim, sense), (&goal, 1.0), None);
+            for &next in self.tangents[wheel].iter().flatten().chain(&last) {
+                let spokes = [arrival, next].map(|tangent| spoke(tangent.direction, sense));
+                if let Some(sweep) = rim.sweep(spokes[0], spokes[1], sense, self.leeway) {
+                    push(
+                        &mut steps,
+                        &mut queue,
+                        next,
+                        Some((number, sweep * sense)),
+                        length + sweep * rim.radius,
+                    );
+                }
+            }
+        }
+        Search::NoWay
+    }
+
+    fn polyline(&self, mut vertices: Vec<(Vec2, f64)>, is_reversed: bool) -> Option<Polyline> {
+        if is_reversed {
+            vertices.reverse();
+            (1..vertices.len()).for_each(|next| vertices[next - 1].1 = -vertices[next].1);
+        }
+        let end = vertices.last()?.0;
+        // Rims that touch, and tangents in line, leave pieces of no length.
+        vertices.dedup_by(|next, last| {
+            let is_same = (next.0 - last.0).length() <= self.leeway;
+            if is_same {
+                last.1 = next.1;
+            }
+            is_same
+        });
+        vertices.last_mut()?.0 = end;
+        Polyline::new(&vertices, false).ok()
+    }
+}
+
+/// The points and bulges of the way to a step.
+fn vertices(steps: &[Step], last: usize) -> Vec<(Vec2, f64)> {
+    let (mut vertices, mut next) = (Vec::new(), Some((last, 0.0)));
+    while let Some((number, sweep)) = next {
+        let [from, to] = steps[number].tangent.points;
+        vertices.extend([(to, libm::tan(sweep / 4.0)), (from, 0.0)]);
+        next = steps[number].after;
+    }
+    vertices.reverse();
+    vertices
+}

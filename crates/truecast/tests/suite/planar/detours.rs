@@ -1,0 +1,112 @@
+//! Rerouting, against known lengths and a search among many points.
+
+use std::f64::consts::TAU;
+
+use truecast::Vec2;
+use truecast::planar::wiring::Unrepaired;
+use truecast::planar::{Curve, Polyline};
+
+use super::wiring::{plan, repaired};
+use super::{any_curve, assert_about, assert_at, heading, path, point};
+use crate::support::for_seeds;
+
+fn detour(wire: Polyline, obstacles: &[Polyline], clearance: f64) -> Result<Polyline, Unrepaired> {
+    let before = plan(std::slice::from_ref(&wire), obstacles);
+    let repairs = before.reroute(clearance).unwrap();
+    let path = repairs.first().map_or(Ok(vec![wire]), |repair| repair.outcome.clone())?.remove(0);
+    let after = repaired(&before, repairs);
+    assert_eq!((after.too_close(clearance).unwrap(), after.meetings().crossings), (vec![], vec![]));
+    Ok(path)
+}
+
+fn rectangle(min: [f64; 2], max: [f64; 2]) -> Polyline {
+    Polyline::rectangle(min, max).unwrap()
+}
+
+#[test]
+fn the_way_round_a_circle_is_two_tangents_and_an_arc_also_far_from_the_origin() {
+    for [x, y] in [[0.0, 0.0], [500_000.0, 9_000_000.0]] {
+        let whole = Polyline::from_curve(Curve::circle([x, y], 0.75).unwrap()).unwrap();
+        let quarters = [[0.75, 0.0], [0.0, 0.75], [-0.75, 0.0], [0.0, -0.75]];
+        let quarters = quarters.map(|[dx, dy]| (Vec2::new(x + dx, y + dy), 2_f64.sqrt() - 1.0));
+        for pillar in [whole, Polyline::new(&quarters, true).unwrap()] {
+            let found = detour(path(&[[x - 2.0, y], [x + 2.0, y]]), &[pillar], 0.25).unwrap();
+            assert_about(found.length(), 2.0 * 3_f64.sqrt() + TAU / 6.0, 1e-7);
+        }
+    }
+}
+
+#[test]
+fn a_door_is_used_only_if_the_clearance_fits_through() {
+    let walls = [path(&[[5.0, 2.0], [5.0, -30.0]]), path(&[[5.0, 3.0], [5.0, 20.0]])];
+    let top = |clearance| detour(path(&[[0.0, 0.0], [10.0, 0.0]]), &walls, clearance).unwrap().bounds()[1].y;
+    assert_about(top(0.5), 2.5, 1e-9);
+    assert_about(top(0.51), 20.51, 1e-9);
+}
+
+#[test]
+fn connections_and_clear_vertices_are_kept() {
+    let obstacles = [rectangle([-2.0, -1.0], [0.0, 1.0]), rectangle([3.0, -2.0], [9.0, 3.0])];
+    let wire = path(&[[0.0, 0.0], [5.0, 0.0], [7.0, 0.0], [12.0, 0.0], [12.0, 9.0]]);
+    let vertices = detour(wire, &obstacles, 0.5).unwrap().vertices();
+    for (vertex, expected) in [(0, [0.0, 0.0]), (1, [0.5, 0.0]), (6, [12.0, 0.0]), (7, [12.0, 9.0])] {
+        assert_at(vertices[vertex].0, expected, 1e-12);
+    }
+}
+
+#[test]
+fn it_says_when_there_is_no_detour() {
+    let room = [rectangle([-2.0, -2.0], [2.0, 2.0])];
+    assert_eq!(detour(path(&[[9.0, 0.0], [0.0, 0.0]]), &room, 0.5), Err(Unrepaired::NoDetour));
+    assert_eq!(detour(path(&[[-9.0, 0.0], [2.2, 0.0]]), &room, 0.5), Err(Unrepaired::EndBlocked));
+}
+
+/// Dijkstra's search among points a little outside the clearance of the obstacles' ends and arcs.
+fn among_points(ends: [Vec2; 2], obstacles: &[Curve], clearance: f64) -> f64 {
+    let mut points = ends.to_vec();
+    for curve in obstacles {
+        let round = curve.center().zip(curve.radius()).filter(|(_, radius)| *radius < 9.0);
+        for (center, radius) in [(curve.at(0.0), 0.0), (curve.at(1.0), 0.0)].into_iter().chain(round) {
+            points
+                .extend((0..16).map(|step| {
+                    center + heading(TAU * f64::from(step) / 16.0) * (radius + clearance) * 1.02
+                }));
+        }
+    }
+    let mut open: Vec<_> =
+        points.iter().map(|&point| (if point == ends[0] { 0.0 } else { f64::INFINITY }, point)).collect();
+    loop {
+        open.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (length, here) = open.pop().unwrap();
+        if here == ends[1] || length.is_infinite() {
+            return length;
+        }
+        for (best, next) in &mut open {
+            let Ok(step) = Curve::segment(here, *next) else { continue };
+            if length + step.length() < *best
+                && obstacles.iter().all(|curve| step.gap(curve).distance >= clearance)
+            {
+                *best = length + step.length();
+            }
+        }
+    }
+}
+
+#[test]
+fn no_path_through_many_points_is_shorter() {
+    let mut bent = 0;
+    for_seeds(25, |dice| {
+        let curves = [(); 4].map(|()| {
+            let near = point(dice, 2.0);
+            any_curve(dice, near, 1.5)
+        });
+        let (ends, obstacles) =
+            ([[-9.0, 0.1], [9.0, -0.1]], curves.map(|curve| Polyline::from_curve(curve).unwrap()));
+        let (ours, slow) =
+            (detour(path(&ends), &obstacles, 0.3).unwrap(), among_points(ends.map(Vec2::from), &curves, 0.3));
+        assert!(ours.length() <= slow + 1e-9, "{} > {slow}", ours.length());
+        assert!(obstacles.iter().all(|obstacle| ours.gap(obstacle).distance >= 0.3 * (1.0 - 1e-6)));
+        bent += usize::from(ours.pieces().len() > 1);
+    });
+    assert!(bent > 15);
+}

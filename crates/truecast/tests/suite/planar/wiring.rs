@@ -1,0 +1,104 @@
+//! Crossings, clearances, gaps and hops.
+
+use truecast::planar::wiring::{Item, Plan, Repair, Unrepaired};
+use truecast::planar::{Curve, Polyline};
+
+use super::{any_curve, assert_about, path, point};
+use crate::support::for_seeds;
+
+pub(super) fn plan(wires: &[Polyline], obstacles: &[Polyline]) -> Plan {
+    let obstacles = obstacles.iter().zip(0..).map(|(path, device)| Item::obstacle(path.clone(), device));
+    Plan::new(wires.iter().cloned().map(Item::wire).chain(obstacles).collect(), 1e-9).unwrap()
+}
+
+pub(super) fn repaired(plan: &Plan, repairs: Vec<Repair>) -> Plan {
+    assert!(repairs.iter().all(|repair| repair.outcome.is_ok()));
+    plan.repaired(&repairs)
+}
+
+fn wall(x: f64) -> Polyline {
+    path(&[[x, -5.0], [x, 5.0]])
+}
+
+fn wire_length(plan: &Plan) -> f64 {
+    plan.items().iter().filter(|item| item.is_wire).map(|item| item.path.length()).sum()
+}
+
+#[test]
+fn gaps_merge_pass_vertices_and_stop_at_ends() {
+    let before = plan(&[path(&[[0.0, 0.0], [5.25, 0.0], [10.0, 0.0]])], &[0.25, 5.0, 5.5, 10.0].map(wall));
+    let after = repaired(&before, before.break_crossings(1.0).unwrap());
+    assert_about(wire_length(&before) - wire_length(&after), 0.75 + 1.5, 1e-14);
+    assert_eq!((before.meetings().touches.len(), after.items().len()), (1, 6));
+}
+
+#[test]
+fn a_gap_passes_the_start_of_a_closed_wire() {
+    let ring = Polyline::from_curve(Curve::circle([0.0, 0.0], 2.0).unwrap()).unwrap();
+    let before = plan(&[ring], &[path(&[[1.0, 0.1], [3.0, 0.1]])]);
+    let after = repaired(&before, before.break_crossings(1.0).unwrap());
+    assert_about(wire_length(&before) - wire_length(&after), 1.0, 1e-14);
+    assert_eq!(after.items().len(), 2);
+}
+
+#[test]
+fn no_crossing_outlives_gaps_or_hops() {
+    let mut total = 0;
+    for_seeds(60, |dice| {
+        let mut items = Vec::new();
+        for device in 0..4 {
+            let vertices = [(); 4].map(|()| (point(dice, 10.0), dice.pick(&[0.0, 0.0, 0.3, -0.6])));
+            items.push(Item::wire(Polyline::new(&vertices, false).unwrap()));
+            let near = point(dice, 8.0);
+            items.push(Item::obstacle(Polyline::from_curve(any_curve(dice, near, 4.0)).unwrap(), device));
+        }
+        if dice.one_in(2) {
+            items.iter_mut().zip(0..).for_each(|(item, device)| item.device = Some(device));
+        }
+        let before = Plan::new(items, 1e-9).unwrap();
+        total += before.meetings().crossings.len();
+        assert_eq!(repaired(&before, before.break_crossings(0.3).unwrap()).meetings().crossings, []);
+        assert_eq!(repaired(&before, before.hop_crossings(0.15).unwrap()).meetings().crossings, []);
+    });
+    assert!(total > 500);
+}
+
+#[test]
+fn a_hop_is_a_half_circle_upwards_and_a_u_turn_is_no_hop() {
+    for ends in [[[0.0, 0.0], [10.0, 0.0]], [[10.0, 0.0], [0.0, 0.0]]] {
+        let before = plan(&[path(&ends)], &[wall(5.0)]);
+        let hopped = repaired(&before, before.hop_crossings(0.5).unwrap()).meetings().hopped;
+        assert_about(hopped[0].intersection.point.y, 0.5, 1e-14);
+    }
+    let vertices = [([0.0, 0.0], 0.0), ([4.5, 0.0], 1.0), ([4.5, 2.0], 0.0), ([0.0, 2.0], 0.0)];
+    let u_turn = Polyline::new(&vertices.map(|(point, bulge)| (point.into(), bulge)), false).unwrap();
+    assert_eq!(plan(&[u_turn], &[wall(5.0)]).meetings().crossings.len(), 2);
+}
+
+#[test]
+fn of_two_wires_one_is_repaired_and_a_fixed_one_never() {
+    let wires = |fixed: [bool; 2]| {
+        let mut items = [wall(5.0), path(&[[0.0, 0.0], [10.0, 0.0]])].map(Item::wire);
+        (0..2).for_each(|number| {
+            (items[number].device, items[number].is_fixed) = (Some(number), fixed[number])
+        });
+        let repairs = Plan::new(items.to_vec(), 0.0).unwrap().break_crossings(1.0).unwrap();
+        repairs.into_iter().map(|repair| (repair.wire, repair.outcome.err())).collect::<Vec<_>>()
+    };
+    assert_eq!(wires([false, false]), [(1, None)]);
+    assert_eq!(wires([false, true]), [(0, None)]);
+    assert_eq!(wires([true, true]), [(1, Some(Unrepaired::Fixed))]);
+}
+
+#[test]
+fn running_near_a_device_is_too_close_but_ending_on_it_is_not() {
+    let device = [Polyline::rectangle([4.0, 0.6], [6.0, 3.0]).unwrap()];
+    let passing = plan(&[path(&[[0.0, 0.0], [10.0, 0.0]])], &device);
+    let found = passing.too_close(1.0).unwrap();
+    assert_eq!((found.len(), found[0].gap.distance), (1, 0.6));
+    assert_about(found[0].stretch[0], 0.32, 1e-6);
+    assert_eq!(passing.too_close(0.6).unwrap(), []);
+    assert_eq!(plan(&[path(&[[0.0, 1.0], [4.0, 1.0]])], &device).too_close(1.0).unwrap(), []);
+    let back_again = path(&[[4.0, 1.0], [0.0, 1.0], [0.0, 0.0], [10.0, 0.0]]);
+    assert_eq!(plan(&[back_again], &device).too_close(1.0).unwrap().len(), 1);
+}
