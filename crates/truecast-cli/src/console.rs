@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use serde::Serialize;
-use truecast::Vec3;
+use truecast::{Vec2, Vec3};
 
 use crate::Result;
 
@@ -69,6 +69,11 @@ pub(crate) fn print_aligned(rows: &[Vec<String>]) -> Result {
     print(&rows.iter().map(line).collect::<String>())
 }
 
+/// Prints each fact beside its label.
+pub(crate) fn print_facts(facts: Vec<(&str, String)>) -> Result {
+    print_aligned(&facts.into_iter().map(|(label, fact)| vec![label.to_owned(), fact]).collect::<Vec<_>>())
+}
+
 /// Writes `label: message` to standard error. If that is closed, there is nobody left to tell.
 pub(crate) fn tell(label: &str, message: impl Display) {
     _ = writeln!(io::stderr(), "{label}: {}", printable(&message.to_string()));
@@ -102,6 +107,11 @@ pub(crate) fn vector(vector: Vec3) -> String {
     let components = vector.to_array();
     let size = components.iter().fold(0.0, |size, value| value.abs().max(size));
     components.map(|value| rounded(value, size)).join(",")
+}
+
+/// A point of the plane as `X,Y`, rounded as a vector is.
+pub(crate) fn planar_point(point: Vec2) -> String {
+    point.to_array().map(|value| rounded(value, point.x.abs().max(point.y.abs()))).join(",")
 }
 
 fn rounded(value: f64, size: f64) -> String {

@@ -6,6 +6,7 @@ mod commands;
 mod console;
 mod hits;
 mod stream;
+mod wiring_report;
 
 use std::process::ExitCode;
 

@@ -1,8 +1,10 @@
 //! Files for Truecast: meshes, scene files, tables and pictures.
 
 mod capture;
+pub mod drawing;
 mod error;
 mod gizmo_file;
+pub mod image;
 mod limits;
 mod load;
 mod model;
@@ -11,9 +13,12 @@ mod picture;
 pub mod render;
 mod scene_file;
 mod source;
+mod svg;
 pub mod table;
 #[doc(hidden)]
 pub mod text;
+#[cfg(feature = "xray")]
+pub mod xray;
 
 pub use capture::{is_capture, load_capture, save_capture};
 pub use error::{Error, Place, Result};

@@ -1,11 +1,13 @@
 //! Arguments that several commands share.
 
+mod drawing;
 mod filter;
 mod mover;
 mod ray;
 mod scene;
 pub(crate) mod value;
 
+pub(crate) use drawing::DrawingArgs;
 pub(crate) use filter::{FilterArgs, objects_named};
 pub(crate) use mover::{MoverArgs, Swept};
 pub(crate) use ray::{RAY_COLUMNS, RayArgs};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use truecast::Vec3;
+use truecast::{Vec2, Vec3};
 
 type Parsed<T> = Result<T, String>;
 
@@ -31,6 +31,23 @@ pub(crate) fn vector(text: &str) -> Parsed<Vec3> {
     match text.trim_matches(['(', ')', '[', ']']).split(',').collect::<Vec<_>>()[..] {
         [x, y, z] => Ok(Vec3::new(finite(x)?, finite(y)?, finite(z)?)),
         _ => Err("expected three numbers, as in 1,-2.5,3".to_owned()),
+    }
+}
+
+/// `X,Y`.
+pub(crate) fn point(text: &str) -> Parsed<Vec2> {
+    match text.trim_matches(['(', ')', '[', ']']).split(',').collect::<Vec<_>>()[..] {
+        [x, y] => Ok(Vec2::new(finite(x)?, finite(y)?)),
+        _ => Err("expected two numbers, as in -40,0.05".to_owned()),
+    }
+}
+
+/// `X1,Y1,X2,Y2`, which are not the same point.
+pub(crate) fn two_points(text: &str) -> Parsed<[Vec2; 2]> {
+    match text.split(',').map(finite).collect::<Parsed<Vec<_>>>()?[..] {
+        [x1, y1, x2, y2] if (x1, y1) == (x2, y2) => Err("the two points are the same".to_owned()),
+        [x1, y1, x2, y2] => Ok([Vec2::new(x1, y1), Vec2::new(x2, y2)]),
+        _ => Err("expected four numbers, as in 0,0,100,20".to_owned()),
     }
 }
 

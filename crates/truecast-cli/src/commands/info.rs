@@ -3,17 +3,24 @@
 use clap::Args;
 use serde::Serialize;
 use truecast::Summary;
+use truecast_io::drawing::Drawing;
 
 use crate::Result;
-use crate::args::SceneArgs;
+use crate::args::{DrawingArgs, SceneArgs};
 use crate::console::{self, number, printable, vector};
 
-/// Count and measure what a scene holds, and check that it is closed
+/// Count and measure what a scene or a drawing holds, and check that a scene is closed
 #[derive(Args)]
-#[command(after_help = "Examples:\n  truecast info level.glb\n  truecast info part.stl --weld 1e-6 --json")]
+#[command(
+    after_help = "Examples:\n  truecast info level.glb\n  truecast info part.stl --weld 1e-6 --json\n  truecast info plan.dxf"
+)]
+#[command(mut_arg("path", |path| path.help("A model, a TOML scene file, or a DXF or DWG drawing")))]
 pub(crate) struct Info {
     #[command(flatten)]
     scene: SceneArgs,
+
+    #[command(flatten)]
+    drawing: DrawingArgs,
 
     /// Also list the name of every object
     #[arg(long)]
@@ -41,6 +48,9 @@ struct Report<'a> {
 
 impl Info {
     pub(crate) fn run(self) -> Result {
+        if Drawing::is_named_like_one(&self.scene.path) {
+            return super::info_drawing::print(&self.drawing.open(&self.scene.path)?, self.json);
+        }
         let scene = self.scene.load()?;
         let summary = Summary::of(&scene);
         let bounds = summary.bounds;
@@ -81,12 +91,6 @@ impl Report<'_> {
             .filter(|(_, count)| *count > 0)
             .map(|(label, count)| (label, count.to_string()));
         let names = self.names.iter().flatten().map(|name| ("name", printable(name)));
-        let rows: Vec<_> = facts
-            .into_iter()
-            .chain(flaws)
-            .chain(names)
-            .map(|(label, fact)| vec![label.to_owned(), fact])
-            .collect();
-        console::print_aligned(&rows)
+        console::print_facts(facts.into_iter().chain(flaws).chain(names).collect())
     }
 }

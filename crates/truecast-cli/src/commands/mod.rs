@@ -3,11 +3,16 @@
 mod cast;
 mod completions;
 mod info;
+mod info_drawing;
+mod measure;
+mod measure_cross;
 mod motion;
 mod nearest;
 mod render;
 mod sweep;
+mod txrf;
 mod why;
+mod wiring;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -20,6 +25,9 @@ pub(crate) enum Command {
     Walk(Box<motion::Walk>),
     Slide(Box<motion::Slide>),
     Roll(Box<motion::Roll>),
+    Measure(Box<measure::Measure>),
+    Wiring(Box<wiring::Wiring>),
+    Txrf(Box<txrf::Txrf>),
     Completions(completions::Completions),
 }
 
@@ -35,6 +43,9 @@ impl Command {
             Self::Walk(command) => command.run(),
             Self::Slide(command) => command.run(),
             Self::Roll(command) => command.run(),
+            Self::Measure(command) => command.run(),
+            Self::Wiring(command) => command.run(),
+            Self::Txrf(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

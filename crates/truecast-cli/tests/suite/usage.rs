@@ -37,7 +37,8 @@ fn the_manual_shows_real_output() {
     for sample in std::fs::read_dir(root.join("samples")).unwrap().map(Result::unwrap) {
         std::fs::copy(sample.path(), folder.path("samples").join(sample.file_name())).unwrap();
     }
-    let manual = std::fs::read_to_string(root.join("docs/cli.md")).unwrap().replace('\r', "");
+    let read = |page| std::fs::read_to_string(root.join(format!("docs/{page}.md"))).unwrap();
+    let manual = ["cli", "measure", "wiring", "txrf"].map(read).concat().replace('\r', "");
     let examples: Vec<_> = manual.split("$ truecast ").skip(1).collect();
     assert!(examples.len() >= 4);
     for example in examples {

@@ -2,6 +2,7 @@
 
 mod large_faces;
 mod leaks;
+mod planar;
 mod tunnels;
 
 use std::path::PathBuf;

@@ -1,5 +1,6 @@
 //! Tests of the public interface.
 
+mod drawings;
 mod models;
 mod npy_tables;
 mod output;

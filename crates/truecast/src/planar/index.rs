@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Curve, RESOLUTION};
-use crate::Vec2;
+use crate::{Vec2, threads};
 
 const LEAF_SIZE: usize = 12;
 /// Work on fewer boxes than this stays on one thread.
@@ -121,13 +121,9 @@ fn build(items: &mut [(Rect, usize)], nodes: &mut [Rect]) {
         build(items.0, first);
         build(items.1, second);
     } else {
-        both(&mut || build(items.0, first), &mut || build(items.1, second));
+        threads::join(|| build(items.0, first), || build(items.1, second));
     }
     *own = first[0].with(second[0]);
-}
-
-fn both(first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send)) {
-    rayon::join(first, second);
 }
 
 impl Node<'_> {
@@ -206,7 +202,7 @@ impl<T: Send> Search<'_, T> {
             return work(&second, found);
         }
         let mut more = Vec::new();
-        both(&mut || work(&first, found), &mut || work(&second, &mut more));
+        threads::join(|| work(&first, found), || work(&second, &mut more));
         found.append(&mut more);
     }
 }

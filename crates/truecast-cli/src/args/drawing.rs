@@ -1,0 +1,26 @@
+//! How a drawing is read.
+
+use std::path::Path;
+
+use clap::Args;
+use truecast_io::drawing::Drawing;
+
+use crate::{Result, console};
+
+#[derive(Args)]
+pub(crate) struct DrawingArgs {
+    /// The encoding of a DXF file that names the wrong one or none, such as gbk or shift_jis
+    #[arg(long, value_name = "NAME", help_heading = "Loading")]
+    encoding: Option<String>,
+}
+
+impl DrawingArgs {
+    pub(crate) fn open(&self, path: &Path) -> Result<Drawing> {
+        let drawing = match &self.encoding {
+            Some(encoding) => Drawing::open_with_encoding(path, encoding)?,
+            None => Drawing::open(path)?,
+        };
+        console::warn(drawing.warnings());
+        Ok(drawing)
+    }
+}

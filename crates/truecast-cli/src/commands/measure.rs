@@ -1,0 +1,128 @@
+//! `truecast measure`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+use truecast::Vec2;
+use truecast::planar::measure::{FittedCircle, FittedLine, Outliers};
+use truecast_io::table::{Column, TableReader};
+
+use super::measure_cross::Cross;
+use crate::Result;
+use crate::args::value;
+use crate::console::{self, number, planar_point};
+
+/// Fit a line or a circle to points, or find a corner in an image
+#[derive(Args)]
+#[command(after_help = "Examples:
+  truecast measure circle bore.csv --robust
+  truecast measure cross --line 40,95,200,110 --line 60,20,50,180 --image part.png --overlay found.png")]
+pub(crate) struct Measure {
+    #[command(subcommand)]
+    what: What,
+}
+
+#[derive(Subcommand)]
+enum What {
+    /// Fit a line by orthogonal least squares
+    Line(Fit),
+    /// Fit a circle by orthogonal least squares
+    Circle(Fit),
+    Cross(Cross),
+}
+
+#[derive(Args)]
+struct Fit {
+    /// A table with the columns x,y, or - for standard input
+    #[arg(value_name = "POINTS")]
+    path: PathBuf,
+
+    /// Leave out points that lie far from the rest; up to half may
+    #[arg(long)]
+    robust: bool,
+
+    /// Leave out points further than D from the shape
+    #[arg(long, value_name = "D", value_parser = value::positive, conflicts_with = "robust")]
+    max_distance: Option<f64>,
+
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+impl Measure {
+    pub(crate) fn run(self) -> Result {
+        match self.what {
+            What::Line(fit) => fit.line(),
+            What::Circle(fit) => fit.circle(),
+            What::Cross(cross) => cross.run(),
+        }
+    }
+}
+
+/// A value's uncertainty to two digits, where it has one.
+pub(super) fn plus_or_minus(uncertainty: f64) -> String {
+    let rounded = format!("{uncertainty:.1e}").parse().unwrap_or(uncertainty);
+    if uncertainty.is_finite() { format!(" ± {}", number(rounded)) } else { String::new() }
+}
+
+impl Fit {
+    fn points(&self) -> Result<(Vec<Vec2>, Outliers)> {
+        let mut table = TableReader::open(&self.path, &[Column::required("x"), Column::required("y")])?;
+        let mut points = Vec::new();
+        while let Some(row) = table.next_row()? {
+            points.push(Vec2::new(row[0], row[1]));
+        }
+        console::warn(table.take_warnings());
+        let unlimited = if self.robust { Outliers::Reject } else { Outliers::Keep };
+        Ok((points, self.max_distance.map_or(unlimited, Outliers::Beyond)))
+    }
+
+    fn in_file(&self, cause: impl std::fmt::Display) -> truecast_io::Error {
+        truecast_io::Error::new(cause).in_file(&self.path)
+    }
+
+    fn line(&self) -> Result {
+        let (points, outliers) = self.points()?;
+        let fit = FittedLine::fit(&points, outliers).map_err(|cause| self.in_file(cause))?;
+        let (angle, swing) =
+            (fit.direction.y.atan2(fit.direction.x).to_degrees(), fit.angle_uncertainty.to_degrees());
+        if self.json {
+            return console::print_json(&json!({
+                "point": fit.point.to_array(), "direction": fit.direction.to_array(), "rms": fit.rms, "angle": angle,
+                "offset_uncertainty": fit.offset_uncertainty, "angle_uncertainty": swing,
+                "points": points.len(), "outliers": fit.outliers,
+            }));
+        }
+        console::print_facts(vec![
+            ("point", planar_point(fit.point) + &plus_or_minus(fit.offset_uncertainty)),
+            ("direction", planar_point(fit.direction)),
+            ("angle", number(angle) + &plus_or_minus(swing)),
+            ("rms", number(fit.rms)),
+            ("points", used(points.len(), &fit.outliers)),
+        ])
+    }
+
+    fn circle(&self) -> Result {
+        let (points, outliers) = self.points()?;
+        let fit = FittedCircle::fit(&points, outliers).map_err(|cause| self.in_file(cause))?;
+        if self.json {
+            return console::print_json(&json!({
+                "center": fit.center.to_array(), "radius": fit.radius, "rms": fit.rms,
+                "center_uncertainty": fit.center_uncertainty, "radius_uncertainty": fit.radius_uncertainty,
+                "points": points.len(), "outliers": fit.outliers,
+            }));
+        }
+        console::print_facts(vec![
+            ("center", planar_point(fit.center) + &plus_or_minus(fit.center_uncertainty)),
+            ("radius", number(fit.radius) + &plus_or_minus(fit.radius_uncertainty)),
+            ("rms", number(fit.rms)),
+            ("points", used(points.len(), &fit.outliers)),
+        ])
+    }
+}
+
+pub(super) fn used(count: usize, outliers: &[usize]) -> String {
+    if outliers.is_empty() { count.to_string() } else { format!("{} of {count}", count - outliers.len()) }
+}

@@ -1,0 +1,214 @@
+//! `truecast measure cross`.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use serde_json::{Value, json};
+use truecast::Vec2;
+use truecast::planar::measure::{self, Calipers, Corner, Edge, FittedLine, Refusal};
+
+use super::measure::{plus_or_minus, used};
+use crate::Result;
+use crate::args::value;
+use crate::console::{self, number, planar_point};
+
+/// Find where two lines cross, or two edges of an image
+#[derive(Args)]
+#[command(
+    after_help = "In an image, X runs right and Y down, and pixel centres are at whole numbers. Calipers cross a \
+                        guide from its left to its right, as one who walks from its first point to its second sees them."
+)]
+pub(super) struct Cross {
+    /// A line through two points, or with --image a rough guide along an edge; give two
+    #[arg(long, value_name = "X1,Y1,X2,Y2", value_parser = value::two_points, allow_hyphen_values = true, required = true)]
+    line: Vec<[Vec2; 2]>,
+
+    /// Refuse lines that are nearer parallel than this
+    #[arg(long, value_name = "DEG", value_parser = value::length, default_value_t = 0.1)]
+    min_angle: f64,
+
+    /// Refused lines are collinear if this near to each other [default: 1e-6, or 0.5 in an image]
+    #[arg(long, value_name = "T", value_parser = value::length)]
+    tolerance: Option<f64>,
+
+    /// The standard deviation of each point of a line, without an image
+    #[arg(long, value_name = "S", value_parser = value::length, default_value_t = 0.1, conflicts_with = "image")]
+    sigma: f64,
+
+    /// Also give the result in millimetres, at this size of a pixel
+    #[arg(long, value_name = "MM", value_parser = value::positive, visible_alias = "scale")]
+    mm_per_px: Option<f64>,
+
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+
+    /// A PNG, BMP, TIFF or JPEG image of 8 or 16 bits
+    #[arg(long, value_name = "FILE", help_heading = "Image")]
+    image: Option<PathBuf>,
+
+    /// The way the grey level changes: once for both guides, or once for each [default: any]
+    #[arg(long, value_name = "WAY", requires = "image", help_heading = "Image")]
+    polarity: Vec<Polarity>,
+
+    /// Which of several strong edges to take: once for both guides, or once for each [default: nearest]
+    #[arg(long, value_name = "WHICH", requires = "image", help_heading = "Image")]
+    pick: Vec<Pick>,
+
+    /// Search this far to each side of a guide [default: 12]
+    #[arg(long, value_name = "PX", value_parser = value::positive, requires = "image", help_heading = "Image")]
+    search: Option<f64>,
+
+    /// The pixels along the edge that each caliper covers [default: 5]
+    #[arg(long, value_name = "PX", requires = "image", help_heading = "Image")]
+    caliper_width: Option<u16>,
+
+    /// The least step of grey level that is an edge [default: whatever stands out from the noise]
+    #[arg(long, value_name = "LEVELS", value_parser = value::length, requires = "image", help_heading = "Image")]
+    min_contrast: Option<f64>,
+
+    /// Save the image as PNG with what was found drawn on it
+    #[arg(long, value_name = "FILE", value_parser = value::png_path, requires = "image", help_heading = "Image")]
+    overlay: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Polarity {
+    Any,
+    DarkToLight,
+    LightToDark,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Pick {
+    Nearest,
+    Strongest,
+    First,
+    Last,
+}
+
+type Crossed = std::result::Result<Corner, Refusal>;
+
+impl Cross {
+    pub(super) fn run(self) -> Result {
+        let guides: [[Vec2; 2]; 2] = self.line[..].try_into().map_err(|_| "--line: give it twice")?;
+        let (edges, corner) = match &self.image {
+            Some(path) => self.in_image(path, guides)?,
+            None => {
+                let [a, b] = guides.map(|[from, to]| FittedLine::through(from, to, self.sigma));
+                (Vec::new(), self.cross(&a?, &b?, 1e-6))
+            }
+        };
+        if let Err(Refusal::Invalid(cause)) = corner {
+            return Err(cause.into());
+        }
+        if self.json {
+            console::print_json(&self.document(&edges, &corner))
+        } else {
+            self.print(&edges, &corner)
+        }
+    }
+
+    fn cross(&self, a: &FittedLine, b: &FittedLine, usual_tolerance: f64) -> Crossed {
+        Corner::of(a, b, self.min_angle.to_radians(), self.tolerance.unwrap_or(usual_tolerance))
+    }
+
+    fn calipers(&self, guide: usize) -> Calipers {
+        let mut calipers = Calipers::default();
+        calipers.search = self.search.unwrap_or(calipers.search);
+        calipers.width = self.caliper_width.map_or(calipers.width, usize::from);
+        calipers.min_contrast = self.min_contrast.unwrap_or(calipers.min_contrast);
+        calipers.polarity = match self.polarity.get(guide).or(self.polarity.first()) {
+            None | Some(Polarity::Any) => measure::Polarity::Any,
+            Some(Polarity::DarkToLight) => measure::Polarity::DarkToLight,
+            Some(Polarity::LightToDark) => measure::Polarity::LightToDark,
+        };
+        calipers.pick = match self.pick.get(guide).or(self.pick.first()) {
+            None | Some(Pick::Nearest) => measure::Pick::Nearest,
+            Some(Pick::Strongest) => measure::Pick::Strongest,
+            Some(Pick::First) => measure::Pick::First,
+            Some(Pick::Last) => measure::Pick::Last,
+        };
+        calipers
+    }
+
+    fn in_image(&self, path: &Path, guides: [[Vec2; 2]; 2]) -> Result<(Vec<Edge>, Crossed)> {
+        if self.polarity.len().max(self.pick.len()) > 2 {
+            return Err("--polarity and --pick may be given once, or once for each of the two guides".into());
+        }
+        let loaded = truecast_io::image::load(path)?;
+        console::warn(&loaded.warnings);
+        let (image, guided) = (&loaded.image, [0, 1].map(|guide| (self.calipers(guide), guides[guide])));
+        let (edges, corner) = match Calipers::edges(image, guided) {
+            Ok(edges) => (edges.to_vec(), self.cross(&edges[0].line, &edges[1].line, 0.5)),
+            Err(refusal) => (Vec::new(), Err(refusal)),
+        };
+        if let Some(path) = &self.overlay {
+            let point = corner.as_ref().ok().map(|corner| corner.point);
+            truecast_io::image::overlay(image, &guides, &edges, point)?.save_png(path)?;
+        }
+        Ok((edges, corner))
+    }
+
+    fn document(&self, edges: &[Edge], corner: &Crossed) -> Value {
+        let mut document = match corner {
+            Ok(corner) => json!({
+                "point": corner.point.to_array(), "angle": corner.angle.to_degrees(), "uncertainty": corner.uncertainty,
+                "reason": null, "opening": corner.opening.to_degrees(), "covariance": corner.covariance,
+                "angle_uncertainty": corner.angle_uncertainty.to_degrees(), "sensitivity": corner.sensitivity,
+            }),
+            Err(refusal) => {
+                let (reason, angle) = match refusal {
+                    Refusal::Parallel { angle, .. } => ("parallel", Some(angle.to_degrees())),
+                    Refusal::Collinear { angle, .. } => ("collinear", Some(angle.to_degrees())),
+                    _ => ("no-edge", None),
+                };
+                json!({ "point": null, "angle": angle, "uncertainty": null, "reason": reason, "message": refusal.to_string() })
+            }
+        };
+        if let Err(Refusal::Parallel { distance, .. }) = corner {
+            document["distance"] = json!(distance);
+        }
+        if let Some(scale) = self.mm_per_px {
+            document["point_mm"] =
+                json!(corner.as_ref().ok().map(|corner| (corner.point * scale).to_array()));
+            document["uncertainty_mm"] = json!(corner.as_ref().ok().map(|corner| corner.uncertainty * scale));
+        }
+        let edge = |Edge { line, points, contrast, blur, .. }: &Edge| {
+            json!({
+                "point": line.point.to_array(), "direction": line.direction.to_array(), "rms": line.rms,
+                "points": points.len(), "outliers": line.outliers, "contrast": contrast, "blur": blur,
+            })
+        };
+        if self.image.is_some() {
+            document["edges"] = edges.iter().map(edge).collect();
+        }
+        document
+    }
+
+    fn print(&self, edges: &[Edge], corner: &Crossed) -> Result {
+        let mut rows = Vec::new();
+        match corner {
+            Ok(corner) => {
+                let point = |scale: f64| {
+                    planar_point(corner.point * scale) + &plus_or_minus(corner.uncertainty * scale)
+                };
+                rows.push(("point", point(1.0)));
+                rows.extend(self.mm_per_px.map(|scale| ("in mm", point(scale))));
+                let spread = plus_or_minus(corner.angle_uncertainty.to_degrees());
+                rows.push(("angle", number(corner.angle.to_degrees()) + &spread));
+                rows.push(("opening", number(corner.opening.to_degrees()) + &spread));
+            }
+            Err(refusal) => rows.push(("no point", refusal.to_string())),
+        }
+        for (label, Edge { line, points, contrast, blur, .. }) in ["edge 1", "edge 2"].into_iter().zip(edges)
+        {
+            let points = used(points.len(), &line.outliers);
+            rows.push((
+                label,
+                format!("{points} points, rms {:.3}, contrast {contrast:.0}, blur {blur:.1}", line.rms),
+            ));
+        }
+        console::print_facts(rows)
+    }
+}

@@ -1,0 +1,218 @@
+//! What `truecast wiring` found and did: for people, as JSON and as a table.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use truecast::planar::wiring::{Meeting, Meetings, Repair, TooClose};
+use truecast::planar::{Kind, Polyline};
+use truecast_io::drawing::{Drawing, Wiring};
+use truecast_io::table::{Cell, Field, TableWriter};
+
+use crate::Result;
+use crate::console::{self, number, planar_point, printable};
+
+pub(crate) struct Findings {
+    pub(crate) meetings: Meetings,
+    pub(crate) too_close: Vec<TooClose>,
+}
+
+impl Findings {
+    pub(crate) fn passes(&self) -> bool {
+        self.meetings.crossings.is_empty() && self.meetings.touches.is_empty() && self.too_close.is_empty()
+    }
+
+    fn counts(&self) -> [(&'static str, usize); 4] {
+        let Meetings { crossings, hopped, touches, .. } = &self.meetings;
+        [
+            ("crossings", crossings.len()),
+            ("hopped", hopped.len()),
+            ("touches", touches.len()),
+            ("too_close", self.too_close.len()),
+        ]
+    }
+
+    fn summary(&self) -> String {
+        let counts = self.counts().into_iter().filter(|(name, count)| *count > 0 || *name == "crossings");
+        counts
+            .map(|(name, count)| format!("{} {count}", name.replace('_', " ")))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+}
+
+pub(crate) struct Report<'a> {
+    pub(crate) drawing: &'a Drawing,
+    pub(crate) layers: &'a Wiring<'a>,
+    pub(crate) found: &'a Findings,
+    pub(crate) repairs: &'a [Repair],
+    /// What is found after a repair.
+    pub(crate) left: Option<&'a Findings>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    kind: &'static str,
+    point: [f64; 2],
+    wire: String,
+    other: String,
+    layer: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    distance: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wire_in_block: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    other_in_block: Option<String>,
+}
+
+impl<'a> Report<'a> {
+    fn row(&self, kind: &'static str, point: [f64; 2], items: [usize; 2], distance: Option<f64>) -> Row<'a> {
+        let (drawing, strokes) = (self.drawing, items.map(|item| self.layers.stroke(item)));
+        let [wire, other] = strokes.map(|stroke| drawing.handle(stroke));
+        let [wire_in_block, other_in_block] = strokes.map(|stroke| drawing.handle_in_block(stroke));
+        Row {
+            kind,
+            point,
+            wire,
+            other,
+            layer: &drawing.layers()[strokes[1].layer],
+            distance,
+            wire_in_block,
+            other_in_block,
+        }
+    }
+
+    /// Crossings, hops, touches and approaches.
+    fn rows(&self) -> [Vec<Row<'a>>; 4] {
+        let rows = |meetings: &[Meeting], crossing: &'static str| {
+            let row = |Meeting { wire, other, intersection, .. }: &Meeting| {
+                let kind = match intersection.kind {
+                    Kind::Crossing => crossing,
+                    Kind::Tangent => "tangent",
+                    Kind::Overlap => "overlap",
+                    _ => "touch",
+                };
+                self.row(kind, intersection.point.into(), [*wire, *other], None)
+            };
+            meetings.iter().map(row).collect()
+        };
+        let near = |near: &TooClose| {
+            self.row("too-close", near.gap.points[0].into(), [near.wire, near.other], Some(near.gap.distance))
+        };
+        let Findings { meetings, too_close } = self.found;
+        [
+            rows(&meetings.crossings, "crossing"),
+            rows(&meetings.hopped, "hopped"),
+            rows(&meetings.touches, ""),
+            too_close.iter().map(near).collect(),
+        ]
+    }
+
+    fn handle(&self, repair: &Repair) -> String {
+        self.drawing.handle(self.layers.stroke(repair.wire))
+    }
+
+    /// The length of a wire before its repair, and after.
+    fn lengths(&self, repair: &Repair) -> [f64; 2] {
+        let before = self.layers.plan().items()[repair.wire].path.length();
+        [
+            before,
+            repair
+                .outcome
+                .as_ref()
+                .map_or(before, |parts| parts.iter().map(Polyline::length).sum::<f64>() + 0.0),
+        ]
+    }
+
+    pub(crate) fn print_json(&self) -> Result {
+        let [crossings, hopped, touches, too_close] = self.rows();
+        let mut document = json!({
+            "crossings": crossings, "hopped": hopped, "touches": touches, "too_close": too_close,
+            "skipped": self.drawing.skipped(),
+        });
+        if let Some(left) = self.left {
+            let (mut repaired, mut unrepaired) = (Vec::new(), Vec::new());
+            for repair in self.repairs {
+                let (wire, [before, after]) = (self.handle(repair), self.lengths(repair));
+                match &repair.outcome {
+                    Ok(parts) => repaired.push(json!({ "wire": wire, "parts": parts.len(), "length_before": before, "length_after": after })),
+                    Err(reason) => unrepaired.push(json!({ "wire": wire, "reason": reason.to_string() })),
+                }
+            }
+            (document["repaired"], document["unrepaired"]) = (repaired.into(), unrepaired.into());
+            document["left"] = Value::from_iter(left.counts());
+        }
+        console::print_json(&document)
+    }
+
+    pub(crate) fn print(&self) -> Result {
+        let line = |row: &Row<'_>| {
+            let (point, distance) =
+                (planar_point(row.point.into()), row.distance.map(number).unwrap_or_default());
+            vec![
+                row.kind.to_owned(),
+                point,
+                printable(&row.wire),
+                printable(&row.other),
+                printable(row.layer),
+                distance,
+            ]
+        };
+        let mut lines: Vec<_> = self.rows().iter().flatten().map(line).collect();
+        if !lines.is_empty() {
+            let last = if self.found.too_close.is_empty() { "" } else { "distance" };
+            lines.insert(0, ["kind", "point", "wire", "other", "layer", last].map(str::to_owned).to_vec());
+            lines.push(Vec::new());
+            console::print_aligned(&lines)?;
+        }
+        let mut facts = vec![("found", self.found.summary())];
+        facts.extend(skipped(self.drawing));
+        if let Some(left) = self.left {
+            let done: Vec<_> = self
+                .repairs
+                .iter()
+                .filter(|repair| repair.outcome.is_ok())
+                .map(|repair| self.lengths(repair))
+                .collect();
+            let change = done.iter().map(|[before, after]| after - before).sum::<f64>();
+            let way = if change < 0.0 { "shorter" } else { "longer" };
+            facts.push(("repaired", format!("{} wire(s), {} {way}", done.len(), number(change.abs()))));
+            let refusal = |repair: &Repair| {
+                Some(format!("wire {}: {}", printable(&self.handle(repair)), repair.outcome.as_ref().err()?))
+            };
+            facts.extend(self.repairs.iter().filter_map(refusal).map(|refusal| ("not repaired", refusal)));
+            facts.push(("left", left.summary()));
+        }
+        console::print_facts(facts)
+    }
+
+    pub(crate) fn save_table(&self, path: &Path) -> Result {
+        let rows: Vec<_> = self.rows().into_iter().flatten().collect();
+        let text = |name, length: &dyn Fn(&Row<'_>) -> usize| {
+            Field::text(name, rows.iter().map(length).max().unwrap_or(0))
+        };
+        let fields = [
+            text("kind", &|row| row.kind.len()),
+            Field::number("x"),
+            Field::number("y"),
+            text("wire", &|row| row.wire.len()),
+            text("other", &|row| row.other.len()),
+            text("layer", &|row| row.layer.len()),
+            Field::number("distance"),
+        ];
+        let mut table = TableWriter::create(path, &fields)?;
+        for Row { kind, point: [x, y], wire, other, layer, distance, .. } in &rows {
+            let ([kind, wire, other, layer], distance) =
+                ([*kind, wire, other, layer].map(Cell::Text), distance.map_or(Cell::Missing, Cell::Number));
+            table.write_row(&[kind, Cell::Number(*x), Cell::Number(*y), wire, other, layer, distance])?;
+        }
+        Ok(table.finish()?)
+    }
+}
+
+/// The line that counts the entities with no curve, if there are any.
+pub(crate) fn skipped(drawing: &Drawing) -> Option<(&'static str, String)> {
+    let counts: Vec<_> =
+        drawing.skipped().iter().map(|(kind, count)| format!("{count} {}", printable(kind))).collect();
+    (!counts.is_empty()).then(|| ("skipped", counts.join(", ")))
+}

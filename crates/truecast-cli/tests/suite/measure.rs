@@ -1,0 +1,81 @@
+//! `measure`.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::harness::Folder;
+
+const GUIDES: &str = "measure cross --line 5,15,47,11 --line 8,47,12,5";
+
+fn is_at(point: &Value, [x, y]: [f64; 2], tolerance: f64) -> bool {
+    (point[0].as_f64().unwrap() - x).hypot(point[1].as_f64().unwrap() - y) <= tolerance
+}
+
+/// Holds a light quarter plane with its corner at (10.25, 12.75).
+fn with_image(name: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write(
+        name,
+        std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)).unwrap(),
+    );
+    folder
+}
+
+#[test]
+fn fits_are_read_from_a_table() {
+    let folder = Folder::new();
+    folder.write("ring.csv", "Y;X\n2;6\n7;1\n2;-4\n-3;1\n6;4\n5;5\n2,5;1\n");
+    let circle = folder.json("measure circle ring.csv --robust");
+    assert!(is_at(&circle["center"], [1.0, 2.0], 1e-12) && circle["outliers"] == json!([6]));
+    folder.write("two.csv", "x,y\n1,1\n1,5\n");
+    let line = folder.json("measure line two.csv");
+    assert_eq!(
+        [&line["point"], &line["direction"], &line["rms"]],
+        [&json!([1.0, 3.0]), &json!([0.0, 1.0]), &json!(0.0)]
+    );
+    folder.refuses("measure circle two.csv", &["two.csv", "at least 3 points"]);
+}
+
+#[test]
+fn a_refusal_is_an_answer_with_a_reason() {
+    let folder = Folder::new();
+    let cross = |line| folder.json(&format!("measure cross --line 0,0,1000,0 --line {line}"));
+    assert_eq!(cross("-5,-1,-5,1")["point"], json!([-5.0, 0.0]));
+    for (line, reason) in
+        [("0,0,1000,0.01745", "parallel"), ("0,1,9,1", "parallel"), ("2000,0,3000,0", "collinear")]
+    {
+        let refused = cross(line);
+        assert!(refused["point"].is_null() && refused["reason"] == reason, "{refused}");
+    }
+    folder.refuses("measure cross --line 0,0,1,1", &["twice"]);
+    folder.refuses("measure cross --line 0,0,1,1 --line 0,1,1,0 --min-angle 91", &["minimum angle"]);
+}
+
+#[test]
+fn every_image_format_gives_the_corner_and_none_is_read_cut_short() {
+    for name in ["corner-16.png", "corner-16.tif", "corner.bmp", "corner.jpg"] {
+        let folder = with_image(name);
+        let found = folder.json(&format!("{GUIDES} --image {name} --mm-per-px 0.5"));
+        assert!(
+            is_at(&found["point"], [10.25, 12.75], 0.05) && is_at(&found["point_mm"], [5.125, 6.375], 0.025),
+            "{name}: {found}"
+        );
+        let bytes = folder.read(name);
+        folder.write(name, &bytes[..bytes.len() * 9 / 10 - 100]);
+        folder.refuses(&format!("{GUIDES} --image {name}"), &[name, "cannot be read as"]);
+    }
+}
+
+#[test]
+fn the_wrong_polarity_finds_no_edge_and_still_draws_the_guides() {
+    let folder = with_image("corner.bmp");
+    assert!(
+        folder.json(&format!("{GUIDES} --image corner.bmp --polarity dark-to-light"))["point"].is_array()
+    );
+    let refused = folder.json(&format!(
+        "{GUIDES} --image corner.bmp --polarity any --polarity light-to-dark --overlay o.png"
+    ));
+    assert!(refused["reason"] == "no-edge" && refused["message"].as_str().unwrap().contains("guide 2"));
+    assert!(folder.read("o.png").starts_with(b"\x89PNG"));
+}

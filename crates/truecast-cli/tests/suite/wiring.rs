@@ -1,0 +1,79 @@
+//! `wiring`, and `info` for a drawing.
+
+use serde_json::json;
+
+use crate::harness::Folder;
+
+const FLAT: &str = include_str!("../../../../samples/flat.dxf");
+
+fn with_flat() -> Folder {
+    let folder = Folder::new();
+    folder.write("flat.dxf", FLAT);
+    folder
+}
+
+#[test]
+fn a_drawing_is_measured() {
+    let info = with_flat().json("info flat.dxf");
+    assert_eq!(info["layers"], json!(["0", "WALLS", "DEVICES", "WIRES"]));
+    assert_eq!(
+        [&info["bounds"], &info["skipped"]],
+        [&json!([[0.0, 0.0], [8000.0, 4000.0]]), &json!({ "TEXT": 1 })]
+    );
+}
+
+#[test]
+fn the_check_fails_until_a_repair_is_made() {
+    let (folder, layers) = (with_flat(), "--wires wires --against WALLS DEVICES --check");
+    let status = |arguments: String| folder.command(&arguments).output().unwrap().status.code();
+    assert_eq!(status(format!("wiring flat.dxf {layers}")), Some(1));
+    for (repair, check, hopped) in
+        [("--break 100", "", 0), ("--hop 50", "", 6), ("--avoid", "--clearance 80", 0)]
+    {
+        let made = folder.json(&format!("wiring flat.dxf {layers} {repair} {check} -o new.dxf"));
+        assert_eq!(made["crossings"].as_array().unwrap().len(), 6);
+        let again = folder.json(&format!("wiring new.dxf {layers} {check}"));
+        assert_eq!(again["hopped"].as_array().unwrap().len(), hopped);
+    }
+    assert_eq!(status(format!("wiring new.dxf {layers} --touches")), Some(1));
+}
+
+#[test]
+fn names_from_the_file_stay_text() {
+    let (folder, name) = (Folder::new(), "=1+1</text><script>&\"");
+    folder.write("odd.dxf", FLAT.replace("WALLS", name));
+    folder.run(&format!("wiring odd.dxf --wires WIRES --against {name} --svg odd.svg --table odd.csv"));
+    let [svg, table] = ["odd.svg", "odd.csv"].map(|name| String::from_utf8(folder.read(name)).unwrap());
+    assert!(!svg.contains("<script") && svg.contains("=1+1&#60;/text&#62;&#60;script&#62;&#38;&#34;"));
+    assert!(table.contains(",\"'=1+1</text><script>&\"\"\","), "{table}");
+}
+
+#[test]
+fn mistakes_are_refused_with_advice() {
+    let folder = with_flat();
+    folder.refuses("wiring flat.dxf --wires WIRE --against WALLS", &["flat.dxf", "did you mean `WIRES`"]);
+    folder.refuses("wiring flat.dxf --wires WIRES --against WALLS --avoid", &["--clearance"]);
+    folder
+        .refuses("wiring flat.dxf --wires WIRES --against WALLS --break 9 -o new.dwg", &["new.dwg", ".dxf"]);
+    folder.refuses("wiring cube.obj --wires WIRES --against WALLS", &["cube.obj", "not a DXF or DWG"]);
+    folder.write("cut.dwg", "AC1032\0\0\0\0\0\0");
+    folder.refuses("info cut.dwg", &["cut.dwg", "DWG"]);
+}
+
+/// The sample, as `acadrust` writes it for AutoCAD 2004.
+#[cfg(feature = "dwg")]
+#[test]
+fn a_dwg_has_the_crossings_of_its_dxf() {
+    let folder = with_flat();
+    folder.write("flat.dwg", include_bytes!("../fixtures/flat.dwg"));
+    let [dxf, dwg] = ["dxf", "dwg"].map(|kind| {
+        let found = folder.json(&format!("wiring flat.{kind} --wires WIRES --against WALLS DEVICES"));
+        found["crossings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|crossing| crossing["point"].clone())
+            .collect::<Vec<_>>()
+    });
+    assert_eq!((dwg.len(), dwg), (6, dxf));
+}

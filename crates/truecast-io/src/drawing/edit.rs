@@ -1,0 +1,105 @@
+//! A copy of a drawing in which some strokes are replaced, and every other byte is as it was.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::ops::Range;
+use std::path::Path;
+
+use truecast::planar::Polyline;
+
+use super::Drawing;
+use super::emit::{Emitter, split_groups};
+use crate::output::cannot_write;
+use crate::{Error, OutputFile, Result};
+
+const MAX_NAMED: usize = 5;
+
+const LIFTED: &str = "were in blocks, and are now in model space, once for each insert";
+const FLATTENED: &str = "were not level, and their curved parts now lie at the height of their start";
+const EVENED: &str = "varied in width, and now have that of their start";
+const APPROXIMATED: &str = "were ellipses or splines, and are now polylines of arcs";
+const REMOVED: &str = "lay wholly within gaps, and are gone";
+const UNLINKED: &str =
+    "belonged to groups or had dictionaries, which stay with their first part or are left behind";
+const STRAIGHTENED: &str = "had vertical runs, which are not kept";
+
+/// Saves the drawing with the given strokes replaced, and says what could not be kept.
+pub(super) fn save(
+    drawing: &Drawing,
+    replaced: &BTreeMap<usize, &[Polyline]>,
+    path: &Path,
+) -> Result<Vec<String>> {
+    if path.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("dxf")) {
+        return Err(cannot_write("a drawing is written as .dxf", path));
+    }
+    let file = &drawing.file;
+    let (mut emitter, mut splices) = (Emitter::new(file), Vec::<(Range<usize>, Vec<u8>)>::new());
+    let mut losses = BTreeMap::<&str, BTreeSet<String>>::new();
+    // An entity of a block differs from one insert to the next once it is repaired, so it leaves the block.
+    let changed: BTreeSet<_> = replaced.keys().map(|&stroke| drawing.strokes[stroke].chain[0]).collect();
+    splices.extend(changed.iter().map(|&entity| (file.extent(entity), Vec::new())));
+    for (number, stroke) in
+        drawing.strokes.iter().enumerate().filter(|(_, stroke)| changed.contains(&stroke.chain[0]))
+    {
+        let parts = replaced.get(&number).copied().unwrap_or(std::slice::from_ref(&stroke.path));
+        let (is_lifted, mut keeps_heights) = (stroke.chain.len() > 1, true);
+        for (index, part) in parts.iter().enumerate() {
+            keeps_heights &= emitter.part(stroke, part, index == 0 && !is_lifted);
+        }
+        let is_linked = !split_groups(&file.head(stroke.chain[0])).0.is_empty();
+        let is_vertical =
+            |pair: &[truecast::Vec3]| (pair[0].x, pair[0].y) == (pair[1].x, pair[1].y) && pair[0] != pair[1];
+        for (applies, loss) in [
+            (is_lifted, LIFTED),
+            (!keeps_heights, FLATTENED),
+            (stroke.look.profile.windows(2).any(is_vertical), STRAIGHTENED),
+            (stroke.look.is_tapered, EVENED),
+            (stroke.look.is_smooth, APPROXIMATED),
+            (parts.is_empty(), REMOVED),
+            (is_linked && (is_lifted || parts.len() != 1), UNLINKED),
+        ] {
+            if applies {
+                losses.entry(loss).or_default().insert(file.handle(stroke.chain[0]));
+            }
+        }
+        let after = file.extent(stroke.chain[stroke.chain.len() - 1]).end;
+        splices.push((after..after, std::mem::take(&mut emitter.bytes)));
+    }
+    if let Some(seed) = file.variable("$HANDSEED").filter(|_| !changed.is_empty()) {
+        emitter.word(5, &format!("{:X}", emitter.seed));
+        splices.push((seed.whole.clone(), emitter.bytes));
+    }
+    write(&file.tags.bytes, splices, path)?;
+    let mut warnings: Vec<_> =
+        losses.into_iter().map(|(loss, wires)| format!("{} {loss}", listed(&wires))).collect();
+    if drawing.is_converted {
+        warnings.push(
+            "converted from DWG: previews, signatures and other programs' own objects may be lost".to_owned(),
+        );
+    }
+    Ok(warnings.into_iter().map(|warning| Error::new(warning).in_file(path).to_string()).collect())
+}
+
+fn listed(handles: &BTreeSet<String>) -> String {
+    let named: Vec<_> = handles.iter().take(MAX_NAMED).map(String::as_str).collect();
+    format!(
+        "{} wire(s) ({}{})",
+        handles.len(),
+        named.join(", "),
+        if handles.len() > MAX_NAMED { ", ..." } else { "" }
+    )
+}
+
+fn write(original: &[u8], mut splices: Vec<(Range<usize>, Vec<u8>)>, path: &Path) -> Result<()> {
+    splices.sort_by_key(|(range, _)| (range.start, range.end));
+    let (mut bytes, mut copied) = (Vec::with_capacity(original.len()), 0);
+    for (range, new) in splices {
+        bytes.extend(&original[copied.min(range.start)..range.start]);
+        bytes.extend(new);
+        copied = copied.max(range.end);
+    }
+    bytes.extend(&original[copied..]);
+    let mut output = OutputFile::create(path)?;
+    output.write_all(&bytes).map_err(|error| cannot_write(error, path))?;
+    output.finish()
+}

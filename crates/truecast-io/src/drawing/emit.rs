@@ -1,0 +1,238 @@
+//! Writes new entities in the format and the version of the file that they go into.
+
+use truecast::planar::{Curve, Polyline};
+use truecast::{Vec2, Vec3};
+
+use super::Stroke;
+use super::entities::above;
+use super::expand::own_layer;
+use super::file::{File, Record};
+use super::tags::{Format, Storage, Tag, WIDE_CODE};
+
+/// Line type, colours, transparency, line weight, line type scale, visibility, material, plot style and shadows.
+const APPEARANCE: [u16; 11] = [6, 62, 420, 430, 440, 370, 48, 60, 347, 390, 284];
+/// R13 brought subclass markers and owners, and R14 the light polyline.
+const R13: u32 = 1012;
+const R14: u32 = 1014;
+
+pub(super) struct Emitter<'a> {
+    file: &'a File,
+    pub(super) bytes: Vec<u8>,
+    /// The next free handle.
+    pub(super) seed: u64,
+}
+
+impl<'a> Emitter<'a> {
+    pub(super) fn new(file: &'a File) -> Self {
+        let handles = file.tags.list.iter().filter(|tag| matches!(tag.code, 5 | 105));
+        let highest = handles.filter_map(|tag| u64::from_str_radix(file.text(tag).trim(), 16).ok()).max();
+        Self { file, bytes: Vec::new(), seed: highest.unwrap_or(0).saturating_add(1) }
+    }
+
+    fn tag(&mut self, code: u16, ascii: &str, binary: &[u8]) {
+        match self.file.tags.format {
+            Format::Ascii { line_end } => {
+                self.bytes.extend(format!("{code:>3}{line_end}{ascii}{line_end}").bytes())
+            }
+            Format::Binary { has_short_codes } => {
+                match u8::try_from(code) {
+                    Ok(short) if has_short_codes && short != WIDE_CODE => self.bytes.push(short),
+                    _ => self
+                        .bytes
+                        .extend(has_short_codes.then_some(WIDE_CODE).into_iter().chain(code.to_le_bytes())),
+                }
+                self.bytes.extend(binary);
+            }
+        }
+    }
+
+    /// Only for words of our own. The file's text is copied as bytes, and so never encoded anew.
+    pub(super) fn word(&mut self, code: u16, word: &str) {
+        self.tag(code, word, &[word.as_bytes(), &[0]].concat());
+    }
+
+    fn number(&mut self, code: u16, value: f64) {
+        match Storage::of(code) {
+            Storage::Whole(length) => {
+                self.tag(code, &(value as i64).to_string(), &(value as i64).to_le_bytes()[..length])
+            }
+            _ => self.tag(code, zmij::Buffer::new().format(value + 0.0), &value.to_le_bytes()),
+        }
+    }
+
+    fn point(&mut self, code: u16, point: Vec2, height: Option<f64>) {
+        self.number(code, point.x);
+        self.number(code + 10, point.y);
+        height.into_iter().for_each(|height| self.number(code + 20, height));
+    }
+
+    fn copy<'t>(&mut self, tags: impl IntoIterator<Item = &'t Tag>) {
+        tags.into_iter().for_each(|tag| self.bytes.extend(&self.file.tags.bytes[tag.whole.clone()]));
+    }
+
+    fn subclass(&mut self, name: &str) {
+        if self.file.version >= R13 {
+            self.word(100, name);
+        }
+    }
+
+    fn fresh_handle(&mut self, like: &Record<'_>) -> Option<String> {
+        let handle = like.find(5).map(|_| format!("{:X}", self.seed))?;
+        self.seed = self.seed.saturating_add(1);
+        self.word(5, &handle);
+        Some(handle)
+    }
+
+    /// Starts an entity of model space that looks like a stroke, and gives its handle. The heir takes over the
+    /// stroke's own handle, and with it its groups and its dictionary.
+    fn begin(&mut self, kind: &str, stroke: &Stroke, is_heir: bool) -> Option<String> {
+        let chain: Vec<_> = stroke.chain.iter().map(|&entity| self.file.head(entity)).collect();
+        self.word(0, kind);
+        let handle = if is_heir {
+            self.copy(chain[0].find(5));
+            self.copy(split_groups(&chain[0]).0);
+            chain[0].text(5)
+        } else {
+            self.fresh_handle(&chain[0])
+        };
+        self.copy(split_groups(&chain[chain.len() - 1]).1.into_iter().find(|tag| tag.code == 330));
+        self.subclass("AcDbEntity");
+        self.layer(stroke);
+        for code in APPEARANCE {
+            let is_by_block = |record: &&Record<'_>| match code {
+                6 => record.text(6).is_some_and(|name| name.trim().eq_ignore_ascii_case("BYBLOCK")),
+                62 => record.number(62, 256.0) == Ok(0.0),
+                370 => record.number(370, -1.0) == Ok(-2.0),
+                _ => false,
+            };
+            self.copy(chain.iter().find(|record| !is_by_block(record)).unwrap_or(&chain[0]).find(code));
+        }
+        handle
+    }
+
+    fn layer(&mut self, stroke: &Stroke) {
+        let mut chain = stroke.chain.iter().map(|&entity| self.file.head(entity));
+        match chain.find(|record| own_layer(record).is_some()) {
+            Some(record) => self.copy(record.find(8)),
+            None => self.word(8, "0"),
+        }
+    }
+
+    /// Writes a part of a stroke as the simplest entity that is like the stroke's own. Says whether heights are kept.
+    pub(super) fn part(&mut self, stroke: &Stroke, path: &Polyline, is_heir: bool) -> bool {
+        let (source, look) = (self.file.head(stroke.chain[0]), &stroke.look);
+        let follows_slope =
+            !look.profile.is_empty() && path.pieces().iter().all(|piece| piece.sweep() == 0.0);
+        let height = |point: Vec2| if follows_slope { height_on(&look.profile, point) } else { look.height };
+        let extra_data = source.tags.iter().skip_while(|tag| tag.code != 1001);
+        match (source.kind().as_str(), path.pieces()) {
+            ("LINE", [line]) if line.sweep() == 0.0 => {
+                self.begin("LINE", stroke, is_heir);
+                self.subclass("AcDbLine");
+                self.copy(source.find(39));
+                for (code, end) in [(10, line.at(0.0)), (11, line.at(1.0))] {
+                    self.point(code, end, Some(height(end)));
+                }
+            }
+            ("ARC" | "CIRCLE", [arc]) if arc.sweep() != 0.0 && !path.is_closed() => {
+                self.arc(stroke, arc, is_heir)
+            }
+            _ if follows_slope || self.file.version < R14 => {
+                self.old_polyline(stroke, path, is_heir, follows_slope.then_some(&height));
+                return follows_slope || !look.is_sloped;
+            }
+            _ => self.light_polyline(stroke, path, is_heir),
+        }
+        self.copy(extra_data);
+        follows_slope || !look.is_sloped
+    }
+
+    fn arc(&mut self, stroke: &Stroke, arc: &Curve, is_heir: bool) {
+        self.begin("ARC", stroke, is_heir);
+        self.subclass("AcDbCircle");
+        self.copy(self.file.head(stroke.chain[0]).find(39));
+        self.point(10, arc.center().unwrap_or_default(), Some(stroke.look.height));
+        self.number(40, arc.radius().unwrap_or_default());
+        self.subclass("AcDbArc");
+        let ahead = if arc.sweep() > 0.0 { arc.direction(0.0) } else { -arc.direction(1.0) };
+        let start = (-ahead.x).atan2(ahead.y);
+        self.number(50, start.to_degrees().rem_euclid(360.0));
+        self.number(51, (start + arc.sweep().abs()).to_degrees().rem_euclid(360.0));
+    }
+
+    /// Whether it is closed, and whether its line type runs on through its vertices.
+    fn polyline_flags(&self, stroke: &Stroke, path: &Polyline) -> f64 {
+        let source = self.file.head(stroke.chain[0]);
+        let flags = if source.kind().ends_with("POLYLINE") { source.flags(70).unwrap_or(0) } else { 0 };
+        (flags & 128 | i64::from(path.is_closed())) as f64
+    }
+
+    fn light_polyline(&mut self, stroke: &Stroke, path: &Polyline, is_heir: bool) {
+        let vertices = path.vertices();
+        self.begin("LWPOLYLINE", stroke, is_heir);
+        self.subclass("AcDbPolyline");
+        self.number(90, vertices.len() as f64);
+        self.number(70, self.polyline_flags(stroke, path));
+        self.number(43, stroke.look.width);
+        self.number(38, stroke.look.height);
+        self.copy(self.file.head(stroke.chain[0]).find(39));
+        for (point, bulge) in vertices {
+            self.point(10, point, None);
+            if bulge != 0.0 {
+                self.number(42, bulge);
+            }
+        }
+    }
+
+    fn old_polyline(
+        &mut self,
+        stroke: &Stroke,
+        path: &Polyline,
+        is_heir: bool,
+        slope: Option<&dyn Fn(Vec2) -> f64>,
+    ) {
+        let (source, look) = (self.file.head(stroke.chain[0]), &stroke.look);
+        let owner = self.begin("POLYLINE", stroke, is_heir).filter(|_| self.file.version >= R13);
+        self.subclass(if slope.is_some() { "AcDb3dPolyline" } else { "AcDb2dPolyline" });
+        self.number(66, 1.0);
+        self.point(10, Vec2::ZERO, Some(if slope.is_some() { 0.0 } else { look.height }));
+        self.copy(source.find(39));
+        self.number(70, self.polyline_flags(stroke, path) + if slope.is_some() { 8.0 } else { 0.0 });
+        self.number(40, look.width);
+        self.number(41, look.width);
+        self.copy(source.tags.iter().skip_while(|tag| tag.code != 1001));
+        for vertex in path.vertices().into_iter().map(Some).chain([None]) {
+            self.word(0, if vertex.is_some() { "VERTEX" } else { "SEQEND" });
+            self.fresh_handle(&source);
+            owner.iter().for_each(|owner| self.word(330, owner));
+            self.subclass("AcDbEntity");
+            self.layer(stroke);
+            let Some((point, bulge)) = vertex else { break };
+            self.subclass("AcDbVertex");
+            self.subclass(if slope.is_some() { "AcDb3dPolylineVertex" } else { "AcDb2dVertex" });
+            self.point(10, point, Some(slope.map_or(look.height, |height| height(point))));
+            self.number(42, bulge);
+            self.number(70, if slope.is_some() { 32.0 } else { 0.0 });
+        }
+    }
+}
+
+/// The tags of a record that are in its `{ ... }` groups, and the others.
+pub(super) fn split_groups<'a>(record: &Record<'a>) -> (Vec<&'a Tag>, Vec<&'a Tag>) {
+    let mut is_inside = false;
+    record.tags.iter().partition(|tag| {
+        if tag.code == 102 {
+            is_inside = record.file.tags.raw(tag).starts_with(b"{");
+        }
+        is_inside || tag.code == 102
+    })
+}
+
+/// The height of a chain of points where it passes nearest to `point`, seen from above.
+fn height_on(profile: &[Vec3], point: Vec2) -> f64 {
+    let passes = profile.windows(2).filter_map(|pair| {
+        let foot = Curve::segment(above(pair[0]), above(pair[1])).ok()?.nearest(point);
+        Some((foot.distance, pair[0].z * (1.0 - foot.along) + pair[1].z * foot.along))
+    });
+    passes.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |(_, height)| height)
+}

@@ -1,0 +1,233 @@
+//! The curve that an entity draws, once placed and seen from above.
+
+use std::f64::consts::{FRAC_PI_4, TAU};
+
+use truecast::planar::{Curve, Polyline};
+use truecast::{Transform, Vec2, Vec3};
+
+use super::file::{File, Record};
+use super::smooth::{Spline, Vertices, follow};
+use crate::Result;
+
+/// Scales and angles are stored to about a dozen digits. Axes that agree to this share keep circles round, and an
+/// ellipse that is this near to a whole turn is whole.
+const STORED_PRECISION: f64 = 1e-9;
+
+/// What a stroke has beyond its centre line, for a repair to keep.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Look {
+    /// The height of its start.
+    pub(super) height: f64,
+    pub(super) is_sloped: bool,
+    /// The points of a sloped stroke that is all straight.
+    pub(super) profile: Vec<Vec3>,
+    /// The width at its start.
+    pub(super) width: f64,
+    pub(super) is_tapered: bool,
+    /// Whether its arcs only follow it.
+    pub(super) is_smooth: bool,
+}
+
+pub(super) enum Drawn {
+    Stroke(Polyline, Look),
+    /// Nothing, with any reason that the entity's type does not give.
+    Skipped(&'static str),
+}
+
+/// The object coordinate system of an entity, by DXF's "arbitrary axis" rule.
+pub(super) fn object_space(record: &Record<'_>) -> Result<Transform> {
+    let z = record.point(210, Vec3::Z)?.try_normalize().unwrap_or(Vec3::Z);
+    let reference = if z.x.abs() < 1.0 / 64.0 && z.y.abs() < 1.0 / 64.0 { Vec3::Y } else { Vec3::Z };
+    let x = reference.cross(z).try_normalize().unwrap_or(Vec3::X);
+    Ok(Transform::from_columns([x, z.cross(x), z], Vec3::ZERO))
+}
+
+/// The unit vector at an angle in degrees, exact at right angles.
+pub(super) fn heading(degrees: f64) -> Vec3 {
+    let quarters = (degrees / 90.0).round();
+    let (sin, cos) = (degrees - 90.0 * quarters).to_radians().sin_cos();
+    let [x, y] = [[cos, sin], [-sin, cos], [-cos, -sin], [sin, -cos]][quarters.rem_euclid(4.0) as usize % 4];
+    Vec3::new(x, y, 0.0)
+}
+
+pub(super) fn above(point: Vec3) -> Vec2 {
+    Vec2::new(point.x, point.y)
+}
+
+pub(super) fn draw(file: &File, entity: usize, place: &Transform) -> Result<Drawn> {
+    let record = file.head(entity);
+    let (point, plane) =
+        (|code| record.point(code, Vec3::ZERO), || Ok::<_, crate::Error>(*place * object_space(&record)?));
+    let drawn = match record.kind().as_str() {
+        "LINE" => chain(&[(point(10)?, 0.0), (point(11)?, 0.0)], false, place),
+        kind @ ("ARC" | "CIRCLE") => {
+            let (plane, radius, start) = (plane()?, record.number(40, 0.0)?.abs(), record.number(50, 0.0)?);
+            let turn = if kind == "ARC" { record.number(51, 360.0)? - start } else { 360.0 };
+            let sweep =
+                if turn != 0.0 && turn.rem_euclid(360.0) == 0.0 { 360.0 } else { turn.rem_euclid(360.0) };
+            let axes = [start, start + 90.0].map(|angle| plane.vector(heading(angle) * radius));
+            Conic { center: plane.point(point(10)?), axes, sweep: sweep.to_radians() }.draw()
+        }
+        "ELLIPSE" => {
+            let (major, start) = (point(11)?, record.number(41, 0.0)?);
+            let minor = object_space(&record)?.vector(Vec3::Z).cross(major) * record.number(40, 1.0)?;
+            let sweep = (record.number(42, TAU)? - start).rem_euclid(TAU);
+            let sweep = if sweep.min(TAU - sweep) < STORED_PRECISION { TAU } else { sweep };
+            let (sin, cos) = start.sin_cos();
+            let axes = [major * cos + minor * sin, minor * cos - major * sin].map(|axis| place.vector(axis));
+            Conic { center: place.point(point(10)?), axes, sweep }.draw()
+        }
+        "LWPOLYLINE" => {
+            let vertices: Vec<_> = record.groups(10).collect();
+            polyline(
+                &record,
+                &vertices,
+                Some(record.number(38, 0.0)?),
+                [record.number(43, 0.0)?; 2],
+                &plane()?,
+            )?
+        }
+        "POLYLINE" if record.flags(70)? & (16 | 64) != 0 => return Ok(Drawn::Skipped("mesh")),
+        "POLYLINE" => {
+            let mut vertices = Vec::new();
+            for vertex in file.vertices(entity) {
+                let is_spline_frame = vertex.flags(70)? & 16 != 0;
+                vertices.extend((!is_spline_frame).then_some(vertex));
+            }
+            let widths = [record.number(40, 0.0)?, record.number(41, 0.0)?];
+            let height =
+                record.number(30, vertices.first().map_or(Ok(0.0), |first| first.number(30, 0.0))?)?;
+            match record.flags(70)? & 8 {
+                0 => polyline(&record, &vertices, Some(height), widths, &plane()?)?,
+                _ => polyline(&record, &vertices, None, widths, place)?,
+            }
+        }
+        // One spline that its writer got wrong should not keep the user from the rest of a drawing.
+        "SPLINE" => match spline(&record)? {
+            Some(spline) => trace(&spline, record.flags(70)? & 1 != 0, place),
+            None => return Ok(Drawn::Skipped("malformed")),
+        },
+        _ => return Ok(Drawn::Skipped("")),
+    };
+    match drawn {
+        Ok((path, look)) => Ok(Drawn::Stroke(path, look)),
+        Err(truecast::Error::ZeroDirection { .. }) => Ok(Drawn::Skipped("no length")),
+        Err(error) => Err(record.error(error)),
+    }
+}
+
+type Traced = Result<(Polyline, Look), truecast::Error>;
+
+/// `height` is that of a flat polyline's plane.
+fn polyline(
+    record: &Record<'_>,
+    vertices: &[Record<'_>],
+    height: Option<f64>,
+    widths: [f64; 2],
+    place: &Transform,
+) -> Result<Traced> {
+    let (mut points, mut all_widths, is_closed) = (Vec::new(), Vec::new(), record.flags(70)? & 1 != 0);
+    for (number, vertex) in vertices.iter().enumerate() {
+        let point = vertex.point(10, Vec3::ZERO)?;
+        let bulge = if height.is_some() { vertex.number(42, 0.0)? } else { 0.0 };
+        points.push((Vec3 { z: height.unwrap_or(point.z), ..point }, bulge));
+        if is_closed || number + 1 < vertices.len() {
+            all_widths.extend([vertex.number(40, widths[0])?, vertex.number(41, widths[1])?]);
+        }
+    }
+    let width = all_widths.first().copied().unwrap_or(0.0);
+    let (width, is_tapered) =
+        (width * above(place.vector(Vec3::X)).length(), all_widths.iter().any(|one| *one != width));
+    Ok(chain(&points, is_closed, place).map(|(path, look)| (path, Look { width, is_tapered, ..look })))
+}
+
+/// Points, each with the bulge of the piece that leaves it.
+fn chain(points: &[(Vec3, f64)], is_closed: bool, place: &Transform) -> Traced {
+    let profile: Vec<_> =
+        points.iter().chain(points.first().filter(|_| is_closed)).map(|point| place.point(point.0)).collect();
+    let (height, sense) = (
+        profile.first().map_or(0.0, |start| start.z),
+        sense([Vec3::X, Vec3::Y].map(|axis| place.vector(axis))),
+    );
+    let (mut vertices, mut look) = (Vertices::new(), Look { height, ..Look::default() });
+    for (number, &(from, bulge)) in points.iter().enumerate() {
+        let to = points.get(number + 1).or(points.first().filter(|_| is_closed));
+        match (sense, to.and_then(|to| Curve::bulged(above(from), above(to.0), bulge).ok())) {
+            (None, Some(arc)) if arc.sweep() != 0.0 => {
+                let at = |along: f64| above(place.point(Vec3::new(arc.at(along).x, arc.at(along).y, from.z)));
+                follow(&at, &[0.0, 0.25, 0.5, 0.75, 1.0], &mut vertices);
+                look.is_smooth = true;
+            }
+            _ => vertices.push((above(profile[number]), bulge * sense.unwrap_or(0.0))),
+        }
+    }
+    look.is_sloped = profile.iter().any(|point| point.z != height);
+    if look.is_sloped && vertices.iter().all(|vertex| vertex.1 == 0.0) {
+        look.profile = profile;
+    }
+    Ok((Polyline::new(&vertices, is_closed)?, look))
+}
+
+/// 1 if the circle with these axes is an anticlockwise circle from above, -1 if clockwise, and `None` if no circle.
+fn sense(axes: [Vec3; 2]) -> Option<f64> {
+    let [x, y] = axes.map(above);
+    let is_turned_by =
+        |sense: &f64| (y - Vec2::new(-x.y, x.x) * *sense).length() <= STORED_PRECISION * x.length();
+    [1.0, -1.0].into_iter().find(is_turned_by)
+}
+
+/// `center + axes[0] cos t + axes[1] sin t`, for `t` from 0 to `sweep`.
+struct Conic {
+    center: Vec3,
+    axes: [Vec3; 2],
+    sweep: f64,
+}
+
+impl Conic {
+    fn draw(&self) -> Traced {
+        let ([x, y], center) = (self.axes.map(above), above(self.center));
+        let is_sloped = self.axes.iter().any(|axis| axis.z != 0.0);
+        let look = Look { height: self.center.z + self.axes[0].z, is_sloped, ..Look::default() };
+        if let (Some(sense), true) = (sense(self.axes), x.length() * self.sweep > 0.0) {
+            let arc = Curve::arc(center, x.length(), x.y.atan2(x.x), self.sweep * sense)?;
+            return Ok((Polyline::from_curve(arc).expect("an arc has a length"), look));
+        }
+        let (at, spans) =
+            (|t: f64| center + (x * t.cos() + y * t.sin()), (self.sweep / FRAC_PI_4).ceil().max(1.0));
+        let mut vertices = Vertices::new();
+        follow(
+            &at,
+            &(0..=spans as u32).map(|span| self.sweep * f64::from(span) / spans).collect::<Vec<_>>(),
+            &mut vertices,
+        );
+        vertices.extend((self.sweep < TAU).then(|| (at(self.sweep), 0.0)));
+        Ok((Polyline::new(&vertices, self.sweep == TAU)?, Look { is_smooth: true, ..look }))
+    }
+}
+
+fn spline(record: &Record<'_>) -> Result<Option<Spline>> {
+    let points =
+        |code| record.groups(code).map(|group| group.point(code, Vec3::ZERO)).collect::<Result<Vec<_>>>();
+    let (controls, is_closed) = (points(10)?, record.flags(70)? & 1 != 0);
+    Ok(if controls.is_empty() {
+        let ends =
+            [record.point(12, Vec3::ZERO)?.try_normalize(), record.point(13, Vec3::ZERO)?.try_normalize()];
+        Spline::through(points(11)?, ends, is_closed)
+    } else {
+        Spline::new(record.number(71, 3.0)? as usize, record.numbers(40)?, &controls, &record.numbers(41)?)
+    })
+}
+
+fn trace(spline: &Spline, is_closed: bool, place: &Transform) -> Traced {
+    let (breaks, mut vertices) = (spline.breaks(), Vertices::new());
+    follow(&|parameter| above(place.point(spline.at(parameter))), breaks, &mut vertices);
+    let heights: Vec<_> = breaks.iter().map(|&parameter| place.point(spline.at(parameter)).z).collect();
+    vertices.push((above(place.point(spline.at(breaks[breaks.len() - 1]))), 0.0));
+    let size = vertices.iter().fold(0.0, |size, vertex| (vertex.0 - vertices[0].0).length().max(size));
+    let is_closed =
+        is_closed && (vertices[vertices.len() - 1].0 - vertices[0].0).length() <= STORED_PRECISION * size;
+    vertices.truncate(vertices.len() - usize::from(is_closed));
+    let is_sloped = heights.iter().any(|height| (height - heights[0]).abs() > STORED_PRECISION * size);
+    let look = Look { height: heights[0], is_sloped, is_smooth: true, ..Look::default() };
+    Ok((Polyline::new(&vertices, is_closed)?, look))
+}

@@ -1,0 +1,198 @@
+//! The parts of a DXF file that matter here: its header, layers, blocks and entities.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use encoding_rs::{Encoding, WINDOWS_1252};
+use truecast::Vec3;
+
+use super::encoding;
+use super::tags::{Tag, Tags};
+use crate::source::Source;
+use crate::{Error, Result};
+
+pub(super) struct File {
+    pub(super) tags: Tags,
+    encoding: &'static Encoding,
+    /// The number in `$ACADVER`: 1009 for R12.
+    pub(super) version: u32,
+    pub(super) layer_table: Vec<String>,
+    /// The tags of each entity, with those of its vertices or attributes.
+    pub(super) entities: Vec<Range<usize>>,
+    /// By name in capitals.
+    pub(super) blocks: HashMap<String, Block>,
+    /// The entities of model space and of the current layout.
+    pub(super) top_level: Vec<usize>,
+}
+
+pub(super) struct Block {
+    pub(super) base: Vec3,
+    pub(super) is_external: bool,
+    pub(super) entities: Range<usize>,
+}
+
+/// A tag of code 0 and those up to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Record<'a> {
+    pub(super) file: &'a File,
+    pub(super) tags: &'a [Tag],
+}
+
+impl File {
+    pub(super) fn parse(
+        bytes: Vec<u8>,
+        encoding: Option<&'static Encoding>,
+        source: &mut Source<'_>,
+    ) -> Result<Self> {
+        let (layer_table, entities, blocks, top_level) = Default::default();
+        let tags = Tags::parse(bytes)?;
+        let mut file =
+            Self { tags, encoding: WINDOWS_1252, version: 0, layer_table, entities, blocks, top_level };
+        let text = |name| file.variable(name).map(|tag| file.text(tag));
+        let (version, page) = (text("$ACADVER"), text("$DWGCODEPAGE"));
+        file.version =
+            version.and_then(|version| version.trim().strip_prefix("AC")?.parse().ok()).unwrap_or(1009);
+        match encoding.or_else(|| encoding::detect(&file.tags, file.version >= 1021, page.as_deref())) {
+            Some(encoding) => file.encoding = encoding,
+            None => {
+                let page = page.unwrap_or_default();
+                source.warn(
+                    None,
+                    format_args!("the code page `{page}` is not known, so text is read as ANSI_1252"),
+                );
+            }
+        }
+        file.index()?;
+        Ok(file)
+    }
+
+    /// The value of a variable of the header.
+    pub(super) fn variable(&self, name: &str) -> Option<&Tag> {
+        let is_name = |tag: &Tag| tag.code == 9 && self.tags.raw(tag).trim_ascii() == name.as_bytes();
+        self.tags.list.windows(2).find(|pair| is_name(&pair[0])).map(|pair| &pair[1])
+    }
+
+    fn index(&mut self) -> Result<()> {
+        let (mut layers, mut blocks, mut top_level) = (Vec::new(), HashMap::new(), Vec::new());
+        let (mut entities, mut section, mut block) = (Vec::<Range<usize>>::new(), None::<String>, None);
+        let (mut at, mut has_entities) = (0, false);
+        for record in self.records(0..self.tags.list.len()) {
+            let range = at..at + record.tags.len();
+            at = range.end;
+            let name = || record.text(2).unwrap_or_default();
+            match (section.as_deref(), record.kind().as_str()) {
+                _ if record.tags[0].code != 0 => {}
+                (_, "SECTION") => section = Some(name().trim().to_uppercase()),
+                (name, "ENDSEC") => {
+                    (has_entities, section) = (has_entities || name == Some("ENTITIES"), None)
+                }
+                (Some("TABLES"), "LAYER") => layers.push(name()),
+                (Some("BLOCKS"), "BLOCK") => {
+                    let (base, is_external) = (record.point(10, Vec3::ZERO)?, record.flags(70)? & 4 != 0);
+                    block = Some((name().to_uppercase(), base, is_external, entities.len()));
+                }
+                (Some("BLOCKS"), "ENDBLK") => {
+                    if let Some((name, base, is_external, first)) = block.take() {
+                        blocks.insert(name, Block { base, is_external, entities: first..entities.len() });
+                    }
+                }
+                (Some("BLOCKS" | "ENTITIES"), "VERTEX" | "ATTRIB" | "SEQEND") => {
+                    if let Some(owner) = entities.last_mut().filter(|owner| owner.end == range.start) {
+                        owner.end = range.end;
+                    }
+                }
+                (Some(name @ ("BLOCKS" | "ENTITIES")), kind) if kind != "EOF" => {
+                    top_level.extend((name == "ENTITIES").then_some(entities.len()));
+                    entities.push(range);
+                }
+                _ => {}
+            }
+        }
+        let end = || self.tags.place_of(self.tags.bytes.len());
+        if let Some(section) = section {
+            return Err(Error::new(format_args!(
+                "the file is cut short: it ends within the {section} section"
+            ))
+            .at(end()));
+        }
+        if !has_entities {
+            return Err(Error::new("the file has no ENTITIES section: it is cut short, or is not a drawing")
+                .at(end()));
+        }
+        (self.layer_table, self.entities, self.blocks, self.top_level) =
+            (layers, entities, blocks, top_level);
+        Ok(())
+    }
+
+    fn records(&self, tags: Range<usize>) -> impl Iterator<Item = Record<'_>> {
+        self.tags.list[tags].chunk_by(|_, next| next.code != 0).map(|tags| Record { file: self, tags })
+    }
+
+    /// The entity's own record, without its vertices or attributes.
+    pub(super) fn head(&self, entity: usize) -> Record<'_> {
+        self.records(self.entities[entity].clone()).next().expect("an entity has a first tag")
+    }
+
+    pub(super) fn vertices(&self, entity: usize) -> impl Iterator<Item = Record<'_>> {
+        self.records(self.entities[entity].clone()).filter(|record| record.kind() == "VERTEX")
+    }
+
+    /// The entity's bytes.
+    pub(super) fn extent(&self, entity: usize) -> Range<usize> {
+        let tags = &self.entities[entity];
+        self.tags.list[tags.start].whole.start..self.tags.list[tags.end - 1].whole.end
+    }
+
+    pub(super) fn handle(&self, entity: usize) -> String {
+        self.head(entity)
+            .text(5)
+            .map_or_else(|| format!("#{}", entity + 1), |handle| handle.trim().to_owned())
+    }
+
+    pub(super) fn text(&self, tag: &Tag) -> String {
+        encoding::decode(self.tags.raw(tag), self.encoding)
+    }
+}
+
+impl<'a> Record<'a> {
+    pub(super) fn kind(&self) -> String {
+        self.file.text(&self.tags[0]).trim().to_ascii_uppercase()
+    }
+
+    pub(super) fn find(&self, code: u16) -> Option<&'a Tag> {
+        self.tags.iter().find(|tag| tag.code == code)
+    }
+
+    pub(super) fn text(&self, code: u16) -> Option<String> {
+        self.find(code).map(|tag| self.file.text(tag))
+    }
+
+    pub(super) fn number(&self, code: u16, default: f64) -> Result<f64> {
+        self.find(code).map_or(Ok(default), |tag| self.file.tags.number(tag))
+    }
+
+    pub(super) fn numbers(&self, code: u16) -> Result<Vec<f64>> {
+        self.tags.iter().filter(|tag| tag.code == code).map(|tag| self.file.tags.number(tag)).collect()
+    }
+
+    pub(super) fn flags(&self, code: u16) -> Result<i64> {
+        Ok(self.number(code, 0.0)? as i64)
+    }
+
+    /// The point whose X has this code.
+    pub(super) fn point(&self, code: u16, default: Vec3) -> Result<Vec3> {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.number(code + 10 * axis, default[axis.into()]));
+        Ok(Vec3::new(x?, y?, z?))
+    }
+
+    /// The stretches of tags that each begin with this code.
+    pub(super) fn groups(&self, code: u16) -> impl Iterator<Item = Record<'a>> + use<'a> {
+        let (file, groups) = (self.file, self.tags.chunk_by(move |_, next| next.code != code));
+        groups.filter(move |tags| tags[0].code == code).map(move |tags| Record { file, tags })
+    }
+
+    pub(super) fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::new(format_args!("{}: {cause}", self.kind()))
+            .at(self.file.tags.place_of(self.tags[0].whole.start))
+    }
+}

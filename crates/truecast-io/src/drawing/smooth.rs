@@ -1,0 +1,155 @@
+//! Ellipses and splines, followed by arcs.
+
+use truecast::planar::Curve;
+use truecast::{MAX_COORDINATE, Vec2, Vec3};
+
+/// How far the arcs may stray, as a share of the curve's size.
+const DEVIATION: f64 = 1e-6;
+/// Halving stops here at a cusp, where no arc fits.
+const MAX_HALVINGS: u32 = 20;
+/// The pull of a point on an interpolating cubic falls to a quarter at each further point.
+const WRAPPED_POINTS: usize = 16;
+const MAX_DEGREE: usize = 25;
+
+/// Points and bulges, as a polyline takes them.
+pub(super) type Vertices = Vec<(Vec2, f64)>;
+
+/// Follows a curve that is smooth between each two of the parameters in `breaks`. The last point is not added.
+pub(super) fn follow(curve: &dyn Fn(f64) -> Vec2, breaks: &[f64], vertices: &mut Vertices) {
+    let spans = || breaks.windows(2).filter(|span| span[0] < span[1]);
+    let Some(start) = breaks.first().map(|&start| curve(start)) else { return };
+    let reach = |span: &[f64]| {
+        (curve(span[0].midpoint(span[1])) - start).length().max((curve(span[1]) - start).length())
+    };
+    let size = spans().map(reach).fold(0.0, f64::max);
+    let tolerance = (DEVIATION * size).max(16.0 * f64::EPSILON * start.length());
+    // No arc can be made outside the supported sizes, so halving would never succeed.
+    let is_supported = tolerance > 1.0 / MAX_COORDINATE && size + start.length() < MAX_COORDINATE / 2.0;
+    let halvings = if is_supported { MAX_HALVINGS } else { 0 };
+    spans().for_each(|span| add_arcs(curve, [span[0], span[1]], tolerance, halvings, vertices));
+}
+
+fn add_arcs(
+    curve: &dyn Fn(f64) -> Vec2,
+    [from, to]: [f64; 2],
+    tolerance: f64,
+    halvings: u32,
+    vertices: &mut Vertices,
+) {
+    let at = |share: f64| curve(from + (to - from) * share);
+    let (start, middle, end) = (at(0.0), at(0.5), curve(to));
+    // The two chords of an arc turn by half of its sweep.
+    let (first, second) = (middle - start, end - middle);
+    let turn = (first.x * second.y - first.y * second.x).atan2(first.dot(second));
+    let bulge = if turn.abs() < 1.0 { (turn / 2.0).tan() } else { 0.0 };
+    let arc = Curve::bulged(start, end, bulge).ok();
+    let strays =
+        |point: Vec2| arc.map_or((point - start).length(), |arc| arc.nearest(point).distance) > tolerance;
+    if halvings > 0 && [0.2, 0.8, 0.5, 0.05, 0.95].into_iter().map(at).any(strays) {
+        let middle = from.midpoint(to);
+        add_arcs(curve, [from, middle], tolerance, halvings - 1, vertices);
+        add_arcs(curve, [middle, to], tolerance, halvings - 1, vertices);
+    } else {
+        vertices.push((start, bulge));
+    }
+}
+
+/// A rational B-spline.
+pub(super) struct Spline {
+    degree: usize,
+    knots: Vec<f64>,
+    /// Each control point times its weight, and the weight.
+    controls: Vec<(Vec3, f64)>,
+}
+
+impl Spline {
+    /// `None` if the counts do not agree, the knots fall, or a weight is not positive.
+    pub(super) fn new(degree: usize, knots: Vec<f64>, points: &[Vec3], weights: &[f64]) -> Option<Self> {
+        let weight = |number: usize| weights.get(number).copied().unwrap_or(1.0);
+        let controls =
+            points.iter().enumerate().map(|(number, &point)| (point * weight(number), weight(number)));
+        let is_valid = (1..points.len().min(MAX_DEGREE)).contains(&degree)
+            && knots.len() == points.len() + degree + 1
+            && knots.is_sorted()
+            && knots[degree] < knots[points.len()]
+            && (weights.is_empty() || weights.len() == points.len())
+            && weights.iter().all(|weight| *weight > 0.0);
+        is_valid.then(|| Self { degree, controls: controls.collect(), knots })
+    }
+
+    /// The cubic through the points, as CAD programs draw it: parameters by chord length, and no bend at an end
+    /// whose direction is not given.
+    pub(super) fn through(mut points: Vec<Vec3>, ends: [Option<Vec3>; 2], is_closed: bool) -> Option<Self> {
+        points.dedup();
+        if is_closed && points.first() == points.last() {
+            points.pop();
+        }
+        let (count, spare) =
+            (Some(points.len()).filter(|count| *count > 1)?, WRAPPED_POINTS * usize::from(is_closed));
+        if is_closed {
+            points = (0..=count + 2 * spare)
+                .map(|number| points[(number + spare * (count - 1)) % count])
+                .collect();
+        }
+        let chords: Vec<_> = points.windows(2).map(|pair| (pair[1] - pair[0]).length()).collect();
+        let slopes = slopes(&points, &chords, ends);
+        let (mut knots, mut controls) = (vec![0.0; 4], vec![points[spare]]);
+        for span in spare..chords.len() - spare {
+            let (third, knot) = (chords[span] / 3.0, knots[knots.len() - 1] + chords[span]);
+            let (from, to) = (points[span], points[span + 1]);
+            controls.extend([from + slopes[span] * third, to - slopes[span + 1] * third, to]);
+            knots.extend([knot; 3]);
+        }
+        knots.push(knots[knots.len() - 1]);
+        Self::new(3, knots, &controls, &[])
+    }
+
+    /// The knots within which it is defined.
+    pub(super) fn breaks(&self) -> &[f64] {
+        &self.knots[self.degree..=self.controls.len()]
+    }
+
+    /// De Boor's algorithm.
+    pub(super) fn at(&self, parameter: f64) -> Vec3 {
+        let (degree, breaks) = (self.degree, self.breaks());
+        let last = breaks.partition_point(|knot| *knot < breaks[breaks.len() - 1]);
+        let span = breaks.partition_point(|knot| *knot <= parameter).clamp(1, last) - 1;
+        let mut points = self.controls[span..=span + degree].to_vec();
+        for round in 1..=degree {
+            for j in (round..=degree).rev() {
+                let (low, high) = (self.knots[span + j], self.knots[span + j + 1 + degree - round]);
+                let (share, a, b) = ((parameter - low) / (high - low), points[j - 1], points[j]);
+                points[j] = (a.0 * (1.0 - share) + b.0 * share, a.1 * (1.0 - share) + b.1 * share);
+            }
+        }
+        points[degree].0 / points[degree].1
+    }
+}
+
+/// The derivative at each point of the cubic whose curvature is continuous: a tridiagonal system, solved in two sweeps.
+fn slopes(points: &[Vec3], chords: &[f64], ends: [Option<Vec3>; 2]) -> Vec<Vec3> {
+    let (last, secant) = (chords.len(), |span: usize| (points[span + 1] - points[span]) / chords[span]);
+    let (mut factors, mut slopes) = (Vec::<f64>::new(), Vec::<Vec3>::new());
+    for row in 0..=last {
+        let (below, diagonal, above, right) = match (row, ends) {
+            (0, [Some(given), _]) => (0.0, 1.0, 0.0, given),
+            (0, _) => (0.0, 2.0, 1.0, secant(0) * 3.0),
+            (_, [_, Some(given)]) if row == last => (0.0, 1.0, 0.0, given),
+            _ if row == last => (1.0, 2.0, 0.0, secant(last - 1) * 3.0),
+            _ => {
+                let (before, after) = (chords[row - 1], chords[row]);
+                (
+                    after,
+                    2.0 * (before + after),
+                    before,
+                    (secant(row - 1) * after + secant(row) * before) * 3.0,
+                )
+            }
+        };
+        let pivot = diagonal - below * factors.last().unwrap_or(&0.0);
+        slopes.push((right - slopes.last().copied().unwrap_or_default() * below) / pivot);
+        factors.push(above / pivot);
+    }
+    (0..last).rev().for_each(|row| slopes[row] = slopes[row] - slopes[row + 1] * factors[row]);
+    slopes
+}

@@ -1,0 +1,94 @@
+//! A picture of a measurement.
+
+use truecast::Vec2;
+use truecast::planar::Curve;
+use truecast::planar::measure::{Edge, GrayImage};
+
+use crate::{Picture, Result};
+
+/// A small image is enlarged to about this many pixels, so that the marks do not hide it.
+const LEAST_SIDE: usize = 1000;
+
+const GUIDE: [u8; 3] = [86, 180, 233];
+const LINE: [u8; 3] = [0, 200, 140];
+const POINT: [u8; 3] = [240, 200, 40];
+const STRAY: [u8; 3] = [230, 60, 30];
+const CORNER: [u8; 3] = [255, 60, 200];
+
+struct Canvas {
+    picture: Picture,
+    zoom: f64,
+    /// Half the width of a line.
+    pen: f64,
+}
+
+/// Draws the image with its guides in blue, each edge's points in yellow or as outliers in red, the fitted lines in
+/// green, and the corner in a pink ring.
+pub fn overlay(
+    image: &GrayImage,
+    guides: &[[Vec2; 2]],
+    edges: &[Edge],
+    corner: Option<Vec2>,
+) -> Result<Picture> {
+    let [width, height] = image.pixels();
+    let zoom = (LEAST_SIDE / width.max(height).max(1)).max(1);
+    let mut picture =
+        Picture::new([width, height].map(|side| u32::try_from(side * zoom).unwrap_or(u32::MAX)))?;
+    // Twelve bits in a 16-bit file would be black.
+    let brightest = image.levels().iter().fold(f32::MIN, |most, level| level.max(most));
+    let darkest = image.levels().iter().fold(0.0, |least, level| level.min(least));
+    let [columns, rows] = picture.pixels();
+    for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
+        let level = image.levels()[row as usize / zoom * width + column as usize / zoom];
+        picture.set([column, row], [(235.0 * (level - darkest) / (brightest - darkest)) as u8; 3]);
+    }
+    let mut canvas =
+        Canvas { picture, zoom: zoom as f64, pen: (f64::from(columns.max(rows)) / 1600.0).max(0.7) };
+    guides.iter().for_each(|guide| canvas.line(*guide, GUIDE));
+    for edge in edges {
+        canvas.line(edge.line.ends, LINE);
+        corner.into_iter().for_each(|corner| canvas.line([edge.line.point, corner], LINE));
+        for (number, &point) in edge.points.iter().enumerate() {
+            canvas.ring(point, 1.0, if edge.line.outliers.contains(&number) { STRAY } else { POINT });
+        }
+    }
+    corner.into_iter().for_each(|corner| canvas.ring(corner, 14.0, CORNER));
+    Ok(canvas.picture)
+}
+
+impl Canvas {
+    fn place(&self, point: Vec2) -> Vec2 {
+        (point + Vec2::splat(0.5)) * self.zoom - Vec2::splat(0.5)
+    }
+
+    fn line(&mut self, [from, to]: [Vec2; 2], color: [u8; 3]) {
+        self.stroke(Curve::segment(self.place(from), self.place(to)).ok(), self.pen, color);
+    }
+
+    /// A ring of `radius` pens. The smallest is a dot.
+    fn ring(&mut self, center: Vec2, radius: f64, color: [u8; 3]) {
+        self.stroke(Curve::circle(self.place(center), radius * self.pen).ok(), 1.6 * self.pen, color);
+    }
+
+    /// Shades each pixel by how far the pen covers it.
+    fn stroke(&mut self, curve: Option<Curve>, pen: f64, color: [u8; 3]) {
+        let Some((curve, [min, max])) = curve.and_then(|curve| Some((curve, curve.bounds()?))) else {
+            return;
+        };
+        let pixels = self.picture.pixels();
+        let span = |axis: usize| (min[axis] - pen) as u32..((max[axis] + pen + 2.0) as u32).min(pixels[axis]);
+        for row in span(1) {
+            let mut column = span(0).start;
+            while column < span(0).end {
+                let beyond = curve.nearest([f64::from(column), f64::from(row)]).distance - pen - 0.5;
+                if let (true, Some(old)) = (beyond < 0.0, self.picture.get([column, row])) {
+                    let mixed = |i: usize| {
+                        f64::from(old[i]) + (f64::from(color[i]) - f64::from(old[i])) * (-beyond).min(1.0)
+                    };
+                    self.picture.set([column, row], [0, 1, 2].map(|channel| mixed(channel) as u8));
+                }
+                column = column.saturating_add((beyond as u32).max(1));
+            }
+        }
+    }
+}

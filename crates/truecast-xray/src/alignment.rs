@@ -1,0 +1,199 @@
+//! Where the beam lands, what the detector sees of it, and how far the sample may be off.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use crate::setup::half_chord;
+use crate::{Detector, Sample, Setup};
+
+/// Shares are exact along the beam, and averaged over this many strips of its width and points of its source.
+const STRIPS: u32 = 256;
+const SOURCE_POINTS: u32 = 32;
+
+/// What a [`Setup`] does. Places on the sample are distances beyond its centre, and shares are of the whole beam.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Alignment {
+    /// The angle between the beam's axis and the surface. The beam never lands unless it is positive.
+    pub glancing_angle: f64,
+    /// Where the axis meets the plane of the surface.
+    pub landing: Option<f64>,
+    /// Whether that is in the usable area.
+    pub lands: bool,
+    /// Where the footprint begins and ends on that plane, for the middle of the source. The end is infinite if the
+    /// upper edge of the beam does not descend.
+    pub footprint: Option<[f64; 2]>,
+    /// The share that misses the sample.
+    pub spill_over: f64,
+    /// The share that lands in the usable area.
+    pub usable_share: f64,
+    /// What the detector gets.
+    pub detection: Option<Detection>,
+}
+
+/// What the detector of a [`Setup`] gets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Detection {
+    /// The share of the beam that lands on the sample within its view.
+    pub seen_share: f64,
+    /// The solid angle of the window in steradians, from the point of the sample nearest to where the axis lands.
+    pub solid_angle: f64,
+    /// How far the incoming beam passes under the housing. It is negative if the housing cuts into the beam.
+    pub incident_clearance: f64,
+    /// The same for the reflected beam, if there is one.
+    pub reflected_clearance: Option<f64>,
+}
+
+impl Detection {
+    /// Whether the reflected beam strikes the window or its housing.
+    pub fn is_hit_by_reflection(&self) -> bool {
+        self.reflected_clearance.is_some_and(|clearance| clearance <= 0.0)
+    }
+}
+
+/// How far the sample may move down and up from where it is, one way at a time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tolerance {
+    /// In height.
+    pub height: [f64; 2],
+    /// In tilt.
+    pub tilt: [f64; 2],
+}
+
+/// The middles of equal parts of a stretch that is centred on 0. One of no length has one.
+fn spread(length: f64, parts: u32) -> impl ExactSizeIterator<Item = f64> + Clone {
+    let parts = if length > 0.0 { parts } else { 1 };
+    (0..parts).map(move |part| length * ((f64::from(part) + 0.5) / f64::from(parts) - 0.5))
+}
+
+impl Setup {
+    /// Follows the beam to the sample and on past the detector.
+    pub fn alignment(&self) -> Alignment {
+        let (sample, landing) = (&self.sample, self.landing(0.0));
+        let within = |rim: f64| self.share(&|aside| sample.half_chord(aside, rim).map(|half| [-half, half]));
+        Alignment {
+            glancing_angle: self.beam.angle + sample.tilt,
+            landing,
+            lands: landing.is_some_and(|along| along.abs() <= sample.length / 2.0 - sample.edge),
+            footprint: self.footprint(),
+            spill_over: 1.0 - within(0.0),
+            usable_share: within(sample.edge),
+            detection: self.detector.map(|detector| self.detection(&detector)),
+        }
+    }
+
+    /// Where the [ray](crate::Beam::ray) through a share of the slit meets the plane of the surface, if it does.
+    pub fn landing(&self, share: f64) -> Option<f64> {
+        let (([x, y], descent), (sin, cos)) = (self.beam.ray(share), self.sample.tilt.sin_cos());
+        let (y, glancing) = (y - self.sample.height, descent + self.sample.tilt);
+        let (along, above) = (x * cos + y * sin, y * cos - x * sin);
+        // A parallel beam comes from afar, and its slit is only a point that it passes.
+        (glancing > 0.0 && (above >= 0.0 || self.beam.source_distance.is_infinite()))
+            .then(|| along + above / glancing.tan())
+    }
+
+    fn footprint(&self) -> Option<[f64; 2]> {
+        match [self.landing(-0.5), self.landing(0.5)] {
+            [Some(start), end] => Some([start, end.unwrap_or(f64::INFINITY)]),
+            // The slit's lower edge is under the surface.
+            [None, end] => end.map(|end| [self.beam.slit[0], end]),
+        }
+    }
+
+    /// The part of the footprint that is on the sample.
+    pub fn lit(&self) -> Option<[f64; 2]> {
+        let ([start, end], half) = (self.footprint()?, self.sample.length / 2.0);
+        (start <= half && end >= -half).then_some([start.max(-half), end.min(half)])
+    }
+
+    /// The share of the beam that lands on an area, given as its stretch at each distance to the side.
+    fn share(&self, stretch: &dyn Fn(f64) -> Option<[f64; 2]>) -> f64 {
+        let beam = &self.beam;
+        let (strips, sources) = (spread(beam.width, STRIPS), spread(beam.source_height, SOURCE_POINTS));
+        let (count, mut sum) = ((strips.len() * sources.len()) as f64, 0.0);
+        for [from, to] in strips.filter_map(stretch).filter(|[from, to]| from < to) {
+            for source in sources.clone() {
+                // Where the ray from this point of the source to a point of the surface passes the slit.
+                let through = |along: f64| {
+                    let [beyond, above] = beam.locate(self.sample.point(along));
+                    ((source + (above - source) / (1.0 + beyond / beam.source_distance)) / beam.height)
+                        .clamp(-0.5, 0.5)
+                };
+                sum += (through(to) - through(from)).max(0.0);
+            }
+        }
+        sum / count
+    }
+
+    fn detection(&self, detector: &Detector) -> Detection {
+        let (sample, [x, y], half) = (&self.sample, detector.center, self.sample.length / 2.0);
+        let view = detector.window / 2.0 + (y - sample.point(x)[1]) * detector.acceptance.tan();
+        let seen = |aside: f64| {
+            let (on_sample, in_view) = (sample.half_chord(aside, 0.0)?, half_chord(view, aside)?);
+            Some([(x - in_view).max(-on_sample), (x + in_view).min(on_sample)])
+        };
+        let spot = sample.point(self.landing(0.0).unwrap_or(0.0).clamp(-half, half));
+        let rims = [x - detector.housing / 2.0, x + detector.housing / 2.0];
+        let (top, descent) = self.beam.ray(0.5);
+        let reflected = self.lit().map(|[first, _]| {
+            // The first ray to land has risen the furthest.
+            let from = sample.point(first);
+            y - from[1] - (rims[1] - from[0]) * self.reflected_angle(first).tan()
+        });
+        Detection {
+            seen_share: self.share(&seen),
+            solid_angle: disc_solid_angle(detector.window / 2.0, y - spot[1], spot[0] - x),
+            incident_clearance: rims
+                .map(|rim| y - top[1] + (rim - top[0]) * descent.tan())
+                .into_iter()
+                .fold(f64::MAX, f64::min),
+            reflected_clearance: reflected,
+        }
+    }
+
+    /// How steeply the ray rises that is reflected at a place on the sample.
+    pub fn reflected_angle(&self, along: f64) -> f64 {
+        let [beyond, above] = self.beam.locate(self.sample.point(along));
+        self.beam.angle - (above / (self.beam.source_distance + beyond)).atan() + 2.0 * self.sample.tilt
+    }
+
+    /// How far the sample may move while `is_good` holds, or `None` if that does not hold where it is.
+    pub fn tolerance(&self, is_good: &dyn Fn(&Alignment) -> bool) -> Option<Tolerance> {
+        let limit = |moved: &dyn Fn(f64) -> Sample, most: f64| {
+            let holds = |by: f64| is_good(&Self { sample: moved(by), ..*self }.alignment());
+            let (mut good, mut bad) = (0.0, most * 1e-9);
+            while holds(bad) {
+                if bad.abs() >= most.abs() {
+                    return most;
+                }
+                (good, bad) = (bad, 2.0 * bad);
+            }
+            for _ in 0..40 {
+                let middle = f64::midpoint(good, bad);
+                *if holds(middle) { &mut good } else { &mut bad } = middle;
+            }
+            good
+        };
+        let sample = self.sample;
+        is_good(&self.alignment()).then(|| Tolerance {
+            height: [-1.0, 1.0]
+                .map(|way| limit(&|by| Sample { height: sample.height + by, ..sample }, way * sample.length)),
+            tilt: [-1.0, 1.0]
+                .map(|way| limit(&|by| Sample { tilt: sample.tilt + by, ..sample }, way * FRAC_PI_2)),
+        })
+    }
+}
+
+/// The solid angle of a disc from a point at `height` under its plane and `offset` from its axis.
+///
+/// It is the integral round the rim of `1 - cos(polar angle)` over the azimuth. The integrand is smooth and periodic,
+/// so the midpoint rule converges geometrically.
+fn disc_solid_angle(radius: f64, height: f64, offset: f64) -> f64 {
+    const STEPS: u32 = 1024;
+    let part = |turn: f64| {
+        let slant = (radius * turn.cos() - offset).hypot(radius * turn.sin()).hypot(height);
+        radius * (radius - offset * turn.cos()) / (slant * (slant + height))
+    };
+    spread(TAU, STEPS).map(part).sum::<f64>() * TAU / f64::from(STEPS)
+}

@@ -1,0 +1,179 @@
+//! The parts of the instrument, seen from the side.
+//!
+//! X runs with the beam and Y is up. The origin is the centre of the sample's surface when that is neither raised nor
+//! tilted. All parts are centred on one vertical plane.
+
+use std::f64::consts::FRAC_PI_2;
+
+use crate::{Error, require};
+
+/// The rays from a source through a slit. They are spread evenly over the slit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Beam {
+    /// The centre of the slit.
+    pub slit: [f64; 2],
+    /// How steeply the axis descends.
+    pub angle: f64,
+    /// The opening of the slit.
+    pub height: f64,
+    /// The width of the beam on the sample. The default is 0.
+    pub width: f64,
+    /// How far behind the slit the source is; infinity for a parallel beam.
+    pub source_distance: f64,
+    /// The height of the source, which blurs the ends of the footprint. The default is 0.
+    pub source_height: f64,
+}
+
+impl Beam {
+    /// A parallel beam, aimed at the origin.
+    pub fn parallel(angle: f64, height: f64) -> Self {
+        Self { slit: [0.0; 2], angle, height, width: 0.0, source_distance: f64::INFINITY, source_height: 0.0 }
+    }
+
+    /// The fan from a source through a slit of the given opening.
+    pub fn through_slit(source: [f64; 2], slit: [f64; 2], height: f64) -> Self {
+        let (run, fall) = (slit[0] - source[0], source[1] - slit[1]);
+        Self { slit, source_distance: run.hypot(fall), ..Self::parallel(fall.atan2(run), height) }
+    }
+
+    /// How far a point is beyond the slit, and above the axis.
+    pub(crate) fn locate(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        let ((sin, cos), [x, y]) = (self.angle.sin_cos(), [x - self.slit[0], y - self.slit[1]]);
+        [x * cos - y * sin, x * sin + y * cos]
+    }
+
+    /// The ray from the middle of the source through the slit at `share` of its opening, from -0.5 at the lower edge
+    /// to 0.5: where it passes the slit, and how steeply it descends.
+    pub fn ray(&self, share: f64) -> ([f64; 2], f64) {
+        let ((sin, cos), offset) = (self.angle.sin_cos(), share * self.height);
+        (
+            [self.slit[0] + offset * sin, self.slit[1] + offset * cos],
+            self.angle - (offset / self.source_distance).atan(),
+        )
+    }
+}
+
+/// The flat carrier or wafer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// Its diameter, or its length along the beam.
+    pub length: f64,
+    /// The width of a rectangle, or `None` for a disc.
+    pub width: Option<f64>,
+    /// The rim that is not usable.
+    pub edge: f64,
+    /// How far it is raised.
+    pub height: f64,
+    /// Its tilt about its centre. Raising the far end is positive, and steepens the glancing angle.
+    pub tilt: f64,
+}
+
+impl Sample {
+    /// A level disc at the origin, usable to its edge.
+    pub fn disc(diameter: f64) -> Self {
+        Self { length: diameter, width: None, edge: 0.0, height: 0.0, tilt: 0.0 }
+    }
+
+    /// The point of the surface at a distance beyond its centre.
+    pub fn point(&self, along: f64) -> [f64; 2] {
+        [along * self.tilt.cos(), self.height + along * self.tilt.sin()]
+    }
+
+    /// Half of its length at a distance to the side, less a rim. `None` if it does not reach there.
+    pub(crate) fn half_chord(&self, aside: f64, rim: f64) -> Option<f64> {
+        match self.width {
+            Some(width) => (aside.abs() <= width / 2.0 - rim).then_some(self.length / 2.0 - rim),
+            None => half_chord(self.length / 2.0 - rim, aside),
+        }
+    }
+}
+
+pub(crate) fn half_chord(radius: f64, aside: f64) -> Option<f64> {
+    (aside.abs() <= radius).then(|| (radius * radius - aside * aside).sqrt())
+}
+
+/// A round window that looks straight down on the sample.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Detector {
+    /// The centre of the window.
+    pub center: [f64; 2],
+    /// The diameter of the window.
+    pub window: f64,
+    /// The diameter of the housing, which is level with the window. The default is the window's.
+    pub housing: f64,
+    /// How far from straight down its collimator lets it see. The default is 0: it sees what lies under the window.
+    pub acceptance: f64,
+}
+
+impl Detector {
+    /// A window of the given diameter, at a height above the origin.
+    pub fn new(window: f64, height: f64) -> Self {
+        Self { center: [0.0, height], window, housing: window, acceptance: 0.0 }
+    }
+}
+
+/// A beam, a sample and perhaps a detector.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Setup {
+    pub(crate) beam: Beam,
+    pub(crate) sample: Sample,
+    pub(crate) detector: Option<Detector>,
+}
+
+impl Setup {
+    /// Checks that the sizes are sizes, and that the beam runs towards +X.
+    pub fn new(beam: Beam, sample: Sample, detector: Option<Detector>) -> Result<Self, Error> {
+        let positive = |what, value: f64| require(value > 0.0, what, "positive", value);
+        let size = |what, value: f64| require(value >= 0.0, what, "0 or more", value);
+        let slope = |what, value: f64| {
+            require(value.abs() <= FRAC_PI_2, what, "within 90° of level", value.to_degrees())
+        };
+        positive("the beam's height", beam.height)?;
+        positive("the distance from source to slit", beam.source_distance.clamp(f64::MIN, f64::MAX))?;
+        slope("the beam, which runs towards +X,", beam.angle)?;
+        size("the beam's width", beam.width)?;
+        size("the source's height", beam.source_height)?;
+        positive("the sample's length", sample.length)?;
+        let breadth = sample.width.unwrap_or(sample.length);
+        positive("the sample's width", breadth)?;
+        let is_narrow = (0.0..sample.length.min(breadth) / 2.0).contains(&sample.edge);
+        require(is_narrow, "the sample's unusable edge", "from 0 to under half of its size", sample.edge)?;
+        slope("the sample", sample.tilt)?;
+        [beam.slit[0], beam.slit[1], sample.height]
+            .into_iter()
+            .try_for_each(|value| require(true, "a position", "finite", value))?;
+        let is_ahead = beam.source_distance.is_infinite() || beam.slit[0] <= -sample.length / 2.0;
+        require(is_ahead, "the slit's X", "before the sample, whose centre is at 0", beam.slit[0])?;
+        if let Some(Detector { center, window, housing, acceptance }) = detector {
+            positive("the detector's window", window)?;
+            require(housing >= window, "the detector's housing", "at least as wide as its window", housing)?;
+            require(
+                (0.0..FRAC_PI_2).contains(&acceptance),
+                "the detector's view",
+                "from 0 to under 90°",
+                acceptance.to_degrees(),
+            )?;
+            require(true, "a position", "finite", center[0])?;
+            positive("the detector's height above the sample", center[1] - sample.point(center[0])[1])?;
+        }
+        Ok(Self { beam, sample, detector })
+    }
+
+    /// The beam.
+    pub fn beam(&self) -> &Beam {
+        &self.beam
+    }
+
+    /// The sample.
+    pub fn sample(&self) -> &Sample {
+        &self.sample
+    }
+
+    /// The detector.
+    pub fn detector(&self) -> Option<&Detector> {
+        self.detector.as_ref()
+    }
+}
