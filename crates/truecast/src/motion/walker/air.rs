@@ -43,6 +43,9 @@ impl Tick<'_> {
         // Under constant acceleration the mean velocity is that of half way.
         let (steered, mean) = after(time / 2.0);
         let by = walker.combine(contacts, steered, mean) * time;
+        let is_pinned = walker.rise(mean) > 0.0
+            && walker.rise(by) <= LEANING * walker.rise(mean) * time
+            && walker.standing(contacts).is_some();
         let stop = self.sweep(start, by);
         let taken = time * stop.map_or(1.0, |stop| stop.fraction);
         (now.walk, now.velocity, now.fall) = (steered, steered, after(taken).1);
@@ -51,6 +54,10 @@ impl Tick<'_> {
             _ => now.spot = self.arrive(start, by, stop.as_ref()),
         }
         now.met.extend(stop.map(|stop| stop.contact));
+        // Steering under an overhang can pin a jump to the ground, which ends it.
+        if is_pinned {
+            now.fall = walker.level(now.fall);
+        }
         self.touch_down(now);
         taken
     }

@@ -162,6 +162,7 @@ fn it_rests_under_a_ceiling_that_slopes_to_the_floor() {
         let mut walk = Walk::new([floor(), slope([0.0; 3], normal)], person(), [stop - 1.0, 0.0, 0.0], hz);
         assert_near_point(walk.go_grounded([3.0, 0.0, 0.0], 1.0), [stop, 0.0, 0.0], 1e-5);
         walk.assert_stays([3.0, 0.0, 0.0]);
+        assert!(walk.step(WalkInput::new([200.0, 0.0, 0.0]).with_jump(3.0)).ground.is_some());
         assert_near_point(walk.go_grounded([3.0, 0.0, 1.0], 1.0), [stop, 0.0, 1.0], 1e-5);
         assert_near(walk.go_grounded([-1.0, 0.0, 0.0], 1.0).x, stop - 1.0, 1e-5);
     }
