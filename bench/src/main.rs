@@ -1,6 +1,7 @@
 //! Truecast's side of the benchmark, through its public API alone. The method is in `README.md`.
 
 mod caster;
+mod level;
 mod prober;
 mod swarm;
 
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use contest::{Answer, Pose, heap};
-use harness::{Caster, Index, Model, Piece, Preset, Prober, Subject, Swarm};
+use harness::{Caster, Index, Level, Model, Piece, Preset, Prober, Subject, Swarm};
 use truecast::{Hit, Mesh, Vec3};
 
 #[global_allocator]
@@ -46,6 +47,10 @@ impl Subject for Truecast {
 
     fn prober(&self, model: &Model) -> Box<dyn Prober> {
         Box::new(prober::Probed::new(model))
+    }
+
+    fn level(&self, model: &Model) -> Box<dyn Level> {
+        Box::new(level::Walked::new(model))
     }
 
     fn swarm(&self, model: &Model, poses: &[Pose]) -> Box<dyn Swarm> {

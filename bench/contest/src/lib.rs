@@ -82,6 +82,47 @@ pub struct Step {
     pub by: [f32; 3],
 }
 
+/// Walks of equal length, with Y up and a slope limit of 45°.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Walks<'a> {
+    pub shape: Upright,
+    /// The highest step up, and the deepest snap down.
+    pub step: f32,
+    pub gravity: f32,
+    pub dt: f32,
+    /// The lowest point of each walker.
+    pub starts: Slice<'a, [f32; 3]>,
+    /// Each tick of the first walk, then of the second, and so on.
+    pub strides: Slice<'a, Stride>,
+}
+
+impl<'a> Walks<'a> {
+    /// Each start with its strides.
+    pub fn iter(&self) -> impl Iterator<Item = ([f32; 3], &'a [Stride])> + use<'a> {
+        let (starts, strides) = (self.starts.get(), self.strides.get());
+        starts.iter().copied().zip(strides.chunks(strides.len() / starts.len()))
+    }
+}
+
+/// What a walker is asked to do in one tick.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Stride {
+    /// Along X and Z.
+    pub velocity: [f32; 2],
+    /// A take-off speed, or zero.
+    pub jump: f32,
+}
+
+/// A walker after one tick.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Stand {
+    pub feet: [f64; 3],
+    pub grounded: bool,
+}
+
 /// Where an instance is.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -113,4 +154,7 @@ pub struct Exports {
     pub nearest: unsafe extern "C" fn(prober: *mut c_void, points: Slice<[f32; 3]>, feet: *mut Foot),
     pub sweep: unsafe extern "C" fn(prober: *mut c_void, Upright, Slice<Step>, fractions: *mut f64),
     pub free_prober: unsafe extern "C" fn(prober: *mut c_void),
+    pub new_level: extern "C" fn(Triangles) -> *mut c_void,
+    pub walk: unsafe extern "C" fn(level: *mut c_void, Walks, stands: *mut Stand),
+    pub free_level: unsafe extern "C" fn(level: *mut c_void),
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use contest::{Answer, Foot, Pose, Rays, Step, Upright};
+use contest::{Answer, Foot, Pose, Rays, Stand, Step, Upright, Walks};
 
 use crate::Model;
 
@@ -32,6 +32,13 @@ pub trait Prober {
     fn sweep(&mut self, shape: Upright, steps: &[Step]);
     /// How much of each step of the last `sweep` came before a hit; infinity for a miss.
     fn fractions(&self) -> Vec<f64>;
+}
+
+/// A still model to walk in.
+pub trait Level {
+    fn walk(&mut self, walks: Walks);
+    /// A result for each stride of the last `walk`.
+    fn stands(&self) -> &[Stand];
 }
 
 /// Moving instances of one model.
@@ -75,6 +82,7 @@ pub trait Subject {
     fn load(&self, path: &Path) -> Result<Model>;
     fn caster(&self, model: &Model, preset: Preset) -> Box<dyn Caster + Send>;
     fn prober(&self, model: &Model) -> Box<dyn Prober>;
+    fn level(&self, model: &Model) -> Box<dyn Level>;
     fn swarm(&self, model: &Model, poses: &[Pose]) -> Box<dyn Swarm>;
     /// Spheres, which do not turn.
     fn particles(&self, index: Index, radii: &[f32], poses: &[Pose]) -> Box<dyn Swarm>;

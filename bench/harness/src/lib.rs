@@ -16,7 +16,7 @@ mod views;
 use anyhow::Result;
 use clap::Parser;
 
-pub use engine::{Calls, Caster, Index, Preset, Prober, Subject, Swarm};
+pub use engine::{Calls, Caster, Index, Level, Preset, Prober, Subject, Swarm};
 pub use model::{Model, Piece};
 
 /// Reads the command line and runs the suite that it names.

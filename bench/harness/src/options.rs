@@ -11,6 +11,8 @@ pub enum Suite {
     Scene,
     /// nearest, sphere-sweep, capsule-sweep, sweep-anywhere
     Sweeps,
+    /// walk
+    Motion,
     /// even, clusters, mixed: the default tree against the grid and the octree
     Indexes,
 }

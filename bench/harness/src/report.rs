@@ -23,6 +23,17 @@ pub struct Row {
     pub differ: Option<f64>,
     /// Truecast's worst error against brute force, and the peer's, in the scene's unit of length.
     pub errors: Option<[f64; 2]>,
+    /// Those of Truecast's walker, and of the peer's.
+    pub faults: Option<[Faults; 2]>,
+}
+
+/// How many ticks of a character controller went wrong, and its worst depth.
+#[derive(Clone, Copy, Default)]
+pub struct Faults {
+    pub penetrations: usize,
+    pub sticks: usize,
+    pub jitters: usize,
+    pub deepest: f64,
 }
 
 pub struct Report {
@@ -51,13 +62,18 @@ impl Report {
     }
 
     pub fn row(&mut self, row: Row) -> Result<()> {
-        let Row { workload, peer, ref case, ratio, ours, theirs, unit, hit_rate, differ, errors } = row;
+        let Row { workload, peer, ref case, ratio, ours, theirs, unit, hit_rate, differ, errors, faults } =
+            row;
+        let faults = ["ours", "theirs"].into_iter().zip(faults.into_iter().flatten());
         if self.json {
-            let object = json!({
-                "scene": self.scene, "workload": workload, "peer": peer, "ratio": ratio, "case": case,
-                "ours": ours, "theirs": theirs, "unit": unit, "hit_rate": hit_rate, "differ": differ,
-                "our_error": errors.map(|errors| errors[0]), "their_error": errors.map(|errors| errors[1]),
-            });
+            let mut object = json!({
+            "scene": self.scene, "workload": workload, "peer": peer, "ratio": ratio, "case": case,
+            "ours": ours, "theirs": theirs, "unit": unit, "hit_rate": hit_rate, "differ": differ,
+            "our_error": errors.map(|errors| errors[0]), "their_error": errors.map(|errors| errors[1]),
+                    });
+            for (side, Faults { penetrations, sticks, jitters, deepest }) in faults {
+                object["faults"][side] = json!({ "penetrations": penetrations, "sticks": sticks, "jitters": jitters, "deepest": deepest });
+            }
             writeln!(stdout(), "{object}")?;
         } else {
             let [ratio, ours, theirs] = [format!("{ratio:.2}"), figure(ours), figure(theirs)];
@@ -67,6 +83,12 @@ impl Report {
                 errors.map(|[ours, theirs]| format!("; worst error {ours:.1e}, {peer}'s {theirs:.1e}"));
             let remark = case.clone() + &errors.unwrap_or_default();
             line([workload, peer, &ratio, &ours, &theirs, unit, &hit, &differ, &remark])?;
+            for (name, (_, Faults { penetrations, sticks, jitters, deepest })) in
+                ["Truecast", peer].into_iter().zip(faults)
+            {
+                let depth = format!("{penetrations} penetrations (deepest {deepest:.1e})");
+                self.note(&format!("    {name:<9} {depth}, {sticks} sticks, {jitters} jitters"))?;
+            }
         }
         // Where brute force has judged both sides, their errors say who is wrong.
         if let Some(share) = differ.filter(|&share| share > SUSPECT_DIFFERENCE && errors.is_none()) {

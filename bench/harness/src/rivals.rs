@@ -3,9 +3,9 @@
 use std::ffi::c_void;
 
 use anyhow::{Context, Result};
-use contest::{Answer, Exports, Foot, Pose, Rays, Step, Upright};
+use contest::{Answer, Exports, Foot, Pose, Rays, Stand, Step, Upright, Walks};
 
-use crate::{Calls, Caster, Model, Prober, Swarm};
+use crate::{Calls, Caster, Level, Model, Prober, Swarm};
 
 #[derive(Clone, Copy)]
 pub struct Rivals(&'static Exports);
@@ -44,6 +44,15 @@ impl Rivals {
     pub fn prober(self, model: &Model) -> Box<dyn Prober> {
         let handle = (self.0.new_prober)(model.whole.triangles());
         Box::new(RivalProber { exports: self.0, handle, feet: Vec::new(), fractions: Vec::new() })
+    }
+
+    /// rapier's.
+    pub fn level(self, model: &Model) -> Box<dyn Level> {
+        Box::new(RivalLevel {
+            exports: self.0,
+            handle: (self.0.new_level)(model.whole.triangles()),
+            stands: Vec::new(),
+        })
     }
 
     pub fn swarm(self, name: &str, model: &Model, poses: &[Pose]) -> Box<dyn Swarm> {
@@ -146,5 +155,30 @@ impl Drop for RivalSwarm {
     fn drop(&mut self) {
         // SAFETY: the handle is live, and is not used again.
         unsafe { (self.exports.free_swarm)(self.handle) }
+    }
+}
+
+struct RivalLevel {
+    exports: &'static Exports,
+    handle: *mut c_void,
+    stands: Vec<Stand>,
+}
+
+impl Level for RivalLevel {
+    fn walk(&mut self, walks: Walks) {
+        self.stands.resize(walks.strides.get().len(), Stand::default());
+        // SAFETY: the handle is live and the output has room.
+        unsafe { (self.exports.walk)(self.handle, walks, self.stands.as_mut_ptr()) }
+    }
+
+    fn stands(&self) -> &[Stand] {
+        &self.stands
+    }
+}
+
+impl Drop for RivalLevel {
+    fn drop(&mut self) {
+        // SAFETY: the handle is live, and is not used again.
+        unsafe { (self.exports.free_level)(self.handle) }
     }
 }

@@ -4,11 +4,12 @@
 mod embree;
 mod obvhs;
 mod parry;
+mod rapier;
 
 use std::ffi::c_void;
 use std::slice::from_raw_parts_mut;
 
-use contest::{Answer, Exports, Foot, Pose, Rays, Slice, Step, Triangles, Upright, heap};
+use contest::{Answer, Exports, Foot, Pose, Rays, Slice, Stand, Step, Triangles, Upright, Walks, heap};
 
 use embree::{Packets, Preset};
 
@@ -71,6 +72,9 @@ static TRUECAST_RIVALS: Exports = Exports {
     nearest,
     sweep,
     free_prober: free::<dyn Prober>,
+    new_level,
+    walk,
+    free_level: free::<rapier::Level>,
 };
 
 extern "C" fn new_caster(name: Slice<u8>, mesh: Triangles) -> *mut c_void {
@@ -119,6 +123,16 @@ unsafe extern "C" fn sweep(prober: *mut c_void, shape: Upright, steps: Slice<Ste
     unsafe {
         (*prober.cast::<Box<dyn Prober>>()).sweep(shape, steps, from_raw_parts_mut(fractions, steps.len()))
     }
+}
+
+extern "C" fn new_level(mesh: Triangles) -> *mut c_void {
+    Box::into_raw(Box::new(Box::new(rapier::Level::new(mesh)))).cast()
+}
+
+unsafe extern "C" fn walk(level: *mut c_void, walks: Walks, stands: *mut Stand) {
+    let count = walks.strides.get().len();
+    // SAFETY: the contract of `Exports`.
+    unsafe { (*level.cast::<Box<rapier::Level>>()).walk(walks, from_raw_parts_mut(stands, count)) }
 }
 
 unsafe extern "C" fn free<T: ?Sized>(handle: *mut c_void) {

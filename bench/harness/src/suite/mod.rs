@@ -1,6 +1,7 @@
 //! The suites. Each is a module with a `run` function, and a variant of [`Suite`].
 
 mod indexes;
+mod motion;
 mod moving;
 mod nearest;
 mod rays;
@@ -37,6 +38,10 @@ pub fn run(subject: &(dyn Subject + Sync), options: &Options) -> Result<()> {
                 nearest::run(bench, model, &mut sides)?;
                 sweeps::run(bench, model, &mut sides)
             })?;
+        }
+        Suite::Motion => {
+            options.check(&["walk"], &["rapier"])?;
+            bench.each_model(motion::run)?;
         }
         Suite::Scene => {
             options.check(&["moving", "threads"], &["parry", "embree", threads::PEER])?;

@@ -76,6 +76,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             hit_rate: Some(share(&ours, Answer::is_hit)),
             differ: Some(differing(&ours, &theirs, |a, b| same_hit(a, b, 1e-4 * SIDE))),
             errors: None,
+            faults: None,
         })?;
     }
     Ok(())

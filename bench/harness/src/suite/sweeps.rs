@@ -69,6 +69,7 @@ pub fn run(bench: &mut Bench, model: &Model, sides: &mut [Box<dyn Prober>; 2]) -
                     .count(),
             ),
             errors: Some(fractions.each_ref().map(worst)),
+            faults: None,
         })?;
     }
     Ok(())
@@ -132,7 +133,7 @@ fn error(model: &Model, shape: Upright, step: Step, fraction: f64) -> f64 {
 }
 
 /// The distance from the segment between `-half` and `half` to a triangle. It is convex along the segment.
-fn from_axis(corners: [DVec3; 3], half: DVec3) -> f64 {
+pub(super) fn from_axis(corners: [DVec3; 3], half: DVec3) -> f64 {
     let at = |share: f64| from_origin(corners.map(|corner| corner - half * share));
     let (mut low, mut high) = (-1.0, 1.0);
     for _ in 0..if half == DVec3::ZERO { 0 } else { 90 } {
