@@ -3,7 +3,10 @@
 mod large_faces;
 mod leaks;
 mod planar;
+mod rolls;
+mod soup;
 mod tunnels;
+mod walks;
 
 use std::path::PathBuf;
 
