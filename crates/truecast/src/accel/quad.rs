@@ -6,25 +6,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Select, f32x4, f64x4, u32x8, u64x4};
 
 use super::shuffle::permute;
+use super::wide::operators;
 use crate::math::Vec3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Quad<S: Simd>(pub(super) f64x4<S>);
 
-macro_rules! operators {
-    ($($name:ident $method:ident),*) => {$(
-        impl<S: Simd> $name for Quad<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self(self.0.$method(other.0))
-            }
-        }
-    )*};
-}
-
-operators!(Add add, Sub sub, Mul mul, Div div);
+operators!(Quad: Add add, Sub sub, Mul mul, Div div);
 
 impl<S: Simd> Quad<S> {
     #[inline(always)]

@@ -18,12 +18,28 @@ pub(super) fn permute<S: Simd>(values: u32x8<S>, lanes: u32x8<S>) -> u32x8<S> {
         );
         return u32x8::load_array(values.simd, across_halves(avx2, values.to_array(), lanes.to_array()));
     }
+    if !shuffles_bytes(values.simd) {
+        // The shuffle below would be emulated a byte at a time.
+        let (array, lanes) = (values.to_array(), lanes.to_array());
+        return u32x8::from_fn(
+            values.simd,
+            #[inline(always)]
+            |lane| array[lanes[lane] as usize % 8],
+        );
+    }
     let bytes = (lanes & 7) * 0x0404_0404 + 0x0302_0100;
     values.swizzle_dyn(bytes.to_bytes())
 }
 
+#[inline(always)]
+fn shuffles_bytes<S: Simd>(_simd: S) -> bool {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    return _simd.level().as_sse4_2().is_some();
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    return cfg!(any(target_feature = "neon", target_feature = "simd128"));
+}
+
 /// For each mask, the numbers of its lanes in four bits each, lowest first.
-#[cfg(target_arch = "x86_64")]
 static KEPT_LANES: [u32; 256] = {
     let mut table = [0; 256];
     let mut mask = 1usize;
@@ -41,11 +57,12 @@ pub(super) fn pack<S: Simd>(
     entries: f32x8<S>,
     keep: mask32x8<S>,
 ) -> (u32x8<S>, f32x8<S>) {
+    let simd = children.simd;
     #[cfg(target_arch = "x86_64")]
-    if let (simd, fearless_simd::Level::Avx2(_)) = (children.simd, children.simd.level()) {
-        let lanes = u32x8::splat(simd, KEPT_LANES[keep.to_bitmask() as usize % 256])
-            >> u32x8::load_array(simd, [0, 4, 8, 12, 16, 20, 24, 28]);
-        return (permute(children, lanes), f32x8::from_bits(permute(entries.to_bits(), lanes)));
+    if simd.level().as_avx512().is_some() {
+        return (children.compress(keep), entries.compress(keep));
     }
-    (children.compress(keep), entries.compress(keep))
+    let lanes = u32x8::splat(simd, KEPT_LANES[keep.to_bitmask() as usize % 256])
+        >> u32x8::load_array(simd, [0, 4, 8, 12, 16, 20, 24, 28]);
+    (permute(children, lanes), f32x8::from_bits(permute(entries.to_bits(), lanes)))
 }

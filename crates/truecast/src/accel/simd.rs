@@ -7,6 +7,10 @@ use std::sync::LazyLock;
 
 use fearless_simd::{Level, Simd};
 
+// Emulated vectors make functions that keep LLVM's wasm back end busy for many minutes.
+#[cfg(all(target_family = "wasm", not(target_feature = "simd128")))]
+compile_error!("Truecast needs SIMD on wasm: build with RUSTFLAGS=\"-C target-feature=+simd128\"");
+
 static LEVEL: LazyLock<Level> =
     LazyLock::new(|| capped(Level::new(), std::env::var("TRUECAST_SIMD").ok().as_deref()));
 

@@ -55,9 +55,10 @@ impl<S: Simd> Lanes<S> {
     }
 }
 
+/// Passes operators on to the one field of a vector's wrapper.
 macro_rules! operators {
-    ($($name:ident $method:ident),*) => {$(
-        impl<S: Simd> $name for Lanes<S> {
+    ($wrapper:ident: $($name:ident $method:ident),*) => {$(
+        impl<S: Simd> $name for $wrapper<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -67,8 +68,9 @@ macro_rules! operators {
         }
     )*};
 }
+pub(super) use operators;
 
-operators!(Add add, Sub sub, Mul mul, Div div);
+operators!(Lanes: Add add, Sub sub, Mul mul, Div div);
 
 impl<S: Simd> Neg for Lanes<S> {
     type Output = Self;

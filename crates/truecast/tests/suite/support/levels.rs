@@ -29,7 +29,7 @@ pub(crate) fn assert_expected_level() {
     if let Ok(expected) = std::env::var("TRUECAST_EXPECTED_SIMD") {
         assert_eq!(simd_level(), expected);
     } else if cfg!(target_family = "wasm") {
-        assert_eq!(simd_level(), if cfg!(target_feature = "simd128") { "wasm-simd" } else { "baseline" });
+        assert_eq!(simd_level(), "wasm-simd");
     } else {
         assert!(X86_LEVELS.contains(&simd_level()) || simd_level() == "neon");
     }
