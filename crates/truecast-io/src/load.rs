@@ -4,18 +4,20 @@ use std::path::Path;
 
 use truecast::{Object, Scene, Transform, Vec3};
 
+use crate::moment::{self, Moment};
 use crate::source::Source;
 use crate::{Error, Result, limits, model, scene_file};
 
 /// Settings for [`load_with`].
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
-    weld: Option<f64>,
-    allow_outside_files: bool,
+    pub(crate) weld: Option<f64>,
+    pub(crate) allow_outside_files: bool,
+    pub(crate) moment: Moment,
 }
 
 impl LoadOptions {
-    /// No welding, and no glTF buffers from outside their model's folder.
+    /// No welding, no animation, and no glTF buffers from outside their model's folder.
     pub fn new() -> Self {
         Self::default()
     }
@@ -24,6 +26,21 @@ impl LoadOptions {
     #[must_use]
     pub fn weld(mut self, distance: f64) -> Self {
         self.weld = Some(distance);
+        self
+    }
+
+    /// Poses glTF models by the animation with this name, or else this number. At least one must have it.
+    #[must_use]
+    pub fn animation(mut self, name_or_number: impl Into<String>) -> Self {
+        self.moment.animation = Some(name_or_number.into());
+        self
+    }
+
+    /// Sets the time in the animation, which is each model's first unless one is named. Past the end the last
+    /// pose holds.
+    #[must_use]
+    pub fn time(mut self, seconds: f64) -> Self {
+        self.moment.time = Some(seconds);
         self
     }
 
@@ -59,17 +76,21 @@ pub fn load(path: impl AsRef<Path>) -> Result<Scene> {
 /// As [`load`], with settings, and with the warnings kept.
 pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded> {
     let path = path.as_ref();
-    let mut warnings = Vec::new();
-    let mut source = Source::new(path, options.allow_outside_files, &mut warnings);
+    let (mut warnings, mut moment) = (Vec::new(), options.moment.clone());
+    let mut source = Source::new(path, options.allow_outside_files, &mut moment, &mut warnings);
     let scene = read_scene(&mut source, options).map_err(|error| error.in_file(path))?;
     Ok(Loaded { scene, warnings })
 }
 
 fn read_scene(source: &mut Source, options: &LoadOptions) -> Result<Scene> {
+    moment::check_time(source.moment.seconds())?;
     let mut objects = match source.extension().as_str() {
         "toml" => scene_file::read(source)?,
         _ => model::read(source)?.into_objects()?,
     };
+    if let Some(warning) = source.moment.verdict()? {
+        source.warn(None, warning);
+    }
     if let Some(distance) = options.weld {
         limits::check_copied_triangles(objects.iter().map(triangle_count))?;
         truecast::weld(&mut objects, distance).map_err(Error::new)?;

@@ -3,22 +3,29 @@
 use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
 
+use crate::moment::Moment;
 use crate::{Error, Place, Result};
 
 pub(crate) struct Source<'a> {
     path: &'a Path,
     allow_outside_files: bool,
+    pub(crate) moment: &'a mut Moment,
     warnings: &'a mut Vec<String>,
 }
 
 impl<'a> Source<'a> {
-    pub(crate) fn new(path: &'a Path, allow_outside_files: bool, warnings: &'a mut Vec<String>) -> Self {
-        Self { path, allow_outside_files, warnings }
+    pub(crate) fn new(
+        path: &'a Path,
+        allow_outside_files: bool,
+        moment: &'a mut Moment,
+        warnings: &'a mut Vec<String>,
+    ) -> Self {
+        Self { path, allow_outside_files, moment, warnings }
     }
 
     /// The source for a file that this one names.
     pub(crate) fn named<'b>(&'b mut self, path: &'b Path) -> Source<'b> {
-        Source::new(path, self.allow_outside_files, self.warnings)
+        Source::new(path, self.allow_outside_files, self.moment, self.warnings)
     }
 
     pub(crate) fn extension(&self) -> String {

@@ -17,7 +17,15 @@ pub(crate) struct SceneArgs {
 
     /// Close cracks by merging vertices that lie within D of each other
     #[arg(long, value_name = "D", value_parser = value::length, allow_hyphen_values = true, help_heading = "Loading")]
-    pub(crate) weld: Option<f64>,
+    weld: Option<f64>,
+
+    /// Pose glTF models by this animation, given by name or by number from 0
+    #[arg(long, value_name = "NAME_OR_INDEX", help_heading = "Loading")]
+    animation: Option<String>,
+
+    /// Seconds into the animation, which is the first unless one is named [default: 0]
+    #[arg(long, value_name = "S", value_parser = value::finite, allow_hyphen_values = true, help_heading = "Loading")]
+    time: Option<f64>,
 
     /// Let a glTF model use buffers outside its own folder
     #[arg(long, help_heading = "Loading")]
@@ -25,6 +33,11 @@ pub(crate) struct SceneArgs {
 }
 
 impl SceneArgs {
+    /// Whether the geometry is to be other than the file has it.
+    pub(crate) fn changes_geometry(&self) -> bool {
+        self.weld.is_some() || self.animation.is_some() || self.time.is_some()
+    }
+
     pub(crate) fn load(&self) -> Result<Scene> {
         if truecast_io::is_capture(&self.path) {
             return Err(
@@ -35,6 +48,8 @@ impl SceneArgs {
         if let Some(distance) = self.weld {
             options = options.weld(distance);
         }
+        options = self.animation.iter().fold(options, LoadOptions::animation);
+        options = self.time.into_iter().fold(options, LoadOptions::time);
         let loaded = truecast_io::load_with(&self.path, &options)?;
         console::warn(&loaded.warnings);
         Ok(loaded.scene)

@@ -12,7 +12,7 @@ pub(crate) fn limit(text: &str) -> Parsed<f64> {
     value.ok_or_else(|| format!("`{}` is not a number", text.escape_debug()))
 }
 
-fn finite(text: &str) -> Parsed<f64> {
+pub(crate) fn finite(text: &str) -> Parsed<f64> {
     Some(limit(text)?).filter(|value| value.is_finite()).ok_or_else(|| format!("`{text}` is not finite"))
 }
 

@@ -31,6 +31,7 @@ use truecast::Vec2;
 use truecast::planar::Polyline;
 pub use wiring::Wiring;
 
+use crate::moment::Moment;
 use crate::source::Source;
 use crate::{Error, Result};
 use entities::Look;
@@ -88,7 +89,8 @@ impl Drawing {
 
     fn read(path: &Path, encoding: Option<&'static encoding_rs::Encoding>) -> Result<Self> {
         let mut warnings = Vec::new();
-        let mut source = Source::new(path, false, &mut warnings);
+        let mut moment = Moment::default();
+        let mut source = Source::new(path, false, &mut moment, &mut warnings);
         let bytes = source.read()?;
         let is_converted = dwg::is_dwg(&bytes);
         let file = File::parse(

@@ -8,6 +8,7 @@ use std::path::Path;
 pub use overlay::overlay;
 use truecast::planar::measure::GrayImage;
 
+use crate::moment::Moment;
 use crate::source::Source;
 use crate::{Error, Result};
 
@@ -27,8 +28,8 @@ pub struct LoadedImage {
 /// Reads a PNG, or with the feature `images` a BMP, TIFF or JPEG. They are told apart by their contents.
 pub fn load(path: impl AsRef<Path>) -> Result<LoadedImage> {
     let mut warnings = Vec::new();
-    let image =
-        read(&mut Source::new(path.as_ref(), false, &mut warnings)).map_err(|error| error.in_file(&path))?;
+    let image = read(&mut Source::new(path.as_ref(), false, &mut Moment::default(), &mut warnings))
+        .map_err(|error| error.in_file(&path))?;
     Ok(LoadedImage { image, warnings })
 }
 

@@ -5,7 +5,7 @@ use truecast::{MAX_COORDINATE, Mesh, Transform, Vec3};
 use crate::{Error, Result, limits};
 
 #[derive(Clone, Default)]
-pub(super) struct MeshData {
+pub(crate) struct MeshData {
     pub(super) positions: Vec<[f64; 3]>,
     pub(super) triangles: Vec<[u32; 3]>,
     pub(super) normals: Option<Attribute<3>>,
@@ -72,20 +72,23 @@ impl MeshData {
     pub(super) fn transformed(&self, transform: &Transform) -> Self {
         let mut copy = self.clone();
         copy.positions.iter_mut().for_each(|p| *p = transform.point(Vec3::from(*p)).to_array());
-        let [x, y, z] = transform.columns();
-        let sign = transform.determinant().signum();
         for normal in copy.normals.iter_mut().flat_map(|normals| &mut normals.values) {
-            let n = Vec3::from(*normal) * sign;
-            let turned = y.cross(z) * n.x + z.cross(x) * n.y + x.cross(y) * n.z;
-            *normal = turned.try_normalize().unwrap_or(Vec3::ZERO).to_array().map(|x| x as f32);
+            *normal = turned_normal(*normal, transform);
         }
-        if sign < 0.0 {
+        if transform.determinant().signum() < 0.0 {
             let normals = copy.normals.iter_mut().flat_map(|normals| normals.corners.iter_mut().flatten());
             let uvs = copy.uvs.iter_mut().flat_map(|uvs| uvs.corners.iter_mut().flatten());
             copy.triangles.iter_mut().chain(normals).chain(uvs).for_each(|corners| corners.swap(1, 2));
         }
         copy
     }
+}
+
+/// By the inverse transpose, and of unit length or zero.
+pub(super) fn turned_normal(normal: [f32; 3], transform: &Transform) -> [f32; 3] {
+    let ([x, y, z], n) = (transform.columns(), Vec3::from(normal) * transform.determinant().signum());
+    let turned = y.cross(z) * n.x + z.cross(x) * n.y + x.cross(y) * n.z;
+    turned.try_normalize().unwrap_or(Vec3::ZERO).to_array().map(|x| x as f32)
 }
 
 fn join_attributes<const N: usize>(

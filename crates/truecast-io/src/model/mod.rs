@@ -1,5 +1,6 @@
 //! The readers of model files. Each gives a [`Model`] of plain arrays.
 
+mod animated;
 mod faces;
 mod gltf;
 mod mesh_data;
@@ -13,6 +14,7 @@ use truecast::{MAX_COORDINATE, Mesh, Object, Transform};
 
 use crate::source::Source;
 use crate::{Error, Result, limits};
+pub use animated::{AnimatedModel, Animation};
 use mesh_data::MeshData;
 
 /// The meshes of a file, and the named pieces that place them.

@@ -11,8 +11,8 @@ mod walks;
 use std::path::PathBuf;
 
 use serde_json::Value;
-use truecast::{Geometry, Scene, Summary};
-use truecast_io::{LoadOptions, load, load_with};
+use truecast::{Geometry, Scene, Summary, Transform};
+use truecast_io::{AnimatedModel, LoadOptions, load, load_with};
 
 /// How closely the readers behind the reference values agreed.
 const RELATIVE_TOLERANCE: f64 = 1e-5;
@@ -92,7 +92,11 @@ fn differences(scene: &Scene, expected: &Value) -> Vec<String> {
 #[ignore = "needs the reference data"]
 fn every_model_matches_the_reference() {
     let mut faults = Vec::new();
-    for (path, expected) in models() {
+    for (path, mut expected) in models() {
+        if let Some(as_shown) = expected["with_skin_and_default_morph_weights"].as_object().cloned() {
+            expected["signed_volume"] = Value::Null;
+            as_shown.into_iter().for_each(|(key, value)| expected[key] = value);
+        }
         let found =
             load(&path).map_or_else(|error| vec![error.to_string()], |scene| differences(&scene, &expected));
         faults.extend(found.iter().map(|fault| format!("{}: {fault}", path.display())));
@@ -112,4 +116,26 @@ fn a_weld_closes_the_models_that_the_reference_closes() {
             "{path:?}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn posed_models_match_the_reference_whether_loaded_or_refitted() {
+    let mut frames = 0;
+    for (path, expected) in models() {
+        let Some(posed) = expected["posed"]["frames"].as_array() else { continue };
+        let (model, mut live) = (AnimatedModel::load(&path, &LoadOptions::new()).unwrap(), Scene::new());
+        let ids = live.add_all(model.objects()).unwrap();
+        for frame in posed {
+            let (name, time) = (frame["animation"].as_str().unwrap(), frame["time"].as_f64().unwrap());
+            let loaded = load_with(&path, &LoadOptions::new().animation(name).time(time)).unwrap().scene;
+            model.pose(&mut live, &ids, &Transform::IDENTITY, model.find(name).ok(), time).unwrap();
+            for scene in [&loaded, &live] {
+                assert_eq!(differences(scene, frame), [""; 0], "{name}");
+                assert_eq!(expected["watertight"], Summary::of(scene).closed, "{name}");
+            }
+            frames += 1;
+        }
+    }
+    assert!(frames > 0);
 }

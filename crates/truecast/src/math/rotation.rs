@@ -70,6 +70,19 @@ impl Quat {
         Self { vector: -self.vector, scalar: self.scalar }
     }
 
+    /// The angle in radians of the shorter turn from this rotation to `other`.
+    pub fn angle_to(self, other: Self) -> f64 {
+        let turn = other * self.inverse();
+        2.0 * libm::atan2(turn.vector.length(), turn.scalar.abs())
+    }
+
+    /// The rotation that is `share` of the way to `other`, by the shorter turn and at a steady speed.
+    pub fn slerp(self, other: Self, share: f64) -> Self {
+        let turn = other * self.inverse();
+        Self::from_axis_angle(turn.vector * turn.scalar.signum(), self.angle_to(other) * share)
+            .map_or(self, |part| part * self)
+    }
+
     /// Where the rotation takes X, Y and Z.
     ///
     /// Dividing by the squared length makes quarter turns exact when their components are equal.

@@ -73,9 +73,6 @@ impl Quat {
     /// The rotation turned from this one towards `target` by the shorter way, so that the angle between them
     /// [decays](decay).
     pub fn smooth(self, target: Self, rate: f64, seconds: f64) -> Self {
-        let [x, y, z, w] = (self * target.inverse()).to_xyzw();
-        let axis = Vec3::new(x, y, z) * w.signum();
-        let angle = 2.0 * libm::atan2(axis.length(), w.abs());
-        Self::from_axis_angle(axis, angle * decay(rate, seconds)).map_or(target, |left| left * target)
+        target.slerp(self, decay(rate, seconds))
     }
 }

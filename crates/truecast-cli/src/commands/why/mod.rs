@@ -138,10 +138,10 @@ impl Why {
         if self.rays != RayArgs::default()
             || self.filter != FilterArgs::default()
             || self.mover.swept()?.is_some()
-            || self.scene.weld.is_some()
+            || self.scene.changes_geometry()
         {
             return Err(
-                "a capture is replayed as it was recorded, so it takes no ray, shape, filter or --weld; \
+                "a capture is replayed as it was recorded, so it takes no ray, shape, filter, pose or --weld; \
                         --shrink FILE.toml gives a scene that does"
                     .into(),
             );

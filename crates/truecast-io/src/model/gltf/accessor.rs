@@ -93,7 +93,7 @@ impl<const N: usize> Accessor<N> {
 
     /// The array that `json` describes, in `view`. A stride of 0 means tightly packed.
     fn over(view: &Bytes, offset: usize, stride: usize, json: &json::Accessor) -> Result<Self> {
-        let expected = ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1];
+        let expected = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(N - 1).copied().unwrap_or("MAT4");
         if json.kind != expected {
             return Err(Error::new(format!("its type is {}, and its use needs {expected}", json.kind)));
         }

@@ -4,6 +4,7 @@ use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
+use super::deform::influence_sets;
 use super::json::{Draco, Primitive, with_entry};
 use super::primitive::Arrays;
 use crate::{Error, Result};
@@ -12,7 +13,12 @@ const FLOAT: u32 = 5126;
 /// The decoder's working memory for a face, roughly: its corner tables and the face itself.
 const BYTES_PER_FACE: u64 = 48;
 
-pub(super) fn decode(buffers: &mut Buffers, primitive: &Primitive, draco: &Draco) -> Result<Arrays> {
+pub(super) fn decode(
+    buffers: &mut Buffers,
+    primitive: &Primitive,
+    draco: &Draco,
+    is_skinned: bool,
+) -> Result<Arrays> {
     let packed = buffers.view(draco.buffer_view)?;
     let document = buffers.document;
     with_entry(&document.buffer_views, "buffer view", draco.buffer_view, |_| {
@@ -35,6 +41,9 @@ pub(super) fn decode(buffers: &mut Buffers, primitive: &Primitive, draco: &Draco
             positions,
             normals: attribute(buffers, &mesh, primitive, draco, "NORMAL")?,
             uvs: attribute(buffers, &mesh, primitive, draco, "TEXCOORD_0")?,
+            influences: influence_sets(|name| {
+                if is_skinned { attribute(buffers, &mesh, primitive, draco, name) } else { Ok(None) }
+            })?,
         })
     })
 }

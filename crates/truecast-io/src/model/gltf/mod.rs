@@ -1,10 +1,12 @@
-//! glTF 2.0 and GLB: the default scene at rest, with a piece for each node or instance that has triangles.
+//! glTF 2.0 and GLB: the default scene in any pose, with a piece for each node or instance that has triangles.
 //!
 //! The document is read with `serde_json`, as `gltf` 1.4 has no support for Draco, meshopt or instancing,
 //! and its mesh reader gives positions as f32 only, where quantized files hold integers.
 
 mod accessor;
 mod buffers;
+mod clip;
+mod deform;
 #[cfg(feature = "draco")]
 mod draco;
 mod glb;
@@ -13,67 +15,114 @@ mod json;
 mod meshopt;
 mod nodes;
 mod primitive;
+mod rig;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use truecast::Transform;
-
-use super::mesh_data::Renumbering;
-use super::{Model, Piece};
+use super::Model;
+use super::mesh_data::{MeshData, Renumbering};
 use crate::limits::Placed;
 use crate::source::Source;
-use crate::{Place, Result};
+use crate::{Error, Place, Result};
 use buffers::Buffers;
+use clip::{Clip, Property};
+use deform::{Deformer, Skin};
 use json::{Document, Node, with_entry};
-use nodes::Instances;
+use nodes::{Hierarchy, Instances};
+use rig::Part;
+pub(crate) use rig::Rig;
 
 pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
+    let mut chosen = None;
+    let mut rig = read_rig(bytes, source, |source, names| {
+        chosen = source.moment.choose(names);
+        chosen.into_iter().collect()
+    })?;
+    rig.take_model(chosen, source.moment.seconds())
+}
+
+/// `choose` is given the names of the animations, and says which to read. A fault in another does no harm.
+pub(crate) fn read_rig(
+    bytes: Vec<u8>,
+    source: &mut Source,
+    choose: impl FnOnce(&mut Source, &[&str]) -> Vec<usize>,
+) -> Result<Rig> {
     let size = bytes.len();
     let (json, binary_chunk) = glb::split(bytes.into())?;
     let document = Document::parse(&json)?;
-    let placed = nodes::world_transforms(&document, nodes::at_rest)?;
+    let hierarchy = Hierarchy::of(&document)?;
+    let names: Vec<_> = document.animations.iter().map(|it| it.name.as_deref().unwrap_or("")).collect();
+    let chosen = choose(source, &names);
+    let mut buffers = Buffers::new(&document, binary_chunk, source);
+    buffers.expansion.earn(size);
+    let mut clips = BTreeMap::new();
+    for number in chosen {
+        let read = |json| Clip::read(&mut buffers, json);
+        clips.insert(number, with_entry(&document.animations, "animation", number, read)?);
+    }
+    let tracks = clips.values().flat_map(|clip| &clip.tracks);
     let mut reader = Reader {
-        buffers: Buffers::new(&document, binary_chunk, source),
-        model: Model::default(),
-        meshes: HashMap::new(),
+        buffers,
+        meshes: Vec::new(),
+        deformers: Vec::new(),
+        skins: BTreeMap::new(),
+        numbers: HashMap::new(),
+        morphing: tracks.filter(|it| it.property == Property::Weights).map(|track| track.node).collect(),
         renumbering: Renumbering::default(),
         placed: Placed::default(),
-        parents: document
-            .nodes
-            .iter()
-            .flat_map(|node| node.children.iter().map(move |&child| (child, node)))
-            .collect(),
     };
-    reader.buffers.expansion.earn(size);
-    for &(index, world) in &placed {
-        with_entry(&document.nodes, "node", index, |node| reader.place(node, index, world))?;
+    let mut parts = Vec::new();
+    for &(index, parent) in hierarchy.shown() {
+        let parent = parent.map(|parent| &document.nodes[parent]);
+        parts.extend(with_entry(&document.nodes, "node", index, |node| reader.part(node, index, parent))?);
     }
-    let model = reader.model;
-    warn_of_skipped(&document, &placed, source);
-    Ok(model)
+    let Reader { meshes, deformers, skins, .. } = { reader };
+    warn_of_skipped(&document, &hierarchy, source);
+    Ok(Rig { nodes: document.nodes, hierarchy, skins, clips, meshes, deformers, parts })
+}
+
+/// What a node needs of its mesh beyond the stored shape.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Needs {
+    skin: bool,
+    targets: bool,
 }
 
 struct Reader<'a> {
     buffers: Buffers<'a>,
-    model: Model,
-    /// The number in `model` of each glTF mesh read so far.
-    meshes: HashMap<usize, usize>,
+    meshes: Vec<MeshData>,
+    deformers: Vec<Deformer>,
+    skins: BTreeMap<usize, Skin>,
+    /// The place in `meshes` of each glTF mesh read so far.
+    numbers: HashMap<(usize, Needs), usize>,
+    /// The nodes whose morph weights are animated.
+    morphing: HashSet<usize>,
     renumbering: Renumbering,
     placed: Placed,
-    parents: HashMap<usize, &'a Node>,
 }
 
 impl Reader<'_> {
-    fn place(&mut self, node: &Node, index: usize, world: Transform) -> Result<()> {
-        let Some(json_mesh) = node.mesh else { return Ok(()) };
-        let mesh = self.mesh(json_mesh)?;
-        let triangles = self.model.meshes[mesh].triangles.len();
+    fn part(&mut self, node: &Node, index: usize, parent: Option<&Node>) -> Result<Option<Part>> {
+        let Some(number) = node.mesh else { return Ok(None) };
+        let json = with_entry(&self.buffers.document.meshes, "mesh", number, Ok)?;
+        let weights = node.weights.as_ref().unwrap_or(&json.weights);
+        let targets = self.morphing.contains(&index) || weights.iter().any(|&weight| weight != 0.0);
+        let mesh = self.mesh(number, Needs { skin: node.skin.is_some(), targets })?;
+        let triangles = self.meshes[mesh].triangles.len();
         if triangles == 0 {
-            return Ok(());
+            return Ok(None);
+        }
+        let skin = node.skin.zip(self.deformers[mesh].last_joint());
+        let skin = skin.map(|(skin, last_joint)| self.skin(skin, last_joint)).transpose()?;
+        if skin.is_some() || self.deformers[mesh].has_targets() {
+            // It gets a copy of its own.
+            let (data, expansion) = (&self.meshes[mesh], &mut self.buffers.expansion);
+            expansion.spend(data.positions.len(), size_of::<[f64; 3]>())?;
+            expansion.spend(triangles, size_of::<[u32; 3]>())?;
+            expansion.spend(weights.len(), size_of::<f64>())?;
         }
         // Optimisers that quantize move a named node's mesh to a nameless child, which holds the scale.
-        let parent = self.parents.get(&index).map_or(&None, |parent| &parent.name);
-        let given = [&node.name, &self.buffers.document.meshes[json_mesh].name, parent];
+        let given = [&node.name, &json.name, parent.map_or(&None, |parent| &parent.name)];
         let name = given.into_iter().flatten().find(|name| !name.is_empty());
         let name = name.map_or_else(|| format!("node{index}"), String::clone);
         let instances =
@@ -82,41 +131,44 @@ impl Reader<'_> {
         let count = instances.as_ref().map_or(1, Instances::len);
         self.placed.add(count, triangles)?;
         self.buffers.expansion.spend(count, name.len())?;
-        let Some(instances) = instances else {
-            return self.model.place(Piece { name, mesh, transform: world });
-        };
-        (0..count).try_for_each(|instance| {
-            let transform = world * instances.transform(instance)?;
-            self.model.place(Piece { name: format!("{name}/{instance}"), mesh, transform })
-        })
+        let instances = instances.map(|all| (0..count).map(|it| all.transform(it)).collect()).transpose()?;
+        let weights = if self.deformers[mesh].has_targets() { weights.clone() } else { Vec::new() };
+        Ok(Some(Part { node: index, name, mesh, skin, weights, instances }))
     }
 
-    fn mesh(&mut self, index: usize) -> Result<usize> {
-        if let Some(&known) = self.meshes.get(&index) {
+    fn mesh(&mut self, index: usize, needs: Needs) -> Result<usize> {
+        if let Some(&known) = self.numbers.get(&(index, needs)) {
             return Ok(known);
         }
         let document = self.buffers.document;
-        let read = |mesh| primitive::read_mesh(&mut self.buffers, mesh, &mut self.renumbering);
-        self.model.meshes.push(with_entry(&document.meshes, "mesh", index, read)?);
-        Ok(*self.meshes.entry(index).or_insert(self.model.meshes.len() - 1))
+        let read = |mesh| primitive::read_mesh(&mut self.buffers, mesh, needs, &mut self.renumbering);
+        let (mesh, deformer) = with_entry(&document.meshes, "mesh", index, read)?;
+        self.meshes.push(mesh);
+        self.deformers.push(deformer);
+        Ok(*self.numbers.entry((index, needs)).or_insert(self.meshes.len() - 1))
+    }
+
+    fn skin(&mut self, index: usize, last_joint: usize) -> Result<usize> {
+        if !self.skins.contains_key(&index) {
+            let skins = &self.buffers.document.skins;
+            let skin = with_entry(skins, "skin", index, |json| Skin::read(&mut self.buffers, json))?;
+            self.skins.insert(index, skin);
+        }
+        match self.skins[&index].len() {
+            count if last_joint < count => Ok(index),
+            count => {
+                Err(Error::new(format!("its mesh uses joint {last_joint}, and skin {index} has {count}")))
+            }
+        }
     }
 }
 
-fn warn_of_skipped(document: &Document, placed: &[(usize, Transform)], source: &mut Source) {
-    let mut warn_of_first = |applies: fn(&Node, &json::Mesh) -> bool, cause: &str| {
-        let has_it = |node: &Node| node.mesh.is_some_and(|mesh| applies(node, &document.meshes[mesh]));
-        if let Some((index, _)) = placed.iter().find(|(index, _)| has_it(&document.nodes[*index])) {
-            source.warn(Some(Place::Part(format!("node {index}"))), cause);
-        }
-    };
-    warn_of_first(
-        |_, mesh| mesh.primitives.iter().any(primitive::is_lines_or_points),
-        "skipped lines and points, which have no surface",
-    );
-    warn_of_first(
-        |node, mesh| {
-            node.skin.is_some() || node.weights.as_ref().unwrap_or(&mesh.weights).iter().any(|&w| w != 0.0)
-        },
-        "skins and morph targets are not applied: meshes have their stored shape",
-    );
+fn warn_of_skipped(document: &Document, hierarchy: &Hierarchy, source: &mut Source) {
+    let has_lines = |mesh: usize| document.meshes[mesh].primitives.iter().any(primitive::is_lines_or_points);
+    let first =
+        hierarchy.shown().iter().find(|(index, _)| document.nodes[*index].mesh.is_some_and(has_lines));
+    if let Some((index, _)) = first {
+        let place = Place::Part(format!("node {index}"));
+        source.warn(Some(place), "skipped lines and points, which have no surface");
+    }
 }

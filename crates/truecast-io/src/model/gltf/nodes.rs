@@ -9,28 +9,57 @@ use crate::{Error, Result};
 
 const NO_ROTATION: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
 
-/// The nodes of the default scene, depth first, each with its world transform. `local` gives a node's
-/// transform within its parent.
-pub(super) fn world_transforms(
-    document: &Document,
-    local: impl Fn(&Node) -> Result<Transform>,
-) -> Result<Vec<(usize, Transform)>> {
-    let mut pending: Vec<_> =
-        roots(document)?.into_iter().rev().map(|root| (root, Transform::IDENTITY)).collect();
-    let (mut placed, mut reached) = (Vec::new(), vec![false; document.nodes.len()]);
-    while let Some((index, parent)) = pending.pop() {
-        with_entry(&document.nodes, "node", index, |node| {
-            // With one visit a node, no depth or branching can make the walk longer than the file.
-            if std::mem::replace(&mut reached[index], true) {
-                return Err(Error::new("it is reached twice: it has two parents, or is part of a cycle"));
-            }
-            let world = parent * local(node)?;
-            placed.push((index, world));
-            pending.extend(node.children.iter().rev().map(|&child| (child, world)));
-            Ok(())
-        })?;
+/// Nodes with their parents, each after its parent.
+pub(super) struct Hierarchy {
+    /// The default scene depth first, then any joints that lie outside it, and their ancestors.
+    order: Vec<(usize, Option<usize>)>,
+    shown: usize,
+    node_count: usize,
+}
+
+impl Hierarchy {
+    pub(super) fn of(document: &Document) -> Result<Self> {
+        let mut pending: Vec<_> = roots(document)?.into_iter().rev().map(|root| (root, None)).collect();
+        let node_count = document.nodes.len();
+        let (mut order, mut reached) = (Vec::new(), vec![false; node_count]);
+        while let Some((index, parent)) = pending.pop() {
+            with_entry(&document.nodes, "node", index, |node| {
+                // With one visit a node, no depth or branching can make the walk longer than the file.
+                if std::mem::replace(&mut reached[index], true) {
+                    return Err(Error::new("it is reached twice: it has two parents, or is part of a cycle"));
+                }
+                order.push((index, parent));
+                pending.extend(node.children.iter().rev().map(|&child| (child, Some(index))));
+                Ok(())
+            })?;
+        }
+        let (shown, mut parents) = (order.len(), vec![None; node_count]);
+        for (index, node) in document.nodes.iter().enumerate() {
+            node.children.iter().filter(|&&it| it < node_count).for_each(|&it| parents[it] = Some(index));
+        }
+        for &joint in document.skins.iter().flat_map(|skin| &skin.joints).filter(|&&it| it < node_count) {
+            let first = order.len();
+            let line = std::iter::successors(Some(joint), |&node| parents[node]);
+            let unseen = line.take_while(|&node| !std::mem::replace(&mut reached[node], true));
+            order.extend(unseen.map(|node| (node, parents[node])));
+            order[first..].reverse();
+        }
+        Ok(Self { order, shown, node_count })
     }
-    Ok(placed)
+
+    /// The nodes of the default scene.
+    pub(super) fn shown(&self) -> &[(usize, Option<usize>)] {
+        &self.order[..self.shown]
+    }
+
+    /// The world transforms, by node. `local` gives a node's transform within its parent.
+    pub(super) fn worlds(&self, local: impl Fn(usize) -> Result<Transform>) -> Result<Vec<Transform>> {
+        let mut worlds = vec![Transform::IDENTITY; self.node_count];
+        for &(index, parent) in &self.order {
+            worlds[index] = parent.map_or(Transform::IDENTITY, |parent| worlds[parent]) * local(index)?;
+        }
+        Ok(worlds)
+    }
 }
 
 fn roots(document: &Document) -> Result<Vec<usize>> {
@@ -44,16 +73,18 @@ fn roots(document: &Document) -> Result<Vec<usize>> {
     Ok((0..document.nodes.len()).filter(|node| !children.contains(node)).collect())
 }
 
-/// A node's transform as the file gives it, with no animation.
-pub(super) fn at_rest(node: &Node) -> Result<Transform> {
-    match node.matrix {
-        Some(matrix) => {
-            let [x, y, z, translation] =
-                [0, 4, 8, 12].map(|at| Vec3::new(matrix[at], matrix[at + 1], matrix[at + 2]));
-            Ok(Transform::from_columns([x, y, z], translation))
-        }
+/// A node's transform within its parent.
+pub(super) fn local(node: &Node) -> Result<Transform> {
+    match &node.matrix {
+        Some(matrix) => Ok(from_matrix(matrix)),
         None => compose(node.translation, node.rotation, node.scale),
     }
+}
+
+pub(super) fn from_matrix(matrix: &[f64; 16]) -> Transform {
+    let [x, y, z, translation] =
+        [0, 4, 8, 12].map(|at| Vec3::new(matrix[at], matrix[at + 1], matrix[at + 2]));
+    Transform::from_columns([x, y, z], translation)
 }
 
 fn compose(

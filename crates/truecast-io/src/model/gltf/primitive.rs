@@ -1,7 +1,9 @@
 //! A glTF mesh: the triangles of its primitives, numbered through.
 
+use super::Needs;
 use super::accessor::Accessor;
 use super::buffers::Buffers;
+use super::deform::{Deformer, InfluenceSet, Used, influence_sets};
 use super::json::{self, Primitive, with_entry};
 use crate::model::mesh_data::{Attribute, MeshData, Renumbering, check_position};
 use crate::{Error, Place, Result};
@@ -16,6 +18,7 @@ pub(super) struct Arrays {
     pub(super) positions: Accessor<3>,
     pub(super) normals: Option<Accessor<3>>,
     pub(super) uvs: Option<Accessor<2>>,
+    pub(super) influences: Vec<InfluenceSet>,
 }
 
 pub(super) fn is_lines_or_points(primitive: &Primitive) -> bool {
@@ -25,24 +28,31 @@ pub(super) fn is_lines_or_points(primitive: &Primitive) -> bool {
 pub(super) fn read_mesh(
     buffers: &mut Buffers,
     mesh: &json::Mesh,
+    needs: Needs,
     renumbering: &mut Renumbering,
-) -> Result<MeshData> {
-    let mut data = MeshData::default();
+) -> Result<(MeshData, Deformer)> {
+    let (mut data, mut deformer) = (MeshData::default(), Deformer::default());
     for primitive in mesh.primitives.iter().filter(|primitive| !is_lines_or_points(primitive)) {
         // The format says to skip a primitive that has no positions.
         let Some(&positions) = primitive.attributes.get("POSITION") else { continue };
         check_has_data(buffers, primitive, positions)?;
-        let arrays = match &primitive.extensions.draco {
+        let mut arrays = match &primitive.extensions.draco {
             #[cfg(feature = "draco")]
-            Some(draco) => super::draco::decode(buffers, primitive, draco)?,
+            Some(draco) => super::draco::decode(buffers, primitive, draco, needs.skin)?,
             #[cfg(not(feature = "draco"))]
             Some(_) => return Err(Error::new("it is compressed, and this build lacks the `draco` feature")),
-            None => open_arrays(buffers, primitive, positions)?,
+            None => open_arrays(buffers, primitive, positions, needs.skin)?,
         };
-        let part = gather(buffers, arrays, renumbering);
+        let vertices = &renumbering.compact(&mut arrays.triangles, arrays.positions.len());
+        let used = Used { vertices, first: data.positions.len() };
+        deformer.add_skin(buffers, &arrays.influences, used)?;
+        if needs.targets {
+            deformer.add_targets(buffers, &primitive.targets, used)?;
+        }
+        let part = gather(buffers, arrays, vertices);
         data.append(part.map_err(|error| error.at(Place::Part(format!("accessor {positions}"))))?)?;
     }
-    Ok(data)
+    Ok((data, deformer))
 }
 
 /// Positions of all zeros are lawful, but in practice mean data hidden in an extension that we do not know.
@@ -54,7 +64,12 @@ fn check_has_data(buffers: &Buffers, primitive: &Primitive, positions: usize) ->
     })
 }
 
-fn open_arrays(buffers: &mut Buffers, primitive: &Primitive, positions: usize) -> Result<Arrays> {
+fn open_arrays(
+    buffers: &mut Buffers,
+    primitive: &Primitive,
+    positions: usize,
+    is_skinned: bool,
+) -> Result<Arrays> {
     let document = buffers.document;
     let positions = Accessor::open(buffers, positions)?;
     let indices = primitive.indices.map(|index| Accessor::<1>::open(buffers, index)).transpose()?;
@@ -70,6 +85,9 @@ fn open_arrays(buffers: &mut Buffers, primitive: &Primitive, positions: usize) -
         triangles: assemble(&corners, primitive.mode.unwrap_or(TRIANGLES))?,
         normals: attribute("NORMAL").map(|index| Accessor::open(buffers, index)).transpose()?,
         uvs: attribute("TEXCOORD_0").map(|index| Accessor::open(buffers, index)).transpose()?,
+        influences: influence_sets(|name| {
+            attribute(name).filter(|_| is_skinned).map(|index| Accessor::open(buffers, index)).transpose()
+        })?,
         positions,
     })
 }
@@ -88,9 +106,9 @@ fn assemble(corners: &[u32], mode: u32) -> Result<Vec<[u32; 3]>> {
 }
 
 /// Decodes the vertices that the triangles use.
-fn gather(buffers: &mut Buffers, mut arrays: Arrays, renumbering: &mut Renumbering) -> Result<MeshData> {
+fn gather(buffers: &mut Buffers, arrays: Arrays, used: &[u32]) -> Result<MeshData> {
     let count = arrays.positions.len();
-    let used = renumbering.compact(&mut arrays.triangles, count);
+
     buffers.expansion.spend(used.len(), size_of::<[f64; 3]>())?;
     let position = |&vertex: &u32| {
         let position = check_position(arrays.positions.get(vertex as usize));
@@ -98,8 +116,8 @@ fn gather(buffers: &mut Buffers, mut arrays: Arrays, renumbering: &mut Renumberi
     };
     Ok(MeshData {
         positions: used.iter().map(position).collect::<Result<_>>()?,
-        normals: arrays.normals.map(|normals| gather_attribute(&normals, &used, count)).transpose()?,
-        uvs: arrays.uvs.map(|uvs| gather_attribute(&uvs, &used, count)).transpose()?,
+        normals: arrays.normals.map(|normals| gather_attribute(&normals, used, count)).transpose()?,
+        uvs: arrays.uvs.map(|uvs| gather_attribute(&uvs, used, count)).transpose()?,
         triangles: arrays.triangles,
     })
 }

@@ -108,9 +108,6 @@ fn deep_nesting_needs_no_deep_stack() {
 #[test]
 fn what_is_skipped_gets_a_warning() {
     let mut gltf = Gltf::triangle();
-    gltf.json["nodes"][0]["skin"] = 0.into();
-    warned("a.glb", gltf.glb(), "node 0: skins and morph targets are not applied");
-    let mut gltf = Gltf::triangle();
     gltf.json["meshes"][0]["primitives"]
         .as_array_mut()
         .unwrap()

@@ -1,5 +1,6 @@
 //! Models and scene files, written to a scratch folder and loaded as a user would.
 
+mod animated;
 mod compressed;
 mod damage;
 mod gltf;

@@ -1,0 +1,139 @@
+//! A glTF model that is posed again and again, in a scene that lives on.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use truecast::{Object, ObjectId, Scene, Transform};
+
+use super::gltf::{Rig, read_rig};
+use super::mesh_data::MeshData;
+use crate::moment::{self, Moment};
+use crate::source::Source;
+use crate::{Error, LoadOptions, Result};
+
+/// One of a model's animations.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Animation {
+    /// Its name, which may be empty.
+    pub name: String,
+    /// The time of its last key.
+    pub seconds: f64,
+}
+
+/// A glTF model with its skins, morph targets and animations. Any number of copies can stand in any scenes.
+///
+/// For one pose only, [`LoadOptions::animation`] is simpler.
+pub struct AnimatedModel {
+    path: PathBuf,
+    rig: Rig,
+    objects: Vec<Object>,
+    animations: Vec<Animation>,
+    warnings: Vec<String>,
+}
+
+impl AnimatedModel {
+    /// Reads a glTF or GLB file. Of the options only [`LoadOptions::allow_outside_files`] may be set.
+    pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
+        Self::read(path.as_ref(), options).map_err(|error| error.in_file(&path))
+    }
+
+    fn read(path: &Path, options: &LoadOptions) -> Result<Self> {
+        if options.weld.is_some() || options.moment.is_set() {
+            return Err(Error::new(
+                "a model that is to be posed takes no weld, animation or time on loading",
+            ));
+        }
+        let (mut warnings, mut moment, mut names) = (Vec::new(), Moment::default(), Vec::new());
+        let mut source = Source::new(path, options.allow_outside_files, &mut moment, &mut warnings);
+        if !matches!(source.extension().as_str(), "gltf" | "glb") {
+            return Err(Error::new("only .gltf and .glb files have animations"));
+        }
+        let mut rig = read_rig(source.read()?, &mut source, |_, found| {
+            names.extend(found.iter().map(|&name| name.to_owned()));
+            (0..found.len()).collect()
+        })?;
+        let objects = rig.take_model(None, 0.0)?.into_objects()?;
+        let animations = names.into_iter().zip(rig.durations());
+        let animations = animations.map(|(name, seconds)| Animation { name, seconds }).collect();
+        Ok(Self { path: path.to_owned(), rig, objects, animations, warnings })
+    }
+
+    /// Its objects at rest. Add them to a scene, and keep the ids in this order for [`pose`](Self::pose).
+    pub fn objects(&self) -> impl ExactSizeIterator<Item = Object> {
+        self.objects.iter().cloned()
+    }
+
+    /// Its animations, in the file's order.
+    pub fn animations(&self) -> &[Animation] {
+        &self.animations
+    }
+
+    /// What was skipped on loading.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The number of the animation with this name, or else this number. The error lists them all.
+    pub fn find(&self, name_or_number: &str) -> Result<usize> {
+        let names: Vec<_> = self.animations.iter().map(|animation| animation.name.as_str()).collect();
+        let missing = || moment::missing(name_or_number, &moment::listed(&names)).in_file(&self.path);
+        moment::find(&names, name_or_number).ok_or_else(missing)
+    }
+
+    /// Poses the copy that `ids` name at `seconds` into an animation, or at rest, and puts it at `place`.
+    ///
+    /// Deformed meshes are refitted, not rebuilt, and the next query sees them. Past the end the last pose holds;
+    /// to loop, pass the remainder of the time by [`Animation::seconds`].
+    pub fn pose(
+        &self,
+        scene: &mut Scene,
+        ids: &[ObjectId],
+        place: &Transform,
+        animation: Option<usize>,
+        seconds: f64,
+    ) -> Result<()> {
+        let checked = self.check(scene, ids, animation, seconds);
+        let parts = checked.and_then(|()| self.rig.pose(animation, seconds));
+        let mut ids = ids.iter().copied();
+        for part in parts.map_err(|error| error.in_file(&self.path))? {
+            for (transform, id) in part.transforms.into_iter().zip(&mut ids) {
+                let moved = scene.set_transform(id, *place * transform);
+                let deformed = moved.and_then(|()| part.mesh.iter().try_for_each(|it| refit(scene, id, it)));
+                deformed.map_err(|error| Error::new(error).in_file(&self.path))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check(&self, scene: &Scene, ids: &[ObjectId], animation: Option<usize>, seconds: f64) -> Result<()> {
+        moment::check_time(seconds)?;
+        if let Some(number) = animation.filter(|&number| number >= self.animations.len()) {
+            let count = self.animations.len();
+            return Err(Error::new(format!("animation {number} does not exist: the file has {count}")));
+        }
+        let vertices = |object: &Object| object.shape().as_mesh().map(truecast::Mesh::vertex_count);
+        let fits = |(&id, own): (&ObjectId, &Object)| scene.get(id).and_then(vertices) == vertices(own);
+        if ids.len() == self.objects.len() && ids.iter().zip(&self.objects).all(fits) {
+            return Ok(());
+        }
+        Err(Error::new(format!("the ids are not those of this model's {} objects", self.objects.len())))
+    }
+}
+
+fn refit(scene: &mut Scene, id: ObjectId, posed: &MeshData) -> Result<(), truecast::Error> {
+    let mesh = scene.get(id).and_then(|object| object.shape().as_mesh());
+    match posed.normals.as_ref().zip(mesh) {
+        Some((normals, mesh)) => {
+            let mesh = mesh.clone().with_vertices(posed.positions.clone())?;
+            scene.set_shape(id, mesh.with_normals(normals.values.clone(), None)?)
+        }
+        None => scene.set_vertices(id, posed.positions.clone()),
+    }
+}
+
+impl fmt::Debug for AnimatedModel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AnimatedModel").field("path", &self.path).finish_non_exhaustive()
+    }
+}

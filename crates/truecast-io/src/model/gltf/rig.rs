@@ -1,0 +1,125 @@
+//! A glTF model that can be posed: its nodes, skins and animations, with the file let go.
+
+use std::collections::BTreeMap;
+
+use truecast::Transform;
+
+use super::clip::{Clip, Property};
+use super::deform::{Deformer, Skin, check_posed};
+use super::json::{Node, with_entry};
+use super::nodes::{self, Hierarchy};
+use crate::model::mesh_data::MeshData;
+use crate::model::{Model, Piece};
+use crate::{Error, Place, Result};
+
+pub(crate) struct Rig {
+    pub(super) nodes: Vec<Node>,
+    pub(super) hierarchy: Hierarchy,
+    /// Those that the parts use.
+    pub(super) skins: BTreeMap<usize, Skin>,
+    /// Those that were asked for.
+    pub(super) clips: BTreeMap<usize, Clip>,
+    pub(super) meshes: Vec<MeshData>,
+    /// One for each mesh.
+    pub(super) deformers: Vec<Deformer>,
+    pub(super) parts: Vec<Part>,
+}
+
+/// A node that has triangles.
+pub(super) struct Part {
+    pub(super) node: usize,
+    pub(super) name: String,
+    pub(super) mesh: usize,
+    pub(super) skin: Option<usize>,
+    /// Of its morph targets, at rest.
+    pub(super) weights: Vec<f64>,
+    /// Each one's transform within the node, if it is instanced.
+    pub(super) instances: Option<Vec<Transform>>,
+}
+
+/// A part in one pose.
+pub(crate) struct Posed {
+    /// Of each of its objects.
+    pub(crate) transforms: Vec<Transform>,
+    /// Its own copy of the mesh, if anything can move its vertices.
+    pub(crate) mesh: Option<MeshData>,
+}
+
+impl Rig {
+    /// Each part at `seconds` into an animation, or at rest.
+    pub(crate) fn pose(&self, animation: Option<usize>, seconds: f64) -> Result<Vec<Posed>> {
+        let mut moved: BTreeMap<usize, Node> = BTreeMap::new();
+        if let Some((number, clip)) = animation.and_then(|number| self.clips.get_key_value(&number)) {
+            for track in &clip.tracks {
+                let at_fault = |error: Error| error.at(Place::Part(format!("animation {number}")));
+                let value = track.at(seconds).map_err(at_fault)?;
+                let node = moved.entry(track.node).or_insert_with(|| self.nodes[track.node].placement());
+                match track.property {
+                    Property::Translation => node.translation = value.try_into().ok(),
+                    Property::Rotation => node.rotation = value.try_into().ok(),
+                    Property::Scale => node.scale = value.try_into().ok(),
+                    Property::Weights => node.weights = Some(value),
+                }
+            }
+        }
+        let worlds = self.hierarchy.worlds(|index| {
+            with_entry(&self.nodes, "node", index, |node| nodes::local(moved.get(&index).unwrap_or(node)))
+        })?;
+        let joints: BTreeMap<_, _> =
+            self.skins.iter().map(|(&number, skin)| (number, skin.matrices(&worlds))).collect();
+        let pose = |part: &Part| {
+            let weights =
+                moved.get(&part.node).and_then(|node| node.weights.as_ref()).unwrap_or(&part.weights);
+            let (deformer, mut transform, mut mesh) = (&self.deformers[part.mesh], worlds[part.node], None);
+            if part.skin.is_some() || deformer.has_targets() {
+                let mesh = mesh.insert(self.meshes[part.mesh].clone());
+                deformer.morph(mesh, weights);
+                if let Some(skin) = part.skin {
+                    transform = deformer.skin(mesh, &joints[&skin], &transform);
+                }
+                check_posed(mesh).map_err(|error| part.at_fault(error))?;
+            }
+            let transforms = match &part.instances {
+                Some(instances) => instances.iter().map(|&instance| transform * instance).collect(),
+                None => vec![transform],
+            };
+            Ok(Posed { transforms, mesh })
+        };
+        self.parts.iter().map(pose).collect()
+    }
+
+    /// The length of each animation that was read.
+    pub(crate) fn durations(&self) -> impl Iterator<Item = f64> {
+        self.clips.values().map(Clip::seconds)
+    }
+
+    /// A model in one pose. Meshes that nothing deforms are moved into it, as no pose needs them again.
+    pub(crate) fn take_model(&mut self, animation: Option<usize>, seconds: f64) -> Result<Model> {
+        let (mut model, mut shared) = (Model::default(), BTreeMap::new());
+        let posed = self.pose(animation, seconds)?;
+        let mut is_needed = vec![false; self.meshes.len()];
+        self.parts.iter().zip(&posed).for_each(|(part, posed)| is_needed[part.mesh] |= posed.mesh.is_some());
+        for (part, posed) in self.parts.iter().zip(posed) {
+            let (stored, next) = (&mut self.meshes[part.mesh], model.meshes.len());
+            let mesh = if posed.mesh.is_some() { next } else { *shared.entry(part.mesh).or_insert(next) };
+            if mesh == next {
+                let stored = || if is_needed[part.mesh] { stored.clone() } else { std::mem::take(stored) };
+                model.meshes.push(posed.mesh.unwrap_or_else(stored));
+            }
+            for (instance, transform) in posed.transforms.into_iter().enumerate() {
+                let name = match part.instances {
+                    Some(_) => format!("{}/{instance}", part.name),
+                    None => part.name.clone(),
+                };
+                model.place(Piece { name, mesh, transform }).map_err(|error| part.at_fault(error))?;
+            }
+        }
+        Ok(model)
+    }
+}
+
+impl Part {
+    fn at_fault(&self, error: Error) -> Error {
+        error.at(Place::Part(format!("node {}", self.node)))
+    }
+}
