@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::Serialize;
-use truecast::{CrossingKind, Feature, Hit, Object, Scene, SweepHit};
+use truecast::{CrossingKind, Feature, Hit, Object, PanelHit, Scene, SweepHit};
 use truecast_io::table::{Cell, Field, TableWriter};
 
 use crate::Result;
@@ -23,8 +23,32 @@ pub(crate) struct Report<'a> {
     triangle: Option<u32>,
     #[serde(flatten)]
     detail: Detail,
+    #[serde(flatten)]
+    panel: Option<OnPanel<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct OnPanel<'a> {
+    pixel: [f64; 2],
+    uv: [f64; 2],
+    local: [f64; 3],
+    widget: Option<&'a str>,
+}
+
+impl<'a> OnPanel<'a> {
+    fn of(scene: &'a Scene, hit: &Hit) -> Option<Self> {
+        let PanelHit { pixel, uv, local, widget, .. } = scene.panel_hit(hit)?;
+        let name =
+            |number: usize| Some(scene.get(hit.object)?.shape().as_panel()?.widgets().get(number)?.name());
+        Some(Self { pixel: pixel.into(), uv: uv.into(), local: local.into(), widget: widget.and_then(name) })
+    }
+
+    /// Its pixel and its widget, for people.
+    fn words(&self) -> [String; 2] {
+        [self.pixel.map(number).join(","), printable(self.widget.unwrap_or("-"))]
+    }
 }
 
 /// What only a ray's hit has, or only a shape's.
@@ -68,6 +92,7 @@ impl<'a> Report<'a> {
                 },
                 converged: hit.converged,
             },
+            panel: None,
             kind: is_listed.then_some("enter"),
         }
     }
@@ -85,6 +110,7 @@ impl<'a> Report<'a> {
                 barycentrics: hit.triangle.map(|_| hit.barycentrics),
                 started_inside: hit.started_inside,
             },
+            panel: OnPanel::of(scene, hit),
             kind: kind.map(|kind| match kind {
                 CrossingKind::Enter => "enter",
                 CrossingKind::Exit => "exit",
@@ -112,7 +138,11 @@ pub(crate) fn print(hits: &[Report<'_>], as_json: bool) -> Result {
         Detail::Ray { .. } => ["side", if first.kind.is_some() { "kind" } else { "" }],
         Detail::Shape { .. } => ["center", "contact"],
     };
-    let titles = ["distance", "object", "triangle", "point", "normal", fifth, last].map(str::to_owned);
+    let mut titles =
+        ["distance", "object", "triangle", "point", "normal", fifth, last].map(str::to_owned).to_vec();
+    if hits.iter().any(|hit| hit.panel.is_some()) {
+        titles.extend(["pixel", "widget"].map(str::to_owned));
+    }
     let row = |hit: &Report<'_>| {
         let (fifth, last) = match hit.detail {
             Detail::Ray { .. } => {
@@ -126,7 +156,7 @@ pub(crate) fn print(hits: &[Report<'_>], as_json: bool) -> Result {
             }
             Detail::Shape { center, feature, .. } => (vector(center.into()), feature.into()),
         };
-        vec![
+        let cells = [
             number(hit.distance),
             printable(hit.object),
             hit.triangle.map_or("-".to_owned(), |triangle| triangle.to_string()),
@@ -134,9 +164,10 @@ pub(crate) fn print(hits: &[Report<'_>], as_json: bool) -> Result {
             vector(hit.normal.into()),
             fifth,
             last,
-        ]
+        ];
+        cells.into_iter().chain(hit.panel.iter().flat_map(OnPanel::words)).collect()
     };
-    console::print_aligned(&std::iter::once(titles.to_vec()).chain(hits.iter().map(row)).collect::<Vec<_>>())
+    console::print_aligned(&std::iter::once(titles).chain(hits.iter().map(row)).collect::<Vec<_>>())
 }
 
 /// Where the hits of many rays go.
@@ -144,6 +175,8 @@ pub(crate) enum Sink {
     Table {
         writer: TableWriter<'static>,
         width: usize,
+        /// The first of the columns for panels, if the scene has any.
+        panel_column: Option<usize>,
     },
     /// The same document as for one ray, in which each hit names its ray.
     Json(JsonList),
@@ -165,13 +198,25 @@ impl Sink {
             fields.extend([Field::text("feature", "vertex".len()), Field::flag("converged")]);
         }
         fields.extend(has_kind.then(|| Field::text("kind", "overlap".len())));
-        Ok(Self::Table { writer: stream::table_writer(path, &fields)?, width: fields.len() })
+        let panels: Vec<_> = scene.iter().filter_map(|(_, object)| object.shape().as_panel()).collect();
+        let panel_column = (!is_swept && !panels.is_empty()).then_some(fields.len());
+        if panel_column.is_some() {
+            let names = panels.iter().flat_map(|panel| panel.widgets()).map(|widget| widget.name().len());
+            fields.extend([
+                Field::number("px"),
+                Field::number("py"),
+                Field::text("widget", names.fold(1, usize::max)),
+            ]);
+        }
+        Ok(Self::Table { writer: stream::table_writer(path, &fields)?, width: fields.len(), panel_column })
     }
 
     /// Adds a hit of ray number `ray`, or its miss.
     pub(crate) fn write(&mut self, ray: usize, hit: Option<Report<'_>>) -> Result {
         match (self, hit) {
-            (Self::Table { writer, width }, hit) => writer.write_row(&cells(ray, hit)[..*width])?,
+            (Self::Table { writer, width, panel_column }, hit) => {
+                writer.write_row(&cells(ray, hit, *panel_column)[..*width])?
+            }
             (Self::Json(_), None) => {}
             (Self::Json(list), Some(hit)) => list.push(&Report { ray: Some(ray), ..hit })?,
         }
@@ -187,7 +232,7 @@ impl Sink {
 }
 
 /// A row, and empty cells beyond it.
-fn cells(ray: usize, hit: Option<Report<'_>>) -> [Cell<'_>; 20] {
+fn cells(ray: usize, hit: Option<Report<'_>>, panel_column: Option<usize>) -> [Cell<'_>; 20] {
     let mut cells = [Cell::Missing; 20];
     cells[..2].copy_from_slice(&[Cell::Integer(ray as i64), Cell::Flag(hit.is_some())]);
     let Some(hit) = hit else { return cells };
@@ -206,5 +251,12 @@ fn cells(ray: usize, hit: Option<Report<'_>>) -> [Cell<'_>; 20] {
         kind += more.len();
     }
     cells[kind] = hit.kind.map_or(Cell::Missing, Cell::Text);
+    if let Some((first, OnPanel { pixel: [x, y], widget, .. })) = panel_column.zip(hit.panel) {
+        cells[first..][..3].copy_from_slice(&[
+            Cell::Number(x),
+            Cell::Number(y),
+            widget.map_or(Cell::Missing, Cell::Text),
+        ]);
+    }
     cells
 }

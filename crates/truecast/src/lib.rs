@@ -20,18 +20,20 @@ pub mod capture;
 mod error;
 mod explain;
 pub mod gizmo;
+pub mod ik;
 mod math;
 pub mod motion;
 pub mod planar;
 mod scene;
 mod shape;
 mod threads;
+pub mod ui;
 
 pub use accel::{IndexKind, Quality, simd_level};
 pub use error::Error;
-pub use explain::{Explanation, Finding, Query, Reason, Remedy};
+pub use explain::{Explanation, Finding, PanelFinding, Query, Reason, Remedy};
 pub use math::{Bounds, Camera, MAX_COORDINATE, Quat, Ray, Scanner, Transform, Vec2, Vec3};
-pub use math::{decay, smooth};
+pub use math::{ClipSpace, Handedness, decay, smooth};
 
 pub use scene::Material;
 pub use scene::sweep::{Contact, SweepHit};
@@ -42,4 +44,4 @@ pub use scene::{
 pub use scene::{NearestPoint, PointQuery, Side, SignedDistance, Solids};
 pub use shape::convex::Feature;
 pub use shape::sweep::{Flight, Impact, Motion, Mover, Passage, Sensor, Separation, Sweep};
-pub use shape::{Geometry, Mesh, MeshCheck, Shape, ShapeHit, Vertices};
+pub use shape::{Geometry, Mesh, MeshCheck, Panel, PanelHit, Shape, ShapeHit, Vertices, Widget};

@@ -10,6 +10,7 @@ mod nearest;
 mod render;
 mod sweep;
 mod txrf;
+mod ui;
 mod usage;
 mod why;
 mod wiring;

@@ -1,13 +1,13 @@
 //! The shapes that a scene file can describe. A new one needs only a row in [`SHAPES`].
 
-use truecast::{Mesh, Shape};
+use truecast::{Mesh, Panel, Shape, Widget};
 
 use super::value::{Table, Value};
 use crate::Result;
 
 type ReadShape = fn(Value) -> Result<Shape>;
 
-const SHAPES: [(&str, ReadShape); 10] = [
+const SHAPES: [(&str, ReadShape); 11] = [
     ("mesh", inline_mesh),
     ("sphere", sphere),
     ("plane", plane),
@@ -18,6 +18,7 @@ const SHAPES: [(&str, ReadShape); 10] = [
     ("cylinder", cylinder),
     ("hull", hull),
     ("height_field", height_field),
+    ("panel", panel),
 ];
 
 pub(super) enum Described<'a> {
@@ -101,6 +102,26 @@ fn height_field(value: Value) -> Result<Shape> {
         }
     })?;
     Shape::height_field(rows.concat(), columns.unwrap_or(0), size).map_err(|error| value.error(error))
+}
+
+fn panel(value: Value) -> Result<Shape> {
+    let table = value.table(&["size", "pixels", "radius", "one_sided", "widgets"])?;
+    let panel = Panel::new(table.require("size")?.numbers::<2>()?, table.require("pixels")?.numbers::<2>()?);
+    let mut panel = panel.map_err(|error| value.error(error))?;
+    if let Some(radius) = table.get("radius") {
+        panel = panel.curved(radius.number()?).map_err(|error| radius.error(error))?;
+    }
+    let panel = panel.one_sided(table.get("one_sided").map_or(Ok(false), Value::boolean)?);
+    let widgets = table.get("widgets").map_or(Ok(Vec::new()), |widgets| widgets.list(widget))?;
+    Ok(widgets.into_iter().fold(panel, Panel::with_widget).into())
+}
+
+fn widget(value: Value) -> Result<Widget> {
+    let table = value.table(&["name", "corner", "size", "priority"])?;
+    let (corner, size) = (table.require("corner")?.numbers::<2>()?, table.require("size")?.numbers::<2>()?);
+    let widget =
+        Widget::new(table.require("name")?.string()?, corner, size).map_err(|error| value.error(error))?;
+    Ok(widget.with_priority(table.get("priority").map_or(Ok(0), Value::integer)?))
 }
 
 fn radius_and_height(value: Value) -> Result<(f64, f64)> {

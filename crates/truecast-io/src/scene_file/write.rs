@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use truecast::{Channel, Geometry, Material, Mesh, Object, Response, Scene, Shape, Transform};
+use truecast::{Channel, Geometry, Material, Mesh, Object, Panel, Response, Scene, Shape, Transform};
 
 use super::VERSION;
 use crate::Result;
@@ -75,7 +75,24 @@ fn placement(transform: &Transform) -> String {
     }
 }
 
+fn panel(panel: &Panel) -> String {
+    let mut fields =
+        vec![format!("size = {:?}, pixels = {:?}", panel.size().to_array(), panel.pixels().to_array())];
+    fields.extend(panel.radius().map(|radius| format!("radius = {radius:?}")));
+    fields.extend(panel.is_one_sided().then(|| "one_sided = true".to_owned()));
+    let widgets = panel.widgets().iter().map(|widget| {
+        let (name, priority) = (escaped(widget.name(), &['"', '\\']), widget.priority());
+        let [corner, size] = [widget.corner().to_array(), widget.size().to_array()];
+        format!("    {{ name = \"{name}\", corner = {corner:?}, size = {size:?}, priority = {priority} }},\n")
+    });
+    fields.extend((widgets.len() > 0).then(|| format!("widgets = [\n{}]", widgets.collect::<String>())));
+    format!("panel = {{ {} }}", fields.join(", "))
+}
+
 fn shape(shape: &Shape) -> Option<String> {
+    if let Some(own) = shape.as_panel() {
+        return Some(panel(own));
+    }
     let points =
         |mesh: &Mesh| (0..mesh.vertex_count()).map(|it| mesh.vertex(it).to_array()).collect::<Vec<_>>();
     let (key, fields) = match shape.geometry() {

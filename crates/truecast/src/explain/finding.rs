@@ -1,5 +1,6 @@
 //! What an explanation says, as data.
 
+use super::PanelFinding;
 use super::query::{Answer, Query};
 use crate::math::{Transform, Vec3};
 use crate::scene::record::Record;
@@ -140,6 +141,8 @@ pub struct Finding {
     pub other_triangle: Option<u32>,
     /// The object's other pose: the last one, the drawn one, or the identity for [`Reason::WrongSpace`].
     pub pose: Option<Transform>,
+    /// On a panel, the pixel and the widgets there.
+    pub panel: Option<PanelFinding>,
     /// It is a fault that is left once the query is reversed or aimed as an earlier finding says, and is measured
     /// on that query.
     pub after_turning: bool,
@@ -163,6 +166,7 @@ impl Finding {
             on_other: None,
             other_triangle: None,
             pose: None,
+            panel: None,
             after_turning: false,
             name: record.object.name().into(),
             other_name: Box::default(),

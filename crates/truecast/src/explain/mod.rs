@@ -9,12 +9,14 @@ mod finding;
 mod forms;
 mod gap;
 mod hole;
+mod panel;
 mod query;
 mod rank;
 mod sentence;
 mod stage;
 
 pub use finding::{Explanation, Finding, Reason, Remedy};
+pub use panel::PanelFinding;
 pub use query::Query;
 
 use crate::Error;
@@ -50,7 +52,10 @@ impl Scene {
         let expected = expected.collect::<Result<Vec<_>, _>>()?;
         let query = query.into();
         let inquiry = Inquiry { scene: self, query, filter, answer: query.first(self, filter) };
-        let findings = if expected.is_empty() { inquiry.likeliest() } else { inquiry.about(expected) };
+        let mut findings = if expected.is_empty() { inquiry.likeliest() } else { inquiry.about(expected) };
+        for finding in &mut findings {
+            finding.panel = self.on_panel(finding, &query, None);
+        }
         Ok(Explanation { hit: inquiry.answer.map(|answer| answer.object), findings })
     }
 }

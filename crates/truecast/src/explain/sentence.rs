@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Explanation, Finding, Reason, Remedy};
+use super::{Explanation, Finding, PanelFinding, Reason, Remedy};
 use crate::math::Vec3;
 
 /// Digits of a measured length, and of a value that is to be typed in.
@@ -37,6 +37,7 @@ impl Finding {
             let by = self.by.map(|by| format!("{} {unit}", number(by * per_world_unit, MEASURED)));
             f.write_str(if self.after_turning { "after that, " } else { "" })?;
             f.write_str(&self.fact(by.as_deref().map(str::trim_end)))?;
+            self.panel.iter().try_for_each(|place| write!(f, " ({place})"))?;
             self.remedy.iter().try_for_each(|remedy| write!(f, "; {remedy}"))
         })
     }
@@ -90,6 +91,21 @@ impl Finding {
 impl Display for Finding {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.in_units("", 1.0).fmt(f)
+    }
+}
+
+impl Display for PanelFinding {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "pixel {},{}", fixed(self.pixel.x, 1), fixed(self.pixel.y, 1))?;
+        self.widget.iter().try_for_each(|widget| write!(f, ", on {widget:?}"))?;
+        if let Some((widget, offset)) = &self.missed {
+            let sides = [(offset.x, "left of", "right of"), (offset.y, "above", "below")];
+            let sides = sides.into_iter().filter(|side| side.0 != 0.0).map(|(by, less, more)| {
+                format!("{} px {}", number(by.abs(), MEASURED), if by < 0.0 { less } else { more })
+            });
+            write!(f, ", {} {widget:?}", sides.collect::<Vec<_>>().join(" and "))?;
+        }
+        f.write_str(if self.from_behind { ", from behind, where pointers pass through" } else { "" })
     }
 }
 

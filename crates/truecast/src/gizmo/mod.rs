@@ -22,6 +22,7 @@
 
 mod finding;
 mod marks;
+mod view;
 mod wireframe;
 
 use crate::math::{Bounds, Vec3};

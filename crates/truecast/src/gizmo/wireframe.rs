@@ -17,6 +17,9 @@ impl Gizmos {
     ///
     /// A mesh gives every edge, and a plane a grid of ten by ten units about its origin.
     pub fn wireframe(&mut self, shape: &Shape, transform: &Transform, color: Color) -> &mut Self {
+        if let Some(panel) = shape.as_panel() {
+            return self.panel(panel, transform, color);
+        }
         let mut pen = Pen { gizmos: self, transform, color };
         match shape.geometry() {
             Geometry::Sphere { radius } => pen.capsule(radius, 0.0),
@@ -59,7 +62,9 @@ impl Gizmos {
         most: usize,
         color: Color,
     ) -> &mut Self {
-        let Some(mesh) = shape.as_mesh() else { return self.wireframe(shape, transform, color) };
+        let Some(mesh) = shape.as_mesh().filter(|_| shape.as_panel().is_none()) else {
+            return self.wireframe(shape, transform, color);
+        };
         let nearest = mesh.triangles_near(transform, &[point.into()], most).into_iter();
         Pen { gizmos: self, transform, color }.edges(mesh, nearest.map(|it| mesh.triangles()[it as usize]));
         self

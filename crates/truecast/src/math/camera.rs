@@ -6,7 +6,8 @@ use super::tiles::{check_pixels, tile_order};
 use super::{Ray, Vec2, Vec3, check_point, check_size};
 use crate::Error;
 
-/// A perspective or orthographic camera with square pixels, in a right-handed world.
+/// A perspective or orthographic camera. Its world is right-handed, unless it [is told](Self::with_handedness)
+/// otherwise or comes [from matrices](Self::from_matrices).
 ///
 /// Screen points are in pixels from the top left corner, so the middle of pixel `[0, 0]` is `(0.5, 0.5)`.
 ///
@@ -21,16 +22,27 @@ use crate::Error;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
-    eye: Vec3,
-    forward: Vec3,
+    pub(super) eye: Vec3,
+    pub(super) forward: Vec3,
     /// One pixel to the right and one down: at depth 1 in perspective, and at any depth otherwise.
-    steps: [Vec3; 2],
-    pixels: [u32; 2],
-    projection: Projection,
+    pub(super) steps: [Vec3; 2],
+    /// The screen point that lies straight ahead.
+    pub(super) center: Vec2,
+    pub(super) pixels: [u32; 2],
+    pub(super) projection: Projection,
+    /// The near and the far plane, measured from the eye. What is drawn is on the positive side of both.
+    pub(super) bounds: [Plane; 2],
+}
+
+/// The function `normal . point + offset`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Plane {
+    pub(super) normal: Vec3,
+    pub(super) offset: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Projection {
+pub(super) enum Projection {
     Perspective,
     Orthographic,
 }
@@ -80,13 +92,17 @@ impl Camera {
         let right = unit("the part of the camera's up that lies across the view", across)?;
         let pixels = check_pixels(pixels)?;
         let steps = [right, forward.cross(right)].map(|axis| axis * (height / f64::from(pixels[1])));
-        let camera = Self { eye, forward, steps, pixels, projection };
-        // Every other pixel lies between the corners, so `rays` need not check.
-        let [columns, rows] = pixels.map(f64::from);
+        let center = Vec2::from(pixels.map(f64::from)) * 0.5;
+        Self { eye, forward, steps, center, pixels, projection, bounds: Default::default() }.checked()
+    }
+
+    /// Every other pixel lies between the corners, so `rays` need not check.
+    pub(super) fn checked(self) -> Result<Self, Error> {
+        let [columns, rows] = self.pixels.map(f64::from);
         for corner in [[0.0, 0.0], [columns, 0.0], [0.0, rows], [columns, rows]] {
-            camera.ray(corner)?;
+            self.ray(corner)?;
         }
-        Ok(camera)
+        Ok(self)
     }
 
     /// Where the camera is.
@@ -124,7 +140,7 @@ impl Camera {
 
     #[inline]
     fn line_of_sight(&self, screen: Vec2) -> (Vec3, Vec3) {
-        let from_middle = screen - Vec2::from(self.pixels.map(f64::from)) * 0.5;
+        let from_middle = screen - self.center;
         let offset = self.steps[0] * from_middle.x + self.steps[1] * from_middle.y;
         match self.projection {
             Projection::Perspective => (self.eye, self.forward + offset),

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod camera;
+mod clip_space;
 pub(crate) mod exact;
 mod limits;
 mod pose;
@@ -10,13 +11,16 @@ mod ray;
 mod real;
 mod rotation;
 mod scanner;
+mod screen;
 mod smoothing;
 mod tiles;
 mod transform;
+mod turning;
 mod vector;
 
 pub use bounds::Bounds;
 pub use camera::Camera;
+pub use clip_space::ClipSpace;
 pub use limits::MAX_COORDINATE;
 pub(crate) use limits::{MIN_SIZE, ROUNDING, check_point, check_size, is_supported, normalizing_power};
 pub(crate) use pose::Pose;
@@ -25,7 +29,9 @@ pub(crate) use ray::{Departure, is_moderate};
 pub(crate) use real::{Real, Reals};
 pub use rotation::Quat;
 pub use scanner::Scanner;
+pub use screen::Handedness;
 pub use smoothing::{decay, smooth};
 pub use transform::Transform;
+pub(crate) use turning::{allowance, check_angle, check_direction, check_not_negative};
 pub use vector::{Vec2, Vec3};
 pub(crate) use vector::{greater, lesser};

@@ -39,7 +39,9 @@ fn weld_together(objects: &mut [&mut Object], distance: f64) -> Result<(), Error
     let (mut members, mut anchors) = (Vec::new(), Vec::<Anchor>::new());
     let (mut space_numbers, mut spaces, mut is_joined) = (HashMap::new(), Vec::new(), Vec::new());
     for (index, object) in objects.iter().enumerate() {
-        let Some(mesh) = object.shape.as_mesh() else { continue };
+        let Some(mesh) = object.shape.as_mesh().filter(|_| object.shape.as_panel().is_none()) else {
+            continue;
+        };
         let (transform, pose) = (object.transform, Pose::new(object.transform)?);
         if pose.is_collapsed() {
             continue;

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use super::round::Round;
-use super::{Encounter, Line, Mesh, Vertices, height_field, hull, slab};
+use super::{Encounter, Line, Mesh, Panel, Vertices, height_field, hull, slab};
 use crate::Error;
 use crate::math::{Bounds, Vec2, Vec3, check_size};
 
@@ -19,6 +19,8 @@ enum Form {
     /// A sphere, a capsule or a cylinder, and the height that it was given.
     Round(Round, Option<f64>),
     Mesh(Mesh, Source),
+    /// A flat panel, which is a rectangle to queries. A curved one is a mesh.
+    Panel(Arc<Panel>),
 }
 
 /// What a mesh was made from.
@@ -27,6 +29,7 @@ enum Source {
     Triangles,
     /// The mesh's vertices.
     Hull(Arc<[Vec3]>),
+    Panel(Arc<Panel>),
     HeightField {
         columns: usize,
         size: Vec2,
@@ -150,7 +153,7 @@ impl Shape {
         Ok(Self(Form::Mesh(mesh, Source::HeightField { columns, size })))
     }
 
-    /// What the shape is made of.
+    /// What the shape is made of. A [panel](Self::as_panel) is a rectangle, or a mesh if it is curved.
     pub fn geometry(&self) -> Geometry<'_> {
         match self.0 {
             Form::Slab(bounds) if !bounds.min.is_finite() => Geometry::Plane,
@@ -165,7 +168,8 @@ impl Shape {
             Form::Round(Round { radius, flat_ends: true, .. }, Some(height)) => {
                 Geometry::Cylinder { radius, height }
             }
-            Form::Mesh(ref mesh, Source::Triangles) => Geometry::Mesh(mesh),
+            Form::Panel(ref panel) => Geometry::Rectangle { size: panel.size() },
+            Form::Mesh(ref mesh, Source::Triangles | Source::Panel(_)) => Geometry::Mesh(mesh),
             Form::Mesh(ref mesh, Source::Hull(_)) => Geometry::Hull(mesh),
             Form::Mesh(ref mesh, Source::HeightField { columns, size }) => {
                 Geometry::HeightField { mesh, columns, size }
@@ -178,6 +182,7 @@ impl Shape {
     pub fn bounds(&self) -> Bounds {
         match &self.0 {
             Form::Slab(bounds) => *bounds,
+            Form::Panel(panel) => panel.flat_bounds(),
             Form::Round(round, _) => round.bounds(),
             Form::Mesh(mesh, _) => mesh.bounds(),
         }
@@ -189,7 +194,16 @@ impl Shape {
         if let Form::Mesh(mesh, _) = &self.0 { Some(mesh) } else { None }
     }
 
-    /// A hull or a height field becomes a plain mesh, as its vertices may now go anywhere.
+    /// The panel that it was made from, if any.
+    pub fn as_panel(&self) -> Option<&Panel> {
+        if let Form::Panel(panel) | Form::Mesh(_, Source::Panel(panel)) = &self.0 {
+            Some(panel)
+        } else {
+            None
+        }
+    }
+
+    /// A hull, a height field or a curved panel becomes a plain mesh, as its vertices may now go anywhere.
     pub(crate) fn as_mesh_mut(&mut self) -> Option<&mut Mesh> {
         let Form::Mesh(mesh, source) = &mut self.0 else { return None };
         *source = Source::Triangles;
@@ -213,7 +227,8 @@ impl Shape {
             (Form::Mesh(own, source), Form::Mesh(other, other_source)) => {
                 own.identity() == other.identity() && discriminant(source) == discriminant(other_source)
             }
-            (Form::Slab(_) | Form::Round(..) | Form::Mesh(..), _) => false,
+            (Form::Panel(own), Form::Panel(other)) => Arc::ptr_eq(own, other) || own == other,
+            (Form::Slab(_) | Form::Round(..) | Form::Mesh(..) | Form::Panel(_), _) => false,
         }
     }
 
@@ -222,6 +237,7 @@ impl Shape {
         match &self.0 {
             Form::Slab(bounds) => bounds.min.z != bounds.max.z,
             Form::Round(..) => true,
+            Form::Panel(_) => false,
             Form::Mesh(mesh, _) => mesh.has_no_boundary(),
         }
     }
@@ -233,7 +249,7 @@ impl Shape {
         line: Line<'a>,
     ) -> impl Iterator<Item = Encounter<'a>> + use<'a> {
         let [first, second] = match &self.0 {
-            Form::Slab(bounds) => slab::meet(&line, *bounds),
+            Form::Slab(_) | Form::Panel(_) => slab::meet(&line, self.bounds()),
             Form::Round(round, _) => round.meet(&line),
             Form::Mesh(..) => [None, None],
         };
@@ -249,7 +265,7 @@ impl Shape {
     /// The points that the loci of meetings with this shape, or one of its triangles, refer to.
     pub(crate) fn witness_points(&self, triangle: Option<u32>) -> [Vec3; 3] {
         match (&self.0, triangle) {
-            (Form::Slab(bounds), _) => slab::witness_points(*bounds),
+            (Form::Slab(_) | Form::Panel(_), _) => slab::witness_points(self.bounds()),
             (Form::Mesh(mesh, _), Some(triangle)) => mesh.corners(triangle as usize),
             _ => [Vec3::ZERO; 3],
         }
@@ -258,7 +274,7 @@ impl Shape {
     /// The point of a primitive's surface nearest to `point`, which is close to it.
     pub(crate) fn snap(&self, point: Vec3) -> Vec3 {
         match &self.0 {
-            Form::Slab(bounds) => slab::snap(*bounds, point),
+            Form::Slab(_) | Form::Panel(_) => slab::snap(self.bounds(), point),
             Form::Round(round, _) => round.snap(point),
             Form::Mesh(..) => point,
         }
@@ -268,5 +284,14 @@ impl Shape {
 impl From<Mesh> for Shape {
     fn from(mesh: Mesh) -> Self {
         Self(Form::Mesh(mesh, Source::Triangles))
+    }
+}
+
+impl From<Panel> for Shape {
+    fn from(panel: Panel) -> Self {
+        Self(match panel.mesh() {
+            Some(mesh) => Form::Mesh(mesh, Source::Panel(panel.into())),
+            None => Form::Panel(panel.into()),
+        })
     }
 }

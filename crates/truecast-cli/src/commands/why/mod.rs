@@ -6,7 +6,7 @@ mod report;
 
 use clap::Args;
 use truecast::capture::Capture;
-use truecast::{Explanation, Filter, ObjectId, Query, Ray, Reason, Remedy, Scene};
+use truecast::{Explanation, Filter, ObjectId, Panel, Query, Ray, Reason, Remedy, Scene};
 use truecast_io::table::TableReader;
 
 use crate::args::{FilterArgs, MoverArgs, RAY_COLUMNS, RayArgs, SceneArgs, objects_named};
@@ -30,7 +30,7 @@ pub(crate) struct Why {
     #[command(flatten)]
     scene: SceneArgs,
 
-    /// The object that should be hit; without it, the likeliest are reported
+    /// The object or widget that should be hit; without it, the likeliest are reported
     #[arg(long, value_name = "NAME")]
     expect: Option<String>,
 
@@ -73,6 +73,8 @@ struct Case<'a> {
     query: Query<'a>,
     filter: &'a Filter<'a>,
     expected: &'a [ObjectId],
+    /// What was typed for them, which may be a widget's name.
+    name: Option<&'a str>,
     /// How far along its ray a sweep starts. The command line counts distances from the ray's origin.
     head_start: f64,
 }
@@ -80,6 +82,9 @@ struct Case<'a> {
 impl Case<'_> {
     fn explain(&self) -> Result<Explanation> {
         let mut explanation = self.scene.explain(self.query, self.filter, self.expected.iter().copied())?;
+        if let Some(name) = self.name {
+            explanation.expect_widget(self.scene, self.query, name);
+        }
         for finding in &mut explanation.findings {
             if let (Reason::Hit, Some(distance), _) | (_, _, Some(Remedy::RaiseMax(distance))) =
                 (finding.reason, &mut finding.by, &mut finding.remedy)
@@ -115,7 +120,14 @@ impl Why {
                     Some(Some((sweep, head_start))) => (sweep.into(), head_start),
                     Some(None) => return Err("--min: the shape would start beyond --to".into()),
                 };
-                let case = Case { scene: &scene, query, filter, expected: &expected, head_start };
+                let case = Case {
+                    scene: &scene,
+                    query,
+                    filter,
+                    expected: &expected,
+                    name: self.expect.as_deref(),
+                    head_start,
+                };
                 let label = single.is_none().then_some(Label { number, recorded: None });
                 self.tell(&case, label, number + 1 == numbers.end, &mut report)?;
             }
@@ -155,7 +167,14 @@ impl Why {
             if number >= numbers.start {
                 // Objects come and go, so some queries may not have seen the expected one.
                 let (filter, expected) = (&call.filter(), &self.expected(scene).unwrap_or_default());
-                let case = Case { scene, query: call.query(), filter, expected, head_start: 0.0 };
+                let case = Case {
+                    scene,
+                    query: call.query(),
+                    filter,
+                    expected,
+                    name: self.expect.as_deref(),
+                    head_start: 0.0,
+                };
                 let label = Label { number, recorded: Some([*call.recorded(), call.answer()]) };
                 self.tell(&case, Some(label), number + 1 == numbers.end, &mut report)?;
             }
@@ -194,7 +213,12 @@ impl Why {
 
     fn expected(&self, scene: &Scene) -> Result<Vec<ObjectId>> {
         let Some(name) = &self.expect else { return Ok(Vec::new()) };
-        objects_named(scene, name).map_err(|cause| format!("--expect: {cause}").into())
+        objects_named(scene, name).or_else(|cause| {
+            let has_it = |panel: &Panel| panel.widgets().iter().any(|widget| widget.name() == name);
+            let panels = scene.iter().filter(|(_, object)| object.shape().as_panel().is_some_and(has_it));
+            let ids: Vec<_> = panels.map(|(id, _)| id).collect();
+            if ids.is_empty() { Err(format!("--expect: {cause}").into()) } else { Ok(ids) }
+        })
     }
 
     fn report(&self) -> Report<'_> {

@@ -77,6 +77,16 @@ struct Entry {
     query_point: Option<[f64; 3]>,
     other: Option<String>,
     other_point: Option<[f64; 3]>,
+    #[serde(flatten)]
+    panel: Option<OnPanel>,
+}
+
+#[derive(Serialize)]
+struct OnPanel {
+    pixel: [f64; 2],
+    widget: Option<String>,
+    missed_widget: Option<String>,
+    missed_by_pixels: Option<[f64; 2]>,
 }
 
 impl<'a> Report<'a> {
@@ -114,6 +124,15 @@ impl<'a> Report<'a> {
             query_point: finding.on_query.map(Vec3::to_array),
             other: finding.other.map(name),
             other_point: finding.on_other.map(Vec3::to_array),
+            panel: finding.panel.clone().map(|place| {
+                let (missed_widget, offset) = place.missed.unzip();
+                OnPanel {
+                    pixel: place.pixel.into(),
+                    widget: place.widget,
+                    missed_widget,
+                    missed_by_pixels: offset.map(Into::into),
+                }
+            }),
         });
         let (hit, object) = (explanation.hit.is_some(), explanation.hit.map(name));
         self.queries.push(Explained { query, hit, object, findings: findings.collect(), difference });

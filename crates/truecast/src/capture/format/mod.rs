@@ -37,6 +37,7 @@ mod kind {
     pub(super) const MESH: u8 = 22;
     pub(super) const HULL: u8 = 23;
     pub(super) const HEIGHT_FIELD: u8 = 24;
+    pub(super) const PANEL: u8 = 25;
     pub(super) const CAST: u8 = 64;
     pub(super) const CAST_ANY: u8 = 65;
     pub(super) const SWEEP: u8 = 66;

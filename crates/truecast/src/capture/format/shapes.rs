@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::field::{Input, Read, put, refuse, write_list};
 use super::{kind, write_record};
 use crate::math::Vec3;
-use crate::shape::{Geometry, Mesh, Shape, Vertices};
+use crate::shape::{Geometry, Mesh, Panel, Shape, Vertices, Widget};
 
 /// The shapes written so far.
 #[derive(Default)]
@@ -36,6 +36,7 @@ pub(super) fn numbered(shapes: &[Shape], number: u32) -> Read<Shape> {
 
 fn kind_of(shape: &Shape) -> u8 {
     match shape.geometry() {
+        _ if shape.as_panel().is_some() => kind::PANEL,
         Geometry::Sphere { .. } => kind::SPHERE,
         Geometry::Plane => kind::PLANE,
         Geometry::Rectangle { .. } => kind::RECTANGLE,
@@ -49,6 +50,9 @@ fn kind_of(shape: &Shape) -> u8 {
 }
 
 fn write(shape: &Shape, out: &mut Vec<u8>) {
+    if let Some(panel) = shape.as_panel() {
+        return write_panel(panel, out);
+    }
     match shape.geometry() {
         Geometry::Sphere { radius } => put!(out, radius),
         Geometry::Plane => {}
@@ -84,8 +88,30 @@ pub(super) fn read(kind: u8, input: &mut Input<'_>) -> Read<Option<Shape>> {
             let (columns, size) = (input.get::<u32>()?, input.get::<[f64; 2]>()?);
             Shape::height_field(input.get::<Vec<f64>>()?, columns as usize, size)?
         }
+        kind::PANEL => read_panel(input)?.into(),
         _ => return Ok(None),
     }))
+}
+
+fn write_panel(panel: &Panel, out: &mut Vec<u8>) {
+    put!(out, panel.size().to_array(), panel.pixels().to_array(), panel.radius(), panel.is_one_sided());
+    put!(out, panel.widgets().len() as u64);
+    for widget in panel.widgets() {
+        write_list(out, widget.name().bytes());
+        put!(out, widget.corner().to_array(), widget.size().to_array(), widget.priority());
+    }
+}
+
+fn read_panel(input: &mut Input<'_>) -> Read<Panel> {
+    let flat = Panel::new(input.get::<[f64; 2]>()?, input.get::<[f64; 2]>()?)?;
+    let mut panel =
+        input.get::<Option<f64>>()?.into_iter().try_fold(flat, Panel::curved)?.one_sided(input.get()?);
+    for _ in 0..input.get::<u64>()? {
+        let name = String::from_utf8(input.get()?).or_else(|_| refuse("a widget's name is not UTF-8"))?;
+        let widget = Widget::new(name, input.get::<[f64; 2]>()?, input.get::<[f64; 2]>()?)?;
+        panel = panel.with_widget(widget.with_priority(input.get()?));
+    }
+    Ok(panel)
 }
 
 fn vertices(mesh: &Mesh) -> impl ExactSizeIterator<Item = Vec3> {

@@ -201,7 +201,9 @@ impl<'a> Case<'a> {
             let object = &parts[place].record.object;
             let shapes =
                 [Some(object.shape()), object.simple_shape().filter(|_| parts[place].has_simple_shape)];
-            let Some(mesh) = shapes[form].and_then(|shape| shape.as_mesh()) else { continue };
+            // Some strips of a curved panel would have no pixels.
+            let shape = shapes[form].filter(|shape| shape.as_panel().is_none());
+            let Some(mesh) = shape.and_then(|shape| shape.as_mesh()) else { continue };
             // A hit on another pose of the object is near the same triangles as its point on the object.
             let kept = reduce(mesh.triangles_near(object.transform(), places, usize::MAX), |triangles| {
                 parts[place].cuts[form] = Cut::new(mesh, triangles).ok();

@@ -2,9 +2,9 @@
 
 use super::Shrunk;
 use crate::capture::{Question, Rules};
-use crate::math::{Quat, Transform, Vec3};
+use crate::math::{Quat, Transform, Vec2, Vec3};
 use crate::scene::{Channel, Cull, Object, ObjectId, Response};
-use crate::shape::{Geometry, Mesh, Shape};
+use crate::shape::{Geometry, Mesh, Panel, Shape};
 
 pub(super) fn test(shrunk: &Shrunk) -> String {
     let mut body =
@@ -76,7 +76,22 @@ fn transform(transform: &Transform) -> String {
     }
 }
 
+fn panel(panel: &Panel) -> String {
+    let pair = |pair: Vec2| format!("Vec2::new({:?}, {:?})", pair.x, pair.y);
+    let mut calls = vec![format!("Panel::new({}, {})?", pair(panel.size()), pair(panel.pixels()))];
+    calls.extend(panel.radius().map(|radius| format!(".curved({radius:?})?")));
+    calls.extend(panel.is_one_sided().then(|| ".one_sided(true)".to_owned()));
+    calls.extend(panel.widgets().iter().map(|it| {
+        let (name, corner, size) = (it.name(), pair(it.corner()), pair(it.size()));
+        format!(".with_widget(Widget::new({name:?}, {corner}, {size})?.with_priority({}))", it.priority())
+    }));
+    format!("Shape::from({})", calls.concat())
+}
+
 fn shape(shape: &Shape) -> String {
+    if let Some(own) = shape.as_panel() {
+        return panel(own);
+    }
     let points = |mesh: &Mesh| (0..mesh.vertex_count()).map(|it| mesh.vertex(it)).collect::<Vec<_>>();
     let vertices = |mesh: &Mesh| match mesh.vertex_count() {
         0 => "Vec::<Vec3>::new()".to_owned(),

@@ -5,7 +5,7 @@ use crate::accel::PARAMETER_ERROR;
 use crate::math::{Departure, ROUNDING, Ray, Vec2, Vec3};
 use crate::scene::record::Record;
 use crate::scene::{Candidate, ObjectId, Scene};
-use crate::shape::{Mesh, ShapeHit};
+use crate::shape::{Mesh, PanelHit, ShapeHit};
 
 /// A bound on the error of a triangle's unit normal, which may be that of its parameter in each component.
 const NORMAL_ERROR: f64 = 16.0 * PARAMETER_ERROR;
@@ -97,9 +97,17 @@ fn off_the_edges([u, v]: [f64; 2]) -> [f64; 2] {
 }
 
 impl Scene {
-    /// The texture coordinates at a hit, if its mesh has any.
+    /// The texture coordinates at a hit, if it is on a panel or its mesh has any.
     pub fn uv(&self, hit: &Hit) -> Option<Vec2> {
-        self.mesh_of(hit)?.1.uv_at(hit.triangle?, hit.barycentrics)
+        let on_mesh = || self.mesh_of(hit)?.1.uv_at(hit.triangle?, hit.barycentrics);
+        self.panel_hit(hit).map(|place| place.uv).or_else(on_mesh)
+    }
+
+    /// The local point, UV, pixel and widget of a hit, if it is on a panel.
+    pub fn panel_hit(&self, hit: &Hit) -> Option<PanelHit> {
+        let record = self.record(hit.object)?;
+        let panel = record.shape(hit.stamp & 1 == 1).as_panel()?;
+        Some(panel.locate(hit.point, record.pose.local_point(hit.point)))
     }
 
     /// The mesh's own normals interpolated at a hit, in the world and of unit length, if it has any there.

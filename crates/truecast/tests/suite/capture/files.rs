@@ -68,8 +68,8 @@ fn what_is_newer_is_refused_as_that_unless_it_is_a_remark() {
         message,
         "the capture needs a newer Truecast: it is version 2, and this one reads up to version 1"
     );
-    let message = refusal(&altered(|file| file.extend(record(25, b"torus"))));
-    assert!(message.contains("newer Truecast") && message.contains("kind 25"), "{message}");
+    let message = refusal(&altered(|file| file.extend(record(63, b"torus"))));
+    assert!(message.contains("newer Truecast") && message.contains("kind 63"), "{message}");
     let remarked = Capture::from_bytes(&altered(|file| file.extend(record(200, b"frame 7")))).unwrap();
     assert_eq!(replayed(&remarked).len(), 16);
 }

@@ -1,0 +1,73 @@
+//! Where on a panel a query goes, and which widget it just misses.
+
+use super::{Explanation, Finding, Query, Reason};
+use crate::math::Vec2;
+use crate::scene::Scene;
+
+/// The place of a [`Finding`] on a panel.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PanelFinding {
+    /// The pixel. For a ray that passes the panel by, it lies beyond the edges.
+    pub pixel: Vec2,
+    /// The name of the widget there.
+    pub widget: Option<String>,
+    /// The nearest widget that is not hit, and the pixel's [offset](crate::Widget::offset_of) from it. On a widget,
+    /// only those that lie on top of it count.
+    pub missed: Option<(String, Vec2)>,
+    /// The ray comes from behind a one-sided panel, so a pointer passes through.
+    pub from_behind: bool,
+}
+
+impl Explanation {
+    /// Measures from the widget of this name, on each panel that has one, rather than from the nearest.
+    pub fn expect_widget<'a>(&mut self, scene: &Scene, query: impl Into<Query<'a>>, name: &str) {
+        let query = query.into();
+        for finding in &mut self.findings {
+            finding.panel = scene.on_panel(finding, &query, Some(name));
+        }
+    }
+}
+
+impl Scene {
+    pub(super) fn on_panel(
+        &self,
+        finding: &Finding,
+        query: &Query<'_>,
+        expected: Option<&str>,
+    ) -> Option<PanelFinding> {
+        let record = self.record(finding.object).filter(|record| !record.pose.is_collapsed())?;
+        let (panel, point) = (record.object.shape().as_panel()?, finding.on_object?);
+        let place = panel.locate(point, record.pose.local_point(point));
+        let (pixel, on) = match (finding.reason, query) {
+            (Reason::Hit | Reason::Blocked | Reason::OutOfRange, _) => (place.pixel, place.widget),
+            (Reason::NearMiss, Query::Ray(ray)) => {
+                (panel.crossing(record.object.transform(), ray, place.pixel)?.0, None)
+            }
+            _ => return None,
+        };
+        let widgets = panel.widgets();
+        let rank = |number: usize| (widgets[number].priority(), number);
+        let expected = expected.filter(|&name| widgets.iter().any(|widget| widget.name() == name));
+        let is_rival = |&it: &usize| match expected {
+            Some(name) => widgets[it].name() == name,
+            None => on.is_none_or(|on| rank(it) > rank(on) && widgets[it].overlaps(&widgets[on])),
+        };
+        let rivals =
+            (0..widgets.len()).filter(is_rival).map(|it| (widgets[it].name(), widgets[it].offset_of(pixel)));
+        let missed =
+            rivals.min_by(|a, b| a.1.length().total_cmp(&b.1.length())).filter(|rival| rival.1 != Vec2::ZERO);
+        let hit = match query {
+            Query::Ray(ray) if panel.is_one_sided() && finding.reason == Reason::Hit => {
+                record.object.shape().cast(ray, record.object.transform()).ok().flatten()
+            }
+            _ => None,
+        };
+        Some(PanelFinding {
+            pixel,
+            widget: on.map(|on| widgets[on].name().to_owned()),
+            missed: missed.map(|(name, offset)| (name.to_owned(), offset)),
+            from_behind: hit.is_some_and(|hit| !hit.front),
+        })
+    }
+}

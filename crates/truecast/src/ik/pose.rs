@@ -1,0 +1,91 @@
+//! A limb's pose, and the blend of two.
+
+use super::LEAST_SINE;
+use crate::Error;
+use crate::gizmo::{Color, Gizmos};
+use crate::math::{Quat, Vec3, check_point, check_size};
+
+/// The pose of two bones joined by a hinge. Each bone lies along its own +X, and the hinge is the Z of both.
+///
+/// Positions follow from rotations, so the bones always have their lengths.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LimbPose {
+    pub(super) root: Vec3,
+    pub(super) upper: Quat,
+    pub(super) bend: f64,
+    pub(super) lengths: [f64; 2],
+}
+
+impl LimbPose {
+    /// The pose of an animated limb. If it is straight, its elbow is taken to point at `pole`.
+    pub fn from_joints(
+        root: impl Into<Vec3>,
+        elbow: impl Into<Vec3>,
+        hand: impl Into<Vec3>,
+        pole: impl Into<Vec3>,
+    ) -> Result<Self, Error> {
+        let (root, elbow) = (check_point("the root", root.into())?, check_point("the elbow", elbow.into())?);
+        let (hand, pole) = (check_point("the hand", hand.into())?, check_point("the pole", pole.into())?);
+        let (upper, lower, what) = (elbow - root, hand - elbow, "a bone's length");
+        let lengths = [check_size(what, upper.length())?, check_size(what, lower.length())?];
+        let x = upper / lengths[0];
+        let y = (-lower).across(x, LEAST_SINE).or_else(|| (pole - root).across(x, LEAST_SINE));
+        let y = y.unwrap_or_else(|| x.perpendicular());
+        Ok(Self { root, upper: Quat::from_axes(x, y), bend: upper.angle_between(lower), lengths })
+    }
+
+    /// Where the shoulder or the hip is.
+    pub fn root(&self) -> Vec3 {
+        self.root
+    }
+
+    /// Where the elbow or the knee is.
+    pub fn elbow(&self) -> Vec3 {
+        self.root + self.upper * Vec3::X * self.lengths[0]
+    }
+
+    /// Where the hand or the ankle is.
+    pub fn hand(&self) -> Vec3 {
+        self.elbow() + self.lower_rotation() * Vec3::X * self.lengths[1]
+    }
+
+    /// The upper bone's rotation in the world.
+    pub fn upper_rotation(&self) -> Quat {
+        self.upper
+    }
+
+    /// The lower bone's rotation in the world.
+    pub fn lower_rotation(&self) -> Quat {
+        self.upper * Quat::about(Vec3::Z, -self.bend)
+    }
+
+    /// The elbow's angle: 0 when straight, and pi when folded.
+    pub fn bend(&self) -> f64 {
+        self.bend
+    }
+
+    /// The pose that is `weight` of the way to `other`, from 0 to 1. It blends angles, so no bone shrinks.
+    pub fn blend(&self, other: &Self, weight: f64) -> Self {
+        if weight >= 1.0 {
+            return *other;
+        }
+        let weight = weight.max(0.0);
+        let mix = |from: f64, to: f64| from + (to - from) * weight;
+        Self {
+            root: self.root + (other.root - self.root) * weight,
+            upper: self.upper.slerp(other.upper, weight),
+            bend: mix(self.bend, other.bend),
+            lengths: [0, 1].map(|bone| mix(self.lengths[bone], other.lengths[bone])),
+        }
+    }
+}
+
+impl Gizmos {
+    /// Adds a limb's bones and joints, its hinge in blue, and the gap from its hand to `target`.
+    pub fn limb(&mut self, pose: &LimbPose, target: impl Into<Vec3>, color: Color) -> &mut Self {
+        let joints @ [_, elbow, hand] = [pose.root(), pose.elbow(), pose.hand()];
+        let hinge = pose.upper * Vec3::Z * (0.15 * pose.lengths[0]);
+        self.path(joints, color).line(elbow - hinge, elbow + hinge, Color::Z).gap(hand, target);
+        joints.into_iter().fold(self, |gizmos, joint| gizmos.point(joint, color))
+    }
+}

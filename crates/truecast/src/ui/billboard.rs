@@ -1,0 +1,224 @@
+//! Labels and sprites that face the viewer.
+
+use std::f64::consts::TAU;
+
+use crate::Error;
+use crate::math::{Camera, Handedness, Quat, Transform, Vec2, Vec3};
+use crate::math::{allowance, check_direction, check_not_negative, check_point, check_size, smooth};
+use crate::scene::{Filter, ObjectId, Scene};
+use crate::shape::Shape;
+use crate::shape::sweep::{Mover, Sweep, check_length};
+
+/// The sine of one degree. Nearer than that to straight above or below, the least sway would spin a billboard.
+const OVERHEAD: f64 = 0.017_452_406_437_283_51;
+/// The places on the way to the viewer at which a billboard that is cut by geometry looks for room.
+const PULL_STEPS: u32 = 8;
+/// The most of the way to the viewer that it is pulled.
+const NEAREST: f64 = 0.9;
+
+/// How a billboard turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Facing {
+    /// Parallel to the screen, and so never distorted on it. In a headset it would turn with the head.
+    View,
+    /// Toward the eye, with its top as near to up as that allows.
+    Eye,
+    /// Toward the eye, turning only about up.
+    Upright,
+}
+
+/// Where to draw a billboard, and to pick it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BillboardPose {
+    /// For a rectangle or a panel: X to the viewer's right, Y up, and Z out of its front, in either handedness.
+    pub transform: Transform,
+    /// For an engine's quad. It takes X and Y as `transform` does, so in a left-handed world Z points away.
+    pub rotation: Quat,
+    /// The scale within `transform`.
+    pub scale: f64,
+    /// Where it would be if nothing were in the way.
+    pub anchor: Vec3,
+    /// Its width and height in the world.
+    pub size: Vec2,
+}
+
+/// A rectangle that follows a target and faces the viewer. It remembers its last turn and pull.
+///
+/// In a headset, give it one camera at the middle of the head, so that both eyes see the same thing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Billboard {
+    facing: Facing,
+    size: Vec2,
+    up: Vec3,
+    offset: Vec3,
+    pixel_offset: Vec2,
+    screen_height: Option<f64>,
+    turn_rate: f64,
+    clearance: f64,
+    most_pull: f64,
+    pull_rate: f64,
+    rotation: Option<Quat>,
+    pull: Option<f64>,
+}
+
+impl Billboard {
+    /// A billboard for a rectangle or a panel of this width and height.
+    pub fn new(facing: Facing, size: impl Into<Vec2>) -> Result<Self, Error> {
+        let (what, size) = ("each side of the billboard", size.into());
+        Ok(Self {
+            facing,
+            size: Vec2::new(check_size(what, size.x)?, check_size(what, size.y)?),
+            up: Vec3::Y,
+            offset: Vec3::ZERO,
+            pixel_offset: Vec2::ZERO,
+            screen_height: None,
+            turn_rate: if facing == Facing::View { f64::INFINITY } else { 2.0 * TAU },
+            clearance: 0.0,
+            most_pull: 0.0,
+            pull_rate: 0.0,
+            rotation: None,
+            pull: None,
+        })
+    }
+
+    /// Sets the world's up, which is +Y by default.
+    pub fn with_up(self, up: impl Into<Vec3>) -> Result<Self, Error> {
+        Ok(Self { up: check_direction("the billboard's up", up.into())?, ..self })
+    }
+
+    /// Sets where its middle is from the target, in the world.
+    pub fn with_offset(self, offset: impl Into<Vec3>) -> Result<Self, Error> {
+        Ok(Self { offset: check_point("the billboard's offset", offset.into())?, ..self })
+    }
+
+    /// Shifts it further by this many pixels of the screen, to the right and down.
+    pub fn with_pixel_offset(self, pixels: impl Into<Vec2>) -> Result<Self, Error> {
+        let pixel_offset = pixels.into();
+        check_point("the billboard's offset", Vec3::new(pixel_offset.x, pixel_offset.y, 0.0))?;
+        Ok(Self { pixel_offset, ..self })
+    }
+
+    /// Scales it to be this many pixels high at any depth, when it is parallel to the screen.
+    pub fn with_screen_height(self, pixels: f64) -> Result<Self, Error> {
+        Ok(Self { screen_height: Some(check_size("the billboard's height in pixels", pixels)?), ..self })
+    }
+
+    /// Sets its fastest turn, in radians a second: by default two full turns, or no limit for [`Facing::View`].
+    pub fn with_turn_rate(self, rate: f64) -> Result<Self, Error> {
+        Ok(Self { turn_rate: check_not_negative("the turn rate", rate)?, ..self })
+    }
+
+    /// Makes [`place`](Self::place) keep it `clearance` from geometry, by pulling it up to `most` toward the
+    /// viewer. The pull is [smoothed](crate::smooth) at `rate` per second.
+    pub fn with_avoidance(self, clearance: f64, most: f64, rate: f64) -> Result<Self, Error> {
+        Ok(Self {
+            clearance: check_length("the billboard's clearance", clearance)?,
+            most_pull: check_not_negative("the billboard's greatest pull", most)?,
+            pull_rate: check_not_negative("the rate of the billboard's pull", rate)?,
+            ..self
+        })
+    }
+
+    /// Its pose `seconds` after the last one, with nothing in the way. After a cut, pass infinity.
+    ///
+    /// The only error is a target that is not a supported point.
+    pub fn update(
+        &mut self,
+        camera: &Camera,
+        target: impl Into<Vec3>,
+        seconds: f64,
+    ) -> Result<BillboardPose, Error> {
+        let point = check_point("the billboard's target", target.into())? + self.offset;
+        let anchor = point + camera.offset(self.pixel_offset, camera.depth(point).abs());
+        let most = allowance(self.turn_rate, seconds);
+        let wanted = self.wanted(camera, anchor);
+        let rotation = self.rotation.map_or(wanted, |last| match self.facing {
+            Facing::Eye => last.aimed_toward(wanted, Vec3::Z, most),
+            Facing::View | Facing::Upright => last.toward(wanted, most),
+        });
+        self.rotation = Some(rotation);
+        Ok(self.pose(camera, rotation, anchor, anchor))
+    }
+
+    /// As [`update`](Self::update), but it avoids what `filter` lets through, and moves `object` to the pose that
+    /// it returns. Draw that pose, and what is picked is what is drawn.
+    pub fn place(
+        &mut self,
+        scene: &mut Scene,
+        object: ObjectId,
+        camera: &Camera,
+        target: impl Into<Vec3>,
+        filter: &Filter<'_>,
+        seconds: f64,
+    ) -> Result<BillboardPose, Error> {
+        let mut pose = self.update(camera, target, seconds)?;
+        let way = camera.toward_viewer(pose.anchor);
+        if let Some(toward) = way.try_normalize().filter(|_| self.most_pull > 0.0) {
+            let most = self.most_pull.min(NEAREST * way.length());
+            let ignored = [filter.settings().ignore, &[object]].concat();
+            let wanted = self.room(scene, &filter.ignore(&ignored), &pose, toward, most);
+            let pull = match (self.pull, wanted) {
+                (Some(last), Some(wanted)) => smooth(last, wanted, self.pull_rate, seconds),
+                (last, wanted) => last.or(wanted).unwrap_or(0.0),
+            };
+            let pull = *self.pull.insert(pull.min(most));
+            pose = self.pose(camera, pose.rotation, pose.anchor, pose.anchor + toward * pull);
+        }
+        scene.set_transform(object, pose.transform)?;
+        Ok(pose)
+    }
+
+    /// The least pull that frees it: from the first clear place toward the viewer, it is swept back until it touches.
+    fn room(
+        &self,
+        scene: &Scene,
+        filter: &Filter<'_>,
+        pose: &BillboardPose,
+        toward: Vec3,
+        most: f64,
+    ) -> Option<f64> {
+        let body = Vec3::new(pose.size.x, pose.size.y, 0.0) + Vec3::splat(2.0 * self.clearance);
+        let shape = Shape::cuboid(body).or_else(|_| Shape::rectangle(body.x, body.y)).ok()?;
+        let mover = Mover::new(&shape, pose.anchor).ok()?.with_rotation(pose.rotation);
+        (0..=PULL_STEPS).find_map(|step| {
+            let pull = most * f64::from(step) / f64::from(PULL_STEPS);
+            let back = Sweep::new(mover.at(pose.anchor + toward * pull).ok()?, toward * -pull).ok()?;
+            match scene.sweep(&back, filter) {
+                Some(hit) => (!hit.overlap).then_some(pull - hit.distance),
+                None => Some(0.0),
+            }
+        })
+    }
+
+    /// The rotation's Z is the front in a right-handed world and the back in a left-handed one. In both, X is Y × Z.
+    fn wanted(&self, camera: &Camera, anchor: Vec3) -> Quat {
+        let side = front_sign(camera);
+        let frame = |y: Vec3, z: Vec3| Quat::from_axes(y.cross(z), y);
+        let view = frame(camera.up(), camera.forward() * -side);
+        let (last, z) = (self.rotation.unwrap_or(view), camera.toward_viewer(anchor) * side);
+        let kept = |axis: Vec3, direction: Vec3| last.aimed(axis, direction, f64::INFINITY);
+        match self.facing {
+            Facing::View => view,
+            Facing::Eye => {
+                let axes = self.up.across(z, OVERHEAD).zip(z.try_normalize());
+                axes.map_or_else(|| kept(Vec3::Z, z), |(y, z)| frame(y, z))
+            }
+            Facing::Upright => {
+                z.across(self.up, OVERHEAD).map_or_else(|| kept(Vec3::Y, self.up), |z| frame(self.up, z))
+            }
+        }
+    }
+
+    fn pose(&self, camera: &Camera, rotation: Quat, anchor: Vec3, position: Vec3) -> BillboardPose {
+        let pixel = camera.pixel_size(camera.depth(position)).y;
+        let scale = self.screen_height.map_or(1.0, |height| height * pixel / self.size.y);
+        let transform = Transform::from_parts(position, rotation, [scale, scale, scale * front_sign(camera)]);
+        BillboardPose { transform, rotation, scale, anchor, size: self.size * scale }
+    }
+}
+
+fn front_sign(camera: &Camera) -> f64 {
+    if camera.handedness() == Handedness::Right { 1.0 } else { -1.0 }
+}

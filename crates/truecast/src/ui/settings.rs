@@ -1,0 +1,65 @@
+//! How forgiving a pointer is.
+
+use crate::Error;
+use crate::math::{check_angle, check_not_negative};
+
+/// How far a pointer reaches and how much it forgives. Angles are radians, seen from the ray's origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PointerSettings {
+    pub(super) reach: f64,
+    pub(super) press_tolerance: f64,
+    pub(super) hysteresis: f64,
+    pub(super) drag_threshold: f64,
+    pub(super) coplanar_tolerance: f64,
+    pub(super) overlay_layers: u32,
+}
+
+impl PointerSettings {
+    /// No press tolerance or hysteresis, and a drag starts after 0.2 degrees.
+    pub const MOUSE: Self = Self::in_degrees(0.0, 0.0, 0.2);
+    /// A press tolerance of 1 degree and hysteresis of 0.5, and a drag starts after 1.5.
+    pub const HAND: Self = Self::in_degrees(1.0, 0.5, 1.5);
+    /// A press tolerance of 2 degrees and hysteresis of 1, and a drag starts after 3.
+    pub const GAZE: Self = Self::in_degrees(2.0, 1.0, 3.0);
+
+    const fn in_degrees(press_tolerance: f64, hysteresis: f64, drag_threshold: f64) -> Self {
+        Self {
+            reach: f64::INFINITY,
+            press_tolerance: press_tolerance.to_radians(),
+            hysteresis: hysteresis.to_radians(),
+            drag_threshold: drag_threshold.to_radians(),
+            coplanar_tolerance: 1e-4,
+            overlay_layers: 0,
+        }
+    }
+
+    /// Sets how far it points. There is no limit by default.
+    pub fn with_reach(self, distance: f64) -> Result<Self, Error> {
+        Ok(Self { reach: check_not_negative("the pointer's reach", distance)?, ..self })
+    }
+
+    /// Sets by how much a press or a release may miss. Too little, and pulling the trigger knocks the ray off.
+    pub fn with_press_tolerance(self, radians: f64) -> Result<Self, Error> {
+        Ok(Self { press_tolerance: check_angle("the press tolerance", radians)?, ..self })
+    }
+
+    /// Sets how far past its edge a target stays hovered. Less than the hand trembles, and it flickers.
+    pub fn with_hysteresis(self, radians: f64) -> Result<Self, Error> {
+        Ok(Self { hysteresis: check_angle("the hysteresis", radians)?, ..self })
+    }
+
+    /// Sets how far a press must move to become a drag.
+    pub fn with_drag_threshold(self, radians: f64) -> Result<Self, Error> {
+        Ok(Self { drag_threshold: check_angle("the drag threshold", radians)?, ..self })
+    }
+
+    /// Sets the gap within which surfaces count as one plane, where priority decides. It is 1e-4 by default.
+    pub fn with_coplanar_tolerance(self, length: f64) -> Result<Self, Error> {
+        Ok(Self { coplanar_tolerance: check_not_negative("the coplanar tolerance", length)?, ..self })
+    }
+
+    /// Sets the layers whose panels are drawn over the world, so that nothing on other layers blocks them.
+    pub fn with_overlay_layers(self, overlay_layers: u32) -> Self {
+        Self { overlay_layers, ..self }
+    }
+}

@@ -1,0 +1,140 @@
+//! Two-bone IK, its weight and its blend.
+
+use std::f64::consts::PI;
+
+use truecast::gizmo::{Color, Gizmos};
+use truecast::ik::{IkWeight, Limb, LimbPose, Solution};
+use truecast::{Quat, Vec3};
+
+use crate::support::{assert_near, assert_near_point, for_seeds};
+
+fn arm() -> Limb {
+    Limb::new(0.4, 0.3).unwrap()
+}
+
+fn reach(mut limb: Limb, distance: f64) -> Solution {
+    limb.solve(Vec3::ZERO, Vec3::X * distance, Vec3::Y, 0.0).unwrap()
+}
+
+#[track_caller]
+fn assert_lengths(pose: &LimbPose, [upper, lower]: [f64; 2]) {
+    assert_near((pose.elbow() - pose.root()).length(), upper, 1e-12);
+    assert_near((pose.hand() - pose.elbow()).length(), lower, 1e-12);
+}
+
+#[test]
+fn full_reach_and_full_fold_give_no_nan() {
+    for (distance, hand) in [(f64::from(0.4_f32 + 0.3), 0.7), (1.0, 0.7), (0.05, 0.1), (0.0, 0.1)] {
+        let solution = reach(arm(), distance);
+        assert_near_point(solution.pose.elbow(), Vec3::X * 0.4, 1e-12);
+        assert_near_point(solution.pose.hand(), Vec3::X * hand, 1e-12);
+        assert_near(solution.shortfall, (distance - hand).abs(), 1e-12);
+        assert!(solution.out_of_reach);
+    }
+}
+
+#[test]
+fn a_straight_arm_bends_to_the_pole_or_as_it_last_did() {
+    assert_near_point(reach(arm(), 0.5).pose.elbow(), [0.32, 0.24, 0.0], 1e-12);
+    let mut limb = arm();
+    for (pole, is_kept) in [(-Vec3::Z, false), (Vec3::X, true), (Vec3::ZERO, true)] {
+        let solution = limb.solve(Vec3::ZERO, Vec3::X * 0.5, pole, 1.0).unwrap();
+        assert_near_point(solution.pose.elbow(), [0.32, 0.0, -0.24], 1e-12);
+        assert_eq!((solution.kept_bend, solution.out_of_reach), (is_kept, false));
+    }
+}
+
+#[test]
+fn bones_keep_their_lengths_and_limits_and_the_hand_arrives_if_it_can() {
+    for_seeds(2000, |dice| {
+        let lengths = [(); 2].map(|()| dice.pick(&[0.5, 0.5, 0.9, 0.2]));
+        let (least, most) = (dice.pick(&[0.0, 0.2]), dice.pick(&[PI, 2.0]));
+        let mut limb = Limb::new(lengths[0], lengths[1]).unwrap().with_bend_limits(least, most).unwrap();
+        let (root, target, pole) = (dice.point(0.5), dice.point(0.5), dice.point(2.0));
+        let free = limb.solve(root, target, pole, 0.0).unwrap();
+        assert_eq!(free.out_of_reach, free.shortfall > 1e-9);
+        assert!((free.pose.elbow() - root).project_on_plane(target - root).dot(pole - root) > -1e-12);
+
+        let (axis, angle) = (dice.point(1.0), dice.between(0.1, 2.0));
+        let mut held = limb.with_cone(axis, angle).unwrap();
+        let held = held.solve(root, target, pole, dice.pick(&[0.01, f64::INFINITY])).unwrap().pose;
+        assert!((held.elbow() - root).length_along(axis) >= lengths[0] * libm::cos(angle) - 1e-12);
+        for pose in [free.pose, held, free.pose.blend(&held, dice.between(0.0, 1.0))] {
+            assert_lengths(&pose, lengths);
+            assert!((least - 1e-12..=most + 1e-12).contains(&pose.bend()));
+        }
+        let read = LimbPose::from_joints(root, held.elbow(), held.hand(), pole).unwrap();
+        assert_near_point(read.blend(&free.pose, 0.0).hand(), held.hand(), 2e-3);
+    });
+}
+
+#[test]
+fn a_cone_moves_the_elbow_before_the_hand() {
+    let solution = reach(arm().with_cone(Vec3::Z, 1.0).unwrap(), 0.5);
+    assert_near(solution.shortfall, 0.0, 1e-12);
+    assert_near(solution.pose.elbow().z, 0.4 * libm::cos(1.0), 1e-12);
+    assert!(solution.pose.elbow().y > 0.0);
+    let mut gizmos = Gizmos::new();
+    assert_eq!(gizmos.limb(&solution.pose, Vec3::X, Color::QUERY).lines()[0].to, solution.pose.elbow());
+}
+
+#[test]
+fn soft_reach_straightens_the_elbow_without_a_snap() {
+    let fastest = |limb| {
+        let bend = |step: i32| reach(limb, 0.5 + f64::from(step) * 0.001).pose.bend();
+        (0..400).map(|step| bend(step) - bend(step + 1)).fold(0.0, f64::max)
+    };
+    let soft = arm().with_soft_reach(0.05).unwrap();
+    assert!(fastest(soft) < 0.01 && fastest(arm()) > 0.1);
+    assert_near(reach(soft, 0.64).shortfall, 0.0, 1e-12);
+}
+
+#[test]
+fn through_straight_folded_and_overhead_the_elbow_keeps_to_its_turn_rate() {
+    for_seeds(200, |dice| {
+        let (lengths, rate) = ([0.4, dice.pick(&[0.3, 0.4, 0.5])], dice.between(4.0, 12.0));
+        let mut limb = Limb::new(lengths[0], lengths[1]).unwrap().with_turn_rate(rate).unwrap();
+        // The line runs through the root, or through the line to the pole, or just by them.
+        let (turn, seconds) = (dice.rotation(), dice.pick(&[1.0 / 30.0, 1.0 / 90.0]));
+        let turn = dice.pick(&[turn, Quat::IDENTITY]);
+        let (height, aside) = (dice.pick(&[0.0, 0.05, 0.5, -0.5]), dice.pick(&[0.0, 1e-9, 0.01]));
+        let mut last: Option<Quat> = None;
+        for step in -60..=260 {
+            let target = turn * Vec3::new(f64::from(step.min(60)) * 0.02, height, aside);
+            let pose = limb.solve(Vec3::ZERO, target, turn * Vec3::Y, seconds).unwrap().pose;
+            assert_lengths(&pose, lengths);
+            // The limb's plane: the upper bone's rotation, less its share of the bend.
+            let (sine, cosine) = libm::sincos(pose.bend());
+            let lift = libm::atan2(lengths[1] * sine, lengths[0] + lengths[1] * cosine);
+            let plane = pose.upper_rotation() * Quat::from_axis_angle(Vec3::Z, -lift).unwrap();
+            assert!(last.replace(plane).is_none_or(|last| last.angle_to(plane) <= rate * seconds + 1e-12));
+            if step == 260 {
+                assert_near_point(plane * Vec3::X, target / target.length(), 1e-9);
+                assert!((plane * Vec3::Y).dot(turn * Vec3::Y) > 0.9);
+            }
+        }
+    });
+}
+
+#[test]
+fn the_weight_heeds_both_the_plane_and_the_reach() {
+    let joints = [1.5, 1.2, 0.9].map(|y| Vec3::Y * y);
+    let mut weight = IkWeight::new(0.1, 0.3, f64::INFINITY).unwrap();
+    assert_eq!(weight.update(joints, None, joints[2], 0.1).unwrap().weight, 1.0);
+    for pole in [Some(Vec3::X), None] {
+        for (z, expected) in [(0.0, 1.0), (0.1, 1.0), (0.2, 0.5), (-0.3, 0.0)] {
+            let found = weight.update(joints, pole, [0.3, 1.3, z], 0.1).unwrap();
+            assert_near(found.weight, expected, 1e-12);
+            assert!(!found.out_of_reach);
+        }
+    }
+    let far = weight.update(joints, None, [10.0, 1.5, 0.0], 0.1).unwrap();
+    assert_eq!((far.out_of_reach, far.plane_distance, far.weight), (true, 0.0, 0.0));
+
+    for hz in [30, 144] {
+        let mut weight = IkWeight::new(0.1, 0.3, 2.0).unwrap();
+        weight.update(joints, None, joints[2], 0.0).unwrap();
+        let steps = (0..hz).map(|_| weight.update(joints, None, Vec3::X * 9.0, 1.0 / f64::from(hz)).unwrap());
+        assert_near(steps.fold(0.0, |_, step| step.weight), libm::exp(-2.0), 1e-12);
+    }
+}

@@ -1,0 +1,112 @@
+use truecast::gizmo::{Color, Gizmos};
+use truecast::ui::{Billboard, Facing};
+use truecast::{Camera, Filter, Handedness, Object, Shape, Transform, Vec3};
+
+use super::cameras::any_camera;
+use super::square;
+use crate::support::{assert_near, assert_near_point, first, for_seeds, lone, placed, ray};
+
+fn looking(forward: Vec3, up: Vec3, degrees: f64, pixels: [u32; 2]) -> Camera {
+    Camera::perspective(Vec3::ZERO, forward, up, degrees.to_radians(), pixels).unwrap()
+}
+
+#[test]
+fn a_sprite_is_picked_at_the_size_that_it_is_drawn() {
+    let (camera, mut scene) = (looking(Vec3::Z, Vec3::Y, 90.0, [1000, 1000]), lone(square(0.3)));
+    let id = scene.find("").unwrap();
+    let mut sprite = Billboard::new(Facing::View, [0.3, 0.3]).unwrap().with_screen_height(50.0).unwrap();
+    for depth in [10.0, 20.0] {
+        let pose = sprite.place(&mut scene, id, &camera, Vec3::Z * depth, &Filter::new(), 0.01).unwrap();
+        assert_near(pose.size.x, depth / 10.0, 1e-12);
+        assert_near(Gizmos::new().billboard(&pose, Color::HIT).bounds().size().x, pose.size.x, 1e-12);
+        assert_near(Gizmos::new().camera(&camera, depth, Color::HIT).bounds().size().x, 2.0 * depth, 1e-12);
+        let fronts = [0.4, 0.6].map(|x| first(&scene, &ray(Vec3::ZERO, [x, 0.0, 10.0])).map(|hit| hit.front));
+        assert_eq!(fronts, [Some(true), None]);
+    }
+}
+
+#[test]
+fn an_upright_label_ignores_the_turn_of_the_head_and_keeps_its_yaw_overhead() {
+    for_seeds(50, |dice| {
+        let head = looking(dice.point(1.0), dice.point(1.0), 90.0, [9, 9]);
+        let mut label = Billboard::new(Facing::Upright, [1.0, 1.0]).unwrap();
+        for target in [[3.0, 2.0, 4.0], [0.0, 2.0, 0.0], [0.0, 0.0, 0.0]] {
+            let [_, up, front] = label.update(&head, target, 1.0).unwrap().transform.columns();
+            assert_near_point(front, [-0.6, 0.0, -0.8], 1e-12);
+            assert_near_point(up, Vec3::Y, 1e-12);
+        }
+    });
+}
+
+#[test]
+fn a_pixel_offset_is_in_pixels_in_either_handedness() {
+    for (handedness, forward) in [(Handedness::Right, -Vec3::Z), (Handedness::Left, Vec3::Z)] {
+        let camera = looking(forward, Vec3::Y, 60.0, [1920, 1080]).with_handedness(handedness);
+        let mut label =
+            Billboard::new(Facing::View, [1.0, 1.0]).unwrap().with_pixel_offset([10.0, 0.0]).unwrap();
+        let pose = label.update(&camera, forward * 2.0, 0.0).unwrap();
+        assert_near_point(pose.transform.translation(), forward * 2.0 + Vec3::X * 0.0214, 1e-4);
+        assert_near_point(pose.transform.vector(Vec3::X), Vec3::X, 1e-12);
+    }
+}
+
+#[test]
+fn no_billboard_is_mirrored_on_the_screen() {
+    for_seeds(600, |dice| {
+        let (camera, facing) = (any_camera(dice), dice.pick(&[Facing::View, Facing::Eye, Facing::Upright]));
+        let mut label = Billboard::new(facing, [1.0, 1.0]).unwrap().with_up(dice.point(1.0)).unwrap();
+        let place = label.update(&camera, camera.to_world([300.0, 150.0], 5.0), 0.0).unwrap().transform;
+        let [middle, right, top] =
+            [Vec3::ZERO, Vec3::X, Vec3::Y].map(|it| camera.to_screen(place.point(it * 0.01)).unwrap());
+        let (right, top) = (right - middle, top - middle);
+        assert!(right.x * top.y < right.y * top.x);
+        assert!(place.vector(Vec3::Z).dot(camera.ray(middle).unwrap().direction()) < 0.0);
+    });
+}
+
+#[test]
+fn passing_overhead_or_through_the_eye_never_exceeds_the_turn_rate() {
+    for_seeds(100, |dice| {
+        let camera = looking(dice.point(1.0), Vec3::Y, 60.0, [9, 9]);
+        let (facing, rate) = (dice.pick(&[Facing::Eye, Facing::Upright]), dice.between(4.0, 12.0));
+        let mut label = Billboard::new(facing, [1.0, 1.0]).unwrap().with_turn_rate(rate).unwrap();
+        let (height, aside, seconds) =
+            (dice.whole(2), dice.pick(&[0.0, 1e-9, 0.03]), dice.pick(&[1.0 / 30.0, 1.0 / 90.0]));
+        let target = |step: i32| Vec3::new(f64::from(step.min(50)) * 0.04, height, aside);
+        let mut last = label.update(&camera, target(-50), seconds).unwrap();
+        for step in -49..150 {
+            let pose = label.update(&camera, target(step), seconds).unwrap();
+            assert!(last.rotation.angle_to(pose.rotation) <= rate * seconds + 1e-12);
+            assert!(facing == Facing::Eye || (pose.rotation * Vec3::Y).y > 1.0 - 1e-12);
+            last = pose;
+        }
+        assert!((last.rotation * Vec3::Y).y > 0.7 && (last.rotation * Vec3::Z).x < -0.7);
+    });
+}
+
+#[test]
+fn a_label_in_a_wall_is_pulled_out_smoothly_at_any_frame_rate() {
+    let camera = looking(-Vec3::Z, Vec3::Y, 60.0, [9, 9]);
+    for hz in [30, 240] {
+        let (mut scene, filter) = (lone(square(0.4)), Filter::new());
+        let (id, target) = (scene.find("").unwrap(), [0.0, 0.0, -5.0]);
+        let fresh = Billboard::new(Facing::Eye, [0.4, 0.4]).unwrap().with_avoidance(0.01, 2.0, 3.0).unwrap();
+        let mut label = fresh;
+        assert_eq!(
+            label.place(&mut scene, id, &camera, target, &filter, 0.1).unwrap().transform.translation().z,
+            -5.0
+        );
+        // It cuts only the label's edge, so no ray to the middle would find it.
+        let wall: Object =
+            placed(Shape::cuboid([1.0; 3]).unwrap(), Transform::from_translation([0.65, 0.0, -5.0]));
+        scene.add(wall).unwrap();
+        for _ in 0..hz {
+            label.place(&mut scene, id, &camera, target, &filter, 1.0 / f64::from(hz)).unwrap();
+        }
+        assert_near(
+            scene.get(id).unwrap().transform().translation().z,
+            -5.0 + 0.51 * (1.0 - libm::exp(-3.0)),
+            1e-6,
+        );
+    }
+}
