@@ -149,8 +149,9 @@ impl File {
             .map_or_else(|| format!("#{}", entity + 1), |handle| handle.trim().to_owned())
     }
 
+    /// A name. Some programs pad their lines with blanks.
     pub(super) fn text(&self, tag: &Tag) -> String {
-        encoding::decode(self.tags.raw(tag), self.encoding)
+        encoding::decode(self.tags.raw(tag).trim_ascii_end(), self.encoding)
     }
 }
 

@@ -107,6 +107,12 @@ fn what_is_skipped_is_counted_and_warned_of_if_it_may_be_geometry() {
 }
 
 #[test]
+fn blanks_at_the_ends_of_lines_are_no_part_of_a_name() {
+    let padded = String::from_utf8(ascii(&tags("AC1009", "", "0 TEXT 8 A"))).unwrap().replace('\r', " ");
+    assert_eq!(open(padded.as_bytes()).unwrap().layers(), ["A"]);
+}
+
+#[test]
 fn an_unknown_layer_lists_near_matches() {
     let error = drawing("", "0 TEXT 8 site$0$A-WALL 0 TEXT 8 E-WIRE").layer("A-WAL1").unwrap_err();
     assert!(error.cause().ends_with("did you mean `site$0$A-WALL`?"), "{error}");
