@@ -1,11 +1,14 @@
 //! A tree of boxes, halved at the median. It needs no cell size, so clusters and far outliers cost nothing extra.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::{Curve, RESOLUTION};
 use crate::{Vec2, threads};
 
 const LEAF_SIZE: usize = 12;
+/// The curves under a subtree of this many nodes are fetched together.
+const FETCHED_NODES: usize = 31;
 /// Work on fewer boxes than this stays on one thread.
 const PARALLEL_SIZE: usize = 1 << 14;
 
@@ -93,8 +96,15 @@ impl Index {
     }
 
     /// Visits each pair of boxes within `reach` of each other once: of this index and `other`, or of this alone.
-    pub(super) fn pairs<T: Send>(&self, other: Option<&Self>, reach: f64, visit: Visit<'_, T>) -> Vec<T> {
-        let (mut found, search) = (Vec::new(), Search { reach: reach * (1.0 + RESOLUTION), visit });
+    /// `curves` are those that this index was made from.
+    pub(super) fn pairs<T: Send>(
+        &self,
+        curves: &[Curve],
+        other: Option<&Self>,
+        reach: f64,
+        visit: Visit<'_, T>,
+    ) -> Vec<T> {
+        let (mut found, search) = (Vec::new(), Search { curves, reach: reach * (1.0 + RESOLUTION), visit });
         match other {
             Some(other) => search.between(&self.root(), &other.root(), &mut found),
             None => search.inside(&self.root(), &mut found),
@@ -115,7 +125,7 @@ fn build(items: &mut [(Rect, usize)], nodes: &mut [Rect]) {
     let (count, half) = (items.len(), items.len() / 2);
     let axis = usize::from(spread.y > spread.x);
     let key = |rect: &Rect| if axis == 0 { rect.min.x + rect.max.x } else { rect.min.y + rect.max.y };
-    items.select_nth_unstable_by(half, |a, b| key(&a.0).total_cmp(&key(&b.0)));
+    items.select_nth_unstable_by(half, |a, b| key(&a.0).partial_cmp(&key(&b.0)).unwrap_or(Ordering::Equal));
     let (items, (first, second)) = (items.split_at_mut(half), below.split_at_mut(below.len() / 2));
     if count < PARALLEL_SIZE {
         build(items.0, first);
@@ -154,12 +164,17 @@ impl Node<'_> {
 }
 
 struct Search<'a, T> {
+    curves: &'a [Curve],
     reach: f64,
     visit: Visit<'a, T>,
 }
 
 impl<T: Send> Search<'_, T> {
     fn inside(&self, node: &Node<'_>, found: &mut Vec<T>) {
+        // Neighbours in the plane lie anywhere in memory. Read in one go, their cache misses overlap.
+        if node.nodes.len() == FETCHED_NODES {
+            node.items().iter().for_each(|(_, item)| _ = std::hint::black_box(self.curves[*item]));
+        }
         let Some([first, second]) = node.halves() else {
             let items = node.items();
             return (1..items.len()).for_each(|next| self.scan(&items[next - 1], &items[next..], found));

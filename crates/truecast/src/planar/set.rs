@@ -34,14 +34,16 @@ impl CurveSet {
 
     /// Every meeting of two of these curves. The order is the same on any number of threads.
     pub fn intersections(&self, rules: Rules) -> Vec<Pair> {
-        self.index
-            .pairs(None, rules.tolerance, &|a, b, found| self.meet(self, [a.min(b), a.max(b)], rules, found))
+        self.index.pairs(&self.curves, None, rules.tolerance, &|a, b, found| {
+            self.meet(self, [a.min(b), a.max(b)], rules, found)
+        })
     }
 
     /// Every meeting of one of these curves with one of `other`.
     pub fn intersections_with(&self, other: &Self, rules: Rules) -> Vec<Pair> {
-        self.index
-            .pairs(Some(&other.index), rules.tolerance, &|a, b, found| self.meet(other, [a, b], rules, found))
+        self.index.pairs(&self.curves, Some(&other.index), rules.tolerance, &|a, b, found| {
+            self.meet(other, [a, b], rules, found)
+        })
     }
 
     fn meet(&self, other: &Self, curves: [usize; 2], rules: Rules, found: &mut Vec<Pair>) {

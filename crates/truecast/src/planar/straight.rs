@@ -5,7 +5,7 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use super::{Intersection, Kind};
 use crate::Vec2;
 use crate::math::ROUNDING;
-use crate::math::exact::{Number, Scaled, accurate};
+use crate::math::exact::{ACCURACY, Number, Scaled, accurate};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Reach {
@@ -31,7 +31,17 @@ fn cross_of<N: Number>(u: Arrow, v: Arrow) -> N {
 }
 
 /// The cross product. Its sign is exact.
+#[inline]
 pub(super) fn exact_cross(u: Arrow, v: Arrow) -> Scaled {
+    // Each product carries three roundings and the difference one more. Five cover the rounding of the bound too.
+    let (ours, theirs) = (u[1] - u[0], v[1] - v[0]);
+    let (plus, minus) = (ours.x * theirs.y, ours.y * theirs.x);
+    let error = 5.0 * ROUNDING * (plus.abs() + minus.abs()) + f64::MIN_POSITIVE;
+    if error < ACCURACY * (plus - minus).abs() { (plus - minus).into() } else { doubtful_cross(u, v) }
+}
+
+#[inline(never)]
+fn doubtful_cross(u: Arrow, v: Arrow) -> Scaled {
     accurate!(cross_of(u, v))
 }
 
