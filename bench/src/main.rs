@@ -10,8 +10,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use contest::{Answer, Pose, heap};
+use contest::{Answer, Pose, Segment, Tally, heap};
 use harness::{Caster, Index, Level, Model, Piece, Preset, Prober, Subject, Swarm};
+use truecast::planar::{Curve, CurveSet, Rules};
 use truecast::{Hit, Mesh, Vec3};
 
 #[global_allocator]
@@ -55,6 +56,13 @@ impl Subject for Truecast {
 
     fn swarm(&self, model: &Model, poses: &[Pose]) -> Box<dyn Swarm> {
         Box::new(swarm::Instances::of_model(model, poses))
+    }
+
+    fn crossings(&self, segments: &[Segment]) -> Tally {
+        let curves =
+            segments.iter().map(|&[from, to]| Curve::segment(from, to).expect("the segment has a length"));
+        let found = CurveSet::new(curves.collect()).intersections(Rules::EXACT);
+        Tally::of(found.iter().map(|pair| (pair.curves, pair.intersection.point.into())))
     }
 
     fn particles(&self, index: Index, radii: &[f32], poses: &[Pose]) -> Box<dyn Swarm> {

@@ -35,6 +35,29 @@ impl<'a> Rays<'a> {
     }
 }
 
+/// The ends of a segment in the plane.
+pub type Segment = [[f64; 2]; 2];
+
+/// A digest of the pairs of segments that meet, which does not depend on their order.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Tally {
+    pub count: u64,
+    pub pair_hash: u64,
+    /// The sum of all the coordinates of the points.
+    pub point_sum: f64,
+}
+
+impl Tally {
+    pub fn of(meetings: impl Iterator<Item = ([usize; 2], [f64; 2])>) -> Self {
+        meetings.fold(Self::default(), |tally, ([a, b], [x, y])| {
+            let mixed = ((a as u64) << 32 | b as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let pair_hash = tally.pair_hash.wrapping_add(mixed ^ mixed >> 29);
+            Self { count: tally.count + 1, pair_hash, point_sum: tally.point_sum + x + y }
+        })
+    }
+}
+
 /// The first hit of one ray.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -154,6 +177,8 @@ pub struct Exports {
     pub nearest: unsafe extern "C" fn(prober: *mut c_void, points: Slice<[f32; 3]>, feet: *mut Foot),
     pub sweep: unsafe extern "C" fn(prober: *mut c_void, Upright, Slice<Step>, fractions: *mut f64),
     pub free_prober: unsafe extern "C" fn(prober: *mut c_void),
+    /// Every meeting of two segments, found by one of geo's two ways.
+    pub crossings: extern "C" fn(by_join: bool, segments: Slice<Segment>) -> Tally,
     pub new_level: extern "C" fn(Triangles) -> *mut c_void,
     pub walk: unsafe extern "C" fn(level: *mut c_void, Walks, stands: *mut Stand),
     pub free_level: unsafe extern "C" fn(level: *mut c_void),

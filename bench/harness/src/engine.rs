@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use contest::{Answer, Foot, Pose, Rays, Stand, Step, Upright, Walks};
+use contest::{Answer, Foot, Pose, Rays, Segment, Stand, Step, Tally, Upright, Walks};
 
 use crate::Model;
 
@@ -84,6 +84,8 @@ pub trait Subject {
     fn prober(&self, model: &Model) -> Box<dyn Prober>;
     fn level(&self, model: &Model) -> Box<dyn Level>;
     fn swarm(&self, model: &Model, poses: &[Pose]) -> Box<dyn Swarm>;
+    /// Every meeting of two segments, from the bare array.
+    fn crossings(&self, segments: &[Segment]) -> Tally;
     /// Spheres, which do not turn.
     fn particles(&self, index: Index, radii: &[f32], poses: &[Pose]) -> Box<dyn Swarm>;
 }

@@ -15,6 +15,8 @@ pub enum Suite {
     Motion,
     /// even, clusters, mixed: the default tree against the grid and the octree
     Indexes,
+    /// crossings
+    Planar,
 }
 
 /// Runs Truecast beside its rivals. A ratio above 1 means that Truecast is better.

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use anyhow::{Context, Result};
-use contest::{Answer, Exports, Foot, Pose, Rays, Stand, Step, Upright, Walks};
+use contest::{Answer, Exports, Foot, Pose, Rays, Segment, Stand, Step, Tally, Upright, Walks};
 
 use crate::{Calls, Caster, Level, Model, Prober, Swarm};
 
@@ -53,6 +53,11 @@ impl Rivals {
             handle: (self.0.new_level)(model.whole.triangles()),
             stands: Vec::new(),
         })
+    }
+
+    /// geo's, by a join of its tree with itself or by a query for each segment.
+    pub fn crossings(self, by_join: bool, segments: &[Segment]) -> Tally {
+        (self.0.crossings)(by_join, segments.into())
     }
 
     pub fn swarm(self, name: &str, model: &Model, poses: &[Pose]) -> Box<dyn Swarm> {

@@ -2,6 +2,7 @@
 //! library costs nothing that can be measured.
 
 mod embree;
+mod geo;
 mod obvhs;
 mod parry;
 mod rapier;
@@ -72,6 +73,7 @@ static TRUECAST_RIVALS: Exports = Exports {
     nearest,
     sweep,
     free_prober: free::<dyn Prober>,
+    crossings: geo::crossings,
     new_level,
     walk,
     free_level: free::<rapier::Level>,

@@ -4,6 +4,7 @@ mod indexes;
 mod motion;
 mod moving;
 mod nearest;
+mod planar;
 mod rays;
 mod sweeps;
 mod threads;
@@ -30,6 +31,7 @@ pub fn run(subject: &(dyn Subject + Sync), options: &Options) -> Result<()> {
     bench.report.note(&subject.describe())?;
     match options.suite {
         Suite::Rays => rays::run(&mut bench)?,
+        Suite::Planar => planar::run(&mut bench)?,
         Suite::Indexes => indexes::run(&mut bench)?,
         Suite::Sweeps => {
             options.check(&["nearest", "sphere-sweep", "capsule-sweep", "sweep-anywhere"], &["parry"])?;
