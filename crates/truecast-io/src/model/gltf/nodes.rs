@@ -7,6 +7,9 @@ use super::buffers::Buffers;
 use super::json::{Document, Instancing, Node, with_entry};
 use crate::{Error, Result};
 
+/// A hundred roundings of `f32`, in a row of size 1.
+const LAST_ROW_ROUNDING: f64 = 100.0 * f32::EPSILON as f64;
+
 const NO_ROTATION: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
 
 /// Nodes with their parents, each after its parent.
@@ -76,6 +79,10 @@ fn roots(document: &Document) -> Result<Vec<usize>> {
 /// A node's transform within its parent.
 pub(super) fn local(node: &Node) -> Result<Transform> {
     match &node.matrix {
+        // Exporters leave rounding in the last row, but a translation there means that the matrix is transposed.
+        Some(matrix) if [3, 7, 11].iter().any(|&at| matrix[at].abs() > LAST_ROW_ROUNDING) => Err(Error::new(
+            "its matrix does not end in the row 0, 0, 0, 1: glTF lists a matrix column by column",
+        )),
         Some(matrix) => Ok(from_matrix(matrix)),
         None => compose(node.translation, node.rotation, node.scale),
     }

@@ -170,3 +170,10 @@ fn a_nameless_child_takes_its_parents_name() {
     gltf.json["nodes"] = json!([{ "name": "Door", "children": [1] }, { "mesh": 0, "scale": [2, 2, 2] }]);
     assert_eq!(names(&clean("a.glb", gltf.glb())), ["Door"]);
 }
+
+#[test]
+fn a_matrix_listed_row_by_row_is_refused() {
+    let mut gltf = sample();
+    gltf.json["nodes"][1]["matrix"] = json!([1, 0, 0, 5, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]);
+    refused("a.glb", gltf.glb(), "column by column");
+}
