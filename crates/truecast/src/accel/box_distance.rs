@@ -1,8 +1,9 @@
 //! Finds triangles in order of their distance from an upright box.
 
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8};
 
+use super::dispatch;
 use super::frame::ROUNDING_F32;
 use super::leaf::Slot;
 use super::node::Node;

@@ -1,8 +1,9 @@
 //! Fetches a tile's held triangles from the leaves into rows, for deciding them in vectors.
 
+use fearless_simd::Select;
 use fearless_simd::prelude::*;
-use fearless_simd::{Select, dispatch};
 
+use super::dispatch;
 use super::rows::store;
 use super::simd::level;
 use super::tile::{TILE, Tile};

@@ -42,7 +42,7 @@ pub(crate) use leaf::Slot;
 pub(crate) use packet::Packet;
 pub(crate) use quad::Quad;
 pub use simd::simd_level;
-pub(crate) use simd::{apart, level, on_best_level, read_singly, vectorized};
+pub(crate) use simd::{apart, dispatch, level, on_best_level, read_singly, vectorized};
 pub(crate) use stream::Stream;
 pub(crate) use swept::Envelope;
 pub(crate) use tile::{TILE, TILES, Tile, lanes};

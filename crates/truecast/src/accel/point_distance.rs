@@ -4,9 +4,10 @@
 //! taken from the point. So `v` may be found as roughly as we like, on however thin a triangle, and only the
 //! dot products need an error bound. A good `v` makes the bound tight.
 
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8};
 
+use super::dispatch;
 use super::frame::{Frame, ROUNDING_F32};
 use super::leaf::Slot;
 use super::node::Node;

@@ -20,18 +20,43 @@ pub(crate) fn level() -> Level {
     *LEVEL
 }
 
+/// Evaluates `$work` with `$simd` bound to a token of `$level`, in code compiled for that level.
+///
+/// SSE4.2 gets the baseline's code. Few CPUs stop there, and a fourth copy of every kernel would slow every build.
+#[cfg(target_arch = "x86_64")]
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $work:expr) => {
+        match $level {
+            fearless_simd::Level::Avx512(token) => $crate::accel::dispatch!(@on token, $simd => $work),
+            fearless_simd::Level::Avx2(token) => $crate::accel::dispatch!(@on token, $simd => $work),
+            level => {
+                let token = level.as_sse2().expect("x86-64 includes SSE2");
+                $crate::accel::dispatch!(@on token, $simd => $work)
+            }
+        }
+    };
+    (@on $token:ident, $simd:ident => $work:expr) => {{
+        let $simd = $token;
+        fearless_simd::Simd::vectorize($token, #[inline(always)] || $work)
+    }};
+}
+#[cfg(target_arch = "x86_64")]
+pub(crate) use dispatch;
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) use fearless_simd::dispatch;
+
 /// Runs plain code compiled for the best level, so that its loops can be vectorised. The compiler never
 /// fuses or reorders float operations, so the results keep their bits. Mark `work` `#[inline(always)]`.
 #[inline(always)]
 pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
-    fearless_simd::dispatch!(level(), _simd => work())
+    dispatch!(level(), _simd => work())
 }
 
 /// Evaluates `$work` with `$simd` bound to a token of the best level, for code outside this module that inlines
 /// a kernel into itself.
 macro_rules! on_best_level {
     ($simd:ident => $work:expr) => {
-        fearless_simd::dispatch!($crate::accel::level(), $simd => $crate::accel::apart($simd, #[inline(always)] || $work))
+        $crate::accel::dispatch!($crate::accel::level(), $simd => $crate::accel::apart($simd, #[inline(always)] || $work))
     };
 }
 pub(crate) use on_best_level;
@@ -64,15 +89,14 @@ pub(crate) fn read_singly(value: &f64) -> f64 {
 fn capped(best: Level, cap: Option<&str>) -> Level {
     match cap {
         Some("baseline") => Level::baseline(),
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Some("sse4.2") => best.as_sse4_2().map_or(best, Level::Sse4_2),
+
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         Some("avx2") => best.as_avx2().map_or(best, Level::Avx2),
         _ => best,
     }
 }
 
-/// The instruction set that queries use: `avx512`, `avx2`, `sse4.2`, `neon`, `wasm-simd` or `baseline`.
+/// The instruction set that queries use: `avx512`, `avx2`,  `neon`, `wasm-simd` or `baseline`.
 ///
 /// It is the best that the CPU has. The environment variable `TRUECAST_SIMD`, set to one of these names
 /// before the first use, caps it. Answers are the same at every level.
@@ -82,8 +106,7 @@ pub fn simd_level() -> &'static str {
         Level::Avx512(_) => "avx512",
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         Level::Avx2(_) => "avx2",
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Sse4_2(_) => "sse4.2",
+
         #[cfg(target_arch = "aarch64")]
         Level::Neon(_) => "neon",
         #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]

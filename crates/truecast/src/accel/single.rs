@@ -1,9 +1,10 @@
 //! Traces one ray.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x4, f64x4};
+use fearless_simd::{Level, f32x4, f64x4};
 
 use super::beam::{Beam, BoxTest, FARTHEST_BASE, Goal, LEAST_SLOPE, Ruler, Slab, axes_of, narrow};
+use super::dispatch;
 use super::frame::Frame;
 use super::leaf::Slot;
 use super::node::Child;

@@ -1,9 +1,9 @@
 //! Batches of beams, a tile at a time.
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::beam::{Beam, Goal};
+use super::dispatch;
 use super::leaf::Slot;
 use super::node::Child;
 use super::simd::level;

@@ -2,9 +2,10 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use fearless_simd::Select;
 use fearless_simd::prelude::*;
-use fearless_simd::{Select, dispatch};
 
+use super::dispatch;
 use super::simd::level;
 use super::tile::TILE;
 use crate::math::{Real, Reals};

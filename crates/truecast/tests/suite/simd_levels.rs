@@ -22,11 +22,6 @@ fn baseline() {
 }
 
 #[test]
-fn sse4_2() {
-    rerun_at("sse4.2", KERNEL_TESTS);
-}
-
-#[test]
 fn avx2() {
     rerun_at("avx2", KERNEL_TESTS);
 }

@@ -12,7 +12,6 @@ mod spatial;
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::frame::{Frame, Fuzz};
@@ -21,6 +20,7 @@ use super::node::{Child, MAX_DEPTH, Node};
 use super::pages::prefer_huge_pages;
 use super::simd::level;
 use super::tree::Tree;
+use crate::accel::dispatch;
 use crate::math::{Bounds, Vec3};
 use crate::threads;
 use binary::{Builder, LARGE_LEAF};

@@ -159,10 +159,11 @@ impl<'a> Top<'a> {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
+    use fearless_simd::Level;
 
     use super::*;
     use crate::accel::build::extent::Reference;
+    use crate::accel::dispatch;
 
     /// The poorest of trees: chains as deep as may be, over boxes in no order.
     fn chains(references: &[Reference], depth: usize) -> Subtree<'_> {

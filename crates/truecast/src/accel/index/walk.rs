@@ -1,12 +1,13 @@
 //! A query in progress, and its descent through eight-wide nodes.
 
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use super::entry::Entry;
 use super::node::{Child, Nodes, ROOT, lanes};
 use super::probe::Probe;
 use super::stack::{Space, Stack};
+use crate::accel::dispatch;
 use crate::math::lesser;
 
 /// The tree or the octree.

@@ -2,8 +2,6 @@
 
 mod spans;
 
-use fearless_simd::dispatch;
-
 use super::beam::LEAST_SLOPE;
 use super::frame::{Frame, ROUNDING_F32};
 use super::leaf::Slot;
@@ -11,6 +9,7 @@ use super::ranked::walk;
 use super::simd::level;
 use super::tree::Tree;
 use super::vectors::narrow;
+use crate::accel::dispatch;
 use crate::math::{Vec3, greater, lesser};
 
 /// A shape larger than this many frames is taken to touch every triangle, so that no `f32` overflows.

@@ -5,7 +5,7 @@ use std::process::Command;
 use truecast::simd_level;
 
 /// Each level can run all that come before it.
-pub(crate) const X86_LEVELS: [&str; 4] = ["baseline", "sse4.2", "avx2", "avx512"];
+pub(crate) const X86_LEVELS: [&str; 3] = ["baseline", "avx2", "avx512"];
 
 /// Runs the tests that `filters` name at `level`, if that is below the present one. They must include one that
 /// calls [`assert_expected_level`].
