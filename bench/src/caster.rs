@@ -57,7 +57,7 @@ impl Caster for Still {
             Calls::Single => cast_singly(&self.scene, rays, &mut self.singles),
             Calls::Batch => {
                 let rays = RayArrays::new(rays.origins.get(), rays.aims.get()).expect("the rays are valid");
-                self.scene.cast_batch(&rays, &Filter::new(), &mut self.hits);
+                self.scene.cast_batch(rays, &Filter::new(), &mut self.hits);
             }
         }
     }
@@ -65,7 +65,7 @@ impl Caster for Still {
     fn any(&mut self, segments: Rays) {
         let rays =
             RayArrays::segments(segments.origins.get(), segments.aims.get()).expect("the rays are valid");
-        self.scene.cast_any_batch(&rays, &Filter::new(), &mut self.blocked);
+        self.scene.cast_any_batch(rays, &Filter::new(), &mut self.blocked);
     }
 
     fn answers(&self) -> Vec<Answer> {
