@@ -89,14 +89,13 @@ pub(crate) fn read_singly(value: &f64) -> f64 {
 fn capped(best: Level, cap: Option<&str>) -> Level {
     match cap {
         Some("baseline") => Level::baseline(),
-
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         Some("avx2") => best.as_avx2().map_or(best, Level::Avx2),
         _ => best,
     }
 }
 
-/// The instruction set that queries use: `avx512`, `avx2`,  `neon`, `wasm-simd` or `baseline`.
+/// The instruction set that queries use: `avx512`, `avx2`, `neon`, `wasm-simd` or `baseline`.
 ///
 /// It is the best that the CPU has. The environment variable `TRUECAST_SIMD`, set to one of these names
 /// before the first use, caps it. Answers are the same at every level.
@@ -106,7 +105,6 @@ pub fn simd_level() -> &'static str {
         Level::Avx512(_) => "avx512",
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         Level::Avx2(_) => "avx2",
-
         #[cfg(target_arch = "aarch64")]
         Level::Neon(_) => "neon",
         #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]

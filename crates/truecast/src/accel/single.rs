@@ -55,7 +55,6 @@ fn walk<S: Simd>(
     beam: &Beam,
     goal: Goal,
     mut judge: impl FnMut(Slot) -> (Beam, f64),
-
     mut count_step: impl FnMut(),
 ) -> Slot {
     let (boxes, mut sieve, mut trail) = prepare(simd, &tree.frame, beam, goal);
@@ -67,7 +66,6 @@ fn walk<S: Simd>(
         while child.is_node() {
             count_step();
             let node = tree.node(child);
-
             let (entry, exit) = boxes.spans(simd, node, sieve.near, sieve.limit);
             let hits = entry.simd_le(exit).to_bitmask() as u32;
             child = if hits == 0 {

@@ -4,7 +4,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, i32x4};
 
-use super::extent::{Extent, Reference, Spread, middle_of};
+use super::extent::{Extent, LEAST_SIZE, Reference, Spread, middle_of};
 use crate::accel::node::WIDTH;
 use crate::threads;
 
@@ -108,7 +108,7 @@ impl Split {
     ) -> Option<Self> {
         let (low, size) = (middles.low(), middles.size());
         // Just short of `BINS`, so that the highest centre stays in the last bin. The floor keeps it finite.
-        let rate_for = |size: f32| (BINS as f32 - 0.01) / if size > 1e-30 { size } else { 1e-30 };
+        let rate_for = |size: f32| (BINS as f32 - 0.01) / if size > LEAST_SIZE { size } else { LEAST_SIZE };
         let start = [low[0], low[1], low[2], 0.0];
         let rate = [rate_for(size[0]), rate_for(size[1]), rate_for(size[2]), 0.0];
         let bins = if references.len() <= SERIAL_REFERENCES {

@@ -3,6 +3,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
 
+/// A box no wider than this, in the frame, is not divided into bins or cells, as their rate would overflow `f32`.
+/// It shapes the tree, and no answer.
+pub(super) const LEAST_SIZE: f32 = 1e-30;
+
 /// A box as minus its low corner in lanes 0 to 2 and its high corner in lanes 4 to 6, so that a union is
 /// one lane-wise maximum. Lanes 3 and 7 mean nothing.
 #[derive(Clone, Copy, Debug)]

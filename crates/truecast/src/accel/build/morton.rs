@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::binary::{Builder, SERIAL_SUBTREE};
 use super::collapse::{Branch, Subtree};
-use super::extent::{Reference, Spread};
+use super::extent::{LEAST_SIZE, Reference, Spread};
 use super::{RUN, filled};
 use crate::accel::node::WIDTH;
 use crate::threads;
@@ -24,7 +24,7 @@ fn spread_bits(cell: u32) -> u32 {
 /// The references in the curve's order, and their codes. Cells are cubes, so that boxes stay compact.
 pub(super) fn sorted(references: &[Reference], spread: &Spread) -> (Vec<Reference>, Vec<u32>) {
     let (low, size) = (spread.middles.low(), spread.middles.size());
-    let rate = ((1 << BITS_PER_AXIS) as f32 - 0.5) / size.into_iter().fold(1e-30, f32::max);
+    let rate = ((1 << BITS_PER_AXIS) as f32 - 0.5) / size.into_iter().fold(LEAST_SIZE, f32::max);
     let key = |(place, reference): (usize, &Reference)| {
         let cell = |axis: usize| spread_bits(((reference.0.middle(axis) - low[axis]) * rate) as u32) << axis;
         u64::from(cell(0) | cell(1) | cell(2)) << 32 | place as u64

@@ -5,7 +5,7 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use super::binning::{cheapest_plane, leaves_for};
-use super::extent::{Extent, Reference};
+use super::extent::{Extent, LEAST_SIZE, Reference};
 use crate::accel::frame::ROUNDING_F32;
 
 const BINS: usize = 16;
@@ -76,7 +76,8 @@ impl Cut {
         corners: Corners<'_>,
     ) -> Option<Self> {
         let size = bounds.size();
-        let axis = (0..3).filter(|&axis| size[axis] > 1e-30).max_by(|&a, &b| size[a].total_cmp(&size[b]))?;
+        let axis =
+            (0..3).filter(|&axis| size[axis] > LEAST_SIZE).max_by(|&a, &b| size[a].total_cmp(&size[b]))?;
         let (start, step) = (bounds.low()[axis], size[axis] / BINS as f32);
         let plane_below = |bin: usize| start + step * bin as f32;
         let bin_of = |coordinate: f32| (((coordinate - start) / step) as usize).min(BINS - 1);

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use crate::math::check_point;
+use crate::math::{check_not_negative, check_point};
 use crate::motion::GRAVITY;
 use crate::motion::figure::Figure;
 use crate::shape::sweep::check_length;
@@ -100,13 +100,16 @@ impl Walker {
 
     /// Sets how fast it gains speed on the ground, and how fast it loses it, on any slope. Infinity is at once.
     pub fn with_acceleration(self, acceleration: f64, braking: f64) -> Result<Self, Error> {
-        let acceleration = check_rate("the acceleration", acceleration)?;
-        Ok(Self { acceleration, braking: check_rate("the braking", braking)?, ..self })
+        let acceleration = check_not_negative("the acceleration", acceleration)?;
+        Ok(Self { acceleration, braking: check_not_negative("the braking", braking)?, ..self })
     }
 
     /// Sets how fast it changes its velocity in the air. With zero it cannot steer there.
     pub fn with_air_acceleration(self, acceleration: f64) -> Result<Self, Error> {
-        Ok(Self { air_acceleration: check_rate("the acceleration in the air", acceleration)?, ..self })
+        Ok(Self {
+            air_acceleration: check_not_negative("the acceleration in the air", acceleration)?,
+            ..self
+        })
     }
 
     /// Makes the wanted speed that along a slope, rather than that seen on a map. The heading is kept either way.
@@ -116,7 +119,7 @@ impl Walker {
 
     /// Sets the rate per second at which the smoothed normal follows the ground. The default is 12.
     pub fn with_smoothing(self, rate: f64) -> Result<Self, Error> {
-        Ok(Self { smoothing: check_rate("the smoothing rate", rate)?, ..self })
+        Ok(Self { smoothing: check_not_negative("the smoothing rate", rate)?, ..self })
     }
 
     /// Its radius.
@@ -153,8 +156,4 @@ impl Walker {
     pub(super) fn is_walkable(&self, normal: Vec3) -> bool {
         self.rise(normal) >= self.cosine
     }
-}
-
-fn check_rate(what: &'static str, value: f64) -> Result<f64, Error> {
-    if value >= 0.0 { Ok(value) } else { Err(Error::Invalid { what, rule: "zero or more", value }) }
 }

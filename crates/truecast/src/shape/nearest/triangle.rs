@@ -120,5 +120,6 @@ fn squared(vector: Vec3) -> f64 {
 pub(crate) fn face_normal(corners @ &[a, b, c]: &[Vec3; 3]) -> Option<Vec3> {
     let normal = (b - a).cross(c - a);
     let least = (b - a).max_abs() * (c - a).max_abs() / 1024.0;
+    // Below the floor the products could underflow. Either way, doubt only sends it to exact arithmetic.
     if normal.max_abs() > least && least > 1e-100 { Some(normal) } else { unit_normal(corners) }
 }
