@@ -4,6 +4,7 @@ mod caster;
 mod level;
 mod prober;
 mod swarm;
+mod world;
 
 use std::io::ErrorKind::BrokenPipe;
 use std::path::Path;
@@ -11,7 +12,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use contest::{Answer, Pose, Segment, Tally, heap};
-use harness::{Caster, Index, Level, Model, Piece, Preset, Prober, Subject, Swarm};
+use harness::{Caster, Index, Level, Model, Piece, Preset, Prober, Subject, Swarm, World};
 use truecast::planar::{Curve, CurveSet, Rules};
 use truecast::{Hit, Mesh, Vec3};
 
@@ -44,6 +45,10 @@ impl Subject for Truecast {
 
     fn caster(&self, model: &Model, preset: Preset) -> Box<dyn Caster + Send> {
         Box::new(caster::Still::new(model, preset))
+    }
+
+    fn world(&self, world: &World, player: Option<[f32; 3]>) -> Box<dyn Caster> {
+        Box::new(world::caster(world, player))
     }
 
     fn prober(&self, model: &Model) -> Box<dyn Prober> {

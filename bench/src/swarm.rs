@@ -2,7 +2,7 @@
 
 use contest::{Answer, Pose, Rays};
 use harness::{Index, Model, Swarm};
-use truecast::{IndexKind, Object, ObjectId, Quat, Scene, Shape, Transform, Vec3};
+use truecast::{Filter, IndexKind, Object, ObjectId, Quat, Scene, Shape, Transform, Vec3};
 
 use crate::caster::cast_singly;
 
@@ -50,7 +50,7 @@ impl Swarm for Instances {
         for (&id, pose) in self.ids.iter().zip(poses) {
             self.scene.set_transform(id, transform(pose, self.turns)).expect("the pose is valid");
         }
-        cast_singly(&self.scene, rays, &mut self.hits);
+        cast_singly(&self.scene, rays, &Filter::new(), &mut self.hits);
     }
 
     fn answers(&self) -> Vec<Answer> {

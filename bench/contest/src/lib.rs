@@ -155,6 +155,25 @@ pub struct Pose {
     pub rotation: [f32; 4],
 }
 
+/// A transformed copy of one of a [`World`]'s meshes: scaled along its own axes, and then posed.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Instance {
+    pub mesh: usize,
+    pub pose: Pose,
+    pub scale: [f32; 3],
+}
+
+/// A scene with instances.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct World<'a> {
+    /// The mesh that has no transform. It may be empty.
+    pub ground: Triangles<'a>,
+    pub meshes: Slice<'a, Triangles<'a>>,
+    pub instances: Slice<'a, Instance>,
+}
+
 /// The name of the rivals' one exported symbol, an [`Exports`].
 pub const EXPORTS: &str = "TRUECAST_RIVALS";
 
@@ -170,6 +189,9 @@ pub struct Exports {
     pub free_caster: unsafe extern "C" fn(caster: *mut c_void),
     /// The bytes that a new caster would hold.
     pub caster_bytes: extern "C" fn(name: Slice<u8>, Triangles) -> usize,
+    /// A caster, like those of `new_caster`.
+    pub new_world: extern "C" fn(name: Slice<u8>, World) -> *mut c_void,
+    pub world_bytes: extern "C" fn(name: Slice<u8>, World) -> usize,
     pub new_swarm: extern "C" fn(name: Slice<u8>, Triangles, Slice<Pose>) -> *mut c_void,
     pub frame: unsafe extern "C" fn(swarm: *mut c_void, Slice<Pose>, Rays, answers: *mut Answer),
     pub free_swarm: unsafe extern "C" fn(swarm: *mut c_void),

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use contest::{Answer, Foot, Pose, Rays, Segment, Stand, Step, Tally, Upright, Walks};
 
-use crate::Model;
+use crate::{Model, World};
 
 /// How rays are handed to an engine that offers a choice.
 #[derive(Clone, Copy, PartialEq)]
@@ -81,6 +81,9 @@ pub trait Subject {
     fn describe(&self) -> String;
     fn load(&self, path: &Path) -> Result<Model>;
     fn caster(&self, model: &Model, preset: Preset) -> Box<dyn Caster + Send>;
+    /// With a `player`, there is a capsule round that point, and queries pass a game's filter: back faces are
+    /// culled, there is a layer mask, and the capsule is ignored.
+    fn world(&self, world: &World, player: Option<[f32; 3]>) -> Box<dyn Caster>;
     fn prober(&self, model: &Model) -> Box<dyn Prober>;
     fn level(&self, model: &Model) -> Box<dyn Level>;
     fn swarm(&self, model: &Model, poses: &[Pose]) -> Box<dyn Swarm>;

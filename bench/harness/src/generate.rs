@@ -45,7 +45,7 @@ fn hall(side: u32, detail: i32) -> Vec<Piece> {
     pieces
 }
 
-fn table(foot: Vec3, height: f32) -> Piece {
+pub fn table(foot: Vec3, height: f32) -> Piece {
     let mut table = Piece::default();
     for slat in 0..8 {
         let corner = foot + vec3(0.15 * slat as f32 - 0.6, height - 0.03, -0.6);
@@ -57,8 +57,43 @@ fn table(foot: Vec3, height: f32) -> Piece {
     table
 }
 
-fn block(min: Vec3, max: Vec3) -> Piece {
+pub fn block(min: Vec3, max: Vec3) -> Piece {
     cube_surface(1, |at| Vec3::select(at.cmpgt(Vec3::ZERO), max, min))
+}
+
+/// A trunk under a crown of 1,500 loose leaves, about 1 high.
+pub fn tree() -> Piece {
+    let random = &mut Rng::with_seed(5);
+    let mut tree = rod(Vec3::ZERO, 0.6 * Vec3::Y, 0.04);
+    for _ in 0..1500 {
+        let center = 0.7 * Vec3::Y + random_direction(random) * 0.3 * random.f32().cbrt();
+        let vertices = (0..3).map(|_| (center + 0.04 * random_direction(random)).to_array()).collect();
+        tree.append(&Piece { vertices, indices: vec![[0, 1, 2]] });
+    }
+    tree
+}
+
+/// The side of [`terrain`].
+pub const TERRAIN_SIDE: f32 = 200.0;
+
+pub fn terrain_height(x: f32, z: f32) -> f32 {
+    3.0 * (0.05 * x).sin() * (0.04 * z).cos() + 0.6 * (0.23 * x + 0.17 * z).sin()
+}
+
+/// Rolling hills of 80,000 triangles, centred on the origin.
+pub fn terrain() -> Piece {
+    const CELLS: u32 = 200;
+    let mut terrain = Piece::default();
+    for vertex in 0..(CELLS + 1) * (CELLS + 1) {
+        let (column, row) = (vertex % (CELLS + 1), vertex / (CELLS + 1));
+        let [x, z] = [column, row].map(|step| (step as f32 / CELLS as f32 - 0.5) * TERRAIN_SIDE);
+        terrain.vertices.push([x, terrain_height(x, z), z]);
+        if column < CELLS && row < CELLS {
+            let next_row = vertex + CELLS + 1;
+            terrain.indices.extend([[vertex, next_row, vertex + 1], [vertex + 1, next_row, next_row + 1]]);
+        }
+    }
+    terrain
 }
 
 /// An open tube.

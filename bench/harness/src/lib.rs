@@ -12,12 +12,14 @@ mod report;
 mod rivals;
 mod suite;
 mod views;
+mod world;
 
 use anyhow::Result;
 use clap::Parser;
 
 pub use engine::{Calls, Caster, Index, Level, Preset, Prober, Subject, Swarm};
 pub use model::{Model, Piece};
+pub use world::World;
 
 /// Reads the command line and runs the suite that it names.
 pub fn run(subject: &(dyn Subject + Sync)) -> Result<()> {

@@ -7,7 +7,7 @@ use contest::Triangles;
 use glam::Vec3;
 
 /// One object, in world space.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Piece {
     pub vertices: Vec<[f32; 3]>,
     pub indices: Vec<[u32; 3]>,

@@ -7,6 +7,9 @@ use clap::{Parser, ValueEnum};
 pub enum Suite {
     /// single-camera, single-bounce, batch-camera, batch-bounce, batch-shadow, build, memory, leaks
     Rays,
+    /// single-camera, single-bounce, batch-camera, batch-bounce, batch-shadow, build, memory: with instances,
+    /// primitives and filters
+    Worlds,
     /// moving, threads
     Scene,
     /// nearest, sphere-sweep, capsule-sweep, sweep-anywhere
@@ -35,6 +38,9 @@ pub struct Options {
     /// Run only these peers
     #[arg(long = "peer", short, value_delimiter = ',', value_name = "NAME")]
     pub peers: Vec<String>,
+    /// In `worlds`, run only these layouts, such as props or props+filter
+    #[arg(long = "layout", short, value_delimiter = ',', value_name = "NAME")]
+    pub layouts: Vec<String>,
     /// The same rays, but three rounds, each workload's closest rivals only, and fewer frames and leak rays
     #[arg(long, short)]
     pub quick: bool,

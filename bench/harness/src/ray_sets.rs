@@ -5,7 +5,8 @@ use contest::{Answer, Rays};
 use fastrand::Rng;
 use glam::{Vec3, vec3};
 
-use crate::{Calls, Caster, Model, views};
+use crate::views::{self, View};
+use crate::{Calls, Caster, Model};
 
 const VIEWS: usize = 2;
 const PIXELS: usize = 512;
@@ -80,8 +81,17 @@ pub struct PathRays {
 impl PathRays {
     pub fn new(model: &Model, caster: &mut dyn Caster) -> Result<Self> {
         let random = &mut Rng::with_seed(2);
+        Self::of_views(&views::place(model, caster, VIEWS, random), model, caster, random)
+    }
+
+    pub fn of_views(
+        views: &[View],
+        model: &Model,
+        caster: &mut dyn Caster,
+        random: &mut Rng,
+    ) -> Result<Self> {
         let (mut camera, mut shadow, mut landings) = (RaySet::default(), RaySet::default(), Vec::new());
-        for view in views::place(model, caster, VIEWS, random) {
+        for view in views {
             let rays = view.rays(PIXELS);
             let mut seen = rays.landings(model, caster);
             seen.truncate(seen.len() / TILE_RAYS * TILE_RAYS);

@@ -14,6 +14,10 @@ pub struct Row {
     pub peer: &'static str,
     /// Which setting or sub-case this is, where a workload has several.
     pub case: String,
+    /// A world's layout, and whether queries pass a game's filter.
+    pub layout: Option<(&'static str, bool)>,
+    /// The peer's fastest mode, where it was given several.
+    pub mode: Option<&'static str>,
     pub ratio: f64,
     pub ours: f64,
     pub theirs: f64,
@@ -62,8 +66,9 @@ impl Report {
     }
 
     pub fn row(&mut self, row: Row) -> Result<()> {
-        let Row { workload, peer, ref case, ratio, ours, theirs, unit, hit_rate, differ, errors, faults } =
-            row;
+        let Row {
+            workload, peer, ref case, ratio, ours, theirs, unit, hit_rate, differ, errors, faults, ..
+        } = row;
         let faults = ["ours", "theirs"].into_iter().zip(faults.into_iter().flatten());
         if self.json {
             let mut object = json!({
@@ -71,6 +76,10 @@ impl Report {
             "ours": ours, "theirs": theirs, "unit": unit, "hit_rate": hit_rate, "differ": differ,
             "our_error": errors.map(|errors| errors[0]), "their_error": errors.map(|errors| errors[1]),
                     });
+            if let Some((layout, filtered)) = row.layout {
+                (object["layout"], object["filtered"]) = (json!(layout), json!(filtered));
+                object["mode"] = json!(row.mode);
+            }
             for (side, Faults { penetrations, sticks, jitters, deepest }) in faults {
                 object["faults"][side] = json!({ "penetrations": penetrations, "sticks": sticks, "jitters": jitters, "deepest": deepest });
             }
@@ -81,7 +90,8 @@ impl Report {
             let differ = differ.map_or(String::new(), |share| format!("{:.4}%", 100.0 * share));
             let errors =
                 errors.map(|[ours, theirs]| format!("; worst error {ours:.1e}, {peer}'s {theirs:.1e}"));
-            let remark = case.clone() + &errors.unwrap_or_default();
+            let mode = row.mode.map(|mode| format!("; against {mode}"));
+            let remark = case.clone() + &errors.or(mode).unwrap_or_default();
             line([workload, peer, &ratio, &ours, &theirs, unit, &hit, &differ, &remark])?;
             for (name, (_, Faults { penetrations, sticks, jitters, deepest })) in
                 ["Truecast", peer].into_iter().zip(faults)
@@ -96,6 +106,11 @@ impl Report {
         }
         self.rows.push(row);
         Ok(())
+    }
+
+    /// The rows so far.
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
     }
 
     /// Truecast's figure with no peer beside it.
@@ -121,13 +136,18 @@ impl Report {
             if let Some(heading) = heading.take() {
                 self.note(heading)?;
             }
-            let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-            let lowest = ratios.into_iter().fold(f64::INFINITY, f64::min);
+            let [mean, lowest] = mean_and_lowest(&ratios);
             let Row { workload, peer, case, .. } = row;
             self.note(format!("{workload:<14} {peer:<16} {mean:>8.2} {lowest:>7.2}  {case}").trim_end())?;
         }
         Ok(())
     }
+}
+
+/// The geometric mean, and the lowest.
+pub fn mean_and_lowest(ratios: &[f64]) -> [f64; 2] {
+    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    [mean, ratios.iter().copied().fold(f64::INFINITY, f64::min)]
 }
 
 fn line([workload, peer, ratio, ours, theirs, unit, hit, differ, case]: [&str; 9]) -> Result<()> {

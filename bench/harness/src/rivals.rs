@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use anyhow::{Context, Result};
 use contest::{Answer, Exports, Foot, Pose, Rays, Segment, Stand, Step, Tally, Upright, Walks};
 
-use crate::{Calls, Caster, Level, Model, Prober, Swarm};
+use crate::{Calls, Caster, Level, Model, Prober, Swarm, World};
 
 #[derive(Clone, Copy)]
 pub struct Rivals(&'static Exports);
@@ -29,7 +29,19 @@ impl Rivals {
 
     /// `None` if this CPU cannot run the rival.
     pub fn caster(self, name: &str, model: &Model) -> Option<Box<dyn Caster>> {
-        let handle = (self.0.new_caster)(name.as_bytes().into(), model.whole.triangles());
+        self.adopt((self.0.new_caster)(name.as_bytes().into(), model.whole.triangles()))
+    }
+
+    /// `None` if this CPU cannot run the rival.
+    pub fn world(self, name: &str, world: &World) -> Option<Box<dyn Caster>> {
+        self.adopt(world.lend(|world| (self.0.new_world)(name.as_bytes().into(), world)))
+    }
+
+    pub fn world_bytes(self, name: &str, world: &World) -> usize {
+        world.lend(|world| (self.0.world_bytes)(name.as_bytes().into(), world))
+    }
+
+    fn adopt(self, handle: *mut c_void) -> Option<Box<dyn Caster>> {
         if handle.is_null() {
             return None;
         }

@@ -17,8 +17,9 @@ const SPREAD: f32 = 0.58;
 
 #[derive(Clone, Copy)]
 pub struct View {
-    eye: Vec3,
-    forward: Vec3,
+    pub eye: Vec3,
+    /// Of unit length.
+    pub forward: Vec3,
 }
 
 impl View {

@@ -10,7 +10,9 @@ mod rapier;
 use std::ffi::c_void;
 use std::slice::from_raw_parts_mut;
 
-use contest::{Answer, Exports, Foot, Pose, Rays, Slice, Stand, Step, Triangles, Upright, Walks, heap};
+use contest::{
+    Answer, Exports, Foot, Pose, Rays, Slice, Stand, Step, Triangles, Upright, Walks, World, heap,
+};
 
 use embree::{Packets, Preset};
 
@@ -41,10 +43,20 @@ fn caster(name: &[u8], mesh: Triangles) -> Option<Box<dyn Caster>> {
         b"embree-robust" => Box::new(embree::Scene::new(mesh, Preset::Robust)),
         b"embree-high" => Box::new(embree::Scene::new(mesh, Preset::High)),
         b"embree-low" => Box::new(embree::Scene::new(mesh, Preset::Low)),
-        b"embree-packets" => Box::new(Packets::<8>::new(mesh)?),
-        b"embree-packets16" => Box::new(Packets::<16>::new(mesh)?),
+        b"embree-packets" => Box::new(Packets::<8>::new(embree::Scene::new(mesh, Preset::Default))?),
+        b"embree-packets16" => Box::new(Packets::<16>::new(embree::Scene::new(mesh, Preset::Default))?),
         b"obvhs" => Box::new(obvhs::Tree::new(mesh)),
         b"parry" => Box::new(parry::mesh(mesh)),
+        _ => panic!("no rival is called {}", name.escape_ascii()),
+    })
+}
+
+fn world(name: &[u8], world: World) -> Option<Box<dyn Caster>> {
+    let scene = embree::Scene::of_world(world);
+    Some(match name {
+        b"embree" => Box::new(scene),
+        b"embree-packets" => Box::new(Packets::<8>::new(scene)?),
+        b"embree-packets16" => Box::new(Packets::<16>::new(scene)?),
         _ => panic!("no rival is called {}", name.escape_ascii()),
     })
 }
@@ -66,6 +78,8 @@ static TRUECAST_RIVALS: Exports = Exports {
     any,
     free_caster: free::<dyn Caster>,
     caster_bytes,
+    new_world,
+    world_bytes,
     new_swarm,
     frame,
     free_swarm: free::<dyn Swarm>,
@@ -80,7 +94,19 @@ static TRUECAST_RIVALS: Exports = Exports {
 };
 
 extern "C" fn new_caster(name: Slice<u8>, mesh: Triangles) -> *mut c_void {
-    caster(name.get(), mesh).map_or(std::ptr::null_mut(), |caster| Box::into_raw(Box::new(caster)).cast())
+    handle(caster(name.get(), mesh))
+}
+
+extern "C" fn new_world(name: Slice<u8>, scene: World) -> *mut c_void {
+    handle(world(name.get(), scene))
+}
+
+fn handle(caster: Option<Box<dyn Caster>>) -> *mut c_void {
+    caster.map_or(std::ptr::null_mut(), |caster| Box::into_raw(Box::new(caster)).cast())
+}
+
+extern "C" fn world_bytes(name: Slice<u8>, scene: World) -> usize {
+    heap::bytes_held(|| world(name.get(), scene))
 }
 
 extern "C" fn caster_bytes(name: Slice<u8>, mesh: Triangles) -> usize {

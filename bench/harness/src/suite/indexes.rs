@@ -74,7 +74,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
                     hit_rate: Some(share(&ours, Answer::is_hit)),
                     differ: Some(differing(&ours, &runners[at].swarm.answers(), identical)),
                     errors: None,
-                    faults: None,
+                    ..Row::default()
                 })?;
             }
         }

@@ -8,6 +8,7 @@ mod planar;
 mod rays;
 mod sweeps;
 mod threads;
+mod worlds;
 
 use std::path::Path;
 
@@ -31,6 +32,7 @@ pub fn run(subject: &(dyn Subject + Sync), options: &Options) -> Result<()> {
     bench.report.note(&subject.describe())?;
     match options.suite {
         Suite::Rays => rays::run(&mut bench)?,
+        Suite::Worlds => worlds::run(&mut bench)?,
         Suite::Planar => planar::run(&mut bench)?,
         Suite::Indexes => indexes::run(&mut bench)?,
         Suite::Sweeps => {

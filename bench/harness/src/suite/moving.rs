@@ -75,8 +75,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             unit: "ms/frame",
             hit_rate: Some(share(&ours, Answer::is_hit)),
             differ: Some(differing(&ours, &theirs, |a, b| same_hit(a, b, 1e-4 * SIDE))),
-            errors: None,
-            faults: None,
+            ..Row::default()
         })?;
     }
     Ok(())

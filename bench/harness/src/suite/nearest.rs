@@ -56,7 +56,7 @@ pub fn run(bench: &mut Bench, model: &Model, sides: &mut [Box<dyn Prober>; 2]) -
             hit_rate: None,
             differ: Some(1.0 - agreeing as f64 / POINTS as f64),
             errors: Some(errors),
-            faults: None,
+            ..Row::default()
         })?;
     }
     Ok(())

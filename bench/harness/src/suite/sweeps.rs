@@ -69,7 +69,7 @@ pub fn run(bench: &mut Bench, model: &Model, sides: &mut [Box<dyn Prober>; 2]) -
                     .count(),
             ),
             errors: Some(fractions.each_ref().map(worst)),
-            faults: None,
+            ..Row::default()
         })?;
     }
     Ok(())

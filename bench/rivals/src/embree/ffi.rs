@@ -6,6 +6,7 @@ pub type Handle = *mut c_void;
 
 pub const INVALID_ID: u32 = u32::MAX;
 pub const GEOMETRY_TRIANGLE: u32 = 0;
+pub const GEOMETRY_INSTANCE: u32 = 121;
 pub const GEOMETRY_INSTANCE_ARRAY: u32 = 122;
 pub const BUFFER_INDEX: u32 = 0;
 pub const BUFFER_VERTEX: u32 = 1;
@@ -92,6 +93,7 @@ unsafe extern "C" {
     ) -> *mut c_void;
     pub fn rtcUpdateGeometryBuffer(geometry: Handle, kind: u32, slot: u32);
     pub fn rtcSetGeometryInstancedScene(geometry: Handle, scene: Handle);
+    pub fn rtcSetGeometryTransform(geometry: Handle, time_step: u32, format: u32, matrix: *const f32);
     pub fn rtcCommitGeometry(geometry: Handle);
     pub fn rtcReleaseGeometry(geometry: Handle);
     pub fn rtcIntersect1(scene: Handle, ray: *mut c_void, arguments: *mut Arguments);

@@ -5,7 +5,7 @@ mod ffi;
 
 use std::ptr::null_mut;
 
-use contest::{Answer, Pose, Rays, Triangles, heap};
+use contest::{Answer, Pose, Rays, Triangles, World, heap};
 use parry3d::math::{Mat3, Rotation};
 
 use crate::{Caster, Swarm};
@@ -34,6 +34,13 @@ fn device() -> Handle {
     DEVICE.with(|device| *device)
 }
 
+#[inline(always)]
+fn matrix(pose: &Pose, scale: [f32; 3]) -> [[f32; 3]; 4] {
+    let columns = Mat3::from_quat(Rotation::from_array(pose.rotation)).to_cols_array_2d();
+    let [x, y, z] = [0, 1, 2].map(|axis| columns[axis].map(|entry| entry * scale[axis]));
+    [x, y, z, pose.translation]
+}
+
 /// Robust and high quality are separate presets because the robust flag turns spatial splits off.
 pub enum Preset {
     Default,
@@ -53,9 +60,50 @@ impl Scene {
             Preset::High => (0, QUALITY_HIGH),
             Preset::Low => (0, QUALITY_LOW),
         };
+        let scene = Self::empty(flags, quality);
+        scene.attach_mesh(mesh, quality);
+        scene.commit();
+        scene
+    }
+
+    /// The ground is a geometry of the scene itself, and each instance is one too, which traces faster than an
+    /// instance array. Normals are left in the space of the instance that was hit.
+    pub fn of_world(world: World) -> Self {
+        let scene = Self::empty(0, QUALITY_MEDIUM);
+        if !world.ground.indices.get().is_empty() {
+            scene.attach_mesh(world.ground, QUALITY_MEDIUM);
+        }
+        let meshes: Vec<_> =
+            world.meshes.get().iter().map(|&mesh| Self::new(mesh, Preset::Default)).collect();
+        for instance in world.instances.get() {
+            let matrix = matrix(&instance.pose, instance.scale);
+            // SAFETY: the matrix has the format that is named, and the geometry keeps its mesh alive.
+            unsafe {
+                let geometry = rtcNewGeometry(device(), GEOMETRY_INSTANCE);
+                rtcSetGeometryInstancedScene(geometry, meshes[instance.mesh].0);
+                rtcSetGeometryTransform(geometry, 0, FORMAT_FLOAT3X4_COLUMN_MAJOR, matrix.as_ptr().cast());
+                rtcCommitGeometry(geometry);
+                scene.attach(geometry);
+            }
+        }
+        scene.commit();
+        scene
+    }
+
+    fn empty(flags: u32, quality: u32) -> Self {
+        // SAFETY: the device is live.
+        unsafe {
+            let scene = rtcNewScene(device());
+            rtcSetSceneFlags(scene, flags);
+            rtcSetSceneBuildQuality(scene, quality);
+            Self(scene)
+        }
+    }
+
+    fn attach_mesh(&self, mesh: Triangles, quality: u32) {
         let (vertices, indices) = (mesh.vertices.get(), mesh.indices.get());
         // SAFETY: each buffer is made with the stride and length of the slice that is copied into it.
-        let scene = unsafe {
+        unsafe {
             let geometry = rtcNewGeometry(device(), GEOMETRY_TRIANGLE);
             rtcSetGeometryBuildQuality(geometry, quality);
             let buffer =
@@ -64,23 +112,17 @@ impl Scene {
             let buffer = rtcSetNewGeometryBuffer(geometry, BUFFER_INDEX, 0, FORMAT_UINT3, 12, indices.len());
             indices.as_ptr().copy_to_nonoverlapping(buffer.cast(), indices.len());
             rtcCommitGeometry(geometry);
-            Self::holding(geometry, flags, quality)
-        };
-        scene.commit();
-        scene
+            self.attach(geometry);
+        }
     }
 
     /// # Safety
     /// `geometry` is live. The scene takes over the caller's reference to it.
-    unsafe fn holding(geometry: Handle, flags: u32, quality: u32) -> Self {
+    unsafe fn attach(&self, geometry: Handle) {
         // SAFETY: the caller's contract.
         unsafe {
-            let scene = rtcNewScene(device());
-            rtcSetSceneFlags(scene, flags);
-            rtcSetSceneBuildQuality(scene, quality);
-            rtcAttachGeometry(scene, geometry);
+            rtcAttachGeometry(self.0, geometry);
             rtcReleaseGeometry(geometry);
-            Self(scene)
         }
     }
 
@@ -117,10 +159,10 @@ pub struct Packets<const N: usize>(Scene);
 
 impl<const N: usize> Packets<N> {
     /// `None` for packets of 16 on a CPU that would only emulate them. Packets of 8 are always offered.
-    pub fn new(mesh: Triangles) -> Option<Self> {
+    pub fn new(scene: Scene) -> Option<Self> {
         // SAFETY: the device is live.
         let offered = N == 8 || unsafe { rtcGetDeviceProperty(device(), NATIVE_RAY16_SUPPORTED) } != 0;
-        offered.then(|| Self(Scene::new(mesh, Preset::Default)))
+        offered.then_some(Self(scene))
     }
 }
 
@@ -157,7 +199,9 @@ impl Instances {
                 count,
             );
             let transforms = std::ptr::slice_from_raw_parts_mut(buffer.cast(), count);
-            Self { scene: Scene::holding(geometry, SCENE_DYNAMIC, QUALITY_LOW), geometry, transforms }
+            let scene = Scene::empty(SCENE_DYNAMIC, QUALITY_LOW);
+            scene.attach(geometry);
+            Self { scene, geometry, transforms }
         }
     }
 }
@@ -167,8 +211,7 @@ impl Swarm for Instances {
         // SAFETY: the geometry and its buffer live as long as the scene, and Embree is idle.
         unsafe {
             for (transform, pose) in (*self.transforms).iter_mut().zip(poses) {
-                let [x, y, z] = Mat3::from_quat(Rotation::from_array(pose.rotation)).to_cols_array_2d();
-                *transform = [x, y, z, pose.translation];
+                *transform = matrix(pose, [1.0; 3]);
             }
             rtcUpdateGeometryBuffer(self.geometry, BUFFER_TRANSFORM, 0);
             rtcCommitGeometry(self.geometry);
