@@ -26,6 +26,7 @@ pub mod gizmo;
 pub mod ik;
 mod math;
 pub mod motion;
+mod object_id;
 pub mod planar;
 mod scene;
 mod shape;
@@ -41,8 +42,8 @@ pub use math::{ClipSpace, Handedness, decay, smooth};
 pub use scene::Material;
 pub use scene::sweep::{Contact, SweepHit};
 pub use scene::{
-    Candidate, Channel, Crossing, CrossingKind, Cull, Filter, FilterSettings, Hit, HitList, Keep, Object,
-    ObjectId, RayArrays, Response, Scalar, Scene, Summary, weld,
+    Candidate, Channel, CompactHit, Crossing, CrossingKind, Cull, Filter, FilterSettings, Hit, HitList, Keep,
+    Object, ObjectId, RayArrays, Response, Scalar, Scene, Summary, weld,
 };
 pub use scene::{NearestPoint, PointQuery, Side, SignedDistance, Solids};
 pub use shape::convex::Feature;

@@ -3,33 +3,35 @@
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
+use super::bvh::Bvh;
 use super::dispatch;
 use super::frame::ROUNDING_F32;
-use super::leaf::Slot;
+use super::leaf::Leaf;
+use super::leaf::TriangleRef;
 use super::node::Node;
 use super::ranked::{Ranking, walk};
 use super::simd::level;
 use super::swept::Envelope;
-use super::tree::{Leaf, Tree};
 use super::vectors::{Vectors, narrow};
 use crate::math::{Vec3, lesser};
 
 /// Moving a box's sides in to this only brings it nearer, and keeps squares finite.
 const FARTHEST: f64 = 1e15;
 
-impl Tree {
+impl Bvh {
     /// Finds the triangles that may be within `reach` of the upright box of `shape`, roughly nearest first.
-    /// `judge` returns the reach that still matters.
-    pub(crate) fn around(&self, shape: &Envelope, reach: f64, judge: &mut dyn FnMut(Slot) -> f64) {
+    /// `visit` returns the reach that still matters.
+    pub(crate) fn around(&self, shape: &Envelope, reach: f64, visit: &mut dyn FnMut(TriangleRef) -> f64) {
         let frame = &self.frame;
         let (center, half) = (frame.enter(shape.center), shape.half * frame.scale);
-        let fuzz = shape.blur * frame.scale + frame.fuzz.length + frame.fuzz.per_distance * center.max_abs();
+        let padding =
+            shape.blur * frame.scale + frame.padding.length + frame.padding.per_distance * center.max_abs();
         // A vertex, a side of the box and their difference round once each.
         let rounding = 4.0 * f64::from(ROUNDING_F32) * (1.0 + center.max_abs() + half.max_abs());
-        let half = half + Vec3::splat(fuzz + rounding);
+        let half = half + Vec3::splat(padding + rounding);
         let single = |side: Vec3| narrow(side.max(Vec3::splat(-FARTHEST)).min(Vec3::splat(FARTHEST)));
         let sides = Sides { low: single(center - half), high: single(center + half), scale: frame.scale };
-        dispatch!(level(), simd => walk(simd, self, &sides, reach, judge));
+        dispatch!(level(), simd => walk(simd, self, &sides, reach, visit));
     }
 }
 

@@ -9,26 +9,44 @@ pub(super) const ROUNDING_F32: f32 = f32::EPSILON / 2.0;
 ///
 /// It is not zero when the tree holds the rounded world positions of transformed meshes.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Fuzz {
+pub(crate) struct Padding {
     pub(crate) length: f64,
     /// The part that grows with the distance from a ray's origin.
     pub(crate) per_distance: f64,
+}
+
+impl Padding {
+    const NONE: Self = Self { length: 0.0, per_distance: 0.0 };
 }
 
 /// Takes a tree's space into the cube from -1 to 1, where `f32` neither overflows nor wastes digits.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Frame {
     pub(super) center: Vec3,
+    /// The same, and a zero, to be loaded as one vector.
+    pub(super) center_lanes: [f64; 4],
     /// A power of two, so that scaling is exact.
     pub(super) scale: f64,
     /// `1 / scale`.
     pub(super) unit: f64,
     /// In frame units, with the rounding of the `f64` steps that bring a ray into the frame.
-    pub(super) fuzz: Fuzz,
+    pub(super) padding: Padding,
+    /// The same for a ray, with its origin's depth as the distance. A ray with slopes up to 2 that meets the cube starts
+    /// within twice that depth, plus 3, of the centre.
+    pub(super) ray_padding: Padding,
 }
 
 impl Frame {
-    pub(super) fn around(bounds: Bounds, fuzz: Fuzz) -> Self {
+    pub(super) const UNIT: Self = Self {
+        center: Vec3::ZERO,
+        center_lanes: [0.0; 4],
+        scale: 1.0,
+        unit: 1.0,
+        padding: Padding::NONE,
+        ray_padding: Padding::NONE,
+    };
+
+    pub(super) fn around(bounds: Bounds, padding: Padding) -> Self {
         let bounds = if bounds.is_empty() { Bounds::around(Vec3::ZERO, Vec3::ZERO) } else { bounds };
         // Near the origin the frame stays there: `f32` vertices then keep their bits, and detail that was
         // modelled at the origin keeps its precision beside a huge floor.
@@ -36,11 +54,25 @@ impl Frame {
         let far_off = |axis: usize| bounds.magnitude()[axis] > 2.0 * size;
         let center = Vec3::from([0, 1, 2].map(|axis| if far_off(axis) { bounds.min[axis] } else { 0.0 }));
         let reach = (bounds.min - center).abs().max((bounds.max - center).abs()).max_abs();
+        Self::new(center, reach, padding)
+    }
+
+    /// The frame of a cube that reaches at least so far from its centre.
+    pub(super) fn new(center: Vec3, reach: f64, padding: Padding) -> Self {
         // Rays lie within 1e61 of any tree, so the lower limit keeps their frame coordinates finite.
         let scale = normalizing_power(reach.max(1e-120));
-        let per_distance = fuzz.per_distance + 16.0 * ROUNDING;
-        let fuzz = Fuzz { length: fuzz.length * scale + 2.0 * per_distance, per_distance };
-        Self { center, scale, unit: 1.0 / scale, fuzz }
+        let per_distance = padding.per_distance + 16.0 * ROUNDING;
+        let padding = Padding { length: padding.length * scale + 2.0 * per_distance, per_distance };
+        let ray_padding =
+            Padding { length: padding.length + 3.0 * per_distance, per_distance: 2.0 * per_distance };
+        Self {
+            center,
+            center_lanes: [center.x, center.y, center.z, 0.0],
+            scale,
+            unit: 1.0 / scale,
+            padding,
+            ray_padding,
+        }
     }
 
     #[inline(always)]

@@ -1,20 +1,20 @@
-//! Fetches a tile's held triangles from the leaves into rows, for deciding them in vectors.
+//! Fetches a tile's deferred triangles from the leaves of a BLAS into rows, for deciding them in vectors.
 
 use fearless_simd::Select;
 use fearless_simd::prelude::*;
 
+use super::bvh::Bvh;
 use super::dispatch;
-use super::rows::store;
+use super::node::{Axis, Child};
+use super::rows::{lanes, load_words, store, vectors_with};
 use super::simd::level;
 use super::tile::{TILE, Tile};
-use super::tree::Tree;
 use super::wide::Wide;
 use crate::math::Reals;
 
-/// With fewer repeats than this, a tile is fetched faster a lane at a time.
-const WORTH_SHARING: u32 = 24;
+const AXES: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];
 
-/// The held triangles of a tile. Lanes that hold none mean nothing.
+/// Deferred triangles, a ray to a lane. Lanes that were not fetched mean nothing.
 #[repr(C, align(64))]
 pub(crate) struct Gathered {
     /// In the frame, by axis and then by corner.
@@ -25,49 +25,49 @@ pub(crate) struct Gathered {
 impl Gathered {
     pub(crate) const NEW: Self = Self { coordinates: [[[0.0; TILE]; 3]; 3], ids: [0; TILE] };
 
-    /// `lanes` is [`Tile::holding`].
+    /// Fetches for those `rays`, a bit for each, whose deferred hits are in `bvh`.
     #[inline]
-    pub(crate) fn fetch(&mut self, tree: &Tree, tile: &Tile, lanes: u64) {
+    pub(crate) fn fetch(&mut self, bvh: &Bvh, tile: &Tile, rays: u64) {
         dispatch!(level(), simd => {
-            if repeats(tile) >= WORTH_SHARING { self.fetch_shared(simd, tree, tile, lanes) } else { self.fetch_each(tree, tile, lanes) }
+            // Sharing pays once over a third of the rays have their neighbour's triangle.
+            if 8 * (repeats(simd, tile) & rays).count_ones() >= 3 * rays.count_ones() {
+                self.fetch_shared(simd, bvh, tile, rays);
+            } else {
+                self.fetch_each(bvh, tile, rays);
+            }
         });
     }
 
     #[inline(always)]
-    fn fetch_each(&mut self, tree: &Tree, tile: &Tile, mut lanes: u64) {
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize % TILE;
-            lanes &= lanes - 1;
-            let held = tile.held(lane);
-            let leaf = tree.leaf(held.leaf);
-            for (axis, [a, b, c]) in self.coordinates.iter_mut().enumerate() {
-                [a[lane], b[lane], c[lane]] = leaf.coordinates_of(axis, held.lane as usize);
+    fn fetch_each(&mut self, bvh: &Bvh, tile: &Tile, rays: u64) {
+        for ray in lanes(rays) {
+            let (leaf, lane) = (bvh.leaf(Child(tile.deferred_leaf[ray])), tile.deferred_lane[ray] as usize);
+            for (axis, [a, b, c]) in AXES.into_iter().zip(&mut self.coordinates) {
+                [a[ray], b[ray], c[ray]] = leaf.coordinates_of(axis, lane);
             }
-            self.ids[lane] = leaf.id(held.lane as usize);
+            self.ids[ray] = leaf.id(lane);
         }
     }
 
-    /// Fetches each triangle once for all the lanes of a vector that hold it.
+    /// Fetches each triangle once for all the lanes of a vector that have it.
     #[inline(always)]
-    fn fetch_shared<S: Simd>(&mut self, simd: S, tree: &Tree, tile: &Tile, lanes: u64) {
-        for start in (0..TILE).step_by(S::f32s::LEN) {
-            let leaves = S::u32s::from_slice(simd, &tile.held_leaf[start..][..S::u32s::LEN]);
-            let places = S::u32s::from_slice(simd, &tile.held_lane[start..][..S::u32s::LEN]);
+    fn fetch_shared<S: Simd>(&mut self, simd: S, bvh: &Bvh, tile: &Tile, rays: u64) {
+        for start in vectors_with(rays, S::f32s::LEN) {
+            let (leaves, places) =
+                (load_words(simd, &tile.deferred_leaf, start), load_words(simd, &tile.deferred_lane, start));
             let (mut coordinates, mut ids) = ([[S::f32s::splat(simd, 0.0); 3]; 3], places);
-            let mut remaining = lanes >> start & ((1 << S::f32s::LEN) - 1);
+            let mut remaining = rays >> start & ((1 << S::f32s::LEN) - 1);
             while remaining != 0 {
-                let held = tile.held(start + remaining.trailing_zeros() as usize);
-                let (leaf, sharing) =
-                    (tree.leaf(held.leaf), leaves.simd_eq(held.leaf.0) & places.simd_eq(held.lane));
+                let ray = (start + remaining.trailing_zeros() as usize) % TILE;
+                let (child, lane) = (tile.deferred_leaf[ray], tile.deferred_lane[ray]);
+                let (leaf, sharing) = (bvh.leaf(Child(child)), leaves.simd_eq(child) & places.simd_eq(lane));
                 remaining &= !sharing.to_bitmask();
-                for (axis, corners) in coordinates.iter_mut().enumerate() {
-                    for (corner, value) in
-                        corners.iter_mut().zip(leaf.coordinates_of(axis, held.lane as usize))
-                    {
+                for (axis, corners) in AXES.into_iter().zip(&mut coordinates) {
+                    for (corner, value) in corners.iter_mut().zip(leaf.coordinates_of(axis, lane as usize)) {
                         *corner = sharing.select(S::f32s::splat(simd, value), *corner);
                     }
                 }
-                ids = sharing.select(S::u32s::splat(simd, leaf.id(held.lane as usize)), ids);
+                ids = sharing.select(S::u32s::splat(simd, leaf.id(lane as usize)), ids);
             }
             for (row, values) in
                 self.coordinates.as_flattened_mut().iter_mut().zip(coordinates.as_flattened())
@@ -78,10 +78,10 @@ impl Gathered {
         }
     }
 
-    /// One corner of a vector of the triangles, as [`Tree::corners`] gives it.
+    /// One corner of a vector of the triangles, as [`Bvh::corners`] gives it.
     #[inline(always)]
-    pub(crate) fn corner<W: Wide>(&self, zero: W, tree: &Tree, corner: usize, start: usize) -> Reals<W> {
-        let (frame, [x, y, z]) = (&tree.frame, &self.coordinates);
+    pub(crate) fn corner<W: Wide>(&self, zero: W, bvh: &Bvh, corner: usize, start: usize) -> Reals<W> {
+        let (frame, [x, y, z]) = (&bvh.frame, &self.coordinates);
         Reals([
             zero.load_f32(&x[corner], start).times(frame.unit).plus(frame.center.x),
             zero.load_f32(&y[corner], start).times(frame.unit).plus(frame.center.y),
@@ -90,13 +90,14 @@ impl Gathered {
     }
 }
 
-/// How many beams hold the same triangle as the one before.
+/// A bit for each ray whose deferred triangle is that of the next in its vector.
 #[inline(always)]
-fn repeats(tile: &Tile) -> u32 {
-    let repeat = |lane: usize| {
-        tile.held(lane).is_some()
-            & (tile.held_leaf[lane] == tile.held_leaf[lane - 1])
-            & (tile.held_lane[lane] == tile.held_lane[lane - 1])
-    };
-    (1..TILE).map(|lane| u32::from(repeat(lane))).sum()
+fn repeats<S: Simd>(simd: S, tile: &Tile) -> u64 {
+    let mut bits = 0;
+    for start in (0..TILE).step_by(S::u32s::LEN) {
+        let triangles =
+            load_words(simd, &tile.deferred_leaf, start) ^ load_words(simd, &tile.deferred_lane, start) << 28;
+        bits |= triangles.simd_eq(triangles.rotate_elements_left::<1>()).to_bitmask() << start;
+    }
+    bits
 }

@@ -3,8 +3,13 @@
 //! A leaf of `n` triangles is ten rows of `n` floats, with no padding: x of the three corners, then y,
 //! then z, then the ids. A vector load of a short row runs on into the next, and those lanes are masked.
 
+#![allow(unsafe_code)]
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+
 use super::frame::Frame;
-use super::node::{Child, WIDTH};
+use super::node::{Axis, Child, WIDTH};
 use crate::math::Vec3;
 
 pub(super) const ROWS: usize = 10;
@@ -18,22 +23,68 @@ const ID_DISGUISE: u32 = 1 << 30;
 
 /// One triangle of one leaf.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Slot {
+pub(crate) struct TriangleRef {
     pub(super) leaf: Child,
     pub(super) lane: u32,
 }
 
-impl Slot {
-    pub(crate) const NONE: Self = Self { leaf: Child::END, lane: 0 };
+/// A leaf's rows.
+#[derive(Clone, Copy)]
+pub(super) struct Leaf<'a> {
+    /// Exactly `ROWS * count + WIDTH` floats. The unchecked reads below rest on this.
+    floats: &'a [f32],
+    count: usize,
+}
+
+impl<'a> Leaf<'a> {
+    #[inline(always)]
+    pub(super) fn new(leaves: &'a [f32], child: Child) -> Self {
+        let (start, count) = (child.first() * ROWS, child.count());
+        let end = start + count * ROWS + WIDTH;
+        assert!(end <= leaves.len());
+        // SAFETY: `first` is below 2^28, so nothing above has overflowed, and the end has been checked.
+        Self { floats: unsafe { leaves.get_unchecked(start..end) }, count }
+    }
+
+    /// A bit for each lane that holds a triangle.
+    #[inline(always)]
+    pub(super) fn lanes(self) -> u32 {
+        (1 << self.count) - 1
+    }
+
+    /// One coordinate of each triangle's three corners.
+    #[inline(always)]
+    pub(super) fn coordinates<S: Simd>(self, simd: S, axis: Axis) -> [f32x8<S>; 3] {
+        let [a, b, c] = self.rows(axis);
+        [f32x8::load_array_ref(simd, a), f32x8::load_array_ref(simd, b), f32x8::load_array_ref(simd, c)]
+    }
+
+    /// One coordinate of one triangle's three corners.
+    #[inline(always)]
+    pub(super) fn coordinates_of(self, axis: Axis, lane: usize) -> [f32; 3] {
+        let [a, b, c] = self.rows(axis);
+        [a[lane % WIDTH], b[lane % WIDTH], c[lane % WIDTH]]
+    }
 
     #[inline(always)]
-    pub(crate) fn is_some(self) -> bool {
-        self.leaf != Child::END
+    pub(super) fn id(self, lane: usize) -> u32 {
+        // SAFETY: `ID_ROW` is below `ROWS`, so this is below `ROWS * count + WIDTH`.
+        decode_id(unsafe { *self.floats.get_unchecked(ID_ROW * self.count + lane % WIDTH) })
+    }
+
+    #[inline(always)]
+    fn rows(self, axis: Axis) -> [&'a [f32; WIDTH]; 3] {
+        // SAFETY: an axis is below 3, so these are three of the first nine rows, and `floats` goes on for `WIDTH`
+        // past the last.
+        unsafe {
+            let first = self.floats.as_ptr().add(3 * axis as usize * self.count);
+            [&*first.cast(), &*first.add(self.count).cast(), &*first.add(2 * self.count).cast()]
+        }
     }
 }
 
 #[inline(always)]
-pub(super) fn decode_id(stored: f32) -> u32 {
+fn decode_id(stored: f32) -> u32 {
     stored.to_bits() ^ ID_DISGUISE
 }
 

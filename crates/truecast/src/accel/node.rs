@@ -11,7 +11,26 @@ pub(super) const MAX_DEPTH: usize = 56;
 /// Far outside the frame, yet small enough that a slab test on it stays finite.
 const OUTSIDE: f32 = 1e18;
 
-/// A node's number, or a leaf's place and size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u32)]
+pub(super) enum Axis {
+    #[default]
+    X,
+    Y,
+    Z,
+}
+
+impl Axis {
+    /// The two axes across a ray, and then the one `along` it, in an order that keeps handedness.
+    #[inline(always)]
+    pub(super) fn ending_with(along: usize) -> [Self; 3] {
+        use Axis::{X, Y, Z};
+        static ORDERS: [[Axis; 3]; 4] = [[Y, Z, X], [Z, X, Y], [X, Y, Z], [X, Y, Z]];
+        ORDERS[along % 4]
+    }
+}
+
+/// A node's number or a leaf. A leaf is a run of triangles in a BLAS, and an instance's key in the TLAS.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub(super) struct Child(pub(super) u32);
@@ -31,6 +50,16 @@ impl Child {
     pub(super) fn leaf(first: usize, count: usize) -> Self {
         debug_assert!((1..=WIDTH).contains(&count) && first + count <= Self::MAX_SLOTS);
         Self(Self::LEAF | (first as u32) << 3 | (count as u32 - 1))
+    }
+
+    #[inline(always)]
+    pub(super) fn instance(key: u32) -> Self {
+        Self(Self::LEAF | key)
+    }
+
+    #[inline(always)]
+    pub(super) fn key(self) -> u32 {
+        self.0 & !Self::LEAF
     }
 
     #[inline(always)]
@@ -86,18 +115,35 @@ impl Node {
         },
     };
 
-    /// Stores a box, grown by the plane's share of the slab test's error (see `beam.rs`).
+    /// Stores a box, [padded](padded_box).
     #[inline]
     pub(super) fn set_box(&mut self, lane: usize, low: [f32; 3], high: [f32; 3]) {
-        const GROWTH: f32 = 8.0 * ROUNDING_F32;
+        let [low, high] = padded_box(low, high);
+        self.set_padded_box(lane, low, high);
+    }
+
+    /// Stores a box that holds a [`padded_box`].
+    #[inline]
+    pub(super) fn set_padded_box(&mut self, lane: usize, low: [f32; 3], high: [f32; 3]) {
         for axis in 0..3 {
-            self.planes[2 * axis][lane] = low[axis] - low[axis].abs() * GROWTH;
-            self.planes[2 * axis + 1][lane] = high[axis] + high[axis].abs() * GROWTH;
+            (self.planes[2 * axis][lane], self.planes[2 * axis + 1][lane]) = (low[axis], high[axis]);
         }
+    }
+
+    #[inline]
+    pub(super) fn clear(&mut self, lane: usize) {
+        self.set_padded_box(lane, [OUTSIDE; 3], [-OUTSIDE; 3]);
     }
 
     #[inline]
     pub(super) fn is_used(&self, lane: usize) -> bool {
         self.planes[0][lane] != OUTSIDE
     }
+}
+
+/// A box grown by its planes' share of the slab test's error, which `slab_test.rs` derives.
+#[inline(always)]
+pub(super) fn padded_box(low: [f32; 3], high: [f32; 3]) -> [[f32; 3]; 2] {
+    const GROWTH: f32 = 8.0 * ROUNDING_F32;
+    [low.map(|plane| plane - plane.abs() * GROWTH), high.map(|plane| plane + plane.abs() * GROWTH)]
 }

@@ -7,37 +7,38 @@
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
+use super::bvh::Bvh;
 use super::dispatch;
 use super::frame::{Frame, ROUNDING_F32};
-use super::leaf::Slot;
+use super::leaf::Leaf;
+use super::leaf::TriangleRef;
 use super::node::Node;
 use super::ranked::{Ranking, walk};
 use super::simd::level;
-use super::tree::{Leaf, Tree};
 use super::vectors::{Vectors, narrow};
 use crate::math::{Transform, Vec3, greater, lesser, normalizing_power};
 
 /// A point is moved in to this many frame units, so that no square overflows.
 const FAR: f64 = 1e6;
 
-impl Tree {
+impl Bvh {
     /// Finds the triangles that may lie within `limit` of `point`, roughly nearest first.
     ///
-    /// `point` is in the tree's space, and lengths are measured after the linear part of `stretch`. `judge`
+    /// `point` is in the tree's space, and lengths are measured after the linear part of `stretch`. `visit`
     /// decides a triangle and returns the new limit. Limits may be short by a few roundings of `f64`.
     pub(crate) fn near_point(
         &self,
         point: Vec3,
         stretch: Option<&Transform>,
         limit: f64,
-        judge: &mut dyn FnMut(Slot) -> f64,
+        visit: &mut dyn FnMut(TriangleRef) -> f64,
     ) {
         if let Some(stretch) = stretch {
             let gaps = Stretched::new(&self.frame, point, stretch);
-            dispatch!(level(), simd => walk(simd, self, &gaps, limit, judge));
+            dispatch!(level(), simd => walk(simd, self, &gaps, limit, visit));
         } else {
             let gaps = Plain::new(&self.frame, point);
-            dispatch!(level(), simd => walk(simd, self, &gaps, limit, judge));
+            dispatch!(level(), simd => walk(simd, self, &gaps, limit, visit));
         }
     }
 }
@@ -72,7 +73,7 @@ impl Plain {
     #[inline]
     fn new(frame: &Frame, point: Vec3) -> Self {
         let point = frame.enter(point).max(Vec3::splat(-FAR)).min(Vec3::splat(FAR));
-        let margin = 4.0 * (f64::from(ROUNDING_F32) * point.max_abs() + frame.fuzz.length);
+        let margin = 4.0 * (f64::from(ROUNDING_F32) * point.max_abs() + frame.padding.length);
         Self { point: narrow(point), ruler: Ruler { scale: frame.scale, margin } }
     }
 
@@ -124,7 +125,7 @@ impl Stretched {
         let columns = stretch.columns();
         let shrink = normalizing_power(Vec3::from(columns.map(Vec3::length)).length());
         let reach = 2.0 * (frame.enter(point).max_abs() + 1.0);
-        let margin = 16.0 * f64::from(ROUNDING_F32) * reach + 4.0 * frame.fuzz.length;
+        let margin = 16.0 * f64::from(ROUNDING_F32) * reach + 4.0 * frame.padding.length;
         Self {
             plain: Plain::new(frame, point),
             columns: columns.map(|column| narrow(column * shrink)),

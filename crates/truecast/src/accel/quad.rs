@@ -1,4 +1,4 @@
-//! Four `f64` lanes, for deciding code that works on one ray. No operation is fused.
+//! Four `f64` lanes, for deciding code that works on one ray. Each operation rounds as the scalar one does.
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -30,6 +30,12 @@ impl<S: Simd> Quad<S> {
     pub(super) fn widened(simd: S, lanes: [f32; 4]) -> Self {
         let lanes = f32x4::load_array(simd, lanes);
         Self(lanes.combine(lanes).widen().0)
+    }
+
+    /// `self * power + origin`. With a power of two the product is exact, so fusing changes no bit.
+    #[inline(always)]
+    pub(super) fn scaled_from(self, power: f64, origin: Vec3) -> Self {
+        Self(self.0.mul_add(power, Self::of(self.0.simd, origin).0))
     }
 
     #[inline(always)]
@@ -82,4 +88,12 @@ impl<S: Simd> Quad<S> {
     pub(crate) fn is_below(self, other: Self) -> bool {
         self.0.simd_lt(other.0).all_true()
     }
+}
+
+/// The x, the y and the z of four vectors.
+#[inline(always)]
+pub(crate) fn transpose<S: Simd>([a, b, c, d]: [Quad<S>; 4]) -> [Quad<S>; 3] {
+    let (first, second) = (a.mix::<0, 4, 2, 6>(b), c.mix::<0, 4, 2, 6>(d));
+    let y = a.mix::<1, 5, 3, 7>(b).mix::<0, 1, 4, 5>(c.mix::<1, 5, 3, 7>(d));
+    [first.mix::<0, 1, 4, 5>(second), y, first.mix::<2, 3, 6, 7>(second)]
 }

@@ -7,9 +7,10 @@ use std::mem::MaybeUninit;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
 
-use super::leaf::Slot;
+use super::bvh::Bvh;
+use super::leaf::Leaf;
+use super::leaf::TriangleRef;
 use super::node::{Child, MAX_DEPTH, Node};
-use super::tree::{Leaf, Tree};
 
 /// The key of a lane that has been visited.
 const DONE: u32 = u32::MAX;
@@ -21,8 +22,8 @@ pub(super) trait Ranking {
 
     fn of_triangles<S: Simd>(&self, simd: S, leaf: Leaf<'_>, limit: f32) -> f32x8<S>;
 
-    /// The highest rank of a triangle that matters after a judge's verdict. It is finite, and not negative.
-    fn limit(&self, verdict: f64) -> f32;
+    /// The highest rank of a triangle that matters after a visit's reach. It is finite, and not negative.
+    fn limit(&self, reach: f64) -> f32;
 
     /// The same limit for boxes, where they are ranked on another scale.
     #[inline(always)]
@@ -49,21 +50,21 @@ fn without<S: Simd>(keys: u32x8<S>, key: u32) -> u32x8<S> {
     keys.simd_eq(key).select(u32x8::splat(keys.simd, DONE), keys)
 }
 
-/// Gives `judge` the triangles that may matter after `verdict`, and after each of its own, until one of those
+/// Gives `visit` the triangles that may matter after `reach`, and after each of its own, until one of those
 /// is minus infinity.
 #[inline(always)]
 pub(super) fn walk<S: Simd, R: Ranking>(
     simd: S,
-    tree: &Tree,
+    bvh: &Bvh,
     ranking: &R,
-    verdict: f64,
-    judge: &mut dyn FnMut(Slot) -> f64,
+    reach: f64,
+    visit: &mut dyn FnMut(TriangleRef) -> f64,
 ) {
-    let mut limit = ranking.limit(verdict);
+    let mut limit = ranking.limit(reach);
     let mut last_box = last_key(R::box_limit(limit));
     // The nodes above that have children left, with their keys. Clearing it would cost a tenth of a query.
     let mut path = [MaybeUninit::<([u32; 8], &Node)>::uninit(); MAX_DEPTH];
-    let (mut depth, mut node) = (0, tree.node(Child::ROOT));
+    let (mut depth, mut node) = (0, bvh.node(Child::ROOT));
     let mut pending = keys(ranking.of_boxes(simd, node, limit));
     loop {
         let key = pending.reduce_min();
@@ -82,21 +83,21 @@ pub(super) fn walk<S: Simd, R: Ranking>(
         if child.is_node() {
             path[depth].write((pending.to_array(), node));
             depth += usize::from(pending.simd_le(last_box).any_true());
-            node = tree.node(child);
+            node = bvh.node(child);
             pending = keys(ranking.of_boxes(simd, node, limit));
             continue;
         }
         let is_used = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]).simd_lt(child.count() as u32);
-        let ranks = ranking.of_triangles(simd, tree.leaf(child), limit);
+        let ranks = ranking.of_triangles(simd, bvh.leaf(child), limit);
         let mut triangles = is_used.select(keys(ranks), u32x8::splat(simd, DONE));
         while triangles.simd_le(last_key(limit)).any_true() {
             let key = triangles.reduce_min();
             triangles = without(triangles, key);
-            let verdict = judge(Slot { leaf: child, lane: key % 8 });
-            if verdict == f64::NEG_INFINITY {
+            let reach = visit(TriangleRef { leaf: child, lane: key % 8 });
+            if reach == f64::NEG_INFINITY {
                 return;
             }
-            limit = ranking.limit(verdict);
+            limit = ranking.limit(reach);
             last_box = last_key(R::box_limit(limit));
         }
     }

@@ -1,10 +1,9 @@
 //! Rays in rows: a value to a row and a ray to a lane, as the batch kernels keep them.
 
+use fearless_simd::Select;
 use fearless_simd::prelude::*;
 
-use super::beam::{Goal, Rebased, Slab};
-use super::tile::{TILE, Tile};
-use super::wide::{Lanes, Wide};
+use super::tile::TILE;
 
 #[inline(always)]
 pub(super) fn load<S: Simd>(simd: S, row: &[f32; TILE], start: usize) -> S::f32s {
@@ -40,41 +39,42 @@ pub(super) fn lanes_where<S: Simd, const N: usize>(
     lanes
 }
 
-/// A vector of a tile's rays in `f32`. The fields mean what those of a `Sieve` do.
-pub(super) struct Narrowed<S: Simd> {
-    pub(super) base: [S::f32s; 2],
-    pub(super) back_slope: [S::f32s; 2],
-    pub(super) slabs: [Slab<S::f32s>; 2],
-    pub(super) sign: S::f32s,
-    pub(super) fuzz: S::f32s,
-    pub(super) near: S::f32s,
-    pub(super) limit: S::f32s,
-    pub(super) sure_near: S::f32s,
-    pub(super) sure_far: S::f32s,
+/// The starts of the vectors of `len` lanes in which `lanes` has a bit.
+#[inline(always)]
+pub(crate) fn vectors_with(mut lanes: u64, len: usize) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let start = (lanes != 0).then(|| lanes.trailing_zeros() as usize & (TILE - len))?;
+            lanes &= !(u64::MAX >> (TILE - len) << start);
+            Some(start)
+        },
+    )
 }
 
-impl<S: Simd> Narrowed<S> {
-    /// From the two `f64` vectors of rays that begin at lane `start`.
-    #[inline(always)]
-    pub(super) fn new([a, b]: &[Rebased<Lanes<S>>; 2], tile: &Tile, start: usize, goal: Goal) -> Self {
-        let (zero, next) = (a.sign, start + Lanes::<S>::LANES);
-        let near =
-            [a.ruler.bracket(zero.load(&tile.near, start)), b.ruler.bracket(zero.load(&tile.near, next))];
-        let far = [zero.load(&tile.far, start), zero.load(&tile.far, next)];
-        let sure_far = a.ruler.bracket(far[0])[0].narrow(b.ruler.bracket(far[1])[0]);
-        let (sign, fuzz) = (a.sign.narrow(b.sign), a.ruler.fuzz.narrow(b.ruler.fuzz));
-        let base = [a.base[0].narrow(b.base[0]), a.base[1].narrow(b.base[1])];
-        let slope = [a.slope[0].narrow(b.slope[0]), a.slope[1].narrow(b.slope[1])];
-        Self {
-            base,
-            back_slope: [-slope[0], -slope[1]],
-            slabs: [Slab::new(base[0], slope[0] * sign, fuzz), Slab::new(base[1], slope[1] * sign, fuzz)],
-            sign,
-            fuzz,
-            near: near[0][0].narrow(near[1][0]),
-            limit: a.ruler.limit(far[0]).narrow(b.ruler.limit(far[1])),
-            sure_near: near[0][1].narrow(near[1][1]),
-            sure_far: sure_far.min(if goal == Goal::Each { f32::NEG_INFINITY } else { f32::INFINITY }),
-        }
+/// The places of the bits that are set, lowest first.
+#[inline(always)]
+pub(crate) fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % TILE)?;
+            bits &= bits - 1;
+            Some(lane)
+        },
+    )
+}
+
+/// Sets the values of a row that have a bit in `lanes`.
+#[inline(always)]
+pub(super) fn fill_where<S: Simd>(simd: S, row: &mut [u32; TILE], lanes: u64, value: u32) {
+    for start in (0..TILE).step_by(S::u32s::LEN) {
+        let (mask, before) = (S::mask32s::from_bitmask(simd, lanes >> start), load_words(simd, row, start));
+        store(row, start, mask.select(S::u32s::splat(simd, value), before));
     }
+}
+
+#[inline(always)]
+pub(super) fn load_words<S: Simd>(simd: S, row: &[u32; TILE], start: usize) -> S::u32s {
+    S::u32s::from_slice(simd, &row[start..start + S::u32s::LEN])
 }

@@ -9,7 +9,7 @@
 //!
 //! 1. A sheared coordinate is `(x - base) - slope z`. It is off by `(1 + S) u` from rounding the corner,
 //!    `(1 + S) u` from the base, `S u` from the slope, `S u` from the product and `(2 + S) u` from the
-//!    difference: under `5 (1 + S) u`. Fuzz in x and z adds `(1 + S) fuzz`. Call the total `δ`.
+//!    difference: under `5 (1 + S) u`. Padding in x and z adds `(1 + S) padding`. Call the total `δ`.
 //! 2. Let `m` be the largest of the six sheared coordinates. The last subtraction rounds each by `u m`
 //!    more. An edge function `x1 y2 - y1 x2` is then off by `4 m (δ + u m) + 2 δ²` from its inputs and
 //!    `4 u m²` from its own three roundings. We use `E = m (4 δ + 16 u m) + 2 δ²`, with `8 u m²` spare.
@@ -21,17 +21,48 @@
 use fearless_simd::prelude::*;
 
 use super::frame::ROUNDING_F32;
+use super::query::Faces;
 
 /// `δ` for rays with slopes up to `steepest`.
 #[inline(always)]
-pub(super) fn coordinate_error(steepest: f32, fuzz: f32) -> f32 {
-    (1.0 + steepest) * (5.0 * ROUNDING_F32 + 2.0 * fuzz)
+pub(super) fn coordinate_error(steepest: f32, padding: f32) -> f32 {
+    (1.0 + steepest) * (5.0 * ROUNDING_F32 + 2.0 * padding)
 }
 
 /// `E` for sheared coordinates up to `size`.
 #[inline(always)]
 pub(super) fn edge_error<S: Simd, V: SimdFloat<S, Element = f32>>(size: V, delta: f32) -> V {
     size.mul_add(size.mul_add(16.0 * ROUNDING_F32, 4.0 * delta), 2.0 * delta * delta)
+}
+
+/// Face culling without a branch. An infinite cap on the edge functions either changes nothing or turns every hit of
+/// that winding into a miss.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Windings {
+    positive_cap: f32,
+    negative_cap: f32,
+}
+
+impl Windings {
+    /// The edge functions add up to `normal . direction / direction.z`, so for a ray that runs up its axis they are
+    /// positive on a back face.
+    #[inline(always)]
+    pub(super) fn new(faces: Faces, runs_down: bool) -> Self {
+        const fn caps(positive: bool, negative: bool) -> Windings {
+            const CAPS: [f32; 2] = [f32::NEG_INFINITY, f32::INFINITY];
+            Windings { positive_cap: CAPS[positive as usize], negative_cap: CAPS[!negative as usize] }
+        }
+        const fn either_way(front: bool, back: bool) -> [Windings; 2] {
+            [caps(back, front), caps(front, back)]
+        }
+        static BY_FACES: [[Windings; 2]; 4] = [
+            either_way(false, false),
+            either_way(true, false),
+            either_way(false, true),
+            either_way(true, true),
+        ];
+        BY_FACES[faces.bits()][usize::from(runs_down)]
+    }
 }
 
 /// Triangles as rays see them.
@@ -67,14 +98,15 @@ impl<V> Sheared<V> {
         Self { x, y, edges }
     }
 
-    /// How far inside the ray is, in either winding. Above `E` is a sure hit, and below `-E` a sure miss.
+    /// How far inside the ray is, in a winding that counts. Above `E` is a certain hit, and below `-E` a certain
+    /// miss or a culled face.
     #[inline(always)]
-    pub(super) fn inset<S: Simd>(&self) -> V
+    pub(super) fn inset<S: Simd>(&self, windings: Windings) -> V
     where
         V: SimdFloat<S, Element = f32>,
     {
         let [a, b, c] = self.edges;
-        a.min(b).min(c).max(-a.max(b).max(c))
+        a.min(b).min(c.min(windings.positive_cap)).max(-a.max(b).max(c.max(windings.negative_cap)))
     }
 
     /// `E`.

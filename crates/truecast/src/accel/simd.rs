@@ -52,8 +52,7 @@ pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
     dispatch!(level(), _simd => work())
 }
 
-/// Evaluates `$work` with `$simd` bound to a token of the best level, for code outside this module that inlines
-/// a kernel into itself.
+/// Evaluates `$work` with `$simd` bound to a token of the best level, for a kernel with a large stack frame.
 macro_rules! on_best_level {
     ($simd:ident => $work:expr) => {
         $crate::accel::dispatch!($crate::accel::level(), $simd => $crate::accel::apart($simd, #[inline(always)] || $work))
@@ -64,15 +63,14 @@ pub(crate) use on_best_level;
 /// Keeps the baseline's copy of a kernel out of its caller. Inlined, its stack frame would be set up on every level.
 #[inline(always)]
 pub(crate) fn apart<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
-    #[inline(never)]
-    fn call<R>(work: impl FnOnce() -> R) -> R {
-        work()
-    }
-    if std::mem::discriminant(&simd.level()) == std::mem::discriminant(&Level::baseline()) {
-        call(work)
-    } else {
-        work()
-    }
+    let is_baseline = std::mem::discriminant(&simd.level()) == std::mem::discriminant(&Level::baseline());
+    if is_baseline { outlined(simd, work) } else { work() }
+}
+
+/// Runs `work`, which is marked `#[inline(always)]`, as a function of its own that is compiled for the token's level.
+#[inline(never)]
+pub(super) fn outlined<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
+    simd.vectorize(work)
 }
 
 /// Reads a number on its own.

@@ -1,166 +1,261 @@
-//! Traces one ray.
+//! Traversal of the top level by one ray: through the TLAS, nearest child first, and into each instance that it meets.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x4, f64x4};
 
-use super::beam::{Beam, BoxTest, FARTHEST_BASE, Goal, LEAST_SLOPE, Ruler, Slab, axes_of, narrow};
 use super::dispatch;
-use super::frame::Frame;
-use super::leaf::Slot;
+use super::frame_ray::{DepthRange, FrameRay};
+use super::index::Tlas;
+use super::instance::{Blas, Instance, InstanceKey, Surface};
+use super::leaf::TriangleRef;
+use super::merged::MemberFilter;
 use super::node::Child;
-use super::quad::Quad;
-use super::shear::coordinate_error;
-use super::sieve::Sieve;
-use super::simd::level;
+use super::predictor::PathPredictor;
+use super::primitive::Primitive;
+use super::query::RayQuery;
+use super::ray::{HitRef, TraversalRay, WorldRay};
+use super::simd::{on_best_level, outlined};
+use super::single_blas::{BlasRules, Counter, Doubts, nearest_child, traverse_blas};
 use super::stack::{Stack, StackSpace};
-use super::trail::Trail;
-use super::tree::{PlaneRow, Tree};
+use super::transform::PackedRay;
+use super::two_level::TwoLevelBvh;
+use crate::math::{Vec3, lesser};
 
-impl Tree {
-    /// Finds the triangles that `beam` may hit, roughly front to back.
-    ///
-    /// `judge` decides a triangle, and returns the parameter beyond which nothing matters any more, or minus
-    /// infinity to stop. The result is a sure hit within range that was not judged, or [`Slot::NONE`].
-    #[inline]
-    pub(crate) fn trace(&self, beam: &Beam, goal: Goal, judge: &mut dyn FnMut(Slot) -> f64) -> Slot {
-        dispatch!(level(), simd => self.trace_on(simd, beam, goal, |slot| (*beam, judge(slot))))
+/// One ray's search of a scene.
+pub(crate) struct Traversal<'a> {
+    pub(crate) scene: &'a TwoLevelBvh,
+    pub(crate) ray: TraversalRay,
+    pub(crate) query: RayQuery<'a>,
+    /// Decides a doubtful hit, as [`TraversalRay`] describes.
+    pub(crate) intersect: &'a mut dyn FnMut(HitRef) -> f64,
+}
+
+impl Traversal<'_> {
+    /// Finds what the ray may hit, roughly front to back.
+    #[inline(never)]
+    pub(crate) fn run(&mut self) {
+        on_best_level!(simd => self.run_on(simd, &self.ray.line.read()));
     }
 
-    /// [`trace`](Self::trace), inlined into code that has chosen its instruction set already.
-    ///
-    /// `judge` also gives the beam back, so that the beam need not be kept for it.
+    /// [`run`](Self::run), inlined into code that has chosen its instruction set and has the ray's line in registers.
     #[inline(always)]
-    pub(crate) fn trace_on<S: Simd>(
-        &self,
-        simd: S,
-        beam: &Beam,
-        goal: Goal,
-        judge: impl FnMut(Slot) -> (Beam, f64),
-    ) -> Slot {
-        walk(simd, self, beam, goal, judge, || {})
+    pub(crate) fn run_on<S: Simd>(&mut self, simd: S, line: &WorldRay<f64>) {
+        self.scene(simd, line, ());
     }
 
-    /// How many nodes and leaves a search for the first hit visits.
-    pub(crate) fn cost(&self, beam: &Beam) -> u32 {
-        let mut steps = 0;
-        dispatch!(Level::baseline(), simd => walk(simd, self, beam, Goal::First, |_| (*beam, f64::INFINITY), || steps += 1));
-        steps
+    /// [`run`](Self::run) for one instance, whether or not the top level holds it.
+    #[inline(never)]
+    pub(crate) fn run_instance(&mut self, key: InstanceKey) {
+        on_best_level!(simd => self.visit(simd, &self.ray.line.read(), key, ()));
     }
-}
 
-#[inline(always)]
-fn walk<S: Simd>(
-    simd: S,
-    tree: &Tree,
-    beam: &Beam,
-    goal: Goal,
-    mut judge: impl FnMut(Slot) -> (Beam, f64),
-    mut count_step: impl FnMut(),
-) -> Slot {
-    let (boxes, mut sieve, mut trail) = prepare(simd, &tree.frame, beam, goal);
-    let is_large = tree.outgrows_cache();
-    let mut space = StackSpace::new();
-    let mut stack = Stack::new(&mut space);
-    let mut child = Child::ROOT;
-    loop {
-        while child.is_node() {
-            count_step();
-            let node = tree.node(child);
-            let (entry, exit) = boxes.spans(simd, node, sieve.near, sieve.limit);
-            let hits = entry.simd_le(exit).to_bitmask() as u32;
-            child = if hits == 0 {
-                stack.pop_within(sieve.limit)
-            } else if hits & (hits - 1) == 0 {
-                Child(node.children[hits.trailing_zeros() as usize % 8])
-            } else {
-                if is_large {
-                    tree.prefetch_children(node, hits);
-                }
-                let others = hits & (hits - 1);
-                if others & (others - 1) == 0 {
-                    // Two children are ordered sooner by comparing them than by the node's table.
-                    let entries = entry.to_array();
-                    let at = |lanes: u32| {
-                        let lane = lanes.trailing_zeros() as usize % 8;
-                        (Child(node.children[lane]), entries[lane])
-                    };
-                    let (first, second) = (at(hits), at(others));
-                    if first.1 <= second.1 {
-                        stack.push(second.0, second.1);
-                        first.0
-                    } else {
-                        stack.push(first.0, first.1);
-                        second.0
-                    }
-                } else {
-                    stack.descend(node, boxes.octant, entry, exit)
-                }
-            };
-            child = Child(trail.follow(child.0));
-        }
-        if child == Child::END {
-            return sieve.held;
-        }
-        count_step();
-        let mut cover = sieve.cover(simd, tree.leaf(child));
-        cover.lanes = trail.follow(cover.lanes);
-        if cover.lanes != 0 {
-            sieve.sift_in_turn(tree, &cover, child, goal, |slot| {
-                let (beam, verdict) = judge(slot);
-                Ruler::verdict(&tree.frame, &beam, beam.direction.longest_axis(), verdict)
-            });
+    /// How many nodes, leaves and primitives [`run`](Self::run) visits.
+    pub(crate) fn cost(&mut self) -> u32 {
+        let (steps, line) = (std::cell::Cell::new(0), self.ray.line);
+        dispatch!(fearless_simd::Level::baseline(), simd => match self.scene.index.has_tlas() {
+            true => self.scene(simd, &line, &steps),
+            false => self.walk_index(|traversal, key| _ = traversal.visit(simd, &line, key, &steps)),
+        });
+        steps.get()
+    }
 
-            if sieve.limit == f32::NEG_INFINITY {
-                return sieve.held;
+    #[inline(always)]
+    fn scene<S: Simd>(&mut self, simd: S, line: &WorldRay<f64>, steps: impl Counter) {
+        let index = &self.scene.index;
+        if !index.has_tlas() {
+            return self.walk_index(Self::run_instance);
+        }
+        for &key in index.unculled() {
+            self.visit(simd, line, InstanceKey(key), steps);
+        }
+        if let Some(tlas) = index.tlas() {
+            outlined(
+                simd,
+                #[inline(always)]
+                move || self.traverse_tlas(simd, tlas, steps),
+            );
+        }
+    }
+
+    /// The grid and the octree have their own walks.
+    #[inline(never)]
+    fn walk_index(&mut self, visit: impl Fn(&mut Self, InstanceKey)) {
+        let TraversalRay { line, origin_error, near, far, .. } = self.ray;
+        let path = (line.origin.0.into(), line.direction().0.into(), Vec3::splat(origin_error));
+        self.scene.along(path, [near, far], self.query.objects.layers(), |key| {
+            visit(self, key);
+            self.ray.far
+        });
+    }
+
+    #[inline(always)]
+    fn traverse_tlas<S: Simd>(&mut self, simd: S, tlas: &Tlas, steps: impl Counter) {
+        let line = self.ray.line.read();
+        let ray = FrameRay::new(&tlas.frame, &PackedRay::of(simd, &line, self.ray.origin_error));
+        let DepthRange { near, mut limit, .. } = ray.range(&self.ray);
+        let (predictor, layers) = (PathPredictor::new(u32::MAX, &ray), self.query.objects.layers());
+        let mut space = StackSpace::new();
+        let (mut stack, mut child) = (Stack::new(&mut space), Child::ROOT);
+        loop {
+            while let Some(node) = tlas.nodes.get(child.index()) {
+                steps.count();
+                let (entry, exit) = ray.boxes.spans(simd, node, near, limit);
+                let spans = [entry, tlas.on_layers(child, layers, exit)];
+                let next = nearest_child(node, &ray.boxes, spans, limit, &mut stack, |_| {});
+                child = Child(predictor.follow(child.0, next.0));
             }
-            child = Child(trail.follow(stack.skip_to_within(simd, sieve.limit).0));
-        } else {
-            child = stack.pop_within(sieve.limit);
+            if child == Child::END {
+                return;
+            }
+            child = if self.visit(simd, &line, InstanceKey(child.key()), steps) {
+                limit = ray.scale.limit(self.ray.far) as f32;
+                Child(predictor.follow(child.0, stack.skip_to_within(simd, limit).0))
+            } else {
+                stack.pop_within(limit)
+            };
         }
+    }
+
+    /// Returns whether the ray may have been shortened.
+    #[inline(always)]
+    fn visit<S: Simd>(
+        &mut self,
+        simd: S,
+        line: &WorldRay<f64>,
+        key: InstanceKey,
+        steps: impl Counter,
+    ) -> bool {
+        let instance = self.scene.instance(key);
+        if !self.query.objects.admits(&instance.label) || self.ray.is_finished() {
+            return false;
+        }
+        match instance.surface(self.query.simple) {
+            Surface::Blas(blas) => self.enter(simd, line, (key, instance, blas), steps),
+            Surface::Primitive(primitive) => {
+                steps.count();
+                outlined(
+                    simd,
+                    #[inline(always)]
+                    move || self.test_primitive(key, instance, primitive),
+                )
+            }
+            Surface::Empty => false,
+        }
+    }
+
+    #[inline(always)]
+    fn test_primitive(
+        &mut self,
+        key: InstanceKey,
+        Instance { transform, .. }: &Instance,
+        primitive: &Primitive,
+    ) -> bool {
+        let (line, ray) = (self.ray.line.read(), &mut self.ray);
+        let local = (&transform.ray(&line), transform.origin_error(line.origin, ray.origin_error));
+        let test = primitive.test(local, &self.query, [ray.near, ray.far, ray.defer_before]);
+        let hit = HitRef::on_primitive(key, test.is_back);
+        if test.is_certain {
+            ray.defer(hit, test.bounds, self.query.stops_at_any_hit);
+        } else if test.is_doubtful {
+            ray.far = lesser((self.intersect)(hit), ray.far);
+        }
+        test.is_certain | test.is_doubtful
+    }
+
+    /// Most rays meet no doubtful hit. So a BLAS is first traversed by a loop that has no call in it, and keeps its
+    /// vectors in registers. That gives up at a doubtful hit, and the BLAS is then traversed again with `intersect`.
+    #[inline(always)]
+    fn enter<S: Simd>(
+        &mut self,
+        simd: S,
+        line: &WorldRay<f64>,
+        (key, instance, blas): (InstanceKey, &Instance, &Blas),
+        steps: impl Counter,
+    ) -> bool {
+        if !self.ray.expects_doubts() && self.scene.member_filter(blas, &self.query.objects).is_none() {
+            let local = match instance.transform.is_identity {
+                true => PackedRay::of(simd, line, 0.0),
+                false => instance.transform.packed_ray(simd, line, 0.0),
+            };
+            let mut doubts = GiveUp(false);
+            let deferred =
+                traverse_blas(&blas.bvh, &local, &self.ray, &self.rules(key, blas), &mut doubts, steps);
+            if !doubts.0 {
+                return self.defer(key, deferred);
+            }
+        }
+        self.enter_deciding(simd, (key, instance, blas), steps);
+        true
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn enter_deciding<S: Simd>(
+        &mut self,
+        simd: S,
+        (key, instance, blas): (InstanceKey, &Instance, &Blas),
+        steps: impl Counter,
+    ) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (ray, rules) = (self.ray, self.rules(key, blas));
+                let local = instance.transform.packed_ray(simd, &ray.line, ray.origin_error);
+                let members = self.scene.member_filter(blas, &self.query.objects);
+                let mut doubts =
+                    Decide { blas, key, members, intersect: self.intersect, far: &mut self.ray.far };
+                let deferred = traverse_blas(&blas.bvh, &local, &ray, &rules, &mut doubts, steps);
+                self.defer(key, deferred);
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn rules(&self, key: InstanceKey, blas: &Blas) -> BlasRules {
+        BlasRules {
+            number: key.0,
+            faces: self.query.faces_of(blas.is_one_sided),
+            stops_at_any_hit: self.query.stops_at_any_hit,
+        }
+    }
+
+    #[inline(always)]
+    fn defer(&mut self, key: InstanceKey, deferred: Option<(TriangleRef, [f64; 2])>) -> bool {
+        if let Some((triangle, bounds)) = deferred {
+            self.ray.defer(HitRef::on_triangle(key, triangle), bounds, self.query.stops_at_any_hit);
+        }
+        deferred.is_some()
     }
 }
 
-/// Re-bases a beam as [`Rebased`](super::beam::Rebased) does, but with its axes in the lanes.
-#[inline(always)]
-fn prepare<S: Simd>(simd: S, frame: &Frame, beam: &Beam, goal: Goal) -> (BoxTest, Sieve, Trail) {
-    let (axes, speed) = (axes_of(beam.direction), beam.direction.max_abs());
-    let direction = Quad::of(simd, beam.direction).0;
-    let origin = (Quad::of(simd, beam.origin).0 - Quad::of(simd, frame.center).0) * frame.scale;
-    let signs = f64x4::splat(simd, 1.0).copysign(direction);
-    let origin_depth = (origin * signs).to_array()[axes[2] % 4];
-    let ruler = Ruler::new(frame, origin.abs().reduce_max(), origin_depth, speed, beam.blur);
+/// Notes that there was a doubtful hit, and ends the traversal.
+struct GiveUp(bool);
 
-    // Along the ray's own axis the step and its inverse are exactly 1 or -1, and the base is zero.
-    let (step, fuzz) = (direction / speed, ruler.fuzz as f32);
-    let base =
-        narrow(step.mul_add(-origin_depth, origin)).max(-FARTHEST_BASE as f32).min(FARTHEST_BASE as f32);
-    let inverse =
-        narrow(f64x4::splat(simd, speed) / direction).max(-1.0 / LEAST_SLOPE).min(1.0 / LEAST_SLOPE);
-    let [entry, exit] = Slab::with_inverse(base, inverse, f32x4::splat(simd, fuzz)).offsets();
-    let octant = signs.simd_lt(0.0).to_bitmask() as u32 & 7;
-    let boxes = BoxTest {
-        inverse: [inverse[0], inverse[1], inverse[2]],
-        entry_offset: [entry[0], entry[1], entry[2]],
-        exit_offset: [exit[0], exit[1], exit[2]],
-        entry_planes: [0, 1, 2].map(|axis| PlaneRow::new(axis, octant >> axis & 1 == 1)),
-        octant,
-    };
+impl Doubts for GiveUp {
+    #[inline(always)]
+    fn intersect(&mut self, _: TriangleRef) -> f64 {
+        self.0 = true;
+        f64::NEG_INFINITY
+    }
+}
 
-    let trail = Trail::new(narrow(step) + base);
-    let (base, step) = (base.to_array(), narrow(step).to_array());
-    let [x, y, sign] = [step[axes[0] % 4], step[axes[1] % 4], step[axes[2] % 4]];
-    let [near, sure_near, sure_far, limit] = ruler.brackets(simd, beam).to_array();
-    let sieve = Sieve {
-        axes,
-        base: [base[axes[0] % 4], base[axes[1] % 4]],
-        back_slope: [x * -sign, y * -sign],
-        sign,
-        delta: coordinate_error(1.0, fuzz),
-        near,
-        limit,
-        sure_near,
-        sure_far: if goal == Goal::Each { f32::NEG_INFINITY } else { sure_far },
-        held: Slot::NONE,
-    };
-    (boxes, sieve, trail)
+struct Decide<'a> {
+    blas: &'a Blas,
+    key: InstanceKey,
+    members: Option<MemberFilter<'a>>,
+    intersect: &'a mut dyn FnMut(HitRef) -> f64,
+    far: &'a mut f64,
+}
+
+impl Doubts for Decide<'_> {
+    #[inline(always)]
+    fn admitted(&self, leaf: Child, triangles: u32) -> u32 {
+        self.members.map_or(triangles, |members| members.admitted(self.blas.bvh.leaf(leaf), triangles))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn intersect(&mut self, triangle: TriangleRef) -> f64 {
+        *self.far = lesser((self.intersect)(HitRef::on_triangle(self.key, triangle)), *self.far);
+        *self.far
+    }
 }

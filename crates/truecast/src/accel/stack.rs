@@ -40,9 +40,8 @@ impl StackSpace {
 
 /// Children with the depths at which the ray enters their boxes.
 ///
-/// Users walk one tree depth first, and stop when they pop [`Child::END`]. With the tree's cap on depth,
-/// that keeps `len` from `WIDTH - 1` to `CAPACITY - WIDTH`, and below `len` all entries, and the children from the end
-/// mark up, initialised. The entries under the mark let a whole vector be read from the top.
+/// `len` is from `WIDTH` to `CAPACITY`. Below it all entries are initialised, and so are the children from the end mark
+/// at `WIDTH - 1` up. The end mark is never removed, and the entries under it let a whole vector be read from the top.
 pub(super) struct Stack<'a> {
     space: &'a mut StackSpace,
     len: usize,
@@ -61,31 +60,29 @@ impl<'a> Stack<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn pop(&mut self) -> (Child, f32) {
-        debug_assert!(self.len >= WIDTH);
-        self.len -= 1;
+    fn top(&mut self) -> (Child, f32) {
         let (children, entries) = self.space.rows();
-        // SAFETY: the end mark has not been popped yet, so this place is in range and initialised.
-        unsafe { (Child(*children.add(self.len)), *entries.add(self.len)) }
+        // SAFETY: `len` is at least `WIDTH`, so this place is in range and initialised.
+        unsafe { (Child(*children.add(self.len - 1)), *entries.add(self.len - 1)) }
     }
 
+    /// The end mark stays.
     #[inline(always)]
-    pub(super) fn push(&mut self, child: Child, entry: f32) {
-        debug_assert!(self.len < CAPACITY);
-        let (children, entries) = self.space.rows();
-        // SAFETY: `len` is at most `CAPACITY - WIDTH`.
-        unsafe { (*children.add(self.len), *entries.add(self.len)) = (child.0, entry) };
-        self.len += 1;
+    fn drop_top(&mut self) {
+        self.len -= usize::from(self.len > WIDTH);
     }
 
-    /// Pops the nearest child that the ray enters by `limit`, or the end mark.
+    /// Pops the nearest child that the ray enters by `limit`, or returns the end mark.
     #[inline(always)]
     pub(super) fn pop_within(&mut self, limit: f32) -> Child {
         loop {
-            let (child, entry) = self.pop();
+            let (child, entry) = self.top();
             if entry.partial_cmp(&limit) != Some(Ordering::Greater) {
+                self.drop_top();
                 return child;
             }
+            // This was not the end mark, whose entry of minus infinity is greater than no limit, even NaN.
+            self.len -= 1;
         }
     }
 
@@ -93,7 +90,6 @@ impl<'a> Stack<'a> {
     #[inline(always)]
     pub(super) fn skip_to_within<S: Simd>(&mut self, simd: S, limit: f32) -> Child {
         loop {
-            debug_assert!(self.len >= WIDTH);
             // SAFETY: the end mark is never beyond a limit, so `len` stays at least `WIDTH`, and the entries below
             // it are initialised.
             let top = unsafe { self.space.rows().1.add(self.len - WIDTH).cast::<[f32; WIDTH]>().read() };
@@ -101,7 +97,9 @@ impl<'a> Stack<'a> {
                 (f32x8::load_array(simd, top).simd_gt(limit).to_bitmask() as u8).leading_ones() as usize;
             self.len -= beyond;
             if beyond < WIDTH {
-                return self.pop().0;
+                let child = self.top().0;
+                self.drop_top();
+                return child;
             }
         }
     }
@@ -112,13 +110,13 @@ impl<'a> Stack<'a> {
     pub(super) fn descend<S: Simd>(
         &mut self,
         node: &Node,
-        octant: u32,
+        order_shift: u32,
         entry: f32x8<S>,
         exit: f32x8<S>,
     ) -> Child {
-        let (children, entry, keep) = far_to_near(node, 3 * octant, entry, exit);
+        let (children, entry, keep) = far_to_near(node, order_shift, entry, exit);
         self.push_where(children, entry, keep);
-        self.len -= 1;
+        self.drop_top();
         Child(children.to_array()[(keep.to_bitmask() as u32 | 1).ilog2() as usize % WIDTH])
     }
 
@@ -128,11 +126,11 @@ impl<'a> Stack<'a> {
         &mut self,
         node: &Node,
         index: Child,
-        octant: u32,
+        order_shift: u32,
         entry: f32x8<S>,
         exit: f32x8<S>,
     ) {
-        let order = u32x8::load_array_ref(entry.simd, &node.order) >> (3 * octant);
+        let order = u32x8::load_array_ref(entry.simd, &node.order) >> order_shift;
         let entry = f32x8::from_bits(permute(entry.to_bits(), order));
         let exit = f32x8::from_bits(permute(exit.to_bits(), order));
         self.push_where((order & 7) | (index.0 << 3), entry, entry.simd_le(exit));
@@ -140,10 +138,10 @@ impl<'a> Stack<'a> {
 
     #[inline(always)]
     fn push_where<S: Simd>(&mut self, children: u32x8<S>, entries: f32x8<S>, keep: mask32x8<S>) {
-        debug_assert!(self.len + WIDTH <= CAPACITY);
+        assert!(self.len + WIDTH <= CAPACITY);
         let (to_children, to_entries) = self.space.rows();
         let (children, entries) = pack(children, entries, keep);
-        // SAFETY: `len` is at most `CAPACITY - WIDTH`, so both stores are in range.
+        // SAFETY: both stores are in range, by the check above.
         unsafe {
             to_children.add(self.len).cast::<[u32; WIDTH]>().write(children.to_array());
             to_entries.add(self.len).cast::<[f32; WIDTH]>().write(entries.to_array());

@@ -1,128 +1,231 @@
-//! Batches of beams, a tile at a time.
+//! Batches of rays, a tile of 64 at a time. A tile goes as a packet while its rays run together, and else joins a stream.
 
 use fearless_simd::prelude::*;
 
-use super::beam::{Beam, Goal};
 use super::dispatch;
-use super::leaf::Slot;
-use super::node::Child;
+use super::instance::InstanceKey;
+use super::leaf::TriangleRef;
+use super::node::{Axis, Child};
+use super::packet::{self, Packets};
+use super::query::RayQuery;
+use super::ray::{HitRef, TraversalRay, WorldRay};
+use super::rows::lanes_where;
 use super::simd::level;
 use super::stream::Stream;
-use super::tree::Tree;
-use super::{packet, rows};
-use crate::math::{Vec3, greater};
+use super::two_level::TwoLevelBvh;
+use super::wide::Wide;
+use crate::math::{Reals, greater};
 
-/// Beams in a tile: eight by eight pixels.
+/// Rays in a tile: eight by eight pixels.
 pub(crate) const TILE: usize = 64;
 
 /// Tiles in one stream, at most: enough to keep it full, and few enough to stay in the cache.
 pub(crate) const TILES: usize = 16;
 
-/// The places of the bits that are set, lowest first.
-#[inline(always)]
-pub(crate) fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % TILE)?;
-            bits &= bits - 1;
-            Some(lane)
-        },
-    )
-}
+/// In the row of instances, this stands for no deferred hit.
+pub(super) const NO_INSTANCE: u32 = u32::MAX;
 
-/// Decides a triangle for the beam with the given number, as the judge of [`Tree::trace`] does.
-pub(crate) type Judge<'a> = &'a mut dyn FnMut(usize, Slot) -> f64;
-
-/// Up to [`TILE`] beams, a coordinate to a row, and the sure hit that a trace held back for each.
+/// Up to [`TILE`] [`TraversalRay`]s, with a row for each number and a lane for each ray.
 ///
-/// Lanes from `len` on, and beams to be skipped, are valid beams with `far` at minus infinity.
+/// Lanes from `len` on hold valid rays that are finished.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(crate) struct Tile {
     pub(crate) origin: [[f64; TILE]; 3],
-    pub(crate) direction: [[f64; TILE]; 3],
+    pub(crate) aim: [[f64; TILE]; 3],
+    pub(crate) segment: [f64; TILE],
     pub(crate) near: [f64; TILE],
     pub(crate) far: [f64; TILE],
-    pub(super) held_leaf: [u32; TILE],
-    pub(super) held_lane: [u32; TILE],
+    pub(crate) defer_before: [f64; TILE],
+    /// The fields of each deferred `HitRef`.
+    pub(super) deferred_instance: [u32; TILE],
+    pub(super) deferred_leaf: [u32; TILE],
+    pub(super) deferred_lane: [u32; TILE],
+    /// The greatest of the rays'.
+    pub(crate) origin_error: f64,
+    /// The number of the first ray in its batch, and how many there are.
+    pub(crate) first: usize,
     pub(crate) len: usize,
-    /// The greatest of the beams' blurs.
-    pub(crate) blur: f64,
+    /// How many of the unculled instances it has been through.
+    pub(super) unculled_done: usize,
 }
 
 impl Tile {
-    pub(crate) const EMPTY: Self = Self {
+    const EMPTY: Self = Self {
         origin: [[0.0; TILE]; 3],
-        direction: [[0.0; TILE]; 3],
+        aim: [[0.0; TILE]; 3],
+        segment: [0.0; TILE],
         near: [0.0; TILE],
         far: [0.0; TILE],
-        held_leaf: [Child::END.0; TILE],
-        held_lane: [0; TILE],
+        defer_before: [0.0; TILE],
+        deferred_instance: [NO_INSTANCE; TILE],
+        deferred_leaf: [0; TILE],
+        deferred_lane: [0; TILE],
+        origin_error: 0.0,
+        first: 0,
         len: 0,
-        blur: 0.0,
+        unculled_done: 0,
     };
 
+    /// The lines of a vector of rays.
     #[inline(always)]
-    pub(crate) fn beam(&self, lane: usize) -> Beam {
-        let gather = |rows: &[[f64; TILE]; 3]| Vec3::new(rows[0][lane], rows[1][lane], rows[2][lane]);
-        Beam {
-            origin: gather(&self.origin),
-            direction: gather(&self.direction),
-            near: self.near[lane],
-            far: self.far[lane],
-            blur: self.blur,
+    pub(crate) fn lines<W: Wide>(&self, zero: W, start: usize) -> WorldRay<W> {
+        let (origin, aim) = (zero.load_rows(&self.origin, start), zero.load_rows(&self.aim, start));
+        WorldRay { origin, aim, segment: zero.load(&self.segment, start) }
+    }
+
+    /// The same with their axes in another order.
+    #[inline(always)]
+    pub(super) fn lines_in_order<W: Wide>(&self, zero: W, axes: [Axis; 3], start: usize) -> WorldRay<W> {
+        let ([x, y, z], Self { origin, aim, .. }) = (axes.map(|axis| axis as usize), self);
+        WorldRay {
+            origin: Reals([
+                zero.load(&origin[x], start),
+                zero.load(&origin[y], start),
+                zero.load(&origin[z], start),
+            ]),
+            aim: Reals([zero.load(&aim[x], start), zero.load(&aim[y], start), zero.load(&aim[z], start)]),
+            segment: zero.load(&self.segment, start),
         }
     }
 
     #[inline(always)]
-    pub(crate) fn set(&mut self, lane: usize, beam: &Beam) {
+    pub(crate) fn line(&self, lane: usize) -> WorldRay<f64> {
+        let lane = lane % TILE;
+        let gather = |[x, y, z]: &[[f64; TILE]; 3]| Reals([x[lane], y[lane], z[lane]]);
+        WorldRay { origin: gather(&self.origin), aim: gather(&self.aim), segment: self.segment[lane] }
+    }
+
+    /// One ray, without its deferred hit.
+    #[inline(always)]
+    pub(super) fn ray(&self, lane: usize) -> TraversalRay {
+        let (lane, origin_error) = (lane % TILE, self.origin_error);
+        let (near, far, defer_before) = (self.near[lane], self.far[lane], self.defer_before[lane]);
+        TraversalRay { line: self.line(lane), origin_error, near, far, defer_before, deferred: None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&mut self, lane: usize, ray: &TraversalRay) {
         for axis in 0..3 {
-            self.origin[axis][lane] = beam.origin[axis];
-            self.direction[axis][lane] = beam.direction[axis];
+            (self.origin[axis][lane], self.aim[axis][lane]) = (ray.line.origin.0[axis], ray.line.aim.0[axis]);
         }
-        (self.near[lane], self.far[lane]) = (beam.near, beam.far);
-        self.blur = greater(self.blur, beam.blur);
+        (self.segment[lane], self.near[lane]) = (ray.line.segment, ray.near);
+        self.origin_error = greater(self.origin_error, ray.origin_error);
+        self.update(lane, ray);
+    }
+
+    /// Takes over the progress of one ray's search.
+    #[inline(always)]
+    pub(super) fn update(&mut self, lane: usize, ray: &TraversalRay) {
+        let lane = lane % TILE;
+        (self.far[lane], self.defer_before[lane]) = (ray.far, ray.defer_before);
+        if let Some(hit) = ray.deferred {
+            self.deferred_instance[lane] = hit.instance().0;
+            (self.deferred_leaf[lane], self.deferred_lane[lane]) =
+                (hit.triangle().leaf.0, hit.triangle().lane);
+        }
     }
 
     #[inline(always)]
-    pub(crate) fn held(&self, lane: usize) -> Slot {
-        Slot { leaf: Child(self.held_leaf[lane % TILE]), lane: self.held_lane[lane % TILE] }
+    pub(crate) fn deferred(&self, lane: usize) -> Option<HitRef> {
+        let (instance, lane) = (self.deferred_instance[lane % TILE], lane % TILE);
+        let triangle = TriangleRef { leaf: Child(self.deferred_leaf[lane]), lane: self.deferred_lane[lane] };
+        (instance != NO_INSTANCE).then_some(HitRef::on_triangle(InstanceKey(instance), triangle))
     }
 
-    /// A bit for each beam that has a held hit.
+    /// A bit for each ray that has a deferred hit.
     #[inline(always)]
-    pub(crate) fn holding(&self) -> u64 {
-        dispatch!(level(), simd => rows::lanes_where(simd, &self.held_leaf, #[inline(always)] |leaves| leaves.simd_ne(Child::END.0)))
+    pub(crate) fn with_deferred_hits(&self) -> u64 {
+        !self.deferred_on(InstanceKey(NO_INSTANCE))
     }
 
-    /// Ends the tile after `len` beams, at least one.
+    /// A bit for each ray whose deferred hit is on this instance.
     #[inline]
-    pub(crate) fn close(&mut self, len: usize) {
-        self.len = len;
-        let filler = Beam { far: f64::NEG_INFINITY, ..self.beam(len - 1) };
-        for lane in len..TILE {
-            self.set(lane, &filler);
-        }
+    pub(crate) fn deferred_on(&self, key: InstanceKey) -> u64 {
+        dispatch!(level(), simd => lanes_where(simd, &self.deferred_instance, #[inline(always)] |keys| keys.simd_eq(key.0)))
+    }
+
+    /// A bit for each ray whose deferred hit, if it is on a primitive, is on a back face.
+    #[inline]
+    pub(crate) fn on_back_faces(&self) -> u64 {
+        dispatch!(level(), simd => lanes_where(simd, &self.deferred_lane, #[inline(always)] |lanes| lanes.simd_eq(1)))
     }
 }
 
-impl Tree {
-    /// Traces a tile as one packet if its beams run together, as [`trace`](Self::trace) would one by one.
-    /// If they do not, it returns `false` and judges nothing.
-    pub(crate) fn trace_packet(
-        &self,
-        packet: &mut packet::Packet,
-        tile: &mut Tile,
-        goal: Goal,
-        judge: Judge<'_>,
-    ) -> bool {
-        dispatch!(level(), simd => packet::trace(simd, self, packet, tile, goal, judge))
+/// The caller's side of a batch. Rays are numbered from 0.
+pub(crate) trait TileCollector {
+    /// Writes the rays that `tile.first` and `tile.len` name.
+    fn load(&mut self, tile: &mut Tile);
+    /// Decides a doubtful hit of one ray, as [`TraversalRay`] describes.
+    fn intersect(&mut self, ray: usize, hit: HitRef) -> f64;
+    /// Takes a tile whose search is over, with its deferred hits. Tiles come in no set order.
+    fn finish(&mut self, tile: &Tile);
+}
+
+/// What all the rays of a batch share.
+#[derive(Clone, Copy)]
+pub(super) struct BatchScene<'a> {
+    pub(super) bvh: &'a TwoLevelBvh,
+    pub(super) query: &'a RayQuery<'a>,
+    /// Those of the index's unculled instances that the query sees.
+    pub(super) unculled: &'a [InstanceKey],
+}
+
+/// The working memory of batch traversal, of about 0.7 MB.
+pub(crate) struct BatchTraversal {
+    tiles: Vec<Tile>,
+    unculled: Vec<InstanceKey>,
+    packets: Box<Packets>,
+    /// Made when first needed, as it is large.
+    stream: Option<Stream>,
+}
+
+impl BatchTraversal {
+    pub(crate) fn new() -> Self {
+        Self {
+            tiles: vec![Tile::EMPTY; TILES],
+            unculled: Vec::new(),
+            packets: Box::new(Packets::EMPTY),
+            stream: None,
+        }
     }
 
-    /// Traces beams that have nothing in common, as [`trace`](Self::trace) would one by one.
-    /// Beam `i` of tile `k` has the number `k * TILE + i`.
-    pub(crate) fn trace_stream(&self, stream: &mut Stream, tiles: &mut [Tile], goal: Goal, judge: Judge<'_>) {
-        dispatch!(level(), simd => stream.trace(simd, self, tiles, goal, judge));
+    /// Whether a scene's index is of the kind that has batch kernels.
+    pub(crate) fn serves(bvh: &TwoLevelBvh) -> bool {
+        bvh.index.has_tlas()
+    }
+
+    /// Traverses a scene that it [serves](Self::serves) with up to [`TILES`] tiles of rays, as
+    /// a `Traversal` would with each ray.
+    pub(crate) fn run(
+        &mut self,
+        bvh: &TwoLevelBvh,
+        query: &RayQuery<'_>,
+        rays: usize,
+        collector: &mut dyn TileCollector,
+    ) {
+        let unculled = bvh.index.unculled().iter().map(|&key| InstanceKey(key));
+        self.unculled.clear();
+        self.unculled.extend(unculled.filter(|&key| query.objects.admits(&bvh.instance(key).label)));
+        let (scene, mut waiting) = (BatchScene { bvh, query, unculled: &self.unculled }, 0);
+        for first in (0..rays).step_by(TILE) {
+            let tile = &mut self.tiles[waiting];
+            (tile.first, tile.len, tile.unculled_done) = (first, TILE.min(rays - first), 0);
+            (tile.origin_error, tile.deferred_instance) = (0.0, [NO_INSTANCE; TILE]);
+            collector.load(tile);
+            for lane in tile.len..TILE {
+                tile.set(lane, &TraversalRay { far: f64::NEG_INFINITY, ..tile.ray(0) });
+            }
+            if packet::traverse(scene, &mut self.packets, tile, collector) {
+                collector.finish(tile);
+            } else {
+                waiting += 1;
+            }
+        }
+        if waiting > 0 {
+            let tiles = &mut self.tiles[..waiting];
+            self.stream.get_or_insert_with(Stream::new).traverse(scene, tiles, collector);
+            tiles.iter().for_each(|tile| collector.finish(tile));
+        }
     }
 }

@@ -5,8 +5,8 @@
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
-use super::node::Node;
-use super::tree::Leaf;
+use super::leaf::Leaf;
+use super::node::{Axis, Node};
 use crate::math::Vec3;
 
 /// Added to squared lengths that divide. It only lowers a bound, and dwarfs what underflow loses.
@@ -41,7 +41,11 @@ impl<S: Simd> Vectors<S> {
     /// The corners of a leaf's triangles, from `origin`.
     #[inline(always)]
     pub(super) fn corners(simd: S, leaf: Leaf<'_>, origin: [f32; 3]) -> [Self; 3] {
-        let (x, y, z) = (leaf.coordinates(simd, 0), leaf.coordinates(simd, 1), leaf.coordinates(simd, 2));
+        let (x, y, z) = (
+            leaf.coordinates(simd, Axis::X),
+            leaf.coordinates(simd, Axis::Y),
+            leaf.coordinates(simd, Axis::Z),
+        );
         let origin = Self::splat(simd, origin);
         [
             Self(x[0], y[0], z[0]).minus(origin),

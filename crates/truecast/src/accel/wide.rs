@@ -21,6 +21,8 @@ pub(crate) trait Wide: Real {
     /// Transposes eight vectors into a record for each lane.
     fn store_records(fields: [Self; 8], records: &mut [[f64; 8]; TILE], start: usize);
     fn bits(mask: Self::Mask) -> u64;
+    /// The mask of the lowest `LANES` bits.
+    fn mask(self, bits: u64) -> Self::Mask;
 
     #[inline(always)]
     fn load_rows(self, [x, y, z]: &[[f64; TILE]; 3], start: usize) -> Reals<Self> {
@@ -53,6 +55,13 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub(super) fn narrow(self, next: Self) -> S::f32s {
         self.0.narrow(next.0)
+    }
+
+    /// The two halves of a vector of `f32`.
+    #[inline(always)]
+    pub(super) fn widen(values: S::f32s) -> [Self; 2] {
+        let (first, second) = values.widen();
+        [Self(first), Self(second)]
     }
 }
 
@@ -167,5 +176,10 @@ impl<S: Simd> Wide for Lanes<S> {
     #[inline(always)]
     fn bits(mask: Self::Mask) -> u64 {
         mask.to_bitmask()
+    }
+
+    #[inline(always)]
+    fn mask(self, bits: u64) -> Self::Mask {
+        S::mask64s::from_bitmask(self.0.token(), bits)
     }
 }

@@ -178,8 +178,8 @@ impl<'a> Path<'a> {
         };
         let triangle =
             |number: u32| Piece::triangle(number, mesh.corners(number as usize), &record.pose, self.origin);
-        if let Home::Shared { group, .. } = record.home
-            && let Some(group) = scene.group(group)
+        if let Home::Merged { blas, member } = record.home
+            && let Some((bvh, members)) = scene.bvh.merged(blas)
             && let Some(own) = record.world_bounds()
         {
             let least = |bounds: Bounds| {
@@ -190,14 +190,14 @@ impl<'a> Path<'a> {
                     self.room_to(shared, &Transform::IDENTITY, wanted.side)
                 }
             };
-            group.tree.best_first(&least, wanted.reach, &mut |slot| {
-                let owned = group.owner(group.tree.id(slot)).filter(|owner| owner.0 == record.id.slot());
-                offer(owned.and_then(|owner| triangle(owner.1)))
+            bvh.best_first(&least, wanted.reach, &mut |found| {
+                let (owner, number) = members.split(bvh.id(found));
+                offer((owner == member as usize).then(|| triangle(number)).flatten())
             });
         } else {
-            let (tree, least) =
-                (mesh.tree(), |bounds| self.room_to(bounds, record.pose.transform(), wanted.side));
-            tree.best_first(&least, wanted.reach, &mut |slot| offer(triangle(tree.id(slot))));
+            let (bvh, least) =
+                (mesh.bvh(), |bounds| self.room_to(bounds, record.pose.transform(), wanted.side));
+            bvh.best_first(&least, wanted.reach, &mut |found| offer(triangle(bvh.id(found))));
         }
     }
 

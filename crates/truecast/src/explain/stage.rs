@@ -17,10 +17,10 @@ pub(super) struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    /// The object where it is. It stays in its scene if it shares a tree, which spares building one for it, or
+    /// The object where it is. It stays in its scene if it is merged, which spares building a BVH for it, or
     /// if the query is a spawned ray, whose start only that scene knows.
     pub(super) fn of(scene: &'a Scene, record: &Record, simple: bool, query: &Query<'_>) -> Option<Self> {
-        if record.object.is_enabled() && (matches!(record.home, Home::Shared { .. }) || query.is_spawned()) {
+        if record.object.is_enabled() && (matches!(record.home, Home::Merged { .. }) || query.is_spawned()) {
             Some(Self { scene: Cow::Borrowed(scene), id: record.id, original: record.id, simple })
         } else {
             Self::posed(record, simple, record.object.transform())

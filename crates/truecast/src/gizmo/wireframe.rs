@@ -47,7 +47,7 @@ impl Gizmos {
     pub fn tree_boxes(&mut self, mesh: &Mesh, transform: &Transform, depth: u32, color: Color) -> &mut Self {
         let mut pen = Pen { gizmos: self, transform, color };
         match depth.checked_sub(1) {
-            Some(depth) if !mesh.bounds().is_empty() => mesh.tree().boxes(depth, &mut |it| pen.cuboid(it)),
+            Some(depth) if !mesh.bounds().is_empty() => mesh.bvh().boxes(depth, &mut |it| pen.cuboid(it)),
             _ => pen.cuboid(mesh.bounds()),
         }
         self

@@ -91,6 +91,12 @@ impl Pose {
         self.is_identity
     }
 
+    /// The rows of the matrix that [`local_vector`](Self::local_vector) applies.
+    #[inline]
+    pub(crate) fn inverse_rows(&self) -> &[Vec3; 3] {
+        &self.inverse_rows
+    }
+
     /// Whether the transform flattens space, so that nothing under it can be hit.
     #[inline]
     pub(crate) fn is_collapsed(&self) -> bool {

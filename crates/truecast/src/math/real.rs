@@ -1,6 +1,6 @@
 //! `f64` arithmetic on one number or on a vector of them, so that one formula gives both the same bits.
 
-use std::ops::{Add, BitAnd, Div, Mul, Neg, Sub};
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use super::{greater, lesser};
 
@@ -8,7 +8,7 @@ use super::{greater, lesser};
 pub(crate) trait Real:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
-    type Mask: Copy + BitAnd<Output = Self::Mask>;
+    type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
 
     /// `value` in the same form as `self`.
     fn constant(self, value: f64) -> Self;
@@ -82,6 +82,27 @@ impl Real for f64 {
 pub(crate) struct Reals<R>(pub(crate) [R; 3]);
 
 impl<R: Real> Reals<R> {
+    /// `vector` in the same form as `like`.
+    #[inline(always)]
+    pub(crate) fn constant(like: R, vector: super::Vec3) -> Self {
+        Self([like.constant(vector.x), like.constant(vector.y), like.constant(vector.z)])
+    }
+
+    #[inline(always)]
+    pub(crate) fn select(mask: R::Mask, Self([a, b, c]): Self, Self([x, y, z]): Self) -> Self {
+        Self([R::select(mask, a, x), R::select(mask, b, y), R::select(mask, c, z)])
+    }
+
+    #[inline(always)]
+    pub(crate) fn scaled(self, factor: R) -> Self {
+        Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
+    }
+
+    #[inline(always)]
+    pub(crate) fn over(self, divisor: R) -> Self {
+        Self([self.0[0] / divisor, self.0[1] / divisor, self.0[2] / divisor])
+    }
+
     #[inline(always)]
     pub(crate) fn lesser(self, Self([x, y, z]): Self) -> Self {
         Self([self.0[0].lesser(x), self.0[1].lesser(y), self.0[2].lesser(z)])

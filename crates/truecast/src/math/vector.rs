@@ -254,13 +254,6 @@ impl Vec3 {
         )
     }
 
-    /// A component, for an `axis` below 3 that is only known at run time. Unlike indexing it has no branch.
-    #[inline(always)]
-    pub(crate) fn pick(&self, axis: usize) -> f64 {
-        use std::hint::select_unpredictable as select;
-        *select(axis == 0, &self.x, select(axis == 1, &self.y, &self.z))
-    }
-
     /// The axis of the component of largest size; the lowest on a tie.
     #[inline(always)]
     pub(crate) fn longest_axis(self) -> usize {

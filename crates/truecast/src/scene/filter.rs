@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::record::Record;
 use super::{Channel, ObjectId, Response};
+use crate::accel::ObjectFilter;
 use crate::math::Vec3;
 
 /// Which faces a query passes through.
@@ -40,7 +41,7 @@ pub struct Filter<'a> {
     pub(crate) layers: Option<u32>,
     pub(crate) ignored: &'a [ObjectId],
     pub(crate) predicate: Option<&'a (dyn Fn(&Candidate) -> bool + Sync)>,
-    /// Only objects with this response to this channel.
+    /// Only objects with this response to this channel, which is `Block` or `Overlap`.
     pub(crate) channel: Option<(Channel, Response)>,
     pub(crate) simple: bool,
     pub(crate) solid: bool,
@@ -120,24 +121,23 @@ impl<'a> Filter<'a> {
         Self { two_sided: true, ..Self::new() }
     }
 
+    /// Its rules for whole objects.
+    #[inline(always)]
+    pub(super) fn objects(&self) -> ObjectFilter<'a> {
+        let bit = |(channel, response): (Channel, _)| {
+            1 << (channel.number() + 32 * u32::from(response == Response::Overlap))
+        };
+        ObjectFilter::new(self.layers, self.channel.map_or(0, bit), self.ignored)
+    }
+
     #[inline(always)]
     pub(crate) fn admits(&self, record: &Record) -> bool {
-        let object = &record.object;
-        object.enabled
-            && self.layers.is_none_or(|mask| object.layers & mask != 0)
-            && self.channel.is_none_or(|(channel, response)| object.response(channel) == response)
-            && !self.ignored.contains(&record.id)
+        record.object.enabled && self.objects().admits(&record.label())
     }
 
     #[inline(always)]
     pub(crate) fn admits_face(&self, front: bool) -> bool {
         self.cull != if front { Cull::Front } else { Cull::Back }
-    }
-
-    /// Whether it may reject an enabled object.
-    #[inline(always)]
-    pub(crate) fn picks_objects(&self) -> bool {
-        self.layers.is_some() | self.channel.is_some() | !self.ignored.is_empty()
     }
 
     /// Whether it may reject a hit on an object that it admits.

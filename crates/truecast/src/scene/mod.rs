@@ -3,8 +3,8 @@
 mod cast;
 mod changes;
 mod filter;
-mod group;
 mod material;
+mod merge;
 mod nearest;
 mod object;
 mod placement;
@@ -15,12 +15,13 @@ mod summary;
 pub(crate) mod sweep;
 mod weld;
 
-pub use cast::{Crossing, CrossingKind, Hit, HitList, Keep, RayArrays, Scalar};
+pub use crate::object_id::ObjectId;
+pub use cast::{CompactHit, Crossing, CrossingKind, Hit, HitList, Keep, RayArrays, Scalar};
 pub(crate) use changes::Moment;
 pub use filter::{Candidate, Cull, Filter, FilterSettings};
 pub use material::Material;
 pub use nearest::{NearestPoint, PointQuery, Side, SignedDistance, Solids};
-pub use object::{Channel, Object, ObjectId, Response};
+pub use object::{Channel, Object, Response};
 pub(crate) use snapshot::{Edit, Snapshot};
 pub use store::Scene;
 pub use summary::Summary;

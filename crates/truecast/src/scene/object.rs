@@ -1,52 +1,9 @@
 //! Objects: a named shape with its place and how queries treat it.
 
-use std::fmt;
-use std::num::NonZeroU64;
-
 use super::Material;
 use crate::Error;
 use crate::math::{Pose, Transform};
 use crate::shape::Shape;
-
-/// Names an object of one scene. It is never reused, and ids sort in the order that objects were added.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ObjectId(NonZeroU64);
-
-impl ObjectId {
-    const SLOT_BITS: u32 = 25;
-    pub(super) const MAX_SLOTS: usize = 1 << Self::SLOT_BITS;
-
-    /// `serial` counts a scene's additions from 0. It has 38 bits: a month at 100,000 additions a second.
-    pub(crate) fn new(serial: u64, slot: usize) -> Self {
-        Self(NonZeroU64::new(serial << Self::SLOT_BITS | slot as u64 | 1 << 63).unwrap_or(NonZeroU64::MAX))
-    }
-
-    #[inline(always)]
-    pub(crate) fn slot(self) -> usize {
-        self.0.get() as usize % Self::MAX_SLOTS
-    }
-
-    pub(crate) fn serial(self) -> u64 {
-        self.0.get() << 1 >> (Self::SLOT_BITS + 1)
-    }
-
-    /// The id as a number that is never 0, to keep in another language or in an engine's user data.
-    pub fn to_bits(self) -> u64 {
-        self.0.get()
-    }
-
-    /// The id that [`to_bits`](Self::to_bits) gave this number for. 0 is none, and any other number is safe to use:
-    /// one that no id gave names no object.
-    pub fn from_bits(bits: u64) -> Option<Self> {
-        NonZeroU64::new(bits).map(Self)
-    }
-}
-
-impl fmt::Debug for ObjectId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "ObjectId({})", self.serial())
-    }
-}
 
 /// One of 32 kinds of query, such as "camera" or "bullet", to which each object has a [`Response`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,8 +49,8 @@ pub struct Object {
     pub(super) layers: u32,
     pub(super) priority: i32,
     /// A bit per channel in each.
-    overlapping: u32,
-    ignoring: u32,
+    pub(super) overlapping: u32,
+    pub(super) ignoring: u32,
     pub(super) shape: Shape,
     pub(crate) simple_shape: Option<Box<Shape>>,
     pub(super) transform: Transform,

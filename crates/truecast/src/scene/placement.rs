@@ -1,176 +1,116 @@
-//! Keeps each object where queries will find it: in a shared tree, in the index, or on the direct list.
+//! Keeps the two-level BVH in step with the scene's objects, so that the next query sees every change.
+
+use std::collections::HashSet;
 
 use super::Scene;
-use super::cast::Shortcut;
-use super::group::Group;
-use super::record::Home;
-use crate::math::Bounds;
+use super::merge;
+use super::record::{Home, Record};
+use crate::accel::{Instance, InstanceKey};
+use crate::math::{Bounds, greater};
 use crate::threads;
 
-/// An object's slot or a group's number, as a key of the index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Entry {
-    Object(usize),
-    Group(usize),
-}
-
-impl Entry {
-    fn key(self) -> u32 {
-        match self {
-            Self::Object(slot) => (slot as u32) << 1,
-            Self::Group(number) => (number as u32) << 1 | 1,
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn of_key(key: u32) -> Self {
-        if key & 1 == 0 { Self::Object(key as usize >> 1) } else { Self::Group(key as usize >> 1) }
-    }
-}
-
 impl Scene {
-    /// Finds homes for objects that have none.
-    pub(super) fn settle(&mut self, slots: &[usize]) {
-        let mut entries = Vec::new();
-        if slots.len() > 1 {
-            let chosen = Group::choose(slots.iter().filter_map(|&slot| self.record_at(slot)));
-            if !chosen.is_empty() {
-                entries.push(self.install(Group::new(&chosen)));
+    /// Gives an object that has no home its instance, and lets queries find it.
+    pub(super) fn place(&mut self, slot: usize) {
+        let shown = self.instantiate(slot);
+        self.bvh.show(shown.as_slice());
+    }
+
+    /// The same for many objects, with the meshes that gain from it merged.
+    pub(super) fn place_all(&mut self, slots: &[usize]) {
+        let sets = merge::choose(slots.iter().filter_map(|&slot| self.record_at(slot)));
+        let merged: Vec<_> = threads::map(sets, |records| merge::Merged::new(&records)).collect();
+        let mut shown = Vec::new();
+        for merge::Merged { blas, slots, bounds, displacement } in merged {
+            let blas = self.bvh.add_merged(blas);
+            for (member, slot) in (0..).zip(slots) {
+                self.set_home(slot, Home::Merged { blas, member });
             }
+            self.merged_displacement = greater(self.merged_displacement, displacement);
+            shown.push((blas, Some(bounds)));
         }
-        let alone: Vec<_> = slots
+
+        // One mesh may be in many records, and threads that met on it would each build its BVH.
+        let mut seen = HashSet::new();
+        let alone = slots
             .iter()
             .filter_map(|&slot| self.record_at(slot))
-            .filter(|record| record.home == Home::Nowhere)
-            .collect();
-        // One mesh may be in many records, and threads that met on it would each build its tree.
-        let mut seen = std::collections::HashSet::new();
-        let first_uses: Vec<_> = alone
-            .iter()
-            .filter(|record| record.object.shape.as_mesh().is_some_and(|mesh| seen.insert(mesh.identity())))
-            .collect();
-        threads::for_each(first_uses, |record| record.build_trees());
-        alone.iter().for_each(|record| record.build_trees());
-        entries.extend(
-            alone.iter().filter(|record| record.can_be_hit()).map(|record| Entry::Object(record.id.slot())),
-        );
-
-        let demoted = |&entry: &Entry| self.entry_bounds(entry).is_some() && !self.holds_share(entry, 8);
-        let (demoted, kept): (Vec<_>, _) = self.direct.iter().copied().partition(demoted);
-        self.direct = kept;
-        let mut indexed = Vec::new();
-        for entry in entries.into_iter().chain(demoted) {
-            match self.entry_bounds(entry).filter(|_| !self.holds_share(entry, 4)) {
-                Some(bounds) => {
-                    indexed.push((entry.key(), bounds));
-                    self.set_home(entry, Home::Indexed);
-                }
-                None => {
-                    self.direct.push(entry);
-                    self.set_home(entry, Home::Direct);
-                }
-            }
-        }
-        match indexed[..] {
-            [] => {}
-            [(key, bounds)] => self.index.insert(key, bounds),
-            _ => self.index.extend(&indexed),
-        }
-        self.shortcut = Shortcut::of(self);
+            .filter(|record| record.home == Home::Nowhere);
+        let meshes = alone
+            .filter_map(|record| record.object.shape.as_mesh())
+            .filter(|mesh| seen.insert(mesh.identity()));
+        threads::for_each(meshes, |mesh| _ = mesh.bvh());
+        shown.extend(slots.iter().filter_map(|&slot| self.instantiate(slot)));
+        self.bvh.show(&shown);
     }
 
-    /// Follows a change of pose.
+    /// Writes an object's instance, and returns what the top level is to hold for it.
+    fn instantiate(&mut self, slot: usize) -> Option<(InstanceKey, Option<Bounds>)> {
+        let record = self.records[slot].as_mut()?;
+        self.bvh.set_object(slot, record.instance());
+        if record.home != Home::Nowhere {
+            self.follow_label(slot);
+            return None;
+        }
+        let bounds = (record.object.enabled && record.can_be_hit()).then(|| record.resting_bounds())?;
+        record.home = if bounds.is_some() { Home::Boxed } else { Home::Unbounded };
+        Some((InstanceKey::object(slot), bounds))
+    }
+
+    /// Takes an object out of its home, and drops its instance.
+    pub(super) fn displace(&mut self, slot: usize) {
+        match self.record_at(slot).map_or(Home::Nowhere, |record| record.home) {
+            Home::Nowhere => {}
+            Home::Boxed | Home::Unbounded => self.bvh.hide(InstanceKey::object(slot)),
+            Home::Merged { blas, member } => self.bvh.remove_member(blas, member as usize),
+        }
+        self.bvh.set_object(slot, Instance::default());
+        self.set_home(slot, Home::Nowhere);
+    }
+
     #[inline]
-    pub(super) fn resettle(&mut self, slot: usize) {
-        let Some(record) = self.record_at(slot) else { return };
-        if record.home == Home::Indexed
+    pub(super) fn follow_move(&mut self, slot: usize) {
+        if let Some(record @ Record { home: Home::Boxed, .. }) = &self.records[slot]
             && let Some(bounds) = record.moving_bounds()
         {
-            self.index.update(Entry::Object(slot).key(), bounds);
-        } else if record.home == Home::Direct && record.can_be_hit() {
-            self.shortcut = Shortcut::of(self);
+            self.bvh.move_object(slot, &record.pose, record.stamp, bounds);
         } else {
-            self.unsettle(slot);
-            self.settle(&[slot]);
+            self.displace(slot);
+            self.place(slot);
         }
     }
 
-    /// Takes an object out of its home.
-    pub(super) fn unsettle(&mut self, slot: usize) {
-        self.shortcut = None;
-        let Some(record) = self.record_at(slot) else { return };
-        let (home, triangle_count, enabled) = (record.home, record.triangle_count(), record.object.enabled);
-        self.evict(Entry::Object(slot), home);
-        let Home::Shared { group: number, member } = home else { return };
-        let Some(group) = &mut self.groups[number as usize] else { return };
-        group.members[member as usize] = None;
-        group.hidden += usize::from(enabled);
-        group.departed_triangles += triangle_count;
-        // Rebuilding at half keeps the cost of a departure constant on average, and the dead weight bounded.
-        if group.departed_triangles * 2 > group.triangle_count {
-            self.regroup(number as usize);
+    pub(super) fn follow_enabling(&mut self, slot: usize) {
+        if let Some(Record { home: Home::Merged { .. }, .. }) = self.record_at(slot) {
+            self.follow_label(slot);
+        } else {
+            self.displace(slot);
+            self.place(slot);
         }
     }
 
-    fn regroup(&mut self, number: usize) {
-        let Some(group) = self.groups[number].take() else { return };
-        self.evict(Entry::Group(number), group.home);
-        let slots: Vec<_> = group.members.iter().flatten().map(|&slot| slot as usize).collect();
-        drop(group);
-        for &slot in &slots {
-            self.set_home(Entry::Object(slot), Home::Nowhere);
-        }
-        self.settle(&slots);
-    }
-
-    fn evict(&mut self, entry: Entry, home: Home) {
-        match home {
-            Home::Direct => self.direct.retain(|&other| other != entry),
-            Home::Indexed => self.index.remove(entry.key()),
-            Home::Nowhere | Home::Shared { .. } => {}
-        }
-        self.set_home(entry, Home::Nowhere);
-    }
-
-    fn install(&mut self, group: Group) -> Entry {
-        let number = self.groups.iter().position(Option::is_none).unwrap_or_else(|| {
-            self.groups.push(None);
-            self.groups.len() - 1
-        });
-        for (member, &slot) in group.members.iter().flatten().enumerate() {
-            self.set_home(
-                Entry::Object(slot as usize),
-                Home::Shared { group: number as u32, member: member as u32 },
-            );
-        }
-        self.groups[number] = Some(group);
-        Entry::Group(number)
-    }
-
-    fn set_home(&mut self, entry: Entry, home: Home) {
-        let place = match entry {
-            Entry::Object(slot) => self.records[slot].as_mut().map(|record| &mut record.home),
-            Entry::Group(number) => self.groups[number].as_mut().map(|group| &mut group.home),
-        };
-        if let Some(place) = place {
-            *place = home;
+    /// Follows a change to what filters test.
+    pub(super) fn follow_label(&mut self, slot: usize) {
+        let Some(record) = &self.records[slot] else { return };
+        self.bvh.set_label(InstanceKey::object(slot), record.label());
+        if let Home::Merged { blas, member } = record.home {
+            self.bvh.set_member(blas, member as usize, record.object.enabled.then(|| record.label()));
         }
     }
 
-    /// `None` if no box can cull it.
-    fn entry_bounds(&self, entry: Entry) -> Option<Bounds> {
-        match entry {
-            Entry::Object(slot) => self.record_at(slot)?.world_bounds(),
-            Entry::Group(number) => Some(self.groups[number].as_ref()?.bounds),
+    fn set_home(&mut self, slot: usize, home: Home) {
+        if let Some(record) = &mut self.records[slot] {
+            record.home = home;
         }
     }
 
-    /// Whether it holds over `1 / share` of the scene's triangles. Batches have fast paths for direct trees.
-    fn holds_share(&self, entry: Entry, share: usize) -> bool {
-        let count = match entry {
-            Entry::Object(slot) => self.record_at(slot).map_or(0, |record| record.triangle_count()),
-            Entry::Group(number) => self.groups[number].as_ref().map_or(0, |group| group.triangle_count),
-        };
-        count.saturating_mul(share) > self.triangle_count
+    /// Gives `visit` the objects of an instance that are not hidden: one, or the members of a merged BLAS.
+    #[inline]
+    pub(super) fn for_objects_of<'a>(&'a self, key: InstanceKey, mut visit: impl FnMut(&'a Record)) {
+        let mut visit = |slot| self.record_at(slot).into_iter().for_each(&mut visit);
+        match self.bvh.merged(key) {
+            Some((_, members)) => members.slots().for_each(visit),
+            None => visit(key.index()),
+        }
     }
 }

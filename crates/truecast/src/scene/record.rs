@@ -1,21 +1,21 @@
 //! An object as a scene keeps it.
 
 use super::{Object, ObjectId};
-use crate::accel::INDEX_SLACK;
+use crate::accel::{INDEX_SLACK, Instance, InstanceKey, InstanceTransform, Label};
 use crate::math::{Bounds, Pose};
 use crate::shape::Shape;
 
-/// How queries come to look at an object or a group.
+/// How queries come to look at an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Home {
-    /// They do not: it is empty or collapsed.
+    /// They do not: it is empty, collapsed or disabled.
     Nowhere,
-    /// Every query does.
-    Direct,
-    /// Through the index.
-    Indexed,
-    /// Through the tree that it shares with others.
-    Shared { group: u32, member: u32 },
+    /// Through its box in the top level.
+    Boxed,
+    /// No box can cull it, so every query does.
+    Unbounded,
+    /// Through a BLAS that is merged from its triangles and others', even while it is disabled.
+    Merged { blas: InstanceKey, member: u32 },
 }
 
 #[derive(Clone, Debug)]
@@ -81,10 +81,32 @@ impl Record {
         self.object.shape.as_mesh().map_or(0, |mesh| mesh.triangles().len())
     }
 
-    /// Builds the trees that queries will need, so that none of them allocates.
-    pub(super) fn build_trees(&self) {
-        for mesh in [false, true].into_iter().filter_map(|simple| self.shape(simple).as_mesh()) {
-            mesh.tree();
+    /// [`world_bounds`](Self::world_bounds), made tighter round a turned mesh by a look at its BVH.
+    pub(super) fn resting_bounds(&self) -> Option<Bounds> {
+        let loose = self.world_bounds()?;
+        Some(match (self.object.shape.as_mesh(), &self.object.simple_shape) {
+            (Some(mesh), None) if !self.pose.is_identity() => {
+                let tight = mesh.bvh().world_bounds(&self.pose, mesh.bounds());
+                Bounds { min: loose.min.max(tight.min), max: loose.max.min(tight.max) }
+            }
+            _ => loose,
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn label(&self) -> Label {
+        let Object { layers, overlapping, ignoring, .. } = self.object;
+        let responses = u64::from(!(overlapping | ignoring)) | u64::from(overlapping) << 32;
+        Label { id: Some(self.id), stamp: self.stamp, layers, responses }
+    }
+
+    /// It builds the BVHs that queries will need, so that none of them allocates.
+    pub(super) fn instance(&self) -> Instance {
+        let (label, transform) = (self.label(), InstanceTransform::of(&self.pose));
+        if matches!(self.home, Home::Merged { .. }) {
+            return Instance { label, transform, ..Instance::default() };
         }
+        let simple = self.object.simple_shape.as_ref().map(|shape| Box::new(shape.surface()));
+        Instance { label, detailed: self.object.shape.surface(), transform, simple }
     }
 }

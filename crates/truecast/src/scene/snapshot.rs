@@ -76,8 +76,8 @@ impl Scene {
         }
         slots.sort_unstable();
         slots.dedup();
-        // What changed once may change again, and is not worth a shared tree.
-        slots.chunks(if was_empty { usize::MAX } else { 1 }).for_each(|slots| self.settle(slots));
+        // What changed once may change again, and is not worth merging.
+        slots.chunks(if was_empty { usize::MAX } else { 1 }).for_each(|slots| self.place_all(slots));
     }
 
     fn occupy(&mut self, record: Record) {
@@ -90,7 +90,6 @@ impl Scene {
             self.free_slots.swap_remove(place);
         }
         self.additions = self.additions.max(record.id.serial() + 1);
-        self.triangle_count += record.triangle_count();
         self.changes.note(slot);
         self.records[slot] = Some(record);
     }

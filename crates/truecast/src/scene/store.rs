@@ -2,14 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::cast::Shortcut;
 use super::changes::Changes;
-use super::group::Group;
-use super::placement::Entry;
 use super::record::{Home, Record};
 use super::{Channel, Material, Object, ObjectId, Response};
 use crate::Error;
-use crate::accel::{Index, IndexKind};
+use crate::accel::{IndexKind, TwoLevelBvh};
 use crate::math::{Pose, Transform};
 use crate::shape::sweep::Motion;
 use crate::shape::{Shape, Vertices};
@@ -25,14 +22,10 @@ pub struct Scene {
     pub(super) additions: u64,
     /// For recorders. Whatever changes an object notes its slot here.
     pub(super) changes: Changes,
-    pub(super) groups: Vec<Option<Group>>,
-    /// What every query looks at: endless shapes, and the few trees that hold most of the triangles.
-    pub(super) direct: Vec<Entry>,
-    /// All else that can be hit.
-    pub(super) index: Index,
-    pub(super) triangle_count: usize,
-    /// Follows from the fields above, and is renewed whenever an object is placed, moved or hidden.
-    pub(super) shortcut: Option<Shortcut>,
+    /// It follows the records through `placement.rs`.
+    pub(crate) bvh: TwoLevelBvh,
+    /// The most that rounding has moved a transformed triangle of a merged BLAS.
+    pub(super) merged_displacement: f64,
     pub(super) motions: BTreeMap<ObjectId, Motion>,
 }
 
@@ -44,39 +37,39 @@ impl Scene {
 
     /// An empty scene that finds its objects with this kind of index. The answers are the same with each.
     pub fn with_index(kind: IndexKind) -> Self {
-        Self { index: Index::new(kind), ..Self::default() }
+        Self { bvh: TwoLevelBvh::new(kind), ..Self::default() }
     }
 
     /// Adds an object.
     pub fn add(&mut self, object: Object) -> Result<ObjectId, Error> {
         let pose = object.checked_pose()?;
         self.check_room(1)?;
+        self.reserve(1);
         let id = self.store(object, pose);
-        self.settle(&[id.slot()]);
+        self.place(id.slot());
         Ok(id)
     }
 
     /// Adds many objects, such as those of one file, or none if any is refused.
     ///
-    /// Their meshes share one tree, so a model in hundreds of pieces is as fast as one mesh. Each can still
-    /// be moved, disabled or removed, and the answers are the same as with [`add`](Self::add).
+    /// Meshes that crowd together are merged into one BVH, so a model in hundreds of pieces is as fast as one mesh.
+    /// Each can still be moved, disabled or removed, and the answers are the same as with [`add`](Self::add).
     pub fn add_all(&mut self, objects: impl IntoIterator<Item = Object>) -> Result<Vec<ObjectId>, Error> {
         let posed = objects.into_iter().enumerate().map(|(index, object)| {
             object.checked_pose().map(|pose| (object, pose)).map_err(|error| error.in_item("object", index))
         });
         let posed = posed.collect::<Result<Vec<_>, _>>()?;
         self.check_room(posed.len())?;
-        self.records.reserve(posed.len().saturating_sub(self.free_slots.len()));
+        self.reserve(posed.len());
         let ids: Vec<_> = posed.into_iter().map(|(object, pose)| self.store(object, pose)).collect();
-        self.settle(&ids.iter().map(|id| id.slot()).collect::<Vec<_>>());
+        self.place_all(&ids.iter().map(|id| id.slot()).collect::<Vec<_>>());
         Ok(ids)
     }
 
     /// Removes an object and returns it.
     pub fn remove(&mut self, id: ObjectId) -> Result<Object, Error> {
-        self.triangle_count -= self.record(id).ok_or(Error::NoSuchObject)?.triangle_count();
-        self.unsettle(id.slot());
-        self.shortcut = Shortcut::of(self);
+        self.record(id).ok_or(Error::NoSuchObject)?;
+        self.displace(id.slot());
         self.motions.remove(&id);
         self.free_slots.push(id.slot());
         self.changes.note(id.slot());
@@ -91,7 +84,7 @@ impl Scene {
             record.object.previous_transform =
                 Some(std::mem::replace(&mut record.object.transform, transform));
             record.stamp = record.stamp.wrapping_add(2);
-            self.resettle(id.slot());
+            self.follow_move(id.slot());
         }
         Ok(())
     }
@@ -139,20 +132,17 @@ impl Scene {
 
     /// Shows an object to queries, or hides it.
     pub fn set_enabled(&mut self, id: ObjectId, enabled: bool) -> Result<(), Error> {
-        let record = self.record_mut(id)?;
-        let was_enabled = std::mem::replace(&mut record.object.enabled, enabled);
-        if let Home::Shared { group, .. } = record.home
-            && let Some(group) = &mut self.groups[group as usize]
-        {
-            group.hidden = group.hidden + usize::from(was_enabled) - usize::from(enabled);
+        if std::mem::replace(&mut self.record_mut(id)?.object.enabled, enabled) != enabled {
+            self.follow_enabling(id.slot());
         }
-        self.shortcut = Shortcut::of(self);
         Ok(())
     }
 
     /// Sets the layers that an object is on.
     pub fn set_layers(&mut self, id: ObjectId, layers: u32) -> Result<(), Error> {
-        self.record_mut(id).map(|record| record.object.layers = layers)
+        self.record_mut(id)?.object.layers = layers;
+        self.follow_label(id.slot());
+        Ok(())
     }
 
     /// Gives an object another material, or none.
@@ -167,7 +157,9 @@ impl Scene {
 
     /// Sets what an object does to queries on one channel.
     pub fn set_response(&mut self, id: ObjectId, channel: Channel, response: Response) -> Result<(), Error> {
-        self.record_mut(id).map(|record| record.object.set_response(channel, response))
+        self.record_mut(id)?.object.set_response(channel, response);
+        self.follow_label(id.slot());
+        Ok(())
     }
 
     /// The object with this id, unless it was removed.
@@ -209,13 +201,9 @@ impl Scene {
         let shapes =
             self.records.iter().flatten().flat_map(|record| [record.shape(false), record.shape(true)]);
         let meshes = shapes.filter_map(Shape::as_mesh).filter(|mesh| seen.insert(mesh.identity()));
-        let groups = self.groups.iter().flatten();
         meshes.map(|mesh| mesh.memory_bytes()).sum::<usize>()
-            + groups
-                .map(|group| group.tree.memory_bytes() + size_of_val(group.members.as_slice()))
-                .sum::<usize>()
             + self.records.capacity() * size_of::<Option<Record>>()
-            + self.index.memory_bytes()
+            + self.bvh.memory_bytes()
     }
 
     #[inline(always)]
@@ -231,10 +219,6 @@ impl Scene {
     /// In no set order.
     pub(crate) fn records(&self) -> impl Iterator<Item = &Record> {
         self.records.iter().flatten()
-    }
-
-    pub(crate) fn group(&self, number: u32) -> Option<&Group> {
-        self.groups.get(number as usize)?.as_ref()
     }
 
     #[inline]
@@ -257,6 +241,16 @@ impl Scene {
         }
     }
 
+    /// Makes room for `more` objects. The tables grow by an eighth, as doubling would leave half of them unused.
+    fn reserve(&mut self, more: usize) {
+        let slots = self.records.len() + more.saturating_sub(self.free_slots.len());
+        if slots > self.records.capacity() {
+            let slots = slots + self.records.len() / 8;
+            self.records.reserve_exact(slots - self.records.len());
+            self.bvh.reserve_slots(slots);
+        }
+    }
+
     fn store(&mut self, object: Object, pose: Pose) -> ObjectId {
         let slot = self.free_slots.pop().unwrap_or_else(|| {
             self.records.push(None);
@@ -266,18 +260,16 @@ impl Scene {
             Record { id: ObjectId::new(self.additions, slot), stamp: 0, home: Home::Nowhere, pose, object };
         self.additions += 1;
         self.changes.note(slot);
-        self.triangle_count += record.triangle_count();
         self.records[slot].insert(record).id
     }
 
     fn reshape(&mut self, id: ObjectId, change: impl FnOnce(&mut Object)) -> Result<(), Error> {
-        self.triangle_count -= self.record(id).ok_or(Error::NoSuchObject)?.triangle_count();
-        self.unsettle(id.slot());
+        self.record(id).ok_or(Error::NoSuchObject)?;
+        self.displace(id.slot());
         let record = self.record_mut(id)?;
         change(&mut record.object);
         record.stamp = record.stamp.wrapping_add(2);
-        self.triangle_count += record.triangle_count();
-        self.settle(&[id.slot()]);
+        self.place(id.slot());
         Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! A ray against one shape, with no scene.
 
-use super::{Encounter, Line, Mesh, Parameter, Shape, ShapeHit, Window, Witness, triangle};
+use super::{Encounter, Line, Mesh, Parameter, RayInterval, Shape, ShapeHit, Witness, triangle};
 use crate::Error;
-use crate::accel::{Goal, Slot, Tree};
+use crate::accel::{Bvh, Faces, TraversalRay, TriangleRef};
 use crate::math::{Pose, Ray, Transform, Vec3};
 
 impl Shape {
@@ -19,15 +19,15 @@ impl Shape {
     /// # Ok::<(), truecast::Error>(())
     /// ```
     pub fn cast(&self, ray: &Ray, transform: &Transform) -> Result<Option<ShapeHit>, Error> {
-        let (pose, window) = (Pose::new(*transform)?, Window::of(ray));
-        let line = window.line.local(&pose);
+        let (pose, interval) = (Pose::new(*transform)?, RayInterval::of(ray));
+        let line = interval.line.local(&pose);
         if pose.is_collapsed() || line.is_point() {
             return Ok(None);
         }
         let mut best: Option<(ShapeHit, Witness<'_>)> = None;
         let mut offer = |encounter: Option<Encounter<'static>>| {
             if let Some(encounter) = encounter
-                && let Some((hit, at)) = encounter.report(&window, &pose)
+                && let Some((hit, at)) = encounter.report(&interval, &pose)
                 && (hit.front || !self.is_one_sided())
             {
                 let witness = encounter.witness(at);
@@ -40,17 +40,16 @@ impl Shape {
                     best = Some((hit, witness));
                 }
             }
-            best.map_or(window.far(), |best| best.1.parameter.t)
+            best.map_or(interval.far(), |best| best.1.parameter.t)
         };
         if let Some(mesh) = self.as_mesh() {
-            let tree = mesh.tree();
-            let mut judge =
-                |slot| offer(Encounter::with_triangle(line, tree.id(slot), mesh.corners_at(tree, slot)));
-            let goal = if self.is_one_sided() { Goal::Each } else { Goal::First };
-            let held = tree.trace(&window.beam(&line, window.far(), 0.0), goal, &mut judge);
-            if held.is_some() {
-                judge(held);
-            }
+            let bvh = mesh.bvh();
+            let mut intersect = |triangle| {
+                offer(Encounter::with_triangle(line, bvh.id(triangle), mesh.corners_at(bvh, triangle)))
+            };
+            let faces = if self.is_one_sided() { Faces::FRONT } else { Faces::BOTH };
+            let ray = TraversalRay { line: line.for_traversal(), ..interval.for_traversal() };
+            bvh.traverse(&ray, faces, &mut intersect).map(intersect);
         }
         for encounter in self.primitive_encounters(line) {
             offer(Some(encounter));
@@ -68,9 +67,9 @@ impl<'a> Encounter<'a> {
 }
 
 impl Mesh {
-    /// A triangle found in this mesh's own tree. The leaf is in the cache already, so it is asked first.
+    /// A triangle found in this mesh's own BVH. The leaf is in the cache already, so it is asked first.
     #[inline(always)]
-    pub(crate) fn corners_at(&self, tree: &Tree, slot: Slot) -> [Vec3; 3] {
-        if tree.is_verbatim() { tree.corners(slot) } else { self.corners(tree.id(slot) as usize) }
+    pub(crate) fn corners_at(&self, bvh: &Bvh, triangle: TriangleRef) -> [Vec3; 3] {
+        if bvh.is_verbatim() { bvh.corners(triangle) } else { self.corners(bvh.id(triangle) as usize) }
     }
 }

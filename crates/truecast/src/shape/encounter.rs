@@ -3,7 +3,7 @@
 use super::meeting::{Facing, Meeting};
 use super::parameter::{Locus, Parameter, Witness};
 use super::triangle::reals;
-use super::{Line, Window, coplanar};
+use super::{Line, RayInterval, coplanar};
 use crate::math::{Pose, Real, Reals, Vec3};
 
 /// Where a ray hits one shape.
@@ -43,10 +43,10 @@ impl<'a> Encounter<'a> {
 
     /// The hit and its exact place, if any of the meeting is in range.
     #[inline(always)]
-    pub(crate) fn report(&self, window: &Window, pose: &Pose) -> Option<(ShapeHit, Parameter)> {
+    pub(crate) fn report(&self, interval: &RayInterval, pose: &Pose) -> Option<(ShapeHit, Parameter)> {
         let Meeting { mut normal, mut barycentrics, facing, .. } = self.meeting;
-        let (at, distance) = window.admit(&self.meeting, |parameter| self.witness(parameter))?;
-        let mut point = window.line.at(at.t);
+        let (at, distance) = interval.admit(&self.meeting, |parameter| self.witness(parameter))?;
+        let mut point = interval.line.at(at.t);
         if self.triangle.is_some() && at.locus == Locus::Given {
             barycentrics = coplanar::barycentrics_at(&self.line, &self.points, normal, at.t);
         }
@@ -72,7 +72,7 @@ impl<'a> Encounter<'a> {
 
 /// Keeps a point within its triangle's box, so that a hit on a level floor has exactly the floor's height.
 #[inline(always)]
-pub(crate) fn confine<R: Real>(point: Reals<R>, [a, b, c]: [Reals<R>; 3]) -> Reals<R> {
+pub(super) fn confine<R: Real>(point: Reals<R>, [a, b, c]: [Reals<R>; 3]) -> Reals<R> {
     point.greater(a.lesser(b).lesser(c)).lesser(a.greater(b).greater(c))
 }
 

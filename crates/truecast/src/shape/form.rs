@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::round::Round;
 use super::{Encounter, Line, Mesh, Panel, Vertices, height_field, hull, slab};
 use crate::Error;
+use crate::accel::{Blas, Primitive, Surface};
 use crate::math::{Bounds, Vec2, Vec3, check_size};
 
 /// A primitive or a mesh, in its own space. Clones share a mesh's data, so many objects can use one.
@@ -246,6 +247,23 @@ impl Shape {
             Form::Panel(_) => false,
             Form::Mesh(mesh, _) => mesh.has_no_boundary(),
         }
+    }
+
+    /// The shape as ray traversal takes it. A mesh builds its BVH now, if it has none.
+    pub(crate) fn surface(&self) -> Surface {
+        let is_one_sided = self.is_one_sided();
+        Surface::Primitive(match self.0 {
+            Form::Mesh(ref mesh, _) => {
+                return Surface::Blas(Blas { bvh: mesh.bvh().clone(), members: None, is_one_sided });
+            }
+            Form::Round(Round { radius, half, flat_ends: true }, _) => Primitive::Cylinder { radius, half },
+            Form::Round(Round { radius, half, flat_ends: false }, _) => Primitive::Capsule { radius, half },
+            Form::Slab(bounds) if !bounds.min.is_finite() => Primitive::Plane,
+            Form::Slab(_) | Form::Panel(_) => match self.bounds().max {
+                Vec3 { x, y, z: 0.0 } => Primitive::Rectangle { half: [x, y], is_one_sided },
+                half => Primitive::Cuboid(half),
+            },
+        })
     }
 
     /// Where a whole line, which has no anchor, meets a primitive. A mesh gives nothing.

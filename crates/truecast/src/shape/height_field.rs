@@ -2,7 +2,7 @@
 
 use super::{Mesh, Vertices};
 use crate::Error;
-use crate::accel::Tree;
+use crate::accel::Bvh;
 use crate::math::{Vec2, check_size};
 
 /// Vertices are in the order of `heights`, and each cell gives two triangles, in the same order.
@@ -21,8 +21,8 @@ pub(super) fn mesh(heights: &[f64], columns: usize, size: Vec2) -> Result<Mesh, 
         let (expected, found) = (rows * columns, heights.len());
         return Err(Error::WrongCount { what: "heights, to fill whole rows", expected, found });
     }
-    if (rows - 1) * (columns - 1) > Tree::MAX_TRIANGLES / 2 {
-        return Err(Error::TooMany { what: "cells in one height field", limit: Tree::MAX_TRIANGLES / 2 });
+    if (rows - 1) * (columns - 1) > Bvh::MAX_TRIANGLES / 2 {
+        return Err(Error::TooMany { what: "cells in one height field", limit: Bvh::MAX_TRIANGLES / 2 });
     }
     let vertices = heights.iter().enumerate().map(|(sample, &height)| {
         [place(sample % columns, columns, size.x), height, place(sample / columns, rows, size.y)]

@@ -1,5 +1,6 @@
 //! A ray as one shape sees it.
 
+use crate::accel::WorldRay;
 use crate::math::exact::{Number, Scaled, Triple, accurate, exact_sign};
 use crate::math::{Pose, ROUNDING, Ray, Vec3};
 
@@ -47,6 +48,11 @@ impl Line<'_> {
     #[inline(always)]
     pub(crate) fn of(ray: &Ray) -> Self {
         Self { origin: ray.origin(), direction: ray.direction(), end: ray.end(), anchor: None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn for_traversal(&self) -> WorldRay<f64> {
+        WorldRay::new(self.origin, self.direction, self.end)
     }
 
     /// The same line under a pose. A segment's ends are mapped one by one, so that chains stay joined.

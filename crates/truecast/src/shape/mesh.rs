@@ -7,7 +7,7 @@ use super::attribute::Attribute;
 use super::boundary;
 use super::vertices::{Vertices, check_indices};
 use crate::Error;
-use crate::accel::{Fuzz, Quality, Tree};
+use crate::accel::{Bvh, Padding, Quality};
 use crate::math::{Bounds, Pose, Vec2, Vec3};
 
 /// A list of triangles, open or closed. Clones share the data.
@@ -25,7 +25,7 @@ struct Data {
     quality: Quality,
     normals: Option<Attribute<3>>,
     uvs: Option<Attribute<2>>,
-    tree: OnceLock<Arc<Tree>>,
+    tree: OnceLock<Arc<Bvh>>,
     has_no_boundary: OnceLock<bool>,
     radius: OnceLock<f64>,
 }
@@ -34,8 +34,8 @@ impl Mesh {
     /// A mesh of up to 200 million triangles, each three indices into `vertices`.
     pub fn new(vertices: impl Into<Vertices>, mut triangles: Vec<[u32; 3]>) -> Result<Self, Error> {
         let vertices = vertices.into();
-        if triangles.len() > Tree::MAX_TRIANGLES {
-            return Err(Error::TooMany { what: "triangles in one mesh", limit: Tree::MAX_TRIANGLES });
+        if triangles.len() > Bvh::MAX_TRIANGLES {
+            return Err(Error::TooMany { what: "triangles in one mesh", limit: Bvh::MAX_TRIANGLES });
         }
         vertices.check()?;
         check_indices(&triangles, vertices.len())?;
@@ -187,20 +187,20 @@ impl Mesh {
     }
 
     #[inline(always)]
-    pub(crate) fn tree(&self) -> &Arc<Tree> {
+    pub(crate) fn bvh(&self) -> &Arc<Bvh> {
         self.0.tree.get().unwrap_or_else(|| self.build_tree())
     }
 
     /// Builds outside the lock: a rayon thread that waited there could be holding up the build's own jobs.
     #[cold]
-    fn build_tree(&self) -> &Arc<Tree> {
+    fn build_tree(&self) -> &Arc<Bvh> {
         let ids = 0..self.triangles().len() as u32;
-        let tree = Tree::build(
+        let tree = Bvh::build(
             &[ids],
             #[inline(always)]
             |triangle| self.corners(triangle as usize),
             self.0.bounds,
-            Fuzz::default(),
+            Padding::default(),
             self.0.quality,
         );
         self.0.tree.get_or_init(|| tree.into())

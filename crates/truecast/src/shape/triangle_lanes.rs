@@ -1,22 +1,23 @@
-//! The plain `f64` triangle test for one ray, with its four triple products side by side in one vector.
+//! [`PlainHit::on_triangle`] for one ray, with the four triple products of the test side by side in one vector.
 //!
 //! Every value is made by the operations of [`Plain`](super::triangle::Plain), in its order, up to exact changes of
-//! sign. The error check is a little stricter than its own, so a hit found here is one there, with the same bits.
+//! sign. The error check is a little stricter than its own, so a hit that is settled here is settled there, with the
+//! same bits.
 
-use super::ShapeHit;
+use super::PlainHit;
 use super::triangle::{BARYCENTRIC_ERROR, TRIPLE_ERROR, UNDERFLOW};
-use crate::accel::{PARAMETER_ERROR, Quad, Simd};
-use crate::math::Vec3;
+use crate::accel::{InstanceTransform, PARAMETER_ERROR, Quad, Simd, WorldRay, transpose};
+use crate::math::Reals;
 
-/// The hit of a whole line on a triangle, or `None` unless it is plainly one. Each point has x, y and z in its lanes.
+/// Each corner has x, y and z in its lanes.
 #[inline(always)]
 pub(crate) fn plain_hit<S: Simd>(
     simd: S,
-    origin: Quad<S>,
-    direction: Quad<S>,
+    ray: &WorldRay<f64>,
+    transform: &InstanceTransform,
     [a, b, c]: [Quad<S>; 3],
-    triangle: u32,
-) -> Option<ShapeHit> {
+) -> PlainHit<f64> {
+    let [origin, direction] = transform.ray_in_lanes(simd, ray);
     // The lanes are the edges from `a` to `b` and to `c`, the offset from the origin to `a`, and the direction.
     let [x, y, z] = transpose([b - a, c - a, a - origin, direction]);
     // The normal and its negative, then the moment and its negative.
@@ -37,23 +38,28 @@ pub(crate) fn plain_hit<S: Simd>(
     let squares = sx * sx + sy * sy + sz * sz;
     let is_accurate = least.is_below(products.pick::<0, 1, 1, 1>().abs()) & (squares.lanes()[0] > UNDERFLOW);
     let margin = 2.0 * BARYCENTRIC_ERROR;
-    if !(is_accurate & (u > margin) & (v > margin) & (u + v < 1.0 - margin)) {
-        return None;
-    }
+    let is_settled = is_accurate & (u > margin) & (v > margin) & (u + v < 1.0 - margin);
 
     let (lengths, zero) = (squares.sqrt(), Quad::new(simd, [0.0; 4]));
     let normal = nx.mix::<0, 4, 2, 6>(ny).mix::<0, 1, 4, 5>(nz) / lengths.pick::<0, 0, 0, 0>();
-    let point = origin - direction * Quad::new(simd, [minus_t; 4]);
-    let point = point.greater(a.lesser(b).lesser(c)).lesser(a.greater(b).greater(c));
+    let (point, normal, speed) = if transform.is_identity {
+        let point = origin - direction * Quad::new(simd, [minus_t; 4]);
+        (point.greater(a.lesser(b).lesser(c)).lesser(a.greater(b).greater(c)), normal, lengths.lanes()[3])
+    } else {
+        let direction = ray.direction();
+        let point = Quad::of(simd, ray.origin.0.into())
+            - Quad::of(simd, direction.0.into()) * Quad::new(simd, [minus_t; 4]);
+        (point, transform.world_normal_in_lanes(simd, normal), direction.dot(direction).sqrt())
+    };
     let ([x, y, z, _], [nx, ny, nz, _]) = ((point + zero).lanes(), (normal + zero).lanes());
-    Some(ShapeHit {
-        distance: -minus_t * lengths.lanes()[3],
-        point: Vec3::new(x, y, z),
-        normal: Vec3::new(nx, ny, nz),
-        front: products.lanes()[1] > 0.0,
-        triangle: Some(triangle),
+    PlainHit {
+        is_settled,
+        is_front: products.lanes()[1] > 0.0,
+        distance: -minus_t * speed,
+        point: Reals([x, y, z]),
+        normal: Reals([nx, ny, nz]),
         barycentrics: [u, v],
-    })
+    }
 }
 
 #[inline(always)]
@@ -64,12 +70,4 @@ fn neighbours<S: Simd>(values: Quad<S>) -> Quad<S> {
 #[inline(always)]
 fn halves<S: Simd>(values: Quad<S>) -> Quad<S> {
     values.pick::<2, 3, 0, 1>()
-}
-
-/// The x, the y and the z of four vectors.
-#[inline(always)]
-fn transpose<S: Simd>([a, b, c, d]: [Quad<S>; 4]) -> [Quad<S>; 3] {
-    let (first, second) = (a.mix::<0, 4, 2, 6>(b), c.mix::<0, 4, 2, 6>(d));
-    let y = a.mix::<1, 5, 3, 7>(b).mix::<0, 1, 4, 5>(c.mix::<1, 5, 3, 7>(d));
-    [first.mix::<0, 1, 4, 5>(second), y, first.mix::<2, 3, 6, 7>(second)]
 }

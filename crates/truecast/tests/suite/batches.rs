@@ -6,52 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use truecast::{Candidate, Cull, Filter, Keep, Ray, RayArrays, Scene, Vec3};
 
 use crate::support::soups::{self, Triangle};
-use crate::support::{Dice, all, assert_same_bits, first, for_seeds, lone, rays, rounded_to_f32, scenes};
-
-/// `arrays` are the same rays as `singles`, in some layout.
-fn check<'a>(scene: &Scene, arrays: impl Into<RayArrays<'a>>, singles: &[Ray], filter: &Filter<'_>) {
-    // What the vectors held before must not show.
-    let (arrays, mut hits, mut verdicts) =
-        (arrays.into(), vec![first(scene, &singles[0]); 70], vec![true; 70]);
-    scene.cast_batch(arrays, filter, &mut hits);
-    scene.cast_any_batch(arrays, filter, &mut verdicts);
-    assert_eq!((hits.len(), verdicts.len()), (singles.len(), singles.len()));
-    for ((ray, hit), verdict) in singles.iter().zip(hits).zip(verdicts) {
-        assert_same_bits(hit, scene.cast(ray, filter), ray);
-        assert_eq!(verdict, hit.is_some(), "{ray:?}");
-    }
-}
+use crate::support::{
+    Dice, all, assert_batches_match_singles, first, for_seeds, lone, rays, rounded_to_f32, scenes,
+};
 
 fn check_slice(scene: &Scene, rays: &[Ray], filter: &Filter<'_>) {
-    check(scene, rays, rays, filter);
-}
-
-/// Whole tiles of pairs of distinct points, and then a ragged one.
-fn tiles(dice: &mut Dice, soup: &[Triangle], size: f64, count: usize) -> Vec<(Vec3, Vec3)> {
-    let mut pairs = Vec::new();
-    while pairs.len() < 64 * count {
-        let (from, to) = rays::aimed_pair(dice, soup, size);
-        let pair = (to + (from - to) * dice.pick(&[1.0, 1.0, 4.0, 4.0, 1024.0, 1e9]), to);
-        let tile = rays::tile(dice, pair, size);
-        if tile.iter().all(|&(from, to)| Ray::segment(from, to).is_ok()) {
-            pairs.extend(tile);
-        }
-    }
-    pairs.truncate(pairs.len() - dice.below(64));
-    pairs
-}
-
-/// Coherent rays. Within a tile they are of one kind, but each may have its own range.
-fn tiled_rays(dice: &mut Dice, soup: &[Triangle], size: f64, count: usize) -> Vec<Ray> {
-    let mut found = Vec::new();
-    for tile in tiles(dice, soup, size, count).chunks(64) {
-        let (kind, has_ranges) = (dice.bits(), dice.one_in(3));
-        for &(from, to) in tile {
-            let ray = rays::through(&mut Dice::new(kind), from, to).unwrap();
-            found.push(if has_ranges { rays::limited(dice, ray, size) } else { ray });
-        }
-    }
-    found
+    assert_batches_match_singles(scene, rays, rays, filter);
 }
 
 fn scattered_rays(dice: &mut Dice, soup: &[Triangle], count: usize) -> Vec<Ray> {
@@ -62,7 +22,7 @@ fn scattered_rays(dice: &mut Dice, soup: &[Triangle], count: usize) -> Vec<Ray> 
 fn tiles_that_share_an_origin_an_end_or_a_direction() {
     for_seeds(24, |dice| {
         let (scene, soup) = scenes::any(dice, 140);
-        check_slice(&scene, &tiled_rays(dice, &soup, 1.0, 6), &Filter::new());
+        check_slice(&scene, &rays::tiled(dice, &soup, 1.0, 6), &Filter::new());
     });
 }
 
@@ -71,7 +31,7 @@ fn tiles_at_meshes_that_are_far_off_huge_or_tiny() {
     for_seeds(12, |dice| {
         let (size, offset) = dice.pick(&[(1.0, 1e7), (1e-15, 0.0), (1e18, 0.0), (1e-3, 50.0)]);
         let soup = soups::mapped(&soups::any(dice, 128), |corner| corner * size + Vec3::splat(offset));
-        check_slice(&lone(soups::mesh(&soup)), &tiled_rays(dice, &soup, size, 6), &Filter::new());
+        check_slice(&lone(soups::mesh(&soup)), &rays::tiled(dice, &soup, size, 6), &Filter::new());
     });
 }
 
@@ -90,7 +50,7 @@ fn coherent_and_scattered_tiles_over_several_jobs() {
         let soup = soups::potato(dice, 4);
         let mut mixed = Vec::new();
         while mixed.len() < 2200 {
-            mixed.extend(tiled_rays(dice, &soup, 1.0, 4).into_iter().take(64 * dice.below(4)));
+            mixed.extend(rays::tiled(dice, &soup, 1.0, 4).into_iter().take(64 * dice.below(4)));
             mixed.extend(scattered_rays(dice, &soup, 64));
         }
         check_slice(&lone(soups::mesh(&soup)), &mixed, &Filter::new());
@@ -135,7 +95,7 @@ fn every_filter() {
                 filter.solid(true),
             ]);
         }
-        check_slice(&scene, &tiled_rays(dice, &soup, 1.0, 2), &filter);
+        check_slice(&scene, &rays::tiled(dice, &soup, 1.0, 2), &filter);
         check_slice(&scene, &scattered_rays(dice, &soup, 50), &filter);
     });
 }
@@ -145,7 +105,7 @@ fn spawned_rays() {
     for_seeds(16, |dice| {
         let (scene, soup) = scenes::any(dice, 80);
         let (mut spawned, light) = (Vec::new(), dice.lattice_direction(4));
-        for ray in tiled_rays(dice, &soup, 1.0, 3) {
+        for ray in rays::tiled(dice, &soup, 1.0, 3) {
             let bounce = if spawned.len() < 128 { light } else { dice.lattice_direction(1) };
             spawned.push(first(&scene, &ray).map_or(ray, |hit| hit.spawn(bounce).unwrap()));
         }
@@ -158,7 +118,7 @@ fn plain_arrays_of_either_precision() {
     for_seeds(12, |dice| {
         let (scene, soup) = scenes::any(dice, 80);
         let (are_segments, has_maxima, filter) = (dice.one_in(2), dice.one_in(2), Filter::new());
-        let mut pairs = tiles(dice, &soup, 1.0, 2);
+        let mut pairs = rays::tiles(dice, &soup, 1.0, 2);
         pairs.extend((0..70).map(|_| rays::aimed_pair(dice, &soup, 1.0)));
         let (mut origins, mut aims, mut maxima, mut singles) = (vec![], vec![], vec![], vec![]);
         for (from, to) in pairs {
@@ -180,7 +140,7 @@ fn plain_arrays_of_either_precision() {
             [RayArrays::new(&origins, &aims), RayArrays::new(&narrow_origins, &narrow_aims)]
         };
         for arrays in layouts.map(Result::unwrap) {
-            check(
+            assert_batches_match_singles(
                 &scene,
                 if has_maxima { arrays.with_max(&maxima).unwrap() } else { arrays },
                 &singles,

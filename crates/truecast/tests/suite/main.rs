@@ -12,6 +12,7 @@ mod gizmos;
 mod hulls;
 mod indexes;
 mod invariance;
+mod layouts;
 mod leaks;
 mod limbs;
 mod motion;

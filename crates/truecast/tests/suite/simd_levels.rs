@@ -5,6 +5,7 @@ use crate::support::levels::{assert_expected_level, rerun_at};
 const KERNEL_TESTS: &[&str] = &[
     "exactness::",
     "batches::",
+    "layouts::",
     "leaks::",
     "nearest::meshes::",
     "sweeps::scenes::no_triangle",

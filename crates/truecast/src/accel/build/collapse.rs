@@ -96,21 +96,21 @@ impl<'a> Branch<'a> {
 }
 
 /// The children of one wide node.
-pub(super) struct Brood<'a> {
+pub(super) struct WideChildren<'a> {
     pub(super) children: [Option<Subtree<'a>>; WIDTH],
     len: usize,
     /// Four bits per octant: how many of the others lie farther along such a ray.
     ranks: [u32; WIDTH],
 }
 
-impl<'a> Brood<'a> {
+impl<'a> WideChildren<'a> {
     pub(super) fn of(subtree: Subtree<'a>) -> Self {
-        let mut brood = Self { children: [const { None }; WIDTH], len: 0, ranks: [0; WIDTH] };
+        let mut children = Self { children: [const { None }; WIDTH], len: 0, ranks: [0; WIDTH] };
         match subtree.content {
-            Content::Branch(branch) => brood.share(usize::from(branch.own_first_lanes), WIDTH, branch),
-            Content::Leaf(_) => brood.adopt(subtree, 1),
+            Content::Branch(branch) => children.share(usize::from(branch.own_first_lanes), WIDTH, branch),
+            Content::Leaf(_) => children.adopt(subtree, 1),
         }
-        brood
+        children
     }
 
     fn adopt(&mut self, subtree: Subtree<'a>, lanes: usize) {

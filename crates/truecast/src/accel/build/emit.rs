@@ -1,7 +1,7 @@
 //! Writes the nodes and leaves, depth first, so that every subtree is one run of each.
 
 use super::binary::SERIAL_SUBTREE;
-use super::collapse::{Brood, Content, Subtree};
+use super::collapse::{Content, Subtree, WideChildren};
 use crate::accel::frame::Frame;
 use crate::accel::leaf::{self, ROWS};
 use crate::accel::node::{Child, Node, WIDTH};
@@ -9,14 +9,14 @@ use crate::math::Vec3;
 use crate::threads;
 
 /// The part of a tree's arrays that one subtree fills, and where that part starts.
-pub(super) struct Plot<'a> {
+pub(super) struct NodeRange<'a> {
     pub(super) nodes: &'a mut [Node],
     pub(super) leaves: &'a mut [f32],
     pub(super) first_node: usize,
     pub(super) first_slot: usize,
 }
 
-impl<'a> Plot<'a> {
+impl<'a> NodeRange<'a> {
     /// Takes the next `nodes` nodes and `slots` triangle slots.
     pub(super) fn take(&mut self, nodes: usize, slots: usize) -> Self {
         let (taken_nodes, other_nodes) = std::mem::take(&mut self.nodes).split_at_mut(nodes);
@@ -35,17 +35,17 @@ impl<'a> Plot<'a> {
 /// Writes `subtree` as a node and all below it. Returns whether the leaves hold every vertex exactly.
 pub(super) fn emit(
     subtree: Subtree<'_>,
-    mut plot: Plot<'_>,
+    mut range: NodeRange<'_>,
     frame: &Frame,
     corners: &(impl Fn(u32) -> [Vec3; 3] + Sync),
 ) -> bool {
     let is_large = subtree.slots() > SERIAL_SUBTREE;
-    let brood = Brood::of(subtree);
-    let node = &mut plot.take(1, 0).nodes[0];
-    node.order = brood.order();
+    let children = WideChildren::of(subtree);
+    let node = &mut range.take(1, 0).nodes[0];
+    node.order = children.order();
     let mut jobs = [const { None }; WIDTH];
-    for (lane, child) in brood.children.into_iter().flatten().enumerate() {
-        let part = plot.take(child.node_count(), child.slots());
+    for (lane, child) in children.children.into_iter().flatten().enumerate() {
+        let part = range.take(child.node_count(), child.slots());
         node.set_box(lane, child.bounds.low(), child.bounds.high());
         node.children[lane] = match child.content {
             Content::Leaf(references) => Child::leaf(part.first_slot, references.len()).0,
@@ -53,7 +53,7 @@ pub(super) fn emit(
         };
         jobs[lane] = Some((child, part));
     }
-    let run = |(child, part): (Subtree<'_>, Plot<'_>)| match child.content {
+    let run = |(child, part): (Subtree<'_>, NodeRange<'_>)| match child.content {
         Content::Leaf(references) => references.iter().enumerate().fold(true, |exact, (lane, reference)| {
             exact & leaf::write(part.leaves, lane, frame, reference.id(), corners(reference.id()))
         }),

@@ -14,17 +14,17 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::frame::{Frame, Fuzz};
+use super::bvh::Bvh;
+use super::frame::{Frame, Padding};
 use super::leaf::{ROWS, TAIL};
 use super::node::{Child, MAX_DEPTH, Node};
 use super::pages::prefer_huge_pages;
 use super::simd::level;
-use super::tree::Tree;
 use crate::accel::dispatch;
 use crate::math::{Bounds, Vec3};
 use crate::threads;
 use binary::{Builder, LARGE_LEAF};
-use emit::{Plot, emit};
+use emit::{NodeRange, emit};
 use extent::{Extent, Reference, Spread};
 
 /// How much work goes into a mesh's tree. It changes speed, never an answer.
@@ -43,17 +43,17 @@ pub enum Quality {
 /// Triangles are measured in runs of this many, which threads share.
 const RUN: usize = 1024;
 
-impl Tree {
+impl Bvh {
     /// Builds over the triangles with the given ids, at most [`MAX_TRIANGLES`](Self::MAX_TRIANGLES), whose
     /// corners all lie within `bounds`.
     pub(crate) fn build(
         ids: &[Range<u32>],
         corners: impl Fn(u32) -> [Vec3; 3] + Sync,
         bounds: Bounds,
-        fuzz: Fuzz,
+        padding: Padding,
         quality: Quality,
     ) -> Self {
-        let frame = Frame::around(bounds, fuzz);
+        let frame = Frame::around(bounds, padding);
         let count: usize = ids.iter().map(Range::len).sum();
         if count == 0 {
             return Self { frame, nodes: vec![Node::EMPTY], leaves: vec![0.0; TAIL], verbatim: true };
@@ -81,8 +81,8 @@ impl Tree {
         let mut nodes = filled(root.node_count().max(1), Node::EMPTY);
         let mut leaves = vec![0.0; root.slots() * ROWS + TAIL];
         prefer_huge_pages(&mut leaves);
-        let plot = Plot { nodes: &mut nodes, leaves: &mut leaves, first_node: 0, first_slot: 0 };
-        let verbatim = emit(root, plot, &frame, &corners);
+        let range = NodeRange { nodes: &mut nodes, leaves: &mut leaves, first_node: 0, first_slot: 0 };
+        let verbatim = emit(root, range, &frame, &corners);
         Self { frame, nodes, leaves, verbatim }
     }
 }

@@ -1,23 +1,27 @@
 //! Moves a tree's triangles, and keeps its shape.
 
 use super::binary::SERIAL_SUBTREE;
-use super::emit::Plot;
+use super::emit::NodeRange;
 use super::extent::Extent;
-use crate::accel::frame::{Frame, Fuzz};
+use crate::accel::bvh::Bvh;
+use crate::accel::frame::{Frame, Padding};
 use crate::accel::leaf::{self, ROWS, TAIL};
 use crate::accel::node::{Child, Node, WIDTH};
-use crate::accel::tree::Tree;
 use crate::math::{Bounds, Vec3};
 use crate::threads;
 
-impl Tree {
+impl Bvh {
     /// Gives every triangle new corners, within `bounds`.
     pub(crate) fn refit(&mut self, bounds: Bounds, corners: &(impl Fn(u32) -> [Vec3; 3] + Sync)) {
-        self.frame = Frame::around(bounds, Fuzz::default());
+        self.frame = Frame::around(bounds, Padding::default());
         let used = self.leaves.len() - TAIL;
-        let plot =
-            Plot { nodes: &mut self.nodes, leaves: &mut self.leaves[..used], first_node: 0, first_slot: 0 };
-        self.verbatim = refit_node(plot, &self.frame, corners).1;
+        let range = NodeRange {
+            nodes: &mut self.nodes,
+            leaves: &mut self.leaves[..used],
+            first_node: 0,
+            first_slot: 0,
+        };
+        self.verbatim = refit_node(range, &self.frame, corners).1;
     }
 }
 
@@ -43,19 +47,19 @@ fn ends(mut child: Child, nodes: &[Node], first_node: usize) -> (usize, usize) {
 
 /// Returns the subtree's new box, and whether its leaves hold every vertex exactly.
 fn refit_node(
-    mut plot: Plot<'_>,
+    mut range: NodeRange<'_>,
     frame: &Frame,
     corners: &(impl Fn(u32) -> [Vec3; 3] + Sync),
 ) -> (Extent, bool) {
-    let is_large = plot.leaves.len() > SERIAL_SUBTREE * ROWS;
-    let node = &mut plot.take(1, 0).nodes[0];
+    let is_large = range.leaves.len() > SERIAL_SUBTREE * ROWS;
+    let node = &mut range.take(1, 0).nodes[0];
     let mut jobs = [const { None }; WIDTH];
     for lane in (0..WIDTH).filter(|&lane| node.is_used(lane)) {
-        let (node_end, slot_end) = ends(Child(node.children[lane]), plot.nodes, plot.first_node);
-        jobs[lane] = Some(plot.take(node_end - plot.first_node, slot_end - plot.first_slot));
+        let (node_end, slot_end) = ends(Child(node.children[lane]), range.nodes, range.first_node);
+        jobs[lane] = Some(range.take(node_end - range.first_node, slot_end - range.first_slot));
     }
     let mut results = [None; WIDTH];
-    let run = |(job, result): (Option<Plot<'_>>, &mut Option<(Extent, bool)>)| {
+    let run = |(job, result): (Option<NodeRange<'_>>, &mut Option<(Extent, bool)>)| {
         *result = job.map(|part| {
             if part.nodes.is_empty() {
                 refit_leaf(part.leaves, frame, corners)

@@ -16,10 +16,11 @@ pub(super) struct Entry {
     pub(super) bounds: Bounds,
     /// Holds `bounds`, and is no larger until the entry moves.
     pub(super) loose: Bounds,
+    pub(super) layers: u32,
 }
 
 impl Entry {
-    pub(super) const ABSENT: Self = Self { bounds: Bounds::EMPTY, loose: Bounds::EMPTY };
+    pub(super) const ABSENT: Self = Self { bounds: Bounds::EMPTY, loose: Bounds::EMPTY, layers: 0 };
 
     pub(super) fn is_held(&self) -> bool {
         !self.loose.is_empty()
@@ -28,7 +29,7 @@ impl Entry {
     /// Whether the loose box will do for a new box.
     #[inline]
     pub(super) fn suits(&self, bounds: Bounds) -> bool {
-        holds(self.loose, bounds) & (girth(self.loose) <= MOST_SLACK * girth(bounds))
+        holds(self.loose, bounds) & (side_sum(self.loose) <= MOST_SLACK * side_sum(bounds))
     }
 
     /// This entry with a new box, and a new loose box that expects the same move again.
@@ -37,14 +38,14 @@ impl Entry {
         let step = bounds.center() - self.bounds.center();
         if step.max_abs() > MOST_LEAD * side {
             // No room that it could be given would hold its next move.
-            return Self { bounds, loose: bounds };
+            return Self { bounds, loose: bounds, ..self };
         }
         // With no step the quotient is infinite or NaN, and `lesser` takes its second argument.
         let lead = step * lesser(MOST_LEAD * side / step.max_abs(), MOVES_AHEAD);
         let resizing = (bounds.size() - self.bounds.size()).max_abs();
         let swell = Vec3::splat(lesser(MOVES_AHEAD * resizing, MOST_SWELL * side));
         let min = bounds.min + lead.min(Vec3::ZERO) - swell;
-        Self { bounds, loose: Bounds { min, max: bounds.max + lead.max(Vec3::ZERO) + swell } }
+        Self { bounds, loose: Bounds { min, max: bounds.max + lead.max(Vec3::ZERO) + swell }, ..self }
     }
 }
 
@@ -62,7 +63,7 @@ pub(super) fn holds(outer: Bounds, inner: Bounds) -> bool {
 
 /// The sum of a box's sides.
 #[inline]
-pub(super) fn girth(bounds: Bounds) -> f64 {
+pub(super) fn side_sum(bounds: Bounds) -> f64 {
     let size = bounds.max - bounds.min;
     size.x + size.y + size.z
 }

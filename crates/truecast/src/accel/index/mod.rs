@@ -1,33 +1,37 @@
-//! The index over a scene's objects: boxes under small integer keys, kept ready for queries after every change.
+//! The top-level index over a scene's instances: the TLAS, or a grid or an octree in its place. It holds boxes under
+//! small integer keys, and is ready for queries after every change.
 //!
 //! # Contract
 //!
-//! Boxes are finite and not empty, with coordinates within 1e61. A walk visits each entry at most once and
-//! allocates nothing. It never skips an entry that exact arithmetic would visit with its box grown by
-//! [`INDEX_SLACK`] of its distance from the query's origin. It may visit a few more, and its order is only roughly
-//! nearest first, so the visitor decides. The visitor returns the limit from then on, or minus infinity to stop.
+//! Boxes are finite and not empty, with coordinates within 1e61. An entry without a box is visited by every walk. A
+//! walk visits each entry at most once and allocates nothing. It never skips an entry on its layers that exact
+//! arithmetic would visit with its box grown by [`INDEX_SLACK`] of its distance from the query's origin. It may visit
+//! a few more, and its order is only roughly nearest first, so the visitor decides. The visitor returns the limit from
+//! then on, or minus infinity to stop.
 
+mod box_query;
 mod entry;
 mod grid;
 mod node;
 mod octree;
-mod probe;
 mod stack;
 #[cfg(test)]
 mod tests;
-mod tree;
+mod tlas;
 mod walk;
 
 use fearless_simd::Level;
 
-use super::Beam;
-use crate::math::{Bounds, Vec3};
+use crate::math::{Bounds, Vec3, lesser};
+use box_query::{DistanceQuery, SweptBoxQuery};
 use entry::Entry;
 use grid::Grid;
 use octree::Octree;
-use probe::{PointProbe, RayProbe};
-use tree::Tree;
+pub(super) use tlas::Tlas;
 use walk::Walk;
+
+/// With no more boxes than this, entering each costs a ray less than setting out through the TLAS.
+const FEW_BOXES: usize = 2;
 
 /// Walks treat a box as at least this much larger, relative to its distance from the query's origin.
 pub(crate) const INDEX_SLACK: f64 = 1.0 / (1u64 << 28) as f64;
@@ -61,7 +65,7 @@ trait Structure {
 
 #[derive(Clone, Debug)]
 enum Kind {
-    Tree(Tree),
+    Tree(Tlas),
     Grid(Grid),
     Octree(Octree),
 }
@@ -70,7 +74,11 @@ enum Kind {
 #[derive(Clone, Debug)]
 pub(crate) struct Index {
     entries: Vec<Entry>,
+    /// How many entries have a box.
     len: usize,
+    /// The keys of the `unbounded` entries that have none, and after them all the others if those are few.
+    unculled: Vec<u32>,
+    unbounded: usize,
     kind: Kind,
     level: Level,
 }
@@ -84,41 +92,84 @@ impl Default for Index {
 impl Index {
     pub(crate) fn new(kind: IndexKind) -> Self {
         let kind = match kind {
-            IndexKind::Tree => Kind::Tree(Tree::default()),
+            IndexKind::Tree => Kind::Tree(Tlas::default()),
             IndexKind::Grid => Kind::Grid(Grid::default()),
             IndexKind::Octree => Kind::Octree(Octree::default()),
         };
-        Self { entries: Vec::new(), len: 0, kind, level: super::simd::level() }
-    }
-
-    #[inline]
-    pub(crate) fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    /// The key is not in use.
-    pub(crate) fn insert(&mut self, key: u32, bounds: Bounds) {
-        self.record(key, bounds);
-        self.kind.structure().insert(key, &self.entries);
-    }
-
-    /// The same as inserting each, but faster for many.
-    pub(crate) fn extend(&mut self, boxes: &[(u32, Bounds)]) {
-        if boxes.len() <= self.entries.len() / 2 {
-            return boxes.iter().for_each(|&(key, bounds)| self.insert(key, bounds));
+        Self {
+            entries: Vec::new(),
+            len: 0,
+            unculled: Vec::new(),
+            unbounded: 0,
+            kind,
+            level: super::simd::level(),
         }
-        boxes.iter().for_each(|&(key, bounds)| self.record(key, bounds));
-        self.kind.structure().build(&self.entries);
     }
 
-    fn record(&mut self, key: u32, bounds: Bounds) {
-        let entry = grown(&mut self.entries, key, Entry::ABSENT);
-        debug_assert!(!entry.is_held() && !bounds.is_empty());
-        *entry = Entry { bounds, loose: bounds };
-        self.len += 1;
+    /// Whether this is the kind that the ray kernels traverse themselves.
+    #[inline(always)]
+    pub(super) fn has_tlas(&self) -> bool {
+        matches!(self.kind, Kind::Tree(_))
     }
 
-    /// The key is in use.
+    /// The entries that a ray visits without a box test. All others are in the [TLAS](Self::tlas).
+    #[inline(always)]
+    pub(super) fn unculled(&self) -> &[u32] {
+        &self.unculled
+    }
+
+    /// `None` if every entry is [unculled](Self::unculled), or the index is of another kind.
+    #[inline(always)]
+    pub(super) fn tlas(&self) -> Option<&Tlas> {
+        match &self.kind {
+            Kind::Tree(tlas) if self.len > FEW_BOXES => Some(tlas),
+            _ => None,
+        }
+    }
+
+    fn list_few_boxes(&mut self) {
+        self.unculled.truncate(self.unbounded);
+        if let Kind::Tree(tlas) = &self.kind
+            && self.len <= FEW_BOXES
+        {
+            tlas.list_keys(&mut self.unculled);
+        }
+    }
+
+    /// Adds entries under keys that are not in use, each with its box, if it has one, and its layers.
+    pub(crate) fn extend(&mut self, new: impl ExactSizeIterator<Item = (u32, Option<Bounds>, u32)>) {
+        let rebuilds = new.len() > self.entries.len() / 2 && new.len() > 1;
+        for (key, bounds, layers) in new {
+            let Some(bounds) = bounds else {
+                self.unculled.insert(self.unbounded, key);
+                self.unbounded += 1;
+                continue;
+            };
+            let entry = grown(&mut self.entries, key, Entry::ABSENT);
+            debug_assert!(!entry.is_held() && !bounds.is_empty());
+            *entry = Entry { bounds, loose: bounds, layers };
+            self.len += 1;
+            if !rebuilds {
+                self.kind.structure().insert(key, &self.entries);
+            }
+        }
+        if rebuilds {
+            self.kind.structure().build(&self.entries);
+        }
+        self.list_few_boxes();
+    }
+
+    /// It does nothing unless the key is in use with a box.
+    pub(crate) fn set_layers(&mut self, key: u32, layers: u32) {
+        if let Some(entry) = self.entries.get_mut(key as usize).filter(|entry| entry.is_held()) {
+            entry.layers = layers;
+            if let Kind::Tree(tlas) = &mut self.kind {
+                tlas.set_layers(key, layers);
+            }
+        }
+    }
+
+    /// The key is in use, with a box.
     #[inline]
     pub(crate) fn update(&mut self, key: u32, bounds: Bounds) {
         let entry = &mut self.entries[key as usize];
@@ -138,28 +189,59 @@ impl Index {
 
     /// The key is in use.
     pub(crate) fn remove(&mut self, key: u32) {
-        let old = std::mem::replace(&mut self.entries[key as usize], Entry::ABSENT);
-        debug_assert!(old.is_held());
-        self.len -= 1;
-        self.kind.structure().remove(key, old.loose, &self.entries);
+        if let Some(entry) = self.entries.get_mut(key as usize).filter(|entry| entry.is_held()) {
+            let old = std::mem::replace(entry, Entry::ABSENT);
+            self.len -= 1;
+            self.kind.structure().remove(key, old.loose, &self.entries);
+        } else if let Some(place) = self.unculled[..self.unbounded].iter().position(|&other| other == key) {
+            self.unbounded -= 1;
+            self.unculled.swap(place, self.unbounded);
+        }
+        self.list_few_boxes();
     }
 
-    /// Visits the entries whose boxes, grown by `half`, the beam touches. Limits are values of its parameter, and
-    /// `near` may be minus infinity.
-    pub(crate) fn along(&self, beam: &Beam, half: Vec3, visit: &mut dyn FnMut(u32) -> f64) {
-        self.walk(&RayProbe::new(beam.origin, beam.direction, half, beam.near), beam.far, visit);
+    /// Visits the entries that a box of half-size `half` touches as its centre moves along `origin + t direction`.
+    /// Limits are values of `t`, and `near` may be minus infinity.
+    pub(crate) fn along(
+        &self,
+        (origin, direction, half): (Vec3, Vec3, Vec3),
+        [near, far]: [f64; 2],
+        layers: Option<u32>,
+        visit: &mut dyn FnMut(u32) -> f64,
+    ) {
+        self.walk(|| SweptBoxQuery::new(origin, direction, half, near), far, layers, visit);
     }
 
     /// Visits the entries that are no farther from `point` than the limit, which starts at `radius`.
-    pub(crate) fn around(&self, point: Vec3, radius: f64, visit: &mut dyn FnMut(u32) -> f64) {
-        self.walk(&PointProbe(point), radius, visit);
+    pub(crate) fn around(
+        &self,
+        point: Vec3,
+        radius: f64,
+        layers: Option<u32>,
+        visit: &mut dyn FnMut(u32) -> f64,
+    ) {
+        self.walk(|| DistanceQuery(point), radius, layers, visit);
     }
 
     #[inline]
-    fn walk(&self, probe: &impl grid::Search, limit: f64, visit: &mut dyn FnMut(u32) -> f64) {
-        let mut walk = Walk { probe, limit, entries: &self.entries, visit };
+    fn walk<Q: grid::Search>(
+        &self,
+        query: impl FnOnce() -> Q,
+        mut limit: f64,
+        layers: Option<u32>,
+        visit: &mut dyn FnMut(u32) -> f64,
+    ) {
+        for &key in &self.unculled {
+            if limit != f64::NEG_INFINITY {
+                limit = lesser(visit(key), limit);
+            }
+        }
+        if limit == f64::NEG_INFINITY || self.unculled.len() == self.unbounded + self.len {
+            return;
+        }
+        let mut walk = Walk { query: &query(), limit, layers, entries: &self.entries, visit };
         match &self.kind {
-            Kind::Tree(tree) => walk.descend(self.level, tree),
+            Kind::Tree(tlas) => walk.descend(self.level, tlas),
             Kind::Grid(grid) => grid.search(&mut walk),
             Kind::Octree(octree) => walk.descend(self.level, octree),
         }
@@ -192,6 +274,10 @@ fn bytes<T>(list: &Vec<T>) -> usize {
 /// A key's element of a table, which is lengthened with `filler` if need be.
 fn grown<T: Clone>(table: &mut Vec<T>, key: u32, filler: T) -> &mut T {
     if table.len() <= key as usize {
+        // Doubling would leave half of a large scene's table unused.
+        if table.capacity() <= key as usize {
+            table.reserve_exact(key as usize + 1 + table.len() / 8 - table.len());
+        }
         table.resize(key as usize + 1, filler);
     }
     &mut table[key as usize]

@@ -1,6 +1,4 @@
-//! The eight-wide node of the tree and the octree.
-//!
-//! Boxes stay in `f64` and in world space. Objects wander, so no local `f32` frame would go on fitting them.
+//! The links of the eight-wide nodes of the TLAS and the octree, and the octree's `f64` nodes.
 
 use std::ops::{Index, IndexMut};
 
@@ -12,12 +10,12 @@ pub(super) const ROOT: u32 = 0;
 pub(super) const MAX_HEIGHT: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Child {
+pub(super) enum Target {
     Node(u32),
     Entry(u32),
 }
 
-impl Child {
+impl Target {
     /// Keys and node numbers are below this.
     const ENTRY: u32 = 1 << 31;
 
@@ -37,9 +35,9 @@ impl Child {
 
 /// One lane of one node.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Slot(u32);
+pub(super) struct Link(u32);
 
-impl Slot {
+impl Link {
     pub(super) fn new(node: u32, lane: usize) -> Self {
         Self(node * WIDTH as u32 + lane as u32)
     }
@@ -93,23 +91,23 @@ impl Boxes {
 #[derive(Clone, Debug)]
 pub(super) struct Node<T> {
     pub(super) boxes: Boxes,
-    /// Each is a packed [`Child`].
+    /// Each is a packed [`Target`].
     pub(super) children: [u32; WIDTH],
     /// A bit for each lane that is in use.
     pub(super) used: u8,
     /// Meaningless in the root.
-    pub(super) parent: Slot,
+    pub(super) parent: Link,
     pub(super) data: T,
 }
 
 impl<T> Node<T> {
     /// The child in a lane that is in use.
     #[inline]
-    pub(super) fn child(&self, lane: usize) -> Child {
-        Child::unpack(self.children[lane])
+    pub(super) fn child(&self, lane: usize) -> Target {
+        Target::unpack(self.children[lane])
     }
 
-    pub(super) fn fill(&mut self, lane: usize, child: Child, bounds: Bounds) {
+    pub(super) fn fill(&mut self, lane: usize, child: Target, bounds: Bounds) {
         self.children[lane] = child.pack();
         self.used |= 1 << lane;
         self.boxes.set(lane, bounds);
@@ -145,7 +143,7 @@ impl<T> Nodes<T> {
         self.all.is_empty()
     }
 
-    pub(super) fn add(&mut self, parent: Slot, data: T) -> u32 {
+    pub(super) fn add(&mut self, parent: Link, data: T) -> u32 {
         let boxes = Boxes { min: [[f64::INFINITY; WIDTH]; 3], max: [[f64::NEG_INFINITY; WIDTH]; 3] };
         let node = Node { boxes, children: [0; WIDTH], used: 0, parent, data };
         if let Some(number) = self.free.pop() {

@@ -3,9 +3,12 @@
 //! Cells only sort entries. Walks test the boxes around what each cell holds, so rounding in a cell's position can
 //! lose nothing, and an entry outside the root's cube is merely slower to find until the next rebuild.
 
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+
 use super::entry::{Entry, held};
-use super::node::{Child, MAX_HEIGHT, Nodes, ROOT, Slot, lanes};
-use super::walk::Hierarchy;
+use super::node::{Link, MAX_HEIGHT, Nodes, ROOT, Target, lanes};
+use super::walk::{Hierarchy, NodeView, fetch};
 use super::{Structure, bytes, grown};
 use crate::math::{Bounds, Vec3};
 
@@ -60,15 +63,15 @@ impl Octree {
     /// A node's child in an octant, made if need be, with its box grown to hold `bounds`.
     fn enter(&mut self, number: u32, octant: usize, bounds: Bounds) -> u32 {
         let node = &mut self.nodes[number];
-        if let (true, Child::Node(child)) = (node.used >> octant & 1 == 1, node.child(octant)) {
+        if let (true, Target::Node(child)) = (node.used >> octant & 1 == 1, node.child(octant)) {
             node.boxes.set(octant, node.boxes.get(octant).union(bounds));
             return child;
         }
         let half = node.data.half / 2.0;
         let offset = [0, 1, 2].map(|axis| if octant >> axis & 1 == 1 { half } else { -half });
         let cell = Cell { center: node.data.center + Vec3::from(offset), half, ..Cell::default() };
-        let child = self.nodes.add(Slot::new(number, octant), cell);
-        self.nodes[number].fill(octant, Child::Node(child), bounds);
+        let child = self.nodes.add(Link::new(number, octant), cell);
+        self.nodes[number].fill(octant, Target::Node(child), bounds);
         child
     }
 
@@ -96,7 +99,7 @@ impl Octree {
             self.settle(key, home);
         }
         for lane in lanes(self.nodes[number].used) {
-            if let Child::Node(child) = self.nodes[number].child(lane) {
+            if let Target::Node(child) = self.nodes[number].child(lane) {
                 self.split(child, depth + 1, entries);
             }
         }
@@ -137,7 +140,7 @@ impl Octree {
 impl Structure for Octree {
     fn build(&mut self, entries: &[Entry]) {
         self.nodes = Nodes::default();
-        self.nodes.add(Slot::default(), Cell::default());
+        self.nodes.add(Link::default(), Cell::default());
         held(entries).for_each(|(key, _)| self.settle(key, ROOT));
         self.allowance = entries.len() / 2 + CROWD;
         self.split(ROOT, 1, entries);
@@ -176,15 +179,20 @@ impl Structure for Octree {
 }
 
 impl Hierarchy for Octree {
-    type Data = Cell;
-
-    #[inline]
-    fn nodes(&self) -> &Nodes<Cell> {
-        &self.nodes
+    #[inline(always)]
+    fn view<S: Simd>(&self, simd: S, number: u32, _: Option<u32>) -> NodeView<'_, S> {
+        let node = &self.nodes[number];
+        let [mut min, mut max] = [[f64x8::splat(simd, 0.0); 3]; 2];
+        for axis in 0..3 {
+            min[axis] = f64x8::load_array_ref(simd, &node.boxes.min[axis]);
+            max[axis] = f64x8::load_array_ref(simd, &node.boxes.max[axis]);
+        }
+        let boxes = [min, max];
+        NodeView { boxes, children: &node.children, lanes: node.used, residents: &node.data.residents }
     }
 
-    #[inline]
-    fn residents(cell: &Cell) -> &[u32] {
-        &cell.residents
+    #[inline(always)]
+    fn prefetch(&self, number: u32) {
+        fetch(&self.nodes[number]);
     }
 }

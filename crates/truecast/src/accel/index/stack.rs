@@ -7,9 +7,9 @@ use std::mem::MaybeUninit;
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, i32x8};
 
-use super::node::{Child, MAX_HEIGHT, WIDTH};
+use super::node::{MAX_HEIGHT, Target, WIDTH};
 
-/// Room for a [`Stack`]: a grade and a packed child in each place. Clearing it would cost as much as a short walk.
+/// Room for a [`SortedStack`]: a grade and a packed child in each place. Clearing it would cost as much as a short walk.
 pub(super) struct Space([MaybeUninit<(i32, u32)>; MAX_HEIGHT * WIDTH]);
 
 impl Space {
@@ -20,7 +20,7 @@ impl Space {
 }
 
 /// The first `len` places are initialised.
-pub(super) struct Stack<'a> {
+pub(super) struct SortedStack<'a> {
     space: &'a mut Space,
     len: usize,
 }
@@ -28,16 +28,16 @@ pub(super) struct Stack<'a> {
 /// The low bits of a grade, which hold a lane so that no two siblings tie.
 const LANE_BITS: i32 = WIDTH as i32 - 1;
 
-impl<'a> Stack<'a> {
+impl<'a> SortedStack<'a> {
     #[inline(always)]
-    pub(super) fn new(space: &'a mut Space, root: Child) -> Self {
+    pub(super) fn new(space: &'a mut Space, root: Target) -> Self {
         space.0[0].write((i32::MIN, root.pack()));
         Self { space, len: 1 }
     }
 
     /// Pops children until one may be within `limit`.
     #[inline(always)]
-    pub(super) fn pop_within(&mut self, limit: f64) -> Option<Child> {
+    pub(super) fn pop_within(&mut self, limit: f64) -> Option<Target> {
         // Adding zero turns -0.0, which would grade below a reach of 0.0, into 0.0.
         let high = ((limit + 0.0).to_bits() >> 32) as i32;
         let limit = (high ^ (high >> 31 & i32::MAX)) | LANE_BITS;
@@ -46,7 +46,7 @@ impl<'a> Stack<'a> {
             // SAFETY: this place was below `len`.
             let (grade, child) = unsafe { self.space.0[self.len].assume_init() };
             if grade <= limit {
-                return Some(Child::unpack(child));
+                return Some(Target::unpack(child));
             }
         }
     }

@@ -42,6 +42,16 @@ pub(super) const WORLDS: [(&str, Maker); 9] = [
     ("identical", |_| Bounds::around(Vec3::splat(3.0), Vec3::splat(1.0))),
 ];
 
+impl Index {
+    pub(super) fn insert(&mut self, key: u32, bounds: Bounds) {
+        self.extend([(key, Some(bounds), layers_of(key))].into_iter());
+    }
+}
+
+fn layers_of(key: u32) -> u32 {
+    1 << (key % 3)
+}
+
 /// An index and the list that it must agree with.
 pub(super) struct Twins {
     pub(super) index: Index,
@@ -61,7 +71,9 @@ impl Twins {
                 let free = (0..self.list.len()).filter(|&key| self.list[key].is_none());
                 let boxes: Vec<_> = free.map(|key| (key as u32, make(random))).collect();
                 boxes.iter().for_each(|&(key, bounds)| self.list[key as usize] = Some(bounds));
-                return self.index.extend(&boxes);
+                return self
+                    .index
+                    .extend(boxes.iter().map(|&(key, bounds)| (key, Some(bounds), layers_of(key))));
             }
             (None, _) | (_, ..200) => Some(make(random)),
             (_, ..400) => None,
@@ -83,7 +95,13 @@ impl Twins {
     }
 
     /// `reach` gives the limit at which a box, grown by a share of its distance, must be visited.
-    fn check(&self, walk: impl Fn(&mut dyn FnMut(u32) -> f64), reach: impl Fn(Bounds, f64) -> Option<f64>) {
+    fn check(
+        &self,
+        layers: Option<u32>,
+        walk: impl Fn(&mut dyn FnMut(u32) -> f64),
+        reach: impl Fn(Bounds, f64) -> Option<f64>,
+    ) {
+        let is_wanted = |key: usize| layers.is_none_or(|layers| layers & layers_of(key as u32) != 0);
         let reach_of = |key: usize, growth| self.list[key].and_then(|bounds| reach(bounds, growth));
         let mut visits = vec![0; self.list.len()];
         walk(&mut |key| {
@@ -91,12 +109,15 @@ impl Twins {
             f64::INFINITY
         });
         for (key, &visits) in visits.iter().enumerate() {
-            let least = usize::from(reach_of(key, INDEX_SLACK).is_some());
-            let most = usize::from(reach_of(key, 16.0 * INDEX_SLACK).is_some());
+            let least = usize::from(is_wanted(key) && reach_of(key, INDEX_SLACK).is_some());
+            let is_unculled = self.list[key].is_some() && self.index.len <= FEW_BOXES;
+            let most =
+                usize::from(is_unculled || is_wanted(key) && reach_of(key, 16.0 * INDEX_SLACK).is_some());
             assert!((least..=most).contains(&visits), "{visits} visits to {:?}", self.list[key]);
         }
 
         let mut nearest = f64::INFINITY;
+        let reach_of = |key: usize, growth| reach_of(key, growth).filter(|_| is_wanted(key));
         walk(&mut |key| {
             nearest = nearest.min(reach_of(key as usize, INDEX_SLACK).unwrap_or(f64::INFINITY));
             nearest
@@ -133,22 +154,19 @@ impl Twins {
         let direction = direction.try_normalize().unwrap_or(Vec3::Y) * scale;
         let distance = (target - origin).length();
         let near = [0.0, f64::NEG_INFINITY, 0.5 * distance / scale][random.usize(..3)];
-        let beam = Beam {
-            origin,
-            direction,
-            blur: 0.0,
-            near,
-            far: [f64::INFINITY, distance / scale][random.usize(..2)],
-        };
+        let range = [near, [f64::INFINITY, distance / scale][random.usize(..2)]];
+        let layers = random.bool().then(|| random.u32(..8));
         let half = if random.bool() { Vec3::ZERO } else { some_box(random).size() };
         self.check(
-            |visit| self.index.along(&beam, half, visit),
-            |bounds, growth| entry(&beam, half, bounds, growth),
+            layers,
+            |visit| self.index.along((origin, direction, half), range, layers, visit),
+            |bounds, growth| entry((origin, direction, half), range, bounds, growth),
         );
 
         let radius = [f64::INFINITY, distance, 0.0][random.usize(..3)];
         self.check(
-            |visit| self.index.around(origin, radius, visit),
+            layers,
+            |visit| self.index.around(origin, radius, layers, visit),
             |bounds, growth| Some(gap(origin, bounds) * (1.0 - 2.0 * growth)).filter(|&gap| gap <= radius),
         );
     }
@@ -158,14 +176,18 @@ fn gap(point: Vec3, bounds: Bounds) -> f64 {
     (point.max(bounds.min).min(bounds.max) - point).length()
 }
 
-/// Where the beam enters a box that is grown by `half`, and then by `growth` of the distance to its farthest corner.
-fn entry(beam: &Beam, half: Vec3, bounds: Bounds, growth: f64) -> Option<f64> {
-    let relative = Bounds { min: bounds.min - beam.origin - half, max: bounds.max - beam.origin + half };
+/// Where the ray enters a box that is grown by `half`, and then by `growth` of the distance to its farthest corner.
+fn entry(
+    (origin, direction, half): (Vec3, Vec3, Vec3),
+    [near, far]: [f64; 2],
+    bounds: Bounds,
+    growth: f64,
+) -> Option<f64> {
+    let relative = Bounds { min: bounds.min - origin - half, max: bounds.max - origin + half };
     let margin = growth * relative.magnitude().length();
-    let (mut enter, mut leave) = (beam.near, beam.far);
+    let (mut enter, mut leave) = (near, far);
     for axis in 0..3 {
-        let (low, high, rate) =
-            (relative.min[axis] - margin, relative.max[axis] + margin, beam.direction[axis]);
+        let (low, high, rate) = (relative.min[axis] - margin, relative.max[axis] + margin, direction[axis]);
         if rate != 0.0 {
             enter = enter.max((low / rate).min(high / rate));
             leave = leave.min((low / rate).max(high / rate));
@@ -187,7 +209,7 @@ fn every_walk_agrees_with_a_list_through_random_edits() {
                 twins.index.level =
                     if round % 2 == 0 { crate::accel::simd::level() } else { Level::baseline() };
                 twins.query(make, random);
-                assert_eq!(twins.index.is_empty(), twins.list.iter().all(Option::is_none));
+                assert_eq!(twins.index.len == 0, twins.list.iter().all(Option::is_none));
             }
         }
     }
@@ -206,7 +228,7 @@ fn an_index_follows_its_entries_from_one_kind_of_scene_to_another_and_back_to_no
             }
         }
         (0..200).for_each(|key| twins.put(key, None));
-        assert!(twins.index.is_empty());
+        assert_eq!(twins.index.len, 0);
         twins.query(WORLDS[0].1, random);
     }
 }
@@ -216,11 +238,9 @@ fn a_first_hit_visits_few_of_the_entries_on_its_line() {
     for kind in KINDS {
         let mut index = Index::new(kind);
         let at = |key: u32| Bounds::around(Vec3::X * f64::from(3 * key), Vec3::splat(1.0));
-        index.extend(&(0..1000).map(|key| (key, at(key))).collect::<Vec<_>>());
-        let beam =
-            Beam { origin: Vec3::X * 3000.0, direction: -Vec3::X, blur: 0.0, near: 0.0, far: f64::INFINITY };
+        index.extend((0..1000).map(|key| (key, Some(at(key)), 1)));
         let mut visits = 0;
-        index.along(&beam, Vec3::ZERO, &mut |key| {
+        index.along((Vec3::X * 3000.0, -Vec3::X, Vec3::ZERO), [0.0, f64::INFINITY], None, &mut |key| {
             visits += 1;
             3000.0 - at(key).max.x
         });

@@ -7,7 +7,7 @@
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
-use crate::accel::beam::LEAST_SLOPE;
+use crate::accel::slab_test::LEAST_SLOPE;
 
 /// One side: a box's plane `p` is within it from depth `p * entry.0 + entry.1` to `p * exit.0 + exit.1`.
 /// Only one of the two binds, by the sign of the side's slope.

@@ -4,94 +4,139 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Select, f32x8};
 
 use super::course::Course;
-use super::descent::Descent;
-use crate::accel::beam::Goal;
-use crate::accel::leaf::Slot;
+use super::rays::PacketRays;
+use crate::accel::bvh::Bvh;
+use crate::accel::frame_ray::DepthRange;
+use crate::accel::intersector::{TriangleIntersector, is_repeat, lower};
+use crate::accel::leaf::TriangleRef;
 use crate::accel::node::Child;
-use crate::accel::rows::{load, store};
-use crate::accel::shear::{Sheared, depth, edge_error};
-use crate::accel::sieve::Sieve;
+use crate::accel::query::Faces;
+use crate::accel::rows::{lanes, load, load_words, store, vectors_with};
+use crate::accel::shear::{Sheared, Windings, depth, edge_error};
 use crate::accel::tile::TILE;
 
-impl<S: Simd> Descent<'_, S> {
-    /// Tests a few `rays` against a leaf one at a time, with the triangles in the lanes.
+/// Up to this many rays test a leaf faster one at a time, with its triangles in the lanes.
+const FEW_RAYS: u32 = 16;
+
+pub(super) struct LeafTest<'a, S> {
+    simd: S,
+    bvh: &'a Bvh,
+    course: &'a Course,
+    windings: Windings,
+    stops_at_any_hit: bool,
+    /// Decides a doubtful triangle for the ray in a lane, and returns the `t` beyond which nothing matters to it.
+    intersect: &'a mut dyn FnMut(usize, TriangleRef) -> f64,
+}
+
+impl<'a, S: Simd> LeafTest<'a, S> {
     #[inline(always)]
-    pub(super) fn sift_each(&mut self, child: Child, mut rays: u64) {
-        let Self { simd, tree, course, goal, .. } = *self;
-        while rays != 0 {
-            let ray = rays.trailing_zeros() as usize % TILE;
-            rays &= rays - 1;
-            let mut sieve = Sieve {
+    pub(super) fn new(
+        simd: S,
+        bvh: &'a Bvh,
+        course: &'a Course,
+        faces: Faces,
+        stops_at_any_hit: bool,
+        intersect: &'a mut dyn FnMut(usize, TriangleRef) -> f64,
+    ) -> Self {
+        Self {
+            simd,
+            bvh,
+            course,
+            windings: Windings::new(faces, course.sign < 0.0),
+            stops_at_any_hit,
+            intersect,
+        }
+    }
+
+    /// Tests the `entering` rays against some triangles of a leaf, with a bit for each of both. Returns whether the
+    /// greatest limit, which was `far`, is worth finding again.
+    #[inline(always)]
+    pub(super) fn run(&mut self, rays: &mut PacketRays, leaf: (Child, u32), entering: u64, far: f32) -> bool {
+        if entering.count_ones() <= FEW_RAYS {
+            self.ray_by_ray(rays, leaf, entering);
+            false
+        } else {
+            self.triangle_by_triangle(rays, leaf, entering, far)
+        }
+    }
+
+    #[inline(always)]
+    fn ray_by_ray(&mut self, rays: &mut PacketRays, (child, triangles): (Child, u32), entering: u64) {
+        let Self { simd, bvh, course, windings, .. } = *self;
+        let leaf = bvh.leaf(child);
+        for ray in lanes(entering) {
+            let mut intersector = TriangleIntersector {
+                range: DepthRange {
+                    near: rays.near[ray],
+                    defer_after: rays.defer_after[ray],
+                    defer_before: rays.defer_before[ray],
+                    limit: rays.limit[ray],
+                },
                 axes: course.axes,
-                base: [self.packet.base[0][ray], self.packet.base[1][ray]],
-                back_slope: [self.packet.back_slope[0][ray], self.packet.back_slope[1][ray]],
+                base: [rays.base[0][ray], rays.base[1][ray]],
+                back_slope: [rays.back_slope[0][ray], rays.back_slope[1][ray]],
                 sign: course.sign,
                 delta: course.delta,
-                near: self.packet.near[ray],
-                limit: self.packet.limit[ray],
-                sure_near: self.packet.sure_near[ray],
-                sure_far: self.packet.sure_far[ray],
-                held: Slot { leaf: Child(self.packet.held_leaf[ray]), lane: self.packet.held_lane[ray] },
+                windings,
+                deferred: TriangleRef { leaf: Child(rays.deferred_leaf[ray]), lane: rays.deferred_lane[ray] },
             };
-            let cover = sieve.cover(simd, tree.leaf(child));
-            if cover.lanes != 0 {
-                sieve.sift_in_turn(tree, &cover, child, goal, |slot| (self.judge)(ray, slot));
-                (self.packet.limit[ray], self.packet.sure_far[ray]) = (sieve.limit, sieve.sure_far);
-                (self.packet.held_leaf[ray], self.packet.held_lane[ray]) =
-                    (sieve.held.leaf.0, sieve.held.lane);
+            let tests = intersector.test_edges(simd, leaf);
+            if tests.lanes & triangles != 0 {
+                let (low, high, certain) = intersector.depths(&tests);
+                let (leaf, depths) = ((bvh, child, tests.lanes & triangles), (&*low, &*high, certain));
+                intersector.classify(leaf, depths, self.stops_at_any_hit, |triangle| {
+                    rays.limit_at(ray, (self.intersect)(ray, triangle))
+                });
+                let TriangleIntersector { range, deferred, .. } = intersector;
+                (rays.limit[ray], rays.defer_before[ray]) = (range.limit, range.defer_before);
+                (rays.deferred_leaf[ray], rays.deferred_lane[ray]) = (deferred.leaf.0, deferred.lane);
             }
         }
     }
 
-    /// Tests `rays` against a leaf, and returns whether any got as far as a depth test.
+    /// Returns whether any ray got as far as a depth test.
     #[inline(always)]
-    pub(super) fn sift_leaf(&mut self, child: Child, rays: u64, far: f32) -> bool {
-        let Self { simd, tree, course, .. } = *self;
-        let leaf = tree.leaf(child);
-        let [x, y, z] = course.axes;
+    fn triangle_by_triangle(
+        &mut self,
+        rays: &mut PacketRays,
+        (child, triangles): (Child, u32),
+        entering: u64,
+        far: f32,
+    ) -> bool {
+        let Self { simd, bvh, course, windings, .. } = *self;
+        let (leaf, [x, y, z]) = (bvh.leaf(child), course.axes);
         let bounds = [
             range(leaf.coordinates(simd, x)),
             range(leaf.coordinates(simd, y)),
             range(leaf.coordinates(simd, z)),
         ];
         let (entry, exit) = course.spans(bounds, far);
-        let mut triangles = entry.simd_le(exit).to_bitmask() as u32 & leaf.lanes();
         // A ray that hits a triangle has its sheared corners within the triangle's own size, so one bound for
         // all rays is enough to reject with.
         let size = (bounds[2][1] - bounds[2][0]) * course.steepest
             + (bounds[0][1] - bounds[0][0]).max(bounds[1][1] - bounds[1][0]);
         let reject_below = (-edge_error(size + 4.0 * course.delta, course.delta)).to_array();
-        let group_lanes = u64::MAX >> (64 - S::f32s::LEN);
         let mut touched = false;
-        while triangles != 0 {
-            let lane = triangles.trailing_zeros() as usize % 8;
-            triangles &= triangles - 1;
+        for lane in lanes(entry.simd_le(exit).to_bitmask() & u64::from(triangles)) {
             let mut corners = [[S::f32s::splat(simd, 0.0); 3]; 3];
             for (corners, axis) in corners.iter_mut().zip(course.axes) {
                 let [a, b, c] = leaf.coordinates_of(axis, lane);
                 *corners = [S::f32s::splat(simd, a), S::f32s::splat(simd, b), S::f32s::splat(simd, c)];
             }
-            let mut remaining = rays;
-            while remaining != 0 {
-                let start = remaining.trailing_zeros() as usize & (TILE - S::f32s::LEN);
-                remaining &= !(group_lanes << start);
+            for start in vectors_with(entering, S::f32s::LEN) {
                 let sheared = Sheared::new(
                     corners,
-                    [load(simd, &self.packet.base[0], start), load(simd, &self.packet.base[1], start)],
-                    [
-                        load(simd, &self.packet.back_slope[0], start),
-                        load(simd, &self.packet.back_slope[1], start),
-                    ],
+                    [load(simd, &rays.base[0], start), load(simd, &rays.base[1], start)],
+                    [load(simd, &rays.back_slope[0], start), load(simd, &rays.back_slope[1], start)],
                 );
-                let inset = sheared.inset();
-                if inset.simd_ge(reject_below[lane]).any_true() {
-                    let depths = [
-                        corners[2][0] * course.sign,
-                        corners[2][1] * course.sign,
-                        corners[2][2] * course.sign,
-                    ];
-                    let slot = Slot { leaf: child, lane: lane as u32 };
-                    self.sift_group(start, &sheared, inset, depths, slot);
+                let inset = sheared.inset(windings);
+                if inset.simd_ge(reject_below[lane % 8]).any_true() {
+                    let [a, b, c] = corners[2];
+                    let (depths, triangle) = (
+                        [a * course.sign, b * course.sign, c * course.sign],
+                        TriangleRef { leaf: child, lane: lane as u32 },
+                    );
+                    self.classify(rays, start, (&sheared, inset, depths), triangle);
                     touched = true;
                 }
             }
@@ -99,44 +144,41 @@ impl<S: Simd> Descent<'_, S> {
         touched
     }
 
-    /// What `Sieve::sift` does, for one triangle and one vector of rays.
+    /// What `TriangleIntersector::classify` does, for one triangle and one vector of rays.
     #[inline(always)]
-    fn sift_group(
+    fn classify(
         &mut self,
+        rays: &mut PacketRays,
         start: usize,
-        sheared: &Sheared<S::f32s>,
-        inset: S::f32s,
-        depths: [S::f32s; 3],
-        slot: Slot,
+        (sheared, inset, depths): (&Sheared<S::f32s>, S::f32s, [S::f32s; 3]),
+        triangle: TriangleRef,
     ) {
-        let Self { simd, goal, course: &Course { delta, .. }, .. } = *self;
+        let Self { simd, course: &Course { delta, .. }, .. } = *self;
         let error = sheared.error(delta);
         let (low, high) = depth(sheared.edges, depths, error, delta);
-        let (limit, sure_far) =
-            (load(simd, &self.packet.limit, start), load(simd, &self.packet.sure_far, start));
-        let open =
-            inset.simd_ge(-error) & low.simd_le(limit) & high.simd_ge(load(simd, &self.packet.near, start));
-        let sure = open
+        let (limit, defer_before) = (load(simd, &rays.limit, start), load(simd, &rays.defer_before, start));
+        let is_possible =
+            inset.simd_ge(-error) & low.simd_le(limit) & high.simd_ge(load(simd, &rays.near, start));
+        let is_deferred = is_possible
             & inset.simd_gt(error)
-            & low.simd_gt(load(simd, &self.packet.sure_near, start))
-            & high.simd_lt(sure_far);
+            & low.simd_gt(load(simd, &rays.defer_after, start))
+            & high.simd_lt(defer_before);
         let new_limit =
-            if goal == Goal::Any { S::f32s::splat(simd, f32::NEG_INFINITY) } else { limit.min(high) };
-        store(&mut self.packet.limit, start, sure.select(new_limit, limit));
-        store(&mut self.packet.sure_far, start, sure.select(low, sure_far));
+            if self.stops_at_any_hit { S::f32s::splat(simd, f32::NEG_INFINITY) } else { limit.min(high) };
+        store(&mut rays.limit, start, is_deferred.select(new_limit, limit));
+        store(&mut rays.defer_before, start, is_deferred.select(low, defer_before));
         for (row, value) in
-            [(&mut self.packet.held_leaf, slot.leaf.0), (&mut self.packet.held_lane, slot.lane)]
+            [(&mut rays.deferred_leaf, triangle.leaf.0), (&mut rays.deferred_lane, triangle.lane)]
         {
-            let before = S::u32s::from_slice(simd, &row[start..start + S::u32s::LEN]);
-            store(row, start, sure.select(S::u32s::splat(simd, value), before));
+            let before = load_words(simd, row, start);
+            store(row, start, is_deferred.select(S::u32s::splat(simd, value), before));
         }
-        let mut doubtful = (open & !sure).to_bitmask();
-        while doubtful != 0 {
-            let lane = (start + doubtful.trailing_zeros() as usize) % TILE;
-            doubtful &= doubtful - 1;
-            let held = Slot { leaf: Child(self.packet.held_leaf[lane]), lane: self.packet.held_lane[lane] };
-            if !self.tree.repeats(held, slot) {
-                self.packet.limit[lane] = self.packet.limit[lane].min((self.judge)(lane, slot));
+        for lane in lanes((is_possible & !is_deferred).to_bitmask()) {
+            let ray = (start + lane) % TILE;
+            let deferred =
+                TriangleRef { leaf: Child(rays.deferred_leaf[ray]), lane: rays.deferred_lane[ray] };
+            if !is_repeat(self.bvh, deferred, triangle) {
+                rays.limit[ray] = lower(rays.limit[ray], rays.limit_at(ray, (self.intersect)(ray, triangle)));
             }
         }
     }

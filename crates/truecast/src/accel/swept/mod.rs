@@ -2,12 +2,12 @@
 
 mod spans;
 
-use super::beam::LEAST_SLOPE;
+use super::bvh::Bvh;
 use super::frame::{Frame, ROUNDING_F32};
-use super::leaf::Slot;
+use super::leaf::TriangleRef;
 use super::ranked::walk;
 use super::simd::level;
-use super::tree::Tree;
+use super::slab_test::LEAST_SLOPE;
 use super::vectors::narrow;
 use crate::accel::dispatch;
 use crate::math::{Vec3, greater, lesser};
@@ -28,18 +28,18 @@ pub(crate) struct Envelope {
     pub(crate) blur: f64,
 }
 
-impl Tree {
+impl Bvh {
     /// Finds the triangles that `shape` may touch when moved by `t direction`, for `t` from 0 to `far`, roughly
-    /// in that order. `judge` returns the `t` beyond which nothing matters any more, or minus infinity to stop.
+    /// in that order. `visit` returns the `t` beyond which nothing matters any more, or minus infinity to stop.
     pub(crate) fn sweep(
         &self,
         shape: &Envelope,
         direction: Vec3,
         far: f64,
-        judge: &mut dyn FnMut(Slot) -> f64,
+        visit: &mut dyn FnMut(TriangleRef) -> f64,
     ) {
         if let Some(path) = Path::new(&self.frame, shape, direction, far) {
-            dispatch!(level(), simd => walk(simd, self, &path, f64::INFINITY, judge));
+            dispatch!(level(), simd => walk(simd, self, &path, f64::INFINITY, visit));
         }
     }
 }
@@ -70,7 +70,8 @@ impl Path {
     #[inline(always)]
     fn new(frame: &Frame, shape: &Envelope, direction: Vec3, far: f64) -> Option<Self> {
         let origin = frame.enter(shape.center);
-        let fuzz = shape.blur * frame.scale + frame.fuzz.length + frame.fuzz.per_distance * origin.max_abs();
+        let padding =
+            shape.blur * frame.scale + frame.padding.length + frame.padding.per_distance * origin.max_abs();
         let half = shape.half * frame.scale;
         let speed = direction.max_abs();
         let (step, rate) =
@@ -79,7 +80,7 @@ impl Path {
         // Most sweeps are short and start within the frame, and have nothing to be cut off.
         let is_short = greater(origin.max_abs(), end) <= 1.0;
         for axis in (0..3).filter(|_| !is_short) {
-            let wall = 1.001 * (1.0 + half[axis] + 2.0 * fuzz);
+            let wall = 1.001 * (1.0 + half[axis] + 2.0 * padding);
             if step[axis] != 0.0 {
                 let (middle, spread) = (-origin[axis] / step[axis], wall / step[axis].abs());
                 (near, end) = (greater(middle - spread, near), lesser(middle + spread, end));
@@ -90,7 +91,7 @@ impl Path {
         if near > end {
             return None;
         }
-        let size = half.max_abs() + shape.radius * frame.scale + fuzz;
+        let size = half.max_abs() + shape.radius * frame.scale + padding;
         if size > LARGEST {
             return Some(Self::EVERYWHERE);
         }
@@ -100,7 +101,7 @@ impl Path {
         // sums over three axes are at most `sqrt 3` times longer than the axis: under `16 u` in all.
         let origin = origin + step * near;
         let magnitude = 1.0 + origin.max_abs() + size + (end - near);
-        let pad = 2.0 * (16.0 * f64::from(ROUNDING_F32) * magnitude + 2.0 * fuzz);
+        let pad = 2.0 * (16.0 * f64::from(ROUNDING_F32) * magnitude + 2.0 * padding);
         let [x, y, z] = shape.axes.map(|axis| axis * frame.scale);
         let inverse = narrow(step).map(|step| 1.0 / step.abs().max(LEAST_SLOPE).copysign(step));
         Some(Self {

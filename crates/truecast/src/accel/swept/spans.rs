@@ -11,10 +11,10 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use super::Path;
-use crate::accel::beam::LEAST_SLOPE;
+use crate::accel::leaf::Leaf;
 use crate::accel::node::Node;
 use crate::accel::ranked::Ranking;
-use crate::accel::tree::Leaf;
+use crate::accel::slab_test::LEAST_SLOPE;
 use crate::accel::vectors::{TINY, Vectors};
 use crate::math::greater;
 

@@ -3,9 +3,9 @@
 use std::ops::Deref;
 
 use super::Hit;
-use super::first::{Nearest, Question};
-use super::probe::{Found, Place, Probe, Sink};
-use crate::accel::Goal;
+use super::context::{Found, Goal, HitCollector, Place, RayContext};
+use super::first::{ClosestHit, OneHitCollector};
+use crate::accel::HitRef;
 use crate::math::Ray;
 use crate::scene::record::Record;
 use crate::scene::{Channel, Filter, ObjectId, Response, Scene};
@@ -49,6 +49,11 @@ impl Keep {
     /// Every contact.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Whether a ray may stop once it has contacts enough.
+    pub(super) fn stops_early(self) -> bool {
+        self.most.is_some()
     }
 
     /// Keeps only each object's first contact.
@@ -101,26 +106,36 @@ impl HitList {
         Self { keep, ..self }
     }
 
-    /// Finds the contacts, up to and including the place of `last` if there is one.
-    fn fill(&mut self, probe: &Probe<'_>, last: Option<&Found>) {
-        let far = last.map_or(probe.window.far(), |last| last.at.t);
+    /// Finds the contacts, up to and including the place of `last` if there is one. `candidates` is all that the
+    /// ray may hit, if a batch has found that already.
+    pub(super) fn fill(
+        &mut self,
+        context: &RayContext<'_>,
+        last: Option<&Found>,
+        candidates: Option<&[HitRef]>,
+    ) {
+        let far = last.map_or(context.interval.far(), |last| last.at.t);
         let next_check = self.keep.most.map_or(usize::MAX, |most| most.max(1));
-        let mut gather = Gather { list: self, near: probe.window.near(), far, next_check };
-        gather.list.pieces.clear();
-        probe.search(&mut gather);
-        // A run along a mesh can join pieces from beyond the range, and they have a say in its kind.
-        if gather.list.pieces.iter().any(|piece| piece.end.is_some() && piece.triangle.is_some()) {
-            (gather.near, gather.far, gather.next_check) = (f64::NEG_INFINITY, f64::INFINITY, usize::MAX);
-            gather.list.pieces.clear();
-            probe.search(&mut gather);
+        let mut collector = AllHits { list: self, near: context.interval.near(), far, next_check };
+        collector.list.pieces.clear();
+        match candidates {
+            Some(candidates) => candidates.iter().for_each(|&hit| _ = context.intersect(hit, &mut collector)),
+            None => _ = context.search(&mut collector),
         }
-        self.merge(probe);
-        probe.starts_inside(|found| self.contacts.push((found, CrossingKind::Enter)));
+        // A run along a mesh can join pieces from beyond the range, and they have a say in its kind.
+        if collector.list.pieces.iter().any(|piece| piece.end.is_some() && piece.triangle.is_some()) {
+            (collector.near, collector.far, collector.next_check) =
+                (f64::NEG_INFINITY, f64::INFINITY, usize::MAX);
+            collector.list.pieces.clear();
+            context.search(&mut collector);
+        }
+        self.merge(context);
+        context.starts_inside(|found| self.contacts.push((found, CrossingKind::Enter)));
         if let Some(last) = last {
             let place = |found: &Found| (found.hit.object, found.hit.triangle, found.at);
-            self.contacts.retain(|contact| probe.compare(place(&contact.0), place(last)).is_le());
+            self.contacts.retain(|contact| context.compare(place(&contact.0), place(last)).is_le());
         }
-        self.select(probe);
+        self.select(context);
 
         self.crossings.clear();
         let mut distance = f64::NEG_INFINITY;
@@ -132,9 +147,9 @@ impl HitList {
     }
 
     /// Joins the pieces of each object that share a point into contacts.
-    fn merge(&mut self, probe: &Probe<'_>) {
+    fn merge(&mut self, context: &RayContext<'_>) {
         self.pieces.sort_unstable_by(|a, b| {
-            let by_place = || probe.compare(a.place(a.start), b.place(b.start));
+            let by_place = || context.compare(a.place(a.start), b.place(b.start));
             a.object.cmp(&b.object).then_with(by_place).then(a.triangle.cmp(&b.triangle))
         });
         self.pieces.dedup_by(|a, b| a.triangle.is_some() && (a.object, a.triangle) == (b.object, b.triangle));
@@ -144,15 +159,15 @@ impl HitList {
             let (mut end, mut winding, mut best) =
                 (first.place(first.end.unwrap_or(first.start)), i64::from(first.winding), first.found);
             while let Some(piece) = pieces.next_if(|piece| {
-                piece.object == first.object && probe.compare(piece.place(piece.start), end).is_le()
+                piece.object == first.object && context.compare(piece.place(piece.start), end).is_le()
             }) {
                 end = piece
                     .end
                     .map(|at| piece.place(at))
-                    .filter(|&further| probe.compare(further, end).is_gt())
+                    .filter(|&further| context.compare(further, end).is_gt())
                     .unwrap_or(end);
                 winding += i64::from(piece.winding);
-                best = best.into_iter().chain(piece.found).min_by(|a, b| probe.order(a, b));
+                best = best.into_iter().chain(piece.found).min_by(|a, b| context.order(a, b));
             }
             let kind = match winding {
                 ..0 => CrossingKind::Enter,
@@ -164,14 +179,14 @@ impl HitList {
     }
 
     /// Sorts the contacts, and drops those that are not wanted.
-    fn select(&mut self, probe: &Probe<'_>) {
+    fn select(&mut self, context: &RayContext<'_>) {
         if self.keep.first_per_object {
             self.contacts.sort_unstable_by(|a, b| {
-                a.0.hit.object.cmp(&b.0.hit.object).then_with(|| probe.order(&a.0, &b.0))
+                a.0.hit.object.cmp(&b.0.hit.object).then_with(|| context.order(&a.0, &b.0))
             });
             self.contacts.dedup_by_key(|contact| contact.0.hit.object);
         }
-        self.contacts.sort_unstable_by(|a, b| probe.order(&a.0, &b.0));
+        self.contacts.sort_unstable_by(|a, b| context.order(&a.0, &b.0));
         self.contacts.truncate(self.keep.most.unwrap_or(usize::MAX));
     }
 }
@@ -193,7 +208,7 @@ impl<'a> IntoIterator for &'a HitList {
     }
 }
 
-struct Gather<'a> {
+struct AllHits<'a> {
     list: &'a mut HitList,
     near: f64,
     far: f64,
@@ -201,10 +216,10 @@ struct Gather<'a> {
     next_check: usize,
 }
 
-impl Sink for Gather<'_> {
-    const GOAL: Goal = Goal::Each;
+impl HitCollector for AllHits<'_> {
+    const GOAL: Goal = Goal::All;
 
-    fn near(&self, _: &Probe<'_>) -> f64 {
+    fn near(&self, _: &RayContext<'_>) -> f64 {
         self.near
     }
 
@@ -212,9 +227,9 @@ impl Sink for Gather<'_> {
         self.far
     }
 
-    fn take(&mut self, probe: &Probe<'_>, record: &Record, encounter: &Encounter<'_>) {
+    fn take(&mut self, context: &RayContext<'_>, record: &Record, encounter: &Encounter<'_>) {
         let (meeting, list) = (&encounter.meeting, &mut *self.list);
-        let found = probe.report(record, encounter).filter(|found| probe.keeps(found));
+        let found = context.report(record, encounter).filter(|found| context.keeps(found));
         let (start, end, winding) = (meeting.start, meeting.end, meeting.winding);
         list.pieces.push(Piece {
             object: record.id,
@@ -226,8 +241,8 @@ impl Sink for Gather<'_> {
         });
         if list.pieces.len() >= self.next_check {
             self.next_check = list.pieces.len() * 3 / 2 + 1;
-            list.merge(probe);
-            list.select(probe);
+            list.merge(context);
+            list.select(context);
             if let Some((last, _)) =
                 list.contacts.last().filter(|_| Some(list.contacts.len()) == list.keep.most)
             {
@@ -243,7 +258,7 @@ impl Scene {
     /// A ray through an edge or a corner makes one contact, and so does a run along a face. On a closed mesh
     /// the ways in and out always alternate.
     pub fn cast_all(&self, ray: &Ray, filter: &Filter<'_>, hits: &mut HitList) {
-        Probe::with(self, ray, filter, |probe| hits.fill(probe, None));
+        RayContext::with(self, ray, filter, |context| hits.fill(context, None, None));
     }
 
     /// Returns the first hit on an object that blocks `channel`, and fills `overlaps` with the first contact
@@ -255,11 +270,12 @@ impl Scene {
         filter: &Filter<'_>,
         overlaps: &mut HitList,
     ) -> Option<Hit> {
-        let blocker = Probe::with(self, ray, &filter.channel(channel), |probe| Nearest::ask(probe).best);
+        let blocker =
+            RayContext::with(self, ray, &filter.channel(channel), |context| ClosestHit::find(context).best);
         let keep = overlaps.keep;
         overlaps.keep = keep.first_per_object(true);
         let filter = Filter { channel: Some((channel, Response::Overlap)), ..*filter };
-        Probe::with(self, ray, &filter, |probe| overlaps.fill(probe, blocker.as_ref()));
+        RayContext::with(self, ray, &filter, |context| overlaps.fill(context, blocker.as_ref(), None));
         overlaps.keep = keep;
         blocker.map(|blocker| blocker.hit)
     }

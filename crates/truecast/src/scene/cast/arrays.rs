@@ -5,7 +5,6 @@ use std::ops::Range;
 use crate::Error;
 use crate::accel::{Tile, vectorized};
 use crate::math::{MIN_SIZE, Ray, Vec3, is_moderate, is_supported};
-use crate::shape::Window;
 
 /// `f32` or `f64`.
 pub trait Scalar: sealed::Sealed {}
@@ -132,6 +131,7 @@ impl<'a> RayArrays<'a> {
         self.len() == 0
     }
 
+    #[inline]
     pub(super) fn ray(&self, index: usize) -> Ray {
         match &self.0 {
             Layout::Rays(rays) => rays[index],
@@ -141,27 +141,14 @@ impl<'a> RayArrays<'a> {
         }
     }
 
-    /// Loads some rays, at least one, into a tile. Returns `false`, with the tile unfinished, if any is spawned.
-    pub(super) fn load(&self, range: Range<usize>, tile: &mut Tile) -> bool {
-        tile.blur = 0.0;
-        let len = range.len();
-        match &self.0 {
-            Layout::Arrays(arrays) if arrays.are_moderate => vectorized(
-                #[inline(always)]
-                || arrays.load(range, tile),
-            ),
-            _ => {
-                for (lane, index) in range.enumerate() {
-                    let ray = self.ray(index);
-                    if ray.departure().is_some() {
-                        return false;
-                    }
-                    let window = Window::of(&ray);
-                    tile.set(lane, &window.beam(&window.line, window.far(), 0.0));
-                }
-            }
-        }
-        tile.close(len);
+    /// Writes the lines and ranges of the rays from `first` on into a tile, if they are plain arrays that need no
+    /// rescaling. Returns whether they are.
+    pub(super) fn load(&self, first: usize, tile: &mut Tile) -> bool {
+        let Layout::Arrays(arrays @ Arrays { are_moderate: true, .. }) = &self.0 else { return false };
+        vectorized(
+            #[inline(always)]
+            || arrays.load(first..first + tile.len, tile),
+        );
         true
     }
 }
@@ -205,30 +192,26 @@ impl<'a> Arrays<'a> {
             .map_or(Ok(ray), |maxima| ray.with_max(with_values!(maxima, values => widen(values[index]))))
     }
 
-    /// What [`Window`] gives ray by ray, in loops that vectorise.
+    /// What [`RayInterval`] gives ray by ray, in loops that vectorise.
     #[inline(always)]
     fn load(&self, range: Range<usize>, tile: &mut Tile) {
-        for (list, [x, y, z]) in [(self.origins, &mut tile.origin), (self.aims, &mut tile.direction)] {
+        for (list, [x, y, z]) in [(self.origins, &mut tile.origin), (self.aims, &mut tile.aim)] {
             with_values!(list, values => {
                 for (((value, x), y), z) in values.as_chunks::<3>().0[range.clone()].iter().zip(x).zip(y).zip(z) {
                     Vec3 { x: *x, y: *y, z: *z } = vector(*value);
                 }
             });
         }
-        if self.are_segments {
-            for (aim, origin) in tile.direction.as_flattened_mut().iter_mut().zip(tile.origin.as_flattened())
-            {
-                *aim -= origin;
-            }
-        }
-        let end = if self.are_segments { 1.0 } else { f64::INFINITY };
+        let (segment, end) = if self.are_segments { (1.0, 1.0) } else { (0.0, f64::INFINITY) };
+        tile.segment.fill(segment);
         tile.near.fill(0.0);
         tile.far.fill(end);
         if let Some(maxima) = self.maxima {
-            let [x, y, z] = &tile.direction;
+            let Tile { origin, aim, far, .. } = tile;
             with_values!(maxima, values => {
-                for ((((max, far), x), y), z) in values[range].iter().zip(&mut tile.far).zip(x).zip(y).zip(z) {
-                    *far = crate::math::lesser(widen(*max) / Vec3::new(*x, *y, *z).length(), end);
+                for (lane, (max, far)) in values[range].iter().zip(far).enumerate() {
+                    let direction = [0, 1, 2].map(|axis| aim[axis][lane] - segment * origin[axis][lane]);
+                    *far = crate::math::lesser(widen(*max) / Vec3::from(direction).length(), end);
                 }
             });
         }

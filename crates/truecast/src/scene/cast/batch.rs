@@ -1,15 +1,17 @@
-//! Many rays at once, on rayon's threads, with the same bits as one at a time.
+//! The first hit or any hit of many rays at once, on rayon's threads, with the same bits as one at a time.
 //!
-//! Only the culling differs: the trees on the direct list see a tile as a packet, or many tiles as a stream.
-//! Triangles are decided by the code that decides them for one ray.
+//! Only the culling differs: rays traverse the scene in packets and streams. Hits are decided by the code that decides
+//! them for one ray.
 
 use rayon::prelude::*;
 
-use super::chunk::{self, CHUNK, Wholesale};
-use super::first::{Any, Nearest};
-use super::probe::Probe;
-use super::{Crossing, Hit, HitList, Keep, RayArrays};
-use crate::accel::TILE;
+use super::chunk::{self, CHUNK, Chunk};
+use super::context::{HitCollector, RayContext};
+use super::first::{AnyHit, ClosestHit, OneHitCollector};
+use super::resolve::{self, Resolved};
+use super::{CompactHit, Hit, RayArrays};
+use crate::accel::{HitRef, TILE, TILES, Tile, TileCollector, lanes};
+use crate::math::Ray;
 use crate::scene::{Filter, Scene};
 
 impl Scene {
@@ -25,6 +27,17 @@ impl Scene {
         self.first_hits(rays.into(), filter, hits);
     }
 
+    /// [`cast_batch`](Self::cast_batch) for callers who need only the distance, the object and the triangle. It is
+    /// faster, as there is less to work out and to store.
+    pub fn cast_compact_batch<'a>(
+        &self,
+        rays: impl Into<RayArrays<'a>>,
+        filter: &Filter<'_>,
+        hits: &mut Vec<Option<CompactHit>>,
+    ) {
+        self.compact_hits(rays.into(), filter, hits);
+    }
+
     /// [`cast_any`](Self::cast_any) for many rays. `hits` gets an answer for each, in order.
     pub fn cast_any_batch<'a>(
         &self,
@@ -35,69 +48,145 @@ impl Scene {
         self.any_hits(rays.into(), filter, hits);
     }
 
-    /// [`cast_all`](Self::cast_all) for many rays. `hits` gets each contact that is kept, with its ray's
-    /// index, in order.
-    pub fn cast_all_batch<'a>(
-        &self,
-        rays: impl Into<RayArrays<'a>>,
-        filter: &Filter<'_>,
-        keep: Keep,
-        hits: &mut Vec<(usize, Crossing)>,
-    ) {
-        self.all_hits(rays.into(), filter, keep, hits);
-    }
-
     // These three are not generic, so that the work is compiled once, here, whoever calls it.
 
     fn first_hits(&self, rays: RayArrays<'_>, filter: &Filter<'_>, hits: &mut Vec<Option<Hit>>) {
-        Batch { scene: self, rays, filter }.answer::<Nearest>(hits);
+        self.answer_all(rays, filter, hits);
+    }
+
+    fn compact_hits(&self, rays: RayArrays<'_>, filter: &Filter<'_>, hits: &mut Vec<Option<CompactHit>>) {
+        self.answer_all(rays, filter, hits);
     }
 
     fn any_hits(&self, rays: RayArrays<'_>, filter: &Filter<'_>, hits: &mut Vec<bool>) {
-        Batch { scene: self, rays, filter }.answer::<Any>(hits);
+        self.answer_all(rays, filter, hits);
     }
 
-    fn all_hits(
-        &self,
-        rays: RayArrays<'_>,
-        filter: &Filter<'_>,
-        keep: Keep,
-        hits: &mut Vec<(usize, Crossing)>,
-    ) {
-        hits.clear();
-        hits.par_extend((0..rays.len().div_ceil(4 * TILE)).into_par_iter().flat_map_iter(|job| {
-            let (mut list, mut found) = (HitList::new().with_keep(keep), Vec::new());
-            for index in job * 4 * TILE..rays.len().min((job + 1) * 4 * TILE) {
-                self.cast_all(&rays.ray(index), filter, &mut list);
-                found.extend(list.iter().map(|&crossing| (index, crossing)));
+    fn answer_all<A: Answer>(&self, rays: RayArrays<'_>, filter: &Filter<'_>, answers: &mut Vec<A>) {
+        answers.resize(rays.len(), A::MISS);
+        let answer_chunk = |(number, answers): (usize, &mut [A])| {
+            let range = number * CHUNK..number * CHUNK + answers.len();
+            if !chunk::is_worth_batching(self, answers.len()) {
+                return range
+                    .zip(answers)
+                    .for_each(|(index, answer)| *answer = A::cast(self, &rays.ray(index), filter));
             }
-            found
-        }));
-    }
-}
-
-pub(super) struct Batch<'a> {
-    pub(super) scene: &'a Scene,
-    pub(super) rays: RayArrays<'a>,
-    pub(super) filter: &'a Filter<'a>,
-}
-
-impl Batch<'_> {
-    fn answer<Q: Wholesale>(&self, answers: &mut Vec<Q::Answer>) {
-        answers.resize(self.rays.len(), Q::MISS);
+            let chunk = Chunk::new(self, rays, filter, range, A::Collector::GOAL);
+            let job = chunk.job(A::Collector::GOAL);
+            let (collectors, places) = (Vec::new(), [0; CHUNK]);
+            chunk::traverse(job, &mut Answers { chunk, answers, collectors, places, collecting: [0; TILES] });
+        };
         if answers.len() < TILE {
-            // Too few to repay setting up.
-            for (index, answer) in answers.iter_mut().enumerate() {
-                *answer = self.probe(index, Q::ask).answer();
-            }
+            answer_chunk((0, answers));
+        } else {
+            answers.par_chunks_mut(CHUNK).enumerate().for_each(answer_chunk);
+        }
+    }
+}
+
+/// What a batch gives for each ray.
+trait Answer: Copy + Send {
+    type Collector: OneHitCollector;
+    const MISS: Self;
+
+    fn cast(scene: &Scene, ray: &Ray, filter: &Filter<'_>) -> Self;
+    /// `None` if the collector has found nothing.
+    fn collected(collector: &Self::Collector) -> Option<Self>;
+    /// Answers a tile from its deferred hits alone, and returns a bit for each of those that needs a collector.
+    fn of_deferred_hits(chunk: &Chunk<'_>, tile: &Tile, answers: &mut [Self]) -> u64;
+}
+
+impl Answer for bool {
+    type Collector = AnyHit;
+    const MISS: Self = false;
+
+    fn cast(scene: &Scene, ray: &Ray, filter: &Filter<'_>) -> Self {
+        scene.cast_any(ray, filter)
+    }
+
+    fn collected(collector: &AnyHit) -> Option<Self> {
+        collector.is_hit().then_some(true)
+    }
+
+    fn of_deferred_hits(_: &Chunk<'_>, tile: &Tile, answers: &mut [Self]) -> u64 {
+        answers
+            .iter_mut()
+            .take(TILE)
+            .enumerate()
+            .for_each(|(lane, answer)| *answer = tile.deferred(lane).is_some());
+        0
+    }
+}
+
+impl<H: Resolved> Answer for Option<H> {
+    type Collector = ClosestHit;
+    const MISS: Self = None;
+
+    fn cast(scene: &Scene, ray: &Ray, filter: &Filter<'_>) -> Self {
+        scene.cast(ray, filter).map(H::from)
+    }
+
+    fn collected(collector: &ClosestHit) -> Option<Self> {
+        collector.best.as_ref().map(|found| Some(found.hit.into()))
+    }
+
+    fn of_deferred_hits(chunk: &Chunk<'_>, tile: &Tile, answers: &mut [Self]) -> u64 {
+        resolve::tile(chunk.scene, chunk.filter.simple, tile, answers)
+    }
+}
+
+/// A chunk on its way through the scene. Few rays have a doubtful hit, and only those get a collector.
+struct Answers<'a, A: Answer> {
+    chunk: Chunk<'a>,
+    answers: &'a mut [A],
+    collectors: Vec<A::Collector>,
+    /// A bit for each ray that has a collector, and its place in the list.
+    collecting: [u64; TILES],
+    places: [u16; CHUNK],
+}
+
+impl<A: Answer> Answers<'_, A> {
+    #[inline(always)]
+    fn collect<R>(&mut self, ray: usize, work: impl FnOnce(&RayContext<'_>, &mut A::Collector) -> R) -> R {
+        let (context, bit) = (self.chunk.context(ray), 1 << (ray % TILE));
+        if self.collecting[ray / TILE] & bit == 0 {
+            self.collecting[ray / TILE] |= bit;
+            self.places[ray] = self.collectors.len() as u16;
+            self.collectors.push(A::Collector::new(&context));
+        }
+        work(&context, &mut self.collectors[usize::from(self.places[ray])])
+    }
+}
+
+impl<A: Answer> TileCollector for Answers<'_, A> {
+    fn load(&mut self, tile: &mut Tile) {
+        self.chunk.load(tile);
+        if !self.chunk.filter.solid {
             return;
         }
-        let chunks = answers.par_chunks_mut(CHUNK).enumerate();
-        chunks.for_each(|(number, answers)| chunk::answer::<Q>(self, number * CHUNK, answers));
+        for lane in 0..tile.len {
+            tile.far[lane] = self.collect(tile.first + lane, |context, collector| {
+                context.starts_inside(|found| collector.take_start(context, found));
+                collector.far()
+            });
+        }
     }
 
-    #[inline(always)]
-    pub(super) fn probe<R>(&self, index: usize, work: impl FnOnce(&Probe<'_>) -> R) -> R {
-        Probe::with(self.scene, &self.rays.ray(index), self.filter, work)
+    fn intersect(&mut self, ray: usize, hit: HitRef) -> f64 {
+        self.collect(ray, |context, collector| context.intersect(hit, collector))
+    }
+
+    fn finish(&mut self, tile: &Tile) {
+        let unresolved = A::of_deferred_hits(&self.chunk, tile, &mut self.answers[tile.first..][..tile.len]);
+        for lane in lanes(unresolved | self.collecting[tile.first / TILE]) {
+            let (ray, is_resolved) = (tile.first + lane, unresolved >> lane & 1 == 0);
+            if is_resolved && A::collected(&self.collectors[usize::from(self.places[ray])]).is_none() {
+                continue;
+            }
+            self.answers[ray] = self.collect(ray, |context, collector| {
+                tile.deferred(lane).inspect(|&hit| collector.take_deferred(context, hit));
+                A::collected(collector).unwrap_or(A::MISS)
+            });
+        }
     }
 }

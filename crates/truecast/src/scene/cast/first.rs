@@ -1,14 +1,12 @@
 //! The first hit, and any hit.
 
 use super::Hit;
-use super::grove::Grove;
-use super::probe::{Found, Probe, Sink};
-use crate::accel::Goal;
-use crate::math::{Ray, Vec3};
-use crate::scene::placement::Entry;
+use super::context::{Found, Goal, HitCollector, RayContext};
+use crate::accel::{HitRef, Traversal, TraversalRay, on_best_level, read_singly};
+use crate::math::Ray;
 use crate::scene::record::Record;
 use crate::scene::{Filter, Scene};
-use crate::shape::Encounter;
+use crate::shape::{Encounter, RayInterval};
 
 impl Scene {
     /// The first hit along a ray. Shapes are closed sets, so touching counts.
@@ -16,84 +14,131 @@ impl Scene {
     /// Of hits at exactly the same distance it is the one of highest priority, then on the object added
     /// first, then on the lowest triangle. It allocates nothing.
     pub fn cast(&self, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
-        match self.shortcut_for(ray, filter) {
-            Some(shortcut) => shortcut.first(self, ray),
-            None => self.ask::<Nearest>(ray, filter),
+        if needs_context(ray, filter) {
+            return RayContext::with(self, ray, filter, |context| {
+                ClosestHit::find(context).best.map(|found| found.hit)
+            });
         }
+        on_best_level!(simd => {
+            let (mut closest, search) = (None, RayInterval::of(&ray.read_by(read_singly)).for_traversal());
+            let mut intersect = |hit| self.collect::<ClosestHit>(ray, filter, hit, &mut closest);
+            let mut traversal = self.traversal(search, filter, Goal::First, &mut intersect);
+            traversal.run_on(simd, &search.line);
+            let deferred = traversal.ray.deferred;
+            if closest.is_none() && let hit @ Some(_) = self.resolve(simd, &search.line, deferred?, filter.simple) {
+                return hit;
+            }
+            self.decide_last(ray, filter, deferred, &mut closest)
+        })
     }
 
-    /// Whether a ray hits anything: the same verdict as [`cast`](Self::cast) gives, sooner.
-    pub fn cast_any(&self, ray: &Ray, filter: &Filter<'_>) -> bool {
-        match self.shortcut_for(ray, filter) {
-            Some(shortcut) => shortcut.any(self, ray),
-            None => self.ask::<Any>(ray, filter),
-        }
-    }
-
+    /// The closest of the hits that have been collected and the deferred one.
+    #[cold]
     #[inline(never)]
-    fn ask<Q: Question>(&self, ray: &Ray, filter: &Filter<'_>) -> Q::Answer {
-        Probe::with(self, ray, filter, |probe| Q::ask(probe).answer())
+    fn decide_last(
+        &self,
+        ray: &Ray,
+        filter: &Filter<'_>,
+        deferred: Option<HitRef>,
+        closest: &mut Option<ClosestHit>,
+    ) -> Option<Hit> {
+        if let Some(deferred) = deferred {
+            self.collect(ray, filter, deferred, closest);
+        }
+        closest.as_ref()?.best.map(|found| found.hit)
+    }
+
+    /// Whether a ray hits anything: the same answer as [`cast`](Self::cast) gives, sooner.
+    pub fn cast_any(&self, ray: &Ray, filter: &Filter<'_>) -> bool {
+        if needs_context(ray, filter) {
+            return RayContext::with(self, ray, filter, |context| AnyHit::find(context).is_hit());
+        }
+        let mut any = None;
+        let mut intersect = |hit| self.collect::<AnyHit>(ray, filter, hit, &mut any);
+        let mut traversal = self.traversal(
+            RayInterval::of(&ray.read_by(read_singly)).for_traversal(),
+            filter,
+            Goal::Any,
+            &mut intersect,
+        );
+        traversal.run();
+        traversal.ray.is_finished()
+    }
+
+    /// The search of a ray that does not [need a context](needs_context).
+    #[inline(always)]
+    fn traversal<'a>(
+        &'a self,
+        mut ray: TraversalRay,
+        filter: &Filter<'a>,
+        goal: Goal,
+        intersect: &'a mut dyn FnMut(HitRef) -> f64,
+    ) -> Traversal<'a> {
+        let query = self.prepare(&mut ray, filter, goal);
+        Traversal { scene: &self.bvh, ray, query, intersect }
+    }
+
+    /// Decides a hit of a ray that does not [need a context](needs_context) until now.
+    #[cold]
+    fn collect<C: OneHitCollector>(
+        &self,
+        ray: &Ray,
+        filter: &Filter<'_>,
+        hit: HitRef,
+        collector: &mut Option<C>,
+    ) -> f64 {
+        let context = RayContext::new(self, ray, filter, None);
+        context.intersect(hit, collector.get_or_insert_with(|| C::new(&context)))
     }
 
     /// About how many nodes, leaves and objects a [`cast`](Self::cast) visits, to show where a scene is slow.
     ///
     /// Unlike answers, the figure may differ between CPUs and versions.
     pub fn cast_cost(&self, ray: &Ray) -> u32 {
-        Probe::with(self, ray, &Filter::new(), |probe| {
-            let (mut nearest, mut cost) = (Nearest::new(probe), 0);
-            let beam = probe.world_beam(&nearest);
-            let mut visit = |entry| {
-                let grove = Grove::of(self, entry, probe.filter);
-                cost += grove.map_or(1, |grove| grove.tree.cost(&grove.beam(probe, &nearest)));
-                probe.visit(entry, &mut nearest);
-                nearest.far()
-            };
-            for &entry in &self.direct {
-                visit(entry);
-            }
-            self.index.along(&beam, Vec3::ZERO, &mut |key| visit(Entry::of_key(key)));
-            cost
+        RayContext::with(self, ray, &Filter::new(), |context| {
+            context.with_traversal(&mut ClosestHit::new(context), |traversal| traversal.cost())
         })
     }
 }
 
-/// A sink that boils a ray down to one answer.
-pub(super) trait Question: Sink + Sized {
-    type Answer: Clone + Send;
-    const MISS: Self::Answer;
+/// Whether something has to be decided before traversal: the contact that the ray leaves, or the solids that it starts
+/// in. Any other ray gets its context and its collector at its first doubtful hit, and most never have one.
+#[inline(always)]
+fn needs_context(ray: &Ray, filter: &Filter<'_>) -> bool {
+    ray.departure().is_some() | filter.solid
+}
 
-    /// Before any search.
-    fn reaching(far: f64) -> Self;
-    fn take_found(&mut self, probe: &Probe<'_>, found: Found);
-    fn answer(&self) -> Self::Answer;
+/// A collector that wants one hit, and so lets traversal defer certain ones.
+pub(super) trait OneHitCollector: HitCollector + Sized {
+    fn new(context: &RayContext<'_>) -> Self;
+    /// Takes a hit on a solid that the ray starts inside.
+    fn take_start(&mut self, context: &RayContext<'_>, found: Found);
+    fn take_deferred(&mut self, context: &RayContext<'_>, hit: HitRef);
 
-    #[inline(always)]
-    fn new(probe: &Probe<'_>) -> Self {
-        Self::reaching(probe.window.far())
-    }
-
-    #[inline(always)]
-    fn ask(probe: &Probe<'_>) -> Self {
-        let mut question = Self::new(probe);
-        probe.starts_inside(|found| question.take_found(probe, found));
-        probe.search(&mut question);
-        question
+    #[inline(never)]
+    fn find(context: &RayContext<'_>) -> Self {
+        let mut collector = Self::new(context);
+        context.starts_inside(|found| collector.take_start(context, found));
+        if let Some(deferred) = context.search(&mut collector) {
+            collector.take_deferred(context, deferred);
+        }
+        collector
     }
 }
 
-pub(super) struct Nearest {
+pub(super) struct ClosestHit {
     pub(super) best: Option<Found>,
     far: f64,
 }
 
-impl Nearest {
+impl ClosestHit {
     #[inline(always)]
-    fn is_beaten_by(&self, probe: &Probe<'_>, found: &Found) -> bool {
-        self.best.as_ref().is_none_or(|best| probe.order(found, best).is_lt())
+    fn is_beaten_by(&self, context: &RayContext<'_>, found: &Found) -> bool {
+        self.best.as_ref().is_none_or(|best| context.order(found, best).is_lt())
     }
 }
 
-impl Sink for Nearest {
+impl HitCollector for ClosestHit {
     const GOAL: Goal = Goal::First;
 
     #[inline(always)]
@@ -102,44 +147,47 @@ impl Sink for Nearest {
     }
 
     #[inline(always)]
-    fn take(&mut self, probe: &Probe<'_>, record: &Record, encounter: &Encounter<'_>) {
+    fn take(&mut self, context: &RayContext<'_>, record: &Record, encounter: &Encounter<'_>) {
         if !encounter.meeting.start.is_surely_beyond(self.far)
-            && let Some(found) = probe.report(record, encounter)
-            && self.is_beaten_by(probe, &found)
-            && probe.keeps(&found)
+            && let Some(found) = context.report(record, encounter)
+            && self.is_beaten_by(context, &found)
+            && context.keeps(&found)
         {
             (self.far, self.best) = (found.at.t, Some(found));
         }
     }
 }
 
-impl Question for Nearest {
-    type Answer = Option<Hit>;
-    const MISS: Option<Hit> = None;
-
+impl OneHitCollector for ClosestHit {
     #[inline(always)]
-    fn reaching(far: f64) -> Self {
-        Self { best: None, far }
+    fn new(context: &RayContext<'_>) -> Self {
+        Self { best: None, far: context.interval.far() }
     }
 
-    fn take_found(&mut self, probe: &Probe<'_>, found: Found) {
-        if self.is_beaten_by(probe, &found) {
+    fn take_start(&mut self, context: &RayContext<'_>, found: Found) {
+        if self.is_beaten_by(context, &found) {
             (self.far, self.best) = (found.at.t, Some(found));
         }
     }
 
-    #[inline(always)]
-    fn answer(&self) -> Option<Hit> {
-        self.best.as_ref().map(|found| found.hit)
+    fn take_deferred(&mut self, context: &RayContext<'_>, hit: HitRef) {
+        context.intersect(hit, self);
     }
 }
 
 /// Its reach drops to minus infinity at the first hit.
-pub(super) struct Any {
+pub(super) struct AnyHit {
     far: f64,
 }
 
-impl Sink for Any {
+impl AnyHit {
+    #[inline(always)]
+    pub(super) fn is_hit(&self) -> bool {
+        self.far == f64::NEG_INFINITY
+    }
+}
+
+impl HitCollector for AnyHit {
     const GOAL: Goal = Goal::Any;
 
     #[inline(always)]
@@ -147,33 +195,24 @@ impl Sink for Any {
         self.far
     }
 
-    fn take(&mut self, probe: &Probe<'_>, record: &Record, encounter: &Encounter<'_>) {
-        if probe.report(record, encounter).is_some_and(|found| probe.keeps(&found)) {
-            self.take_sure_hit();
+    fn take(&mut self, context: &RayContext<'_>, record: &Record, encounter: &Encounter<'_>) {
+        if context.report(record, encounter).is_some_and(|found| context.keeps(&found)) {
+            self.far = f64::NEG_INFINITY;
         }
-    }
-
-    #[inline(always)]
-    fn take_sure_hit(&mut self) {
-        self.far = f64::NEG_INFINITY;
     }
 }
 
-impl Question for Any {
-    type Answer = bool;
-    const MISS: bool = false;
-
+impl OneHitCollector for AnyHit {
     #[inline(always)]
-    fn reaching(far: f64) -> Self {
-        Self { far }
+    fn new(context: &RayContext<'_>) -> Self {
+        Self { far: context.interval.far() }
     }
 
-    fn take_found(&mut self, _: &Probe<'_>, _: Found) {
-        self.take_sure_hit();
+    fn take_start(&mut self, _: &RayContext<'_>, _: Found) {
+        self.far = f64::NEG_INFINITY;
     }
 
-    #[inline(always)]
-    fn answer(&self) -> bool {
-        self.far == f64::NEG_INFINITY
+    fn take_deferred(&mut self, _: &RayContext<'_>, _: HitRef) {
+        self.far = f64::NEG_INFINITY;
     }
 }

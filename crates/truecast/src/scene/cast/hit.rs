@@ -41,6 +41,25 @@ impl PartialEq for Hit {
     }
 }
 
+/// The least that says where a ray hits: under a third of a [`Hit`], with the same bits in these fields.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CompactHit {
+    /// From the ray's origin, in world units.
+    pub distance: f64,
+    /// The object.
+    pub object: ObjectId,
+    /// The triangle's number within the object, on a mesh.
+    pub triangle: Option<u32>,
+}
+
+impl From<Hit> for CompactHit {
+    #[inline(always)]
+    fn from(Hit { distance, object, triangle, .. }: Hit) -> Self {
+        Self { distance, object, triangle }
+    }
+}
+
 impl Hit {
     #[inline(always)]
     pub(super) fn new(hit: ShapeHit, record: &Record, simple: bool) -> Self {
@@ -48,7 +67,7 @@ impl Hit {
     }
 
     #[inline(always)]
-    pub(super) fn stamped(hit: ShapeHit, object: ObjectId, stamp: u32) -> Self {
+    fn stamped(hit: ShapeHit, object: ObjectId, stamp: u32) -> Self {
         let ShapeHit { distance, point, normal, front, triangle, barycentrics } = hit;
         Self { distance, point, normal, barycentrics, object, triangle, front, started_inside: false, stamp }
     }

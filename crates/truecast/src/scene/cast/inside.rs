@@ -1,15 +1,13 @@
 //! Which objects a ray starts inside.
 
 use super::Hit;
-use super::probe::{Found, Probe, Sink};
-use crate::accel::{Beam, Goal};
+use super::context::{Found, Goal, HitCollector, RayContext};
 use crate::math::{Ray, Vec3, is_supported};
-use crate::scene::placement::Entry;
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::{Encounter, ShapeHit, without_minus_zero};
 
-impl Probe<'_> {
+impl RayContext<'_> {
     /// Gives `take` a hit on each object that the range starts strictly inside, if the filter asks for that.
     #[inline(always)]
     pub(super) fn starts_inside(&self, mut take: impl FnMut(Found)) {
@@ -20,12 +18,11 @@ impl Probe<'_> {
 
     #[inline(never)]
     fn find_enclosing(&self, take: &mut dyn FnMut(Found)) {
-        let Some((at, distance)) = self.window.start() else { return };
-        let (line, simple) = (&self.window.line, self.filter.simple);
+        let Some((at, distance)) = self.interval.start() else { return };
+        let (line, simple) = (&self.interval.line, self.filter.simple);
         let point = without_minus_zero(line.at(at.t));
-        let normal = without_minus_zero(-line.direction / self.window.length);
-        let mut check = |slot: usize| {
-            let Some(record) = self.scene.record_at(slot) else { return };
+        let normal = without_minus_zero(-line.direction / self.interval.length);
+        let mut check = |record: &Record| {
             // A spawned ray starts on its source, though its rounded origin may not.
             let is_source = at.t == 0.0 && self.spawn.is_some_and(|spawn| spawn.leaves(record));
             if self.filter.admits(record) && !is_source && self.scene.encloses(record, simple, point) {
@@ -47,19 +44,9 @@ impl Probe<'_> {
                 }
             }
         };
-        let mut visit = |entry| match entry {
-            Entry::Object(slot) => check(slot),
-            Entry::Group(number) => {
-                let members =
-                    self.scene.groups[number].iter().flat_map(|group| group.members.iter().flatten());
-                members.for_each(|&slot| check(slot as usize));
-            }
-        };
         if is_supported(point) {
-            self.scene.direct.iter().copied().for_each(&mut visit);
-            let beam = Beam { origin: point, direction: Vec3::Y, near: 0.0, far: 0.0, blur: 0.0 };
-            self.scene.index.along(&beam, Vec3::ZERO, &mut |key| {
-                visit(Entry::of_key(key));
+            self.scene.bvh.around(point, 0.0, self.filter.layers, |key| {
+                self.scene.for_objects_of(key, &mut check);
                 0.0
             });
         }
@@ -82,8 +69,8 @@ impl Scene {
         let ray = Ray::unchecked(point, record.pose.transform().vector(Vec3::Y), false);
         let (mut sum, mut pass) = (0, Winding::from_triangle(record.id, 0));
         loop {
-            Probe::with(self, &ray, &Filter::new().simple(simple), |probe| {
-                probe.search_home_of(record, &mut pass)
+            RayContext::with(self, &ray, &Filter::new().simple(simple), |context| {
+                context.search_object(record, &mut pass)
             });
             sum +=
                 pass.sum + pass.crossed[..pass.len].iter().map(|crossed| i64::from(crossed.1)).sum::<i64>();
@@ -118,14 +105,14 @@ impl Winding {
     }
 }
 
-impl Sink for Winding {
-    const GOAL: Goal = Goal::Each;
+impl HitCollector for Winding {
+    const GOAL: Goal = Goal::All;
 
     fn far(&self) -> f64 {
         f64::INFINITY
     }
 
-    fn take(&mut self, _: &Probe<'_>, record: &Record, encounter: &Encounter<'_>) {
+    fn take(&mut self, _: &RayContext<'_>, record: &Record, encounter: &Encounter<'_>) {
         let meeting = &encounter.meeting;
         if record.id != self.object || meeting.last().t < 0.0 {
             return;

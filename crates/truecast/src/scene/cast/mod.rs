@@ -1,19 +1,18 @@
-//! Ray casts. A `Probe` is one ray in one scene; it feeds every meeting that may matter to a `Sink`.
+//! Ray casts. A `RayContext` is one ray in one scene. Traversal narrows the scene to a few hits, the context decides
+//! those exactly, and a `HitCollector` keeps what the query wants of them.
 
 mod all;
+mod all_batch;
 mod arrays;
 mod batch;
 mod chunk;
+mod context;
 mod first;
-mod grove;
 mod hit;
 mod inside;
-mod probe;
 mod resolve;
-mod shortcut;
 mod spawn;
 
 pub use all::{Crossing, CrossingKind, HitList, Keep};
 pub use arrays::{RayArrays, Scalar};
-pub use hit::Hit;
-pub(super) use shortcut::Shortcut;
+pub use hit::{CompactHit, Hit};

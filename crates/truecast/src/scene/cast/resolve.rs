@@ -1,123 +1,267 @@
-//! The short way from a held triangle to a hit, where no transform is involved: a tile at a time, in vectors.
+//! Turns deferred hits into reported ones by plain `f64`: one at a time, or all of a tile's on one instance in vectors.
 //!
-//! A held hit is well within range, so these are the steps of `Encounter::report` that are left, in its order.
+//! It reads the instance table, and an object's own record only for vertices that the BVH does not hold exactly. What
+//! plain `f64` does not settle, and round primitives, are left to `RayContext::intersect`, which gives the same bits.
 
-use super::Hit;
-use super::batch::Batch;
-use super::grove::Grove;
+use std::cell::RefCell;
+
+use super::{CompactHit, Hit};
 use crate::accel::{
-    Gathered, TILE, Tile, Wide, WideKernel, lanes, prefetch, prefetch_all, run_wide, vectorized,
+    Blas, Gathered, HitRef, InstanceKey, InstanceTransform, Quad, Simd, Surface, TILE, Tile, Wide,
+    WideKernel, WorldRay, dispatch, lanes, level, prefetch, prefetch_all, run_wide, vectorized, vectors_with,
 };
-use crate::math::{Real, Reals, Vec3};
-use crate::scene::ObjectId;
-use crate::shape::confine;
-use crate::shape::triangle::Plain;
+use crate::math::{Bounds, Vec3};
+use crate::scene::{ObjectId, Scene};
+use crate::shape::{PlainHit, plain_hit};
 
-struct Resolved<R: Real> {
-    plain: Plain<R>,
-    distance: R,
-    point: Reals<R>,
-    normal: Reals<R>,
+/// Fewer of a tile's hits on one instance than this are resolved faster one at a time.
+const FEWEST_IN_VECTORS: u32 = 6;
+
+/// A form in which batches report hits.
+pub(super) trait Resolved: From<Hit> + Copy + Send {
+    /// Whether it has more of a hit's numbers than the distance.
+    const IS_FULL: bool;
 }
 
-impl<R: Real> Resolved<R> {
+impl Resolved for Hit {
+    const IS_FULL: bool = true;
+}
+
+impl Resolved for CompactHit {
+    const IS_FULL: bool = false;
+}
+
+/// The distance, the point, the normal and the barycentrics, in the order that a [`Hit`] has them.
+type Numbers = ([f64; 8], f64);
+
+#[inline(always)]
+fn hit(
+    ([distance, x, y, z, nx, ny, nz, u], v): Numbers,
+    front: bool,
+    (object, stamp): (ObjectId, u32),
+    triangle: Option<u32>,
+) -> Hit {
+    let (point, normal) = (Vec3::new(x, y, z), Vec3::new(nx, ny, nz));
+    Hit {
+        distance,
+        point,
+        normal,
+        barycentrics: [u, v],
+        object,
+        triangle,
+        front,
+        started_inside: false,
+        stamp,
+    }
+}
+
+impl Scene {
+    /// The deferred hit of a ray that was not spawned, if plain `f64` settles it.
     #[inline(always)]
-    fn new(origin: Reals<R>, direction: Reals<R>, corners: [Reals<R>; 3]) -> Self {
-        let plain = Plain::new(origin, direction, 0.0, corners);
-        Self {
-            distance: plain.t * direction.dot(direction).sqrt(),
-            point: confine(origin.plus_scaled(direction, plain.t), corners).without_minus_zero(),
-            normal: plain.normal.without_minus_zero(),
-            plain,
-        }
+    pub(super) fn resolve<S: Simd>(
+        &self,
+        simd: S,
+        line: &WorldRay<f64>,
+        deferred: HitRef,
+        simple: bool,
+    ) -> Option<Hit> {
+        let (mut instance, mut triangle) = (self.bvh.instance(deferred.instance()), None);
+        let plain = match instance.surface(simple) {
+            Surface::Blas(blas) => {
+                let (slot, number) = blas.owner(deferred.instance(), blas.bvh.id(deferred.triangle()))?;
+                let corners = if blas.is_verbatim() {
+                    blas.bvh.corners_in_lanes(simd, deferred.triangle())
+                } else {
+                    let [a, b, c] = self.record_at(slot)?.shape(simple).as_mesh()?.corners(number as usize);
+                    [Quad::of(simd, a), Quad::of(simd, b), Quad::of(simd, c)]
+                };
+                if blas.members.is_some() {
+                    instance = self.bvh.instance(InstanceKey::object(slot));
+                }
+                triangle = Some(number);
+                plain_hit(simd, line, &instance.transform, corners)
+            }
+            Surface::Primitive(primitive) => {
+                PlainHit::on_box(line, &instance.transform, &primitive.as_box()?, deferred.is_on_back_face())
+            }
+            Surface::Empty => return None,
+        };
+        let ([x, y, z], [nx, ny, nz], [u, v]) = (plain.point.0, plain.normal.0, plain.barycentrics);
+        let (numbers, identity) = (([plain.distance, x, y, z, nx, ny, nz, u], v), instance.identity(simple)?);
+        plain.is_settled.then(|| hit(numbers, plain.is_front, identity, triangle))
     }
 }
 
 type Row = [f64; TILE];
 
-/// Working memory: a coordinate to a row, a ray to a column.
+/// Working memory: a coordinate to a row, a ray to a lane.
 #[repr(C, align(64))]
-pub(super) struct Resolver {
+struct Rows {
     gathered: Gathered,
     /// Only used where the leaves do not hold the true corners.
     corners: [[Row; 3]; 3],
-    /// Per ray: distance, point, normal and the first barycentric, in the order that a `Hit` has them.
-    records: [[f64; 8]; TILE],
-    last_barycentric: Row,
+    /// Each ray's [`Numbers`].
+    first_numbers: [[f64; 8]; TILE],
+    last_number: Row,
 }
 
-impl Resolver {
-    pub(super) const NEW: Self = Self {
+thread_local! {
+    static ROWS: RefCell<Box<Rows>> = RefCell::new(Box::new(Rows {
         gathered: Gathered::NEW,
         corners: [[[0.0; TILE]; 3]; 3],
-        records: [[0.0; 8]; TILE],
-        last_barycentric: [0.0; TILE],
-    };
+        first_numbers: [[0.0; 8]; TILE],
+        last_number: [0.0; TILE],
+    }));
+}
 
-    /// Answers the rays of a tile that is in the world's space, and returns a bit for each that it could not.
-    pub(super) fn resolve(
-        &mut self,
-        batch: &Batch<'_>,
-        grove: &Grove<'_>,
-        tile: &Tile,
-        answers: &mut [Option<Hit>],
-    ) -> u64 {
-        if !grove.is_untransformed() {
-            answers.fill(None);
-            return u64::MAX;
+/// Answers the rays of a tile from their deferred hits, and returns a bit for each hit that it could not resolve.
+pub(super) fn tile<H: Resolved>(scene: &Scene, simple: bool, tile: &Tile, answers: &mut [Option<H>]) -> u64 {
+    let deferred = tile.with_deferred_hits();
+    lanes(!deferred & u64::MAX >> (TILE - answers.len())).for_each(|lane| answers[lane] = None);
+    let resolved = ROWS.try_with(|rows| {
+        let (mut remaining, mut resolved) = (deferred, 0);
+        let mut resolver = Resolver { scene, simple, tile, rows: &mut rows.borrow_mut(), answers };
+        while let Some(first) = lanes(remaining).next().and_then(|lane| tile.deferred(lane)) {
+            let rays = tile.deferred_on(first.instance());
+            resolved |= resolver.instance(first.instance(), rays);
+            remaining &= !rays;
         }
-        let holding = tile.holding();
-        self.gathered.fetch(grove.tree, tile, holding);
-        if !grove.is_verbatim() {
-            self.fetch_from_meshes(batch, grove, holding);
+        resolved
+    });
+    deferred & !resolved.unwrap_or(0)
+}
+
+/// Its methods take a bit for each ray to answer, and return one for each that they have answered.
+struct Resolver<'a, H> {
+    scene: &'a Scene,
+    simple: bool,
+    tile: &'a Tile,
+    rows: &'a mut Rows,
+    answers: &'a mut [Option<H>],
+}
+
+impl<H: Resolved> Resolver<'_, H> {
+    fn instance(&mut self, key: InstanceKey, rays: u64) -> u64 {
+        let instance = self.scene.bvh.instance(key);
+        let surface = instance.surface(self.simple);
+        if self.has_spawned_rays() && !matches!(surface, Surface::Blas(_)) {
+            return 0;
+        } else if !self.has_spawned_rays() && rays.count_ones() < FEWEST_IN_VECTORS {
+            return self.one_by_one(rays);
         }
-        let (hits, fronts) = run_wide(Test { resolver: self, grove, tile, holding, answers });
-        grove.with_labels(batch.filter.simple, |labels, shift| {
-            vectorized(
-                #[inline(always)]
-                || self.write(answers, holding, fronts, labels, shift),
-            );
-        });
-        holding & !hits
+        match surface {
+            Surface::Blas(blas) => self.blas(key, blas, rays),
+            Surface::Primitive(primitive) => {
+                primitive.as_box().zip(instance.identity(self.simple)).map_or(0, |(bounds, identity)| {
+                    let target = Target::Box(bounds, self.tile.on_back_faces());
+                    self.in_vectors(rays, &instance.transform, target, |_, _| Some((identity, None)))
+                })
+            }
+            Surface::Empty => 0,
+        }
     }
 
-    #[inline(always)]
-    fn write(
-        &self,
-        answers: &mut [Option<Hit>],
-        holding: u64,
-        fronts: u64,
-        labels: &[(ObjectId, u32)],
-        shift: u32,
-    ) {
-        lanes(!holding & u64::MAX >> (TILE - answers.len())).for_each(|lane| answers[lane] = None);
-        for lane in lanes(holding) {
-            let (id, [distance, x, y, z, nx, ny, nz, u]) = (self.gathered.ids[lane], self.records[lane]);
-            let (object, stamp) = labels[(id >> shift) as usize];
-            answers[lane] = Some(Hit {
-                distance,
-                point: Vec3::new(x, y, z),
-                normal: Vec3::new(nx, ny, nz),
-                barycentrics: [u, self.last_barycentric[lane]],
-                object,
-                triangle: Some(id & ((1 << shift) - 1)),
-                front: fronts >> lane & 1 == 1,
-                started_inside: false,
-                stamp,
-            });
+    /// A spawned ray may have an exact origin of its own in an object's space. The tile has it only for a mesh with no
+    /// transform, and then within its `origin_error`.
+    fn has_spawned_rays(&self) -> bool {
+        self.tile.origin_error > 0.0
+    }
+
+    fn one_by_one(&mut self, rays: u64) -> u64 {
+        dispatch!(level(), simd => {
+            let mut resolved = 0;
+            for lane in lanes(rays) {
+                if let Some(deferred) = self.tile.deferred(lane)
+                    && let Some(hit) = self.scene.resolve(simd, &self.tile.line(lane), deferred, self.simple)
+                {
+                    self.answers[lane] = Some(hit.into());
+                    resolved |= 1 << lane;
+                }
+            }
+            resolved
+        })
+    }
+
+    fn blas(&mut self, key: InstanceKey, blas: &Blas, rays: u64) -> u64 {
+        let (bvh, simple, instance) = (&self.scene.bvh, self.simple, self.scene.bvh.instance(key));
+        if self.has_spawned_rays() && !instance.transform.is_identity {
+            return 0;
         }
+        self.rows.gathered.fetch(&blas.bvh, self.tile, rays);
+        if !blas.is_verbatim() {
+            self.fetch_from_meshes(key, blas, rays);
+        }
+        let Some(members) = &blas.members else {
+            let identity = instance.identity(simple);
+            return self.in_vectors(rays, &instance.transform, Target::Triangles(blas), |rows, lane| {
+                Some((identity?, Some(rows.gathered.ids[lane])))
+            });
+        };
+        let name = |rows: &Rows, lane: usize| {
+            let (slot, number) = members.owner(rows.gathered.ids[lane])?;
+            Some((bvh.instance(InstanceKey::object(slot)).identity(false)?, Some(number)))
+        };
+        let (mut remaining, mut resolved) = (rays, 0);
+        while let Some(first) = lanes(remaining).next() {
+            let ids = &self.rows.gathered.ids;
+            let Some((slot, _)) = members.owner(ids[first]) else { break };
+            let is_sibling = |lane: usize| members.split(ids[lane]).0 == members.split(ids[first]).0;
+            let under_transform = match members.is_untransformed {
+                true => remaining,
+                false => {
+                    remaining & (0..TILE).fold(0, |bits, lane| bits | u64::from(is_sibling(lane)) << lane)
+                }
+            };
+            let transform = &bvh.instance(InstanceKey::object(slot)).transform;
+            if transform.is_identity || !self.has_spawned_rays() {
+                resolved |= self.in_vectors(under_transform, transform, Target::Triangles(blas), name);
+            }
+            remaining &= !under_transform;
+        }
+        resolved
+    }
+
+    /// `name` gives the object and the triangle of a lane's hit.
+    #[inline(always)]
+    fn in_vectors(
+        &mut self,
+        rays: u64,
+        transform: &InstanceTransform,
+        target: Target<'_>,
+        name: impl Fn(&Rows, usize) -> Option<((ObjectId, u32), Option<u32>)>,
+    ) -> u64 {
+        let (mut settled, fronts) =
+            Test { rows: self.rows, tile: self.tile, rays, transform, target, answers: self.answers }
+                .dispatch();
+        let (rows, answers) = (&*self.rows, &mut *self.answers);
+        vectorized(
+            #[inline(always)]
+            || {
+                for lane in lanes(settled) {
+                    let Some((identity, triangle)) = name(rows, lane) else {
+                        settled &= !(1 << lane);
+                        continue;
+                    };
+                    let last = rows.last_number[lane];
+                    let numbers = if H::IS_FULL { rows.first_numbers[lane] } else { [last; 8] };
+                    answers[lane] =
+                        Some(hit((numbers, last), fronts >> lane & 1 == 1, identity, triangle).into());
+                }
+            },
+        );
+        settled
     }
 
     /// A triangle's indices and then its vertices are each a cache miss. Each is prefetched for the whole tile first.
-    fn fetch_from_meshes(&mut self, batch: &Batch<'_>, grove: &Grove<'_>, holding: u64) {
-        let ids = &self.gathered.ids;
-        // Neighbours in a packet often hold one triangle, and only the first of them fetches it.
+    fn fetch_from_meshes(&mut self, key: InstanceKey, blas: &Blas, rays: u64) {
+        let ids = &self.rows.gathered.ids;
+        // Neighbours in a packet often hit one triangle, and only the first of them fetches it.
         let repeats = (1..TILE).fold(0, |bits, lane| bits | u64::from(ids[lane] == ids[lane - 1]) << lane);
-        let fetching = holding & !(repeats & holding << 1);
+        let fetching = rays & !(repeats & rays << 1);
         let mut owners = [None; TILE];
         for lane in lanes(fetching) {
-            owners[lane] = grove.owner_by_id(batch.scene, ids[lane]).and_then(|(record, triangle)| {
-                let mesh = record.shape(batch.filter.simple).as_mesh()?;
+            owners[lane] = blas.owner(key, ids[lane]).and_then(|(slot, triangle)| {
+                let mesh = self.scene.record_at(slot)?.shape(self.simple).as_mesh()?;
                 let indices = &mesh.triangles()[triangle as usize];
                 prefetch(indices.as_ptr().cast());
                 Some((mesh, indices))
@@ -127,59 +271,80 @@ impl Resolver {
             mesh.prefetch_vertices(*indices);
         }
         let mut corners = [Vec3::ZERO; 3];
-        for lane in lanes(holding) {
+        for lane in lanes(rays) {
             if let Some((mesh, &[a, b, c])) = owners[lane] {
                 corners = [mesh.vertex(a as usize), mesh.vertex(b as usize), mesh.vertex(c as usize)];
             }
-            for ([x, y, z], corner) in self.corners.iter_mut().zip(corners) {
+            for ([x, y, z], corner) in self.rows.corners.iter_mut().zip(corners) {
                 (x[lane], y[lane], z[lane]) = (corner.x, corner.y, corner.z);
             }
         }
     }
 }
 
-/// Gives a bit for each ray that plain `f64` decided, and one for each that hit a front face.
-struct Test<'a> {
-    resolver: &'a mut Resolver,
-    grove: &'a Grove<'a>,
-    tile: &'a Tile,
-    holding: u64,
-    /// Not yet written. Fetching them now hides the wait behind arithmetic.
-    answers: &'a [Option<Hit>],
+#[derive(Clone, Copy)]
+enum Target<'a> {
+    /// They have been fetched into the rows.
+    Triangles(&'a Blas),
+    /// With a bit for each ray that hits a back face.
+    Box(Bounds, u64),
 }
 
-impl WideKernel for Test<'_> {
+/// Fills the rows' numbers, or only the last with the distance if that is all that is wanted. It gives a bit for each
+/// ray that plain `f64` settled, and one for each that hit a front face.
+struct Test<'a, H> {
+    rows: &'a mut Rows,
+    tile: &'a Tile,
+    rays: u64,
+    transform: &'a InstanceTransform,
+    target: Target<'a>,
+    /// Not yet written. Fetching them now hides the wait behind arithmetic.
+    answers: &'a [Option<H>],
+}
+
+impl<H: Resolved> Test<'_, H> {
+    #[inline(never)]
+    fn dispatch(self) -> (u64, u64) {
+        run_wide(self)
+    }
+}
+
+impl<H: Resolved> WideKernel for Test<'_, H> {
     type Output = (u64, u64);
 
     #[inline(always)]
     fn run<W: Wide>(self, zero: W) -> (u64, u64) {
-        let Self { resolver: rows, grove, tile, holding, answers } = self;
-        let (mut hits, mut fronts) = (0, 0);
-        for start in (0..TILE).step_by(W::LANES).filter(|start| holding >> start & ((1 << W::LANES) - 1) != 0)
-        {
+        let Self { rows, tile, rays, transform, target, answers } = self;
+        let (mut settled, mut fronts) = (0, 0);
+        for start in vectors_with(rays, W::LANES) {
             prefetch_all(answers.get(start..start + W::LANES).unwrap_or(&[]));
-            let ([a, b, c], gathered, tree) = (&rows.corners, &rows.gathered, grove.tree);
-            let corners = if grove.is_verbatim() {
-                [
-                    gathered.corner(zero, tree, 0, start),
-                    gathered.corner(zero, tree, 1, start),
-                    gathered.corner(zero, tree, 2, start),
-                ]
-            } else {
-                [zero.load_rows(a, start), zero.load_rows(b, start), zero.load_rows(c, start)]
+            let lines = tile.lines(zero, start);
+            let plain = match target {
+                Target::Box(bounds, backs) => {
+                    PlainHit::on_box(&lines, transform, &bounds, zero.mask(backs >> start))
+                }
+                Target::Triangles(blas) => {
+                    let ([a, b, c], gathered, bvh) = (&rows.corners, &rows.gathered, &*blas.bvh);
+                    let corners = if blas.is_verbatim() {
+                        [
+                            gathered.corner(zero, bvh, 0, start),
+                            gathered.corner(zero, bvh, 1, start),
+                            gathered.corner(zero, bvh, 2, start),
+                        ]
+                    } else {
+                        [zero.load_rows(a, start), zero.load_rows(b, start), zero.load_rows(c, start)]
+                    };
+                    PlainHit::on_triangle(&lines, tile.origin_error, transform, corners)
+                }
             };
-            let resolved = Resolved::new(
-                zero.load_rows(&tile.origin, start),
-                zero.load_rows(&tile.direction, start),
-                corners,
-            );
-            let ([x, y, z], [nx, ny, nz], [u, v]) =
-                (resolved.point.0, resolved.normal.0, resolved.plain.barycentrics);
-            W::store_records([resolved.distance, x, y, z, nx, ny, nz, u], &mut rows.records, start);
-            v.store(&mut rows.last_barycentric, start);
-            hits |= W::bits(resolved.plain.is_hit) << start;
-            fronts |= W::bits(resolved.plain.is_front) << start;
+            let ([x, y, z], [nx, ny, nz], [u, v]) = (plain.point.0, plain.normal.0, plain.barycentrics);
+            if H::IS_FULL {
+                W::store_records([plain.distance, x, y, z, nx, ny, nz, u], &mut rows.first_numbers, start);
+            }
+            (if H::IS_FULL { v } else { plain.distance }).store(&mut rows.last_number, start);
+            settled |= W::bits(plain.is_settled) << start;
+            fronts |= W::bits(plain.is_front) << start;
         }
-        (hits, fronts)
+        (settled & rays, fronts)
     }
 }

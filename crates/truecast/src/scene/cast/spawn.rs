@@ -5,18 +5,19 @@
 //! triangle, and what it meets at exactly 0 is the contact that it left. That works for every mesh under the
 //! same transform. Other objects see the rounded point, and pass over only what is within its rounding.
 
-use super::probe::{Place, Probe, Sink};
-use crate::accel::Goal;
-use crate::math::{Bounds, Departure, ROUNDING, Vec3};
+use super::context::{Goal, HitCollector, Place, RayContext};
+use crate::accel::CLEARANCE;
+use crate::math::{Bounds, Departure, ROUNDING, Ray, Vec3};
 use crate::scene::record::Record;
-use crate::scene::{Filter, ObjectId};
+use crate::scene::{Cull, Filter, ObjectId, Scene};
 use crate::shape::{Anchor, Encounter, Facing, Line, Parameter, Shape, triangle};
 
 pub(super) struct Spawn<'a> {
     /// `None` if the object has since changed or gone, or the query sees its other shape.
     source: Option<Source<'a>>,
-    /// How far the ray's origin in the world may be from the surface, along each axis.
-    pub(super) blur: f64,
+    /// The ray's origin in the world, and how far it may be from the surface along each axis.
+    pub(super) origin: Vec3,
+    pub(super) origin_error: f64,
 }
 
 struct Source<'a> {
@@ -39,47 +40,57 @@ enum Surface {
 }
 
 impl<'a> Spawn<'a> {
-    /// Finds the contact that a ray leaves, and moves the probe's origin onto it.
+    /// The contact that a ray leaves, if it is a spawned one.
+    #[inline(always)]
+    pub(super) fn of(scene: &'a Scene, ray: &Ray, filter: &Filter<'_>) -> Option<Self> {
+        ray.departure().map(|departure| Self::resolve(scene, ray, filter.simple, departure))
+    }
+
     #[inline(never)]
-    pub(super) fn resolve(probe: &mut Probe<'a>, departure: &Departure) -> Self {
-        let line = probe.window.line;
-        let world = &mut probe.window.line.origin;
-        let simple = probe.filter.simple;
-        let record = ObjectId::from_bits(departure.object).and_then(|id| probe.scene.record(id));
+    fn resolve(scene: &'a Scene, ray: &Ray, simple: bool, departure: &Departure) -> Self {
+        let line = Line::of(ray);
+        let record = ObjectId::from_bits(departure.object).and_then(|id| scene.record(id));
         let source =
             record.filter(|record| record.stamp(simple) == departure.stamp && !record.pose.is_collapsed());
         let Some(source) = source.and_then(|record| Source::find(record, simple, departure, &line)) else {
-            return Self { source: None, blur: 8.0 * ROUNDING * world.max_abs() };
+            return Self {
+                source: None,
+                origin: line.origin,
+                origin_error: 8.0 * ROUNDING * line.origin.max_abs(),
+            };
         };
         let (pose, shape) = (&source.record.pose, source.record.shape(simple));
-        *world = pose.transform().point(source.origin);
+        let origin = pose.transform().point(source.origin);
         let extent = match &source.surface {
             Surface::Triangle { anchor, .. } => anchor.corners.into_iter().collect(),
             Surface::Primitive { .. } if shape.bounds().min.is_finite() => shape.bounds(),
             Surface::Primitive { .. } => Bounds::around(source.origin, Vec3::ZERO),
         };
         // An anchor is off by up to 22 roundings of its corners, and `displacement` covers 8.
-        let mut spawn =
-            Self { source: Some(source), blur: 4.0 * pose.displacement(extent) + f64::MIN_POSITIVE };
-        spawn.follow_run(probe);
+        let mut spawn = Self {
+            source: Some(source),
+            origin,
+            origin_error: 4.0 * pose.displacement(extent) + f64::MIN_POSITIVE,
+        };
+        spawn.follow_run(scene, ray, simple);
         spawn
     }
 
     /// Finds how far the ray stays on the surface that it leaves, if it does at all.
-    fn follow_run(&mut self, probe: &Probe<'a>) {
+    fn follow_run(&mut self, scene: &Scene, ray: &Ray, simple: bool) {
         let Some(Source { record, surface: Surface::Triangle { anchor, .. }, .. }) = &self.source else {
             return;
         };
         let [u, v] = anchor.barycentrics;
-        let line = self.adjust(probe.window.line.local(&record.pose), record, probe.filter.simple);
+        let line = self.adjust(Line::of(ray).local(&record.pose), record, simple);
         if u > 0.0 && v > 0.0 && u + v < 1.0 && !triangle::is_edge_on(&line, &anchor.corners) {
             return;
         }
         let mut run = Run { end: (record.id, None, Parameter::given(0.0)), has_grown: true };
-        let filter = Filter::new().simple(probe.filter.simple);
-        let follower = Probe { filter: &filter, spawn: Some(self), ..*probe };
+        let filter = Filter::new().simple(simple);
+        let follower = RayContext::new(scene, ray, &filter, Some(self));
         while std::mem::take(&mut run.has_grown) {
-            follower.search_home_of(record, &mut run);
+            follower.search_object(record, &mut run);
         }
         if let Some(Source { surface: Surface::Triangle { run_end, .. }, .. }) = &mut self.source {
             *run_end = run.end.1.map(|_| run.end);
@@ -90,15 +101,26 @@ impl<'a> Spawn<'a> {
         self.source.as_ref().is_some_and(|source| source.record.id == record.id)
     }
 
-    pub(super) fn leaves_a_run(&self) -> bool {
-        matches!(self.source, Some(Source { surface: Surface::Triangle { run_end: Some(_), .. }, .. }))
+    /// Whether all that the ray passes over is at its very origin, so that a hit which traversal finds certain is one.
+    ///
+    /// A run along a mesh reaches further. So does the inside of a primitive, whose far side counts only for a ray that
+    /// heads inward, and traversal comes to that side first if the near one is culled or out of range.
+    #[inline(always)]
+    pub(super) fn leaves_only_its_origin(&self, context: &RayContext<'_>) -> bool {
+        match self.source.as_ref().map(|source| &source.surface) {
+            Some(Surface::Triangle { run_end, .. }) => run_end.is_none(),
+            Some(Surface::Primitive { heads_inward }) => {
+                *heads_inward || context.filter.cull != Cull::Front && context.interval.near() <= 0.0
+            }
+            None => true,
+        }
     }
 
-    /// Whether this is the very triangle that the ray leaves, which needs no test.
+    /// Whether this triangle of the object in this slot is the very one that the ray leaves, which needs no test.
     #[inline(always)]
-    pub(super) fn starts_on(&self, record: &Record, triangle: u32) -> bool {
-        matches!(self.source, Some(Source { record: source, surface: Surface::Triangle { number, .. }, .. })
-            if source.id == record.id && number == triangle)
+    pub(super) fn starts_on(&self, slot: usize, triangle: u32) -> bool {
+        matches!(self.source, Some(Source { record, surface: Surface::Triangle { number, .. }, .. })
+            if record.id.slot() == slot && number == triangle)
     }
 
     /// Gives the local line its exact origin, for the objects that can use it.
@@ -119,14 +141,20 @@ impl<'a> Spawn<'a> {
     }
 
     /// How far from an object's surface, in the world, rounding can put an origin that is truly on it.
-    pub(super) fn tolerance(&self, probe: &Probe<'_>, record: &Record) -> f64 {
-        let offset = probe.window.line.origin - record.pose.transform().translation();
-        2.0 * self.blur + 4.0 * record.pose.drift() * offset.max_abs()
+    /// `InstanceTransform::origin_error` keeps traversal from taking a hit within this for certain.
+    fn tolerance(&self, context: &RayContext<'_>, record: &Record) -> f64 {
+        let offset = context.interval.line.origin - record.pose.transform().translation();
+        2.0 * self.origin_error + 4.0 * record.pose.drift() * offset.max_abs()
     }
 
     /// Whether a meeting is part of the contact that the ray leaves, or behind it.
     #[inline(never)]
-    pub(super) fn has_left(&self, probe: &Probe<'_>, record: &Record, encounter: &Encounter<'_>) -> bool {
+    pub(super) fn has_left(
+        &self,
+        context: &RayContext<'_>,
+        record: &Record,
+        encounter: &Encounter<'_>,
+    ) -> bool {
         let meeting = &encounter.meeting;
         if meeting.start.t <= 0.0 {
             return true;
@@ -140,15 +168,15 @@ impl<'a> Spawn<'a> {
             // Primitives are convex: all that is left to hit is the far side, from within.
             Some(Surface::Primitive { heads_inward }) => !heads_inward || meeting.facing != Facing::Back,
             Some(Surface::Triangle { run_end, .. }) => run_end.is_some_and(|end| {
-                probe.compare((record.id, encounter.triangle, meeting.start), end).is_le()
+                context.compare((record.id, encounter.triangle, meeting.start), end).is_le()
             }),
             None if encounter.line.anchor.is_some() => false,
             None => {
                 // Below this slope to the surface, a meeting is too far along to be the place that was left.
-                const SHALLOWEST: f64 = 1.0 / (1u64 << 20) as f64;
-                let step = probe.window.line.direction * meeting.start.t;
+                const SHALLOWEST: f64 = 1.0 / CLEARANCE;
+                let step = context.interval.line.direction * meeting.start.t;
                 let height = step.dot(record.pose.world_normal(meeting.normal)).abs();
-                height.max(step.max_abs() * SHALLOWEST) <= self.tolerance(probe, record)
+                height.max(step.max_abs() * SHALLOWEST) <= self.tolerance(context, record)
             }
         }
     }
@@ -197,11 +225,11 @@ struct Run {
     has_grown: bool,
 }
 
-impl Sink for Run {
-    const GOAL: Goal = Goal::Each;
+impl HitCollector for Run {
+    const GOAL: Goal = Goal::All;
     const SEES_WHAT_WAS_LEFT: bool = true;
 
-    fn near(&self, _: &Probe<'_>) -> f64 {
+    fn near(&self, _: &RayContext<'_>) -> f64 {
         self.end.2.t
     }
 
@@ -209,12 +237,12 @@ impl Sink for Run {
         self.end.2.t
     }
 
-    fn take(&mut self, probe: &Probe<'_>, record: &Record, encounter: &Encounter<'_>) {
+    fn take(&mut self, context: &RayContext<'_>, record: &Record, encounter: &Encounter<'_>) {
         let place = |parameter| (record.id, encounter.triangle, parameter);
         if record.id == self.end.0
             && let Some(end) = encounter.meeting.end
-            && probe.compare(place(encounter.meeting.start), self.end).is_le()
-            && probe.compare(place(end), self.end).is_gt()
+            && context.compare(place(encounter.meeting.start), self.end).is_le()
+            && context.compare(place(end), self.end).is_gt()
         {
             (self.end, self.has_grown) = (place(end), true);
         }

@@ -6,26 +6,20 @@
 use std::cmp::Reverse;
 
 use super::{NearestPoint, PointQuery};
+use crate::accel::{Bvh, InstanceKey, Members};
 use crate::math::{ROUNDING, Vec3};
-use crate::scene::group::Group;
-use crate::scene::placement::Entry;
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::{Mesh, TriangleFoot, face_normal, without_minus_zero};
 
 pub(super) fn nearest(scene: &Scene, query: &PointQuery, filter: &Filter<'_>) -> Option<NearestPoint> {
     let mut search = Search { scene, filter, point: query.point, limit: query.max, best: None };
-    for &entry in &scene.direct {
-        search.visit(entry);
-    }
-    if !scene.index.is_empty() {
-        // A distance may be short of its object's box by its own rounding, which this covers.
-        let padded = |limit: f64| limit * (1.0 + 64.0 * ROUNDING);
-        scene.index.around(query.point, padded(search.limit), &mut |key| {
-            search.visit(Entry::of_key(key));
-            padded(search.limit)
-        });
-    }
+    // A distance may be short of its object's box by its own rounding, which this covers.
+    let padded = |limit: f64| limit * (1.0 + 64.0 * ROUNDING);
+    scene.bvh.around(query.point, padded(search.limit), filter.layers, |key| {
+        search.visit(key);
+        padded(search.limit)
+    });
     search.best.map(|best| best.report(query.point))
 }
 
@@ -101,18 +95,14 @@ impl<'a> Search<'a> {
         self.scene.record_at(slot).filter(|record| self.filter.admits(record))
     }
 
-    fn visit(&mut self, entry: Entry) {
-        match entry {
-            Entry::Object(slot) => {
-                let Some(record) = self.admitted(slot) else { return };
-                self.look_within(record);
-                match record.shape(self.filter.simple).as_mesh() {
-                    Some(mesh) => self.visit_mesh(record, mesh),
-                    None => self.visit_primitive(record),
-                }
-            }
-            Entry::Group(number) => {
-                self.scene.groups[number].iter().for_each(|group| self.visit_group(group))
+    fn visit(&mut self, key: InstanceKey) {
+        if let Some(merged) = self.scene.bvh.merged(key) {
+            self.visit_merged(merged);
+        } else if let Some(record) = self.admitted(key.index()) {
+            self.look_within(record);
+            match record.shape(self.filter.simple).as_mesh() {
+                Some(mesh) => self.visit_mesh(record, mesh),
+                None => self.visit_primitive(record),
             }
         }
     }
@@ -137,7 +127,7 @@ impl<'a> Search<'a> {
     }
 
     fn visit_mesh(&mut self, record: &'a Record, mesh: &Mesh) {
-        let (tree, pose) = (mesh.tree(), &record.pose);
+        let (bvh, pose) = (mesh.bvh(), &record.pose);
         let (point, stretch, slack) = if pose.is_identity() || mesh.bounds().is_empty() {
             (self.point, None, 0.0)
         } else {
@@ -146,36 +136,36 @@ impl<'a> Search<'a> {
             let slack = 2.0 * (pose.displacement(mesh.bounds()) + pose.drift() * away);
             (pose.local_point(self.point), Some(pose.transform()), slack)
         };
-        tree.near_point(point, stretch, self.limit + slack, &mut |slot| {
-            self.judge(record, tree.id(slot), mesh.corners_at(tree, slot));
+        bvh.near_point(point, stretch, self.limit + slack, &mut |triangle| {
+            self.measure(record, bvh.id(triangle), mesh.corners_at(bvh, triangle));
             self.limit + slack
         });
     }
 
-    fn visit_group(&mut self, group: &'a Group) {
+    fn visit_merged(&mut self, (bvh, members): (&Bvh, &Members)) {
         if self.filter.solid {
-            for &slot in group.members.iter().flatten() {
-                self.admitted(slot as usize).into_iter().for_each(|record| self.look_within(record));
+            for slot in members.slots() {
+                self.admitted(slot).into_iter().for_each(|record| self.look_within(record));
             }
         }
-        let (tree, is_verbatim) = (&group.tree, group.tree.is_verbatim() && group.is_untransformed);
-        tree.near_point(self.point, None, self.limit, &mut |slot| {
-            if let Some((owner, number)) = group.owner(tree.id(slot))
+        let is_verbatim = bvh.is_verbatim() && members.is_untransformed;
+        bvh.near_point(self.point, None, self.limit, &mut |triangle| {
+            if let Some((owner, number)) = members.owner(bvh.id(triangle))
                 && let Some(record) = self.admitted(owner)
             {
                 let corners = if is_verbatim {
-                    tree.corners(slot)
+                    bvh.corners(triangle)
                 } else {
                     record.shape(false).witness_points(Some(number))
                 };
-                self.judge(record, number, corners);
+                self.measure(record, number, corners);
             }
             self.limit
         });
     }
 
     #[inline(always)]
-    fn judge(&mut self, record: &'a Record, number: u32, local: [Vec3; 3]) {
+    fn measure(&mut self, record: &'a Record, number: u32, local: [Vec3; 3]) {
         let transform = record.pose.transform();
         let (corners, point) = if record.pose.is_identity() {
             (local, self.point)

@@ -64,7 +64,6 @@ pub struct Solids<'a> {
     is_oriented: Vec<bool>,
     /// A key is a place in `whole`, or past its end a slot of `joined`.
     index: Index,
-    unbounded: Vec<u32>,
     open: Vec<ObjectId>,
 }
 
@@ -108,15 +107,11 @@ impl Scene {
         let open =
             pieces.iter().zip(is_open).filter(|piece| piece.1).map(|piece| piece.0.record.id).collect();
 
-        let (mut boxes, mut unbounded, mut index) = (Vec::new(), Vec::new(), Index::default());
-        for (key, record) in (0..).zip(whole.iter().copied().chain(joined.records.iter().flatten())) {
-            match record.world_bounds() {
-                Some(bounds) => boxes.push((key, bounds)),
-                None => unbounded.push(key),
-            }
-        }
-        index.extend(&boxes);
-        Solids { scene: self, filter: *filter, whole, pieces, joined, is_oriented, index, unbounded, open }
+        let (records, mut index) =
+            (whole.iter().copied().chain(joined.records.iter().flatten()), Index::default());
+        let boxes: Vec<_> = (0..).zip(records).map(|(key, record)| (key, record.world_bounds(), 0)).collect();
+        index.extend(boxes.into_iter());
+        Solids { scene: self, filter: *filter, whole, pieces, joined, is_oriented, index, open }
     }
 }
 
@@ -187,8 +182,7 @@ impl Solids<'_> {
                 }
             }
         };
-        self.unbounded.iter().copied().for_each(&mut visit);
-        self.index.around(point, 0.0, &mut |key| {
+        self.index.around(point, 0.0, None, &mut |key| {
             visit(key);
             0.0
         });

@@ -1,9 +1,7 @@
 //! The search that every query with a shape shares.
 
-use crate::accel::Beam;
+use crate::accel::{Bvh, InstanceKey, Members};
 use crate::math::{Pose, Vec3};
-use crate::scene::group::Group;
-use crate::scene::placement::Entry;
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::convex::{Convex, Feature, Gap, Pair, Touch};
@@ -22,42 +20,34 @@ impl Scene {
         far: f64,
         visit: &mut Visit<'_>,
     ) {
-        self.entries_along(trail, far, |entry, mut far| {
-            match entry {
-                Entry::Object(slot) => {
-                    if let Some(record) = self.record_at(slot).filter(|record| filter.admits(record)) {
-                        trail.pieces(record.shape(filter.simple), &record.pose, far, &mut |piece| {
-                            far = visit(record, piece);
-                            far
-                        });
-                    }
-                }
-                Entry::Group(number) => {
-                    if let Some(group) = &self.groups[number] {
-                        far = self.search_group(group, trail, filter, far, visit);
-                    }
-                }
+        self.instances_along(trail, filter, far, |key, mut far| {
+            if let Some(merged) = self.bvh.merged(key) {
+                far = self.search_merged(merged, trail, filter, far, visit);
+            } else if let Some(record) = self.record_at(key.index()).filter(|record| filter.admits(record)) {
+                trail.pieces(record.shape(filter.simple), &record.pose, far, &mut |piece| {
+                    far = visit(record, piece);
+                    far
+                });
             }
             far
         });
     }
 
-    fn search_group(
+    fn search_merged(
         &self,
-        group: &Group,
+        (bvh, members): (&Bvh, &Members),
         trail: &Trail<'_>,
         filter: &Filter<'_>,
         mut far: f64,
         visit: &mut Visit<'_>,
     ) -> f64 {
-        let tree = &group.tree;
-        let is_verbatim = tree.is_verbatim() && group.is_untransformed;
-        trail.through(tree, &Pose::IDENTITY, group.bounds, far, &mut |slot| {
-            if let Some((owner, number)) = group.owner(tree.id(slot))
+        let is_verbatim = bvh.is_verbatim() && members.is_untransformed;
+        trail.through(bvh, &Pose::IDENTITY, members.bounds, far, &mut |triangle| {
+            if let Some((owner, number)) = members.owner(bvh.id(triangle))
                 && let Some(record) = self.record_at(owner).filter(|record| filter.admits(record))
             {
                 let corners = if is_verbatim {
-                    tree.corners(slot)
+                    bvh.corners(triangle)
                 } else {
                     record.shape(false).witness_points(Some(number))
                 };
@@ -71,22 +61,22 @@ impl Scene {
     }
 
     #[inline]
-    fn entries_along(&self, trail: &Trail<'_>, mut far: f64, mut visit: impl FnMut(Entry, f64) -> f64) {
-        let mut step = |entry, far: &mut f64| {
-            if *far != f64::NEG_INFINITY {
-                *far = far.min(visit(entry, *far));
+    fn instances_along(
+        &self,
+        trail: &Trail<'_>,
+        filter: &Filter<'_>,
+        mut far: f64,
+        mut visit: impl FnMut(InstanceKey, f64) -> f64,
+    ) {
+        let (shape, is_still) = (trail.world_envelope(), trail.direction == Vec3::ZERO);
+        let (direction, end) = if is_still { (Vec3::Y, 0.0) } else { (trail.direction, far) };
+        let path = (shape.center, direction, shape.half + Vec3::splat(shape.blur));
+        self.bvh.along(path, [0.0, end], filter.layers, |key| {
+            if far != f64::NEG_INFINITY {
+                far = far.min(visit(key, far));
             }
-        };
-        self.direct.iter().for_each(|&entry| step(entry, &mut far));
-        if !self.index.is_empty() && far != f64::NEG_INFINITY {
-            let (shape, is_still) = (trail.world_envelope(), trail.direction == Vec3::ZERO);
-            let (direction, end) = if is_still { (Vec3::Y, 0.0) } else { (trail.direction, far) };
-            let beam = Beam { origin: shape.center, direction, near: 0.0, far: end, blur: 0.0 };
-            self.index.along(&beam, shape.half + Vec3::splat(shape.blur), &mut |key| {
-                step(Entry::of_key(key), &mut far);
-                far.min(end)
-            });
-        }
+            far.min(end)
+        });
     }
 
     /// The piece that a hit or a contact names, relative to the mover.
@@ -131,8 +121,8 @@ impl Scene {
         }
         let (origin, middle) =
             (mover.position(), Convex::capsule(mover.convex.inner_point(), Vec3::ZERO, 0.0));
-        let mut check = |slot: usize| {
-            if let Some(record) = self.record_at(slot).filter(|record| filter.admits(record))
+        let mut check = |record: &Record| {
+            if filter.admits(record)
                 && let shape = record.shape(filter.simple)
                 && shape.as_mesh().is_some()
                 && shape.hull_points().is_none()
@@ -146,14 +136,8 @@ impl Scene {
                 take(record, &piece, Touch { gap: Gap { distance, normal, ..gap }, ..touch });
             }
         };
-        self.entries_along(&mover.trail(0.0), 0.0, |entry, far| {
-            match entry {
-                Entry::Object(slot) => check(slot),
-                Entry::Group(number) => {
-                    let members = self.groups[number].iter().flat_map(|group| group.members.iter().flatten());
-                    members.for_each(|&slot| check(slot as usize));
-                }
-            }
+        self.instances_along(&mover.trail(0.0), filter, 0.0, |key, far| {
+            self.for_objects_of(key, &mut check);
             far
         });
     }

@@ -107,7 +107,7 @@ impl TriangleFoot {
 
 #[inline(always)]
 fn confine(point: Vec3, corners: [Vec3; 3]) -> Vec3 {
-    crate::shape::confine::<f64>(point.into(), corners.map(Into::into)).0.into()
+    crate::shape::encounter::confine::<f64>(point.into(), corners.map(Into::into)).0.into()
 }
 
 #[inline(always)]

@@ -49,7 +49,7 @@ impl Shape {
             return Ok(None);
         }
         let is_swapped = bulk(other, &second.1) < bulk(self, &first.1);
-        let ((probe, probe_pose), (target, pose)) =
+        let ((context, probe_pose), (target, pose)) =
             if is_swapped { (second, first) } else { (first, second) };
         let origin = probe_pose.transform().translation();
 
@@ -58,9 +58,9 @@ impl Shape {
             let reach = best.map_or(f64::INFINITY, |best| best.distance);
             best = nearest_piece(convex, origin, target, &pose, reach).map(|found| found.0).or(best);
         };
-        if let Some(piece) = Piece::whole(probe, &probe_pose, origin) {
+        if let Some(piece) = Piece::whole(context, &probe_pose, origin) {
             measure(&piece.convex);
-        } else if let Some(mesh) = probe.as_mesh() {
+        } else if let Some(mesh) = context.as_mesh() {
             (0..mesh.triangles().len())
                 .filter_map(|number| {
                     Piece::triangle(number as u32, mesh.corners(number), &probe_pose, origin)
@@ -116,10 +116,10 @@ pub(crate) fn nearest_piece<'a>(
     } else if let Some(mesh) = shape.as_mesh().filter(|mesh| !mesh.bounds().is_empty()) {
         let core =
             Trail { convex: &Convex { radius: 0.0, ..*convex }, origin, direction: Vec3::ZERO, margin: 0.0 };
-        let (tree, stretch) = (mesh.tree(), local_stretch(pose));
+        let (bvh, stretch) = (mesh.bvh(), local_stretch(pose));
         let local_reach = |gap: f64| (gap + convex.radius) * stretch;
-        tree.around(&core.envelope(pose, mesh.bounds()), local_reach(reach), &mut |slot| {
-            local_reach(offer(Piece::triangle(tree.id(slot), mesh.corners_at(tree, slot), pose, origin)))
+        bvh.around(&core.envelope(pose, mesh.bounds()), local_reach(reach), &mut |slot| {
+            local_reach(offer(Piece::triangle(bvh.id(slot), mesh.corners_at(bvh, slot), pose, origin)))
         });
     }
     best

@@ -1,6 +1,6 @@
 //! The convex pieces of a placed shape, and which of them a mover may touch.
 
-use crate::accel::{Envelope, Slot, Tree};
+use crate::accel::{Bvh, Envelope, TriangleRef};
 use crate::math::{Bounds, Pose, ROUNDING, Vec3, greater};
 use crate::shape::Shape;
 use crate::shape::convex::{Convex, Core, Pair};
@@ -96,10 +96,10 @@ impl Trail<'_> {
         if let Some(piece) = Piece::whole(shape, pose, self.origin) {
             visit(&piece);
         } else if let Some(mesh) = shape.as_mesh() {
-            let tree = mesh.tree();
-            self.through(tree, pose, mesh.bounds(), far, &mut |slot| {
+            let bvh = mesh.bvh();
+            self.through(bvh, pose, mesh.bounds(), far, &mut |slot| {
                 if let Some(piece) =
-                    Piece::triangle(tree.id(slot), mesh.corners_at(tree, slot), pose, self.origin)
+                    Piece::triangle(bvh.id(slot), mesh.corners_at(bvh, slot), pose, self.origin)
                 {
                     far = visit(&piece);
                 }
@@ -112,14 +112,14 @@ impl Trail<'_> {
     #[inline]
     pub(crate) fn through(
         &self,
-        tree: &Tree,
+        bvh: &Bvh,
         pose: &Pose,
         bounds: Bounds,
         far: f64,
-        judge: &mut dyn FnMut(Slot) -> f64,
+        visit: &mut dyn FnMut(TriangleRef) -> f64,
     ) {
         if !bounds.is_empty() {
-            tree.sweep(&self.envelope(pose, bounds), pose.local_vector(self.direction), far, judge);
+            bvh.sweep(&self.envelope(pose, bounds), pose.local_vector(self.direction), far, visit);
         }
     }
 

@@ -8,7 +8,7 @@ pub(crate) mod soups;
 
 pub(crate) use dice::Dice;
 use truecast::{
-    Crossing, CrossingKind, Filter, Hit, HitList, Keep, Object, Ray, Scene, Shape, Transform, Vec3,
+    Crossing, CrossingKind, Filter, Hit, HitList, Keep, Object, Ray, RayArrays, Scene, Shape, Transform, Vec3,
 };
 
 /// Runs a property on `count` seeds, times `TRUECAST_ROUNDS`, and names the seed if it fails.
@@ -48,7 +48,7 @@ pub(crate) fn scene_of(objects: impl IntoIterator<Item = Object>) -> Scene {
     scene
 }
 
-/// A scene whose objects were added together, so that their meshes share a tree.
+/// A scene whose objects were added together, so that crowded meshes are merged into one BLAS.
 pub(crate) fn shared_scene_of(objects: impl IntoIterator<Item = Object>) -> Scene {
     let mut scene = Scene::new();
     scene.add_all(objects).unwrap();
@@ -91,6 +91,37 @@ pub(crate) fn bits(hit: &Hit) -> [u64; 12] {
 pub(crate) fn assert_same_bits(found: Option<Hit>, expected: Option<Hit>, ray: &Ray) {
     let said = |hit: Hit| (hit.object, bits(&hit));
     assert!(found.map(said) == expected.map(said), "{ray:?}\n   found {found:?}\nexpected {expected:?}");
+}
+
+/// Holds every kind of batch to single casts. `arrays` are the same rays as `singles`, in some layout.
+pub(crate) fn assert_batches_match_singles<'a>(
+    scene: &Scene,
+    arrays: impl Into<RayArrays<'a>>,
+    singles: &[Ray],
+    filter: &Filter<'_>,
+) {
+    // What the vectors held before must not show.
+    let (arrays, mut hits, mut any) = (arrays.into(), vec![first(scene, &singles[0]); 70], vec![true; 70]);
+    let (mut compact, mut crossings) = (Vec::new(), Vec::new());
+    scene.cast_batch(arrays, filter, &mut hits);
+    scene.cast_any_batch(arrays, filter, &mut any);
+    scene.cast_compact_batch(arrays, filter, &mut compact);
+    scene.cast_all_batch(arrays, filter, Keep::new(), &mut crossings);
+    assert_eq!([hits.len(), any.len(), compact.len()], [singles.len(); 3]);
+    let mut crossings = crossings.into_iter().peekable();
+    for (index, (ray, hit)) in singles.iter().zip(hits).enumerate() {
+        assert_same_bits(hit, scene.cast(ray, filter), ray);
+        assert_eq!(any[index], hit.is_some(), "{ray:?}");
+        assert_eq!(
+            compact[index].map(|it| (it.distance.to_bits(), it.object, it.triangle)),
+            hit.map(|it| (it.distance.to_bits(), it.object, it.triangle)),
+            "{ray:?}"
+        );
+        let own: Vec<_> =
+            std::iter::from_fn(|| crossings.next_if(|it| it.0 == index)).map(|it| it.1).collect();
+        assert_eq!(own, all(scene, ray, filter, Keep::new()), "{ray:?}");
+    }
+    assert_eq!(crossings.next(), None);
 }
 
 #[track_caller]

@@ -76,7 +76,7 @@ pub(crate) fn lattice(dice: &mut Dice) -> Ray {
 }
 
 /// 64 pairs of points that run together, about the pair given: they share the first, the second or the step.
-pub(crate) fn tile(dice: &mut Dice, (from, to): (Vec3, Vec3), size: f64) -> Vec<(Vec3, Vec3)> {
+fn tile(dice: &mut Dice, (from, to): (Vec3, Vec3), size: f64) -> Vec<(Vec3, Vec3)> {
     let pitch = size * dice.pick(&[0.0, 1e-15, 1e-7, 1.0 / 256.0, 1.0 / 32.0, 1.0 / 8.0, 0.25]);
     let (u, v) = (dice.lattice_direction(1) * pitch, dice.lattice_direction(1) * pitch);
     let (near, far) = dice.pick(&[(0.0, 1.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0), (0.01, 1.0), (-1.0, 1.0)]);
@@ -85,4 +85,32 @@ pub(crate) fn tile(dice: &mut Dice, (from, to): (Vec3, Vec3), size: f64) -> Vec<
         (from + offset * near, to + offset * far)
     };
     (0..64).map(pair).collect()
+}
+
+/// Whole tiles of pairs of distinct points, and then a ragged one.
+pub(crate) fn tiles(dice: &mut Dice, soup: &[Triangle], size: f64, count: usize) -> Vec<(Vec3, Vec3)> {
+    let mut pairs = Vec::new();
+    while pairs.len() < 64 * count {
+        let (from, to) = aimed_pair(dice, soup, size);
+        let pair = (to + (from - to) * dice.pick(&[1.0, 1.0, 4.0, 4.0, 1024.0, 1e9]), to);
+        let tile = tile(dice, pair, size);
+        if tile.iter().all(|&(from, to)| Ray::segment(from, to).is_ok()) {
+            pairs.extend(tile);
+        }
+    }
+    pairs.truncate(pairs.len() - dice.below(64));
+    pairs
+}
+
+/// Coherent rays. Within a tile they are of one kind, but each may have its own range.
+pub(crate) fn tiled(dice: &mut Dice, soup: &[Triangle], size: f64, count: usize) -> Vec<Ray> {
+    let mut found = Vec::new();
+    for tile in tiles(dice, soup, size, count).chunks(64) {
+        let (kind, has_ranges) = (dice.bits(), dice.one_in(3));
+        for &(from, to) in tile {
+            let ray = through(&mut Dice::new(kind), from, to).unwrap();
+            found.push(if has_ranges { limited(dice, ray, size) } else { ray });
+        }
+    }
+    found
 }

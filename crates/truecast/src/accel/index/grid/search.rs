@@ -6,12 +6,12 @@
 
 use super::Grid;
 use super::span::Span;
-use crate::accel::index::probe::{GROWTH, PointProbe, Probe, RayProbe};
+use crate::accel::index::box_query::{BoxQuery, DistanceQuery, GROWTH, SweptBoxQuery};
 use crate::accel::index::walk::Walk;
 use crate::math::{Bounds, Vec3, greater, lesser};
 
 /// The order in which a kind of query goes through cells.
-pub(in crate::accel::index) trait Search: Probe + Sized {
+pub(in crate::accel::index) trait Search: BoxQuery + Sized {
     /// `extent` holds the grid's corner and every listed entry.
     fn search(walk: &mut Walk<Self>, grid: &Grid, extent: Bounds);
 }
@@ -19,13 +19,13 @@ pub(in crate::accel::index) trait Search: Probe + Sized {
 impl Grid {
     pub(in crate::accel::index) fn search<P: Search>(&self, walk: &mut Walk<P>) {
         self.oversized.iter().for_each(|&key| walk.offer(key));
-        if let Some(extent) = self.extent.filter(|&extent| walk.probe.meets(extent, walk.limit)) {
+        if let Some(extent) = self.extent.filter(|&extent| walk.query.meets(extent, walk.limit)) {
             P::search(walk, self, extent);
         }
     }
 
     #[inline]
-    fn scan(&self, walk: &mut Walk<impl Probe>, new: Span, done: Option<Span>) {
+    fn scan(&self, walk: &mut Walk<impl BoxQuery>, new: Span, done: Option<Span>) {
         new.for_each(|cell| {
             for listing in &self.cells[self.offset(cell)] {
                 if listing.span.first_shares(new, cell) & !done.is_some_and(|done| done.meets(listing.span)) {
@@ -36,15 +36,15 @@ impl Grid {
     }
 }
 
-impl Search for PointProbe {
+impl Search for DistanceQuery {
     /// Searches cubes that double in depth, so the cells read are a bounded multiple of those needed.
     fn search(walk: &mut Walk<Self>, grid: &Grid, extent: Bounds) {
-        let (gap, whole) = (walk.probe.reach(extent), grid.span(extent));
+        let (gap, whole) = (walk.query.reach(extent), grid.span(extent));
         let (mut depth, mut done) = (0.5 / grid.cells_per_unit, None);
         loop {
             let radius = lesser(gap + depth, walk.limit);
             // Rounding is monotonic, so it cannot move this cube's side across an entry's.
-            let new = grid.span(Bounds::around(walk.probe.0, Vec3::splat(radius * (1.0 + 2.0 * GROWTH))));
+            let new = grid.span(Bounds::around(walk.query.0, Vec3::splat(radius * (1.0 + 2.0 * GROWTH))));
             if done != Some(new) {
                 grid.scan(walk, new, done);
             }
@@ -58,11 +58,11 @@ impl Search for PointProbe {
     }
 }
 
-impl Search for RayProbe {
+impl Search for SweptBoxQuery {
     /// Amanatides and Woo's stepping (1987), for a moving box: a ray is one as wide as its growth. Each time a
     /// leading face crosses into a new layer of cells, that layer is scanned.
     fn search(walk: &mut Walk<Self>, grid: &Grid, extent: Bounds) {
-        let ray = walk.probe;
+        let ray = walk.query;
         let (mut time, end) = ray.passage(extent, walk.limit);
         let velocity = ray.direction * grid.cells_per_unit;
         let center = (ray.origin - grid.corner) * grid.cells_per_unit;

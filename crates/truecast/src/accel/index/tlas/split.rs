@@ -2,7 +2,7 @@
 
 use super::build::{Group, Item, union};
 use super::cost;
-use crate::accel::index::entry::girth;
+use crate::accel::index::entry::side_sum;
 use crate::accel::index::node::WIDTH;
 use crate::math::Bounds;
 
@@ -34,10 +34,10 @@ pub(super) fn split_by_cost(items: &mut [Item], group: &Group) -> Option<[Group;
     let items = &mut items[group.range.clone()];
     let centers: Bounds = items.iter().map(|item| item.bounds.center()).collect();
     let axis = centers.size().longest_axis();
-    let (scale, large) = (BINS as f64 / centers.size()[axis], 0.6 * girth(group.bounds));
+    let (scale, large) = (BINS as f64 / centers.size()[axis], 0.6 * side_sum(group.bounds));
     let bin_of = |item: &Item| {
         let along = ((item.bounds.center()[axis] - centers.min[axis]) * scale) as u32;
-        if girth(item.bounds) > large { BINS } else { (along as usize).min(BINS - 1) }
+        if side_sum(item.bounds) > large { BINS } else { (along as usize).min(BINS - 1) }
     };
     let mut bins = [Bin::EMPTY; BINS + 1];
     for item in items.iter() {

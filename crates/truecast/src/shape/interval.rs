@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::Line;
 use super::meeting::Meeting;
 use super::parameter::{Parameter, Witness, could_be_equal};
-use crate::accel::Beam;
+use crate::accel::TraversalRay;
 use crate::math::exact::{Number, exact_sign};
 use crate::math::{Ray, Vec3, greater, lesser};
 
@@ -14,7 +14,7 @@ use crate::math::{Ray, Vec3, greater, lesser};
 /// A place is in range if its exact distance is, or if the distance reported for it is. So a surface exactly
 /// 5 away is within a limit of 5, and a hit's own distance finds it again when used as a limit.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Window {
+pub(crate) struct RayInterval {
     pub(crate) line: Line<'static>,
     /// The distance for a step of 1 in `t`.
     pub(crate) length: f64,
@@ -22,7 +22,7 @@ pub(crate) struct Window {
     max: f64,
 }
 
-impl Window {
+impl RayInterval {
     #[inline(always)]
     pub(crate) fn of(ray: &Ray) -> Self {
         let (line, (min, max)) = (Line::of(ray), ray.range());
@@ -53,10 +53,9 @@ impl Window {
         over_length(distance, x, y, z)
     }
 
-    /// The range, up to `far`, along the same ray in some shape's space.
     #[inline(always)]
-    pub(crate) fn beam(&self, line: &Line<'_>, far: f64, blur: f64) -> Beam {
-        Beam { origin: line.origin, direction: line.direction, near: self.near(), far, blur }
+    pub(crate) fn for_traversal(&self) -> TraversalRay {
+        TraversalRay::new(self.line.for_traversal(), [self.near(), self.far()])
     }
 
     /// Where the range starts and its distance, if it has a start and is not empty.

@@ -1,10 +1,11 @@
-//! Builds the tree, or part of it, from the top down.
+//! Builds the TLAS, or part of it, from the top down.
 
 use std::ops::Range;
 
 use super::split::{split_at_median, split_by_cost};
-use super::{Subtree, Tree, cost};
-use crate::accel::index::node::{Child, ROOT, Slot, WIDTH, lanes};
+use super::storage::Subtree;
+use super::{Tlas, cost};
+use crate::accel::index::node::{Link, ROOT, Target, WIDTH, lanes};
 use crate::math::Bounds;
 
 /// A node is rebuilt after this many insertions for each entry that it was built with.
@@ -17,8 +18,10 @@ const SPARE_LEVELS: u32 = 4;
 /// An entry or a finished subtree.
 #[derive(Clone, Copy)]
 pub(super) struct Item {
-    pub(super) child: Child,
+    pub(super) child: Target,
+    /// In the frame, and exact in `f32`.
     pub(super) bounds: Bounds,
+    pub(super) layers: u32,
 }
 
 pub(super) fn union(items: &[Item]) -> Bounds {
@@ -30,28 +33,28 @@ fn least_levels(count: usize) -> u32 {
     (count.max(2) - 1).ilog(WIDTH) + 1
 }
 
-impl Tree {
+impl Tlas {
     /// Regroups what is below a node. Its box may shrink, and the boxes above stay as they are.
     pub(super) fn rebuild(&mut self, number: u32) {
         let mut items = Vec::new();
-        self.take_apart(number, self.nodes[number].data.entries / REBUILT_PARTS, &mut items);
+        self.take_apart(number, self.info(number).subtree.entries / REBUILT_PARTS, &mut items);
         self.grow(number, &mut items);
         if number != ROOT {
-            let above = self.nodes[number].parent;
-            self.attach(above, Item { child: Child::Node(number), bounds: self.nodes[number].boxes.union() });
+            let above = self.info(number).parent;
+            self.attach(above, self.whole(number));
             self.raise(above);
         }
     }
 
     /// Empties a node into `items`, opening the subtrees of more than `whole` entries.
     fn take_apart(&mut self, number: u32, whole: u32, items: &mut Vec<Item>) {
-        for lane in lanes(self.nodes[number].used) {
-            let item = self.item(Slot::new(number, lane));
-            self.nodes[number].clear(lane);
+        for lane in lanes(self.info(number).used) {
+            let item = self.item(Link::new(number, lane));
+            self.clear(Link::new(number, lane));
             match item.child {
-                Child::Node(child) if self.nodes[child].data.entries > whole => {
+                Target::Node(child) if self.info(child).subtree.entries > whole => {
                     self.take_apart(child, whole, items);
-                    self.nodes.release(child);
+                    self.release(child);
                 }
                 _ => items.push(item),
             }
@@ -64,9 +67,9 @@ impl Tree {
     }
 
     pub(super) fn new_subtree(&mut self, items: &mut [Item], levels: u32) -> Item {
-        let number = self.nodes.add(Slot::default(), Subtree::default());
+        let number = self.add_node();
         self.fill(number, items, levels);
-        Item { child: Child::Node(number), bounds: self.nodes[number].boxes.union() }
+        self.whole(number)
     }
 
     fn fill(&mut self, number: u32, items: &mut [Item], levels: u32) {
@@ -76,7 +79,7 @@ impl Tree {
             let below = tree.summary(item.child);
             summary.entries += below.entries;
             summary.height = summary.height.max(below.height + 1);
-            tree.attach(Slot::new(number, lane), item);
+            tree.attach(Link::new(number, lane), item);
             lane += 1;
         };
         if items.len() <= WIDTH {
@@ -98,7 +101,8 @@ impl Tree {
             }
         }
         summary.allowance = summary.entries.max(WIDTH as u32).saturating_mul(ALLOWANCE);
-        self.nodes[number].data = summary;
+        self.info_mut(number).subtree = summary;
+        self.sort_lanes(number);
     }
 }
 

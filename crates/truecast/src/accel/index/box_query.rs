@@ -4,7 +4,6 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, mask64x8};
 
 use super::INDEX_SLACK;
-use super::node::Boxes;
 use crate::math::{Bounds, Vec3, greater, lesser};
 
 /// The share of its distance by which a box is grown.
@@ -17,17 +16,20 @@ pub(super) const GROWTH: f64 = 4.0 * INDEX_SLACK;
 /// No component of a direction is smaller than this share of the largest, so no inverse is infinite.
 const LEAST_SLOPE: f64 = 1.0 / (1u64 << 60) as f64;
 
+/// The lowest and the highest corners of eight boxes in the world, by axis.
+pub(super) type EightBoxes<S> = [[f64x8<S>; 3]; 2];
+
 /// A query's test. The reach of a box is the least limit at which the box must be visited.
-pub(super) trait Probe {
+pub(super) trait BoxQuery {
     /// Whether the query meets the box within `limit`.
     fn meets(&self, bounds: Bounds, limit: f64) -> bool;
 
     /// The same for eight boxes, with the reach of each. Empty boxes give nonsense.
-    fn meets_eight<S: Simd>(&self, simd: S, boxes: &Boxes, limit: f64) -> (mask64x8<S>, f64x8<S>);
+    fn meets_eight<S: Simd>(&self, simd: S, boxes: &EightBoxes<S>, limit: f64) -> (mask64x8<S>, f64x8<S>);
 }
 
 /// A ray, or a box that moves along one.
-pub(super) struct RayProbe {
+pub(super) struct SweptBoxQuery {
     pub(super) origin: Vec3,
     pub(super) direction: Vec3,
     pub(super) half: Vec3,
@@ -35,7 +37,7 @@ pub(super) struct RayProbe {
     start: f64,
 }
 
-impl RayProbe {
+impl SweptBoxQuery {
     #[inline]
     pub(super) fn new(origin: Vec3, mut direction: Vec3, half: Vec3, start: f64) -> Self {
         let least = LEAST_SLOPE * direction.max_abs();
@@ -71,13 +73,11 @@ impl RayProbe {
 
 /// One axis of eight boxes, measured from `origin`.
 #[inline(always)]
-fn offsets<S: Simd>(simd: S, boxes: &Boxes, origin: Vec3, axis: usize) -> (f64x8<S>, f64x8<S>) {
-    let (min, max) =
-        (f64x8::load_array_ref(simd, &boxes.min[axis]), f64x8::load_array_ref(simd, &boxes.max[axis]));
-    (min - origin[axis], max - origin[axis])
+fn offsets<S: Simd>([min, max]: &EightBoxes<S>, origin: Vec3, axis: usize) -> (f64x8<S>, f64x8<S>) {
+    (min[axis] - origin[axis], max[axis] - origin[axis])
 }
 
-impl Probe for RayProbe {
+impl BoxQuery for SweptBoxQuery {
     #[inline]
     fn meets(&self, bounds: Bounds, limit: f64) -> bool {
         let (enter, leave) = self.passage(bounds, limit);
@@ -85,13 +85,9 @@ impl Probe for RayProbe {
     }
 
     #[inline(always)]
-    fn meets_eight<S: Simd>(&self, simd: S, boxes: &Boxes, limit: f64) -> (mask64x8<S>, f64x8<S>) {
+    fn meets_eight<S: Simd>(&self, simd: S, boxes: &EightBoxes<S>, limit: f64) -> (mask64x8<S>, f64x8<S>) {
         let origin = self.origin;
-        let [x, y, z] = [
-            offsets(simd, boxes, origin, 0),
-            offsets(simd, boxes, origin, 1),
-            offsets(simd, boxes, origin, 2),
-        ];
+        let [x, y, z] = [offsets(boxes, origin, 0), offsets(boxes, origin, 1), offsets(boxes, origin, 2)];
         let distance = x.1.max(y.1).max(z.1).max(-x.0.min(y.0).min(z.0));
         let (mut enter, mut leave) = (f64x8::splat(simd, self.start), f64x8::splat(simd, limit));
         for (axis, (low, high)) in [x, y, z].into_iter().enumerate() {
@@ -106,26 +102,26 @@ impl Probe for RayProbe {
 }
 
 /// A point. The reach of a box is a little under its distance.
-pub(super) struct PointProbe(pub(super) Vec3);
+pub(super) struct DistanceQuery(pub(super) Vec3);
 
-impl PointProbe {
+impl DistanceQuery {
     #[inline]
     pub(super) fn reach(&self, bounds: Bounds) -> f64 {
         (bounds.min - self.0).max(self.0 - bounds.max).max(Vec3::ZERO).length() * (1.0 - GROWTH)
     }
 }
 
-impl Probe for PointProbe {
+impl BoxQuery for DistanceQuery {
     #[inline]
     fn meets(&self, bounds: Bounds, limit: f64) -> bool {
         self.reach(bounds) <= limit
     }
 
     #[inline(always)]
-    fn meets_eight<S: Simd>(&self, simd: S, boxes: &Boxes, limit: f64) -> (mask64x8<S>, f64x8<S>) {
+    fn meets_eight<S: Simd>(&self, simd: S, boxes: &EightBoxes<S>, limit: f64) -> (mask64x8<S>, f64x8<S>) {
         let mut square = f64x8::splat(simd, 0.0);
         for axis in 0..3 {
-            let (low, high) = offsets(simd, boxes, self.0, axis);
+            let (low, high) = offsets(boxes, self.0, axis);
             let gap = low.max(-high).max(0.0);
             square = gap.mul_add(gap, square);
         }

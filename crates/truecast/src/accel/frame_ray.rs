@@ -1,0 +1,186 @@
+//! A ray in a BVH's `f32` frame, with bounds on all that rounding did to it.
+//!
+//! The ray is re-based on the plane through the frame's centre across its longest axis, and measured by
+//! *depth* along that axis. Inside the frame its numbers are then all small, however far away it starts.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f64x4};
+
+use super::frame::{Frame, Padding, ROUNDING_F32};
+use super::ray::{PARAMETER_ERROR, TraversalRay};
+use super::slab_test::{BoxTest, LEAST_SLOPE};
+use super::transform::{LocalRay, PackedRay};
+use crate::math::{Real, Reals};
+
+/// A line with a base beyond this misses the frame, and still does once moved in to it.
+const FARTHEST_BASE: f64 = 16.0;
+
+/// Converts between the parameter `t` and depth, for one ray or a vector of them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct DepthScale<R> {
+    pub(super) origin_depth: R,
+    pub(super) depth_per_t: R,
+    /// Bounds the error of a conversion in either direction, as a depth.
+    pub(super) margin: R,
+}
+
+/// How far the true ray may lie from the re-based one within the frame, along each axis.
+#[inline(always)]
+fn padding<R: Real>(frame: &Frame, origin_depth: R, origin_error: R) -> R {
+    let Padding { length, per_distance } = frame.ray_padding;
+    let padding = origin_depth.abs().times(per_distance) + origin_error.times(frame.scale).plus(length);
+    // With this much nothing is culled, wherever in `FARTHEST_BASE` the base has been put.
+    padding.lesser(padding.constant(64.0))
+}
+
+impl<R: Real> DepthScale<R> {
+    /// `speed` is the direction's size along its axis.
+    #[inline(always)]
+    fn new(frame: &Frame, origin_depth: R, speed: R, padding: R) -> Self {
+        // A parameter in the frame spans at most `|origin_depth| + 2` in depth. Rounding to `f32` adds `2 u`.
+        let margin = (origin_depth.abs().times(PARAMETER_ERROR) + padding)
+            .plus(2.0 * (PARAMETER_ERROR + f64::from(ROUNDING_F32)));
+        Self { origin_depth, depth_per_t: speed.times(frame.scale), margin }
+    }
+
+    /// A depth no greater than that of `t`, and one no less. Both stay within twice the frame.
+    #[inline(always)]
+    pub(super) fn bracket(&self, t: R) -> [R; 2] {
+        let depth = self.origin_depth + t * self.depth_per_t;
+        [confine(depth - self.margin, 2.0), confine(depth + self.margin, 2.0)]
+    }
+
+    /// A depth no less than that of `t`, except that minus infinity, which ends a ray, is kept.
+    #[inline(always)]
+    pub(super) fn limit(&self, t: R) -> R {
+        R::select(t.is_below(t.constant(f64::MIN)), t, self.bracket(t)[1])
+    }
+
+    /// Bounds on the `t` of a hit whose depth is from `low` to `high`.
+    #[inline(always)]
+    pub(super) fn parameters(&self, low: R, high: R) -> [R; 2] {
+        let t_per_depth = low.constant(1.0) / self.depth_per_t;
+        [
+            (low - self.margin - self.origin_depth) * t_per_depth,
+            (high + self.margin - self.origin_depth) * t_per_depth,
+        ]
+    }
+}
+
+/// The part of a ray that still matters, as depths.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(super) struct DepthRange {
+    /// Nothing before this is in range.
+    pub(super) near: f32,
+    /// A hit strictly between these two is certainly in range, and certainly before any deferred one.
+    pub(super) defer_after: f32,
+    pub(super) defer_before: f32,
+    /// Nothing beyond this can matter any more.
+    pub(super) limit: f32,
+}
+
+/// One ray in a frame, with x, y and z in the lanes. At depth `s` it is at `base + step * s`.
+pub(super) struct FrameRay<S: Simd> {
+    pub(super) base: f32x4<S>,
+    pub(super) step: f32x4<S>,
+    /// The longest axis.
+    pub(super) along: usize,
+    pub(super) runs_down: bool,
+    pub(super) padding: f32,
+    pub(super) boxes: BoxTest,
+    pub(super) scale: DepthScale<f64>,
+}
+
+impl<S: Simd> FrameRay<S> {
+    /// If the direction is zero, the result [is a point](Self::is_point) and its other fields mean nothing.
+    #[inline(always)]
+    pub(super) fn new(frame: &Frame, ray: &PackedRay<S>) -> Self {
+        let (simd, direction) = (ray.origin.simd, ray.direction);
+        let speed = direction.abs().reduce_max();
+        let along = direction.abs().simd_eq(speed).to_bitmask().trailing_zeros() as usize % 4;
+        let origin = (ray.origin - f64x4::load_array_ref(simd, &frame.center_lanes)) * frame.scale;
+        let signs = f64x4::splat(simd, 1.0).copysign(direction);
+        let origin_depth = (origin * signs).to_array()[along];
+        let padding = padding(frame, origin_depth, ray.origin_error);
+
+        // Along the ray's own axis the step and its inverse are exactly 1 or -1, and the base is zero.
+        let step = direction / speed;
+        let base =
+            narrow(step.mul_add(-origin_depth, origin)).max(-FARTHEST_BASE as f32).min(FARTHEST_BASE as f32);
+        let inverse =
+            narrow(f64x4::splat(simd, speed) / direction).max(-1.0 / LEAST_SLOPE).min(1.0 / LEAST_SLOPE);
+        let octant = direction.is_sign_negative().to_bitmask() as u32;
+        Self {
+            base,
+            step: narrow(step),
+            along,
+            runs_down: octant >> along & 1 == 1,
+            padding: padding as f32,
+            boxes: BoxTest::new(base, inverse, padding as f32, octant),
+            scale: DepthScale::new(frame, origin_depth, speed, padding),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_point(&self) -> bool {
+        self.scale.depth_per_t == 0.0
+    }
+
+    /// Four of [`DepthScale::bracket`]'s depths, in one vector.
+    #[inline(always)]
+    pub(super) fn range(&self, ray: &TraversalRay) -> DepthRange {
+        let (simd, DepthScale { origin_depth, depth_per_t, margin }) = (self.base.simd, self.scale);
+        let ends = f64x4::load_array(simd, [ray.near, ray.near, ray.defer_before, ray.far]);
+        let margins = f64x4::load_array(simd, [-1.0, 1.0, -1.0, 1.0]).mul_add(margin, origin_depth);
+        let [near, defer_after, defer_before, limit] =
+            narrow(ends.mul_add(depth_per_t, margins)).max(-2.0).min(2.0).to_array();
+        DepthRange { near, defer_after, defer_before, limit }
+    }
+}
+
+/// A vector of rays in a frame, all re-based across one axis. At depth `s` each is at `base + slope * sign * s`, where
+/// `sign` is 1 if the rays run up that axis and -1 if down.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct FrameRays<R> {
+    pub(super) base: [R; 2],
+    pub(super) slope: [R; 2],
+    pub(super) padding: R,
+    pub(super) scale: DepthScale<R>,
+}
+
+impl<R: Real> FrameRays<R> {
+    /// In the `ray` and in the frame's `center`, the axis along the rays comes last.
+    #[inline(always)]
+    pub(super) fn new(
+        frame: &Frame,
+        center: Reals<R>,
+        ray: &LocalRay<R>,
+        origin_error: R,
+        sign: f64,
+    ) -> Self {
+        let origin = ray.origin.minus(center).scaled(origin_error.constant(frame.scale));
+        let ([x, y, start], [dx, dy, along]) = (origin.0, ray.direction.0);
+        let inverse = along.constant(1.0) / along;
+        let (slope, padding) = ([dx * inverse, dy * inverse], padding(frame, start, origin_error));
+        Self {
+            base: [
+                confine(x - slope[0] * start, FARTHEST_BASE),
+                confine(y - slope[1] * start, FARTHEST_BASE),
+            ],
+            slope,
+            padding,
+            scale: DepthScale::new(frame, start.times(sign), along.abs(), padding),
+        }
+    }
+}
+
+#[inline(always)]
+fn narrow<S: Simd>(values: f64x4<S>) -> f32x4<S> {
+    values.narrow(values).split().0
+}
+
+#[inline(always)]
+fn confine<R: Real>(value: R, size: f64) -> R {
+    value.greater(value.constant(-size)).lesser(value.constant(size))
+}

@@ -1,0 +1,86 @@
+//! The part of a filter that traversal applies itself, so that a certain hit needs no further check.
+
+use super::instance::Label;
+use crate::object_id::ObjectId;
+
+/// Which objects a query sees.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ObjectFilter<'a> {
+    /// An object must be on one of these layers, unless `any_layer` is 1.
+    layers: u32,
+    any_layer: u32,
+    /// It must have all of these bits in its [`Label::responses`].
+    responses: u64,
+    ignored: &'a [ObjectId],
+}
+
+impl<'a> ObjectFilter<'a> {
+    #[inline(always)]
+    pub(crate) fn new(layers: Option<u32>, responses: u64, ignored: &'a [ObjectId]) -> Self {
+        Self { layers: layers.unwrap_or(0), any_layer: layers.is_none().into(), responses, ignored }
+    }
+
+    #[inline(always)]
+    pub(super) fn layers(&self) -> Option<u32> {
+        (self.any_layer == 0).then_some(self.layers)
+    }
+
+    #[inline(always)]
+    pub(crate) fn admits(&self, label: &Label) -> bool {
+        self.admits_masks(label) && !self.ignores(|id| label.id == Some(id))
+    }
+
+    #[inline(always)]
+    pub(super) fn admits_masks(&self, label: &Label) -> bool {
+        (label.layers & self.layers | self.any_layer != 0) && self.responses & !label.responses == 0
+    }
+
+    #[inline(always)]
+    pub(super) fn ignores(&self, is_meant: impl Fn(ObjectId) -> bool) -> bool {
+        self.ignored.iter().any(|&id| is_meant(id))
+    }
+}
+
+/// A set of the two faces of a surface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Faces(u8);
+
+impl Faces {
+    pub(crate) const FRONT: Self = Self(1);
+    pub(crate) const BACK: Self = Self(2);
+    pub(crate) const BOTH: Self = Self(3);
+
+    /// A number below 4.
+    #[inline(always)]
+    pub(super) fn bits(self) -> usize {
+        usize::from(self.0 & 3)
+    }
+
+    /// Whether it has the back face, or else the front one.
+    #[inline(always)]
+    pub(super) fn has(self, back: bool) -> bool {
+        self.0 >> u8::from(back) & 1 == 1
+    }
+}
+
+/// What every ray of a query is looking for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RayQuery<'a> {
+    pub(crate) objects: ObjectFilter<'a>,
+    /// The faces that are not culled. Traversal may still pass a doubtful hit on another face to `intersect`.
+    pub(crate) faces: Faces,
+    /// The backs of one-sided surfaces count too.
+    pub(crate) two_sided: bool,
+    /// An object's simple shape is used, where it has one.
+    pub(crate) simple: bool,
+    /// The first certain hit ends a ray's search.
+    pub(crate) stops_at_any_hit: bool,
+}
+
+impl RayQuery<'_> {
+    /// The faces that count on one surface.
+    #[inline(always)]
+    pub(super) fn faces_of(&self, is_one_sided: bool) -> Faces {
+        if is_one_sided && !self.two_sided { Faces(self.faces.0 & Faces::FRONT.0) } else { self.faces }
+    }
+}

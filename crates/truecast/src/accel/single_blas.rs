@@ -1,0 +1,184 @@
+//! Traversal of one BLAS by one ray: depth first and nearest child first, with a stack.
+
+use std::cell::Cell;
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+
+use super::bvh::Bvh;
+use super::frame_ray::{DepthRange, FrameRay};
+use super::intersector::TriangleIntersector;
+use super::leaf::TriangleRef;
+use super::node::{Child, Node};
+use super::predictor::PathPredictor;
+use super::query::Faces;
+use super::ray::TraversalRay;
+use super::slab_test::BoxTest;
+use super::stack::{Stack, StackSpace};
+use super::transform::PackedRay;
+use super::{dispatch, level};
+
+/// Counts the steps of a traversal, or does nothing.
+pub(super) trait Counter: Copy {
+    fn count(self);
+}
+
+impl Counter for () {
+    #[inline(always)]
+    fn count(self) {}
+}
+
+impl Counter for &Cell<u32> {
+    fn count(self) {
+        self.set(self.get() + 1);
+    }
+}
+
+/// How a query treats the triangles of one BLAS.
+pub(super) struct BlasRules {
+    /// Sets the instance apart from others for the path predictor.
+    pub(super) number: u32,
+    pub(super) faces: Faces,
+    pub(super) stops_at_any_hit: bool,
+}
+
+/// Settles what the triangle test cannot.
+pub(super) trait Doubts {
+    /// Those of a leaf's triangles, a bit for each, that the query sees.
+    #[inline(always)]
+    fn admitted(&self, _leaf: Child, triangles: u32) -> u32 {
+        triangles
+    }
+
+    /// Decides a doubtful hit, as [`TraversalRay`] describes.
+    fn intersect(&mut self, triangle: TriangleRef) -> f64;
+}
+
+impl Doubts for &mut dyn FnMut(TriangleRef) -> f64 {
+    fn intersect(&mut self, triangle: TriangleRef) -> f64 {
+        self(triangle)
+    }
+}
+
+impl Bvh {
+    /// Traverses this BVH alone, with a ray that is in its space, and returns the deferred triangle.
+    pub(crate) fn traverse(
+        &self,
+        ray: &TraversalRay,
+        faces: Faces,
+        mut intersect: &mut dyn FnMut(TriangleRef) -> f64,
+    ) -> Option<TriangleRef> {
+        let rules = BlasRules { number: 0, faces, stops_at_any_hit: false };
+        dispatch!(level(), simd => {
+            let local = PackedRay::of(simd, &ray.line.read(), ray.origin_error);
+            Some(traverse_blas(self, &local, ray, &rules, &mut intersect, ())?.0)
+        })
+    }
+}
+
+/// `local` is the `ray` in the BVH's space. Returns the triangle that it defers, with bounds on the hit's `t`.
+#[inline(always)]
+pub(super) fn traverse_blas<S: Simd>(
+    bvh: &Bvh,
+    local: &PackedRay<S>,
+    ray: &TraversalRay,
+    rules: &BlasRules,
+    doubts: &mut impl Doubts,
+    steps: impl Counter,
+) -> Option<(TriangleRef, [f64; 2])> {
+    let (simd, in_frame) = (local.origin.simd, FrameRay::new(&bvh.frame, local));
+    if in_frame.is_point() {
+        return None;
+    }
+    let (scale, range, predictor) =
+        (in_frame.scale, in_frame.range(ray), PathPredictor::new(rules.number, &in_frame));
+    let mut space = StackSpace::new();
+    let mut nodes =
+        NodeLoop { simd, bvh, boxes: in_frame.boxes, predictor, stack: Stack::new(&mut space), steps };
+    // Many rays that enter an instance reach no leaf, so the triangle test is set up only at the first.
+    let mut child = nodes.next_leaf(Child::ROOT, &range)?;
+    let mut triangles = TriangleIntersector::new(&in_frame, range, rules.faces);
+    loop {
+        steps.count();
+        let (tests, place) = (triangles.test_edges(simd, bvh.leaf(child)), child.first() as u32);
+        let lanes = predictor.follow(place, tests.lanes);
+        if lanes == 0 {
+            child = nodes.stack.pop_within(triangles.range.limit);
+        } else {
+            let (low, high, certain) = triangles.depths(&tests);
+            let (low, high, leaf) =
+                (low.to_array(), high.to_array(), (bvh, child, doubts.admitted(child, lanes)));
+            triangles.classify(
+                leaf,
+                (&low, &high, certain),
+                rules.stops_at_any_hit,
+                #[inline(always)]
+                |triangle| scale.limit(doubts.intersect(triangle)) as f32,
+            );
+            child =
+                Child(predictor.follow(!place, nodes.stack.skip_to_within(simd, triangles.range.limit).0));
+        }
+        let Some(next) = nodes.next_leaf(child, &triangles.range) else { break };
+        child = next;
+    }
+    let range = triangles.range;
+    Some((triangles.deferred()?, scale.parameters(range.defer_before.into(), range.limit.into())))
+}
+
+struct NodeLoop<'a, S, C> {
+    simd: S,
+    bvh: &'a Bvh,
+    boxes: BoxTest,
+    predictor: PathPredictor,
+    stack: Stack<'a>,
+    steps: C,
+}
+
+impl<S: Simd, C: Counter> NodeLoop<'_, S, C> {
+    /// Goes on from `child` to the next leaf that the ray enters.
+    #[inline(always)]
+    fn next_leaf(&mut self, mut child: Child, range: &DepthRange) -> Option<Child> {
+        let bvh = self.bvh;
+        while let Some(node) = bvh.nodes.get(child.index()) {
+            self.steps.count();
+            let (entry, exit) = self.boxes.spans(self.simd, node, range.near, range.limit);
+            let next = nearest_child(
+                node,
+                &self.boxes,
+                [entry, exit],
+                range.limit,
+                &mut self.stack,
+                #[inline(always)]
+                |hits| {
+                    if bvh.outgrows_cache() {
+                        bvh.prefetch_children(node, hits);
+                    }
+                },
+            );
+            child = Child(self.predictor.follow(child.0, next.0));
+        }
+        (child != Child::END).then_some(child)
+    }
+}
+
+/// The next child to visit after a node's boxes have been tested. The other children that were hit go on the stack, and
+/// `prefetch` is given a bit for each if there are several.
+#[inline(always)]
+pub(super) fn nearest_child<S: Simd>(
+    node: &Node,
+    boxes: &BoxTest,
+    [entry, exit]: [f32x8<S>; 2],
+    limit: f32,
+    stack: &mut Stack<'_>,
+    prefetch: impl FnOnce(u32),
+) -> Child {
+    let hits = entry.simd_le(exit).to_bitmask() as u32;
+    if hits == 0 {
+        return stack.pop_within(limit);
+    }
+    if hits & (hits - 1) == 0 {
+        return Child(node.children[hits.trailing_zeros() as usize % 8]);
+    }
+    prefetch(hits);
+    stack.descend(node, boxes.order_shift, entry, exit)
+}

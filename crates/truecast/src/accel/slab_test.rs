@@ -1,0 +1,97 @@
+//! The ray-box test of BVH traversal (Kay and Kajiya's slabs, 1986), padded so that it never rejects a box that the
+//! exact ray meets.
+
+#![allow(unsafe_code)]
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8};
+
+use super::frame::ROUNDING_F32;
+use super::node::{Node, WIDTH};
+
+/// Slopes nearer zero than this are replaced by it, so that no inverse is infinite. Across the frame
+/// that moves a ray by less than the frame's least padding.
+pub(super) const LEAST_SLOPE: f32 = 1e-17;
+
+/// One axis of the slab test, for rays or axes in lanes: a plane `p` is crossed at depth `p * inverse + offset`.
+///
+/// # Error bound
+/// In units of `u`, the term `p * inverse` is off by 2 from the inverse (the slope's rounding and the
+/// division), 1 from the product where it is not fused, 1 from the sum and 1 from rounding the vertex;
+/// growing the plane rounds once more. The offset is off by the same 2, 1 and 1, and by 2 from rounding
+/// and padding the base. So it is enough to move planes outward by `8 u |p|`, which the builder does, and
+/// the base by `8 u |base|` plus the padding, which this does.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Slab<V> {
+    pub(super) inverse: V,
+    pub(super) low_offset: V,
+    pub(super) high_offset: V,
+}
+
+impl<V> Slab<V> {
+    /// `step` is the change in the coordinate for 1 in depth.
+    #[inline(always)]
+    pub(super) fn new<S: Simd>(base: V, step: V, padding: V) -> Self
+    where
+        V: SimdFloat<S, Element = f32>,
+    {
+        let (inverse, pad) =
+            (V::splat(base.token(), 1.0) / step.abs().max(LEAST_SLOPE).copysign(step), pad(base, padding));
+        Self { inverse, low_offset: -(base + pad) * inverse, high_offset: (pad - base) * inverse }
+    }
+}
+
+/// How far the base is moved.
+#[inline(always)]
+fn pad<S: Simd, V: SimdFloat<S, Element = f32>>(base: V, padding: V) -> V {
+    base.abs().mul_add(8.0 * ROUNDING_F32, padding + padding)
+}
+
+/// One ray's slab test against the eight boxes of a node.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(super) struct BoxTest {
+    inverse: [f32; 4],
+    entry_offset: [f32; 4],
+    exit_offset: [f32; 4],
+    /// For each axis, where the planes that the ray enters by start in a node, counted in floats. It is always the
+    /// start of one of that axis's two rows.
+    entry_rows: [u32; 3],
+    /// Three times the ray's octant: where its digit is in `Node::order`.
+    pub(super) order_shift: u32,
+}
+
+impl BoxTest {
+    /// The vectors have x, y and z in their first lanes, and bit `axis` of `octant` is set if the ray runs down that axis.
+    #[inline(always)]
+    pub(super) fn new<S: Simd>(base: f32x4<S>, inverse: f32x4<S>, padding: f32, octant: u32) -> Self {
+        const fn rows(octant: u32) -> [u32; 4] {
+            let width = WIDTH as u32;
+            [(octant & 1) * width, (2 + (octant >> 1 & 1)) * width, (4 + (octant >> 2)) * width, 3 * octant]
+        }
+        static ROWS: [[u32; 4]; 8] = [rows(0), rows(1), rows(2), rows(3), rows(4), rows(5), rows(6), rows(7)];
+        let [x, y, z, order_shift] = ROWS[octant as usize % 8];
+        let (middle, pad) = (base * inverse, pad(base, f32x4::splat(base.simd, padding)));
+        let (entry, exit) = (pad.mul_sub(-inverse.abs(), middle), pad.mul_sub(inverse.abs(), middle));
+        let (inverse, entry_offset, exit_offset) = (inverse.to_array(), entry.to_array(), exit.to_array());
+        Self { inverse, entry_offset, exit_offset, entry_rows: [x, y, z], order_shift }
+    }
+
+    /// The depths at which the ray enters and leaves each box, within `near` to `far`.
+    #[inline(always)]
+    pub(super) fn spans<S: Simd>(&self, simd: S, node: &Node, near: f32, far: f32) -> (f32x8<S>, f32x8<S>) {
+        let (x, y, z) = (self.slab(simd, node, 0), self.slab(simd, node, 1), self.slab(simd, node, 2));
+        (x.0.max(y.0).max(z.0.max(near)), x.1.min(y.1).min(z.1.min(far)))
+    }
+
+    #[inline(always)]
+    fn slab<S: Simd>(&self, simd: S, node: &Node, axis: usize) -> (f32x8<S>, f32x8<S>) {
+        let (planes, row) = (node.planes.as_flattened().as_ptr(), self.entry_rows[axis] as usize);
+        // SAFETY: `row` is the start of one of the six rows, and flipping this bit gives the other of its pair.
+        let (entry, exit) = unsafe { (&*planes.add(row).cast(), &*planes.add(row ^ WIDTH).cast()) };
+        (
+            f32x8::load_array_ref(simd, entry).mul_add(self.inverse[axis], self.entry_offset[axis]),
+            f32x8::load_array_ref(simd, exit).mul_add(self.inverse[axis], self.exit_offset[axis]),
+        )
+    }
+}

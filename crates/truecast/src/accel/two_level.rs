@@ -1,0 +1,169 @@
+//! A scene's acceleration structure: a flat table of instances, and the top-level index over them.
+
+use super::index::{Index, IndexKind};
+use super::instance::{Blas, Instance, InstanceKey, Label, Surface};
+use super::merged::{MemberFilter, Members};
+use super::query::ObjectFilter;
+use super::transform::InstanceTransform;
+use crate::math::{Bounds, Pose, Vec3};
+
+/// Every object has an instance, under its slot in the scene. Queries find those that have been [shown](Self::show).
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TwoLevelBvh {
+    /// The objects' instances, and those of merged BLASes. The low bit of a key chooses between them.
+    tables: [Vec<Instance>; 2],
+    free_merged: Vec<usize>,
+    pub(super) index: Index,
+}
+
+impl TwoLevelBvh {
+    pub(crate) fn new(kind: IndexKind) -> Self {
+        Self { index: Index::new(kind), ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn instance(&self, key: InstanceKey) -> &Instance {
+        &self.tables[usize::from(key.is_merged())][key.index()]
+    }
+
+    #[inline(always)]
+    fn instance_mut(&mut self, key: InstanceKey) -> &mut Instance {
+        &mut self.tables[usize::from(key.is_merged())][key.index()]
+    }
+
+    /// Makes room for exactly this many objects.
+    pub(crate) fn reserve_slots(&mut self, slots: usize) {
+        self.tables[0].reserve_exact(slots.saturating_sub(self.tables[0].len()));
+    }
+
+    /// Replaces the instance of an object that is not shown.
+    pub(crate) fn set_object(&mut self, slot: usize, instance: Instance) {
+        if self.tables[0].len() <= slot {
+            self.tables[0].resize_with(slot + 1, Instance::default);
+        }
+        self.tables[0][slot] = instance;
+    }
+
+    /// Lets queries find instances, each within a box in the world, or anywhere if it has none.
+    pub(crate) fn show(&mut self, instances: &[(InstanceKey, Option<Bounds>)]) {
+        let tables = &self.tables;
+        let layers = |key: InstanceKey| tables[usize::from(key.is_merged())][key.index()].label.layers;
+        self.index.extend(instances.iter().map(|&(key, bounds)| (key.0, bounds, layers(key))));
+    }
+
+    /// Undoes [`show`](Self::show).
+    pub(crate) fn hide(&mut self, key: InstanceKey) {
+        self.index.remove(key.0);
+    }
+
+    /// Follows the move of an object that is shown within a box.
+    #[inline]
+    pub(crate) fn move_object(&mut self, slot: usize, pose: &Pose, stamp: u32, bounds: Bounds) {
+        let instance = &mut self.tables[0][slot];
+        (instance.transform, instance.label.stamp) = (InstanceTransform::of(pose), stamp);
+        self.index.update(InstanceKey::object(slot).0, bounds);
+    }
+
+    pub(crate) fn set_label(&mut self, key: InstanceKey, label: Label) {
+        if std::mem::replace(&mut self.instance_mut(key).label, label).layers != label.layers {
+            self.index.set_layers(key.0, label.layers);
+        }
+    }
+
+    /// Adds a merged BLAS, not yet shown.
+    pub(crate) fn add_merged(&mut self, blas: Blas) -> InstanceKey {
+        let number = self.free_merged.pop().unwrap_or_else(|| {
+            self.tables[1].push(Instance::default());
+            self.tables[1].len() - 1
+        });
+        self.tables[1][number].detailed = Surface::Blas(blas);
+        InstanceKey::merged(number)
+    }
+
+    /// The BVH and the members, if the key is of a merged BLAS.
+    #[inline]
+    pub(crate) fn merged(&self, key: InstanceKey) -> Option<(&super::Bvh, &Members)> {
+        match &key.is_merged().then(|| self.instance(key))?.detailed {
+            Surface::Blas(Blas { bvh, members, .. }) => Some((bvh, members.as_ref()?)),
+            _ => None,
+        }
+    }
+
+    fn members_mut(&mut self, key: InstanceKey) -> Option<&mut Members> {
+        match &mut self.instance_mut(key).detailed {
+            Surface::Blas(blas) => blas.members.as_deref_mut(),
+            _ => None,
+        }
+    }
+
+    /// Shows a member of a merged BLAS with this label, or hides it.
+    pub(crate) fn set_member(&mut self, key: InstanceKey, member: usize, label: Option<Label>) {
+        if let Some(members) = self.members_mut(key) {
+            members.set(member, label.as_ref());
+        }
+        if let Some(Label { layers, responses, .. }) = label {
+            let all = self.instance(key).label;
+            self.set_label(
+                key,
+                Label { layers: all.layers | layers, responses: all.responses | responses, ..all },
+            );
+        }
+    }
+
+    /// Hides a member for good. The merged BLAS, which must be shown, goes with its last member.
+    pub(crate) fn remove_member(&mut self, key: InstanceKey, member: usize) {
+        let Some(members) = self.members_mut(key) else { return };
+        members.set(member, None);
+        members.remaining -= 1;
+        if members.remaining == 0 {
+            self.hide(key);
+            *self.instance_mut(key) = Instance::default();
+            self.free_merged.push(key.index());
+        }
+    }
+
+    /// `None` if the query sees every triangle of the BLAS.
+    #[inline(always)]
+    pub(super) fn member_filter<'a>(
+        &'a self,
+        blas: &'a Blas,
+        filter: &'a ObjectFilter<'a>,
+    ) -> Option<MemberFilter<'a>> {
+        let members = blas.members.as_deref().filter(|members| !members.are_all_admitted(filter))?;
+        Some(MemberFilter { members, objects: &self.tables[0], filter })
+    }
+
+    /// Visits at least the instances on these `layers` that a box of half-size `half` touches as its centre moves along
+    /// `origin + t direction`, for `t` in `range`. The visitor returns the greatest `t` that still matters.
+    #[inline]
+    pub(crate) fn along(
+        &self,
+        (origin, direction, half): (Vec3, Vec3, Vec3),
+        range: [f64; 2],
+        layers: Option<u32>,
+        mut visit: impl FnMut(InstanceKey) -> f64,
+    ) {
+        self.index.along((origin, direction, half), range, layers, &mut |key| visit(InstanceKey(key)));
+    }
+
+    /// Visits at least the instances on these `layers` within `radius` of a point. The visitor returns the radius that
+    /// still matters.
+    #[inline]
+    pub(crate) fn around(
+        &self,
+        point: Vec3,
+        radius: f64,
+        layers: Option<u32>,
+        mut visit: impl FnMut(InstanceKey) -> f64,
+    ) {
+        self.index.around(point, radius, layers, &mut |key| visit(InstanceKey(key)));
+    }
+
+    /// Without the BVHs of single meshes, which belong to those.
+    pub(crate) fn memory_bytes(&self) -> usize {
+        let merged = (0..self.tables[1].len()).filter_map(|number| self.merged(InstanceKey::merged(number)));
+        merged.map(|(bvh, members)| bvh.memory_bytes() + members.memory_bytes()).sum::<usize>()
+            + self.tables.iter().map(|table| table.capacity() * size_of::<Instance>()).sum::<usize>()
+            + self.index.memory_bytes()
+    }
+}

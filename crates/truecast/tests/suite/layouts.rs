@@ -1,0 +1,276 @@
+//! Scenes of many instances, primitives and merged meshes, under every filter and through edits. The twin casts at
+//! every triangle and primitive on its own, so it knows nothing of the TLAS, of masks or of how objects were added.
+
+use truecast::{
+    Candidate, Cull, Filter, Hit, IndexKind, Keep, Object, ObjectId, Ray, Response, Scene, Shape, ShapeHit,
+    Transform, Vec3,
+};
+
+use crate::support::soups::{self, QUALITIES, Triangle};
+use crate::support::{Dice, all, assert_batches_match_singles, for_seeds, placed, rays, scene_of, scenes};
+use crate::twin::check_casts_agree;
+
+/// Two distances this close may be ordered either way by their rounded values. The exact twin checks such ties.
+const DISTANCE_ERROR: f64 = 1e-9;
+
+#[derive(Clone, Copy, Debug)]
+enum Layout {
+    /// A few meshes, each placed many times.
+    Instances,
+    /// Meshes that are each placed once and overlap, which `add_all` merges.
+    Pieces,
+    Primitives,
+    Mixed,
+}
+
+struct World {
+    scene: Scene,
+    layout: Layout,
+    meshes: Vec<Shape>,
+    /// Where the scene is, and the size of one object.
+    frame: Transform,
+    size: f64,
+}
+
+impl World {
+    fn new(dice: &mut Dice, layout: Layout) -> Self {
+        let (offset, size) = dice.pick(&[(0.0, 1.0), (0.0, 1.0), (1e6, 1.0), (0.0, 1e-9), (3e9, 1e5)]);
+        let frame =
+            Transform::from_translation(Vec3::splat(offset)) * Transform::from_scale(Vec3::splat(size));
+        let kind =
+            dice.pick(&[[IndexKind::Tree; 4].as_slice(), &[IndexKind::Grid, IndexKind::Octree]].concat());
+        let meshes = (0..3).map(|_| mesh(dice)).collect();
+        let mut world = Self { scene: Scene::with_index(kind), layout, meshes, frame, size };
+        let objects: Vec<_> = (0..dice.pick(&[1, 2, 3, 9, 30, 80])).map(|_| world.object(dice)).collect();
+        if dice.one_in(4) {
+            objects.into_iter().for_each(|object| drop(world.scene.add(object).unwrap()));
+        } else {
+            world.scene.add_all(objects).unwrap();
+        }
+        world
+    }
+
+    fn transform(&self, dice: &mut Dice) -> Transform {
+        let reach = if matches!(self.layout, Layout::Pieces) { 1 } else { 5 };
+        let shift = Transform::from_translation(dice.lattice_point(reach));
+        let turn = [Transform::IDENTITY, dice.lattice_transform(), dice.transform(1.0), dice.transform(1.0)];
+        self.frame * shift * dice.pick(&turn)
+    }
+
+    fn shape(&self, dice: &mut Dice) -> Shape {
+        let layouts = [Layout::Instances, Layout::Pieces, Layout::Primitives];
+        match if matches!(self.layout, Layout::Mixed) { dice.pick(&layouts) } else { self.layout } {
+            Layout::Instances => dice.pick(&self.meshes),
+            Layout::Pieces => mesh(dice),
+            _ => scenes::primitive(dice),
+        }
+    }
+
+    fn object(&self, dice: &mut Dice) -> Object {
+        let object = placed(self.shape(dice), self.transform(dice))
+            .with_layers(dice.pick(&LAYERS))
+            .with_enabled(!dice.one_in(10))
+            .with_response(scenes::channel(), dice.pick(&RESPONSES));
+        if dice.one_in(8) { object.with_simple_shape(self.shape(dice)) } else { object }
+    }
+
+    fn ids(&self) -> Vec<ObjectId> {
+        self.scene.iter().map(|(id, _)| id).collect()
+    }
+
+    fn edit(&mut self, dice: &mut Dice) {
+        let id = dice.pick(&self.ids());
+        match dice.below(9) {
+            0 => drop(self.scene.add(self.object(dice)).unwrap()),
+            1 => drop(self.scene.add_all([(); 4].map(|()| self.object(dice))).unwrap()),
+            2 if self.scene.len() > 1 => drop(self.scene.remove(id).unwrap()),
+            3 => self.scene.set_enabled(id, dice.one_in(2)).unwrap(),
+            4 => self.scene.set_layers(id, dice.pick(&LAYERS)).unwrap(),
+            5 => self.scene.set_response(id, scenes::channel(), dice.pick(&RESPONSES)).unwrap(),
+            6 => self.scene.set_shape(id, self.shape(dice)).unwrap(),
+            7 => self.scene.set_simple_shape(id, dice.one_in(2).then(|| self.shape(dice))).unwrap(),
+            _ => self.scene.set_transform(id, self.transform(dice)).unwrap(),
+        }
+    }
+
+    /// Triangles to aim at: those of meshes, and for primitives the corners and the faces' centres of their boxes.
+    fn targets(&self) -> Vec<Triangle> {
+        let of = |object: &Object| {
+            let shape = object.shape();
+            let local = match shape.as_mesh() {
+                Some(mesh) => (0..mesh.triangles().len()).map(|number| mesh.corners(number)).collect(),
+                None => {
+                    let half = Vec3::from(shape.bounds().max.to_array().map(|value| value.min(4.0)));
+                    let stretched =
+                        |corner: Vec3| Vec3::new(corner.x * half.x, corner.y * half.y, corner.z * half.z);
+                    let corners = soups::mapped(&soups::cube(), |corner| corner * 2.0 - Vec3::splat(1.0));
+                    soups::mapped(&[corners, soups::octahedron(0)].concat(), stretched)
+                }
+            };
+            soups::mapped(&local, |corner| object.transform().point(corner))
+        };
+        self.scene.iter().flat_map(|(_, object)| of(object)).collect()
+    }
+
+    /// Coherent tiles, scattered rays, and rays that graze what those hit. Each kind fills whole tiles.
+    fn rays(&self, dice: &mut Dice) -> Vec<Ray> {
+        let targets = self.targets();
+        let mut found = rays::tiled(dice, &targets, self.size, 2);
+        found.resize_with(192, || rays::aimed(dice, &targets, self.size));
+        for index in 128..192 {
+            let grazing = self.scene.cast(&found[index], &Filter::new()).and_then(|hit| {
+                let along = hit.normal.cross(dice.point(1.0)) * self.size;
+                let from = hit.point - along * dice.pick(&[1e-9, 1.0, 30.0]);
+                rays::through(dice, from, hit.point)
+            });
+            found.push(grazing.unwrap_or(found[index]));
+        }
+        found
+    }
+}
+
+const LAYERS: [u32; 6] = [1, 1, 2, 3, 1 << 31, 0];
+const RESPONSES: [Response; 4] = [Response::Block, Response::Block, Response::Overlap, Response::Ignore];
+
+fn mesh(dice: &mut Dice) -> Shape {
+    let count = dice.pick(&[4, 12, 40]);
+    soups::mesh(&soups::any(dice, count)).with_quality(dice.pick(&QUALITIES)).into()
+}
+
+/// The one predicate that filters have here.
+fn keeps(triangle: Option<u32>) -> bool {
+    triangle.is_none_or(|number| number % 3 != 0)
+}
+
+fn filter<'a>(dice: &mut Dice, ignored: &'a [ObjectId]) -> Filter<'a> {
+    (0..dice.below(4)).fold(Filter::new(), |filter, _| {
+        let mask = dice.pick(&LAYERS);
+        dice.pick(&[
+            filter.cull(Cull::Back),
+            filter.cull(Cull::Back),
+            filter.cull(Cull::Front),
+            filter.layers(mask),
+            filter.ignore(ignored),
+            filter.channel(scenes::channel()),
+            filter.simple(true),
+            filter.predicate(&|hit: &Candidate| keeps(hit.triangle)),
+        ])
+    })
+}
+
+/// One triangle or primitive of an object that a filter admits.
+struct Part {
+    object: ObjectId,
+    triangle: Option<u32>,
+    shape: Shape,
+    transform: Transform,
+}
+
+fn parts(scene: &Scene, filter: &Filter<'_>) -> Vec<Part> {
+    let (rules, mut parts) = (filter.settings(), Vec::new());
+    for (id, object) in scene.iter() {
+        if !object.is_enabled()
+            || rules.layers.is_some_and(|mask| mask & object.layers() == 0)
+            || rules.channel.is_some_and(|channel| object.response(channel) != Response::Block)
+            || rules.ignore.contains(&id)
+        {
+            continue;
+        }
+        let shape = object.simple_shape().filter(|_| rules.simple).unwrap_or(object.shape());
+        let part = |triangle, shape| Part { object: id, triangle, shape, transform: *object.transform() };
+        match shape.as_mesh() {
+            None => parts.push(part(None, shape.clone())),
+            Some(mesh) => parts.extend(
+                (0..mesh.triangles().len())
+                    .map(|number| part(Some(number as u32), soups::mesh(&[mesh.corners(number)]).into())),
+            ),
+        }
+    }
+    parts.retain(|part| !rules.has_predicate || keeps(part.triangle));
+    parts
+}
+
+impl Part {
+    /// The distance, point and normal of the first hit on a face that is not culled.
+    fn cast(&self, ray: &Ray, cull: Cull) -> Option<(f64, Vec3, Vec3)> {
+        let ShapeHit { distance, point, normal, front, .. } =
+            self.shape.cast(ray, &self.transform).unwrap()?;
+        if cull != if front { Cull::Front } else { Cull::Back } {
+            return Some((distance, point, normal));
+        }
+        // A shape tells only of its first hit. A scene of it alone tells of the way out, if there is one.
+        let lone = self.triangle.is_none().then(|| scene_of([placed(self.shape.clone(), self.transform)]))?;
+        let later = all(&lone, ray, &Filter::new().cull(cull), Keep::new());
+        later.first().map(|it| (it.hit.distance, it.hit.point, it.hit.normal))
+    }
+}
+
+/// Holds the first hit on each object to the twin. Returns whether the ray hits anything.
+fn check_ray(scene: &Scene, parts: &[Part], ray: &Ray, filter: &Filter<'_>) -> bool {
+    let cull = filter.settings().cull;
+    let expected: Vec<_> = parts.iter().filter_map(|part| Some((part, part.cast(ray, cull)?))).collect();
+    let is_first_among = |hit: &Hit, object: Option<ObjectId>| {
+        let mut rivals = expected.iter().filter(|(part, _)| object.is_none_or(|id| id == part.object));
+        let said = (hit.object, hit.triangle, (hit.distance, hit.point, hit.normal));
+        expected.iter().any(|&(part, values)| (part.object, part.triangle, values) == said)
+            && rivals.all(|(_, (distance, ..))| hit.distance <= distance + DISTANCE_ERROR * distance.abs())
+    };
+    let first = scene.cast(ray, filter);
+    assert!(
+        first.map_or(expected.is_empty(), |hit| is_first_among(&hit, None)),
+        "{ray:?}\n{filter:?}\nfound {first:?}\namong {:?}",
+        expected.iter().map(|(part, values)| (part.object, part.triangle, values)).collect::<Vec<_>>(),
+    );
+    let firsts = all(scene, ray, filter, Keep::new().first_per_object(true));
+    assert!(firsts.iter().all(|it| is_first_among(&it.hit, Some(it.hit.object))), "{ray:?}\n{firsts:?}");
+    assert!(expected.iter().all(|(part, _)| firsts.iter().any(|it| it.hit.object == part.object)), "{ray:?}");
+    check_casts_agree(scene, ray, filter, &all(scene, ray, filter, Keep::new()));
+    first.is_some()
+}
+
+fn check(layout: Layout) {
+    let (mut cast, mut hit) = (0, 0);
+    for_seeds(10, |dice| {
+        let mut world = World::new(dice, layout);
+        for edits in [0, 0, 3, 25] {
+            (0..edits).for_each(|_| world.edit(dice));
+            let (scene, ids, rays) = (&world.scene, world.ids(), world.rays(dice));
+            let ignored: Vec<_> = (0..dice.pick(&[1, 2, 12])).map(|_| dice.pick(&ids)).collect();
+            let filter = filter(dice, &ignored);
+            let parts = parts(scene, &filter);
+            for ray in rays[..128].iter().step_by(16).chain(rays[128..].iter().step_by(4)) {
+                (cast, hit) = (cast + 1, hit + usize::from(check_ray(scene, &parts, ray, &filter)));
+            }
+            assert_batches_match_singles(scene, &rays[..], &rays, &filter.solid(dice.one_in(5)));
+
+            let light = dice.point(1.0);
+            let spawn = |(index, ray): (usize, &Ray)| {
+                let direction = if index < 128 { light } else { dice.lattice_direction(2) };
+                scene.cast(ray, &filter).map_or(*ray, |hit| hit.spawn(direction).unwrap())
+            };
+            let spawned: Vec<_> = rays.iter().enumerate().map(spawn).collect();
+            assert_batches_match_singles(scene, &spawned[..], &spawned, &filter);
+        }
+    });
+    assert!(hit * 4 > cast, "only {hit} of {cast} rays hit");
+}
+
+#[test]
+fn instances() {
+    check(Layout::Instances);
+}
+
+#[test]
+fn pieces() {
+    check(Layout::Pieces);
+}
+
+#[test]
+fn primitives() {
+    check(Layout::Primitives);
+}
+
+#[test]
+fn all_kinds_together() {
+    check(Layout::Mixed);
+}
