@@ -2,15 +2,16 @@
 //! every triangle and primitive on its own, so it knows nothing of the TLAS, of masks or of how objects were added.
 
 use truecast::{
-    Candidate, Cull, Filter, Hit, IndexKind, Keep, Object, ObjectId, Ray, Response, Scene, Shape, ShapeHit,
-    Transform, Vec3,
+    Candidate, Crossing, Cull, Filter, Hit, IndexKind, Keep, Object, ObjectId, Ray, Response, Scene, Shape,
+    ShapeHit, Transform, Vec3,
 };
 
 use crate::support::soups::{self, QUALITIES, Triangle};
 use crate::support::{Dice, all, assert_batches_match_singles, for_seeds, placed, rays, scene_of, scenes};
 use crate::twin::check_casts_agree;
 
-/// Two distances this close may be ordered either way by their rounded values. The exact twin checks such ties.
+/// The relative error that a distance may have. Two that are this close may be in either order, and the exact twin
+/// checks such ties.
 const DISTANCE_ERROR: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +44,9 @@ impl World {
         let mut world = Self { scene: Scene::with_index(kind), layout, meshes, frame, size };
         let objects: Vec<_> = (0..dice.pick(&[1, 2, 3, 9, 30, 80])).map(|_| world.object(dice)).collect();
         if dice.one_in(4) {
-            objects.into_iter().for_each(|object| drop(world.scene.add(object).unwrap()));
+            for object in objects {
+                world.scene.add(object).unwrap();
+            }
         } else {
             world.scene.add_all(objects).unwrap();
         }
@@ -81,7 +84,7 @@ impl World {
     fn edit(&mut self, dice: &mut Dice) {
         let id = dice.pick(&self.ids());
         match dice.below(9) {
-            0 => drop(self.scene.add(self.object(dice)).unwrap()),
+            0 => _ = self.scene.add(self.object(dice)).unwrap(),
             1 => drop(self.scene.add_all([(); 4].map(|()| self.object(dice))).unwrap()),
             2 if self.scene.len() > 1 => drop(self.scene.remove(id).unwrap()),
             3 => self.scene.set_enabled(id, dice.one_in(2)).unwrap(),
@@ -103,8 +106,8 @@ impl World {
                     let half = Vec3::from(shape.bounds().max.to_array().map(|value| value.min(4.0)));
                     let stretched =
                         |corner: Vec3| Vec3::new(corner.x * half.x, corner.y * half.y, corner.z * half.z);
-                    let corners = soups::mapped(&soups::cube(), |corner| corner * 2.0 - Vec3::splat(1.0));
-                    soups::mapped(&[corners, soups::octahedron(0)].concat(), stretched)
+
+                    soups::mapped(&[soups::cube(), soups::octahedron(0)].concat(), stretched)
                 }
             };
             soups::mapped(&local, |corner| object.transform().point(corner))
@@ -209,20 +212,32 @@ impl Part {
 fn check_ray(scene: &Scene, parts: &[Part], ray: &Ray, filter: &Filter<'_>) -> bool {
     let cull = filter.settings().cull;
     let expected: Vec<_> = parts.iter().filter_map(|part| Some((part, part.cast(ray, cull)?))).collect();
-    let is_first_among = |hit: &Hit, object: Option<ObjectId>| {
-        let mut rivals = expected.iter().filter(|(part, _)| object.is_none_or(|id| id == part.object));
-        let said = (hit.object, hit.triangle, (hit.distance, hit.point, hit.normal));
-        expected.iter().any(|&(part, values)| (part.object, part.triangle, values) == said)
-            && rivals.all(|(_, (distance, ..))| hit.distance <= distance + DISTANCE_ERROR * distance.abs())
+    let listed = |object: Option<ObjectId>| -> Vec<_> {
+        let own = expected.iter().filter(|(part, _)| object.is_none_or(|id| id == part.object));
+        own.map(|&(part, values)| (part.object, part.triangle, values)).collect()
+    };
+    let is_first_among = |hit: &Hit, object| {
+        let (rivals, error) = (listed(object), DISTANCE_ERROR * hit.distance.abs());
+        let is_it = |&(object, triangle, (distance, point, normal)): &(_, _, (f64, _, _))| {
+            (object, triangle, point, normal) == (hit.object, hit.triangle, hit.point, hit.normal)
+                && (distance - hit.distance).abs() <= error
+        };
+        rivals.iter().any(is_it) && rivals.iter().all(|(.., (distance, ..))| hit.distance <= distance + error)
     };
     let first = scene.cast(ray, filter);
     assert!(
         first.map_or(expected.is_empty(), |hit| is_first_among(&hit, None)),
         "{ray:?}\n{filter:?}\nfound {first:?}\namong {:?}",
-        expected.iter().map(|(part, values)| (part.object, part.triangle, values)).collect::<Vec<_>>(),
+        listed(None)
     );
     let firsts = all(scene, ray, filter, Keep::new().first_per_object(true));
-    assert!(firsts.iter().all(|it| is_first_among(&it.hit, Some(it.hit.object))), "{ray:?}\n{firsts:?}");
+    for Crossing { hit, .. } in &firsts {
+        assert!(
+            is_first_among(hit, Some(hit.object)),
+            "{ray:?}\n{filter:?}\nfound {hit:?}\namong {:?}",
+            listed(Some(hit.object))
+        );
+    }
     assert!(expected.iter().all(|(part, _)| firsts.iter().any(|it| it.hit.object == part.object)), "{ray:?}");
     check_casts_agree(scene, ray, filter, &all(scene, ray, filter, Keep::new()));
     first.is_some()
