@@ -66,6 +66,12 @@ impl Instance {
         if simple && let Some(surface) = &self.simple { surface } else { &self.detailed }
     }
 
+    #[inline(always)]
+    pub(crate) fn as_blas(&self, key: InstanceKey, simple: bool) -> Option<BlasInstance<'_>> {
+        let Surface::Blas(blas) = self.surface(simple) else { return None };
+        Some(BlasInstance { key, instance: self, blas })
+    }
+
     /// The id and the stamp that a hit on [that surface](Self::surface) reports.
     #[inline(always)]
     pub(crate) fn identity(&self, simple: bool) -> Option<(ObjectId, u32)> {
@@ -91,6 +97,14 @@ pub(crate) struct Blas {
     pub(crate) members: Option<Box<Members>>,
     /// Rays pass through its back faces.
     pub(crate) is_one_sided: bool,
+}
+
+/// An instance, where the surface that a query sees is a BLAS.
+#[derive(Clone, Copy)]
+pub(crate) struct BlasInstance<'a> {
+    pub(crate) key: InstanceKey,
+    pub(crate) instance: &'a Instance,
+    pub(crate) blas: &'a Blas,
 }
 
 impl Blas {

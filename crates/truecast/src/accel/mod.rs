@@ -51,7 +51,7 @@ pub(crate) use frame::Padding;
 pub(crate) use gather::Gathered;
 pub use index::IndexKind;
 pub(crate) use index::{INDEX_SLACK, Index};
-pub(crate) use instance::{Blas, Instance, InstanceKey, Label, Surface};
+pub(crate) use instance::{Blas, BlasInstance, Instance, InstanceKey, Label, Surface};
 pub(crate) use leaf::TriangleRef;
 pub(crate) use merged::Members;
 pub(crate) use prefetch::{prefetch, prefetch_all};

@@ -53,11 +53,6 @@ impl Child {
     }
 
     #[inline(always)]
-    pub(super) fn instance(key: u32) -> Self {
-        Self(Self::LEAF | key)
-    }
-
-    #[inline(always)]
     pub(super) fn key(self) -> u32 {
         self.0 & !Self::LEAF
     }

@@ -90,7 +90,7 @@ impl TraversalRay {
 
     /// Whether it defers nothing, or starts on a surface, which is then a doubtful hit.
     #[inline(always)]
-    pub(super) fn expects_doubts(&self) -> bool {
+    pub(crate) fn expects_doubts(&self) -> bool {
         self.defer_before.to_bits() == f64::NEG_INFINITY.to_bits() || self.origin_error.to_bits() != 0
     }
 

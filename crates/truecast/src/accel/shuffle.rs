@@ -39,6 +39,15 @@ fn shuffles_bytes<S: Simd>(_simd: S) -> bool {
     return cfg!(any(target_feature = "neon", target_feature = "simd128"));
 }
 
+/// Whether `compress` is one instruction.
+#[inline(always)]
+pub(super) fn compresses<S: Simd>(_simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return _simd.level().as_avx512().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    return false;
+}
+
 /// For each mask, the numbers of its lanes in four bits each, lowest first.
 static KEPT_LANES: [u32; 256] = {
     let mut table = [0; 256];
@@ -58,8 +67,7 @@ pub(super) fn pack<S: Simd>(
     keep: mask32x8<S>,
 ) -> (u32x8<S>, f32x8<S>) {
     let simd = children.simd;
-    #[cfg(target_arch = "x86_64")]
-    if simd.level().as_avx512().is_some() {
+    if compresses(simd) {
         return (children.compress(keep), entries.compress(keep));
     }
     let lanes = u32x8::splat(simd, KEPT_LANES[keep.to_bitmask() as usize % 256])

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::dispatch;
 use super::frame_ray::{DepthRange, FrameRay};
 use super::index::Tlas;
-use super::instance::{Blas, Instance, InstanceKey, Surface};
+use super::instance::{Blas, BlasInstance, Instance, InstanceKey, Surface};
 use super::leaf::TriangleRef;
 use super::merged::MemberFilter;
 use super::node::Child;
@@ -22,50 +22,62 @@ use crate::math::{Vec3, lesser};
 
 /// One ray's search of a scene.
 pub(crate) struct Traversal<'a> {
-    pub(crate) scene: &'a TwoLevelBvh,
+    scene: &'a TwoLevelBvh,
     pub(crate) ray: TraversalRay,
-    pub(crate) query: RayQuery<'a>,
+    query: RayQuery<'a>,
     /// Decides a doubtful hit, as [`TraversalRay`] describes.
-    pub(crate) intersect: &'a mut dyn FnMut(HitRef) -> f64,
+    intersect: &'a mut dyn FnMut(HitRef) -> f64,
+    /// It is not worth trying a BLAS [without `intersect`](BlasInstance::certain_hit) first.
+    pub(crate) expects_doubts: bool,
 }
 
-impl Traversal<'_> {
+impl<'a> Traversal<'a> {
+    #[inline(always)]
+    pub(crate) fn new(
+        scene: &'a TwoLevelBvh,
+        ray: TraversalRay,
+        query: RayQuery<'a>,
+        intersect: &'a mut dyn FnMut(HitRef) -> f64,
+    ) -> Self {
+        Self { scene, ray, query, intersect, expects_doubts: ray.expects_doubts() }
+    }
+
     /// Finds what the ray may hit, roughly front to back.
     #[inline(never)]
     pub(crate) fn run(&mut self) {
-        on_best_level!(simd => self.run_on(simd, &self.ray.line.read()));
+        on_best_level!(simd => self.run_on(simd));
     }
 
-    /// [`run`](Self::run), inlined into code that has chosen its instruction set and has the ray's line in registers.
+    /// [`run`](Self::run), inlined into code that has chosen its instruction set.
     #[inline(always)]
-    pub(crate) fn run_on<S: Simd>(&mut self, simd: S, line: &WorldRay<f64>) {
-        self.scene(simd, line, ());
+    pub(crate) fn run_on<S: Simd>(&mut self, simd: S) {
+        self.scene(simd, ());
     }
 
     /// [`run`](Self::run) for one instance, whether or not the top level holds it.
     #[inline(never)]
     pub(crate) fn run_instance(&mut self, key: InstanceKey) {
-        on_best_level!(simd => self.visit(simd, &self.ray.line.read(), key, ()));
+        on_best_level!(simd => self.visit(simd, key, ()));
     }
 
     /// How many nodes, leaves and primitives [`run`](Self::run) visits.
     pub(crate) fn cost(&mut self) -> u32 {
-        let (steps, line) = (std::cell::Cell::new(0), self.ray.line);
+        let steps = std::cell::Cell::new(0);
         dispatch!(fearless_simd::Level::baseline(), simd => match self.scene.index.has_tlas() {
-            true => self.scene(simd, &line, &steps),
-            false => self.walk_index(|traversal, key| _ = traversal.visit(simd, &line, key, &steps)),
+            true => self.scene(simd, &steps),
+            false => self.walk_index(|traversal, key| _ = traversal.visit(simd, key, &steps)),
         });
         steps.get()
     }
 
     #[inline(always)]
-    fn scene<S: Simd>(&mut self, simd: S, line: &WorldRay<f64>, steps: impl Counter) {
+    fn scene<S: Simd>(&mut self, simd: S, steps: impl Counter) {
         let index = &self.scene.index;
         if !index.has_tlas() {
             return self.walk_index(Self::run_instance);
         }
         for &key in index.unculled() {
-            self.visit(simd, line, InstanceKey(key), steps);
+            self.visit(simd, InstanceKey(key), steps);
         }
         if let Some(tlas) = index.tlas() {
             outlined(
@@ -106,7 +118,7 @@ impl Traversal<'_> {
             if child == Child::END {
                 return;
             }
-            child = if self.visit(simd, &line, InstanceKey(child.key()), steps) {
+            child = if self.visit(simd, InstanceKey(child.key()), steps) {
                 limit = ray.scale.limit(self.ray.far) as f32;
                 Child(predictor.follow(child.0, stack.skip_to_within(simd, limit).0))
             } else {
@@ -117,29 +129,24 @@ impl Traversal<'_> {
 
     /// Returns whether the ray may have been shortened.
     #[inline(always)]
-    fn visit<S: Simd>(
-        &mut self,
-        simd: S,
-        line: &WorldRay<f64>,
-        key: InstanceKey,
-        steps: impl Counter,
-    ) -> bool {
+    fn visit<S: Simd>(&mut self, simd: S, key: InstanceKey, steps: impl Counter) -> bool {
         let instance = self.scene.instance(key);
         if !self.query.objects.admits(&instance.label) || self.ray.is_finished() {
             return false;
         }
-        match instance.surface(self.query.simple) {
-            Surface::Blas(blas) => self.enter(simd, line, (key, instance, blas), steps),
-            Surface::Primitive(primitive) => {
-                steps.count();
-                outlined(
-                    simd,
-                    #[inline(always)]
-                    move || self.test_primitive(key, instance, primitive),
-                )
-            }
-            Surface::Empty => false,
+        let surface = instance.surface(self.query.simple);
+        if let Surface::Blas(blas) = surface {
+            return self.enter(simd, BlasInstance { key, instance, blas }, steps);
         }
+        steps.count();
+        outlined(
+            simd,
+            #[inline(always)]
+            move || match surface {
+                Surface::Primitive(primitive) => self.test_primitive(key, instance, primitive),
+                _ => false,
+            },
+        )
     }
 
     #[inline(always)]
@@ -161,44 +168,26 @@ impl Traversal<'_> {
         test.is_certain | test.is_doubtful
     }
 
-    /// Most rays meet no doubtful hit. So a BLAS is first traversed by a loop that has no call in it, and keeps its
-    /// vectors in registers. That gives up at a doubtful hit, and the BLAS is then traversed again with `intersect`.
     #[inline(always)]
-    fn enter<S: Simd>(
-        &mut self,
-        simd: S,
-        line: &WorldRay<f64>,
-        (key, instance, blas): (InstanceKey, &Instance, &Blas),
-        steps: impl Counter,
-    ) -> bool {
-        if !self.ray.expects_doubts() && self.scene.member_filter(blas, &self.query.objects).is_none() {
-            let local = match instance.transform.is_identity {
-                true => PackedRay::of(simd, line, 0.0),
-                false => instance.transform.packed_ray(simd, line, 0.0),
-            };
-            let mut doubts = GiveUp(false);
-            let deferred =
-                traverse_blas(&blas.bvh, &local, &self.ray, &self.rules(key, blas), &mut doubts, steps);
-            if !doubts.0 {
-                return self.defer(key, deferred);
-            }
+    fn enter<S: Simd>(&mut self, simd: S, target: BlasInstance<'_>, steps: impl Counter) -> bool {
+        if !self.expects_doubts
+            && let Ok(deferred) =
+                target.traverse_certain(simd, &self.ray, &self.ray.line.read(), &self.query, steps)
+        {
+            return self.defer(target.key, deferred);
         }
-        self.enter_deciding(simd, (key, instance, blas), steps);
+        self.enter_deciding(simd, target, steps);
         true
     }
 
     #[cold]
     #[inline(never)]
-    fn enter_deciding<S: Simd>(
-        &mut self,
-        simd: S,
-        (key, instance, blas): (InstanceKey, &Instance, &Blas),
-        steps: impl Counter,
-    ) {
+    fn enter_deciding<S: Simd>(&mut self, simd: S, target: BlasInstance<'_>, steps: impl Counter) {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (ray, rules) = (self.ray, self.rules(key, blas));
+                let (BlasInstance { key, instance, blas }, ray, rules) =
+                    (target, self.ray, target.rules(&self.query));
                 let local = instance.transform.packed_ray(simd, &ray.line, ray.origin_error);
                 let members = self.scene.member_filter(blas, &self.query.objects);
                 let mut doubts =
@@ -210,20 +199,53 @@ impl Traversal<'_> {
     }
 
     #[inline(always)]
-    fn rules(&self, key: InstanceKey, blas: &Blas) -> BlasRules {
-        BlasRules {
-            number: key.0,
-            faces: self.query.faces_of(blas.is_one_sided),
-            stops_at_any_hit: self.query.stops_at_any_hit,
-        }
-    }
-
-    #[inline(always)]
     fn defer(&mut self, key: InstanceKey, deferred: Option<(TriangleRef, [f64; 2])>) -> bool {
         if let Some((triangle, bounds)) = deferred {
             self.ray.defer(HitRef::on_triangle(key, triangle), bounds, self.query.stops_at_any_hit);
         }
         deferred.is_some()
+    }
+}
+
+/// A traversal gave up, as it met a hit that only deciding code can settle.
+pub(crate) struct Doubtful;
+
+impl BlasInstance<'_> {
+    /// The nearest hit of a ray that does not [expect doubts](TraversalRay::expects_doubts), on this instance alone.
+    ///
+    /// Most rays meet no doubtful hit. So a BLAS is first traversed by this loop, which has no call in it and keeps its
+    /// vectors in registers, and only if that gives up is it traversed again with an `intersect` function.
+    #[inline(always)]
+    pub(crate) fn certain_hit<S: Simd>(
+        self,
+        simd: S,
+        ray: &TraversalRay,
+        query: &RayQuery<'_>,
+    ) -> Result<Option<TriangleRef>, Doubtful> {
+        Ok(self.traverse_certain(simd, ray, &ray.line, query, ())?.map(|(triangle, _)| triangle))
+    }
+
+    #[inline(always)]
+    fn traverse_certain<S: Simd>(
+        self,
+        simd: S,
+        ray: &TraversalRay,
+        line: &WorldRay<f64>,
+        query: &RayQuery<'_>,
+        steps: impl Counter,
+    ) -> Result<Option<(TriangleRef, [f64; 2])>, Doubtful> {
+        if self.blas.members.as_ref().is_some_and(|members| !members.are_all_admitted(&query.objects)) {
+            return Err(Doubtful);
+        }
+        let (local, mut doubts) = (self.instance.transform.packed_ray(simd, line, 0.0), GiveUp(false));
+        let deferred = traverse_blas(&self.blas.bvh, &local, ray, &self.rules(query), &mut doubts, steps);
+        if doubts.0 { Err(Doubtful) } else { Ok(deferred) }
+    }
+
+    #[inline(always)]
+    fn rules(self, query: &RayQuery<'_>) -> BlasRules {
+        let faces = query.faces_of(self.blas.is_one_sided);
+        BlasRules { number: self.key.0, faces, stops_at_any_hit: query.stops_at_any_hit }
     }
 }
 

@@ -116,12 +116,16 @@ impl InstanceTransform {
         ray: &WorldRay<f64>,
         origin_error: f64,
     ) -> PackedRay<S> {
+        let origin_error = self.origin_error(ray.origin, origin_error);
+        if self.is_identity {
+            return PackedRay::of(simd, ray, origin_error);
+        }
         let origin = self.packed_vector(simd, ray.origin.minus(Reals(self.translation)));
         let direction = match ray.is_segment() {
             true => self.packed_vector(simd, ray.aim.minus(Reals(self.translation))) - origin,
             false => self.packed_vector(simd, ray.aim),
         };
-        PackedRay { origin, direction, origin_error: self.origin_error(ray.origin, origin_error) }
+        PackedRay { origin, direction, origin_error }
     }
 
     #[inline(always)]
@@ -150,8 +154,7 @@ impl InstanceTransform {
     /// The origin and the direction of [`ray`](Self::ray), for deciding code that works on one ray in lanes.
     #[inline(always)]
     pub(crate) fn ray_in_lanes<S: Simd>(&self, simd: S, ray: &WorldRay<f64>) -> [Quad<S>; 2] {
-        let local =
-            if self.is_identity { PackedRay::of(simd, ray, 0.0) } else { self.packed_ray(simd, ray, 0.0) };
+        let local = self.packed_ray(simd, ray, 0.0);
         [Quad(local.origin), Quad(local.direction)]
     }
 

@@ -1,9 +1,9 @@
 //! A scene's acceleration structure: a flat table of instances, and the top-level index over them.
 
 use super::index::{Index, IndexKind};
-use super::instance::{Blas, Instance, InstanceKey, Label, Surface};
+use super::instance::{Blas, BlasInstance, Instance, InstanceKey, Label, Surface};
 use super::merged::{MemberFilter, Members};
-use super::query::ObjectFilter;
+use super::query::{ObjectFilter, RayQuery};
 use super::transform::InstanceTransform;
 use crate::math::{Bounds, Pose, Vec3};
 
@@ -29,6 +29,26 @@ impl TwoLevelBvh {
     #[inline(always)]
     fn instance_mut(&mut self, key: InstanceKey) -> &mut Instance {
         &mut self.tables[usize::from(key.is_merged())][key.index()]
+    }
+
+    /// Whether so few instances are shown that a ray visits them all, and has no top level to traverse.
+    #[inline(always)]
+    pub(crate) fn has_few_instances(&self) -> bool {
+        self.index.has_tlas() && self.index.tlas().is_none()
+    }
+
+    /// Of [few instances](Self::has_few_instances), the one that a query sees, if it sees just one and that is a BLAS.
+    #[inline(always)]
+    pub(crate) fn only_blas(&self, query: &RayQuery<'_>) -> Option<BlasInstance<'_>> {
+        let mut only = None;
+        for &key in self.index.unculled() {
+            let (key, instance) = (InstanceKey(key), self.instance(InstanceKey(key)));
+            if query.objects.admits(&instance.label) && only.replace((key, instance)).is_some() {
+                return None;
+            }
+        }
+        let (key, instance) = only?;
+        instance.as_blas(key, query.simple)
     }
 
     /// Makes room for exactly this many objects.

@@ -144,7 +144,7 @@ impl<S: Simd> Packet<'_, S> {
         for lane in lanes(rays) {
             let (ray, number) = (self.tile.ray(lane), self.tile.first + lane);
             let intersect = &mut |hit| self.collector.intersect(number, hit);
-            let mut traversal = Traversal { scene: self.scene.bvh, ray, query: *self.scene.query, intersect };
+            let mut traversal = Traversal::new(self.scene.bvh, ray, *self.scene.query, intersect);
             traversal.run_instance(key);
             self.tile.update(lane, &traversal.ray);
         }

@@ -35,18 +35,19 @@ impl<S: Simd> Run<'_, S> {
             let (entry, exit) =
                 lane.boxes.spans(self.simd, node, lane.triangles.range.near, lane.triangles.range.limit);
             let children = far_to_near(node, lane.boxes.order_shift, entry, exit);
-            self.stack_len[number] = self.stacks[number].push(self.stack_len[number], children);
+            self.stack_end[number] = self.stacks.push(self.stack_end[number], children) - 1;
         }
-        // In a loop of its own, the pop finds its push stored already.
-        self.pop_in_blases(at_nodes);
+        for number in lanes(at_nodes) {
+            self.read_popped(number);
+        }
+        self.prefetch_next(at_nodes);
     }
 
     #[inline(always)]
-    fn pop_in_blases(&mut self, popping: u64) {
-        for number in lanes(popping) {
-            let child = self.pop(number);
-            if self.prefetches {
-                self.bvhs[number].prefetch(child);
+    fn prefetch_next(&self, in_blases: u64) {
+        if self.prefetches {
+            for number in lanes(in_blases) {
+                self.bvhs[number].prefetch(Child(self.next[number]));
             }
         }
     }
@@ -72,12 +73,13 @@ impl<S: Simd> Run<'_, S> {
             shortened |= self.classify_rest(place);
         }
         for number in lanes(shortened) {
-            let (lane, len) = (&self.lanes[number], self.stack_len[number]);
-            self.stack_len[number] =
-                self.stacks[number].drop_beyond(self.simd, lane.floor, len, lane.triangles.range.limit);
+            let (lane, end) = (&self.lanes[number], self.stack_end[number]);
+            self.stack_end[number] =
+                self.stacks.drop_beyond(self.simd, lane.floor, end, lane.triangles.range.limit);
         }
         self.shortened |= shortened;
-        self.pop_in_blases(at_leaves);
+        self.pop(at_leaves);
+        self.prefetch_next(at_leaves);
     }
 
     /// Lists the leaves that a ray may pass through, and returns how many there are.

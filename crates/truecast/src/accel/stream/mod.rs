@@ -18,13 +18,13 @@ use super::instance::InstanceKey;
 use super::intersector::{NOT_DEFERRED, TriangleIntersector};
 use super::merged::MemberFilter;
 use super::node::{Axis, Child};
-use super::rows::lanes_where;
+use super::rows::{lanes, lanes_where};
 use super::shear::Windings;
 use super::simd::level;
 use super::slab_test::BoxTest;
 use super::tile::{BatchScene, TILE, Tile, TileCollector};
 use blas::LeafHits;
-use stack::LaneStack;
+use stack::{Place, Stacks};
 
 /// One for each bit of a mask.
 const LANES: usize = u64::BITS as usize;
@@ -43,10 +43,9 @@ struct Lane {
     scale: DepthScale<f64>,
     instance: InstanceKey,
     /// Where the BLAS's part of the stack starts.
-    floor: u32,
+    floor: Place,
     /// Its tile's number times [`TILE`], plus its lane there.
     ray: u32,
-    unculled_done: u32,
     tlas_scale: DepthScale<f64>,
     tlas_boxes: BoxTest,
     tlas_near: f32,
@@ -73,7 +72,7 @@ impl Default for Lane {
             instance: InstanceKey::default(),
             floor: 0,
             ray: 0,
-            unculled_done: 0,
+
             tlas_scale: scale,
             tlas_boxes: boxes,
             tlas_near: 0.0,
@@ -85,7 +84,7 @@ impl Default for Lane {
 /// The working memory of stream traversal.
 pub(super) struct Stream {
     lanes: Box<[Lane; LANES]>,
-    stacks: Box<[LaneStack; LANES]>,
+    stacks: Box<[u32; stack::WORDS]>,
     leaf_hits: Box<[LeafHits; LANES]>,
 }
 
@@ -97,11 +96,14 @@ struct Run<'a, S> {
     tiles: &'a mut [Tile],
     collector: &'a mut dyn TileCollector,
     lanes: &'a mut [Lane; LANES],
-    stacks: &'a mut [LaneStack; LANES],
+    stacks: Stacks<'a>,
     leaf_hits: &'a mut [LeafHits; LANES],
     /// Each lane's next node, leaf or instance, or the end mark of the level that it is in.
     next: [u32; LANES],
-    stack_len: [u32; LANES],
+    stack_end: [Place; LANES],
+    /// The lanes whose rays have unculled instances still to come, and how many of those each ray has begun.
+    before_tlas: u64,
+    unculled_done: [u32; LANES],
     in_blas: u64,
     /// Of those, the ones that have been shortened there, and the ones that must filter a merged BLAS's members.
     shortened: u64,
@@ -113,8 +115,8 @@ struct Run<'a, S> {
 }
 
 /// Built on the heap, as it is too large for some threads' stacks.
-fn boxed<T: Clone + Default>() -> Box<[T; LANES]> {
-    vec![T::default(); LANES].try_into().ok().expect("the length is the array's")
+fn boxed<T: Clone + Default, const N: usize>() -> Box<[T; N]> {
+    vec![T::default(); N].try_into().ok().expect("the length is the array's")
 }
 
 impl Stream {
@@ -136,10 +138,12 @@ impl Stream {
             tiles,
             collector,
             lanes: &mut self.lanes,
-            stacks: &mut self.stacks,
+            stacks: Stacks(&mut self.stacks),
             leaf_hits: &mut self.leaf_hits,
             next: [Child::END.0; LANES],
-            stack_len: [0; LANES],
+            stack_end: [0; LANES],
+            before_tlas: 0,
+            unculled_done: [0; LANES],
             in_blas: 0,
             shortened: 0,
             filtering: 0,
@@ -156,11 +160,12 @@ impl<S: Simd> Run<'_, S> {
         let mut waiting = 0..self.tiles.len() * TILE;
         loop {
             self.leave_blases(self.at_end() & self.in_blas);
-            let free = self.at_end();
+            let free = self.at_end() & !self.before_tlas;
             if free == u64::MAX && waiting.is_empty() {
                 return;
             }
             self.start_rays(free, &mut waiting);
+            self.visit_unculled();
             if let Some(tlas) = self.tlas {
                 for _ in 0..TLAS_STEPS {
                     self.visit_tlas_nodes(tlas, self.at_nodes() & !self.in_blas);
@@ -205,9 +210,17 @@ impl<S: Simd> Run<'_, S> {
     }
 
     #[inline(always)]
-    fn pop(&mut self, lane: usize) -> Child {
-        self.stack_len[lane] -= 1;
-        self.next[lane] = self.stacks[lane].child(self.stack_len[lane]);
-        Child(self.next[lane])
+    fn pop(&mut self, popping: u64) {
+        for number in lanes(popping) {
+            self.stack_end[number] -= 1;
+            self.read_popped(number);
+        }
+    }
+
+    /// The second half of a pop. After a push it is done in a loop of its own, which finds the push stored already.
+    #[inline(always)]
+    fn read_popped(&mut self, number: usize) -> Child {
+        self.next[number] = self.stacks.child(self.stack_end[number]).0;
+        Child(self.next[number])
     }
 }

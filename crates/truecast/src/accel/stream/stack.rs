@@ -1,91 +1,92 @@
-//! The traversal stack of one lane of a stream.
+//! The traversal stacks of a stream's lanes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8, u32x8};
+use fearless_simd::{f32x8, f32x16, mask32x8, u32x8, u32x16};
 
+use super::LANES;
 use crate::accel::node::{Child, WIDTH};
-use crate::accel::shuffle::pack;
+use crate::accel::shuffle::{compresses, pack};
 use crate::accel::stack::CAPACITY;
 
-/// Room for both levels. It is a power of two, so that masking stands in for bounds checks.
-const PLACES: usize = (2 * CAPACITY).next_power_of_two();
+/// An index into [`Stacks`]. Every value of the type is in range, so none needs a check.
+pub(super) type Place = u16;
 
-/// Children, with the depths at which the ray enters their boxes. The TLAS's come first and then a BLAS's, each above
-/// an end mark. Its length is kept elsewhere.
+/// A lane has room for both levels, in an odd number of cache lines so that neighbours start in different cache sets.
+const STRIDE: usize = (2 * CAPACITY).next_multiple_of(32) + 16;
+const _: () = assert!(STRIDE * LANES <= Place::MAX as usize);
+
+/// Where the entries start, after the children. A whole vector fits at any place.
+const ENTRIES: usize = (1 << Place::BITS) + 32;
+pub(super) const WORDS: usize = 2 * ENTRIES;
+
+/// Children, with the depths at which the ray enters their boxes. In each lane's stack the TLAS's come first and then a
+/// BLAS's, each above an end mark. The place at which a stack ends is kept elsewhere.
 ///
-/// Unlike a single ray's stack it is wholly initialised, so that it can be thinned in whole vectors. The spare places
-/// also start neighbouring stacks in different cache sets.
-#[derive(Clone)]
-#[repr(C, align(64))]
-pub(super) struct LaneStack {
-    children: [u32; PLACES + 48],
-    entries: [f32; PLACES + 32],
-}
+/// Unlike a single ray's stack these are wholly initialised, so that they can be thinned in whole vectors.
+pub(super) struct Stacks<'a>(pub(super) &'a mut [u32; WORDS]);
 
-impl Default for LaneStack {
-    fn default() -> Self {
-        Self { children: [0; PLACES + 48], entries: [0.0; PLACES + 32] }
-    }
-}
-
-impl LaneStack {
+impl Stacks<'_> {
+    /// Where a lane's stack starts.
     #[inline(always)]
-    pub(super) fn child(&self, place: u32) -> u32 {
-        self.children[place as usize % PLACES]
+    pub(super) fn bottom(lane: usize) -> Place {
+        (lane * STRIDE) as Place
     }
 
     #[inline(always)]
-    pub(super) fn set(&mut self, place: u32, child: Child, entry: f32) {
-        (self.children[place as usize % PLACES], self.entries[place as usize % PLACES]) = (child.0, entry);
+    pub(super) fn child(&self, place: Place) -> Child {
+        Child(self.0[usize::from(place)])
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, place: Place, child: Child, entry: f32) {
+        (self.0[usize::from(place)], self.0[ENTRIES + usize::from(place)]) = (child.0, entry.to_bits());
     }
 
     /// Its entry of minus infinity is beyond no limit, so it is never dropped.
     #[inline(always)]
-    pub(super) fn set_end_mark(&mut self, place: u32) {
+    pub(super) fn set_end_mark(&mut self, place: Place) {
         self.set(place, Child::END, f32::NEG_INFINITY);
     }
 
-    /// Puts the kept lanes on a stack of `len`, and returns the new length.
+    /// Puts the kept lanes on a stack that ends at `end`, and returns its new end.
     #[inline(always)]
     pub(super) fn push<S: Simd>(
         &mut self,
-        len: u32,
+        end: Place,
         (children, entries, keep): (u32x8<S>, f32x8<S>, mask32x8<S>),
-    ) -> u32 {
+    ) -> Place {
         let (children, entries) = pack(children, entries, keep);
-        children.store_slice(&mut self.children[len as usize % PLACES..][..WIDTH]);
-        entries.store_slice(&mut self.entries[len as usize % PLACES..][..WIDTH]);
-        len + keep.to_bitmask().count_ones()
+        children.store_slice(&mut self.0[end.into()..][..WIDTH]);
+        entries.to_bits().store_slice(&mut self.0[ENTRIES + usize::from(end)..][..WIDTH]);
+        end + keep.to_bitmask().count_ones() as Place
     }
 
     /// Drops the children from `floor` up to `end` that are beyond `limit`, so that popping needs no test. Returns the
-    /// new length. A limit of NaN drops nothing.
+    /// new end. A limit of NaN drops nothing.
     #[inline(always)]
-    pub(super) fn drop_beyond<S: Simd>(&mut self, simd: S, floor: u32, end: u32, limit: f32) -> u32 {
-        let (mut len, mut start) = (floor, floor);
-        // Two vectors at a time nearly always cover the stack, so the loop is predictable.
-        while start < end {
-            let (first, second) =
-                (self.within(simd, start, end, limit), self.within(simd, start + 8, end, limit));
-            len = self.push(len, first);
-            len = self.push(len, second);
+    pub(super) fn drop_beyond<S: Simd>(&mut self, simd: S, floor: Place, end: Place, limit: f32) -> Place {
+        let (mut kept, mut start) = (floor, floor);
+        // Sixteen at a time nearly always cover the stack, so the loop is predictable.
+        loop {
+            let children = u32x16::from_slice(simd, &self.0[start.into()..][..16]);
+            let entries = u32x16::from_slice(simd, &self.0[ENTRIES + usize::from(start)..][..16]);
+            let lanes = u32x16::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+            let keep = lanes.simd_lt(u32::from(end - start)) & !f32x16::from_bits(entries).simd_gt(limit);
+            if compresses(simd) {
+                children.compress(keep).store_slice(&mut self.0[kept.into()..][..16]);
+                entries.compress(keep).store_slice(&mut self.0[ENTRIES + usize::from(kept)..][..16]);
+                kept += keep.to_bitmask().count_ones() as Place;
+            } else {
+                let (children, entries) = (children.split(), f32x16::from_bits(entries).split());
+                let keep = simd.split_mask32x16(keep);
+                kept = self.push(kept, (children.0, entries.0, keep.0));
+                kept = self.push(kept, (children.1, entries.1, keep.1));
+            }
             start += 16;
+            if start >= end {
+                return kept;
+            }
         }
-        len
-    }
-
-    #[inline(always)]
-    fn within<S: Simd>(
-        &self,
-        simd: S,
-        start: u32,
-        end: u32,
-        limit: f32,
-    ) -> (u32x8<S>, f32x8<S>, mask32x8<S>) {
-        let places = start as usize % PLACES..start as usize % PLACES + WIDTH;
-        let entries = f32x8::from_slice(simd, &self.entries[places.clone()]);
-        let is_used = (u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + start).simd_lt(end);
-        (u32x8::from_slice(simd, &self.children[places]), entries, is_used & !entries.simd_gt(limit))
     }
 }
 
@@ -99,12 +100,13 @@ mod tests {
     #[test]
     fn no_limit_drops_the_end_mark() {
         for (limit, expected) in [(f32::NAN, 3), (f32::NEG_INFINITY, 1), (0.5, 2)] {
-            let mut stack = LaneStack::default();
-            stack.set_end_mark(0);
-            stack.set(1, Child(7), 1.0);
-            stack.set(2, Child(8), 0.0);
-            assert_eq!(dispatch!(Level::new(), simd => stack.drop_beyond(simd, 0, 3, limit)), expected);
-            assert_eq!(stack.child(0), Child::END.0);
+            let mut words = super::super::boxed();
+            let mut stacks = Stacks(&mut words);
+            stacks.set_end_mark(0);
+            stacks.set(1, Child(7), 1.0);
+            stacks.set(2, Child(8), 0.0);
+            assert_eq!(dispatch!(Level::new(), simd => stacks.drop_beyond(simd, 0, 3, limit)), expected);
+            assert_eq!(stacks.child(0), Child::END);
         }
     }
 }

@@ -144,12 +144,7 @@ impl<'a> RayContext<'a> {
             TraversalRay::new(self.interval.line.for_traversal(), [collector.near(self), collector.far()]);
         let query = self.scene.prepare(&mut ray, self.filter, C::GOAL);
         self.leave_surface(&mut ray);
-        work(&mut Traversal {
-            scene: &self.scene.bvh,
-            ray,
-            query,
-            intersect: &mut |hit| self.intersect(hit, collector),
-        })
+        work(&mut Traversal::new(&self.scene.bvh, ray, query, &mut |hit| self.intersect(hit, collector)))
     }
 
     /// Adapts a ray's search to the contact that it leaves, if it is spawned.

@@ -19,13 +19,35 @@ impl Scene {
                 ClosestHit::find(context).best.map(|found| found.hit)
             });
         }
+        if !self.bvh.has_few_instances() {
+            return self.closest_hit(ray, filter, false);
+        }
+        // In one BLAS a ray needs no search state in memory, which would be a tenth of its work.
+        on_best_level!(simd => {
+            let mut search = RayInterval::of(&ray.read_by(read_singly)).for_traversal();
+            let query = self.prepare(&mut search, filter, Goal::First);
+            let Some(target) = self.bvh.only_blas(&query) else { return self.closest_hit(ray, filter, false) };
+            if !search.expects_doubts()
+                && let Ok(triangle) = target.certain_hit(simd, &search, &query)
+                && let hit @ Some(_) = self.resolve_triangle(simd, &search.line, target, triangle?, filter.simple)
+            {
+                return hit;
+            }
+            self.closest_hit(ray, filter, true)
+        })
+    }
+
+    /// [`cast`](Self::cast) for a ray that does not [need a context](needs_context).
+    #[inline(never)]
+    fn closest_hit(&self, ray: &Ray, filter: &Filter<'_>, expects_doubts: bool) -> Option<Hit> {
         on_best_level!(simd => {
             let (mut closest, search) = (None, RayInterval::of(&ray.read_by(read_singly)).for_traversal());
             let mut intersect = |hit| self.collect::<ClosestHit>(ray, filter, hit, &mut closest);
             let mut traversal = self.traversal(search, filter, Goal::First, &mut intersect);
-            traversal.run_on(simd, &search.line);
-            let deferred = traversal.ray.deferred;
-            if closest.is_none() && let hit @ Some(_) = self.resolve(simd, &search.line, deferred?, filter.simple) {
+            traversal.expects_doubts |= expects_doubts;
+            traversal.run_on(simd);
+            let (line, deferred) = (traversal.ray.line.read(), traversal.ray.deferred);
+            if closest.is_none() && let hit @ Some(_) = self.resolve(simd, &line, deferred?, filter.simple) {
                 return hit;
             }
             self.decide_last(ray, filter, deferred, &mut closest)
@@ -75,7 +97,7 @@ impl Scene {
         intersect: &'a mut dyn FnMut(HitRef) -> f64,
     ) -> Traversal<'a> {
         let query = self.prepare(&mut ray, filter, goal);
-        Traversal { scene: &self.bvh, ray, query, intersect }
+        Traversal::new(&self.bvh, ray, query, intersect)
     }
 
     /// Decides a hit of a ray that does not [need a context](needs_context) until now.

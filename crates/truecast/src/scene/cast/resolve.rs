@@ -7,8 +7,9 @@ use std::cell::RefCell;
 
 use super::{CompactHit, Hit};
 use crate::accel::{
-    Blas, Gathered, HitRef, InstanceKey, InstanceTransform, Quad, Simd, Surface, TILE, Tile, Wide,
-    WideKernel, WorldRay, dispatch, lanes, level, prefetch, prefetch_all, run_wide, vectorized, vectors_with,
+    Blas, BlasInstance, Gathered, HitRef, InstanceKey, InstanceTransform, Quad, Simd, Surface, TILE, Tile,
+    TriangleRef, Wide, WideKernel, WorldRay, dispatch, lanes, level, prefetch, prefetch_all, run_wide,
+    vectorized, vectors_with,
 };
 use crate::math::{Bounds, Vec3};
 use crate::scene::{ObjectId, Scene};
@@ -65,31 +66,55 @@ impl Scene {
         deferred: HitRef,
         simple: bool,
     ) -> Option<Hit> {
-        let (mut instance, mut triangle) = (self.bvh.instance(deferred.instance()), None);
-        let plain = match instance.surface(simple) {
-            Surface::Blas(blas) => {
-                let (slot, number) = blas.owner(deferred.instance(), blas.bvh.id(deferred.triangle()))?;
-                let corners = if blas.is_verbatim() {
-                    blas.bvh.corners_in_lanes(simd, deferred.triangle())
-                } else {
-                    let [a, b, c] = self.record_at(slot)?.shape(simple).as_mesh()?.corners(number as usize);
-                    [Quad::of(simd, a), Quad::of(simd, b), Quad::of(simd, c)]
-                };
-                if blas.members.is_some() {
-                    instance = self.bvh.instance(InstanceKey::object(slot));
-                }
-                triangle = Some(number);
-                plain_hit(simd, line, &instance.transform, corners)
-            }
+        let (key, instance) = (deferred.instance(), self.bvh.instance(deferred.instance()));
+        match instance.surface(simple) {
+            Surface::Blas(blas) => self.resolve_triangle(
+                simd,
+                line,
+                BlasInstance { key, instance, blas },
+                deferred.triangle(),
+                simple,
+            ),
             Surface::Primitive(primitive) => {
-                PlainHit::on_box(line, &instance.transform, &primitive.as_box()?, deferred.is_on_back_face())
+                let plain = PlainHit::on_box(
+                    line,
+                    &instance.transform,
+                    &primitive.as_box()?,
+                    deferred.is_on_back_face(),
+                );
+                settled(&plain, instance.identity(simple)?, None)
             }
-            Surface::Empty => return None,
-        };
-        let ([x, y, z], [nx, ny, nz], [u, v]) = (plain.point.0, plain.normal.0, plain.barycentrics);
-        let (numbers, identity) = (([plain.distance, x, y, z, nx, ny, nz, u], v), instance.identity(simple)?);
-        plain.is_settled.then(|| hit(numbers, plain.is_front, identity, triangle))
+            Surface::Empty => None,
+        }
     }
+
+    #[inline(always)]
+    pub(super) fn resolve_triangle<S: Simd>(
+        &self,
+        simd: S,
+        line: &WorldRay<f64>,
+        BlasInstance { key, instance, blas }: BlasInstance<'_>,
+        triangle: TriangleRef,
+        simple: bool,
+    ) -> Option<Hit> {
+        let (slot, number) = blas.owner(key, blas.bvh.id(triangle))?;
+        let corners = if blas.is_verbatim() {
+            blas.bvh.corners_in_lanes(simd, triangle)
+        } else {
+            let [a, b, c] = self.record_at(slot)?.shape(simple).as_mesh()?.corners(number as usize);
+            [Quad::of(simd, a), Quad::of(simd, b), Quad::of(simd, c)]
+        };
+        let owner =
+            if blas.members.is_some() { self.bvh.instance(InstanceKey::object(slot)) } else { instance };
+        settled(&plain_hit(simd, line, &owner.transform, corners), owner.identity(simple)?, Some(number))
+    }
+}
+
+#[inline(always)]
+fn settled(plain: &PlainHit<f64>, identity: (ObjectId, u32), triangle: Option<u32>) -> Option<Hit> {
+    let ([x, y, z], [nx, ny, nz], [u, v]) = (plain.point.0, plain.normal.0, plain.barycentrics);
+    let numbers = ([plain.distance, x, y, z, nx, ny, nz, u], v);
+    plain.is_settled.then(|| hit(numbers, plain.is_front, identity, triangle))
 }
 
 type Row = [f64; TILE];

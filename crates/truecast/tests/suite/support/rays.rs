@@ -76,7 +76,7 @@ pub(crate) fn lattice(dice: &mut Dice) -> Ray {
 }
 
 /// 64 pairs of points that run together, about the pair given: they share the first, the second or the step.
-fn tile(dice: &mut Dice, (from, to): (Vec3, Vec3), size: f64) -> Vec<(Vec3, Vec3)> {
+pub(crate) fn tile(dice: &mut Dice, (from, to): (Vec3, Vec3), size: f64) -> Vec<(Vec3, Vec3)> {
     let pitch = size * dice.pick(&[0.0, 1e-15, 1e-7, 1.0 / 256.0, 1.0 / 32.0, 1.0 / 8.0, 0.25]);
     let (u, v) = (dice.lattice_direction(1) * pitch, dice.lattice_direction(1) * pitch);
     let (near, far) = dice.pick(&[(0.0, 1.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0), (0.01, 1.0), (-1.0, 1.0)]);
