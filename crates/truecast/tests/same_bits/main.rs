@@ -22,7 +22,7 @@ const HASHES: &[(&str, Queries, u64)] = &[
     ("batches", casts::batches, 0x4678_a154_8989_5b5e),
     ("sweeps", sweeps::queries, 0x8b4b_f862_7139_f310),
     ("nearest points", nearest::points, 0x5ec0_835a_9eb1_171f),
-    ("movers", movers::steps, 0xd9e4_1ba0_4ed4_f13b),
+    ("movers", movers::steps, 0xba23_2701_2d5e_43f6),
 ];
 
 /// A hash of a run of numbers.

@@ -1,4 +1,4 @@
-//! A leg at constant acceleration: it is swept as a chord, and cut short where the arc meets or leaves a surface.
+//! A leg under constant forces and drag: it is swept as a chord, and cut short where the arc meets or leaves a surface.
 
 use super::forces::Forces;
 use super::friction::{Twist, along};
@@ -15,7 +15,7 @@ const SAME_SURFACE: f64 = 1.0 / 8.0;
 const MOST_AIMS: usize = 3;
 
 impl Course<'_> {
-    /// Goes on along the contacts that it is `riding`, for as long as one acceleration holds.
+    /// Goes on along the contacts that it is `riding`, for as long as the same forces hold.
     pub(super) fn leg(&mut self, riding: &[Touch]) {
         self.ridden = riding.iter().map(|touch| touch.contact.normal).collect();
         self.pull = self.pull_on(riding);
@@ -50,12 +50,13 @@ impl Course<'_> {
             let end = if taken >= self.dt - self.time { self.dt } else { self.time + taken };
             let mut spot = self.spot_at(start + stop.map_or(by, |stop| stop.shift), end);
             stop.into_iter().for_each(|stop| spot.add(stop.contact));
-            let mut twist = self.twist.plus(&forces.acceleration, taken);
+            let mut twist = self.twist.plus(&forces.acceleration, forces.drag.gain(taken));
+            let mean_gain = forces.drag.mean_gain(taken);
 
             let bearing = riding.iter().zip(forces.loads.iter().copied()).filter(|&(_, load)| load > 0.0);
             let lost = bearing.filter(|(touch, _)| !spot.contacts.iter().any(|now| self.is_same(now, touch)));
             let fall = lost.fold(Vec3::ZERO, |fall, (touch, load)| fall - touch.contact.normal * load)
-                * (taken * taken / 2.0);
+                * (taken * mean_gain);
             if fall != Vec3::ZERO {
                 match self.follow(riding, &spot, &twist, fall, end) {
                     Some(followed) => (spot, twist) = followed,
@@ -66,7 +67,9 @@ impl Course<'_> {
                     None => self.longest = self.dt,
                 }
             }
-            let turn = (self.twist.spin + twist.spin) * (taken / 2.0 / self.body.radius);
+            // The mean of the two spins, and what drag adds by bringing their change forward.
+            let early = forces.acceleration.spin * (2.0 * mean_gain - forces.drag.gain(taken));
+            let turn = (self.twist.spin + twist.spin + early) * (taken / 2.0 / self.body.radius);
             if let Ok(turn) = Quat::from_axis_angle(turn, turn.length()) {
                 self.rotation = turn * self.rotation;
             }
@@ -77,7 +80,7 @@ impl Course<'_> {
 
     /// The move in `time`. Where a surface turns, it ends on that rather than a little in it.
     fn chord(&self, forces: &Forces, time: f64) -> Vec3 {
-        let by = (self.twist.linear + forces.acceleration.linear * (time / 2.0)) * time;
+        let by = (self.twist.linear + forces.acceleration.linear * forces.drag.mean_gain(time)) * time;
         if self.world.moving.iter().all(|moving| moving.spin == Vec3::ZERO) {
             return by;
         }
@@ -104,8 +107,7 @@ impl Course<'_> {
         let gap = (-(path.by - surface.linear * time).dot(normal) * stop.fraction).max(0.0);
         let (speed, pull) =
             ((self.twist.linear - surface.linear).dot(normal), -forces.acceleration.linear.dot(normal));
-        let root = (speed * speed + 2.0 * pull * gap).sqrt();
-        let sooner = if speed < 0.0 { 2.0 * gap / (root - speed) } else { (speed + root) / pull };
+        let sooner = forces.drag.time_to_close(gap, speed, pull, time);
         // In a straight line the chord is the arc.
         let is_better = (sooner - time * stop.fraction).abs() > time * f64::from(f32::EPSILON);
         (sooner > 0.0 && sooner < time && is_better).then_some(sooner)

@@ -7,6 +7,7 @@
 
 mod ball;
 mod curves;
+mod drag;
 mod forces;
 mod friction;
 mod impact;

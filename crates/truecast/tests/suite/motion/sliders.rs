@@ -122,6 +122,38 @@ fn drag_is_a_rate_per_second() {
 }
 
 #[test]
+fn drag_of_any_strength_is_integrated_exactly() {
+    for drag in [1e-9, 0.3, 60.0, 1e3, 1e4, 1e5, 1e9] {
+        let (body, time) = (puck(0.0, 0.0).with_drag(drag).unwrap(), 1.0 / 60.0);
+        let coast = -libm::expm1(-drag * time) / drag;
+        let free = end(&Scene::new(), &body, [0.0; 3], Vec3::X, time, 60.0);
+        assert_near(free.position.x / coast, 1.0, 1e-7);
+        assert_near_point(free.velocity, [libm::exp(-drag * time), -G * coast, 0.0], 1e-12);
+        if drag > 0.1 {
+            assert_near(free.position.y / (-G * (time - coast) / drag), 1.0, 1e-9);
+        }
+        let mud = scene_of([floor().with_material(material(0.0, 0.0).with_drag(drag).unwrap())]);
+        let wading = end(&mud, &puck(0.0, 0.0), [0.0, 0.1, 0.0], Vec3::X, time, 60.0);
+        assert_near(wading.position.x / coast, 1.0, 1e-7);
+    }
+}
+
+#[test]
+fn under_drag_it_stops_and_bounces_where_the_closed_forms_say() {
+    for (hz, drag) in RATES.into_iter().flat_map(|hz| [2.0, 40.0, 900.0].map(|drag| (hz, drag))) {
+        let body = puck(0.5, 0.5).with_drag(drag).and_then(|it| it.with_rest_speed(0.0)).unwrap();
+        let last = end(&scene_of([floor()]), &body, [0.0, 0.1, 0.0], Vec3::X * 3.0, 1.0, hz);
+        let stop = libm::log1p(3.0 * drag / (0.5 * G)) / drag;
+        assert_near(last.position.x * drag, 3.0 - 0.5 * G * stop, 1e-4);
+
+        // Speed falls in proportion to distance, so it meets the wall at half of its speed.
+        let wall = scene_of([slope([0.1 + 5.0 / drag, 0.0, 0.0], -Vec3::X)]);
+        let last = end(&wall, &body.with_gravity([0.0; 3]).unwrap(), [0.0; 3], Vec3::X * 10.0, 10.0, hz);
+        assert_near(last.position.x * drag, 2.5, 1e-3);
+    }
+}
+
+#[test]
 fn it_keeps_its_speed_on_ice_and_stops_on_the_sandpaper_beside_it() {
     for hz in RATES {
         let ice = block([-9.0, -1.0, -9.0], [0.0, 0.0, 9.0], true).with_material(material(0.0, 0.0));
