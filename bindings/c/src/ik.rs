@@ -12,8 +12,8 @@ pub type tc_limb = u64;
 /// A weight that is 1 for a target near an animated limb's plane and within its reach, and fades to 0 beyond.
 pub type tc_ik_weight = u64;
 
-/// Each with its last pose.
-static LIMBS: Table<(Limb, Option<LimbPose>)> = Table::new("limb");
+/// Each with its last pose, and the seconds that its solves have taken since its last blend.
+static LIMBS: Table<(Limb, Option<LimbPose>, f64)> = Table::new("limb");
 static WEIGHTS: Table<IkWeight> = Table::new("IK weight");
 
 /// A limb's bones and limits. Angles are radians.
@@ -155,7 +155,7 @@ pub extern "C" fn tc_limb_create(
         let made = Limb::new(it.upper, it.lower)?
             .with_bend_limits(it.min_bend, it.max_bend)?
             .with_soft_reach(it.soft_reach)?;
-        put(need!(limb), LIMBS.insert((made.with_turn_rate(it.turn_rate)?, None))?)
+        put(need!(limb), LIMBS.insert((made.with_turn_rate(it.turn_rate)?, None, 0.0))?)
     })
 }
 
@@ -169,7 +169,7 @@ pub extern "C" fn tc_limb_destroy(limb: tc_limb) -> tc_status {
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_limb_set_cone(limb: tc_limb, axis: Option<&tc_vec3>, radians: f64) -> tc_status {
     guard(|| {
-        let (limb, _) = &mut *LIMBS.write(limb)?;
+        let (limb, ..) = &mut *LIMBS.write(limb)?;
         *limb = limb.with_cone(*need!(axis), radians)?;
         Ok(())
     })
@@ -187,9 +187,9 @@ pub extern "C" fn tc_limb_solve(
     solution: Option<&mut MaybeUninit<tc_solution>>,
 ) -> tc_status {
     guard(|| {
-        let ((limb, last), solution) = (&mut *LIMBS.write(limb)?, need!(solution));
+        let ((limb, last, elapsed), solution) = (&mut *LIMBS.write(limb)?, need!(solution));
         let it = limb.solve(*need!(root), *need!(target), *need!(pole), seconds)?;
-        *last = Some(it.pose);
+        (*last, *elapsed) = (Some(it.pose), *elapsed + seconds.max(0.0));
         put(
             solution,
             tc_solution {
@@ -212,6 +212,7 @@ pub extern "C" fn tc_limb_pose_from_joints(
 }
 
 /// Finds the pose that is `weight` of the way from animated joints to a limb's last solution. No bone shrinks.
+/// It goes on from the last blend without a jump, unless a solve since then was given `INFINITY`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_limb_blend(
     limb: tc_limb,
@@ -220,8 +221,10 @@ pub extern "C" fn tc_limb_blend(
     pose: Option<&mut MaybeUninit<tc_limb_pose>>,
 ) -> tc_status {
     guard(|| {
-        let solved = LIMBS.read(limb)?.1.ok_or_else(|| Fault::value("the limb has not been solved"))?;
-        put(need!(pose), need!(joints).get()?.blend(&solved, weight))
+        let (limb, last, elapsed) = &mut *LIMBS.write(limb)?;
+        let solved = last.ok_or_else(|| Fault::value("the limb has not been solved"))?;
+        let (pose, animated) = (need!(pose), need!(joints).get()?);
+        put(pose, limb.blend(&animated, &solved, weight, std::mem::take(elapsed)))
     })
 }
 

@@ -27,7 +27,8 @@ fn main() -> Result<(), Error> {
         let Some(ground) = scene.cast(&down, &Filter::new()) else { continue };
         let target = ground.point + ground.normal * ANKLE_HEIGHT;
         let share = weight.update([hip, knee, ankle], target, Some(pole), SECONDS)?.weight;
-        let pose = animated.blend(&leg.solve(hip, target, pole, SECONDS)?.pose, share);
+        let solved = leg.solve(hip, target, pole, SECONDS)?.pose;
+        let pose = leg.blend(&animated, &solved, share, SECONDS);
         let (ankle, bend) = (pose.hand().y, pose.bend().to_degrees());
         println!(
             "z {:.1}: ground {:.2}, ankle {ankle:.2}, knee bent {bend:.0} degrees",

@@ -5,6 +5,7 @@
 
 use std::f64::consts::{PI, TAU};
 
+use super::blend::Blend;
 use super::{LEAST_SINE, LimbPose};
 use crate::Error;
 use crate::math::{
@@ -41,6 +42,7 @@ pub struct Limb {
     softness: f64,
     turn_rate: f64,
     last: Option<Stance>,
+    last_blend: Option<Blend>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -53,7 +55,15 @@ impl Limb {
     /// A limb with bones of these lengths, and no joint limits.
     pub fn new(upper: f64, lower: f64) -> Result<Self, Error> {
         let lengths = [check_size("a bone's length", upper)?, check_size("a bone's length", lower)?];
-        Ok(Self { lengths, bends: [0.0, PI], cone: None, softness: 0.0, turn_rate: 2.0 * TAU, last: None })
+        Ok(Self {
+            lengths,
+            bends: [0.0, PI],
+            cone: None,
+            softness: 0.0,
+            turn_rate: 2.0 * TAU,
+            last: None,
+            last_blend: None,
+        })
     }
 
     /// Limits the elbow's angle, which is 0 when straight and pi when folded.
@@ -123,6 +133,18 @@ impl Limb {
             out_of_reach,
             kept_bend: side.is_none(),
         })
+    }
+
+    /// The pose that is `weight` of the way from an animated pose to a solved one, `seconds` after the last blend.
+    ///
+    /// It is [`LimbPose::blend`] for successive frames. Where the poses pass half a turn apart it keeps to the way
+    /// round that it had, and it changes over no faster than the turn rate. The weights 0 and 1 are exact. The first
+    /// call, and one with infinite `seconds`, takes the shorter way.
+    pub fn blend(&mut self, animated: &LimbPose, solved: &LimbPose, weight: f64, seconds: f64) -> LimbPose {
+        // With no limit on the rate, the way round is still kept.
+        let last = self.last_blend.filter(|_| seconds != f64::INFINITY);
+        let most = allowance(self.turn_rate, seconds);
+        self.last_blend.insert(Blend::after(last, [animated, solved], weight, most)).pose
     }
 
     fn pose(&self, root: Vec3, Stance { frame, bend }: Stance) -> LimbPose {

@@ -3,6 +3,7 @@
 //! The joints are called root, elbow and hand; for a leg read hip, knee and ankle. Nothing here knows a scene, and
 //! all of it holds in either handedness.
 
+mod blend;
 mod limb;
 mod pose;
 mod weight;

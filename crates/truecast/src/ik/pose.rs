@@ -65,6 +65,9 @@ impl LimbPose {
     }
 
     /// The pose that is `weight` of the way to `other`, from 0 to 1. It blends angles, so no bone shrinks.
+    ///
+    /// It takes the shorter way round, which changes sides where the poses are half a turn apart. For poses that move,
+    /// use [`Limb::blend`](super::Limb::blend), which remembers its way.
     pub fn blend(&self, other: &Self, weight: f64) -> Self {
         if weight >= 1.0 {
             return *other;

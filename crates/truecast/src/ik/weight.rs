@@ -9,7 +9,7 @@ use crate::shape::sweep::check_length;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Weighting {
-    /// The smoothed weight, for [`LimbPose::blend`](super::LimbPose::blend): 0 is the animation, and 1 is IK.
+    /// The smoothed weight, for [`Limb::blend`](super::Limb::blend): 0 is the animation, and 1 is IK.
     pub weight: f64,
     /// The weight that it is heading for.
     pub wanted: f64,

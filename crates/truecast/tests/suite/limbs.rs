@@ -166,3 +166,54 @@ fn the_weight_heeds_both_the_plane_and_the_reach() {
         assert_near(steps.fold(0.0, |_, step| step.weight), libm::exp(-2.0), 1e-12);
     }
 }
+
+/// The greatest move of the elbow or the hand in one frame of 10 ms, for an arm that swings while it is blended toward
+/// a target and a pole. The first figure is for `Limb::blend`, and the second for the shorter arc of each frame.
+fn greatest_blended_moves(weight: f64, place: impl Fn(f64) -> [Vec3; 2]) -> [f64; 2] {
+    let (mut limb, mut last, mut greatest) =
+        (Limb::new(0.34, 0.32).unwrap(), None::<[LimbPose; 2]>, [0.0_f64; 2]);
+    for time in (0..600).map(|frame| f64::from(frame) / 100.0) {
+        let ([target, pole], swing) = (place(time), 0.5 * libm::sin(2.5 * time));
+        let bone = |angle: f64| Vec3::new(libm::sin(angle), -libm::cos(angle), 0.0);
+        let elbow = bone(swing) * 0.34;
+        let animated =
+            LimbPose::from_joints(Vec3::ZERO, elbow, elbow + bone(1.4 * swing + 0.6) * 0.32, pole).unwrap();
+        let solved = limb.solve(Vec3::ZERO, target, pole, 0.01).unwrap().pose;
+        let poses = [limb.blend(&animated, &solved, weight, 0.01), animated.blend(&solved, weight)];
+        assert_lengths(&poses[0], [0.34, 0.32]);
+        for ((greatest, before), now) in greatest.iter_mut().zip(last.unwrap_or(poses)).zip(poses) {
+            *greatest = greatest
+                .max((now.hand() - before.hand()).length())
+                .max((now.elbow() - before.elbow()).length());
+        }
+        last = Some(poses);
+    }
+    greatest
+}
+
+#[test]
+fn a_blend_toward_a_target_overhead_does_not_flip() {
+    let [kept, shorter] = greatest_blended_moves(0.55, |_| [Vec3::Y * 0.8, Vec3::new(-0.3, -0.55, 0.15)]);
+    assert!(kept < 0.1 && shorter > 1.0, "{kept}, {shorter}");
+}
+
+#[test]
+fn a_blend_is_continuous_for_any_target_and_pole_even_as_they_circle_the_root() {
+    for_seeds(60, |dice| {
+        let (start, axis, rate) =
+            ([dice.point(0.6), dice.point(1.0)], dice.point(1.0), dice.pick(&[0.0, 3.0]));
+        let place = |time: f64| start.map(|point| Quat::from_axis_angle(axis, rate * time).unwrap() * point);
+        // The bone turns at most 0.14 rad a frame, and the elbow bends at most 0.13 rad.
+        assert!(greatest_blended_moves(dice.between(0.05, 0.95), place)[0] < 0.14 * 0.66 + 0.13 * 0.32);
+    });
+}
+
+#[test]
+fn a_blend_from_frame_to_frame_is_exact_at_its_ends_and_follows_a_change_of_weight() {
+    let animated = LimbPose::from_joints(Vec3::ZERO, Vec3::Y * -0.4, [0.3, -0.4, 0.0], Vec3::X).unwrap();
+    let (mut limb, solved) = (arm(), reach(arm(), 0.5).pose);
+    for weight in [0.5, 1.0, 0.2, 0.9, 0.0, 7.0, f64::NAN] {
+        let (pose, expected) = (limb.blend(&animated, &solved, weight, 0.0), animated.blend(&solved, weight));
+        assert_near_point(pose.hand(), expected.hand(), 1e-12);
+    }
+}

@@ -43,17 +43,17 @@ impl Reach {
         Ok([SHOULDER, elbow, elbow + bone(1.4 * swing + 0.6, BONES[1])?])
     }
 
-    fn update(&mut self, settings: Input<'_>, seconds: f64) -> Result<(Solution, Weighting)> {
+    fn update(&mut self, settings: Input<'_>, seconds: f64) -> Result<(Solution, Weighting, LimbPose)> {
         let pattern = parts(settings)?;
         if pattern != self.pattern {
             (self.pattern, self.running) = (pattern, pattern);
         }
         let (joints, target, pole) = (self.animated()?, settings.point("target")?, settings.point("pole")?);
         let (limb, weight) = &mut self.running;
-        Ok((
-            limb.solve(SHOULDER, target, pole, seconds)?,
-            weight.update(joints, target, Some(pole), seconds)?,
-        ))
+        let solution = limb.solve(SHOULDER, target, pole, seconds)?;
+        let weighting = weight.update(joints, target, Some(pole), seconds)?;
+        let animated = LimbPose::from_joints(joints[0], joints[1], joints[2], pole)?;
+        Ok((solution, weighting, limb.blend(&animated, &solution.pose, weighting.weight, seconds)))
     }
 }
 
@@ -71,11 +71,9 @@ impl Demo for Reach {
     }
 
     fn show(&mut self, settings: Input<'_>, time: Time, frame: &mut Frame) -> Result {
-        let (solution, weighting) =
+        let (solution, weighting, shown) =
             self.update(settings, if time.is_paused { f64::INFINITY } else { 0.0 })?;
-        let (joints @ [root, elbow, hand], target, pole) =
-            (self.animated()?, settings.point("target")?, settings.point("pole")?);
-        let shown = LimbPose::from_joints(root, elbow, hand, pole)?.blend(&solution.pose, weighting.weight);
+        let (joints, target, pole) = (self.animated()?, settings.point("target")?, settings.point("pole")?);
 
         let bones =
             [(shown.root(), shown.upper_rotation(), 0.045), (shown.elbow(), shown.lower_rotation(), 0.036)];
