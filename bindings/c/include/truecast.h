@@ -1501,6 +1501,9 @@ tc_status tc_billboard_place(tc_billboard billboard,
                              double seconds,
                              struct tc_billboard_pose *pose);
 
+// Says whether the last `tc_billboard_place` left geometry running through it, as when it found no room.
+tc_status tc_billboard_is_cut(tc_billboard billboard, tc_bool *is_cut);
+
 // Sets the defaults for a solid ball of this radius.
 tc_status tc_body_init(struct tc_body *body, size_t struct_size, double radius);
 
@@ -1837,6 +1840,7 @@ tc_status tc_limb_solve(tc_limb limb,
 tc_status tc_limb_pose_from_joints(const struct tc_joints *joints, struct tc_limb_pose *pose);
 
 // Finds the pose that is `weight` of the way from animated joints to a limb's last solution. No bone shrinks.
+// It goes on from the last blend without a jump, unless a solve since then was given `INFINITY`.
 tc_status tc_limb_blend(tc_limb limb, const struct tc_joints *joints, double weight, struct tc_limb_pose *pose);
 
 // Sets the defaults for these distances and this rate.

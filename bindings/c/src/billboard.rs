@@ -171,3 +171,16 @@ pub extern "C" fn tc_billboard_place(
         })
     })
 }
+
+/// Says whether the last `tc_billboard_place` left geometry running through it, as when it found no room.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_billboard_is_cut(
+    billboard: tc_billboard,
+    is_cut: Option<&mut MaybeUninit<tc_bool>>,
+) -> tc_status {
+    guard(|| {
+        let pose =
+            BILLBOARDS.read(billboard)?.1.ok_or_else(|| Fault::value("the billboard has not been placed"))?;
+        put(need!(is_cut), pose.is_cut)
+    })
+}

@@ -112,6 +112,9 @@ void test_ui(void) {
     OK(tc_object_describe(scene, menu, &info));
     CHECK(info.transform.translation.y == 1 && same_bits(&info.transform, &pose.transform, sizeof overlay));
     NEAR(pose.transform.z.x, -1);
+    tc_bool is_cut = 1;
+    OK(tc_billboard_is_cut(billboard, &is_cut));
+    CHECK(!is_cut);
     OK(tc_draw_billboard(gizmos, billboard, 0));
     OK(tc_draw_camera(gizmos, &camera, 1, 0));
     OK(tc_billboard_destroy(billboard));

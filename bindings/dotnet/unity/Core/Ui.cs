@@ -87,6 +87,9 @@ namespace Truecast
             return call.Checked(tc_billboard_place(this, scene, id, camera, target, call.Filter, seconds, out var pose), pose);
         }
 
+        /// <summary>Whether the last <see cref="Place"/> left geometry running through it, as when it found no room.</summary>
+        public bool IsCut() => Checked(tc_billboard_is_cut(this, out var isCut), isCut);
+
         private protected override Status Destroy(ulong id) => tc_billboard_destroy(id);
     }
 }

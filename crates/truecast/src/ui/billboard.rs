@@ -4,20 +4,22 @@ use std::f64::consts::TAU;
 
 use crate::Error;
 use crate::math::{Camera, Handedness, Quat, Transform, Vec2, Vec3};
-use crate::math::{
-    allowance, check_angle, check_direction, check_not_negative, check_point, check_size, smooth,
-};
+use crate::math::{allowance, check_angle, check_direction, check_not_negative, check_point, check_size};
 use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::Shape;
 use crate::shape::sweep::{Mover, Sweep, check_length};
 
 /// The sine of one degree. Nearer than that to straight above or below, the least sway would spin a billboard.
 const OVERHEAD: f64 = 0.017_452_406_437_283_51;
-/// The places on the way to the viewer at which a billboard that is cut by geometry looks for room. They are
+/// The places along a direction at which a billboard that is cut by geometry looks for room. They are
 /// closest together at first, as a long step could pass over room and then meet something else.
 const PULL_STEPS: u32 = 16;
 /// The most of the way to the viewer that it is pulled.
 const NEAREST: f64 = 0.9;
+/// The ways across its own plane in which it looks for room where there is none toward the viewer, as there is not
+/// for a wall that is seen edge on. Each is tried as it is, and leaning toward the viewer.
+const SIDEWAYS: [[f64; 2]; 8] =
+    [[0.0, 1.0], [1.0, 0.0], [-1.0, 0.0], [0.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
 
 /// How a billboard turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +47,9 @@ pub struct BillboardPose {
     pub anchor: Vec3,
     /// Its width and height in the world.
     pub size: Vec2,
+    /// Whether [`Billboard::place`] left geometry running through it: it found no room, it is still on its way there,
+    /// or it has no avoidance. [`Billboard::update`] takes nothing to be in the way.
+    pub is_cut: bool,
 }
 
 /// What stays the same as a billboard's distance changes.
@@ -72,7 +77,10 @@ pub struct Billboard {
     most_pull: f64,
     pull_rate: f64,
     rotation: Option<Quat>,
-    pull: Option<f64>,
+    /// Its shift to the right and up in its own plane, and toward the viewer.
+    pull: Option<Vec3>,
+    /// The direction of the pull that last freed it.
+    way_out: Vec3,
 }
 
 impl Billboard {
@@ -92,6 +100,7 @@ impl Billboard {
             pull_rate: 0.0,
             rotation: None,
             pull: None,
+            way_out: Vec3::Z,
         })
     }
 
@@ -130,7 +139,7 @@ impl Billboard {
     }
 
     /// Makes [`place`](Self::place) keep it `clearance` from geometry, by pulling it up to `most` toward the
-    /// viewer. The pull is [smoothed](crate::smooth) at `rate` per second.
+    /// viewer, or aside if that does not free it. The pull is [smoothed](crate::smooth) at `rate` per second.
     pub fn with_avoidance(self, clearance: f64, most: f64, rate: f64) -> Result<Self, Error> {
         Ok(Self {
             clearance: check_length("the billboard's clearance", clearance)?,
@@ -173,23 +182,51 @@ impl Billboard {
         seconds: f64,
     ) -> Result<BillboardPose, Error> {
         let mut pose = self.update(camera, target, seconds)?;
-        let way = camera.toward_viewer(pose.anchor);
+        let (way, ignored) =
+            (camera.toward_viewer(pose.anchor), [filter.settings().ignore, &[object]].concat());
+        let (filter, mut is_clear) = (filter.ignore(&ignored), false);
         if let Some(toward) = way.try_normalize().filter(|_| self.most_pull > 0.0) {
             let most = self.most_pull.min(NEAREST * way.length());
-            let ignored = [filter.settings().ignore, &[object]].concat();
-            let wanted = self.room(scene, &filter.ignore(&ignored), &pose, toward, most);
+            let axes = Transform::from_columns(
+                [pose.rotation * Vec3::X, pose.rotation * Vec3::Y, toward],
+                Vec3::ZERO,
+            );
+            let wanted = self.wanted_pull(most, |way, most| {
+                let (shift, length) = (axes.vector(way), axes.vector(way).length());
+                Some(self.room(scene, &filter, &pose, shift.try_normalize()?, most)? / length)
+            });
+            self.way_out = wanted.and_then(Vec3::try_normalize).unwrap_or(Vec3::Z);
             let pull = match (self.pull, wanted) {
-                (Some(last), Some(wanted)) => smooth(last, wanted, self.pull_rate, seconds),
-                (last, wanted) => last.or(wanted).unwrap_or(0.0),
+                (Some(last), Some(wanted)) => last.smooth(wanted, self.pull_rate, seconds),
+                (last, wanted) => last.or(wanted).unwrap_or_default(),
             };
-            let pull = *self.pull.insert(pull.min(most));
-            pose = self.pose(camera, pose.rotation, pose.anchor, pose.anchor + toward * pull);
+            is_clear = Some(pull) == wanted;
+            let length = axes.vector(pull).length();
+            let pull = *self.pull.insert(if length > most { pull * (most / length) } else { pull });
+            pose = self.pose(camera, pose.rotation, pose.anchor, pose.anchor + axes.vector(pull));
         }
+        pose.is_cut = !is_clear && is_cut(scene, &filter, &pose).unwrap_or(false);
         scene.set_transform(object, pose.transform)?;
         Ok(pose)
     }
 
-    /// The least pull that frees it: from the first clear place toward the viewer, it is swept back until it touches.
+    /// The pull that frees it. `room` gives the multiple of a direction that does so within a length.
+    ///
+    /// A pull toward the viewer comes first, as it keeps its place on the screen. Next is the way that it took last,
+    /// so that it does not alternate between two that are as good. Otherwise the shortest wins.
+    fn wanted_pull(&self, most: f64, room: impl Fn(Vec3, f64) -> Option<f64>) -> Option<Vec3> {
+        let along = |way: Vec3, most: f64| Some((way, room(way, most)?));
+        let shortest = || {
+            let ways = [0.0, 1.0].into_iter().flat_map(|z| SIDEWAYS.map(|[x, y]| Vec3::new(x, y, z)));
+            let found = ways.filter_map(|way| along(way.try_normalize()?, most));
+            found.min_by(|a, b| a.1.total_cmp(&b.1))
+        };
+        let last = Some(self.way_out).filter(|way| way.x != 0.0 || way.y != 0.0);
+        let (way, pull) = along(Vec3::Z, most).or_else(|| along(last?, most)).or_else(shortest)?;
+        Some(way * pull)
+    }
+
+    /// The least pull that frees it: from the first clear place in the direction `toward`, it is swept back until it touches.
     fn room(
         &self,
         scene: &Scene,
@@ -238,8 +275,15 @@ impl Billboard {
         };
         let scale = height / self.size.y;
         let transform = Transform::from_parts(position, rotation, [scale, scale, scale * front_sign(camera)]);
-        BillboardPose { transform, rotation, scale, anchor, size: self.size * scale }
+        BillboardPose { transform, rotation, scale, anchor, size: self.size * scale, is_cut: false }
     }
+}
+
+/// `None` if it has no size, as at the eye.
+fn is_cut(scene: &Scene, filter: &Filter<'_>, pose: &BillboardPose) -> Option<bool> {
+    let plate = Shape::rectangle(pose.size).ok()?;
+    let mover = Mover::new(&plate, pose.transform.translation()).ok()?.with_rotation(pose.rotation);
+    Some(scene.overlap_any(&mover, filter))
 }
 
 fn front_sign(camera: &Camera) -> f64 {

@@ -1,8 +1,8 @@
 //! Labels that face the viewer, among things that would cut them.
 
 use truecast::gizmo::Color;
-use truecast::ui::{Billboard, BillboardPose, Facing};
-use truecast::{Filter, Mover, Object, ObjectId, Scene, Shape, Vec3};
+use truecast::ui::{Billboard, Facing};
+use truecast::{Filter, Object, ObjectId, Scene, Shape, Vec3};
 
 use super::{BRIGHT, CLAY, Demo, STONE, Set, TICK, Time, at, seconds, turned};
 use crate::Result;
@@ -37,12 +37,6 @@ impl Gallery {
         let ids =
             scene.add_all(NAMES.map(|name| Object::new(name, plate.clone()).with_layers(LABEL_LAYER)))?;
         Ok(Self { scene, ids, pattern: None, billboards: Vec::new(), shown_at: 0 })
-    }
-
-    fn is_cut(&self, pose: &BillboardPose) -> Result<bool> {
-        let plate = Shape::rectangle(pose.size)?;
-        let mover = Mover::new(&plate, pose.transform.translation())?.with_rotation(pose.rotation);
-        Ok(self.scene.overlap_any(&mover, &world()))
     }
 }
 
@@ -101,7 +95,7 @@ impl Demo for Gallery {
                 &world(),
                 elapsed,
             )?;
-            let (is_cut, middle) = (self.is_cut(&pose)?, pose.transform.translation());
+            let (is_cut, middle) = (pose.is_cut, pose.transform.translation());
             let (front, to_eye) = (pose.rotation * Vec3::Z, camera.eye() - middle);
             cut += u32::from(is_cut);
             pull = pull.max((middle - pose.anchor).length());

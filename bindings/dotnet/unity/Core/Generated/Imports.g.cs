@@ -32,6 +32,8 @@ namespace Truecast
         [DllImport("truecast_c", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status tc_billboard_place(Billboard billboard, TcScene scene, ObjectId id, in TcCamera camera, in Vec3 target, in tc_filter filter, double seconds, out BillboardPose pose);
         [DllImport("truecast_c", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status tc_billboard_is_cut(Billboard billboard, out bool isCut);
+        [DllImport("truecast_c", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status tc_body_init(out Body body, long structSize, double radius);
         [DllImport("truecast_c", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status tc_body_step(TcScene scene, in Body body, in tc_filter filter, ref BodyState state, double dt, ref Contact contacts, long capacity, out long count);

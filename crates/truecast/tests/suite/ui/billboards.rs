@@ -142,3 +142,46 @@ fn a_label_of_one_screen_height_can_be_placed_beside_or_at_the_eye() {
         assert!(pose.transform.point(Vec3::splat(1.0)).is_finite());
     }
 }
+
+#[test]
+fn a_label_against_a_wall_comes_clear_from_every_side() {
+    let wall =
+        placed(Shape::cuboid([6.0, 2.8, 0.3]).unwrap(), Transform::from_translation([0.0, 1.2, -2.15]));
+    let (mut scene, plate) = (lone(square(0.4)), Shape::rectangle([1.1, 0.34]).unwrap());
+    let (id, target) = (scene.find("").unwrap(), Vec3::new(1.9, 1.9, -1.95));
+    scene.add(wall).unwrap();
+    for facing in [Facing::View, Facing::Eye, Facing::Upright] {
+        let label = Billboard::new(facing, [1.1, 0.34]).unwrap();
+        let mut label = label.with_avoidance(0.04, 2.0, f64::INFINITY).unwrap();
+        for (degrees, height) in
+            [1.9, 5.0].into_iter().flat_map(|height| (0..72).map(move |step| (5 * step, height)))
+        {
+            let (sine, cosine) = libm::sincos(f64::from(degrees).to_radians());
+            let camera =
+                Camera::perspective([9.0 * sine, height, 9.0 * cosine], Vec3::Y, Vec3::Y, 0.8, [9, 9])
+                    .unwrap();
+            let pose = label.place(&mut scene, id, &camera, target, &Filter::new(), 1.0).unwrap();
+            let middle = pose.transform.translation();
+            let mover = truecast::Mover::new(&plate, middle).unwrap().with_rotation(pose.rotation);
+            assert!(!pose.is_cut && !scene.overlap_any(&mover, &Filter::new().ignore(&[id])), "{degrees}°");
+            assert!((middle - target).length() <= 2.0);
+        }
+    }
+}
+
+#[test]
+fn a_label_that_is_left_cut_says_so() {
+    let (camera, mut scene) = (looking(-Vec3::Z, Vec3::Y, 60.0, [9, 9]), lone(square(0.4)));
+    let (id, plain) = (scene.find("").unwrap(), Billboard::new(Facing::Eye, [0.4, 0.4]).unwrap());
+    scene.add(ball_at([0.0, 0.0, -5.0], 1.0)).unwrap();
+    let mut is_cut = |label: &mut Billboard, z: f64, seconds: f64| {
+        label.place(&mut scene, id, &camera, [0.0, 0.0, z], &Filter::new(), seconds).unwrap().is_cut
+    };
+    let [mut short, mut slow] = [0.5, 2.0].map(|most| plain.with_avoidance(0.0, most, 1.0).unwrap());
+    assert!(is_cut(&mut plain.clone(), -5.0, 0.1) && !is_cut(&mut plain.clone(), -3.0, 0.1));
+    assert!(is_cut(&mut short, -5.0, 0.1));
+    assert_eq!(
+        [(-3.0, 0.1), (-5.0, 0.1), (-5.0, f64::INFINITY)].map(|(z, dt)| is_cut(&mut slow, z, dt)),
+        [false, true, false]
+    );
+}
