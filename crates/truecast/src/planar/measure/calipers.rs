@@ -2,11 +2,15 @@
 //!
 //! 1. Each caliper searches across the guide and picks one edge. A fit that ignores strays gives a rough line.
 //! 2. The edge's blur is measured, and sets how wide a Gaussian locates it best.
-//! 3. Each caliper is laid along the rough line and settles on the edge. Those points are fitted.
+//! 3. The mean profile across the rough line shows whether another edge is near enough to pull this one.
+//! 4. Each caliper is laid along the rough line and settles on the edge, or fits it together with its neighbours.
+//!    Those points are fitted.
 
 use std::ops::Range;
 
+use super::mixture::Step;
 use super::outliers::median;
+use super::profile::Profile;
 use super::scan::{REACH, SEARCH_SPREAD, Track};
 use super::{FittedLine, GrayImage, Outliers, Refusal};
 use crate::math::check_size;
@@ -19,6 +23,13 @@ const SIGNIFICANCE: f64 = 4.0;
 const STRAY_DISTANCE: f64 = 2.0;
 /// The widest Gaussian, in pixels.
 const MAX_SPREAD: f64 = 6.0;
+/// Neighbouring edges are fitted too if they would pull an edge by more than this many pixels.
+const NEGLIGIBLE_PULL: f64 = 0.01;
+/// An edge has no grey pixels, as after a threshold, if one step between pixels typically holds this share of it.
+const ALIASED: f64 = 0.97;
+/// An edge with less blur than this is drawn toward the pixel grid, by up to the second figure. Both are in pixels.
+const SHARP_BLUR: f64 = 0.5;
+const SHARP_BIAS: f64 = 0.02;
 
 /// Which way the grey level changes at an edge.
 ///
@@ -77,7 +88,8 @@ impl Default for Calipers {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Edge {
-    /// The line fitted to `points`. It runs the way of its guide.
+    /// The line fitted to `points`. It runs the way of its guide. The uncertainty of its offset includes the errors
+    /// that all the points share.
     pub line: FittedLine,
     /// Where each caliper found the edge, outliers included.
     pub points: Vec<Vec2>,
@@ -92,10 +104,42 @@ struct Rough {
     guide: usize,
     axis: usize,
     calipers: Vec<Range<usize>>,
+    /// The calipers that agree closely on the line.
+    typical: Vec<Range<usize>>,
     line: FittedLine,
+    choice: Choice,
     /// The sign of the steps that the polarity asks for, or 0.
     sense: f64,
     blur: f64,
+}
+
+/// A [`Pick`] along one guide.
+#[derive(Clone, Copy)]
+struct Choice {
+    pick: Pick,
+    /// The sign of the offsets from a track that are to the guide's right.
+    rightward: f64,
+    /// A point of the guide, and its direction.
+    guide: [Vec2; 2],
+    /// The greatest offset from the guide, and the least contrast.
+    reach: f64,
+    min_contrast: f64,
+}
+
+impl Choice {
+    /// The number of the chosen one of some edges, each an offset from the guide and a strength.
+    fn among(&self, edges: &[(f64, f64)]) -> Option<usize> {
+        let strongest = edges.iter().fold(0.0, |most, edge| edge.1.max(most));
+        let rank = |number: &usize| match (self.pick, edges[*number]) {
+            (Pick::Nearest, (offset, _)) => offset.abs(),
+            (Pick::Strongest, (_, strength)) => -strength,
+            (Pick::First, (offset, _)) => offset * self.rightward,
+            (Pick::Last, (offset, _)) => -offset * self.rightward,
+        };
+        let strong =
+            (0..edges.len()).filter(|&number| edges[number].1 > 0.0 && edges[number].1 >= strongest / 2.0);
+        strong.min_by(|a, b| rank(a).total_cmp(&rank(b)))
+    }
 }
 
 impl Calipers {
@@ -145,27 +189,30 @@ impl Calipers {
         let floor = self
             .min_contrast
             .max(SIGNIFICANCE * track.noise(&calipers, reach.max(2.0 * REACH * SEARCH_SPREAD)));
-        let mut places = Vec::new();
+        let (mut places, choice) = (
+            Vec::new(),
+            Choice {
+                pick: self.pick,
+                rightward,
+                guide: [from, direction],
+                reach,
+                min_contrast: self.min_contrast,
+            },
+        );
         for columns in &calipers {
             let peaks = peaks(&track, columns, reach, sense, floor);
-            let strongest = peaks.iter().fold(0.0, |most, peak| peak.1.max(most));
-            let rank = |&(offset, strength): &(f64, f64)| match self.pick {
-                Pick::Nearest => offset.abs(),
-                Pick::Strongest => -strength,
-                Pick::First => offset * rightward,
-                Pick::Last => -offset * rightward,
-            };
-            let strong = peaks.iter().filter(|peak| peak.1 >= strongest / 2.0);
-            places.extend(
-                strong.min_by(|a, b| rank(a).total_cmp(&rank(b))).map(|peak| (columns.clone(), peak.0)),
-            );
+            places.extend(choice.among(&peaks).map(|number| (columns.clone(), peaks[number].0)));
         }
         let points: Vec<_> = places.iter().map(|(columns, offset)| track.point(columns, *offset)).collect();
-        let line = agreed(&points, Outliers::Beyond(STRAY_DISTANCE), guide, calipers.len())?;
+        let line = agreed(&points, Outliers::Beyond(STRAY_DISTANCE), 0.0, guide, calipers.len())?;
         for &stray in line.outliers.iter().rev() {
             places.remove(stray);
         }
-        Ok(Rough { guide, axis, calipers, blur: track.blur(&places), line, sense })
+        let points: Vec<_> = places.iter().map(|(columns, offset)| track.point(columns, *offset)).collect();
+        let burrs = FittedLine::fit(&points, Outliers::Reject).map_or(Vec::new(), |line| line.outliers);
+        let typical = (0..places.len()).filter(|number| burrs.binary_search(number).is_err());
+        let typical = typical.map(|number| places[number].0.clone()).collect();
+        Ok(Rough { guide, axis, calipers, typical, blur: track.blur(&places), line, choice, sense })
     }
 }
 
@@ -186,8 +233,14 @@ fn peaks(track: &Track<'_>, columns: &Range<usize>, reach: f64, sense: f64, floo
 }
 
 /// The line of the points, if a third of the calipers and at least three agree on it.
-fn agreed(points: &[Vec2], outliers: Outliers, guide: usize, calipers: usize) -> Result<FittedLine, Refusal> {
-    let line = FittedLine::fit(points, outliers).ok();
+fn agreed(
+    points: &[Vec2],
+    outliers: Outliers,
+    step: f64,
+    guide: usize,
+    calipers: usize,
+) -> Result<FittedLine, Refusal> {
+    let line = FittedLine::fit_rounded(points, outliers, step).ok();
     let found = line.as_ref().map_or(0, |line| points.len() - line.outliers.len());
     line.filter(|_| found >= 3.max(calipers / 3)).ok_or(Refusal::NoEdge { guide, found, calipers })
 }
@@ -209,6 +262,25 @@ impl Rough {
         first * last <= 0.0 || first.abs().min(last.abs()) < 3.0 * reach + 1.0
     }
 
+    /// The mean profile, and which of its edges is wanted. The search may have seen two of them as one.
+    fn profile(&self, track: &Track<'_>, calipers: &[&Range<usize>]) -> Option<(Profile, usize)> {
+        let spread = self.spread();
+        let profile = Profile::of(track, calipers, REACH * libm::hypot(spread, self.blur) + 2.0, self.blur)?;
+        let seen: f64 =
+            calipers.iter().map(|columns| track.response(columns, 0.0, SEARCH_SPREAD).strength).sum();
+        let [point, direction] = self.choice.guide;
+        let from_guide =
+            cross(direction, self.line.point - point) / direction[self.axis] * [1.0, -1.0][self.axis];
+        let candidate = |edge: &Step| {
+            let (offset, contrast) = (edge.offset + from_guide, edge.contrast * seen.signum());
+            let was_merged = edge.offset.abs() <= 3.0 * libm::hypot(SEARCH_SPREAD, self.blur);
+            let is_allowed = offset.abs() <= self.choice.reach + 1.0 && contrast >= self.choice.min_contrast;
+            (offset, if was_merged && is_allowed { contrast } else { 0.0 })
+        };
+        let edge = self.choice.among(&profile.edges().iter().map(candidate).collect::<Vec<_>>())?;
+        Some((profile, edge))
+    }
+
     fn refine(&self, image: &GrayImage, other: Option<&Self>) -> Result<Edge, Refusal> {
         let (track, spread) =
             (Track::new(image, self.axis, self.line.point, self.line.direction), self.spread());
@@ -220,23 +292,57 @@ impl Rough {
         let is_same =
             |other: &Self| other.line.ends.iter().all(|&end| self.line.offset(end).abs() < STRAY_DISTANCE);
         let calipers = if other.is_some_and(is_same) { inside } else { clear };
-        let settle = |columns: &&Range<usize>| {
-            let (offset, strength) = track.settle(columns, 0.0, spread)?;
-            (strength * self.sense >= 0.0).then(|| (track.point(columns, offset), strength.abs()))
+        let is_typical = |columns: &&Range<usize>| {
+            let key = |columns: &Range<usize>| columns.start as f64 * self.choice.guide[1][self.axis];
+            self.typical.binary_search_by(|other| key(other).total_cmp(&key(columns))).is_ok()
         };
-        let mut found: Vec<_> = calipers.iter().filter_map(settle).collect();
+        let typical: Vec<_> = calipers.iter().copied().filter(is_typical).collect();
+        let is_aliased =
+            median(typical.iter().flat_map(|columns| track.sharpness(columns)).collect()) > ALIASED;
+        let profile = if is_aliased { None } else { self.profile(&track, &typical) };
+        let crowded = profile.as_ref().filter(|(profile, edge)| {
+            profile.pull(*edge, spread) > NEGLIGIBLE_PULL
+                || profile.edges()[*edge].offset.abs() > STRAY_DISTANCE
+        });
+        let blur = crowded.map_or(self.blur, |(profile, edge)| profile.blur(*edge));
+        let locate = |columns: &&Range<usize>| {
+            let Step { offset, contrast } = match crowded {
+                Some((profile, edge)) => profile.locate(*edge, &track, columns)?,
+                None => {
+                    let (offset, strength) = track.settle(columns, 0.0, spread)?;
+                    Step { offset, contrast: strength * libm::hypot(spread, blur) / spread }
+                }
+            };
+            (contrast * self.sense >= 0.0).then(|| (track.point(columns, offset), contrast.abs()))
+        };
+        let mut found: Vec<_> = calipers.iter().filter_map(locate).collect();
         // At least a third are on the edge, and the rest may be beyond its end.
         let middle = median(found.iter().map(|place| place.1).collect());
         let strong =
             median(found.iter().map(|place| place.1).filter(|strength| *strength >= middle).collect());
         found.retain(|place| place.1 >= strong / 3.0);
         let points: Vec<_> = found.iter().map(|place| place.0).collect();
-        Ok(Edge {
-            line: agreed(&points, Outliers::Reject, self.guide, calipers.len())?,
-            points,
-            contrast: median(found.iter().map(|place| place.1).collect()) * libm::hypot(spread, self.blur)
-                / spread,
-            blur: self.blur * self.line.direction[self.axis].abs(),
-        })
+        let step = if is_aliased { 1.0 } else { 0.0 };
+        let mut line = agreed(&points, Outliers::Reject, step, self.guide, calipers.len())?;
+
+        // Scatter does not show the errors that calipers share. The grid's averages out as the edge crosses rows.
+        let rows = (line.ends[1] - line.ends[0])[1 - self.axis].abs();
+        let grid = if is_aliased {
+            1.0 / 12_f64.sqrt()
+        } else if blur < SHARP_BLUR {
+            SHARP_BIAS
+        } else {
+            0.0
+        };
+        let shared = [
+            grid / (1.0 + rows * rows),
+            profile.as_ref().map_or(0.0, |(profile, edge)| profile.ambiguity(*edge)),
+            crowded.map_or(0.0, |(profile, edge)| profile.uncertainty(*edge).min(spread)),
+        ];
+        let across = self.line.direction[self.axis].abs();
+        line.offset_uncertainty =
+            shared.iter().fold(line.offset_uncertainty, |sum, error| libm::hypot(sum, error * across));
+        let contrast = median(found.iter().map(|place| place.1).collect());
+        Ok(Edge { line, points, contrast, blur: blur * across })
     }
 }

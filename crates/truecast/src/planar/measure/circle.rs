@@ -34,7 +34,7 @@ pub struct FittedCircle {
 impl FittedCircle {
     /// Fits a circle by orthogonal least squares. The points may cover any part of it.
     pub fn fit(points: &[Vec2], outliers: Outliers) -> Result<Self, Refusal> {
-        outliers::fit(points, outliers).map(|(circle, outliers)| Self { outliers, ..circle })
+        outliers::fit(points, outliers, 0.0).map(|(circle, outliers)| Self { outliers, ..circle })
     }
 }
 

@@ -38,7 +38,12 @@ pub(super) fn mean(points: &[Vec2]) -> (Vec2, Vec2) {
 impl FittedLine {
     /// Fits a line by orthogonal least squares, so that no direction is special.
     pub fn fit(points: &[Vec2], outliers: Outliers) -> Result<Self, Refusal> {
-        outliers::fit(points, outliers).map(|(line, outliers)| Self { outliers, ..line })
+        Self::fit_rounded(points, outliers, 0.0)
+    }
+
+    /// As [`fit`](Self::fit), for points that are known to be rounded to a `step`.
+    pub(super) fn fit_rounded(points: &[Vec2], outliers: Outliers, step: f64) -> Result<Self, Refusal> {
+        outliers::fit(points, outliers, step).map(|(line, outliers)| Self { outliers, ..line })
     }
 
     /// The line through two points, each of which is known to within the standard deviation `uncertainty`.

@@ -17,7 +17,10 @@ mod circle;
 mod corner;
 mod image;
 mod line;
+mod mixture;
 mod outliers;
+mod profile;
+mod rounding;
 mod scan;
 
 use std::fmt;

@@ -3,8 +3,14 @@
 //! Shapes through a few points each are tried, and the one with the least median distance wins (Rousseeuw, "Least
 //! Median of Squares Regression", 1984). The points near it are then fitted by least squares and chosen again, until
 //! the choice holds.
+//!
+//! Where coordinates are rounded, most points can lie exactly on one row of the grid. Their median distance is then
+//! zero and says nothing of the noise, so points within a cell of the shape are never outliers by their scatter.
+
+use std::f64::consts::SQRT_2;
 
 use super::Refusal;
+use super::rounding::grid_step;
 use crate::Vec2;
 use crate::math::check_size;
 use crate::planar::{RESOLUTION, checked};
@@ -26,7 +32,8 @@ pub enum Outliers {
     /// Every point counts.
     #[default]
     Keep,
-    /// Points beyond 3.5 standard deviations of the rest are left out. Up to half may be astray.
+    /// Points beyond 3.5 standard deviations of the rest are left out. Up to half may be astray. Points that are off
+    /// by no more than the rounding of their coordinates stay.
     Reject,
     /// Points further from the shape than this length are left out. More than half may be astray.
     Beyond(f64),
@@ -45,7 +52,13 @@ pub(super) fn median(mut values: Vec<f64>) -> f64 {
 }
 
 /// The shape, and the numbers of the points left out.
-pub(super) fn fit<S: Shape>(points: &[Vec2], outliers: Outliers) -> Result<(S, Vec<usize>), Refusal> {
+///
+/// `step` is one to which the points are known to be rounded, or 0.
+pub(super) fn fit<S: Shape>(
+    points: &[Vec2],
+    outliers: Outliers,
+    step: f64,
+) -> Result<(S, Vec<usize>), Refusal> {
     for (index, &point) in points.iter().enumerate() {
         checked("its position", point).map_err(|error| error.in_item("point", index))?;
     }
@@ -62,12 +75,18 @@ pub(super) fn fit<S: Shape>(points: &[Vec2], outliers: Outliers) -> Result<(S, V
     let rounding = RESOLUTION * points.iter().fold(0.0, |size, point| point.max_abs().max(size));
     let (mut shape, mut strays) = (best_trial(points, limit).map_or_else(|| fit(points), Ok)?, None);
     let mut kept = points.to_vec();
+    let cell = if limit.is_none() { SQRT_2 * grid_step(points, rounding).max(step) } else { 0.0 };
     for _ in 0..MAX_REFITS {
         let cutoff = limit.unwrap_or_else(|| {
             // A shape is nearer to the points that it was fitted to than the true one is, the more so the fewer.
             let correction = 1.0 + 5.0 / (kept.len().saturating_sub(S::FREEDOM)).max(1) as f64;
             CUTOFF * DEVIATION_PER_MEDIAN * correction * typical(&shape, &kept) + rounding
         });
+        // One point alone on the next row shows no rounding, unless it is where the shape would leave its row.
+        let is_on_next_row = |index: &usize| (cutoff..cell).contains(&shape.distance(points[*index]));
+        let next_row: Vec<_> = (0..points.len()).filter(is_on_next_row).take(2).collect();
+        let is_alone = matches!(next_row[..], [only] if only > 0 && only + 1 < points.len());
+        let cutoff = if is_alone { cutoff } else { cutoff.max(cell) };
         let is_stray = |index: &usize| shape.distance(points[*index]) > cutoff;
         let (found, rest): (Vec<usize>, Vec<usize>) = (0..points.len()).partition(is_stray);
         if strays.as_ref() == Some(&found) {

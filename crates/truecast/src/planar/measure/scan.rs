@@ -69,18 +69,37 @@ impl<'a> Track<'a> {
         (center - reach).round() as usize..((center + reach).round() as usize).min(last)
     }
 
+    /// The difference between each two neighbouring pixels within `reach` of an offset, with its distance from there.
+    pub(super) fn differences(
+        &self,
+        columns: &Range<usize>,
+        offset: f64,
+        reach: f64,
+    ) -> impl Iterator<Item = (f64, f64)> {
+        columns.clone().flat_map(move |column| {
+            let center = self.across(column as f64) + offset;
+            let difference = move |row| self.level(column, row + 1) - self.level(column, row);
+            self.rows(center, reach).map(move |row| (row as f64 + 0.5 - center, difference(row)))
+        })
+    }
+
     pub(super) fn response(&self, columns: &Range<usize>, offset: f64, spread: f64) -> Response {
         let mut sum = Response::default();
-        for column in columns.clone() {
-            let center = self.across(column as f64) + offset;
-            for row in self.rows(center, REACH * spread) {
-                let distance = row as f64 + 0.5 - center;
-                let weight = libm::exp(-distance * distance / (2.0 * spread * spread)) / columns.len() as f64;
-                let step = (self.level(column, row + 1) - self.level(column, row)) * weight;
-                sum = Response { strength: sum.strength + step, moment: sum.moment + step * distance };
-            }
+        for (distance, difference) in self.differences(columns, offset, REACH * spread) {
+            let weight = libm::exp(-distance * distance / (2.0 * spread * spread)) / columns.len() as f64;
+            let step = difference * weight;
+            sum = Response { strength: sum.strength + step, moment: sum.moment + step * distance };
         }
         sum
+    }
+
+    /// The share of an edge's contrast that lies in its greatest difference between two pixels, in each column.
+    pub(super) fn sharpness(&self, columns: &Range<usize>) -> impl Iterator<Item = f64> {
+        columns.clone().map(|column| {
+            let differences = self.differences(&(column..column + 1), 0.0, SEARCH_SPREAD).collect::<Vec<_>>();
+            let sizes = || differences.iter().map(|(_, difference)| difference.abs());
+            sizes().fold(0.0, f64::max) / sizes().sum::<f64>().max(f64::MIN_POSITIVE)
+        })
     }
 
     /// The offset and strength of the edge that is nearest to `offset`, unless there is none within two spreads.

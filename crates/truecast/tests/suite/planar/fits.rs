@@ -113,3 +113,34 @@ fn points_that_settle_nothing_are_refused() {
     }
     assert!(matches!(FittedLine::fit(&square, Outliers::Keep), Err(Refusal::Undetermined { .. })));
 }
+
+#[test]
+fn a_robust_fit_keeps_points_that_are_only_rounded() {
+    let pixels: Vec<_> = (0..100).map(f64::from).map(|x| Vec2::new(x, (50.2 + 0.015 * x).round())).collect();
+    let fit = FittedLine::fit(&pixels, Outliers::Reject).unwrap();
+    assert_about(libm::atan(fit.direction.y / fit.direction.x).to_degrees(), 0.9, 0.1);
+    assert!(fit.outliers.is_empty() && fit.angle_uncertainty > 0.0);
+
+    for_seeds(100, |dice| {
+        let (slope, height, unit) =
+            (dice.between(-0.03, 0.03), dice.between(0.0, 1.0), dice.pick(&[1.0, 0.0254, 5.0]));
+        let (stride, is_upright, origin) =
+            (dice.pick(&[1.0, 3.0, 0.377]), dice.one_in(2), dice.pick(&[0.0, 1e6]));
+        let mut points = Vec::new();
+        for x in (0..80).map(|number| f64::from(number) * stride) {
+            let y = (height + slope * x).round() + if points.len() == 40 { 4.0 } else { 0.0 };
+            points.push(Vec2::from(if is_upright { [y, x] } else { [x, y] }) * unit + Vec2::splat(origin));
+        }
+        assert_eq!(FittedLine::fit(&points, Outliers::Reject).unwrap().outliers, [40]);
+    });
+    // The top of a large circle, which is mostly one row.
+    let arc: Vec<_> = (-40..=40).map(f64::from).map(|x| Vec2::new(x, (1e6 - x * x).sqrt().round())).collect();
+    assert_eq!(FittedCircle::fit(&arc, Outliers::Reject).unwrap().outliers, []);
+}
+
+#[test]
+fn a_lone_stray_among_round_numbers_is_no_rounding() {
+    let points: Vec<_> =
+        (0..9).map(|x| Vec2::new(f64::from(10 * x), if x == 4 { 10.0 } else { 0.0 })).collect();
+    assert_eq!(FittedLine::fit(&points, Outliers::Reject).unwrap().outliers, [4]);
+}

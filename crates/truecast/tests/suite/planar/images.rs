@@ -102,3 +102,93 @@ fn noise_alone_and_guides_outside_the_image_give_no_edge() {
         ));
     }
 }
+
+/// How far the edge that is found near the line `y = 60.3 + slope * (x - 64)` is from it, and the stated uncertainty.
+/// `shade` takes the distance below that line, and X.
+fn edge_error(dice: &mut Dice, noise: f64, slope: f64, shade: &dyn Fn(f64, f64) -> f64) -> [f64; 2] {
+    let on_line = |x: f64| Vec2::new(x, 60.3 + slope * (x - 64.0));
+    let image = render(dice, noise, &|at| shade((at.y - on_line(at.x).y) / libm::hypot(1.0, slope), at.x));
+    let guide = [20.0, 108.0].map(|x| on_line(x) - Vec2::new(0.0, 0.6));
+    let line = Calipers::default().edge(&image, guide).unwrap().line;
+    [line.offset(on_line(64.0)).abs(), line.offset_uncertainty]
+}
+
+#[test]
+fn a_second_edge_beside_each_arm_does_not_pull_a_corner() {
+    let apex = Vec2::new(50.3, 60.6);
+    let corner = |at: Vec2, inset: f64| step(at.x - apex.x - inset, 1.0) * step(at.y - apex.y - inset, 1.0);
+    let image = render(&mut Dice::new(4), 1.0, &|at| 0.6 * (corner(at, 0.0) + corner(at, 5.0)));
+    for start in [45.0, 80.0] {
+        let guides = [[[start, 60.0], [125.0, 60.0]], [[50.0, start + 10.0], [50.0, 125.0]]];
+        let [a, b] =
+            Calipers::edges(&image, guides.map(|guide| (Calipers::default(), guide.map(Vec2::from))))
+                .unwrap();
+        let found = Corner::of(&a.line, &b.line, 0.01, 0.5).unwrap();
+        assert_at(found.point, apex, 3.0 * found.uncertainty);
+        assert!(found.uncertainty < 0.06, "{}", found.uncertainty);
+        assert_about(a.blur, 1.0, 0.1);
+        assert_about(a.contrast, 96.0, 4.0);
+    }
+}
+
+#[test]
+fn close_edges_are_separated_or_the_uncertainty_covers_the_error() {
+    let dice = &mut Dice::new(5);
+    for gap in [1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 8.0, 11.0] {
+        for other in [1.0, 1.5, 0.5, 0.2, -0.4, -1.0] {
+            let (blur, slope) = (dice.between(0.7, 1.5), dice.pick(&[0.0, 0.03, 0.4]));
+            let shade = |below: f64, _| 0.5 * (step(below, blur) + other * step(below - gap, blur));
+            let [error, stated] = edge_error(dice, 1.0, slope, &shade);
+            let case = format!("{gap} px apart, {other} as strong, blur {blur:.2}: {error:.3} ± {stated:.3}");
+            if gap > 4.0 * blur {
+                assert!(error < 0.05 && stated < 0.05, "{case}");
+            }
+            // Two steps of one sign that are this close have no dip between them, and look like one.
+            assert!(error <= 3.0 * stated + 0.02 || other > 0.0 && gap < 2.6 * blur, "{case}");
+        }
+    }
+}
+
+#[test]
+fn an_edge_is_found_beside_one_that_converges_and_among_many() {
+    let dice = &mut Dice::new(6);
+    let wedge = |below: f64, x: f64| 0.5 * (step(below, 1.0) + step(below - 4.0 - x / 32.0, 1.0));
+    let stripes = |below: f64, _| {
+        (0..6).map(|n| step(below - 4.0 * f64::from(n), 0.9) * f64::from(1 - n % 2 * 2)).sum()
+    };
+    for shade in [&wedge as &dyn Fn(f64, f64) -> f64, &stripes] {
+        let [error, stated] = edge_error(dice, 1.0, 0.05, shade);
+        assert!(error <= 3.0 * stated + 0.02 && stated < 0.1, "{error} ± {stated}");
+    }
+}
+
+#[test]
+fn a_blur_that_is_not_gaussian_is_still_one_edge() {
+    let dice = &mut Dice::new(7);
+    for (noise, slope) in [(0.0, 0.0), (0.0, 0.1), (2.0, 0.1)] {
+        let ramp = |width: f64| move |below: f64, _| (below / width + 0.5).clamp(0.0, 1.0);
+        let sharpened = |below: f64, _| 1.5 * step(below, 1.0) - 0.5 * step(below, 2.0);
+        let flare = |below: f64, _| 0.7 * step(below, 0.8) + 0.3 * step(below, 3.0);
+        for (number, shade) in
+            [&ramp(1.0) as &dyn Fn(f64, f64) -> f64, &ramp(3.0), &ramp(5.0), &ramp(9.0), &sharpened, &flare]
+                .into_iter()
+                .enumerate()
+        {
+            let [error, stated] = edge_error(dice, noise, slope, shade);
+            assert!(error < 0.06 && stated < 0.1, "{number}: {error} ± {stated}");
+        }
+    }
+}
+
+#[test]
+fn an_edge_with_no_grey_pixels_keeps_its_slope_and_owns_up_to_the_grid() {
+    let hard = |below: f64, _| f64::from(u8::from(below > 0.0));
+    for slope in [0.0, 0.008, 0.015, 0.1] {
+        let [error, stated] = edge_error(&mut Dice::new(8), 0.0, slope, &hard);
+        assert!(error <= 3.0 * stated && stated < 0.3, "{slope}: {error} ± {stated}");
+    }
+    let image = render(&mut Dice::new(8), 0.0, &|at| hard(at.y - 60.2 - 0.015 * at.x, 0.0));
+    let line = Calipers::default().edge(&image, [[0.0, 61.0], [99.0, 61.0]].map(Vec2::from)).unwrap().line;
+    assert_about(line.direction.y, 0.015, 0.003);
+    assert_eq!(line.outliers, []);
+}

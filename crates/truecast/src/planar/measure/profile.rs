@@ -1,0 +1,216 @@
+//! The mean profile across an edge, which shows whether other edges lie close beside it.
+//!
+//! One caliper is too noisy to tell how many edges it crosses. The mean of all is fitted with as few blurred steps as
+//! explain it. Steps that cannot be told apart count as one edge, since a blur that is not Gaussian looks the same.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::mixture::{Mixture, Sample, Step};
+use super::outliers::median;
+use super::scan::Track;
+
+/// Differences are averaged in this many bins to a pixel.
+const BINS: f64 = 4.0;
+const MAX_STEPS: usize = 9;
+/// A profile is symmetric if Gaussians of two widths find its centre within this many pixels of each other.
+const SKEW: f64 = 0.015;
+const CENTERING_ROUNDS: usize = 30;
+/// No real edge is a Gaussian step to better than this share of its steepest slope.
+const MODEL_ERROR: f64 = 0.01;
+/// A further step must lower chi squared by this much, which is five standard deviations.
+const SIGNIFICANT_GAIN: f64 = 25.0;
+/// Steps of one sign are two edges if they are this many blurs apart, which is about Rayleigh's criterion, or if the
+/// profile dips between them by this many standard deviations.
+const RESOLVED_BLURS: f64 = 3.0;
+const RESOLVED_DIP: f64 = 4.0;
+/// Steps whose contrasts differ by less than this share are equally strong.
+const EQUAL_CONTRAST: f64 = 0.15;
+
+pub(super) struct Profile {
+    samples: Vec<Sample>,
+    mixture: Mixture,
+    /// How far across the track it reaches.
+    reach: f64,
+    /// The numbers of the steps of each edge.
+    edges: Vec<Vec<usize>>,
+}
+
+impl Profile {
+    /// The profile of some calipers within `reach` of their track. `blur` is a first guess. It is `None` if they
+    /// show one symmetric edge, for which no model is needed.
+    pub(super) fn of(track: &Track<'_>, calipers: &[&Range<usize>], reach: f64, blur: f64) -> Option<Self> {
+        let samples =
+            mean_samples(calipers.iter().flat_map(|columns| track.differences(columns, 0.0, reach)));
+        if is_one_symmetric_peak(&samples, blur) {
+            return None;
+        }
+        let mixture = fewest_steps(&samples, blur)?;
+        let mut profile = Self { samples, mixture, reach, edges: Vec::new() };
+        let numbers: Vec<_> = (0..profile.mixture.steps.len()).collect();
+        profile.edges = numbers.chunk_by(|&a, &b| !profile.are_resolved(a, b)).map(<[_]>::to_vec).collect();
+        Some(profile)
+    }
+
+    fn are_resolved(&self, first: usize, second: usize) -> bool {
+        let [a, b] = [first, second].map(|number| self.mixture.steps[number]);
+        a.contrast * b.contrast < 0.0
+            || b.offset - a.offset >= RESOLVED_BLURS * libm::hypot(self.mixture.blur, 0.5)
+            || dips_between(&self.samples, [a.offset, b.offset], a.contrast.signum())
+    }
+
+    /// Each edge's offset from the track, and its contrast, in order.
+    pub(super) fn edges(&self) -> Vec<Step> {
+        self.edges.iter().map(|steps| self.mixture.merged(steps)).collect()
+    }
+
+    /// The standard deviation of an edge's blur.
+    pub(super) fn blur(&self, edge: usize) -> f64 {
+        let center = self.mixture.merged(&self.edges[edge]);
+        let moment = |&number: &usize| {
+            let Step { offset, contrast } = self.mixture.steps[number];
+            (offset - center.offset) * (offset - center.offset) * contrast / center.contrast
+        };
+        libm::hypot(self.mixture.blur, self.edges[edge].iter().map(moment).sum::<f64>().sqrt())
+    }
+
+    /// About how far the other edges would pull an edge that is located with a Gaussian of this spread.
+    pub(super) fn pull(&self, edge: usize, spread: f64) -> f64 {
+        let (own, width) = (self.mixture.merged(&self.edges[edge]), libm::hypot(spread, self.mixture.blur));
+        let pull = |other: &Step| {
+            let gap = other.offset - own.offset;
+            gap * other.contrast / own.contrast * libm::exp(-gap * gap / (2.0 * width * width))
+        };
+        self.edges().iter().map(pull).sum::<f64>().abs()
+    }
+
+    /// How far the centre of an edge is from its strongest part. It is 0 for any symmetric blur, and otherwise the
+    /// edge may be two that cannot be separated.
+    pub(super) fn ambiguity(&self, edge: usize) -> f64 {
+        let (steps, size) = (&self.edges[edge], |number: &usize| self.mixture.steps[*number].contrast.abs());
+        let least = (1.0 - EQUAL_CONTRAST) * steps.iter().map(size).fold(0.0, f64::max);
+        let strongest: Vec<_> = steps.iter().copied().filter(|number| size(number) >= least).collect();
+        (self.mixture.merged(steps).offset - self.mixture.merged(&strongest).offset).abs()
+    }
+
+    /// The standard deviation of an edge's offset in the fit, raised by as much as the fit misses the profile.
+    pub(super) fn uncertainty(&self, edge: usize) -> f64 {
+        let misfit = (self.mixture.cost(&self.samples) / self.samples.len() as f64).max(1.0);
+        (misfit * self.mixture.variance_of_center(&self.edges[edge], &self.samples)).sqrt()
+    }
+
+    /// An edge in one caliper. Its neighbours are fitted again with it, as they need not be parallel to it.
+    pub(super) fn locate(&self, edge: usize, track: &Track<'_>, columns: &Range<usize>) -> Option<Step> {
+        let sample = |(offset, value)| Sample { offset, value, weight: 1.0 };
+        let samples: Vec<_> = track.differences(columns, 0.0, self.reach).map(sample).collect();
+        let found = self.mixture.clone().fitted(&samples, false).0.merged(&self.edges[edge]);
+        let is_same = found.contrast * self.mixture.merged(&self.edges[edge]).contrast > 0.0;
+        Some(found).filter(|found| is_same && found.offset.abs() <= self.reach)
+    }
+}
+
+/// The mean of the differences in each bin, weighted by the noise that they show.
+fn mean_samples(differences: impl Iterator<Item = (f64, f64)>) -> Vec<Sample> {
+    let (mut bins, mut are_whole) = (BTreeMap::<i64, [f64; 4]>::new(), true);
+    for (offset, value) in differences {
+        let sums = bins.entry((offset * BINS).round() as i64).or_default();
+        *sums = [sums[0] + 1.0, sums[1] + offset, sums[2] + value, sums[3] + value * value];
+        are_whole &= value == value.round();
+    }
+    let variance =
+        |&[count, _, sum, squares]: &[f64; 4]| (squares - sum * sum / count).max(0.0) / (count - 1.0);
+    let noise = median(bins.values().filter(|sums| sums[0] > 1.0).map(variance).collect());
+    // Two whole grey levels are each rounded with a variance of 1/12. That only averages out under noise.
+    let rounding = if are_whole { (1.0 / 6.0 - noise / 2.0).max(0.0) } else { 0.0 };
+    let floor = MODEL_ERROR * bins.values().map(|sums| (sums[2] / sums[0]).abs()).fold(0.0, f64::max);
+    let sample = |&[count, offset, sum, _]: &[f64; 4]| Sample {
+        offset: offset / count,
+        value: sum / count,
+        weight: 1.0 / (noise / count + rounding + floor * floor),
+    };
+    bins.values().map(sample).filter(|sample| sample.weight.is_finite()).collect()
+}
+
+/// Whether a narrow and a wide Gaussian find the same centre, and the profile has no dip there.
+fn is_one_symmetric_peak(samples: &[Sample], blur: f64) -> bool {
+    // Each Gaussian is at least a pixel wide, so that it does not matter where the pixels lie.
+    let [(narrow, variance), (wide, _)] =
+        [(0.7 * blur).max(1.0), (1.5 * blur).max(2.0)].map(|spread| center(samples, spread));
+    let is_symmetric = (narrow - wide).abs() <= SKEW + 2.0 * variance.sqrt();
+    let sign = mean_near(samples, wide).0.signum();
+    let mut shoulders = (1..=(2.0 * blur) as u32 + 1).map(|half| f64::from(half) / 2.0);
+    is_symmetric && !shoulders.any(|apart| dips_between(samples, [wide - apart, wide + apart], sign))
+}
+
+/// The place near 0 at which the samples balance under a Gaussian, and roughly its variance.
+fn center(samples: &[Sample], spread: f64) -> (f64, f64) {
+    let (mut place, mut variance) = (0.0, 0.0);
+    for _ in 0..CENTERING_ROUNDS {
+        let (mut mass, mut moment, mut noise) = (0.0, 0.0, 0.0);
+        // The bins are not evenly filled, so each sample stands for half of the way to its neighbours.
+        for three in samples.windows(3) {
+            let (sample, distance) = (three[1], three[1].offset - place);
+            let share = (three[2].offset - three[0].offset)
+                * libm::exp(-distance * distance / (2.0 * spread * spread));
+            (mass, moment) = (mass + sample.value * share, moment + sample.value * share * distance);
+            noise += share * share * distance * distance / sample.weight;
+        }
+        (place, variance) = (place + moment / mass, noise / (mass * mass));
+    }
+    (place, variance)
+}
+
+/// The mean of the samples within half a pixel of a place, and its variance.
+fn mean_near(samples: &[Sample], offset: f64) -> (f64, f64) {
+    let near = || samples.iter().filter(|sample| (sample.offset - offset).abs() <= 0.5);
+    let weight: f64 = near().map(|sample| sample.weight).sum();
+    (near().map(|sample| sample.value * sample.weight).sum::<f64>() / weight, 1.0 / weight)
+}
+
+/// Whether the profile, times `sign`, is significantly lower between two places than at both.
+fn dips_between(samples: &[Sample], places: [f64; 2], sign: f64) -> bool {
+    let (middle, variance) = mean_near(samples, places[0].midpoint(places[1]));
+    let peaks = places.map(|place| mean_near(samples, place));
+    peaks.iter().all(|peak| (peak.0 - middle) * sign > RESOLVED_DIP * (peak.1 + variance).sqrt())
+}
+
+/// Adds steps until noise explains what is left, and keeps the last that made a significant difference.
+fn fewest_steps(samples: &[Sample], blur: f64) -> Option<Mixture> {
+    let slope = median(samples.iter().map(|sample| sample.value).collect());
+    let mut fits = vec![(Mixture { steps: Vec::new(), blur: blur.max(0.5), slope }, f64::INFINITY)];
+    let count = samples.len() as f64;
+    // The mean of chi squared, and two of its standard deviations.
+    let is_explained = |cost: f64| cost <= count + 2.0 * (2.0 * count).sqrt();
+    while let Some((last, _)) = fits.last().filter(|(last, cost)| {
+        !is_explained(*cost) && last.steps.len() < MAX_STEPS && 2 * last.steps.len() + 4 < samples.len()
+    }) {
+        let trials = with_another_step(last, samples).into_iter().map(|start| start.fitted(samples, true));
+        fits.push(trials.min_by(|a, b| a.1.total_cmp(&b.1))?);
+    }
+    let least = fits.last()?.1;
+    let enough = least + SIGNIFICANT_GAIN * (least / count).max(1.0);
+    let (mut mixture, _) = fits.into_iter().skip(1).find(|(_, cost)| *cost <= enough)?;
+    mixture.steps.sort_by(|a, b| a.offset.total_cmp(&b.offset));
+    Some(mixture)
+}
+
+/// Starting points for a fit: a new step where most is unexplained, and the strongest step split in two.
+fn with_another_step(mixture: &Mixture, samples: &[Sample]) -> Vec<Mixture> {
+    let residual = |sample: &Sample| sample.value - mixture.at(sample.offset);
+    let score = |sample: &&Sample| residual(sample).abs() * sample.weight.sqrt();
+    let mut starts = Vec::new();
+    if let Some(worst) = samples.iter().max_by(|a, b| score(a).total_cmp(&score(b))) {
+        let mut added = mixture.clone();
+        added.steps.push(Step { offset: worst.offset, contrast: residual(worst) / mixture.bump(0.0) });
+        starts.push(added);
+    }
+    let size = |number: &usize| mixture.steps[*number].contrast.abs();
+    if let Some(strongest) = (0..mixture.steps.len()).max_by(|a, b| size(a).total_cmp(&size(b))) {
+        let mut split = Mixture { blur: 0.6 * mixture.blur, ..mixture.clone() };
+        let Step { offset, contrast } = split.steps.remove(strongest);
+        let half = |side: f64| Step { offset: offset + side * mixture.blur, contrast: contrast / 2.0 };
+        split.steps.extend([-0.8, 0.8].map(half));
+        starts.push(split);
+    }
+    starts
+}

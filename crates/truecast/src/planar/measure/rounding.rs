@@ -1,0 +1,27 @@
+//! The step to which the coordinates of points were rounded, such as whole pixels or an instrument's last digit.
+
+use crate::Vec2;
+
+/// A difference is a whole number of steps if it is within this share of one, which allows for printed decimals.
+const FIT: f64 = 0.01;
+/// The least difference between coordinates may be up to this many steps.
+const MOST_STEPS: u8 = 8;
+
+/// The step of the grid on which the points lie, or 0 if there is none. Coordinates within `noise` are the same.
+pub(super) fn grid_step(points: &[Vec2], noise: f64) -> f64 {
+    let mut axes = [0, 1].map(|axis| {
+        let mut values: Vec<_> = points.iter().map(|point| point[axis]).collect();
+        values.sort_by(f64::total_cmp);
+        Vec::from_iter(values.windows(2).map(|pair| pair[1] - pair[0]).filter(|gap| *gap > noise))
+    });
+    axes.sort_by(|a, b| a.iter().sum::<f64>().total_cmp(&b.iter().sum()));
+    // A profile may be sampled anywhere along its length, with only its heights rounded. Those then repeat.
+    let heights = Some(&axes[0]).filter(|gaps| 2 * gaps.len() < points.len());
+    common_step(&axes.concat()).or_else(|| common_step(heights?)).unwrap_or(0.0)
+}
+
+fn common_step(gaps: &[f64]) -> Option<f64> {
+    let least = gaps.iter().copied().reduce(f64::min)?;
+    let divides = |step: &f64| gaps.iter().all(|gap| (gap / step - (gap / step).round()).abs() <= FIT);
+    (1..=MOST_STEPS).map(|steps| least / f64::from(steps)).find(divides)
+}
