@@ -123,13 +123,7 @@ impl Joiner<'_> {
     fn leaves_to_the_left(&self, (pair, stop): (&Pair, usize), way: usize) -> Option<bool> {
         let slack = self.couple(pair).slack;
         let onward = |side: usize, way: usize| {
-            let (path, piece, along) =
-                (self.paths[side], pair.curves[side], pair.intersection.spans[side][stop]);
-            let curve = &path.pieces()[piece];
-            if curve.is_circle() || (along - way as f64).abs() * curve.speed() > slack {
-                return Some((piece, along));
-            }
-            Some((neighbours(path, piece)[2 * way], 1.0 - way as f64)).filter(|next| next.0 != piece)
+            onward(self.paths[side], (pair.curves[side], pair.intersection.spans[side][stop]), way, slack)
         };
         let (ours, back, ahead) = (onward(0, way)?, onward(1, 0)?, onward(1, 1)?);
         let is_apart = |share: f64| {
@@ -188,6 +182,45 @@ impl Joiner<'_> {
         }
         found.push(Intersection::at(meeting.kind, meeting.point, meeting.along));
     }
+}
+
+/// The piece and the parameter by which a path leaves a place, going back (`way` 0) or on (1), unless it ends there.
+fn onward(path: &Polyline, (piece, along): (usize, f64), way: usize, slack: f64) -> Option<(usize, f64)> {
+    let curve = &path.pieces()[piece];
+    if curve.is_circle() || (along - way as f64).abs() * curve.speed() > slack {
+        return Some((piece, along));
+    }
+    Some((neighbours(path, piece)[2 * way], 1.0 - way as f64)).filter(|next| next.0 != piece)
+}
+
+/// A place on a path, brought back into range if it has passed the start of a closed one.
+pub(super) fn wrapped(path: &Polyline, along: f64) -> f64 {
+    if path.is_closed() { along - (along / path.end()).floor() * path.end() } else { along }
+}
+
+/// Each way in which the second path leaves a meeting with the first: the place on both, and whether it goes to the
+/// first one's left. There are none where the first ends.
+pub(super) fn departures(paths: [&Polyline; 2], found: &Intersection, slack: f64) -> Vec<([f64; 2], bool)> {
+    let (mut departures, is_overlap) = (Vec::new(), found.kind == Kind::Overlap);
+    for stop in 0..1 + usize::from(is_overlap) {
+        let along = [0, 1].map(|side| wrapped(paths[side], found.spans[side][stop]));
+        let [ours, theirs] = [0, 1].map(|side| {
+            [0, 1].map(|way| {
+                let (piece, along) = onward(paths[side], paths[side].locate(along[side]), way, slack)?;
+                Some(branch(paths[side], piece, along, way == 1))
+            })
+        });
+        let [Some(back), Some(ahead)] = ours else { continue };
+        let mut theirs: Vec<_> = theirs.into_iter().flatten().collect();
+        if is_overlap {
+            // One of them is the overlap itself.
+            let inward = [ahead, back][stop].direction;
+            theirs.sort_by(|a, b| a.direction.dot(inward).total_cmp(&b.direction.dot(inward)));
+            theirs.pop();
+        }
+        departures.extend(theirs.into_iter().map(|branch| (along, is_left(branch, back, ahead, slack))));
+    }
+    departures
 }
 
 fn branch(path: &Polyline, piece: usize, along: f64, is_forward: bool) -> Branch {

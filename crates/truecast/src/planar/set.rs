@@ -63,13 +63,14 @@ impl CurveSet {
         found
     }
 
-    /// Whether every curve that `counts` is at least `distance` from the segment between two points, which may be the same.
+    /// Whether each curve is at least `least` of its number from the segment between two points, which may be the
+    /// same. `distance` is the greatest of those.
     pub(super) fn is_clear_of(
         &self,
         from: Vec2,
         to: Vec2,
         distance: f64,
-        counts: &dyn Fn(usize) -> bool,
+        least: &dyn Fn(usize) -> f64,
     ) -> bool {
         let (segment, step) = (Curve::segment(from, to).ok(), to - from);
         let may_hold = |rect: &Rect| {
@@ -80,9 +81,8 @@ impl CurveSet {
         };
         !self.index.any(&may_hold, &mut |number| {
             let curve = &self.curves[number];
-            counts(number)
-                && segment.map_or_else(|| curve.nearest(from).distance, |segment| segment.gap(curve).distance)
-                    < distance
+            segment.map_or_else(|| curve.nearest(from).distance, |segment| segment.gap(curve).distance)
+                < least(number)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Plan;
+use super::{Meeting, Meetings, Plan};
 use crate::math::check_size;
 use crate::planar::distance::union;
 use crate::planar::{Gap, Kind, Pair, Polyline, RESOLUTION, joints};
@@ -20,7 +20,7 @@ pub struct TooClose {
     pub wire: usize,
     /// The number of the obstacle that it comes nearest to.
     pub other: usize,
-    /// How near, and where on each.
+    /// How near, less half of the obstacle's width, and where on each centre line.
     pub gap: Gap,
     /// The places on the wire between which it is too near.
     pub stretch: [f64; 2],
@@ -62,6 +62,25 @@ impl Plan {
             let is_ours = |near: &TooClose| near.other < wire || !self.are_mutual(wire, near.other);
             found.extend(faults.map(|fault| fault.near).filter(is_ours));
         }
+        // An approach knows of one device only, so a crossing at a joint is a touch to it.
+        let is_touch = |near: &TooClose| self.touches(near.gap.points[0], near.gap.distance);
+        if found.iter().any(is_touch) {
+            let Meetings { crossings, hopped, .. } = self.meetings();
+            let is_crossed = |near: &TooClose, crossings: &[Meeting]| {
+                let key = |meeting: &Meeting| (meeting.wire, meeting.intersection.along[0]);
+                let first = crossings.partition_point(|meeting| key(meeting) < (near.wire, near.stretch[0]));
+                let within = crossings[first..]
+                    .iter()
+                    .take_while(|meeting| key(meeting) <= (near.wire, near.stretch[1]));
+                let mut points = within.map(|meeting| meeting.intersection.point);
+                points.any(|point| {
+                    self.touches(point, self.items[near.other].path.nearest(point).distance / 2.0)
+                })
+            };
+            found.retain(|near| {
+                !(is_touch(near) && (is_crossed(near, &crossings) || is_crossed(near, &hopped)))
+            });
+        }
         Ok(found)
     }
 
@@ -84,7 +103,10 @@ impl Plan {
             for obstacle in self.obstacles.near(curve, distance) {
                 let item = self.obstacles.owners[obstacle].0;
                 if item != wire {
-                    let stretches = curve.stretches_near(self.obstacles.curve(obstacle), distance);
+                    let stretches = curve.stretches_near(
+                        self.obstacles.curve(obstacle),
+                        distance + self.obstacles.margin(obstacle),
+                    );
                     let near = |stretch: [f64; 2]| Near {
                         stretch: stretch.map(|along| along + piece as f64),
                         piece,
@@ -130,9 +152,18 @@ impl Plan {
             let end = path.at(along);
             let ends_on = |near: &&Near| {
                 near.piece == piece
-                    && self.touches(end, self.obstacles.curve(near.obstacle).nearest(end).distance)
+                    && self.touches(
+                        end,
+                        self.obstacles.curve(near.obstacle).nearest(end).distance
+                            - self.obstacles.margin(near.obstacle),
+                    )
             };
-            let reach = |near: &Near| (path.length_to(near.stretch[1 - way]) - path.length_to(along)).abs();
+            let reach = |near: &Near| {
+                let length = (path.length_to(near.stretch[1 - way]) - path.length_to(along)).abs();
+                // A wire that ends within a wide wall has to leave it, and may not run along inside.
+                let margin = self.obstacles.margin(near.obstacle);
+                if margin > 0.0 { length.min(DEPARTURE * margin) } else { length }
+            };
             let joint = nears.iter().filter(ends_on).map(reach).reduce(f64::max);
             let joint = joint.filter(|_| !path.is_closed() && stretch[way] == along);
             (joint.is_some() || self.in_leads(path, stretch[way])[way])
@@ -154,7 +185,8 @@ impl Plan {
             let (whole, [from, to]) =
                 (&path.pieces()[near.piece], within.map(|along| along - near.piece as f64));
             let Some(ours) = whole.part(from, to) else { continue };
-            let gap = ours.gap(theirs);
+            let mut gap = ours.gap(theirs);
+            gap.distance = (gap.distance - self.obstacles.margin(near.obstacle)).max(0.0);
             if nearest.is_none_or(|nearest| gap.distance < nearest.gap.distance) {
                 let along = [within[0] + gap.along[0] * (to - from), their_piece as f64 + gap.along[1]];
                 nearest = Some(TooClose { wire, other, gap: Gap { along, ..gap }, stretch });

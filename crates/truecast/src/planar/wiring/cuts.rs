@@ -98,7 +98,16 @@ impl Plan {
     /// Puts a half circle in a wire at each crossing. Hops that overlap become one larger hop.
     pub fn hop_crossings(&self, radius: f64) -> Result<Vec<Repair>, Error> {
         check_size("a hop's radius", radius)?;
-        Ok(self.at_crossings(&|path, stations| with_hops(path, stations, radius)))
+        Ok(self.at_crossings(&|path, stations| match stations.iter().any(|&at| self.is_at_end(path, at)) {
+            true => Err(Unrepaired::AtJoint),
+            false => with_hops(path, stations, radius),
+        }))
+    }
+
+    /// Whether a length along a wire is at one of its ends.
+    pub(super) fn is_at_end(&self, path: &Polyline, station: f64) -> bool {
+        let point = path.at(path.along_at(station));
+        !path.is_closed() && self.touches(point, station.min(path.length() - station))
     }
 
     /// Repairs each wire, given the lengths along it of its crossings. Of two wires that cross, one is repaired.

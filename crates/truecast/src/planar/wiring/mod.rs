@@ -15,6 +15,7 @@
 //! # Ok::<(), truecast::Error>(())
 //! ```
 
+mod across_items;
 mod clearance;
 mod cuts;
 mod pieces;
@@ -29,8 +30,8 @@ use std::fmt;
 pub use clearance::TooClose;
 
 use super::{Intersection, Kind, Pair, Polyline, Rules, joints};
-use crate::Error;
 use crate::math::check_not_negative;
+use crate::{Error, MAX_COORDINATE};
 use pieces::Pieces;
 
 /// A wire, an obstacle, or both.
@@ -45,17 +46,19 @@ pub struct Item {
     pub device: Option<usize>,
     /// Whether repairs must leave it as it is.
     pub is_fixed: bool,
+    /// As an obstacle, its width. Clearances are kept from half of this around its centre line. The default is 0.
+    pub width: f64,
 }
 
 impl Item {
     /// A wire. Give it a `device` of its own to have other wires, and itself, checked against it.
     pub fn wire(path: Polyline) -> Self {
-        Self { path, is_wire: true, device: None, is_fixed: false }
+        Self { path, is_wire: true, device: None, is_fixed: false, width: 0.0 }
     }
 
     /// A wall, or a part of a device. Parts of one device share a number.
     pub fn obstacle(path: Polyline, device: usize) -> Self {
-        Self { path, is_wire: false, device: Some(device), is_fixed: true }
+        Self { path, is_wire: false, device: Some(device), is_fixed: true, width: 0.0 }
     }
 }
 
@@ -105,6 +108,8 @@ pub enum Unrepaired {
     EndBlocked,
     /// Obstacles and their clearance part its ends.
     NoDetour,
+    /// It crosses at an end, where another wire goes on. A hop or a detour would have to move both.
+    AtJoint,
 }
 
 impl fmt::Display for Unrepaired {
@@ -112,6 +117,9 @@ impl fmt::Display for Unrepaired {
         match self {
             Self::Fixed => write!(f, "it cannot be changed"),
             Self::TooShort => write!(f, "it is too short for hops of this radius"),
+            Self::AtJoint => {
+                write!(f, "it crosses at its joint with another wire; join the two into one polyline")
+            }
             Self::EndBlocked => write!(
                 f,
                 "there is no detour: an end is within the clearance of an obstacle, or inside a device"
@@ -138,6 +146,13 @@ pub struct Plan {
 impl Plan {
     /// Indexes the items. Things within the length `tolerance` of each other touch.
     pub fn new(items: Vec<Item>, tolerance: f64) -> Result<Self, Error> {
+        if let Some(item) = items.iter().find(|item| !(0.0..=MAX_COORDINATE).contains(&item.width)) {
+            return Err(Error::Invalid {
+                what: "an obstacle's width",
+                rule: "from 0 to 1e30",
+                value: item.width,
+            });
+        }
         let obstacles = Pieces::of(&items, |item| item.device.is_some());
         Ok(Self { rules: Rules::within(tolerance)?, lead: 0.0, items, obstacles })
     }
@@ -154,6 +169,7 @@ impl Plan {
     }
 
     /// Finds where wires meet obstacles: a crossing for each pair of pieces, and one where a side changes at a vertex.
+    /// Items that meet end to end cross there as one polyline would.
     pub fn meetings(&self) -> Meetings {
         let wires = Pieces::of(&self.items, |item| item.is_wire);
         let mut couples = BTreeMap::<[usize; 2], Vec<Pair>>::new();
@@ -174,6 +190,7 @@ impl Plan {
                 .retain(|found| wire != other || found.kind == Kind::Crossing && !self.is_joint(wire, found));
             all.extend(found.into_iter().map(|intersection| Meeting { wire, other, intersection }));
         }
+        self.add_joint_crossings(&mut all);
         all.sort_by(|a, b| {
             a.wire.cmp(&b.wire).then(a.intersection.along[0].total_cmp(&b.intersection.along[0]))
         });

@@ -16,6 +16,9 @@ pub(super) struct Pieces {
     pub(super) owners: Vec<(usize, usize)>,
     /// For each replaced item, the first of its pieces that still counts.
     replaced: BTreeMap<usize, usize>,
+    /// Half of the width of each item, and the greatest of those.
+    margins: Vec<f64>,
+    greatest_margin: f64,
 }
 
 impl Pieces {
@@ -25,7 +28,15 @@ impl Pieces {
             curves.extend(item.path.pieces());
             owners.extend((0..item.path.pieces().len()).map(|piece| (number, piece)));
         }
-        Self { sets: vec![(0, CurveSet::new(curves))], owners, replaced: BTreeMap::new() }
+        let margins: Vec<_> = items.iter().map(|item| item.width / 2.0).collect();
+        let greatest_margin = margins.iter().copied().fold(0.0, f64::max);
+        Self {
+            sets: vec![(0, CurveSet::new(curves))],
+            owners,
+            replaced: BTreeMap::new(),
+            margins,
+            greatest_margin,
+        }
     }
 
     pub(super) fn replace(&mut self, item: usize, path: &Polyline) {
@@ -47,13 +58,24 @@ impl Pieces {
         &set.curves()[piece - first]
     }
 
-    /// The pieces that come within `distance` of `curve`, in order.
+    /// How far a piece reaches to each side of its curve.
+    pub(super) fn margin(&self, piece: usize) -> f64 {
+        self.margins[self.owners[piece].0]
+    }
+
+    /// The pieces that come within `distance` of `curve`, with their margins, in order.
     pub(super) fn near(&self, curve: &Curve, distance: f64) -> Vec<usize> {
         let mut found = Vec::new();
         for (first, set) in &self.sets {
-            found.extend(set.near(curve, distance).into_iter().map(|number| first + number));
+            found.extend(
+                set.near(curve, distance + self.greatest_margin).into_iter().map(|number| first + number),
+            );
         }
-        found.retain(|&piece| self.is_current(piece));
+        let is_near = |piece: usize| {
+            let margin = self.margin(piece);
+            margin == self.greatest_margin || curve.gap(self.curve(piece)).distance <= distance + margin
+        };
+        found.retain(|&piece| self.is_current(piece) && is_near(piece));
         found
     }
 
@@ -63,11 +85,18 @@ impl Pieces {
         self.sets[0].1.intersections_with(&other.sets[0].1, rules)
     }
 
+    /// Every meeting of a piece of `path` with one of these. No item may have been replaced.
+    pub(super) fn met_by(&self, path: &Polyline, rules: Rules) -> Vec<Pair> {
+        debug_assert!(self.replaced.is_empty());
+        CurveSet::new(path.pieces().to_vec()).intersections_with(&self.sets[0].1, rules)
+    }
+
     /// Whether all but the pieces of the item `except` are at least `distance` from a point.
     pub(super) fn are_clear_of(&self, point: Vec2, distance: f64, except: usize) -> bool {
         let counts = |piece: usize| self.owners[piece].0 != except && self.is_current(piece);
+        let least = |piece: usize| if counts(piece) { distance + self.margin(piece) } else { 0.0 };
         let is_clear = |(first, set): &(usize, CurveSet)| {
-            set.is_clear_of(point, point, distance, &|number| counts(first + number))
+            set.is_clear_of(point, point, distance + self.greatest_margin, &|number| least(first + number))
         };
         self.sets.iter().all(is_clear)
     }

@@ -1,10 +1,11 @@
 //! Which stretches of a wire get a detour.
 
+use std::collections::BTreeSet;
 use std::f64::consts::FRAC_PI_2;
 
 use super::clearance::Approach;
 use super::router::Router;
-use super::{Plan, Repair, Unrepaired};
+use super::{Meeting, Plan, Repair, Unrepaired};
 use crate::math::check_size;
 use crate::planar::distance::{complement, union};
 use crate::planar::{Curve, Polyline, left};
@@ -19,8 +20,17 @@ impl Plan {
     pub fn reroute(&self, clearance: f64) -> Result<Vec<Repair>, Error> {
         let (leeway, limit) = (self.leeway(check_size("a clearance", clearance)?), self.limit(clearance));
         let (mut plan, mut repairs) = (self.clone(), Vec::new());
+        let mut at_joints = BTreeSet::new();
+        for Meeting { wire, intersection, .. } in self.meetings().crossings {
+            let path = &self.items[wire].path;
+            at_joints.extend(self.is_at_end(path, path.length_to(intersection.along[0])).then_some(wire));
+        }
         // Of two wires in each other's way, the later gives way, as it does in the other repairs.
         for (wire, item) in self.items.iter().enumerate().rev().filter(|(_, item)| item.is_wire) {
+            if at_joints.contains(&wire) {
+                repairs.push(Repair { wire, outcome: Err(Unrepaired::AtJoint) });
+                continue;
+            }
             if plan.faults(wire, &item.path, limit).is_empty() {
                 continue;
             }
@@ -139,9 +149,9 @@ impl Plan {
         let mut ports = Vec::new();
         for obstacle in router.near(around.as_slice(), 2.0 * clearance) {
             let curve = self.obstacles.curve(obstacle);
-            let foot = curve.nearest(place);
-            if self.touches(place, foot.distance) {
-                let square = left(curve.direction(foot.along)) * clearance;
+            let (foot, margin) = (curve.nearest(place), self.obstacles.margin(obstacle));
+            if self.touches(place, foot.distance - margin) {
+                let square = left(curve.direction(foot.along)) * (clearance + margin);
                 ports.extend([foot.point + square, foot.point - square]);
             }
         }

@@ -156,3 +156,28 @@ fn no_path_through_many_points_is_shorter() {
     });
     assert!(bent > 15);
 }
+
+#[test]
+fn a_wide_wall_is_kept_clear_of_by_its_face_and_may_be_ended_on() {
+    let with_wide_wall = |wire: &[[f64; 2]]| {
+        let mut wall = Item::obstacle(path(&[[0.0, 0.0], [0.0, 20.0]]), 0);
+        wall.width = 1.5;
+        let post = Item::obstacle(path(&[[9.0, 0.0], [9.0, 1.0]]), 1);
+        Plan::new(vec![Item::wire(path(wire)), wall, post], 1e-9).unwrap()
+    };
+    let before = with_wide_wall(&[[-2.0, 0.0], [2.0, 0.0]]);
+    let after = repaired(&before, before.reroute(0.25).unwrap());
+    assert_about(after.items()[0].path.length(), 2.0 * 3_f64.sqrt() + TAU / 6.0, 1e-7);
+    assert_eq!(after.too_close(0.25).unwrap(), []);
+    for (wire, distances) in [
+        ([[0.5, 2.0], [0.5, 18.0]], &[0.0][..]),
+        ([[0.875, 2.0], [0.875, 18.0]], &[0.125]),
+        ([[1.0, 2.0], [1.0, 18.0]], &[]),
+        ([[-5.0, 5.0], [5.0, 5.0]], &[]),
+        ([[0.0, 5.0], [5.0, 5.0]], &[]),
+        ([[0.75, 5.0], [5.0, 5.0]], &[]),
+    ] {
+        let near = with_wide_wall(&wire).too_close(0.25).unwrap();
+        assert_eq!(Vec::from_iter(near.iter().map(|near| near.gap.distance)), distances, "{wire:?}");
+    }
+}

@@ -4,6 +4,7 @@ mod cases;
 mod detours;
 mod fits;
 mod images;
+mod joints;
 mod polylines;
 mod properties;
 mod wiring;

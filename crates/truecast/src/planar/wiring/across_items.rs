@@ -1,0 +1,293 @@
+//! Crossings where separate items meet: a wire through the joint of two walls, or a joint of two wires on a wall.
+//!
+//! Each pair of items only touches there. The obstacles that meet a wire at one place, or along one run, cross it
+//! if they leave it on both sides. Wires that meet end to end are joined into one path, and tested in the same way.
+
+use std::collections::BTreeMap;
+
+use super::{Meeting, Plan};
+use crate::Vec2;
+use crate::planar::distance::union;
+use crate::planar::{Curve, Intersection, Kind, Pair, Polyline, RESOLUTION, joints};
+
+/// A wire, and 0 for its start or 1 for its end.
+type End = (usize, usize);
+
+/// An obstacle, and how a path meets it.
+type Contact = (usize, Intersection);
+
+/// Where an obstacle leaves a path.
+struct Departure {
+    /// The length along the path.
+    station: f64,
+    is_left: bool,
+    obstacle: usize,
+    /// The place on the path, and on the obstacle.
+    along: [f64; 2],
+}
+
+/// A stretch of a wire, from one place on it to another.
+#[derive(Clone, Copy)]
+struct Part {
+    wire: usize,
+    span: [f64; 2],
+}
+
+impl Plan {
+    /// Adds the crossings at joints to the meetings of each pair of items, which are sorted by wire. The touches that
+    /// make up such a crossing are removed.
+    pub(super) fn add_joint_crossings(&self, meetings: &mut Vec<Meeting>) {
+        let mut found = Vec::new();
+        for own in meetings.chunk_by(|a, b| a.wire == b.wire) {
+            let wire = own[0].wire;
+            let contacts: Vec<_> = own.iter().map(|meeting| (meeting.other, meeting.intersection)).collect();
+            let crossings = self.crossings_between_obstacles(wire, &self.items[wire].path, &contacts);
+            found.extend(crossings.into_iter().map(|(other, intersection)| Meeting {
+                wire,
+                other,
+                intersection,
+            }));
+        }
+        self.cross_joined_wires(meetings, &mut found);
+        if found.is_empty() {
+            return;
+        }
+        // A path of joined wires also finds what each of them crosses by itself.
+        let pair = |meeting: &Meeting| [meeting.wire.min(meeting.other), meeting.wire.max(meeting.other)];
+        let mut known = BTreeMap::<_, Vec<Vec2>>::new();
+        for meeting in meetings.iter().filter(|meeting| meeting.intersection.kind == Kind::Crossing) {
+            known.entry(pair(meeting)).or_default().push(meeting.intersection.point);
+        }
+        let mut places = Places::new(self.joint_gap(found.iter().map(|meeting| meeting.intersection.point)));
+        found.retain(|meeting| {
+            let (point, known) = (meeting.intersection.point, known.entry(pair(meeting)).or_default());
+            let is_new = known.iter().all(|&other| (other - point).length() > places.gap);
+            known.push(point);
+            is_new
+        });
+        found.iter().for_each(|meeting| _ = places.number(meeting.intersection.point));
+        meetings.retain(|Meeting { intersection, .. }| {
+            intersection.kind != Kind::Touch || places.find(intersection.point).is_none()
+        });
+        meetings.extend(found);
+    }
+
+    /// How far apart two ends may be at one joint, among these points. Each may be off by the tolerance.
+    fn joint_gap(&self, points: impl Iterator<Item = Vec2>) -> f64 {
+        2.0 * (self.rules.tolerance + RESOLUTION * points.map(Vec2::max_abs).fold(0.0, f64::max))
+    }
+
+    /// Where the obstacles together cross `path`, which stands for a wire, though none does alone. Two wires that are
+    /// checked against each other meet at one such place only, which is found from the joined wires' side.
+    fn crossings_between_obstacles(
+        &self,
+        wire: usize,
+        path: &Polyline,
+        contacts: &[Contact],
+    ) -> Vec<Contact> {
+        let contacts = || contacts.iter().filter(|(other, _)| !self.are_mutual(wire, *other));
+        if contacts().filter(|(_, found)| found.kind != Kind::Crossing).count() < 2 {
+            return Vec::new();
+        }
+        let (gap, length) = (self.joint_gap(path.bounds().into_iter()), path.length());
+        // A closed path is laid out twice, so that a stretch across its start is in one piece.
+        let laps: &[f64] = if path.is_closed() { &[0.0, length] } else { &[0.0] };
+        let (mut departures, mut runs, mut crossed) = (Vec::new(), Vec::new(), Vec::new());
+        for (&(obstacle, found), lap) in
+            contacts().flat_map(|contact| laps.iter().map(move |lap| (contact, lap)))
+        {
+            let [from, to] = found.spans[0].map(|along| path.length_to(joints::wrapped(path, along)) + lap);
+            if found.kind == Kind::Crossing {
+                crossed.push(from);
+                continue;
+            }
+            runs.push([from, if to < from { to + length } else { to } + gap]);
+            for (along, is_left) in joints::departures([path, &self.items[obstacle].path], &found, gap / 2.0)
+            {
+                departures.push(Departure {
+                    station: path.length_to(along[0]) + lap,
+                    is_left,
+                    obstacle,
+                    along,
+                });
+            }
+        }
+        departures.sort_by(|a, b| a.station.total_cmp(&b.station));
+        let points =
+            departures.iter().map(|departure| [departure.station, departure.station + gap]).collect();
+        let mut crossings = Vec::new();
+        for mut stretches in [union(points), union(runs)] {
+            match path.is_closed() {
+                true => stretches.retain(|&[from, _]| from > gap && from <= length + gap),
+                false => stretches.retain(|&[from, to]| from > gap / 2.0 && to < length + gap / 2.0),
+            }
+            crossed.sort_by(f64::total_cmp);
+            let mut new = Vec::new();
+            for [from, to] in stretches {
+                let first = departures.partition_point(|departure| departure.station < from);
+                let here =
+                    &departures[first..departures.partition_point(|departure| departure.station <= to)];
+                let next_crossing = crossed.get(crossed.partition_point(|station| *station < from - gap));
+                let far_side = here.iter().find(|departure| departure.is_left != here[0].is_left);
+                if let Some(at) = far_side.filter(|_| next_crossing.is_none_or(|station| *station > to)) {
+                    crossings.push((
+                        at.obstacle,
+                        Intersection::at(Kind::Crossing, path.at(at.along[0]), at.along),
+                    ));
+                    new.extend(
+                        [at.station - length, at.station, at.station + length]
+                            .into_iter()
+                            .filter(|station| path.is_closed() || *station == at.station),
+                    );
+                }
+            }
+            crossed.extend(new);
+        }
+        crossings
+    }
+
+    /// For each end of a wire that lies on an obstacle, the place on the wire to which that contact reaches.
+    fn ends_on_obstacles(&self, meetings: &[Meeting]) -> BTreeMap<End, f64> {
+        let mut spans = BTreeMap::<usize, Vec<[f64; 2]>>::new();
+        for meeting in meetings.iter().filter(|meeting| meeting.intersection.kind != Kind::Crossing) {
+            let sides = 1 + usize::from(self.are_mutual(meeting.wire, meeting.other));
+            for (wire, span) in
+                [meeting.wire, meeting.other].into_iter().zip(meeting.intersection.spans).take(sides)
+            {
+                let path = &self.items[wire].path;
+                let [a, b] = span.map(|along| path.length_to(along));
+                spans.entry(wire).or_default().push([a.min(b), a.max(b)]);
+            }
+        }
+        let mut ends = BTreeMap::new();
+        for (wire, spans) in spans.into_iter().filter(|(wire, _)| !self.items[*wire].path.is_closed()) {
+            let path = &self.items[wire].path;
+            let gap = self.joint_gap(path.bounds().into_iter());
+            let runs = union(spans.into_iter().map(|[from, to]| [from - gap, to + gap]).collect());
+            let (first, last) = (runs[0], runs[runs.len() - 1]);
+            ends.extend((first[0] <= 0.0).then(|| ((wire, 0), path.along_at(first[1]))));
+            ends.extend((last[1] >= path.length()).then(|| ((wire, 1), path.along_at(last[0]))));
+        }
+        ends
+    }
+
+    /// Tests the paths that lead onto an obstacle by one wire and off it by another. Wires that lie wholly on
+    /// obstacles link the joints between. Each way off is paired with one neighbour, which is enough: if any two are on
+    /// different sides, so are two neighbours.
+    fn cross_joined_wires(&self, meetings: &[Meeting], found: &mut Vec<Meeting>) {
+        let reaches = self.ends_on_obstacles(meetings);
+        let place = |(wire, end): End| [0.0, self.items[wire].path.end()][end];
+        let point = |end: End| self.items[end.0].path.at(place(end));
+        let mut joints = Places::new(self.joint_gap(reaches.keys().map(|&end| point(end))));
+        let joint_of: BTreeMap<End, usize> =
+            reaches.keys().map(|&end| (end, joints.number(point(end)))).collect();
+        let mut unvisited = vec![Vec::new(); joints.points.len()];
+        joint_of.iter().for_each(|(&end, &joint)| unvisited[joint].push(end));
+        let far_end = |(wire, end): End| (wire, 1 - end);
+        let is_link =
+            |end: &End| reaches[end] == place(far_end(*end)) && reaches.contains_key(&far_end(*end));
+        // From an end to a whole piece beyond its contact.
+        let way_off = |end: End| {
+            let beyond = [reaches[&end].floor() + 2.0, reaches[&end].ceil() - 2.0][end.1];
+            Part { wire: end.0, span: [place(end), beyond.clamp(0.0, self.items[end.0].path.end())] }
+        };
+        for start in 0..unvisited.len() {
+            // Each part of a path, with the one before it. Paths that branch share their beginning.
+            let (mut parts, mut paths) = (Vec::<(Part, Option<usize>)>::new(), Vec::new());
+            let has_way_off = unvisited[start].iter().any(|end| !is_link(end));
+            let mut pending = Vec::from_iter(has_way_off.then_some((start, None)));
+            while let Some((joint, mut before)) = pending.pop() {
+                let (links, ways): (Vec<_>, Vec<_>) =
+                    std::mem::take(&mut unvisited[joint]).into_iter().partition(is_link);
+                for way in ways.into_iter().map(way_off) {
+                    paths.extend(before.map(|before| (way, before)));
+                    before = Some(parts.len());
+                    parts.push((Part { span: [way.span[1], way.span[0]], ..way }, None));
+                }
+                for link in links {
+                    pending.push((joint_of[&far_end(link)], Some(parts.len())));
+                    parts.push((Part { wire: link.0, span: [place(link), place(far_end(link))] }, before));
+                }
+            }
+            // Three wires or more that meet are a junction, at which wires do not cross each other.
+            let is_junction = paths.len() > 1;
+            for (last, before) in paths {
+                let earlier = std::iter::successors(Some(before), |&part| parts[part].1);
+                let mut path: Vec<_> = [last].into_iter().chain(earlier.map(|part| parts[part].0)).collect();
+                path.reverse();
+                self.cross_parts(&path, is_junction, found);
+            }
+        }
+    }
+
+    /// Finds the crossings of the path that these parts make. Each has whole pieces.
+    fn cross_parts(&self, parts: &[Part], is_junction: bool, found: &mut Vec<Meeting>) {
+        let (mut pieces, mut sources) = (Vec::<Curve>::new(), Vec::new());
+        for &Part { wire, span: [from, to] } in parts {
+            let (own, step) = (self.items[wire].path.pieces(), (to - from).signum());
+            for start in (0..(to - from).abs() as u32).map(|count| from + step * f64::from(count)) {
+                let piece = &own[start.min(start + step) as usize];
+                let Some(piece) = (if step > 0.0 { Some(*piece) } else { piece.part(1.0, 0.0) }) else {
+                    return;
+                };
+                pieces.push(piece);
+                sources.push((wire, start, step));
+            }
+        }
+        let Some(path) = Polyline::of_pieces(pieces, false) else { return };
+        let (wire, members) =
+            (parts[0].wire, std::collections::BTreeSet::from_iter(parts.iter().map(|part| part.wire)));
+        let mut couples = BTreeMap::<usize, Vec<Pair>>::new();
+        for pair in self.obstacles.met_by(&path, self.rules) {
+            let (other, piece) = self.obstacles.owners[pair.curves[1]];
+            if !(members.contains(&other) || is_junction && self.are_mutual(wire, other)) {
+                couples.entry(other).or_default().push(Pair { curves: [pair.curves[0], piece], ..pair });
+            }
+        }
+        let mut contacts = Vec::new();
+        for (other, pairs) in couples {
+            let met = joints::join([&path, &self.items[other].path], pairs, self.rules);
+            contacts.extend(met.into_iter().map(|intersection| (other, intersection)));
+        }
+        let together = self.crossings_between_obstacles(wire, &path, &contacts);
+        contacts.retain(|(_, intersection)| intersection.kind == Kind::Crossing);
+        for (other, Intersection { point, along, .. }) in contacts.into_iter().chain(together) {
+            let (piece, share) = path.locate(along[0]);
+            let (wire, start, step) = sources[piece];
+            let intersection = Intersection::at(Kind::Crossing, point, [start + step * share, along[1]]);
+            found.push(Meeting { wire, other, intersection });
+        }
+    }
+}
+
+/// Numbers points so that those within a gap of each other share a number, by a grid with cells of that size.
+struct Places {
+    gap: f64,
+    points: Vec<Vec2>,
+    cells: BTreeMap<[i64; 2], Vec<usize>>,
+}
+
+impl Places {
+    fn new(gap: f64) -> Self {
+        Self { gap, points: Vec::new(), cells: BTreeMap::new() }
+    }
+
+    fn cell(&self, point: Vec2) -> [i64; 2] {
+        point.to_array().map(|value| (value / self.gap).floor() as i64)
+    }
+
+    fn find(&self, point: Vec2) -> Option<usize> {
+        let [columns, rows] = self.cell(point).map(|at| [at.saturating_sub(1), at, at.saturating_add(1)]);
+        let cells = columns.into_iter().flat_map(|x| rows.map(|y| [x, y]));
+        let mut near = cells.filter_map(|cell| self.cells.get(&cell)).flatten().copied();
+        near.find(|&number| (self.points[number] - point).length() <= self.gap)
+    }
+
+    fn number(&mut self, point: Vec2) -> usize {
+        self.find(point).unwrap_or_else(|| {
+            self.cells.entry(self.cell(point)).or_default().push(self.points.len());
+            self.points.push(point);
+            self.points.len() - 1
+        })
+    }
+}
