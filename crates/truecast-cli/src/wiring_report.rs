@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use truecast::planar::wiring::{Meeting, Meetings, Repair, TooClose};
 use truecast::planar::{Kind, Polyline};
-use truecast_io::drawing::{Drawing, Wiring};
+use truecast_io::drawing::{Drawing, Unread, Wiring};
 use truecast_io::table::{Cell, Field, TableWriter};
 
 use crate::Result;
@@ -65,6 +65,13 @@ struct Row<'a> {
     other_in_block: Option<String>,
 }
 
+#[derive(Serialize)]
+struct UnreadRow<'a> {
+    kind: &'a str,
+    handle: &'a str,
+    layer: Option<&'a str>,
+}
+
 /// Typed, because a tree of JSON values takes many times the memory of its text.
 #[derive(Serialize)]
 struct Document<'a> {
@@ -72,6 +79,7 @@ struct Document<'a> {
     hopped: Vec<Row<'a>>,
     touches: Vec<Row<'a>>,
     too_close: Vec<Row<'a>>,
+    unread: Vec<UnreadRow<'a>>,
     skipped: &'a BTreeMap<String, u64>,
     #[serde(flatten)]
     repairs: Option<Repairs>,
@@ -134,6 +142,16 @@ impl<'a> Report<'a> {
         ]
     }
 
+    fn unread(&self) -> Vec<UnreadRow<'a>> {
+        let layers = self.drawing.layers();
+        let row = |Unread { kind, handle, layer, .. }: &'a Unread| UnreadRow {
+            kind,
+            handle,
+            layer: layer.map(|layer| layers[layer].as_str()),
+        };
+        self.layers.unread().into_iter().map(row).collect()
+    }
+
     fn handle(&self, repair: &Repair) -> String {
         self.drawing.handle(self.layers.stroke(repair.wire))
     }
@@ -164,8 +182,8 @@ impl<'a> Report<'a> {
             let (repaired, unrepaired) = self.repairs.iter().map(outcome).partition(is_repaired);
             Repairs { repaired, unrepaired, left: left.counts().into() }
         });
-        let skipped = self.drawing.skipped();
-        console::print_json(&Document { crossings, hopped, touches, too_close, skipped, repairs })
+        let (unread, skipped) = (self.unread(), self.drawing.skipped());
+        console::print_json(&Document { crossings, hopped, touches, too_close, unread, skipped, repairs })
     }
 
     pub(crate) fn print(&self) -> Result {
@@ -189,6 +207,11 @@ impl<'a> Report<'a> {
             console::print_aligned(&lines)?;
         }
         let mut facts = vec![("found", self.found.summary())];
+        let unread = |UnreadRow { kind, handle, layer }: UnreadRow<'_>| match layer {
+            Some(layer) => printable(&format!("{kind} {handle} on {layer}")),
+            None => format!("{kind}, which may be on any layer"),
+        };
+        facts.extend(self.unread().into_iter().map(|row| ("could not read", unread(row))));
         facts.extend(skipped(self.drawing));
         if let Some(left) = self.left {
             let done: Vec<_> = self

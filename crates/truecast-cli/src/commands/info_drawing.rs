@@ -8,11 +8,15 @@ use crate::console::{self, number, planar_point, printable};
 use crate::{Result, wiring_report};
 
 pub(super) fn print(drawing: &Drawing, as_json: bool) -> Result {
-    let mut curves = vec![0_usize; drawing.layers().len()];
-    drawing.strokes().iter().for_each(|stroke| curves[stroke.layer] += 1);
+    let [curves, outlines] = [drawing.strokes(), drawing.outlines()].map(|strokes| {
+        let mut counts = vec![0_usize; drawing.layers().len()];
+        strokes.iter().for_each(|stroke| counts[stroke.layer] += 1);
+        counts
+    });
     if as_json {
         return console::print_json(&json!({
-            "layers": drawing.layers(), "curves": curves, "length": drawing.length(), "skipped": drawing.skipped(),
+            "layers": drawing.layers(), "curves": curves, "outlines": outlines,
+            "length": drawing.length(), "skipped": drawing.skipped(),
             "bounds": drawing.bounds().map(|corners| corners.map(Vec2::to_array)),
         }));
     }
@@ -22,8 +26,9 @@ pub(super) fn print(drawing: &Drawing, as_json: bool) -> Result {
         ("length", number(drawing.length())),
     ];
     facts.extend(wiring_report::skipped(drawing));
-    let layer =
-        |(name, curves): (&String, usize)| ("layer", format!("{} ({curves} curves)", printable(name)));
-    facts.extend(drawing.layers().iter().zip(curves).map(layer));
+    for ((name, curves), outlines) in drawing.layers().iter().zip(curves).zip(outlines) {
+        let outlines = if outlines > 0 { format!(", {outlines} outlines") } else { String::new() };
+        facts.push(("layer", format!("{} ({curves} curves{outlines})", printable(name))));
+    }
     console::print_facts(facts)
 }

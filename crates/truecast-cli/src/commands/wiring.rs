@@ -47,7 +47,7 @@ pub(crate) struct Wiring {
     #[arg(long)]
     touches: bool,
 
-    /// Exit with 1 if anything but a hop is reported, or is left after the repair
+    /// Exit with 1 if anything but a hop is reported, or is left after the repair, or if a chosen layer holds something unread
     #[arg(long)]
     check: bool,
 
@@ -119,7 +119,7 @@ impl Wiring {
         } else {
             report.print()?
         }
-        let passes = left.as_ref().unwrap_or(&found).passes();
+        let passes = left.as_ref().unwrap_or(&found).passes() && layers.unread().is_empty();
         if self.check && !passes { Err(CheckFailed.into()) } else { Ok(()) }
     }
 

@@ -39,6 +39,20 @@ fn the_check_fails_until_a_repair_is_made() {
 }
 
 #[test]
+fn the_check_fails_and_says_why_if_a_wall_could_not_be_read() {
+    let (folder, entities) =
+        (Folder::new(), "0 LINE 8 W 11 9 0 LINE 8 X 20 5 11 9 21 5 0 LINE 8 Y 20 7 0 TCH_WALL 5 2A 8 Y");
+    folder.write("plan.dxf", format!("0 SECTION 2 ENTITIES {entities} 0 ENDSEC 0 EOF").replace(' ', "\n"));
+    let check = |rest: &str| {
+        folder.command(&format!("wiring plan.dxf --wires W --check --against {rest}")).output().unwrap()
+    };
+    assert_eq!(["X", "X Y", "Y --break 1"].map(|rest| check(rest).status.code()), [0, 1, 1].map(Some));
+    assert!(String::from_utf8(check("Y").stdout).unwrap().contains("could not read  TCH_WALL 2A on Y"));
+    let found: serde_json::Value = serde_json::from_slice(&check("Y --json").stdout).unwrap();
+    assert_eq!(found["unread"], json!([{ "kind": "TCH_WALL", "handle": "2A", "layer": "Y" }]));
+}
+
+#[test]
 fn a_crossing_within_a_lead_is_an_entry() {
     let found = with_flat().json("wiring flat.dxf --wires WIRES --against DEVICES --lead 1e4 --touches");
     let entries = found["touches"].as_array().unwrap().iter().filter(|touch| touch["kind"] == "entry");

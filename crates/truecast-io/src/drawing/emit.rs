@@ -126,7 +126,7 @@ impl<'a> Emitter<'a> {
         let height = |point: Vec2| if follows_slope { height_on(&look.profile, point) } else { look.height };
         let extra_data = source.tags.iter().skip_while(|tag| tag.code != 1001);
         match (source.kind().as_str(), path.pieces()) {
-            ("LINE", [line]) if line.sweep() == 0.0 => {
+            ("LINE" | "3DLINE", [line]) if line.sweep() == 0.0 => {
                 self.begin("LINE", stroke, is_heir);
                 self.subclass("AcDbLine");
                 self.copy(source.find(39));

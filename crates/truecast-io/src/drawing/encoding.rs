@@ -2,7 +2,7 @@
 
 use encoding_rs::{BIG5, EUC_KR, Encoding, GBK, SHIFT_JIS, UTF_8, WINDOWS_1252};
 
-use super::tags::{Storage, Tags};
+const R2007: u32 = 1021;
 
 /// An encoding by its usual name, or by a drawing's name for it, such as `ANSI_936`.
 pub(super) fn named(name: &str) -> Option<&'static Encoding> {
@@ -19,21 +19,15 @@ pub(super) fn named(name: &str) -> Option<&'static Encoding> {
     found.filter(|encoding| encoding.is_ascii_compatible())
 }
 
-/// The encoding of a file's text, or `None` if it matters and the code page is unknown.
+/// The encoding that a file declares. From AutoCAD 2007 on it is UTF-8, and before that the code page of the header.
 ///
-/// From AutoCAD 2007 on text is UTF-8, and before that it is in the code page, but many programs ignore the rule.
-pub(super) fn detect(tags: &Tags, is_unicode_version: bool, page: Option<&str>) -> Option<&'static Encoding> {
-    let declared = page.map_or(Some(WINDOWS_1252), named);
-    let texts =
-        tags.list.iter().filter(|tag| Storage::of(tag.code) == Storage::Text).map(|tag| tags.raw(tag));
-    let (mut valid, mut invalid) = (0, 0);
-    for text in texts.filter(|text| !text.is_ascii()) {
-        // A Chinese or Japanese character of two bytes can pass for UTF-8, as a character that those languages lack.
-        let is_two_byte_page = !is_unicode_version && declared.is_some_and(|page| !page.is_single_byte());
-        let is_likely = |text: &str| !is_two_byte_page || text.chars().any(|c| c >= '\u{800}');
-        *if std::str::from_utf8(text).is_ok_and(is_likely) { &mut valid } else { &mut invalid } += 1;
+/// Under a code page that is not known, ASCII is still read.
+pub(super) fn declared(bytes: &[u8], version: u32, page: Option<&str>) -> &'static Encoding {
+    match page {
+        _ if version >= R2007 || bytes.starts_with("\u{feff}".as_bytes()) => UTF_8,
+        Some(page) => named(page).unwrap_or(UTF_8),
+        None => WINDOWS_1252,
     }
-    if valid >= invalid { Some(UTF_8) } else { declared }
 }
 
 pub(super) fn decode(bytes: &[u8], encoding: &'static Encoding) -> String {

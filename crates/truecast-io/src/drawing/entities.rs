@@ -6,12 +6,15 @@ use truecast::planar::{Curve, Polyline};
 use truecast::{Transform, Vec2, Vec3};
 
 use super::file::{File, Record};
-use super::smooth::{Spline, Vertices, follow};
+use super::fills::{corners, hatch};
+use super::multiline::multiline;
+use super::smooth::{Fit, Spline, Vertices, follow};
 use crate::Result;
 
-/// Scales and angles are stored to about a dozen digits. Axes that agree to this share keep circles round, and an
-/// ellipse that is this near to a whole turn is whole.
+/// Scales and angles are stored to about a dozen digits. Axes that agree to this share keep circles round.
 const STORED_PRECISION: f64 = 1e-9;
+/// Some programs write the ends of a whole turn to three decimals only, and each may be off by half of the last.
+const TURN_PRECISION: f64 = 1e-3;
 
 /// What a stroke has beyond its centre line, for a repair to keep.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +26,7 @@ pub(super) struct Look {
     pub(super) profile: Vec<Vec3>,
     /// The width at its start.
     pub(super) width: f64,
+    pub(super) greatest_width: f64,
     pub(super) is_tapered: bool,
     /// The widths at both ends of each piece of a tapered stroke, unless its arcs only follow it.
     pub(super) widths: Vec<[f64; 2]>,
@@ -32,6 +36,8 @@ pub(super) struct Look {
 
 pub(super) enum Drawn {
     Stroke(Polyline, Look),
+    /// The edges of something that has an area.
+    Outlines(Vec<Polyline>),
     /// Nothing, with any reason that the entity's type does not give.
     Skipped(&'static str),
 }
@@ -52,6 +58,13 @@ pub(super) fn heading(degrees: f64) -> Vec3 {
     Vec3::new(x, y, 0.0)
 }
 
+/// The anticlockwise sweep from a start angle to one that is `turn` greater, where a whole turn is `whole`.
+pub(super) fn sweep(turn: f64, whole: f64) -> f64 {
+    let sweep = turn.rem_euclid(whole);
+    let is_whole = turn > whole / 2.0 && sweep.min(whole - sweep) <= TURN_PRECISION;
+    if is_whole || turn != 0.0 && sweep == 0.0 { whole } else { sweep }
+}
+
 pub(super) fn above(point: Vec3) -> Vec2 {
     Vec2::new(point.x, point.y)
 }
@@ -61,19 +74,18 @@ pub(super) fn draw(file: &File, entity: usize, place: &Transform) -> Result<Draw
     let (point, plane) =
         (|code| record.point(code, Vec3::ZERO), || Ok::<_, crate::Error>(*place * object_space(&record)?));
     let drawn = match record.kind().as_str() {
-        "LINE" => chain(&[(point(10)?, 0.0), (point(11)?, 0.0)], false, place),
+        "LINE" | "3DLINE" => chain(&[(point(10)?, 0.0), (point(11)?, 0.0)], false, place),
         kind @ ("ARC" | "CIRCLE") => {
             let (plane, radius, start) = (plane()?, record.number(40, 0.0)?.abs(), record.number(50, 0.0)?);
             let turn = if kind == "ARC" { record.number(51, 360.0)? - start } else { 360.0 };
-            let sweep =
-                if turn != 0.0 && turn.rem_euclid(360.0) == 0.0 { 360.0 } else { turn.rem_euclid(360.0) };
             let axes = [start, start + 90.0].map(|angle| plane.vector(heading(angle) * radius));
-            Conic { center: plane.point(point(10)?), axes, sweep: sweep.to_radians() }.draw()
+            Conic { center: plane.point(point(10)?), axes, sweep: sweep(turn, 360.0).to_radians() }.draw()
         }
         "ELLIPSE" => {
             let (major, start) = (point(11)?, record.number(41, 0.0)?);
             let minor = object_space(&record)?.vector(Vec3::Z).cross(major) * record.number(40, 1.0)?;
-            let sweep = (record.number(42, TAU)? - start).rem_euclid(TAU);
+            let sweep = sweep(record.number(42, TAU)? - start, TAU);
+            // Unlike an arc, an ellipse that ends where it starts is whole.
             let sweep = if sweep.min(TAU - sweep) < STORED_PRECISION { TAU } else { sweep };
             let (sin, cos) = start.sin_cos();
             let axes = [major * cos + minor * sin, minor * cos - major * sin].map(|axis| place.vector(axis));
@@ -109,6 +121,13 @@ pub(super) fn draw(file: &File, entity: usize, place: &Transform) -> Result<Draw
             Some(spline) => trace(&spline, record.flags(70)? & 1 != 0, place),
             None => return Ok(Drawn::Skipped("malformed")),
         },
+        // The last two corners of a solid are stored the other way round from its outline.
+        "SOLID" | "TRACE" => {
+            return outlines(&record, Some(vec![corners(&record, [10, 11, 13, 12], &plane()?)?]));
+        }
+        "3DFACE" => return outlines(&record, Some(vec![corners(&record, [10, 11, 12, 13], place)?])),
+        "HATCH" | "MPOLYGON" => return outlines(&record, hatch(&record, place)?),
+        "MLINE" => return outlines(&record, multiline(&record, place)?),
         _ => return Ok(Drawn::Skipped("")),
     };
     match drawn {
@@ -118,7 +137,15 @@ pub(super) fn draw(file: &File, entity: usize, place: &Transform) -> Result<Draw
     }
 }
 
-type Traced = Result<(Polyline, Look), truecast::Error>;
+pub(super) type Traced = Result<(Polyline, Look), truecast::Error>;
+
+fn outlines(record: &Record<'_>, traced: Option<Vec<Traced>>) -> Result<Drawn> {
+    let Some(traced) = traced else { return Ok(Drawn::Skipped("malformed")) };
+    let has_length = |traced: &Traced| !matches!(traced, Err(truecast::Error::ZeroDirection { .. }));
+    let path = |traced: Traced| traced.map(|(path, _)| path).map_err(|error| record.error(error));
+    let paths = traced.into_iter().filter(has_length).map(path).collect::<Result<Vec<_>>>()?;
+    Ok(if paths.is_empty() { Drawn::Skipped("no length") } else { Drawn::Outlines(paths) })
+}
 
 /// `height` is that of a flat polyline's plane.
 fn polyline(
@@ -141,16 +168,17 @@ fn polyline(
     let mut widths: Vec<_> = drawn.map(|(_, widths)| widths).collect();
     let width = widths.first().map_or(0.0, |first| first[0]);
     let is_tapered = widths.iter().any(|ends| *ends != [width; 2]);
+    let greatest_width = widths.as_flattened().iter().fold(0.0, |most, width| width.max(most));
     Ok(chain(&points, is_closed, place).map(|(path, look)| {
         if !is_tapered || widths.len() != path.pieces().len() {
             widths = Vec::new();
         }
-        (path, Look { width, is_tapered, widths, ..look })
+        (path, Look { width, greatest_width, is_tapered, widths, ..look })
     }))
 }
 
 /// Points, each with the bulge of the piece that leaves it.
-fn chain(points: &[(Vec3, f64)], is_closed: bool, place: &Transform) -> Traced {
+pub(super) fn chain(points: &[(Vec3, f64)], is_closed: bool, place: &Transform) -> Traced {
     let profile: Vec<_> =
         points.iter().chain(points.first().filter(|_| is_closed)).map(|point| place.point(point.0)).collect();
     let (height, sense) = (
@@ -185,14 +213,14 @@ pub(super) fn sense(axes: [Vec3; 2]) -> Option<f64> {
 }
 
 /// `center + axes[0] cos t + axes[1] sin t`, for `t` from 0 to `sweep`.
-struct Conic {
-    center: Vec3,
-    axes: [Vec3; 2],
-    sweep: f64,
+pub(super) struct Conic {
+    pub(super) center: Vec3,
+    pub(super) axes: [Vec3; 2],
+    pub(super) sweep: f64,
 }
 
 impl Conic {
-    fn draw(&self) -> Traced {
+    pub(super) fn draw(&self) -> Traced {
         let ([x, y], center) = (self.axes.map(above), above(self.center));
         let is_sloped = self.axes.iter().any(|axis| axis.z != 0.0);
         let look = Look { height: self.center.z + self.axes[0].z, is_sloped, ..Look::default() };
@@ -214,19 +242,18 @@ impl Conic {
 }
 
 fn spline(record: &Record<'_>) -> Result<Option<Spline>> {
-    let points =
-        |code| record.groups(code).map(|group| group.point(code, Vec3::ZERO)).collect::<Result<Vec<_>>>();
-    let (controls, is_closed) = (points(10)?, record.flags(70)? & 1 != 0);
+    let (controls, flags) = (record.points(10)?, record.flags(70)?);
     Ok(if controls.is_empty() {
-        let ends =
-            [record.point(12, Vec3::ZERO)?.try_normalize(), record.point(13, Vec3::ZERO)?.try_normalize()];
-        Spline::through(points(11)?, ends, is_closed)
+        let tangents = [record.point(12, Vec3::ZERO)?, record.point(13, Vec3::ZERO)?];
+        let fits = [(32, Fit::Chord), (64, Fit::SquareRoot), (128, Fit::Uniform)];
+        let fit = fits.into_iter().find(|(flag, _)| flags & flag != 0).map_or(Fit::Unstated, |(_, fit)| fit);
+        Spline::through(record.points(11)?, tangents, flags & 1 != 0, fit)
     } else {
         Spline::new(record.number(71, 3.0)? as usize, record.numbers(40)?, &controls, &record.numbers(41)?)
     })
 }
 
-fn trace(spline: &Spline, is_closed: bool, place: &Transform) -> Traced {
+pub(super) fn trace(spline: &Spline, is_closed: bool, place: &Transform) -> Traced {
     let (breaks, mut vertices) = (spline.breaks(), Vertices::new());
     follow(&|parameter| above(place.point(spline.at(parameter))), breaks, &mut vertices);
     let heights: Vec<_> = breaks.iter().map(|&parameter| place.point(spline.at(parameter)).z).collect();

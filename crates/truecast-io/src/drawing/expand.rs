@@ -1,22 +1,23 @@
 //! Places the entities of model space, and of the blocks that it inserts.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use truecast::{Transform, Vec3};
 
-use super::entities::{Drawn, draw, heading, object_space};
+use super::dwg::LeftOut;
+use super::entities::{Drawn, Look, draw, heading, object_space};
 use super::file::{Block, File, Record};
-use super::{Stroke, limits};
+use super::{Stroke, Unread, limits};
 use crate::Result;
 use crate::source::Source;
 
-/// Types that only annotate or fill. Any other that is skipped may be a wall or a wire, and earns a warning.
+/// Types that only annotate. Any other that is skipped may be a wall or a wire, and counts as unread.
 const ANNOTATIONS: [&str; 21] = [
     "ACAD_TABLE",
+    "ARCALIGNEDTEXT",
     "ARC_DIMENSION",
     "ATTDEF",
     "DIMENSION",
-    "HATCH",
     "IMAGE",
     "LARGE_RADIAL_DIMENSION",
     "LEADER",
@@ -27,7 +28,7 @@ const ANNOTATIONS: [&str; 21] = [
     "OLE2FRAME",
     "POINT",
     "RAY",
-    "SOLID",
+    "RTEXT",
     "TEXT",
     "TOLERANCE",
     "VIEWPORT",
@@ -39,7 +40,11 @@ const ANNOTATIONS: [&str; 21] = [
 pub(super) struct Expanded {
     pub(super) layers: Vec<String>,
     pub(super) strokes: Vec<Stroke>,
+    pub(super) outlines: Vec<Stroke>,
     pub(super) skipped: BTreeMap<String, u64>,
+    pub(super) unread: BTreeSet<Unread>,
+    /// The layer of each insert that does not take it from another.
+    pub(super) insert_layers: HashMap<usize, usize>,
 }
 
 struct Expander<'a> {
@@ -50,35 +55,29 @@ struct Expander<'a> {
     /// The inserts being expanded, from the outermost.
     inserts: Vec<usize>,
     device: usize,
-    invisible: usize,
+    /// By the name of the block that held them, in capitals.
+    left_out: HashMap<Option<&'a str>, Vec<&'a LeftOut>>,
 }
 
-pub(super) fn model_space(file: &File, source: &mut Source<'_>) -> Result<Expanded> {
-    let mut expander = Expander {
-        file,
-        found: Expanded::default(),
-        layers: HashMap::new(),
-        inserts: Vec::new(),
-        device: 0,
-        invisible: 0,
-    };
+pub(super) fn model_space(file: &File, left_out: &[LeftOut], source: &mut Source<'_>) -> Result<Expanded> {
+    let (found, layers, inserts, by_block) = Default::default();
+    let mut expander = Expander { file, found, layers, inserts, device: 0, left_out: by_block };
+    left_out
+        .iter()
+        .for_each(|entity| expander.left_out.entry(entity.block.as_deref()).or_default().push(entity));
     file.layer_table.iter().for_each(|name| _ = expander.layer(name));
-    let mut entities = Vec::new();
-    for &entity in &file.top_level {
-        entities.extend((file.head(entity).flags(67)? == 0).then_some(entity));
-    }
+    let [entities, on_layouts] = file.spaces();
     limits::check(file, &entities)?;
     for entity in entities {
         expander.device += 1;
         expander.place(entity, &Transform::IDENTITY, None)?;
     }
-    if expander.invisible > 0 {
-        let what = "curve(s) are marked invisible, as the other states of a dynamic block are, and count all the same";
-        source.warn(None, format_args!("{} {what}", expander.invisible));
-    }
-    let hides_nothing = |kind: &str| ANNOTATIONS.contains(&kind) || kind.ends_with("(no length)");
-    let skipped = expander.found.skipped.iter().filter(|(kind, _)| !hides_nothing(kind));
-    let list: Vec<_> = skipped.map(|(kind, count)| format!("{count} {kind}")).collect();
+    expander.add_left_out(None, None);
+    on_layouts.into_iter().for_each(|entity| _ = expander.skip(&file.head(entity).kind(), "paper space"));
+
+    let kinds = BTreeSet::from_iter(expander.found.unread.iter().map(|unread| &unread.kind));
+    let list: Vec<_> =
+        kinds.into_iter().map(|kind| format!("{} {kind}", expander.found.skipped[kind])).collect();
     if !list.is_empty() {
         let advice = "explode or bind them in the CAD program to have them counted";
         source.warn(
@@ -126,7 +125,7 @@ pub(super) fn own_layer(record: &Record<'_>) -> Option<String> {
     record.text(8).filter(|name| !matches!(name.trim(), "0" | ""))
 }
 
-impl Expander<'_> {
+impl<'a> Expander<'a> {
     fn layer(&mut self, name: &str) -> usize {
         *self.layers.entry(name.to_lowercase()).or_insert_with(|| {
             self.found.layers.push(name.to_owned());
@@ -134,34 +133,82 @@ impl Expander<'_> {
         })
     }
 
-    fn skip(&mut self, record: &Record<'_>, reason: &str) {
-        let kind = if reason.is_empty() { record.kind() } else { format!("{} ({reason})", record.kind()) };
-        *self.found.skipped.entry(kind).or_default() += 1;
+    /// Counts an entity that gives no curve, and returns the name under which it is counted.
+    fn skip(&mut self, kind: &str, reason: &str) -> String {
+        let kind = if reason.is_empty() { kind.to_owned() } else { format!("{kind} ({reason})") };
+        *self.found.skipped.entry(kind.clone()).or_default() += 1;
+        kind
+    }
+
+    /// Notes that something may draw on a layer, or on any if that is `None`, and could not be read.
+    fn add_unread(&mut self, kind: String, own_handle: String, layer: Option<usize>) {
+        let handle = self.inserts.first().map_or(own_handle, |&outermost| self.file.handle(outermost));
+        let layers = self.inserts.iter().filter_map(|insert| self.found.insert_layers.get(insert));
+        self.found.unread.insert(Unread { kind, handle, layer, insert_layers: layers.copied().collect() });
+    }
+
+    /// Notes what the conversion from DWG lost of a block, or of model space.
+    fn add_left_out(&mut self, block: Option<&'a str>, inherited: Option<usize>) {
+        for entity in self.left_out.get(&block).cloned().unwrap_or_default() {
+            let layer = entity
+                .layer
+                .as_ref()
+                .map(|name| inherited.filter(|_| name == "0").unwrap_or_else(|| self.layer(name)));
+            let kind = self.skip(&entity.kind, "");
+            self.add_unread(kind, entity.handle.clone(), layer);
+        }
     }
 
     fn place(&mut self, entity: usize, place: &Transform, inherited: Option<usize>) -> Result<()> {
-        let record = self.file.head(entity);
-        let layer =
-            own_layer(&record).map(|name| self.layer(&name)).or(inherited).unwrap_or_else(|| self.layer("0"));
-        match inserted(&record) {
+        let (file, record) = (self.file, self.file.head(entity));
+        let own = own_layer(&record).map(|name| self.layer(&name));
+        let layer = own.or(inherited).unwrap_or_else(|| self.layer("0"));
+        if record.is_invisible()? {
+            self.skip(&record.kind(), "invisible");
+            return Ok(());
+        }
+        let mut layers = vec![layer];
+        let drawn = match inserted(&record) {
             Some(block) if block.is_external && block.entities.is_empty() => {
-                self.skip(&record, "external reference")
+                // It draws on the layers that it brought along too, which have its name in front.
+                let prefix = format!("{}|", block.name);
+                let names = &self.found.layers;
+                layers.extend(
+                    (0..names.len()).filter(|&layer| names[layer].to_uppercase().starts_with(&prefix)),
+                );
+                Drawn::Skipped("external reference")
             }
-            Some(block) => self.insert(entity, block, place, layer)?,
-            None if record.kind() == "INSERT" => self.skip(&record, "missing block"),
-            None => match draw(self.file, entity, place)? {
-                Drawn::Skipped(reason) => self.skip(&record, reason),
-                Drawn::Stroke(path, look) => {
-                    self.invisible += usize::from(record.flags(60)? == 1);
-                    let chain = [entity].into_iter().chain(self.inserts.iter().rev().copied()).collect();
-                    self.found.strokes.push(Stroke { path, layer, look, chain, device: self.device });
+            Some(block) => {
+                self.found
+                    .insert_layers
+                    .extend((own.is_some() || inherited.is_none()).then_some((entity, layer)));
+                return self.insert(entity, block, place, layer);
+            }
+            None if record.kind() == "INSERT" => Drawn::Skipped("missing block"),
+            None => draw(file, entity, place)?,
+        };
+        let stroke = |path, look| {
+            let chain = [entity].into_iter().chain(self.inserts.iter().rev().copied()).collect();
+            Stroke { path, layer, look, chain, device: self.device }
+        };
+        match drawn {
+            Drawn::Stroke(path, look) => self.found.strokes.push(stroke(path, look)),
+            Drawn::Outlines(paths) => {
+                self.found.outlines.extend(paths.into_iter().map(|path| stroke(path, Look::default())))
+            }
+            Drawn::Skipped(reason) => {
+                let kind = self.skip(&record.kind(), reason);
+                if reason != "no length" && !ANNOTATIONS.contains(&kind.as_str()) {
+                    layers
+                        .into_iter()
+                        .for_each(|layer| self.add_unread(kind.clone(), file.handle(entity), Some(layer)));
                 }
-            },
+            }
         }
         Ok(())
     }
 
-    fn insert(&mut self, entity: usize, block: &Block, place: &Transform, layer: usize) -> Result<()> {
+    fn insert(&mut self, entity: usize, block: &'a Block, place: &Transform, layer: usize) -> Result<()> {
         let record = self.file.head(entity);
         let [columns, rows] = grid(&record)?;
         self.inserts.push(entity);
@@ -169,6 +216,7 @@ impl Expander<'_> {
             let place = *place * placement(&record, block, cell)?;
             self.device += usize::from(self.inserts.len() == 1);
             block.entities.clone().try_for_each(|member| self.place(member, &place, Some(layer)))?;
+            self.add_left_out(Some(&block.name), Some(layer));
         }
         self.inserts.pop();
         Ok(())

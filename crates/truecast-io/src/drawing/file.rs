@@ -7,8 +7,7 @@ use encoding_rs::{Encoding, WINDOWS_1252};
 use truecast::Vec3;
 
 use super::encoding;
-use super::tags::{Tag, Tags};
-use crate::source::Source;
+use super::tags::{Tag, Tags, quoted};
 use crate::{Error, Result};
 
 pub(super) struct File {
@@ -23,11 +22,15 @@ pub(super) struct File {
     head_ends: Vec<usize>,
     /// By name in capitals.
     pub(super) blocks: HashMap<String, Block>,
+    /// The flags of each style, by name in capitals.
+    pub(super) multiline_styles: HashMap<String, i64>,
     /// The entities of model space and of the current layout.
     pub(super) top_level: Vec<usize>,
 }
 
 pub(super) struct Block {
+    /// In capitals.
+    pub(super) name: String,
     pub(super) base: Vec3,
     pub(super) is_external: bool,
     pub(super) entities: Range<usize>,
@@ -41,12 +44,8 @@ pub(super) struct Record<'a> {
 }
 
 impl File {
-    pub(super) fn parse(
-        bytes: Vec<u8>,
-        encoding: Option<&'static Encoding>,
-        source: &mut Source<'_>,
-    ) -> Result<Self> {
-        let (layer_table, entities, head_ends, blocks, top_level) = Default::default();
+    pub(super) fn parse(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> Result<Self> {
+        let (layer_table, entities, head_ends, blocks, multiline_styles, top_level) = Default::default();
         let tags = Tags::parse(bytes)?;
         let mut file = Self {
             tags,
@@ -56,22 +55,15 @@ impl File {
             entities,
             head_ends,
             blocks,
+            multiline_styles,
             top_level,
         };
         let text = |name| file.variable(name).map(|tag| file.text(tag));
         let (version, page) = (text("$ACADVER"), text("$DWGCODEPAGE"));
         file.version =
             version.and_then(|version| version.trim().strip_prefix("AC")?.parse().ok()).unwrap_or(1009);
-        match encoding.or_else(|| encoding::detect(&file.tags, file.version >= 1021, page.as_deref())) {
-            Some(encoding) => file.encoding = encoding,
-            None => {
-                let page = page.unwrap_or_default();
-                source.warn(
-                    None,
-                    format_args!("the code page `{page}` is not known, so text is read as ANSI_1252"),
-                );
-            }
-        }
+        file.encoding =
+            encoding.unwrap_or_else(|| encoding::declared(&file.tags.bytes, file.version, page.as_deref()));
         file.index()?;
         Ok(file)
     }
@@ -86,7 +78,9 @@ impl File {
         let (mut layers, mut blocks, mut top_level) = (Vec::new(), HashMap::new(), Vec::new());
         let (mut entities, mut section, mut block) = (Vec::<Range<usize>>::new(), None::<String>, None);
         let (mut at, mut has_entities, mut head_ends) = (0, false, Vec::new());
+        let mut styles = HashMap::new();
         for record in self.records(0..self.tags.list.len()) {
+            self.check_name(&record, 8)?;
             let range = at..at + record.tags.len();
             at = range.end;
             let name = || record.text(2).unwrap_or_default();
@@ -96,14 +90,24 @@ impl File {
                 (name, "ENDSEC") => {
                     (has_entities, section) = (has_entities || name == Some("ENTITIES"), None)
                 }
-                (Some("TABLES"), "LAYER") => layers.push(name()),
+                (Some("TABLES"), "LAYER") => {
+                    self.check_name(&record, 2)?;
+                    layers.push(name());
+                }
+                (Some("OBJECTS"), "MLINESTYLE") => {
+                    _ = styles.insert(name().to_uppercase(), record.flags(70)?)
+                }
                 (Some("BLOCKS"), "BLOCK") => {
+                    self.check_name(&record, 2)?;
                     let (base, is_external) = (record.point(10, Vec3::ZERO)?, record.flags(70)? & 4 != 0);
                     block = Some((name().to_uppercase(), base, is_external, entities.len()));
                 }
                 (Some("BLOCKS"), "ENDBLK") => {
                     if let Some((name, base, is_external, first)) = block.take() {
-                        blocks.insert(name, Block { base, is_external, entities: first..entities.len() });
+                        blocks.insert(
+                            name.clone(),
+                            Block { name, base, is_external, entities: first..entities.len() },
+                        );
                     }
                 }
                 (Some("BLOCKS" | "ENTITIES"), "VERTEX" | "ATTRIB" | "SEQEND") => {
@@ -132,7 +136,20 @@ impl File {
         }
         (self.layer_table, self.entities, self.head_ends, self.blocks, self.top_level) =
             (layers, entities, head_ends, blocks, top_level);
+        self.multiline_styles = styles;
         Ok(())
+    }
+
+    /// Names that cannot be decoded would all look alike, and so would mix up their layers or blocks.
+    fn check_name(&self, record: &Record<'_>, code: u16) -> Result<()> {
+        let Some(tag) = record.find(code) else { return Ok(()) };
+        let (name, encoding) = (self.tags.raw(tag), self.encoding);
+        if encoding.decode_without_bom_handling_and_without_replacement(name).is_some() {
+            return Ok(());
+        }
+        let advice = "name the file's encoding with --encoding, such as utf-8, gbk or ansi_1252";
+        let cause = format!("the name {} is not {} text; {advice}", quoted(name), encoding.name());
+        Err(Error::new(cause).at(self.tags.place_of(tag.whole().start)))
     }
 
     fn records(&self, tags: Range<usize>) -> impl Iterator<Item = Record<'_>> {
@@ -142,6 +159,23 @@ impl File {
     /// The entity's own record, without its vertices or attributes.
     pub(super) fn head(&self, entity: usize) -> Record<'_> {
         Record { file: self, tags: &self.tags.list[self.entities[entity].start..self.head_ends[entity]] }
+    }
+
+    /// The entities of model space, and those of all layouts. Each may be listed by itself, or in the block of its space.
+    pub(super) fn spaces(&self) -> [Vec<usize>; 2] {
+        let is_on_layout = |entity: &usize| self.head(*entity).flags(67).is_ok_and(|space| space != 0);
+        let (mut layouts, mut model): (Vec<_>, Vec<_>) =
+            self.top_level.iter().copied().partition(is_on_layout);
+        for block in self.blocks.values() {
+            // R12 has a dollar sign for the star.
+            match block.name.strip_prefix(['*', '$']) {
+                Some("MODEL_SPACE") => model.extend(block.entities.clone()),
+                Some(name) if name.starts_with("PAPER_SPACE") => layouts.extend(block.entities.clone()),
+                _ => {}
+            }
+        }
+        model.sort_unstable();
+        [model, layouts]
     }
 
     pub(super) fn vertices(&self, entity: usize) -> impl Iterator<Item = Record<'_>> {
@@ -187,6 +221,11 @@ impl<'a> Record<'a> {
         self.tags.iter().filter(|tag| tag.code == code).map(|tag| self.file.tags.number(tag)).collect()
     }
 
+    /// Whether an entity is hidden, as the other states of a dynamic block are.
+    pub(super) fn is_invisible(&self) -> Result<bool> {
+        Ok(self.flags(60)? == 1)
+    }
+
     pub(super) fn flags(&self, code: u16) -> Result<i64> {
         Ok(self.number(code, 0.0)? as i64)
     }
@@ -195,6 +234,11 @@ impl<'a> Record<'a> {
     pub(super) fn point(&self, code: u16, default: Vec3) -> Result<Vec3> {
         let [x, y, z] = [0, 1, 2].map(|axis| self.number(code + 10 * axis, default[axis.into()]));
         Ok(Vec3::new(x?, y?, z?))
+    }
+
+    /// Each point whose X has this code.
+    pub(super) fn points(&self, code: u16) -> Result<Vec<Vec3>> {
+        self.groups(code).map(|group| group.point(code, Vec3::ZERO)).collect()
     }
 
     /// The stretches of tags that each begin with this code.

@@ -60,6 +60,9 @@ impl Counter<'_> {
             return Ok(known);
         }
         let (record, mut size) = (self.file.head(entity), Size { pieces: 1, bytes: 0, depth: 0 });
+        if record.is_invisible()? {
+            return Ok(size);
+        }
         if let Some(block) = inserted(&record) {
             if depth == MAX_DEPTH {
                 let name = record.text(2).unwrap_or_default();
@@ -85,10 +88,14 @@ impl Counter<'_> {
         } else if depth > 0 {
             let y = if is_squashed { Vec3::Y / 2.0 } else { Vec3::Y };
             let place = Transform::from_columns([Vec3::X, y, Vec3::Z], Vec3::ZERO);
-            if let Drawn::Stroke(path, _) = draw(self.file, entity, &place)? {
-                size.pieces = path.pieces().len();
-                size.bytes = STROKE_BYTES + size.pieces * PIECE_BYTES + depth * size_of::<usize>();
-            }
+            let paths = match draw(self.file, entity, &place)? {
+                Drawn::Stroke(path, _) => vec![path],
+                Drawn::Outlines(paths) => paths,
+                Drawn::Skipped(_) => Vec::new(),
+            };
+            let pieces: usize = paths.iter().map(|path| path.pieces().len()).sum();
+            size.pieces = pieces.max(1);
+            size.bytes = paths.len() * (STROKE_BYTES + depth * size_of::<usize>()) + pieces * PIECE_BYTES;
         }
         self.known.extend((depth > 0).then_some(((entity, is_squashed), size)));
         Ok(size)

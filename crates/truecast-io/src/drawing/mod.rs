@@ -19,13 +19,15 @@ mod encoding;
 mod entities;
 mod expand;
 mod file;
+mod fills;
 mod limits;
+mod multiline;
 mod picture;
 mod smooth;
 mod tags;
 mod wiring;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use truecast::Vec2;
@@ -45,13 +47,18 @@ pub struct Drawing {
     path: PathBuf,
     file: File,
     layers: Vec<String>,
+    /// The curves, and then the outlines.
     strokes: Vec<Stroke>,
+    curves: usize,
     skipped: BTreeMap<String, u64>,
+    unread: BTreeSet<Unread>,
+    /// The layer of each insert that does not take it from another.
+    insert_layers: HashMap<usize, usize>,
     warnings: Vec<String>,
     is_converted: bool,
 }
 
-/// One curve entity, as placed. An entity of a block gives a stroke for each time that the block is inserted.
+/// One curve entity or one [outline](Drawing::outlines), as placed. An entity of a block gives a stroke for each time that the block is inserted.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Stroke {
@@ -64,6 +71,20 @@ pub struct Stroke {
     chain: Vec<usize>,
     /// Tells apart the entities of model space, and the cells of an array.
     device: usize,
+}
+
+/// Something in model space that may draw walls or wires and could not be read, such as another program's own object.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Unread {
+    /// Its type, as [`Drawing::skipped`] counts it.
+    pub kind: String,
+    /// The handle of the entity of model space that is it, or that inserts it. A damaged DWG record has none.
+    pub handle: String,
+    /// The place in [`Drawing::layers`] of a layer that it may draw on, or `None` if that may be any.
+    pub layer: Option<usize>,
+    /// The layers of the inserts that place it.
+    insert_layers: BTreeSet<usize>,
 }
 
 /// Whether a file is meant as a drawing: it is named `.dxf` or `.dwg`.
@@ -96,10 +117,23 @@ impl Drawing {
         let is_converted = dwg::is_dwg(&bytes);
         let (bytes, left_out) =
             if is_converted { dwg::to_dxf(bytes, &mut source)? } else { (bytes, Vec::new()) };
-        let file = File::parse(bytes, encoding, &mut source)?;
-        let expand::Expanded { layers, strokes, mut skipped } = expand::model_space(&file, &mut source)?;
-        left_out.into_iter().for_each(|kind| *skipped.entry(kind).or_default() += 1);
-        Ok(Self { path: path.to_owned(), file, layers, strokes, skipped, warnings, is_converted })
+        let file = File::parse(bytes, encoding)?;
+        let expand::Expanded { layers, mut strokes, outlines, skipped, unread, insert_layers } =
+            expand::model_space(&file, &left_out, &mut source)?;
+        let (path, curves) = (path.to_owned(), strokes.len());
+        strokes.extend(outlines);
+        Ok(Self {
+            path,
+            file,
+            layers,
+            strokes,
+            curves,
+            skipped,
+            unread,
+            insert_layers,
+            warnings,
+            is_converted,
+        })
     }
 
     /// The names in the layer table, then any others that entities use.
@@ -126,15 +160,29 @@ impl Drawing {
         near.sort_by(|a, b| b.0.total_cmp(&a.0));
         let near: Vec<_> = near.into_iter().take(MAX_SUGGESTIONS).map(|(_, name)| name).collect();
         let advice = match near.is_empty() {
+            true if !name.is_ascii() => {
+                "`truecast info` lists them; if they are garbled, use --encoding".to_owned()
+            }
             true => "`truecast info` lists them".to_owned(),
             false => format!("did you mean {}?", near.join(" or ")),
         };
         Err(Error::new(format_args!("no layer is called `{name}`; {advice}")).in_file(&self.path))
     }
 
-    /// The curves of model space, with blocks expanded. No layer is hidden.
+    /// The curves of model space, with blocks expanded. No layer is hidden, but invisible entities are.
     pub fn strokes(&self) -> &[Stroke] {
-        &self.strokes
+        &self.strokes[..self.curves]
+    }
+
+    /// The edges of the hatches, solids, traces, faces and multilines of model space. An entity may have several.
+    pub fn outlines(&self) -> &[Stroke] {
+        &self.strokes[self.curves..]
+    }
+
+    /// The layer of a stroke, and those of the inserts that place it.
+    fn layers_of(&self, stroke: &Stroke) -> impl Iterator<Item = usize> {
+        let inserts = stroke.chain[1..].iter().filter_map(|insert| self.insert_layers.get(insert));
+        [stroke.layer].into_iter().chain(inserts.copied())
     }
 
     /// The handle of the entity of model space that is a stroke, or that inserts it. Where the file has no handles,
@@ -148,7 +196,7 @@ impl Drawing {
         (stroke.chain.len() > 1).then(|| self.file.handle(stroke.chain[0]))
     }
 
-    /// How many placed entities of each type gave no stroke, such as texts or another program's own objects.
+    /// How many placed entities of each type gave no curve or outline, such as texts or those of paper space.
     pub fn skipped(&self) -> &BTreeMap<String, u64> {
         &self.skipped
     }
@@ -158,14 +206,14 @@ impl Drawing {
         &self.warnings
     }
 
-    /// The least and the greatest corner of the box around all strokes, if there are any.
+    /// The least and the greatest corner of the box around all [curves](Drawing::strokes), if there are any.
     pub fn bounds(&self) -> Option<[Vec2; 2]> {
-        bounds(self.strokes.iter().map(|stroke| &stroke.path))
+        bounds(self.strokes().iter().map(|stroke| &stroke.path))
     }
 
-    /// The length of all strokes.
+    /// The length of all [curves](Drawing::strokes).
     pub fn length(&self) -> f64 {
-        self.strokes.iter().fold(0.0, |sum, stroke| sum + stroke.path.length())
+        self.strokes().iter().fold(0.0, |sum, stroke| sum + stroke.path.length())
     }
 }
 

@@ -54,6 +54,16 @@ fn add_arcs(
     }
 }
 
+/// How the knots of a spline through fit points are spaced.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fit {
+    Chord,
+    SquareRoot,
+    Uniform,
+    /// By chord, in a file that does not say so. Its end tangents are directions only.
+    Unstated,
+}
+
 /// A rational B-spline.
 pub(super) struct Spline {
     degree: usize,
@@ -81,11 +91,20 @@ impl Spline {
         is_valid.then(|| Self { degree, controls: controls.collect(), knots })
     }
 
-    /// The cubic through the points, as CAD programs draw it: parameters by chord length, and no bend at an end
-    /// whose direction is not given.
-    pub(super) fn through(mut points: Vec<Vec3>, ends: [Option<Vec3>; 2], is_closed: bool) -> Option<Self> {
+    /// The cubic through the points, as CAD programs draw it. A tangent is the derivative at an end, and where it is
+    /// zero that end has no bend. A closed one is periodic, unless it has a tangent.
+    pub(super) fn through(
+        mut points: Vec<Vec3>,
+        tangents: [Vec3; 2],
+        is_closed: bool,
+        fit: Fit,
+    ) -> Option<Self> {
+        let ends = tangents
+            .map(|given| given.try_normalize().map(|unit| if fit == Fit::Unstated { unit } else { given }));
+        points.extend(points.first().copied().filter(|_| is_closed));
         points.dedup();
-        if is_closed && points.first() == points.last() {
+        let is_closed = is_closed && ends == [None; 2];
+        if is_closed {
             points.pop();
         }
         let (count, spare) =
@@ -95,17 +114,28 @@ impl Spline {
                 .map(|number| points[(number + spare * (count - 1)) % count])
                 .collect();
         }
-        let chords: Vec<_> = points.windows(2).map(|pair| (pair[1] - pair[0]).length()).collect();
-        let slopes = slopes(&points, &chords, ends);
+        let interval = |pair: &[Vec3]| match fit {
+            Fit::Chord | Fit::Unstated => (pair[1] - pair[0]).length(),
+            Fit::SquareRoot => (pair[1] - pair[0]).length().sqrt(),
+            Fit::Uniform => 1.0,
+        };
+        let intervals: Vec<_> = points.windows(2).map(interval).collect();
+        let slopes = slopes(&points, &intervals, ends);
         let (mut knots, mut controls) = (vec![0.0; 4], vec![points[spare]]);
-        for span in spare..chords.len() - spare {
-            let (third, knot) = (chords[span] / 3.0, knots[knots.len() - 1] + chords[span]);
+        for span in spare..intervals.len() - spare {
+            let (third, knot) = (intervals[span] / 3.0, knots[knots.len() - 1] + intervals[span]);
             let (from, to) = (points[span], points[span + 1]);
             controls.extend([from + slopes[span] * third, to - slopes[span + 1] * third, to]);
             knots.extend([knot; 3]);
         }
         knots.push(knots[knots.len() - 1]);
         Self::new(3, knots, &controls, &[])
+    }
+
+    /// Its knots, and its control points if it is not rational.
+    #[cfg(feature = "dwg")]
+    pub(super) fn into_parts(self) -> (Vec<f64>, Vec<Vec3>) {
+        (self.knots, self.controls.into_iter().map(|(point, _)| point).collect())
     }
 
     /// The knots within which it is defined.
@@ -131,8 +161,8 @@ impl Spline {
 }
 
 /// The derivative at each point of the cubic whose curvature is continuous: a tridiagonal system, solved in two sweeps.
-fn slopes(points: &[Vec3], chords: &[f64], ends: [Option<Vec3>; 2]) -> Vec<Vec3> {
-    let (last, secant) = (chords.len(), |span: usize| (points[span + 1] - points[span]) / chords[span]);
+fn slopes(points: &[Vec3], intervals: &[f64], ends: [Option<Vec3>; 2]) -> Vec<Vec3> {
+    let (last, secant) = (intervals.len(), |span: usize| (points[span + 1] - points[span]) / intervals[span]);
     let (mut factors, mut slopes) = (Vec::<f64>::new(), Vec::<Vec3>::new());
     for row in 0..=last {
         let (below, diagonal, above, right) = match (row, ends) {
@@ -141,7 +171,7 @@ fn slopes(points: &[Vec3], chords: &[f64], ends: [Option<Vec3>; 2]) -> Vec<Vec3>
             (_, [_, Some(given)]) if row == last => (0.0, 1.0, 0.0, given),
             _ if row == last => (1.0, 2.0, 0.0, secant(last - 1) * 3.0),
             _ => {
-                let (before, after) = (chords[row - 1], chords[row]);
+                let (before, after) = (intervals[row - 1], intervals[row]);
                 (
                     after,
                     2.0 * (before + after),

@@ -85,13 +85,16 @@ impl Tags {
             }
         };
         let mut tags = Self { bytes, format, list: Vec::new() };
-        // Editors leave blank lines at either end of a file.
-        while matches!(format, Format::Ascii { .. }) && matches!(tags.bytes.get(at), Some(b'\r' | b'\n')) {
-            at += 1;
-        }
         while !tags.bytes[at..].trim_ascii_start().is_empty() {
             let tag = match format {
-                Format::Ascii { line_end } => tags.ascii_tag(at, line_end),
+                Format::Ascii { line_end } => {
+                    // A value may be blank, but a code may not. Such lines come from editors, and from text that ends
+                    // in a line break.
+                    let blanks =
+                        &tags.bytes[at..tags.bytes.len() - tags.bytes[at..].trim_ascii_start().len()];
+                    at += memchr::memrchr2(b'\r', b'\n', blanks).map_or(0, |last| last + 1);
+                    tags.ascii_tag(at, line_end)
+                }
                 Format::Binary { has_short_codes } => tags
                     .binary_tag(at, has_short_codes)
                     .ok_or_else(|| Error::new("the file ends within a value")),
@@ -151,6 +154,11 @@ impl Tags {
     pub(super) fn number(&self, tag: &Tag) -> Result<f64> {
         let raw = self.raw(tag);
         let value = match (self.format, Storage::of(tag.code)) {
+            // Programs that print numbers in the user's locale write a decimal comma. DXF has no other use for one.
+            (Format::Ascii { .. }, _) if raw.contains(&b',') => {
+                let dotted = raw.trim_ascii().iter().map(|&byte| if byte == b',' { b'.' } else { byte });
+                fast_float2::parse(dotted.collect::<Vec<_>>()).ok()
+            }
             (Format::Ascii { .. }, _) => fast_float2::parse(raw.trim_ascii()).ok(),
             (_, Storage::Real) => raw.try_into().ok().map(f64::from_le_bytes),
             (_, Storage::Whole(length)) => {
@@ -174,6 +182,6 @@ impl Tags {
     }
 }
 
-fn quoted(bytes: &[u8]) -> String {
+pub(super) fn quoted(bytes: &[u8]) -> String {
     format!("`{}`", bytes[..bytes.len().min(40)].escape_ascii())
 }

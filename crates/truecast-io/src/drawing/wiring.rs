@@ -7,7 +7,7 @@ use truecast::planar::wiring::{Item, Plan, Repair};
 
 use super::expand::inserted;
 use super::file::File;
-use super::{Drawing, Stroke, edit};
+use super::{Drawing, Stroke, Unread, edit};
 use crate::{Error, Result};
 
 /// The wires of a drawing, and what they are checked against.
@@ -23,9 +23,11 @@ pub struct Wiring<'a> {
 
 impl<'a> Wiring<'a> {
     /// Takes the strokes on the layers `wires` as wires, and those on `against` as obstacles. A layer in both lists
-    /// is checked against itself. All that one insert places is one device.
+    /// is checked against itself. All that one insert places is one device, and is an obstacle if the insert is on
+    /// a layer that is only in `against`. Hatches, solids and faces on the wires' layers are marks, such as junction dots.
     ///
-    /// A wire in a block is fixed if the block also places it on another layer, or on a layout.
+    /// A wire in a block is fixed if the block also places it on another layer, or on a layout. So are multilines
+    /// and traces.
     pub fn new(drawing: &'a Drawing, wires: &[&str], against: &[&str], tolerance: f64) -> Result<Self> {
         let find = |names: &[&str]| names.iter().map(|name| drawing.layer(name)).collect::<Result<Vec<_>>>();
         let [wires, against] = [find(wires)?, find(against)?];
@@ -38,13 +40,18 @@ impl<'a> Wiring<'a> {
                 .map(|stroke| stroke.chain[0]),
         );
         let (mut items, mut strokes) = (Vec::new(), Vec::new());
-        let devices = drawing.strokes.last().map_or(0, |last| last.device + 1);
+        let devices = drawing.strokes.iter().map(|stroke| stroke.device + 1).max().unwrap_or(0);
         for (number, stroke) in drawing.strokes.iter().enumerate() {
-            let (is_wire, is_obstacle) = (wires.contains(&stroke.layer), against.contains(&stroke.layer));
-            if is_wire || is_obstacle {
+            let is_wire = wires.contains(&stroke.layer);
+            let is_obstacle = against.contains(&stroke.layer)
+                || drawing.layers_of(stroke).any(|layer| against.contains(&layer) && !wires.contains(&layer));
+            let is_outline = number >= drawing.curves;
+            let is_fill = || !matches!(drawing.file.head(stroke.chain[0]).kind().as_str(), "MLINE" | "TRACE");
+            if (is_wire || is_obstacle) && !(is_wire && is_outline && is_fill()) {
                 let mut item = Item::wire(stroke.path.clone());
                 item.device = is_obstacle.then_some(if is_wire { devices + number } else { stroke.device });
-                (item.is_wire, item.is_fixed) = (is_wire, shared.contains(&stroke.chain[0]));
+                (item.is_wire, item.is_fixed) = (is_wire, is_outline || shared.contains(&stroke.chain[0]));
+                item.width = if is_wire { 0.0 } else { stroke.look.greatest_width };
                 items.push(item);
                 strokes.push(number);
             }
@@ -74,13 +81,24 @@ impl<'a> Wiring<'a> {
 
     /// The names of the chosen layers that hold no curve, and so pass any check.
     pub fn empty_layers(&self) -> Vec<&'a str> {
-        let is_empty = |layer: &&usize| self.drawing.strokes.iter().all(|stroke| stroke.layer != **layer);
-        self.layers
-            .iter()
-            .flatten()
-            .filter(is_empty)
-            .map(|&layer| self.drawing.layers[layer].as_str())
-            .collect()
+        let strokes = || (0..self.strokes.len()).map(|item| self.stroke(item));
+        let [wires, against] = &self.layers;
+        let no_wires = wires.iter().filter(|&&layer| strokes().all(|stroke| stroke.layer != layer));
+        let no_obstacles = against.iter().filter(|&&layer| {
+            strokes().flat_map(|stroke| self.drawing.layers_of(stroke)).all(|own| own != layer)
+        });
+        no_wires.chain(no_obstacles).map(|&layer| self.drawing.layers[layer].as_str()).collect()
+    }
+
+    /// What could not be read and may be a wire or an obstacle. A drawing that has any must not pass a check, whatever
+    /// the plan finds.
+    pub fn unread(&self) -> Vec<&'a Unread> {
+        let [wires, against] = &self.layers;
+        let is_checked = |unread: &&Unread| {
+            unread.layer.is_none_or(|layer| wires.contains(&layer) || against.contains(&layer))
+                || unread.insert_layers.iter().any(|layer| against.contains(layer) && !wires.contains(layer))
+        };
+        self.drawing.unread.iter().filter(is_checked).collect()
     }
 
     /// Saves the drawing as DXF with the plan's repairs made, whole or not at all, and says what could not be kept.
@@ -96,12 +114,7 @@ impl<'a> Wiring<'a> {
 
 /// The entities that layouts show, directly or through blocks.
 fn on_layouts(file: &File) -> HashSet<usize> {
-    let layouts = file
-        .blocks
-        .iter()
-        .filter(|(name, _)| name.get(1..).is_some_and(|name| name.starts_with("PAPER_SPACE")));
-    let mut pending: Vec<_> = layouts.flat_map(|(_, block)| block.entities.clone()).collect();
-    pending.extend(file.top_level.iter().filter(|&&entity| file.head(entity).flags(67) != Ok(0)));
+    let [_, mut pending] = file.spaces();
     let mut shown = HashSet::new();
     while let Some(entity) = pending.pop() {
         if shown.insert(entity) {

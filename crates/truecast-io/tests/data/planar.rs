@@ -71,6 +71,36 @@ fn every_drawing_has_the_layers_extents_and_length_of_the_reference() {
     }
 }
 
+#[cfg(feature = "dwg")]
+#[test]
+#[ignore = "needs the reference data"]
+fn a_dwg_has_the_curves_of_its_dxf_twin_also_once_it_is_saved() {
+    let [dwg, twin] = ["sample_AC1032.dwg", "sample_AC1032_twin.dxf"]
+        .map(|name| Drawing::load(folder().join("drawings").join(name)).unwrap());
+    let scratch = tempfile::tempdir().unwrap();
+    let copy = scratch.path().join("copy.dxf");
+    Wiring::new(&dwg, &["0"], &["0"], 1e-6).unwrap().save(&[], &copy).unwrap();
+    let lengths = |drawing: &Drawing| {
+        let mut lengths = HashMap::<_, f64>::new();
+        for stroke in drawing.strokes().iter().chain(drawing.outlines()) {
+            *lengths.entry(drawing.handle(stroke)).or_default() += stroke.path.length();
+        }
+        lengths
+    };
+    let expected = lengths(&twin);
+    assert!((expected["434"] - 15.1859).abs() < 1e-4);
+    for found in [lengths(&dwg), lengths(&Drawing::load(copy).unwrap())] {
+        assert_eq!(found.len(), expected.len());
+        for (handle, length) in found {
+            assert!(
+                (length / expected[&handle] - 1.0).abs() < 1e-6,
+                "{handle}: {length} is not {}",
+                expected[&handle]
+            );
+        }
+    }
+}
+
 /// Picks the layers of a reference from a drawing, or from a repaired copy.
 type Layers<'a> = &'a dyn Fn(&Drawing) -> Wiring<'_>;
 
@@ -97,7 +127,24 @@ fn with_crossings(check: &dyn Fn(&Drawing, Layers<'_>, &Value)) {
 #[ignore = "needs the reference data"]
 fn every_drawing_has_the_crossings_of_the_reference() {
     with_crossings(&|drawing, wiring, expected| {
-        let found = wiring(drawing).plan().meetings().crossings;
+        let wiring = wiring(drawing);
+        let (mut found, tolerance) =
+            (wiring.plan().meetings().crossings, expected["tolerance"].as_f64().unwrap());
+        // The reference knows no outlines and no layers of inserts, and leaves out crossings at the ends of pieces.
+        let is_plain = |item: usize, layer: &Value, point: Vec2| {
+            let stroke = wiring.stroke(item);
+            let ends = stroke.path.pieces().iter().flat_map(|piece| [piece.at(0.0), piece.at(1.0)]);
+            drawing.strokes().as_ptr_range().contains(&std::ptr::from_ref(stroke))
+                && drawing.layers()[stroke.layer] == *layer
+                && ends.into_iter().all(|end| (end - point).length() > tolerance)
+        };
+        let all = found.len();
+        found.retain(|one| {
+            let is_plain =
+                |side: usize, item| is_plain(item, &expected["layers"][side], one.intersection.point);
+            is_plain(0, one.wire) && is_plain(1, one.other)
+        });
+        println!("{all} crossings, of which the reference should have {}", found.len());
         assert_eq!(found.len(), expected["crossings"]);
         for theirs in expected["points"].as_array().into_iter().flatten().map(point) {
             assert!(found.iter().any(|ours| (ours.intersection.point - theirs).length() < 1e-4), "{theirs}");

@@ -14,7 +14,9 @@ fn sample() -> String {
     let entities = "0 INSERT 2 B 10 1 41 1 50 30 70 2 44 9 0 ELLIPSE 8 O 11 3 40 0.5 41 1 42 2 \
                     0 LINE 5 A 8 W 10 -9 20 1 30 2 11 9 21 2 0 CIRCLE 8 D 10 -5 20 1 40 1 \
                     0 SPLINE 8 O 71 2 40 0 40 0 40 0 40 1 40 1 40 1 10 2 20 0 10 3 20 0.1 10 4 20 0 \
-                    0 POLYLINE 8 W 70 1 0 VERTEX 10 -5 40 1 42 0.3 0 VERTEX 10 -5 20 5 0 VERTEX 10 -8 0 SEQEND";
+                    0 POLYLINE 8 W 70 1 0 VERTEX 10 -5 40 1 42 0.3 0 VERTEX 10 -5 20 5 0 VERTEX 10 -8 0 SEQEND \
+                    0 HATCH 8 D 91 2 92 2 10 6 20 0 42 1 10 7 20 3 92 1 72 3 10 4 11 2 40 0.5 50 9 51 99 73 0 75 0 \
+                    0 MLINE 8 D 71 1 11 2 13 1 74 2 41 1 41 0 11 2 21 4 13 1 74 2 41 1 41 0 0 SOLID 8 D 11 1 22 3";
     tags("AC1015", blocks, entities)
 }
 

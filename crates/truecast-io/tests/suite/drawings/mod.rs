@@ -1,6 +1,7 @@
 //! Drawings, written here as tags.
 
 mod damage;
+mod obstacles;
 mod reading;
 mod repairs;
 

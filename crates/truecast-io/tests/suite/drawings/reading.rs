@@ -2,6 +2,8 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
+use truecast_io::drawing::Drawing;
+
 use super::{ascii, assert_at, binary, drawing, open, tags};
 
 const LINE: &str = "0 LINE 8 0 10 1 20 0 11 2 21 0";
@@ -83,7 +85,7 @@ fn a_chinese_layer_is_read_however_it_is_stored() {
     let stored: [(&str, &[u8]); 4] = [
         ("AC1015", b"\xb5\xe7"),
         ("AC1027", "电".as_bytes()),
-        ("AC1015", "电".as_bytes()),
+        ("AC1015", br"\M+5B5E7"),
         ("AC1015", br"\U+7535"),
     ];
     for (version, name) in stored {
@@ -95,6 +97,63 @@ fn a_chinese_layer_is_read_however_it_is_stored() {
 }
 
 #[test]
+fn a_name_that_is_not_in_the_declared_encoding_is_refused_until_that_is_overruled() {
+    let folder = tempfile::tempdir().unwrap();
+    for (header, name, encoding) in [
+        ("AC1015 9 $DWGCODEPAGE 3 ANSI_936", "电".as_bytes(), "utf-8"),
+        ("AC1027 9 $DWGCODEPAGE 3 ANSI_936", b"\xb5\xe7", "gbk"),
+        ("AC1015 9 $DWGCODEPAGE 3 UNDEFINED", b"\xb5\xe7", "ansi_936"),
+    ] {
+        let (bytes, path) = (ascii(&tags(header, "", "0 TEXT 8 ?")), folder.path().join("plan.dxf"));
+        assert!(open(&bytes).unwrap().warnings().is_empty());
+        std::fs::write(&path, bytes.split(|byte| *byte == b'?').collect::<Vec<_>>().join(name)).unwrap();
+        let error = Drawing::load(&path).unwrap_err().to_string();
+        assert!(error.contains("line 31") && error.contains("--encoding"), "{error}");
+        assert_eq!(Drawing::load_with_encoding(&path, encoding).unwrap().layers(), ["电"]);
+    }
+}
+
+#[test]
+fn decimal_commas_blank_lines_and_old_lines_are_read() {
+    for entities in [
+        "0 LINE 10 0,5 20 -0,5 11 3,5 21 3,5e0",
+        "0 TEXT 1 note ? 0 LINE ? ? 11 3 21 4",
+        "0 TEXT 1 ? 0 LINE 11 5",
+        "0 3DLINE 11 5",
+    ] {
+        for line_end in ["\n", " \r\n", "\r"] {
+            let text = String::from_utf8(ascii(&tags("AC1009", "", entities))).unwrap();
+            let drawing = open(text.replace('?', "").replace("\r\n", line_end).as_bytes()).unwrap();
+            assert_eq!(drawing.length(), 5.0, "{entities}");
+        }
+    }
+}
+
+#[test]
+fn the_entities_of_every_layout_are_counted_as_skipped() {
+    let blocks = format!("0 BLOCK 2 *Paper_Space0 {LINE} 0 ENDBLK 0 BLOCK 2 *Model_Space {LINE} 0 ENDBLK");
+    let drawing = drawing(&blocks, &format!("{LINE} 67 1"));
+    assert_eq!(
+        (drawing.skipped()["LINE (paper space)"], drawing.length(), drawing.warnings().len()),
+        (2, 1.0, 0)
+    );
+}
+
+#[test]
+fn fit_points_are_spaced_as_the_spline_says_and_its_tangents_keep_their_lengths() {
+    let fitted = |flags: u32, data: &str| {
+        drawing("", &format!("0 SPLINE 70 {flags} {data}")).strokes()[0].path.clone()
+    };
+    // One span is the Bézier curve whose inner points are a third of the span's knots along the tangents.
+    for (flags, height) in [(8, 1.0), (32, 3.0), (64, 1.5), (128, 0.75)] {
+        assert_at(fitted(flags, "12 0 22 3 13 0 23 -3 11 0 21 0 11 4 21 0").bounds()[1], [4.0, height], 1e-4);
+    }
+    // With even knots and free ends, the middle of the first span is 13/32, 22/32 and -3/32 of the three points.
+    let even = fitted(128, "11 0 21 0 11 1 21 1 11 9 21 0");
+    assert!(even.nearest([(22.0 - 27.0) / 32.0, 22.0 / 32.0]).distance < 2e-5);
+}
+
+#[test]
 fn what_is_skipped_is_counted_and_warned_of_if_it_may_be_geometry() {
     let drawing = drawing(
         "0 BLOCK 2 X 70 4 0 ENDBLK",
@@ -103,7 +162,13 @@ fn what_is_skipped_is_counted_and_warned_of_if_it_may_be_geometry() {
     let counts: Vec<_> = drawing.skipped().iter().map(|(kind, count)| format!("{count} {kind}")).collect();
     assert_eq!(
         counts,
-        ["1 ACAD_PROXY_ENTITY", "1 INSERT (external reference)", "1 SPLINE (malformed)", "2 TEXT"]
+        [
+            "1 ACAD_PROXY_ENTITY",
+            "1 INSERT (external reference)",
+            "1 LINE (paper space)",
+            "1 SPLINE (malformed)",
+            "2 TEXT"
+        ]
     );
     assert!(
         drawing.warnings()[0].contains("PROXY")
@@ -129,8 +194,8 @@ fn faults_are_named_with_their_place() {
     let refusal =
         |blocks: &str, entities| open(&ascii(&tags("AC1015", blocks, entities))).unwrap_err().to_string();
     assert!(
-        refusal("", "0 LINE 10 1,5")
-            .contains("plan.dxf: line 28: group 10 must be a finite number, but is `1,5`")
+        refusal("", "0 LINE 10 1,5,0")
+            .contains("plan.dxf: line 28: group 10 must be a finite number, but is `1,5,0`")
     );
     assert!(refusal("", "0 LINE 10 1e99").contains("line 25: LINE: vertex 0"));
     assert!(refusal("0 BLOCK 2 A 0 INSERT 2 A 0 ENDBLK", "0 INSERT 2 A").contains("holds itself"));
@@ -150,10 +215,4 @@ fn limits_are_met_before_anything_is_placed() {
         (0..120).map(|depth| format!("0 BLOCK 2 B{} 0 INSERT 2 B{depth} 0 ENDBLK ", depth + 1)).collect();
     let inserts: String = (0..120).map(|depth| format!("0 INSERT 2 B{depth} ")).collect();
     assert!(refusal(&blocks, &inserts).contains("100 deep"));
-}
-
-#[test]
-fn invisible_curves_count_with_a_warning() {
-    let drawing = drawing("", &format!("{LINE} 60 1 {LINE}"));
-    assert!(drawing.length() == 2.0 && drawing.warnings()[0].contains("1 curve(s) are marked invisible"));
 }

@@ -1,0 +1,78 @@
+//! The lines of a multiline (`MLINE`), with which walls are drawn.
+//!
+//! The entity holds its final geometry: at each vertex, how far along the mitre each line lies, and where that line
+//! stops and starts on the way to the next vertex. Only the caps come from its style.
+
+use truecast::{Transform, Vec3};
+
+use super::entities::{Conic, Traced, chain};
+use super::file::Record;
+use crate::Result;
+
+/// Flags of the entity. Each pair here is for the start, then the end.
+const CLOSED: i64 = 2;
+const NO_CAP: [i64; 2] = [4, 8];
+/// Flags of its style.
+const FILLED: i64 = 1;
+const SQUARE_CAP: [i64; 2] = [16, 256];
+const ROUND_CAP: [i64; 2] = [64, 1024];
+
+/// One of the parallel lines, at one vertex.
+struct Element {
+    /// How far along the mitre it is, and that point.
+    offset: f64,
+    point: Vec3,
+    /// The distances from there at which it starts and stops in turn.
+    breaks: Vec<f64>,
+}
+
+/// Its lines and caps, or `None` if its vertices do not all have the same lines.
+pub(super) fn multiline(record: &Record<'_>, place: &Transform) -> Result<Option<Vec<Traced>>> {
+    let (mut vertices, flags) = (Vec::new(), record.flags(71)?);
+    for vertex in record.groups(11) {
+        let (center, mitre, mut elements) =
+            (vertex.point(11, Vec3::ZERO)?, vertex.point(13, Vec3::ZERO)?, Vec::new());
+        for element in vertex.groups(74) {
+            let mut breaks = element.numbers(41)?;
+            let offset = if breaks.is_empty() { 0.0 } else { breaks.remove(0) };
+            elements.push(Element { offset, point: center + mitre * offset, breaks });
+        }
+        vertices.push(elements);
+    }
+    if vertices.is_empty()
+        || vertices.iter().any(|vertex| vertex.is_empty() || vertex.len() != vertices[0].len())
+    {
+        return Ok(None);
+    }
+    let (line, mut lines) =
+        (|from: Vec3, to: Vec3| chain(&[(from, 0.0), (to, 0.0)], false, place), Vec::new());
+    let next = vertices.iter().skip(1).chain(vertices.first().filter(|_| flags & CLOSED != 0));
+    for (from, to) in vertices.iter().zip(next).flat_map(|(from, to)| from.iter().zip(to)) {
+        let step = to.point - from.point;
+        let at = |distance: f64| from.point + step.try_normalize().unwrap_or_default() * distance;
+        let breaks = if from.breaks.is_empty() { &[0.0][..] } else { &from.breaks };
+        lines.extend(
+            breaks.chunks(2).map(|part| line(at(part[0]), part.get(1).map_or(to.point, |&stop| at(stop)))),
+        );
+    }
+
+    let name = record.text(2).unwrap_or_default().to_uppercase();
+    let style = record.file.multiline_styles.get(&name).copied().unwrap_or(0);
+    let (last, normal) = (vertices.len() - 1, record.point(210, Vec3::Z)?.try_normalize().unwrap_or(Vec3::Z));
+    for end in (0..2).filter(|&end| last > 0 && flags & (CLOSED | NO_CAP[end]) == 0) {
+        let [here, inward] = [[0, 1], [last, last - 1]][end];
+        let mut elements: Vec<_> = vertices[here].iter().collect();
+        elements.sort_by(|a, b| a.offset.total_cmp(&b.offset));
+        let (low, high) = (elements[0].point, elements[elements.len() - 1].point);
+        if style & ROUND_CAP[end] != 0 {
+            let (spoke, outward) = ((high - low) / 2.0, vertices[here][0].point - vertices[inward][0].point);
+            let bow = normal.cross(spoke) * normal.cross(spoke).dot(outward).signum();
+            let axes = [spoke, bow].map(|axis| place.vector(axis));
+            lines.push(Conic { center: place.point(low + spoke), axes, sweep: std::f64::consts::PI }.draw());
+        }
+        if style & SQUARE_CAP[end] != 0 || style & (FILLED | ROUND_CAP[end]) == FILLED {
+            lines.push(line(low, high));
+        }
+    }
+    Ok(Some(lines))
+}
