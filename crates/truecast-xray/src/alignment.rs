@@ -36,6 +36,8 @@ pub struct Alignment {
 pub struct Detection {
     /// The share of the beam that lands on the sample within its view.
     pub seen_share: f64,
+    /// Whether the axis of the beam lands on the sample within its view.
+    pub sees_axis: bool,
     /// The solid angle of the window in steradians, from the point of the sample nearest to where the axis lands.
     pub solid_angle: f64,
     /// How far the incoming beam passes under the housing. It is negative if the housing cuts into the beam.
@@ -143,6 +145,10 @@ impl Setup {
         });
         Detection {
             seen_share: self.share(&seen),
+            sees_axis: self
+                .landing(0.0)
+                .zip(seen(0.0))
+                .is_some_and(|(along, [from, to])| (from..=to).contains(&along)),
             solid_angle: disc_solid_angle(detector.window / 2.0, y - spot[1], spot[0] - x),
             incident_clearance: rims
                 .map(|rim| y - top[1] + (rim - top[0]) * descent.tan())

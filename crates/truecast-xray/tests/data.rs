@@ -5,6 +5,11 @@ use std::path::Path;
 
 use truecast_xray::{Material, Optics, line_energy};
 
+/// The greatest relative differences that the manual claims: of critical angles, and of the other optics.
+const SAME_TABLES: f64 = 0.000_004;
+const OTHER_TABLES: f64 = 0.0042;
+const OPTICS: f64 = 0.0024;
+
 struct Row(HashMap<String, String>);
 
 impl Row {
@@ -44,14 +49,14 @@ fn critical_angles_agree_with_two_tables_and_with_published_ones() {
     let mut worst = [0.0_f64; 3];
     for row in table("optical_constants.csv") {
         let ours = row.optics().critical_angle().to_degrees();
-        worst[0] = worst[0].max(row.difference(ours, "critical_angle_deg", 0.005));
-        worst[1] = worst[1].max(row.difference(ours, "henke_critical_angle_deg", 0.005));
+        worst[0] = worst[0].max(row.difference(ours, "critical_angle_deg", SAME_TABLES));
+        worst[1] = worst[1].max(row.difference(ours, "henke_critical_angle_deg", OTHER_TABLES));
     }
     for row in table("published_check.csv") {
         let material = Material::named(&row.0["material"], Some(row.number("density_g_cm3"))).unwrap();
         let ours =
             Optics::new(&material, row.number("energy_eV") / 1000.0).unwrap().critical_angle().to_degrees();
-        worst[0] = worst[0].max(row.difference(ours, "xraydb_critical_angle_deg", 0.005));
+        worst[0] = worst[0].max(row.difference(ours, "xraydb_critical_angle_deg", SAME_TABLES));
         // They were published to three decimals.
         let tolerance = 0.005 + 0.0005 / ours;
         worst[2] = worst[2].max(row.difference(ours, "published_critical_angle_deg", tolerance));
@@ -65,9 +70,9 @@ fn angle_scans_agree() {
     let mut worst = 0.0_f64;
     for row in table("angle_scans.csv") {
         let (optics, angle) = (row.optics(), row.number("angle_deg").to_radians());
-        worst = worst.max(row.difference(optics.reflectivity(angle), "reflectivity", 0.1));
-        worst = worst.max(row.difference(optics.depth_nm(angle), "depth_nm", 0.1));
-        worst = worst.max(row.difference(optics.surface_intensity(angle), "surface_intensity", 0.1));
+        worst = worst.max(row.difference(optics.reflectivity(angle), "reflectivity", OPTICS));
+        worst = worst.max(row.difference(optics.depth_nm(angle), "depth_nm", OPTICS));
+        worst = worst.max(row.difference(optics.surface_intensity(angle), "surface_intensity", OPTICS));
     }
     println!("the worst difference is {worst}");
 }

@@ -15,7 +15,8 @@ use crate::console::{self, number};
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 #[command(after_help = "Examples:
-  truecast txrf --material Si --energy Mo-Ka --angle 0.07
+  truecast txrf --material Si --energy Mo-Ka
+  truecast txrf --material Si --energy Mo-Ka --angle 1.2mrad
   truecast txrf --material Si3N4 --density 3.1 --energy 9.67 --angle 0.1 --detector-mm 8 --svg beam.svg
   truecast txrf --material quartz --energy Mo-Ka --source -200,0.25 --slit -40,0.05 --beam-height-um 20
 
@@ -48,8 +49,9 @@ pub(crate) struct Txrf {
 #[derive(Args)]
 #[command(next_help_heading = "Instrument")]
 struct Instrument {
-    /// The angle of a parallel beam from the surface, aimed at the sample's centre
-    #[arg(long, value_name = "DEG", required_unless_present = "source", conflicts_with_all = ["source", "slit"])]
+    /// The angle of a parallel beam from the surface, aimed at the sample's centre: degrees, or as in 1.2mrad
+    /// [default: the critical angle]
+    #[arg(long, value_name = "ANGLE", value_parser = glancing_angle, conflicts_with_all = ["source", "slit"])]
     angle: Option<f64>,
 
     /// Where the source is, for a beam that fans out through a slit
@@ -109,13 +111,30 @@ struct Instrument {
     detector_view: Option<f64>,
 }
 
+/// Degrees or milliradians, as radians.
+fn glancing_angle(text: &str) -> Result<f64> {
+    let text = text.trim().to_lowercase();
+    let angle = match text.strip_suffix("mrad") {
+        Some(number) => value::finite(number).map(|mrad| mrad / 1000.0),
+        None => value::finite(text.trim_end_matches("deg").trim_end_matches('°')).map(f64::to_radians),
+    };
+    let angle = angle.map_err(|_| "expected degrees, as in 0.07, or milliradians, as in 1.2mrad")?;
+    let is_valid = angle > 0.0 && angle <= std::f64::consts::FRAC_PI_2;
+    if is_valid {
+        Ok(angle)
+    } else {
+        Err("expected more than 0 and at most 90 degrees from the surface".into())
+    }
+}
+
 impl Instrument {
-    fn setup(&self) -> Result<Setup> {
+    fn setup(&self, optics: &Optics) -> Result<Setup> {
         let height = self.beam_height_um / 1000.0;
         let mut beam = match (self.source.zip(self.slit), self.angle) {
             (Some((source, slit)), _) => Beam::through_slit(source.into(), slit.into(), height),
-            (None, Some(angle)) if angle > 0.0 && angle <= 90.0 => Beam::parallel(angle.to_radians(), height),
-            _ => return Err("--angle: expected more than 0 and at most 90 degrees from the surface".into()),
+            (None, Some(angle)) => Beam::parallel(angle, height),
+            _ if optics.critical_angle() > 0.0 => Beam::parallel(optics.critical_angle(), height),
+            _ => return Err("--angle is needed, as the material has no critical angle at this energy".into()),
         };
         (beam.width, beam.source_height) =
             (self.beam_width_mm, self.source_height_um.unwrap_or(0.0) / 1000.0);
@@ -135,7 +154,6 @@ impl Instrument {
 
 impl Txrf {
     pub(crate) fn run(self) -> Result {
-        let setup = self.instrument.setup()?;
         let material =
             Material::named(&self.material, self.density).map_err(|cause| format!("--material: {cause}"))?;
         let energy = self
@@ -147,6 +165,7 @@ impl Txrf {
             .or_else(|_| line_energy(&self.energy));
         let optics = energy.and_then(|energy| Ok((energy, Optics::new(&material, energy)?)));
         let (energy, optics) = optics.map_err(|cause| format!("--energy: {cause}"))?;
+        let setup = self.instrument.setup(&optics)?;
         let title = format!(
             "{} of {} g/cm³ at {} keV",
             material.formula(),
@@ -170,12 +189,14 @@ fn report(optics: &Optics, setup: &Setup) -> Value {
     let found = setup.alignment();
     let is_total =
         |found: &Alignment| found.glancing_angle > 0.0 && found.glancing_angle < optics.critical_angle();
-    let is_clear = |found: &Alignment| {
-        found.detection.is_none_or(|seen| !seen.is_hit_by_reflection() && seen.incident_clearance > 0.0)
+    let is_detected = |found: &Alignment| {
+        found.detection.is_none_or(|seen| {
+            seen.sees_axis && !seen.is_hit_by_reflection() && seen.incident_clearance > 0.0
+        })
     };
     let tolerance = |is_placed: &dyn Fn(&Alignment) -> bool| {
         let Tolerance { height, tilt, .. } =
-            setup.tolerance(&|found| is_placed(found) && is_total(found) && is_clear(found))?;
+            setup.tolerance(&|found| is_placed(found) && is_total(found) && is_detected(found))?;
         Some(json!({ "height_um": height.map(|mm| mm * 1000.0), "tilt": tilt.map(f64::to_degrees) }))
     };
     let (angle, length) =
@@ -183,6 +204,7 @@ fn report(optics: &Optics, setup: &Setup) -> Value {
     let detector = found.detection.map(|seen| {
         json!({
             "seen_share": seen.seen_share,
+            "sees_axis": seen.sees_axis,
             "solid_angle_sr": seen.solid_angle,
             "hit_by_reflection": seen.is_hit_by_reflection(),
             "reflected_clearance_mm": seen.reflected_clearance,
@@ -193,7 +215,9 @@ fn report(optics: &Optics, setup: &Setup) -> Value {
         "delta": optics.delta,
         "beta": optics.beta,
         "critical_angle": optics.critical_angle().to_degrees(),
+        "critical_angle_mrad": optics.critical_angle() * 1000.0,
         "angle": found.glancing_angle.to_degrees(),
+        "angle_mrad": found.glancing_angle * 1000.0,
         "total_reflection": is_total(&found),
         "reflectivity": angle.map(|angle| optics.reflectivity(angle)),
         "depth_nm": angle.map(|angle| optics.depth_nm(angle)),
@@ -221,14 +245,20 @@ fn print(title: &str, report: &Value) -> Result {
         Value::Null => "none: not met as it is".to_owned(),
         _ => format!("height {}, tilt {}", range(&found["height_um"], " µm"), range(&found["tilt"], "°")),
     };
-    let regime = either(&report["total_reflection"], "total reflection", "no total reflection");
+    let regime = match report["angle"] == report["critical_angle"] {
+        true => "the critical angle",
+        false => either(&report["total_reflection"], "total reflection", "no total reflection"),
+    };
+    let angle = |key: &str| {
+        format!("{} ({})", figure(&report[key], "°"), figure(&report[format!("{key}_mrad")], " mrad"))
+    };
     let place = either(&report["lands"], "in", "outside");
     // To the nanometre, so that a beam aimed at the centre is not shown 1e-15 mm from it.
     let landing = json!(report["landing_mm"].as_f64().map(|mm| (mm * 1e6).round() / 1e6 + 0.0));
     let mut rows = vec![
         ("material", title.to_owned()),
-        ("critical angle", figure(&report["critical_angle"], "°")),
-        ("glancing angle", format!("{}: {regime}", figure(&report["angle"], "°"))),
+        ("critical angle", angle("critical_angle")),
+        ("glancing angle", format!("{}: {regime}", angle("angle"))),
         ("reflectivity", figure(&report["reflectivity"], "")),
         ("penetration depth", figure(&report["depth_nm"], " nm")),
         ("surface intensity", figure(&report["surface_intensity"], "")),

@@ -16,8 +16,41 @@ fn a_grazing_beam_is_reported_and_drawn() {
         is_about(&found["detector"]["seen_share"], 10.0 / 40.93)
             && found["tolerance_without_spill"].is_null()
     );
-    assert!(is_about(&found["tolerance"]["height_um"][1], 15.0 / 0.8185));
+    assert!(is_about(&found["tolerance"]["height_um"][1], 5.0 / 0.8185));
     assert!(!String::from_utf8(folder.read("b.svg")).unwrap().contains("NaN"));
+}
+
+#[test]
+fn a_tolerance_keeps_the_beam_in_the_view_of_the_detector() {
+    let (folder, wafer) = (Folder::new(), "txrf --material Si --energy Mo-Ka --angle 0.07 --sample-mm 300");
+    let slope = 1000.0 * 0.07_f64.to_radians().tan();
+    for (detector, reach) in [
+        ("", [-150.0, 150.0]),
+        ("--detector-mm 10", [-5.0, 5.0]),
+        ("--detector-mm 10 --detector-at 2,1", [-7.0, 3.0]),
+        ("--detector-mm 10 --detector-at 0,5 --detector-view 45", [-10.0, 10.0]),
+    ] {
+        let found = folder.json(&format!("{wafer} {detector}"));
+        for (height, reach) in found["tolerance"]["height_um"].as_array().unwrap().iter().zip(reach) {
+            assert!((height.as_f64().unwrap() / (reach * slope) - 1.0).abs() < 0.002, "{detector}: {found}");
+        }
+        assert!(
+            detector.is_empty()
+                || found["tolerance_without_spill"]["height_um"] == found["tolerance"]["height_um"]
+        );
+    }
+    let blind = folder.json(&format!("{wafer} --detector-mm 10 --height-um 100"));
+    assert!(blind["tolerance"].is_null() && blind["detector"]["sees_axis"] == false);
+}
+
+#[test]
+fn the_angle_may_be_in_milliradians_or_left_out() {
+    let run = |angle: &str| Folder::new().json(&format!("txrf --material Si --energy Mo-Ka {angle}"));
+    assert!((run("--angle 1.2mrad")["angle"].as_f64().unwrap() - 0.068_754_9).abs() < 1e-7);
+    assert_eq!(run("--angle 0.07°"), run("--angle 0.07"));
+    let critical = run("");
+    assert!((critical["critical_angle_mrad"].as_f64().unwrap() - 1.785).abs() < 0.001);
+    assert_eq!(critical["angle"], critical["critical_angle"]);
 }
 
 #[test]
@@ -25,6 +58,7 @@ fn impossible_instruments_are_refused() {
     let folder = Folder::new();
     for (arguments, expected) in [
         ("--angle -1", "--angle"),
+        ("--angle 1rad", "1.2mrad"),
         ("--angle 0.1 --sample-mm 0", "sample's length"),
         ("--source -100,1 --slit 5,0", "before the sample"),
         ("--angle 0.1 --detector-mm 5 --detector-at 0,-1", "detector's height"),
