@@ -86,6 +86,23 @@ pub(crate) fn blend_poses<'py>(
     pose_fields(py, &batch.rows, poses)
 }
 
+/// The limb after the last frame, and the blended poses.
+#[pyfunction]
+pub(crate) fn blend_limb<'py>(
+    py: Python<'py>,
+    limb: &Handle,
+    animated: &Handle,
+    solved: &Handle,
+    batch: Batch<'py>,
+) -> Result<(Handle, Fields<'py>)> {
+    let (animated, solved) = (batch.held::<LimbPose>("animated", animated)?, batch.held("solved", solved)?);
+    let (mut limb, weight, dt) = (*limb.to::<Limb>()?, batch.get("weight")?, batch.get("dt")?);
+    let poses = frames(py, &batch.rows, &mut |row| {
+        Ok(limb.blend(&animated(row)?, &solved(row)?, weight.number(row), dt.number(row)))
+    })?;
+    Ok((Handle::new(limb), pose_fields(py, &batch.rows, poses)?))
+}
+
 #[pyfunction]
 pub(crate) fn new_ik_weight(near: f64, far: f64, rate: f64, reach_fade: Option<f64>) -> Result<Handle> {
     Ok(Handle::new(

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use truecast::Vec2;
 use truecast::planar::wiring::{Meeting, Meetings, Plan, Repair, TooClose};
 use truecast::planar::{Kind, Polyline};
-use truecast_io::drawing::{Drawing, Wiring};
+use truecast_io::drawing::{Drawing, Unread, Wiring};
 
 use crate::fault::{Fault, Result};
 use crate::handle::Handle;
@@ -113,7 +113,13 @@ pub(crate) fn check_wiring(
             parts = it.outcome.iter().flatten().map(part).collect::<PyResult<Vec<_>>>()?,
             refusal = it.outcome.as_ref().err().map(ToString::to_string)))
     };
+    let unread = |it: &Unread| {
+        Ok(
+            fields!(py, it; kind = &it.kind, handle = &it.handle, layer = it.layer.map(|at| &drawing.layers()[at])),
+        )
+    };
     Ok(fields!(py, found; findings = found.fields(py, drawing, &wiring)?, left = left,
+        unread = wiring.unread().into_iter().map(unread).collect::<Result<Vec<_>>>()?,
         repairs = repairs.iter().map(repaired).collect::<Result<Vec<_>>>()?,
         empty_layers = wiring.empty_layers(), _handle = Handle::new((found, repairs))))
 }

@@ -130,7 +130,7 @@ pub(crate) fn aim_beam(source: [f64; 2], slit: [f64; 2]) -> (f64, f64) {
 
 fn alignment_fields<'py>(py: Python<'py>, it: &Alignment) -> PyResult<Fields<'py>> {
     let detection = |it: truecast_xray::Detection| -> PyResult<_> {
-        Ok(fields!(py, it; seen_share, solid_angle, incident_clearance, reflected_clearance,
+        Ok(fields!(py, it; seen_share, sees_axis, solid_angle, incident_clearance, reflected_clearance,
             hit_by_reflection = it.is_hit_by_reflection()))
     };
     Ok(fields!(py, it; glancing_angle, landing, lands, footprint = it.footprint.map(<(f64, f64)>::from),

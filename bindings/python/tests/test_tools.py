@@ -74,6 +74,16 @@ def test_a_limb_reaches_and_blends():
     assert ik.LimbPose.from_joints(*joints, pole).blend(found.pose, weight).hand[:, 0] == approx([0.5, 0.7])
 
 
+def test_a_limb_blends_from_frame_to_frame_without_a_flip():
+    swing = np.linspace(-0.5, 0.5, 100)
+    elbows = np.column_stack([np.sin(swing), -np.cos(swing), 0 * swing])
+    animated, limb = ik.LimbPose.from_joints(ORIGIN, elbows, 2 * elbows, [-9, 0, 0]), ik.Limb(1, 1)
+    solved = limb.solve(ORIGIN, [0, 3, 0], [1, 0, 0]).pose
+    poses = limb.blend(animated, solved, 0.5, 0.01), animated.blend(solved, 0.5)
+    kept, shorter = (np.linalg.norm(np.diff(it.hand, axis=0), axis=1).max() for it in poses)
+    assert kept < 0.02 and shorter > 3
+
+
 def test_fits():
     turns = np.linspace(0, 3, 30)
     points = np.column_stack([1 + 2 * np.cos(turns), 2 * np.sin(turns)])
@@ -122,6 +132,16 @@ def test_wiring(samples, tmp_path):
         drawing.check("WIRES", [])
 
 
+def test_a_wall_that_could_not_be_read_fails_the_check(tmp_path):
+    tags = "0 SECTION 2 ENTITIES 0 LINE 8 W 11 9 0 LINE 8 X 20 5 21 6 0 TCH_WALL 5 2A 8 X 0 ENDSEC 0 EOF"
+    (tmp_path / "plan.dxf").write_text(tags.replace(" ", "\n"))
+    with pytest.warns(UserWarning, match="TCH_WALL"):
+        drawing = wiring.Drawing.load(tmp_path / "plan.dxf")
+    for report in drawing.check("W", "X"), drawing.repair("W", "X", gap=1):
+        assert not report.passes and not report.crossings
+        assert [(it.kind, it.handle, it.layer) for it in report.unread] == [("TCH_WALL", "2A", "X")]
+
+
 def test_a_grazing_beam(tmp_path):
     optics, angle = xray.Optics("Si", "Mo-Ka"), math.radians(0.07)
     assert math.degrees(optics.critical_angle) == approx(0.102261, rel=1e-5)
@@ -132,6 +152,7 @@ def test_a_grazing_beam(tmp_path):
     setup = xray.Setup(xray.Beam(angle, 0.02), xray.Sample(30, edge=2), xray.Detector(8))
     assert setup.alignment().detection.seen_share == approx(0.489, abs=1e-3)
     assert setup.tolerance(lambda it: it.lands).height == approx((-0.0158825, 0.0158825), rel=1e-4)
+    assert setup.tolerance(lambda it: it.detection.sees_axis).height == approx((-0.004887, 0.004887), rel=1e-3)
     with pytest.raises(ZeroDivisionError):
         setup.tolerance(lambda _: 1 / 0)
     fan = xray.Setup(xray.Beam.through_slit((-200, 0.25), (-40, 0.05), 0.02), xray.Sample(30))

@@ -36,7 +36,7 @@ class LimbPose(Held):
         return LimbPose._of(_native.pose_from_joints(Batch("frame", root=root, elbow=elbow, hand=hand, pole=pole)))
 
     def blend(self, other: "LimbPose", weight: ArrayLike) -> "LimbPose":
-        """The pose that is `weight` of the way to `other`. It blends angles, so no bone shrinks."""
+        """The pose that is `weight` of the way to `other`, by the shorter arc. For frames, use `Limb.blend`."""
         batch = Batch("frame", pose=self._numbers(), other=other._numbers(), weight=weight)
         return LimbPose._of(_native.blend_poses(self._link.get(), other._link.get(), batch))
 
@@ -59,7 +59,7 @@ class Solution(Record):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Weighting(Table):
-    """The smoothed ``weight`` for `LimbPose.blend`, the one ``wanted``, and the target's place."""
+    """The smoothed ``weight`` for `Limb.blend`, the one ``wanted``, and the target's place."""
 
     weight: Floats
     wanted: Floats
@@ -98,6 +98,13 @@ class Limb:
         limb, fields, pose = _native.solve_limb(self._link.get(), batch)
         self._link = Link(limb)
         return Solution._of(fields, pose=LimbPose._of(pose))
+
+    def blend(self, animated: LimbPose, solved: LimbPose, weight: ArrayLike, dt: ArrayLike) -> LimbPose:
+        """The pose that is `weight` of the way from `animated` to `solved`, with no jump from the frame before."""
+        batch = Batch("frame", animated=animated._numbers(), solved=solved._numbers(), weight=weight, dt=dt)
+        limb, pose = _native.blend_limb(self._link.get(), animated._link.get(), solved._link.get(), batch)
+        self._link = Link(limb)
+        return LimbPose._of(pose)
 
     def __repr__(self) -> str:
         return self._repr

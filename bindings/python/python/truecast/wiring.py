@@ -8,7 +8,7 @@ from . import _native
 from ._arguments import Floats, Path, one_of, readable, warn
 from ._record import Link, Record
 
-__all__ = ["Drawing", "Finding", "Repair", "Repairs", "Report"]
+__all__ = ["Drawing", "Finding", "Repair", "Repairs", "Report", "Unread"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +32,15 @@ class Finding(Record):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Unread(Record):
+    """An entity that may be a wire or an obstacle, and could not be read. With no ``layer``, it may be on any."""
+
+    kind: str
+    handle: str
+    layer: str | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Repair(Record):
     """What replaces one wire: ``parts`` with rows of x, y and bulge. If it stays, ``refusal`` says why."""
 
@@ -49,13 +58,15 @@ class Report(Record):
         hopped: Crossings on a hop, which are no fault.
         touches: Contacts at ends and vertices, grazes, overlaps and entries, which are none either.
         too_close: Stretches nearer than the clearance.
-        passes: Whether there is no crossing, and nothing is too close.
+        unread: What the checked layers hold that could not be read.
+        passes: Whether there is no crossing, nothing is too close, and nothing is unread.
     """
 
     crossings: tuple[Finding, ...]
     hopped: tuple[Finding, ...]
     touches: tuple[Finding, ...]
     too_close: tuple[Finding, ...]
+    unread: tuple[Unread, ...]
     passes: bool
 
     def save_svg(self, path: Path) -> None:
@@ -164,15 +175,17 @@ class Drawing(Record):
         homes = {"crossing": "crossings", "hopped": "hopped", "too-close": "too_close"}
         for finding in found["findings"]:
             lists[homes.get(finding["kind"], "touches")].append(Finding._of(finding))
+        unread = tuple(Unread._of(it) for it in found["unread"])
         fields = {name: tuple(it) for name, it in lists.items()} | {
+            "unread": unread,
             "_handle": found["_handle"],
             "_choice": choice,
         }
         if repair is None:
-            return fields | {"passes": not lists["crossings"] and not lists["too_close"]}
+            return fields | {"passes": not (lists["crossings"] or lists["too_close"] or unread)}
         (crossings, too_close), repairs = found["left"], tuple(Repair._of(it) for it in found["repairs"])
         left = {"crossings_left": crossings, "too_close_left": too_close}
-        return fields | left | {"repairs": repairs, "passes": crossings == too_close == 0}
+        return fields | left | {"repairs": repairs, "passes": not (crossings or too_close or unread)}
 
 
 def _layers(drawing: Link, wires: list[str], against: list[str], tolerance: float, lead: float) -> object:

@@ -146,11 +146,13 @@ class Detection(Record):
 
     Attributes:
         seen_share: The share of the beam that lands on the sample within its view.
+        sees_axis: Whether the axis of the beam does. A tolerance should require it.
         solid_angle: That of the window in steradians, from where the axis lands.
         incident_clearance, reflected_clearance: How far each beam passes under the housing.
     """
 
     seen_share: float
+    sees_axis: bool
     solid_angle: float
     incident_clearance: float
     reflected_clearance: float | None
