@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use super::mixture::Step;
+use super::mixture::{SHARP_BLUR, Step};
 use super::outliers::median;
 use super::profile::Profile;
 use super::scan::{REACH, SEARCH_SPREAD, Track};
@@ -27,8 +27,7 @@ const MAX_SPREAD: f64 = 6.0;
 const NEGLIGIBLE_PULL: f64 = 0.01;
 /// An edge has no grey pixels, as after a threshold, if one step between pixels typically holds this share of it.
 const ALIASED: f64 = 0.97;
-/// An edge with less blur than this is drawn toward the pixel grid, by up to the second figure. Both are in pixels.
-const SHARP_BLUR: f64 = 0.5;
+/// A sharp edge is drawn toward the pixel grid by up to this many pixels.
 const SHARP_BIAS: f64 = 0.02;
 
 /// Which way the grey level changes at an edge.
@@ -299,12 +298,17 @@ impl Rough {
         let typical: Vec<_> = calipers.iter().copied().filter(is_typical).collect();
         let is_aliased =
             median(typical.iter().flat_map(|columns| track.sharpness(columns)).collect()) > ALIASED;
-        let profile = if is_aliased { None } else { self.profile(&track, &typical) };
+        // The profile of a staircase is ragged, and only edges that are pixels apart mean anything in it.
+        let profile = self.profile(&track, &typical).filter(|(profile, edge)| {
+            let edges = profile.edges();
+            !is_aliased
+                || edges.iter().any(|other| (other.offset - edges[*edge].offset).abs() > SEARCH_SPREAD)
+        });
         let crowded = profile.as_ref().filter(|(profile, edge)| {
             profile.pull(*edge, spread) > NEGLIGIBLE_PULL
                 || profile.edges()[*edge].offset.abs() > STRAY_DISTANCE
         });
-        let blur = crowded.map_or(self.blur, |(profile, edge)| profile.blur(*edge));
+        let blur = profile.as_ref().map_or(self.blur, |(profile, edge)| profile.blur(*edge));
         let locate = |columns: &&Range<usize>| {
             let Step { offset, contrast } = match crowded {
                 Some((profile, edge)) => profile.locate(*edge, &track, columns)?,

@@ -8,8 +8,10 @@ use std::f64::consts::{SQRT_2, TAU};
 const MAX_STEPS: usize = 40;
 /// A fit ends when a step gains less than this share of the cost.
 const SETTLED: f64 = 1e-5;
-/// Pixels cannot tell a blur under this from none.
-const LEAST_BLUR: f64 = 0.2;
+/// A pixel's own area blurs an edge by about this much.
+const LEAST_BLUR: f64 = 0.3;
+/// An edge with less blur than this shows in too few pixels to measure the blur by.
+pub(super) const SHARP_BLUR: f64 = 0.5;
 
 /// The difference between two neighbouring pixels, or the mean of many.
 #[derive(Clone, Copy)]
@@ -106,7 +108,7 @@ impl Mixture {
 
     /// The variance of the mean offset of some steps, weighted by contrast, if the samples' weights are right.
     pub(super) fn variance_of_center(&self, steps: &[usize], samples: &[Sample]) -> f64 {
-        let (center, mut rows) = (self.merged(steps), self.normal_equations(samples, self.blur > LEAST_BLUR));
+        let (center, mut rows) = (self.merged(steps), self.normal_equations(samples, self.blur > SHARP_BLUR));
         let mut gradient = vec![0.0; rows.len()];
         for &number in steps {
             let step = self.steps[number];

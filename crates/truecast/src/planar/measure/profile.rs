@@ -138,7 +138,7 @@ fn is_one_symmetric_peak(samples: &[Sample], blur: f64) -> bool {
         [(0.7 * blur).max(1.0), (1.5 * blur).max(2.0)].map(|spread| center(samples, spread));
     let is_symmetric = (narrow - wide).abs() <= SKEW + 2.0 * variance.sqrt();
     let sign = mean_near(samples, wide).0.signum();
-    let mut shoulders = (1..=(2.0 * blur) as u32 + 1).map(|half| f64::from(half) / 2.0);
+    let mut shoulders = (1..=(2.0 * blur) as u32 + 4).map(|half| f64::from(half) / 2.0);
     is_symmetric && !shoulders.any(|apart| dips_between(samples, [wide - apart, wide + apart], sign))
 }
 
