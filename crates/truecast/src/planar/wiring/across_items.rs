@@ -77,8 +77,8 @@ impl Plan {
         2.0 * (self.rules.tolerance + RESOLUTION * points.map(Vec2::max_abs).fold(0.0, f64::max))
     }
 
-    /// Where the obstacles together cross `path`, which stands for a wire, though none does alone. Two wires that are
-    /// checked against each other meet at one such place only, which is found from the joined wires' side.
+    /// Where the obstacles together cross `path`, which stands for a wire, though none does alone. Other wires
+    /// are left out if they are checked against this one in turn, as `cross_joined_wires` finds their joints.
     fn crossings_between_obstacles(
         &self,
         wire: usize,
@@ -172,8 +172,8 @@ impl Plan {
     }
 
     /// Tests the paths that lead onto an obstacle by one wire and off it by another. Wires that lie wholly on
-    /// obstacles link the joints between. Each way off is paired with one neighbour, which is enough: if any two are on
-    /// different sides, so are two neighbours.
+    /// obstacles link the joints between. Each way off is paired with the first at its joint, and that with the first
+    /// at the joint before. This is enough: if any two are on different sides, so are the two of some pair.
     fn cross_joined_wires(&self, meetings: &[Meeting], found: &mut Vec<Meeting>) {
         let reaches = self.ends_on_obstacles(meetings);
         let place = |(wire, end): End| [0.0, self.items[wire].path.end()][end];
@@ -199,10 +199,12 @@ impl Plan {
             while let Some((joint, mut before)) = pending.pop() {
                 let (links, ways): (Vec<_>, Vec<_>) =
                     std::mem::take(&mut unvisited[joint]).into_iter().partition(is_link);
-                for way in ways.into_iter().map(way_off) {
+                for (number, way) in ways.into_iter().map(way_off).enumerate() {
                     paths.extend(before.map(|before| (way, before)));
-                    before = Some(parts.len());
-                    parts.push((Part { span: [way.span[1], way.span[0]], ..way }, None));
+                    if number == 0 {
+                        before = Some(parts.len());
+                        parts.push((Part { span: [way.span[1], way.span[0]], ..way }, None));
+                    }
                 }
                 for link in links {
                     pending.push((joint_of[&far_end(link)], Some(parts.len())));

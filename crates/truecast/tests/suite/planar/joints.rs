@@ -48,6 +48,8 @@ fn a_wire_that_changes_entity_on_a_wall_crosses_it() {
     let [left, right, back] = ends.map(|end| path(&[end, [0.0, 0.0]]));
     assert_eq!(crossings(&[left.clone(), back.clone()], &wall), 0);
     assert_eq!(crossings(&[left.clone(), back, right.clone()], &wall), 1);
+    let fork = plan(&[left.clone(), right.clone(), path(&[[0.0, 0.0], [3.0, 1.0]])], &wall);
+    assert_eq!(repaired(&fork, fork.break_crossings(1.0).unwrap()).meetings().crossings, []);
     let before = plan(&[left, right], &wall);
     assert_eq!(before.meetings().crossings.len(), 1);
     assert_eq!(repaired(&before, before.break_crossings(1.0).unwrap()).meetings().crossings, []);
