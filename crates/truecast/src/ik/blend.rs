@@ -31,7 +31,8 @@ impl Blend {
         weight: f64,
         most: f64,
     ) -> Self {
-        let (weight, animated_bone) = (weight.max(0.0).min(1.0), animated.upper * Vec3::X);
+        let (weight, animated_bone) =
+            (if weight > 0.0 { weight.min(1.0) } else { 0.0 }, animated.upper * Vec3::X);
         let turn = (solved.upper * animated.upper.inverse()).to_xyzw();
         let signed = |sign: f64| turn.map(|component| component * sign.signum());
         let (mut arc, mut pose) = (signed(turn[3]), animated.blend(solved, weight));
