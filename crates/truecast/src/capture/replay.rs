@@ -43,7 +43,7 @@ impl<'a> Call<'a> {
         self.number
     }
 
-    /// The scene as the query saw it. Objects have the ids that they had, but no UVs, normals or motions.
+    /// The scene as the query saw it. Objects have the ids that they had, but no motions.
     pub fn scene(&self) -> &'a Scene {
         self.scene
     }

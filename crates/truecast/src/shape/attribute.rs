@@ -1,7 +1,23 @@
 //! Values that are interpolated across a mesh's triangles: UVs and normals.
 
+use super::Mesh;
 use super::vertices::check_indices;
 use crate::Error;
+
+/// The values of an attribute, and each triangle's three indices into them unless there is one value per vertex.
+type Indexed<'a, const N: usize> = (&'a [[f32; N]], Option<&'a [[u32; 3]]>);
+
+impl Mesh {
+    /// Its normals, if it has any, in the form that [`with_normals`](Self::with_normals) takes.
+    pub fn normals(&self) -> Option<Indexed<'_, 3>> {
+        self.0.normals.as_ref().map(Attribute::indexed)
+    }
+
+    /// Its texture coordinates, if it has any, in the form that [`with_uvs`](Self::with_uvs) takes.
+    pub fn uvs(&self) -> Option<Indexed<'_, 2>> {
+        self.0.uvs.as_ref().map(Attribute::indexed)
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Attribute<const N: usize> {
@@ -43,6 +59,10 @@ impl<const N: usize> Attribute<N> {
             None => {}
         }
         Ok(Self { values, corners })
+    }
+
+    fn indexed(&self) -> Indexed<'_, N> {
+        (&self.values, self.corners.as_deref())
     }
 
     pub(super) fn values_mut(&mut self) -> &mut [[f32; N]] {

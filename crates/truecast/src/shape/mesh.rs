@@ -15,16 +15,16 @@ use crate::math::{Bounds, Pose, Vec2, Vec3};
 /// A triangle's front is the side from which its corners run anticlockwise. Triangles without area keep
 /// their numbers and are never hit. The tree is built when the mesh is first put to use.
 #[derive(Clone)]
-pub struct Mesh(Arc<Data>);
+pub struct Mesh(pub(super) Arc<Data>);
 
 #[derive(Clone)]
-struct Data {
+pub(super) struct Data {
     vertices: Vertices,
     triangles: Vec<[u32; 3]>,
     bounds: Bounds,
     quality: Quality,
-    normals: Option<Attribute<3>>,
-    uvs: Option<Attribute<2>>,
+    pub(super) normals: Option<Attribute<3>>,
+    pub(super) uvs: Option<Attribute<2>>,
     tree: OnceLock<Arc<Tree>>,
     has_no_boundary: OnceLock<bool>,
     radius: OnceLock<f64>,

@@ -14,19 +14,34 @@ use field::{Fault, Field, Input, Read, refuse};
 
 use super::{Answer, Capture, Step};
 use crate::Error;
-use crate::scene::Edit;
+use crate::scene::{Edit, ObjectId};
 use crate::shape::Shape;
 
 const VERSION: u32 = 1;
 /// The signature, the version and the file's length.
 const HEADER_BYTES: usize = 20;
 const CHECKSUM_BYTES: usize = 4;
-/// A replay allocates every slot up to the highest, so a small file may not ask for many that it leaves empty.
-const MOST_EMPTY_SLOTS: usize = 1 << 20;
-/// A curved panel's record is a few bytes, and its mesh is large. A file may ask for this many such triangles, and
-/// `PANEL_TRIANGLES_A_BYTE` more for each of its bytes.
-const PANEL_TRIANGLES: u64 = 4_000_000;
-const PANEL_TRIANGLES_A_BYTE: u64 = 4;
+/// A replay allocates every slot up to the highest, even if it is empty.
+const EMPTY_SLOTS: Allowance = Allowance { free: 1 << 20, per_byte: 1 };
+/// A curved panel's record is a few bytes, and its mesh is large.
+const PANEL_TRIANGLES: Allowance = Allowance { free: 4_000_000, per_byte: 4 };
+
+/// How much a file may ask for of something that takes memory but no room in the file. A reader refuses more, so
+/// that a small file cannot exhaust memory, and a writer that needs more pads the file.
+struct Allowance {
+    free: u64,
+    per_byte: u64,
+}
+
+impl Allowance {
+    fn limit(&self, file_bytes: u64) -> u64 {
+        self.free + self.per_byte * file_bytes
+    }
+
+    fn file_bytes_for(&self, count: u64) -> u64 {
+        count.saturating_sub(self.free).div_ceil(self.per_byte)
+    }
+}
 
 mod kind {
     pub(super) const START: u8 = 1;
@@ -48,6 +63,9 @@ mod kind {
     pub(super) const SWEEP_ANY: u8 = 67;
     /// This kind and those above it cannot change an answer, so a reader passes over any that it does not know.
     pub(super) const FIRST_REMARK: u8 = 192;
+    pub(super) const NORMALS: u8 = 224;
+    pub(super) const UVS: u8 = 225;
+    pub(super) const PADDING: u8 = 255;
 }
 
 pub(super) fn write(capture: &Capture) -> Vec<u8> {
@@ -55,14 +73,24 @@ pub(super) fn write(capture: &Capture) -> Vec<u8> {
     VERSION.write(&mut file);
     0u64.write(&mut file);
     write_record(&mut file, kind::START, |out| capture.first.write(out));
+    let mut slots = Slots::default();
     for Step { edits, entry } in &capture.steps {
         for edit in edits {
             match edit {
-                Edit::Put(snapshot) => objects::write(snapshot, &mut shapes, &mut file),
+                Edit::Put(snapshot) => {
+                    slots.add(snapshot.id);
+                    objects::write(snapshot, &mut shapes, &mut file);
+                }
                 Edit::Remove(slot) => write_record(&mut file, kind::REMOVAL, |out| (*slot as u32).write(out)),
             }
         }
         queries::write(entry, &mut shapes, &mut file);
+    }
+    let least_bytes = EMPTY_SLOTS
+        .file_bytes_for(slots.empty())
+        .max(PANEL_TRIANGLES.file_bytes_for(shapes.panel_triangles)) as usize;
+    if file.len() < least_bytes {
+        write_record(&mut file, kind::PADDING, |out| out.resize(least_bytes.max(out.len()), 0));
     }
     let length = (file.len() + CHECKSUM_BYTES) as u64;
     file[HEADER_BYTES - 8..HEADER_BYTES].copy_from_slice(&length.to_le_bytes());
@@ -91,8 +119,7 @@ pub(super) fn read(file: &[u8]) -> Result<Capture, Error> {
         let what = format!("it is version {version}, and this one reads up to version {VERSION}");
         return Err(Error::NewerCapture { what });
     }
-    let most_panel_triangles = PANEL_TRIANGLES + PANEL_TRIANGLES_A_BYTE * file.len() as u64;
-    let mut reader = Reader { most_panel_triangles, ..Reader::default() };
+    let mut reader = Reader { file_bytes: file.len() as u64, ..Reader::default() };
     while let [kind, ..] = *input.0 {
         let byte = file.len() - CHECKSUM_BYTES - input.0.len();
         let damaged =
@@ -129,17 +156,35 @@ fn open(file: &[u8]) -> Read<(u32, Input<'_>)> {
     if version == 0 { refuse("versions start at 1") } else { Ok((version, input)) }
 }
 
+/// The slots that the object records of a file use.
+#[derive(Default)]
+struct Slots {
+    objects: u64,
+    highest: u64,
+}
+
+impl Slots {
+    fn add(&mut self, id: ObjectId) {
+        (self.objects, self.highest) = (self.objects + 1, self.highest.max(id.slot() as u64));
+    }
+
+    /// How many are certainly empty.
+    fn empty(&self) -> u64 {
+        self.highest.saturating_sub(self.objects)
+    }
+}
+
 #[derive(Default)]
 struct Reader {
     first: u64,
+    latest_kind: u8,
     shapes: Vec<Shape>,
     /// Those since the last query.
     edits: Vec<Edit>,
     steps: Vec<Step>,
-    objects: usize,
-    highest_slot: usize,
+    slots: Slots,
     panel_triangles: u64,
-    most_panel_triangles: u64,
+    file_bytes: u64,
 }
 
 impl Reader {
@@ -147,15 +192,21 @@ impl Reader {
     fn record(&mut self, file: &mut Input<'_>) -> Read<bool> {
         let (kind, length) = (file.get()?, file.get()?);
         let input = &mut Input(file.take(length)?);
+        let previous = std::mem::replace(&mut self.latest_kind, kind);
         match kind {
             kind::START => self.first = input.get()?,
             kind::OBJECT => {
                 let snapshot = objects::read(input, &self.shapes)?;
-                (self.objects, self.highest_slot) =
-                    (self.objects + 1, self.highest_slot.max(snapshot.id.slot()));
+                self.slots.add(snapshot.id);
                 self.edits.push(Edit::Put(Arc::new(snapshot)));
             }
             kind::REMOVAL => self.edits.push(Edit::Remove(input.get::<u32>()? as usize)),
+            kind::NORMALS | kind::UVS => {
+                // Once an object shares the mesh, each such record would copy it whole.
+                let follows = matches!(previous, kind::MESH | kind::NORMALS);
+                let mesh = shapes::read_attribute(kind, input, self.shapes.pop().filter(|_| follows))?;
+                self.shapes.push(mesh.into());
+            }
             _ => {
                 if let Some(property) = objects::property(kind) {
                     let Some(Edit::Put(last)) = self.edits.pop() else {
@@ -178,9 +229,8 @@ impl Reader {
     }
 
     fn count_panel(&mut self, shape: &Shape) -> Read<()> {
-        let strips = shape.as_panel().and(shape.as_mesh());
-        self.panel_triangles += strips.map_or(0, |mesh| mesh.triangles().len() as u64);
-        match self.most_panel_triangles {
+        self.panel_triangles += shapes::panel_triangles(shape);
+        match PANEL_TRIANGLES.limit(self.file_bytes) {
             most if self.panel_triangles > most => {
                 refuse(format!("its curved panels have more than the limit of {most} triangles"))
             }
@@ -189,10 +239,11 @@ impl Reader {
     }
 
     fn finish(self) -> Read<Capture> {
-        let Self { first, steps, objects, highest_slot, .. } = self;
-        if highest_slot > objects + MOST_EMPTY_SLOTS {
+        let Self { first, steps, slots, file_bytes, .. } = self;
+        let (Slots { objects, highest }, most) = (&slots, EMPTY_SLOTS.limit(file_bytes));
+        if slots.empty() > most {
             return refuse(format!(
-                "it has {objects} objects and uses slot {highest_slot}; at most {MOST_EMPTY_SLOTS} may be empty"
+                "it has {objects} objects and uses slot {highest}; at most {most} may be empty"
             ));
         }
         if first.checked_add(steps.len() as u64).is_none() {

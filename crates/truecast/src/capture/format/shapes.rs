@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::field::{Input, Read, put, refuse, write_list};
+use super::field::{Field, Input, Read, put, refuse, write_list};
 use super::{kind, write_record};
 use crate::math::Vec3;
 use crate::shape::{Geometry, Mesh, Panel, Shape, Vertices, Widget};
@@ -12,6 +12,7 @@ use crate::shape::{Geometry, Mesh, Panel, Shape, Vertices, Widget};
 pub(super) struct Written {
     /// By the kind and the values of a primitive, or the identity of a mesh.
     numbers: HashMap<(u8, Vec<u8>), u32>,
+    pub(super) panel_triangles: u64,
 }
 
 impl Written {
@@ -25,9 +26,19 @@ impl Written {
         let (kind, next) = (kind_of(shape), self.numbers.len() as u32);
         *self.numbers.entry((kind, key)).or_insert_with(|| {
             write_record(file, kind, |out| write(shape, out));
+            if let Some(mesh) = shape.as_mesh().filter(|_| kind == kind::MESH) {
+                write_attribute(kind::NORMALS, mesh.normals(), file);
+                write_attribute(kind::UVS, mesh.uvs(), file);
+            }
+            self.panel_triangles += panel_triangles(shape);
             next
         })
     }
+}
+
+/// The triangles that a curved panel becomes. Any other shape has none.
+pub(super) fn panel_triangles(shape: &Shape) -> u64 {
+    shape.as_panel().and(shape.as_mesh()).map_or(0, |mesh| mesh.triangles().len() as u64)
 }
 
 pub(super) fn numbered(shapes: &[Shape], number: u32) -> Read<Shape> {
@@ -91,6 +102,30 @@ pub(super) fn read(kind: u8, input: &mut Input<'_>) -> Read<Option<Shape>> {
         kind::PANEL => read_panel(input)?.into(),
         _ => return Ok(None),
     }))
+}
+
+fn write_attribute<T: Field + Copy>(
+    kind: u8,
+    attribute: Option<(&[T], Option<&[[u32; 3]]>)>,
+    file: &mut Vec<u8>,
+) {
+    let Some((values, corners)) = attribute else { return };
+    write_record(file, kind, |out| {
+        write_list(out, values.iter().copied());
+        put!(out, corners.map(<[_]>::to_vec));
+    });
+}
+
+/// The `latest` shape with the normals or the UVs of a record.
+pub(super) fn read_attribute(kind: u8, input: &mut Input<'_>, latest: Option<Shape>) -> Read<Mesh> {
+    // The shape is dropped here, so that the mesh is not shared and changes in place.
+    let Some(mesh) = latest.and_then(|it| it.as_mesh().cloned()) else {
+        return refuse("normals and UVs must follow their mesh");
+    };
+    Ok(match kind {
+        kind::NORMALS => mesh.with_normals(input.get()?, input.get()?)?,
+        _ => mesh.with_uvs(input.get()?, input.get()?)?,
+    })
 }
 
 fn write_panel(panel: &Panel, out: &mut Vec<u8>) {

@@ -1,13 +1,14 @@
 //! Capture files: old ones, damaged ones and newer ones.
 
 use truecast::capture::{Answer, Capture, Recorder};
-use truecast::{Error, Geometry, Panel, Query, Widget};
+use truecast::{Error, Filter, Geometry, Mesh, Object, Panel, Query, Ray, Scene, Shape, Transform, Widget};
 
-use super::replayed;
+use super::{replayed, through_bytes};
 
-/// Between them they have every kind of record of version 1. They must never be written again.
+/// Between them they have every kind of record of version 1 but padding. They must never be written again.
 const VERSION_1: &[u8] = include_bytes!("../../fixtures/version-1.tcap");
 const VERSION_1_PANEL: &[u8] = include_bytes!("../../fixtures/version-1-panel.tcap");
+const VERSION_1_ATTRIBUTES: &[u8] = include_bytes!("../../fixtures/version-1-attributes.tcap");
 
 /// The file with its length and checksum made right again, as a faulty or a newer writer would leave it.
 fn altered(change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
@@ -94,6 +95,7 @@ fn a_faulty_record_is_refused_with_its_place_and_cause() {
         (record(16, &(-1f64).to_le_bytes()), "radius must be positive"),
         (record(17, &[0]), "1 bytes are left over"),
         (record(22, &endless_mesh), "it needs 4 more bytes"),
+        (record(225, &[0; 9]), "must follow their mesh"),
         (record(66, &[99, 0, 0, 0]), "there is no shape 99"),
     ];
     for (record, cause) in faults {
@@ -149,4 +151,71 @@ fn answers_differ_by_a_single_bit() {
     hit.normal.x = -hit.normal.x;
     assert!(Answer::Cast(Some(hit)) == before && !Answer::Cast(Some(hit)).is_identical(&before));
     assert!(!Answer::Cast(None).is_identical(&Answer::Any(false)));
+}
+
+fn capture_of(scene: &Scene) -> Capture {
+    let recorder = Recorder::new(0);
+    recorder.cast(scene, &Ray::new([0.25, 0.5, 5.0], [0.0, 0.0, -1.0]).unwrap(), &Filter::new());
+    recorder.capture()
+}
+
+#[test]
+fn uvs_and_normals_are_kept_with_a_mesh_that_stays_shared() {
+    let mesh =
+        Mesh::new(vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0f32]], vec![[0, 1, 2]]).unwrap();
+    let mesh = mesh.with_normals(vec![[1.0, 0.0, 0.0]], Some(vec![[0; 3]])).unwrap();
+    let mesh = mesh.with_uvs(vec![[0.0, 0.0], [4.0, 0.0], [0.0, 8.0]], None).unwrap();
+    let mut scene = Scene::new();
+    scene.add(Object::new("sail", mesh.clone())).unwrap();
+    let behind = Transform::from_translation([0.0, 0.0, -1.0]);
+    scene
+        .add(
+            Object::new("ball", Shape::sphere(0.1).unwrap())
+                .with_simple_shape(mesh.clone())
+                .with_transform(behind),
+        )
+        .unwrap();
+    for capture in [through_bytes(&capture_of(&scene)), Capture::from_bytes(VERSION_1_ATTRIBUTES).unwrap()] {
+        let mut replay = capture.replay();
+        let call = replay.next_call().unwrap();
+        let (scene, Answer::Cast(Some(hit))) = (call.scene(), call.answer()) else { panic!("it missed") };
+        assert_eq!(scene.uv(&hit), Some([1.0, 4.0].into()));
+        assert_eq!(scene.smooth_normal(&hit), Some([1.0, 0.0, 0.0].into()));
+        let [sail, ball] = ["sail", "ball"].map(|name| scene.get(scene.find(name).unwrap()).unwrap());
+        let [one, other] = [sail.shape(), ball.simple_shape().unwrap()].map(|it| it.as_mesh().unwrap());
+        assert!(std::ptr::eq(one.triangles(), other.triangles()));
+    }
+}
+
+#[test]
+fn a_scene_that_once_held_over_a_million_objects_is_read_back() {
+    // Its last object, and so its highest slot, is all that a capture keeps of such a scene.
+    let (slot, plane) = (1_200_000_u32, record(17, &[]));
+    let id = [&u64::from(slot).to_le_bytes()[..], &slot.to_le_bytes()].concat();
+    let pose = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0f64].map(f64::to_le_bytes).concat();
+    let object = record(2, &[&id[..], &[0; 16], &pose].concat());
+    let query = capture_of(&Scene::new()).to_bytes();
+    let file = |padding: usize| {
+        altered(|file| {
+            file.truncate(20);
+            file.extend(
+                [&plane, &object, &query[20..query.len() - 4], &record(255, &vec![0; padding])].concat(),
+            );
+        })
+    };
+    assert!(refusal(&file(0)).contains("may be empty"));
+    let capture = through_bytes(&Capture::from_bytes(&file(200_000)).unwrap());
+    assert_eq!(capture.numbers(), 0..1);
+}
+
+#[test]
+fn a_scene_of_many_curved_panels_is_read_back() {
+    let mut scene = Scene::new();
+    let mut triangles = 0;
+    while triangles < 4_700_000 {
+        let panel: Shape = Panel::new([1.0, 1.0], [1e9, 1.0]).unwrap().with_radius(1.0).unwrap().into();
+        triangles += panel.as_mesh().unwrap().triangles().len();
+        scene.add(Object::new("menu", panel).with_enabled(false)).unwrap();
+    }
+    assert_eq!(through_bytes(&capture_of(&scene)).numbers(), 0..1);
 }
