@@ -6,9 +6,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use truecast::{Channel, Filter, Ray, Scene};
-use truecast_io::table::TableReader;
 
-use crate::args::{FilterArgs, RAY_COLUMNS, RayArgs, SceneArgs};
+use crate::args::{FilterArgs, RayArgs, SceneArgs};
 use crate::hits::{self, Report, Sink};
 use crate::{Result, stream};
 
@@ -89,7 +88,7 @@ impl CastArgs {
     pub(crate) fn run<C: Caster>(&self, caster: &C) -> Result {
         // Faults in the rays are quicker to find than a scene is to load.
         let ray = if C::IS_SHAPE { self.rays.single_path()? } else { self.rays.single()? };
-        let table = self.rays.rays.as_ref().map(|path| TableReader::open(path, &RAY_COLUMNS)).transpose()?;
+        let table = self.rays.open_table(&self.scene.text)?;
         let scene = self.scene.load()?;
         self.filter.apply(&scene, |filter| {
             if table.is_none() && self.output.is_none() {

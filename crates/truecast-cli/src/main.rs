@@ -5,12 +5,14 @@ mod casting;
 mod commands;
 mod console;
 mod hits;
+mod memory;
+mod outputs;
 mod stream;
 mod wiring_report;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// Whatever stops a command is the fault of its arguments or files, and is shown as one line.
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -58,7 +60,9 @@ impl Cli {
 }
 
 fn main() -> ExitCode {
-    match Cli::parse().run() {
+    let arguments = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
+    match outputs::check(&arguments).and_then(|()| cli.run()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<CheckFailed>() => ExitCode::FAILURE,
         Err(error) => {

@@ -8,7 +8,10 @@ use truecast::capture::Capture;
 
 use crate::output::write_whole;
 use crate::source::read_whole;
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
+
+/// A record takes a few times its size once it is read, and a list may have room for twice its items.
+const DECODED_BYTES_PER_BYTE: usize = 4;
 
 /// Whether a file is meant as a capture: it is named `.tcap`, or starts as one does.
 pub fn is_capture(path: impl AsRef<Path>) -> bool {
@@ -24,7 +27,11 @@ pub fn is_capture(path: impl AsRef<Path>) -> bool {
 
 /// Reads a capture. One that is damaged, or too new, is refused whole.
 pub fn load_capture(path: impl AsRef<Path>) -> Result<Capture> {
-    let read = || Capture::from_bytes(&read_whole(path.as_ref())?).map_err(Error::new);
+    let read = || {
+        let bytes = read_whole(path.as_ref())?;
+        memory::check(bytes.len(), DECODED_BYTES_PER_BYTE)?;
+        Capture::from_bytes(&bytes).map_err(Error::new)
+    };
     read().map_err(|error| error.in_file(&path))
 }
 

@@ -38,13 +38,27 @@ struct Details {
     file: Option<PathBuf>,
     place: Option<Place>,
     cause: String,
+    is_out_of_memory: bool,
 }
 
 impl Error {
     /// An error that has no file or place yet.
     #[cold]
     pub fn new(cause: impl Display) -> Self {
-        Self(Box::new(Details { file: None, place: None, cause: cause.to_string() }))
+        Self(Box::new(Details { file: None, place: None, cause: cause.to_string(), is_out_of_memory: false }))
+    }
+
+    #[cold]
+    pub(crate) fn out_of_memory() -> Self {
+        let mut error = Self::new("there is not enough memory to read it");
+        error.0.is_out_of_memory = true;
+        error
+    }
+
+    /// Puts `subject` and a colon in front of the cause.
+    pub(crate) fn about(mut self, subject: impl Display) -> Self {
+        self.0.cause = format!("{subject}: {}", self.0.cause);
+        self
     }
 
     /// Names the file, unless one is named already: a fault in a mesh stays with the mesh when it
@@ -79,6 +93,11 @@ impl Error {
     pub fn cause(&self) -> &str {
         &self.0.cause
     }
+
+    /// Whether the file needs more memory than the system would give. It may be sound.
+    pub fn is_out_of_memory(&self) -> bool {
+        self.0.is_out_of_memory
+    }
 }
 
 impl Display for Error {
@@ -98,7 +117,7 @@ impl std::error::Error for Error {}
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::new(error)
+        if error.kind() == std::io::ErrorKind::OutOfMemory { Self::out_of_memory() } else { Self::new(error) }
     }
 }
 

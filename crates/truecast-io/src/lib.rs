@@ -18,6 +18,7 @@ mod gizmo_file;
 pub mod image;
 mod limits;
 mod load;
+mod memory;
 mod model;
 mod moment;
 mod output;

@@ -3,7 +3,9 @@
 //! Counts in a header need no ceiling: they are checked against the bytes that follow before anything is
 //! allocated.
 
-use crate::{Error, Result};
+use truecast::Shape;
+
+use crate::{Error, Result, memory};
 
 /// Objects in a scene, instances included.
 const MAX_OBJECTS: u64 = 2_000_000;
@@ -13,7 +15,7 @@ const MAX_PLACED_TRIANGLES: u64 = 1_000_000_000;
 const MAX_COPIED_TRIANGLES: u64 = 100_000_000;
 /// Triangles of a scene file's curved panels, each of which is a short line that becomes up to 8,192.
 const MAX_PANEL_TRIANGLES: u64 = 8_000_000;
-/// The name of an OBJ object or a scene file's, which is copied into the name of each of its pieces.
+/// The name of an OBJ object, which is copied into the name of each of its pieces.
 const MAX_NAME_BYTES: u64 = 1024;
 /// The names that a scene file copies for each use of a model, or an OBJ file for each group, with 64 bytes for each.
 const MAX_ALL_NAMES_BYTES: u64 = 512 << 20;
@@ -23,6 +25,7 @@ pub(crate) const MAX_FILE_BYTES: u64 = 16 << 30;
 /// of an empty one take hundreds once read.
 const JSON_OBJECT_ALLOWANCE: u64 = 4_000_000;
 const JSON_OBJECT_BYTES: u64 = 32;
+const PARSED_OBJECT_BYTES: usize = 800;
 /// Decoded geometry may take this many bytes, plus `EXPANSION_RATIO` for each byte read from disk.
 const EXPANSION_ALLOWANCE: u64 = 512 << 20;
 const EXPANSION_RATIO: u64 = 100;
@@ -47,7 +50,9 @@ impl Placed {
         at_most(self.triangles, MAX_PLACED_TRIANGLES, "placed triangles")
     }
 
-    pub(crate) fn add_panel(&mut self, triangles: usize) -> Result<()> {
+    /// Counts the triangles of `shape` if it is a curved panel.
+    pub(crate) fn add_panel(&mut self, shape: &Shape) -> Result<()> {
+        let triangles = shape.as_panel().and(shape.as_mesh()).map_or(0, |mesh| mesh.triangles().len());
         self.panel_triangles += triangles as u64;
         at_most(self.panel_triangles, MAX_PANEL_TRIANGLES, "triangles of curved panels")
     }
@@ -64,7 +69,10 @@ pub(crate) fn check_objects(count: usize) -> Result<()> {
 
 pub(crate) fn check_json_objects(json: &[u8]) -> Result<()> {
     let limit = JSON_OBJECT_ALLOWANCE + json.len() as u64 / JSON_OBJECT_BYTES;
-    at_most(memchr::memchr_iter(b'{', json).count() as u64, limit, "JSON objects")
+    let objects = memchr::memchr_iter(b'{', json).count();
+    at_most(objects as u64, limit, "JSON objects")?;
+    // Embedded data is held as text, and twice more while it is decoded.
+    memory::check(1, objects.saturating_mul(PARSED_OBJECT_BYTES).saturating_add(json.len().saturating_mul(4)))
 }
 
 pub(crate) fn check_copied_triangles(counts: impl Iterator<Item = usize>) -> Result<()> {
@@ -110,7 +118,8 @@ impl Expansion {
                 EXPANSION_ALLOWANCE >> 20
             ))
         })?;
-        Ok(())
+        // What is decoded is often copied once more on its way into a mesh.
+        memory::check(count, 2 * bytes_each)
     }
 
     #[cfg(feature = "draco")]

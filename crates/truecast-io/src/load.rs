@@ -1,26 +1,33 @@
 //! Loading a scene from a file of any supported format.
 
+use std::collections::HashSet;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use truecast::{Object, ObjectId, Scene, Transform, Vec3};
+use truecast::{Mesh, Object, ObjectId, Scene, Shape};
 
-use crate::model::{Contents, Parent};
+use crate::model::{Contents, Parent, is_flattened};
 use crate::moment::{self, Moment};
 use crate::source::{Reader, Source};
-use crate::{Error, Result, limits, model, scene_file};
+use crate::{Error, Result, limits, memory, model, scene_file};
+
+/// The peak memory of building a BVH or of welding, and of adding an object to a scene, a little above what was measured.
+const BUILD_BYTES_PER_TRIANGLE: usize = 150;
+const WELD_BYTES_PER_TRIANGLE: usize = 250;
+const BYTES_PER_OBJECT: usize = 1500;
 
 /// Settings for [`load_with`].
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
     pub(crate) weld: Option<f64>,
     pub(crate) allow_outside_files: bool,
+    pub(crate) encoding: Option<String>,
     pub(crate) moment: Moment,
     pub(crate) reader: Option<Reader>,
 }
 
 impl LoadOptions {
-    /// No welding, no animation, and no glTF buffers from outside their model's folder.
+    /// No welding, no animation, text in UTF-8, and no files from outside the folder of the one that names them.
     pub fn new() -> Self {
         Self::default()
     }
@@ -47,7 +54,14 @@ impl LoadOptions {
         self
     }
 
-    /// Lets a glTF model name buffers outside its own folder tree. URLs are never followed.
+    /// Sets the encoding of text that has no byte-order mark, such as `windows-1252` or `gbk`.
+    #[must_use]
+    pub fn encoding(mut self, name: impl Into<String>) -> Self {
+        self.encoding = Some(name.into());
+        self
+    }
+
+    /// Lets a scene file or a glTF model name files outside its own folder tree. URLs are never followed.
     #[must_use]
     pub fn allow_outside_files(mut self, allow: bool) -> Self {
         self.allow_outside_files = allow;
@@ -57,7 +71,8 @@ impl LoadOptions {
     /// Takes every file's bytes from `read` and never from the disk: from memory, say, or from an archive.
     ///
     /// It is asked for the path that is loaded, and then once for each file that this names. Those paths are joined
-    /// to the naming file's folder, with `.` and `..` worked out.
+    /// to the naming file's folder, with `.` and `..` worked out. It decides for itself which models a scene file
+    /// may name.
     #[must_use]
     pub fn reader(mut self, read: impl Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
         self.reader = Some(Reader::new(read));
@@ -73,6 +88,8 @@ pub struct Loaded {
     pub scene: Scene,
     /// What was skipped or looked wrong, each as one printable line of file, place and cause.
     pub warnings: Vec<String>,
+    /// Every file that was read: the one loaded, and then the models and buffers that it names.
+    pub files: Vec<PathBuf>,
     ids: Vec<ObjectId>,
     parents: Vec<Parent>,
 }
@@ -98,18 +115,37 @@ pub fn load(path: impl AsRef<Path>) -> Result<Scene> {
 
 /// As [`load`], with settings, and with the warnings kept.
 pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded> {
-    let path = path.as_ref();
+    load_scene(path.as_ref(), options).map_err(|error| error.in_file(path))
+}
+
+fn load_scene(path: &Path, options: &LoadOptions) -> Result<Loaded> {
     let (mut warnings, mut moment) = (Vec::new(), options.moment.clone());
-    let mut source = Source::with_options(path, options, &mut moment, &mut warnings);
-    let Contents { objects, parents } = read(&mut source, options).map_err(|error| error.in_file(path))?;
-    let mut scene = Scene::new();
-    let ids = scene.add_all(objects).map_err(|error| Error::new(error).in_file(path))?;
-    Ok(Loaded { scene, warnings, ids, parents })
+    let mut source = Source::with_options(path, options, &mut moment, &mut warnings)?;
+    let Contents { objects, parents, motions } = read(&mut source, options)?;
+    memory::check(1, bytes_to_add(&objects))?;
+    let (mut scene, files) = (Scene::new(), source.files_read());
+    let ids = scene.add_all(objects).map_err(Error::new)?;
+    motions
+        .into_iter()
+        .try_for_each(|(object, motion)| scene.set_motion(ids[object], motion))
+        .map_err(Error::new)?;
+    Ok(Loaded { scene, warnings, files, ids, parents })
+}
+
+/// An estimate of the memory that a scene needs to take in `objects`, beyond what they hold already.
+fn bytes_to_add(objects: &[Object]) -> usize {
+    let shapes = objects.iter().flat_map(|object| [Some(object.shape()), object.simple_shape()]).flatten();
+    let mut seen = HashSet::new();
+    let meshes = shapes.filter_map(Shape::as_mesh).filter(|mesh| seen.insert(mesh_address(mesh)));
+    let triangles: usize = meshes.map(|mesh| mesh.triangles().len()).sum();
+    triangles
+        .saturating_mul(BUILD_BYTES_PER_TRIANGLE)
+        .saturating_add(objects.len().saturating_mul(BYTES_PER_OBJECT))
 }
 
 fn read(source: &mut Source, options: &LoadOptions) -> Result<Contents> {
     moment::check_time(source.moment.seconds())?;
-    let Contents { mut objects, parents } = match source.extension().as_str() {
+    let Contents { mut objects, parents, motions } = match source.extension().as_str() {
         "toml" => scene_file::read(source)?,
         _ => model::read(source)?.into_contents()?,
     };
@@ -118,6 +154,7 @@ fn read(source: &mut Source, options: &LoadOptions) -> Result<Contents> {
     }
     if let Some(distance) = options.weld {
         limits::check_copied_triangles(objects.iter().map(triangle_count))?;
+        memory::check(objects.iter().map(triangle_count).sum(), WELD_BYTES_PER_TRIANGLE)?;
         truecast::weld(&mut objects, distance).map_err(Error::new)?;
     }
     let mut flattened = objects.iter().filter(|object| is_flattened(object.transform()));
@@ -129,13 +166,12 @@ fn read(source: &mut Source, options: &LoadOptions) -> Result<Contents> {
         let name = first.name();
         source.warn(None, format!("`{name}` is scaled to zero along one axis{others}: nothing will hit it"));
     }
-    Ok(Contents { objects, parents })
+    Ok(Contents { objects, parents, motions })
 }
 
-/// Whether a transform leaves area but no volume. A viewer still draws such an object.
-fn is_flattened(transform: &Transform) -> bool {
-    let [x, y, z] = transform.columns();
-    transform.try_inverse().is_none() && [x.cross(y), y.cross(z), z.cross(x)] != [Vec3::ZERO; 3]
+/// The same for all the clones of a mesh that has triangles, and for no other living mesh.
+pub(crate) fn mesh_address(mesh: &Mesh) -> usize {
+    mesh.triangles().as_ptr().addr()
 }
 
 pub(crate) fn triangle_count(object: &Object) -> usize {

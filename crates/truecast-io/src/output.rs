@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 #[cfg(not(target_os = "unknown"))]
 use atomic_write_file::AtomicWriteFile;
 
+use crate::limits::MAX_FILE_BYTES;
 use crate::{Error, Result};
 
 /// A file being written. Whatever stood at its path stays there until [`OutputFile::finish`].
@@ -83,6 +84,12 @@ impl OutputFile {
 }
 
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(cannot_write(
+            format!("it would pass the limit of {} GiB for reading it", MAX_FILE_BYTES >> 30),
+            path,
+        ));
+    }
     let mut file = OutputFile::create(path)?;
     file.write_all(bytes).map_err(|error| cannot_write(error, path))?;
     file.finish()

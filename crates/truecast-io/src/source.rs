@@ -1,14 +1,19 @@
 //! The file being read: its bytes, the files it may name, and its warnings.
 
+use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fmt::{self, Display};
 use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
+
+use encoding_rs::Encoding;
 
 use crate::limits::MAX_FILE_BYTES;
 use crate::moment::Moment;
-use crate::{Error, LoadOptions, Place, Result};
+use crate::{Error, LoadOptions, Place, Result, text};
 
 type Read = dyn Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync;
 
@@ -32,6 +37,11 @@ pub(crate) struct Source<'a> {
     path: &'a Path,
     allow_outside_files: bool,
     reader: Option<&'a Reader>,
+    encoding: Option<&'static Encoding>,
+    /// Some of the file's text was not valid in its encoding.
+    is_malformed: bool,
+    /// Every file read so far, shared with the sources of the files that this one names.
+    files: Rc<RefCell<Vec<PathBuf>>>,
     pub(crate) moment: &'a mut Moment,
     warnings: &'a mut Vec<String>,
 }
@@ -43,7 +53,16 @@ impl<'a> Source<'a> {
         moment: &'a mut Moment,
         warnings: &'a mut Vec<String>,
     ) -> Self {
-        Self { path, allow_outside_files, reader: None, moment, warnings }
+        Self {
+            path,
+            allow_outside_files,
+            reader: None,
+            encoding: None,
+            is_malformed: false,
+            files: Rc::default(),
+            moment,
+            warnings,
+        }
     }
 
     pub(crate) fn with_options(
@@ -51,15 +70,18 @@ impl<'a> Source<'a> {
         options: &'a LoadOptions,
         moment: &'a mut Moment,
         warnings: &'a mut Vec<String>,
-    ) -> Self {
+    ) -> Result<Self> {
         let source = Self::new(path, options.allow_outside_files, moment, warnings);
-        Self { reader: options.reader.as_ref(), ..source }
+        let encoding = text::encoding_named(options.encoding.as_deref())?;
+        Ok(Self { reader: options.reader.as_ref(), encoding, ..source })
     }
 
     /// The source for a file that this one names.
     pub(crate) fn named<'b>(&'b mut self, path: &'b Path) -> Source<'b> {
         Source {
             reader: self.reader,
+            encoding: self.encoding,
+            files: self.files.clone(),
             ..Source::new(path, self.allow_outside_files, self.moment, self.warnings)
         }
     }
@@ -84,7 +106,51 @@ impl<'a> Source<'a> {
         Ok(bytes)
     }
 
+    /// The encoding that the user named, if it is meant for this file.
+    ///
+    /// One name serves all the files of a load, and a command's table too. So it does not apply to plain ASCII, nor
+    /// to TOML and JSON that are in UTF-8 as their standards require.
+    pub(crate) fn encoding_for(&self, bytes: &[u8]) -> Option<&'static Encoding> {
+        let is_standard =
+            || matches!(self.extension().as_str(), "toml" | "gltf" | "glb") && str::from_utf8(bytes).is_ok();
+        // UTF-16 has a zero byte in its first character.
+        self.encoding
+            .filter(|_| bytes.iter().take(2).any(|&byte| byte == 0) || !(bytes.is_ascii() || is_standard()))
+    }
+
+    /// The file's `bytes` as text. Pass the names that are read from it to [`check_names`](Self::check_names).
+    pub(crate) fn decode<'b>(&mut self, bytes: &'b [u8]) -> Result<Cow<'b, str>> {
+        let text;
+        (text, self.is_malformed) = text::decode(bytes, self.encoding_for(bytes))?;
+        Ok(text)
+    }
+
+    /// Refuses a name that was not decoded. One that was may still be so by chance, if other text in the file was not.
+    pub(crate) fn check_names<'b>(&mut self, names: impl Iterator<Item = &'b str>) -> Result<()> {
+        let stem = self.stem();
+        let doubtful: Vec<&str> =
+            names.filter(|name| self.is_malformed && !name.is_ascii() && *name != stem).collect();
+        if let Some(name) = doubtful.iter().find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+            return Err(Error::new(format!("the name `{name}` cannot be decoded; {}", text::ADVICE)));
+        }
+        if let Some(name) = doubtful.first() {
+            self.warn(
+                None,
+                format!(
+                    "some of the text cannot be decoded; if the name `{name}` is wrong, {}",
+                    text::ADVICE
+                ),
+            );
+        }
+        Ok(())
+    }
+
+    pub(crate) fn files_read(&self) -> Vec<PathBuf> {
+        self.files.borrow().clone()
+    }
+
     pub(crate) fn bytes_at(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.files.borrow_mut().push(path.to_owned());
         self.reader.map_or_else(|| read_whole(path), |reader| reader.0(path))
     }
 
@@ -104,9 +170,9 @@ impl<'a> Source<'a> {
         self.find(reference, self.allow_outside_files)
     }
 
-    /// Finds a file that this scene file names. The user wrote the path, so it may lead anywhere.
-    pub(crate) fn resolve_anywhere(&self, reference: &str) -> Result<PathBuf> {
-        self.find(reference, true)
+    /// Finds a model that this scene file names, by the same rule. A caller's own reader decides what it will give.
+    pub(crate) fn resolve_model(&self, reference: &str) -> Result<PathBuf> {
+        self.find(reference, self.allow_outside_files || self.reader.is_some())
     }
 
     /// Only a regular file will do, as a device or a pipe may never end.
@@ -130,7 +196,7 @@ impl<'a> Source<'a> {
             if may_be_outside || path.strip_prefix(&root).is_ok_and(is_below) {
                 return Ok(());
             }
-            Err(refuse(&"it is outside this file's folder, and outside files have not been allowed"))
+            Err(refuse(&"it is outside this file's folder, which only --allow-outside-files permits"))
         };
         let path = folder.join(&reference);
         if self.reader.is_some() {

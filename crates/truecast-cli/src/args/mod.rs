@@ -6,11 +6,13 @@ mod mover;
 mod names;
 mod ray;
 mod scene;
+mod table;
 pub(crate) mod value;
 
 pub(crate) use drawing::DrawingArgs;
 pub(crate) use filter::FilterArgs;
 pub(crate) use mover::{MoverArgs, Swept};
 pub(crate) use names::objects_named;
-pub(crate) use ray::{RAY_COLUMNS, RayArgs};
+pub(crate) use ray::RayArgs;
 pub(crate) use scene::{LoadedScene, SceneArgs};
+pub(crate) use table::{TableArgs, TextArgs};

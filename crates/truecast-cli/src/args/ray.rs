@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 use truecast::{Ray, Vec3};
-use truecast_io::table::Column;
+use truecast_io::table::{Column, TableReader};
 
-use super::value;
+use super::{TableArgs, TextArgs, value};
 
-pub(crate) const RAY_COLUMNS: [Column; 7] = [
+const RAY_COLUMNS: [Column; 7] = [
     Column::required("ox"),
     Column::required("oy"),
     Column::required("oz"),
@@ -21,6 +21,7 @@ pub(crate) const RAY_COLUMNS: [Column; 7] = [
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Rays")]
 #[command(group(ArgGroup::new("start").required(true).args(["from", "rays"])))]
+#[command(mut_arg("columns", |columns| columns.requires("rays").conflicts_with("from")))]
 #[command(group(ArgGroup::new("aim").args(["dir", "to"]).conflicts_with("rays")))]
 pub(crate) struct RayArgs {
     /// Start at this point
@@ -37,7 +38,10 @@ pub(crate) struct RayArgs {
 
     /// Read rays from a CSV or .npy table of ox,oy,oz,dx,dy,dz[,max]; - is standard input
     #[arg(long, value_name = "FILE")]
-    pub(crate) rays: Option<PathBuf>,
+    rays: Option<PathBuf>,
+
+    #[command(flatten)]
+    table: TableArgs,
 
     /// Pass through whatever is nearer than D
     #[arg(long, value_name = "D", value_parser = value::limit, allow_hyphen_values = true)]
@@ -79,7 +83,12 @@ impl RayArgs {
         }
     }
 
-    /// The ray in a row of [`RAY_COLUMNS`].
+    /// The table of rays, if there is one.
+    pub(crate) fn open_table(&self, text: &TextArgs) -> truecast_io::Result<Option<TableReader>> {
+        self.rays.as_ref().map(|path| self.table.open(path, &RAY_COLUMNS, text)).transpose()
+    }
+
+    /// The ray in a row of the table.
     pub(crate) fn of_row(&self, row: &[f64]) -> Result<Ray, truecast::Error> {
         let vector = |start: usize| Vec3::new(row[start], row[start + 1], row[start + 2]);
         self.limit(self.toward(vector(0), vector(3))?, row[6])

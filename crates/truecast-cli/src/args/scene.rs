@@ -7,8 +7,8 @@ use clap::Args;
 use truecast::{ObjectId, Scene};
 use truecast_io::{LoadOptions, Loaded};
 
-use super::{objects_named, value};
-use crate::{Result, console};
+use super::{TextArgs, objects_named, value};
+use crate::{Result, console, memory, outputs};
 
 #[derive(Args)]
 pub(crate) struct SceneArgs {
@@ -28,9 +28,12 @@ pub(crate) struct SceneArgs {
     #[arg(long, value_name = "S", value_parser = value::finite, allow_hyphen_values = true, help_heading = "Loading")]
     time: Option<f64>,
 
-    /// Let a glTF model use buffers outside its own folder
+    /// Let a scene file or a glTF model name files outside its own folder
     #[arg(long, help_heading = "Loading")]
     allow_outside_files: bool,
+
+    #[command(flatten)]
+    pub(crate) text: TextArgs,
 }
 
 impl SceneArgs {
@@ -51,7 +54,9 @@ impl SceneArgs {
         }
         options = self.animation.iter().fold(options, LoadOptions::animation);
         options = self.time.into_iter().fold(options, LoadOptions::time);
-        let loaded = truecast_io::load_with(&self.path, &options)?;
+        options = self.text.encoding.iter().fold(options, LoadOptions::encoding);
+        let loaded = memory::while_reading(&self.path, || truecast_io::load_with(&self.path, &options))?;
+        loaded.files.iter().try_for_each(|file| outputs::check_input(file))?;
         console::warn(&loaded.warnings);
         Ok(LoadedScene(loaded))
     }

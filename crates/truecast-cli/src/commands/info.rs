@@ -19,9 +19,6 @@ pub(crate) struct Info {
     #[command(flatten)]
     scene: SceneArgs,
 
-    #[command(flatten)]
-    drawing: DrawingArgs,
-
     /// Also list the name of every object
     #[arg(long)]
     names: bool,
@@ -54,10 +51,8 @@ impl Info {
                     "--weld, --animation, --time and --names are for scenes, and this is a drawing".into()
                 );
             }
-            return super::info_drawing::print(&self.drawing.load(&self.scene.path)?, self.json);
-        }
-        if self.drawing.encoding.is_some() {
-            return Err("--encoding is for drawings, which are named .dxf or .dwg".into());
+            let drawing = DrawingArgs { encoding: self.scene.text.encoding };
+            return super::info_drawing::print(&drawing.load(&self.scene.path)?, self.json);
         }
         let scene = self.scene.load()?;
         let summary = Summary::of(&scene);

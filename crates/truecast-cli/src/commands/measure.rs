@@ -6,11 +6,11 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 use truecast::Vec2;
 use truecast::planar::measure::{FittedCircle, FittedLine, Outliers};
-use truecast_io::table::{Column, TableReader};
+use truecast_io::table::Column;
 
 use super::measure_cross::Cross;
 use crate::Result;
-use crate::args::value;
+use crate::args::{TableArgs, TextArgs, value};
 use crate::console::{self, number, planar_point};
 
 /// Fit a line or a circle to points, or find a corner in an image
@@ -44,6 +44,9 @@ struct Fit {
     #[arg(value_name = "POINTS")]
     path: PathBuf,
 
+    #[command(flatten)]
+    table: TableArgs,
+
     /// Leave out points that lie far from the rest; up to half may
     #[arg(long)]
     robust: bool,
@@ -55,6 +58,9 @@ struct Fit {
     /// Print one JSON document
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    text: TextArgs,
 }
 
 impl Measure {
@@ -75,7 +81,7 @@ pub(super) fn plus_or_minus(uncertainty: f64) -> String {
 
 impl Fit {
     fn points(&self) -> Result<(Vec<Vec2>, Outliers)> {
-        let mut table = TableReader::open(&self.path, &[Column::required("x"), Column::required("y")])?;
+        let mut table = self.table.open(&self.path, &["x", "y"].map(Column::required), &self.text)?;
         let mut points = Vec::new();
         while let Some(row) = table.next_row()? {
             points.push(Vec2::new(row[0], row[1]));

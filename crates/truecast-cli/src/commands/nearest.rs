@@ -7,10 +7,10 @@ use clap::{ArgGroup, Args};
 use rayon::prelude::*;
 use serde::Serialize;
 use truecast::{Object, ObjectId, PointQuery, Scene, Side, Solids, Vec3};
-use truecast_io::table::{Cell, Column, Field, TableReader};
+use truecast_io::table::{Cell, Column, Field};
 
 use crate::Result;
-use crate::args::{FilterArgs, SceneArgs, value};
+use crate::args::{FilterArgs, SceneArgs, TableArgs, value};
 use crate::console::{self, number, printable, vector};
 use crate::stream::{self, JsonList};
 
@@ -18,7 +18,7 @@ const COLUMNS: [Column; 4] = [
     Column::required("x"),
     Column::required("y"),
     Column::required("z"),
-    Column::optional("max", f64::INFINITY),
+    Column::optional("max", f64::INFINITY).only_by_name(),
 ];
 
 /// Find the nearest point of any surface, and whether a point is inside
@@ -26,7 +26,9 @@ const COLUMNS: [Column; 4] = [
 #[command(override_usage = "truecast nearest <SCENE> <--at <P>|--points <FILE>> [OPTIONS]")]
 #[command(after_help = "Examples:
   truecast nearest part.stl --at 0,1,-2
-  truecast nearest scan.ply --points probes.csv --winding -o distances.npy")]
+  truecast nearest scan.ply --points probes.csv --winding -o distances.npy
+  truecast nearest site.glb --points survey.csv --columns -,x,y,z")]
+#[command(mut_arg("columns", |columns| columns.conflicts_with("at")))]
 #[command(group(ArgGroup::new("where").required(true).args(["at", "points"])))]
 pub(crate) struct Nearest {
     #[command(flatten)]
@@ -36,9 +38,13 @@ pub(crate) struct Nearest {
     #[arg(long, value_name = "P", value_parser = value::vector, allow_hyphen_values = true)]
     at: Option<Vec3>,
 
-    /// Read points from a CSV or .npy table of x,y,z[,max]; - is standard input
+    /// Read points from a CSV or .npy table of x,y,z[,max], or a .ply, .xyz, .pts, .asc or .las point cloud; - is
+    /// standard input
     #[arg(long, value_name = "FILE")]
     points: Option<PathBuf>,
+
+    #[command(flatten)]
+    table: TableArgs,
 
     /// Look no farther than D
     #[arg(long, value_name = "D", value_parser = value::limit, allow_hyphen_values = true)]
@@ -65,7 +71,8 @@ impl Nearest {
         self.query(Vec3::ZERO, f64::INFINITY).map_err(|cause| format!("--max: {cause}"))?;
         let single = self.at.map(|at| self.query(at, f64::INFINITY)).transpose();
         let single = single.map_err(|cause| format!("--at: {cause}"))?;
-        let table = self.points.as_ref().map(|path| TableReader::open(path, &COLUMNS)).transpose()?;
+        let table =
+            self.points.as_ref().map(|path| self.table.open(path, &COLUMNS, &self.scene.text)).transpose()?;
         let scene = self.scene.load()?;
         self.filter.apply(&scene, |filter| {
             let solids = scene.solids(filter);
@@ -91,7 +98,7 @@ impl Nearest {
                 each_report(&mut |report| list.push(&report))?;
                 return list.finish();
             }
-            let fields = Report::fields(&scene, self.winding);
+            let fields = Report::fields(&scene, self.winding, !solids.open_objects().is_empty());
             let mut writer = stream::table_writer(self.output.as_deref(), &fields)?;
             each_report(&mut |report| Ok(writer.write_row(&report.cells()[..fields.len()])?))?;
             Ok(writer.finish()?)
@@ -182,10 +189,11 @@ impl<'a> Report<'a> {
         console::print_aligned(&rows.collect::<Vec<_>>())
     }
 
-    fn fields(scene: &Scene, has_winding: bool) -> Vec<Field> {
+    fn fields(scene: &Scene, has_winding: bool, has_open_objects: bool) -> Vec<Field> {
+        let flag = if has_open_objects && !has_winding { Field::uncertain_flag } else { Field::flag };
         let mut fields = vec![Field::integer("row")];
         fields.extend(["distance", "x", "y", "z"].map(Field::number));
-        fields.extend([Field::flag("inside"), stream::object_field(scene), Field::integer("triangle")]);
+        fields.extend([flag("inside"), stream::object_field(scene), Field::integer("triangle")]);
         fields.extend(["nx", "ny", "nz"].map(Field::number));
         fields.extend([Field::text("side", "surface".len()), Field::number("signed_distance")]);
         fields.extend(has_winding.then(|| Field::number("winding")));

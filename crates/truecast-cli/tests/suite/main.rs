@@ -2,6 +2,7 @@
 
 mod batches;
 mod cast;
+mod files;
 mod harness;
 mod info;
 mod measure;

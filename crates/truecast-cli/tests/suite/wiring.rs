@@ -66,7 +66,6 @@ fn mistakes_are_refused_with_advice() {
     for options in ["--time 1", "--weld 0.1", "--animation 0", "--names"] {
         folder.refuses(&format!("info flat.dxf {options}"), &["are for scenes"]);
     }
-    folder.refuses("info cube.obj --encoding gbk", &["is for drawings"]);
     folder.write("cut.dwg", "AC1032\0\0\0\0\0\0");
     folder.refuses("info cut.dwg", &["cut.dwg", "DWG"]);
 }

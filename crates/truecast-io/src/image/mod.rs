@@ -1,17 +1,20 @@
 //! Camera images, read as grey levels, and pictures of what was measured in them.
 
-mod formats;
 mod overlay;
-mod tags;
+#[cfg(feature = "images")]
+mod tiff;
 
+use std::io::{Cursor, ErrorKind};
 use std::path::Path;
 
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 pub use overlay::overlay;
 use truecast::planar::measure::GrayImage;
 
 use crate::moment::Moment;
 use crate::source::Source;
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 /// About 16,000 pixels square.
 const MAX_PIXELS: usize = 1 << 28;
@@ -38,24 +41,71 @@ pub fn load(path: impl AsRef<Path>) -> Result<LoadedImage> {
 
 fn read(source: &mut Source<'_>) -> Result<GrayImage> {
     let bytes = source.read()?;
-    let (format, samples) = match bytes[..] {
-        [0x89, b'P', b'N', b'G', ..] => ("PNG", formats::png(&bytes, source)),
+    let (format, samples) = match image::guess_format(&bytes) {
+        Ok(format @ ImageFormat::Png) => ("PNG", decode(&bytes, format)),
         #[cfg(feature = "images")]
-        [b'B', b'M', ..] => ("BMP", formats::bmp(&bytes)),
+        Ok(format @ ImageFormat::Bmp) => ("BMP", decode(&bytes, format)),
         #[cfg(feature = "images")]
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => {
-            ("TIFF", formats::tiff(&bytes, source))
+        Ok(format @ ImageFormat::Jpeg) => {
+            ("JPEG", check_jpeg_end(&bytes).and_then(|()| decode(&bytes, format)))
         }
+        // `image` does not know the signature of BigTIFF.
         #[cfg(feature = "images")]
-        [0xff, 0xd8, ..] => ("JPEG", formats::jpeg(&bytes, source)),
+        _ if bytes.starts_with(b"II") || bytes.starts_with(b"MM") => ("TIFF", tiff::decode(&bytes, source)),
         _ if cfg!(feature = "images") => {
             return Err(Error::new("this is not a PNG, BMP, TIFF or JPEG image"));
         }
         _ => return Err(Error::new("this is not a PNG image, and this build lacks the feature `images`")),
     };
-    let samples =
-        samples.map_err(|cause| Error::new(format_args!("cannot be read as {format}: {}", cause.trim())))?;
+    let samples = samples.map_err(|error| error.about(format_args!("cannot be read as {format}")))?;
+    if samples.is_turned {
+        source.warn(
+            None,
+            "viewers show this image turned or mirrored; coordinates are those of the stored pixels",
+        );
+    }
     samples.into_gray().map_err(Error::new)
+}
+
+fn decode(bytes: &[u8], format: ImageFormat) -> Result<Samples> {
+    let fault = |error: image::ImageError| match error {
+        image::ImageError::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => {
+            Error::new("it is cut short")
+        }
+        other => Error::new(other.to_string().trim()),
+    };
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(fault)?;
+    let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+    let channels = usize::from(color.channel_count());
+    let pixels = checked([width as usize, height as usize], channels, bytes.len())?;
+    let is_turned = decoder.orientation().is_ok_and(|it| it != Orientation::NoTransforms);
+    let image = DynamicImage::from_decoder(decoder).map_err(fault)?;
+    let values = match image.as_flat_samples_u16() {
+        Some(wide) => wide.samples.iter().map(|&value| value.into()).collect(),
+        None => widened(image.into_bytes()),
+    };
+    Ok(Samples { pixels, channels, is_planar: false, values, is_turned })
+}
+
+/// The decoder fills in the rest of a JPEG file that is cut short, and the grey part would have an edge of its own.
+#[cfg(feature = "images")]
+fn check_jpeg_end(bytes: &[u8]) -> Result<()> {
+    // A thumbnail has an end marker too, so the segments before the first scan are passed over by their lengths.
+    let mut rest = &bytes[2..];
+    while let Some((byte, more)) = rest.split_first() {
+        rest = match (byte, more) {
+            (0xff, [0xda, ..]) => break,
+            (0xff, [0xc0..=0xfe, high, low, ..]) => {
+                more.get(1 + usize::from(u16::from_be_bytes([*high, *low]))..).unwrap_or_default()
+            }
+            _ => more,
+        };
+    }
+    memchr::memmem::find(rest, b"\xff\xd9").map(drop).ok_or_else(|| Error::new("it is cut short"))
+}
+
+fn widened<T: Into<f32>>(values: Vec<T>) -> Vec<f32> {
+    values.into_iter().map(Into::into).collect()
 }
 
 /// A decoded image.
@@ -66,6 +116,8 @@ struct Samples {
     /// Whether each channel comes whole, rather than each pixel.
     is_planar: bool,
     values: Vec<f32>,
+    /// Whether a tag tells viewers to turn or mirror it.
+    is_turned: bool,
 }
 
 impl Samples {
@@ -85,18 +137,15 @@ impl Samples {
 }
 
 /// Refuses a size over the limit, one that a file of this many bytes cannot hold, and one that memory cannot.
-fn checked([width, height]: [usize; 2], channels: usize, file_size: usize) -> Result<[usize; 2], String> {
+fn checked([width, height]: [usize; 2], channels: usize, file_size: usize) -> Result<[usize; 2]> {
     let count = width.saturating_mul(height);
-    // A decoder that runs out of memory aborts. Each sample is held as stored and as a float, and so is each level.
-    let fits = || Vec::<u8>::new().try_reserve_exact(count.saturating_mul(6 * channels + 4)).is_ok();
     let fault = if !(1..=MAX_PIXELS).contains(&count) {
         format!("and the limit is {MAX_PIXELS}")
     } else if count / MAX_PIXELS_PER_BYTE > file_size {
         format!("which {file_size} bytes cannot hold")
-    } else if !fits() {
-        "and there is not the memory for that".to_owned()
     } else {
-        return Ok([width, height]);
+        // Each sample is held as stored and as a float, and so is each level.
+        return memory::check(count, 6 * channels + 4).map(|()| [width, height]);
     };
-    Err(format!("it is {width}x{height} pixels, {fault}"))
+    Err(Error::new(format!("it is {width}x{height} pixels, {fault}")))
 }

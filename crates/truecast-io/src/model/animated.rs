@@ -45,7 +45,7 @@ impl AnimatedModel {
             ));
         }
         let (mut warnings, mut moment, mut names) = (Vec::new(), Moment::default(), Vec::new());
-        let mut source = Source::with_options(path, options, &mut moment, &mut warnings);
+        let mut source = Source::with_options(path, options, &mut moment, &mut warnings)?;
         if !matches!(source.extension().as_str(), "gltf" | "glb") {
             return Err(Error::new("only .gltf and .glb files have animations"));
         }
@@ -54,6 +54,7 @@ impl AnimatedModel {
             (0..found.len()).collect()
         })?;
         let objects = rig.take_model(None, 0.0)?.into_contents()?.objects;
+        source.check_names(objects.iter().map(Object::name))?;
         let animations = names.into_iter().zip(rig.durations());
         let animations = animations.map(|(name, seconds)| Animation { name, seconds }).collect();
         Ok(Self { path: path.to_owned(), rig, objects, animations, warnings })
@@ -100,7 +101,9 @@ impl AnimatedModel {
             for (transform, id) in part.transforms.into_iter().zip(&mut ids) {
                 let moved = scene.set_transform(id, *place * transform);
                 let deformed = moved.and_then(|()| part.mesh.iter().try_for_each(|it| refit(scene, id, it)));
-                deformed.map_err(|error| Error::new(error).in_file(&self.path))?;
+                let shown =
+                    deformed.and_then(|()| part.is_visible.map_or(Ok(()), |it| scene.set_enabled(id, it)));
+                shown.map_err(|error| Error::new(error).in_file(&self.path))?;
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Polygon faces, held until every vertex is known, since OBJ and PLY may both list faces first.
 
 use super::polygon::Triangulator;
-use crate::Result;
+use crate::{Result, memory};
 
 /// Marks a corner that has no UV or no normal.
 pub(super) const NONE: u32 = u32::MAX;
@@ -24,14 +24,15 @@ pub(super) struct Triangles {
 }
 
 impl Faces {
-    pub(super) fn push_corner(&mut self, vertex: u32, uv: u32, normal: u32) {
+    pub(super) fn push_corner(&mut self, vertex: u32, uv: u32, normal: u32) -> Result<()> {
         for (list, index) in [(&mut self.uvs, uv), (&mut self.normals, normal)] {
             if index != NONE {
+                memory::reserve(list, self.vertices.len() + 1 - list.len())?;
                 list.resize(self.vertices.len(), NONE);
                 list.push(index);
             }
         }
-        self.vertices.push(vertex);
+        memory::push(&mut self.vertices, vertex)
     }
 
     /// Takes back the last `count` corners.
@@ -45,7 +46,14 @@ impl Faces {
     /// Every face has three corners or more, and every vertex index is within `positions`.
     pub(super) fn triangulate(self, positions: &[[f64; 3]]) -> Result<Triangles> {
         let mut out = Triangles::default();
-        out.vertices.reserve_exact(self.vertices.len() - 2 * self.sizes.len());
+        let count = self.vertices.len() - 2 * self.sizes.len();
+        for (from, to) in [
+            (&self.vertices, &mut out.vertices),
+            (&self.uvs, &mut out.uvs),
+            (&self.normals, &mut out.normals),
+        ] {
+            memory::reserve(to, if from.is_empty() { 0 } else { count })?;
+        }
         let mut triangulator = Triangulator::default();
         let mut start = 0;
         for &size in &self.sizes {

@@ -1,8 +1,11 @@
 //! A mesh as plain arrays, on its way from a file to a [`Mesh`].
 
-use truecast::{MAX_COORDINATE, Mesh, Transform, Vec3};
+use truecast::{MAX_COORDINATE, Mesh, Transform, Vec3, Vertices};
 
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, memory};
+
+/// A position with its normal, its UV and its number. That is also more than a triangle's three lists of corners.
+const VERTEX_BYTES: usize = 52;
 
 #[derive(Clone, Default)]
 pub(crate) struct MeshData {
@@ -38,15 +41,19 @@ pub(super) fn check_position(position: [f64; 3]) -> Result<[f64; 3]> {
     )))
 }
 
+/// The positions in `f32`, for half the memory, if nothing is lost by it.
+pub(crate) fn compact_vertices(positions: Vec<[f64; 3]>) -> Vertices {
+    if positions.as_flattened().iter().all(|&x| f64::from(x as f32) == x) {
+        positions.iter().map(|position| position.map(|x| x as f32)).collect::<Vec<_>>().into()
+    } else {
+        positions.into()
+    }
+}
+
 impl MeshData {
     pub(super) fn into_mesh(self) -> Result<Mesh> {
-        // Half the memory, when nothing is lost by it.
-        let mut mesh = if self.positions.as_flattened().iter().all(|&x| f64::from(x as f32) == x) {
-            let narrow: Vec<[f32; 3]> = self.positions.iter().map(|p| p.map(|x| x as f32)).collect();
-            Mesh::new(narrow, self.triangles)
-        } else {
-            Mesh::new(self.positions, self.triangles)
-        };
+        memory::check(self.positions.len(), size_of::<[f32; 3]>())?;
+        let mut mesh = Mesh::new(compact_vertices(self.positions), self.triangles);
         if let Some(normals) = self.normals {
             mesh = mesh.and_then(|mesh| mesh.with_normals(normals.values, normals.corners));
         }
@@ -69,7 +76,8 @@ impl MeshData {
     }
 
     /// A copy with `transform` applied, and rewound if it mirrors, so that outsides stay outside.
-    pub(super) fn transformed(&self, transform: &Transform) -> Self {
+    pub(super) fn transformed(&self, transform: &Transform) -> Result<Self> {
+        memory::check(self.positions.len().max(self.triangles.len()), VERTEX_BYTES)?;
         let mut copy = self.clone();
         copy.positions.iter_mut().for_each(|p| *p = transform.point(Vec3::from(*p)).to_array());
         for normal in copy.normals.iter_mut().flat_map(|normals| &mut normals.values) {
@@ -80,7 +88,7 @@ impl MeshData {
             let uvs = copy.uvs.iter_mut().flat_map(|uvs| uvs.corners.iter_mut().flatten());
             copy.triangles.iter_mut().chain(normals).chain(uvs).for_each(|corners| corners.swap(1, 2));
         }
-        copy
+        Ok(copy)
     }
 }
 
@@ -98,10 +106,14 @@ fn join_attributes<const N: usize>(
     if first.is_none() && second.is_none() {
         return Ok(None);
     }
-    let zeros = |mesh: &MeshData| Attribute { values: vec![[0.0; N]; mesh.positions.len()], corners: None };
-    let mut first = first.unwrap_or_else(|| zeros(meshes[0]));
-    let second = second.unwrap_or_else(|| zeros(meshes[1]));
+    let zeros = |mesh: &MeshData| -> Result<_> {
+        memory::check(mesh.positions.len(), size_of::<[f32; N]>())?;
+        Ok(Attribute { values: vec![[0.0; N]; mesh.positions.len()], corners: None })
+    };
+    let mut first = first.map_or_else(|| zeros(meshes[0]), Ok)?;
+    let second = second.map_or_else(|| zeros(meshes[1]), Ok)?;
     if first.corners.is_none() && second.corners.is_none() {
+        memory::reserve(&mut first.values, second.values.len())?;
         first.values.extend(second.values);
     } else {
         let corners = first.corners.get_or_insert_with(|| meshes[0].triangles.clone());
@@ -119,6 +131,8 @@ fn append_indexed<T: Copy>(
 ) -> Result<()> {
     limits::vertex_number(values.len() + more_values.len())?;
     let offset = values.len() as u32;
+    memory::reserve(values, more_values.len())?;
+    memory::reserve(triangles, more_triangles.len())?;
     values.extend_from_slice(more_values);
     triangles.extend(more_triangles.iter().map(|corners| corners.map(|index| index + offset)));
     Ok(())
@@ -134,7 +148,11 @@ pub(super) struct Renumbering {
 
 impl Renumbering {
     /// Rewrites `triangles`, whose indices are all below `pool`, and returns the old number of each new one.
-    pub(super) fn compact(&mut self, triangles: &mut [[u32; 3]], pool: usize) -> Vec<u32> {
+    pub(super) fn compact(&mut self, triangles: &mut [[u32; 3]], pool: usize) -> Result<Vec<u32>> {
+        let more = pool.saturating_sub(self.numbers.len());
+        memory::reserve(&mut self.numbers, more)?;
+        // The caller goes on to copy each entry that is used.
+        memory::check(pool.min(3 * triangles.len()), VERTEX_BYTES)?;
         self.numbers.resize(pool.max(self.numbers.len()), 0);
         let mut used = Vec::new();
         for index in triangles.as_flattened_mut() {
@@ -146,6 +164,6 @@ impl Renumbering {
             *index = *number - 1;
         }
         used.iter().for_each(|&old| self.numbers[old as usize] = 0);
-        used
+        Ok(used)
     }
 }

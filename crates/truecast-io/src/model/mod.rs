@@ -5,19 +5,20 @@ mod faces;
 mod gltf;
 mod mesh_data;
 mod obj;
-mod ply;
+pub(crate) mod ply;
 mod polygon;
 mod stl;
 mod words;
 
 use std::ops::Range;
 
-use truecast::{MAX_COORDINATE, Mesh, Object, Transform};
+use truecast::{MAX_COORDINATE, Mesh, Motion, Object, Transform, Vec3};
 
 use crate::source::Source;
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, memory};
 pub use animated::{AnimatedModel, Animation};
 use mesh_data::MeshData;
+pub(crate) use mesh_data::compact_vertices;
 
 /// The meshes of a file, and the named pieces that place them.
 #[derive(Default)]
@@ -32,6 +33,8 @@ pub(crate) struct Model {
 pub(crate) struct Contents {
     pub(crate) objects: Vec<Object>,
     pub(crate) parents: Vec<Parent>,
+    /// Each with the place of its object in `objects`.
+    pub(crate) motions: Vec<(usize, Motion)>,
 }
 
 /// A name that holds a run of objects. Runs may nest, and then the outer comes first.
@@ -45,11 +48,12 @@ struct Piece {
     name: String,
     mesh: usize,
     transform: Transform,
+    is_visible: bool,
 }
 
 impl From<Object> for Contents {
     fn from(object: Object) -> Self {
-        Self { objects: vec![object], parents: Vec::new() }
+        Self { objects: vec![object], ..Self::default() }
     }
 }
 
@@ -66,6 +70,8 @@ pub(crate) fn read(source: &mut Source) -> Result<Model> {
         }
     };
     let model = reader(source.read()?, source)?;
+    let parents = model.parents.iter().map(|parent| parent.name.as_str());
+    source.check_names(model.pieces.iter().map(|piece| piece.name.as_str()).chain(parents))?;
     if model.pieces.is_empty() {
         source.warn(None, "there are no triangles, so every ray will miss");
     }
@@ -76,7 +82,12 @@ impl Model {
     /// Adds a mesh that is used once, where it stands. A mesh with no triangles makes no object.
     fn push(&mut self, name: String, mesh: MeshData) {
         if !mesh.triangles.is_empty() {
-            self.pieces.push(Piece { name, mesh: self.meshes.len(), transform: Transform::IDENTITY });
+            self.pieces.push(Piece {
+                name,
+                mesh: self.meshes.len(),
+                transform: Transform::IDENTITY,
+                is_visible: true,
+            });
             self.meshes.push(mesh);
         }
     }
@@ -89,17 +100,36 @@ impl Model {
 
     fn place(&mut self, piece: Piece) -> Result<()> {
         check_transform(&piece.transform)?;
-        self.pieces.push(piece);
+        memory::push(&mut self.pieces, piece)
+    }
+
+    /// Gives each piece that its transform flattens a mesh of its own, in place. A viewer draws such a piece, but no
+    /// query meets an object whose transform has no inverse.
+    fn bake_flattened(&mut self) -> Result<()> {
+        let flattened = self.pieces.iter().filter(|piece| is_flattened(&piece.transform));
+        limits::check_copied_triangles(flattened.map(|piece| self.meshes[piece.mesh].triangles.len()))?;
+        for piece in self.pieces.iter_mut().filter(|piece| is_flattened(&piece.transform)) {
+            let baked = self.meshes[piece.mesh].transformed(&piece.transform)?;
+            (piece.mesh, piece.transform) = (self.meshes.len(), Transform::IDENTITY);
+            self.meshes.push(baked);
+        }
         Ok(())
     }
 
     pub(crate) fn into_contents(self) -> Result<Contents> {
         limits::check_objects(self.pieces.len())?;
+        memory::check(self.pieces.len(), size_of::<Object>())?;
         let meshes = self.meshes.into_iter().map(MeshData::into_mesh).collect::<Result<Vec<_>>>()?;
         let object = |piece: Piece| {
-            Object::new(piece.name, meshes[piece.mesh].clone()).with_transform(piece.transform)
+            Object::new(piece.name, meshes[piece.mesh].clone())
+                .with_transform(piece.transform)
+                .with_enabled(piece.is_visible)
         };
-        Ok(Contents { objects: self.pieces.into_iter().map(object).collect(), parents: self.parents })
+        Ok(Contents {
+            objects: self.pieces.into_iter().map(object).collect(),
+            parents: self.parents,
+            motions: Vec::new(),
+        })
     }
 
     /// All the pieces as one mesh, with triangles numbered through in the order of the pieces.
@@ -108,11 +138,17 @@ impl Model {
             self.pieces.iter().map(|piece| self.meshes[piece.mesh].triangles.len()),
         )?;
         let mut joined = MeshData::default();
-        for piece in &self.pieces {
-            joined.append(self.meshes[piece.mesh].transformed(&piece.transform))?;
+        for piece in self.pieces.iter().filter(|piece| piece.is_visible) {
+            joined.append(self.meshes[piece.mesh].transformed(&piece.transform)?)?;
         }
         joined.into_mesh()
     }
+}
+
+/// Whether a transform leaves area but no volume.
+pub(crate) fn is_flattened(transform: &Transform) -> bool {
+    let [x, y, z] = transform.columns();
+    transform.try_inverse().is_none() && [x.cross(y), y.cross(z), z.cross(x)] != [Vec3::ZERO; 3]
 }
 
 /// The scene would refuse the same transforms, but could not say where in the file they are.

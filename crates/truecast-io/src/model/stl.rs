@@ -7,14 +7,18 @@ use super::mesh_data::{MeshData, check_position};
 use super::polygon::Triangulator;
 use super::words::{Lines, Numbers, Words, quoted};
 use crate::source::Source;
-use crate::{Error, Place, Result, limits, text};
+use crate::{Error, Place, Result, limits, memory, text};
 
 const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
 
 pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
     let bytes = padded_text(&bytes).unwrap_or(&bytes);
-    if is_text(bytes) { read_text(&text::decode(bytes), source) } else { read_binary(bytes, source) }
+    if is_text(bytes, source)? {
+        read_text(&source.decode(bytes)?, source)
+    } else {
+        read_binary(bytes, source)
+    }
 }
 
 /// The text of a file that has only zero bytes after its `endsolid` line, as when a C string is saved whole.
@@ -27,9 +31,13 @@ fn padded_text(bytes: &[u8]) -> Option<&[u8]> {
 
 /// Many binary headers start with `solid` too. But a triangle count below 2^24 holds a zero byte, and for a
 /// larger count the file's size tells.
-fn is_text(bytes: &[u8]) -> bool {
+fn is_text(bytes: &[u8], source: &Source) -> Result<bool> {
     let fits_binary = claimed_facets(bytes).is_some_and(|count| binary_size(count) == bytes.len() as u64);
-    !fits_binary && !text::decode(&bytes[..bytes.len().min(1024)]).contains('\0')
+    let head = &bytes[..bytes.len().min(1024)];
+    let (text, _) = text::decode(head, source.encoding_for(head))?;
+    // A binary header that is decoded as UTF-16 may lose its zero bytes, but does not then start with the keyword.
+    let starts_as_text = || text.trim_start().get(..5).is_some_and(|word| word.eq_ignore_ascii_case("solid"));
+    Ok(!fits_binary && !text.contains('\0') && (!head.contains(&0) || starts_as_text()))
 }
 
 fn claimed_facets(bytes: &[u8]) -> Option<u32> {
@@ -50,21 +58,27 @@ fn read_binary(bytes: &[u8], source: &mut Source) -> Result<Model> {
             "the file is cut off: its header claims {claimed} triangles, which take {size} bytes"
         )));
     }
-    if size < bytes.len() as u64 {
-        // Writers that stream cannot go back to fill in the count.
-        if claimed == 0 && !facets.is_empty() && !spare.is_empty() {
-            return Err(cut_off("the file is cut off inside a triangle, and its header counts none".into()));
-        } else if claimed == 0 && spare.is_empty() {
-            source
-                .warn(None, format!("the header counts no triangles; read the {} that follow", facets.len()));
-        } else {
-            let cause = format!("skipped what follows the {claimed} triangles that the header counts");
-            source.warn(Some(Place::Byte(size)), cause);
-            facets = &facets[..claimed as usize];
-        }
+    let rest = &bytes[size as usize..];
+    if rest.iter().all(|&byte| byte <= b' ') || (rest.len() < FACET_BYTES && claimed > 0) {
+        facets = &facets[..claimed as usize];
+    } else if spare.is_empty() {
+        // Writers that stream cannot go back to fill in the count, and those that append may forget to.
+        let counted = if claimed == 0 { "no".to_owned() } else { claimed.to_string() };
+        source.warn(
+            None,
+            format!("the header counts {counted} triangles; read the {} that follow", facets.len()),
+        );
+    } else if claimed == 0 {
+        return Err(cut_off("the file is cut off inside a triangle, and its header counts none".into()));
+    } else {
+        let cause = format!(
+            "{} bytes follow the {claimed} triangles that the header counts: the file is damaged, or is several joined",
+            rest.len()
+        );
+        return Err(Error::new(cause).at(Place::Byte(size)));
     }
     let mut soup = Soup::new();
-    soup.mesh.triangles.reserve_exact(facets.len());
+    memory::reserve(&mut soup.mesh.triangles, facets.len())?;
     for (number, facet) in facets.iter().enumerate() {
         let floats = facet.as_chunks::<4>().0;
         let mut corners = [0; 3];
@@ -162,6 +176,7 @@ impl TextSolids {
         }
         let triangles =
             self.triangulator.split(facet.iter().map(|&vertex| mesh.positions[vertex as usize]))?;
+        memory::reserve(&mut mesh.triangles, triangles.len())?;
         mesh.triangles.extend(triangles.iter().map(|triangle| triangle.map(|corner| facet[corner])));
         Ok(())
     }
@@ -192,7 +207,7 @@ impl Soup {
         let slot = &mut self.recent[(position.iter().fold(0, mix) >> (64 - Self::TABLE_BITS)) as usize];
         if self.mesh.positions.get(*slot as usize) != Some(&position) {
             *slot = limits::vertex_number(self.mesh.positions.len())?;
-            self.mesh.positions.push(check_position(position)?);
+            memory::push(&mut self.mesh.positions, check_position(position)?)?;
         }
         Ok(*slot)
     }

@@ -14,7 +14,11 @@ impl<'a> Lines<'a> {
         let text = text.as_bytes();
         if let Some(offset) = memchr::memchr(0, text) {
             let line = Place::Line(crate::text::line_at(text, offset));
-            return Err(Error::new("found a zero byte: the file is damaged, or is not text").at(line));
+            return Err(Error::new(format!(
+                "found a zero byte: the file is damaged or is not text, or else {}",
+                crate::text::ADVICE
+            ))
+            .at(line));
         }
         Ok(Self { rest: text, number: 0 })
     }

@@ -1,5 +1,6 @@
 //! The scene file: TOML that places shapes and model files. `docs/files.md` describes it.
 
+mod motion;
 mod placement;
 mod settings;
 mod shapes;
@@ -9,46 +10,66 @@ mod write;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use truecast::{Object, Shape};
+use truecast::{Object, Panel, Shape, Widget};
 
-use crate::limits::{self, Placed};
+use crate::limits::Placed;
 use crate::load::triangle_count;
 use crate::model::{self, Contents, Model, Parent};
 use crate::source::Source;
-use crate::{Result, text};
+use crate::{Result, memory};
 use settings::Settings;
 use shapes::Described;
 use value::Value;
 pub use write::{save_scene, save_scene_with_comment};
 
-const VERSION: u64 = 1;
+/// Version 2 adds shared shapes, normals, UVs and motions. Every key of version 1 means what it did.
+const VERSION: u64 = 2;
+const KEYS: [&str; 3] = ["version", "shapes", "object"];
+/// The parser's peak for each value, in its tokens, its events and its tree, a little above what was measured.
+const PARSED_VALUE_BYTES: usize = 450;
 
 pub(crate) fn read(source: &mut Source) -> Result<Contents> {
     let bytes = source.read()?;
-    let text = text::decode(&bytes);
+    let text = source.decode(&bytes)?;
+    memory::check(memchr::memchr2_iter(b',', b'=', text.as_bytes()).count(), PARSED_VALUE_BYTES)?;
     let document = value::parse(&text)?;
     let root = Value::root(&text, &document);
     check_version(root)?;
-    let mut reader =
-        Reader { source, files: HashMap::new(), placed: Placed::default(), contents: Contents::default() };
-    match root.table(&["version", "object"])?.get("object") {
+    let mut reader = Reader {
+        source,
+        files: HashMap::new(),
+        shared: HashMap::new(),
+        placed: Placed::default(),
+        contents: Contents::default(),
+    };
+    let root = root.table(&KEYS)?;
+    if let Some(shapes) = root.get("shapes") {
+        for (name, value) in shapes.open_table()?.iter() {
+            let shape = reader.lone_shape(value)?;
+            reader.shared.insert(name.to_owned(), shape);
+        }
+    }
+    match root.get("object") {
         Some(objects) if objects.is_table() => {
             return Err(objects.error("write `[[object]]`, with two brackets"));
         }
         Some(objects) => drop(objects.list(|object| reader.object(object))?),
         None => reader.source.warn(None, "there are no objects, so every ray will miss"),
     }
+    let objects = &reader.contents.objects;
+    let widgets = objects.iter().filter_map(|object| object.shape().as_panel()).flat_map(Panel::widgets);
+    reader.source.check_names(objects.iter().map(Object::name).chain(widgets.map(Widget::name)))?;
     Ok(reader.contents)
 }
 
 /// This comes before the check of keys, since a newer file may rightly have keys that we do not know.
 fn check_version(root: Value) -> Result<()> {
     let Some(version) = root.open_table()?.get("version") else {
-        root.table(&["version", "object"])?;
+        root.table(&KEYS)?;
         return Err(root.error(format!("it must start with `version = {VERSION}`")));
     };
     match version.integer()? {
-        VERSION => Ok(()),
+        1..=VERSION => Ok(()),
         0 => Err(version.error("versions start at 1")),
         newer => Err(version.error(format!(
             "the file is version {newer}, and this Truecast reads up to version {VERSION}: upgrade it"
@@ -60,6 +81,8 @@ struct Reader<'a, 'b> {
     source: &'a mut Source<'b>,
     /// The model files read so far, by real path and form. Clones of their objects share the meshes.
     files: HashMap<(PathBuf, Form), Contents>,
+    /// The entries of `[shapes]`.
+    shared: HashMap<String, Shape>,
     placed: Placed,
     contents: Contents,
 }
@@ -68,31 +91,31 @@ struct Reader<'a, 'b> {
 enum Form {
     /// An object for each named piece.
     Pieces,
-    /// One mesh. A simple shape stands for one object, in that object's own space.
+    /// One mesh. A simple shape or a motion belongs to one object, and refers to that object's own space.
     Joined,
 }
 
 impl Reader<'_, '_> {
     fn object(&mut self, value: Value) -> Result<()> {
         let keys = ["name"].into_iter().chain(shapes::keys()).chain(placement::KEYS).chain(settings::KEYS);
-        let table = value.table(&keys.chain(["simple", "previous", "drawn"]).collect::<Vec<_>>())?;
+        let table =
+            value.table(&keys.chain(["simple", "previous", "drawn", "motion"]).collect::<Vec<_>>())?;
         let name = table.get("name").map(Value::string).transpose()?;
         let name = name.map_or_else(|| format!("object{}", self.contents.objects.len()), str::to_owned);
-        let name = limits::check_name(name).map_err(|error| error.at(value.place()))?;
         let (transform, settings) = (placement::read(&table)?, Settings::read(&table)?);
         let (previous, drawn) =
             (placement::read_other(&table, "previous")?, placement::read_other(&table, "drawn")?);
-        let Contents { objects: pieces, parents } = match (shapes::read(&table)?, table.get("simple")) {
-            (Described::File(file), None) => self.file(file, Form::Pieces)?.clone(),
-            (detailed, None) => Object::new("", self.shape(value, detailed)?).into(),
-            (detailed, Some(simple)) => {
-                let simple = shapes::read(&simple.table(&shapes::keys().collect::<Vec<_>>())?)?;
-                Object::new("", self.shape(value, detailed)?)
-                    .with_simple_shape(self.shape(value, simple)?)
-                    .into()
+        let motion = table.get("motion").map(|value| motion::read(value, transform)).transpose()?;
+        let Contents { objects: pieces, parents, .. } = match (shapes::read(&table)?, table.get("simple")) {
+            (Described::File(file), None) if motion.is_none() => self.file(file, Form::Pieces)?.clone(),
+            (detailed, simple) => {
+                let object = Object::new("", self.shape(value, detailed)?);
+                let simple = simple.map(|simple| self.lone_shape(simple)).transpose()?;
+                simple.into_iter().fold(object, Object::with_simple_shape).into()
             }
         };
         let first = self.contents.objects.len();
+        self.contents.motions.extend(motion.map(|motion| (first, motion)));
         for Parent { name: own, objects } in parents {
             let (name, objects) = (format!("{name}/{own}"), first + objects.start..first + objects.end);
             self.placed.add_name(&name).map_err(|error| error.at(value.place()))?;
@@ -100,8 +123,9 @@ impl Reader<'_, '_> {
         }
         for piece in &pieces {
             let name = if pieces.len() == 1 { name.clone() } else { format!("{name}/{}", piece.name()) };
-            let object =
-                Object::new(name, piece.shape().clone()).with_transform(transform * *piece.transform());
+            let object = Object::new(name, piece.shape().clone())
+                .with_transform(transform * *piece.transform())
+                .with_enabled(piece.is_enabled());
             let object = piece.simple_shape().cloned().into_iter().fold(object, Object::with_simple_shape);
             let [previous, drawn] = [previous, drawn].map(|pose| pose.map(|pose| pose * *piece.transform()));
             let object = previous.into_iter().fold(object, Object::with_previous_transform);
@@ -112,24 +136,33 @@ impl Reader<'_, '_> {
                 .and_then(|()| self.placed.add_name(object.name()))
                 .and_then(|()| poses.try_for_each(|pose| model::check_transform(&pose)))
                 .map_err(|error| error.at(value.place()))?;
-            self.contents.objects.push(settings.apply(object));
+            memory::push(&mut self.contents.objects, settings.apply(object))?;
         }
         Ok(())
+    }
+
+    /// A table that holds a shape and nothing else.
+    fn lone_shape(&mut self, value: Value) -> Result<Shape> {
+        self.shape(value, shapes::read(&value.table(&shapes::keys().collect::<Vec<_>>())?)?)
     }
 
     fn shape(&mut self, object: Value, described: Described) -> Result<Shape> {
         match described {
             Described::Shape(shape) => {
-                let strips = shape.as_panel().and(shape.as_mesh()).map_or(0, |mesh| mesh.triangles().len());
-                self.placed.add_panel(strips).map_err(|error| error.at(object.place()))?;
+                self.placed.add_panel(&shape).map_err(|error| error.at(object.place()))?;
                 Ok(shape)
             }
+            Described::Shared(name) => self
+                .shared
+                .get(name.string()?)
+                .cloned()
+                .ok_or_else(|| name.error("`[shapes]` has none of this name")),
             Described::File(file) => Ok(self.file(file, Form::Joined)?.objects[0].shape().clone()),
         }
     }
 
     fn file(&mut self, value: Value, form: Form) -> Result<&Contents> {
-        let path = self.source.resolve_anywhere(value.path()?).map_err(|error| error.at(value.place()))?;
+        let path = self.source.resolve_model(value.path()?).map_err(|error| error.at(value.place()))?;
         let key = (self.source.identity(&path)?, form);
         if !self.files.contains_key(&key) {
             let mut source = self.source.named(&path);

@@ -32,7 +32,8 @@ impl Settings {
     pub(super) fn apply(&self, object: Object) -> Object {
         let object = self.layers.into_iter().fold(object, Object::with_layers);
         let object = self.priority.into_iter().fold(object, Object::with_priority);
-        let object = self.enabled.into_iter().fold(object, Object::with_enabled);
+        // A piece that its model hides stays hidden.
+        let object = if self.enabled == Some(false) { object.with_enabled(false) } else { object };
         let object = self.material.into_iter().fold(object, Object::with_material);
         self.responses
             .iter()

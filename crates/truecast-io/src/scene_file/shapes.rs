@@ -4,6 +4,7 @@ use truecast::{Mesh, Panel, Shape, Widget};
 
 use super::value::{Table, Value};
 use crate::Result;
+use crate::model::compact_vertices;
 
 type ReadShape = fn(Value) -> Result<Shape>;
 
@@ -25,18 +26,21 @@ pub(super) enum Described<'a> {
     Shape(Shape),
     /// The value that names a model file.
     File(Value<'a>),
+    /// The value that names an entry of `[shapes]`.
+    Shared(Value<'a>),
 }
 
 pub(super) fn keys() -> impl Iterator<Item = &'static str> {
-    SHAPES.iter().map(|(key, _)| *key)
+    SHAPES.iter().map(|(key, _)| *key).chain(["shape"])
 }
 
 /// Reads the one shape among the keys of `table`.
 pub(super) fn read<'a>(table: &Table<'a>) -> Result<Described<'a>> {
-    let mut present = SHAPES.iter().filter_map(|&(key, read)| Some((key, read, table.get(key)?)));
+    let mut present = keys().enumerate().filter_map(|(row, key)| Some((key, row, table.get(key)?)));
     match (present.next(), present.next()) {
         (Some(("mesh", _, value)), None) if !value.is_table() => Ok(Described::File(value)),
-        (Some((_, read, value)), None) => read(value).map(Described::Shape),
+        (Some(("shape", _, value)), None) => Ok(Described::Shared(value)),
+        (Some((_, row, value)), None) => SHAPES[row].1(value).map(Described::Shape),
         (Some((first, ..)), Some((.., second))) => {
             Err(second.error(format!("there is a `{first}` too, and an object has one shape")))
         }
@@ -47,10 +51,31 @@ pub(super) fn read<'a>(table: &Table<'a>) -> Result<Described<'a>> {
 }
 
 fn inline_mesh(value: Value) -> Result<Shape> {
-    let table = value.table(&["vertices", "triangles"])?;
-    let vertices: Vec<[f64; 3]> = table.require("vertices")?.list(Value::numbers)?;
-    let triangles = table.require("triangles")?.list(|triangle| triangle.array(Value::integer))?;
-    Mesh::new(vertices, triangles).map(Shape::from).map_err(|error| value.error(error))
+    let table = value.table(&["vertices", "triangles", "normals", "normal_indices", "uvs", "uv_indices"])?;
+    let vertices = compact_vertices(table.require("vertices")?.list(Value::numbers)?);
+    let mesh =
+        Mesh::new(vertices, indices(table.require("triangles")?)?).map_err(|error| value.error(error))?;
+    let mesh = with_attribute(mesh, &table, ["normals", "normal_indices"], Mesh::with_normals)?;
+    Ok(with_attribute(mesh, &table, ["uvs", "uv_indices"], Mesh::with_uvs)?.into())
+}
+
+fn indices(value: Value) -> Result<Vec<[u32; 3]>> {
+    value.list(|triangle| triangle.array(Value::integer))
+}
+
+/// Adds the normals or the UVs that `table` has under the keys for their values and their indices.
+fn with_attribute<const N: usize>(
+    mesh: Mesh,
+    table: &Table,
+    [values, corners]: [&'static str; 2],
+    add: impl Fn(Mesh, Vec<[f32; N]>, Option<Vec<[u32; 3]>>) -> Result<Mesh, truecast::Error>,
+) -> Result<Mesh> {
+    let corners = table.get(corners).map(indices).transpose()?;
+    if corners.is_none() && table.get(values).is_none() {
+        return Ok(mesh);
+    }
+    let value = table.require(values)?;
+    add(mesh, value.list(|item| item.array(Value::single))?, corners).map_err(|error| value.error(error))
 }
 
 fn sphere(value: Value) -> Result<Shape> {

@@ -106,6 +106,12 @@ impl<'a> Value<'a> {
         number.filter(|number| number.is_finite()).ok_or_else(|| self.expected("a finite number"))
     }
 
+    /// A number as `f32`. It is rounded straight from its digits, as rounding twice may give the neighbouring value.
+    pub(super) fn single(self) -> Result<f32> {
+        let float = self.value.get_ref().as_float().and_then(|float| float.as_str().parse().ok());
+        self.number().map(|number| float.unwrap_or(number as f32))
+    }
+
     pub(super) fn list<T>(self, item: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
         let items = self.value.get_ref().as_array().ok_or_else(|| self.expected("a list in brackets"))?;
         items.iter().map(|value| Self { value, ..self }).map(item).collect()
@@ -145,6 +151,12 @@ impl<'a> Value<'a> {
 impl<'a> Table<'a> {
     pub(super) fn get(&self, key: &'a str) -> Option<Value<'a>> {
         self.entries.get(key).map(|value| Value { key, value, ..self.whole })
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
+        self.entries
+            .iter()
+            .map(|(key, value)| (key.get_ref().as_ref(), Value { key: key.get_ref(), value, ..self.whole }))
     }
 
     pub(super) fn require(&self, key: &'a str) -> Result<Value<'a>> {

@@ -1,31 +1,101 @@
 //! A scene as a scene file that reads back with the same bits.
 
+use std::collections::HashMap;
+use std::fmt::Debug;
+use std::mem::{Discriminant, discriminant};
 use std::path::Path;
 
-use truecast::{Channel, Geometry, Material, Mesh, Object, Panel, Response, Scene, Shape, Transform};
+use truecast::{Channel, Geometry, Material, Mesh, Motion, Object, Panel, Response, Scene, Shape, Transform};
 
-use super::VERSION;
-use crate::Result;
+use crate::limits::Placed;
+use crate::load::{mesh_address, triangle_count};
 use crate::output::{cannot_write, write_whole};
+use crate::{Error, Result};
 
-/// Saves a scene as a scene file that names no other.
+/// Saves a scene as a scene file that names no other. The path must end in `.toml`.
 ///
-/// Every mesh is written out as text, once for each use, so it suits small scenes such as a shrunk one. UVs,
-/// normals and motions are left out.
+/// Each mesh is written once as text, with its normals and UVs, and is shared again on loading. Ids are not kept,
+/// but their order is. A scene that is beyond the limits for loading is refused.
 pub fn save_scene(scene: &Scene, path: impl AsRef<Path>) -> Result<()> {
     save_scene_with_comment(scene, "", path)
 }
 
 /// As [`save_scene`], with each line of `comment` at the top of the file.
 pub fn save_scene_with_comment(scene: &Scene, comment: &str, path: impl AsRef<Path>) -> Result<()> {
-    let mut lines: Vec<_> = comment.lines().map(|line| format!("# {}", escaped(line, &[]))).collect();
-    lines.push(format!("version = {VERSION}"));
-    for (_, object) in scene.iter() {
-        lines.push("\n[[object]]".to_owned());
-        let unknown = || format!("a scene file cannot hold the shape of {:?}", object.name());
-        lines.extend(keys(object).ok_or_else(|| cannot_write(unknown(), path.as_ref()))?);
+    let path = path.as_ref();
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        return Err(cannot_write("the name of a scene file must end in .toml", path));
     }
-    write_whole(path.as_ref(), (lines.join("\n") + "\n").as_bytes())
+    let mut lines: Vec<_> = comment.lines().map(|line| format!("# {}", escaped(line, &[]))).collect();
+    lines.extend(Writer::new(scene).lines().map_err(|error| cannot_write(error.cause(), path))?);
+    write_whole(path, (lines.join("\n") + "\n").as_bytes())
+}
+
+/// What the uses of one shape have in common. A hull and a plain mesh may share their triangles, and still differ.
+type Identity<'a> = (usize, Discriminant<Geometry<'a>>, bool);
+
+fn identity(shape: &Shape) -> Option<Identity<'_>> {
+    let mesh = shape.as_mesh().filter(|mesh| !mesh.triangles().is_empty())?;
+    Some((mesh_address(mesh), discriminant(&shape.geometry()), shape.as_panel().is_some()))
+}
+
+struct Writer<'a> {
+    scene: &'a Scene,
+    /// How often each mesh is used, and its number in `[shapes]` once it is there.
+    meshes: HashMap<Identity<'a>, (usize, Option<usize>)>,
+    /// The entries of `[shapes]`.
+    shared: Vec<String>,
+    /// What a reader will count against its limits.
+    placed: Placed,
+    has_attributes: bool,
+}
+
+impl<'a> Writer<'a> {
+    fn new(scene: &'a Scene) -> Self {
+        let mut meshes = HashMap::<_, (usize, _)>::new();
+        let shapes =
+            scene.iter().flat_map(|(_, object)| [Some(object.shape()), object.simple_shape()]).flatten();
+        shapes.filter_map(identity).for_each(|identity| meshes.entry(identity).or_default().0 += 1);
+        Self { scene, meshes, shared: Vec::new(), placed: Placed::default(), has_attributes: false }
+    }
+
+    fn lines(mut self) -> Result<impl Iterator<Item = String>> {
+        let mut objects = Vec::new();
+        for (id, object) in self.scene.iter() {
+            self.placed.add(1, triangle_count(object))?;
+            self.placed.add_name(object.name())?;
+            objects.push(format!("\n[[object]]\nname = {}", quoted(object.name())));
+            objects.push(self.shape_key(object.shape())?);
+            if let Some(simple) = object.simple_shape() {
+                objects.push(format!("simple = {{ {} }}", self.shape_key(simple)?));
+            }
+            objects.extend(settings(object).chain(self.scene.motion(id).map(motion)));
+        }
+        // The lowest version that holds the scene is the one that most programs can read.
+        let is_plain =
+            self.shared.is_empty() && !self.has_attributes && self.scene.motions().next().is_none();
+        let version = format!("version = {}", if is_plain { 1 } else { 2 });
+        Ok([version].into_iter().chain(self.shared).chain(objects))
+    }
+
+    /// The key that gives an object this shape: the shape itself, or its name if it has other uses.
+    fn shape_key(&mut self, shape: &'a Shape) -> Result<String> {
+        let shared = identity(shape).and_then(|it| self.meshes.get_mut(&it)).filter(|(uses, _)| *uses > 1);
+        if let Some((_, Some(number))) = shared {
+            return Ok(format!("shape = \"shape{number}\""));
+        }
+        self.placed.add_panel(shape)?;
+        self.has_attributes |= matches!(shape.geometry(), Geometry::Mesh(mesh) if shape.as_panel().is_none() && (mesh.normals().is_some() || mesh.uvs().is_some()));
+        let key = described(shape).ok_or_else(|| Error::new("a scene file cannot hold one of the shapes"))?;
+        let Some((_, number)) = shared else { return Ok(key) };
+        let number = *number.insert(self.shared.len());
+        self.shared.push(format!("\n[shapes.shape{number}]\n{key}"));
+        self.shape_key(shape)
+    }
+}
+
+fn quoted(name: &str) -> String {
+    format!("\"{}\"", escaped(name, &['"', '\\']))
 }
 
 /// TOML allows no control character in a string or a comment.
@@ -38,19 +108,13 @@ fn escaped(text: &str, special: &[char]) -> String {
     text.chars().map(escape).collect()
 }
 
-fn keys(object: &Object) -> Option<impl Iterator<Item = String>> {
+fn settings(object: &Object) -> impl Iterator<Item = String> {
     let layers: Vec<_> = (0..32).filter(|layer| object.layers() >> layer & 1 == 1).collect();
     let [overlap, ignore] = [Response::Overlap, Response::Ignore].map(|response| {
         let has_it = |&number: &u32| Channel::new(number).is_ok_and(|it| object.response(it) == response);
         (0..32).filter(has_it).collect::<Vec<_>>()
     });
     let keys = [
-        Some(format!("name = \"{}\"", escaped(object.name(), &['"', '\\']))),
-        Some(shape(object.shape())?),
-        match object.simple_shape() {
-            Some(simple) => Some(format!("simple = {{ {} }}", shape(simple)?)),
-            None => None,
-        },
         (*object.transform() != Transform::IDENTITY).then(|| placement(object.transform())),
         object.previous_transform().map(|pose| format!("previous = {{ {} }}", placement(pose))),
         object.drawn_transform().map(|pose| format!("drawn = {{ {} }}", placement(pose))),
@@ -61,7 +125,19 @@ fn keys(object: &Object) -> Option<impl Iterator<Item = String>> {
         object.material().map(material),
         (!object.is_enabled()).then(|| "enabled = false".to_owned()),
     ];
-    Some(keys.into_iter().flatten())
+    keys.into_iter().flatten()
+}
+
+/// By its ends if they give the same motion, and by its velocities if it turns too far for that.
+fn motion(motion: &Motion) -> String {
+    let (start, end, duration) = (motion.start(), motion.end(), motion.duration());
+    let rest = if Motion::new(*start, *end, duration).is_ok_and(|again| again == *motion) {
+        format!("end = {{ {} }}", placement(end))
+    } else {
+        let [velocity, spin] = [motion.velocity(), motion.angular_velocity()].map(|vector| vector.to_array());
+        format!("velocity = {velocity:?}, angular_velocity = {spin:?}")
+    };
+    format!("motion = {{ duration = {duration:?}, start = {{ {} }}, {rest} }}", placement(start))
 }
 
 fn material(material: &Material) -> String {
@@ -86,15 +162,22 @@ fn panel(panel: &Panel) -> String {
     fields.extend(panel.radius().map(|radius| format!("radius = {radius:?}")));
     fields.extend(panel.is_one_sided().then(|| "one_sided = true".to_owned()));
     let widgets = panel.widgets().iter().map(|widget| {
-        let (name, priority) = (escaped(widget.name(), &['"', '\\']), widget.priority());
+        let (name, priority) = (quoted(widget.name()), widget.priority());
         let [corner, size] = [widget.corner().to_array(), widget.size().to_array()];
-        format!("    {{ name = \"{name}\", corner = {corner:?}, size = {size:?}, priority = {priority} }},\n")
+        format!("    {{ name = {name}, corner = {corner:?}, size = {size:?}, priority = {priority} }},\n")
     });
     fields.extend((widgets.len() > 0).then(|| format!("widgets = [\n{}]", widgets.collect::<String>())));
     format!("panel = {{ {} }}", fields.join(", "))
 }
 
-fn shape(shape: &Shape) -> Option<String> {
+/// The keys for the normals or the UVs of a mesh, each after a comma.
+fn attribute(name: &str, attribute: Option<(&[impl Debug], Option<&[[u32; 3]]>)>) -> String {
+    let Some((values, corners)) = attribute else { return String::new() };
+    let corners = corners.map(|corners| format!(", {name}_indices = {corners:?}")).unwrap_or_default();
+    format!(", {name}s = {values:?}{corners}")
+}
+
+fn described(shape: &Shape) -> Option<String> {
     if let Some(own) = shape.as_panel() {
         return Some(panel(own));
     }
@@ -118,7 +201,8 @@ fn shape(shape: &Shape) -> Option<String> {
             ("height_field", format!("size = {:?}, heights = {rows:?}", size.to_array()))
         }
         Geometry::Mesh(mesh) => {
-            ("mesh", format!("vertices = {:?}, triangles = {:?}", points(mesh), mesh.triangles()))
+            let attributes = attribute("normal", mesh.normals()) + &attribute("uv", mesh.uvs());
+            ("mesh", format!("vertices = {:?}, triangles = {:?}{attributes}", points(mesh), mesh.triangles()))
         }
         _ => return None,
     };

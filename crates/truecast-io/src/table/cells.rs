@@ -1,7 +1,11 @@
-//! Splits a line of a text table into cells.
+//! Splits a row of a text table into cells, with the parser of the `csv` crate.
 //!
-//! The `csv` crate cannot split on runs of blanks, as `numpy.savetxt` and aligned tables need, and must be
-//! told the separator before it has seen the title rows.
+//! That crate's own reader must know the separator before it has seen the title rows, and counts lines only by
+//! `\n`. So its parser, `csv-core`, is given one row at a time.
+
+use std::cell::RefCell;
+
+use csv_core::{ReadRecordResult, Reader, ReaderBuilder, Terminator};
 
 /// What stands between two cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,63 +17,71 @@ pub(super) enum Separator {
     Blanks,
 }
 
+thread_local! {
+    /// A parser for each [`Separator`]. Building one takes far longer than splitting a row.
+    static PARSERS: RefCell<[Reader; 4]> = RefCell::new(
+        b";\t, ".map(|byte| ReaderBuilder::new().delimiter(byte).terminator(Terminator::Any(b'\n')).build()),
+    );
+}
+
 impl Separator {
     /// A comma may be a decimal mark and a blank may be padding, so those two come last.
     pub(super) const BY_PREFERENCE: [Self; 4] = [Self::Semicolon, Self::Tab, Self::Comma, Self::Blanks];
 
-    /// The cells of `line`, without their padding and quotes.
-    pub(super) fn split(self, line: &str) -> Cells<'_> {
-        let rest = if self == Self::Blanks { line.trim() } else { line };
-        Cells { separator: self, rest: Some(rest), in_quotes: false }
+    pub(super) fn split(self, line: &str) -> Vec<String> {
+        let mut cells = Cells::new(self);
+        cells.split(line);
+        cells.iter().map(str::to_owned).collect()
     }
 
     /// The cells of `line` up to the last that holds something: spreadsheets pad rows with empty ones.
-    pub(super) fn filled(self, line: &str) -> Vec<&str> {
-        let mut cells: Vec<&str> = self.split(line).collect();
+    pub(super) fn filled(self, line: &str) -> Vec<String> {
+        let mut cells = self.split(line);
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         cells
     }
-
-    /// Whether `line` stops inside a quoted cell, which then runs on into the next line.
-    pub(super) fn leaves_quote_open(self, line: &str) -> bool {
-        line.contains('"') && {
-            let mut cells = self.split(line);
-            cells.by_ref().for_each(drop);
-            cells.in_quotes
-        }
-    }
-
-    fn is(self, byte: u8) -> bool {
-        match self {
-            Self::Semicolon => byte == b';',
-            Self::Tab => byte == b'\t',
-            Self::Comma => byte == b',',
-            Self::Blanks => byte == b' ' || byte == b'\t',
-        }
-    }
 }
 
-pub(super) struct Cells<'a> {
+/// The cells of the latest row, in buffers that the next row uses again.
+pub(super) struct Cells {
     separator: Separator,
-    rest: Option<&'a str>,
-    in_quotes: bool,
+    input: Vec<u8>,
+    /// The cells end to end, without their quotes.
+    output: Vec<u8>,
+    ends: Vec<usize>,
 }
 
-impl<'a> Iterator for Cells<'a> {
-    type Item = &'a str;
+impl Cells {
+    pub(super) fn new(separator: Separator) -> Self {
+        Self { separator, input: Vec::new(), output: Vec::new(), ends: Vec::new() }
+    }
 
-    fn next(&mut self) -> Option<&'a str> {
-        let padding: &[char] = if self.separator == Separator::Blanks { &[' ', '\t'] } else { &[' '] };
-        let rest = self.rest?.trim_start_matches(padding);
-        // A quote inside an unquoted cell, as in `3" pipe`, is an ordinary character.
-        let quoted = rest.starts_with('"');
-        let end = rest.bytes().position(|byte| {
-            self.in_quotes ^= quoted && byte == b'"';
-            !self.in_quotes && self.separator.is(byte)
+    /// Returns false if `row` stops inside a quoted cell, which then runs on into the next line.
+    pub(super) fn split(&mut self, row: &str) -> bool {
+        let joins_tabs = self.separator == Separator::Blanks;
+        self.input.clear();
+        self.input.extend(row.bytes().map(|byte| if joins_tabs && byte == b'\t' { b' ' } else { byte }));
+        self.input.push(b'\n');
+        self.output.resize(self.input.len(), 0);
+        self.ends.resize(self.input.len(), 0);
+        let (outcome, _, bytes, cells) = PARSERS.with_borrow_mut(|parsers| {
+            let parser = &mut parsers[self.separator as usize];
+            parser.reset();
+            parser.read_record(&self.input, &mut self.output, &mut self.ends)
         });
-        self.rest = end.map(|end| &rest[end + 1..]);
-        let cell = rest[..end.unwrap_or(rest.len())].trim();
-        Some(cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map_or(cell, str::trim))
+        self.output.truncate(bytes);
+        self.ends.truncate(cells);
+        outcome == ReadRecordResult::Record
+    }
+
+    /// Each cell without its padding. The parser leaves the quotes of a cell that has a space before them.
+    pub(super) fn iter(&self) -> impl Iterator<Item = &str> {
+        let text = str::from_utf8(&self.output).expect("the parser removes only ASCII from the row");
+        let cells =
+            self.ends.iter().scan(0, |start, &end| Some(text[std::mem::replace(start, end)..end].trim()));
+        cells.filter(|cell| self.separator != Separator::Blanks || !cell.is_empty()).map(|cell| {
+            cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map_or(cell, str::trim)
+        })
     }
 }
 

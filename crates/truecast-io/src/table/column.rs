@@ -1,30 +1,88 @@
-//! The columns that a caller wants, and how they are found among those that a file has.
+//! The columns that a caller wants.
 
-use super::unit;
-use crate::{Error, Result};
+use std::collections::HashSet;
 
-/// A column to read from a table.
+use super::unit::{self, Quantity};
+use crate::{Error, Result, text};
+
+const AXES: [char; 3] = ['x', 'y', 'z'];
+
+/// A column to read from a table. It holds lengths, unless it is said to hold something else.
+///
+/// No unit is converted, so a table whose header gives these columns different units of length is refused.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Column {
     pub(super) name: &'static str,
     pub(super) default: Option<f64>,
+    pub(super) quantity: Quantity,
+    pub(super) needs_name: bool,
 }
 
 impl Column {
     /// A column in which every row must have a finite number.
     pub const fn required(name: &'static str) -> Self {
-        Self { name, default: None }
+        Self { name, default: None, quantity: Quantity::Length, needs_name: false }
     }
 
     /// A column that gives `default` where it is absent or empty. Its numbers are finite or equal to
     /// `default`, so a limit that defaults to infinity may also be written `inf`.
     pub const fn optional(name: &'static str, default: f64) -> Self {
-        Self { name, default: Some(default) }
+        Self { default: Some(default), ..Self::required(name) }
+    }
+
+    /// The same column, holding times in seconds.
+    #[must_use]
+    pub const fn of_seconds(self) -> Self {
+        Self { quantity: Quantity::Time, ..self }
+    }
+
+    /// The same column, holding lengths per second.
+    #[must_use]
+    pub const fn of_speeds(self) -> Self {
+        Self { quantity: Quantity::Speed, ..self }
+    }
+
+    /// The same optional column, for which a column that has no name is never taken.
+    #[must_use]
+    pub const fn only_by_name(self) -> Self {
+        Self { needs_name: true, ..self }
+    }
+
+    pub(super) fn is_required(&self) -> bool {
+        self.default.is_none()
     }
 
     /// Whether a file's `title` means this column: in any letter case, and with any unit.
     pub(super) fn is_called(&self, title: &str) -> bool {
-        [title.trim(), unit::split_title(title).0].iter().any(|name| name.eq_ignore_ascii_case(self.name))
+        title.eq_ignore_ascii_case(self.name) || unit::split_title(title).0.eq_ignore_ascii_case(self.name)
+    }
+
+    /// The place of the one title that looks like this column's name, as `dir_x` does like `dx`. This is a guess, so
+    /// it may refuse a table or word a suggestion, and never decides what is read.
+    pub(super) fn likeliest(&self, titles: &[String]) -> Option<usize> {
+        let own = self.name.to_lowercase();
+        let names: Vec<String> = titles.iter().map(|title| unit::split_title(title).0).collect();
+        let only = |fits: &dyn Fn(&str) -> bool| {
+            let mut found = (0..names.len()).filter(|&place| fits(&names[place]));
+            found.next().filter(|_| found.next().is_none())
+        };
+        let exact = only(&|name| name == own);
+        let Some(stem) = own.strip_suffix(AXES).filter(|stem| stem.len() < 2) else {
+            return exact.or_else(|| only(&|name| name.contains(&own)));
+        };
+        let axis = &own[stem.len()..];
+        // `dirx` ends in an axis because `diry` stands beside it, and `index` does not.
+        let known: HashSet<&str> = names.iter().map(String::as_str).collect();
+        let has_sibling =
+            |start: &str| AXES.iter().filter(|it| known.contains(&*format!("{start}{it}"))).count() > 1;
+        exact.or_else(|| {
+            only(&|name| {
+                let words = || name.split(|c: char| !c.is_alphabetic());
+                let has_axis =
+                    words().any(|word| word == axis) || name.strip_suffix(axis).is_some_and(has_sibling);
+                has_axis && words().any(|word| word.starts_with(stem))
+            })
+        })
     }
 
     /// The value of a cell, given what it holds.
@@ -42,51 +100,9 @@ impl Column {
     }
 }
 
-/// For each wanted column, its position in the file.
-pub(super) type Positions = Vec<Option<usize>>;
-
-/// Finds the columns by their titles. Titles that are not wanted earn a warning, since one may be a
-/// misspelt optional column.
-pub(super) fn by_title(columns: &[Column], titles: &[&str], warnings: &mut Vec<Error>) -> Result<Positions> {
-    let find = |column: &Column| {
-        // Beside `x`, `x_px` is another column.
-        let is_bare = |title: &str| title.trim().eq_ignore_ascii_case(column.name);
-        let has_bare = titles.iter().any(|title| is_bare(title));
-        let means_it = |title: &str| if has_bare { is_bare(title) } else { column.is_called(title) };
-        let mut found = (0..titles.len()).filter(|&i| means_it(titles[i]));
-        match (found.next(), found.next()) {
-            (Some(_), Some(_)) => Err(Error::new(format_args!("two columns are called {}", column.name))),
-            (None, _) if column.default.is_none() => Err(Error::new(format_args!(
-                "no column is called {}: expected {}, found {}",
-                column.name,
-                synopsis(columns),
-                excerpt(&titles.join(","))
-            ))),
-            (position, _) => Ok(position),
-        }
-    };
-    let positions = columns.iter().map(find).collect::<Result<Positions>>()?;
-    let is_unused = |&i: &usize| !titles[i].is_empty() && !positions.contains(&Some(i));
-    let unused: Vec<&str> = (0..titles.len()).filter(is_unused).map(|i| titles[i]).collect();
-    if !unused.is_empty() {
-        let (unused, known) = (excerpt(&unused.join(",")), synopsis(columns));
-        warnings.push(Error::new(format_args!("ignoring {unused}; the columns read are {known}")));
-    }
-    Ok(positions)
-}
-
-/// Takes `width` columns without titles to be the wanted ones, in order.
-pub(super) fn by_position(columns: &[Column], width: usize) -> Result<Positions> {
-    if !(least_width(columns)..=columns.len()).contains(&width) {
-        let expected = synopsis(columns);
-        return Err(Error::new(format_args!("expected the columns {expected}, found {width} without names")));
-    }
-    Ok((0..columns.len()).map(|i| (i < width).then_some(i)).collect())
-}
-
 /// How many columns without titles it takes to reach the last required one.
 pub(super) fn least_width(columns: &[Column]) -> usize {
-    columns.iter().rposition(|column| column.default.is_none()).map_or(0, |last| last + 1)
+    columns.iter().rposition(Column::is_required).map_or(0, |last| last + 1)
 }
 
 /// The columns as a usage line shows them: `x,y[,weight]`.
@@ -94,15 +110,16 @@ pub(super) fn synopsis(columns: &[Column]) -> String {
     let mut text = String::new();
     for column in columns {
         let (comma, name) = (if text.is_empty() { "" } else { "," }, column.name);
-        text += &if column.default.is_some() { format!("[{comma}{name}]") } else { format!("{comma}{name}") };
+        text += &if column.is_required() { format!("{comma}{name}") } else { format!("[{comma}{name}]") };
     }
     text
 }
 
 /// A file's text, quoted and cut to a length that suits a message.
 pub(super) fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(80) {
+    let quoted = match text.char_indices().nth(80) {
         Some((end, _)) => format!("`{}...`", &text[..end]),
         None => format!("`{text}`"),
-    }
+    };
+    if text.contains(char::REPLACEMENT_CHARACTER) { format!("{quoted} ({})", text::ADVICE) } else { quoted }
 }

@@ -1,4 +1,4 @@
-//! Tables of numbers, read and written a row at a time in constant memory.
+//! Tables of numbers, read and written a row at a time. Point clouds are tables of points.
 //!
 //! ```
 //! use truecast_io::table::{Column, TableReader};
@@ -12,17 +12,23 @@
 
 mod cells;
 mod column;
-mod doubts;
+mod heading;
+#[cfg(feature = "las")]
+mod las_rows;
 mod layout;
+mod lines;
 mod literal;
 mod npy_header;
 mod npy_rows;
 mod number;
+mod ply_rows;
 mod reader;
+mod request;
 mod text_rows;
+mod totals;
 mod unit;
 mod writer;
 
 pub use column::Column;
-pub use reader::TableReader;
+pub use reader::{TableOptions, TableReader};
 pub use writer::{Cell, Field, TableWriter};

@@ -84,7 +84,7 @@ impl Header {
         }
         let mut text = vec![0; length as usize];
         read(&mut text)?;
-        Self::parse(crate::text::decode(&text).trim(), (8 + length_bytes + text.len()) as u64)
+        Self::parse(String::from_utf8_lossy(&text).trim(), (8 + length_bytes + text.len()) as u64)
     }
 
     fn parse(text: &str, length: u64) -> Result<Self> {

@@ -3,21 +3,28 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
-use super::column::{self, Column};
-use super::npy_header::{Element, Header, RecordField, Scalar, record_size, volume};
+use super::column::{least_width, synopsis};
+use super::heading::Heading;
+use super::npy_header::{Element, Header, Scalar, record_size, volume};
+use super::reader::{Rows, seekable_copy};
+use super::request::Request;
 use crate::{Error, Place, Result};
 
 /// Rows are read in blocks of this size, which is also the most that one row may take.
 const BLOCK_BYTES: u64 = 1 << 20;
+/// The rows that are looked at to tell whether a column counts them.
+const SAMPLE_ROWS: usize = 1000;
 
 pub(super) struct NpyRows<R> {
     storage: Storage<R>,
-    plan: Plan,
+    rows: u64,
+    row_size: u64,
+    /// For each wanted column, its offset in a row and its type.
+    cells: Vec<Option<(u64, Scalar)>>,
     block: Vec<u8>,
     /// The rows that are in `block` and not yet given.
     pending: std::ops::Range<u64>,
     block_start: u64,
-    held: Vec<Option<f64>>,
 }
 
 enum Storage<R> {
@@ -30,85 +37,87 @@ enum Storage<R> {
     },
 }
 
-struct Plan {
-    rows: u64,
-    row_size: u64,
-    /// For each wanted column, its offset in a row and its type.
-    cells: Vec<Option<(u64, Scalar)>>,
-}
-
 impl<R: Read> NpyRows<R> {
     /// `file` is the file behind `source`, if there is one that can seek.
-    pub(super) fn new(
-        mut source: R,
-        file: Option<File>,
-        columns: &[Column],
-        warnings: &mut Vec<Error>,
-    ) -> Result<Self> {
-        let header = Header::read(&mut source)?;
-        let is_by_column =
-            header.fortran_order && header.shape.iter().filter(|&&length| length > 1).count() > 1;
-        if is_by_column && !matches!((&header.element, header.shape.len()), (Element::Plain(_), 2)) {
+    pub(super) fn new(mut source: R, file: Option<File>, request: &mut Request) -> Result<Self> {
+        let Header { element, shape, fortran_order, length } = Header::read(&mut source)?;
+        let is_by_column = fortran_order && shape.iter().filter(|&&length| length > 1).count() > 1;
+        if is_by_column && !matches!((&element, shape.len()), (Element::Plain(_), 2)) {
             return Err(Error::new("only a matrix may be in Fortran order; use numpy.ascontiguousarray"));
         }
-        let plan = match &header.element {
-            Element::Plain(scalar) => Plan::of_matrix(*scalar, &header.shape, columns)?,
-            Element::Record(fields) => Plan::of_records(fields, &header.shape, columns, warnings)?,
-        };
-        if !(1..=BLOCK_BYTES).contains(&plan.row_size) || plan.rows > (u64::MAX >> 2) / plan.row_size {
-            return Err(too_large());
-        }
-        let storage = match (header.element, file) {
-            (Element::Plain(Scalar { size, .. }), Some(file)) if is_by_column => {
-                Storage::ByColumn { file, start: header.length, item_size: size }
+        let (outer, row_size) = match &element {
+            Element::Plain(scalar) if !scalar.is_number() => {
+                return Err(Error::new("the array is not of float32, float64 or integers"));
             }
-            (Element::Plain(Scalar { size, .. }), None) if is_by_column => {
-                let mut file = tempfile::tempfile()?;
-                io::copy(&mut source, &mut file)?;
-                Storage::ByColumn { file, start: 0, item_size: size }
+            Element::Plain(scalar) => {
+                let (outer, width) = row_axes(&shape, request)?;
+                (outer, width.saturating_mul(scalar.size))
+            }
+            Element::Record(fields) => (&shape[..], record_size(fields)),
+        };
+        let rows = volume(outer)
+            .filter(|&rows| (1..=BLOCK_BYTES).contains(&row_size) && rows <= (u64::MAX >> 2) / row_size);
+        let rows = rows.ok_or_else(|| Error::new("the .npy header claims an impossible size"))?;
+        let storage = match (&element, file) {
+            (Element::Plain(scalar), Some(file)) if is_by_column => {
+                Storage::ByColumn { file, start: length, item_size: scalar.size }
+            }
+            (Element::Plain(scalar), None) if is_by_column => {
+                Storage::ByColumn { file: seekable_copy(source)?, start: 0, item_size: scalar.size }
             }
             _ => Storage::ByRow(source),
         };
-        Ok(Self {
+        let mut this = Self {
             storage,
-            plan,
+            rows,
+            row_size,
+            cells: Vec::new(),
             block: Vec::new(),
             pending: 0..0,
             block_start: 0,
-            held: vec![None; columns.len()],
-        })
+        };
+        this.cells = this.locate(&element, request)?;
+        Ok(this)
     }
 
-    /// The last row, counted from 0 as NumPy does.
-    pub(super) fn place(&self) -> Place {
-        Place::Part(format!("row {}", self.pending.start.saturating_sub(1)))
-    }
-
-    pub(super) fn fraction_read(&self) -> f64 {
-        self.pending.start as f64 / self.plan.rows.max(1) as f64
-    }
-
-    /// The next row: what each wanted column holds.
-    pub(super) fn next(&mut self) -> Result<Option<&[Option<f64>]>> {
-        if self.pending.is_empty() {
-            self.read_block().map_err(|error| error.at(Place::Part("array data".to_owned())))?;
+    fn locate(&mut self, element: &Element, request: &mut Request) -> Result<Vec<Option<(u64, Scalar)>>> {
+        match *element {
+            Element::Plain(scalar) => {
+                self.read_block()?;
+                let (width, cell) =
+                    ((self.row_size / scalar.size) as usize, |it: usize| (it as u64 * scalar.size, scalar));
+                let row = |row| (0..width).map(|position| self.value(row, cell(position))).collect();
+                let sample = self.pending.clone().take(SAMPLE_ROWS).map(row).collect();
+                let positions = request.locate(&Heading { width, sample, ..Heading::default() })?;
+                Ok(positions.into_iter().map(|position| position.map(cell)).collect())
+            }
+            Element::Record(ref fields) => {
+                let positions =
+                    request.locate(&Heading::named(fields.iter().map(|it| it.name.clone()).collect()))?;
+                let cells = positions.into_iter().zip(request.columns).map(|(position, column)| {
+                    let Some(position) = position else { return Ok(None) };
+                    let scalar = fields[position].scalar.filter(|scalar| scalar.is_number());
+                    let scalar =
+                        scalar.ok_or_else(|| column.error("it is not of float32, float64 or integers"))?;
+                    Ok(Some((record_size(&fields[..position]), scalar)))
+                });
+                cells.collect()
+            }
         }
-        let Some(row) = self.pending.next() else { return Ok(None) };
+    }
+
+    /// A cell of a row that is in the block.
+    fn value(&self, row: u64, (offset, scalar): (u64, Scalar)) -> f64 {
         let (row, block_rows) = (row - self.block_start, self.pending.end - self.block_start);
-        for (held, cell) in self.held.iter_mut().zip(&self.plan.cells) {
-            *held = cell.map(|(offset, scalar)| {
-                let start = match self.storage {
-                    Storage::ByRow(_) => row * self.plan.row_size + offset,
-                    Storage::ByColumn { .. } => offset * block_rows + row * scalar.size,
-                };
-                scalar.read(&self.block[start as usize..])
-            });
-        }
-        Ok(Some(&self.held))
+        let start = match self.storage {
+            Storage::ByRow(_) => row * self.row_size + offset,
+            Storage::ByColumn { .. } => offset * block_rows + row * scalar.size,
+        };
+        scalar.read(&self.block[start as usize..])
     }
 
     fn read_block(&mut self) -> Result<()> {
-        let (first, Plan { rows, row_size, .. }) = (self.pending.end, &self.plan);
+        let (first, rows, row_size) = (self.pending.end, self.rows, self.row_size);
         let count = (rows - first).min(BLOCK_BYTES / row_size);
         self.block.resize((count * row_size) as usize, 0);
         let outcome = match &mut self.storage {
@@ -130,59 +139,60 @@ impl<R: Read> NpyRows<R> {
                     file.read_exact(run)
                 }),
         };
-        outcome.map_err(|error| match error.kind() {
+        let outcome = outcome.map_err(|error| match error.kind() {
             io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput => {
                 Error::new(format_args!("the file is cut off before the {rows} rows that its header gives"))
             }
             _ => error.into(),
-        })?;
+        });
+        outcome.map_err(|error| error.at(Place::Part("array data".to_owned())))?;
         (self.block_start, self.pending) = (first, first..first + count);
         Ok(())
     }
 }
 
-impl Plan {
-    /// A row is the last axis, or else the last two: both `(height, width, 6)` and `(n, 2, 3)` hold rays.
-    fn of_matrix(scalar: Scalar, shape: &[u64], columns: &[Column]) -> Result<Self> {
-        if !scalar.is_number() {
-            return Err(Error::new("the array is not of float32, float64 or integers"));
+impl<R: Read + Send> Rows for NpyRows<R> {
+    fn next(&mut self, held: &mut [Option<f64>], _: &mut Vec<Error>) -> Result<bool> {
+        if self.pending.is_empty() {
+            self.read_block()?;
         }
-        let fits = |width: u64| column::by_position(columns, usize::try_from(width).ok()?).ok();
-        let row_axes = |count: usize| {
-            let (outer, inner) = shape.split_at(shape.len().checked_sub(count)?);
-            let width = volume(inner).filter(|_| count == 1 || !outer.is_empty())?;
-            Some((outer, width, fits(width)?))
-        };
-        let Some((outer, width, positions)) = row_axes(1).or_else(|| row_axes(2)) else {
-            let advice = if shape.len() == 2 && fits(shape[0]).is_some() { "; transpose it" } else { "" };
-            let expected = column::synopsis(columns);
-            return Err(Error::new(format_args!(
-                "expected rows of {expected}, found shape {shape:?}{advice}"
-            )));
-        };
-        let cells =
-            positions.iter().map(|position| position.map(|i| (i as u64 * scalar.size, scalar))).collect();
-        Ok(Self { rows: volume(outer).ok_or_else(too_large)?, row_size: width * scalar.size, cells })
+        let Some(row) = self.pending.next() else { return Ok(false) };
+        held.iter_mut()
+            .zip(&self.cells)
+            .for_each(|(held, cell)| *held = cell.map(|cell| self.value(row, cell)));
+        Ok(true)
     }
 
-    fn of_records(
-        fields: &[RecordField],
-        shape: &[u64],
-        columns: &[Column],
-        warnings: &mut Vec<Error>,
-    ) -> Result<Self> {
-        let titles: Vec<&str> = fields.iter().map(|field| field.name.as_str()).collect();
-        let locate = |index: usize, column: &Column| match fields[index].scalar {
-            Some(scalar) if scalar.is_number() => Ok((record_size(&fields[..index]), scalar)),
-            _ => Err(column.error("it is not of float32, float64 or integers")),
-        };
-        let cells = (column::by_title(columns, &titles, warnings)?.into_iter().zip(columns))
-            .map(|(position, column)| position.map(|index| locate(index, column)).transpose())
-            .collect::<Result<_>>()?;
-        Ok(Self { rows: volume(shape).ok_or_else(too_large)?, row_size: record_size(fields), cells })
+    /// The last row, counted from 0 as NumPy does.
+    fn place(&self) -> Place {
+        Place::Part(format!("row {}", self.pending.start.saturating_sub(1)))
+    }
+
+    fn fraction_read(&self) -> Option<f64> {
+        Some(self.pending.start as f64 / self.rows.max(1) as f64)
     }
 }
 
-fn too_large() -> Error {
-    Error::new("the .npy header claims an impossible size")
+/// The axes that number the rows of a matrix, and the width of a row.
+///
+/// A row is the last axis, or the last two if they are a pair of vectors, such as a ray's origin and direction.
+/// No other axes are joined, as that would interleave their values.
+fn row_axes<'a>(shape: &'a [u64], request: &Request) -> Result<(&'a [u64], u64)> {
+    let least = least_width(request.columns) as u64;
+    let fits = |width: u64| (least..=request.columns.len() as u64).contains(&width);
+    // A few rows that are each far too long are the columns of a transposed array.
+    let is_transposed =
+        |rows: u64, width: u64| fits(rows) && width > 2 * least + 2 && request.names.is_none();
+    let advice = match *shape {
+        [_, .., 2, 3] if least == 6 => return Ok((&shape[..shape.len() - 2], 6)),
+        [rows, width] if is_transposed(rows, width) => "; transpose it",
+        [ref outer @ .., width] if width >= least => return Ok((outer, width)),
+        [_, .., 3, 2] if least == 6 => "; swap its last two axes",
+        [.., rows, _] if fits(rows) => "; transpose it",
+        _ => "",
+    };
+    Err(Error::new(format_args!(
+        "expected rows of {}, found shape {shape:?}{advice}",
+        synopsis(request.columns)
+    )))
 }

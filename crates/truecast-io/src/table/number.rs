@@ -40,6 +40,8 @@ pub(super) struct DecimalMark {
     first: Option<Sighting>,
     /// Some number, such as `0,5`, has the mark where it cannot separate thousands.
     proven: bool,
+    /// Some number has no mark, as those below 1,000 would if it separated thousands.
+    has_unmarked: bool,
 }
 
 struct Sighting {
@@ -52,7 +54,10 @@ impl DecimalMark {
     /// Takes note of `cell`, which is a number.
     #[inline]
     pub(super) fn observe(&mut self, cell: &str, line: u64) -> Result<()> {
-        let Some(mark) = cell.bytes().find(|&byte| byte == b'.' || byte == b',') else { return Ok(()) };
+        let Some(mark) = cell.bytes().find(|&byte| byte == b'.' || byte == b',') else {
+            self.has_unmarked = true;
+            return Ok(());
+        };
         let first = self.first.get_or_insert_with(|| Sighting { mark, cell: cell.to_owned(), line });
         if first.mark != mark {
             return Err(Error::new(format_args!(
@@ -67,8 +72,8 @@ impl DecimalMark {
     }
 
     /// Judges a whole table in which every mark might separate thousands. Semicolons go with decimal commas
-    /// and the other separators with decimal points; against that custom a comma is refused, and a point
-    /// is returned as a warning.
+    /// and the other separators with decimal points; against that custom the table is refused, unless every
+    /// number has a point and so a fixed three decimals. That is returned as a warning.
     pub(super) fn conclude(&mut self, separator: Separator) -> Result<Option<Error>> {
         let Some(first) = self.first.take().filter(|_| !self.proven) else { return Ok(None) };
         let doubt = |advice| {
@@ -78,6 +83,9 @@ impl DecimalMark {
         };
         match (first.mark, separator == Separator::Semicolon) {
             (b',', false) => Err(doubt("save with decimal points and no thousands separators")),
+            (b'.', true) if self.has_unmarked => Err(doubt(
+                "save without thousands separators, and with decimal commas or with commas between the cells",
+            )),
             (b'.', true) => Ok(Some(doubt("it was read as decimal"))),
             _ => Ok(None),
         }

@@ -1,4 +1,4 @@
-//! Opens a table of either kind, and checks its values.
+//! Opens a table of any format, and checks its values.
 
 use std::fmt::{self, Display};
 use std::fs::File;
@@ -6,81 +6,162 @@ use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use super::column::Column;
+use super::lines::Lines;
 use super::npy_header::MAGIC;
 use super::npy_rows::NpyRows;
+use super::ply_rows::PlyRows;
+use super::request::Request;
 use super::text_rows::TextRows;
-use crate::{Error, Result};
+use crate::{Error, Place, Result, text};
 
-type Source = Box<dyn Read + Send>;
+const POINT_CLOUD_EXTENSIONS: [&str; 3] = ["xyz", "pts", "asc"];
 
-/// Reads chosen columns of a text table or a NumPy `.npy` file, told apart by their first bytes.
+/// Settings for [`TableReader::open_with`].
+#[derive(Clone, Debug, Default)]
+pub struct TableOptions {
+    names: Option<String>,
+    encoding: Option<String>,
+}
+
+impl TableOptions {
+    /// The file names its own columns, and text is UTF-8 unless it has a byte-order mark.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names each column of the file in order, in place of any header. `-,x,y,z` passes over the first of four.
+    #[must_use]
+    pub fn columns(mut self, names: impl Into<String>) -> Self {
+        self.names = Some(names.into());
+        self
+    }
+
+    /// Sets the encoding of text that has no byte-order mark, such as `windows-1252` or `gbk`.
+    #[must_use]
+    pub fn encoding(mut self, name: impl Into<String>) -> Self {
+        self.encoding = Some(name.into());
+        self
+    }
+}
+
+/// The rows of one format.
+pub(super) trait Rows: Send {
+    /// Puts what each wanted column holds in the next row into `held`, or returns false at the end.
+    fn next(&mut self, held: &mut [Option<f64>], warnings: &mut Vec<Error>) -> Result<bool>;
+
+    /// Where the last row is.
+    fn place(&self) -> Place;
+
+    /// The share of the rows that has been read, if their number is known.
+    fn fraction_read(&self) -> Option<f64> {
+        None
+    }
+}
+
+/// Reads chosen columns of a text table, a NumPy `.npy` file or a point cloud: PLY, XYZ, PTS, ASC, or with the
+/// feature `las`, LAS.
 ///
-/// Text may be separated by commas, semicolons, tabs or blanks, with decimal points or decimal commas, in
-/// UTF-8 or UTF-16. With a header, columns may come in any order and letter case; without one they are taken
-/// in the order asked for. Titles, blank rows and comments are skipped. What is ambiguous is an error.
+/// Text may be separated by commas, semicolons, tabs or blanks, with decimal points or decimal commas. With a
+/// header, columns may come in any order and letter case; without one they are taken in the order asked for.
+/// Titles, blank rows and comments are skipped. What is ambiguous is an error.
+///
+/// Only PLY is read whole. The other formats take constant memory.
 pub struct TableReader {
     name: PathBuf,
     columns: Vec<Column>,
-    rows: Rows,
+    rows: Box<dyn Rows>,
+    held: Vec<Option<f64>>,
     values: Vec<f64>,
     warnings: Vec<Error>,
     /// A second handle on the file, which shares its position, and the file's length.
     gauge: Option<(File, u64)>,
 }
 
-enum Rows {
-    Text(Box<TextRows<Source>>),
-    Npy(NpyRows<Source>),
-}
-
 impl TableReader {
     /// Opens the table at `path`, or standard input for `-`.
     pub fn open(path: impl AsRef<Path>, columns: &[Column]) -> Result<Self> {
+        Self::open_with(path, columns, &TableOptions::new())
+    }
+
+    /// As [`open`](Self::open), with settings.
+    pub fn open_with(path: impl AsRef<Path>, columns: &[Column], options: &TableOptions) -> Result<Self> {
         let path = path.as_ref();
         if path == Path::new("-") {
-            return Self::from_reader(io::stdin(), "standard input", columns);
+            return Self::from_reader_with(io::stdin(), "standard input", columns, options);
         }
         let open = || {
             let file = File::open(path)?;
             let metadata = file.metadata()?;
             let gauge = if metadata.is_file() { Some((file.try_clone()?, metadata.len())) } else { None };
-            Self::start(Box::new(file), gauge, path, columns)
+            Self::start(Box::new(file), gauge, path, columns, options)
         };
         open().map_err(|error| error.in_file(path))
     }
 
-    /// Reads a table from `source`, which errors will call `name`.
+    /// Reads a table from `source`, which errors will call `name`. The extension of that tells XYZ, PTS and ASC
+    /// from other text.
     pub fn from_reader(
         source: impl Read + Send + 'static,
         name: impl AsRef<Path>,
         columns: &[Column],
     ) -> Result<Self> {
-        Self::start(Box::new(source), None, name.as_ref(), columns).map_err(|error| error.in_file(name))
+        Self::from_reader_with(source, name, columns, &TableOptions::new())
+    }
+
+    /// As [`from_reader`](Self::from_reader), with settings.
+    pub fn from_reader_with(
+        source: impl Read + Send + 'static,
+        name: impl AsRef<Path>,
+        columns: &[Column],
+        options: &TableOptions,
+    ) -> Result<Self> {
+        Self::start(Box::new(source), None, name.as_ref(), columns, options)
+            .map_err(|error| error.in_file(name))
     }
 
     fn start(
-        mut source: Source,
+        mut source: Box<dyn Read + Send>,
         gauge: Option<(File, u64)>,
         name: &Path,
         columns: &[Column],
+        options: &TableOptions,
     ) -> Result<Self> {
+        let encoding = text::encoding_named(options.encoding.as_deref())?;
         let (mut head, mut warnings) = (Vec::new(), Vec::new());
         source.by_ref().take(MAGIC.len() as u64).read_to_end(&mut head)?;
-        if head.starts_with(b"PK\x03\x04") {
-            return Err(Error::new(
-                "this is a zip archive, such as .xlsx or .npz; save the table as CSV or .npy",
-            ));
-        }
-        let is_npy = head == MAGIC;
-        let source: Source = Box::new(Cursor::new(head).chain(source));
-        let rows = if is_npy {
-            let file = gauge.as_ref().map(|(file, _)| file.try_clone()).transpose()?;
-            Rows::Npy(NpyRows::new(source, file, columns, &mut warnings)?)
-        } else {
-            Rows::Text(Box::new(TextRows::new(source, columns, &mut warnings)?))
+        let source = Cursor::new(head.clone()).chain(source);
+        let file = gauge.as_ref().map(|(file, _)| file.try_clone()).transpose()?;
+        let extension = name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let is_ply = extension == "ply" || head.starts_with(b"ply\n") || head.starts_with(b"ply\r");
+        let wants_points = columns.iter().filter(|it| it.is_required()).map(|it| it.name).eq(["x", "y", "z"]);
+        let is_point_cloud = wants_points && (is_ply || POINT_CLOUD_EXTENSIONS.contains(&extension.as_str()));
+        let request = &mut Request {
+            columns,
+            names: options.names.as_deref(),
+            is_point_cloud,
+            warnings: &mut warnings,
         };
-        let values = vec![0.0; columns.len()];
-        Ok(Self { name: name.to_owned(), columns: columns.to_vec(), rows, values, warnings, gauge })
+        let rows: Box<dyn Rows> = match head[..] {
+            _ if head == MAGIC => Box::new(NpyRows::new(source, file, request)?),
+            _ if is_ply => Box::new(PlyRows::new(source, encoding, request)?),
+            #[cfg(feature = "las")]
+            [b'L', b'A', b'S', b'F', ..] => Box::new(super::las_rows::LasRows::new(
+                file.map_or_else(|| seekable_copy(source), Ok)?,
+                request,
+            )?),
+            #[cfg(not(feature = "las"))]
+            [b'L', b'A', b'S', b'F', ..] => {
+                return Err(Error::new("this is LAS, and this build lacks the feature `las`"));
+            }
+            [b'P', b'K', 3, 4, ..] => {
+                return Err(Error::new(
+                    "this is a zip archive, such as .xlsx or .npz; save the table as CSV or .npy",
+                ));
+            }
+            _ => Box::new(TextRows::new(Lines::new(text::decode_stream(source, encoding)), request)?),
+        };
+        let (held, values) = (vec![None; columns.len()], vec![0.0; columns.len()]);
+        Ok(Self { name: name.to_owned(), columns: columns.to_vec(), rows, held, values, warnings, gauge })
     }
 
     /// The next row, with a value for each column in the order asked for.
@@ -92,12 +173,10 @@ impl TableReader {
     }
 
     fn advance(&mut self) -> Result<bool> {
-        let held = match &mut self.rows {
-            Rows::Text(rows) => rows.next(&self.columns, &mut self.warnings)?,
-            Rows::Npy(rows) => rows.next()?,
-        };
-        let Some(held) = held else { return Ok(false) };
-        for ((value, column), held) in self.values.iter_mut().zip(&self.columns).zip(held) {
+        if !self.rows.next(&mut self.held, &mut self.warnings)? {
+            return Ok(false);
+        }
+        for ((value, column), held) in self.values.iter_mut().zip(&self.columns).zip(&self.held) {
             *value = column.value(*held)?;
         }
         Ok(true)
@@ -109,11 +188,7 @@ impl TableReader {
     }
 
     fn locate(&self, error: Error) -> Error {
-        let place = match &self.rows {
-            Rows::Text(rows) => rows.place(),
-            Rows::Npy(rows) => rows.place(),
-        };
-        error.at(place).in_file(&self.name)
+        error.at(self.rows.place()).in_file(&self.name)
     }
 
     /// Takes what the user should be told so far, such as columns that are ignored, each as one printable line.
@@ -123,14 +198,18 @@ impl TableReader {
 
     /// Roughly how much has been read, from 0 to 1. Text from a pipe has no known length.
     pub fn fraction_read(&self) -> Option<f64> {
-        match &self.rows {
-            Rows::Npy(rows) => Some(rows.fraction_read()),
-            Rows::Text(_) => {
-                let (mut file, length) = self.gauge.as_ref().map(|(file, length)| (file, *length))?;
-                Some((file.stream_position().ok()? as f64 / length.max(1) as f64).min(1.0))
-            }
-        }
+        self.rows.fraction_read().or_else(|| {
+            let (mut file, length) = self.gauge.as_ref().map(|(file, length)| (file, *length))?;
+            Some((file.stream_position().ok()? as f64 / length.max(1) as f64).min(1.0))
+        })
     }
+}
+
+/// What is left of a pipe as a temporary file, for a format that is not read from start to end.
+pub(super) fn seekable_copy(mut source: impl Read) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    io::copy(&mut source, &mut file)?;
+    Ok(file)
 }
 
 impl fmt::Debug for TableReader {

@@ -7,7 +7,9 @@ mod models;
 mod mutants;
 mod npy_tables;
 mod output;
+mod point_clouds;
 mod showing;
+mod table_columns;
 mod text_tables;
 
 /// How many mutants to try of each sample. Set `TRUECAST_MUTATIONS` for a longer run.

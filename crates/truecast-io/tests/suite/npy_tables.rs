@@ -4,7 +4,7 @@ use truecast_io::table::TableReader;
 
 use crate::text_tables::{COLUMNS, read, rows_of, survives_damage};
 
-fn npy(descr: &str, fortran: bool, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
+pub(crate) fn npy(descr: &str, fortran: bool, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
     let order = if fortran { "True" } else { "False" };
     let header = format!("{{'descr': {descr}, 'fortran_order': {order}, 'shape': {shape}, }}  \n");
     let mut bytes =
@@ -13,7 +13,7 @@ fn npy(descr: &str, fortran: bool, shape: &str, data: impl IntoIterator<Item = u
     bytes
 }
 
-fn doubles(values: &[f64]) -> Vec<u8> {
+pub(crate) fn doubles(values: &[f64]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_le_bytes()).collect()
 }
 
@@ -35,7 +35,6 @@ fn every_type_order_and_shape_gives_the_same_rows() {
     let floats = VALUES.map(f64::from);
     for bytes in [
         npy("'<f8'", false, "(2, 4)", doubles(&floats)),
-        npy("'<f8'", false, "(2, 2, 2)", doubles(&floats)),
         npy("'<f8'", false, "(1, 2, 4)", doubles(&floats)),
         npy("'<f8'", true, "(2, 4)", doubles(&[1.0, 5.0, -2.0, 6.0, 3.0, -300.0, 4.0, 8.0])),
         npy("'>f8'", false, "(2, 4)", floats.into_iter().flat_map(f64::to_be_bytes)),
@@ -53,11 +52,12 @@ fn every_type_order_and_shape_gives_the_same_rows() {
 #[test]
 fn a_fortran_file_of_several_blocks_is_read_by_row() {
     let count = 70_000;
-    let values: Vec<f64> = (0..4 * count).map(f64::from).collect();
+    let values: Vec<f64> = (0..4 * count).map(|at| f64::from(at) + 0.5).collect();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("points.NPY");
     std::fs::write(&path, npy("'<f8'", true, &format!("({count}, 4)"), doubles(&values))).unwrap();
-    let expected: Vec<_> = (0..count).map(|row| [0, 1, 2, 3].map(|i| f64::from(i * count + row))).collect();
+    let expected: Vec<_> =
+        (0..count).map(|row| [0, 1, 2, 3].map(|i| f64::from(i * count + row) + 0.5)).collect();
     assert!(rows_of(TableReader::open(path, &COLUMNS).unwrap()) == Ok(expected));
 }
 

@@ -9,7 +9,7 @@ use truecast_io::table::{Cell, Column, Field, TableReader};
 
 use super::ticks::TickArgs;
 use super::{check_vector, option};
-use crate::args::{FilterArgs, SceneArgs, value};
+use crate::args::{FilterArgs, SceneArgs, TableArgs, value};
 use crate::{Result, console};
 
 /// A move that ends within this share of a tick from the tick's end ends with it.
@@ -36,6 +36,9 @@ pub(crate) struct Walk {
     /// Read a CSV or .npy table of seconds,vx,vz[,jump]; - is standard input
     #[arg(long, value_name = "FILE")]
     moves: PathBuf,
+
+    #[command(flatten)]
+    table: TableArgs,
 
     /// The capsule's radius
     #[arg(long, value_name = "R", default_value = "0.3", value_parser = value::positive, allow_hyphen_values = true)]
@@ -140,9 +143,14 @@ impl Walk {
     /// A file may keep the usual `vx,vz` whatever is up. The one that is up then stands for `vy`.
     fn open_moves(&self, axes: [usize; 2]) -> Result<TableReader> {
         let open = |axes: [usize; 2]| {
-            let [first, second] = axes.map(|axis| Column::required(["vx", "vy", "vz"][axis]));
-            let columns = [Column::required("seconds"), first, second, Column::optional("jump", 0.0)];
-            TableReader::open(&self.moves, &columns)
+            let [first, second] = axes.map(|axis| Column::required(["vx", "vy", "vz"][axis]).of_speeds());
+            let columns = [
+                Column::required("seconds").of_seconds(),
+                first,
+                second,
+                Column::optional("jump", 0.0).of_speeds(),
+            ];
+            self.table.open(&self.moves, &columns, &self.scene.text)
         };
         open(axes).or_else(|error| {
             // A pipe cannot be read twice.

@@ -7,10 +7,9 @@ mod report;
 use clap::Args;
 use truecast::capture::Capture;
 use truecast::{Explanation, Filter, ObjectId, Panel, Query, Ray, Reason, Remedy, Scene};
-use truecast_io::table::TableReader;
 
-use crate::args::{FilterArgs, MoverArgs, RAY_COLUMNS, RayArgs, SceneArgs, objects_named};
-use crate::{CheckFailed, Result, console};
+use crate::args::{FilterArgs, MoverArgs, RayArgs, SceneArgs, objects_named};
+use crate::{CheckFailed, Result, console, memory};
 use files::FileArgs;
 use report::{Label, Report, Unit};
 
@@ -137,8 +136,9 @@ impl Why {
     }
 
     fn table(&self) -> Result<Vec<Ray>> {
-        let path = self.rays.rays.as_ref().ok_or("give the query with --from, and --dir or --to")?;
-        let (mut table, mut rays) = (TableReader::open(path, &RAY_COLUMNS)?, Vec::new());
+        let table = self.rays.open_table(&self.scene.text)?;
+        let (mut table, mut rays) =
+            (table.ok_or("give the query with --from, and --dir or --to")?, Vec::new());
         while let Some(row) = table.next_row()? {
             rays.push(self.rays.of_row(row).map_err(|cause| table.error(cause))?);
         }
@@ -159,7 +159,8 @@ impl Why {
                     .into(),
             );
         }
-        let capture = truecast_io::load_capture(&self.scene.path)?;
+        let capture =
+            memory::while_reading(&self.scene.path, || truecast_io::load_capture(&self.scene.path))?;
         let numbers = self.chosen(capture.numbers())?;
         self.check_name(&capture, numbers.clone())?;
         let (mut replay, mut report) = (capture.replay(), self.report());

@@ -126,7 +126,7 @@ impl<'a> Buffers<'a> {
             return Ok(bytes.clone());
         }
         let bytes = self.source.bytes_at(&path);
-        let bytes = bytes.map_err(|error| Error::new(format!("cannot read `{name}`: {error}")))?;
+        let bytes = bytes.map_err(|error| Error::from(error).about(format_args!("cannot read `{name}`")))?;
         self.expansion.earn(bytes.len());
         Ok(self.files.entry(path).or_insert(bytes.into()).clone())
     }

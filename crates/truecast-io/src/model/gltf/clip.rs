@@ -13,6 +13,7 @@ pub(super) enum Property {
     Rotation,
     Scale,
     Weights,
+    Visible,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +46,7 @@ impl Clip {
         for channel in &json.channels {
             let Some((node, property)) = subject(&channel.target) else { continue };
             let &json::Node { mesh, matrix, .. } = with_entry(&document.nodes, "node", node, Ok)?;
-            if matrix.is_some() && property != Property::Weights {
+            if matrix.is_some() && !matches!(property, Property::Weights | Property::Visible) {
                 return Err(Error::new(format!(
                     "it moves node {node}, which has a `matrix` and so no parts to move"
                 )));
@@ -53,6 +54,7 @@ impl Clip {
             let width = match property {
                 Property::Translation | Property::Scale => 3,
                 Property::Rotation => 4,
+                Property::Visible => 1,
                 Property::Weights => {
                     mesh.and_then(|mesh| document.meshes.get(mesh)).map_or(0, json::Mesh::target_count)
                 }
@@ -86,6 +88,7 @@ fn subject(target: &json::Target) -> Option<(usize, Property)> {
         "rotation" => Property::Rotation,
         "scale" => Property::Scale,
         "weights" => Property::Weights,
+        "extensions/KHR_node_visibility/visible" => Property::Visible,
         _ => return None,
     };
     Some((node, property))
@@ -123,7 +126,7 @@ impl Track {
         let values = match property {
             Property::Translation | Property::Scale => numbers::<3>(buffers, sampler.output)?,
             Property::Rotation => numbers::<4>(buffers, sampler.output)?,
-            Property::Weights => numbers::<1>(buffers, sampler.output)?,
+            Property::Weights | Property::Visible => numbers::<1>(buffers, sampler.output)?,
         };
         let per_key = width * if interpolation == Interpolation::Cubic { 3 } else { 1 };
         if times.len().checked_mul(per_key) != Some(values.len()) {

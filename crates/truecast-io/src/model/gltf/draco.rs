@@ -7,7 +7,7 @@ use super::buffers::Buffers;
 use super::deform::influence_sets;
 use super::json::{Draco, Primitive, with_entry};
 use super::primitive::Arrays;
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 const FLOAT: u32 = 5126;
 /// The decoder's working memory for a face, roughly: its corner tables and the face itself.
@@ -25,6 +25,14 @@ pub(super) fn decode(
         let room = buffers.expansion.left();
         let limits =
             DecodeLimits::default().with_max_faces(room / BYTES_PER_FACE).with_max_decoded_bytes(room);
+        // The decoder cannot report a lack of memory, so the counts in the document stand for what it will need.
+        let counts = primitive
+            .attributes
+            .values()
+            .chain(&primitive.indices)
+            .filter_map(|&it| document.accessors.get(it));
+        let count = counts.map(|accessor| accessor.count).fold(0, usize::saturating_add);
+        memory::check(count.min((room / BYTES_PER_FACE) as usize), BYTES_PER_FACE as usize)?;
         let mut mesh = Mesh::new();
         let decoded =
             MeshDecoder::new().decode(&mut DecoderBuffer::new(&packed).with_limits(limits), &mut mesh);

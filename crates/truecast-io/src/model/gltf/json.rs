@@ -2,15 +2,19 @@
 
 use serde::Deserialize;
 
-use crate::{Error, Place, Result, text};
+use crate::{Error, Place, Result};
 
-/// Extensions that a file may require. All but the first five change only how things look or behave.
-const KNOWN_EXTENSIONS: [&str; 17] = [
+/// Extensions that a file may require. All but the first seven change only how things look or behave.
+const KNOWN_EXTENSIONS: [&str; 21] = [
     "KHR_mesh_quantization",
     "KHR_draco_mesh_compression",
     "EXT_meshopt_compression",
     "KHR_meshopt_compression",
     "EXT_mesh_gpu_instancing",
+    "KHR_node_visibility",
+    "CESIUM_RTC",
+    "KHR_node_selectability",
+    "KHR_node_hoverability",
     "KHR_materials_",
     "KHR_texture_",
     "EXT_texture_",
@@ -30,6 +34,7 @@ const KNOWN_EXTENSIONS: [&str; 17] = [
 pub(super) struct Document {
     asset: Asset,
     extensions_required: Vec<String>,
+    pub(super) extensions: DocumentExtensions,
     pub(super) scene: Option<usize>,
     pub(super) scenes: Vec<Scene>,
     pub(super) nodes: Vec<Node>,
@@ -39,6 +44,18 @@ pub(super) struct Document {
     pub(super) accessors: Vec<Accessor>,
     pub(super) buffer_views: Vec<BufferView>,
     pub(super) buffers: Vec<Buffer>,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct DocumentExtensions {
+    #[serde(rename = "CESIUM_RTC")]
+    pub(super) relative_to_center: Option<RelativeToCenter>,
+}
+
+/// The point that the whole scene is relative to.
+#[derive(Deserialize)]
+pub(super) struct RelativeToCenter {
+    pub(super) center: [f64; 3],
 }
 
 #[derive(Default, Deserialize)]
@@ -68,6 +85,11 @@ pub(super) struct Node {
 }
 
 impl Node {
+    /// Whether it is shown, at rest, if its parent is.
+    pub(super) fn is_visible(&self) -> bool {
+        self.extensions.visibility.as_ref().and_then(|visibility| visibility.visible).unwrap_or(true)
+    }
+
     /// A copy of what places it, for an animation to change.
     pub(super) fn placement(&self) -> Self {
         let Self { matrix, translation, rotation, scale, .. } = *self;
@@ -126,6 +148,13 @@ pub(super) struct Sampler {
 pub(super) struct NodeExtensions {
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub(super) instancing: Option<Instancing>,
+    #[serde(rename = "KHR_node_visibility")]
+    visibility: Option<Visibility>,
+}
+
+#[derive(Deserialize)]
+struct Visibility {
+    visible: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -249,8 +278,7 @@ pub(super) struct Buffer {
 }
 
 impl Document {
-    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = text::decode(bytes);
+    pub(super) fn parse(text: &str) -> Result<Self> {
         // Some writers pad a GLB's JSON with zeros.
         let text = text.trim_end_matches('\0');
         let document: Self = serde_json::from_str(text).or_else(|error| {

@@ -38,7 +38,8 @@ pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
         chosen = source.moment.choose(names);
         chosen.into_iter().collect()
     })?;
-    rig.take_model(chosen, source.moment.seconds())
+    let mut model = rig.take_model(chosen, source.moment.seconds())?;
+    model.bake_flattened().map(|()| model)
 }
 
 /// `choose` is given the names of the animations, and says which to read. A fault in another does no harm.
@@ -50,7 +51,7 @@ pub(crate) fn read_rig(
     let size = bytes.len();
     let (json, binary_chunk) = glb::split(bytes.into())?;
     limits::check_json_objects(&json)?;
-    let document = Document::parse(&json)?;
+    let document = Document::parse(&source.decode(&json)?)?;
     let hierarchy = Hierarchy::of(&document)?;
     let names: Vec<_> = document.animations.iter().map(|it| it.name.as_deref().unwrap_or("")).collect();
     let chosen = choose(source, &names);
@@ -61,25 +62,32 @@ pub(crate) fn read_rig(
         let read = |json| Clip::read(&mut buffers, json);
         clips.insert(number, with_entry(&document.animations, "animation", number, read)?);
     }
-    let tracks = clips.values().flat_map(|clip| &clip.tracks);
+    let animated = |property: Property| -> HashSet<usize> {
+        let tracks = clips.values().flat_map(|clip| &clip.tracks);
+        tracks.filter(|track| track.property == property).map(|track| track.node).collect()
+    };
+    let switched = animated(Property::Visible);
+    let may_be_visible =
+        hierarchy.inherited(|node| document.nodes[node].is_visible() || switched.contains(&node));
+    let is_steady = hierarchy.inherited(|node| !switched.contains(&node));
     let mut reader = Reader {
         buffers,
         meshes: Vec::new(),
         deformers: Vec::new(),
         skins: BTreeMap::new(),
         numbers: HashMap::new(),
-        morphing: tracks.filter(|it| it.property == Property::Weights).map(|track| track.node).collect(),
+        morphing: animated(Property::Weights),
         renumbering: Renumbering::default(),
         placed: Placed::default(),
     };
     let mut parts = Vec::new();
-    for &(index, parent) in hierarchy.shown() {
+    for &(index, parent) in hierarchy.shown().iter().filter(|(index, _)| may_be_visible[*index]) {
         let parent = parent.map(|parent| &document.nodes[parent]);
         parts.extend(with_entry(&document.nodes, "node", index, |node| reader.part(node, index, parent))?);
     }
     let Reader { meshes, deformers, skins, .. } = { reader };
     warn_of_skipped(&document, &hierarchy, source);
-    Ok(Rig { nodes: document.nodes, hierarchy, skins, clips, meshes, deformers, parts })
+    Ok(Rig { nodes: document.nodes, hierarchy, skins, clips, meshes, deformers, parts, is_steady })
 }
 
 /// What a node needs of its mesh beyond the stored shape.

@@ -18,6 +18,8 @@ pub(super) struct Hierarchy {
     order: Vec<(usize, Option<usize>)>,
     shown: usize,
     node_count: usize,
+    /// The transform of the scene itself, which the roots stand in.
+    root: Transform,
 }
 
 impl Hierarchy {
@@ -47,7 +49,8 @@ impl Hierarchy {
             order.extend(unseen.map(|node| (node, parents[node])));
             order[first..].reverse();
         }
-        Ok(Self { order, shown, node_count })
+        let center = document.extensions.relative_to_center.as_ref().map_or([0.0; 3], |it| it.center);
+        Ok(Self { order, shown, node_count, root: Transform::from_translation(center) })
     }
 
     /// The nodes of the default scene.
@@ -55,11 +58,20 @@ impl Hierarchy {
         &self.order[..self.shown]
     }
 
+    /// By node of the default scene, whether `holds` for it and for each of its ancestors.
+    pub(super) fn inherited(&self, holds: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut flags = vec![false; self.node_count];
+        for &(index, parent) in self.shown() {
+            flags[index] = parent.is_none_or(|parent| flags[parent]) && holds(index);
+        }
+        flags
+    }
+
     /// The world transforms, by node. `local` gives a node's transform within its parent.
     pub(super) fn worlds(&self, local: impl Fn(usize) -> Result<Transform>) -> Result<Vec<Transform>> {
         let mut worlds = vec![Transform::IDENTITY; self.node_count];
         for &(index, parent) in &self.order {
-            worlds[index] = parent.map_or(Transform::IDENTITY, |parent| worlds[parent]) * local(index)?;
+            worlds[index] = parent.map_or(self.root, |parent| worlds[parent]) * local(index)?;
         }
         Ok(worlds)
     }

@@ -43,7 +43,7 @@ pub(super) fn read_mesh(
             Some(_) => return Err(Error::new("it is compressed, and this build lacks the `draco` feature")),
             None => open_arrays(buffers, primitive, positions, needs.skin)?,
         };
-        let vertices = &renumbering.compact(&mut arrays.triangles, arrays.positions.len());
+        let vertices = &renumbering.compact(&mut arrays.triangles, arrays.positions.len())?;
         let used = Used { vertices, first: data.positions.len() };
         deformer.add_skin(buffers, &arrays.influences, used)?;
         if needs.targets {
@@ -112,7 +112,7 @@ fn gather(buffers: &mut Buffers, arrays: Arrays, used: &[u32]) -> Result<MeshDat
     buffers.expansion.spend(used.len(), size_of::<[f64; 3]>())?;
     let position = |&vertex: &u32| {
         let position = check_position(arrays.positions.get(vertex as usize));
-        position.map_err(|error| Error::new(format!("element {vertex}: {}", error.cause())))
+        position.map_err(|error| error.about(format_args!("element {vertex}")))
     };
     Ok(MeshData {
         positions: used.iter().map(position).collect::<Result<_>>()?,

@@ -23,6 +23,8 @@ pub(crate) struct Rig {
     /// One for each mesh.
     pub(super) deformers: Vec<Deformer>,
     pub(super) parts: Vec<Part>,
+    /// By node, whether no animation shows or hides it.
+    pub(super) is_steady: Vec<bool>,
 }
 
 /// A node that has triangles.
@@ -43,12 +45,14 @@ pub(crate) struct Posed {
     pub(crate) transforms: Vec<Transform>,
     /// Its own copy of the mesh, if anything can move its vertices.
     pub(crate) mesh: Option<MeshData>,
+    /// Whether it is shown, if an animation can change that.
+    pub(crate) is_visible: Option<bool>,
 }
 
 impl Rig {
     /// Each part at `seconds` into an animation, or at rest.
     pub(crate) fn pose(&self, animation: Option<usize>, seconds: f64) -> Result<Vec<Posed>> {
-        let mut moved: BTreeMap<usize, Node> = BTreeMap::new();
+        let (mut moved, mut switched) = (BTreeMap::<usize, Node>::new(), BTreeMap::new());
         if let Some((number, clip)) = animation.and_then(|number| self.clips.get_key_value(&number)) {
             for track in &clip.tracks {
                 let at_fault = |error: Error| error.at(Place::Part(format!("animation {number}")));
@@ -59,12 +63,16 @@ impl Rig {
                     Property::Rotation => node.rotation = value.try_into().ok(),
                     Property::Scale => node.scale = value.try_into().ok(),
                     Property::Weights => node.weights = Some(value),
+                    Property::Visible => _ = switched.insert(track.node, value[0] != 0.0),
                 }
             }
         }
         let worlds = self.hierarchy.worlds(|index| {
             with_entry(&self.nodes, "node", index, |node| nodes::local(moved.get(&index).unwrap_or(node)))
         })?;
+        let visible = self
+            .hierarchy
+            .inherited(|node| switched.get(&node).copied().unwrap_or(self.nodes[node].is_visible()));
         let joints: BTreeMap<_, _> =
             self.skins.iter().map(|(&number, skin)| (number, skin.matrices(&worlds))).collect();
         let pose = |part: &Part| {
@@ -83,7 +91,11 @@ impl Rig {
                 Some(instances) => instances.iter().map(|&instance| transform * instance).collect(),
                 None => vec![transform],
             };
-            Ok(Posed { transforms, mesh })
+            Ok(Posed {
+                transforms,
+                mesh,
+                is_visible: (!self.is_steady[part.node]).then_some(visible[part.node]),
+            })
         };
         self.parts.iter().map(pose).collect()
     }
@@ -111,7 +123,9 @@ impl Rig {
                     Some(_) => format!("{}/{instance}", part.name),
                     None => part.name.clone(),
                 };
-                model.place(Piece { name, mesh, transform }).map_err(|error| part.at_fault(error))?;
+                model
+                    .place(Piece { name, mesh, transform, is_visible: posed.is_visible.unwrap_or(true) })
+                    .map_err(|error| part.at_fault(error))?;
             }
         }
         self.name_parents(&mut model);

@@ -11,7 +11,7 @@ use super::faces::{Faces, NONE};
 use super::mesh_data::{MeshData, Renumbering, check_position};
 use super::words::{Lines, Numbers, Words, quoted};
 use crate::source::Source;
-use crate::{Error, Place, Result, limits, text};
+use crate::{Error, Place, Result, limits, memory};
 use groups::{Groups, Named};
 use pool::Pool;
 
@@ -20,7 +20,7 @@ const IGNORED: &str = "usemtl mtllib s mg vp vc cstype deg bmat step curv2 parm 
                        bevel c_interp d_interp lod usemap maplib shadow_obj trace_obj ctech stech";
 
 pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
-    let text = text::decode(&bytes);
+    let text = source.decode(&bytes)?;
     let mut reader = Reader::default();
     let mut lines = Lines::new(&text)?;
     let mut joined = Vec::new();
@@ -63,6 +63,8 @@ struct Reader {
     uvs: Pool<[f32; 2]>,
     normals: Pool<[f32; 3]>,
     groups: Groups,
+    /// The number and the line of each vertex that is not finite, which is a fault only if a face uses it.
+    unusable: Vec<(u32, u64)>,
     /// The first line of each kind that was skipped.
     lines_and_points: Option<u64>,
     edge_as_face: Option<u64>,
@@ -74,7 +76,10 @@ impl Reader {
         let Some(keyword) = words.next() else { return Ok(()) };
         match keyword {
             b"v" | b"V" => {
-                let position = check_position(self.numbers.triple(&mut words)?)?;
+                let position = self.numbers.triple(&mut words)?;
+                if check_position(position).is_err() {
+                    memory::push(&mut self.unusable, (self.positions.values().len() as u32, self.line))?;
+                }
                 // A weight or a colour may follow. Anything else is two lines run together.
                 words.try_for_each(|word| self.numbers.parse(word).map(drop))?;
                 self.positions.push(position, self.may_be_cut)
@@ -103,6 +108,8 @@ impl Reader {
     fn skip(&mut self, keyword: &[u8]) -> Result<()> {
         if matches!(keyword, b"l" | b"p" | b"curv") {
             self.lines_and_points.get_or_insert(self.line);
+        } else if keyword.eq_ignore_ascii_case(b"surf") {
+            return Err(Error::new("free-form surfaces are not read: export a polygon mesh"));
         } else if !keyword[0].is_ascii_alphabetic()
             || !keyword.iter().all(|c| c.is_ascii_alphabetic() || b"_2".contains(c))
         {
@@ -125,10 +132,10 @@ impl Reader {
             if self.may_be_cut && *first_form.get_or_insert(form) != form {
                 return Err(Error::new(format!("the file is cut off at {}", quoted(word))));
             }
-            let vertex = self.positions.resolve(vertex, self.line);
-            let uv = if uv == 0 { NONE } else { self.uvs.resolve(uv, self.line) };
-            let normal = if normal == 0 { NONE } else { self.normals.resolve(normal, self.line) };
-            faces.push_corner(vertex, uv, normal);
+            let vertex = self.positions.resolve(vertex, self.line)?;
+            let uv = if uv == 0 { NONE } else { self.uvs.resolve(uv, self.line)? };
+            let normal = if normal == 0 { NONE } else { self.normals.resolve(normal, self.line)? };
+            faces.push_corner(vertex, uv, normal)?;
             size += 1;
         }
         // Old Blender exporters write a loose edge as a face.
@@ -141,8 +148,7 @@ impl Reader {
         if size < 3 {
             return Err(Error::new(format!("a face needs 3 corners, and this one has {size}")));
         }
-        faces.sizes.push(size);
-        Ok(())
+        memory::push(&mut faces.sizes, size)
     }
 
     fn finish(mut self, source: &mut Source) -> Result<Model> {
@@ -176,10 +182,7 @@ impl Reader {
 
     fn report_skipped(&self, has_faces: bool, source: &mut Source) -> Result<()> {
         if let Some((line, keyword)) = &self.unknown {
-            let cause = match keyword.as_str() {
-                "`surf`" => "free-form surfaces are not read: export a polygon mesh".to_owned(),
-                _ => format!("{keyword} is not an OBJ statement"),
-            };
+            let cause = format!("{keyword} is not an OBJ statement");
             if !has_faces {
                 return Err(Error::new(cause).at(Place::Line(*line)));
             }
@@ -204,13 +207,19 @@ impl Reader {
 
     fn mesh(&self, faces: Faces, renumbering: &mut Renumbering) -> Result<MeshData> {
         let pool = self.positions.values();
+        for vertex in &faces.vertices {
+            if let Ok(place) = self.unusable.binary_search_by_key(vertex, |&(number, _)| number) {
+                check_position(pool[*vertex as usize])
+                    .map_err(|error| error.at(Place::Line(self.unusable[place].1)))?;
+            }
+        }
         let mut triangles = faces.triangulate(pool)?;
-        let used = renumbering.compact(&mut triangles.vertices, pool.len());
+        let used = renumbering.compact(&mut triangles.vertices, pool.len())?;
         Ok(MeshData {
             positions: used.iter().map(|&vertex| pool[vertex as usize]).collect(),
             triangles: triangles.vertices,
-            normals: self.normals.attribute(triangles.normals, renumbering),
-            uvs: self.uvs.attribute(triangles.uvs, renumbering),
+            normals: self.normals.attribute(triangles.normals, renumbering)?,
+            uvs: self.uvs.attribute(triangles.uvs, renumbering)?,
         })
     }
 }

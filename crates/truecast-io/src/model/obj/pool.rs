@@ -2,7 +2,7 @@
 
 use crate::model::faces::NONE;
 use crate::model::mesh_data::{Attribute, Renumbering};
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, memory};
 
 #[derive(Default)]
 pub(super) struct Pool<T> {
@@ -26,20 +26,20 @@ impl<T> Pool<T> {
                 "the file is cut off: it stops here, before the faces that would use this",
             ));
         }
-        self.values.push(value);
+        memory::push(&mut self.values, value)?;
         limits::vertex_number(self.values.len()).map(drop)
     }
 
     /// Turns an index that counts from 1, or back from the latest value, into one that counts from 0.
-    pub(super) fn resolve(&mut self, index: i64, line: u64) -> u32 {
+    pub(super) fn resolve(&mut self, index: i64, line: u64) -> Result<u32> {
         let count = self.values.len() as i64;
         if index > count && self.ahead.last().is_none_or(|&(_, largest)| index > largest) {
-            self.ahead.push((line, index));
+            memory::push(&mut self.ahead, (line, index))?;
         }
         if index == 0 || index < -count {
             self.behind.get_or_insert((line, index));
         }
-        u32::try_from(if index < 0 { count + index } else { index - 1 }).unwrap_or(NONE)
+        Ok(u32::try_from(if index < 0 { count + index } else { index - 1 }).unwrap_or(NONE))
     }
 
     /// Once the file is read, the line and index of the first reference to no value.
@@ -55,13 +55,14 @@ impl<const N: usize> Pool<[f32; N]> {
         &self,
         mut corners: Vec<[u32; 3]>,
         renumbering: &mut Renumbering,
-    ) -> Option<Attribute<N>> {
+    ) -> Result<Option<Attribute<N>>> {
         let missing = self.values.len() as u32;
         corners.as_flattened_mut().iter_mut().for_each(|index| *index = missing.min(*index));
-        let used = renumbering.compact(&mut corners, self.values.len() + 1);
+        let used = renumbering.compact(&mut corners, self.values.len() + 1)?;
         let value = |&index: &u32| self.values.get(index as usize).copied().unwrap_or([0.0; N]);
-        used.iter()
+        Ok(used
+            .iter()
             .any(|&index| index != missing)
-            .then(|| Attribute::new(used.iter().map(value).collect(), Some(corners)))
+            .then(|| Attribute::new(used.iter().map(value).collect(), Some(corners))))
     }
 }

@@ -14,6 +14,10 @@ pub(super) trait Body {
     fn surplus(&self) -> Option<Place> {
         None
     }
+    /// Whether anything but padding follows the last element.
+    fn has_more(&mut self) -> bool {
+        self.next_element()
+    }
 }
 
 /// One element a line. Reading by lines keeps a missing value from shifting all that follow.
@@ -97,6 +101,10 @@ impl Body for BinaryBody<'_> {
             Scalar::F32 => f32::from_le_bytes(self.little_endian()?).into(),
             Scalar::F64 => f64::from_le_bytes(self.little_endian()?),
         })
+    }
+
+    fn has_more(&mut self) -> bool {
+        self.next_element() && self.rest.iter().any(|&byte| byte > b' ')
     }
 
     fn place(&self) -> Place {

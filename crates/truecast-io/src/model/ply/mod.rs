@@ -4,32 +4,23 @@
 //! coordinates under `float` lose their centimetres.
 
 mod body;
+mod file;
 mod header;
 
 use super::Model;
 use super::faces::{Faces, NONE};
 use super::mesh_data::{Attribute, MeshData, check_position};
-use super::words::Lines;
 use crate::source::Source;
-use crate::{Error, Result, limits, text};
-use body::{BinaryBody, Body, TextBody};
-use header::{Element, Encoding, Header};
+use crate::{Error, Result, limits, memory};
+pub(crate) use file::PlyFile;
+use file::Record;
+use header::Element;
 
 const UV_NAMES: [[&str; 2]; 4] =
     [["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]];
 
 pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
-    let body_start = header::body_offset(&bytes).unwrap_or(bytes.len());
-    let header = Header::read(&mut Lines::new(&text::decode(&bytes[..body_start]))?)?;
-    let contents = if header.encoding == Encoding::Text {
-        let text = text::decode(&bytes);
-        let mut lines = Lines::new(&text)?;
-        Header::read(&mut lines)?;
-        read_body(&header, TextBody::new(lines), source)?
-    } else {
-        let big_endian = header.encoding == Encoding::BigEndian;
-        read_body(&header, BinaryBody::new(&bytes, body_start, big_endian), source)?
-    };
+    let contents = read_contents(&PlyFile::open(&bytes, source.encoding_for(&bytes))?, source)?;
     drop(bytes);
     let mut model = Model::default();
     model.push(source.stem(), contents.into_mesh()?);
@@ -69,74 +60,42 @@ impl Role {
     }
 }
 
-fn read_body(header: &Header, mut body: impl Body, source: &mut Source) -> Result<Contents> {
-    let named = |name: &'static str| header.elements.iter().filter(move |element| element.name == name);
-    if named("face").chain(named("tristrips")).next().is_none() {
+fn read_contents(file: &PlyFile, source: &mut Source) -> Result<Contents> {
+    let elements = &file.header.elements;
+    if !elements.iter().any(|element| element.name == "face" || element.name == "tristrips") {
         return Err(Error::new("the header lists no faces: a point cloud has no surface to hit"));
     }
-    if named("vertex").count() > 1 {
-        return Err(Error::new("the header lists `vertex` twice"));
-    }
-    let vertex_count = limits::vertex_number(named("vertex").map(|element| element.count).sum())?;
+    let vertex_count = limits::vertex_number(elements[file.vertices()?.0].count)?;
+    let roles = elements.iter().map(Role::of).collect::<Result<Vec<_>>>()?;
     let mut contents = Contents { vertex_count, ..Contents::default() };
-    let mut record = Record::default();
-    for element in &header.elements {
-        let role = Role::of(element)?;
-        // An element with no properties takes no room in the file, so nothing would bound its count.
-        let count = if element.properties.is_empty() { 0 } else { element.count };
-        for number in 0..count {
-            let read = match body.next_element() {
-                true => record.read(element, &mut body),
-                false => Err(Error::new("the file is cut off")),
-            };
-            read.and_then(|()| contents.add(&role, &record)).map_err(|error| {
-                Error::new(format!("{} {number} of {count}: {}", element.name, error.cause()))
-                    .at(body.place())
+    if let Some(warning) = file.read(|kind, record| contents.add(&roles[kind], record))? {
+        source.warn(warning.place().cloned(), warning.cause());
+    }
+    if contents.has_edges {
+        source.warn(None, "skipped faces of fewer than 3 corners, which have no surface");
+    }
+    // A scanner writes NaN for each pixel that gave no point, and leaves it out of the faces.
+    let is_unusable = |position: &[f64; 3]| check_position(*position).is_err();
+    if contents.positions.iter().any(is_unusable) {
+        if let Some(&vertex) =
+            contents.faces.vertices.iter().find(|&&it| is_unusable(&contents.positions[it as usize]))
+        {
+            // Reading again gives the error its place in the file.
+            let mut numbers = 0..;
+            file.read(|kind, record| match roles[kind] {
+                Role::Vertex { position, .. } if numbers.next() == Some(vertex) => {
+                    check_position(record.scalars(position)).map(drop)
+                }
+                _ => Ok(()),
             })?;
         }
-    }
-    if body.next_element() {
-        source.warn(Some(body.place()), "skipped what follows the elements that the header counts");
-    }
-    if let Some(place) = body.surplus() {
-        source.warn(Some(place), "skipped values that the header does not list, here and on any later line");
+        contents
+            .positions
+            .iter_mut()
+            .filter(|position| is_unusable(position))
+            .for_each(|position| *position = [0.0; 3]);
     }
     Ok(contents)
-}
-
-/// The values of one element, end to end.
-#[derive(Default)]
-struct Record {
-    values: Vec<f64>,
-    /// Where each property starts in `values`, and where the last ends.
-    starts: Vec<usize>,
-}
-
-impl Record {
-    fn read(&mut self, element: &Element, body: &mut impl Body) -> Result<()> {
-        self.values.clear();
-        self.starts.clear();
-        for property in &element.properties {
-            self.starts.push(self.values.len());
-            let length = property.length.map_or(Ok(1.0), |scalar| body.value(scalar))?;
-            if f64::from(length as u32) != length {
-                return Err(Error::new(format!("{length} is not the length of a list")));
-            }
-            for _ in 0..length as u32 {
-                self.values.push(body.value(property.scalar)?);
-            }
-        }
-        self.starts.push(self.values.len());
-        Ok(())
-    }
-
-    fn scalars<const N: usize>(&self, properties: [usize; N]) -> [f64; N] {
-        properties.map(|property| self.values[self.starts[property]])
-    }
-
-    fn list(&self, property: usize) -> &[f64] {
-        &self.values[self.starts[property]..self.starts[property + 1]]
-    }
 }
 
 #[derive(Default)]
@@ -148,15 +107,21 @@ struct Contents {
     vertex_uvs: Vec<[f32; 2]>,
     corner_uvs: Vec<[f32; 2]>,
     faces: Faces,
+    /// Some face had fewer than three corners.
+    has_edges: bool,
 }
 
 impl Contents {
     fn add(&mut self, role: &Role, record: &Record) -> Result<()> {
         match *role {
             Role::Vertex { position, normal, uv } => {
-                self.positions.push(check_position(record.scalars(position))?);
-                self.normals.extend(normal.map(|normal| record.scalars(normal).map(|x| x as f32)));
-                self.vertex_uvs.extend(uv.map(|uv| record.scalars(uv).map(|x| x as f32)));
+                memory::push(&mut self.positions, record.scalars(position))?;
+                if let Some(normal) = normal {
+                    memory::push(&mut self.normals, record.scalars(normal).map(|x| x as f32))?;
+                }
+                if let Some(uv) = uv {
+                    memory::push(&mut self.vertex_uvs, record.scalars(uv).map(|x| x as f32))?;
+                }
             }
             Role::Face { corners, uvs } => {
                 self.add_face(record.list(corners), uvs.map_or(&[], |uvs| record.list(uvs).as_chunks().0))?;
@@ -175,7 +140,8 @@ impl Contents {
 
     fn add_face(&mut self, corners: &[f64], uvs: &[[f64; 2]]) -> Result<()> {
         if corners.len() < 3 {
-            return Err(Error::new(format!("a face needs 3 corners, and this one has {}", corners.len())));
+            self.has_edges = true;
+            return Ok(());
         }
         for (corner, &index) in corners.iter().enumerate() {
             if f64::from(index as u32) != index || index as u32 >= self.vertex_count {
@@ -187,12 +153,11 @@ impl Contents {
             let mut uv = NONE;
             if let Some(value) = uvs.get(corner) {
                 uv = limits::vertex_number(self.corner_uvs.len())?;
-                self.corner_uvs.push(value.map(|x| x as f32));
+                memory::push(&mut self.corner_uvs, value.map(|x| x as f32))?;
             }
-            self.faces.push_corner(index as u32, uv, NONE);
+            self.faces.push_corner(index as u32, uv, NONE)?;
         }
-        self.faces.sizes.push(corners.len() as u32);
-        Ok(())
+        memory::push(&mut self.faces.sizes, corners.len() as u32)
     }
 
     fn into_mesh(mut self) -> Result<MeshData> {
@@ -201,7 +166,7 @@ impl Contents {
             (!self.vertex_uvs.is_empty()).then(|| Attribute::new(self.vertex_uvs, None))
         } else {
             let missing = self.corner_uvs.len() as u32;
-            self.corner_uvs.push([0.0; 2]);
+            memory::push(&mut self.corner_uvs, [0.0; 2])?;
             triangles.uvs.as_flattened_mut().iter_mut().for_each(|index| *index = missing.min(*index));
             Some(Attribute::new(self.corner_uvs, Some(triangles.uvs)))
         };

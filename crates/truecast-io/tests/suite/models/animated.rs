@@ -143,3 +143,26 @@ fn faulty_rigs_and_unknown_animations_are_refused() {
     gltf.json["skins"][0]["joints"] = json!([7]);
     refused("a.glb", gltf.glb(), "skin 0: node 7 does not exist");
 }
+
+#[test]
+fn an_animation_may_show_and_hide_a_node() {
+    let mut gltf = Gltf::triangle();
+    gltf.json["nodes"] = json!([{ "children": [1], "extensions": { "KHR_node_visibility": { "visible": false } } }, { "mesh": 0 }]);
+    animate(&mut gltf, 0, "weights", "STEP", &[0.0; 2]);
+    gltf.json["animations"][0]["samplers"][0]["output"] = gltf.accessor(&[0, 1], 5121, "SCALAR", 2).into();
+    let pointer =
+        json!({ "KHR_animation_pointer": { "pointer": "/nodes/0/extensions/KHR_node_visibility/visible" } });
+    gltf.json["animations"][0]["channels"][0]["target"] = json!({ "path": "pointer", "extensions": pointer });
+    let is_hit = |scene: &Scene| cast(scene, [0.25, 0.25, 1.0], DOWN_Z).is_some();
+    let model = AnimatedModel::load(Folder::new().write("a.glb", gltf.glb()), &LoadOptions::new()).unwrap();
+    let mut scene = Scene::new();
+    let ids = scene.add_all(model.objects()).unwrap();
+    assert!(!is_hit(&scene));
+    for (seconds, is_shown) in [(3.0, true), (2.0, false)] {
+        model.pose(&mut scene, &ids, &Transform::IDENTITY, Some(0), seconds).unwrap();
+        assert_eq!(
+            [&scene, &at(&gltf, LoadOptions::new().time(seconds)).unwrap().scene].map(is_hit),
+            [is_shown; 2]
+        );
+    }
+}

@@ -202,3 +202,35 @@ fn a_node_with_no_triangles_is_the_parent_of_all_under_it() {
 fn a_flood_of_empty_nodes_is_refused_unread() {
     refused("a.gltf", format!(r#"{{"nodes":[{}]}}"#, "{},".repeat(4_500_000)), "JSON objects are more than");
 }
+
+#[test]
+fn a_hidden_node_is_left_out_with_all_under_it() {
+    let (mut gltf, hidden) = (Gltf::triangle(), json!({ "KHR_node_visibility": { "visible": false } }));
+    gltf.json["scenes"][0]["nodes"] = json!([0, 1, 3]);
+    gltf.json["nodes"] = json!([
+        { "name": "shown", "mesh": 0, "extensions": { "KHR_node_visibility": {} } },
+        { "name": "group", "children": [2], "extensions": hidden },
+        { "name": "child", "mesh": 0, "extensions": { "KHR_node_visibility": { "visible": true } } },
+        { "name": "hidden", "mesh": 0, "extensions": hidden },
+    ]);
+    for list in ["extensionsUsed", "extensionsRequired"] {
+        gltf.json[list] = json!(["KHR_node_visibility"]);
+        assert_eq!(names(&clean("a.glb", gltf.glb())), ["shown"]);
+    }
+}
+
+#[test]
+fn a_scene_that_is_relative_to_a_centre_is_moved_there() {
+    let mut gltf = Gltf::triangle();
+    gltf.json["nodes"][0]["scale"] = json!([2, 2, 2]);
+    gltf.json["extensions"] = json!({ "CESIUM_RTC": { "center": [6_378_137.125, 20, 30] } });
+    gltf.json["extensionsRequired"] = json!(["CESIUM_RTC"]);
+    assert_eq!(triangles(&clean("a.glb", gltf.glb()))[0][1], [6_378_139.125, 20.0, 30.0]);
+}
+
+#[test]
+fn a_node_that_is_scaled_flat_is_hit_where_a_viewer_draws_it() {
+    let mut gltf = Gltf::with_positions(&[[0.0, 0.0, 5.0], [1.0, 0.0, 6.0], [0.0, 1.0, 7.0]]);
+    gltf.json["nodes"][0]["scale"] = json!([2, 2, 0]);
+    assert_eq!(cast(&clean("a.glb", gltf.glb()), [1.0, 0.5, 3.0], DOWN_Z).unwrap().distance, 3.0);
+}

@@ -3,12 +3,14 @@
 mod animated;
 mod compressed;
 mod damage;
+mod encodings;
 mod gltf;
 mod gltf_builder;
 mod obj;
 mod outside_files;
 mod ply;
 mod polygons;
+mod saving;
 mod scene_file;
 mod stl;
 
@@ -104,7 +106,7 @@ fn resaved(text: &str) -> Vec<Vec<u8>> {
         text.replace('\n', "\r").into_bytes(),
         text.replace('\n', " \t\n\n").into_bytes(),
         text.trim_end().into(),
-        windows.chars().map(|c| u8::try_from(c).unwrap()).collect(),
+        windows.into_bytes(),
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         marked.into_bytes(),

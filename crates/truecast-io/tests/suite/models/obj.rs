@@ -76,9 +76,9 @@ fn faults_are_named_with_their_line() {
         ("v 1 2\n", "line 4: expected 3 numbers, found 2"),
         ("v 1, 2, 3\n", "line 4: `1,` is not a number"),
         ("v 1 2 3 v 4 5 6\n", "line 4: `v` is not a number"),
-        ("v 1e31 0 0\n", "line 4: the vertex (1e31"),
+        ("v 1e31 0 0\nf 1 2 4\n", "line 4: the vertex (1e31"),
         ("v1 2 3\n", "line 4: `v1` is not an OBJ statement"),
-        ("surf 0 1 0 1 1 2 3\n", "line 4: free-form surfaces are not read"),
+        ("surf 0 1 0 1 1 2 3\nf 1 2 3\n", "line 4: free-form surfaces are not read"),
         ("f 1 2 3\n\0\0\0", "line 5: found a zero byte"),
         ("", "vertices but no faces"),
         (&format!("o {}\n", "x".repeat(1025)), "line 4: 1025 bytes in a name"),
@@ -119,4 +119,12 @@ fn a_loose_edge_written_as_a_face_is_a_line() {
     let scene = warned("a.obj", text, "line 5: skipped lines and points");
     assert_eq!((names(&scene), triangles(&scene)), (vec!["a"], vec![TRIANGLE]));
     refused("a.obj", text.trim_end(), "line 8: a face needs 3 corners");
+}
+
+#[test]
+fn a_vertex_that_no_face_uses_need_not_be_finite() {
+    assert_eq!(
+        triangles(&clean("a.obj", format!("v nan nan nan\n{VERTICES}v inf 0 0\nf 2 3 4\n"))),
+        [TRIANGLE]
+    );
 }

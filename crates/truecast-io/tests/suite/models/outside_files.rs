@@ -64,14 +64,33 @@ fn files_outside_the_folder_need_permission() {
 }
 
 #[test]
-fn a_scene_file_may_name_a_model_anywhere() {
+fn a_scene_file_needs_permission_to_name_a_model_outside_its_folder() {
     let (folder, gltf) = (Folder::new(), Gltf::triangle());
-    folder.write("meshes/x.bin", &gltf.binary);
+    let buffer = folder.write("meshes/x.bin", &gltf.binary);
     let absolute = folder.write("meshes/x.gltf", gltf.with_uri("x.bin"));
-    for path in ["../meshes/x.gltf", absolute.to_str().unwrap()] {
-        let text = format!("version = 1\n[[object]]\nname = 'level'\nmesh = '{path}'");
-        assert_eq!(names(&folder.load("scenes/a.toml", text).unwrap().scene), ["level"]);
+    let scene_file = folder.write("scenes/a.toml", "");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(absolute.parent().unwrap(), scene_file.with_file_name("link")).unwrap();
+    let paths = [
+        "../meshes/x.gltf",
+        absolute.to_str().unwrap(),
+        #[cfg(unix)]
+        "link/x.gltf",
+    ];
+    for path in paths {
+        for keys in ["[[object]]\nmesh", "[[object]]\nplane = {}\nsimple.mesh", "[shapes.a]\nmesh"] {
+            assert_error(
+                folder.load("scenes/a.toml", format!("version = 2\n{keys} = '{path}'")),
+                "a.toml",
+                "--allow-outside-files",
+            );
+            let loaded = load_with(&scene_file, &LoadOptions::new().allow_outside_files(true)).unwrap();
+            let real = |path: &PathBuf| path.canonicalize().unwrap();
+            assert!(loaded.files.iter().map(real).eq([&scene_file, &absolute, &buffer].map(real)));
+        }
     }
+    let inside = format!("version = 1\n[[object]]\nmesh = '{}'", absolute.display());
+    assert_eq!(folder.load("a.toml", inside).unwrap().scene.len(), 1);
 }
 
 #[test]

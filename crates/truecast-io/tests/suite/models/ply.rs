@@ -74,7 +74,23 @@ fn faults_are_named_with_their_place() {
     ] {
         refused("a.ply", SAMPLE.replace(good, bad), words);
     }
-    warned("a.ply", format!("{SAMPLE}3 2 1 0\n"), "line 20: skipped");
+    refused("a.ply", format!("{SAMPLE}3 2 1 0\n"), "line 20: more follows");
+    refused("a.ply", [binary("big", "\n"), vec![b'!'; 7]].concat(), "more follows");
+    clean("a.ply", [binary("big", "\n"), b"\r\n\0".to_vec()].concat());
     warned("a.ply", SAMPLE.replace("3 0 1 2\n", "3 0 1 2 255\n"), "line 19: skipped values");
     clean("a.ply", SAMPLE.replace("element face", "element void 999999999999999\nelement face"));
+}
+
+#[test]
+fn a_vertex_that_no_face_uses_need_not_be_finite() {
+    let text = SAMPLE
+        .replace("vertex 3", "vertex 5")
+        .replace("3 0 1 2\n", "nan nan nan 0 0 0 0 0\ninf 0 0 0 0 0 0 0\n3 0 1 2\n");
+    assert_eq!(triangles(&clean("a.ply", text)), [TRIANGLE]);
+}
+
+#[test]
+fn an_edge_or_a_point_among_the_faces_is_skipped() {
+    let text = SAMPLE.replace("face 1", "face 4").replace("3 0 1 2\n", "2 0 1\n1 2\n0\n3 0 1 2\n");
+    assert_eq!(triangles(&warned("a.ply", text, "fewer than 3 corners")), [TRIANGLE]);
 }

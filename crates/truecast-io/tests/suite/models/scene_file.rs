@@ -117,6 +117,10 @@ fn faults_are_named_with_their_line() {
         ("hull = { points = [[0,0,0], [1,0,0], [0,1,0], [1,1,0]] }", "line 3: hull: a hull needs points"),
         ("height_field = { size = [1, 1], heights = [[0, 0],\n[0]] }", "line 4: heights: this row has 1"),
         ("height_field = { size = [1, 1], heights = [] }", "line 3: height_field: "),
+        ("shape = 'absent'", "line 3: shape: `[shapes]` has none of this name"),
+        ("plane = {}\nmotion = { end = {}, velocity = [1, 0, 0] }", "line 4: velocity: `end` already gives"),
+        ("mesh = { vertices = [], triangles = [], uv_indices = [] }", "`uvs` is missing"),
+        ("mesh = { vertices = [], triangles = [], uvs = [[0, 0]] }", "line 3: uvs: expected 0 values"),
         ("name = 'a'", "line 2: object: it needs a shape"),
         ("sphere = { radius = 1 }\nplane = {}", "line 4: plane: there is a `sphere` too"),
         ("plane = {}\nposition = [1, 2]", "line 4: position: expected 3 values, found 2"),
@@ -139,8 +143,8 @@ fn faults_are_named_with_their_line() {
     ] {
         refused("a.toml", format!("version = 1\n[[object]]\n{lines}\n"), words);
     }
-    refused("a.toml", "version = 2\nnovelty = 1", "line 1: version: the file is version 2");
-    refused("a.toml", "[[object]]\nplane = {}", "must start with `version = 1`");
+    refused("a.toml", "version = 3\nnovelty = 1", "line 1: version: the file is version 3");
+    refused("a.toml", "[[object]]\nplane = {}", "must start with `version = 2`");
     refused("a.toml", "version = 1\n[[objects]]", "did you mean `object`?");
     refused("a.toml", "version = 1\n[object]", "two brackets");
     refused("a.toml", format!("a = {}", "[".repeat(100_000)), "not valid TOML");

@@ -26,7 +26,12 @@ fn a_binary_file_may_start_with_solid() {
 fn a_wrong_count_is_never_silent() {
     refused("a.stl", binary(u32::MAX, &[TRIANGLE]), "claims 4294967295 triangles");
     assert_eq!(triangles(&warned("a.stl", binary(0, &[TRIANGLE]), "counts no triangles")), [TRIANGLE]);
-    assert_eq!(triangles(&warned("a.stl", binary(1, &[TRIANGLE; 2]), "byte 134: skipped")), [TRIANGLE]);
+    assert_eq!(
+        triangles(&warned("a.stl", binary(1, &[TRIANGLE; 2]), "read the 2 that follow")),
+        [TRIANGLE; 2]
+    );
+    refused("a.stl", binary(1, &[TRIANGLE]).repeat(2), "byte 134: 134 bytes follow the 1 triangles");
+    assert_eq!(triangles(&clean("a.stl", [binary(1, &[TRIANGLE]), vec![0; 100]].concat())), [TRIANGLE]);
     assert_eq!(warned("a.stl", binary(0, &[]), "no triangles").len(), 0);
 }
 
