@@ -102,6 +102,9 @@ fn slips_in_a_header_are_forgiven_and_sizes_that_cannot_be_are_not() {
     {
         assert!(is_at(&folder.json(&arguments)["point"], [10.25, 12.75], 0.05));
     }
+    let length = with_image("corner.jpg").read("corner.jpg").len();
+    let (folder, arguments) = changed("corner.jpg", length * 9 / 10 - 100..length - 2, &[]);
+    folder.refuses(&arguments, &["cannot be read as JPEG"]);
     for (side, cause) in [(49_u32, "cut short"), (16_000, "bytes cannot hold"), (20_000, "the limit is")] {
         let (folder, arguments) = changed("corner.bmp", 18..26, &side.to_le_bytes().repeat(2));
         folder.refuses(&arguments, &[cause]);

@@ -1,5 +1,7 @@
 //! Camera images, read as grey levels, and pictures of what was measured in them.
 
+#[cfg(feature = "images")]
+mod jpeg;
 mod overlay;
 #[cfg(feature = "images")]
 mod tiff;
@@ -46,9 +48,7 @@ fn read(source: &mut Source<'_>) -> Result<GrayImage> {
         #[cfg(feature = "images")]
         Ok(format @ ImageFormat::Bmp) => ("BMP", decode(&bytes, format)),
         #[cfg(feature = "images")]
-        Ok(format @ ImageFormat::Jpeg) => {
-            ("JPEG", check_jpeg_end(&bytes).and_then(|()| decode(&bytes, format)))
-        }
+        Ok(ImageFormat::Jpeg) => ("JPEG", jpeg::decode(&bytes)),
         // `image` does not know the signature of BigTIFF.
         #[cfg(feature = "images")]
         _ if bytes.starts_with(b"II") || bytes.starts_with(b"MM") => ("TIFF", tiff::decode(&bytes, source)),
@@ -85,23 +85,6 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Samples> {
         None => widened(image.into_bytes()),
     };
     Ok(Samples { pixels, channels, is_planar: false, values, is_turned })
-}
-
-/// The decoder fills in the rest of a JPEG file that is cut short, and the grey part would have an edge of its own.
-#[cfg(feature = "images")]
-fn check_jpeg_end(bytes: &[u8]) -> Result<()> {
-    // A thumbnail has an end marker too, so the segments before the first scan are passed over by their lengths.
-    let mut rest = &bytes[2..];
-    while let Some((byte, more)) = rest.split_first() {
-        rest = match (byte, more) {
-            (0xff, [0xda, ..]) => break,
-            (0xff, [0xc0..=0xfe, high, low, ..]) => {
-                more.get(1 + usize::from(u16::from_be_bytes([*high, *low]))..).unwrap_or_default()
-            }
-            _ => more,
-        };
-    }
-    memchr::memmem::find(rest, b"\xff\xd9").map(drop).ok_or_else(|| Error::new("it is cut short"))
 }
 
 fn widened<T: Into<f32>>(values: Vec<T>) -> Vec<f32> {

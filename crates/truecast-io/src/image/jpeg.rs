@@ -1,0 +1,33 @@
+//! JPEG images, decoded by the `zune-jpeg` crate.
+//!
+//! `image` 0.25 uses that crate too, but never in its strict mode. It fills in what a damaged file lacks, and the grey
+//! part would have an edge of its own to measure.
+
+use std::io::Cursor;
+
+use image::metadata::Orientation;
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use super::{Samples, checked, widened};
+use crate::{Error, Result};
+
+pub(super) fn decode(bytes: &[u8]) -> Result<Samples> {
+    let fault = |error: zune_jpeg::errors::DecodeErrors| Error::new(error.to_string().trim());
+    // Cameras pad their headers, so only the pixels are read strictly.
+    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), options.set_strict_mode(false));
+    decoder.decode_headers().map_err(fault)?;
+    decoder.set_options(options.set_strict_mode(true));
+    let pixels = checked(decoder.dimensions().unwrap_or_default().into(), 3, bytes.len())?;
+    let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
+    let is_turned = orientation.is_some_and(|it| it != Orientation::NoTransforms);
+    let values = widened(decoder.decode().map_err(fault)?);
+    Ok(Samples {
+        pixels,
+        channels: values.len() / (pixels[0] * pixels[1]),
+        is_planar: false,
+        values,
+        is_turned,
+    })
+}
