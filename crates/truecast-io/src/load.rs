@@ -12,8 +12,8 @@ use crate::source::{Reader, Source};
 use crate::{Error, Result, limits, memory, model, scene_file};
 
 /// The peak memory of building a BVH or of welding, and of adding an object to a scene, a little above what was measured.
-const BUILD_BYTES_PER_TRIANGLE: usize = 150;
-const WELD_BYTES_PER_TRIANGLE: usize = 250;
+const BUILD_BYTES_PER_TRIANGLE: usize = 165;
+const WELD_BYTES_PER_TRIANGLE: usize = 500;
 const BYTES_PER_OBJECT: usize = 1500;
 
 /// Settings for [`load_with`].

@@ -5,6 +5,8 @@ use std::path::Path;
 use clap::Args;
 use truecast_io::table::{Column, TableOptions, TableReader};
 
+use crate::memory;
+
 #[derive(Args, Default, PartialEq)]
 pub(crate) struct TableArgs {
     /// Name each column of the table in order, in place of its header, with - for one to pass over: -,x,y,z
@@ -20,7 +22,8 @@ impl TableArgs {
         text: &TextArgs,
     ) -> truecast_io::Result<TableReader> {
         let options = self.columns.iter().fold(TableOptions::new(), TableOptions::columns);
-        TableReader::open_with(path, columns, &text.encoding.iter().fold(options, TableOptions::encoding))
+        let options = text.encoding.iter().fold(options, TableOptions::encoding);
+        memory::while_reading(path, || TableReader::open_with(path, columns, &options))
     }
 }
 

@@ -25,13 +25,15 @@ pub use write::{save_scene, save_scene_with_comment};
 /// Version 2 adds shared shapes, normals, UVs and motions. Every key of version 1 means what it did.
 const VERSION: u64 = 2;
 const KEYS: [&str; 3] = ["version", "shapes", "object"];
-/// The parser's peak for each value, in its tokens, its events and its tree, a little above what was measured.
-const PARSED_VALUE_BYTES: usize = 450;
+/// The parser's peak memory for each item of a list and for each key, a little above what was measured.
+const PARSED_BYTES: [(u8, usize); 2] = [(b',', 400), (b'=', 1100)];
 
 pub(crate) fn read(source: &mut Source) -> Result<Contents> {
     let bytes = source.read()?;
     let text = source.decode(&bytes)?;
-    memory::check(memchr::memchr2_iter(b',', b'=', text.as_bytes()).count(), PARSED_VALUE_BYTES)?;
+    let peaks = PARSED_BYTES
+        .map(|(mark, bytes)| memchr::memchr_iter(mark, text.as_bytes()).count().saturating_mul(bytes));
+    memory::check(1, peaks.into_iter().fold(0, usize::saturating_add))?;
     let document = value::parse(&text)?;
     let root = Value::root(&text, &document);
     check_version(root)?;

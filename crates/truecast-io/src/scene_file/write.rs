@@ -171,8 +171,7 @@ fn panel(panel: &Panel) -> String {
 }
 
 /// The keys for the normals or the UVs of a mesh, each after a comma.
-fn attribute(name: &str, attribute: Option<(&[impl Debug], Option<&[[u32; 3]]>)>) -> String {
-    let Some((values, corners)) = attribute else { return String::new() };
+fn attribute(name: &str, (values, corners): (&[impl Debug], Option<&[[u32; 3]]>)) -> String {
     let corners = corners.map(|corners| format!(", {name}_indices = {corners:?}")).unwrap_or_default();
     format!(", {name}s = {values:?}{corners}")
 }
@@ -201,7 +200,9 @@ fn described(shape: &Shape) -> Option<String> {
             ("height_field", format!("size = {:?}, heights = {rows:?}", size.to_array()))
         }
         Geometry::Mesh(mesh) => {
-            let attributes = attribute("normal", mesh.normals()) + &attribute("uv", mesh.uvs());
+            let (normals, uvs) =
+                (mesh.normals().map(|it| attribute("normal", it)), mesh.uvs().map(|it| attribute("uv", it)));
+            let attributes: String = normals.into_iter().chain(uvs).collect();
             ("mesh", format!("vertices = {:?}, triangles = {:?}{attributes}", points(mesh), mesh.triangles()))
         }
         _ => return None,

@@ -26,6 +26,9 @@ impl PlyRows {
     ) -> Result<Self> {
         let mut bytes = Vec::new();
         source.read_to_end(&mut bytes)?;
+        if bytes.is_empty() {
+            return Err(Error::new("the file is empty"));
+        }
         let file = PlyFile::open(&bytes, encoding)?;
         let (vertices, titles) = file.vertices()?;
         let positions = request.locate(&Heading::named(titles))?;

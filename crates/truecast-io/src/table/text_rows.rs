@@ -47,9 +47,10 @@ impl TextRows {
         let positions = request.locate(&heading).map_err(|error| error.at(place.clone()))?;
         request.warnings[known..].iter_mut().for_each(|warning| *warning = warning.clone().at(place.clone()));
         let header = header.map(|index| head[index].clone());
-        if request.is_point_cloud && body > 0 && head[body - 1].trim().parse::<u64>().is_ok() {
-            body -= 1;
-        }
+        let above = head[..body].iter().rposition(|line| !is_blank(line));
+        body = above
+            .filter(|&it| request.is_point_cloud && head[it].trim().parse::<u64>().is_ok())
+            .unwrap_or(body);
         lines.skip(body);
         let slot =
             |cell| positions.iter().position(|&it| it == Some(cell)).map(|it| (it, request.columns[it]));

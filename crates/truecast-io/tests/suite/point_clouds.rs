@@ -25,7 +25,7 @@ fn text_formats_start_with_the_coordinates() {
 #[test]
 fn text_that_is_not_a_whole_point_cloud_is_refused() {
     for (name, saved, words) in [
-        ("a.pts", "3\n3 5 2 9\n1.5 2 1 9\n", "line 1: this line counts 3 points, but 2 follow"),
+        ("a.pts", "3\n\n3 5 2 9\n1.5 2 1 9\n", "line 1: this line counts 3 points, but 2 follow"),
         ("a.xyz", "3 5 2 9\n1\n", "line 2: this line counts 1 points, but 0 follow"),
         ("a.xyz", "1001 3 5 2\n1002 1.5 2 1\n", "--columns -,x,y,z"),
         ("a.asc", "NCOLS 3\nNROWS 1\nXLLCORNER 0\nYLLCORNER 0\nCELLSIZE 1\n3 5 2\n", "Esri grid"),

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::field::{Field, Input, Read, put, refuse, write_list};
+use super::field::{Input, Read, put, refuse, write_list};
 use super::{kind, write_record};
 use crate::math::Vec3;
 use crate::shape::{Geometry, Mesh, Panel, Shape, Vertices, Widget};
@@ -27,8 +27,12 @@ impl Written {
         *self.numbers.entry((kind, key)).or_insert_with(|| {
             write_record(file, kind, |out| write(shape, out));
             if let Some(mesh) = shape.as_mesh().filter(|_| kind == kind::MESH) {
-                write_attribute(kind::NORMALS, mesh.normals(), file);
-                write_attribute(kind::UVS, mesh.uvs(), file);
+                if let Some((values, corners)) = mesh.normals() {
+                    write_attribute(kind::NORMALS, values, corners, file);
+                }
+                if let Some((values, corners)) = mesh.uvs() {
+                    write_attribute(kind::UVS, values, corners, file);
+                }
             }
             self.panel_triangles += panel_triangles(shape);
             next
@@ -104,12 +108,12 @@ pub(super) fn read(kind: u8, input: &mut Input<'_>) -> Read<Option<Shape>> {
     }))
 }
 
-fn write_attribute<T: Field + Copy>(
+fn write_attribute<const N: usize>(
     kind: u8,
-    attribute: Option<(&[T], Option<&[[u32; 3]]>)>,
+    values: &[[f32; N]],
+    corners: Option<&[[u32; 3]]>,
     file: &mut Vec<u8>,
 ) {
-    let Some((values, corners)) = attribute else { return };
     write_record(file, kind, |out| {
         write_list(out, values.iter().copied());
         put!(out, corners.map(<[_]>::to_vec));
