@@ -1,6 +1,6 @@
 //! The library's errors as Python's exceptions.
 
-use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Fault>;
@@ -36,6 +36,17 @@ impl From<PyErr> for Fault {
     }
 }
 
+impl From<truecast_io::Error> for Fault {
+    fn from(error: truecast_io::Error) -> Self {
+        let message = error.to_string();
+        if error.is_out_of_memory() {
+            Self::Python(PyMemoryError::new_err(message))
+        } else {
+            Self::Value(message)
+        }
+    }
+}
+
 macro_rules! value_errors {
     ($($error:ty),*) => {$(
         impl From<$error> for Fault {
@@ -46,4 +57,4 @@ macro_rules! value_errors {
     )*};
 }
 
-value_errors!(truecast::Error, truecast_io::Error, truecast_xray::Error, numpy::AsSliceError);
+value_errors!(truecast::Error, truecast_xray::Error, numpy::AsSliceError);

@@ -130,8 +130,10 @@ pub(crate) fn load_scene(
     animation: Option<String>,
     time: Option<f64>,
     allow_outside_files: bool,
+    encoding: Option<String>,
 ) -> Result<(Handle, Vec<String>)> {
     let options = LoadOptions::new().allow_outside_files(allow_outside_files);
+    let options = encoding.into_iter().fold(options, LoadOptions::encoding);
     let options = weld.into_iter().fold(options, LoadOptions::weld);
     let options = animation.into_iter().fold(options, LoadOptions::animation);
     let options = time.into_iter().fold(options, LoadOptions::time);

@@ -43,7 +43,7 @@ class Scene(Queries):
 
     ``scene[id_or_name]`` is an `Object`, iterating gives each in the order added, and ``del`` removes one. The next
     query sees every change. Threads may share a scene: a query sees it as it was when the call began. Copies and
-    pickles keep every id, and give answers with the same bits. A pickle lacks what `surface` reads of a mesh.
+    pickles keep every id, and give answers with the same bits.
     """
 
     def __init__(self) -> None:
@@ -65,20 +65,23 @@ class Scene(Queries):
         animation: str | int | None = None,
         time: float | None = None,
         allow_outside_files: bool = False,
+        encoding: str | None = None,
     ) -> Self:
         """Reads OBJ, STL, PLY, glTF, GLB or a scene file. Each named piece becomes an object.
 
         Args:
             weld: Closes cracks up to this wide.
             animation, time: Poses glTF models by the animation of this name or number, at this many seconds.
-            allow_outside_files: Lets a glTF model name buffers outside its own folder.
+            allow_outside_files: Lets a scene file or a glTF model name files outside its own folder.
+            encoding: That of text files which are not UTF-8, such as ``"gbk"``.
 
         Raises:
             OSError: The file cannot be opened.
             ValueError: Names the place in the file that is at fault.
+            MemoryError: The file needs more memory than the system gives.
         """
         name = None if animation is None else str(animation)
-        handle, warnings = _native.load_scene(readable(path), weld, name, time, allow_outside_files)
+        handle, warnings = _native.load_scene(readable(path), weld, name, time, allow_outside_files, encoding)
         warn(warnings)
         return cls._of(handle)
 
@@ -97,7 +100,7 @@ class Scene(Queries):
         return scene
 
     def save(self, path: Path) -> None:
-        """Writes a ``.toml`` scene file, with its meshes as text. It suits small scenes, and keeps no id or motion."""
+        """Writes a ``.toml`` scene file, with each mesh once as text. It keeps all but the ids."""
         if not os.fsdecode(path).lower().endswith(".toml"):
             raise ValueError(f"{os.fsdecode(path)}: the name of a scene file must end in .toml")
         _native.save_scene(self._handle, path)
