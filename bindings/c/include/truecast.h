@@ -927,7 +927,7 @@ typedef struct tc_finding {
 typedef struct tc_load_options {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
-    // Lets a glTF model name buffers outside its own folder tree.
+    // Lets a scene file or a glTF model name files outside its own folder tree.
     tc_bool allow_outside_files;
     // Closes cracks up to this wide, within and between objects. The default is 0.
     double weld;

@@ -17,7 +17,7 @@ static MODELS: Table<AnimatedModel> = Table::new("model");
 pub struct tc_load_options {
     /// The size of this struct, which its `_init` function sets.
     pub(crate) struct_size: u32,
-    /// Lets a glTF model name buffers outside its own folder tree.
+    /// Lets a scene file or a glTF model name files outside its own folder tree.
     pub(crate) allow_outside_files: tc_bool,
     /// Closes cracks up to this wide, within and between objects. The default is 0.
     pub(crate) weld: f64,

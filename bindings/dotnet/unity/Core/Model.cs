@@ -8,7 +8,7 @@ namespace Truecast
     /// <summary>How to load a file.</summary>
     public sealed class LoadOptions
     {
-        /// <summary>Lets a glTF model name buffers outside its own folder tree.</summary>
+        /// <summary>Lets a scene file or a glTF model name files outside its own folder tree.</summary>
         public bool AllowOutsideFiles { get; set; }
 
         /// <summary>Closes cracks up to this wide, within and between objects.</summary>

@@ -488,7 +488,7 @@ namespace Truecast
     {
         internal int StructSize;
         private uint allowOutsideFiles;
-        /// <summary>Lets a glTF model name buffers outside its own folder tree.</summary>
+        /// <summary>Lets a scene file or a glTF model name files outside its own folder tree.</summary>
         public bool AllowOutsideFiles { readonly get => allowOutsideFiles != 0; set => allowOutsideFiles = value ? 1u : 0u; }
         /// <summary>Closes cracks up to this wide, within and between objects. The default is 0.</summary>
         public double Weld;
