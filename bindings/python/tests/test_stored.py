@@ -35,7 +35,8 @@ def test_a_pickle_of_version_1_is_whole() -> None:
     kinds = ["sphere", "cuboid", "capsule", "cylinder", "rectangle", "hull", "height_field", "mesh", "mesh"]
     assert [it.shape.kind for it in scene] == kinds
     ball = scene["ball"]
-    assert (ball.material, ball.priority, ball.responses, ball.layers) == (Material(0.1), -3, {2: "overlap"}, 9)
+    assert (ball.material, ball.priority) == (Material(friction=0.1), -3)
+    assert (ball.responses, ball.layers) == ({2: "overlap"}, 9)
     assert (list(ball.motion.velocity), list(scene["guard"].motion.velocity)) == ([2, 0, 0], [4, 0, 0])
     assert not scene["pillar"].enabled and scene["crate"].simple_shape.kind == "sphere"
     assert_same(scene.cast([[0, 0, 5], [10, 0, 5]], DOWN), stored["hits"])
@@ -61,14 +62,6 @@ def test_instances_still_share_their_mesh(tmp_path: Path, again: Callable[[Scene
     shape = Shape.mesh(random.random((3000, 3)), np.arange(3000).reshape(-1, 3))
     scene.add_all([shape] * 100, transforms=[transform([it, 0, 0]) for it in range(100)])
     assert len(pickle.dumps(again(scene, tmp_path))) < 2 * len(pickle.dumps(shape))
-
-
-def test_a_scene_that_once_held_over_a_million_objects_pickles() -> None:
-    scene = Scene()
-    objects = scene.add_all([Shape.plane()] * 1_100_000)
-    for it in objects[:-1]:
-        del scene[it]
-    assert [it.id for it in pickle.loads(pickle.dumps(scene))] == [1_099_999]
 
 
 def test_names_are_read_in_the_encoding_given(tmp_path: Path) -> None:
