@@ -90,3 +90,26 @@ def test_a_forked_child_can_build_and_query(courtyard, samples, rays):
     process.start()
     process.join(60)
     assert process.exitcode == 0
+
+
+@posix
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_fork_during_the_first_query_of_a_mesh_leaves_the_child_able_to_ask_it() -> None:
+    """The first `contains` finds out whether the mesh is closed, and the forks fall within that."""
+    side = 300
+    x, z = np.divmod(np.arange(side * side), side)
+    corners = np.flatnonzero((x < side - 1) & (z < side - 1))[:, None]
+    triangles = np.concatenate([corners + [0, 1, side], corners + [1, side + 1, side]])
+    scene = truecast.Scene()
+    scene.add(Shape.mesh(np.column_stack([x, x % 2, z]), triangles))
+    scene.cast(ORIGIN, X)
+    point, children = [9.5, 0.25, 9.5], []
+    first = threading.Thread(target=scene.contains, args=(point,))
+    first.start()
+    while first.is_alive() and len(children) < 4:
+        children.append(multiprocessing.get_context("fork").Process(target=scene.contains, args=(point,), daemon=True))
+        children[-1].start()
+    first.join()
+    for child in children:
+        child.join(60)
+    assert [child.exitcode for child in children] == [0] * len(children)

@@ -13,7 +13,7 @@ use crate::math::{Bounds, Pose, Vec2, Vec3};
 /// A list of triangles, open or closed. Clones share the data.
 ///
 /// A triangle's front is the side from which its corners run anticlockwise. Triangles without area keep
-/// their numbers and are never hit. The tree is built when the mesh is first put to use.
+/// their numbers and are never hit. The BVH is built when the mesh is first put to use.
 #[derive(Clone)]
 pub struct Mesh(pub(super) Arc<Data>);
 
@@ -25,9 +25,19 @@ pub(super) struct Data {
     quality: Quality,
     pub(super) normals: Option<Attribute<3>>,
     pub(super) uvs: Option<Attribute<2>>,
-    tree: OnceLock<Arc<Bvh>>,
+    bvh: OnceLock<Arc<Bvh>>,
     has_no_boundary: OnceLock<bool>,
     radius: OnceLock<f64>,
+}
+
+/// The value in a cell, computed outside its lock if it is missing. A rayon thread that waited on the lock could be
+/// holding up the computation's own jobs, and a process that forked while it was held would wait on it for ever.
+#[inline]
+fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = compute();
+        cell.get_or_init(|| value)
+    })
 }
 
 impl Mesh {
@@ -47,7 +57,7 @@ impl Mesh {
             quality: Quality::Default,
             normals: None,
             uvs: None,
-            tree: OnceLock::new(),
+            bvh: OnceLock::new(),
             has_no_boundary: OnceLock::new(),
             radius: OnceLock::new(),
         })))
@@ -73,16 +83,16 @@ impl Mesh {
         Ok(self)
     }
 
-    /// Sets how much work goes into the tree.
+    /// Sets how much work goes into the BVH.
     pub fn with_quality(mut self, quality: Quality) -> Self {
         if quality != self.0.quality {
             let data = Arc::make_mut(&mut self.0);
-            (data.quality, data.tree) = (quality, OnceLock::new());
+            (data.quality, data.bvh) = (quality, OnceLock::new());
         }
         self
     }
 
-    /// The same triangles on as many new vertices. A tree that is built already is refitted, not rebuilt.
+    /// The same triangles on as many new vertices. A BVH that is built already is refitted, not rebuilt.
     ///
     /// Answers stay exact whatever the motion. Queries slow down once neighbours have drifted far apart,
     /// and then [`Mesh::new`] is the cure.
@@ -107,8 +117,8 @@ impl Mesh {
         let data = Arc::make_mut(&mut self.0);
         (data.bounds, data.has_no_boundary) = (checked.bounds_of(&data.triangles), OnceLock::new());
         data.radius = OnceLock::new();
-        if let Some(tree) = data.tree.get_mut() {
-            Arc::make_mut(tree)
+        if let Some(bvh) = data.bvh.get_mut() {
+            Arc::make_mut(bvh)
                 .refit(data.bounds, &|triangle| corners(&checked, data.triangles[triangle as usize]));
         }
         data.vertices = checked;
@@ -118,7 +128,7 @@ impl Mesh {
     pub(crate) fn baked(&self, vertices: Vertices, pose: &Pose) -> Result<Self, Error> {
         let mut mesh = self.clone().with_vertices(vertices)?;
         let data = Arc::make_mut(&mut mesh.0);
-        data.tree = OnceLock::new();
+        data.bvh = OnceLock::new();
         for normal in data.normals.iter_mut().flat_map(Attribute::values_mut) {
             let turned = pose.world_normal(Vec3::from(*normal)).try_normalize().unwrap_or(Vec3::ZERO);
             *normal = turned.to_array().map(|component| component as f32);
@@ -170,7 +180,7 @@ impl Mesh {
     /// squares underflow.
     #[inline]
     pub(crate) fn radius(&self) -> f64 {
-        *self.0.radius.get_or_init(|| {
+        *cached(&self.0.radius, || {
             let center = self.bounds().center();
             let corners = self.triangles().as_flattened().iter().map(|&vertex| self.vertex(vertex as usize));
             corners.map(|corner| (corner - center).length()).fold(1e-100, f64::max)
@@ -188,26 +198,25 @@ impl Mesh {
 
     #[inline(always)]
     pub(crate) fn bvh(&self) -> &Arc<Bvh> {
-        self.0.tree.get().unwrap_or_else(|| self.build_tree())
+        cached(&self.0.bvh, || self.build_bvh())
     }
 
-    /// Builds outside the lock: a rayon thread that waited there could be holding up the build's own jobs.
     #[cold]
-    fn build_tree(&self) -> &Arc<Bvh> {
+    fn build_bvh(&self) -> Arc<Bvh> {
         let ids = 0..self.triangles().len() as u32;
-        let tree = Bvh::build(
+        Bvh::build(
             &[ids],
             #[inline(always)]
             |triangle| self.corners(triangle as usize),
             self.0.bounds,
             Padding::default(),
             self.0.quality,
-        );
-        self.0.tree.get_or_init(|| tree.into())
+        )
+        .into()
     }
 
     pub(crate) fn has_no_boundary(&self) -> bool {
-        *self.0.has_no_boundary.get_or_init(|| boundary::is_absent(self))
+        *cached(&self.0.has_no_boundary, || boundary::is_absent(self))
     }
 
     pub(crate) fn uv_at(&self, triangle: u32, barycentrics: [f64; 2]) -> Option<Vec2> {
@@ -224,13 +233,13 @@ impl Mesh {
     }
 
     pub(crate) fn memory_bytes(&self) -> usize {
-        let Data { vertices, triangles, normals, uvs, tree, .. } = &*self.0;
+        let Data { vertices, triangles, normals, uvs, bvh, .. } = &*self.0;
         size_of::<Data>()
             + vertices.memory_bytes()
             + size_of_val(triangles.as_slice())
             + normals.as_ref().map_or(0, Attribute::memory_bytes)
             + uvs.as_ref().map_or(0, Attribute::memory_bytes)
-            + tree.get().map_or(0, |tree| tree.memory_bytes())
+            + bvh.get().map_or(0, |bvh| bvh.memory_bytes())
     }
 }
 
