@@ -1,7 +1,6 @@
-"""Casts shuffled bounce rays from Python on one thread, with Truecast and with embreex in turn."""
+"""Casts shuffled bounce rays and shadow rays from Python on one thread, with Truecast and with embreex in turn."""
 
 import argparse
-import itertools
 import json
 import os
 import statistics
@@ -81,32 +80,50 @@ def main() -> None:
     rounded = truecast.Scene.from_mesh(vertices, faces)
     origins, directions = bounce_rays(ours, options.rays)
 
-    # These first calls also build the trees, and warm each side.
+    # These first calls also build the BVHs, and warm each side.
     answers = theirs.run(origins, directions, output=1)
     hits = {"file": ours.cast(origins, directions), "same-arrays": rounded.cast(origins, directions)}
     offsets: dict[str, Any] = {"file": firsts[hits["file"].object], "same-arrays": 0}
 
-    cases: dict[str, Callable[[], object]] = {
-        "file": lambda: ours.cast(origins, directions),
-        "same-arrays": lambda: rounded.cast(origins, directions),
-    }
-    peers: dict[str, Callable[[], object]] = {
-        "embreex": lambda: theirs.run(origins, directions, output=1),
-        "embreex-triangle-only": lambda: theirs.run(origins, directions),
-    }
-    seconds = race(cases | peers, options.rounds)
-    for case, peer in itertools.product(cases, peers):
+    def bounces_differ(case: str) -> int:
         found = hits[case]
         triangles = np.where(found.hit, offsets[case] + found.triangle, -1)
         is_as_far = np.isclose(found.distance, answers["tfar"], rtol=1e-4, atol=0)
-        differ = int(((triangles != answers["primID"]) & ~is_as_far).sum())
+        return int(((triangles != answers["primID"]) & ~is_as_far).sum())
+
+    # Shadow rays leave hits toward the sun. Truecast spawns them, and embreex is given origins that are offset already.
+    seen, sun = hits["same-arrays"][hits["same-arrays"].hit], unit(np.array([1.0, 2.0, 1.0]))
+    side = np.sign(seen.normal @ sun)[:, None]
+    starts = (seen.point + 1e-5 * np.linalg.norm(np.ptp(vertices, axis=0)) * side * seen.normal).astype(np.float32)
+    toward = np.tile(sun.astype(np.float32), (len(seen), 1))
+    shaded = rounded.cast_any(seen, sun)
+    shadows_differ = int((shaded != (theirs.run(starts, toward, query="OCCLUDED") != -1)).sum())
+
+    seconds = race(
+        {
+            "file": lambda: ours.cast(origins, directions),
+            "same-arrays": lambda: rounded.cast(origins, directions),
+            "compact": lambda: rounded.cast_compact(origins, directions),
+            "spawned": lambda: rounded.cast_any(seen, sun),
+            "embreex": lambda: theirs.run(origins, directions, output=1),
+            "embreex-triangle-only": lambda: theirs.run(origins, directions),
+            "embreex-occluded": lambda: theirs.run(starts, toward, query="OCCLUDED"),
+        },
+        options.rounds,
+    )
+    for workload, case, peer, flags, differ in [
+        ("python-bounce", "file", "embreex", hits["file"].hit, bounces_differ("file")),
+        ("python-bounce", "same-arrays", "embreex", hits["same-arrays"].hit, bounces_differ("same-arrays")),
+        ("python-bounce", "compact", "embreex-triangle-only", hits["same-arrays"].hit, bounces_differ("same-arrays")),
+        ("python-shadow", "spawned", "embreex-occluded", shaded, shadows_differ),
+    ]:
         ratios = [b / a for a, b in zip(seconds[case], seconds[peer], strict=True)]
-        row: dict[str, Any] = {"scene": options.scene.name, "workload": "python-bounce", "case": case, "peer": peer}
+        row: dict[str, Any] = {"scene": options.scene.name, "workload": workload, "case": case, "peer": peer}
         row["ratio"] = round(statistics.median(ratios), 3)
         row["ratio_of_best"] = round(min(seconds[peer]) / min(seconds[case]), 3)
-        for side, name in [("ours", case), ("theirs", peer)]:
-            row[side] = round(options.rays / statistics.median(seconds[name]) / 1e6, 2)
-        row |= {"unit": "Mrays/s", "hit_rate": round(float(found.hit.mean()), 3), "differ": differ}
+        for whose, name in [("ours", case), ("theirs", peer)]:
+            row[whose] = round(len(flags) / statistics.median(seconds[name]) / 1e6, 2)
+        row |= {"unit": "Mrays/s", "hit_rate": round(float(flags.mean()), 3), "differ": differ}
         print(json.dumps(row) if options.json else "  ".join(f"{key} {value}" for key, value in row.items()))
 
 

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use numpy::PyArray1;
+use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 
 use crate::context::{Context, Job};
@@ -135,23 +136,54 @@ pub(crate) fn gather<A: Send, T: Send>(
     all: &Rows,
     work: &RowWork<'_, A, T>,
 ) -> Result<(Vec<A>, Listed<T>)> {
+    gather_blocks(py, context, all, BLOCK, &|job, rows| {
+        let (mut answers, mut found, mut list) = (Vec::new(), Vec::new(), Vec::new());
+        for row in rows {
+            answers.push(work(job, row, &mut list).map_err(|fault| all.blame(row, fault))?);
+            found.extend(list.drain(..).map(|item| (row, item)));
+        }
+        Ok((answers, found))
+    })
+}
+
+type ListWork<'a, A, T> = dyn Fn(&Job<'_>, Range<usize>) -> Result<(Vec<A>, Vec<(usize, T)>)> + Sync + 'a;
+
+/// [`gather`] for a query that takes a `block` of rows at once, and lists each item with its row.
+pub(crate) fn gather_blocks<A: Send, T: Send>(
+    py: Python<'_>,
+    context: &Context,
+    all: &Rows,
+    block: usize,
+    work: &ListWork<'_, A, T>,
+) -> Result<(Vec<A>, Listed<T>)> {
     context.run(py, |job| {
-        let blocks = Mutex::new(std::collections::BTreeMap::new());
-        share(job, all.len(), BLOCK, Vec::new(), &|rows, _| {
-            let (mut answers, mut found, mut list) = (Vec::new(), Vec::new(), Vec::new());
-            for row in rows.clone() {
-                answers.push(work(job, row, &mut list).map_err(|fault| all.blame(row, fault))?);
-                found.extend(list.drain(..).map(|item| (row as i64, Some(item))));
-            }
+        let (blocks, count) = (Mutex::new(std::collections::BTreeMap::new()), AtomicUsize::new(0));
+        share(job, all.len(), block, Vec::new(), &|rows, _| {
+            let (answers, mut found) = work(job, rows.clone())?;
+            found.shrink_to_fit();
+            // The blocks are joined in the end, which takes as much memory again. To ask for that now stops a query
+            // that is too large while there is still room for the allocations that cannot fail.
+            let count = count.fetch_add(found.len(), Relaxed) + found.len();
+            std::hint::black_box(with_room::<(usize, T)>(count)?);
             lock(&blocks).insert(rows.start, (answers, found));
             Ok(())
         })?;
-        let (mut answers, mut lists) = (Vec::new(), (Vec::new(), Vec::new()));
+        let (mut answers, count) = (with_room(all.len())?, count.into_inner());
+        let mut lists = (with_room(count)?, with_room(count)?);
         let blocks = std::mem::take(&mut *lock(&blocks));
         for (some, found) in blocks.into_values().take_while(|_| !job.stop.load(Relaxed)) {
             answers.extend(some);
-            lists.extend(found);
+            lists.extend(found.into_iter().map(|(row, item)| (row as i64, Some(item))));
         }
         Ok((answers, Listed { rows: lists.0, items: lists.1 }))
     })
+}
+
+/// An empty vector with room for `count` results, or `MemoryError` where Rust would abort.
+fn with_room<T>(count: usize) -> Result<Vec<T>> {
+    let mut room = Vec::new();
+    room.try_reserve_exact(count).map_err(|_| {
+        PyMemoryError::new_err(format!("there is no memory for {count} results; ask in smaller batches"))
+    })?;
+    Ok(room)
 }

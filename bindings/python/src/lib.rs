@@ -42,7 +42,7 @@ mod _native {
         object::{check_material, describe_object, edit_object, rotation, transform},
         points::{contains, nearest, signed_distance, winding_number},
         pool::{get_threads, set_own_threads, set_threads},
-        rays::{cast, cast_all, cast_any, trace},
+        rays::{cast, cast_all, cast_any, cast_compact, trace},
         scene::{
             add_objects, copy_scene, count_objects, find_object, list_objects, load_scene, new_scene,
             pack_scene, save_scene, summarize, unpack_scene,

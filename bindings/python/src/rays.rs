@@ -3,17 +3,20 @@
 use std::ops::Range;
 
 use pyo3::prelude::*;
-use truecast::{Channel, HitList, Keep, Ray, RayArrays, Scalar};
+use truecast::{Channel, CompactHit, HitList, Keep, Ray, RayArrays, Scalar};
 
-use crate::batch::{fill, gather};
+use crate::batch::{fill, gather, gather_blocks};
 use crate::context::Context;
 use crate::fault::Result;
 use crate::hits::{GivenHits, crossing_fields, hit_columns};
 use crate::input::{Batch, Rows, View};
-use crate::table::{Column, Fields, columns, tabulate};
+use crate::table::{Column, Far, Fields, columns, tabulate};
 
 /// Enough for the library's streams and packets to run at full speed, and few enough to stay in the cache.
 const BLOCK: usize = 1024;
+
+/// Fewer where each ray may have many hits.
+const LIST_BLOCK: usize = 256;
 
 pub(crate) struct Rays<'a> {
     rows: &'a Rows,
@@ -75,12 +78,20 @@ impl<'a> Rays<'a> {
                 return Ok(answers);
             }
         }
-        let mut answers = Vec::new();
-        let rays = rows.map(|row| self.get(row).map_err(|fault| self.rows.blame(row, fault)));
-        let rays = rays.collect::<Result<Vec<_>>>()?;
-        cast((&rays.iter().flatten().copied().collect::<Vec<_>>()).into(), &mut answers);
-        let mut answers = answers.into_iter();
-        Ok(rays.iter().map(|ray| ray.and_then(|_| answers.next()).unwrap_or_default()).collect())
+        let ((present, rays), mut found) = (self.present(rows.clone())?, Vec::new());
+        cast((&rays).into(), &mut found);
+        let mut answers: Vec<_> = rows.clone().map(|_| A::default()).collect();
+        present.into_iter().zip(found).for_each(|(row, answer)| answers[row - rows.start] = answer);
+        Ok(answers)
+    }
+
+    /// Those of the rows that have a ray, and their rays.
+    fn present(&self, rows: Range<usize>) -> Result<(Vec<usize>, Vec<Ray>)> {
+        let mut present = (Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len()));
+        for row in rows {
+            present.extend(self.get(row).map_err(|fault| self.rows.blame(row, fault))?.map(|ray| (row, ray)));
+        }
+        Ok(present)
     }
 
     fn answer_plainly<A, T: Scalar>(
@@ -116,6 +127,17 @@ pub(crate) fn cast<'py>(py: Python<'py>, context: Context, batch: Batch<'py>) ->
 }
 
 #[pyfunction]
+pub(crate) fn cast_compact<'py>(py: Python<'py>, context: Context, batch: Batch<'py>) -> Result<Fields<'py>> {
+    let rays = Rays::new(&context, &batch)?;
+    let columns = columns![it: CompactHit; hit = true, distance = Far(it.distance), object, triangle];
+    fill(py, &context, &batch.rows, &columns, &|job, sheet| {
+        sheet.by_blocks(BLOCK, &|rows| {
+            rays.answer(rows, &|rays, hits| job.scene.cast_compact_batch(rays, job.filter, hits))
+        })
+    })
+}
+
+#[pyfunction]
 pub(crate) fn cast_any<'py>(py: Python<'py>, context: Context, batch: Batch<'py>) -> Result<Fields<'py>> {
     let rays = Rays::new(&context, &batch)?;
     fill(py, &context, &batch.rows, &verdict(), &|job, sheet| match job.recorder {
@@ -138,12 +160,12 @@ pub(crate) fn cast_all<'py>(
     max_hits: Option<usize>,
 ) -> Result<Fields<'py>> {
     let rays = Rays::new(&context, &batch)?;
-    let (_, listed) = gather(py, &context, &batch.rows, &|job, row, found| {
-        let mut list =
-            HitList::new().with_keep(Keep::new().first_per_object(first_per_object).nearest(max_hits));
-        rays.get(row)?.inspect(|ray| job.scene.cast_all(ray, job.filter, &mut list));
-        found.extend(list.iter());
-        Ok(())
+    let keep = Keep::new().first_per_object(first_per_object).nearest(max_hits);
+    let (_, listed) = gather_blocks::<(), _>(py, &context, &batch.rows, LIST_BLOCK, &|job, rows| {
+        let ((rows, rays), mut found) = (rays.present(rows)?, Vec::new());
+        job.scene.cast_all_batch(&rays, job.filter, keep, &mut found);
+        found.iter_mut().for_each(|(ray, _)| *ray = rows[*ray]);
+        Ok((Vec::new(), found))
     })?;
     crossing_fields(py, listed)
 }

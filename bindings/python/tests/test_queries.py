@@ -1,4 +1,6 @@
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -15,6 +17,45 @@ def test_all_hits_are_flat_and_an_edge_counts_once(cube):
     assert found.ray.tolist() == [0, 0, 2]
     assert found.distance.tolist() == [4, 6, 1]
     assert found.kind.tolist() == ["enter", "exit", "exit"]
+
+
+def test_all_hits_of_rays_that_leave_hits_keep_their_numbers(courtyard, rays):
+    first = courtyard.cast(*rays)
+    assert 0 < first.hit.sum() < len(first)
+    found, second = courtyard.cast_all(first, [1, 2, 1]), courtyard.cast(first, [1, 2, 1])
+    numbers, places = np.unique(found.ray, return_index=True)
+    assert numbers.tolist() == np.flatnonzero(second.hit).tolist()
+    assert (found.distance[places] == second.distance[second.hit]).all()
+
+
+def test_compact_hits_are_part_of_the_full_ones(courtyard, rays):
+    full, compact = courtyard.cast(*rays, cull="back"), courtyard.cast_compact(*rays, cull="back")
+    assert 0 < full.hit.sum() < len(full)
+    for name in ["hit", "distance", "object", "triangle"]:
+        assert (getattr(compact, name) == getattr(full, name)).all()
+
+
+TOO_MANY_RESULTS = """
+import resource, sys, numpy, truecast
+truecast.set_threads(2)
+scene = truecast.Scene()
+scene.add_all([truecast.Shape.plane()] * 200, transforms=[truecast.transform([0, -it, 0]) for it in range(200)])
+ask = lambda count: scene.cast_all(numpy.tile([0.0, 1.0, 0.0], (count, 1)), [0, -1, 0])
+ask(1000)
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + (int(sys.argv[1]) << 20), -1))
+try:
+    ask(1_000_000)
+except MemoryError:
+    print(len(ask(10)))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it caps the address space as Linux does")
+@pytest.mark.parametrize("megabytes", [200, 500])
+def test_more_results_than_fit_in_memory_raise(megabytes):
+    command = [sys.executable, "-c", TOO_MANY_RESULTS, str(megabytes)]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.split() == ["2000"]
 
 
 def test_all_hits_can_be_thinned(row):

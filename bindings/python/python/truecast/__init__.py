@@ -17,6 +17,7 @@ from ._capture import Capture, Explanation, Finding, Replay
 from ._context import Candidate, Filter
 from ._object import Material, Motion, Object
 from ._results import (
+    CompactHits,
     Contacts,
     Crossings,
     Hits,
@@ -38,6 +39,7 @@ __version__ = _native.VERSION
 __all__ = [
     "Candidate",
     "Capture",
+    "CompactHits",
     "Contacts",
     "Crossings",
     "Explanation",

@@ -15,6 +15,7 @@ from ._context import Filter
 from ._object import Key, ids_of
 from ._record import only
 from ._results import (
+    CompactHits,
     Contacts,
     Crossings,
     Hits,
@@ -34,6 +35,20 @@ if TYPE_CHECKING:
 
 class Queries(Casts):
     """All that a scene can be asked."""
+
+    def cast_compact(
+        self,
+        origins: ArrayLike | Hits,
+        directions: ArrayLike | None = None,
+        *,
+        to: ArrayLike | None = None,
+        min_distance: ArrayLike | None = None,
+        max_distance: ArrayLike | None = None,
+        **filter: Unpack[Filter],
+    ) -> CompactHits:
+        """As `cast`, but with only the distance, the object and the triangle of each hit, which is faster."""
+        batch = rays(origins, directions, to, min_distance, max_distance)
+        return CompactHits._of(_native.cast_compact(self._context(filter), batch))
 
     def cast_all(
         self,

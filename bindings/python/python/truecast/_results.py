@@ -47,6 +47,16 @@ class Hits(Table):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class CompactHits(Table):
+    """How far rays go, and what they hit. The fields are as in `Hits`."""
+
+    hit: Flags
+    distance: Floats
+    object: Integers
+    triangle: Integers
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Crossings(Hits):
     """Every contact of some rays, as flat arrays in the order of ray and then of distance.
 

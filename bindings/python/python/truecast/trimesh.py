@@ -74,7 +74,7 @@ class RayMeshIntersector:
     def intersects_first(self, ray_origins: ArrayLike, ray_directions: ArrayLike, **_: object) -> Integers:
         """The first triangle that each ray hits, or -1."""
         origins, directions, numbers, count = _usable(ray_origins, ray_directions)
-        return _spread(self.scene.cast(origins, directions).triangle, numbers, count, -1)
+        return _spread(self.scene.cast_compact(origins, directions).triangle, numbers, count, -1)
 
     def intersects_any(self, ray_origins: ArrayLike, ray_directions: ArrayLike, **_: object) -> Flags:
         """Whether each ray hits the mesh."""

@@ -152,10 +152,15 @@ fn plain_arrays_of_either_precision() {
 
 #[test]
 fn all_hits_come_in_the_order_of_their_rays() {
-    for_seeds(3, |dice| {
+    for_seeds(8, |dice| {
         let (scene, soup) = scenes::any(dice, 40);
         let (rays, filter, mut found) = (scattered_rays(dice, &soup, 300), Filter::new(), Vec::new());
-        let keep = dice.pick(&[Keep::new(), Keep::new().nearest(2), Keep::new().first_per_object(true)]);
+        let keep = dice.pick(&[
+            Keep::new(),
+            Keep::new().nearest(2),
+            Keep::new().nearest(16),
+            Keep::new().first_per_object(true),
+        ]);
         scene.cast_all_batch(&rays, &filter, keep, &mut found);
         let singles = rays.iter().enumerate().flat_map(|(index, ray)| {
             all(&scene, ray, &filter, keep).into_iter().map(move |crossing| (index, crossing))

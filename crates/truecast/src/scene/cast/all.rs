@@ -51,9 +51,9 @@ impl Keep {
         Self::default()
     }
 
-    /// Whether a ray may stop once it has contacts enough.
+    /// Whether so few contacts are wanted that a ray is likely to stop before its end.
     pub(super) fn stops_early(self) -> bool {
-        self.most.is_some()
+        self.most.is_some_and(|most| most < 16)
     }
 
     /// Keeps only each object's first contact.
