@@ -28,6 +28,8 @@ pub(crate) struct Plain<R: Real> {
     /// The line surely passes strictly inside, and the values below are accurate.
     pub(crate) is_hit: R::Mask,
     is_miss: R::Mask,
+    /// It surely meets the triangle's plane at a negative `t`.
+    is_behind: R::Mask,
     pub(crate) is_front: R::Mask,
     pub(crate) t: R,
     pub(crate) barycentrics: [R; 2],
@@ -73,6 +75,7 @@ impl<R: Real> Plain<R> {
         Self {
             is_hit: weight_error.is_below(least) & is_accurate,
             is_miss: least.is_below(-weight_error) & weight_error.is_below(most),
+            is_behind: (height * sign).is_below(-height_error) & total_error.is_below(size),
             is_front: total.is_below(total.constant(0.0)),
             t: height / total,
             barycentrics: [weight_b / size, weight_c / size],
@@ -84,6 +87,14 @@ impl<R: Real> Plain<R> {
 #[inline(always)]
 pub(crate) fn reals(&[a, b, c]: &[Vec3; 3]) -> [Reals<f64>; 3] {
     [a.into(), b.into(), c.into()]
+}
+
+/// Whether plain `f64` shows that a line can meet a triangle only behind its origin.
+///
+/// A ray that starts just off a surface is too near it for `t` to be accurate, but not for its sign to be certain.
+#[inline(always)]
+pub(crate) fn is_behind(line: &Line<'_>, corners: &[Vec3; 3]) -> bool {
+    Plain::new(line.origin.into(), line.direction.into(), line.origin_error(), reals(corners)).is_behind
 }
 
 /// Where a whole line meets a triangle.
@@ -156,7 +167,16 @@ pub(crate) fn unit_normal(&[a, b, c]: &[Vec3; 3]) -> Option<Vec3> {
 }
 
 /// Whether a line is parallel to a triangle.
+#[inline(always)]
 pub(crate) fn is_edge_on(line: &Line<'_>, corners: &[Vec3; 3]) -> bool {
+    // The triple product and its error bound are those of `Plain`.
+    let (ab, ac) = (corners[1] - corners[0], corners[2] - corners[0]);
+    let error = line.direction.max_abs() * TRIPLE_ERROR * (ab.max_abs() * ac.max_abs()) + UNDERFLOW;
+    line.direction.dot(ab.cross(ac)).abs() <= error && is_exactly_edge_on(line, corners)
+}
+
+#[cold]
+fn is_exactly_edge_on(line: &Line<'_>, corners: &[Vec3; 3]) -> bool {
     exact_sign!(line.exact_direction().dot(&exact_normal(corners))).is_eq()
 }
 

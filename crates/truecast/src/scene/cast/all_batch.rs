@@ -54,14 +54,14 @@ impl Scene {
             }
         };
         hits.clear();
-        if rays.len() <= CHUNK {
-            return fill_chunk(0, hits);
+        let chunks = 0..rays.len().div_ceil(CHUNK);
+        if chunks.len() <= 1 || rayon::current_num_threads() == 1 {
+            return chunks.for_each(|number| fill_chunk(number, hits));
         }
-        hits.par_extend((0..rays.len().div_ceil(CHUNK)).into_par_iter().flat_map_iter(|number| {
-            let mut found = Vec::new();
-            fill_chunk(number, &mut found);
-            found
-        }));
+        let mut lists = vec![Vec::new(); chunks.len()];
+        lists.par_iter_mut().enumerate().for_each(|(number, found)| fill_chunk(number, found));
+        hits.reserve(lists.iter().map(Vec::len).sum());
+        lists.into_iter().for_each(|found| hits.extend(found));
     }
 }
 

@@ -173,6 +173,9 @@ impl<A: Answer> TileCollector for Answers<'_, A> {
     }
 
     fn intersect(&mut self, ray: usize, hit: HitRef) -> f64 {
+        if self.chunk.is_start(ray, hit) {
+            return f64::INFINITY;
+        }
         self.collect(ray, |context, collector| context.intersect(hit, collector))
     }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::RayArrays;
 use super::context::{Goal, RayContext};
 use super::spawn::Spawn;
-use crate::accel::{BatchTraversal, RayQuery, TILE, TILES, Tile, TileCollector};
+use crate::accel::{BatchTraversal, HitRef, RayQuery, TILE, TILES, Tile, TileCollector, vectorized};
 use crate::scene::{Cull, Filter, Scene};
 
 /// The rays of one thread's job, at most.
@@ -71,26 +71,40 @@ impl<'a> Chunk<'a> {
             tile.defer_before = if self.defers { tile.far } else { [f64::NEG_INFINITY; TILE] };
             return;
         }
-        for (lane, number) in (tile.first..tile.first + tile.len).enumerate() {
-            let ray = self.rays.ray(self.range.start + number);
-            if let Some(spawn) = Spawn::of(self.scene, &ray, self.filter) {
-                self.spawns.reserve_exact(self.range.len() - self.spawns.len());
-                self.spawns.resize_with(number, || None);
-                self.spawns.push(Some(spawn));
-            }
-            let context = RayContext::new(
-                self.scene,
-                &ray,
-                self.filter,
-                self.spawns.get(number).and_then(Option::as_ref),
-            );
-            let mut ray = context.interval.for_traversal();
-            context.leave_surface(&mut ray);
-            if !self.defers {
-                ray.defer_nothing();
-            }
-            tile.set(lane, &ray);
-        }
+        vectorized(
+            #[inline(always)]
+            || {
+                for (lane, number) in (tile.first..tile.first + tile.len).enumerate() {
+                    let (ray, simple) = (self.rays.ray(self.range.start + number), self.filter.simple);
+                    if let Some(departure) = ray.departure() {
+                        self.spawns.reserve_exact(self.range.len() - self.spawns.len());
+                        self.spawns.resize_with(number + 1, || None);
+                        // It is made in its place, as moving it would cost as much as making it.
+                        let spawn =
+                            self.spawns[number].insert(Spawn::resolve(self.scene, &ray, simple, departure));
+                        spawn.follow_run(self.scene, &ray, simple);
+                    }
+                    let spawn = self.spawns.get(number).and_then(Option::as_ref);
+                    let context = RayContext::new(self.scene, &ray, self.filter, spawn);
+                    let mut ray = context.interval.for_traversal();
+                    context.leave_surface(&mut ray);
+                    if !self.defers {
+                        ray.defer_nothing();
+                    }
+                    tile.set(lane, &ray);
+                }
+            },
+        );
+    }
+
+    /// Whether a hit is on the very triangle that a loaded ray leaves. Nearly every spawned ray reports that one.
+    #[inline(always)]
+    pub(super) fn is_start(&self, ray: usize, hit: HitRef) -> bool {
+        let Some(Some(spawn)) = self.spawns.get(ray) else { return false };
+        let key = hit.instance();
+        let target = self.scene.bvh.instance(key).as_blas(key, self.filter.simple);
+        let owner = target.and_then(|it| it.blas.owner(key, it.blas.bvh.id(hit.triangle())));
+        owner.is_some_and(|(slot, triangle)| spawn.starts_on(slot, triangle))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::accel::{Faces, HitRef, InstanceKey, RayQuery, Surface, Traversal, Tra
 use crate::math::{Ray, Vec3, greater};
 use crate::scene::record::{Home, Record};
 use crate::scene::{Cull, Filter, ObjectId, Scene};
-use crate::shape::{Encounter, Line, Parameter, RayInterval, Witness};
+use crate::shape::{Encounter, Line, Parameter, RayInterval, Witness, triangle};
 
 /// A segment's ends are rounded into each object's space one by one, which turns it. If it is this many times as long as
 /// they move, it strays across a whole frame by less than the triangle test has to spare.
@@ -193,7 +193,9 @@ impl<'a> RayContext<'a> {
                     true => blas.bvh.corners(hit.triangle()),
                     false => record.shape(simple).witness_points(Some(number)),
                 };
-                if let Some(encounter) = Encounter::with_triangle(line, number, corners) {
+                if !(triangle::is_behind(&line, &corners) && collector.near(self) >= 0.0)
+                    && let Some(encounter) = Encounter::with_triangle(line, number, corners)
+                {
                     self.offer(record, &encounter, collector);
                 }
             }

@@ -43,11 +43,19 @@ impl<'a> Spawn<'a> {
     /// The contact that a ray leaves, if it is a spawned one.
     #[inline(always)]
     pub(super) fn of(scene: &'a Scene, ray: &Ray, filter: &Filter<'_>) -> Option<Self> {
-        ray.departure().map(|departure| Self::resolve(scene, ray, filter.simple, departure))
+        ray.departure().map(|departure| Self::complete(scene, ray, filter.simple, departure))
     }
 
     #[inline(never)]
-    fn resolve(scene: &'a Scene, ray: &Ray, simple: bool, departure: &Departure) -> Self {
+    fn complete(scene: &'a Scene, ray: &Ray, simple: bool, departure: &Departure) -> Self {
+        let mut spawn = Self::resolve(scene, ray, simple, departure);
+        spawn.follow_run(scene, ray, simple);
+        spawn
+    }
+
+    /// It is complete once [`follow_run`](Self::follow_run) has been called.
+    #[inline(always)]
+    pub(super) fn resolve(scene: &'a Scene, ray: &Ray, simple: bool, departure: &Departure) -> Self {
         let line = Line::of(ray);
         let record = ObjectId::from_bits(departure.object).and_then(|id| scene.record(id));
         let source =
@@ -62,30 +70,35 @@ impl<'a> Spawn<'a> {
         let (pose, shape) = (&source.record.pose, source.record.shape(simple));
         let origin = pose.transform().point(source.origin);
         let extent = match &source.surface {
-            Surface::Triangle { anchor, .. } => anchor.corners.into_iter().collect(),
+            Surface::Triangle { anchor: Anchor { corners: [a, b, c], .. }, .. } => {
+                Bounds { min: a.min(*b).min(*c), max: a.max(*b).max(*c) }
+            }
             Surface::Primitive { .. } if shape.bounds().min.is_finite() => shape.bounds(),
             Surface::Primitive { .. } => Bounds::around(source.origin, Vec3::ZERO),
         };
         // An anchor is off by up to 22 roundings of its corners, and `displacement` covers 8.
-        let mut spawn = Self {
+        Self {
             source: Some(source),
             origin,
             origin_error: 4.0 * pose.displacement(extent) + f64::MIN_POSITIVE,
-        };
-        spawn.follow_run(scene, ray, simple);
-        spawn
+        }
     }
 
     /// Finds how far the ray stays on the surface that it leaves, if it does at all.
-    fn follow_run(&mut self, scene: &Scene, ray: &Ray, simple: bool) {
+    #[inline(always)]
+    pub(super) fn follow_run(&mut self, scene: &Scene, ray: &Ray, simple: bool) {
         let Some(Source { record, surface: Surface::Triangle { anchor, .. }, .. }) = &self.source else {
             return;
         };
         let [u, v] = anchor.barycentrics;
-        let line = self.adjust(Line::of(ray).local(&record.pose), record, simple);
-        if u > 0.0 && v > 0.0 && u + v < 1.0 && !triangle::is_edge_on(&line, &anchor.corners) {
-            return;
+        let is_inside = u > 0.0 && v > 0.0 && u + v < 1.0;
+        if !is_inside || triangle::is_edge_on(&Line::of(ray).local(&record.pose), &anchor.corners) {
+            self.find_end_of_run(scene, ray, record, simple);
         }
+    }
+
+    #[cold]
+    fn find_end_of_run(&mut self, scene: &Scene, ray: &Ray, record: &Record, simple: bool) {
         let mut run = Run { end: (record.id, None, Parameter::given(0.0)), has_grown: true };
         let filter = Filter::new().simple(simple);
         let follower = RayContext::new(scene, ray, &filter, Some(self));
@@ -183,6 +196,7 @@ impl<'a> Spawn<'a> {
 }
 
 impl<'a> Source<'a> {
+    #[inline(always)]
     fn find(record: &'a Record, simple: bool, departure: &Departure, world: &Line<'_>) -> Option<Self> {
         let shape = record.shape(simple);
         let Some(mesh) = shape.as_mesh() else {
