@@ -131,3 +131,16 @@ impl Bvh {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::accel::intersector::NOT_DEFERRED;
+
+    #[test]
+    #[should_panic(expected = "end <= leaves.len()")]
+    fn a_reference_to_no_triangle_is_not_followed() {
+        let bvh = Bvh { leaves: vec![0.0; 100], ..NO_BVH.clone() };
+        bvh.id(NOT_DEFERRED);
+    }
+}
