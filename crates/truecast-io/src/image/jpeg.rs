@@ -21,13 +21,12 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Samples> {
     decoder.set_options(options.set_strict_mode(true));
     let pixels = checked(decoder.dimensions().unwrap_or_default().into(), 3, bytes.len())?;
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
-    let is_turned = orientation.is_some_and(|it| it != Orientation::NoTransforms);
     let values = widened(decoder.decode().map_err(fault)?);
     Ok(Samples {
         pixels,
         channels: values.len() / (pixels[0] * pixels[1]),
         is_planar: false,
         values,
-        is_turned,
+        orientation,
     })
 }

@@ -28,6 +28,7 @@ const MAX_PIXELS_PER_BYTE: usize = 10_000;
 #[non_exhaustive]
 pub struct LoadedImage {
     /// The levels as stored: up to 255 for 8 bits, and 65535 for 16. Colour becomes luma, and alpha is ignored.
+    /// An orientation tag is applied.
     pub image: GrayImage,
     /// Such as that only the first of several pages was read.
     pub warnings: Vec<String>,
@@ -58,13 +59,13 @@ fn read(source: &mut Source<'_>) -> Result<GrayImage> {
         _ => return Err(Error::new("this is not a PNG image, and this build lacks the feature `images`")),
     };
     let samples = samples.map_err(|error| error.about(format_args!("cannot be read as {format}")))?;
-    if samples.is_turned {
+    if samples.orientation.is_some_and(|it| it != Orientation::NoTransforms) {
         source.warn(
             None,
-            "viewers show this image turned or mirrored; coordinates are those of the stored pixels",
+            "turned or mirrored as its orientation tag says; coordinates are those that a viewer shows",
         );
     }
-    samples.into_gray().map_err(Error::new)
+    samples.into_gray()
 }
 
 fn decode(bytes: &[u8], format: ImageFormat) -> Result<Samples> {
@@ -78,13 +79,13 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Samples> {
     let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
     let channels = usize::from(color.channel_count());
     let pixels = checked([width as usize, height as usize], channels, bytes.len())?;
-    let is_turned = decoder.orientation().is_ok_and(|it| it != Orientation::NoTransforms);
+    let orientation = decoder.orientation().ok();
     let image = DynamicImage::from_decoder(decoder).map_err(fault)?;
     let values = match image.as_flat_samples_u16() {
         Some(wide) => wide.samples.iter().map(|&value| value.into()).collect(),
         None => widened(image.into_bytes()),
     };
-    Ok(Samples { pixels, channels, is_planar: false, values, is_turned })
+    Ok(Samples { pixels, channels, is_planar: false, values, orientation })
 }
 
 fn widened<T: Into<f32>>(values: Vec<T>) -> Vec<f32> {
@@ -99,12 +100,12 @@ struct Samples {
     /// Whether each channel comes whole, rather than each pixel.
     is_planar: bool,
     values: Vec<f32>,
-    /// Whether a tag tells viewers to turn or mirror it.
-    is_turned: bool,
+    /// How a tag tells viewers to turn or mirror it.
+    orientation: Option<Orientation>,
 }
 
 impl Samples {
-    fn into_gray(self) -> Result<GrayImage, truecast::Error> {
+    fn into_gray(self) -> Result<GrayImage> {
         let count = self.values.len() / self.channels.max(1);
         let value = |pixel: usize, channel: usize| {
             self.values
@@ -115,7 +116,21 @@ impl Samples {
             3.. => 0.299 * value(pixel, 0) + 0.587 * value(pixel, 1) + 0.114 * value(pixel, 2),
             _ => value(pixel, 0),
         };
-        GrayImage::new(self.pixels, (0..count).map(luma).collect())
+        // `image` turns only its own types of image, and none of them has grey levels as floats.
+        let (tag, [width, height]) = (self.orientation.map_or(1, Orientation::to_exif), self.pixels);
+        let is_transposed = tag > 4;
+        let shown = if is_transposed { [height, width] } else { [width, height] };
+        let stored = |pixel: usize| {
+            let (column, row) = (pixel % shown[0], pixel / shown[0]);
+            let (x, y) = if is_transposed { (row, column) } else { (column, row) };
+            let x = if matches!(tag, 2 | 3 | 7 | 8) { width - 1 - x } else { x };
+            let y = if matches!(tag, 3 | 4 | 6 | 7) { height - 1 - y } else { y };
+            y * width + x
+        };
+        if count != width * height {
+            return Err(Error::new(format!("it is {width}x{height} pixels, but holds {count}")));
+        }
+        GrayImage::new(shown, (0..count).map(stored).map(luma).collect()).map_err(Error::new)
     }
 }
 

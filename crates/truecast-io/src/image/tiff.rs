@@ -5,6 +5,7 @@
 
 use std::io::Cursor;
 
+use image::metadata::Orientation;
 use tiff::ColorType::{Gray, GrayA, Multiband, RGB, RGBA, YCbCr};
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
@@ -51,7 +52,8 @@ pub(super) fn decode(bytes: &[u8], source: &mut Source<'_>) -> Result<Samples> {
         }
     };
     let pixels = checked([width as usize, height as usize], channels, bytes.len())?;
-    let is_turned = decoder.find_tag_unsigned::<u16>(Tag::Orientation).is_ok_and(|tag| tag > Some(1));
+    let orientation =
+        decoder.find_tag_unsigned(Tag::Orientation).ok().flatten().and_then(Orientation::from_exif);
     if decoder.more_images() {
         source.warn(None, "only the first of its pages is read");
     }
@@ -73,11 +75,11 @@ pub(super) fn decode(bytes: &[u8], source: &mut Source<'_>) -> Result<Samples> {
         let planes = palette
             .chunks(256)
             .flat_map(|plane| values.iter().map(|&index| f32::from(plane[index as usize] >> 8)));
-        return Ok(Samples { pixels, channels: 3, is_planar: true, values: planes.collect(), is_turned });
+        return Ok(Samples { pixels, channels: 3, is_planar: true, values: planes.collect(), orientation });
     }
     if color != YCbCr(8) {
-        return Ok(Samples { pixels, channels, is_planar, values, is_turned });
+        return Ok(Samples { pixels, channels, is_planar, values, orientation });
     }
     values = values.into_iter().step_by(if is_planar { 1 } else { 3 }).take(pixels[0] * pixels[1]).collect();
-    Ok(Samples { pixels, channels: 1, is_planar, values, is_turned })
+    Ok(Samples { pixels, channels: 1, is_planar, values, orientation })
 }

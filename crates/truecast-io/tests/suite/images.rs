@@ -1,5 +1,7 @@
-//! A damaged image is measured or refused, and never panics.
+//! An image is read as viewers show it. A damaged one is measured or refused, and never panics.
 
+use image::metadata::Orientation;
+use image::{DynamicImage, RgbaImage};
 use truecast::Vec2;
 use truecast::planar::measure::Calipers;
 
@@ -36,5 +38,43 @@ fn a_mutated_image_never_panics() {
                 Ok(())
             },
         );
+    }
+}
+
+#[test]
+fn an_orientation_tag_is_applied() {
+    let folder = tempfile::tempdir().unwrap();
+    let shown = |bytes: &[u8]| {
+        std::fs::write(folder.path().join("image"), bytes).unwrap();
+        let image = truecast_io::image::load(folder.path().join("image")).unwrap().image;
+        (image.pixels(), image.levels().to_vec())
+    };
+    for tag in 1..=8 {
+        let turned = |([width, height], levels): ([usize; 2], Vec<f32>)| {
+            let bits = levels.into_iter().flat_map(f32::to_le_bytes).collect();
+            let mut image =
+                DynamicImage::from(RgbaImage::from_raw(width as u32, height as u32, bits).unwrap());
+            image.apply_orientation(Orientation::from_exif(tag).unwrap());
+            let levels = image.as_bytes().as_chunks().0.iter().map(|&bits| f32::from_le_bytes(bits));
+            ([image.width() as usize, image.height() as usize], levels.collect::<Vec<_>>())
+        };
+        let exif =
+            [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0", &[tag, 0, 0, 0, 0, 0, 0, 0][..]].concat();
+        let png = fixture("corner-16.png");
+        let tagged = [&png[..33], &26_u32.to_be_bytes(), b"eXIf", &exif, &[0; 4], &png[33..]].concat();
+        assert_eq!(shown(&with_checksums(tagged)), turned(shown(&png)), "PNG {tag}");
+        #[cfg(feature = "images")]
+        {
+            let jpeg = fixture("corner.jpg");
+            let tagged = [&jpeg[..2], b"\xff\xe1\0\x22Exif\0\0", &exif, &jpeg[2..]].concat();
+            assert_eq!(shown(&tagged), turned(shown(&jpeg)), "JPEG {tag}");
+
+            let (mut tagged, levels) = (std::io::Cursor::new(Vec::new()), [1, 2, 3, 4, 5, 6]);
+            let mut encoder = tiff::encoder::TiffEncoder::new(&mut tagged).unwrap();
+            let mut page = encoder.new_image::<tiff::encoder::colortype::Gray8>(3, 2).unwrap();
+            page.encoder().write_tag(tiff::tags::Tag::Orientation, u16::from(tag)).unwrap();
+            page.write_data(&levels).unwrap();
+            assert_eq!(shown(tagged.get_ref()), turned(([3, 2], levels.map(f32::from).into())), "TIFF {tag}");
+        }
     }
 }
