@@ -170,7 +170,29 @@ fn possible_header(line: &str, of_rows: Separator, width: usize, columns: &[Colu
             |&(place, column): &(usize, &Column)| column.likeliest(titles).is_some_and(|it| it != place);
         titles.len() > 1 && columns.iter().enumerate().filter(is_elsewhere).count() > 1
     };
-    Some(splits.clone().find(is_as_wide).or_else(|| splits.clone().find(is_reordered))?.1)
+    let found = splits.clone().find(is_as_wide).or_else(|| splits.clone().find(is_reordered));
+    found.map(|(_, titles)| titles).or_else(|| vector_header(line, of_rows, width))
+}
+
+/// A title for each column, if `line` has one for each vector: in merged cells, which are saved as
+/// `Direction,,,Origin,,`, or as a word in a comment such as `# direction, origin`.
+fn vector_header(line: &str, separator: Separator, width: usize) -> Option<Vec<String>> {
+    let mut cells = titles(line, separator);
+    let words = titles(line, Separator::Comma);
+    let is_word = |cell: &String| {
+        cell.split(['(', '[']).take(1).all(|name| name.trim().chars().all(char::is_alphabetic))
+    };
+    if comment_text(line).is_some() && 3 * words.len() == width && words.iter().all(is_word) {
+        cells = words.into_iter().flat_map(|word| [word, String::new(), String::new()]).collect();
+    }
+    cells.resize(width, String::new());
+    let is_vector =
+        |cells: &[String]| cells[0].contains(char::is_alphabetic) && cells[1..3].iter().all(String::is_empty);
+    let start = cells.windows(6).position(|it| is_vector(it) && is_vector(&it[3..]) && !states_fact(it))?;
+    for vector in cells[start..start + 6].as_chunks_mut().0 {
+        *vector = ["x", "y", "z"].map(|axis| format!("{axis}: {}", vector[0]));
+    }
+    Some(cells)
 }
 
 /// Whether the cells are such as `Date: 12 May`.

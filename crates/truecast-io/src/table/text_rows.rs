@@ -171,7 +171,7 @@ impl Rows for TextRows {
     fn next(&mut self, held: &mut [Option<f64>], warnings: &mut Vec<Error>) -> Result<bool> {
         if !self.advance(warnings)? {
             warnings.extend(self.decimal_mark.conclude(self.separator)?);
-            warnings.extend(std::mem::take(&mut self.sums).conclude(held));
+            warnings.extend(std::mem::take(&mut self.sums).conclude(held)?);
             return Ok(false);
         }
         if let Some((line, is_told @ false)) = &mut self.empty_row {
@@ -194,9 +194,10 @@ impl Rows for TextRows {
             }
         }
         self.check_width(width)?;
-        self.sums.add(held, self.row_line);
+        fault.map_or(Ok(()), Err)?;
+        self.sums.add(held, self.cells.iter().find(|cell| !cell.is_empty()).unwrap_or(""), self.row_line)?;
         self.count.iter_mut().for_each(|count| count.found += 1);
-        fault.map_or(Ok(true), Err)
+        Ok(true)
     }
 
     /// The line on which the last row began.

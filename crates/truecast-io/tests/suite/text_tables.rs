@@ -181,11 +181,47 @@ fn a_row_of_empty_cells_is_reported_only_if_it_renumbers_others() {
 fn numbers_that_may_mean_something_else_are_warned_of() {
     for (saved, words) in [
         ("name,x,y,z\nA,1,2,3\nTotal,1,2,3\n", "line 3: skipped this row of totals"),
-        ("n;x;y;z\nA;1;2;0\nB;1;2;0\nC;0,1;2;0\nSumme;2,1;6;0\n", "line 5: this last row is the sum"),
+        ("x;y;z\n1;2;0\n1;2;0\n0,1;2;0\n2,1;6;0\n", "line 5: this last row is the sum"),
     ] {
         assert!(warnings(saved).last().is_some_and(|warning| warning.contains(words)), "{saved}");
     }
     for saved in ["x_mm,y_mm,z_mm\n1,2,3\n", "x,y,z\n0,1,2\n3,4,5\n", "0,7,7\n1,7,7\n2,7,7\n3,7,7\n"] {
         assert_eq!(warnings(saved), [""; 0]);
+    }
+}
+
+#[test]
+fn a_row_of_totals_is_not_data_whatever_its_label() {
+    for (saved, line) in [
+        ("n;x;y;z\nA;1;2;0\nB;1;2;0\nC;0,1;2;0\nSumme;2,1;6;0\n", 5),
+        ("n,x,y,z\nP1,0.33,2,0\nP2,0.33,2,1\n,,,\n合计,0.67,4,1\n平均,0.33,2,0.5\n", 5),
+        ("n,x,y,z\nnorth,1,2,3\nsouth,1,5,3\neast,2,2,3\nwest,1,2,4\nИтого,5,11,13\n", 6),
+        ("x,y,z\n1,2,3\n1,5,3\n2,2,3\n1,2,4\n5,11,13\n", 6),
+    ] {
+        let error = read(saved).expect_err(saved);
+        assert!(error.contains(&format!("line {line}: this row is the sum of those above")), "{error}");
+    }
+    assert_eq!(read("n,x,y,z\n1,1,2,3\n2,3,4,5\nMean,2,3,4\n").unwrap().len(), 2);
+    for corners in [
+        "n,x,y,z\nA,0,0,0\nB,2,0,0\nC,0,3,0\nD,0,0,4\nE,2,3,4\n",
+        "n,x,y,z\norigin,0,0,0\nright,2,0,0\nback,0,3,0\ntop,0,0,4\nfar,2,3,4\n",
+        "n,x,y,z\n1,1,1,0\n2,3,1,0\n3,3,3,0\n4,1,3,0\ncentre,2,2,0\n",
+    ] {
+        assert_eq!(read(corners).map(|rows| rows.len()), Ok(5), "{corners}");
+    }
+}
+
+#[test]
+fn a_header_with_a_title_for_each_vector_is_not_dropped_as_a_title() {
+    let columns = ["ox", "oy", "oz", "dx", "dy", "dz"].map(Column::required);
+    let open = |above: &str| {
+        TableReader::from_reader(Cursor::new(format!("{above}\n0;-1;0;3;5;2\n")), "t", &columns)
+    };
+    for header in ["Direction;;;Origin;;", "Rays;;;;;\nDir (unit);;;Origin (mm)", "# direction, origin"] {
+        let error = open(header).expect_err(header).to_string();
+        assert!(error.ends_with("--columns dx,dy,dz,ox,oy,oz"), "{error}");
+    }
+    for title in ["Rays;;;;;", "Rays;;;2024-05-01;;", "Made by:;;;Ann;;", "# north yard, in metres"] {
+        assert_eq!(open(title).unwrap().next_row().unwrap().unwrap(), [0.0, -1.0, 0.0, 3.0, 5.0, 2.0]);
     }
 }
