@@ -8,9 +8,10 @@ use crate::Error;
 type Indexed<'a, const N: usize> = (&'a [[f32; N]], Option<&'a [[u32; 3]]>);
 
 impl Mesh {
-    /// Its normals, if it has any, in the form that [`with_normals`](Self::with_normals) takes.
+    /// Its normals, if it has any, in the form that [`with_normals`](Self::with_normals) takes. They are those
+    /// of the present vertices: see [`with_vertices`](Self::with_vertices).
     pub fn normals(&self) -> Option<Indexed<'_, 3>> {
-        self.0.normals.as_ref().map(Attribute::indexed)
+        self.present_normals().map(Attribute::indexed)
     }
 
     /// Its texture coordinates, if it has any, in the form that [`with_uvs`](Self::with_uvs) takes.
@@ -21,9 +22,9 @@ impl Mesh {
 
 #[derive(Clone, Debug)]
 pub(super) struct Attribute<const N: usize> {
-    values: Vec<[f32; N]>,
+    pub(super) values: Vec<[f32; N]>,
     /// Each triangle's three values, if they are not indexed as the vertices are.
-    corners: Option<Vec<[u32; 3]>>,
+    pub(super) corners: Option<Vec<[u32; 3]>>,
 }
 
 impl<const N: usize> Attribute<N> {
@@ -61,12 +62,8 @@ impl<const N: usize> Attribute<N> {
         Ok(Self { values, corners })
     }
 
-    fn indexed(&self) -> Indexed<'_, N> {
+    pub(super) fn indexed(&self) -> Indexed<'_, N> {
         (&self.values, self.corners.as_deref())
-    }
-
-    pub(super) fn values_mut(&mut self) -> &mut [[f32; N]] {
-        &mut self.values
     }
 
     /// Empty if the values are indexed as the vertices are.

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::attribute::Attribute;
 use super::boundary;
+use super::normals::Normals;
 use super::vertices::{Vertices, check_indices};
 use crate::Error;
 use crate::accel::{Bvh, Padding, Quality};
@@ -23,7 +24,7 @@ pub(super) struct Data {
     triangles: Vec<[u32; 3]>,
     bounds: Bounds,
     quality: Quality,
-    pub(super) normals: Option<Attribute<3>>,
+    normals: Option<Normals>,
     pub(super) uvs: Option<Attribute<2>>,
     bvh: OnceLock<Arc<Bvh>>,
     has_no_boundary: OnceLock<bool>,
@@ -33,7 +34,7 @@ pub(super) struct Data {
 /// The value in a cell, computed outside its lock if it is missing. A rayon thread that waited on the lock could be
 /// holding up the computation's own jobs, and a process that forked while it was held would wait on it for ever.
 #[inline]
-fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
+pub(super) fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let value = compute();
         cell.get_or_init(|| value)
@@ -72,7 +73,7 @@ impl Mesh {
         corners: Option<Vec<[u32; 3]>>,
     ) -> Result<Self, Error> {
         let normals = Attribute::new("normal", values, corners, self.vertex_count(), self.triangles().len())?;
-        Arc::make_mut(&mut self.0).normals = Some(normals);
+        Arc::make_mut(&mut self.0).normals = Some(Normals::new(normals));
         Ok(self)
     }
 
@@ -96,6 +97,9 @@ impl Mesh {
     ///
     /// Answers stay exact whatever the motion. Queries slow down once neighbours have drifted far apart,
     /// and then [`Mesh::new`] is the cure.
+    ///
+    /// Normals turn with the surface around them, and keep their hard edges and their smoothing. That is computed
+    /// when one is next asked for, in time proportional to the mesh.
     pub fn with_vertices(mut self, vertices: impl Into<Vertices>) -> Result<Self, Error> {
         let vertices = self.check_replacement(vertices.into())?;
         self.replace_vertices(vertices);
@@ -121,7 +125,21 @@ impl Mesh {
             Arc::make_mut(bvh)
                 .refit(data.bounds, &|triangle| corners(&checked, data.triangles[triangle as usize]));
         }
-        data.vertices = checked;
+        let former = std::mem::replace(&mut data.vertices, checked);
+        if let Some(normals) = &mut data.normals {
+            normals.vertices_replaced(former);
+        }
+    }
+
+    /// A copy on other vertices, with the normals that this mesh has now.
+    pub(super) fn with_same_normals(&self, vertices: impl Into<Vertices>) -> Result<Self, Error> {
+        let mut mesh = self.clone().with_vertices(vertices)?;
+        Arc::make_mut(&mut mesh.0).normals = self.present_normals().cloned().map(Normals::new);
+        Ok(mesh)
+    }
+
+    pub(super) fn present_normals(&self) -> Option<&Attribute<3>> {
+        Some(self.0.normals.as_ref()?.get(&self.0.vertices, &self.0.triangles))
     }
 
     /// A mesh on `vertices` that have been through `pose`, with normals and winding to match.
@@ -129,15 +147,17 @@ impl Mesh {
         let mut mesh = self.clone().with_vertices(vertices)?;
         let data = Arc::make_mut(&mut mesh.0);
         data.bvh = OnceLock::new();
-        for normal in data.normals.iter_mut().flat_map(Attribute::values_mut) {
+        let mut normals = self.present_normals().cloned();
+        for normal in normals.iter_mut().flat_map(|normals| &mut normals.values) {
             let turned = pose.world_normal(Vec3::from(*normal)).try_normalize().unwrap_or(Vec3::ZERO);
             *normal = turned.to_array().map(|component| component as f32);
         }
         if pose.transform().determinant() < 0.0 {
-            let normals = data.normals.iter_mut().flat_map(Attribute::corners_mut);
+            let normals = normals.iter_mut().flat_map(Attribute::corners_mut);
             let uvs = data.uvs.iter_mut().flat_map(Attribute::corners_mut);
             data.triangles.iter_mut().chain(normals).chain(uvs).for_each(|corners| corners.swap(1, 2));
         }
+        data.normals = normals.map(Normals::new);
         Ok(mesh)
     }
 
@@ -224,7 +244,7 @@ impl Mesh {
     }
 
     pub(crate) fn normal_at(&self, triangle: u32, barycentrics: [f64; 2]) -> Option<Vec3> {
-        Vec3::from(self.0.normals.as_ref()?.at(self.triangles(), triangle, barycentrics)?).try_normalize()
+        Vec3::from(self.present_normals()?.at(self.triangles(), triangle, barycentrics)?).try_normalize()
     }
 
     #[inline(always)]
@@ -237,14 +257,14 @@ impl Mesh {
         size_of::<Data>()
             + vertices.memory_bytes()
             + size_of_val(triangles.as_slice())
-            + normals.as_ref().map_or(0, Attribute::memory_bytes)
+            + normals.as_ref().map_or(0, Normals::memory_bytes)
             + uvs.as_ref().map_or(0, Attribute::memory_bytes)
             + bvh.get().map_or(0, |bvh| bvh.memory_bytes())
     }
 }
 
 #[inline(always)]
-fn corners(vertices: &Vertices, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
+pub(super) fn corners(vertices: &Vertices, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
     [vertices.get(a as usize), vertices.get(b as usize), vertices.get(c as usize)]
 }
 

@@ -17,6 +17,7 @@ mod measure;
 mod meeting;
 mod mesh;
 mod nearest;
+mod normals;
 mod outline;
 mod panel;
 mod parameter;

@@ -32,8 +32,8 @@ impl Mesh {
         let narrow =
             |vertex: &Vec3| Some(vertex.to_array().map(|x| x as f32)).filter(|&n| Vec3::from(n) == *vertex);
         match vertices.iter().map(narrow).collect::<Option<Vec<_>>>() {
-            Some(narrowed) => self.clone().with_vertices(narrowed),
-            None => self.clone().with_vertices(vertices),
+            Some(narrowed) => self.with_same_normals(narrowed),
+            None => self.with_same_normals(vertices),
         }
     }
 }

@@ -17,6 +17,7 @@ mod leaks;
 mod limbs;
 mod motion;
 mod nearest;
+mod normals;
 mod planar;
 mod primitives;
 mod projection;
