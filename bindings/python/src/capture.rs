@@ -1,16 +1,17 @@
 //! Recorders and captures.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use truecast::Vec3;
 use truecast::capture::{Answer, Capture, Recorder};
 
 use crate::fault::{Fault, Result};
 use crate::handle::Handle;
-use crate::pool;
+use crate::pool::{self, lock};
 use crate::table::{Far, Fields, columns, tabulate};
 
 /// A capture, with the first of its numbers and the one after its last.
@@ -21,14 +22,51 @@ pub(crate) fn numbered(capture: Capture) -> Numbered {
     (Handle::new(Arc::new(capture)), numbers.start, numbers.end)
 }
 
+struct SharedRecorder {
+    recorder: Recorder,
+    /// The process in which calls are using it, and how many. It is locked only under the GIL, which a fork holds.
+    calls: Mutex<(u32, usize)>,
+}
+
+/// A recorder that a call is using.
+pub(crate) struct RecorderInUse<'a>(&'a SharedRecorder);
+
+impl<'a> RecorderInUse<'a> {
+    /// A call that was running at a fork may have held the recorder's lock, which the child would wait on for ever.
+    pub(crate) fn new(_attached: Python<'_>, handle: &'a Handle) -> Result<Self> {
+        let (shared, process) = (handle.to::<SharedRecorder>()?, std::process::id());
+        let mut calls = lock(&shared.calls);
+        if calls.1 > 0 && calls.0 != process {
+            return Err(PyRuntimeError::new_err(
+                "the process was forked while another thread used this recorder",
+            )
+            .into());
+        }
+        *calls = (process, calls.1 + 1);
+        Ok(Self(shared))
+    }
+
+    pub(crate) fn get(&self) -> &'a Recorder {
+        &self.0.recorder
+    }
+}
+
+impl Drop for RecorderInUse<'_> {
+    fn drop(&mut self) {
+        lock(&self.0.calls).1 -= 1;
+    }
+}
+
 #[pyfunction]
 pub(crate) fn new_recorder(budget: usize) -> Handle {
-    Handle::new(Recorder::new(budget))
+    Handle::new(SharedRecorder { recorder: Recorder::new(budget), calls: Mutex::default() })
 }
 
 #[pyfunction]
 pub(crate) fn take_capture(py: Python<'_>, recorder: &Handle) -> Result<Numbered> {
-    pool::run(py, |_| Ok(numbered(recorder.to::<Recorder>()?.capture())))
+    let in_use = RecorderInUse::new(py, recorder)?;
+    let recorder = in_use.get();
+    pool::run(py, |_| Ok(numbered(recorder.capture())))
 }
 
 #[pyfunction]

@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use truecast::capture::Recorder;
 use truecast::{Candidate, Channel, Cull, Filter, ObjectId, Scene};
 
+use crate::capture::RecorderInUse;
 use crate::fault::{Fault, Result};
 use crate::handle::Handle;
 use crate::pool::{self, lock};
@@ -83,7 +84,8 @@ impl Context {
     }
 
     fn lend(&self, py: Python<'_>, work: &mut (dyn FnMut(&Job<'_>) + Send)) -> Result {
-        let recorder = self.recorder.as_ref().map(|handle| handle.get().to()).transpose()?;
+        let in_use = self.recorder.as_ref().map(|handle| RecorderInUse::new(py, handle.get())).transpose()?;
+        let recorder = in_use.as_ref().map(RecorderInUse::get);
         pool::run(py, |stop| {
             let raised = Mutex::new(None);
             let keep = |candidate: &Candidate| {

@@ -113,3 +113,32 @@ def test_a_fork_during_the_first_query_of_a_mesh_leaves_the_child_able_to_ask_it
     for child in children:
         child.join(60)
     assert [child.exitcode for child in children] == [0] * len(children)
+
+
+@posix
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_recorder_that_was_in_use_at_a_fork_raises_in_the_child(row):
+    recorder, inside, release = truecast.Recorder(row), threading.Event(), threading.Event()
+
+    def wait(_):
+        inside.set()
+        return release.wait(60)
+
+    def refused():
+        for call in (recorder.capture, lambda: recorder.cast(ORIGIN, X)):
+            with pytest.raises(RuntimeError, match="forked"):
+                call()
+
+    def exit_code(child):
+        process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+        process.start()
+        process.join(60)
+        return process.exitcode
+
+    busy = threading.Thread(target=lambda: recorder.cast(ORIGIN, X, predicate=wait))
+    busy.start()
+    assert inside.wait(60)
+    during = exit_code(refused)
+    release.set()
+    busy.join()
+    assert (during, exit_code(lambda: recorder.cast(ORIGIN, X))) == (0, 0)
