@@ -23,6 +23,9 @@
 // No triangle, widget, channel or animation.
 #define TC_NONE 4294967295
 
+// This bit of a mover's `history` is set if its last step needed too many legs, and ended before its time was up.
+#define TC_CUT_SHORT 2147483648
+
 // What a call returns. After an error, `tc_last_error` has the cause.
 //
 enum tc_status
@@ -791,7 +794,9 @@ typedef struct tc_body_state {
     struct tc_strike strike;
     // It has stopped on its ground, and stays unless it is disturbed.
     tc_bool resting;
-    uint32_t reserved;
+    // Zero in a new state. The highest bit says that the step was cut short. The others record which moves of
+    // platforms it has taken part in, so keep them from step to step.
+    uint32_t history;
 } tc_body_state;
 
 // A place where a mover overlaps an object, touches it or is near it.
@@ -1016,7 +1021,9 @@ typedef struct tc_walker_state {
     double turn;
     // It is in an overlap with no way out.
     tc_bool crushed;
-    uint32_t reserved;
+    // Zero in a new state. The highest bit says that the step was cut short. The others record which moves of
+    // platforms it has taken part in, so keep them from step to step.
+    uint32_t history;
 } tc_walker_state;
 
 // A mouse, a hand or a gaze. Any number can work in one scene.
@@ -1872,8 +1879,8 @@ tc_status tc_transform_from_parts(const struct tc_vec3 *translation,
                                   const struct tc_vec3 *scale,
                                   struct tc_transform *transform);
 
-// Puts an object at `to`, and states the motion that took it there in `duration`: one call for a platform in each
-// frame, so that it carries what stands on it.
+// Puts an object at `to`, as a move that took `duration`: one call for a platform in each frame that it moves. The
+// move carries or pushes each walker and body once. To every query, `tc_first_impact` included, the object is still.
 tc_status tc_object_move_to(tc_scene scene, tc_id id, const struct tc_transform *to, double duration);
 
 // States how an object is moving, or with two nulls that it is still. That holds until it is replaced. It does not

@@ -4,11 +4,12 @@ use truecast::motion::{Ball, BallState, Slider, SliderState, Strike};
 use truecast::{Contact, Filter, Scene, Vec3};
 
 use crate::batch::each;
+use crate::codes::TC_CUT_SHORT;
 use crate::contact::{CONTACTS, tc_contact};
 use crate::memory::in_place;
 use crate::object::{optional_material, tc_material};
 use crate::prelude::*;
-use crate::walker::tc_ground;
+use crate::walker::{history, tc_ground};
 
 /// A sphere that bounces, and rolls or slides, by the materials of what it touches. The defaults suit metres and
 /// seconds. Any may change between steps.
@@ -64,7 +65,9 @@ pub struct tc_body_state {
     pub(crate) strike: tc_strike,
     /// It has stopped on its ground, and stays unless it is disturbed.
     pub(crate) resting: tc_bool,
-    pub(crate) reserved: u32,
+    /// Zero in a new state. The highest bit says that the step was cut short. The others record which moves of
+    /// platforms it has taken part in, so keep them from step to step.
+    pub(crate) history: u32,
 }
 
 pub(crate) enum Body {
@@ -112,12 +115,14 @@ impl tc_body_state {
     pub(crate) fn sliding(&self) -> Result<SliderState> {
         let mut state = SliderState::new(self.position, self.velocity);
         (state.ground, state.resting) = (self.ground.get()?, self.resting != 0);
+        state.moves_seen = self.history & !TC_CUT_SHORT;
         Ok(state)
     }
 
     pub(crate) fn rolling(&self) -> Result<BallState> {
         let mut state = BallState::new(self.position, self.velocity).with_spin(self.angular_velocity);
         (state.ground, state.resting) = (self.ground.get()?, self.resting != 0);
+        state.moves_seen = self.history & !TC_CUT_SHORT;
         let tc_quat { x, y, z, w } = self.rotation;
         if [x, y, z, w] != [0.0; 4] {
             state.rotation = self.rotation.get()?;
@@ -136,11 +141,13 @@ impl tc_body_state {
         let (position, velocity, ground, strike, resting) = match body {
             Body::Slider(slider) => {
                 let it = slider.step(scene, filter, &self.sliding()?, dt, contacts)?;
+                self.history = history(it.moves_seen, it.cut_short);
                 (it.position, it.velocity, it.ground, it.strike, it.resting)
             }
             Body::Ball(ball) => {
                 let it = ball.step(scene, filter, &self.rolling()?, dt, contacts)?;
                 (self.angular_velocity, self.rotation) = (it.angular_velocity.into(), it.rotation.into());
+                self.history = history(it.moves_seen, it.cut_short);
                 (it.position, it.velocity, it.ground, it.strike, it.resting)
             }
         };

@@ -8,6 +8,9 @@ pub type tc_bool = u32;
 /// No triangle, widget, channel or animation.
 pub const TC_NONE: u32 = 0xffff_ffff;
 
+/// This bit of a mover's `history` is set if its last step needed too many legs, and ended before its time was up.
+pub const TC_CUT_SHORT: u32 = 0x8000_0000;
+
 /// The value of a code, from a list in the order of its enum.
 #[inline]
 pub(crate) fn choose<T: Copy>(what: &str, code: u32, values: &[T]) -> Result<T> {

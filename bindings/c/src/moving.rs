@@ -53,8 +53,8 @@ pub struct tc_separation {
     pub(crate) reserved: u32,
 }
 
-/// Puts an object at `to`, and states the motion that took it there in `duration`: one call for a platform in each
-/// frame, so that it carries what stands on it.
+/// Puts an object at `to`, as a move that took `duration`: one call for a platform in each frame that it moves. The
+/// move carries or pushes each walker and body once. To every query, `tc_first_impact` included, the object is still.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_move_to(
     scene: tc_scene,

@@ -3,6 +3,7 @@
 use truecast::Vec3;
 use truecast::motion::{Ground, WalkInput, Walker, WalkerState};
 
+use crate::codes::TC_CUT_SHORT;
 use crate::contact::{CONTACTS, tc_contact};
 use crate::prelude::*;
 use crate::sweep::FEATURES;
@@ -87,7 +88,9 @@ pub struct tc_walker_state {
     pub(crate) turn: f64,
     /// It is in an overlap with no way out.
     pub(crate) crushed: tc_bool,
-    pub(crate) reserved: u32,
+    /// Zero in a new state. The highest bit says that the step was cut short. The others record which moves of
+    /// platforms it has taken part in, so keep them from step to step.
+    pub(crate) history: u32,
 }
 
 impl From<Option<Ground>> for tc_ground {
@@ -134,6 +137,10 @@ impl tc_walker {
     }
 }
 
+pub(crate) fn history(moves_seen: u32, cut_short: bool) -> u32 {
+    if cut_short { moves_seen | TC_CUT_SHORT } else { moves_seen }
+}
+
 impl From<WalkerState> for tc_walker_state {
     fn from(it: WalkerState) -> Self {
         Self {
@@ -147,7 +154,7 @@ impl From<WalkerState> for tc_walker_state {
             inherited: it.inherited.into(),
             turn: it.turn,
             crushed: it.crushed.into(),
-            reserved: 0,
+            history: history(it.moves_seen, it.cut_short),
         }
     }
 }
@@ -159,6 +166,7 @@ impl tc_walker_state {
             (self.height, self.ground.get()?, self.turn, self.crushed != 0);
         (it.smoothed_normal, it.velocity) = (self.smoothed_normal.into(), self.velocity.into());
         (it.walk, it.fall, it.inherited) = (self.walk.into(), self.fall.into(), self.inherited.into());
+        it.moves_seen = self.history & !TC_CUT_SHORT;
         Ok(it)
     }
 }

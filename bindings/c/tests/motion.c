@@ -26,6 +26,9 @@ static void a_walker_rides_jumps_and_rolls_back(yard it) {
     OK(tc_object_move_to(it.scene, it.floor, PLACE(1, 0, 0), 0.1));
     OK(tc_walker_step(it.scene, &walker, NULL, &state, &stand, 0.1, NULL, 0, NULL));
     NEAR(state.position.x, 6);
+    OK(tc_walker_step(it.scene, &walker, NULL, &state, &stand, 0.1, NULL, 0, NULL));
+    NEAR(state.position.x, 6);
+    CHECK((state.history & TC_CUT_SHORT) == 0);
     OK(tc_object_set_motion(it.scene, it.floor, NULL, NULL, 0));
 
     tc_walker_state saved = state;

@@ -91,17 +91,18 @@ fn state_fields<'py, S: Send + Sync + 'static>(
 }
 
 fn walker_fields<'py>(py: Python<'py>, rows: &Rows, stepped: Stepped<WalkerState>) -> Result<Fields<'py>> {
-    let columns = columns![it: WalkerState; position, velocity, height, smoothed_normal, turn, crushed];
+    let columns =
+        columns![it: WalkerState; position, velocity, height, smoothed_normal, turn, crushed, cut_short];
     state_fields(py, rows, &columns, |it| (it.ground, None), stepped)
 }
 
 fn slider_fields<'py>(py: Python<'py>, rows: &Rows, stepped: Stepped<SliderState>) -> Result<Fields<'py>> {
-    let columns = columns![it: SliderState; position, velocity, resting];
+    let columns = columns![it: SliderState; position, velocity, cut_short, resting];
     state_fields(py, rows, &columns, |it| (it.ground, it.strike), stepped)
 }
 
 fn ball_fields<'py>(py: Python<'py>, rows: &Rows, stepped: Stepped<BallState>) -> Result<Fields<'py>> {
-    let columns = columns![it: BallState; position, velocity, resting, angular_velocity, rotation];
+    let columns = columns![it: BallState; position, velocity, cut_short, resting, angular_velocity, rotation];
     state_fields(py, rows, &columns, |it| (it.ground, it.strike), stepped)
 }
 

@@ -39,7 +39,12 @@ def test_a_walker_rides_a_lift():
     lift = scene.add(Shape.cuboid([4, 4, 2]))
     state = walker.step(scene, walker.start([0, 0, 1]), 0.1)
     lift.move_to(transform([0.2, 0, 0.3]), 0.1)
-    assert walker.step(scene, state, 0.1).position == approx([0.2, 0, 1.3], abs=1e-3)
+    for _ in range(2):
+        state = walker.step(scene, state, 0.1)
+        assert state.position == approx([0.2, 0, 1.3], abs=1e-3)
+    stored = pickle.loads(pickle.dumps(scene))
+    assert walker.step(stored, state, 0.1).position == approx(state.position)
+    assert (stored[lift.id].motion, state.cut_short) == (None, False)
 
 
 def test_bodies_bounce_and_roll(floor):

@@ -46,9 +46,18 @@ namespace Truecast
         }
     }
 
+    public partial struct WalkerState
+    {
+        /// <summary>The last step needed too many legs, and ended before its time was up.</summary>
+        public readonly bool CutShort => History < 0;
+    }
+
     public partial struct BodyState
     {
         /// <summary>A body that starts here, unturned.</summary>
         public BodyState(Vec3 position, Vec3 velocity) : this() => (Position, Velocity, Rotation) = (position, velocity, Quat.Identity);
+
+        /// <summary>The last step needed too many legs, and ended before its time was up.</summary>
+        public readonly bool CutShort => History < 0;
     }
 }

@@ -127,7 +127,7 @@ namespace Truecast
         /// <summary>Sets what an object does to queries on one channel, from 0 to 31.</summary>
         public void SetResponse(ObjectId id, int channel, Response response) => Check(tc_object_set_response(this, id, channel, response));
 
-        /// <summary>Moves a platform, and states the motion that took it there, so that it carries what stands on it.</summary>
+        /// <summary>Moves a platform, which carries or pushes each mover once and is then still. Call it in each frame that it moves.</summary>
         public void MoveTo(ObjectId id, in TcTransform to, double duration) => Check(tc_object_move_to(this, id, to, duration));
 
         /// <summary>States how an object is moving, until that is replaced. It does not move the object.</summary>

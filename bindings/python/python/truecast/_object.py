@@ -154,7 +154,10 @@ class Object:
         self._edit("vertices", rows("vertices", vertices, 3))
 
     def move_to(self, transform: ArrayLike, duration: float) -> None:
-        """Sets its transform, and states the motion that took it there: one call for a platform in each frame."""
+        """Sets its transform, as a move that took ``duration``: one call for a platform in each frame that it moves.
+
+        The move carries or pushes each mover once. To every query the object is still, and its ``motion`` is None.
+        """
         self._edit("move_to", (_write_matrix(transform), duration))
 
     def _edit(self, name: str, value: object) -> None:

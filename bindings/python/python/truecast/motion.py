@@ -54,6 +54,7 @@ class _State(Held):
     velocity: Floats
     ground: Ground
     contacts: Contacts
+    cut_short: Flags
 
 
 def _state(kind: type[_AnyState], fields: dict[str, Any]) -> _AnyState:
@@ -73,6 +74,7 @@ class WalkerState(_State):
         smoothed_normal: The ground's normal smoothed over time, to lean a model by.
         turn: How far its platform turned it about up in the step.
         crushed: It is in an overlap with no way out.
+        cut_short: The step needed too many legs, and ended before its time was up. Bodies have this too.
     """
 
     height: Floats

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::figure::Figure;
 use super::moving::Moving;
 use crate::math::greater;
+use crate::scene::PendingMoves;
 use crate::shape::without_minus_zero;
 use crate::{Candidate, Contact, Cull, Feature, Filter, Hit, Mover, ObjectId, Quat, Ray, Scene, Sweep, Vec3};
 
@@ -49,9 +50,18 @@ pub(super) struct Stop {
 
 impl<'a> World<'a> {
     /// For a mover that stays within `reach` of `point` for `dt`.
-    pub(super) fn new(scene: &'a Scene, filter: &'a Filter<'a>, dt: f64, point: Vec3, reach: f64) -> Self {
+    pub(super) fn new(
+        scene: &'a Scene,
+        filter: &'a Filter<'a>,
+        moves: PendingMoves<'a>,
+        dt: f64,
+        point: Vec3,
+        reach: f64,
+    ) -> Self {
         let near = |(id, motion)| Moving::near(id, scene.get(id)?, motion, dt, point, reach);
-        let moving: SmallVec<_> = scene.motions().filter_map(near).collect();
+        let mut moving: SmallVec<[Moving; 2]> =
+            scene.motions().chain(moves.iter()).filter_map(near).collect();
+        moving.sort_unstable_by_key(|object| object.id);
         let mut not_still: SmallVec<_> = moving.iter().map(|object: &Moving| object.id).collect();
         if !moving.is_empty() {
             not_still.extend_from_slice(filter.ignored);

@@ -5,6 +5,7 @@ mod changes;
 mod filter;
 mod material;
 mod merge;
+mod moves;
 mod nearest;
 mod object;
 mod placement;
@@ -20,6 +21,7 @@ pub use cast::{CompactHit, Crossing, CrossingKind, Hit, HitList, Keep, RayArrays
 pub(crate) use changes::Moment;
 pub use filter::{Candidate, Cull, Filter, FilterSettings};
 pub use material::Material;
+pub(crate) use moves::PendingMoves;
 pub use nearest::{NearestPoint, PointQuery, Side, SignedDistance, Solids};
 pub use object::{Channel, Object, Response};
 pub(crate) use snapshot::{Edit, Snapshot};

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::changes::Changes;
+use super::moves::Moves;
 use super::record::{Home, Record};
 use super::{Channel, Material, Object, ObjectId, Response};
 use crate::Error;
@@ -27,6 +28,8 @@ pub struct Scene {
     /// The most that rounding has moved a transformed triangle of a merged BLAS.
     pub(super) merged_displacement: f64,
     pub(super) motions: BTreeMap<ObjectId, Motion>,
+    /// No object has both a motion and a move.
+    pub(crate) moves: Moves,
 }
 
 impl Scene {
@@ -71,12 +74,15 @@ impl Scene {
         self.record(id).ok_or(Error::NoSuchObject)?;
         self.displace(id.slot());
         self.motions.remove(&id);
+        self.moves.remove(id);
         self.free_slots.push(id.slot());
         self.changes.note(id.slot());
         self.records[id.slot()].take().map(|record| record.object).ok_or(Error::NoSuchObject)
     }
 
     /// Puts an object somewhere else, at once. [`explain`](Self::explain) remembers where it was.
+    ///
+    /// It ends a move by [`move_to`](Self::move_to). A motion from [`set_motion`](Self::set_motion) stays.
     pub fn set_transform(&mut self, id: ObjectId, transform: Transform) -> Result<(), Error> {
         let record = self.record_mut(id)?;
         if record.object.transform != transform {
@@ -86,6 +92,7 @@ impl Scene {
             record.stamp = record.stamp.wrapping_add(2);
             self.follow_move(id.slot());
         }
+        self.moves.remove(id);
         Ok(())
     }
 

@@ -338,7 +338,9 @@ namespace Truecast
         private uint resting;
         /// <summary>It has stopped on its ground, and stays unless it is disturbed.</summary>
         public bool Resting { readonly get => resting != 0; set => resting = value ? 1u : 0u; }
-        internal int Reserved;
+        /// <summary>Zero in a new state. The highest bit says that the step was cut short. The others record which
+        /// moves of platforms it has taken part in, so keep them from step to step.</summary>
+        public int History;
     }
 
     /// <summary>A place where a mover overlaps an object, touches it or is near it.</summary>
@@ -586,7 +588,9 @@ namespace Truecast
         private uint crushed;
         /// <summary>It is in an overlap with no way out.</summary>
         public bool Crushed { readonly get => crushed != 0; set => crushed = value ? 1u : 0u; }
-        internal int Reserved;
+        /// <summary>Zero in a new state. The highest bit says that the step was cut short. The others record which
+        /// moves of platforms it has taken part in, so keep them from step to step.</summary>
+        public int History;
     }
 
     /// <summary>The joints of an animated limb.</summary>

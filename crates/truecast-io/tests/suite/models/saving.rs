@@ -86,6 +86,19 @@ fn a_shape_with_many_uses_is_written_once_and_stays_shared() {
 }
 
 #[test]
+fn a_moved_platform_is_saved_still_and_moved_vertices_with_their_normals() {
+    let mesh = Mesh::new(vec![[0f32, 0., 0.], [1., 0., 0.], [0., 1., 0.]], vec![[0, 1, 2]]).unwrap();
+    let mut scene = Scene::new();
+    let id = scene.add(Object::new("flap", mesh.with_normals(vec![[0., 0., 1.]; 3], None).unwrap())).unwrap();
+    scene.set_vertices(id, vec![[0f32, 0., 0.], [0., 0., -1.], [0., 1., 0.]]).unwrap();
+    scene.move_to(id, at(2.0), 0.1).unwrap();
+    let again = saved(&scene).1;
+    let flap = again.iter().next().unwrap().1;
+    assert_eq!((again.motions().len(), flap.transform()), (0, &at(2.0)));
+    assert_eq!(flap.shape().as_mesh().unwrap().normals(), Some((&[[1., 0., 0.]; 3][..], None)));
+}
+
+#[test]
 fn motions_are_kept() {
     let mut scene = Scene::new();
     for motion in [

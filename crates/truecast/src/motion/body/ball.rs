@@ -30,6 +30,11 @@ pub struct BallState {
     pub strike: Option<Strike>,
     /// It has stopped on its ground, and stays unless it is disturbed.
     pub resting: bool,
+    /// The step needed too many legs, and ended before its time was up. Shorter steps avoid that.
+    pub cut_short: bool,
+    /// Which moves by [`Scene::move_to`](crate::Scene::move_to) it has taken part in, so that none acts twice. It is
+    /// zero in a new state, and otherwise opaque: store and restore it with the rest.
+    pub moves_seen: u32,
 }
 
 impl BallState {
@@ -43,6 +48,8 @@ impl BallState {
             ground: None,
             strike: None,
             resting: false,
+            cut_short: false,
+            moves_seen: 0,
         }
     }
 

@@ -26,6 +26,11 @@ pub struct SliderState {
     pub strike: Option<Strike>,
     /// It has stopped on its ground, and stays unless it is disturbed.
     pub resting: bool,
+    /// The step needed too many legs, and ended before its time was up. Shorter steps avoid that.
+    pub cut_short: bool,
+    /// Which moves by [`Scene::move_to`](crate::Scene::move_to) it has taken part in, so that none acts twice. It is
+    /// zero in a new state, and otherwise opaque: store and restore it with the rest.
+    pub moves_seen: u32,
 }
 
 impl SliderState {
@@ -37,6 +42,8 @@ impl SliderState {
             ground: None,
             strike: None,
             resting: false,
+            cut_short: false,
+            moves_seen: 0,
         }
     }
 }
@@ -56,10 +63,14 @@ impl Slider {
         dt: f64,
         contacts: &mut Vec<Contact>,
     ) -> Result<SliderState, Error> {
-        let state = BallState { ground: state.ground, ..BallState::new(state.position, state.velocity) };
-        let BallState { position, velocity, ground, strike, resting, .. } =
+        let state = BallState {
+            ground: state.ground,
+            moves_seen: state.moves_seen,
+            ..BallState::new(state.position, state.velocity)
+        };
+        let BallState { position, velocity, ground, strike, resting, cut_short, moves_seen, .. } =
             Ball(self.0).step(scene, filter, &state, dt, contacts)?;
-        Ok(SliderState { position, velocity, ground, strike, resting })
+        Ok(SliderState { position, velocity, ground, strike, resting, cut_short, moves_seen })
     }
 
     body_methods!(SliderState);

@@ -15,7 +15,7 @@ use crate::shape::without_minus_zero;
 use crate::{Contact, Error, Filter, Material, Quat, Scene, Vec3};
 
 /// A step ends after this many legs, or this many in a row that take next to no time. The body has then gone less
-/// far than it should, but through nothing.
+/// far than it should, but through nothing, and its state says so.
 const MOST_LEGS: usize = 4096;
 const MOST_STALLS: usize = 64;
 
@@ -87,8 +87,9 @@ impl Body {
             spin: check_point("the angular velocity", state.angular_velocity)? * self.radius,
         };
         let reach = 2.0 * (self.radius + (twist.size() + self.gravity.length() * dt) * dt);
+        let moves = scene.moves.pending(state.moves_seen, state.ground.map(|ground| ground.object));
         let (world, figure) =
-            (World::new(scene, filter, dt, position, reach), Figure::sphere(self.radius, position)?);
+            (World::new(scene, filter, moves, dt, position, reach), Figure::sphere(self.radius, position)?);
         let spot = Spot::at(&world, &figure, position, 0.0, contacts).freed(&world, &figure, 0.0, contacts);
         let start = spot.position;
         let mut course = Course {
@@ -118,7 +119,8 @@ impl Body {
             riding = course.collide();
         }
 
-        if course.time < dt {
+        let cut_short = course.time < dt;
+        if cut_short {
             course.give_up();
         }
 
@@ -140,6 +142,8 @@ impl Body {
             ground: ground.map(|touch| Ground::at(&touch.contact)),
             strike,
             resting: is_resting && ground.is_some(),
+            cut_short,
+            moves_seen: moves.after(dt, ground.map(|touch| touch.contact.object)),
         })
     }
 }

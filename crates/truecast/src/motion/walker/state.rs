@@ -59,6 +59,11 @@ pub struct WalkerState {
     pub fall: Vec3,
     /// The part that it has from the platform that it left; zero on the ground.
     pub inherited: Vec3,
+    /// The step needed too many legs, and ended before its time was up. Shorter steps avoid that.
+    pub cut_short: bool,
+    /// Which moves by [`Scene::move_to`](crate::Scene::move_to) it has taken part in, so that none acts twice. It is
+    /// zero in a new state, and otherwise opaque: store and restore it with the rest.
+    pub moves_seen: u32,
 }
 
 impl WalkerState {
@@ -85,6 +90,8 @@ impl Walker {
             walk: Vec3::ZERO,
             fall: Vec3::ZERO,
             inherited: Vec3::ZERO,
+            cut_short: false,
+            moves_seen: 0,
         }
     }
 }

@@ -10,8 +10,8 @@ use crate::shape::sweep::check_length;
 use crate::shape::without_minus_zero;
 use crate::{Contact, Error, Filter, Scene, Vec3};
 
-/// A step ends after this many legs, or this many in a row that take next to no time. The walker has then gone
-/// less far than it might, and no harm is done.
+/// A step ends after this many legs, or this many in a row that take next to no time. In the first case the
+/// walker has gone less far than it should, and its state says so. In the second it is blocked.
 const MOST_LEGS: usize = 4096;
 const MOST_STALLS: usize = 16;
 
@@ -45,7 +45,8 @@ impl Walker {
     /// The state after `dt`. `contacts` is cleared, and gets what the walker touches then and what it met on the way.
     ///
     /// Objects that have a [motion](Scene::set_motion) make it during the step. One that is at its motion's start
-    /// goes on from there; any other is taken to be where the step leaves it.
+    /// goes on from there; any other is taken to be where the step leaves it. So is an object that
+    /// [`Scene::move_to`] has moved since the last step of this state.
     ///
     /// It fails only if `dt`, the state or the input holds a number that is out of range.
     pub fn step(
@@ -69,13 +70,16 @@ impl Walker {
         let wanted_height = input.height.unwrap_or(self.height);
         let mut height = if wanted_height >= state.height { state.height } else { wanted_height };
         let reach = 2.0 * (wanted_height + speed * dt) + self.step_height + self.snap;
-        let (world, figure) = (World::new(scene, filter, dt, start, reach), self.figure(height, start)?);
+        let moves = scene.moves.pending(state.moves_seen, state.ground.map(|ground| ground.object));
+        let moves_seen = |ground: Option<Ground>| moves.after(dt, ground.map(|ground| ground.object));
+        let (world, figure) =
+            (World::new(scene, filter, moves, dt, start, reach), self.figure(height, start)?);
         let mut tick = Tick { walker: self, world, figure, dt, scratch: contacts, sunk: 0.0 };
         if jump == 0.0
             && wanted_height == state.height
             && let Some(next) = tick.glide(state, wanted)
         {
-            return Ok(next);
+            return Ok(WalkerState { cut_short: false, moves_seen: moves_seen(next.ground), ..next });
         }
 
         let ride = tick.ride(state, height)?;
@@ -162,6 +166,8 @@ impl Walker {
             walk,
             fall: now.fall,
             inherited,
+            cut_short: left > 0.0 && stalls < MOST_STALLS,
+            moves_seen: moves_seen(now.ground),
         })
     }
 

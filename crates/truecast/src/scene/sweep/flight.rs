@@ -15,6 +15,7 @@ impl Scene {
     /// objects read it. Every other query sees the object's transform.
     pub fn set_motion(&mut self, id: ObjectId, motion: impl Into<Option<Motion>>) -> Result<(), Error> {
         self.record(id).ok_or(Error::NoSuchObject)?;
+        self.moves.remove(id);
         match motion.into() {
             Some(motion) => self.motions.insert(id, motion),
             None => self.motions.remove(&id),
@@ -22,20 +23,28 @@ impl Scene {
         Ok(())
     }
 
-    /// Puts an object at `to`, and states the motion that took it there in `duration`: one call for a platform in
-    /// each frame. If it is there already, it is stated to be still.
+    /// Puts an object at `to`, as a move that took `duration`: one call for a platform in each frame that it moves.
+    ///
+    /// The move carries or pushes each [mover](crate::motion) once, in its next step, or in its next steps if they
+    /// are shorter than `duration`. After that the object is still. Every query, [`impact`](Self::impact) included,
+    /// sees it still at `to`. It replaces a motion from [`set_motion`](Self::set_motion), and is not saved.
     pub fn move_to(&mut self, id: ObjectId, to: Transform, duration: f64) -> Result<(), Error> {
         let motion = Motion::new(*self.get(id).ok_or(Error::NoSuchObject)?.transform(), to, duration)?;
+        let is_first = !self.moves.contains(id);
         self.set_transform(id, to)?;
-        self.set_motion(id, Some(motion).filter(|motion| motion.start() != motion.end()))
+        self.motions.remove(&id);
+        if motion.start() != motion.end() {
+            self.moves.insert(id, motion, is_first);
+        }
+        Ok(())
     }
 
-    /// The motion stated for an object, if any.
+    /// The motion that [`set_motion`](Self::set_motion) stated for an object, if any.
     pub fn motion(&self, id: ObjectId) -> Option<&Motion> {
         self.motions.get(&id)
     }
 
-    /// Every object that has a motion, in the order added.
+    /// Every object that has such a motion, in the order added.
     pub fn motions(&self) -> impl ExactSizeIterator<Item = (ObjectId, &Motion)> {
         self.motions.iter().map(|(&id, motion)| (id, motion))
     }

@@ -5,6 +5,7 @@ mod open_ground;
 mod platforms;
 mod sliders;
 mod stairs;
+mod stopping;
 mod walking;
 
 use truecast::motion::{WalkInput, Walker, WalkerState};

@@ -286,3 +286,15 @@ fn a_batch_of_bullets_stays_in_a_turning_shell_with_the_bits_of_single_steps() {
             .starts_with("state 40: ")
     );
 }
+
+#[test]
+fn a_step_that_runs_out_of_legs_says_so() {
+    let scene = scene_of([slope([-0.6, 0.0, 0.0], Vec3::X), slope([0.6, 0.0, 0.0], -Vec3::X)]);
+    let slider = puck(0.0, 1.0).with_gravity(Vec3::ZERO).unwrap();
+    let start = SliderState::new([0.0; 3], [10_000.0, 0.0, 1.0]);
+    let whole = path(&scene, &slider, start, 1.0, 1.0)[0];
+    assert!(whole.cut_short && whole.position.z < 0.5);
+    let parts = path(&scene, &slider, start, 1.0, 10.0);
+    assert!(parts.iter().all(|state| !state.cut_short));
+    assert_near(parts[9].position.z, 1.0, 1e-6);
+}

@@ -300,3 +300,14 @@ fn a_step_allocates_nothing_and_refuses_bad_numbers() {
         );
     }
 }
+
+#[test]
+fn a_step_that_runs_out_of_legs_says_so() {
+    // Each facet of a hollow ends a leg.
+    let hollow: Vec<_> = (-1..6000).map(f64::from).map(|x| [x, x * x / 20_000.0]).collect();
+    let mut walk = Walk::new([super::profile(&hollow)], person(), [0.0; 3], 1.0);
+    assert!(!walk.step(WalkInput::new([1.0, 0.0, 0.0])).cut_short);
+    let state = walk.step(WalkInput::new([5000.0, 0.0, 0.0]));
+    assert!(state.cut_short && state.position.x < 4999.0, "{state:?}");
+    assert!(!walk.step(WalkInput::default()).cut_short);
+}
