@@ -99,7 +99,7 @@ def test_a_fork_during_the_first_query_of_a_mesh_leaves_the_child_able_to_ask_it
     side = 300
     x, z = np.divmod(np.arange(side * side), side)
     corners = np.flatnonzero((x < side - 1) & (z < side - 1))[:, None]
-    triangles = np.concatenate([corners + [0, 1, side], corners + [1, side + 1, side]])
+    triangles = np.concatenate([np.add(corners, [0, 1, side]), np.add(corners, [1, side + 1, side])])
     scene = truecast.Scene()
     scene.add(Shape.mesh(np.column_stack([x, x % 2, z]), triangles))
     scene.cast(ORIGIN, X)
