@@ -35,8 +35,7 @@ struct Move {
 }
 
 impl Moves {
-    /// `is_first` says that the object had no move before this one.
-    pub(super) fn insert(&mut self, id: ObjectId, motion: Motion, is_first: bool) {
+    pub(super) fn insert(&mut self, id: ObjectId, motion: Motion) {
         if self.count == 0 {
             let end = motion.end();
             let numbers = end.columns().into_iter().chain([end.translation()]).flat_map(|it| it.to_array());
@@ -47,6 +46,7 @@ impl Moves {
             self.offset = numbers.fold(0, mix) >> 32;
         }
         self.count += 1;
+        let is_first = !self.latest.contains_key(&id);
         self.latest.insert(id, Move { motion, number: self.count, is_first });
     }
 
@@ -55,10 +55,6 @@ impl Moves {
         if !self.latest.is_empty() {
             self.latest.remove(&id);
         }
-    }
-
-    pub(super) fn contains(&self, id: ObjectId) -> bool {
-        self.latest.contains_key(&id)
     }
 
     /// The moves as they are for a mover whose state has this `moves_seen` and this ground.

@@ -84,6 +84,11 @@ impl Scene {
     ///
     /// It ends a move by [`move_to`](Self::move_to). A motion from [`set_motion`](Self::set_motion) stays.
     pub fn set_transform(&mut self, id: ObjectId, transform: Transform) -> Result<(), Error> {
+        self.replace_transform(id, transform).map(|()| self.moves.remove(id))
+    }
+
+    #[inline]
+    pub(super) fn replace_transform(&mut self, id: ObjectId, transform: Transform) -> Result<(), Error> {
         let record = self.record_mut(id)?;
         if record.object.transform != transform {
             record.pose.set(&transform)?;
@@ -92,7 +97,6 @@ impl Scene {
             record.stamp = record.stamp.wrapping_add(2);
             self.follow_move(id.slot());
         }
-        self.moves.remove(id);
         Ok(())
     }
 

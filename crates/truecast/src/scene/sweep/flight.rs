@@ -30,11 +30,12 @@ impl Scene {
     /// sees it still at `to`. It replaces a motion from [`set_motion`](Self::set_motion), and is not saved.
     pub fn move_to(&mut self, id: ObjectId, to: Transform, duration: f64) -> Result<(), Error> {
         let motion = Motion::new(*self.get(id).ok_or(Error::NoSuchObject)?.transform(), to, duration)?;
-        let is_first = !self.moves.contains(id);
-        self.set_transform(id, to)?;
+        self.replace_transform(id, to)?;
         self.motions.remove(&id);
-        if motion.start() != motion.end() {
-            self.moves.insert(id, motion, is_first);
+        if motion.start() == motion.end() {
+            self.moves.remove(id);
+        } else {
+            self.moves.insert(id, motion);
         }
         Ok(())
     }
