@@ -45,12 +45,12 @@ impl Bvh {
 
 /// Turns a length into a limit on gaps, which covers the errors that all lanes share.
 #[derive(Clone, Copy)]
-struct Ruler {
+struct LengthScale {
     scale: f64,
     margin: f64,
 }
 
-impl Ruler {
+impl LengthScale {
     /// The cap is beyond any triangle, and short of a node's unused lanes. The factor covers a box's gap (one
     /// rounding in the difference, one and a half in the squares and their sum), and rounding and squaring this.
     #[inline(always)]
@@ -62,7 +62,7 @@ impl Ruler {
 /// Distances in the tree's own space. Those to boxes are squared.
 struct Plain {
     point: [f32; 3],
-    ruler: Ruler,
+    lengths: LengthScale,
 }
 
 impl Plain {
@@ -74,7 +74,7 @@ impl Plain {
     fn new(frame: &Frame, point: Vec3) -> Self {
         let point = frame.enter(point).max(Vec3::splat(-FAR)).min(Vec3::splat(FAR));
         let margin = 4.0 * (f64::from(ROUNDING_F32) * point.max_abs() + frame.padding.length);
-        Self { point: narrow(point), ruler: Ruler { scale: frame.scale, margin } }
+        Self { point: narrow(point), lengths: LengthScale { scale: frame.scale, margin } }
     }
 
     /// The lowest and the highest corner of each box, from the point.
@@ -88,7 +88,7 @@ impl Plain {
 impl Ranking for Plain {
     #[inline(always)]
     fn limit(&self, length: f64) -> f32 {
-        self.ruler.limit(length)
+        self.lengths.limit(length)
     }
 
     #[inline(always)]
@@ -113,7 +113,7 @@ impl Ranking for Plain {
 struct Stretched {
     plain: Plain,
     columns: [[f32; 3]; 3],
-    ruler: Ruler,
+    lengths: LengthScale,
 }
 
 impl Stretched {
@@ -129,7 +129,7 @@ impl Stretched {
         Self {
             plain: Plain::new(frame, point),
             columns: columns.map(|column| narrow(column * shrink)),
-            ruler: Ruler {
+            lengths: LengthScale {
                 scale: frame.scale * shrink,
                 margin: if reach > FAR { greater(margin, 16.0 * FAR) } else { margin },
             },
@@ -151,7 +151,7 @@ impl Stretched {
 impl Ranking for Stretched {
     #[inline(always)]
     fn limit(&self, length: f64) -> f32 {
-        self.ruler.limit(length)
+        self.lengths.limit(length)
     }
 
     #[inline(always)]

@@ -1,7 +1,8 @@
 //! Which instruction set the kernels run on.
 //!
 //! Kernels are generic over `fearless_simd::Simd` and marked `#[inline(always)]`, so that `dispatch!`
-//! compiles each once per instruction set. They only cull, so the level never changes an answer.
+//! compiles each once per instruction set. Those that cull may differ between levels. Those that resolve hits do the
+//! same `f64` operations on each, so the level never changes an answer.
 
 use std::sync::LazyLock;
 

@@ -18,8 +18,8 @@ const MOST_COPIED: f64 = 0.25;
 /// share of that of the box around them all. Scattered meshes gain nothing, and their common box would overlap others.
 const LEAST_CROWDING: f64 = 0.5;
 
-/// A frame has 24 bits for all the members, so the triangles of a fine, small one would blur together and all go to
-/// `f64`. This is the least ratio of their size to the whole's.
+/// A frame has 24 bits for all the members, so the triangles of a fine, small one could not be told apart and would
+/// all go to `f64`. This is the least ratio of their size to the whole's.
 const FINEST_TRIANGLES: f64 = 1.0 / (1 << 18) as f64;
 
 /// A member with no more triangles than a few leaves hold does no harm however small it is.
@@ -91,7 +91,7 @@ fn fitting<'a>(pieces: &[Piece<'a>], bounds: Bounds) -> Vec<&'a Record> {
     };
     let mut chosen: Vec<_> = pieces.iter().filter(is_coarse_enough).map(|piece| piece.0).collect();
 
-    // The largest go first where ids or triangles run out: they gain least from merging.
+    // Where ids or triangles run out, the largest are left out: they gain least from merging.
     chosen.sort_by_key(|record| (record.triangle_count(), record.id));
     let mut total = 0;
     let fitting = chosen.iter().enumerate().take_while(|(member, record)| {
@@ -110,7 +110,7 @@ fn shift_for(triangle_count: usize) -> u32 {
 /// A merged BLAS that is ready to go into a scene.
 pub(super) struct Merged {
     pub(super) blas: Blas,
-    /// The members'.
+    /// The members' slots in the scene.
     pub(super) slots: Vec<usize>,
     pub(super) bounds: Bounds,
     /// How far, within `bounds`, a ray in a member's own space can lie from the world's ray.

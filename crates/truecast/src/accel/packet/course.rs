@@ -11,22 +11,24 @@ use crate::accel::node::Axis;
 use crate::accel::rows::{extent, load, vectors_with};
 use crate::accel::shear::coordinate_error;
 
-/// The depths within which a BVH lies, and how wide a packet may be there, relative to its length.
+/// How wide a packet may be within a BVH, relative to its length there.
+const WIDEST: f32 = 0.75;
+
+/// The depths within which a BVH lies.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
     depths: [f32; 2],
-    widest: f32,
 }
 
 impl Extent {
     /// A BLAS fills a good part of its frame.
-    pub(super) const FRAME: Self = Self { depths: [-1.0, 1.0], widest: 0.75 };
+    pub(super) const FRAME: Self = Self { depths: [-1.0, 1.0] };
 
     /// The TLAS's frame has room to spare, so its root is measured.
     #[inline(always)]
     pub(super) fn of_tlas(tlas: &Tlas, shear: &Shear) -> Self {
         let [low, high] = tlas.extent_along(shear.axes[2]);
-        Self { depths: if shear.sign > 0.0 { [low, high] } else { [-high, -low] }, widest: 0.75 }
+        Self { depths: if shear.sign > 0.0 { [low, high] } else { [-high, -low] } }
     }
 }
 
@@ -72,7 +74,7 @@ impl Course {
         }
         let start = Section { depth: near, extent: [ranges[0][0].ends(), ranges[1][0].ends()] };
         let end = Section { depth: far, extent: [ranges[0][1].ends(), ranges[1][1].ends()] };
-        if padding > 1.0 || start.width().max(end.width()) > bvh.widest * (far - near) {
+        if padding > 1.0 || start.width().max(end.width()) > WIDEST * (far - near) {
             return None;
         }
         let size =

@@ -24,7 +24,7 @@ use super::simd::level;
 use super::slab_test::BoxTest;
 use super::tile::{BatchScene, TILE, Tile, TileCollector};
 use blas::LeafHits;
-use stack::{Place, Stacks};
+use stack::{StackIndex, Stacks};
 
 /// One for each bit of a mask.
 const LANES: usize = u64::BITS as usize;
@@ -43,7 +43,7 @@ struct Lane {
     scale: DepthScale<f64>,
     instance: InstanceKey,
     /// Where the BLAS's part of the stack starts.
-    floor: Place,
+    floor: StackIndex,
     /// Its tile's number times [`TILE`], plus its lane there.
     ray: u32,
     tlas_scale: DepthScale<f64>,
@@ -72,7 +72,6 @@ impl Default for Lane {
             instance: InstanceKey::default(),
             floor: 0,
             ray: 0,
-
             tlas_scale: scale,
             tlas_boxes: boxes,
             tlas_near: 0.0,
@@ -100,7 +99,7 @@ struct Run<'a, S> {
     leaf_hits: &'a mut [LeafHits; LANES],
     /// Each lane's next node, leaf or instance, or the end mark of the level that it is in.
     next: [u32; LANES],
-    stack_end: [Place; LANES],
+    stack_end: [StackIndex; LANES],
     /// The lanes whose rays have unculled instances still to come, and how many of those each ray has begun.
     before_tlas: u64,
     unculled_done: [u32; LANES],

@@ -9,14 +9,14 @@ use crate::accel::shuffle::{compresses, pack};
 use crate::accel::stack::CAPACITY;
 
 /// An index into [`Stacks`]. Every value of the type is in range, so none needs a check.
-pub(super) type Place = u16;
+pub(super) type StackIndex = u16;
 
 /// A lane has room for both levels, in an odd number of cache lines so that neighbours start in different cache sets.
 const STRIDE: usize = (2 * CAPACITY).next_multiple_of(32) + 16;
-const _: () = assert!(STRIDE * LANES <= Place::MAX as usize);
+const _: () = assert!(STRIDE * LANES <= StackIndex::MAX as usize);
 
 /// Where the entries start, after the children. A whole vector fits at any place.
-const ENTRIES: usize = (1 << Place::BITS) + 32;
+const ENTRIES: usize = (1 << StackIndex::BITS) + 32;
 pub(super) const WORDS: usize = 2 * ENTRIES;
 
 /// Children, with the depths at which the ray enters their boxes. In each lane's stack the TLAS's come first and then a
@@ -28,23 +28,23 @@ pub(super) struct Stacks<'a>(pub(super) &'a mut [u32; WORDS]);
 impl Stacks<'_> {
     /// Where a lane's stack starts.
     #[inline(always)]
-    pub(super) fn bottom(lane: usize) -> Place {
-        (lane * STRIDE) as Place
+    pub(super) fn bottom(lane: usize) -> StackIndex {
+        (lane * STRIDE) as StackIndex
     }
 
     #[inline(always)]
-    pub(super) fn child(&self, place: Place) -> Child {
+    pub(super) fn child(&self, place: StackIndex) -> Child {
         Child(self.0[usize::from(place)])
     }
 
     #[inline(always)]
-    pub(super) fn set(&mut self, place: Place, child: Child, entry: f32) {
+    pub(super) fn set(&mut self, place: StackIndex, child: Child, entry: f32) {
         (self.0[usize::from(place)], self.0[ENTRIES + usize::from(place)]) = (child.0, entry.to_bits());
     }
 
     /// Its entry of minus infinity is beyond no limit, so it is never dropped.
     #[inline(always)]
-    pub(super) fn set_end_mark(&mut self, place: Place) {
+    pub(super) fn set_end_mark(&mut self, place: StackIndex) {
         self.set(place, Child::END, f32::NEG_INFINITY);
     }
 
@@ -52,19 +52,25 @@ impl Stacks<'_> {
     #[inline(always)]
     pub(super) fn push<S: Simd>(
         &mut self,
-        end: Place,
+        end: StackIndex,
         (children, entries, keep): (u32x8<S>, f32x8<S>, mask32x8<S>),
-    ) -> Place {
+    ) -> StackIndex {
         let (children, entries) = pack(children, entries, keep);
         children.store_slice(&mut self.0[end.into()..][..WIDTH]);
         entries.to_bits().store_slice(&mut self.0[ENTRIES + usize::from(end)..][..WIDTH]);
-        end + keep.to_bitmask().count_ones() as Place
+        end + keep.to_bitmask().count_ones() as StackIndex
     }
 
     /// Drops the children from `floor` up to `end` that are beyond `limit`, so that popping needs no test. Returns the
     /// new end. A limit of NaN drops nothing.
     #[inline(always)]
-    pub(super) fn drop_beyond<S: Simd>(&mut self, simd: S, floor: Place, end: Place, limit: f32) -> Place {
+    pub(super) fn drop_beyond<S: Simd>(
+        &mut self,
+        simd: S,
+        floor: StackIndex,
+        end: StackIndex,
+        limit: f32,
+    ) -> StackIndex {
         let (mut kept, mut start) = (floor, floor);
         // Sixteen at a time nearly always cover the stack, so the loop is predictable.
         loop {
@@ -75,7 +81,7 @@ impl Stacks<'_> {
             if compresses(simd) {
                 children.compress(keep).store_slice(&mut self.0[kept.into()..][..16]);
                 entries.compress(keep).store_slice(&mut self.0[ENTRIES + usize::from(kept)..][..16]);
-                kept += keep.to_bitmask().count_ones() as Place;
+                kept += keep.to_bitmask().count_ones() as StackIndex;
             } else {
                 let (children, entries) = (children.split(), f32x16::from_bits(entries).split());
                 let keep = simd.split_mask32x16(keep);

@@ -192,7 +192,7 @@ impl<'a> Arrays<'a> {
             .map_or(Ok(ray), |maxima| ray.with_max(with_values!(maxima, values => widen(values[index]))))
     }
 
-    /// What [`RayInterval`] gives ray by ray, in loops that vectorise.
+    /// What `RayInterval` gives ray by ray, in loops that vectorise.
     #[inline(always)]
     fn load(&self, range: Range<usize>, tile: &mut Tile) {
         for (list, [x, y, z]) in [(self.origins, &mut tile.origin), (self.aims, &mut tile.aim)] {

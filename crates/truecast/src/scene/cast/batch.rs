@@ -1,7 +1,7 @@
 //! The first hit or any hit of many rays at once, on rayon's threads, with the same bits as one at a time.
 //!
-//! Only the culling differs: rays traverse the scene in packets and streams. Hits are decided by the code that decides
-//! them for one ray.
+//! Rays traverse the scene in packets and streams. Doubtful hits are decided by the code that decides them for one ray,
+//! and `resolve.rs` turns deferred ones into answers by the same `f64` operations, in vectors.
 
 use rayon::prelude::*;
 

@@ -24,10 +24,10 @@ struct Source<'a> {
     record: &'a Record,
     /// The origin in the object's space.
     origin: Vec3,
-    surface: Surface,
+    surface: SourceSurface,
 }
 
-enum Surface {
+enum SourceSurface {
     Primitive {
         heads_inward: bool,
     },
@@ -70,11 +70,11 @@ impl<'a> Spawn<'a> {
         let (pose, shape) = (&source.record.pose, source.record.shape(simple));
         let origin = pose.transform().point(source.origin);
         let extent = match &source.surface {
-            Surface::Triangle { anchor: Anchor { corners: [a, b, c], .. }, .. } => {
+            SourceSurface::Triangle { anchor: Anchor { corners: [a, b, c], .. }, .. } => {
                 Bounds { min: a.min(*b).min(*c), max: a.max(*b).max(*c) }
             }
-            Surface::Primitive { .. } if shape.bounds().min.is_finite() => shape.bounds(),
-            Surface::Primitive { .. } => Bounds::around(source.origin, Vec3::ZERO),
+            SourceSurface::Primitive { .. } if shape.bounds().min.is_finite() => shape.bounds(),
+            SourceSurface::Primitive { .. } => Bounds::around(source.origin, Vec3::ZERO),
         };
         // An anchor is off by up to 22 roundings of its corners, and `displacement` covers 8.
         Self {
@@ -87,7 +87,8 @@ impl<'a> Spawn<'a> {
     /// Finds how far the ray stays on the surface that it leaves, if it does at all.
     #[inline(always)]
     pub(super) fn follow_run(&mut self, scene: &Scene, ray: &Ray, simple: bool) {
-        let Some(Source { record, surface: Surface::Triangle { anchor, .. }, .. }) = &self.source else {
+        let Some(Source { record, surface: SourceSurface::Triangle { anchor, .. }, .. }) = &self.source
+        else {
             return;
         };
         let [u, v] = anchor.barycentrics;
@@ -105,7 +106,7 @@ impl<'a> Spawn<'a> {
         while std::mem::take(&mut run.has_grown) {
             follower.search_object(record, &mut run);
         }
-        if let Some(Source { surface: Surface::Triangle { run_end, .. }, .. }) = &mut self.source {
+        if let Some(Source { surface: SourceSurface::Triangle { run_end, .. }, .. }) = &mut self.source {
             *run_end = run.end.1.map(|_| run.end);
         }
     }
@@ -121,8 +122,8 @@ impl<'a> Spawn<'a> {
     #[inline(always)]
     pub(super) fn leaves_only_its_origin(&self, context: &RayContext<'_>) -> bool {
         match self.source.as_ref().map(|source| &source.surface) {
-            Some(Surface::Triangle { run_end, .. }) => run_end.is_none(),
-            Some(Surface::Primitive { heads_inward }) => {
+            Some(SourceSurface::Triangle { run_end, .. }) => run_end.is_none(),
+            Some(SourceSurface::Primitive { heads_inward }) => {
                 *heads_inward || context.filter.cull != Cull::Front && context.interval.near() <= 0.0
             }
             None => true,
@@ -132,7 +133,7 @@ impl<'a> Spawn<'a> {
     /// Whether this triangle of the object in this slot is the very one that the ray leaves, which needs no test.
     #[inline(always)]
     pub(super) fn starts_on(&self, slot: usize, triangle: u32) -> bool {
-        matches!(self.source, Some(Source { record, surface: Surface::Triangle { number, .. }, .. })
+        matches!(self.source, Some(Source { record, surface: SourceSurface::Triangle { number, .. }, .. })
             if record.id.slot() == slot && number == triangle)
     }
 
@@ -140,10 +141,10 @@ impl<'a> Spawn<'a> {
     pub(super) fn adjust<'s>(&'s self, line: Line<'s>, record: &Record, simple: bool) -> Line<'s> {
         let Some(source) = &self.source else { return line };
         match &source.surface {
-            Surface::Primitive { .. } if source.record.id == record.id => {
+            SourceSurface::Primitive { .. } if source.record.id == record.id => {
                 Line { origin: source.origin, ..line }
             }
-            Surface::Triangle { anchor, .. }
+            SourceSurface::Triangle { anchor, .. }
                 if record.shape(simple).as_mesh().is_some()
                     && record.pose.transform() == source.record.pose.transform() =>
             {
@@ -179,8 +180,10 @@ impl<'a> Spawn<'a> {
             .map(|source| &source.surface)
         {
             // Primitives are convex: all that is left to hit is the far side, from within.
-            Some(Surface::Primitive { heads_inward }) => !heads_inward || meeting.facing != Facing::Back,
-            Some(Surface::Triangle { run_end, .. }) => run_end.is_some_and(|end| {
+            Some(SourceSurface::Primitive { heads_inward }) => {
+                !heads_inward || meeting.facing != Facing::Back
+            }
+            Some(SourceSurface::Triangle { run_end, .. }) => run_end.is_some_and(|end| {
                 context.compare((record.id, encounter.triangle, meeting.start), end).is_le()
             }),
             None if encounter.line.anchor.is_some() => false,
@@ -209,7 +212,7 @@ impl<'a> Source<'a> {
             return Some(Self {
                 record,
                 origin,
-                surface: Surface::Primitive { heads_inward: departure.part != Departure::OUTWARD },
+                surface: SourceSurface::Primitive { heads_inward: departure.part != Departure::OUTWARD },
             });
         };
         // A hit's fields are public, and it may be another scene's.
@@ -220,7 +223,7 @@ impl<'a> Source<'a> {
         Some(Self {
             record,
             origin: anchor.rounded(),
-            surface: Surface::Triangle { number: departure.part, anchor, run_end: None },
+            surface: SourceSurface::Triangle { number: departure.part, anchor, run_end: None },
         })
     }
 }

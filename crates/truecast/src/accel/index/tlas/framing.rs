@@ -1,6 +1,7 @@
 //! Keeps the TLAS's `f32` frame around its entries as they come, go and wander.
 //!
-//! `f32` is finest near zero, so the frame is centred on the median entry, and a stray one far away blurs only itself.
+//! `f32` is finest near zero, so the frame is centred on the median entry, and a stray one far away costs the others no
+//! digits. A ray's padding grows with the frame, though: boxes under about 1e-8 of the frame are no longer culled.
 
 use super::Tlas;
 use super::build::Item;
@@ -14,8 +15,8 @@ use crate::math::{Bounds, Vec3};
 /// The frame reaches this many times as far as its entries, so that it seldom has to grow.
 const HEADROOM: f64 = 2.0;
 
-/// A box is blurred if it is smaller than this share of its distance from the frame's centre, or than the second share
-/// of the frame. Rounding then adds several per cent to it.
+/// A box is imprecise if it is smaller than this share of its distance from the frame's centre, or than the second
+/// share of the frame. Rounding and padding then add several per cent to it.
 const FINEST_AT_DISTANCE: f64 = 1.0 / (1 << 16) as f64;
 const FINEST_IN_FRAME: f64 = 1.0 / (1 << 20) as f64;
 
@@ -41,15 +42,17 @@ fn reach(center: Vec3, bounds: Bounds) -> f64 {
     (bounds.max - center).max(center - bounds.min).max_abs()
 }
 
-/// In how many of the two ways a box in a frame is blurred.
-fn blur(bounds: Bounds) -> usize {
+/// In how many of the two ways a box in a frame is imprecise.
+fn imprecision(bounds: Bounds) -> usize {
     let size = bounds.size().max_abs();
     usize::from(size < bounds.magnitude().max_abs() * FINEST_AT_DISTANCE)
         + usize::from(size < FINEST_IN_FRAME)
 }
 
-fn total_blur(frame: &Frame, entries: &[Entry]) -> usize {
-    held(entries).map(|(_, it)| blur(Bounds { min: frame.enter(it.min), max: frame.enter(it.max) })).sum()
+fn total_imprecision(frame: &Frame, entries: &[Entry]) -> usize {
+    held(entries)
+        .map(|(_, it)| imprecision(Bounds { min: frame.enter(it.min), max: frame.enter(it.max) }))
+        .sum()
 }
 
 impl Tlas {
@@ -94,14 +97,14 @@ impl Tlas {
         }
     }
 
-    /// Notes the insertion of a box, and says whether another frame would blur much less. That is
-    /// only looked into after blurred insertions in proportion to the scene's size.
+    /// Notes the insertion of a box, and says whether another frame would be much more precise. That is
+    /// only looked into after imprecise insertions in proportion to the scene's size.
     pub(super) fn needs_another_frame(&mut self, inserted: Bounds, entries: &[Entry]) -> bool {
-        self.blurred_insertions += u32::from(blur(inserted) > 0);
-        if self.blurred_insertions <= self.info(ROOT).subtree.entries / 2 {
+        self.imprecise_insertions += u32::from(imprecision(inserted) > 0);
+        if self.imprecise_insertions <= self.info(ROOT).subtree.entries / 2 {
             return false;
         }
-        self.blurred_insertions = 0;
-        3 * total_blur(&best_frame(entries), entries) < 2 * total_blur(&self.frame, entries)
+        self.imprecise_insertions = 0;
+        3 * total_imprecision(&best_frame(entries), entries) < 2 * total_imprecision(&self.frame, entries)
     }
 }

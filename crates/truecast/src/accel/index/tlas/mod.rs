@@ -41,13 +41,13 @@ pub(in crate::accel) struct Tlas {
     /// Where each held entry is, by key.
     homes: Vec<Link>,
     /// How many boxes that are too small for the frame have been inserted since it was last reviewed.
-    blurred_insertions: u32,
+    imprecise_insertions: u32,
 }
 
 impl Default for Tlas {
     fn default() -> Self {
         let (nodes, infos, free, homes) = Default::default();
-        Self { frame: Frame::UNIT, nodes, infos, free, homes, blurred_insertions: 0 }
+        Self { frame: Frame::UNIT, nodes, infos, free, homes, imprecise_insertions: 0 }
     }
 }
 
