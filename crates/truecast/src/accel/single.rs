@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::dispatch;
 use super::frame_ray::{DepthRange, FrameRay};
-use super::index::Tlas;
+use super::index::{Index, Tlas};
 use super::instance::{Blas, BlasInstance, Instance, InstanceKey, Surface};
 use super::leaf::TriangleRef;
 use super::merged::MemberFilter;
@@ -65,7 +65,7 @@ impl<'a> Traversal<'a> {
         let steps = std::cell::Cell::new(0);
         dispatch!(fearless_simd::Level::baseline(), simd => match self.scene.index.has_tlas() {
             true => self.scene(simd, &steps),
-            false => self.walk_index(|traversal, key| _ = traversal.visit(simd, key, &steps)),
+            false => self.walk_index(&self.scene.index, |traversal, key| _ = traversal.visit(simd, key, &steps)),
         });
         steps.get()
     }
@@ -74,7 +74,7 @@ impl<'a> Traversal<'a> {
     fn scene<S: Simd>(&mut self, simd: S, steps: impl Counter) {
         let index = &self.scene.index;
         if !index.has_tlas() {
-            return self.walk_index(Self::run_instance);
+            return self.walk_index(index, Self::run_instance);
         }
         for &key in index.unculled() {
             self.visit(simd, InstanceKey(key), steps);
@@ -83,18 +83,27 @@ impl<'a> Traversal<'a> {
             outlined(
                 simd,
                 #[inline(always)]
-                move || self.traverse_tlas(simd, tlas, steps),
+                || self.traverse_tlas(simd, tlas, steps),
             );
+        }
+        self.run_outliers();
+    }
+
+    /// [`run`](Self::run) for the instances that are too far away or too large for the TLAS.
+    #[inline(always)]
+    pub(super) fn run_outliers(&mut self) {
+        if let Some(outliers) = self.scene.index.outliers() {
+            self.walk_index(outliers, Self::run_instance);
         }
     }
 
     /// The grid and the octree have their own walks.
     #[inline(never)]
-    fn walk_index(&mut self, visit: impl Fn(&mut Self, InstanceKey)) {
+    fn walk_index(&mut self, index: &Index, visit: impl Fn(&mut Self, InstanceKey)) {
         let TraversalRay { line, origin_error, near, far, .. } = self.ray;
         let path = (line.origin.0.into(), line.direction().0.into(), Vec3::splat(origin_error));
-        self.scene.along(path, [near, far], self.query.objects.layers(), |key| {
-            visit(self, key);
+        index.along(path, [near, far], self.query.objects.layers(), &mut |key| {
+            visit(self, InstanceKey(key));
             self.ray.far
         });
     }

@@ -11,6 +11,7 @@ use super::query::RayQuery;
 use super::ray::{HitRef, TraversalRay, WorldRay};
 use super::rows::lanes_where;
 use super::simd::level;
+use super::single::Traversal;
 use super::stream::Stream;
 use super::two_level::TwoLevelBvh;
 use super::wide::Wide;
@@ -217,7 +218,7 @@ impl BatchTraversal {
                 tile.set(lane, &TraversalRay { far: f64::NEG_INFINITY, ..tile.ray(0) });
             }
             if packet::traverse(scene, &mut self.packets, tile, collector) {
-                collector.finish(tile);
+                finish(scene, tile, collector);
             } else {
                 waiting += 1;
             }
@@ -225,7 +226,21 @@ impl BatchTraversal {
         if waiting > 0 {
             let tiles = &mut self.tiles[..waiting];
             self.stream.get_or_insert_with(Stream::new).traverse(scene, tiles, collector);
-            tiles.iter().for_each(|tile| collector.finish(tile));
+            tiles.iter_mut().for_each(|tile| finish(scene, tile, collector));
         }
     }
+}
+
+/// Takes the rays of a tile through the outliers, one at a time, and hands the tile over.
+fn finish(scene: BatchScene<'_>, tile: &mut Tile, collector: &mut dyn TileCollector) {
+    if scene.bvh.index.outliers().is_some() {
+        for lane in 0..tile.len {
+            let (ray, number) = (tile.ray(lane), tile.first + lane);
+            let intersect = &mut |hit| collector.intersect(number, hit);
+            let mut traversal = Traversal::new(scene.bvh, ray, *scene.query, intersect);
+            traversal.run_outliers();
+            tile.update(lane, &traversal.ray);
+        }
+    }
+    collector.finish(tile);
 }

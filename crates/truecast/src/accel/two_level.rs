@@ -34,7 +34,7 @@ impl TwoLevelBvh {
     /// Whether so few instances are shown that a ray visits them all, and has no top level to traverse.
     #[inline(always)]
     pub(crate) fn has_few_instances(&self) -> bool {
-        self.index.has_tlas() && self.index.tlas().is_none()
+        self.index.has_tlas() && self.index.tlas().is_none() && self.index.outliers().is_none()
     }
 
     /// Of [few instances](Self::has_few_instances), the one that a query sees, if it sees just one and that is a BLAS.

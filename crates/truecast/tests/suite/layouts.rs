@@ -7,7 +7,10 @@ use truecast::{
 };
 
 use crate::support::soups::{self, QUALITIES, Triangle};
-use crate::support::{Dice, all, assert_batches_match_singles, for_seeds, placed, rays, scene_of, scenes};
+use crate::support::{
+    Dice, all, assert_batches_match_singles, ball_at, for_seeds, placed, ray, rays, scene_of, scenes,
+    shared_scene_of,
+};
 use crate::twin::check_casts_agree;
 
 /// The relative error that a distance may have. Two that are this close may be in either order, and the exact twin
@@ -31,6 +34,8 @@ struct World {
     /// Where the scene is, and the size of one object.
     frame: Transform,
     size: f64,
+    /// The percentage of objects that are very far away or very large.
+    strays: usize,
 }
 
 impl World {
@@ -41,8 +46,15 @@ impl World {
         let kind =
             dice.pick(&[[IndexKind::Tree; 4].as_slice(), &[IndexKind::Grid, IndexKind::Octree]].concat());
         let meshes = (0..3).map(|_| mesh(dice)).collect();
-        let mut world = Self { scene: Scene::with_index(kind), layout, meshes, frame, size };
-        let objects: Vec<_> = (0..dice.pick(&[1, 2, 3, 9, 30, 80])).map(|_| world.object(dice)).collect();
+        let mut world = Self {
+            scene: Scene::with_index(kind),
+            layout,
+            meshes,
+            frame,
+            size,
+            strays: dice.pick(&[0, 0, 10, 50]),
+        };
+        let objects: Vec<_> = (0..dice.pick(&[1, 2, 3, 9, 30, 50, 80])).map(|_| world.object(dice)).collect();
         if dice.one_in(4) {
             for object in objects {
                 world.scene.add(object).unwrap();
@@ -57,7 +69,10 @@ impl World {
         let reach = if matches!(self.layout, Layout::Pieces) { 1 } else { 5 };
         let shift = Transform::from_translation(dice.lattice_point(reach));
         let turn = [Transform::IDENTITY, dice.lattice_transform(), dice.transform(1.0), dice.transform(1.0)];
-        self.frame * shift * dice.pick(&turn)
+        let far = Transform::from_translation(dice.lattice_direction(1) * 1e9);
+        let stray = [far, Transform::from_scale(Vec3::splat(1e8))];
+        let stray = if dice.below(100) < self.strays { dice.pick(&stray) } else { Transform::IDENTITY };
+        self.frame * stray * shift * dice.pick(&turn)
     }
 
     fn shape(&self, dice: &mut Dice) -> Shape {
@@ -288,4 +303,27 @@ fn primitives() {
 #[test]
 fn all_kinds_together() {
     check(Layout::Mixed);
+}
+
+#[test]
+fn objects_that_are_parked_far_away_do_not_slow_rays_among_the_rest() {
+    for_seeds(6, |dice| {
+        let balls: Vec<_> = (0..1000).map(|_| ball_at(dice.point(40.0), 0.5)).collect();
+        let rays: Vec<_> = (0..50).map(|_| ray(dice.point(40.0), dice.point(1.0))).collect();
+        let cost = |scene: &Scene| rays.iter().map(|ray| scene.cast_cost(ray)).sum::<u32>();
+        let (usual, far) = (cost(&scene_of(balls.clone())), Vec3::Y * dice.pick(&[-1e9, 1e20]));
+        let parked = vec![ball_at(far, 0.5); dice.pick(&[1, 100])];
+
+        let first = [parked.clone(), balls.clone()].concat();
+        let mut moved = scene_of(balls.clone());
+        let ids: Vec<_> = moved.iter().map(|(id, _)| id).take(parked.len()).collect();
+        ids.iter().for_each(|&id| moved.set_transform(id, Transform::from_translation(far)).unwrap());
+        for scene in
+            [scene_of(first.clone()), shared_scene_of(first), scene_of([balls, parked].concat()), moved]
+        {
+            assert!(cost(&scene) < 2 * usual, "{} against {usual}", cost(&scene));
+            let hit = scene.cast(&ray(far * 2.0, -far), &Filter::new()).unwrap();
+            assert_eq!(scene.get(hit.object).unwrap().transform().translation(), far);
+        }
+    });
 }

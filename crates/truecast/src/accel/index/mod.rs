@@ -14,6 +14,7 @@ mod entry;
 mod grid;
 mod node;
 mod octree;
+mod outliers;
 mod stack;
 #[cfg(test)]
 mod tests;
@@ -80,6 +81,9 @@ pub(crate) struct Index {
     unculled: Vec<u32>,
     unbounded: usize,
     kind: Kind,
+    /// Only a TLAS has these. An outlier's place in `entries` has its layers and no box, and `len` does not count it.
+    core: Option<outliers::Core>,
+    outliers: Option<Box<Self>>,
     level: Level,
 }
 
@@ -98,6 +102,8 @@ impl Index {
         };
         Self {
             entries: Vec::new(),
+            core: None,
+            outliers: None,
             len: 0,
             unculled: Vec::new(),
             unbounded: 0,
@@ -112,7 +118,8 @@ impl Index {
         matches!(self.kind, Kind::Tree(_))
     }
 
-    /// The entries that a ray visits without a box test. All others are in the [TLAS](Self::tlas).
+    /// The entries that a ray visits without a box test. All others are in the [TLAS](Self::tlas), or are
+    /// [outliers](Self::outliers).
     #[inline(always)]
     pub(super) fn unculled(&self) -> &[u32] {
         &self.unculled
@@ -145,6 +152,10 @@ impl Index {
                 self.unbounded += 1;
                 continue;
             };
+            if self.is_outlier(bounds) {
+                self.add_outlier(key, bounds, layers);
+                continue;
+            }
             let entry = grown(&mut self.entries, key, Entry::ABSENT);
             debug_assert!(!entry.is_held() && !bounds.is_empty());
             *entry = Entry { bounds, loose: bounds, layers };
@@ -153,7 +164,8 @@ impl Index {
                 self.kind.structure().insert(key, &self.entries);
             }
         }
-        if rebuilds {
+        if rebuilds || self.needs_another_core() {
+            self.choose_core();
             self.kind.structure().build(&self.entries);
         }
         self.list_few_boxes();
@@ -161,9 +173,11 @@ impl Index {
 
     /// It does nothing unless the key is in use with a box.
     pub(crate) fn set_layers(&mut self, key: u32, layers: u32) {
-        if let Some(entry) = self.entries.get_mut(key as usize).filter(|entry| entry.is_held()) {
+        if let Some(entry) = self.entries.get_mut(key as usize) {
             entry.layers = layers;
-            if let Kind::Tree(tlas) = &mut self.kind {
+            if let Kind::Tree(tlas) = &mut self.kind
+                && entry.is_held()
+            {
                 tlas.set_layers(key, layers);
             }
         }
@@ -181,8 +195,13 @@ impl Index {
     }
 
     fn relocate(&mut self, key: u32, bounds: Bounds) {
-        let entry = &mut self.entries[key as usize];
-        debug_assert!(entry.is_held() && !bounds.is_empty());
+        let (is_outlier, entry) = (self.is_outlier(bounds), &mut self.entries[key as usize]);
+        debug_assert!(!bounds.is_empty());
+        if is_outlier || !entry.is_held() {
+            let layers = entry.layers;
+            self.remove(key);
+            return self.extend([(key, Some(bounds), layers)].into_iter());
+        }
         let old = std::mem::replace(entry, entry.moved(bounds));
         self.kind.structure().relocate(key, old.loose, &self.entries);
     }
@@ -193,6 +212,10 @@ impl Index {
             let old = std::mem::replace(entry, Entry::ABSENT);
             self.len -= 1;
             self.kind.structure().remove(key, old.loose, &self.entries);
+        } else if let Some(outliers) = &mut self.outliers
+            && outliers.entries.get(key as usize).is_some_and(Entry::is_held)
+        {
+            outliers.remove(key);
         } else if let Some(place) = self.unculled[..self.unbounded].iter().position(|&other| other == key) {
             self.unbounded -= 1;
             self.unculled.swap(place, self.unbounded);
@@ -236,10 +259,34 @@ impl Index {
                 limit = lesser(visit(key), limit);
             }
         }
-        if limit == f64::NEG_INFINITY || self.unculled.len() == self.unbounded + self.len {
+        let (has_boxes, outliers) = (self.unculled.len() < self.unbounded + self.len, self.outliers());
+        if !has_boxes && outliers.is_none() {
             return;
         }
-        let mut walk = Walk { query: &query(), limit, layers, entries: &self.entries, visit };
+        let query = query();
+        if let Some(outliers) = outliers {
+            outliers.walk_boxes(&query, limit, layers, &mut |key| {
+                limit = lesser(visit(key), limit);
+                limit
+            });
+        }
+        if has_boxes {
+            self.walk_boxes(&query, limit, layers, visit);
+        }
+    }
+
+    #[inline]
+    fn walk_boxes<Q: grid::Search>(
+        &self,
+        query: &Q,
+        limit: f64,
+        layers: Option<u32>,
+        visit: &mut dyn FnMut(u32) -> f64,
+    ) {
+        if limit == f64::NEG_INFINITY {
+            return;
+        }
+        let mut walk = Walk { query, limit, layers, entries: &self.entries, visit };
         match &self.kind {
             Kind::Tree(tlas) => walk.descend(self.level, tlas),
             Kind::Grid(grid) => grid.search(&mut walk),
@@ -253,7 +300,9 @@ impl Index {
             Kind::Grid(grid) => grid.memory_bytes(),
             Kind::Octree(octree) => octree.memory_bytes(),
         };
-        structure + bytes(&self.entries)
+        structure
+            + bytes(&self.entries)
+            + self.outliers.as_ref().map_or(0, |outliers| outliers.memory_bytes())
     }
 }
 

@@ -9,6 +9,7 @@ use crate::accel::frame::{Frame, Padding};
 use crate::accel::index::INDEX_SLACK;
 use crate::accel::index::entry::{Entry, held};
 use crate::accel::index::node::{Link, ROOT, Target, lanes};
+use crate::accel::index::outliers::{median_center, reach};
 use crate::accel::node::padded_box;
 use crate::math::{Bounds, Vec3};
 
@@ -27,19 +28,9 @@ const LEAST_PADDING: f64 = 1e-30;
 const PADDING: Padding = Padding { length: 0.0, per_distance: 2.0 * INDEX_SLACK };
 
 pub(super) fn best_frame(entries: &[Entry]) -> Frame {
-    let mut centers: Vec<_> = held(entries).map(|(_, bounds)| bounds.center()).collect();
-    let middle = centers.len() / 2;
-    let median = |axis: usize| match centers.is_empty() {
-        true => 0.0,
-        false => centers.select_nth_unstable_by(middle, |a, b| a[axis].total_cmp(&b[axis])).1[axis],
-    };
-    let center = Vec3::from([0, 1, 2].map(median));
+    let center = median_center(entries);
     let reach = held(entries).map(|(_, bounds)| reach(center, bounds)).fold(0.0, f64::max);
     Frame::new(center, HEADROOM * reach, PADDING)
-}
-
-fn reach(center: Vec3, bounds: Bounds) -> f64 {
-    (bounds.max - center).max(center - bounds.min).max_abs()
 }
 
 /// In how many of the two ways a box in a frame is imprecise.
