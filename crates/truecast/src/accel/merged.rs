@@ -78,6 +78,12 @@ impl Members {
         size_of::<Self>() + size_of_val(self.slots.as_slice())
     }
 
+    /// Whether a query's nearest triangle is likely to be of a member that it sees.
+    #[inline(always)]
+    pub(super) fn are_most_admitted(&self, filter: &ObjectFilter<'_>) -> bool {
+        (4 * self.hidden <= self.slots.len()) & filter.admits_masks(&self.common)
+    }
+
     /// Whether it is plain, without a look at each, that a query sees every member.
     #[inline(always)]
     pub(super) fn are_all_admitted(&self, filter: &ObjectFilter<'_>) -> bool {

@@ -180,8 +180,14 @@ impl<'a> Traversal<'a> {
     #[inline(always)]
     fn enter<S: Simd>(&mut self, simd: S, target: BlasInstance<'_>, steps: impl Counter) -> bool {
         if !self.expects_doubts
-            && let Ok(deferred) =
-                target.traverse_certain(simd, &self.ray, &self.ray.line.read(), &self.query, steps)
+            && let Ok(deferred) = target.traverse_certain(
+                simd,
+                self.scene,
+                &self.ray,
+                &self.ray.line.read(),
+                &self.query,
+                steps,
+            )
         {
             return self.defer(target.key, deferred);
         }
@@ -216,7 +222,7 @@ impl<'a> Traversal<'a> {
     }
 }
 
-/// A traversal gave up, as it met a hit that only deciding code can settle.
+/// A traversal gave up, as it met a hit that only deciding code can settle, or one that the query does not see.
 pub(crate) struct Doubtful;
 
 impl BlasInstance<'_> {
@@ -228,27 +234,36 @@ impl BlasInstance<'_> {
     pub(crate) fn certain_hit<S: Simd>(
         self,
         simd: S,
+        scene: &TwoLevelBvh,
         ray: &TraversalRay,
         query: &RayQuery<'_>,
     ) -> Result<Option<TriangleRef>, Doubtful> {
-        Ok(self.traverse_certain(simd, ray, &ray.line, query, ())?.map(|(triangle, _)| triangle))
+        Ok(self.traverse_certain(simd, scene, ray, &ray.line, query, ())?.map(|(triangle, _)| triangle))
     }
 
     #[inline(always)]
     fn traverse_certain<S: Simd>(
         self,
         simd: S,
+        scene: &TwoLevelBvh,
         ray: &TraversalRay,
         line: &WorldRay<f64>,
         query: &RayQuery<'_>,
         steps: impl Counter,
     ) -> Result<Option<(TriangleRef, [f64; 2])>, Doubtful> {
-        if self.blas.members.as_ref().is_some_and(|members| !members.are_all_admitted(&query.objects)) {
+        if self.blas.members.as_ref().is_some_and(|members| !members.are_most_admitted(&query.objects)) {
             return Err(Doubtful);
         }
         let (local, mut doubts) = (self.instance.transform.packed_ray(simd, line, 0.0), GiveUp(false));
         let deferred = traverse_blas(&self.blas.bvh, &local, ray, &self.rules(query), &mut doubts, steps);
-        if doubts.0 { Err(Doubtful) } else { Ok(deferred) }
+        // The nearest of all the triangles is also the nearest of those that the query sees, if it is one of them.
+        let is_unseen = match (deferred, scene.member_filter(self.blas, &query.objects)) {
+            (Some((TriangleRef { leaf, lane }, _)), Some(members)) => {
+                members.admitted(self.blas.bvh.leaf(leaf), 1 << lane) == 0
+            }
+            _ => false,
+        };
+        if doubts.0 || is_unseen { Err(Doubtful) } else { Ok(deferred) }
     }
 
     #[inline(always)]

@@ -28,7 +28,7 @@ impl Scene {
             let query = self.prepare(&mut search, filter, Goal::First);
             let Some(target) = self.bvh.only_blas(&query) else { return self.closest_hit(ray, filter, false) };
             if !search.expects_doubts()
-                && let Ok(triangle) = target.certain_hit(simd, &search, &query)
+                && let Ok(triangle) = target.certain_hit(simd, &self.bvh, &search, &query)
                 && let hit @ Some(_) = self.resolve_triangle(simd, &search.line, target, triangle?, filter.simple)
             {
                 return hit;
