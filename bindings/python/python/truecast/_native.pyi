@@ -23,6 +23,7 @@ __all__ = [
     "cast",
     "cast_all",
     "cast_any",
+    "cast_compact",
     "check_material",
     "check_wiring",
     "contacts",
