@@ -203,7 +203,7 @@ impl PacketRays {
         }
     }
 
-    /// Shortens one ray to the parameter `t`.
+    /// The limit that the parameter `t` gives one ray.
     #[inline(always)]
     pub(super) fn limit_at(&self, lane: usize, t: f64) -> f32 {
         let (origin_depth, depth_per_t) = (self.origin_depth[lane], self.depth_per_t[lane]);

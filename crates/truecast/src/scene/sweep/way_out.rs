@@ -99,8 +99,8 @@ impl Scene {
 /// rather than one at the edge of a broad contact, where a wall may stand.
 fn leave(pair: &Pair<'_>, way: Touch) -> Touch {
     let moved = pair.mover.shifted(way.gap.normal * -way.gap.distance);
-    let context = if way.feature == Feature::Face { dot(moved.inner_point()) } else { moved };
-    Touch { gap: Gap { point: Pair { mover: &context, ..*pair }.gap().point, ..way.gap }, ..way }
+    let probe = if way.feature == Feature::Face { dot(moved.inner_point()) } else { moved };
+    Touch { gap: Gap { point: Pair { mover: &probe, ..*pair }.gap().point, ..way.gap }, ..way }
 }
 
 fn dot(point: Vec3) -> Convex<'static> {

@@ -70,7 +70,7 @@ impl Pair<'_> {
         }
     }
 
-    /// Whether a mover that touches with `normal` can go on along `direction` for ever, and collector no deeper
+    /// Whether a mover that touches with `normal` can go on along `direction` for ever, and sink no deeper
     /// than `depth`: seen along the direction, a line parts the two outlines.
     pub(crate) fn brushes(&self, direction: Vec3, normal: Vec3, depth: f64) -> bool {
         // A ball that goes on past its contact sinks by over half its radius times the square of this.

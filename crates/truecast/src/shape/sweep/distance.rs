@@ -49,7 +49,7 @@ impl Shape {
             return Ok(None);
         }
         let is_swapped = bulk(other, &second.1) < bulk(self, &first.1);
-        let ((context, probe_pose), (target, pose)) =
+        let ((probe, probe_pose), (target, pose)) =
             if is_swapped { (second, first) } else { (first, second) };
         let origin = probe_pose.transform().translation();
 
@@ -58,9 +58,9 @@ impl Shape {
             let reach = best.map_or(f64::INFINITY, |best| best.distance);
             best = nearest_piece(convex, origin, target, &pose, reach).map(|found| found.0).or(best);
         };
-        if let Some(piece) = Piece::whole(context, &probe_pose, origin) {
+        if let Some(piece) = Piece::whole(probe, &probe_pose, origin) {
             measure(&piece.convex);
-        } else if let Some(mesh) = context.as_mesh() {
+        } else if let Some(mesh) = probe.as_mesh() {
             (0..mesh.triangles().len())
                 .filter_map(|number| {
                     Piece::triangle(number as u32, mesh.corners(number), &probe_pose, origin)

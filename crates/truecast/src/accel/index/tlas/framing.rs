@@ -1,7 +1,8 @@
 //! Keeps the TLAS's `f32` frame around its entries as they come, go and wander.
 //!
 //! `f32` is finest near zero, so the frame is centred on the median entry, and a stray one far away costs the others no
-//! digits. A ray's padding grows with the frame, though: boxes under about 1e-8 of the frame are no longer culled.
+//! digits. A ray's padding grows with the frame, though: boxes under about 1e-8 of the frame are not culled, which
+//! is why `outliers.rs` keeps the farthest entries out.
 
 use super::Tlas;
 use super::build::Item;
