@@ -9,7 +9,7 @@ use super::node::{Axis, Child};
 use super::packet::{self, Packets};
 use super::query::RayQuery;
 use super::ray::{HitRef, TraversalRay, WorldRay};
-use super::rows::lanes_where;
+use super::rows::{lanes, lanes_where};
 use super::simd::level;
 use super::single::Traversal;
 use super::stream::Stream;
@@ -172,6 +172,26 @@ pub(super) struct BatchScene<'a> {
     pub(super) unculled: &'a [InstanceKey],
 }
 
+impl BatchScene<'_> {
+    /// Runs `work` on a single-ray traversal of each of a tile's `rays`, and keeps its progress in the tile.
+    #[inline(always)]
+    pub(super) fn one_by_one(
+        self,
+        tile: &mut Tile,
+        rays: u64,
+        collector: &mut dyn TileCollector,
+        work: impl Fn(&mut Traversal<'_>),
+    ) {
+        for lane in lanes(rays) {
+            let number = tile.first + lane;
+            let intersect = &mut |hit| collector.intersect(number, hit);
+            let mut traversal = Traversal::new(self.bvh, tile.ray(lane), *self.query, intersect);
+            work(&mut traversal);
+            tile.update(lane, &traversal.ray);
+        }
+    }
+}
+
 /// The working memory of batch traversal, of about 0.7 MB.
 pub(crate) struct BatchTraversal {
     tiles: Vec<Tile>,
@@ -234,13 +254,8 @@ impl BatchTraversal {
 /// Takes the rays of a tile through the outliers, one at a time, and hands the tile over.
 fn finish(scene: BatchScene<'_>, tile: &mut Tile, collector: &mut dyn TileCollector) {
     if scene.bvh.index.outliers().is_some() {
-        for lane in 0..tile.len {
-            let (ray, number) = (tile.ray(lane), tile.first + lane);
-            let intersect = &mut |hit| collector.intersect(number, hit);
-            let mut traversal = Traversal::new(scene.bvh, ray, *scene.query, intersect);
-            traversal.run_outliers();
-            tile.update(lane, &traversal.ray);
-        }
+        let rays = u64::MAX >> (TILE - tile.len);
+        scene.one_by_one(tile, rays, collector, |traversal| traversal.run_outliers());
     }
     collector.finish(tile);
 }

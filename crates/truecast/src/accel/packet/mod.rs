@@ -19,7 +19,6 @@ use super::primitive::Primitive;
 use super::ray::HitRef;
 use super::rows::{extent, fill_where, lanes, vectors_with};
 use super::simd::{level, outlined};
-use super::single::Traversal;
 use super::stack::StackSpace;
 use super::tile::{BatchScene, TILE, Tile, TileCollector};
 use super::transform::InstanceTransform;
@@ -141,13 +140,7 @@ impl<S: Simd> Packet<'_, S> {
 
     #[inline(never)]
     fn one_by_one(&mut self, key: InstanceKey, rays: u64) {
-        for lane in lanes(rays) {
-            let (ray, number) = (self.tile.ray(lane), self.tile.first + lane);
-            let intersect = &mut |hit| self.collector.intersect(number, hit);
-            let mut traversal = Traversal::new(self.scene.bvh, ray, *self.scene.query, intersect);
-            traversal.run_instance(key);
-            self.tile.update(lane, &traversal.ray);
-        }
+        self.scene.one_by_one(self.tile, rays, self.collector, |traversal| traversal.run_instance(key));
     }
 
     #[inline(always)]
