@@ -23,27 +23,25 @@ impl Padding {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Frame {
     pub(super) center: Vec3,
-    /// The same, and a zero, to be loaded as one vector.
-    pub(super) center_lanes: [f64; 4],
     /// A power of two, so that scaling is exact.
     pub(super) scale: f64,
     /// `1 / scale`.
     pub(super) unit: f64,
     /// In frame units, with the rounding of the `f64` steps that bring a ray into the frame.
     pub(super) padding: Padding,
-    /// The same for a ray, with its origin's depth as the distance. A ray with slopes up to 2 that meets the cube starts
-    /// within twice that depth, plus 3, of the centre.
-    pub(super) ray_padding: Padding,
+    /// All that a ray needs, ready for vector loads: the centre, a zero, the scale, the two parts of the padding, and a
+    /// zero. This padding takes the depth of the ray's origin as the distance. A ray with slopes up to 2 that meets the
+    /// cube starts within twice that depth, plus 3, of the centre.
+    pub(super) for_rays: [f64; 8],
 }
 
 impl Frame {
     pub(super) const UNIT: Self = Self {
         center: Vec3::ZERO,
-        center_lanes: [0.0; 4],
         scale: 1.0,
         unit: 1.0,
         padding: Padding::NONE,
-        ray_padding: Padding::NONE,
+        for_rays: [0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0],
     };
 
     pub(super) fn around(bounds: Bounds, padding: Padding) -> Self {
@@ -63,16 +61,9 @@ impl Frame {
         let scale = normalizing_power(reach.max(1e-120));
         let per_distance = padding.per_distance + 16.0 * ROUNDING;
         let padding = Padding { length: padding.length * scale + 2.0 * per_distance, per_distance };
-        let ray_padding =
-            Padding { length: padding.length + 3.0 * per_distance, per_distance: 2.0 * per_distance };
-        Self {
-            center,
-            center_lanes: [center.x, center.y, center.z, 0.0],
-            scale,
-            unit: 1.0 / scale,
-            padding,
-            ray_padding,
-        }
+        let ray_length = padding.length + 3.0 * per_distance;
+        let for_rays = [center.x, center.y, center.z, 0.0, scale, ray_length, 2.0 * per_distance, 0.0];
+        Self { center, scale, unit: 1.0 / scale, padding, for_rays }
     }
 
     #[inline(always)]

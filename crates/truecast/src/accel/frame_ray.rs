@@ -6,17 +6,18 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f64x4};
 
-use super::frame::{Frame, Padding, ROUNDING_F32};
+use super::frame::{Frame, ROUNDING_F32};
 use super::ray::{PARAMETER_ERROR, TraversalRay};
-use super::slab_test::{BoxTest, LEAST_SLOPE};
-use super::transform::{LocalRay, PackedRay};
+use super::slab_test::{BoxTest, LEAST_SLOPE, Slab};
+use super::transform::PackedRay;
+use super::wide::{LaneNumbers, Lanes, splat_all};
 use crate::math::{Real, Reals};
 
 /// A line with a base beyond this misses the frame, and still does once moved in to it.
 const FARTHEST_BASE: f64 = 16.0;
 
 /// Converts between the parameter `t` and depth, for one ray or a vector of them.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct DepthScale<R> {
     pub(super) origin_depth: R,
     pub(super) depth_per_t: R,
@@ -24,23 +25,62 @@ pub(super) struct DepthScale<R> {
     pub(super) margin: R,
 }
 
-/// How far the true ray may lie from the re-based one within the frame, along each axis.
-#[inline(always)]
-fn padding<R: Real>(frame: &Frame, origin_depth: R, origin_error: R) -> R {
-    let Padding { length, per_distance } = frame.ray_padding;
-    let padding = origin_depth.abs().times(per_distance) + origin_error.times(frame.scale).plus(length);
-    // With this much nothing is culled, wherever in `FARTHEST_BASE` the base has been put.
-    padding.lesser(padding.constant(64.0))
+/// What a ray needs to know of a [`Frame`]. A vector of rays may have another frame in each lane.
+#[derive(Clone, Copy)]
+pub(super) struct FrameParameters<R> {
+    pub(super) center: Reals<R>,
+    scale: R,
+    least_padding: R,
+    padding_per_depth: R,
+}
+
+impl<R: Real> FrameParameters<R> {
+    #[inline(always)]
+    fn new([x, y, z, _, scale, least_padding, padding_per_depth, _]: [R; 8]) -> Self {
+        Self { center: Reals([x, y, z]), scale, least_padding, padding_per_depth }
+    }
+
+    /// One frame for every lane of a vector like this one.
+    #[inline(always)]
+    pub(super) fn splat(like: R, frame: &Frame) -> Self {
+        Self::new(splat_all(like, &frame.for_rays))
+    }
+
+    #[inline(always)]
+    pub(super) fn enter(&self, point: Reals<R>) -> Reals<R> {
+        point.minus(self.center).scaled(self.scale)
+    }
+
+    /// How far the true ray may lie from the re-based one within the frame, along each axis.
+    #[inline(always)]
+    fn padding(&self, origin_depth: R, origin_error: R) -> R {
+        let padding =
+            origin_depth.abs() * self.padding_per_depth + (origin_error * self.scale + self.least_padding);
+        // With this much nothing is culled, wherever in `FARTHEST_BASE` the base has been put.
+        padding.lesser(padding.constant(64.0))
+    }
+}
+
+impl<S: Simd> FrameParameters<Lanes<S>> {
+    /// The `frame` of each of the `numbers`.
+    #[inline(always)]
+    pub(super) fn gather<'a>(
+        zero: Lanes<S>,
+        numbers: &LaneNumbers,
+        frame: impl Fn(usize) -> &'a Frame,
+    ) -> Self {
+        Self::new(zero.gather(numbers, |number| &frame(number).for_rays))
+    }
 }
 
 impl<R: Real> DepthScale<R> {
     /// `speed` is the direction's size along its axis.
     #[inline(always)]
-    fn new(frame: &Frame, origin_depth: R, speed: R, padding: R) -> Self {
+    fn new(frame: &FrameParameters<R>, origin_depth: R, speed: R, padding: R) -> Self {
         // A parameter in the frame spans at most `|origin_depth| + 2` in depth. Rounding to `f32` adds `2 u`.
         let margin = (origin_depth.abs().times(PARAMETER_ERROR) + padding)
             .plus(2.0 * (PARAMETER_ERROR + f64::from(ROUNDING_F32)));
-        Self { origin_depth, depth_per_t: speed.times(frame.scale), margin }
+        Self { origin_depth, depth_per_t: speed * frame.scale, margin }
     }
 
     /// A depth no greater than that of `t`, and one no less. Both stay within twice the frame.
@@ -56,6 +96,13 @@ impl<R: Real> DepthScale<R> {
         R::select(t.is_below(t.constant(f64::MIN)), t, self.bracket(t)[1])
     }
 
+    /// The depths `near`, `defer_after`, `defer_before` and `limit` of a [`DepthRange`].
+    #[inline(always)]
+    pub(super) fn depths(&self, [near, far, defer_before]: [R; 3]) -> [R; 4] {
+        let [near, defer_after] = self.bracket(near);
+        [near, defer_after, self.bracket(defer_before)[0], self.limit(far)]
+    }
+
     /// Bounds on the `t` of a hit whose depth is from `low` to `high`.
     #[inline(always)]
     pub(super) fn parameters(&self, low: R, high: R) -> [R; 2] {
@@ -68,16 +115,15 @@ impl<R: Real> DepthScale<R> {
 }
 
 /// The part of a ray that still matters, as depths.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct DepthRange {
     /// Nothing before this is in range.
     pub(super) near: f32,
+    /// Nothing beyond this can matter any more.
+    pub(super) limit: f32,
     /// A hit strictly between these two is certainly in range, and certainly before any deferred one.
     pub(super) defer_after: f32,
     pub(super) defer_before: f32,
-    /// Nothing beyond this can matter any more.
-    pub(super) limit: f32,
 }
 
 /// One ray in a frame, with x, y and z in the lanes. At depth `s` it is at `base + step * s`.
@@ -99,10 +145,12 @@ impl<S: Simd> FrameRay<S> {
         let (simd, direction) = (ray.origin.simd, ray.direction);
         let speed = direction.abs().reduce_max();
         let along = direction.abs().simd_eq(speed).to_bitmask().trailing_zeros() as usize % 4;
-        let origin = (ray.origin - f64x4::load_array_ref(simd, &frame.center_lanes)) * frame.scale;
+        let (center, frame) =
+            (f64x4::from_slice(simd, &frame.for_rays[..4]), &FrameParameters::splat(0.0, frame));
+        let origin = (ray.origin - center) * frame.scale;
         let signs = f64x4::splat(simd, 1.0).copysign(direction);
         let origin_depth = (origin * signs).to_array()[along];
-        let padding = padding(frame, origin_depth, ray.origin_error);
+        let padding = frame.padding(origin_depth, ray.origin_error);
 
         // Along the ray's own axis the step and its inverse are exactly 1 or -1, and the base is zero.
         let step = direction / speed;
@@ -139,8 +187,8 @@ impl<S: Simd> FrameRay<S> {
     }
 }
 
-/// A vector of rays in a frame, all re-based across one axis. At depth `s` each is at `base + slope * sign * s`, where
-/// `sign` is 1 if the rays run up that axis and -1 if down.
+/// A vector of rays in a frame. At depth `s` each is at `base + slope * sign * s`, where `sign` is 1 if it runs up the
+/// axis that it is re-based across, and -1 if down.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct FrameRays<R> {
     pub(super) base: [R; 2],
@@ -150,19 +198,18 @@ pub(super) struct FrameRays<R> {
 }
 
 impl<R: Real> FrameRays<R> {
-    /// In the `ray` and in the frame's `center`, the axis along the rays comes last.
+    /// The `origin` is in the frame already. In both vectors, the axis along the ray comes last.
     #[inline(always)]
     pub(super) fn new(
-        frame: &Frame,
-        center: Reals<R>,
-        ray: &LocalRay<R>,
+        frame: &FrameParameters<R>,
+        origin: Reals<R>,
+        direction: Reals<R>,
         origin_error: R,
-        sign: f64,
+        sign: R,
     ) -> Self {
-        let origin = ray.origin.minus(center).scaled(origin_error.constant(frame.scale));
-        let ([x, y, start], [dx, dy, along]) = (origin.0, ray.direction.0);
+        let ([x, y, start], [dx, dy, along]) = (origin.0, direction.0);
         let inverse = along.constant(1.0) / along;
-        let (slope, padding) = ([dx * inverse, dy * inverse], padding(frame, start, origin_error));
+        let (slope, padding) = ([dx * inverse, dy * inverse], frame.padding(start, origin_error));
         Self {
             base: [
                 confine(x - slope[0] * start, FARTHEST_BASE),
@@ -170,8 +217,29 @@ impl<R: Real> FrameRays<R> {
             ],
             slope,
             padding,
-            scale: DepthScale::new(frame, start.times(sign), along.abs(), padding),
+            scale: DepthScale::new(frame, start * sign, along.abs(), padding),
         }
+    }
+}
+
+/// Two vectors of [`FrameRays`] as one of `f32`, with their slab tests across the axis that they run along.
+pub(super) struct RoundedRays<S: Simd> {
+    pub(super) base: [S::f32s; 2],
+    /// Minus the slope.
+    pub(super) back_slope: [S::f32s; 2],
+    pub(super) slabs: [Slab<S::f32s>; 2],
+    pub(super) padding: S::f32s,
+}
+
+impl<S: Simd> RoundedRays<S> {
+    #[inline(always)]
+    pub(super) fn new([a, b]: [&FrameRays<Lanes<S>>; 2], sign: S::f32s) -> Self {
+        let base = [a.base[0].narrow(b.base[0]), a.base[1].narrow(b.base[1])];
+        let slope = [a.slope[0].narrow(b.slope[0]), a.slope[1].narrow(b.slope[1])];
+        let padding = a.padding.narrow(b.padding);
+        let slabs =
+            [Slab::new(base[0], slope[0] * sign, padding), Slab::new(base[1], slope[1] * sign, padding)];
+        Self { base, back_slope: [-slope[0], -slope[1]], slabs, padding }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Sorts the triangles of a leaf, for one ray, into certain misses, certain hits and doubtful ones.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Select, f32x8, mask32x8, u32x8};
+use fearless_simd::{f32x8, u32x8};
 
 use super::bvh::Bvh;
 use super::frame_ray::{DepthRange, FrameRay};
@@ -89,24 +89,13 @@ impl TriangleIntersector {
     #[inline(always)]
     pub(super) fn depths<S: Simd>(&self, tests: &EdgeTests<S>) -> (f32x8<S>, f32x8<S>, u32) {
         let corners = [tests.z[0] * self.sign, tests.z[1] * self.sign, tests.z[2] * self.sign];
-        let (low, high) = depth(tests.edges, corners, tests.error, self.delta);
+        let (low, high) =
+            depth(tests.edges, corners, tests.error, f32x8::splat(tests.error.simd, self.delta));
         (
             low,
             high,
             (tests.inset.simd_gt(tests.error) & low.simd_gt(self.range.defer_after)).to_bitmask() as u32,
         )
-    }
-
-    /// Those of `lanes` that may be in range, and not behind a hit among them that can be deferred.
-    ///
-    /// A leaf often has both sides of something thin, so this usually leaves one lane of two.
-    #[inline(always)]
-    pub(super) fn contenders<S: Simd>(&self, lanes: u32, low: f32x8<S>, high: f32x8<S>, certain: u32) -> u32 {
-        let DepthRange { near, defer_before, limit, .. } = self.range;
-        let deferrable =
-            mask32x8::from_bitmask(low.simd, (lanes & certain).into()) & high.simd_lt(defer_before);
-        let nearest = deferrable.select(high, f32x8::splat(low.simd, f32::INFINITY)).reduce_min();
-        lanes & (low.simd_le(lower(nearest, limit)) & high.simd_ge(near)).to_bitmask() as u32
     }
 
     /// Goes through some `lanes` of a leaf, given their [`depths`](Self::depths). It defers certain hits, and has

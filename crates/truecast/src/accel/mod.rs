@@ -24,6 +24,7 @@ mod point_distance;
 mod predictor;
 mod prefetch;
 mod primitive;
+mod progress;
 mod quad;
 mod query;
 mod ranked;

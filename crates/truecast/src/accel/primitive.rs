@@ -13,6 +13,7 @@
 use super::query::RayQuery;
 use super::ray::PARAMETER_ERROR;
 use super::transform::LocalRay;
+use super::wide::splat_all;
 use crate::math::{Bounds, Real, Reals, Vec3};
 
 /// No hit is certain within this many times the origin's error of the origin.
@@ -87,39 +88,68 @@ impl Primitive {
         }
     }
 
-    /// `near`, `far` and `defer_before` mean what those of a `TraversalRay` do.
+    /// A small number that is the same for primitives which differ only in their [dimensions](Self::dimensions).
+    #[inline(always)]
+    pub(super) fn kind(&self) -> u32 {
+        match *self {
+            Self::Cuboid(_) => 0,
+            Self::Rectangle { is_one_sided, .. } => 1 + u32::from(is_one_sided),
+            Self::Plane => 3,
+            Self::Capsule { half, .. } => 4 + u32::from(half == 0.0),
+            Self::Cylinder { .. } => 6,
+        }
+    }
+
+    /// The fields that are lengths, in their order, and then zeros.
+    #[inline(always)]
+    pub(super) fn dimensions(&self) -> [f64; 3] {
+        match *self {
+            Self::Cuboid(half) => half.to_array(),
+            Self::Rectangle { half: [x, y], .. } => [x, y, 0.0],
+            Self::Plane => [0.0; 3],
+            Self::Capsule { radius, half } | Self::Cylinder { radius, half } => [radius, half, 0.0],
+        }
+    }
+
+    /// `ends` are the `near`, `far` and `defer_before` of a `TraversalRay`.
     #[inline(always)]
     pub(super) fn test<R: Real>(
         &self,
+        ray: (&LocalRay<R>, R),
+        query: &RayQuery<'_>,
+        ends: [R; 3],
+    ) -> PrimitiveTest<R> {
+        self.test_resized(splat_all(ends[0], &self.dimensions()), ray, query, ends)
+    }
+
+    /// [`test`](Self::test) for primitives of this [kind](Self::kind) with other `dimensions`, one for each ray.
+    #[inline(always)]
+    pub(super) fn test_resized<R: Real>(
+        &self,
+        dimensions: [R; 3],
         (ray, origin_error): (&LocalRay<R>, R),
         query: &RayQuery<'_>,
         [near, far, defer_before]: [R; 3],
     ) -> PrimitiveTest<R> {
-        let zero = near.constant(0.0);
-        let yes = zero.is_below(zero.constant(1.0));
-        let size = match *self {
-            Self::Cuboid(half) => half.max_abs(),
-            Self::Rectangle { half: [x, y], .. } => x + y,
-            Self::Plane => 0.0,
-            Self::Capsule { radius, half } | Self::Cylinder { radius, half } => radius + half,
-        };
-        let padding = ray.origin.max_abs().plus(size).times(8.0 * PARAMETER_ERROR)
+        let (zero, [x, y, z]) = (near.constant(0.0), dimensions);
+        let (yes, size) = (zero.is_below(zero.constant(1.0)), (x + y).greater(z));
+        let padding = (ray.origin.max_abs() + size).times(8.0 * PARAMETER_ERROR)
             + origin_error.times(2.0 * CLEARANCE).plus(LEAST_PADDING);
         let (near_at_most, far_at_least) =
             (near.lesser(zero.constant(FARTHEST)), far.greater(zero.constant(-FARTHEST)));
 
         let (outer, passes_through, mut has_front, mut has_back, front, back);
         let faces = query.faces_of(matches!(self, Self::Rectangle { is_one_sided: true, .. }));
-        if let Self::Rectangle { half: [x, y], .. } = *self {
+        if let Self::Rectangle { .. } = self {
             // It has no inner shape, so the ray has to cross the padded sheet within its shrunken sides.
             let sides = slab(ray, 0, [-x, x], padding).within(slab(ray, 1, [-y, y], padding));
-            let sheet = slab(ray, 2, [0.0; 2], padding).outer;
+            let sheet = slab(ray, 2, [zero; 2], padding).outer;
             outer = sides.outer.within(sheet);
             passes_through = sides.inner.entry.is_below(sheet.entry) & sheet.exit.is_below(sides.inner.exit);
             has_front = ray.direction.0[2].is_below(zero);
             (has_back, front, back) = (!has_front, [sheet.entry, sheet.exit], [sheet.entry, sheet.exit]);
         } else {
-            let spans = self.spans(ray, padding);
+            let spans = self.spans(dimensions, ray, padding);
             let inner =
                 spans.inner.within(Span { entry: zero.constant(-FARTHEST), exit: zero.constant(FARTHEST) });
             (outer, passes_through) = (spans.outer, inner.entry.is_below(inner.exit));
@@ -153,21 +183,19 @@ impl Primitive {
     }
 
     #[inline(always)]
-    fn spans<R: Real>(&self, ray: &LocalRay<R>, padding: R) -> Spans<R> {
+    fn spans<R: Real>(&self, dimensions: [R; 3], ray: &LocalRay<R>, padding: R) -> Spans<R> {
+        let ([x, y, z], [radius, half, _], zero) = (dimensions, dimensions, padding.constant(0.0));
         match *self {
-            Self::Cuboid(Vec3 { x, y, z }) => slab(ray, 0, [-x, x], padding)
+            Self::Cuboid(_) => slab(ray, 0, [-x, x], padding)
                 .within(slab(ray, 1, [-y, y], padding))
                 .within(slab(ray, 2, [-z, z], padding)),
-            Self::Rectangle { .. } => unreachable!("`test` deals with it"),
-            Self::Plane => slab(ray, 1, [f64::NEG_INFINITY, 0.0], padding),
-            Self::Cylinder { radius, half } => {
-                tube(ray, radius, padding).within(slab(ray, 1, [-half, half], padding))
-            }
-            Self::Capsule { radius, half: 0.0 } => ball(ray.origin, ray.direction, radius, padding),
-            Self::Capsule { radius, half } => {
-                let end = Reals::constant(padding, Vec3::Y * half);
-                let body =
-                    tube(ray, radius, padding).within(slab(ray, 1, [-half, half], padding.constant(0.0)));
+            Self::Rectangle { .. } => unreachable!("`test_resized` deals with it"),
+            Self::Plane => slab(ray, 1, [zero.constant(f64::NEG_INFINITY), zero], padding),
+            Self::Cylinder { .. } => tube(ray, radius, padding).within(slab(ray, 1, [-half, half], padding)),
+            Self::Capsule { half: 0.0, .. } => ball(ray.origin, ray.direction, radius, padding),
+            Self::Capsule { .. } => {
+                let end = Reals([zero, half, zero]);
+                let body = tube(ray, radius, padding).within(slab(ray, 1, [-half, half], zero));
                 body.joined(ball(ray.origin.minus(end), ray.direction, radius, padding)).joined(ball(
                     ray.origin.plus_scaled(end, padding.constant(1.0)),
                     ray.direction,
@@ -214,10 +242,10 @@ impl<R: Real> Spans<R> {
 
 /// The space between two walls across an axis.
 #[inline(always)]
-fn slab<R: Real>(ray: &LocalRay<R>, axis: usize, [low, high]: [f64; 2], padding: R) -> Spans<R> {
+fn slab<R: Real>(ray: &LocalRay<R>, axis: usize, [low, high]: [R; 2], padding: R) -> Spans<R> {
     let (origin, largest) = (ray.origin.0[axis], padding.constant(LARGEST_INVERSE));
     let inverse = (padding.constant(1.0) / ray.direction.0[axis]).greater(-largest).lesser(largest);
-    let (low, high) = ((origin.constant(low) - origin) * inverse, (origin.constant(high) - origin) * inverse);
+    let (low, high) = ((low - origin) * inverse, (high - origin) * inverse);
     let (entry, exit, margin) = (low.lesser(high), low.greater(high), padding * inverse.abs());
     Spans {
         outer: Span { entry: entry - margin, exit: exit + margin },
@@ -227,7 +255,7 @@ fn slab<R: Real>(ray: &LocalRay<R>, axis: usize, [low, high]: [f64; 2], padding:
 
 /// The endless tube about Y.
 #[inline(always)]
-fn tube<R: Real>(ray: &LocalRay<R>, radius: f64, padding: R) -> Spans<R> {
+fn tube<R: Real>(ray: &LocalRay<R>, radius: R, padding: R) -> Spans<R> {
     let ([x, _, z], [dx, _, dz], zero) = (ray.origin.0, ray.direction.0, padding.constant(0.0));
     let dx = dx.abs().greater(ray.direction.max_abs().times(LEAST_TILT)) * dx.sign();
     ball(Reals([x, zero, z]), Reals([dx, zero, dz]), radius, padding)
@@ -235,11 +263,11 @@ fn tube<R: Real>(ray: &LocalRay<R>, radius: f64, padding: R) -> Spans<R> {
 
 /// Measuring from the point of closest approach avoids the cancellation of the textbook discriminant.
 #[inline(always)]
-fn ball<R: Real>(origin: Reals<R>, direction: Reals<R>, radius: f64, padding: R) -> Spans<R> {
+fn ball<R: Real>(origin: Reals<R>, direction: Reals<R>, radius: R, padding: R) -> Spans<R> {
     let (zero, inverse) = (padding.constant(0.0), padding.constant(1.0) / direction.dot(direction));
     let middle = -origin.dot(direction) * inverse;
     let closest = origin.plus_scaled(direction, middle);
-    let (distance_squared, radius) = (closest.dot(closest), padding.constant(radius));
+    let distance_squared = closest.dot(closest);
     Spans {
         outer: chord(middle, inverse, distance_squared, radius + padding),
         inner: chord(middle, inverse, distance_squared, (radius - padding).greater(zero)),

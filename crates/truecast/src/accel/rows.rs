@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use super::tile::TILE;
 
 #[inline(always)]
-pub(super) fn load<S: Simd>(simd: S, row: &[f32; TILE], start: usize) -> S::f32s {
+pub(super) fn load<S: Simd>(simd: S, row: &[f32], start: usize) -> S::f32s {
     S::f32s::from_slice(simd, &row[start..start + S::f32s::LEN])
 }
 
@@ -75,6 +75,6 @@ pub(super) fn fill_where<S: Simd>(simd: S, row: &mut [u32; TILE], lanes: u64, va
 }
 
 #[inline(always)]
-pub(super) fn load_words<S: Simd>(simd: S, row: &[u32; TILE], start: usize) -> S::u32s {
+pub(super) fn load_words<S: Simd>(simd: S, row: &[u32], start: usize) -> S::u32s {
     S::u32s::from_slice(simd, &row[start..start + S::u32s::LEN])
 }

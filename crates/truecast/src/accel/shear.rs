@@ -22,6 +22,7 @@ use fearless_simd::prelude::*;
 
 use super::frame::ROUNDING_F32;
 use super::query::Faces;
+use super::shuffle::greater_magnitude;
 
 /// `δ` for rays with slopes up to `steepest`.
 #[inline(always)]
@@ -37,10 +38,10 @@ pub(super) fn edge_error<S: Simd, V: SimdFloat<S, Element = f32>>(size: V, delta
 
 /// Face culling without a branch. An infinite cap on the edge functions either changes nothing or turns every hit of
 /// that winding into a miss.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Windings {
-    positive_cap: f32,
-    negative_cap: f32,
+    pub(super) positive_cap: f32,
+    pub(super) negative_cap: f32,
 }
 
 impl Windings {
@@ -116,7 +117,8 @@ impl<V> Sheared<V> {
         V: SimdFloat<S, Element = f32>,
     {
         let (x, y) = (self.x, self.y);
-        let size = x[0].abs().max(x[1].abs()).max(x[2].abs()).max(y[0].abs().max(y[1].abs()).max(y[2].abs()));
+        let size = greater_magnitude(greater_magnitude(x[0], y[0]), greater_magnitude(x[1], y[1]));
+        let size = greater_magnitude(size, greater_magnitude(x[2], y[2]));
         edge_error(size, delta)
     }
 }
@@ -127,7 +129,7 @@ pub(super) fn depth<S: Simd, V: SimdFloat<S, Element = f32>>(
     edges: [V; 3],
     depths: [V; 3],
     error: V,
-    delta: f32,
+    delta: V,
 ) -> (V, V) {
     let ([a, b, c], [first, second, third]) = (edges, depths);
     let (lowest, highest) = (first.min(second).min(third), first.max(second).max(third));

@@ -74,3 +74,25 @@ pub(super) fn pack<S: Simd>(
         >> u32x8::load_array(simd, [0, 4, 8, 12, 16, 20, 24, 28]);
     (permute(children, lanes), f32x8::from_bits(permute(entries.to_bits(), lanes)))
 }
+
+/// The greater of two absolute values, which AVX-512 finds in one instruction.
+#[inline(always)]
+pub(super) fn greater_magnitude<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V {
+    #[cfg(target_arch = "x86_64")]
+    if let (Some(avx512), Ok(x), Ok(y)) =
+        (a.token().level().as_avx512(), a.as_slice().try_into(), b.as_slice().try_into())
+    {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn range(avx512: Avx512, a: [f32; 8], b: [f32; 8]) -> [f32; 8] {
+                const GREATER_MAGNITUDE_WITHOUT_SIGN: i32 = 0b1011;
+                let (a, b) = (f32x8::load_array(avx512, a), f32x8::load_array(avx512, b));
+                let greater =
+                    std::arch::x86_64::_mm256_range_ps::<GREATER_MAGNITUDE_WITHOUT_SIGN>(a.into(), b.into());
+                f32x8::simd_from(avx512, greater).to_array()
+            }
+        );
+        return V::from_slice(a.token(), &range(avx512, x, y));
+    }
+    a.abs().max(b.abs())
+}

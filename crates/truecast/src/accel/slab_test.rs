@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
 
 use super::frame::ROUNDING_F32;
-use super::node::{Node, WIDTH};
+use super::node::{Axis, Node, WIDTH};
 
 /// Slopes nearer zero than this are replaced by it, so that no inverse is infinite. Across the frame
 /// that moves a ray by less than the frame's least padding.
@@ -47,16 +47,42 @@ fn pad<S: Simd, V: SimdFloat<S, Element = f32>>(base: V, padding: V) -> V {
     base.abs().mul_add(8.0 * ROUNDING_F32, padding + padding)
 }
 
-/// One ray's slab test against the eight boxes of a node.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
+/// Where the planes by which a ray enters boxes along one axis start in a node, counted in floats.
+///
+/// It is always the start of one of the six rows of planes, on which the unchecked reads below rest. Zero is valid.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub(super) struct EntryRow(u32);
+
+impl EntryRow {
+    /// A ray that runs down an axis enters boxes by their high planes.
+    const fn new(axis: u32, runs_down: u32) -> Self {
+        assert!(axis < 3);
+        Self((2 * axis + runs_down % 2) * WIDTH as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn axis(self) -> Axis {
+        // SAFETY: there are two rows for each axis, so the quotient is 0, 1 or 2, which are the values of `Axis`.
+        unsafe { std::mem::transmute(self.0 / (2 * WIDTH as u32)) }
+    }
+
+    /// [`new`](Self::new) for a vector of rays.
+    #[inline(always)]
+    pub(super) fn store_all<S: Simd>(rows: &mut [Self], axis: S::u32s, runs_down: S::u32s) {
+        let (rows, numbers) = (&mut rows[..S::u32s::LEN], (axis + axis + runs_down).min(5) << WIDTH.ilog2());
+        // SAFETY: the type is a transparent `u32`, and each number is that of a row below six, times `WIDTH`.
+        numbers.store_slice(unsafe { std::slice::from_raw_parts_mut(rows.as_mut_ptr().cast(), rows.len()) });
+    }
+}
+
+/// One ray's slab test against the eight boxes of a node. The arrays have the axes in any one order.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct BoxTest {
-    inverse: [f32; 4],
-    entry_offset: [f32; 4],
-    exit_offset: [f32; 4],
-    /// For each axis, where the planes that the ray enters by start in a node, counted in floats. It is always the
-    /// start of one of that axis's two rows.
-    entry_rows: [u32; 3],
+    pub(super) inverse: [f32; 3],
+    pub(super) entry_offset: [f32; 3],
+    pub(super) exit_offset: [f32; 3],
+    pub(super) entry_rows: [EntryRow; 3],
     /// Three times the ray's octant: where its digit is in `Node::order`.
     pub(super) order_shift: u32,
 }
@@ -65,16 +91,20 @@ impl BoxTest {
     /// The vectors have x, y and z in their first lanes, and bit `axis` of `octant` is set if the ray runs down that axis.
     #[inline(always)]
     pub(super) fn new<S: Simd>(base: f32x4<S>, inverse: f32x4<S>, padding: f32, octant: u32) -> Self {
-        const fn rows(octant: u32) -> [u32; 4] {
-            let width = WIDTH as u32;
-            [(octant & 1) * width, (2 + (octant >> 1 & 1)) * width, (4 + (octant >> 2)) * width, 3 * octant]
+        const fn rows(octant: u32) -> ([EntryRow; 3], u32) {
+            (
+                [EntryRow::new(0, octant), EntryRow::new(1, octant >> 1), EntryRow::new(2, octant >> 2)],
+                3 * octant,
+            )
         }
-        static ROWS: [[u32; 4]; 8] = [rows(0), rows(1), rows(2), rows(3), rows(4), rows(5), rows(6), rows(7)];
-        let [x, y, z, order_shift] = ROWS[octant as usize % 8];
+        static ROWS: [([EntryRow; 3], u32); 8] =
+            [rows(0), rows(1), rows(2), rows(3), rows(4), rows(5), rows(6), rows(7)];
+        let (entry_rows, order_shift) = ROWS[octant as usize % 8];
         let (middle, pad) = (base * inverse, pad(base, f32x4::splat(base.simd, padding)));
         let (entry, exit) = (pad.mul_sub(-inverse.abs(), middle), pad.mul_sub(inverse.abs(), middle));
-        let (inverse, entry_offset, exit_offset) = (inverse.to_array(), entry.to_array(), exit.to_array());
-        Self { inverse, entry_offset, exit_offset, entry_rows: [x, y, z], order_shift }
+        let axes = |[x, y, z, _]: [f32; 4]| [x, y, z];
+        let (entry_offset, exit_offset) = (axes(entry.to_array()), axes(exit.to_array()));
+        Self { inverse: axes(inverse.to_array()), entry_offset, exit_offset, entry_rows, order_shift }
     }
 
     /// The depths at which the ray enters and leaves each box, within `near` to `far`.
@@ -86,7 +116,7 @@ impl BoxTest {
 
     #[inline(always)]
     fn slab<S: Simd>(&self, simd: S, node: &Node, axis: usize) -> (f32x8<S>, f32x8<S>) {
-        let (planes, row) = (node.planes.as_flattened().as_ptr(), self.entry_rows[axis] as usize);
+        let (planes, row) = (node.planes.as_flattened().as_ptr(), self.entry_rows[axis].0 as usize);
         // SAFETY: `row` is the start of one of the six rows, and flipping this bit gives the other of its pair.
         let (entry, exit) = unsafe { (&*planes.add(row).cast(), &*planes.add(row ^ WIDTH).cast()) };
         (

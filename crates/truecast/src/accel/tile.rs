@@ -12,10 +12,10 @@ use super::ray::{HitRef, TraversalRay, WorldRay};
 use super::rows::{lanes, lanes_where};
 use super::simd::level;
 use super::single::Traversal;
-use super::stream::Stream;
+use super::stream::{Root, Stream};
 use super::two_level::TwoLevelBvh;
 use super::wide::Wide;
-use crate::math::{Reals, greater};
+use crate::math::{Reals, greater, lesser};
 
 /// Rays in a tile: eight by eight pixels.
 pub(crate) const TILE: usize = 64;
@@ -75,7 +75,13 @@ impl Tile {
         WorldRay { origin, aim, segment: zero.load(&self.segment, start) }
     }
 
-    /// The same with their axes in another order.
+    /// Their `near`, `far` and `defer_before`.
+    #[inline(always)]
+    pub(super) fn ends<W: Wide>(&self, zero: W, start: usize) -> [W; 3] {
+        [zero.load(&self.near, start), zero.load(&self.far, start), zero.load(&self.defer_before, start)]
+    }
+
+    /// [`lines`](Self::lines) with their axes in another order.
     #[inline(always)]
     pub(super) fn lines_in_order<W: Wide>(&self, zero: W, axes: [Axis; 3], start: usize) -> WorldRay<W> {
         let ([x, y, z], Self { origin, aim, .. }) = (axes.map(|axis| axis as usize), self);
@@ -121,10 +127,23 @@ impl Tile {
         let lane = lane % TILE;
         (self.far[lane], self.defer_before[lane]) = (ray.far, ray.defer_before);
         if let Some(hit) = ray.deferred {
-            self.deferred_instance[lane] = hit.instance().0;
-            (self.deferred_leaf[lane], self.deferred_lane[lane]) =
-                (hit.triangle().leaf.0, hit.triangle().lane);
+            self.set_deferred(lane, hit);
         }
+    }
+
+    /// [`TraversalRay::defer`] for one ray.
+    #[inline(always)]
+    pub(super) fn defer(&mut self, lane: usize, hit: HitRef, [low, high]: [f64; 2], stops: bool) {
+        self.far[lane] =
+            lesser(self.far[lane], lesser(high, if stops { f64::NEG_INFINITY } else { f64::INFINITY }));
+        self.defer_before[lane] = low;
+        self.set_deferred(lane, hit);
+    }
+
+    #[inline(always)]
+    fn set_deferred(&mut self, lane: usize, hit: HitRef) {
+        self.deferred_instance[lane] = hit.instance().0;
+        (self.deferred_leaf[lane], self.deferred_lane[lane]) = (hit.triangle().leaf.0, hit.triangle().lane);
     }
 
     #[inline(always)]
@@ -168,8 +187,11 @@ pub(crate) trait TileCollector {
 pub(super) struct BatchScene<'a> {
     pub(super) bvh: &'a TwoLevelBvh,
     pub(super) query: &'a RayQuery<'a>,
-    /// Those of the index's unculled instances that the query sees.
+    /// Those of the index's unculled instances that the query sees. Primitives come first, as a tile takes those
+    /// together whether or not it is coherent.
     pub(super) unculled: &'a [InstanceKey],
+    /// The instance that every ray visits last, if there is one. A hit that is deferred there needs no bounds.
+    pub(super) last: Option<InstanceKey>,
 }
 
 impl BatchScene<'_> {
@@ -194,7 +216,7 @@ impl BatchScene<'_> {
 
 /// The working memory of batch traversal, of about 0.7 MB.
 pub(crate) struct BatchTraversal {
-    tiles: Vec<Tile>,
+    tiles: Box<[Tile; TILES]>,
     unculled: Vec<InstanceKey>,
     packets: Box<Packets>,
     /// Made when first needed, as it is large.
@@ -204,7 +226,7 @@ pub(crate) struct BatchTraversal {
 impl BatchTraversal {
     pub(crate) fn new() -> Self {
         Self {
-            tiles: vec![Tile::EMPTY; TILES],
+            tiles: vec![Tile::EMPTY; TILES].try_into().expect("the length is the array's"),
             unculled: Vec::new(),
             packets: Box::new(Packets::EMPTY),
             stream: None,
@@ -228,7 +250,9 @@ impl BatchTraversal {
         let unculled = bvh.index.unculled().iter().map(|&key| InstanceKey(key));
         self.unculled.clear();
         self.unculled.extend(unculled.filter(|&key| query.objects.admits(&bvh.instance(key).label)));
-        let (scene, mut waiting) = (BatchScene { bvh, query, unculled: &self.unculled }, 0);
+        self.unculled.sort_by_key(|&key| bvh.instance(key).as_blas(key, query.simple).is_some());
+        let last = self.unculled.last().copied().filter(|_| bvh.has_few_instances());
+        let (scene, mut waiting) = (BatchScene { bvh, query, unculled: &self.unculled, last }, 0);
         for first in (0..rays).step_by(TILE) {
             let tile = &mut self.tiles[waiting];
             (tile.first, tile.len, tile.unculled_done) = (first, TILE.min(rays - first), 0);
@@ -243,11 +267,23 @@ impl BatchTraversal {
                 waiting += 1;
             }
         }
-        if waiting > 0 {
-            let tiles = &mut self.tiles[..waiting];
-            self.stream.get_or_insert_with(Stream::new).traverse(scene, tiles, collector);
-            tiles.iter_mut().for_each(|tile| finish(scene, tile, collector));
+        if waiting == 0 {
+            return;
         }
+        let unculled =
+            scene.unculled.iter().map(|&key| bvh.instance(key).as_blas(key, query.simple).map(Root::Blas));
+        for (number, root) in unculled.chain([bvh.index.tlas().map(Root::Tlas)]).enumerate() {
+            let Some(root) = root else { continue };
+            let has_arrived = |tile: &usize| self.tiles[*tile].unculled_done <= number;
+            let chosen = (0..waiting).filter(has_arrived).fold(0, |chosen, tile| chosen | 1 << tile);
+            self.stream.get_or_insert_with(Stream::new).traverse(
+                scene,
+                root,
+                (&mut self.tiles, chosen),
+                collector,
+            );
+        }
+        self.tiles[..waiting].iter_mut().for_each(|tile| finish(scene, tile, collector));
     }
 }
 

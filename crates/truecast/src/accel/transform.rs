@@ -10,18 +10,79 @@ use fearless_simd::prelude::*;
 use super::node::Axis;
 use super::quad::{Quad, transpose};
 use super::ray::WorldRay;
-use crate::math::{Pose, Real, Reals, Vec3};
+use super::wide::{LaneNumbers, Lanes, splat_all};
+use crate::math::{Pose, Real, Reals};
 
 /// The world-to-local map `matrix * (point - translation)`.
 #[derive(Clone, Copy, Debug)]
-#[repr(C)]
 pub(crate) struct InstanceTransform {
-    /// Each ends with a zero, so that it loads as one vector.
-    columns: [[f64; 4]; 3],
-    translation: [f64; 3],
-    /// At least `Pose::drift`.
-    drift: f32,
-    pub(crate) is_identity: bool,
+    /// The three columns of the matrix, each followed by a zero so that it loads as one vector. Then the translation,
+    /// followed by `Pose::drift`, which is zero only for the identity.
+    rows: [[f64; 4]; 4],
+}
+
+/// An [`InstanceTransform`] for one ray or a vector of rays, which may have another in each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Affine<R> {
+    columns: [Reals<R>; 3],
+    translation: Reals<R>,
+    drift: R,
+}
+
+impl<R: Real> Affine<R> {
+    #[inline(always)]
+    fn new([a, b, c, _, d, e, f, _]: [R; 8], [g, h, i, _, x, y, z, drift]: [R; 8]) -> Self {
+        Self {
+            columns: [Reals([a, b, c]), Reals([d, e, f]), Reals([g, h, i])],
+            translation: Reals([x, y, z]),
+            drift,
+        }
+    }
+
+    #[inline(always)]
+    fn vector(&self, Reals([x, y, z]): Reals<R>) -> Reals<R> {
+        self.columns[0].scaled(x).plus_scaled(self.columns[1], y).plus_scaled(self.columns[2], z)
+    }
+
+    /// A segment's ends are mapped one by one, so that chains of segments stay joined.
+    #[inline(always)]
+    pub(super) fn ray(&self, ray: &WorldRay<R>) -> LocalRay<R> {
+        let origin = self.vector(ray.origin.minus(self.translation));
+        let aim = self.vector(ray.aim.minus(self.translation.scaled(ray.segment)));
+        LocalRay { origin, direction: aim.minus(origin.scaled(ray.segment)) }
+    }
+
+    /// How far, locally, an `origin` that is off by `error` in the world can be from a surface that it is truly on.
+    ///
+    /// It is a little over the local length of the tolerance within which a spawned ray passes over an object, so no hit
+    /// within that is ever taken for certain.
+    #[inline(always)]
+    pub(super) fn origin_error(&self, origin: Reals<R>, error: f64) -> R {
+        let mut stretch = self.drift.constant(0.0);
+        if error.to_bits() == 0 {
+            return stretch;
+        }
+        let [Reals(x), Reals(y), Reals(z)] = self.columns;
+        for row in 0..3 {
+            stretch = stretch.greater(x[row].abs() + y[row].abs() + z[row].abs());
+        }
+        (origin.minus(self.translation).max_abs() * self.drift.times(4.004)).plus(2.0 * error) * stretch
+    }
+}
+
+impl<S: Simd> Affine<Lanes<S>> {
+    /// The `transform` of each of the `numbers`.
+    #[inline(always)]
+    pub(super) fn gather<'a>(
+        zero: Lanes<S>,
+        numbers: &LaneNumbers,
+        transform: impl Fn(usize) -> &'a InstanceTransform,
+    ) -> Self {
+        Self::new(
+            zero.gather(numbers, |number| transform(number).half(0)),
+            zero.gather(numbers, |number| transform(number).half(1)),
+        )
+    }
 }
 
 /// One ray or a vector of rays, in an instance's space. `t` means what it does in the world.
@@ -58,54 +119,53 @@ impl Default for InstanceTransform {
 }
 
 impl InstanceTransform {
-    pub(crate) const IDENTITY: Self = Self {
-        columns: [[1., 0., 0., 0.], [0., 1., 0., 0.], [0., 0., 1., 0.]],
-        translation: [0.0; 3],
-        drift: 0.0,
-        is_identity: true,
-    };
+    pub(crate) const IDENTITY: Self =
+        Self { rows: [[1., 0., 0., 0.], [0., 1., 0., 0.], [0., 0., 1., 0.], [0.0; 4]] };
 
     #[inline]
     pub(crate) fn of(pose: &Pose) -> Self {
-        let [a, b, c] = pose.inverse_rows();
+        let ([a, b, c], [x, y, z]) = (pose.inverse_rows(), pose.transform().translation().to_array());
         Self {
-            columns: [[a.x, b.x, c.x, 0.0], [a.y, b.y, c.y, 0.0], [a.z, b.z, c.z, 0.0]],
-            translation: pose.transform().translation().to_array(),
-            // The factor outweighs the rounding to `f32`.
-            drift: (pose.drift() * 1.001) as f32,
-            is_identity: pose.is_identity(),
+            rows: [[a.x, b.x, c.x, 0.0], [a.y, b.y, c.y, 0.0], [a.z, b.z, c.z, 0.0], [x, y, z, pose.drift()]],
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_identity(&self) -> bool {
+        self.rows[3][3].to_bits() == 0
     }
 
     /// The same map, but with its results in another order. The identity is left as it is.
     #[inline(always)]
     pub(super) fn with_rows_in_order(&self, axes: [Axis; 3]) -> Self {
-        let [x, y, z] = if self.is_identity { [0, 1, 2] } else { axes.map(|axis| axis as usize) };
-        let [a, b, c] = &self.columns;
-        Self { columns: [[a[x], a[y], a[z], 0.0], [b[x], b[y], b[z], 0.0], [c[x], c[y], c[z], 0.0]], ..*self }
+        let [x, y, z] = if self.is_identity() { [0, 1, 2] } else { axes.map(|axis| axis as usize) };
+        let [a, b, c, last] = &self.rows;
+        Self { rows: [[a[x], a[y], a[z], 0.0], [b[x], b[y], b[z], 0.0], [c[x], c[y], c[z], 0.0], *last] }
     }
 
     #[inline(always)]
-    fn column<R: Real>(&self, like: R, column: usize) -> Reals<R> {
-        let [x, y, z, _] = self.columns[column];
-        Reals::constant(like, Vec3::new(x, y, z))
+    fn half(&self, half: usize) -> &[f64; 8] {
+        &self.rows.as_flattened().as_chunks().0[half]
     }
 
     #[inline(always)]
-    fn vector<R: Real>(&self, Reals([x, y, z]): Reals<R>) -> Reals<R> {
-        self.column(x, 0).scaled(x).plus_scaled(self.column(x, 1), y).plus_scaled(self.column(x, 2), z)
+    fn splat<R: Real>(&self, like: R) -> Affine<R> {
+        Affine::new(splat_all(like, self.half(0)), splat_all(like, self.half(1)))
     }
 
-    /// A segment's ends are mapped one by one, so that chains of segments stay joined.
+    /// See [`Affine::ray`].
     #[inline(always)]
     pub(crate) fn ray<R: Real>(&self, ray: &WorldRay<R>) -> LocalRay<R> {
-        if self.is_identity {
+        if self.is_identity() {
             return LocalRay { origin: ray.origin, direction: ray.direction() };
         }
-        let translation = Reals::constant(ray.segment, self.translation.into());
-        let origin = self.vector(ray.origin.minus(translation));
-        let aim = self.vector(ray.aim.minus(translation.scaled(ray.segment)));
-        LocalRay { origin, direction: aim.minus(origin.scaled(ray.segment)) }
+        self.splat(ray.segment).ray(ray)
+    }
+
+    /// See [`Affine::origin_error`].
+    #[inline(always)]
+    pub(super) fn origin_error<R: Real>(&self, origin: Reals<R>, error: f64) -> R {
+        self.splat(origin.0[0]).origin_error(origin, error)
     }
 
     /// [`ray`](Self::ray) and [`origin_error`](Self::origin_error) for one ray, with its axes in the lanes.
@@ -117,12 +177,13 @@ impl InstanceTransform {
         origin_error: f64,
     ) -> PackedRay<S> {
         let origin_error = self.origin_error(ray.origin, origin_error);
-        if self.is_identity {
+        if self.is_identity() {
             return PackedRay::of(simd, ray, origin_error);
         }
-        let origin = self.packed_vector(simd, ray.origin.minus(Reals(self.translation)));
+        let translation = self.splat(0.0).translation;
+        let origin = self.packed_vector(simd, ray.origin.minus(translation));
         let direction = match ray.is_segment() {
-            true => self.packed_vector(simd, ray.aim.minus(Reals(self.translation))) - origin,
+            true => self.packed_vector(simd, ray.aim.minus(translation)) - origin,
             false => self.packed_vector(simd, ray.aim),
         };
         PackedRay { origin, direction, origin_error }
@@ -130,25 +191,10 @@ impl InstanceTransform {
 
     #[inline(always)]
     fn packed_vector<S: Simd>(&self, simd: S, Reals([x, y, z]): Reals<f64>) -> f64x4<S> {
-        let [a, b, c] = &self.columns;
+        let [a, b, c, _] = &self.rows;
         f64x4::load_array_ref(simd, a) * x
             + f64x4::load_array_ref(simd, b) * y
             + f64x4::load_array_ref(simd, c) * z
-    }
-
-    /// How far, locally, an `origin` that is off by `error` in the world can be from a surface that it is truly on.
-    ///
-    /// It is the local length of the tolerance within which a spawned ray passes over an object, so no hit within that
-    /// is ever taken for certain.
-    #[inline(always)]
-    pub(super) fn origin_error<R: Real>(&self, origin: Reals<R>, error: f64) -> R {
-        let like = origin.0[0];
-        if error.to_bits() == 0 {
-            return like.constant(0.0);
-        }
-        let [x, y, z] = [0, 1, 2].map(|column| Vec3::from(self.column(0.0, column).0).abs());
-        let distance = origin.minus(Reals::constant(like, self.translation.into())).max_abs();
-        distance.times(4.0 * f64::from(self.drift)).plus(2.0 * error).times((x + y + z).max_abs())
     }
 
     /// The origin and the direction of [`ray`](Self::ray), for deciding code that works on one ray in lanes.
@@ -161,7 +207,7 @@ impl InstanceTransform {
     /// [`world_normal`](Self::world_normal) with the axes in the lanes.
     #[inline(always)]
     pub(crate) fn world_normal_in_lanes<S: Simd>(&self, simd: S, normal: Quad<S>) -> Quad<S> {
-        let [a, b, c] = self.columns;
+        let [a, b, c, _] = self.rows;
         let [x, y, z] = transpose([
             Quad::new(simd, a) * normal,
             Quad::new(simd, b) * normal,
@@ -178,8 +224,7 @@ impl InstanceTransform {
     /// Maps a local unit normal to the world, with the operations of `Pose::world_normal`.
     #[inline(always)]
     pub(crate) fn world_normal<R: Real>(&self, normal: Reals<R>) -> Reals<R> {
-        let like = normal.0[0];
-        let [x, y, z] = [self.column(like, 0), self.column(like, 1), self.column(like, 2)];
+        let [x, y, z] = self.splat(normal.0[0]).columns;
         let normal = Reals([x.dot(normal), y.dot(normal), z.dot(normal)]);
         normal.over(normal.dot(normal).sqrt())
     }

@@ -65,6 +65,78 @@ impl<S: Simd> Lanes<S> {
     }
 }
 
+/// For each lane of a vector, the number of an element of a table. Only the first `Wide::LANES` count.
+pub(super) type LaneNumbers = [usize; 8];
+
+/// Loads vectors from records that lie anywhere in memory. Whole records are loaded and then transposed, which is faster
+/// than the processor's own gather.
+impl<S: Simd> Lanes<S> {
+    /// Removes a vector's worth of the lowest bits from a set that is not empty, and returns their numbers.
+    /// If there are too few, the last number is repeated.
+    #[inline(always)]
+    pub(super) fn take_lanes(bits: &mut u64) -> LaneNumbers {
+        let (last, mut numbers) = (1 << (*bits | 1).ilog2(), [0; 8]);
+        for number in &mut numbers[..Self::LANES] {
+            *number = (*bits | last).trailing_zeros() as usize % TILE;
+            *bits &= bits.wrapping_sub(1);
+        }
+        numbers
+    }
+
+    /// Vector `i` of the result has field `i` of each lane's `record`.
+    #[inline(always)]
+    pub(super) fn gather<'a>(
+        self,
+        numbers: &LaneNumbers,
+        record: impl Fn(usize) -> &'a [f64; 8],
+    ) -> [Self; 8] {
+        let mut fields = [self; 8];
+        for (vector, field) in fields.iter_mut().enumerate() {
+            let (lane, start) = (vector * Self::LANES / 8, vector * Self::LANES % 8);
+            field.0 =
+                S::f64s::from_slice(self.0.token(), &record(numbers[lane] % TILE)[start..][..Self::LANES]);
+        }
+        for _ in 0..3 {
+            let before = fields;
+            for pair in 0..4 {
+                (fields[pair].0, fields[pair + 4].0) =
+                    before[2 * pair].0.deinterleave(before[2 * pair + 1].0);
+            }
+        }
+        fields
+    }
+
+    /// [`gather`](Self::gather) for a few numbers that are not neighbours in memory.
+    #[inline(always)]
+    pub(super) fn collect<const N: usize>(
+        self,
+        numbers: &LaneNumbers,
+        values: impl Fn(usize) -> [f64; N],
+    ) -> [Self; N] {
+        let mut rows = [[0.0; 8]; N];
+        for lane in 0..Self::LANES {
+            for (row, value) in rows.iter_mut().zip(values(numbers[lane] % TILE)) {
+                row[lane] = value;
+            }
+        }
+        let mut fields = [self; N];
+        for (field, row) in fields.iter_mut().zip(&rows) {
+            field.0 = S::f64s::from_slice(self.0.token(), &row[..Self::LANES]);
+        }
+        fields
+    }
+}
+
+/// Each of the `values` in every lane of a vector like this one.
+#[inline(always)]
+pub(super) fn splat_all<R: Real, const N: usize>(like: R, values: &[f64; N]) -> [R; N] {
+    let mut vectors = [like; N];
+    for (vector, &value) in vectors.iter_mut().zip(values) {
+        *vector = like.constant(value);
+    }
+    vectors
+}
+
 /// Passes operators on to the one field of a vector's wrapper.
 macro_rules! operators {
     ($wrapper:ident: $($name:ident $method:ident),*) => {$(

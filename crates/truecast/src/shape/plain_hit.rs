@@ -31,7 +31,7 @@ impl<R: Real> PlainHit<R> {
         let local = transform.ray(ray);
         let plain = Plain::new(local.origin, local.direction, origin_error, corners);
         let mut hit = Self::at(ray, transform, plain.t, plain.normal, [plain.is_hit, plain.is_front]);
-        if transform.is_identity {
+        if transform.is_identity() {
             hit.point = confine(hit.point, corners).without_minus_zero();
         }
         Self { barycentrics: plain.barycentrics, ..hit }
@@ -78,7 +78,7 @@ impl<R: Real> PlainHit<R> {
         [is_settled, is_front]: [R::Mask; 2],
     ) -> Self {
         let direction = ray.direction();
-        let normal = if transform.is_identity { normal } else { transform.world_normal(normal) };
+        let normal = if transform.is_identity() { normal } else { transform.world_normal(normal) };
         Self {
             is_settled,
             is_front,

@@ -42,7 +42,7 @@ pub(crate) fn plain_hit<S: Simd>(
 
     let (lengths, zero) = (squares.sqrt(), Quad::new(simd, [0.0; 4]));
     let normal = nx.mix::<0, 4, 2, 6>(ny).mix::<0, 1, 4, 5>(nz) / lengths.pick::<0, 0, 0, 0>();
-    let (point, normal, speed) = if transform.is_identity {
+    let (point, normal, speed) = if transform.is_identity() {
         let point = origin - direction * Quad::new(simd, [minus_t; 4]);
         (point.greater(a.lesser(b).lesser(c)).lesser(a.greater(b).greater(c)), normal, lengths.lanes()[3])
     } else {

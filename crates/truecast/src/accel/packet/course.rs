@@ -53,7 +53,7 @@ impl Course {
         for start in vectors_with(rays.active, S::f32s::LEN) {
             ranges[0].include(load(simd, &rays.back_slope[0], start));
             ranges[1].include(load(simd, &rays.back_slope[1], start));
-            ranges[2].include(load(simd, &rays.near, start));
+            ranges[2].include(load(simd, &rays.progress.near, start));
         }
         let slopes = [ranges[0].ends(), ranges[1].ends()];
         let steepest = slopes.iter().fold(0.0, |steepest: f32, slope| steepest.max(-slope.0).max(slope.1));
@@ -61,7 +61,7 @@ impl Course {
         // The slack keeps the sections apart, and outside the boxes at the BVH's faces.
         let slack = (last - first) / 2048.0 + delta;
         let near = ranges[2].least.reduce_min().max(first) - slack;
-        let far = extent(simd, &rays.limit).1.min(last).max(near + slack) + slack;
+        let far = extent(simd, &rays.progress.limit).1.min(last).max(near + slack) + slack;
 
         let mut ranges = [[Range::new(simd); 2]; 2];
         for start in vectors_with(rays.active, S::f32s::LEN) {

@@ -6,7 +6,6 @@ use fearless_simd::{Select, f32x8};
 use super::course::Course;
 use super::rays::PacketRays;
 use crate::accel::bvh::Bvh;
-use crate::accel::frame_ray::DepthRange;
 use crate::accel::intersector::{TriangleIntersector, is_repeat, lower};
 use crate::accel::leaf::TriangleRef;
 use crate::accel::node::Child;
@@ -66,30 +65,24 @@ impl<'a, S: Simd> LeafTest<'a, S> {
         let leaf = bvh.leaf(child);
         for ray in lanes(entering) {
             let mut intersector = TriangleIntersector {
-                range: DepthRange {
-                    near: rays.near[ray],
-                    defer_after: rays.defer_after[ray],
-                    defer_before: rays.defer_before[ray],
-                    limit: rays.limit[ray],
-                },
+                range: rays.progress.range(ray),
                 axes: course.axes,
                 base: [rays.base[0][ray], rays.base[1][ray]],
                 back_slope: [rays.back_slope[0][ray], rays.back_slope[1][ray]],
                 sign: course.sign,
                 delta: course.delta,
                 windings,
-                deferred: TriangleRef { leaf: Child(rays.deferred_leaf[ray]), lane: rays.deferred_lane[ray] },
+                deferred: rays.progress.deferred(ray),
             };
             let tests = intersector.test_edges(simd, leaf);
             if tests.lanes & triangles != 0 {
                 let (low, high, certain) = intersector.depths(&tests);
                 let (leaf, depths) = ((bvh, child, tests.lanes & triangles), (&*low, &*high, certain));
                 intersector.classify(leaf, depths, self.stops_at_any_hit, |triangle| {
-                    rays.limit_at(ray, (self.intersect)(ray, triangle))
+                    rays.progress.scale(ray).limit((self.intersect)(ray, triangle)) as f32
                 });
                 let TriangleIntersector { range, deferred, .. } = intersector;
-                (rays.limit[ray], rays.defer_before[ray]) = (range.limit, range.defer_before);
-                (rays.deferred_leaf[ray], rays.deferred_lane[ray]) = (deferred.leaf.0, deferred.lane);
+                rays.progress.set(ray, [range.defer_before, range.limit], deferred);
             }
         }
     }
@@ -155,30 +148,32 @@ impl<'a, S: Simd> LeafTest<'a, S> {
     ) {
         let Self { simd, course: &Course { delta, .. }, .. } = *self;
         let error = sheared.error(delta);
-        let (low, high) = depth(sheared.edges, depths, error, delta);
-        let (limit, defer_before) = (load(simd, &rays.limit, start), load(simd, &rays.defer_before, start));
+        let (low, high) = depth(sheared.edges, depths, error, S::f32s::splat(simd, delta));
+        let (limit, defer_before) =
+            (load(simd, &rays.progress.limit, start), load(simd, &rays.progress.defer_before, start));
         let is_possible =
-            inset.simd_ge(-error) & low.simd_le(limit) & high.simd_ge(load(simd, &rays.near, start));
+            inset.simd_ge(-error) & low.simd_le(limit) & high.simd_ge(load(simd, &rays.progress.near, start));
         let is_deferred = is_possible
             & inset.simd_gt(error)
-            & low.simd_gt(load(simd, &rays.defer_after, start))
+            & low.simd_gt(load(simd, &rays.progress.defer_after, start))
             & high.simd_lt(defer_before);
         let new_limit =
             if self.stops_at_any_hit { S::f32s::splat(simd, f32::NEG_INFINITY) } else { limit.min(high) };
-        store(&mut rays.limit, start, is_deferred.select(new_limit, limit));
-        store(&mut rays.defer_before, start, is_deferred.select(low, defer_before));
-        for (row, value) in
-            [(&mut rays.deferred_leaf, triangle.leaf.0), (&mut rays.deferred_lane, triangle.lane)]
-        {
+        store(&mut rays.progress.limit, start, is_deferred.select(new_limit, limit));
+        store(&mut rays.progress.defer_before, start, is_deferred.select(low, defer_before));
+        for (row, value) in [
+            (&mut rays.progress.deferred_leaf, triangle.leaf.0),
+            (&mut rays.progress.deferred_lane, triangle.lane),
+        ] {
             let before = load_words(simd, row, start);
             store(row, start, is_deferred.select(S::u32s::splat(simd, value), before));
         }
         for lane in lanes((is_possible & !is_deferred).to_bitmask()) {
             let ray = (start + lane) % TILE;
-            let deferred =
-                TriangleRef { leaf: Child(rays.deferred_leaf[ray]), lane: rays.deferred_lane[ray] };
+            let deferred = rays.progress.deferred(ray);
             if !is_repeat(self.bvh, deferred, triangle) {
-                rays.limit[ray] = lower(rays.limit[ray], rays.limit_at(ray, (self.intersect)(ray, triangle)));
+                let limit = rays.progress.scale(ray).limit((self.intersect)(ray, triangle)) as f32;
+                rays.progress.limit[ray] = lower(rays.progress.limit[ray], limit);
             }
         }
     }

@@ -111,7 +111,7 @@ impl<S: Simd> Packet<'_, S> {
                 self.one_by_one(key, rays);
             }
             top.follow_tile(simd, self.tile, rays);
-            traversal.far = extent(simd, &top.limit).1;
+            traversal.far = extent(simd, &top.progress.limit).1;
         }
         true
     }
@@ -180,10 +180,10 @@ impl<S: Simd> Packet<'_, S> {
                 None => leaf.lanes(),
             };
             if test.run(self.rays, (child, triangles), rays, traversal.far) {
-                traversal.far = extent(simd, &self.rays.limit).1;
+                traversal.far = extent(simd, &self.rays.progress.limit).1;
             }
         }
-        self.rays.defer_in_tile(simd, self.tile, key);
+        self.rays.progress.defer_in_tile(simd, 0, (self.tile, rays), key, self.scene.last == Some(key));
         true
     }
 

@@ -31,7 +31,7 @@ impl<'a, S: Simd> PacketTraversal<'a, S> {
         rays: &PacketRays,
         space: &'a mut StackSpace,
     ) -> Self {
-        let far = extent(simd, &rays.limit).1;
+        let far = extent(simd, &rays.progress.limit).1;
         Self { simd, nodes, course, stack: Stack::new(space), unopened: Some(Child::ROOT), far }
     }
 
@@ -80,8 +80,8 @@ impl<'a, S: Simd> PacketTraversal<'a, S> {
             if rays.active >> start & (u64::MAX >> (TILE - S::f32s::LEN)) == 0 {
                 continue;
             }
-            let mut entry = load(simd, &rays.near, start).max(first - course.delta);
-            let mut exit = load(simd, &rays.limit, start).min(last + course.delta);
+            let mut entry = load(simd, &rays.progress.near, start).max(first - course.delta);
+            let mut exit = load(simd, &rays.progress.limit, start).min(last + course.delta);
             for (axis, [low, high]) in across.into_iter().enumerate() {
                 let inverse = load(simd, &rays.inverse[axis], start);
                 let low = inverse.mul_add(low, load(simd, &rays.low_offset[axis], start));

@@ -2,44 +2,52 @@
 
 use std::hint::select_unpredictable as select;
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{Select, f32x8, f32x16, mask32x16};
 
-use super::{LANES, Run};
-use crate::accel::intersector::{EdgeTests, lower};
+use super::states::{SPARE_SLOT, slot_of};
+use super::{LANES, Lanes, StreamTraversal, locate};
+use crate::accel::intersector::{EdgeTests, TriangleIntersector, lower};
 use crate::accel::leaf::TriangleRef;
 use crate::accel::node::{Child, WIDTH};
 use crate::accel::ray::HitRef;
 use crate::accel::rows::lanes;
+use crate::accel::shear::depth;
 use crate::accel::stack::far_to_near;
-use crate::accel::tile::TILE;
 use crate::math::lesser;
 
-/// The triangles of a leaf that a lane's ray may hit, kept from one pass to the next.
-#[derive(Clone, Default)]
-#[repr(C, align(32))]
+/// The leaves with a triangle that a lane's ray may hit, kept from one pass to the next. Each has a *place* in the list.
+#[repr(C, align(64))]
 pub(super) struct LeafHits {
-    /// The vectors of its `EdgeTests`, and later the low and high depths in the first two.
-    rows: [[f32; WIDTH]; 8],
+    /// The vectors of its `EdgeTests`, and later the low and high depths in the first two. The two spare places keep the
+    /// rows out of each other's cache sets.
+    rows: [[[f32; WIDTH]; LANES + 2]; 8],
     /// A bit for each triangle that is still to be dealt with, and for each that is certainly hit.
-    triangles: u32,
-    certain: u32,
-    lane: u32,
+    triangles: [u8; LANES],
+    certain: [u8; LANES],
+    lane: [u32; LANES],
+    slot: [u32; LANES],
 }
 
-impl<S: Simd> Run<'_, S> {
+impl Lanes {
+    #[inline(always)]
+    fn intersector(&self, number: usize) -> TriangleIntersector {
+        self.in_blas.intersector(self.in_blas.slot(number))
+    }
+}
+
+impl<S: Simd> StreamTraversal<'_, S> {
     #[inline(always)]
     pub(super) fn visit_blas_nodes(&mut self, at_nodes: u64) {
+        let (Lanes { next, stack_end, in_blas, .. }, mut stacks) = (&mut *self.lanes, self.stacks.reborrow());
         for number in lanes(at_nodes) {
-            let (lane, node) = (&self.lanes[number], self.bvhs[number].node(Child(self.next[number])));
-            let (entry, exit) =
-                lane.boxes.spans(self.simd, node, lane.triangles.range.near, lane.triangles.range.limit);
-            let children = far_to_near(node, lane.boxes.order_shift, entry, exit);
-            self.stack_end[number] = self.stacks.push(self.stack_end[number], children) - 1;
+            let (slot, node) = (in_blas.slot(number), self.bvhs[number].node(Child(next[number])));
+            let (boxes, range) = (in_blas.box_test(slot), in_blas.progress.range(slot));
+            let (entry, exit) = boxes.spans(self.simd, node, range.near, range.limit);
+            let children = far_to_near(node, boxes.order_shift, entry, exit);
+            stack_end[number] = stacks.push(stack_end[number], children) - 1;
         }
-        for number in lanes(at_nodes) {
-            self.read_popped(number);
-        }
+        self.read_popped(at_nodes);
         self.prefetch_next(at_nodes);
     }
 
@@ -47,19 +55,21 @@ impl<S: Simd> Run<'_, S> {
     fn prefetch_next(&self, in_blases: u64) {
         if self.prefetches {
             for number in lanes(in_blases) {
-                self.bvhs[number].prefetch(Child(self.next[number]));
+                self.bvhs[number].prefetch(Child(self.lanes.next[number]));
             }
         }
     }
 
     #[inline(always)]
-    pub(super) fn visit_leaves(&mut self, at_leaves: u64) {
-        if !self.prefetches {
-            // A leaf's test is too long for the next leaf's loads to start during it.
-            for number in lanes(at_leaves) {
-                self.bvhs[number].prefetch_leaf(Child(self.next[number]));
-            }
+    pub(super) fn prefetch_leaves(&self, at_leaves: u64) {
+        // A leaf's test is too long for the next leaf's loads to start during it.
+        for number in lanes(if self.prefetches { 0 } else { at_leaves }) {
+            self.bvhs[number].prefetch_leaf(Child(self.lanes.next[number]));
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn visit_leaves(&mut self, at_leaves: u64) {
         let count = self.test_edges(at_leaves);
         if self.filtering & at_leaves != 0 {
             self.filter_members(count);
@@ -67,15 +77,16 @@ impl<S: Simd> Run<'_, S> {
         let (mut shortened, mut unsettled) = (0, 0);
         for place in lanes(self.find_depths(count)) {
             shortened |= self.defer_first(place);
-            unsettled |= u64::from(self.leaf_hits[place].triangles != 0) << place;
+            unsettled |= u64::from(self.lanes.leaf_hits.triangles[place] != 0) << place;
         }
         for place in lanes(unsettled) {
             shortened |= self.classify_rest(place);
         }
+        let (Lanes { floor, stack_end, in_blas, .. }, mut stacks) =
+            (&mut *self.lanes, self.stacks.reborrow());
         for number in lanes(shortened) {
-            let (lane, end) = (&self.lanes[number], self.stack_end[number]);
-            self.stack_end[number] =
-                self.stacks.drop_beyond(self.simd, lane.floor, end, lane.triangles.range.limit);
+            let limit = in_blas.progress.limit[in_blas.slot(number)];
+            stack_end[number] = stacks.drop_beyond(self.simd, floor[number], stack_end[number], limit);
         }
         self.shortened |= shortened;
         self.pop(at_leaves);
@@ -85,14 +96,17 @@ impl<S: Simd> Run<'_, S> {
     /// Lists the leaves that a ray may pass through, and returns how many there are.
     #[inline(always)]
     fn test_edges(&mut self, at_leaves: u64) -> usize {
-        let mut count = 0;
+        let (state, mut count) = (&mut *self.lanes, 0);
         for number in lanes(at_leaves) {
-            let leaf = self.bvhs[number].leaf(Child(self.next[number]));
+            let leaf = self.bvhs[number].leaf(Child(state.next[number]));
             let EdgeTests { lanes, edges: [a, b, c], z: [first, second, third], inset, error } =
-                self.lanes[number].triangles.test_edges(self.simd, leaf);
-            let hits = &mut self.leaf_hits[count % LANES];
-            hits.rows = [*a, *b, *c, *first, *second, *third, *inset, *error];
-            (hits.triangles, hits.lane) = (lanes, number as u32);
+                state.intersector(number).test_edges(self.simd, leaf);
+            let (hits, place) = (&mut state.leaf_hits, count % LANES);
+            for (row, values) in hits.rows.iter_mut().zip([a, b, c, first, second, third, inset, error]) {
+                row[place] = *values;
+            }
+            (hits.triangles[place], hits.lane[place]) = (lanes as u8, number as u32);
+            hits.slot[place] = state.in_blas.slot(number) as u32;
             count += usize::from(lanes != 0);
         }
         count
@@ -100,67 +114,113 @@ impl<S: Simd> Run<'_, S> {
 
     #[inline(never)]
     fn filter_members(&mut self, count: usize) {
-        for hits in self.leaf_hits.iter_mut().take(count) {
-            let number = hits.lane as usize % LANES;
+        let Lanes { next, leaf_hits: LeafHits { triangles, lane, .. }, .. } = &mut *self.lanes;
+        for (triangles, &number) in triangles.iter_mut().zip(&lane[..count]) {
+            let number = number as usize;
             if let Some(filter) =
                 self.member_filters[number].as_ref().filter(|_| self.filtering >> number & 1 == 1)
             {
-                hits.triangles =
-                    filter.admitted(self.bvhs[number].leaf(Child(self.next[number])), hits.triangles);
+                *triangles =
+                    filter.admitted(self.bvhs[number].leaf(Child(next[number])), (*triangles).into()) as u8;
             }
         }
     }
 
-    /// Thins each listed leaf to the triangles that can still matter, and returns a bit for each that has any.
+    /// Finds the depths of the hits in two listed leaves at a time. It keeps the triangles that may be in range, and are not
+    /// behind a hit in their leaf that can be deferred. A leaf often has both sides of something thin, so that usually
+    /// leaves one of two. Returns a bit for each place that has any left.
     #[inline(always)]
     fn find_depths(&mut self, count: usize) -> u64 {
-        let (simd, mut with_triangles) = (self.simd, 0);
-        for (place, hits) in self.leaf_hits.iter_mut().take(count).enumerate() {
-            let row = |row: usize| f32x8::load_array_ref(simd, &hits.rows[row]);
-            let (edges, z) = ([row(0), row(1), row(2)], [row(3), row(4), row(5)]);
-            let tests = EdgeTests { lanes: hits.triangles, edges, z, inset: row(6), error: row(7) };
-            let intersector = &self.lanes[hits.lane as usize % LANES].triangles;
-            let (low, high, certain) = intersector.depths(&tests);
-            hits.triangles = intersector.contenders(hits.triangles, low, high, certain);
-            (hits.rows[0], hits.rows[1], hits.certain) = (*low, *high, certain);
-            with_triangles |= u64::from(hits.triangles != 0) << place;
+        let (simd, Lanes { in_blas, leaf_hits: hits, .. }) = (self.simd, &mut *self.lanes);
+        for place in (0..count.min(LANES)).step_by(2) {
+            let place = place & (LANES - 2);
+            let (a, b) = (
+                in_blas.intersector(slot_of(hits.slot[place])),
+                in_blas.intersector(slot_of(hits.slot[place + 1])),
+            );
+            let pair = {
+                #[inline(always)]
+                |a: f32, b: f32| f32x8::splat(simd, a).combine(f32x8::splat(simd, b))
+            };
+            let row = {
+                #[inline(always)]
+                |row: usize| f32x16::from_slice(simd, hits.rows[row][place..place + 2].as_flattened())
+            };
+            let (sign, inset, error) = (pair(a.sign, b.sign), row(6), row(7));
+            let corners = [row(3) * sign, row(4) * sign, row(5) * sign];
+            let (low, high) = depth([row(0), row(1), row(2)], corners, error, pair(a.delta, b.delta));
+            let (a, b) = (a.range, b.range);
+            let listed = u16::from_le_bytes([hits.triangles[place], hits.triangles[place + 1]]);
+            let listed = mask32x16::from_bitmask(simd, listed.into());
+            let certain = listed & inset.simd_gt(error) & low.simd_gt(pair(a.defer_after, b.defer_after));
+            let deferrable = certain & high.simd_lt(pair(a.defer_before, b.defer_before));
+            let limit = pair(a.limit, b.limit);
+            let limit = least_in_each_half(deferrable.select(high.min(limit), limit));
+            let kept = listed & low.simd_le(limit) & high.simd_ge(pair(a.near, b.near));
+            [hits.triangles[place], hits.triangles[place + 1]] = (kept.to_bitmask() as u16).to_le_bytes();
+            [hits.certain[place], hits.certain[place + 1]] = (certain.to_bitmask() as u16).to_le_bytes();
+            low.store_slice(hits.rows[0][place..place + 2].as_flattened_mut());
+            high.store_slice(hits.rows[1][place..place + 2].as_flattened_mut());
         }
-        with_triangles
+        let with_triangles =
+            !fearless_simd::u8x64::load_array_ref(simd, &hits.triangles).simd_eq(0).to_bitmask();
+        with_triangles & u64::MAX.unbounded_shr((LANES - count) as u32)
     }
 
     /// Defers a listed leaf's first triangle if it can, as it nearly always can. Returns the lane's bit if so.
     #[inline(always)]
     fn defer_first(&mut self, place: usize) -> u64 {
-        let LeafHits { rows: [low, high, ..], triangles, certain, lane } = &mut self.leaf_hits[place];
+        let LeafHits { rows: [low, high, ..], triangles, certain, lane, slot } = &mut self.lanes.leaf_hits;
+        let (low, high, triangles, certain, lane) =
+            (&low[place], &high[place], &mut triangles[place], &certain[place], &lane[place]);
         let (number, first) = (*lane as usize % LANES, triangles.trailing_zeros() % 8);
-        let (low, high, intersector) =
-            (low[first as usize], high[first as usize], &mut self.lanes[number].triangles);
-        let range = &mut intersector.range;
-        let is_deferred = (*certain >> first & 1 != 0) & (high < range.defer_before);
+        let (low, high, slot) = (low[first as usize], high[first as usize], slot_of(slot[place]));
+        let progress = &mut self.lanes.in_blas.progress;
+        let is_deferred = (*certain >> first & 1 != 0) & (high < progress.defer_before[slot]);
         let cap = if self.scene.query.stops_at_any_hit { f32::NEG_INFINITY } else { f32::INFINITY };
-        // As integers these become conditional moves, where floats would be branches.
-        let choose = |new: f32, old: f32| f32::from_bits(select(is_deferred, new.to_bits(), old.to_bits()));
-        range.limit = choose(lower(lower(range.limit, high), cap), range.limit);
-        range.defer_before = choose(low, range.defer_before);
-        let triangle = TriangleRef { leaf: Child(self.next[number]), lane: first };
-        intersector.deferred = select(is_deferred, triangle, intersector.deferred);
-        *triangles ^= u32::from(is_deferred) << first;
+        let triangle = TriangleRef { leaf: Child(self.lanes.next[number]), lane: first };
+        let limit = lower(lower(progress.limit[slot], high), cap);
+        progress.set(select(is_deferred, slot, SPARE_SLOT), [low, limit], triangle);
+        *triangles ^= u8::from(is_deferred) << first;
         u64::from(is_deferred) << number
     }
 
     /// Goes through the triangles that a listed leaf has left. Returns the lane's bit.
     #[inline(never)]
     fn classify_rest(&mut self, place: usize) -> u64 {
-        let LeafHits { rows: [low, high, ..], triangles, certain, lane } = &self.leaf_hits[place];
-        let number = *lane as usize % LANES;
-        let super::Lane { triangles: intersector, scale, instance, ray, .. } = &mut self.lanes[number];
-        let (tile, at) = (&mut self.tiles[*ray as usize / TILE], *ray as usize % TILE);
-        let leaf = (self.bvhs[number], Child(self.next[number]), *triangles);
-        intersector.classify(leaf, (low, high, *certain), self.scene.query.stops_at_any_hit, |triangle| {
-            let far = self.collector.intersect(tile.first + at, HitRef::on_triangle(*instance, triangle));
-            tile.far[at] = lesser(far, tile.far[at]);
-            scale.limit(far) as f32
-        });
+        let LeafHits { rows: [low, high, ..], triangles, certain, lane, .. } = &self.lanes.leaf_hits;
+        let number = lane[place] as usize % LANES;
+        let (slot, instance) = (self.lanes.in_blas.slot(number), self.lanes.instance[number]);
+        let (mut intersector, scale) =
+            (self.lanes.intersector(number), self.lanes.in_blas.progress.scale(slot));
+        let (tile, at) = locate(self.tiles, self.lanes.ray[number]);
+        let leaf = (self.bvhs[number], Child(self.lanes.next[number]), triangles[place].into());
+        intersector.classify(
+            leaf,
+            (&low[place], &high[place], certain[place].into()),
+            self.scene.query.stops_at_any_hit,
+            |triangle| {
+                let far = self.collector.intersect(tile.first + at, HitRef::on_triangle(instance, triangle));
+                tile.far[at] = lesser(far, tile.far[at]);
+                scale.limit(far) as f32
+            },
+        );
+        let TriangleIntersector { range, deferred, .. } = intersector;
+        self.lanes.in_blas.progress.set(slot, [range.defer_before, range.limit], deferred);
         1 << number
     }
+}
+
+/// Gives every lane of each half the least value in that half.
+#[inline(always)]
+fn least_in_each_half<S: Simd>(mut values: f32x16<S>) -> f32x16<S> {
+    for distance in [1, 2, 4] {
+        let array = values.to_array();
+        values = values.min(f32x16::from_fn(
+            values.simd,
+            #[inline(always)]
+            |lane| array[lane ^ distance],
+        ));
+    }
+    values
 }

@@ -8,15 +8,17 @@ use crate::accel::node::{Child, WIDTH};
 use crate::accel::shuffle::{compresses, pack};
 use crate::accel::stack::CAPACITY;
 
-/// An index into [`Stacks`]. Every value of the type is in range, so none needs a check.
-pub(super) type StackIndex = u16;
+/// An index into [`Stacks`].
+pub(super) type StackIndex = u32;
 
 /// A lane has room for both levels, in an odd number of cache lines so that neighbours start in different cache sets.
 const STRIDE: usize = (2 * CAPACITY).next_multiple_of(32) + 16;
-const _: () = assert!(STRIDE * LANES <= StackIndex::MAX as usize);
+
+/// Indices are taken modulo this power of two, so that none needs a bounds check.
+const PLACES: usize = (STRIDE * LANES).next_power_of_two();
 
 /// Where the entries start, after the children. A whole vector fits at any place.
-const ENTRIES: usize = (1 << StackIndex::BITS) + 32;
+const ENTRIES: usize = PLACES + 32;
 pub(super) const WORDS: usize = 2 * ENTRIES;
 
 /// Children, with the depths at which the ray enters their boxes. In each lane's stack the TLAS's come first and then a
@@ -26,6 +28,12 @@ pub(super) const WORDS: usize = 2 * ENTRIES;
 pub(super) struct Stacks<'a>(pub(super) &'a mut [u32; WORDS]);
 
 impl Stacks<'_> {
+    /// A copy of the reference, which a loop can keep in a register.
+    #[inline(always)]
+    pub(super) fn reborrow(&mut self) -> Stacks<'_> {
+        Stacks(self.0)
+    }
+
     /// Where a lane's stack starts.
     #[inline(always)]
     pub(super) fn bottom(lane: usize) -> StackIndex {
@@ -34,12 +42,12 @@ impl Stacks<'_> {
 
     #[inline(always)]
     pub(super) fn child(&self, place: StackIndex) -> Child {
-        Child(self.0[usize::from(place)])
+        Child(self.0[index(place)])
     }
 
     #[inline(always)]
-    pub(super) fn set(&mut self, place: StackIndex, child: Child, entry: f32) {
-        (self.0[usize::from(place)], self.0[ENTRIES + usize::from(place)]) = (child.0, entry.to_bits());
+    fn set(&mut self, place: StackIndex, child: Child, entry: f32) {
+        (self.0[index(place)], self.0[ENTRIES + index(place)]) = (child.0, entry.to_bits());
     }
 
     /// Its entry of minus infinity is beyond no limit, so it is never dropped.
@@ -56,9 +64,9 @@ impl Stacks<'_> {
         (children, entries, keep): (u32x8<S>, f32x8<S>, mask32x8<S>),
     ) -> StackIndex {
         let (children, entries) = pack(children, entries, keep);
-        children.store_slice(&mut self.0[end.into()..][..WIDTH]);
-        entries.to_bits().store_slice(&mut self.0[ENTRIES + usize::from(end)..][..WIDTH]);
-        end + keep.to_bitmask().count_ones() as StackIndex
+        children.store_slice(&mut self.0[index(end)..][..WIDTH]);
+        entries.to_bits().store_slice(&mut self.0[ENTRIES + index(end)..][..WIDTH]);
+        end + keep.to_bitmask().count_ones()
     }
 
     /// Drops the children from `floor` up to `end` that are beyond `limit`, so that popping needs no test. Returns the
@@ -74,14 +82,14 @@ impl Stacks<'_> {
         let (mut kept, mut start) = (floor, floor);
         // Sixteen at a time nearly always cover the stack, so the loop is predictable.
         loop {
-            let children = u32x16::from_slice(simd, &self.0[start.into()..][..16]);
-            let entries = u32x16::from_slice(simd, &self.0[ENTRIES + usize::from(start)..][..16]);
+            let children = u32x16::from_slice(simd, &self.0[index(start)..][..16]);
+            let entries = u32x16::from_slice(simd, &self.0[ENTRIES + index(start)..][..16]);
             let lanes = u32x16::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-            let keep = lanes.simd_lt(u32::from(end - start)) & !f32x16::from_bits(entries).simd_gt(limit);
+            let keep = lanes.simd_lt(end - start) & !f32x16::from_bits(entries).simd_gt(limit);
             if compresses(simd) {
-                children.compress(keep).store_slice(&mut self.0[kept.into()..][..16]);
-                entries.compress(keep).store_slice(&mut self.0[ENTRIES + usize::from(kept)..][..16]);
-                kept += keep.to_bitmask().count_ones() as StackIndex;
+                children.compress(keep).store_slice(&mut self.0[index(kept)..][..16]);
+                entries.compress(keep).store_slice(&mut self.0[ENTRIES + index(kept)..][..16]);
+                kept += keep.to_bitmask().count_ones();
             } else {
                 let (children, entries) = (children.split(), f32x16::from_bits(entries).split());
                 let keep = simd.split_mask32x16(keep);
@@ -94,6 +102,11 @@ impl Stacks<'_> {
             }
         }
     }
+}
+
+#[inline(always)]
+fn index(place: StackIndex) -> usize {
+    place as usize % PLACES
 }
 
 #[cfg(test)]

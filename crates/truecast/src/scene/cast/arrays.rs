@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Error;
-use crate::accel::{Tile, vectorized};
+use crate::accel::{TILE, Tile, prefetch_all, vectorized};
 use crate::math::{MIN_SIZE, Ray, Vec3, is_moderate, is_supported};
 
 /// `f32` or `f64`.
@@ -197,6 +197,8 @@ impl<'a> Arrays<'a> {
     fn load(&self, range: Range<usize>, tile: &mut Tile) {
         for (list, [x, y, z]) in [(self.origins, &mut tile.origin), (self.aims, &mut tile.aim)] {
             with_values!(list, values => {
+                // The processor's own prefetcher loses track during the traversal between two tiles.
+                prefetch_all(values.get(3 * range.end..3 * (range.end + TILE)).unwrap_or(&[]));
                 for (((value, x), y), z) in values.as_chunks::<3>().0[range.clone()].iter().zip(x).zip(y).zip(z) {
                     Vec3 { x: *x, y: *y, z: *z } = vector(*value);
                 }

@@ -209,7 +209,7 @@ impl<H: Resolved> Resolver<'_, H> {
 
     fn blas(&mut self, key: InstanceKey, blas: &Blas, rays: u64) -> u64 {
         let (bvh, simple, instance) = (&self.scene.bvh, self.simple, self.scene.bvh.instance(key));
-        if self.has_spawned_rays() && !instance.transform.is_identity {
+        if self.has_spawned_rays() && !instance.transform.is_identity() {
             return 0;
         }
         self.rows.gathered.fetch(&blas.bvh, self.tile, rays);
@@ -238,7 +238,7 @@ impl<H: Resolved> Resolver<'_, H> {
                 }
             };
             let transform = &bvh.instance(InstanceKey::object(slot)).transform;
-            if transform.is_identity || !self.has_spawned_rays() {
+            if transform.is_identity() || !self.has_spawned_rays() {
                 resolved |= self.in_vectors(under_transform, transform, Target::Triangles(blas), name);
             }
             remaining &= !under_transform;

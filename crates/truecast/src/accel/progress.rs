@@ -1,0 +1,135 @@
+//! How far each of many rays has come with its search of one BVH, as a structure of arrays. Packets and streams share it.
+
+use fearless_simd::Select;
+use fearless_simd::prelude::*;
+
+use super::frame_ray::{DepthRange, DepthScale};
+use super::instance::InstanceKey;
+use super::leaf::TriangleRef;
+use super::node::Child;
+use super::rows::{load, load_words, store, vectors_with};
+use super::tile::Tile;
+use super::wide::{Lanes, Wide};
+use crate::math::Real;
+
+/// A row for each field of a `DepthRange`, a deferred `TriangleRef` and a `DepthScale`, with a *slot* for each of `N` rays.
+#[repr(C, align(64))]
+pub(super) struct Progress<const N: usize> {
+    pub(super) near: [f32; N],
+    pub(super) limit: [f32; N],
+    pub(super) defer_after: [f32; N],
+    pub(super) defer_before: [f32; N],
+    /// `Child::END` if no hit in this BVH has been deferred.
+    pub(super) deferred_leaf: [u32; N],
+    pub(super) deferred_lane: [u32; N],
+    origin_depth: [f64; N],
+    depth_per_t: [f64; N],
+    margin: [f64; N],
+}
+
+impl<const N: usize> Progress<N> {
+    pub(super) const EMPTY: Self = Self {
+        near: [0.0; N],
+        limit: [0.0; N],
+        defer_after: [0.0; N],
+        defer_before: [0.0; N],
+        deferred_leaf: [0; N],
+        deferred_lane: [0; N],
+        origin_depth: [0.0; N],
+        depth_per_t: [0.0; N],
+        margin: [0.0; N],
+    };
+
+    /// Starts the search of one `f32` vector of rays, from slot `first` on. Each half comes with its scale, and its rays'
+    /// `near`, `far` and `defer_before`.
+    #[inline(always)]
+    pub(super) fn start<S: Simd>(
+        &mut self,
+        first: usize,
+        [a, b]: [(&DepthScale<Lanes<S>>, [Lanes<S>; 3]); 2],
+    ) {
+        for (start, scale) in [(first, a.0), (first + S::f64s::LEN, b.0)] {
+            store(&mut self.origin_depth, start, scale.origin_depth.0);
+            store(&mut self.depth_per_t, start, scale.depth_per_t.0);
+            store(&mut self.margin, start, scale.margin.0);
+        }
+        let (simd, a, b) = (a.0.margin.0.token(), a.0.depths(a.1), b.0.depths(b.1));
+        store(&mut self.near, first, a[0].narrow(b[0]));
+        store(&mut self.defer_after, first, a[1].narrow(b[1]));
+        store(&mut self.defer_before, first, a[2].narrow(b[2]));
+        store(&mut self.limit, first, a[3].narrow(b[3]));
+        store(&mut self.deferred_leaf, first, S::u32s::splat(simd, Child::END.0));
+    }
+
+    #[inline(always)]
+    pub(super) fn range(&self, slot: usize) -> DepthRange {
+        let (defer_after, defer_before) = (self.defer_after[slot], self.defer_before[slot]);
+        DepthRange { near: self.near[slot], defer_after, defer_before, limit: self.limit[slot] }
+    }
+
+    #[inline(always)]
+    pub(super) fn deferred(&self, slot: usize) -> TriangleRef {
+        TriangleRef { leaf: Child(self.deferred_leaf[slot]), lane: self.deferred_lane[slot] }
+    }
+
+    /// Keeps the outcome of a leaf's test.
+    #[inline(always)]
+    pub(super) fn set(&mut self, slot: usize, [defer_before, limit]: [f32; 2], deferred: TriangleRef) {
+        (self.defer_before[slot], self.limit[slot]) = (defer_before, limit);
+        (self.deferred_leaf[slot], self.deferred_lane[slot]) = (deferred.leaf.0, deferred.lane);
+    }
+
+    #[inline(always)]
+    pub(super) fn scale(&self, slot: usize) -> DepthScale<f64> {
+        let (origin_depth, depth_per_t) = (self.origin_depth[slot], self.depth_per_t[slot]);
+        DepthScale { origin_depth, depth_per_t, margin: self.margin[slot] }
+    }
+
+    #[inline(always)]
+    pub(super) fn scales<S: Simd>(&self, simd: S, start: usize) -> DepthScale<Lanes<S>> {
+        DepthScale {
+            origin_depth: Lanes(S::f64s::from_slice(simd, &self.origin_depth[start..][..S::f64s::LEN])),
+            depth_per_t: Lanes(S::f64s::from_slice(simd, &self.depth_per_t[start..][..S::f64s::LEN])),
+            margin: Lanes(S::f64s::from_slice(simd, &self.margin[start..][..S::f64s::LEN])),
+        }
+    }
+
+    /// Gives a tile the hits that some of its `rays` have deferred in the BLAS of instance `key`, with their bounds unless
+    /// that `is_last` on every ray's way. The tile's slots start at `first`.
+    #[inline(always)]
+    pub(super) fn defer_in_tile<S: Simd>(
+        &self,
+        simd: S,
+        first: usize,
+        (tile, rays): (&mut Tile, u64),
+        key: InstanceKey,
+        is_last: bool,
+    ) {
+        let zero = Lanes::zero(simd);
+        for start in vectors_with(rays, S::f32s::LEN) {
+            let leaves = load_words(simd, &self.deferred_leaf, first + start);
+            let is_hit = leaves.simd_ne(Child::END.0);
+            for (row, values) in [
+                (&mut tile.deferred_instance, S::u32s::splat(simd, key.0)),
+                (&mut tile.deferred_leaf, leaves),
+                (&mut tile.deferred_lane, load_words(simd, &self.deferred_lane, first + start)),
+            ] {
+                let before = load_words(simd, row, start);
+                store(row, start, is_hit.select(values, before));
+            }
+            if is_last {
+                continue;
+            }
+            let lows = Lanes::<S>::widen(load(simd, &self.defer_before, first + start));
+            let highs = Lanes::<S>::widen(load(simd, &self.limit, first + start));
+            for half in 0..2 {
+                let (offset, at) = (half * Lanes::<S>::LANES, start + half * Lanes::<S>::LANES);
+                let is_hit = zero.mask(is_hit.to_bitmask() >> offset);
+                let [low, high] = self.scales(simd, first + at).parameters(lows[half], highs[half]);
+                let (far, defer_before) = (zero.load(&tile.far, at), zero.load(&tile.defer_before, at));
+                Real::select(is_hit, low, defer_before).store(&mut tile.defer_before, at);
+                Real::select(is_hit, far.lesser(high), far).store(&mut tile.far, at);
+            }
+        }
+    }
+}

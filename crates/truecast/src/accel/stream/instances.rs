@@ -1,0 +1,280 @@
+//! A stream's steps between BVHs: starting rays, entering and leaving a BLAS, and testing primitives.
+
+use fearless_simd::prelude::*;
+
+use super::stack::{StackIndex, Stacks};
+use super::states::{LocalRays, Rebased};
+use super::{LANES, Root, StreamTraversal, locate};
+use crate::accel::frame_ray::FrameParameters;
+use crate::accel::instance::{BlasInstance, Instance, InstanceKey, Surface};
+use crate::accel::node::Child;
+use crate::accel::prefetch::prefetch_all;
+use crate::accel::primitive::Primitive;
+use crate::accel::ray::{HitRef, WorldRay};
+use crate::accel::rows::{lanes, lanes_where};
+use crate::accel::simd::outlined;
+use crate::accel::tile::{TILE, TILES};
+use crate::accel::transform::{Affine, InstanceTransform};
+use crate::accel::wide::{LaneNumbers, Lanes, Wide};
+use crate::math::{Reals, lesser};
+
+/// What a ray has to do at an instance: nothing, enter a BLAS, or test a primitive, whose kind is added to `PRIMITIVE`.
+const SKIP: u32 = 0;
+const BLAS: u32 = 1;
+const PRIMITIVE: u32 = 2;
+
+impl<'a, S: Simd> StreamTraversal<'a, S> {
+    /// Sets the rays of the `chosen` tiles up for the BVH that they start in.
+    #[inline(always)]
+    pub(super) fn set_up_root(&mut self, chosen: u64) {
+        let (zero, query) = (Lanes::zero(self.simd), self.scene.query);
+        let (transform, frame, faces, states) = match self.root {
+            Root::Tlas(tlas) => {
+                (&InstanceTransform::IDENTITY, &tlas.frame, query.faces, &mut self.lanes.in_tlas)
+            }
+            Root::Blas(BlasInstance { instance, blas, .. }) => (
+                &instance.transform,
+                &blas.bvh.frame,
+                query.faces_of(blas.is_one_sided),
+                &mut self.lanes.in_blas,
+            ),
+        };
+        for number in lanes(chosen) {
+            let tile = &self.tiles[number % TILES];
+            let rebase = {
+                #[inline(always)]
+                |start: usize| {
+                    let lines = tile.lines(zero, start);
+                    let origin_error = transform.origin_error(lines.origin, tile.origin_error);
+                    let rays =
+                        LocalRays { ray: transform.ray(&lines), origin_error, ends: tile.ends(zero, start) };
+                    Rebased::new(&FrameParameters::splat(zero, frame), &rays)
+                }
+            };
+            for start in (0..TILE).step_by(S::f32s::LEN) {
+                states.store(number * TILE + start, &[rebase(start), rebase(start + S::f64s::LEN)], faces);
+            }
+            if let Root::Tlas(_) = self.root {
+                let records = &mut self.lanes.lines.as_chunks_mut().0[number];
+                for start in (0..TILE).step_by(S::f64s::LEN) {
+                    let WorldRay { origin: Reals([x, y, z]), aim: Reals([u, v, w]), segment } =
+                        tile.lines(zero, start);
+                    Wide::store_records(
+                        [x, y, z, u, v, w, segment, zero.load(&tile.near, start)],
+                        records,
+                        start,
+                    );
+                }
+            }
+        }
+        if let Root::Blas(target) = self.root {
+            for number in 0..LANES {
+                self.note_blas(number, target, Stacks::bottom(number));
+            }
+        }
+    }
+
+    /// Gives `free` lanes the next of the `waiting` rays, and returns how many have started.
+    #[inline(always)]
+    pub(super) fn start_rays(&mut self, free: u64, waiting: &mut impl Iterator<Item = usize>) -> usize {
+        let (state, mut stacks, mut started) = (&mut *self.lanes, self.stacks.reborrow(), 0);
+        let states = if let Root::Tlas(_) = self.root { &mut state.in_tlas } else { &mut state.in_blas };
+        for (number, ray) in lanes(free).zip(waiting) {
+            let bottom = Stacks::bottom(number);
+            stacks.set_end_mark(bottom);
+            (state.ray[number], states.slots[number]) = (ray as u32, ray as u32);
+            (state.next[number], state.stack_end[number]) = (Child::ROOT.0, bottom + 1);
+            started += 1;
+        }
+        started
+    }
+
+    /// Records the BLAS that a lane is in, and where its end mark is on the stack.
+    #[inline(always)]
+    fn note_blas(
+        &mut self,
+        number: usize,
+        BlasInstance { key, blas, .. }: BlasInstance<'a>,
+        floor: StackIndex,
+    ) {
+        (self.lanes.instance[number], self.lanes.floor[number], self.bvhs[number]) = (key, floor, &blas.bvh);
+        self.in_blas |= 1 << number;
+        self.prefetches |= blas.bvh.outgrows_cache();
+        if let Some(filter) = self.scene.bvh.member_filter(blas, &self.scene.query.objects) {
+            self.member_filters[number] = Some(filter);
+            self.filtering |= 1 << number;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_instances(&self, at_instances: u64) {
+        for number in lanes(at_instances) {
+            prefetch_all(std::slice::from_ref(self.scene.bvh.instance(self.key(number))));
+        }
+    }
+
+    /// Takes the lanes that are at leaves of the TLAS into their instances, or past them.
+    #[inline(always)]
+    pub(super) fn visit_instances(&mut self, at_instances: u64) {
+        let Some(first) = lanes(at_instances).next() else { return };
+        let (bvh, query) = (self.scene.bvh, *self.scene.query);
+        let (mut tasks, mut instances) = ([SKIP; LANES], [bvh.instance(self.key(first)); LANES]);
+        for number in lanes(at_instances) {
+            let instance = bvh.instance(self.key(number));
+            let task = match instance.surface(query.simple) {
+                Surface::Empty => SKIP,
+                Surface::Blas(_) => BLAS,
+                Surface::Primitive(primitive) => PRIMITIVE + primitive.kind(),
+            };
+            tasks[number] = if query.objects.admits(&instance.label) { task } else { SKIP };
+            instances[number] = instance;
+        }
+        let mut remaining = at_instances & !self.with_task(&tasks, SKIP);
+        while let Some(first) = lanes(remaining).next() {
+            let mut alike = self.with_task(&tasks, tasks[first]);
+            remaining &= !alike;
+            while alike != 0 {
+                match instances[first].surface(query.simple) {
+                    Surface::Primitive(primitive) => outlined(
+                        self.simd,
+                        #[inline(always)]
+                        || self.test_primitives(&mut alike, &instances, primitive),
+                    ),
+                    _ => outlined(
+                        self.simd,
+                        #[inline(always)]
+                        || self.enter_blases(&mut alike, &instances),
+                    ),
+                }
+            }
+        }
+        self.pop(at_instances & !self.in_blas);
+    }
+
+    /// The instance that a lane is at.
+    #[inline(always)]
+    fn key(&self, number: usize) -> InstanceKey {
+        InstanceKey(Child(self.lanes.next[number]).key())
+    }
+
+    #[inline(always)]
+    fn with_task(&self, tasks: &[u32; LANES], task: u32) -> u64 {
+        lanes_where(
+            self.simd,
+            tasks,
+            #[inline(always)]
+            |tasks| tasks.simd_eq(task),
+        )
+    }
+
+    #[inline(always)]
+    fn local_rays(&self, numbers: &LaneNumbers, instances: &[&Instance; LANES]) -> LocalRays<Lanes<S>> {
+        let zero = Lanes::zero(self.simd);
+        let [x, y, z, u, v, w, segment, near] = zero
+            .gather(numbers, |number| &self.lanes.lines[self.lanes.ray[number] as usize % (TILES * TILE)]);
+        let lines = WorldRay { origin: Reals([x, y, z]), aim: Reals([u, v, w]), segment };
+        let transforms = Affine::gather(zero, numbers, |number| &instances[number].transform);
+        let progress = |number: usize| {
+            let ray = self.lanes.ray[number] as usize;
+            let tile = &self.tiles[ray / TILE % TILES];
+            [tile.far[ray % TILE], tile.defer_before[ray % TILE]]
+        };
+        let [far, defer_before] = zero.collect(numbers, progress);
+        LocalRays {
+            ray: transforms.ray(&lines),
+            origin_error: transforms.origin_error(lines.origin, self.origin_error),
+            ends: [near, far, defer_before],
+        }
+    }
+
+    /// Takes one block of the `entering` lanes into their instances' BLASes.
+    #[inline(always)]
+    fn enter_blases(&mut self, entering: &mut u64, instances: &[&'a Instance; LANES]) {
+        let (before, simple) = (*entering, self.scene.query.simple);
+        let target = |number: usize, key| instances[number].as_blas(key, simple).expect("the task is `BLAS`");
+        let rebase = {
+            #[inline(always)]
+            |numbers: &LaneNumbers| {
+                let frame = |number| &target(number, InstanceKey::default()).blas.bvh.frame;
+                let frames = FrameParameters::gather(Lanes::zero(self.simd), numbers, frame);
+                Rebased::new(&frames, &self.local_rays(numbers, instances))
+            }
+        };
+        let first = rebase(&Lanes::<S>::take_lanes(entering));
+        let second = if *entering == 0 { first } else { rebase(&Lanes::<S>::take_lanes(entering)) };
+        let taken = before ^ *entering;
+        let first_slot = self.lanes.in_blas.allocate::<S>(taken);
+        self.lanes.in_blas.store(first_slot, &[first, second], self.scene.query.faces);
+        for number in lanes(taken) {
+            let (target, floor) = (target(number, self.key(number)), self.lanes.stack_end[number]);
+            if target.blas.is_one_sided {
+                self.lanes
+                    .in_blas
+                    .set_faces(self.lanes.in_blas.slot(number), self.scene.query.faces_of(true));
+            }
+            self.note_blas(number, target, floor);
+            self.stacks.set_end_mark(floor);
+            (self.lanes.next[number], self.lanes.stack_end[number]) = (Child::ROOT.0, floor + 1);
+        }
+    }
+
+    /// Tests one vector of the `testing` lanes against their instances' primitives, which are all of the same kind as
+    /// the `example`.
+    #[inline(always)]
+    fn test_primitives(&mut self, testing: &mut u64, instances: &[&Instance; LANES], example: &Primitive) {
+        let (count, query) = (testing.count_ones().min(8), self.scene.query);
+        let numbers = Lanes::<S>::take_lanes(testing);
+        let rays = self.local_rays(&numbers, instances);
+        let dimensions = Lanes::zero(self.simd).collect(&numbers, |number| {
+            match instances[number].surface(query.simple) {
+                Surface::Primitive(primitive) => primitive.dimensions(),
+                _ => [0.0; 3],
+            }
+        });
+        let test = example.test_resized(dimensions, (&rays.ray, rays.origin_error), query, rays.ends);
+        let (certain, back) = (Lanes::<S>::bits(test.is_certain), Lanes::<S>::bits(test.is_back));
+        let possible = (certain | Lanes::<S>::bits(test.is_doubtful)) & ((1 << count) - 1);
+        for place in lanes(possible) {
+            let number = numbers[place % numbers.len()] % LANES;
+            let hit = HitRef::on_primitive(self.key(number), back >> place & 1 == 1);
+            let (tile, at) = locate(self.tiles, self.lanes.ray[number]);
+            if certain >> place & 1 == 1 {
+                let bounds = [test.bounds[0].0.as_slice()[place], test.bounds[1].0.as_slice()[place]];
+                tile.defer(at, hit, bounds, query.stops_at_any_hit);
+            } else {
+                tile.far[at] = lesser(self.collector.intersect(tile.first + at, hit), tile.far[at]);
+            }
+            self.shorten_in_tlas(number);
+        }
+    }
+
+    /// Takes lanes that have popped the end mark of a BLAS back to the TLAS.
+    #[inline(always)]
+    pub(super) fn leave_blases(&mut self, leaving: u64) {
+        for number in lanes(leaving & self.shortened) {
+            let (slot, progress) = (self.lanes.in_blas.slot(number), &self.lanes.in_blas.progress);
+            let (deferred, range) = (progress.deferred(slot), progress.range(slot));
+            if deferred.leaf != Child::END {
+                let (tile, at) = locate(self.tiles, self.lanes.ray[number]);
+                let hit = HitRef::on_triangle(self.lanes.instance[number], deferred);
+                let bounds = progress.scale(slot).parameters(range.defer_before.into(), range.limit.into());
+                tile.defer(at, hit, bounds, self.scene.query.stops_at_any_hit);
+            }
+            self.shorten_in_tlas(number);
+        }
+        self.pop(leaving);
+        self.in_blas &= !leaving;
+        self.shortened &= !leaving;
+        self.filtering &= !leaving;
+    }
+
+    /// Shortens a lane's way through the TLAS to what its ray has reached in the tile.
+    #[inline(always)]
+    fn shorten_in_tlas(&mut self, number: usize) {
+        let (tile, at) = locate(self.tiles, self.lanes.ray[number]);
+        let (slot, progress) = (self.lanes.in_tlas.slot(number), &mut self.lanes.in_tlas.progress);
+        progress.limit[slot] = progress.scale(slot).limit(tile.far[at]) as f32;
+        let end = &mut self.lanes.stack_end[number];
+        *end = self.stacks.drop_beyond(self.simd, Stacks::bottom(number), *end, progress.limit[slot]);
+    }
+}
