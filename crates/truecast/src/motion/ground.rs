@@ -1,34 +1,37 @@
-//! What a mover rests on.
+//! The record of the surface that a mover stands or rests on.
 
 use crate::{Contact, Feature, ObjectId, Vec3};
 
-/// The surface that holds a mover up.
+/// The surface that supports a mover.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("floor", "ground contact", "FindFloorResult"))]
 pub struct Ground {
-    /// The object.
+    /// The supporting object.
     pub object: ObjectId,
-    /// The triangle's number within the object, on a mesh or a hull.
+    /// The index of the triangle within the object, if it is a mesh or a hull.
     pub triangle: Option<u32>,
-    /// The point touched.
+    /// The point of contact.
     pub point: Vec3,
-    /// From there to the mover, of unit length. On the edge of a stair it can be steeper than the slope limit.
-    /// For a walker wedged between steep surfaces it is the direction in which they hold it together.
+    /// The unit contact normal, which points from the surface towards the mover. On the edge of a stair it
+    /// can be steeper than the slope limit. For a walker that is wedged between steep surfaces, it is the
+    /// direction of their combined push.
     pub normal: Vec3,
-    /// The normal of the face there, on the mover's side.
+    /// The normal of the touched face, flipped if necessary to point towards the mover.
     pub face_normal: Vec3,
-    /// The part touched.
+    /// Whether the contact is on a face, an edge or a vertex.
     pub feature: Feature,
 }
 
 impl Ground {
-    /// A face of an object, with no triangle. To restore a state that was stored or sent, set the other fields too.
+    /// A contact with a face of an object, with no triangle index. To restore a state that was stored or sent
+    /// over a network, set the other fields as well.
     pub fn new(object: ObjectId, point: impl Into<Vec3>, normal: impl Into<Vec3>) -> Self {
         let (point, normal) = (point.into(), normal.into());
         Self { object, triangle: None, point, normal, face_normal: normal, feature: Feature::Face }
     }
 
-    pub(super) fn at(contact: &Contact) -> Self {
+    pub(super) fn from_contact(contact: &Contact) -> Self {
         let &Contact { object, triangle, point, normal, face_normal, feature, .. } = contact;
         let face_normal = if face_normal.dot(normal) < 0.0 { -face_normal } else { face_normal };
         Self { object, triangle, point, normal, face_normal, feature }

@@ -1,7 +1,9 @@
-//! Things that move through a scene: a [`Walker`], a [`Slider`] and a rolling [`Ball`].
+//! Kinematic motion through a scene: a character controller ([`Walker`]), a sliding sphere ([`Slider`]) and a
+//! rolling sphere ([`Ball`]). These three are called movers.
 //!
-//! Each is a set of settings with a pure `step`, from one state to the next. States are `Copy`, so a copy
-//! replays with the same bits. Nothing here changes the scene, and movers do not see each other.
+//! A mover is a set of settings with a pure `step` function, which takes one state and returns the next.
+//! States are `Copy`, and stepping a copy gives the same bits. Movers never change the scene, and they do not
+//! collide with each other.
 //!
 //! ```
 //! use truecast::motion::{WalkInput, Walker};
@@ -19,18 +21,16 @@
 //! ```
 
 mod body;
-mod figure;
+mod collider;
 mod gizmos;
 mod ground;
-mod moving;
-mod overlap;
-mod planes;
+mod moving_object;
+mod placement;
+mod plane_solver;
+mod tuning;
 mod walker;
 mod world;
 
 pub use body::{Ball, BallState, Slider, SliderState, Strike};
 pub use ground::Ground;
 pub use walker::{WalkInput, Walker, WalkerState};
-
-/// The default pull of gravity, in metres and seconds.
-const GRAVITY: f64 = 9.81;

@@ -1,55 +1,58 @@
-//! The scene as a mover sees it during one step, with each moving object where it is at the time asked about.
+//! The scene queries that a mover makes during one step, with each moving object where it is at the time in
+//! question.
 //!
-//! The scene holds one pose for each object. For another time the mover is carried into that pose's frame, and
-//! the answer is carried back. A path that is unbroken in an object's frame cannot pass through it.
+//! The scene holds only one pose for each object. To query a moving object at another time, the mover is
+//! transformed to keep its place relative to the object, and the result is transformed back. Sweeping in the
+//! object's own frame like this means that no object can tunnel through a mover, however fast it is.
 
 use smallvec::SmallVec;
 
-use super::figure::Figure;
-use super::moving::Moving;
+use super::collider::Collider;
+use super::moving_object::MovingObject;
+use super::tuning::{CHORD_TURN, MAX_CHORDS, MIN_TRAVEL, SWEEP_OVERLAP_DEPTH};
 use crate::math::greater;
 use crate::scene::PendingMoves;
 use crate::shape::without_minus_zero;
 use crate::{Candidate, Contact, Cull, Feature, Filter, Hit, Mover, ObjectId, Quat, Ray, Scene, Sweep, Vec3};
 
-/// In a turning object's frame a straight move is a curve. It is swept in chords of at most this turn.
-pub(super) const CHORD_TURN: f64 = 1.0 / 16.0;
-const MOST_CHORDS: f64 = 256.0;
-
 pub(super) type Contacts = SmallVec<[Contact; 4]>;
 
+/// The scene, the user's filter, and the motion of nearby objects over one step.
 #[derive(Clone)]
 pub(super) struct World<'a> {
     pub(super) scene: &'a Scene,
     filter: &'a Filter<'a>,
-    /// Those that the mover may reach. The rest count as still.
-    pub(super) moving: SmallVec<[Moving; 2]>,
-    /// What the filter ignores, and the moving objects. Empty if there never were any.
-    not_still: SmallVec<[ObjectId; 4]>,
+    /// The moving objects that the mover can reach in this step. All other objects are treated as still.
+    pub(super) moving: SmallVec<[MovingObject; 2]>,
+    /// The ignore list for a query against still objects only: the moving objects, and those that the user's
+    /// filter ignores. It is empty if no moving object is in reach, and [`still`](Self::still) keeps it.
+    still_ignore_list: SmallVec<[ObjectId; 4]>,
 }
 
-/// A straight move of a figure's position, from one time to another.
+/// A straight move of a mover, which starts at `times[0]` and ends at `times[1]`.
 #[derive(Clone, Copy)]
-pub(super) struct Move {
+pub(super) struct TimedMove {
     pub(super) from: Vec3,
-    pub(super) by: Vec3,
+    pub(super) delta: Vec3,
     pub(super) times: [f64; 2],
-    /// How deep the figure is in something that it could not be pushed out of.
-    pub(super) sunk: f64,
+    /// The depth of an overlap that the mover could not be pushed out of. The sweep tolerates this much.
+    pub(super) penetration: f64,
 }
 
-/// Where a move is stopped.
+/// The first obstacle on a [`TimedMove`].
 #[derive(Clone, Copy)]
-pub(super) struct Stop {
+pub(super) struct Obstacle {
+    /// The fraction of the move that is free.
     pub(super) fraction: f64,
-    /// The move until then.
-    pub(super) shift: Vec3,
+    /// The mover's displacement up to the obstacle.
+    pub(super) displacement: Vec3,
     pub(super) contact: Contact,
+    /// The mover overlaps the obstacle at the start.
     pub(super) overlap: bool,
 }
 
 impl<'a> World<'a> {
-    /// For a mover that stays within `reach` of `point` for `dt`.
+    /// The world for a mover that stays within `reach` of `point` during a step of `dt`.
     pub(super) fn new(
         scene: &'a Scene,
         filter: &'a Filter<'a>,
@@ -58,23 +61,24 @@ impl<'a> World<'a> {
         point: Vec3,
         reach: f64,
     ) -> Self {
-        let near = |(id, motion)| Moving::near(id, scene.get(id)?, motion, dt, point, reach);
-        let mut moving: SmallVec<[Moving; 2]> =
+        let near = |(id, motion)| MovingObject::near(id, scene.get(id)?, motion, dt, point, reach);
+        let mut moving: SmallVec<[MovingObject; 2]> =
             scene.motions().chain(moves.iter()).filter_map(near).collect();
         moving.sort_unstable_by_key(|object| object.id);
-        let mut not_still: SmallVec<_> = moving.iter().map(|object: &Moving| object.id).collect();
+        let mut still_ignore_list: SmallVec<_> =
+            moving.iter().map(|object: &MovingObject| object.id).collect();
         if !moving.is_empty() {
-            not_still.extend_from_slice(filter.ignored);
+            still_ignore_list.extend_from_slice(filter.ignored);
         }
-        Self { scene, filter, moving, not_still }
+        Self { scene, filter, moving, still_ignore_list }
     }
 
-    /// The same world with its moving objects taken away.
+    /// The same world without its moving objects.
     pub(super) fn still(&self) -> Self {
         Self { moving: SmallVec::new(), ..self.clone() }
     }
 
-    pub(super) fn motion_of(&self, object: ObjectId) -> Option<&Moving> {
+    pub(super) fn motion_of(&self, object: ObjectId) -> Option<&MovingObject> {
         self.moving.iter().find(|moving| moving.id == object)
     }
 
@@ -82,22 +86,24 @@ impl<'a> World<'a> {
         self.motion_of(object).map_or(Vec3::ZERO, |moving| moving.velocity_at(point, time))
     }
 
-    /// The first hit between two points, with every object at the scene's pose.
+    /// Casts a ray between two points, with every object at the pose that the scene holds.
     pub(super) fn cast(&self, from: Vec3, to: Vec3) -> Option<Hit> {
         self.scene.cast(&Ray::segment(from, to).ok()?, self.filter)
     }
 
-    /// Whether nothing moves, and the filter treats a ray, a sweep and a contact alike.
-    pub(super) fn is_plain(&self) -> bool {
-        self.not_still.is_empty() && self.filter.predicate.is_none() && self.filter.cull == Cull::None
+    /// Whether the walker's fast path may be used: nothing nearby moves, and the filter has no culling and no
+    /// predicate, either of which could treat a ray differently from a sweep or a contact.
+    pub(super) fn allows_fast_path(&self) -> bool {
+        self.still_ignore_list.is_empty() && self.filter.predicate.is_none() && self.filter.cull == Cull::None
     }
 
-    /// Whether a move has nothing in its way, in a [plain](Self::is_plain) world.
-    pub(super) fn is_free(&self, mover: Mover<'_>, by: Vec3) -> bool {
-        Sweep::new(mover, by).is_ok_and(|sweep| !self.scene.sweep_any(&sweep, self.filter))
+    /// Whether a sweep hits nothing. It requires [`allows_fast_path`](Self::allows_fast_path).
+    pub(super) fn is_free(&self, mover: Mover<'_>, delta: Vec3) -> bool {
+        Sweep::new(mover, delta).is_ok_and(|sweep| !self.scene.sweep_any(&sweep, self.filter))
     }
 
-    /// The face that a sphere touches against `normal`, as a ray finds it in a [plain](Self::is_plain) world.
+    /// The contact of a sphere with a face that has this `normal`, found by one ray from the sphere's centre.
+    /// It requires [`allows_fast_path`](Self::allows_fast_path).
     pub(super) fn face_at(&self, center: Vec3, normal: Vec3, radius: f64, margin: f64) -> Option<Contact> {
         let hit = self.cast(center, center - normal * (radius + margin))?;
         let contact = Contact {
@@ -113,91 +119,117 @@ impl<'a> World<'a> {
         Some(contact)
     }
 
-    /// The contacts of a figure that is at `position` at `time`. `scratch` saves an allocation.
+    /// The contacts of a collider that is at `position` at `time`. `scratch` is a buffer, reused to avoid
+    /// allocating.
     pub(super) fn contacts(
         &self,
-        figure: &Figure,
+        collider: &Collider,
         position: Vec3,
         time: f64,
         scratch: &mut Vec<Contact>,
     ) -> Contacts {
         let mut gather = |center: Vec3, turn: Option<Quat>, filter: &Filter<'_>| {
-            let found = figure
-                .whole(center, turn)
-                .and_then(|mover| self.scene.contacts(&mover, figure.tolerance, filter, scratch).ok());
+            let found = collider
+                .full(center, turn)
+                .and_then(|mover| self.scene.contacts(&mover, collider.tolerance, filter, scratch).ok());
             found.map_or_else(Contacts::new, |()| Contacts::from_slice(scratch))
         };
-        let center = position + figure.center;
-        if self.is_posed_at([time; 2]) {
+        let center = position + collider.center;
+        if self.matches_scene_at([time; 2]) {
             return gather(center, None, self.filter);
         }
         let mut contacts = gather(center, None, &self.still_filter());
         for object in &self.moving {
-            let (center, turn) = (object.carry(center, time, object.posed), object.turn(time, object.posed));
+            let (center, turn) =
+                (object.carry(center, time, object.pose_time), object.rotation(time, object.pose_time));
             let found = self.with_only(object.id, |filter| gather(center, turn, filter));
-            contacts.extend(found.iter().map(|contact| carried(contact, object, time)));
+            contacts.extend(found.iter().map(|contact| contact_at_time(contact, object, time)));
         }
         contacts
     }
 
-    /// The normals of all that is within `margin` of a figure, with every object at the scene's pose.
-    pub(super) fn near<'b>(
+    /// The contact normals of everything within `margin` of a collider, with every object at the pose that
+    /// the scene holds.
+    pub(super) fn nearby_normals<'b>(
         &self,
-        figure: &Figure,
+        collider: &Collider,
         position: Vec3,
         margin: f64,
         scratch: &'b mut Vec<Contact>,
     ) -> impl Iterator<Item = Vec3> + use<'b> {
-        let mover = figure.whole(position + figure.center, None);
+        let mover = collider.full(position + collider.center, None);
         if mover.is_none_or(|mover| self.scene.contacts(&mover, margin, self.filter, scratch).is_err()) {
             scratch.clear();
         }
         scratch.iter().map(|contact| contact.normal)
     }
 
-    /// The first thing that stops a move.
-    pub(super) fn sweep(&self, figure: &Figure, path: &Move) -> Option<Stop> {
-        let center = Move { from: path.from + figure.center, ..*path };
-        if self.is_posed_at(path.times) {
-            return self.sweep_posed(figure, &center, None, self.filter);
+    /// Sweeps a collider along a move, against still and moving objects, and returns the first obstacle.
+    pub(super) fn sweep(&self, collider: &Collider, path: &TimedMove) -> Option<Obstacle> {
+        let center = TimedMove { from: path.from + collider.center, ..*path };
+        if self.matches_scene_at(path.times) {
+            return self.sweep_scene(collider, &center, None, self.filter);
         }
-        let still = self.sweep_posed(figure, &center, None, &self.still_filter());
-        let moving = self.moving.iter().filter_map(|object| self.sweep_moving(object, figure, path));
+        let still = self.sweep_scene(collider, &center, None, &self.still_filter());
+        let moving = self.moving.iter().filter_map(|object| self.sweep_moving(object, collider, path));
         still.into_iter().chain(moving).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }
 
-    /// The same against one moving object.
-    pub(super) fn sweep_moving(&self, object: &Moving, figure: &Figure, path: &Move) -> Option<Stop> {
-        let ([start, end], center) = (path.times, path.from + figure.center);
-        let time = |share: f64| start + (end - start) * share;
-        let seen = |share: f64| object.carry(center + path.by * share, time(share), object.posed);
-        let chords = (object.spin.length() * (end - start) / CHORD_TURN).ceil().clamp(1.0, MOST_CHORDS);
+    /// Sweeps against one moving object. The path is a curve in the frame of an object that rotates, so it is
+    /// swept as a series of chords.
+    pub(super) fn sweep_moving(
+        &self,
+        object: &MovingObject,
+        collider: &Collider,
+        path: &TimedMove,
+    ) -> Option<Obstacle> {
+        let ([start, end], center) = (path.times, path.from + collider.center);
+        let time = |progress: f64| start + (end - start) * progress;
+        let in_object_frame =
+            |progress: f64| object.carry(center + path.delta * progress, time(progress), object.pose_time);
+        let chords = (object.spin.length() * (end - start) / CHORD_TURN).ceil().clamp(1.0, MAX_CHORDS);
         (0..chords as u32).map(f64::from).find_map(|chord| {
-            let (from, to) = (seen(chord / chords), seen((chord + 1.0) / chords));
-            let turn = object.turn(time(chord / chords), object.posed);
-            let path = Move { from, by: to - from, ..*path };
-            let stop = self.with_only(object.id, |filter| self.sweep_posed(figure, &path, turn, filter))?;
-            let fraction = (chord + stop.fraction) / chords;
-            // The chord that was swept is what counts, not the curve beside it.
-            let shift = object.carry(from + stop.shift, object.posed, time(fraction)) - center;
-            Some(Stop { fraction, shift, contact: carried(&stop.contact, object, time(fraction)), ..stop })
+            let (from, to) = (in_object_frame(chord / chords), in_object_frame((chord + 1.0) / chords));
+            let turn = object.rotation(time(chord / chords), object.pose_time);
+            let path = TimedMove { from, delta: to - from, ..*path };
+            let obstacle =
+                self.with_only(object.id, |filter| self.sweep_scene(collider, &path, turn, filter))?;
+            let fraction = (chord + obstacle.fraction) / chords;
+            // The mover must end on the chord, which is known to be free, and not on the curve that it
+            // approximates.
+            let displacement =
+                object.carry(from + obstacle.displacement, object.pose_time, time(fraction)) - center;
+            Some(Obstacle {
+                fraction,
+                displacement,
+                contact: contact_at_time(&obstacle.contact, object, time(fraction)),
+                ..obstacle
+            })
         })
     }
 
-    /// `path` is that of the figure's centre.
-    fn sweep_posed(
+    /// Sweeps against objects at the poses that the scene holds. Here `path` is that of the collider's
+    /// centre.
+    fn sweep_scene(
         &self,
-        figure: &Figure,
-        path: &Move,
+        collider: &Collider,
+        path: &TimedMove,
         turn: Option<Quat>,
         filter: &Filter<'_>,
-    ) -> Option<Stop> {
-        let allowed = if path.sunk > figure.tolerance / 2.0 { path.sunk + figure.tolerance } else { 0.0 };
-        let sweep = Sweep::new(figure.thin(path.from, turn)?, path.by).ok()?.with_tolerance(allowed).ok()?;
+    ) -> Option<Obstacle> {
+        let allowed = if path.penetration > collider.tolerance * SWEEP_OVERLAP_DEPTH {
+            path.penetration + collider.tolerance
+        } else {
+            0.0
+        };
+        let sweep =
+            Sweep::new(collider.shrunken(path.from, turn)?, path.delta).ok()?.with_tolerance(allowed).ok()?;
         let hit = self.scene.sweep(&sweep, filter)?;
-        // The gap is convex in the travel, so going back along its tangent ends at the true touch or before.
+        // The shrunken shape has gone too far, so step back until the gap equals the tolerance. The gap is a
+        // convex function of the distance travelled, so following its tangent ends at or before the point
+        // where the full shape touches.
         let closing = greater(-sweep.direction().dot(hit.normal), 0.0);
-        let travel = hit.distance - figure.tolerance / closing;
+        let travel = hit.distance - collider.tolerance / closing;
         let contact = Contact {
             distance: 0.0,
             point: hit.point,
@@ -208,33 +240,35 @@ impl<'a> World<'a> {
             triangle: hit.triangle,
             converged: hit.converged,
         };
-        let fraction = if travel > figure.tolerance / 4.0 { travel / sweep.length() } else { 0.0 };
-        Some(Stop { fraction, shift: path.by * fraction, contact, overlap: hit.overlap })
+        let fraction = if travel > collider.tolerance * MIN_TRAVEL { travel / sweep.length() } else { 0.0 };
+        Some(Obstacle { fraction, displacement: path.delta * fraction, contact, overlap: hit.overlap })
     }
 
-    /// Whether the scene shows just this world at both times.
-    fn is_posed_at(&self, times: [f64; 2]) -> bool {
-        self.not_still.is_empty()
-            || (!self.moving.is_empty() && self.moving.iter().all(|object| times == [object.posed; 2]))
+    /// Whether the scene, queried as it is, represents this world at both times.
+    fn matches_scene_at(&self, times: [f64; 2]) -> bool {
+        self.still_ignore_list.is_empty()
+            || (!self.moving.is_empty() && self.moving.iter().all(|object| times == [object.pose_time; 2]))
     }
 
     fn still_filter(&self) -> Filter<'_> {
-        self.filter.ignore(&self.not_still)
+        self.filter.ignore(&self.still_ignore_list)
     }
 
+    /// Runs a query with a filter that admits only `object`, and still applies the user's predicate.
     fn with_only<T>(&self, object: ObjectId, query: impl FnOnce(&Filter<'_>) -> T) -> T {
-        let theirs = self.filter.predicate;
-        let keep = |found: &Candidate| found.object == object && theirs.is_none_or(|keep| keep(found));
+        let user_predicate = self.filter.predicate;
+        let keep =
+            |found: &Candidate| found.object == object && user_predicate.is_none_or(|keep| keep(found));
         query(&self.filter.predicate(&keep))
     }
 }
 
-/// A contact with an object at the scene's pose, as it is at `time`.
-fn carried(contact: &Contact, object: &Moving, time: f64) -> Contact {
+/// Moves a contact with an object from the pose that the scene holds to the object's pose at `time`.
+fn contact_at_time(contact: &Contact, object: &MovingObject, time: f64) -> Contact {
     Contact {
-        point: object.carry(contact.point, object.posed, time),
-        normal: object.swing(contact.normal, object.posed, time),
-        face_normal: object.swing(contact.face_normal, object.posed, time),
+        point: object.carry(contact.point, object.pose_time, time),
+        normal: object.rotate(contact.normal, object.pose_time, time),
+        face_normal: object.rotate(contact.face_normal, object.pose_time, time),
         ..*contact
     }
 }

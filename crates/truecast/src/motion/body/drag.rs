@@ -1,7 +1,7 @@
-//! Exact motion under linear drag and a constant force.
+//! Closed-form integration of motion under a constant force and linear drag.
 //!
-//! With `v' = f - rate * v`, the acceleration keeps its direction and decays as `exp(-rate * t)`. So velocity and
-//! position follow from the acceleration `a` at the start, for any rate and any time:
+//! With `v' = f - rate * v`, the acceleration keeps its direction and decays as `exp(-rate * t)`. The
+//! velocity and the position therefore follow from the initial acceleration `a`, for any rate and any time:
 //!
 //! ```text
 //! v(t) = v + a * gain(t)
@@ -10,10 +10,11 @@
 //!
 //! Without drag, `gain(t)` is `t` and `mean_gain(t)` is `t / 2`.
 
-/// Below this product of rate and time, the closed form of the mean gain cancels, and its series is exact to rounding.
+/// If rate times time is below this, the closed form of the mean gain loses digits to cancellation, while its
+/// Taylor series is accurate to rounding error.
 const SERIES_LIMIT: f64 = 0.01;
 
-/// A rate of drag, per second.
+/// A linear drag coefficient, per second.
 #[derive(Clone, Copy)]
 pub(super) struct Drag(pub(super) f64);
 
@@ -24,7 +25,7 @@ impl Drag {
         if decay > 0.0 { time * (-libm::expm1(-decay) / decay) } else { time }
     }
 
-    /// The mean of the gain over `time`.
+    /// The average of [`gain`](Self::gain) from zero to `time`.
     pub(super) fn mean_gain(self, time: f64) -> f64 {
         let decay = self.0 * time;
         if decay < SERIES_LIMIT {
@@ -34,29 +35,32 @@ impl Drag {
         }
     }
 
-    /// The time that a gain takes, which is infinite if drag never allows so much.
+    /// The inverse of [`gain`](Self::gain). It is infinite if drag keeps the gain from ever growing that
+    /// large.
     pub(super) fn time_to_gain(self, gain: f64) -> f64 {
         match self.0 * gain {
-            share if share >= 1.0 => f64::INFINITY,
-            share if share > 0.0 => -libm::log1p(-share) / self.0,
+            fraction if fraction >= 1.0 => f64::INFINITY,
+            fraction if fraction > 0.0 => -libm::log1p(-fraction) / self.0,
             _ => gain,
         }
     }
 
-    /// How long a path with this initial acceleration stays within `sag` of its chord. It strays by at most
-    /// `acceleration * t² / 8`, and never by more than `acceleration / rate²`.
+    /// For how long a path with this initial acceleration stays within `sag` of its chord. The path deviates
+    /// by at most `acceleration * t² / 8`, and never by more than `acceleration / rate²`.
     pub(super) fn time_to_sag(self, sag: f64, acceleration: f64) -> f64 {
         if acceleration <= sag * self.0 * self.0 { f64::INFINITY } else { (8.0 * sag / acceleration).sqrt() }
     }
 
-    /// When a `gap` that opens at `speed`, against an initial acceleration `pull`, has closed. A result that is not
-    /// between 0 and `limit` means that it does not close in that time.
+    /// The time at which a `gap` closes, if it opens at `speed` and an initial acceleration `pull` acts to
+    /// close it. A result that is not strictly between 0 and `limit` means that the gap does not close in
+    /// that time.
     pub(super) fn time_to_close(self, gap: f64, speed: f64, pull: f64, limit: f64) -> f64 {
         if self.0 == 0.0 {
             let root = (speed * speed + 2.0 * pull * gap).sqrt();
             return if speed < 0.0 { 2.0 * gap / (root - speed) } else { (speed + root) / pull };
         }
-        // There is no elementary solution. The gap curves one way only, so bisection finds its one root.
+        // With drag there is no solution in elementary functions. The gap's second derivative never changes
+        // sign, so there is only one root in the interval, and bisection finds it.
         let is_open = |time: f64| gap + (speed - pull * self.mean_gain(time)) * time > 0.0;
         let (mut open, mut closed) = (0.0, limit);
         if is_open(limit) {

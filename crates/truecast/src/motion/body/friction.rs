@@ -1,21 +1,18 @@
-//! Coulomb friction and rolling resistance at several contacts of a sphere at once. It knows nothing of the world.
+//! Solves for the normal forces, Coulomb friction and rolling resistance at all the contacts of a sphere.
 //!
-//! The equations are the same for forces and accelerations as for impulses and velocities. A push along a normal
-//! does not turn a sphere, so all those pushes are found together and exactly, by the plane solver. Only friction
-//! is iterated, a contact at a time, and one contact needs one round.
+//! The same equations serve for forces and accelerations as for impulses and velocities. A push along a
+//! contact normal exerts no torque on a sphere, so the plane solver finds all the normal forces together and
+//! exactly. Only friction is iterated, one contact at a time, by projected Gauss-Seidel with accumulated
+//! impulses.
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::motion::planes::{self, Plane, Planes};
+use crate::motion::plane_solver::{self, CollisionPlane, CollisionPlanes};
+use crate::motion::tuning::{FRICTION_CONVERGED, MAX_FRICTION_ROUNDS, RELAXATION_ROUNDS};
 use crate::{Material, Vec3};
 
-/// With rolling resistance a round leaves 5/7 of a solid ball's error.
-const MOST_ROUNDS: u32 = 96;
-
-/// The rounds end when one changes no more than this share of what is at play.
-const SETTLED: f64 = 1.0 / (1u64 << 28) as f64;
-
-/// A sphere's velocities or accelerations. The spin is the angular one times the radius.
+/// The linear and angular velocity of a sphere, or their rates of change. `spin` is the angular part times
+/// the radius, so both fields have the same units.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Twist {
     pub(super) linear: Vec3,
@@ -23,90 +20,98 @@ pub(super) struct Twist {
 }
 
 impl Twist {
-    /// That of the sphere's point at a contact, along the surface.
-    pub(super) fn at(&self, normal: Vec3) -> Vec3 {
-        along(self.linear - self.spin.cross(normal), normal)
+    /// The tangential velocity of the point of the sphere that touches a surface with this normal.
+    pub(super) fn tangential_at(&self, normal: Vec3) -> Vec3 {
+        tangential(self.linear - self.spin.cross(normal), normal)
     }
 
-    pub(super) fn plus(&self, other: &Self, times: f64) -> Self {
-        Self { linear: self.linear + other.linear * times, spin: self.spin + other.spin * times }
+    pub(super) fn add_scaled(&self, other: &Self, factor: f64) -> Self {
+        Self { linear: self.linear + other.linear * factor, spin: self.spin + other.spin * factor }
     }
 
-    pub(super) fn size(&self) -> f64 {
+    pub(super) fn magnitude(&self) -> f64 {
         self.linear.length().max(self.spin.length())
     }
 
-    /// Kinetic energy per unit of mass.
-    pub(super) fn energy(&self, mobility: f64) -> f64 {
-        let turning = if mobility > 0.0 { self.spin.dot(self.spin) / mobility } else { 0.0 };
+    /// The kinetic energy per unit of mass.
+    pub(super) fn energy(&self, inverse_inertia: f64) -> f64 {
+        let turning = if inverse_inertia > 0.0 { self.spin.dot(self.spin) / inverse_inertia } else { 0.0 };
         (self.linear.dot(self.linear) + turning) / 2.0
     }
 
-    /// Scaled to have this energy.
-    pub(super) fn with_energy(&self, energy: f64, mobility: f64) -> Self {
-        let had = self.energy(mobility);
-        Self::default().plus(self, if had > 0.0 { (energy.max(0.0) / had).sqrt() } else { 0.0 })
+    /// The same twist, scaled to have this kinetic energy.
+    pub(super) fn with_energy(&self, energy: f64, inverse_inertia: f64) -> Self {
+        let current = self.energy(inverse_inertia);
+        Self::default().add_scaled(self, if current > 0.0 { (energy.max(0.0) / current).sqrt() } else { 0.0 })
     }
 }
 
-/// The part of a vector at right angles to a unit normal.
-pub(super) fn along(vector: Vec3, normal: Vec3) -> Vec3 {
+/// The part of a vector that is perpendicular to a unit normal.
+pub(super) fn tangential(vector: Vec3, normal: Vec3) -> Vec3 {
     vector - normal * vector.dot(normal)
 }
 
-/// What one contact asks for.
+/// The constraint that one contact puts on the sphere.
 #[derive(Clone, Copy)]
-pub(super) struct Demand {
-    /// Bounds the linear part.
-    pub(super) plane: Plane,
+pub(super) struct ContactConstraint {
+    /// The non-penetration constraint on the linear part of the twist.
+    pub(super) plane: CollisionPlane,
     pub(super) material: Material,
-    /// A push that has been made already, and counts towards friction.
+    /// A normal impulse that has been applied already. It raises the limit on friction.
     pub(super) preload: f64,
-    /// Friction tries to give the sphere's point this, and rolling resistance to give its spin that.
+    /// The value to which friction drives the tangential motion of the contact point.
     pub(super) slip: Vec3,
+    /// The value to which rolling resistance drives the spin.
     pub(super) spin: Vec3,
 }
 
-pub(super) type Demands = SmallVec<[Demand; 4]>;
+pub(super) type ContactConstraints = SmallVec<[ContactConstraint; 4]>;
 pub(super) type Loads = SmallVec<[f64; 4]>;
 
-/// What the contacts make of `free`, and how hard each pushes.
-pub(super) fn solve(free: Twist, demands: &[Demand], mobility: f64) -> (Twist, Loads) {
-    let planes: Planes = demands.iter().map(|demand| demand.plane).collect();
-    let mut loads: Loads = smallvec![0.0; demands.len()];
-    let mut held: SmallVec<[Twist; 4]> = smallvec![Twist::default(); demands.len()];
-    let (mut pulled, mut last) = (free, None);
-    for round in 0..=MOST_ROUNDS {
-        // Surfaces that close in from opposite sides cannot all have their way.
-        let Some(pushed) = planes::solve(pulled.linear, &planes) else { return (free, loads) };
-        let mut twist = Twist { linear: pushed.point, ..pulled };
-        // Friction at one contact loads another, and with coefficients near 1 that would swing for ever.
-        let trust = 8.0 / f64::from(8 + round);
+/// Applies the contacts to `free`, the twist that the sphere would have without them. Returns the resulting
+/// twist and the normal force at each contact.
+pub(super) fn solve(free: Twist, constraints: &[ContactConstraint], inverse_inertia: f64) -> (Twist, Loads) {
+    let planes: CollisionPlanes = constraints.iter().map(|constraint| constraint.plane).collect();
+    let mut loads: Loads = smallvec![0.0; constraints.len()];
+    let mut accumulated: SmallVec<[Twist; 4]> = smallvec![Twist::default(); constraints.len()];
+    let (mut with_friction, mut last) = (free, None);
+    for round in 0..=MAX_FRICTION_ROUNDS {
+        // There is no solution if surfaces close in from opposite sides.
+        let Some(pushed) = plane_solver::solve(with_friction.linear, &planes) else { return (free, loads) };
+        let mut twist = Twist { linear: pushed.point, ..with_friction };
+        // Friction at one contact changes the normal force at another. With coefficients near 1 that would
+        // oscillate for ever, so the normal forces are under-relaxed more in each round.
+        let relaxation = f64::from(RELAXATION_ROUNDS) / f64::from(RELAXATION_ROUNDS + round);
         for (index, load) in loads.iter_mut().enumerate() {
-            *load += (pushed.load(index) - *load) * trust;
+            *load += (pushed.load(index) - *load) * relaxation;
         }
-        let change = last.replace(twist).map_or(f64::INFINITY, |last| twist.plus(&last, -1.0).size());
-        if round == MOST_ROUNDS || change <= SETTLED * free.size().max(twist.size()) {
+        let change =
+            last.replace(twist).map_or(f64::INFINITY, |last| twist.add_scaled(&last, -1.0).magnitude());
+        if round == MAX_FRICTION_ROUNDS
+            || change <= FRICTION_CONVERGED * free.magnitude().max(twist.magnitude())
+        {
             return (twist, loads);
         }
-        for ((demand, held), load) in demands.iter().zip(&mut held).zip(&loads) {
-            let (normal, load) = (demand.plane.normal, load + demand.preload);
-            let wanted = held.linear + (demand.slip - twist.at(normal)) / (1.0 + mobility);
-            let force = within(wanted, demand.material.friction() * load);
-            let more = force - std::mem::replace(&mut held.linear, force);
-            let mut change = Twist { linear: more, spin: more.cross(normal) * mobility };
-            if mobility > 0.0 && demand.material.rolling_resistance() > 0.0 {
-                let wanted = held.spin + (demand.spin - twist.spin - change.spin) / mobility;
-                let torque = within(wanted, demand.material.rolling_resistance() * load);
-                change.spin += (torque - std::mem::replace(&mut held.spin, torque)) * mobility;
+        for ((constraint, accumulated), load) in constraints.iter().zip(&mut accumulated).zip(&loads) {
+            let (normal, load) = (constraint.plane.normal, load + constraint.preload);
+            let wanted = accumulated.linear
+                + (constraint.slip - twist.tangential_at(normal)) / (1.0 + inverse_inertia);
+            let force = clamp_length(wanted, constraint.material.friction() * load);
+            let increment = force - std::mem::replace(&mut accumulated.linear, force);
+            let mut change = Twist { linear: increment, spin: increment.cross(normal) * inverse_inertia };
+            if inverse_inertia > 0.0 && constraint.material.rolling_resistance() > 0.0 {
+                let wanted =
+                    accumulated.spin + (constraint.spin - twist.spin - change.spin) / inverse_inertia;
+                let torque = clamp_length(wanted, constraint.material.rolling_resistance() * load);
+                change.spin += (torque - std::mem::replace(&mut accumulated.spin, torque)) * inverse_inertia;
             }
-            (twist, pulled) = (twist.plus(&change, 1.0), pulled.plus(&change, 1.0));
+            (twist, with_friction) = (twist.add_scaled(&change, 1.0), with_friction.add_scaled(&change, 1.0));
         }
     }
-    (pulled, loads)
+    (with_friction, loads)
 }
 
-fn within(vector: Vec3, most: f64) -> Vec3 {
+fn clamp_length(vector: Vec3, max_length: f64) -> Vec3 {
     let length = vector.length();
-    if length > most { vector * (most / length) } else { vector }
+    if length > max_length { vector * (max_length / length) } else { vector }
 }

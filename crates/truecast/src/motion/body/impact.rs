@@ -1,134 +1,147 @@
-//! Sudden changes of velocity: bounces, the turn at a crease of a curved mesh, and settling into a contact.
+//! Impulses, which change a body's velocity at once: bounces, the turn at a crease of a curved mesh, and
+//! settling into a contact.
 
-use super::friction::{self, Demand, Demands, Twist};
-use super::step::{Course, Touch, Touches};
-use crate::motion::planes::{self, Plane, Planes};
-use crate::{ObjectId, Vec3};
+use super::context::{BodyContext, TouchedSurface, TouchedSurfaces};
+use super::friction::{self, ContactConstraint, ContactConstraints, Twist};
+use super::state::Strike;
+use crate::Vec3;
+use crate::motion::plane_solver::{self, CollisionPlane, CollisionPlanes};
+use crate::motion::tuning::MIN_BOUNCE;
 
-/// Where a body hit something.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Strike {
-    /// The object.
-    pub object: ObjectId,
-    /// The triangle's number within the object, on a mesh or a hull.
-    pub triangle: Option<u32>,
-    /// The point touched.
-    pub point: Vec3,
-    /// From there to the body, of unit length.
-    pub normal: Vec3,
-    /// How fast they closed along the normal.
-    pub speed: f64,
-    /// From the start of the step.
-    pub time: f64,
-}
-
-/// A bounce that would be over in about this share of a step is left out, whatever the rest speed.
-const LEAST_BOUNCE: f64 = 1.0 / 256.0;
-
-impl Course<'_> {
-    /// Stops the body from entering its contacts, and returns those that it then goes along.
-    pub(super) fn collide(&mut self) -> Touches {
+impl BodyContext<'_> {
+    /// Applies the impulses that keep the body from moving into its contacts. Returns the sustained contacts,
+    /// which are those that it is not moving away from afterwards.
+    pub(super) fn collide(&mut self) -> TouchedSurfaces {
         let mut touches = self.touches();
-        if let Some(hardest) = touches.iter().min_by(|a, b| a.parting.total_cmp(&b.parting))
-            && hardest.parting < -self.noise(hardest)
+        if let Some(hardest) = touches.iter().min_by(|a, b| a.separation_speed.total_cmp(&b.separation_speed))
+            && hardest.separation_speed < -self.speed_noise(hardest)
         {
-            self.rebound(&touches, hardest);
+            self.resolve_impact(&touches, hardest);
             touches = self.touches();
         }
-        if touches
-            .iter()
-            .any(|touch| touch.parting > self.noise(touch) && touch.parting <= self.least_bounce())
-        {
-            self.sink_in(&touches);
+        if touches.iter().any(|touch| {
+            touch.separation_speed > self.speed_noise(touch)
+                && touch.separation_speed <= self.min_bounce_speed()
+        }) {
+            self.settle_into_contacts(&touches);
             touches = self.touches();
         }
-        touches.retain(|touch| touch.parting <= self.noise(touch));
+        touches.retain(|touch| touch.separation_speed <= self.speed_noise(touch));
         touches
     }
 
-    fn least_bounce(&self) -> f64 {
-        self.body.rest_speed.max(LEAST_BOUNCE * self.fall())
+    /// The speed below which the body does not bounce.
+    fn min_bounce_speed(&self) -> f64 {
+        self.body.rest_speed.max(MIN_BOUNCE * self.fall_speed_per_step())
     }
 
-    /// All contacts push together until none closes, and then again by the restitution times that (Poisson's
-    /// rule). With one restitution for all of them this cannot gain energy, as turning back each could in a wedge.
-    fn rebound(&mut self, touches: &[Touch], hardest: &Touch) {
+    /// Resolves an impact by Poisson's hypothesis. In the compression phase, all contacts push together until
+    /// none is closing. The same impulse is then applied again, scaled by the restitution. With one
+    /// restitution for all contacts this cannot add energy, whereas reflecting the velocity at each contact
+    /// in turn could in a wedge.
+    ///
+    /// At a shallow crease of a surface that the body is following, there is no impact: the velocity is
+    /// turned and keeps its length.
+    fn resolve_impact(&mut self, touches: &[TouchedSurface], hardest: &TouchedSurface) {
         let (body, frame) = (self.body, hardest.surface);
-        let planes: Planes = touches.iter().map(plane).collect();
-        let Some(stopped) = planes::solve(self.twist.linear, &planes) else { return };
+        let planes: CollisionPlanes = touches.iter().map(non_penetration_plane).collect();
+        let Some(stopped) = plane_solver::solve(self.twist.linear, &planes) else { return };
         let (before, after) = (self.twist.linear - frame.linear, stopped.point - frame.linear);
-        let is_ridden = |ridden: &[Vec3], touch: &Touch| {
-            ridden.iter().any(|&last| self.is_smooth(last, touch.contact.normal))
+        let continues_surface = |last_normals: &[Vec3], touch: &TouchedSurface| {
+            last_normals.iter().any(|&last| self.is_smooth(last, touch.contact.normal))
         };
         let is_graze = after.dot(before) > body.smooth_cosine * after.length() * before.length();
-        let mut ridden = self.ridden.clone();
-        if is_graze && !is_ridden(&ridden, hardest) {
-            ridden.extend(self.skimmed(hardest, before, after));
+        let mut last_normals = self.last_normals.clone();
+        if is_graze && !continues_surface(&last_normals, hardest) {
+            last_normals.extend(self.skimmed_facet(hardest, before, after));
         }
-        let closing = || touches.iter().enumerate().filter(|(_, touch)| touch.parting < -self.noise(touch));
-        let is_followed = closing().all(|(_, touch)| is_ridden(&ridden, touch));
+        let closing = || {
+            touches.iter().enumerate().filter(|(_, touch)| touch.separation_speed < -self.speed_noise(touch))
+        };
+        let is_followed = closing().all(|(_, touch)| continues_surface(&last_normals, touch));
         let is_curve = is_followed && is_graze;
-        // A platform that speeds up does so a little at every step, which is no blow.
-        let is_blow = !(is_curve || (is_followed && -hardest.parting <= self.fall()));
+        // An accelerating platform changes its velocity a little at every step. That is not counted as an
+        // impact.
+        let is_impact =
+            !(is_curve || (is_followed && -hardest.separation_speed <= self.fall_speed_per_step()));
 
+        // The common restitution is the mean over the contacts, weighted by the energy that each absorbs.
         let (mut sum, mut weight) = (0.0, 0.0);
-        for (index, touch) in closing().filter(|_| is_blow) {
-            let work = stopped.load(index) * -touch.parting;
+        for (index, touch) in closing().filter(|_| is_impact) {
+            let work = stopped.load(index) * -touch.separation_speed;
             (sum, weight) = (sum + work * touch.material.restitution(), weight + work);
         }
-        let restitution =
-            if sum * -hardest.parting > weight * self.least_bounce() { sum / weight } else { 0.0 };
+        let restitution = if sum * -hardest.separation_speed > weight * self.min_bounce_speed() {
+            sum / weight
+        } else {
+            0.0
+        };
         let linear = match is_curve {
             true => frame.linear + after * (before.length() / after.length()),
             false => stopped.point + (stopped.point - self.twist.linear) * restitution,
         };
-        let demand = |(index, touch): (usize, &Touch)| Demand {
+        let constraint = |(index, touch): (usize, &TouchedSurface)| ContactConstraint {
             plane: planes[index],
             material: touch.material,
             preload: stopped.load(index) * (1.0 + restitution),
-            slip: touch.grip(),
+            slip: touch.tangential_velocity(),
             spin: touch.surface.spin,
         };
-        let demands: Demands = touches.iter().enumerate().map(demand).collect();
-        let (mut twist, _) = friction::solve(Twist { linear, ..self.twist }, &demands, body.mobility);
+        let constraints: ContactConstraints = touches.iter().enumerate().map(constraint).collect();
+        let (mut twist, _) =
+            friction::solve(Twist { linear, ..self.twist }, &constraints, body.inverse_inertia);
 
-        // On a true curve a ball's spin changes with no slip, and so with no loss.
-        let (was, is) = (self.twist.plus(&frame, -1.0), twist.plus(&frame, -1.0));
-        let rolled = ridden.iter().all(|&last| was.at(last).length() <= self.creep());
+        // On a smooth curve a rolling ball's spin changes without slipping, so restore the energy that
+        // friction took.
+        let (twist_before, twist_after) =
+            (self.twist.add_scaled(&frame, -1.0), twist.add_scaled(&frame, -1.0));
+        let rolled = last_normals
+            .iter()
+            .all(|&last| twist_before.tangential_at(last).length() <= self.sticking_speed());
         if is_curve
             && rolled
-            && hardest.slip(&twist).length() <= self.creep()
+            && hardest.slip(&twist).length() <= self.sticking_speed()
             && hardest.material.rolling_resistance() == 0.0
         {
-            twist = frame.plus(&is.with_energy(was.energy(body.mobility), body.mobility), 1.0);
+            twist = frame.add_scaled(
+                &twist_after.with_energy(twist_before.energy(body.inverse_inertia), body.inverse_inertia),
+                1.0,
+            );
         }
-        if is_blow && self.strike.is_none_or(|strike| strike.speed < -hardest.parting) {
+        if is_impact && self.strike.is_none_or(|strike| strike.speed < -hardest.separation_speed) {
             let crate::Contact { object, triangle, point, normal, .. } = hardest.contact;
-            self.strike =
-                Some(Strike { object, triangle, point, normal, speed: -hardest.parting, time: self.time });
+            self.strike = Some(Strike {
+                object,
+                triangle,
+                point,
+                normal,
+                speed: -hardest.separation_speed,
+                time: self.time,
+            });
         }
-        (self.twist, self.longest) = (twist, self.dt);
+        (self.twist, self.max_substep) = (twist, self.dt);
     }
 
-    /// Keeps the body on contacts that gravity would soon bring it back to, if that takes less than the rest speed.
-    /// It would otherwise rock across a groove for ever, and ever faster.
-    fn sink_in(&mut self, touches: &[Touch]) {
-        let facing: Planes = touches.iter().map(|touch| Plane::facing(touch.contact.normal)).collect();
-        let Some(pressed) = planes::solve(self.body.gravity, &facing) else { return };
+    /// Keeps the body on contacts to which gravity would soon return it, if that changes its velocity by less
+    /// than the least bounce. Otherwise it would rock across a groove for ever, at an ever higher frequency.
+    fn settle_into_contacts(&mut self, touches: &[TouchedSurface]) {
+        let facing: CollisionPlanes =
+            touches.iter().map(|touch| CollisionPlane::through_origin(touch.contact.normal)).collect();
+        let Some(pressed) = plane_solver::solve(self.body.gravity, &facing) else { return };
         let bearing = touches.iter().enumerate().filter(|&(index, _)| pressed.load(index) > 0.0);
-        let lids =
-            bearing.map(|(_, touch)| plane(touch)).map(|it| Plane { normal: -it.normal, least: -it.least });
-        let planes: Planes = touches.iter().map(plane).chain(lids).collect();
-        if let Some(kept) = planes::solve(self.twist.linear, &planes)
-            && (kept.point - self.twist.linear).length() <= self.least_bounce()
+        let no_lift_off = bearing
+            .map(|(_, touch)| non_penetration_plane(touch))
+            .map(|it| CollisionPlane { normal: -it.normal, offset: -it.offset });
+        let planes: CollisionPlanes = touches.iter().map(non_penetration_plane).chain(no_lift_off).collect();
+        if let Some(kept) = plane_solver::solve(self.twist.linear, &planes)
+            && (kept.point - self.twist.linear).length() <= self.min_bounce_speed()
         {
             self.twist.linear = kept.point;
         }
     }
 }
 
-/// The velocities that do not close on a contact.
-fn plane(touch: &Touch) -> Plane {
-    Plane { normal: touch.contact.normal, least: touch.surface.linear.dot(touch.contact.normal) }
+/// The plane that allows the velocities which do not move into a contact.
+fn non_penetration_plane(touch: &TouchedSurface) -> CollisionPlane {
+    CollisionPlane { normal: touch.contact.normal, offset: touch.surface.linear.dot(touch.contact.normal) }
 }

@@ -1,21 +1,32 @@
-//! The sliding body and the rolling ball. They are one sphere, which for the sliding body cannot be turned.
+//! The sliding body and the rolling ball. Both are simulated as one rigid sphere; the sliding body has an
+//! inverse moment of inertia of zero, so it never rotates.
 //!
-//! A step is cut into legs of constant acceleration (`forces`), which are integrated exactly (`leg`). A leg ends
-//! at an impact (`impact`), at a stop, where slip turns into roll, and where a surface falls away. Forces and
-//! impulses at all contacts come from one solver (`friction`). A mesh is followed as the curve that it stands for
-//! (`curves`).
+//! The simulation is event-driven. `step` divides the time into substeps, during each of which the contact
+//! forces are constant. A substep ends at an impact, when the body stops, when slipping turns into rolling,
+//! or where the surface curves away.
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | `forces` | Finds the acceleration, and how long it stays valid |
+//! | `substep` | Integrates the motion, and sweeps the sphere along it |
+//! | `impact` | Applies impulses |
+//! | `friction` | Solves for the forces or impulses at all contacts together |
+//! | `drag` | Has the closed-form integrals for linear drag |
+//! | `curved_mesh` | Makes a faceted mesh act as the smooth surface that it approximates |
 
 mod ball;
-mod curves;
+mod context;
+mod curved_mesh;
 mod drag;
 mod forces;
 mod friction;
 mod impact;
-mod leg;
 mod settings;
 mod slider;
+mod state;
 mod step;
+mod substep;
 
-pub use ball::{Ball, BallState};
-pub use impact::Strike;
-pub use slider::{Slider, SliderState};
+pub use ball::Ball;
+pub use slider::Slider;
+pub use state::{BallState, SliderState, Strike};

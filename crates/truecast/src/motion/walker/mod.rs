@@ -1,23 +1,36 @@
-//! The walker: a capsule that follows the ground, climbs stairs, slides along walls, jumps and rides platforms.
+//! The walker, a kinematic character controller. It is a capsule that follows the ground, climbs stairs,
+//! slides along walls, jumps and rides platforms.
 //!
-//! A step first lets moving objects carry and push it (`platforms`), and frees it of overlaps (`recover`). The
-//! world then stands still, as it is at the end of the step, and the walker spends the time in short legs: on
-//! the ground (`walk`, `stairs`, `tops`) or off it (`air`). Each leg is solved against the planes that it touches,
-//! checked by a sweep, and ends where something new is met, so no result depends on where a tick ends.
-//! A step that meets nothing takes a shorter way (`glide`).
+//! `update` runs one step. First, moving objects carry and push the walker (`platforms`), and it is pushed
+//! out of any overlap (`depenetration`). The world is then treated as still, at its pose at the end of the
+//! step, and the walker moves by collide-and-slide in short substeps. Each substep is solved against the
+//! planes of all current contacts, is checked by a sweep, and ends at the first new contact. So the path
+//! hardly depends on the tick rate.
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | `ground_move`, `air_move` | One substep on the ground, or off it |
+//! | `landing` | Decides whether the walker stands, and snaps it down to the ground |
+//! | `stair_step_up` | Steps up a stair, by sweeping up, forward and down |
+//! | `stair_probe` | Finds whether an obstacle has a top, and how high to lift |
+//! | `fast_path` | A whole step that meets no obstacle |
+//!
+//! "Vertical" means along the walker's up direction, and "horizontal" means perpendicular to it.
 
-mod air;
-mod footing;
-mod glide;
-mod pace;
+mod acceleration;
+mod air_move;
+mod context;
+mod depenetration;
+mod fast_path;
+mod ground_move;
+mod landing;
 mod platforms;
-mod recover;
 mod settings;
-mod stairs;
+mod stair_probe;
+mod stair_step_up;
+mod stair_sweeps;
 mod state;
-mod tick;
-mod tops;
-mod walk;
+mod update;
 
 pub use settings::Walker;
 pub use state::{WalkInput, WalkerState};

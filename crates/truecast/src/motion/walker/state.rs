@@ -1,40 +1,42 @@
-//! What a walker is asked to do, and all that it carries from step to step.
+//! The input to a walker's step, and the state that it carries from one step to the next.
 
-use super::Walker;
+use super::settings::Walker;
 use crate::Vec3;
-use crate::motion::Ground;
+use crate::motion::ground::Ground;
 
-/// What a walker is asked to do for one step. The default is to stand.
+/// The input for one step of a walker. The default is to stand still.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct WalkInput {
-    /// The wanted velocity, relative to the ground. Its part along up is ignored. It is not normalised, so half
-    /// a stick is half the speed.
+    /// The wanted velocity, relative to the ground. Its vertical part is ignored. It is not normalised, so a
+    /// stick that is pushed half way gives half the speed.
     pub velocity: Vec3,
-    /// The take-off speed of a jump, or zero. It is ignored off the ground.
+    /// The take-off speed of a jump, or zero. It is ignored unless the walker is on the ground.
     pub jump: f64,
-    /// The wanted height, if not the walker's own. It grows only when there is room for all of it.
+    /// The wanted height of the capsule, or `None` for the walker's full height. The capsule grows only when
+    /// there is room for the whole of the wanted height.
     pub height: Option<f64>,
 }
 
 impl WalkInput {
-    /// A walk at this velocity.
+    /// An input to walk at this velocity.
     pub fn new(velocity: impl Into<Vec3>) -> Self {
         Self { velocity: velocity.into(), ..Self::default() }
     }
 
-    /// The same with a jump at this take-off speed.
+    /// Adds a jump with this take-off speed.
     pub fn with_jump(self, jump: f64) -> Self {
         Self { jump, ..self }
     }
 
-    /// The same at another height, to crouch.
+    /// Sets the wanted height, for crouching.
+    #[doc(alias = "crouch")]
     pub fn with_height(self, height: f64) -> Self {
         Self { height: Some(height), ..self }
     }
 }
 
-/// A walker between two steps. Nothing else is remembered, so a copy replays exactly.
+/// The state of a [`Walker`] between two steps. Nothing else is remembered, so a copy replays exactly.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WalkerState {
@@ -42,42 +44,47 @@ pub struct WalkerState {
     pub position: Vec3,
     /// The capsule's total height.
     pub height: f64,
-    /// What it stands on; `None` in the air and while it slides off steep ground.
+    /// The ground under the walker. It is `None` in the air, and while the walker slides down a steep slope.
+    #[doc(alias("isGrounded", "is_on_floor"))]
     pub ground: Option<Ground>,
-    /// The normal of the ground's face, smoothed over time, to lean a model or a camera by. In the air it
-    /// returns to up.
+    /// The normal of the ground's face, smoothed over time, for leaning a model or a camera. In the air it
+    /// returns to the up direction.
     pub smoothed_normal: Vec3,
-    /// Its velocity in the world as the step ended. A step does not read it.
+    /// The velocity in world space at the end of the step. It is an output only: the next step does not read
+    /// it.
     pub velocity: Vec3,
-    /// How far its platform turned it about up in the step, in radians. Add it to the heading.
+    /// The angle in radians by which a platform turned the walker about the up direction during the step. Add
+    /// it to the character's heading.
     pub turn: f64,
-    /// It is in an overlap with no way out, such as under a press.
+    /// The walker is in an overlap with no way out, such as under a press.
     pub crushed: bool,
-    /// The part of its velocity that follows the input.
+    /// The part of the velocity that follows the input.
     pub walk: Vec3,
-    /// The part that comes of jumping, falling and sliding; zero on the ground.
+    /// The part of the velocity that comes from jumping, falling and sliding. It is zero on the ground.
     pub fall: Vec3,
-    /// The part that it has from the platform that it left; zero on the ground.
+    /// The part of the velocity that comes from the platform which the walker left. It is zero on the ground.
     pub inherited: Vec3,
-    /// The step needed too many legs, and ended before its time was up. Shorter steps avoid that.
+    /// The step ran out of substeps and ended before its time was up. Shorter steps avoid this.
     pub cut_short: bool,
-    /// Which moves by [`Scene::move_to`](crate::Scene::move_to) it has taken part in, so that none acts twice. It is
-    /// zero in a new state, and otherwise opaque: store and restore it with the rest.
+    /// Records which moves by [`Scene::move_to`](crate::Scene::move_to) have already acted on this state, so
+    /// that none acts twice. It is zero in a new state, and otherwise opaque. Store and restore it with the
+    /// other fields.
     pub moves_seen: u32,
 }
 
 impl WalkerState {
-    /// Thrown into the air with this velocity, for a second jump, a spring or a blow.
+    /// Throws the walker into the air with this velocity, for a double jump, a spring or a knock-back.
     ///
-    /// Back on the ground, it loses the level part as fast as it [brakes](Walker::with_acceleration).
+    /// After landing, the walker loses the horizontal part at its [braking rate](Walker::with_acceleration).
+    #[doc(alias = "LaunchCharacter")]
     pub fn launched(self, velocity: impl Into<Vec3>) -> Self {
         Self { ground: None, fall: velocity.into(), ..self }
     }
 }
 
 impl Walker {
-    /// At rest with its lowest point at `feet`: a start, or a teleport. The first step finds its ground, and frees
-    /// it if it overlaps anything.
+    /// A state at rest with the capsule's lowest point at `feet`, for spawning or teleporting. The first step
+    /// finds the ground, and pushes the walker out of anything that it overlaps.
     pub fn state_at(&self, feet: impl Into<Vec3>) -> WalkerState {
         WalkerState {
             position: feet.into(),

@@ -6,7 +6,7 @@ use truecast::motion::{Ball, BallState};
 use truecast::{Filter, Motion, Object, Scene, Transform, Vec3};
 
 use super::sliders::{RATES, material, ring};
-use super::{G, block, floor, lathe, profile, sheet, slope, tilted};
+use super::{G, block, extruded, floor, grid_mesh, lathe, slope, tilted};
 use crate::support::{assert_near, assert_near_point, scene_of};
 
 fn ball(radius: f64, friction: f64) -> Ball {
@@ -35,7 +35,7 @@ fn end(
 #[test]
 fn it_rolls_down_an_incline_at_five_sevenths() {
     let (normal, down) = (tilted(30.0), tilted(120.0));
-    let tiles = || sheet(3, 40, |z, x| down * (x as f64 * 0.1 - 1.0) + Vec3::Z * (z as f64 - 1.4));
+    let tiles = || grid_mesh(3, 40, |z, x| down * (x as f64 * 0.1 - 1.0) + Vec3::Z * (z as f64 - 1.4));
     for hz in RATES {
         for ground in [slope([0.0; 3], normal), tiles()] {
             let start = BallState::new([0.0, 0.5 / normal.y, 0.0], [0.0; 3]);
@@ -114,7 +114,7 @@ fn without_losses_it_swings_on_in_a_bowl() {
         &arc.map(|(sine, cosine)| [2.0 * sine, 2.0 - 2.0 * cosine]).collect::<Vec<_>>(),
     )]);
     for hz in RATES {
-        // Along a crease and through the pole; across the facets; and round the side.
+        // The paths run along a crease and through the bottom, across the facets, and around the side.
         for (friction, way, sideways) in [(1.0, 0.0, 0.0), (0.0, 0.4, 0.0), (1.0, 0.4, 0.0), (1.0, 1.0, 1.5)]
         {
             let out = Vec3::new(libm::cos(way), 0.0, libm::sin(way));
@@ -126,7 +126,7 @@ fn without_losses_it_swings_on_in_a_bowl() {
             let start = BallState::new(center, out.cross(Vec3::Y) * sideways);
             let states = path(&bowl, &ball(0.2, friction), start, 4.0, hz);
             assert!(states.windows(2).all(|pair| energy(&pair[1]) <= energy(&pair[0]) * (1.0 + 1e-12)));
-            // The first skid is over by then, and a swing there and back takes less than the rest.
+            // After 0.3 s the initial skid is over, and the remaining time holds more than one full swing.
             let kept = energy(states.last().unwrap()) / energy(&states[(0.3 * hz) as usize]);
             assert!(kept > 0.995, "{hz} Hz, {friction}, {way}: {kept}");
             assert!(states.iter().any(|state| state.position.dot(out) < -1.3));
@@ -178,7 +178,7 @@ fn off_a_table_it_falls_from_the_edge_at_any_rate() {
 
 #[test]
 fn at_a_sharp_crease_it_collides() {
-    let ramp = profile(&[[-5.0, 0.0], [0.0, 0.0], [5.0, 5.0]]);
+    let ramp = extruded(&[[-5.0, 0.0], [0.0, 0.0], [5.0, 5.0]]);
     let last = end(
         [ramp],
         &ball(0.1, 0.0).with_gravity([0.0; 3]).unwrap(),
@@ -195,7 +195,7 @@ fn on_a_turntable_it_circles_at_two_sevenths_of_the_rate() {
         let mut scene = scene_of([floor()]);
         let turning = Motion::from_velocity(Transform::IDENTITY, [0.0; 3], [0.0, 3.5, 0.0], 0.1).unwrap();
         scene.set_motion(scene.find("floor").unwrap(), turning).unwrap();
-        // It starts rolling on the table, on the circle about the axis.
+        // The ball starts out rolling without slip, at the velocity that keeps it on a circle about the axis.
         let start = BallState::new([1.0, 0.1, 0.0], [0.0, 0.0, -1.0]).with_spin([25.0, 0.0, 0.0]);
         let last = *path(&scene, &ball(0.1, 1.0), start, 3.0, hz).last().unwrap();
         assert_near_point(last.position, [libm::cos(3.0), 0.1, -libm::sin(3.0)], 0.01);
@@ -217,6 +217,6 @@ fn it_rolls_down_a_board_that_tilts_under_it() {
         }
         state.position.length()
     });
-    // While the tilt is small, the acceleration is 5/7 g times it.
+    // While the tilt is small, the acceleration is 5/7 g times the tilt angle.
     ends.into_iter().for_each(|end| assert_near(end / (5.0 / 7.0 * G * 0.2 / 6.0), 1.0, 0.01));
 }

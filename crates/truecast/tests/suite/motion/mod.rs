@@ -1,7 +1,7 @@
 //! The walker, the sliding body and the rolling ball.
 
 mod balls;
-mod open_ground;
+mod fast_path;
 mod platforms;
 mod sliders;
 mod stairs;
@@ -43,8 +43,8 @@ fn block(min: impl Into<Vec3>, max: impl Into<Vec3>, is_mesh: bool) -> Object {
     }
 }
 
-/// A grid of `rows` by `columns` squares, with its corners where `place` says.
-fn sheet(rows: usize, columns: usize, place: impl Fn(usize, usize) -> Vec3) -> Object {
+/// A mesh of `rows` by `columns` quads. `place` gives the position of the vertex at a row and a column.
+fn grid_mesh(rows: usize, columns: usize, place: impl Fn(usize, usize) -> Vec3) -> Object {
     let square = |index: usize| {
         let (row, column) = (index / columns, index % columns);
         let [a, b, c, d] = [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(i, j)| place(row + i, column + j));
@@ -53,14 +53,16 @@ fn sheet(rows: usize, columns: usize, place: impl Fn(usize, usize) -> Vec3) -> O
     Object::new("", soups::mesh(&(0..rows * columns).flat_map(square).collect::<Vec<_>>()))
 }
 
-/// A line of points in the XY plane, drawn out along Z.
-fn profile(points: &[[f64; 2]]) -> Object {
-    sheet(1, points.len() - 1, |row, at| Vec3::new(points[at][0], points[at][1], row as f64 * 40.0 - 20.0))
+/// A polyline in the XY plane, extruded along Z.
+fn extruded(points: &[[f64; 2]]) -> Object {
+    grid_mesh(1, points.len() - 1, |row, at| {
+        Vec3::new(points[at][0], points[at][1], row as f64 * 40.0 - 20.0)
+    })
 }
 
-/// The surface made by turning a line of (radius, height) about Y.
+/// A surface of revolution about Y, from a polyline of (radius, height) points.
 fn lathe(sides: usize, points: &[[f64; 2]]) -> Object {
-    sheet(sides, points.len() - 1, |side, at| {
+    grid_mesh(sides, points.len() - 1, |side, at| {
         let (sine, cosine) = libm::sincos(std::f64::consts::TAU * (side % sides) as f64 / sides as f64);
         Vec3::new(points[at][0] * cosine, points[at][1], points[at][0] * sine)
     })
@@ -70,7 +72,7 @@ fn person() -> Walker {
     Walker::new(0.3, 1.8).unwrap()
 }
 
-/// A walker in a scene. After every step it is checked to be clear, unless it says that it is crushed.
+/// A walker in a scene. After every step, it is checked to overlap nothing, unless it reports being crushed.
 struct Walk {
     scene: Scene,
     walker: Walker,
@@ -104,7 +106,7 @@ impl Walk {
         self.state
     }
 
-    /// Every state of a walk.
+    /// Walks for a time, and returns the state after each step.
     fn path(&mut self, velocity: impl Into<Vec3>, seconds: f64) -> Vec<WalkerState> {
         let input = WalkInput::new(velocity);
         (0..(seconds * self.hz).round() as usize).map(|_| self.step(input)).collect()
@@ -118,12 +120,12 @@ impl Walk {
     #[track_caller]
     fn go_grounded(&mut self, velocity: impl Into<Vec3>, seconds: f64) -> Vec3 {
         let path = self.path(velocity, seconds);
-        let aloft = path.iter().find(|state| state.ground.is_none());
-        assert!(aloft.is_none(), "at {} Hz it left the ground: {aloft:?}", self.hz);
+        let airborne = path.iter().find(|state| state.ground.is_none());
+        assert!(airborne.is_none(), "at {} Hz it left the ground: {airborne:?}", self.hz);
         self.state.position
     }
 
-    /// Not a bit of the position changes.
+    /// Asserts that the walker stays on the ground with this input, and that no bit of its position changes.
     #[track_caller]
     fn assert_stays(&mut self, velocity: impl Into<Vec3>) {
         let start = self.state.position;

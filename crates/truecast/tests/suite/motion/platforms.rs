@@ -124,13 +124,13 @@ fn a_swinging_door_sweeps_it_aside() {
 #[test]
 fn a_press_crushes_it_but_never_pushes_it_through_the_level() {
     for hz in RATES {
-        let sheet = |min, max| block(min, max, true);
+        let slab = |min, max| block(min, max, true);
         for (press, velocity) in [
-            (sheet([-3.0, 2.0, -3.0], [3.0, 3.0, 3.0]), [0.0, -1.0, 0.0]),
-            (sheet([-1.5, 0.0, -3.0], [-0.5, 3.0, 3.0]), [1.0, 0.0, 0.0]),
+            (slab([-3.0, 2.0, -3.0], [3.0, 3.0, 3.0]), [0.0, -1.0, 0.0]),
+            (slab([-1.5, 0.0, -3.0], [-0.5, 3.0, 3.0]), [1.0, 0.0, 0.0]),
         ] {
             let level =
-                [sheet([-9.0, -0.01, -9.0], [9.0, 0.0, 9.0]), sheet([0.3, 0.0, -9.0], [0.31, 9.0, 9.0])];
+                [slab([-9.0, -0.01, -9.0], [9.0, 0.0, 9.0]), slab([0.3, 0.0, -9.0], [0.31, 9.0, 9.0])];
             let mut walk = Walk::new([press].into_iter().chain(level), person(), [0.0; 3], hz);
             for (tick, state) in walk.ride_for(velocity, [0.0; 3], 0.4).iter().enumerate() {
                 assert_eq!(state.crushed, (tick + 1) as f64 / hz > 0.201, "{hz} Hz: {state:?}");

@@ -3,7 +3,7 @@
 use truecast::motion::{Slider, SliderState};
 use truecast::{Filter, Material, Motion, Object, Scene, Shape, Transform, Vec3};
 
-use super::{G, block, floor, lathe, profile, slope, tilted};
+use super::{G, block, extruded, floor, lathe, slope, tilted};
 use crate::support::{Dice, assert_near, assert_near_point, scene_of, soups};
 
 pub(super) const RATES: [f64; 3] = [30.0, 60.0, 240.0];
@@ -146,7 +146,8 @@ fn under_drag_it_stops_and_bounces_where_the_closed_forms_say() {
         let stop = libm::log1p(3.0 * drag / (0.5 * G)) / drag;
         assert_near(last.position.x * drag, 3.0 - 0.5 * G * stop, 1e-4);
 
-        // Speed falls in proportion to distance, so it meets the wall at half of its speed.
+        // Under drag, the speed falls in proportion to the distance, so the body reaches the wall at half its
+        // speed.
         let wall = scene_of([slope([0.1 + 5.0 / drag, 0.0, 0.0], -Vec3::X)]);
         let last = end(&wall, &body.with_gravity([0.0; 3]).unwrap(), [0.0; 3], Vec3::X * 10.0, 10.0, hz);
         assert_near(last.position.x * drag, 2.5, 1e-3);
@@ -177,7 +178,7 @@ fn round_a_curved_wall_it_loses_only_what_friction_takes() {
         for friction in [0.0, 0.1] {
             let bullet = puck(friction, 0.5).with_gravity([0.0; 3]).unwrap();
             let last = end(&drum, &bullet, middle * (1.0 - 0.1 / middle.length()), along * 30.0, 1.0, hz);
-            // The wall bears v² / r, so 1 / v grows by friction / r each second.
+            // The normal force is v² / r, so 1 / v grows by friction / r each second.
             assert_near(last.velocity.length() * (1.0 / 30.0 + friction / 1.9), 1.0, 0.01);
             assert!(last.ground.is_some());
         }
@@ -187,7 +188,7 @@ fn round_a_curved_wall_it_loses_only_what_friction_takes() {
 /// An upright ring of radius 1 that stands on the origin.
 pub(super) fn ring(facets: u32) -> Object {
     let turns = (0..=facets).map(|at| std::f64::consts::TAU * f64::from(at % facets) / f64::from(facets));
-    profile(&turns.map(libm::sincos).map(|(sine, cosine)| [sine, 1.0 - cosine]).collect::<Vec<_>>())
+    extruded(&turns.map(libm::sincos).map(|(sine, cosine)| [sine, 1.0 - cosine]).collect::<Vec<_>>())
 }
 
 #[test]
@@ -198,7 +199,7 @@ fn it_loops_the_loop_if_it_is_fast_enough_and_else_falls_away() {
             let (scene, body) = (scene_of([ring(facets)]), Slider::new(radius).unwrap());
             let body = body.with_default_material(material(0.0, 0.0));
             let start = |speed: f64| SliderState::new([0.0, radius, 0.0], [speed, 0.0, 0.0]);
-            // It takes the square root of 5 g r.
+            // The least speed that completes a loop is the square root of 5 g r.
             let least = (5.0 * G * (1.0 - radius)).sqrt();
             let fast = path(&scene, &body, start(1.05 * least), 1.5, hz);
             assert!(fast.iter().all(|state| state.ground.is_some()), "{hz} Hz, {facets}, {radius}");
@@ -215,7 +216,7 @@ fn skimming_a_curve_it_follows_that_but_it_skips_on_the_flat() {
     for hz in RATES {
         let last = end(&scene_of([ring(48)]), &bullet, [0.0, 0.102, 0.0], [8.0, 0.0, 0.0], 1.0, hz);
         assert_near(last.velocity.length(), 8.0, 0.03);
-        let ramp = scene_of([profile(&[[-5.0, 0.5], [0.0, 0.0], [20.0, 0.0]])]);
+        let ramp = scene_of([extruded(&[[-5.0, 0.5], [0.0, 0.0], [20.0, 0.0]])]);
         let last = end(&ramp, &bullet, [0.0, 0.2, 0.0], [8.0, -0.8, 0.0], 1.0, hz);
         assert_near_point(last.velocity, [8.0, 0.4, 0.0], 1e-9);
     }
@@ -288,7 +289,7 @@ fn a_batch_of_bullets_stays_in_a_turning_shell_with_the_bits_of_single_steps() {
 }
 
 #[test]
-fn a_step_that_runs_out_of_legs_says_so() {
+fn a_step_that_runs_out_of_substeps_says_so() {
     let scene = scene_of([slope([-0.6, 0.0, 0.0], Vec3::X), slope([0.6, 0.0, 0.0], -Vec3::X)]);
     let slider = puck(0.0, 1.0).with_gravity(Vec3::ZERO).unwrap();
     let start = SliderState::new([0.0; 3], [10_000.0, 0.0, 1.0]);

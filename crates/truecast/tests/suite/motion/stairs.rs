@@ -3,14 +3,14 @@
 use truecast::motion::WalkInput;
 use truecast::{Object, Quat, Shape, Transform, Vec3};
 
-use super::{G, RATES, Walk, block, floor, person, profile, slope};
+use super::{G, RATES, Walk, block, extruded, floor, person, slope};
 use crate::support::{assert_near, assert_near_point, placed};
 
 /// Stairs that start at x = 0, from a floor to a landing.
 fn stairs(count: u32, rise: f64, run: f64) -> Object {
     let corners = |step: u32| [0, 1].map(|top| [run * f64::from(step), rise * f64::from(step + top)]);
     let points = [[-20.0, 0.0]].into_iter().chain((0..count).flat_map(corners));
-    profile(&points.chain([[20.0, rise * f64::from(count)]]).collect::<Vec<_>>())
+    extruded(&points.chain([[20.0, rise * f64::from(count)]]).collect::<Vec<_>>())
 }
 
 #[test]
@@ -108,9 +108,9 @@ fn a_pipe_a_rail_a_bevel_and_a_gap_are_crossed() {
     );
     let things = [
         placed(Shape::cylinder(0.1, 9.0).unwrap(), lying),
-        profile(&[[0.0, 0.0], [0.0, 0.28]]),
-        profile(&[[-0.2, 0.0], [0.0, 0.28], [0.1, 0.28], [0.2, 0.0]]),
-        profile(&[[-0.6, 0.0], [-0.25, 0.2], [-0.25, 0.0], [0.25, 0.0], [0.25, 0.2], [0.6, 0.0]]),
+        extruded(&[[0.0, 0.0], [0.0, 0.28]]),
+        extruded(&[[-0.2, 0.0], [0.0, 0.28], [0.1, 0.28], [0.2, 0.0]]),
+        extruded(&[[-0.6, 0.0], [-0.25, 0.2], [-0.25, 0.0], [0.25, 0.0], [0.25, 0.2], [0.6, 0.0]]),
     ];
     for hz in RATES {
         for thing in &things {
@@ -152,7 +152,7 @@ fn it_stands_at_a_ledge_and_falls_off_it_alike_at_any_rate() {
 #[test]
 fn it_follows_the_ground_down_beside_a_bank() {
     for hz in RATES {
-        let hill = profile(&[[-9.0, 0.0], [0.0, 0.0], [1.0, -0.3], [2.0, -0.9], [9.0, -0.9]]);
+        let hill = extruded(&[[-9.0, 0.0], [0.0, 0.0], [1.0, -0.3], [2.0, -0.9], [9.0, -0.9]]);
         let mut walk =
             Walk::new([hill, slope([0.0, 0.0, 0.3], [0.0, 0.5, -1.0])], person(), [-1.0, 0.0, 0.0], hz);
         assert_near(walk.go_grounded([3.0, 0.0, 1.0], 2.0).y, -0.9, 1e-6);
@@ -177,7 +177,7 @@ fn a_bank_under_a_ramp_is_a_step_if_the_ramp_starts_within_the_limit() {
         for (height, run, climbs) in
             [(0.27, 0.2, true), (0.29, 0.26, true), (0.295, 0.2, true), (0.31, 0.2, false)]
         {
-            let ground = profile(&[[-9.0, 0.0], [0.0, 0.0], [run, height], [9.0, 8.8]]);
+            let ground = extruded(&[[-9.0, 0.0], [0.0, 0.0], [run, height], [9.0, 8.8]]);
             let end = Walk::new([ground], person(), [-1.0, 0.0, 0.0], hz).go_grounded([2.0, 0.0, 0.0], 1.0);
             assert_eq!(end.x > 0.99, climbs, "{hz} Hz, {height}: {end}");
         }
@@ -187,7 +187,7 @@ fn a_bank_under_a_ramp_is_a_step_if_the_ramp_starts_within_the_limit() {
 #[test]
 fn pressing_along_a_kerb_into_a_steep_bank_comes_to_rest() {
     for hz in RATES {
-        // Kerb and bank are too steep together to stand between, and only the kerb has a top.
+        // The groove between the kerb and the slope is too steep to stand in, and only the kerb has a top.
         let things = [stairs(1, 0.2, 1.0), slope([0.0, 0.0, 0.3], [0.0, 0.6, -0.8])];
         let mut walk = Walk::new(things, person(), [-0.36, 0.0, -0.5], hz);
         walk.go_grounded([1.0, 0.0, 0.0], 0.1);
@@ -201,7 +201,7 @@ fn pressing_along_a_kerb_into_a_steep_bank_comes_to_rest() {
 fn the_corner_of_a_wall_that_is_all_but_upright_is_grazed_at_full_speed() {
     for hz in RATES {
         for (lean, aside) in [(1e-7, 1e-4), (5e-7, 1e-4), (5e-7, 2e-5), (2e-6, 1e-3), (-5e-7, 1e-4)] {
-            let corner = super::sheet(1, 2, |row, at| {
+            let corner = super::grid_mesh(1, 2, |row, at| {
                 let y = 3.0 * row as f64;
                 Vec3::new([-1.0, 0.0, -1.0][at] - lean * y, y, at as f64 - 1.0)
             });

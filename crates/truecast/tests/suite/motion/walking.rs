@@ -3,12 +3,12 @@
 use truecast::motion::{WalkInput, Walker};
 use truecast::{Filter, Quat, Transform, Vec3};
 
-use super::{G, RATES, Walk, block, floor, lathe, person, profile, slope, tilted};
+use super::{G, RATES, Walk, block, extruded, floor, lathe, person, slope, tilted};
 use crate::support::{assert_near, assert_near_point};
 
 const SLOPE: [f64; 3] = [-0.6, 0.8, 0.0];
 
-fn stout() -> Walker {
+fn wide_walker() -> Walker {
     Walker::new(0.5, 2.0).unwrap()
 }
 
@@ -16,7 +16,7 @@ fn stout() -> Walker {
 fn it_slides_along_a_wall() {
     for is_mesh in [false, true] {
         let wall = || block([1.0, -50.0, -9.0], [2.0, 9.0, 9.0], is_mesh);
-        let mut walk = Walk::new([floor(), wall()], stout(), [0.0; 3], 1.0);
+        let mut walk = Walk::new([floor(), wall()], wide_walker(), [0.0; 3], 1.0);
         assert_near_point(walk.go([1.0, 0.0, 1.0], 1.0), [0.5, 0.0, 1.0], 1e-12);
         for step in 1..9 {
             assert_near_point(walk.go([0.1, 0.0, 0.1], 1.0), [0.5, 0.0, 1.0 + 0.1 * f64::from(step)], 1e-12);
@@ -26,7 +26,7 @@ fn it_slides_along_a_wall() {
             Vec3::Y - Vec3::X
         );
         for hz in RATES {
-            let mut fall = Walk::new([wall()], stout(), [0.0; 3], hz);
+            let mut fall = Walk::new([wall()], wide_walker(), [0.0; 3], hz);
             assert_near_point(fall.go([1.0, 0.0, 1.0], 1.0), [0.5, -G / 2.0, 1.0], 1e-3);
         }
     }
@@ -36,7 +36,7 @@ fn it_slides_along_a_wall() {
 fn it_rests_in_an_acute_corner() {
     for (hz, z) in RATES.into_iter().zip([0.0, 0.2, -0.1, 0.3]) {
         let walls = [-0.96, 0.96].map(|z| slope([0.0; 3], [-0.28, 0.0, z]));
-        let mut walk = Walk::new(walls.into_iter().chain([floor()]), stout(), [-3.0, 0.0, z], hz);
+        let mut walk = Walk::new(walls.into_iter().chain([floor()]), wide_walker(), [-3.0, 0.0, z], hz);
         assert_near_point(walk.go([2.0, 0.0, 0.0], 1.0), [-0.5 / 0.28, 0.0, 0.0], 1e-9);
         walk.assert_stays([2.0, 0.0, 0.0]);
         walk.assert_stays([2.0, 0.0, 1.0]);
@@ -88,7 +88,7 @@ fn it_snaps_down_a_slope_but_not_out_of_the_air() {
     assert_eq!(fall.state.ground, None);
 
     for hz in RATES {
-        let crest = profile(&[[-9.0, -8.0], [0.0, 0.0], [9.0, -8.0]]);
+        let crest = extruded(&[[-9.0, -8.0], [0.0, 0.0], [9.0, -8.0]]);
         let mut run = Walk::new([crest], person(), [-3.0, -2.6, 0.0], hz);
         assert_near(run.go_grounded([8.0, 0.0, 0.0], 1.0).x, 5.0, 1e-6);
     }
@@ -136,7 +136,7 @@ fn a_jump_is_the_same_arc_at_any_rate_and_ends_at_a_ceiling() {
 fn jumping_does_not_climb_a_steep_slope() {
     for (hz, degrees) in RATES.into_iter().zip([50.0, 70.0, 60.0, 46.0]) {
         let top = [9.0, -9.0 * tilted(degrees).x / tilted(degrees).y];
-        let mut walk = Walk::new([profile(&[[-9.0, 0.0], [0.0, 0.0], top])], person(), [-1.0, 0.0, 0.0], hz);
+        let mut walk = Walk::new([extruded(&[[-9.0, 0.0], [0.0, 0.0], top])], person(), [-1.0, 0.0, 0.0], hz);
         let foot = walk.go_grounded([4.0, 0.0, 0.0], 1.0);
         assert_near(foot.y, 0.0, 1e-9);
         walk.assert_stays([4.0, 0.0, 0.0]);
@@ -194,7 +194,7 @@ fn it_comes_to_stand_in_a_funnel_and_can_jump_there() {
 fn it_walks_along_a_steep_groove() {
     for hz in RATES {
         let mut walk =
-            Walk::new([profile(&[[-1.0, 2.0], [0.0, 0.0], [1.0, 3.0]])], person(), [0.0, 1.0, 0.0], hz);
+            Walk::new([extruded(&[[-1.0, 2.0], [0.0, 0.0], [1.0, 3.0]])], person(), [0.0, 1.0, 0.0], hz);
         let bottom = walk.go([0.0; 3], 1.0);
         assert_near_point(walk.go_grounded([0.5, 0.0, 2.0], 1.0), bottom + Vec3::Z * 2.0, 1e-6);
     }
@@ -213,14 +213,15 @@ fn it_stands_up_only_where_there_is_room() {
 
 #[test]
 fn it_recovers_from_starting_in_an_overlap() {
-    let tiles = || super::sheet(30, 30, |x, z| Vec3::new(z as f64 * 0.2 - 3.0, 0.0, x as f64 * 0.2 - 3.0));
+    let tiles =
+        || super::grid_mesh(30, 30, |x, z| Vec3::new(z as f64 * 0.2 - 3.0, 0.0, x as f64 * 0.2 - 3.0));
     for depth in [0.01, 0.3, 0.6, 0.9] {
         for ground in [floor(), tiles(), block([-9.0, -0.1, -9.0], [9.0, 0.0, 9.0], true)] {
             let mut walk = Walk::new([ground], person(), [0.05, -depth, 0.05], 60.0);
             assert_near_point(walk.go_grounded([0.0; 3], 0.1), [0.05, 0.0, 0.05], 1e-6);
         }
     }
-    let mut corner = Walk::new([floor(), slope([0.0; 3], Vec3::X)], stout(), [0.4, -0.1, 0.0], 60.0);
+    let mut corner = Walk::new([floor(), slope([0.0; 3], Vec3::X)], wide_walker(), [0.4, -0.1, 0.0], 60.0);
     assert_near_point(corner.go_grounded([0.0; 3], 0.1), [0.5, 0.0, 0.0], 1e-12);
     let post = block([-0.1, 0.0, -0.1], [0.1, 3.0, 0.1], true);
     let mut inside = Walk::new([floor(), post], person(), [0.02, 0.0, 0.0], 60.0);
@@ -254,7 +255,7 @@ fn a_walk_is_the_same_with_any_up_at_any_scale_and_far_away() {
     let end = |rotation: Quat, scale: f64, origin: f64| {
         let place = Transform::from_parts(Vec3::splat(origin), rotation, Vec3::splat(scale));
         let level = [
-            profile(&[
+            extruded(&[
                 [-9.0, 0.0],
                 [1.0, 0.0],
                 [1.0, 0.2],
@@ -302,10 +303,10 @@ fn a_step_allocates_nothing_and_refuses_bad_numbers() {
 }
 
 #[test]
-fn a_step_that_runs_out_of_legs_says_so() {
-    // Each facet of a hollow ends a leg.
+fn a_step_that_runs_out_of_substeps_says_so() {
+    // Each facet of a concave floor ends a substep.
     let hollow: Vec<_> = (-1..6000).map(f64::from).map(|x| [x, x * x / 20_000.0]).collect();
-    let mut walk = Walk::new([super::profile(&hollow)], person(), [0.0; 3], 1.0);
+    let mut walk = Walk::new([super::extruded(&hollow)], person(), [0.0; 3], 1.0);
     assert!(!walk.step(WalkInput::new([1.0, 0.0, 0.0])).cut_short);
     let state = walk.step(WalkInput::new([5000.0, 0.0, 0.0]));
     assert!(state.cut_short && state.position.x < 4999.0, "{state:?}");

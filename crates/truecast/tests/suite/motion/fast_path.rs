@@ -1,14 +1,14 @@
-//! The walker's short way through a step that meets nothing, against the full step.
+//! Compares the walker's fast path, for steps that meet no obstacle, with the full step.
 
 use truecast::motion::WalkInput;
 use truecast::{Candidate, Filter, Object, Shape, Vec3};
 
-use super::{RATES, Walk, block, floor, person, profile};
+use super::{RATES, Walk, block, extruded, floor, person};
 use crate::support::{assert_near_point, ball_at, for_seeds};
 
 #[test]
 fn a_step_that_meets_nothing_ends_as_the_full_step_does() {
-    // With a predicate every step is made in full.
+    // A filter with a predicate turns the fast path off.
     let keep = |_: &Candidate| true;
     let (full, mut contacts) = (Filter::new().predicate(&keep), Vec::new());
     for_seeds(24, |dice| {
@@ -53,7 +53,7 @@ fn a_wall_that_is_only_just_reached_is_reported() {
 
 #[test]
 fn a_change_to_the_scene_is_felt_in_mid_stride() {
-    let mut walk = Walk::new([profile(&[[-9.0, 0.0], [9.0, 0.0]])], person(), [0.0; 3], 60.0);
+    let mut walk = Walk::new([extruded(&[[-9.0, 0.0], [9.0, 0.0]])], person(), [0.0; 3], 60.0);
     walk.go_grounded([1.0, 0.0, 0.0], 0.5);
     walk.scene.add(block([-1.0, 0.0, -1.0], [0.3, 3.0, 1.0], true)).unwrap();
     assert!(walk.step(WalkInput::new([1.0, 0.0, 0.0])).position.x > 0.6);

@@ -1,0 +1,165 @@
+//! Tells a stair from a wall or a steep slope, without moving the walker. It answers two questions:
+//!
+//! - `lifts_to_try`: how far should the capsule be raised to get over this obstacle? A few rays answer that, and they
+//!   reject most walls before any capsule is swept.
+//! - `has_walkable_top`: if the walker rests on this steep contact, is there a place to stand beyond it? Trial sweeps
+//!   answer that. It keeps the walker from climbing a narrow ledge or the trim on a wall as if it were a ladder.
+//!
+//! In both, `limit` is a point at the greatest height that the top of the stair may have.
+
+use super::context::WalkerContext;
+use crate::motion::plane_solver::CollisionPlanes;
+use crate::motion::tuning::{
+    GROOVE_COSINE, HEIGHT_SLACK, MAX_STAIR_SLIDES, MAX_STEP_UP_LENGTH, MAX_TOP_PROBES, PROBE_OVERSHOOT,
+    SIDE_CONTACT_ANGLE,
+};
+use crate::{Contact, Feature, Vec3};
+
+impl WalkerContext<'_> {
+    /// The heights by which to raise a walker at `feet`, so that it can move `ahead` over the obstacle that it touches
+    /// at `stair`.
+    ///
+    /// The first is the least lift that clears the obstacle's edge, if rays can find that edge. The second raises the
+    /// feet to `limit`. A wall, or a steep slope that goes on above `limit`, gives neither. As an exception, with
+    /// `allow_groove` a slope gives the second if the walker might stand wedged between it and something nearby.
+    pub(super) fn lifts_to_try(
+        &mut self,
+        feet: Vec3,
+        stair: &Contact,
+        limit: Vec3,
+        ahead: f64,
+        allow_groove: bool,
+    ) -> [Option<f64>; 2] {
+        let walker = self.walker;
+        let (slack, overshoot) = (HEIGHT_SLACK * walker.radius, PROBE_OVERSHOOT * walker.radius);
+        let (outward, max_lift) = (walker.horizontal(stair.normal), walker.vertical(limit - feet));
+        let Some(inward) = (-outward).try_normalize() else { return [None; 2] };
+
+        // The first ray is horizontal, just above the limit. It runs from the capsule's axis to a little past where a
+        // surface through the contact would be at that height. If it hits something steep, the obstacle is too tall.
+        let height_left = walker.vertical(limit - stair.point) + 2.0 * slack;
+        let on_axis = feet + walker.up * (max_lift + 2.0 * slack);
+        let above_contact = stair.point + walker.up * height_left;
+        let is_steep = |normal: Vec3| walker.vertical(normal).abs() < walker.slope_cosine;
+        let continues_above_limit = |normal: Vec3| {
+            let run = height_left * walker.vertical(normal).max(0.0) / -normal.dot(inward);
+            let hit = self.world.cast(on_axis, above_contact + inward * (run + overshoot));
+            hit.is_some_and(|hit| is_steep(hit.normal))
+        };
+        // An edge that the capsule touches from the side may be the vertical corner of a wall.
+        let is_face = stair.feature == Feature::Face;
+        let may_be_wall = is_face || walker.vertical(stair.normal) < SIDE_CONTACT_ANGLE;
+        let mut is_too_tall = may_be_wall && continues_above_limit(stair.normal);
+
+        // The second ray goes straight down just behind the contact. Behind a face, which is a riser, it finds the
+        // tread. An edge is itself the top, unless the ray finds that a steep slope rises from it.
+        let mut top = Some(stair.point).filter(|_| walker.vertical(stair.normal) > 0.0);
+        if !is_too_tall {
+            let behind = inward * overshoot;
+            let tread = self.world.cast(above_contact + behind, stair.point + behind - walker.up * slack);
+            let normal = tread.map(|hit| if hit.front { hit.normal } else { -hit.normal });
+            if is_face {
+                top = tread.filter(|hit| !is_steep(hit.normal)).map(|hit| hit.point);
+            } else if let Some(normal) = normal {
+                let rises_steeply =
+                    -normal.dot(inward) * walker.slope_cosine > walker.vertical(normal) * walker.slope_sine;
+                is_too_tall = rises_steeply && continues_above_limit(normal);
+            }
+        }
+        if is_too_tall {
+            let try_groove = allow_groove
+                && walker.vertical(stair.normal) >= SIDE_CONTACT_ANGLE
+                && max_lift > 0.0
+                && self.may_form_groove(feet, inward);
+            return [None, try_groove.then_some(max_lift + slack)];
+        }
+
+        // The capsule's bottom is a sphere. After the move its axis is `to_edge` radii from the edge, so its lowest
+        // point may still be `below_top` radii lower than the top.
+        let to_edge = (outward.length() - ahead / walker.radius).max(0.0);
+        let below_top = 1.0 - (1.0 - to_edge * to_edge).max(0.0).sqrt();
+        let min_lift = top.map(|top| walker.vertical(top - feet) - below_top * walker.radius);
+        [
+            min_lift.filter(|&lift| lift > 0.0 && lift < max_lift - slack),
+            Some(max_lift + slack).filter(|&lift| lift > 0.0),
+        ]
+    }
+
+    /// Whether a walker at `from`, resting on the `steep` contact, could continue over it to a place to stand that is
+    /// no higher than `limit`. It sweeps up once, and then repeatedly sweeps forward a little and looks down.
+    pub(super) fn has_walkable_top(&mut self, from: Vec3, steep: &Contact, limit: Vec3) -> bool {
+        let walker = self.walker;
+        if !self.is_no_higher(steep.point, limit) {
+            return false;
+        }
+        let lifts = self.lifts_to_try(from, steep, limit, walker.radius, steep.feature != Feature::Face);
+        for lift in lifts.into_iter().flatten() {
+            let (mut position, mut normal) = (self.sweep_up(from, lift), steep.normal);
+            for probe in 0..MAX_TOP_PROBES {
+                // The normal at an edge is within the slope limit once the axis is `slope_sine` radii from the edge,
+                // so the first probe goes just that far. The normal of a face does not change, so later probes have a
+                // minimum length.
+                let outward = walker.horizontal(normal);
+                let min_radii = if probe > 0 { MAX_STEP_UP_LENGTH } else { 0.0 };
+                let radii = (outward.length() - walker.slope_sine + PROBE_OVERSHOOT).max(min_radii);
+                let wanted = outward * (-radii * walker.radius / outward.length());
+
+                let (before, mut remaining, mut walls) = (position, 1.0, CollisionPlanes::new());
+                for _ in 0..MAX_STAIR_SLIDES {
+                    let (delta, fraction) = self.sweep_forward(position, wanted * remaining, &mut walls);
+                    position += delta * fraction;
+                    remaining *= 1.0 - fraction;
+                    if remaining == 0.0 {
+                        break;
+                    }
+                }
+                if position == before {
+                    break;
+                }
+
+                let depth = walker.vertical(position - from) + self.collider.tolerance;
+                let Some(below) = self.sweep_down(position, depth) else { break };
+                match (walker.standing_ground(&below.contacts), walker.most_upright(&below.contacts)) {
+                    (Some(top), _) if self.is_no_higher(top.point, limit) => return true,
+                    (Some(_), _) if self.has_top_between([before, position], depth, limit) => return true,
+                    (None, Some(next)) if self.is_no_higher(next.point, limit) => normal = next.normal,
+                    _ => break,
+                }
+            }
+        }
+        false
+    }
+
+    /// Handles a probe that found ground above the limit. If that ground is a ramp, it may begin below the limit, so
+    /// this bisects between a position that is `short` of the ground and one that is `past` its beginning.
+    fn has_top_between(&mut self, [mut short, mut past]: [Vec3; 2], depth: f64, limit: Vec3) -> bool {
+        while (past - short).length() > PROBE_OVERSHOOT * self.walker.radius + self.collider.slack() {
+            let middle = (short + past) / 2.0;
+            match self
+                .sweep_down(middle, depth)
+                .and_then(|below| self.walker.standing_ground(&below.contacts))
+            {
+                Some(top) if self.is_no_higher(top.point, limit) => return true,
+                Some(_) => past = middle,
+                None => short = middle,
+            }
+        }
+        false
+    }
+
+    /// Whether `point` is no higher than `limit`, allowing for the rounding of mesh vertices.
+    pub(super) fn is_no_higher(&self, point: Vec3, limit: Vec3) -> bool {
+        self.walker.vertical(point - limit) <= HEIGHT_SLACK * self.walker.radius
+    }
+
+    /// Whether a second steep surface is near, at enough of an angle to form a groove with a slope that rises in the
+    /// direction `inward`.
+    fn may_form_groove(&mut self, feet: Vec3, inward: Vec3) -> bool {
+        let walker = self.walker;
+        let is_at_an_angle =
+            |other: Vec3| -other.dot(inward) < GROOVE_COSINE * walker.horizontal(other).length();
+        let margin = MAX_STEP_UP_LENGTH * walker.radius;
+        let mut normals = self.world.nearby_normals(&self.collider, feet, margin, self.scratch);
+        normals.any(|other| !walker.is_walkable(other) && is_at_an_angle(other))
+    }
+}
