@@ -1,56 +1,59 @@
-//! What an explanation says, as data.
+//! The result types of an explanation.
 
-use super::PanelFinding;
-use super::query::{Answer, Query};
-use crate::math::{Transform, Vec3};
+use super::query::{Query, QueryHit};
+use crate::math::{Transform, Vec2, Vec3};
 use crate::scene::record::Record;
 use crate::scene::{Channel, ObjectId};
 
-/// What [`Scene::explain`](crate::Scene::explain) found. It prints as a sentence a line.
+/// The result of [`Scene::explain`](crate::Scene::explain). It prints as one sentence for each finding.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// The object that the query hits: always the one that `cast` or `sweep` gives.
+    /// The object that the query hits. It is always the one that `cast` or `sweep` returns.
     pub hit: Option<ObjectId>,
-    /// The expected object's come first, then the hit's. With none expected, the hit's come first, then those
-    /// of other objects from the likeliest down. Each object's are together, the main cause first.
+    /// The findings, grouped by object, with each object's main cause first.
+    ///
+    /// The expected objects come first, and then the object that is hit. If none is expected, the object that
+    /// is hit comes first, and then the others in order of how likely they were meant.
     pub findings: Vec<Finding>,
 }
 
-/// How a query stands to an object. Each says what [`Finding::by`] measures.
+/// Why a query hits or misses an object. Each variant says what [`Finding::by`] measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reason {
-    /// It is the answer, at this distance.
+    /// The object is hit, at this distance.
     Hit,
-    /// Another object comes first, by this much.
+    /// Another object is hit first, this far before it.
     Blocked,
-    /// The range leaves it out, and would have to grow by this much.
+    /// The object is outside the query's range, which would have to grow by this much.
     OutOfRange,
-    /// It lies this far behind the start.
+    /// The object is this far behind the start.
     Behind,
-    /// The face that is met is culled, or is the back of a one-sided panel.
+    /// The query meets a face that is culled, or the back of a one-sided panel.
     BackFace,
-    /// A layer mask, a channel, the ignore list or the predicate rejects it.
+    /// A layer mask, a channel, the ignore list or the predicate rejects the object.
     Filtered,
-    /// It is disabled, empty or scaled to nothing.
+    /// The object is disabled, empty or scaled to zero.
     Disabled,
-    /// The query starts in it, this far from the way out.
+    /// The query starts inside the object, this far from the way out.
     StartedInside,
-    /// The query passes it with this gap.
+    /// The query passes the object, with a gap of this size.
     NearMiss,
-    /// The ray goes through a crack, a hole or a seam this wide.
+    /// The ray goes through a crack, a hole or a seam of this width.
     Hole,
-    /// The answer differs in its last pose, or where it is drawn, which is this far away.
+    /// The result would differ if the object were at its previous pose, or where it is drawn. That is this
+    /// far away.
     Moved,
-    /// It is hit if the query is read in the object's own space, which shifts the start this far.
+    /// The object would be hit if the query were given in the object's local space, which moves the start
+    /// this far.
     WrongSpace,
-    /// Of its simple and its detailed shape one is hit, and the other is missed by this much.
+    /// One of the object's simple and detailed shapes is hit, and the other is missed by this much.
     ColliderMismatch,
 }
 
 impl Reason {
-    /// Its name on the command line, such as `near-miss`.
+    /// The reason's name on the command line, such as `near-miss`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Hit => "hit",
@@ -70,21 +73,22 @@ impl Reason {
     }
 }
 
-/// The change that removes one cause.
+/// The change that removes one cause of a miss.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Remedy {
-    /// Pass through these objects: all that are in the way, nearest first.
+    /// Ignore these objects. They are all that are in the way, with the nearest first.
     Ignore(Vec<ObjectId>),
-    /// Let the query go at least this far.
+    /// Raise the query's maximum distance to at least this.
     RaiseMax(f64),
-    /// Let the ray hit from this distance on.
+    /// Lower the ray's minimum distance to this.
     LowerMin(f64),
     /// Negate the direction.
     Reverse,
     /// Use [`Cull::None`](crate::Cull::None).
     StopCulling,
-    /// Add one of these layers, the object's own, to the filter's mask. If it has none, give it one.
+    /// Add one of these layers, which are the object's own, to the filter's mask. If the object is on no
+    /// layer, put it on one.
     AddLayers(u32),
     /// Make the object block this channel.
     BlockChannel(Channel),
@@ -94,21 +98,21 @@ pub enum Remedy {
     RelaxPredicate,
     /// Enable the object.
     Enable,
-    /// Give the object a size on every axis, or its mesh some triangles.
+    /// Give the object a size on every axis, or give its mesh some triangles.
     GiveSize,
     /// Use [`Filter::solid`](crate::Filter::solid), if being inside should count as a hit.
     Solid,
-    /// Head for this point from the same start.
+    /// Aim at this point from the same start.
     AimAt(Vec3),
     /// [Weld](crate::weld) the objects by this distance.
     Weld(f64),
     /// Cover the opening. Welding cannot close it.
     Patch,
-    /// Ask before the object is moved, or with a query as new as its pose.
+    /// Run the query before the object is moved, or update the query together with the object.
     AskBeforeMove,
-    /// Put the object where it is drawn.
+    /// Move the object to where it is drawn.
     MoveToDrawn,
-    /// Take the query through the object's transform.
+    /// Transform the query from the object's local space to world space.
     MapToWorld,
     /// Give [`Filter::simple`](crate::Filter::simple) this value, or make the two shapes agree.
     UseSimple(bool),
@@ -116,42 +120,65 @@ pub enum Remedy {
     MakeTwoSided,
 }
 
-/// One fact about one object, with the places that a picture of it needs. It prints as a sentence.
+/// One fact about one object, with the points that are needed to draw it. It prints as a sentence.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Finding {
-    /// The object.
+    /// The object that the finding is about.
     pub object: ObjectId,
-    /// What is the matter with it.
+    /// Why the query hits or misses it.
     pub reason: Reason,
     /// The length that the [`Reason`] describes, if it has one.
     pub by: Option<f64>,
-    /// What to change. A hit has none.
+    /// What to change. A plain hit has no remedy.
     pub remedy: Option<Remedy>,
-    /// The point of the object that is hit, would be hit, or is nearest.
+    /// The point on the object that is hit, that would be hit, or that is nearest to the query.
     pub on_object: Option<Vec3>,
-    /// The triangle that holds that point, on a mesh.
+    /// The triangle that contains `on_object`, if the object is a mesh.
     pub triangle: Option<u32>,
-    /// The query's end of the gap: its nearest point, the end of its range, its start, or its hit on the
-    /// object's other pose or shape.
+    /// The query's end of the measured length. Depending on the reason, it is the query's nearest point, the
+    /// end of its range, its start, or its hit on the object's other pose or shape.
     pub on_query: Option<Vec3>,
-    /// The blocker, or the object on the far side of a hole, which may be the same one.
+    /// The blocking object, or the object on the far side of a hole. The latter may be `object` itself.
     pub other: Option<ObjectId>,
-    /// The blocker's hit, or the far side of the hole.
+    /// The hit on the blocking object, or the point on the far side of the hole.
     pub on_other: Option<Vec3>,
-    /// The triangle that holds that point, on a mesh.
+    /// The triangle that contains `on_other`, if that object is a mesh.
     pub other_triangle: Option<u32>,
-    /// The object's other pose: the last one, the drawn one, or the identity for [`Reason::WrongSpace`].
+    /// The object's other pose: its previous or its drawn pose, or the identity for [`Reason::WrongSpace`].
     pub pose: Option<Transform>,
-    /// On a panel, the pixel and the widgets there.
+    /// If the object is a panel, the pixel and the widgets there.
     pub panel: Option<PanelFinding>,
-    /// It is a fault that is left once the query is reversed or aimed as an earlier finding says, and is measured
-    /// on that query.
+    /// This cause remains after the query is reversed or re-aimed as an earlier finding says. It is measured
+    /// on the corrected query.
     pub after_turning: bool,
     pub(super) name: Box<str>,
     pub(super) other_name: Box<str>,
-    /// The object is hit all the same, so this only qualifies the hit.
+    /// The object is hit nevertheless, so this finding is a remark on the hit and not a cause of a miss.
     pub(super) is_hit: bool,
+}
+
+/// Where a [`Finding`] lies on a panel.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PanelFinding {
+    /// The pixel. For a ray that misses the panel, it lies outside the panel's edges.
+    pub pixel: Vec2,
+    /// The name of the widget at that pixel.
+    pub widget: Option<String>,
+    /// The nearest widget that is not hit. If the pixel is on a widget, only widgets that overlap it and are
+    /// on top of it count.
+    pub missed: Option<MissedWidget>,
+}
+
+/// A widget that a query misses.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MissedWidget {
+    /// The widget's name.
+    pub name: String,
+    /// How many pixels the query is to the right of the widget and below it. Left and above are negative.
+    pub offset: Vec2,
 }
 
 impl Finding {
@@ -159,6 +186,7 @@ impl Finding {
         Self {
             object: record.id,
             reason,
+            // Adding zero turns -0 into 0.
             by: by.map(|by| by.max(0.0) + 0.0),
             remedy,
             on_object: None,
@@ -176,11 +204,11 @@ impl Finding {
         }
     }
 
-    pub(super) fn at(self, answer: &Answer) -> Self {
-        Self { on_object: Some(answer.point), triangle: answer.triangle, ..self }
+    pub(super) fn with_hit(self, query_hit: &QueryHit) -> Self {
+        Self { on_object: Some(query_hit.point), triangle: query_hit.triangle, ..self }
     }
 
-    pub(super) fn along(self, query: &Query<'_>, distance: f64) -> Self {
+    pub(super) fn with_query_point(self, query: &Query<'_>, distance: f64) -> Self {
         Self { on_query: Some(query.point_at(distance)), ..self }
     }
 

@@ -1,34 +1,46 @@
-//! Why a query answered as it did.
+//! Explains why a ray cast or a sweep hit what it did, and missed what it did not.
 //!
-//! The real query is run again on one object at a time, with its range, facing and filter relaxed, or with the
-//! object in another pose. Only the gap of a near miss is measured apart, in `gap.rs`.
+//! The method is counterfactual. The real query is run again on one object at a time, with one thing changed:
+//! its range, direction, culling or filter, or the object's pose or shape. Each change that turns the miss
+//! into a hit gives a [`Finding`]. No intersection test is duplicated here, so an explanation cannot disagree
+//! with the query.
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | `candidates` | Picks the objects to examine, if the caller names none |
+//! | `diagnose` | Finds every cause for one object, with the help of `near_miss`, `hole` and `alternatives` |
+//! | `rank_causes` | Scores the causes, and puts the likeliest object first |
+//! | `closest_approach` | Measures the gap between a query and an object that it misses |
+//! | `sentence` | Prints the findings |
 
-mod aim;
+mod alternatives;
+mod candidates;
+mod closest_approach;
+mod context;
 mod diagnose;
 mod finding;
-mod forms;
-mod gap;
 mod hole;
+mod isolated_object;
+mod near_miss;
 mod panel;
 mod query;
-mod rank;
+mod rank_causes;
 mod sentence;
-mod stage;
 
-pub use finding::{Explanation, Finding, Reason, Remedy};
-pub use panel::{MissedWidget, PanelFinding};
+pub use finding::{Explanation, Finding, MissedWidget, PanelFinding, Reason, Remedy};
 pub use query::Query;
 
 use crate::Error;
 use crate::scene::{Filter, ObjectId, Scene};
-use diagnose::Inquiry;
+use context::Explainer;
 
 impl Scene {
-    /// Says why a ray or a sweep hits what it does, and misses what it does not.
+    /// Explains why a ray or a sweep hits what it does, and misses what it does not.
     ///
-    /// `expected` is the object that should have been hit, as `Some(id)` or a list. Every cause that keeps the
-    /// query from it is found. With `None`, the likeliest objects are picked, as they are from a long list.
-    /// The only error is an expected object that is not in the scene.
+    /// `expected` names the objects that should have been hit, as `Some(id)` or as a list. Every cause that
+    /// keeps the query from hitting them is reported. With `None`, or with a list of more than five, the
+    /// objects that were most likely meant are chosen. The only error is an expected object that is not in
+    /// the scene.
     ///
     /// ```
     /// # use truecast::{Filter, Object, Ray, Reason, Scene, Shape, Transform};
@@ -42,6 +54,7 @@ impl Scene {
     /// println!("{}", why.in_units("m", 1.0));
     /// # Ok::<(), truecast::Error>(())
     /// ```
+    #[doc(alias("why", "debug raycast", "diagnose"))]
     pub fn explain<'a>(
         &self,
         query: impl Into<Query<'a>>,
@@ -51,11 +64,15 @@ impl Scene {
         let expected = expected.into_iter().map(|id| self.record(id).ok_or(Error::NoSuchObject));
         let expected = expected.collect::<Result<Vec<_>, _>>()?;
         let query = query.into();
-        let inquiry = Inquiry { scene: self, query, filter, answer: query.first(self, filter) };
-        let mut findings = if expected.is_empty() { inquiry.likeliest() } else { inquiry.about(expected) };
+        let explainer = Explainer { scene: self, query, filter, query_hit: query.first_hit(self, filter) };
+        let mut findings = if expected.is_empty() {
+            explainer.explain_any_object()
+        } else {
+            explainer.explain_expected(expected)
+        };
         for finding in &mut findings {
-            finding.panel = self.on_panel(finding, &query, None);
+            finding.panel = self.panel_finding(finding, &query, None);
         }
-        Ok(Explanation { hit: inquiry.answer.map(|answer| answer.object), findings })
+        Ok(Explanation { hit: explainer.query_hit.map(|query_hit| query_hit.object), findings })
     }
 }

@@ -1,18 +1,18 @@
-//! A ray or a sweep, and the changes to one that an explanation tries.
+//! A common interface to rays and sweeps, with the modifications of a query that an explanation tries.
 
 use crate::math::{Departure, Ray, Transform, Vec3};
 use crate::scene::sweep::SweepHit;
 use crate::scene::{Filter, Hit, HitList, Keep, ObjectId, Scene};
 use crate::shape::sweep::Sweep;
 
-/// A question that can be explained. Rays and sweeps convert into it.
+/// A query that can be explained. Rays and sweeps convert into it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 #[allow(clippy::large_enum_variant, reason = "a box would keep it from being `Copy`")]
 pub enum Query<'a> {
-    /// As asked by [`Scene::cast`].
+    /// A ray, as passed to [`Scene::cast`].
     Ray(Ray),
-    /// As asked by [`Scene::sweep`].
+    /// A sweep, as passed to [`Scene::sweep`].
     Sweep(Sweep<'a>),
 }
 
@@ -40,19 +40,19 @@ impl<'a> From<&Sweep<'a>> for Query<'a> {
     }
 }
 
-/// What the hits of rays and of sweeps have in common.
+/// The fields that the hits of rays and of sweeps have in common.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Answer {
+pub(super) struct QueryHit {
     pub(super) object: ObjectId,
     pub(super) triangle: Option<u32>,
     pub(super) distance: f64,
     pub(super) point: Vec3,
     pub(super) front: bool,
-    /// How deep a mover starts in the object, if it does.
+    /// The penetration depth, if a sweep starts in an overlap with the object.
     pub(super) depth: Option<f64>,
 }
 
-impl Answer {
+impl QueryHit {
     fn of_ray(&Hit { object, triangle, distance, point, front, .. }: &Hit) -> Self {
         Self { object, triangle, distance, point, front, depth: None }
     }
@@ -65,25 +65,25 @@ impl Answer {
 }
 
 impl Query<'_> {
-    pub(super) fn first(&self, scene: &Scene, filter: &Filter<'_>) -> Option<Answer> {
+    pub(super) fn first_hit(&self, scene: &Scene, filter: &Filter<'_>) -> Option<QueryHit> {
         match self {
-            Self::Ray(ray) => scene.cast(ray, filter).as_ref().map(Answer::of_ray),
-            Self::Sweep(sweep) => scene.sweep(sweep, filter).as_ref().map(Answer::of_sweep),
+            Self::Ray(ray) => scene.cast(ray, filter).as_ref().map(QueryHit::of_ray),
+            Self::Sweep(sweep) => scene.sweep(sweep, filter).as_ref().map(QueryHit::of_sweep),
         }
     }
 
     /// The first hit on each object, nearest first.
-    pub(super) fn each(&self, scene: &Scene, filter: &Filter<'_>) -> Vec<Answer> {
+    pub(super) fn first_hit_per_object(&self, scene: &Scene, filter: &Filter<'_>) -> Vec<QueryHit> {
         match self {
             Self::Ray(ray) => {
                 let mut crossings = HitList::new().with_keep(Keep::new().first_per_object(true));
                 scene.cast_all(ray, filter, &mut crossings);
-                crossings.iter().map(|crossing| Answer::of_ray(&crossing.hit)).collect()
+                crossings.iter().map(|crossing| QueryHit::of_ray(&crossing.hit)).collect()
             }
             Self::Sweep(sweep) => {
                 let mut hits = Vec::new();
                 scene.sweep_each(sweep, filter, &mut hits);
-                hits.iter().map(Answer::of_sweep).collect()
+                hits.iter().map(QueryHit::of_sweep).collect()
             }
         }
     }
@@ -96,7 +96,7 @@ impl Query<'_> {
         }
     }
 
-    /// Of unit length; zero for a sweep that stands still.
+    /// The unit direction. It is zero for a sweep that does not move.
     pub fn direction(&self) -> Vec3 {
         match self {
             Self::Ray(ray) => ray.direction().try_normalize().unwrap_or(Vec3::ZERO),
@@ -104,7 +104,7 @@ impl Query<'_> {
         }
     }
 
-    /// The least and greatest distance of a hit, a segment's ends included.
+    /// The minimum and maximum distance of a hit. For a segment, its two ends limit the range as well.
     pub(crate) fn range(&self) -> (f64, f64) {
         match self {
             Self::Ray(ray) if ray.end().is_some() => {
@@ -119,7 +119,7 @@ impl Query<'_> {
         self.origin() + self.direction() * distance
     }
 
-    /// The same line with another range. A sweep always begins at its start.
+    /// The same line with another range. A sweep ignores `min`, since it always begins at its start.
     pub(super) fn with_range(&self, min: f64, max: f64) -> Self {
         match *self {
             Self::Ray(ray) => {
@@ -132,12 +132,12 @@ impl Query<'_> {
         }
     }
 
-    /// From its origin on, without end.
-    pub(super) fn endless(&self) -> Self {
+    /// The same query with no maximum distance, and with a minimum of at most zero.
+    pub(super) fn unbounded(&self) -> Self {
         self.with_range(self.range().0.min(0.0), f64::INFINITY)
     }
 
-    /// The other way along exactly the same line, with the same origin and range.
+    /// The query in exactly the opposite direction, with the same origin and range.
     pub(super) fn reversed(&self) -> Option<Self> {
         match *self {
             Self::Ray(ray) => self.turned(-ray.direction()),
@@ -146,12 +146,12 @@ impl Query<'_> {
         }
     }
 
-    /// With the same origin and range.
+    /// The query in a new direction, with the same origin and range.
     pub(super) fn turned(&self, direction: Vec3) -> Option<Self> {
         self.rebuilt(self.origin(), direction, 1.0)
     }
 
-    /// The query that results if this one's numbers were meant in the space that `transform` maps from.
+    /// The query that results if this one is read in local space, and mapped to the world by `transform`.
     pub(super) fn mapped(&self, transform: &Transform) -> Option<Self> {
         let direction = transform.vector(self.direction());
         self.rebuilt(transform.point(self.origin()), direction, direction.length())
@@ -170,7 +170,8 @@ impl Query<'_> {
         })
     }
 
-    /// Without the contact that a spawned ray leaves, which means nothing in another scene.
+    /// The query without its record of the surface that a spawned ray leaves, which has no meaning in another
+    /// scene.
     pub(super) fn unspawned(&self) -> Self {
         match *self {
             Self::Ray(ray) => Self::Ray(ray.leaving(Departure::default())),
@@ -178,7 +179,7 @@ impl Query<'_> {
         }
     }
 
-    /// Whether it is a ray from [`Hit::spawn`].
+    /// Whether the query is a ray from [`Hit::spawn`].
     pub fn is_spawned(&self) -> bool {
         matches!(self, Self::Ray(ray) if ray.departure().is_some())
     }

@@ -1,17 +1,19 @@
-//! Findings in words.
+//! Prints findings as sentences, with numbers that still work when a user types them back in.
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Explanation, Finding, MissedWidget, PanelFinding, Reason, Remedy};
+use super::finding::{Explanation, Finding, MissedWidget, PanelFinding, Reason, Remedy};
 use crate::math::Vec3;
 
-/// Digits of a measured length, and of a value that is to be typed in.
-const MEASURED: i32 = 3;
-const TYPED: i32 = 7;
+/// The significant digits of a measured length.
+const MEASURED_DIGITS: i32 = 3;
+/// The significant digits of a value that the user may type in, such as a point to aim at.
+const TYPED_DIGITS: i32 = 7;
 
 impl Explanation {
-    /// Prints with each measured length times `per_world_unit`, followed by `unit`: `("mm", 1000.0)` for a
-    /// world in metres. Points, and the values of remedies, stay as queries take them.
+    /// Prints the explanation with each measured length multiplied by `per_world_unit` and followed by
+    /// `unit`. For millimetres in a world of metres, pass `("mm", 1000.0)`. Points and the values of remedies
+    /// stay in world units, so that they can be used in a query.
     pub fn in_units<'a>(&'a self, unit: &'a str, per_world_unit: f64) -> impl Display + 'a {
         fmt::from_fn(move |f| {
             if self.findings.is_empty() {
@@ -31,10 +33,10 @@ impl Display for Explanation {
 }
 
 impl Finding {
-    /// Prints as [`Explanation::in_units`] does.
+    /// Prints the finding in other units, as [`Explanation::in_units`] does.
     pub fn in_units<'a>(&'a self, unit: &'a str, per_world_unit: f64) -> impl Display + 'a {
         fmt::from_fn(move |f| {
-            let by = self.by.map(|by| format!("{} {unit}", number(by * per_world_unit, MEASURED)));
+            let by = self.by.map(|by| format!("{} {unit}", number(by * per_world_unit, MEASURED_DIGITS)));
             f.write_str(if self.after_turning { "after that, " } else { "" })?;
             f.write_str(&self.fact(by.as_deref().map(str::trim_end)))?;
             self.panel.iter().try_for_each(|place| write!(f, " ({place})"))?;
@@ -42,7 +44,8 @@ impl Finding {
         })
     }
 
-    /// Names are quoted as Rust would, so none can drive a terminal.
+    /// The sentence without its remedy. Names are escaped as Rust strings, so that none can send control
+    /// codes to a terminal.
     fn fact(&self, measured: Option<&str>) -> String {
         let (name, other, by) = (&self.name, &self.other_name, measured.unwrap_or("0"));
         let at = self.on_object.map_or(String::new(), |at| format!(" at {}", point(at)));
@@ -102,7 +105,7 @@ impl Display for PanelFinding {
         if let Some(MissedWidget { name, offset }) = &self.missed {
             let sides = [(offset.x, "left of", "right of"), (offset.y, "above", "below")];
             let sides = sides.into_iter().filter(|side| side.0 != 0.0).map(|(by, less, more)| {
-                format!("{} px {}", number(by.abs(), MEASURED), if by < 0.0 { less } else { more })
+                format!("{} px {}", number(by.abs(), MEASURED_DIGITS), if by < 0.0 { less } else { more })
             });
             write!(f, ", {} {name:?}", sides.collect::<Vec<_>>().join(" and "))?;
         }
@@ -136,7 +139,7 @@ impl Display for Remedy {
             Self::Solid => write!(f, "start outside, or treat shapes as solid"),
             Self::AimAt(target) if as_printed(target) == target => write!(f, "aim at {}", point(target)),
             Self::AimAt(Vec3 { x, y, z }) => write!(f, "aim at {x:?},{y:?},{z:?}"),
-            Self::Weld(distance) => write!(f, "welding by {} closes it", number(distance, TYPED)),
+            Self::Weld(distance) => write!(f, "welding by {} closes it", number(distance, TYPED_DIGITS)),
             Self::Patch => write!(f, "welding cannot close it, so cover it or overlap its sides"),
             Self::AskBeforeMove => write!(f, "ask before the move, or update the query with it"),
             Self::MoveToDrawn => write!(f, "move the collider whenever its picture moves"),
@@ -152,7 +155,8 @@ impl Display for Remedy {
     }
 }
 
-/// Rounded to significant digits, but never within the whole part.
+/// Formats a number to this many significant digits. Between 1e-6 and 1e15, no digit before the point is
+/// dropped.
 fn number(value: f64, digits: i32) -> String {
     if value == 0.0 || (1e-6..1e15).contains(&value.abs()) {
         fixed(value, decimals(value.abs(), digits))
@@ -161,29 +165,36 @@ fn number(value: f64, digits: i32) -> String {
     }
 }
 
-/// A limit, rounded towards `side` so that it works as printed.
+/// Formats a limit of a range, rounded up if `side` is 1 and down if it is -1, so that the printed value
+/// works.
 fn bound(value: f64, side: f64) -> String {
     let works = |text: &String| text.parse().is_ok_and(|read: f64| (read - value) * side >= 0.0);
-    let outward = value + side * libm::pow(10.0, libm::log10(value.abs()).floor() + f64::from(1 - TYPED));
-    Some(number(value, TYPED)).filter(works).unwrap_or_else(|| number(outward, TYPED))
+    let outward =
+        value + side * libm::pow(10.0, libm::log10(value.abs()).floor() + f64::from(1 - TYPED_DIGITS));
+    Some(number(value, TYPED_DIGITS)).filter(works).unwrap_or_else(|| number(outward, TYPED_DIGITS))
 }
 
-/// The point that a user gets by typing in what is printed of this one.
+/// The point that results from printing this one and parsing it again.
 pub(super) fn as_printed(point: Vec3) -> Vec3 {
     let (parts, exact) = (parts(point), point.to_array());
     [0, 1, 2].map(|axis| parts[axis].parse().unwrap_or(exact[axis])).into()
 }
 
-/// As the command line takes it.
+/// Formats a point as the command line takes it.
 fn point(point: Vec3) -> String {
     parts(point).join(",")
 }
 
-/// Components are rounded alike, which hides the noise in one that should be 0.
+/// All components get the same number of decimals, which hides the rounding noise in one that should be zero.
 fn parts(point: Vec3) -> [String; 3] {
     let (size, parts) = (point.max_abs(), point.to_array());
-    let part =
-        |value| if size < 1e15 { fixed(value, decimals(size, TYPED).max(4)) } else { number(value, TYPED) };
+    let part = |value| {
+        if size < 1e15 {
+            fixed(value, decimals(size, TYPED_DIGITS).max(4))
+        } else {
+            number(value, TYPED_DIGITS)
+        }
+    };
     parts.map(part)
 }
 

@@ -1,4 +1,4 @@
-//! Cracks, holes and seams, and what is none of these.
+//! Cracks, holes and seams, and gaps that must not be reported as any of these.
 
 use truecast::Reason::*;
 use truecast::{Cull, Object, Remedy, Shape, Transform, Vec3};
@@ -7,7 +7,7 @@ use super::Setup;
 use crate::support::soups::{self, Triangle};
 use crate::support::{assert_near, for_seeds, placed, scene_of, shared_scene_of};
 
-/// It faces the origin.
+/// A rectangle at depth `z` that faces the origin.
 fn quad([left, right]: [f64; 2], [low, high]: [f64; 2], z: f64) -> Vec<Triangle> {
     let [a, b, c, d] =
         [(left, low), (left, high), (right, high), (right, low)].map(|(x, y)| Vec3::new(x, y, z));
@@ -29,7 +29,7 @@ fn welding_closes_a_crack_of_any_width() {
             direction: Vec3::new(0.0, 0.1, 1.0),
             ..Setup::new(scene_of([object(&halves(width).concat())]))
         };
-        let found = setup.assert_cured(&[(Hole, None), (NearMiss, None)], 1);
+        let found = setup.assert_remedied(&[(Hole, None), (NearMiss, None)], 1);
         assert_near(found[0].by.unwrap(), width, 1e-14);
     }
 }
@@ -50,7 +50,7 @@ fn welding_closes_a_seam_between_objects() {
 fn a_hit_from_inside_shows_the_crack_that_let_it_in() {
     let far_wall = soups::mapped(&quad([-1.0, 1.0], [-1.0, 1.0], 7.0), |at| Vec3::new(-at.x, at.y, at.z));
     let setup = Setup::new(scene_of([object(&[halves(0.001).concat(), far_wall].concat())]));
-    setup.assert_cured(&[(Hit, Some(7.0)), (Hole, Some(0.001))], 0);
+    setup.assert_remedied(&[(Hit, Some(7.0)), (Hole, Some(0.001))], 0);
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn welding_cannot_close_a_t_junction_a_missing_triangle_or_a_seam_of_boxes() {
 fn an_outer_edge_or_the_space_between_two_buttons_is_no_hole() {
     let [left, right] = halves(0.2).map(|half| object(&half));
     for scene in [scene_of([left.clone()]), scene_of([left, right])] {
-        Setup::new(scene).assert_cured(&[(NearMiss, Some(0.05))], 1);
+        Setup::new(scene).assert_remedied(&[(NearMiss, Some(0.05))], 1);
     }
 }
 
@@ -90,10 +90,10 @@ fn a_crack_is_found_whatever_lies_behind_it() {
         |behind: Vec<Triangle>| Setup::new(scene_of([object(&[halves(0.001).concat(), behind].concat())]));
     let next_wall = quad([-1.0, 1.0], [-1.0, 1.0], 7.0);
     let far_side = soups::mapped(&next_wall, |at| Vec3::new(-at.x, at.y, at.z));
-    cracked(next_wall.clone()).assert_cured(&[(Hit, Some(7.0)), (Hole, Some(0.001))], 0);
+    cracked(next_wall.clone()).assert_remedied(&[(Hit, Some(7.0)), (Hole, Some(0.001))], 0);
     Setup { range: (0.0, 6.0), ..cracked(next_wall) }
-        .assert_cured(&[(Hole, None), (OutOfRange, Some(1.0))], 1);
-    Setup { cull: Cull::Back, ..cracked(far_side) }.assert_cured(&[(Hole, None), (BackFace, None)], 1);
+        .assert_remedied(&[(Hole, None), (OutOfRange, Some(1.0))], 1);
+    Setup { cull: Cull::Back, ..cracked(far_side) }.assert_remedied(&[(Hole, None), (BackFace, None)], 1);
 }
 
 #[test]
@@ -102,14 +102,14 @@ fn a_thin_triangle_that_is_hit_or_culled_is_no_hole() {
     let strip = quad([-0.00025, 0.00075], [-0.9, 0.8], 5.0);
     let wall = [halves(0.001).concat(), strip].concat();
     let setup = Setup::new(scene_of([object(&wall)]));
-    setup.clone().assert_cured(&[(Hit, Some(5.0))], 0);
-    Setup { cull: Cull::Front, ..setup }.assert_cured(&[(BackFace, None)], 1);
+    setup.clone().assert_remedied(&[(Hit, Some(5.0))], 0);
+    Setup { cull: Cull::Front, ..setup }.assert_remedied(&[(BackFace, None)], 1);
 }
 
 #[test]
 fn the_room_between_two_parts_of_a_mesh_is_no_hole() {
     let posts = [[-1.1, -0.1], [1.0, 2.0], [6.0, 7.0]].map(|across| quad(across, [-0.5, 0.5], 5.0));
-    Setup::new(scene_of([object(&posts.concat())])).assert_cured(&[(NearMiss, Some(0.1))], 1);
+    Setup::new(scene_of([object(&posts.concat())])).assert_remedied(&[(NearMiss, Some(0.1))], 1);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use truecast::{
 #[derive(Clone)]
 struct Setup {
     scene: Scene,
-    /// Makes it a sweep.
+    /// If this is set, the query is a sweep of this shape.
     mover: Option<Shape>,
     from: Vec3,
     direction: Vec3,
@@ -119,9 +119,10 @@ impl Setup {
         }
     }
 
-    /// Checks the findings on the first object, and that the remedies of the first `cures` of them make it hit.
+    /// Checks the findings on the first object. It then applies the remedies of the first `remedies`
+    /// findings, and checks that each is needed and that together they make the query hit.
     #[track_caller]
-    fn assert_cured(mut self, expected: &[(Reason, Option<f64>)], cures: usize) -> Vec<Finding> {
+    fn assert_remedied(mut self, expected: &[(Reason, Option<f64>)], remedies: usize) -> Vec<Finding> {
         let (id, findings) = (self.id(0), self.findings_on(self.id(0)));
         let agrees = |(found, &(reason, by)): (&Finding, &(Reason, Option<f64>))| {
             found.reason == reason && by.is_none_or(|by| (found.by.unwrap() - by).abs() < 1e-7)
@@ -130,7 +131,7 @@ impl Setup {
             findings.len() == expected.len() && findings.iter().zip(expected).all(agrees),
             "{findings:#?}"
         );
-        for finding in &findings[..cures] {
+        for finding in &findings[..remedies] {
             assert_ne!(self.hit(), Some(id), "it hits without: {finding}");
             self.apply(finding);
         }

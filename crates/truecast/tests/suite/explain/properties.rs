@@ -1,4 +1,4 @@
-//! What holds of every explanation.
+//! Properties of every explanation, checked on random scenes.
 
 use truecast::{Cull, Geometry, Reason, Shape, Transform, Vec3};
 
@@ -25,7 +25,7 @@ fn any_setup(dice: &mut Dice) -> Setup {
 }
 
 #[test]
-fn the_verdict_is_the_querys() {
+fn the_reported_hit_is_that_of_the_query() {
     for_seeds(300, |dice| {
         let mut setup = any_setup(dice);
         let id = setup.id(dice.below(setup.scene.len()));
@@ -45,7 +45,7 @@ fn the_verdict_is_the_querys() {
 
 #[test]
 fn the_remedies_together_make_any_query_hit_any_object() {
-    let mut cured = 0;
+    let mut remedied = 0;
     for_seeds(500, |dice| {
         let mut setup = any_setup(dice);
         let id = setup.id(dice.below(setup.scene.len()));
@@ -63,13 +63,13 @@ fn the_remedies_together_make_any_query_hit_any_object() {
         {
             return;
         }
-        // These are other ways to a hit, which the rest do not build on.
+        // The remedies of these reasons are alternatives, which the other remedies do not build on.
         let others = [Reason::Hole, Reason::WrongSpace, Reason::ColliderMismatch];
         let mut steps: Vec<_> = findings.iter().filter(|finding| !others.contains(&finding.reason)).collect();
         if steps.iter().any(|finding| finding.reason == Reason::NearMiss) {
             steps.pop_if(|last| last.reason == Reason::Behind);
         }
-        // So is starting inside, unless there is no way out to hit.
+        // Starting inside is an alternative too, unless the query never meets the object's surface.
         if let Some(place) = steps.iter().position(|finding| finding.reason == Reason::StartedInside)
             && steps[place + 1..].iter().any(|finding| finding.reason != Reason::Blocked)
         {
@@ -77,12 +77,12 @@ fn the_remedies_together_make_any_query_hit_any_object() {
         }
         steps.into_iter().for_each(|finding| setup.apply(finding));
         assert_eq!(setup.hit(), Some(id), "{findings:#?}");
-        cured += 1;
+        remedied += 1;
     });
-    assert!(cured > 300);
+    assert!(remedied > 300);
 }
 
-/// The twin is the distance between shapes, with the whole path as one box or thin capsule.
+/// The reference is the distance between two shapes, with the whole path as one box or one thin capsule.
 #[test]
 fn a_near_miss_is_the_least_gap() {
     const LENGTH: f64 = 64.0;

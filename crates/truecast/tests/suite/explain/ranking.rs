@@ -1,4 +1,4 @@
-//! With no object named, the likely one comes first, however many others there are.
+//! With no object named, the likeliest one is reported first, however many others there are.
 
 use truecast::Reason::*;
 use truecast::{Filter, Object, Reason, Transform, Vec3};
@@ -6,7 +6,8 @@ use truecast::{Filter, Object, Reason, Transform, Vec3};
 use super::Setup;
 use crate::support::{Dice, ball_at, ray, shared_scene_of};
 
-/// The place in the scene and the reason of each finding, for `objects` in a crowd that is clear of the ray.
+/// The object's index and the reason of each finding, for a scene of `objects` and 300 others that are far
+/// from the ray.
 fn ranked(objects: impl IntoIterator<Item = Object>, max: f64) -> Vec<(usize, Reason)> {
     let mut dice = Dice::new(1);
     let crowd = (0..300).map(|_| ball_at(Vec3::new(30.0, 0.0, 0.0) + dice.point(20.0), 0.5));
@@ -32,7 +33,8 @@ fn one_fault_among_many_objects_is_found() {
     for (object, reason) in cases {
         let found = ranked([object], 20.0);
         let place = found.iter().position(|&finding| finding == (0, reason));
-        // Any object of the crowd could be hit in its own space, which is likelier than a reversed ray.
+        // Any of the other objects would be hit in its local space, which ranks as likelier than a reversed
+        // ray.
         assert!(place == Some(0) || (reason == Behind && place.is_some()), "{reason:?}: {found:?}");
     }
 }

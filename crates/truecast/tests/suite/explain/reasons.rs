@@ -18,7 +18,7 @@ fn setup(objects: impl IntoIterator<Item = Object>) -> Setup {
     Setup::new(scene_of(objects))
 }
 
-/// The setup as a ray and as three sweeps, each with how far it reaches from its middle along X and Z.
+/// The setup as a ray and as three sweeps, each with the half extent of its shape along X and Z.
 fn each_kind(setup: Setup) -> impl Iterator<Item = (Setup, f64)> {
     let movers = [Shape::sphere(0.25), Shape::capsule(0.25, 2.0), Shape::cuboid([0.5, 1.0, 0.5])];
     let sweeps = movers.map(|mover| (Setup { mover: mover.ok(), ..setup.clone() }, 0.25));
@@ -28,7 +28,7 @@ fn each_kind(setup: Setup) -> impl Iterator<Item = (Setup, f64)> {
 #[test]
 fn a_hit_says_how_far() {
     for (setup, reach) in each_kind(setup([ball(0.0, 5.0)])) {
-        setup.assert_cured(&[(Hit, Some(4.0 - reach))], 0);
+        setup.assert_remedied(&[(Hit, Some(4.0 - reach))], 0);
     }
 }
 
@@ -36,7 +36,7 @@ fn a_hit_says_how_far() {
 fn every_blocker_is_named() {
     for (setup, _) in each_kind(setup([ball(0.0, 9.0), ball(0.0, 6.0), ball(0.0, 3.0), ball(0.0, 12.0)])) {
         let (first, second) = (setup.id(2), setup.id(1));
-        let found = setup.assert_cured(&[(Blocked, Some(6.0))], 1).remove(0);
+        let found = setup.assert_remedied(&[(Blocked, Some(6.0))], 1).remove(0);
         assert_eq!((found.other, found.remedy), (Some(first), Some(Remedy::Ignore(vec![first, second]))));
         assert_near_point(found.on_other.unwrap(), [0.0, 0.0, 2.0], 1e-7);
     }
@@ -45,16 +45,16 @@ fn every_blocker_is_named() {
 #[test]
 fn a_lost_tie_is_a_block() {
     let found =
-        setup([ball(0.0, 5.0), ball(0.0, 5.0).with_priority(1)]).assert_cured(&[(Blocked, Some(0.0))], 1);
+        setup([ball(0.0, 5.0), ball(0.0, 5.0).with_priority(1)]).assert_remedied(&[(Blocked, Some(0.0))], 1);
     assert!(found[0].to_string().contains("wins the tie"));
 }
 
 #[test]
 fn a_short_range_needs_the_rest() {
     for (setup, reach) in each_kind(Setup { range: (0.0, 3.0), ..setup([ball(0.0, 5.0)]) }) {
-        setup.assert_cured(&[(OutOfRange, Some(1.0 - reach))], 1);
+        setup.assert_remedied(&[(OutOfRange, Some(1.0 - reach))], 1);
     }
-    Setup { range: (7.0, 9.0), ..setup([ball(0.0, 5.0)]) }.assert_cured(&[(OutOfRange, Some(3.0))], 1);
+    Setup { range: (7.0, 9.0), ..setup([ball(0.0, 5.0)]) }.assert_remedied(&[(OutOfRange, Some(3.0))], 1);
 }
 
 #[test]
@@ -67,9 +67,9 @@ fn a_segment_stops_short() {
 #[test]
 fn an_object_behind_needs_the_query_reversed() {
     for (setup, reach) in each_kind(setup([ball(0.0, -5.0)])) {
-        setup.assert_cured(&[(Behind, Some(4.0 - reach))], 1);
+        setup.assert_remedied(&[(Behind, Some(4.0 - reach))], 1);
     }
-    let found = setup([ball(1.5, -5.0)]).assert_cured(&[(Behind, Some(5.0)), (NearMiss, Some(0.5))], 2);
+    let found = setup([ball(1.5, -5.0)]).assert_remedied(&[(Behind, Some(5.0)), (NearMiss, Some(0.5))], 2);
     assert!(!found[0].after_turning && found[1].to_string().starts_with("after that, missed"));
 }
 
@@ -77,14 +77,14 @@ fn an_object_behind_needs_the_query_reversed() {
 fn a_culled_face() {
     let sheet = Object::new("", Shape::rectangle([1.0, 1.0]).unwrap()).with_transform(at(0.0, 5.0));
     for (setup, _) in each_kind(Setup { cull: Cull::Back, ..setup([sheet]) }) {
-        setup.assert_cured(&[(BackFace, None)], 1);
+        setup.assert_remedied(&[(BackFace, None)], 1);
     }
 }
 
 #[test]
 fn a_hit_tells_of_the_culled_face_that_it_passed() {
     let found = Setup { cull: Cull::Front, ..setup([ball(0.0, 5.0)]) }
-        .assert_cured(&[(Hit, Some(6.0)), (BackFace, None)], 0);
+        .assert_remedied(&[(Hit, Some(6.0)), (BackFace, None)], 0);
     assert_near_point(found[1].on_object.unwrap(), [0.0, 0.0, 4.0], 0.0);
 }
 
@@ -92,14 +92,14 @@ fn a_hit_tells_of_the_culled_face_that_it_passed() {
 fn what_a_wider_mask_lets_in_blocks_too() {
     let scene =
         setup([ball(0.0, 9.0).with_layers(2), ball(0.0, 5.0).with_layers(2), ball(0.0, 2.0).with_layers(4)]);
-    Setup { layers: 1, ..scene }.assert_cured(&[(Filtered, None), (Blocked, Some(4.0))], 2);
+    Setup { layers: 1, ..scene }.assert_remedied(&[(Filtered, None), (Blocked, Some(4.0))], 2);
 }
 
 #[test]
 fn a_close_pass_ahead_comes_before_the_part_that_is_behind() {
     let cube = |x, z| soups::mapped(&soups::cube(), |corner| corner + Vec3::new(x, 0.0, z));
     let room = Object::new("", soups::mesh(&[cube(1.01, 5.0), cube(0.0, -5.0)].concat()));
-    setup([room]).assert_cured(&[(NearMiss, Some(0.01)), (Behind, Some(4.0))], 1);
+    setup([room]).assert_remedied(&[(NearMiss, Some(0.01)), (Behind, Some(4.0))], 1);
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn every_cause_is_listed() {
     let all = Setup { layers: 1, channel: Some(channel), ignored, rejected, range: (0.0, 2.0), ..base };
     for (setup, _) in each_kind(all) {
         let reasons = [Disabled, Filtered, Filtered, Filtered, Filtered, OutOfRange, Blocked];
-        setup.assert_cured(&reasons.map(|reason| (reason, None)), 7);
+        setup.assert_remedied(&reasons.map(|reason| (reason, None)), 7);
     }
 }
 
@@ -119,7 +119,7 @@ fn every_cause_is_listed() {
 fn a_disabled_member_of_a_shared_tree() {
     let cube = |z| Object::new("", soups::mesh(&soups::cube())).with_transform(at(0.0, z));
     let scene = shared_scene_of([cube(5.0).with_enabled(false), cube(9.0)]);
-    Setup::new(scene).assert_cured(&[(Disabled, None)], 1);
+    Setup::new(scene).assert_remedied(&[(Disabled, None)], 1);
 }
 
 #[test]
@@ -136,18 +136,18 @@ fn an_object_scaled_to_nothing() {
 fn a_start_inside() {
     let inside = setup([ball_at([0.0, 0.0, 1.0], 2.0)]);
     let culled = Setup { cull: Cull::Back, ..inside.clone() };
-    culled.assert_cured(&[(StartedInside, Some(3.0)), (BackFace, None)], 1);
+    culled.assert_remedied(&[(StartedInside, Some(3.0)), (BackFace, None)], 1);
     Setup { range: (0.0, 1.0), ..inside.clone() }
-        .assert_cured(&[(StartedInside, None), (OutOfRange, Some(2.0))], 1);
-    inside.clone().assert_cured(&[(Hit, Some(3.0)), (StartedInside, Some(3.0))], 0);
+        .assert_remedied(&[(StartedInside, None), (OutOfRange, Some(2.0))], 1);
+    inside.clone().assert_remedied(&[(Hit, Some(3.0)), (StartedInside, Some(3.0))], 0);
     let sunk = Setup { mover: Shape::sphere(0.5).ok(), ..inside };
-    sunk.assert_cured(&[(Hit, Some(0.0)), (StartedInside, Some(1.5))], 0);
+    sunk.assert_remedied(&[(Hit, Some(0.0)), (StartedInside, Some(1.5))], 0);
 }
 
 #[test]
 fn a_near_miss_has_both_ends_of_its_gap() {
     for (setup, reach) in each_kind(setup([ball(1.5, 5.0)])) {
-        let found = setup.assert_cured(&[(NearMiss, Some(0.5 - reach))], 1).remove(0);
+        let found = setup.assert_remedied(&[(NearMiss, Some(0.5 - reach))], 1).remove(0);
         assert_near_point(found.on_object.unwrap(), [0.5, 0.0, 5.0], 1e-6);
         assert_near_point(found.on_query.unwrap(), [reach, 0.0, 5.0], 1e-6);
     }
@@ -156,7 +156,7 @@ fn a_near_miss_has_both_ends_of_its_gap() {
 #[test]
 fn a_near_miss_far_from_the_origin() {
     let far = Setup { from: Vec3::new(1e7, 0.0, 0.0), ..setup([ball(1e7 + 1.003, 5.0)]) };
-    far.assert_cured(&[(NearMiss, Some(0.003))], 1);
+    far.assert_remedied(&[(NearMiss, Some(0.003))], 1);
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn an_aim_works_as_printed_however_small_the_target() {
 #[test]
 fn a_ray_along_a_floor() {
     let floor = Object::new("", Shape::plane());
-    Setup { from: Vec3::Y, ..setup([floor]) }.assert_cured(&[(NearMiss, Some(1.0))], 1);
+    Setup { from: Vec3::Y, ..setup([floor]) }.assert_remedied(&[(NearMiss, Some(1.0))], 1);
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn an_object_that_has_just_moved() {
         moved.scene.set_transform(moved.id(0), at(1.5, 5.0)).unwrap();
     }
     for (setup, reach) in each_kind(moved) {
-        let found = setup.assert_cured(&[(Moved, Some(1.5)), (NearMiss, Some(0.5 - reach))], 1);
+        let found = setup.assert_remedied(&[(Moved, Some(1.5)), (NearMiss, Some(0.5 - reach))], 1);
         assert_eq!(found[0].pose, Some(at(0.0, 5.0)));
     }
 }
@@ -194,7 +194,7 @@ fn an_object_that_has_just_moved() {
 fn a_collider_that_lags_behind_its_picture() {
     let mut lagging = setup([ball(1.003_1, 5.0)]);
     lagging.scene.set_drawn_transform(lagging.id(0), Some(at(0.991_1, 5.0))).unwrap();
-    let found = lagging.assert_cured(&[(Moved, Some(0.012)), (NearMiss, Some(0.003_1))], 1);
+    let found = lagging.assert_remedied(&[(Moved, Some(0.012)), (NearMiss, Some(0.003_1))], 1);
     let said: Vec<_> = found.iter().map(|finding| finding.in_units("mm", 1000.0).to_string()).collect();
     assert!(
         said[0].starts_with("would have hit \"ball\" where it is drawn, 12 mm from its collider"),
@@ -203,7 +203,7 @@ fn a_collider_that_lags_behind_its_picture() {
     assert!(said[1].starts_with("missed \"ball\" by 3.1 mm"), "{said:?}");
 
     let ghost = setup([ball(0.0, 5.0).with_drawn_transform(at(3.0, 5.0))]);
-    ghost.assert_cured(&[(Hit, None), (Moved, Some(3.0))], 0);
+    ghost.assert_remedied(&[(Hit, None), (Moved, Some(3.0))], 0);
 }
 
 #[test]
@@ -212,7 +212,7 @@ fn a_query_in_the_objects_own_space() {
     let object =
         ball(0.0, 0.0).with_transform(Transform::from_parts([20.0, 0.0, 0.0], turn, Vec3::splat(2.0)));
     for (setup, _) in each_kind(Setup { from: Vec3::new(0.0, 0.0, -5.0), ..setup([object]) }) {
-        setup.assert_cured(&[(WrongSpace, None), (NearMiss, None)], 1);
+        setup.assert_remedied(&[(WrongSpace, None), (NearMiss, None)], 1);
     }
 }
 
@@ -221,8 +221,8 @@ fn shapes_that_disagree() {
     let coarse = ball(1.5, 5.0).with_simple_shape(Shape::sphere(2.0).unwrap());
     for (setup, reach) in each_kind(setup([coarse])) {
         let gap = Some(0.5 - reach);
-        Setup { simple: true, ..setup.clone() }.assert_cured(&[(Hit, None), (ColliderMismatch, gap)], 0);
-        let found = setup.assert_cured(&[(ColliderMismatch, gap), (NearMiss, gap)], 1);
+        Setup { simple: true, ..setup.clone() }.assert_remedied(&[(Hit, None), (ColliderMismatch, gap)], 0);
+        let found = setup.assert_remedied(&[(ColliderMismatch, gap), (NearMiss, gap)], 1);
         assert!(found[0].to_string().starts_with("meets the simple shape"));
     }
 }
@@ -252,5 +252,5 @@ fn bad_ids_and_poses_are_refused() {
 fn a_predicate_is_reported_where_there_is_no_way_out_to_hit() {
     let mut setup = Setup::new(crate::support::lone(Shape::plane()));
     (setup.from, setup.direction, setup.rejected) = (-Vec3::Y, -Vec3::Y, Some(setup.id(0)));
-    setup.assert_cured(&[(Filtered, None), (StartedInside, None)], 2);
+    setup.assert_remedied(&[(Filtered, None), (StartedInside, None)], 2);
 }

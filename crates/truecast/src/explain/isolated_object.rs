@@ -1,24 +1,26 @@
-//! One object on its own, for the real queries to be asked about.
+//! Runs the real queries against a single object, as if the rest of the scene were not there.
 
 use std::borrow::Cow;
 
-use super::query::{Answer, Query};
+use super::query::{Query, QueryHit};
 use crate::math::{Transform, Vec3, is_supported};
 use crate::scene::record::{Home, Record};
 use crate::scene::{Candidate, Filter, Object, ObjectId, Scene};
 
-/// A scene in which one object is enabled, and the only one that can be hit.
-pub(super) struct Stage<'a> {
+/// A scene in which one object is enabled and is the only one that can be hit.
+pub(super) struct IsolatedObject<'a> {
     scene: Cow<'a, Scene>,
-    /// The object's id in `scene`, and in the user's.
+    /// The object's id in `scene`.
     id: ObjectId,
+    /// The object's id in the user's scene, which predicates and results use.
     original: ObjectId,
     simple: bool,
 }
 
-impl<'a> Stage<'a> {
-    /// The object where it is. It stays in its scene if it is merged, which spares building a BVH for it, or
-    /// if the query is a spawned ray, whose start only that scene knows.
+impl<'a> IsolatedObject<'a> {
+    /// Isolates the object at its present pose. It is usually copied into a new scene. An enabled object
+    /// stays in the user's scene in two cases: if it is part of a merged BLAS, which saves building a BVH for
+    /// it, or if the query is a spawned ray, whose starting surface exists only in that scene.
     pub(super) fn of(scene: &'a Scene, record: &Record, simple: bool, query: &Query<'_>) -> Option<Self> {
         if record.object.is_enabled() && (matches!(record.home, Home::Merged { .. }) || query.is_spawned()) {
             Some(Self { scene: Cow::Borrowed(scene), id: record.id, original: record.id, simple })
@@ -27,14 +29,16 @@ impl<'a> Stage<'a> {
         }
     }
 
+    /// Copies the object's simple or detailed shape into a new scene, at any pose.
     pub(super) fn posed(record: &Record, simple: bool, transform: &Transform) -> Option<Self> {
         let mut scene = Scene::new();
         let id = scene.add(Object::new("", record.shape(simple).clone()).with_transform(*transform)).ok()?;
         Some(Self { scene: Cow::Owned(scene), id, original: record.id, simple })
     }
 
-    /// The first hit under the rules that `filter` has for faces, insides and single hits.
-    pub(super) fn first(&self, query: &Query<'_>, filter: &Filter<'_>) -> Option<Answer> {
+    /// The first hit on the object, with the filter's culling, solidity and predicate. Its layers, channel
+    /// and ignore list are not applied.
+    pub(super) fn first_hit(&self, query: &Query<'_>, filter: &Filter<'_>) -> Option<QueryHit> {
         let (id, object, predicate) = (self.id, self.original, filter.predicate);
         let keep = |candidate: &Candidate| {
             candidate.object == id && predicate.is_none_or(|keep| keep(&Candidate { object, ..*candidate }))
@@ -42,12 +46,12 @@ impl<'a> Stage<'a> {
         let rules = Filter::new().cull(filter.cull).solid(filter.solid).simple(self.simple).predicate(&keep);
         let rules = Filter { two_sided: filter.two_sided, ..rules };
         let query = if matches!(self.scene, Cow::Owned(_)) { query.unspawned() } else { *query };
-        query.first(&self.scene, &rules).map(|answer| Answer { object, ..answer })
+        query.first_hit(&self.scene, &rules).map(|query_hit| QueryHit { object, ..query_hit })
     }
 
-    /// The first hit on any face, however far.
-    pub(super) fn ahead(&self, query: &Query<'_>) -> Option<Answer> {
-        self.first(&query.endless(), &Filter::open())
+    /// The first hit on either side of any face, at any distance ahead.
+    pub(super) fn first_hit_ahead(&self, query: &Query<'_>) -> Option<QueryHit> {
+        self.first_hit(&query.unbounded(), &Filter::open())
     }
 
     pub(super) fn encloses(&self, point: Vec3) -> bool {

@@ -1,0 +1,238 @@
+//! Finds the closest approach of a ray or a sweep to an object that it misses.
+//!
+//! An object is treated as convex pieces: a primitive is one piece, and a mesh has one for each triangle. A
+//! mesh is searched by a best-first traversal of its BVH, with a separating-axis lower bound on the distance
+//! to each box.
+
+use super::query::Query;
+use crate::math::{Bounds, Transform, Vec3};
+use crate::scene::Scene;
+use crate::scene::record::{Home, Record};
+use crate::shape::convex::{Convex, Core, Gap, Pair};
+use crate::shape::sweep::Piece;
+
+/// The bisection steps for the closest approach of a mover to a piece: one for each bit of an `f64`
+/// significand.
+const BISECTIONS: usize = 53;
+
+/// A gap below this fraction of the distance travelled, which is about six degrees, counts as a narrow miss.
+pub(super) const NARROW_MISS: f64 = 0.1;
+
+/// A lower bound on a gap and the gap itself differ, through rounding, by less than this fraction of the
+/// lengths involved. A search looks that much further, so that it finds every piece that ties for nearest.
+const TIE_MARGIN: f64 = 1.0 / (1u64 << 40) as f64;
+
+/// The volume that a point or a mover sweeps between the distances `near` and `far`.
+#[derive(Clone, Copy)]
+pub(super) struct QueryPath<'a> {
+    /// The shape that is swept. Like all pieces and gaps here, it is relative to `origin`.
+    convex: Convex<'a>,
+    pub(super) origin: Vec3,
+    /// A unit vector, or zero for a path that does not move.
+    pub(super) direction: Vec3,
+    near: f64,
+    far: f64,
+}
+
+/// The closest approach of a path to one convex piece of an object.
+#[derive(Clone, Copy)]
+pub(super) struct Approach<'a> {
+    pub(super) record: &'a Record,
+    pub(super) piece: Piece<'a>,
+    pub(super) gap: Gap,
+    /// The distance along the path at which it is closest.
+    pub(super) travel: f64,
+}
+
+/// Limits on the approaches that a search returns.
+#[derive(Clone, Copy)]
+pub(super) struct ApproachFilter<'a> {
+    /// Whether to use the object's simple shape.
+    pub(super) simple: bool,
+    /// Only gaps below this count.
+    pub(super) reach: f64,
+    /// Restricts the search to a cone on one side of the path. It holds the cone's unit axis, and the least
+    /// cosine between that axis and the direction from the path to the piece.
+    pub(super) side: Option<(Vec3, f64)>,
+    pub(super) keep: &'a dyn Fn(&Approach<'_>) -> bool,
+}
+
+impl ApproachFilter<'_> {
+    pub(super) fn any(simple: bool) -> Self {
+        Self { simple, reach: f64::INFINITY, side: None, keep: &|_| true }
+    }
+}
+
+impl<'a> QueryPath<'a> {
+    pub(super) fn of(query: &Query<'a>) -> Self {
+        let (still, (near, far)) = (Self::point(query.origin()), query.range());
+        let convex = match query {
+            Query::Ray(_) => still.convex,
+            Query::Sweep(sweep) => sweep.mover.convex,
+        };
+        Self { convex, direction: query.direction(), near, far, ..still }
+    }
+
+    pub(super) fn point(origin: Vec3) -> Self {
+        let convex = Convex::capsule(Vec3::ZERO, Vec3::ZERO, 0.0);
+        Self { convex, origin, direction: Vec3::ZERO, near: 0.0, far: 0.0 }
+    }
+
+    /// A lower bound on the gap to a transformed box, measured along the axis from the path to the box's
+    /// centre. It is infinite if the box lies outside the cone `side`.
+    pub(super) fn box_lower_bound(
+        &self,
+        bounds: Bounds,
+        transform: &Transform,
+        side: Option<(Vec3, f64)>,
+    ) -> f64 {
+        let half = bounds.size() * 0.5;
+        let center = transform.vector(bounds.center()) + (transform.translation() - self.origin);
+        let [x, y, z] = transform.columns();
+        let half_extent = |axis: Vec3| Vec3::new(x.dot(axis), y.dot(axis), z.dot(axis)).abs().dot(half);
+        let gap_lower_bound = self.gap_lower_bound(center, &|axis| center.dot(axis) + half_extent(axis));
+        let is_aside = side
+            .is_some_and(|(side, cosine)| center.dot(side) + half_extent(side) < cosine * gap_lower_bound);
+        if is_aside { f64::INFINITY } else { gap_lower_bound }
+    }
+
+    /// A lower bound on the gap to any convex set, given a point inside it and its support function.
+    fn gap_lower_bound(&self, center: Vec3, extent: &dyn Fn(Vec3) -> f64) -> f64 {
+        let offset = center - self.convex.center;
+        let shift = self.direction * self.clamp_to_range(offset.dot(self.direction));
+        let gap_lower_bound = |axis: Vec3| -extent(-axis) - self.convex.extent(axis) - shift.dot(axis);
+        (offset - shift).try_normalize().map_or(0.0, gap_lower_bound).max(0.0)
+    }
+
+    fn clamp_to_range(&self, travel: f64) -> f64 {
+        travel.min(self.far).max(self.near)
+    }
+
+    /// The smallest gap to a convex piece, and the distance along the path at which it occurs.
+    pub(super) fn closest_approach(&self, target: &Convex<'_>) -> (Gap, f64) {
+        let direction = self.direction;
+        let gap_at = |travel: f64| Pair { mover: &self.convex.shifted(direction * travel), target }.gap();
+        if direction == Vec3::ZERO || matches!(target.core, Core::HalfSpace) {
+            // A path that misses a plane is nearest to it at the start.
+            return (gap_at(self.clamp_to_range(0.0)), self.clamp_to_range(0.0));
+        }
+        // The gap is smallest while the two overlap along the path's direction. Clipping the path to that
+        // interval keeps the numbers small.
+        let mut low = self.clamp_to_range(-target.extent(-direction) - self.convex.extent(direction));
+        let mut high = self.clamp_to_range(target.extent(direction) + self.convex.extent(-direction));
+        // A point or a sphere sweeps a capsule, whose gap can be found directly.
+        if let Core::Point = self.convex.core {
+            let (middle, half) = (direction * ((low + high) / 2.0), direction * ((high - low) / 2.0));
+            let mover = &Convex::capsule(self.convex.center + middle, half, self.convex.radius);
+            let gap = Pair { mover, target }.gap();
+            return (gap, self.clamp_to_range((gap.point - self.convex.center).dot(direction)));
+        }
+        // The gap is a convex function of the distance travelled, and its derivative is the dot product of
+        // the normal and the direction. Bisect on the sign of that.
+        for _ in 0..BISECTIONS {
+            let middle = (low + high) / 2.0;
+            *(if gap_at(middle).normal.dot(direction) < 0.0 { &mut low } else { &mut high }) = middle;
+        }
+        (gap_at(high), high)
+    }
+
+    /// The closest approach to an object that `wanted` admits.
+    pub(super) fn nearest<'s>(
+        &self,
+        scene: &'s Scene,
+        record: &'s Record,
+        wanted: ApproachFilter<'_>,
+    ) -> Option<Approach<'s>> {
+        self.nearest_few(scene, record, wanted, 1).pop()
+    }
+
+    /// The `count` closest approaches that `wanted` admits, nearest first. Ties go to the lower triangle
+    /// index, so the result does not depend on the BVH.
+    pub(super) fn nearest_few<'s>(
+        &self,
+        scene: &'s Scene,
+        record: &'s Record,
+        wanted: ApproachFilter<'_>,
+        count: usize,
+    ) -> Vec<Approach<'s>> {
+        let (mut best, rank) =
+            (Vec::new(), |approach: &Approach<'_>| (approach.gap.distance, approach.piece.triangle));
+        self.search(scene, record, wanted, &mut |approach| {
+            let place = best.partition_point(|other| rank(other) < rank(&approach));
+            if best.get(place).is_none_or(|other| rank(other) != rank(&approach)) {
+                best.insert(place, approach);
+                best.truncate(count);
+            }
+            let last = best.get(count - 1).map_or(f64::INFINITY, |last| last.gap.distance);
+            wanted.reach.min(last + TIE_MARGIN * (last + approach.travel.abs()) + approach.piece.grain)
+        });
+        best
+    }
+
+    /// Calls `take` for each approach to an object that `wanted` admits, and possibly twice for some. `take`
+    /// returns the largest gap that is still of interest, which prunes the search.
+    pub(super) fn search<'s>(
+        &self,
+        scene: &'s Scene,
+        record: &'s Record,
+        wanted: ApproachFilter<'_>,
+        take: &mut dyn FnMut(Approach<'s>) -> f64,
+    ) {
+        let (shape, mut reach) = (record.shape(wanted.simple), wanted.reach);
+        if record.pose.is_collapsed() || shape.bounds().is_empty() {
+            return;
+        }
+        let mut visit = |piece: Option<Piece<'s>>| {
+            if let Some(piece @ Piece { convex, .. }) = piece
+                && self.gap_lower_bound(convex.inner_point(), &|axis| convex.extent(axis)) < reach
+                && let (gap, travel) = self.closest_approach(&convex)
+                && let approach = (Approach { record, piece, gap, travel })
+                && gap.distance < reach
+                && wanted.side.is_none_or(|(side, cosine)| -gap.normal.dot(side) >= cosine)
+                && (wanted.keep)(&approach)
+            {
+                reach = take(approach);
+            }
+            reach
+        };
+        let Some(mesh) = shape.as_mesh() else {
+            visit(Piece::whole(shape, &record.pose, self.origin));
+            return;
+        };
+        let triangle =
+            |number: u32| Piece::triangle(number, mesh.corners(number as usize), &record.pose, self.origin);
+        if let Home::Merged { blas, member } = record.home
+            && let Some((bvh, members)) = scene.bvh.merged(blas)
+            && let Some(own) = record.world_bounds()
+        {
+            let lower_bound = |bounds: Bounds| {
+                let shared = Bounds { min: bounds.min.max(own.min), max: bounds.max.min(own.max) };
+                if shared.is_empty() {
+                    f64::INFINITY
+                } else {
+                    self.box_lower_bound(shared, &Transform::IDENTITY, wanted.side)
+                }
+            };
+            bvh.best_first(&lower_bound, wanted.reach, &mut |found| {
+                let (owner, number) = members.split(bvh.id(found));
+                visit((owner == member as usize).then(|| triangle(number)).flatten())
+            });
+        } else {
+            let (bvh, lower_bound) =
+                (mesh.bvh(), |bounds| self.box_lower_bound(bounds, record.pose.transform(), wanted.side));
+            bvh.best_first(&lower_bound, wanted.reach, &mut |found| visit(triangle(bvh.id(found))));
+        }
+    }
+
+    /// The two ends of an approach's gap in world space: first on the path, and then on the piece.
+    pub(super) fn ends(&self, approach: &Approach<'_>) -> [Vec3; 2] {
+        let Gap { point, normal, distance, .. } = approach.gap;
+        [point + normal * distance, point].map(|end| self.origin + end)
+    }
+}
+
+/// The diagonal of a box around an object's shape, in world units. It is infinite for a plane.
+pub(super) fn object_size(record: &Record, simple: bool) -> f64 {
+    let size = record.shape(simple).bounds().size();
+    if size.is_finite() { record.pose.transform().reach(size).length() } else { f64::INFINITY }
+}
