@@ -1,11 +1,13 @@
-//! One eye of a headset, from a left-handed engine's matrices: from a pixel to the world and back.
+//! Builds the camera for one eye of a headset from a left-handed engine's matrices, and converts a pixel to a
+//! point in the world and back.
 //!
 //! `cargo run -p truecast --example engine_camera`
 
 use truecast::{Camera, ClipSpace, Error, Filter, Object, Scene, Shape, Transform};
 
 fn main() -> Result<(), Error> {
-    // As Unity gives them: the view flips Z, and the frustum is off-centre, from 0.1 to 100.
+    // The matrices are as Unity gives them. The view flips Z, and the frustum is off-centre, with depths from
+    // 0.1 to 100.
     let view = Transform::from_scale([1.0, 1.0, -1.0]) * Transform::from_translation([0.03, -1.6, 0.0]);
     let (scale, shift) = (-100.1 / 99.9, -20.0 / 99.9);
     let projection =

@@ -10,7 +10,7 @@ use truecast::{Error, Filter, Mesh, Object, Ray, Scene, Shape, Transform, Vec3};
 
 const RAYS: usize = 100;
 
-/// Hills on a square of `cells` a side, with its corner at `x` and `z`.
+/// A hilly terrain of `cells` by `cells` quads, with its corner at the grid position `x`, `z`.
 fn hills(cells: u32, [x, z]: [u32; 2]) -> Result<Object, Error> {
     let side = cells + 1;
     let vertex = |index: u32| {
@@ -23,7 +23,7 @@ fn hills(cells: u32, [x, z]: [u32; 2]) -> Result<Object, Error> {
     Ok(Object::new("hills", Mesh::new(vertices, triangles.collect())?))
 }
 
-/// The time of one step, in the best of several rounds of `count`.
+/// The mean time of one call of `step`, in the fastest of several rounds of `count` calls.
 fn least_nanoseconds(count: usize, mut step: impl FnMut(usize)) -> f64 {
     let round = |_| {
         let start = Instant::now();

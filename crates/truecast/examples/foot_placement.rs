@@ -17,7 +17,7 @@ fn main() -> Result<(), Error> {
     let mut leg = Limb::new(0.5, 0.5)?.with_bend_limits(0.05, 2.6)?.with_soft_reach(0.02)?;
     let mut weight = IkWeight::new(0.1, 0.3, 12.0)?;
     for frame in 0..12 {
-        // The animation takes the ground to be flat.
+        // The animation assumes flat ground.
         let hip = Vec3::new(0.1, 0.8 + ANKLE_HEIGHT, 0.1 * f64::from(frame));
         let [knee, ankle, pole] =
             [[0.0, -0.4, 0.3], [0.0, -0.8, 0.0], [0.0, 0.0, 1.0]].map(|it| hip + it.into());

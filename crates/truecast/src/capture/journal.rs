@@ -1,39 +1,43 @@
-//! A recorder's memory: the scene as it is now, and a log that leads back from there.
+//! The storage of a recorder: a snapshot of the present scene, and an undo log that leads back from it.
 //!
-//! The log holds what each change replaced, so forgetting the past is only dropping its front.
+//! The log holds the queries and, for each edit, the object that the edit replaced. Staying within the memory
+//! budget therefore only takes dropping events from the front. A capture is made by undoing the log from the
+//! back.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::{Capture, Entry, Step};
+use super::entry::RecordedQuery;
+use super::history::{Capture, CaptureStep};
 use crate::scene::{Edit, Moment, Scene, Snapshot};
 use crate::shape::Shape;
 
 pub(super) struct Journal {
     budget: usize,
-    /// When `present` was brought up to date.
+    /// The point in the scene's history up to which `present` is current.
     moment: Option<Moment>,
-    /// By slot.
+    /// The present objects, indexed by slot.
     present: Vec<Option<Arc<Snapshot>>>,
-    /// It starts with a query, as no query needs what was replaced before the first.
-    log: VecDeque<Event>,
+    /// The oldest event is always a query, since no query needs the objects that were replaced before it.
+    log: VecDeque<LogEvent>,
     log_bytes: usize,
-    shared: Shared,
+    shared: SharedShapes,
     count: u64,
 }
 
-enum Event {
-    Asked(Arc<Entry>),
+enum LogEvent {
+    Query(Arc<RecordedQuery>),
     Replaced { slot: usize, before: Option<Arc<Snapshot>> },
 }
 
-impl Event {
-    /// Without meshes and panels. The log's buffer may be half empty, and each `Arc` has two counts.
+impl LogEvent {
+    /// The memory of the event, excluding meshes and panels. The overhead allows for the log's buffer being
+    /// half empty, and for the two counters of an `Arc`.
     fn memory_bytes(&self) -> usize {
         let own = match self {
-            Self::Asked(entry) => entry.memory_bytes(),
+            Self::Query(entry) => entry.memory_bytes(),
             Self::Replaced { before, .. } => before.as_deref().map_or(0, Snapshot::memory_bytes),
         };
         own + 2 * (size_of::<Self>() + size_of::<usize>())
@@ -41,7 +45,7 @@ impl Event {
 
     fn shapes(&self) -> [Option<&Shape>; 2] {
         match self {
-            Self::Asked(entry) => [entry.question.shape(), None],
+            Self::Query(entry) => [entry.query.shape(), None],
             Self::Replaced { before, .. } => shapes_of(before),
         }
     }
@@ -53,7 +57,7 @@ fn shapes_of(snapshot: &Option<Arc<Snapshot>>) -> [Option<&Shape>; 2] {
 
 impl Journal {
     pub(super) fn new(budget: usize) -> Self {
-        let (present, log, shared) = (Vec::new(), VecDeque::new(), Shared::default());
+        let (present, log, shared) = (Vec::new(), VecDeque::new(), SharedShapes::default());
         Self { budget, moment: None, present, log, log_bytes: 0, shared, count: 0 }
     }
 
@@ -65,15 +69,16 @@ impl Journal {
         self.log_bytes + self.shared.past_bytes
     }
 
-    pub(super) fn record(&mut self, scene: &Scene, entry: Entry) {
+    pub(super) fn record(&mut self, scene: &Scene, entry: RecordedQuery) {
         if self.moment != Some(scene.changes().now()) {
             self.catch_up(scene);
         }
-        self.push(Event::Asked(Arc::new(entry)));
+        self.push(LogEvent::Query(Arc::new(entry)));
         self.count += 1;
         self.trim(1);
     }
 
+    /// Updates `present`, and logs each object that has changed since the last query.
     fn catch_up(&mut self, scene: &Scene) {
         self.present.resize(self.present.len().max(scene.slot_count()), None);
         let changed = self.moment.and_then(|then| scene.changes().since(then));
@@ -86,22 +91,22 @@ impl Journal {
             self.shared.count(shapes_of(&now), |uses| uses.present += 1);
             self.shared.count(shapes_of(&self.present[slot]), |uses| uses.present -= 1);
             let before = std::mem::replace(&mut self.present[slot], now);
-            self.push(Event::Replaced { slot, before });
+            self.push(LogEvent::Replaced { slot, before });
             self.trim(0);
         }
         self.moment = Some(scene.changes().now());
     }
 
-    fn push(&mut self, event: Event) {
+    fn push(&mut self, event: LogEvent) {
         self.log_bytes += event.memory_bytes();
         self.shared.count(event.shapes(), |uses| uses.past += 1);
         self.log.push_back(event);
     }
 
-    /// Forgets what does not fit, but for the last `spared` events.
+    /// Drops the oldest events until the history fits the budget, but always keeps the last `spared` events.
     fn trim(&mut self, spared: usize) {
         while self.log.len() > spared
-            && (self.bytes() > self.budget || matches!(self.log.front(), Some(Event::Replaced { .. })))
+            && (self.bytes() > self.budget || matches!(self.log.front(), Some(LogEvent::Replaced { .. })))
             && let Some(event) = self.log.pop_front()
         {
             self.log_bytes -= event.memory_bytes();
@@ -113,8 +118,8 @@ impl Journal {
         let (mut scene, mut steps) = (self.present.clone(), Vec::new());
         for event in self.log.iter().rev() {
             match event {
-                Event::Asked(entry) => steps.push(Step { edits: Vec::new(), entry: entry.clone() }),
-                Event::Replaced { slot, before } => {
+                LogEvent::Query(entry) => steps.push(CaptureStep { edits: Vec::new(), entry: entry.clone() }),
+                LogEvent::Replaced { slot, before } => {
                     let after = std::mem::replace(&mut scene[*slot], before.clone());
                     if let Some(step) = steps.last_mut() {
                         step.edits.push(after.map_or(Edit::Remove(*slot), Edit::Put));
@@ -130,23 +135,24 @@ impl Journal {
     }
 }
 
-/// Who holds each mesh and each panel. One counts against the budget once, and only while the scene has no use for it.
+/// Reference counts for each mesh and panel. One is charged to the budget once, and only while the log uses
+/// it and the present scene does not.
 #[derive(Default)]
-struct Shared {
-    /// By address.
-    uses: HashMap<usize, Uses>,
+struct SharedShapes {
+    /// The counts, by the address of the mesh or the panel.
+    uses: HashMap<usize, UseCounts>,
     past_bytes: usize,
 }
 
 #[derive(Default)]
-struct Uses {
+struct UseCounts {
     present: usize,
     past: usize,
     charged_bytes: usize,
 }
 
-impl Shared {
-    fn count(&mut self, shapes: [Option<&Shape>; 2], change: impl Fn(&mut Uses)) {
+impl SharedShapes {
+    fn count(&mut self, shapes: [Option<&Shape>; 2], change: impl Fn(&mut UseCounts)) {
         for shape in shapes.into_iter().flatten() {
             if let Some(mesh) = shape.as_mesh() {
                 self.charge(mesh.identity(), &change, || mesh.memory_bytes());
@@ -157,7 +163,7 @@ impl Shared {
         }
     }
 
-    fn charge(&mut self, address: usize, change: impl Fn(&mut Uses), bytes: impl FnOnce() -> usize) {
+    fn charge(&mut self, address: usize, change: impl Fn(&mut UseCounts), bytes: impl FnOnce() -> usize) {
         let uses = self.uses.entry(address).or_default();
         change(uses);
         self.past_bytes -= uses.charged_bytes;

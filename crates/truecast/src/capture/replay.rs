@@ -1,12 +1,14 @@
-//! Going through a capture, with the scene as each query saw it.
+//! Replays a capture, rebuilding the scene as each query saw it.
 
 use std::fmt;
 
-use super::{Answer, Capture, Entry};
+use super::entry::{Answer, RecordedQuery};
+use super::history::Capture;
 use crate::explain::Query;
 use crate::scene::{Candidate, Filter, Scene};
 
-/// A walk through a capture's queries, which makes the changes between them to a scene of its own.
+/// A cursor over the queries of a capture. It owns a scene, and applies the recorded edits to it between
+/// queries.
 #[derive(Debug)]
 pub struct Replay<'a> {
     capture: &'a Capture,
@@ -14,56 +16,60 @@ pub struct Replay<'a> {
     done: usize,
 }
 
-impl<'a> Replay<'a> {
-    pub(super) fn new(capture: &'a Capture) -> Self {
-        Self { capture, scene: Scene::new(), done: 0 }
+impl Capture {
+    /// Starts a replay, positioned before the first query.
+    pub fn replay(&self) -> Replay<'_> {
+        Replay { capture: self, scene: Scene::new(), done: 0 }
     }
+}
 
-    /// Goes on to the next query. It is not asked until [`Call::answer`] is.
+impl Replay<'_> {
+    /// Advances to the next query. The query is not run until [`Call::answer`] is called.
     pub fn next_call(&mut self) -> Option<Call<'_>> {
         let step = self.capture.steps.get(self.done)?;
         self.scene.restore(&step.edits);
         let (number, entry) = (self.capture.first + self.done as u64, &*step.entry);
         self.done += 1;
-        Some(Call { number, scene: &self.scene, entry, keeps: Box::new(|it| entry.rules.keeps(it)) })
+        Some(Call { number, scene: &self.scene, entry, keeps: Box::new(|it| entry.filter.keeps(it)) })
     }
 }
 
-/// One recorded query, ready to be asked again or explained.
+/// One recorded query, ready to be run again or explained.
 pub struct Call<'a> {
     number: u64,
     scene: &'a Scene,
-    entry: &'a Entry,
+    entry: &'a RecordedQuery,
     keeps: Box<dyn Fn(&Candidate) -> bool + Send + Sync + 'a>,
 }
 
 impl<'a> Call<'a> {
-    /// Its place among all that the recorder saw, from 0.
+    /// The query's number among all that the recorder saw, counting from 0.
     pub fn number(&self) -> u64 {
         self.number
     }
 
-    /// The scene as the query saw it. Objects have the ids that they had, but no motions.
+    /// The scene as the query saw it. Objects have their original ids, but no motions.
     pub fn scene(&self) -> &'a Scene {
         self.scene
     }
 
     /// The ray or the sweep.
     pub fn query(&self) -> Query<'a> {
-        self.entry.question.query()
+        self.entry.query.query()
     }
 
-    /// The filter. Its predicate repeats the verdicts recorded, and keeps what the real one was not asked about.
+    /// The filter. Its predicate repeats the recorded verdicts, and keeps any hit that the real predicate
+    /// never saw.
     pub fn filter(&self) -> Filter<'_> {
-        self.entry.rules.filter(&*self.keeps)
+        self.entry.filter.filter(&*self.keeps)
     }
 
-    /// What the program was told.
+    /// The result that the recording program got.
     pub fn recorded(&self) -> &'a Answer {
         &self.entry.answer
     }
 
-    /// What this version of the library answers.
+    /// Runs the query again, and returns the result of this version of the library.
     pub fn answer(&self) -> Answer {
         Answer::of(self.scene, &self.query(), &self.filter(), matches!(self.recorded(), Answer::Any(_)))
     }

@@ -1,15 +1,17 @@
-//! Explanations as gizmos.
+//! Draws an explanation: the query, the objects involved, and the measured gaps.
 
-use super::{Color, Gizmos};
+use super::list::{Color, Gizmos};
 use crate::explain::{Explanation, Finding, Query, Reason};
 use crate::math::{Transform, Vec3};
 use crate::scene::{Filter, Scene};
 
-/// More edges than this would hide the surface that they lie on.
-const MOST_TRIANGLES: usize = 200;
+/// The most triangles to outline around a point of interest. More edges would hide the surface that they lie
+/// on.
+const MAX_TRIANGLES: usize = 200;
 
 impl Finding {
-    /// The two ends of the length that it measures, if that lies between the query and an object, or in a hole.
+    /// The two ends of the length that the finding measures, if that length lies between the query and an
+    /// object, or across a hole.
     pub fn gap(&self) -> Option<[Vec3; 2]> {
         let far_end = match self.reason {
             Reason::Hit => None,
@@ -21,12 +23,13 @@ impl Finding {
 }
 
 impl Gizmos {
-    /// Adds what `scene.explain(query, filter, ..)` said of its first object, with the query and its hit.
+    /// Adds the findings on the first object of `scene.explain(query, filter, ..)`, with the query and its
+    /// hit.
     ///
-    /// The object is in [`Color::COLLIDER`], the pose or shape of it that gives another answer in
-    /// [`Color::WANTED`], and each measured length in [`Color::GAP`].
+    /// The object is drawn in [`Color::COLLIDER`]. A pose or a shape of it that gives another result is in
+    /// [`Color::WANTED`], and each measured length is in [`Color::GAP`].
     ///
-    /// A segment that hits nothing is drawn to its end, and any other query to about where it missed.
+    /// A segment that hits nothing is drawn to its end. Any other query is drawn to about where it missed.
     pub fn explanation<'a>(
         &mut self,
         scene: &Scene,
@@ -48,17 +51,18 @@ impl Gizmos {
         };
         let places = own.iter().flat_map(|finding| [finding.on_object, finding.on_query]).flatten();
         let farthest = places.map(|place| (place - query.origin()).length()).fold(0.0, f64::max);
-        // Only a scene with nothing to measure by leaves the unit of length to say how much to draw.
+        // If there is neither a finding nor a hit to give a scale, draw one world unit.
         let reach = if farthest > 0.0 { 1.25 * farthest } else { hit.map_or(1.0, |hit| hit.0.abs()) };
         match query {
             Query::Ray(ray) => {
-                let unstopped = if ray.end().is_some() { f64::INFINITY } else { reach };
-                self.ray(&ray, hit.map_or(unstopped, |hit| hit.0), Color::QUERY)
+                let length_without_hit = if ray.end().is_some() { f64::INFINITY } else { reach };
+                self.ray(&ray, hit.map_or(length_without_hit, |hit| hit.0), Color::QUERY)
             }
             Query::Sweep(sweep) => {
                 let passing = own.iter().find(|it| it.reason == Reason::NearMiss).and_then(|it| it.on_query);
-                let abreast = passing.map(|point| (point - query.origin()).dot(sweep.direction()).max(0.0));
-                self.sweep(&sweep, abreast.or(hit.map(|hit| hit.0)).unwrap_or(reach), Color::QUERY)
+                let closest_travel =
+                    passing.map(|point| (point - query.origin()).dot(sweep.direction()).max(0.0));
+                self.sweep(&sweep, closest_travel.or(hit.map(|hit| hit.0)).unwrap_or(reach), Color::QUERY)
             }
         };
         if let Some((_, point, normal)) = hit {
@@ -74,16 +78,17 @@ impl Gizmos {
         self
     }
 
-    /// The objects that findings on one object speak of.
+    /// Adds the outlines of one object, of its other poses and shapes, and of the other objects that its
+    /// findings name.
     fn outlines(&mut self, scene: &Scene, filter: &Filter<'_>, findings: &[&Finding], start: Vec3) {
         let mut outline = |id, pose: Option<Transform>, simple, near: Option<Vec3>, color| {
             let Some(record) = scene.record(id) else { return };
             let (shape, near) = (record.shape(simple), near.unwrap_or(start));
             let mut place = pose.unwrap_or(*record.object.transform());
             if !shape.bounds().min.is_finite() && !shape.bounds().is_empty() {
-                place = slid_under(place, near, (near - start).length());
+                place = grid_centered_at(place, near, (near - start).length());
             }
-            self.wireframe_near(shape, &place, near, MOST_TRIANGLES, color);
+            self.wireframe_near(shape, &place, near, MAX_TRIANGLES, color);
         };
         for finding in findings {
             if let Some(other) = finding.other.filter(|&other| other != finding.object) {
@@ -102,8 +107,8 @@ impl Gizmos {
     }
 }
 
-/// The same plane, with its grid under `point` and about `width` wide.
-fn slid_under(plane: Transform, point: Vec3, width: f64) -> Transform {
+/// A transform for the same plane, under which its grid is centred below `point` and is about `width` wide.
+fn grid_centered_at(plane: Transform, point: Vec3, width: f64) -> Transform {
     let Some(inverse) = plane.try_inverse().filter(|_| width > 0.0) else { return plane };
     let local = inverse.point(point);
     let columns = plane.columns().map(|column| column * (width / (10.0 * column.length())));

@@ -1,34 +1,34 @@
-//! The outlines of shapes, and the boxes of their trees.
+//! Draws the wireframes of shapes, and the boxes of a mesh's BVH.
 
 use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 
-use super::{Color, Gizmos};
+use super::list::{Color, Gizmos};
 use crate::math::{Bounds, Transform, Vec3};
 use crate::shape::{Geometry, Mesh, Shape};
 
-/// The lines in a full circle.
-const STEPS: u32 = 48;
-/// A plane is drawn as a grid of unit squares that reaches this far from its origin.
+/// The number of segments in a full circle.
+const CIRCLE_SEGMENTS: u32 = 48;
+/// A plane is drawn as a grid of unit squares that extends this far from its origin.
 const PLANE_REACH: i32 = 5;
 
 impl Gizmos {
-    /// Adds a shape's outline, which lies on its surface.
+    /// Adds a shape's wireframe, whose vertices lie on its surface.
     ///
-    /// A mesh gives every edge, and a plane a grid of ten by ten units about its origin.
+    /// For a mesh it has every edge. For a plane it is a grid of ten by ten units around the plane's origin.
     pub fn wireframe(&mut self, shape: &Shape, transform: &Transform, color: Color) -> &mut Self {
         if let Some(panel) = shape.as_panel() {
             return self.panel(panel, transform, color);
         }
-        let mut pen = Pen { gizmos: self, transform, color };
+        let mut drawer = LocalDrawer { gizmos: self, transform, color };
         match shape.geometry() {
-            Geometry::Sphere { radius } => pen.capsule(radius, 0.0),
-            Geometry::Capsule { radius, height } => pen.capsule(radius, height / 2.0 - radius),
-            Geometry::Cylinder { radius, height } => pen.cylinder(radius, height / 2.0),
-            Geometry::Plane => pen.grid(),
-            Geometry::Rectangle { .. } | Geometry::Cuboid { .. } => pen.cuboid(shape.bounds()),
+            Geometry::Sphere { radius } => drawer.capsule(radius, 0.0),
+            Geometry::Capsule { radius, height } => drawer.capsule(radius, height / 2.0 - radius),
+            Geometry::Cylinder { radius, height } => drawer.cylinder(radius, height / 2.0),
+            Geometry::Plane => drawer.grid(),
+            Geometry::Rectangle { .. } | Geometry::Cuboid { .. } => drawer.cuboid(shape.bounds()),
             Geometry::Mesh(mesh) | Geometry::Hull(mesh) | Geometry::HeightField { mesh, .. } => {
-                pen.edges(mesh, mesh.triangles().iter().copied());
+                drawer.edges(mesh, mesh.triangles().iter().copied());
             }
         }
         self
@@ -36,24 +36,26 @@ impl Gizmos {
 
     /// Adds the twelve edges of a box.
     pub fn cuboid(&mut self, bounds: Bounds, transform: &Transform, color: Color) -> &mut Self {
-        Pen { gizmos: self, transform, color }.cuboid(bounds);
+        LocalDrawer { gizmos: self, transform, color }.cuboid(bounds);
         self
     }
 
-    /// Adds the boxes that lie `depth` levels down a mesh's tree, and those of leaves that end sooner.
+    /// Adds the boxes at one `depth` of a mesh's BVH, and those of the leaves above that depth.
     ///
-    /// Together they hold every triangle. Level 0 is one box, and each has up to eight within it. Unlike
-    /// answers, they may differ between versions.
+    /// Together they contain every triangle. Depth 0 is a single box, and each box has up to eight children.
+    /// Unlike the results of queries, the boxes may differ between versions.
+    #[doc(alias("BVH", "AABB"))]
     pub fn tree_boxes(&mut self, mesh: &Mesh, transform: &Transform, depth: u32, color: Color) -> &mut Self {
-        let mut pen = Pen { gizmos: self, transform, color };
+        let mut drawer = LocalDrawer { gizmos: self, transform, color };
         match depth.checked_sub(1) {
-            Some(depth) if !mesh.bounds().is_empty() => mesh.bvh().boxes(depth, &mut |it| pen.cuboid(it)),
-            _ => pen.cuboid(mesh.bounds()),
+            Some(depth) if !mesh.bounds().is_empty() => mesh.bvh().boxes(depth, &mut |it| drawer.cuboid(it)),
+            _ => drawer.cuboid(mesh.bounds()),
         }
         self
     }
 
-    /// As [`wireframe`](Self::wireframe), but of a mesh only the `most` triangles around a point of the world.
+    /// Like [`wireframe`](Self::wireframe), but for a mesh it draws only the `most` triangles that are
+    /// nearest to a point in world space.
     pub fn wireframe_near(
         &mut self,
         shape: &Shape,
@@ -66,27 +68,28 @@ impl Gizmos {
             return self.wireframe(shape, transform, color);
         };
         let nearest = mesh.triangles_near(transform, &[point.into()], most).into_iter();
-        Pen { gizmos: self, transform, color }.edges(mesh, nearest.map(|it| mesh.triangles()[it as usize]));
+        LocalDrawer { gizmos: self, transform, color }
+            .edges(mesh, nearest.map(|it| mesh.triangles()[it as usize]));
         self
     }
 }
 
-/// Draws in a shape's own space.
-struct Pen<'a> {
+/// Draws lines that are given in a shape's local space.
+struct LocalDrawer<'a> {
     gizmos: &'a mut Gizmos,
     transform: &'a Transform,
     color: Color,
 }
 
-impl Pen<'_> {
+impl LocalDrawer<'_> {
     fn line(&mut self, from: Vec3, to: Vec3) {
         self.gizmos.line(self.transform.point(from), self.transform.point(to), self.color);
     }
 
-    /// Part of the circle that starts at `center + first` and turns towards `center + second`.
+    /// Draws part of the circle that starts at `center + first` and turns towards `center + second`.
     fn arc(&mut self, center: Vec3, [first, second]: [Vec3; 2], steps: RangeInclusive<u32>) {
         let point = |step| {
-            let (sine, cosine) = libm::sincos(TAU * f64::from(step) / f64::from(STEPS));
+            let (sine, cosine) = libm::sincos(TAU * f64::from(step) / f64::from(CIRCLE_SEGMENTS));
             self.transform.point(center + first * cosine + second * sine)
         };
         self.gizmos.path(steps.map(point), self.color);
@@ -94,9 +97,9 @@ impl Pen<'_> {
 
     fn cylinder(&mut self, radius: f64, half: f64) {
         let (sides, top) = ([Vec3::X * radius, Vec3::Z * radius], Vec3::Y * half);
-        self.arc(top, sides, 0..=STEPS);
+        self.arc(top, sides, 0..=CIRCLE_SEGMENTS);
         if half > 0.0 {
-            self.arc(-top, sides, 0..=STEPS);
+            self.arc(-top, sides, 0..=CIRCLE_SEGMENTS);
             for side in sides.into_iter().flat_map(|side| [side, -side]) {
                 self.line(side - top, side + top);
             }
@@ -107,7 +110,7 @@ impl Pen<'_> {
         self.cylinder(radius, half);
         for side in [Vec3::X, Vec3::Z] {
             for up in [Vec3::Y, -Vec3::Y] {
-                self.arc(up * half, [side * radius, up * radius], 0..=STEPS / 2);
+                self.arc(up * half, [side * radius, up * radius], 0..=CIRCLE_SEGMENTS / 2);
             }
         }
     }
@@ -120,7 +123,7 @@ impl Pen<'_> {
         }
     }
 
-    /// A flat box gives each edge once.
+    /// Draws the edges of a box. If the box is flat, edges that coincide are drawn only once.
     fn cuboid(&mut self, bounds: Bounds) {
         let flat: usize = (0..3).map(|axis| usize::from(bounds.size()[axis] == 0.0) << axis).sum();
         let corner = |bits: usize| [0, 1, 2].map(|axis| [bounds.min, bounds.max][bits >> axis & 1][axis]);

@@ -1,7 +1,8 @@
-//! Two-bone limbs: reaching for a target, and blending that with an animation.
+//! Two-bone inverse kinematics (IK): reaching for a target with an arm or a leg, and blending that with an
+//! animation.
 //!
-//! The joints are called root, elbow and hand; for a leg read hip, knee and ankle. Nothing here knows a scene, and
-//! all of it holds in either handedness.
+//! The joints are called root, elbow and hand. For a leg, read hip, knee and ankle. The module does not use a
+//! scene, and works in both left-handed and right-handed coordinates.
 
 mod blend;
 mod limb;
@@ -11,7 +12,3 @@ mod weight;
 pub use limb::{Limb, Solution};
 pub use pose::LimbPose;
 pub use weight::{IkWeight, Weighting};
-
-/// Directions whose angle has a smaller sine than this, about 0.06 degrees, span no plane. It is well above what
-/// `f32` input does to directions that are meant to be the same.
-const LEAST_SINE: f64 = 1e-3;

@@ -1,13 +1,17 @@
-//! A limb's pose, and the blend of two.
+//! The pose of a two-bone limb.
 
-use super::LEAST_SINE;
 use crate::Error;
 use crate::gizmo::{Color, Gizmos};
 use crate::math::{Quat, Vec3, check_point, check_size};
 
-/// The pose of two bones joined by a hinge. Each bone lies along its own +X, and the hinge is the Z of both.
+/// Two directions define no plane if the sine of their angle is below this, which is about 0.06 degrees. That is well
+/// above the error that `f32` input puts between directions which are meant to be equal.
+pub(super) const COLLINEAR_SINE: f64 = 1e-3;
+
+/// The pose of two bones that are joined by a hinge. Each bone lies along its own +X axis, and the hinge is
+/// the Z axis of both.
 ///
-/// Positions follow from rotations, so the bones always have their lengths.
+/// The joint positions are computed from rotations, so the bones always keep their lengths.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LimbPose {
     pub(super) root: Vec3,
@@ -17,7 +21,8 @@ pub struct LimbPose {
 }
 
 impl LimbPose {
-    /// The pose of an animated limb. If it is straight, its elbow is taken to point at `pole`.
+    /// The pose of an animated limb, from its joint positions. If the limb is straight, the elbow is taken to
+    /// point towards `pole`.
     pub fn from_joints(
         root: impl Into<Vec3>,
         elbow: impl Into<Vec3>,
@@ -29,37 +34,37 @@ impl LimbPose {
         let (upper, lower, what) = (elbow - root, hand - elbow, "a bone's length");
         let lengths = [check_size(what, upper.length())?, check_size(what, lower.length())?];
         let x = upper / lengths[0];
-        let y = (-lower).across(x, LEAST_SINE).or_else(|| (pole - root).across(x, LEAST_SINE));
+        let y = (-lower).across(x, COLLINEAR_SINE).or_else(|| (pole - root).across(x, COLLINEAR_SINE));
         let y = y.unwrap_or_else(|| x.perpendicular());
         Ok(Self { root, upper: Quat::from_axes(x, y), bend: upper.angle_between(lower), lengths })
     }
 
-    /// Where the shoulder or the hip is.
+    /// The position of the shoulder or the hip.
     pub fn root(&self) -> Vec3 {
         self.root
     }
 
-    /// Where the elbow or the knee is.
+    /// The position of the elbow or the knee.
     pub fn elbow(&self) -> Vec3 {
         self.root + self.upper * Vec3::X * self.lengths[0]
     }
 
-    /// Where the hand or the ankle is.
+    /// The position of the hand or the ankle.
     pub fn hand(&self) -> Vec3 {
         self.elbow() + self.lower_rotation() * Vec3::X * self.lengths[1]
     }
 
-    /// The upper bone's rotation in the world.
+    /// The upper bone's rotation in world space.
     pub fn upper_rotation(&self) -> Quat {
         self.upper
     }
 
-    /// The lower bone's rotation in the world.
+    /// The lower bone's rotation in world space.
     pub fn lower_rotation(&self) -> Quat {
         self.upper * Quat::about(Vec3::Z, -self.bend)
     }
 
-    /// The elbow's angle: 0 when straight, and pi when folded.
+    /// The elbow's angle, which is 0 when the limb is straight and pi when it is folded.
     pub fn bend(&self) -> f64 {
         self.bend
     }

@@ -1,12 +1,15 @@
-//! Pointers, drags and billboards as gizmos.
+//! Debug drawing of pointers, drags and billboards.
 
-use super::{BillboardPose, Drag, Pointer};
+use super::billboard::BillboardPose;
+use super::drag::Drag;
+use super::pointer::Pointer;
 use crate::gizmo::{Color, Gizmos};
 use crate::math::Vec3;
 use crate::scene::Scene;
 
 impl Gizmos {
-    /// Adds a pointer's last ray up to its hit, or `length` long, with what it hovers in green and presses in red.
+    /// Adds a pointer's last ray, up to its hit or else `length` long. The hovered target is outlined in
+    /// green, and the pressed one in red.
     pub fn pointer(&mut self, scene: &Scene, pointer: &Pointer, length: f64) -> &mut Self {
         let hit = pointer.pick().map(|pick| pick.hit);
         if let Some(ray) = &pointer.ray {
@@ -16,14 +19,15 @@ impl Gizmos {
             self.hit(hit.point, hit.normal, 0.02 * hit.distance);
         }
         for (target, color) in [(pointer.hovered(), Color::WANTED), (pointer.pressed(), Color::GAP)] {
-            if let Some(placed) = target.and_then(|target| target.placed(scene)) {
-                self.pixel_frame(placed.panel, placed.transform, placed.corners, color);
+            if let Some(geometry) = target.and_then(|target| target.geometry(scene)) {
+                self.pixel_rectangle(geometry.panel, geometry.transform, geometry.corners, color);
             }
         }
         self
     }
 
-    /// Adds a drag's axis, or a cross in its plane, `size` to each side, and an arrow to where it has got.
+    /// Adds a drag's axis, or a cross in its plane, extending `size` to each side, and an arrow to the
+    /// handle's position.
     pub fn drag(&mut self, drag: &Drag, size: f64) -> &mut Self {
         let across = drag.direction.perpendicular();
         let guides: &[Vec3] =
@@ -34,7 +38,7 @@ impl Gizmos {
         self.arrow(drag.origin, drag.origin + drag.offset, Color::QUERY)
     }
 
-    /// Adds a billboard's outline and axes, and a guide to where it was pulled from.
+    /// Adds a billboard's outline and axes, and a guide line to its anchor.
     pub fn billboard(&mut self, pose: &BillboardPose, color: Color) -> &mut Self {
         let middle = pose.transform.translation();
         let [right, up] =

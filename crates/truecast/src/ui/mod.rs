@@ -1,6 +1,7 @@
-//! Pointing at [panels](crate::Panel), dragging handles, and labels that face the viewer.
+//! World-space UI: pointing at [panels](crate::Panel), dragging handles, and labels that face the viewer.
 //!
-//! Nothing here has a clock or knows an engine: each frame, pass in the ray or the [camera](crate::Camera).
+//! The module has no clock and depends on no engine. Each frame, the caller passes in the ray or the
+//! [camera](crate::Camera).
 
 mod billboard;
 mod drag;

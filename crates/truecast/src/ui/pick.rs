@@ -1,55 +1,58 @@
-//! What a ray points at, and what it nearly points at.
+//! Picking: finds the widget that a ray points at, or points at to within an angular tolerance.
 
 use std::cmp::Reverse;
 
-use super::PointerSettings;
+use super::settings::PointerSettings;
 use crate::math::{Ray, Transform, Vec2, Vec3};
 use crate::scene::{Filter, Hit, HitList, Object, ObjectId, Scene};
 use crate::shape::{Panel, PanelHit};
 
-/// The share of a target's size by which a ray is aimed within its edges, so that rounding cannot make it miss.
+/// A test ray is aimed this fraction of a target's size inside its edges, so that rounding cannot make it
+/// miss.
 const INSET: f64 = 1.0 / 1024.0;
 
-/// The most of a curved edge, in radians, that is taken as straight in the search for its nearest pixel.
-const CHORD: f64 = 0.01;
+/// In the search for the nearest pixel, a curved edge is approximated by chords that span at most this many
+/// radians.
+const MAX_CHORD_ANGLE: f64 = 0.01;
 
-/// A widget, or the part of a panel that has none.
+/// Something that a pointer can be on: a widget, or the part of a panel that no widget covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Target {
     /// The panel's object.
     pub object: ObjectId,
-    /// The widget's number in the panel.
+    /// The widget's index in the panel, or `None` for the panel's background.
     pub widget: Option<usize>,
 }
 
-/// Where a pointer's ray ends.
+/// What a pointer's ray hits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pick {
     /// The hit.
     pub hit: Hit,
-    /// Its place on the panel, or `None` if other geometry blocks the ray.
+    /// The position on the panel, or `None` if the ray hits something that is not a panel.
     pub panel: Option<PanelHit>,
 }
 
 impl Pick {
-    /// What is pointed at, if it is on a panel.
+    /// The target that is hit, if the hit is on a panel.
     pub fn target(&self) -> Option<Target> {
         self.panel.map(|place| Target { object: self.hit.object, widget: place.widget })
     }
 }
 
-/// A target as it stands in a scene.
-pub(super) struct Placed<'a> {
+/// The geometry of a target in a scene.
+pub(super) struct TargetGeometry<'a> {
     pub(super) panel: &'a Panel,
     pub(super) transform: &'a Transform,
-    /// The least and the greatest pixel, within the panel.
+    /// The top left and bottom right pixels, clamped to the panel.
     pub(super) corners: [Vec2; 2],
 }
 
 impl Target {
-    /// The widget's name, or else the object's. `None` if it has gone.
+    /// The name of the widget, or of the object for a panel's background. It is `None` if the target no
+    /// longer exists.
     pub fn name<'a>(&self, scene: &'a Scene) -> Option<&'a str> {
         let object = scene.get(self.object)?;
         match self.widget {
@@ -58,8 +61,8 @@ impl Target {
         }
     }
 
-    /// `None` if it has gone or is disabled.
-    pub(super) fn placed(self, scene: &Scene) -> Option<Placed<'_>> {
+    /// Returns `None` if the target no longer exists or is disabled.
+    pub(super) fn geometry(self, scene: &Scene) -> Option<TargetGeometry<'_>> {
         let object = scene.get(self.object).filter(|object| object.is_enabled())?;
         let panel = object.shape().as_panel()?;
         let corners = match self.widget {
@@ -67,11 +70,11 @@ impl Target {
             None => [Vec2::ZERO, panel.pixels()],
         };
         let corners = corners.map(|corner| corner.max(Vec2::ZERO).min(panel.pixels()));
-        Some(Placed { panel, transform: object.transform(), corners })
+        Some(TargetGeometry { panel, transform: object.transform(), corners })
     }
 }
 
-impl Placed<'_> {
+impl TargetGeometry<'_> {
     pub(super) fn point(&self, pixel: Vec2) -> Vec3 {
         self.transform.point(self.panel.local_point(pixel))
     }
@@ -80,12 +83,13 @@ impl Placed<'_> {
         ray.direction().angle_between(self.point(pixel) - ray.origin())
     }
 
-    /// Its pixel at the least angle from a ray. On a slanted panel that is not the one nearest to where the ray
-    /// crosses, and the ray may not cross at all.
+    /// The target's pixel that is at the smallest angle from a ray. On a slanted panel this is not the pixel
+    /// nearest to where the ray crosses the panel, and the ray may not cross it at all.
     fn nearest(&self, ray: &Ray) -> Vec2 {
         let [min, max] = self.corners;
         let width = (max.x - min.x) / self.panel.pixels().x * self.panel.size().x;
-        let chords = self.panel.radius().map_or(0.0, |radius| width / radius.abs() / CHORD).ceil().max(1.0);
+        let chords =
+            self.panel.radius().map_or(0.0, |radius| width / radius.abs() / MAX_CHORD_ANGLE).ceil().max(1.0);
         let x = |chord: u32| min.x + (max.x - min.x) * f64::from(chord) / chords;
         let level = (0..chords as u32).flat_map(|it| [min.y, max.y].map(|y| [[x(it), y], [x(it + 1), y]]));
         let edges = level.chain([min.x, max.x].map(|x| [[x, min.y], [x, max.y]]));
@@ -96,7 +100,9 @@ impl Placed<'_> {
         rated.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(min, |best| best.1)
     }
 
-    /// The same on a straight line between two pixels: where the ray's shadow in the plane through both meets it.
+    /// The pixel at the smallest angle from a ray, on the segment between two pixels. The ray is projected
+    /// into the plane through its origin and the segment. If it then misses the segment, the nearer end is
+    /// taken.
     fn nearest_between(&self, ray: &Ray, [from, to]: [Vec2; 2]) -> Vec2 {
         let ([a, b], direction) = ([from, to].map(|it| self.point(it) - ray.origin()), ray.direction());
         let [of_a, of_b] = [direction.cross(b), a.cross(direction)].map(|it| it.dot(a.cross(b)));
@@ -109,15 +115,15 @@ impl Placed<'_> {
         }
     }
 
-    /// Its pixel that is nearest to `pixel`, keeping `inset` of its size from its edges.
+    /// Clamps a pixel to the target, staying inside its edges by the fraction `inset` of its size.
     fn clamp(&self, pixel: Vec2, inset: f64) -> Vec2 {
         let [min, max] = self.corners;
         pixel.max(min + (max - min) * inset).min(max - (max - min) * inset)
     }
 }
 
-/// One frame of one pointer.
-pub(super) struct Aim<'a> {
+/// The picking queries of one pointer in one frame.
+pub(super) struct Picker<'a> {
     pub(super) scene: &'a Scene,
     pub(super) filter: &'a Filter<'a>,
     pub(super) settings: &'a PointerSettings,
@@ -125,7 +131,9 @@ pub(super) struct Aim<'a> {
     pub(super) hits: &'a mut HitList,
 }
 
-impl Aim<'_> {
+impl Picker<'_> {
+    /// Casts a ray, and chooses among its hits. Overlay panels come first, then the nearest hit, and then
+    /// priority decides among the hits that are coplanar with that.
     pub(super) fn pick(&mut self, ray: &Ray) -> Option<Pick> {
         let (scene, settings) = (self.scene, self.settings);
         let ray = ray.with_max(ray.range().1.min(settings.reach)).ok()?;
@@ -139,12 +147,13 @@ impl Aim<'_> {
         let has_overlay = hits.clone().any(|hit| is_overlay(&hit));
         let hits = hits.filter(|hit| !has_overlay || is_overlay(hit));
         let first = hits.clone().next()?;
-        // Measured across both surfaces, since along a grazing ray the least gap is long.
+        // The gap is measured along both normals and not along the ray, where a grazing angle would magnify
+        // it.
         let is_coplanar = |hit: &Hit| {
             let gaps = [first.normal, hit.normal].map(|normal| (hit.point - first.point).dot(normal).abs());
             gaps[0].max(gaps[1]) <= settings.coplanar_tolerance
         };
-        // Distance has no say, as that is what rounding disturbs.
+        // Distance is not compared, because between coplanar surfaces it is decided by rounding.
         let rank = |hit: &Hit| {
             (Reverse(scene.get(hit.object).map(Object::priority)), panel(hit).is_none(), hit.object)
         };
@@ -152,29 +161,35 @@ impl Aim<'_> {
         Some(Pick { hit, panel: scene.panel_hit(&hit) })
     }
 
-    /// Whether the pointer would be on `target` if it were aimed at this pixel.
-    fn would_pick(&mut self, target: Target, placed: &Placed<'_>, pixel: Vec2) -> bool {
+    /// Whether the pointer would pick `target` if it were aimed at this pixel.
+    fn would_pick(&mut self, target: Target, geometry: &TargetGeometry<'_>, pixel: Vec2) -> bool {
         let (origin, (min, max)) = (self.ray.origin(), self.ray.range());
         let max = self.ray.end().map_or(max, |end| max.min((end - origin).length()));
-        let turned = Ray::new(origin, placed.point(placed.clamp(pixel, INSET)) - origin);
+        let turned = Ray::new(origin, geometry.point(geometry.clamp(pixel, INSET)) - origin);
         let pick = turned.and_then(|ray| ray.with_range(min, max)).ok().and_then(|ray| self.pick(&ray));
         pick.and_then(|pick| pick.target()) == Some(target)
     }
 
-    /// The angle to a pixel of `target`, if that is within `most` and can be picked. By default it is the pixel
-    /// nearest to the ray.
-    pub(super) fn near(&mut self, target: Target, pixel: Option<Vec2>, most: f64) -> Option<(f64, Vec2)> {
-        let placed = target.placed(self.scene).filter(|_| most > 0.0)?;
-        let pixel = pixel.map_or_else(|| placed.nearest(&self.ray), |pixel| placed.clamp(pixel, 0.0));
-        let angle = placed.angle(&self.ray, pixel);
-        (angle <= most && self.would_pick(target, &placed, pixel)).then_some((angle, pixel))
+    /// The angle from the ray to a pixel of `target`, and that pixel, if the angle is at most `max_angle` and
+    /// the pixel can be picked. If no pixel is given, the one nearest to the ray is used.
+    pub(super) fn within_angle(
+        &mut self,
+        target: Target,
+        pixel: Option<Vec2>,
+        max_angle: f64,
+    ) -> Option<(f64, Vec2)> {
+        let geometry = target.geometry(self.scene).filter(|_| max_angle > 0.0)?;
+        let pixel = pixel.map_or_else(|| geometry.nearest(&self.ray), |pixel| geometry.clamp(pixel, 0.0));
+        let angle = geometry.angle(&self.ray, pixel);
+        (angle <= max_angle && self.would_pick(target, &geometry, pixel)).then_some((angle, pixel))
     }
 
-    /// The nearest widget, or panel without any, that a press just misses. Over the bare part of a panel, only its
-    /// own widgets and what lies over it count. It looks at every object.
-    pub(super) fn just_missed(&mut self, over: Option<ObjectId>) -> Option<(Target, Vec2)> {
-        let (scene, most) = (self.scene, self.settings.press_tolerance);
-        if most == 0.0 {
+    /// The nearest target that a press misses by no more than the press tolerance. It is a widget, or a panel
+    /// that has no widgets. If the ray is on the background of the panel `over`, only that panel's widgets
+    /// and targets in front of it or behind it count. This visits every object in the scene.
+    pub(super) fn nearest_missed_target(&mut self, over: Option<ObjectId>) -> Option<(Target, Vec2)> {
+        let (scene, max_angle) = (self.scene, self.settings.press_tolerance);
+        if max_angle == 0.0 {
             return None;
         }
         let mut best: Option<(f64, Target, Vec2)> = None;
@@ -182,8 +197,8 @@ impl Aim<'_> {
             let Some(count) = object.shape().as_panel().map(|panel| panel.widgets().len()) else { continue };
             for widget in (0..count).map(Some).chain((count == 0 && Some(id) != over).then_some(None)) {
                 let target = Target { object: id, widget };
-                if let Some((angle, pixel)) = self.near(target, None, best.map_or(most, |best| best.0))
- // The hits are now those of the ray that was aimed at it.
+                if let Some((angle, pixel)) = self.within_angle(target, None, best.map_or(max_angle, |best| best.0))
+ // `self.hits` now holds the hits of the test ray that was aimed at the target.
  && over.is_none_or(|over| self.hits.iter().any(|it| it.hit.object == over))
                 {
                     best = Some((angle, target, pixel));

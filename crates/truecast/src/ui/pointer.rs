@@ -1,54 +1,57 @@
-//! The state machine that turns a ray and a button into events.
+//! The state machine that turns a ray and a button into hover, press, drag and click events.
 
-use super::drag::LEAST_SINE;
-use super::pick::Aim;
-use super::{Pick, PointerSettings, Target};
+use super::drag::PARALLEL_SINE;
+use super::pick::{Pick, Picker, Target};
+use super::settings::PointerSettings;
 use crate::math::{Ray, Vec2};
 use crate::scene::{Filter, HitList, Scene};
 
-/// What happened. Each `Enter` is followed by one `Leave`, and each `Press` by one `Release` or `Cancel`.
+/// The kind of a pointer event. Each `Enter` is followed by exactly one `Leave`, and each `Press` by exactly
+/// one `Release` or `Cancel`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EventKind {
-    /// The pointer came onto the target.
+    /// The pointer moved onto the target.
     Enter,
-    /// It went off.
+    /// The pointer moved off the target.
     Leave,
-    /// The button went down. Until it comes up, no other target gets an event.
+    /// The button went down. Until it comes up, no other target gets any event.
     Press,
-    /// The pointer moved while pressed, perhaps off the panel.
+    /// The pointer moved while the button was down. It may be off the panel.
     Drag,
     /// The button came up, wherever the pointer is.
     Release,
-    /// It came up on the target that was pressed. This follows the `Release`.
+    /// The button came up on the target that was pressed. This event follows the `Release`.
     Click,
     /// The press ended because the ray was lost, or the target was removed, disabled or replaced.
     Cancel,
 }
 
-/// Something that a pointer did to a target.
+/// A pointer event on one target.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event {
     /// What happened.
     pub kind: EventKind,
-    /// To what.
+    /// The target that it happened to.
     pub target: Target,
-    /// Where on the panel. Only in a `Drag`, a `Release` or a `Cancel` can it lie outside the target.
+    /// The position on the panel. It can be outside the target only in a `Drag`, a `Release` or a `Cancel`.
     pub pixel: Vec2,
-    /// In a `Drag`, the move in pixels since the last one, or since the press. Otherwise zero.
+    /// In a `Drag`, the movement in pixels since the last `Drag` or since the press. It is zero in other
+    /// events.
     pub delta: Vec2,
-    /// Whether this press has become a drag. A list that scrolls ignores such a `Click`.
+    /// Whether this press has become a drag. A scrolling list should ignore a `Click` for which this is set.
     pub dragged: bool,
 }
 
-/// A mouse, a hand or a gaze. Pointers share nothing, so any number can work in one scene.
+/// A mouse, a hand or a gaze. Pointers share no state, so any number of them can work in one scene.
 #[derive(Clone, Debug)]
+#[doc(alias("GraphicRaycaster", "XRRayInteractor", "WidgetInteractionComponent", "laser pointer"))]
 pub struct Pointer {
     settings: PointerSettings,
     hover: Option<Hover>,
     press: Option<Press>,
-    /// A widget's number may pass to another when its panel is changed.
+    /// The name of the pressed target. When a panel is changed, its index may come to mean another widget.
     pressed_name: String,
     is_down: bool,
     pub(super) ray: Option<Ray>,
@@ -60,20 +63,20 @@ pub struct Pointer {
 #[derive(Clone, Copy, Debug)]
 struct Hover {
     target: Target,
-    /// The last pixel of it that could be picked.
+    /// The last pixel of the target that could be picked.
     pixel: Vec2,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Press {
     target: Target,
-    /// Where the ray crossed the panel at the press, or at the last drag.
+    /// Where the ray crossed the panel at the press, or at the last drag event.
     pixel: Vec2,
     dragged: bool,
 }
 
 impl Pointer {
-    /// A pointer that is on nothing, with its button up.
+    /// A pointer that hovers over nothing, with its button up.
     pub fn new(settings: PointerSettings) -> Self {
         let (pressed_name, hits, events) = Default::default();
         Self {
@@ -89,9 +92,10 @@ impl Pointer {
         }
     }
 
-    /// Takes one frame's ray and button, and returns what happened, in order.
+    /// Takes one frame's ray and button state, and returns the resulting events in order.
     ///
-    /// Pass `None` when tracking is lost. All that `filter` lets through and is no panel blocks the ray.
+    /// Pass `None` for the ray when tracking is lost. Any object that `filter` admits and that is not a panel
+    /// blocks the ray.
     pub fn update(
         &mut self,
         scene: &Scene,
@@ -101,122 +105,147 @@ impl Pointer {
     ) -> &[Event] {
         self.events.clear();
         let is_press = !std::mem::replace(&mut self.is_down, is_down) && is_down;
-        let is_gone = |it: Target| it.placed(scene).is_none() || it.name(scene) != Some(&self.pressed_name);
+        let is_gone = |it: Target| it.geometry(scene).is_none() || it.name(scene) != Some(&self.pressed_name);
         if let Some(press) = self.press.filter(|press| ray.is_none() || is_gone(press.target)) {
-            self.tell(EventKind::Cancel, press.target, press.pixel, Vec2::ZERO);
+            self.emit(EventKind::Cancel, press.target, press.pixel, Vec2::ZERO);
             self.press = None;
         }
         (self.ray, self.pick) = (ray, None);
         let Some(ray) = ray else {
-            self.move_to(None);
+            self.set_hover(None);
             return &self.events;
         };
         let (settings, mut hits) = (self.settings, std::mem::take(&mut self.hits));
-        let aim = &mut Aim { scene, filter, settings: &settings, ray, hits: &mut hits };
-        self.pick = aim.pick(&ray);
-        let forgiving = settings.press_tolerance.max(settings.hysteresis);
+        let picker = &mut Picker { scene, filter, settings: &settings, ray, hits: &mut hits };
+        self.pick = picker.pick(&ray);
+        let tolerance = settings.press_tolerance.max(settings.hysteresis);
         if let Some(press) = self.press {
-            // To come back on takes less of a miss than to go off, so that this edge has hysteresis too.
-            let most =
-                if self.hover.is_some() || !is_down { forgiving } else { forgiving - settings.hysteresis };
+            // The ray has to come closer to re-enter the pressed target than it had to go to leave it, so
+            // that this boundary has hysteresis too.
+            let max_angle =
+                if self.hover.is_some() || !is_down { tolerance } else { tolerance - settings.hysteresis };
             let last = self.hover.unwrap_or(Hover { target: press.target, pixel: press.pixel });
-            self.move_to(
-                self.raw().filter(|raw| raw.target == press.target).or_else(|| self.hold(aim, last, most)),
+            self.set_hover(
+                self.exact_hover()
+                    .filter(|exact_hover| exact_hover.target == press.target)
+                    .or_else(|| self.keep_hover(picker, last, max_angle)),
             );
-            self.drag(aim, press);
+            self.drag(picker, press);
             if !is_down {
-                self.release(aim);
+                self.release(picker);
             }
         } else {
-            let most = if is_press { forgiving } else { settings.hysteresis };
-            let mut hover = self.hover.and_then(|last| self.hold(aim, last, most)).or(self.raw());
+            let max_angle = if is_press { tolerance } else { settings.hysteresis };
+            let mut hover =
+                self.hover.and_then(|last| self.keep_hover(picker, last, max_angle)).or(self.exact_hover());
             if is_press && hover.is_none_or(|hover| hover.target.widget.is_none()) {
-                let missed = aim.just_missed(hover.map(|hover| hover.target.object));
+                let missed = picker.nearest_missed_target(hover.map(|hover| hover.target.object));
                 hover = missed.map(|(target, pixel)| Hover { target, pixel }).or(hover);
             }
-            self.move_to(hover);
+            self.set_hover(hover);
             if let Some(Hover { target, pixel }) = hover.filter(|_| is_press) {
-                let crossing = self.crossing(aim, target, pixel).unwrap_or(pixel);
+                let crossing = self.crossing(picker, target, pixel).unwrap_or(pixel);
                 self.press = Some(Press { target, pixel: crossing, dragged: false });
                 target.name(scene).unwrap_or_default().clone_into(&mut self.pressed_name);
-                self.tell(EventKind::Press, target, pixel, Vec2::ZERO);
+                self.emit(EventKind::Press, target, pixel, Vec2::ZERO);
             }
         }
         self.hits = hits;
         &self.events
     }
 
-    /// What it is on, hysteresis included.
+    /// The hovered target, with hysteresis applied.
     pub fn hovered(&self) -> Option<Target> {
         self.hover.map(|hover| hover.target)
     }
 
-    /// What it holds pressed.
+    /// The target that is being pressed.
     pub fn pressed(&self) -> Option<Target> {
         self.press.map(|press| press.target)
     }
 
-    /// Where the last ray ended, with no tolerance: the place for a cursor.
+    /// What the last ray hit, with no tolerance applied. This is where to draw a cursor.
     pub fn pick(&self) -> Option<&Pick> {
         self.pick.as_ref()
     }
 
-    fn raw(&self) -> Option<Hover> {
+    /// The target that the ray is exactly on.
+    fn exact_hover(&self) -> Option<Hover> {
         let pick = self.pick?;
         Some(Hover { target: pick.target()?, pixel: pick.panel?.pixel })
     }
 
-    /// The last target still, if the ray is on it or within `most` of it.
-    fn hold(&self, aim: &mut Aim<'_>, last: Hover, most: f64) -> Option<Hover> {
-        let (target, raw) = (last.target, self.raw());
-        if raw.is_some_and(|raw| raw.target == target) {
-            return raw;
+    /// Keeps hovering over the last target, if the ray is on it or within `max_angle` of it.
+    fn keep_hover(&self, picker: &mut Picker<'_>, last: Hover, max_angle: f64) -> Option<Hover> {
+        let (target, exact_hover) = (last.target, self.exact_hover());
+        if exact_hover.is_some_and(|exact_hover| exact_hover.target == target) {
+            return exact_hover;
         }
-        // The outline of what blocks it is an edge too, and the last pixel seen lies by that.
-        let by_outline =
-            |aim: &mut Aim<'_>| raw.is_none().then(|| aim.near(target, Some(last.pixel), most))?;
-        aim.near(target, None, most).or_else(|| by_outline(aim)).map(|(_, pixel)| Hover { target, pixel })
+        // Hysteresis also applies at the silhouette of an object that blocks the target. The last visible
+        // pixel is next to that silhouette, so measure from there.
+        let by_outline = |picker: &mut Picker<'_>| {
+            exact_hover.is_none().then(|| picker.within_angle(target, Some(last.pixel), max_angle))?
+        };
+        picker
+            .within_angle(target, None, max_angle)
+            .or_else(|| by_outline(picker))
+            .map(|(_, pixel)| Hover { target, pixel })
     }
 
-    /// Where the ray crosses a target's panel, on it or off. `None` if it points away, or all but along it.
-    fn crossing(&self, aim: &Aim<'_>, target: Target, near: Vec2) -> Option<Vec2> {
-        if let Some(raw) = self.raw().filter(|raw| raw.target.object == target.object) {
-            return Some(raw.pixel);
+    /// The pixel where the ray crosses a target's panel, or the panel's extension. It is `None` if the ray
+    /// points away, or is almost parallel to the panel.
+    fn crossing(&self, picker: &Picker<'_>, target: Target, near: Vec2) -> Option<Vec2> {
+        if let Some(exact_hover) =
+            self.exact_hover().filter(|exact_hover| exact_hover.target.object == target.object)
+        {
+            return Some(exact_hover.pixel);
         }
-        let placed = target.placed(aim.scene)?;
-        placed.panel.crossing(placed.transform, &aim.ray, near).filter(|it| it.1 >= LEAST_SINE).map(|it| it.0)
+        let geometry = target.geometry(picker.scene)?;
+        geometry
+            .panel
+            .crossing(geometry.transform, &picker.ray, near)
+            .filter(|it| it.1 >= PARALLEL_SINE)
+            .map(|it| it.0)
     }
 
-    fn drag(&mut self, aim: &Aim<'_>, press: Press) {
-        let Some(pixel) = self.crossing(aim, press.target, press.pixel) else { return };
-        let moved = press.target.placed(aim.scene).map_or(0.0, |placed| placed.angle(&aim.ray, press.pixel));
+    fn drag(&mut self, picker: &Picker<'_>, press: Press) {
+        let Some(pixel) = self.crossing(picker, press.target, press.pixel) else { return };
+        let moved = press
+            .target
+            .geometry(picker.scene)
+            .map_or(0.0, |geometry| geometry.angle(&picker.ray, press.pixel));
         if pixel != press.pixel && (press.dragged || moved > self.settings.drag_threshold) {
             self.press = Some(Press { pixel, dragged: true, ..press });
-            self.tell(EventKind::Drag, press.target, pixel, pixel - press.pixel);
+            self.emit(EventKind::Drag, press.target, pixel, pixel - press.pixel);
         }
     }
 
-    fn release(&mut self, aim: &Aim<'_>) {
+    fn release(&mut self, picker: &Picker<'_>) {
         let Some(Press { target, pixel, .. }) = self.press else { return };
-        self.tell(EventKind::Release, target, self.crossing(aim, target, pixel).unwrap_or(pixel), Vec2::ZERO);
+        self.emit(
+            EventKind::Release,
+            target,
+            self.crossing(picker, target, pixel).unwrap_or(pixel),
+            Vec2::ZERO,
+        );
         if let Some(hover) = self.hover {
-            self.tell(EventKind::Click, target, hover.pixel, Vec2::ZERO);
+            self.emit(EventKind::Click, target, hover.pixel, Vec2::ZERO);
         }
         self.press = None;
     }
 
-    fn move_to(&mut self, hover: Option<Hover>) {
+    fn set_hover(&mut self, hover: Option<Hover>) {
         let last = std::mem::replace(&mut self.hover, hover);
         if last.map(|last| last.target) != self.hovered() {
             for (kind, place) in [(EventKind::Leave, last), (EventKind::Enter, hover)] {
                 if let Some(Hover { target, pixel }) = place {
-                    self.tell(kind, target, pixel, Vec2::ZERO);
+                    self.emit(kind, target, pixel, Vec2::ZERO);
                 }
             }
         }
     }
 
-    fn tell(&mut self, kind: EventKind, target: Target, pixel: Vec2, delta: Vec2) {
+    fn emit(&mut self, kind: EventKind, target: Target, pixel: Vec2, delta: Vec2) {
         let dragged = self.press.is_some_and(|press| press.dragged);
         self.events.push(Event { kind, target, pixel, delta, dragged });
     }

@@ -1,4 +1,4 @@
-//! Gizmos lie where the things that they stand for do.
+//! Gizmos are drawn at the positions of the things that they show.
 
 use truecast::gizmo::{Color, Gizmos};
 use truecast::{Bounds, Filter, Object, Ray, Reason, Shape, Transform, Vec3};

@@ -89,7 +89,7 @@ fn soft_reach_straightens_the_elbow_without_a_snap() {
     assert_near(reach(soft, 0.64).shortfall, 0.0, 1e-12);
 }
 
-/// The most that a bone or the hinge has turned.
+/// The largest angle by which either bone or the hinge has turned.
 fn turn(from: &LimbPose, to: &LimbPose) -> f64 {
     let bones = [LimbPose::upper_rotation, LimbPose::lower_rotation].map(|it| it(from).angle_to(it(to)));
     bones.into_iter().fold((from.bend() - to.bend()).abs(), f64::max)
@@ -104,7 +104,8 @@ fn through_straight_folded_and_overhead_the_elbow_keeps_to_its_turn_rate() {
             let axes = [dice.point(1.0), Vec3::X, Vec3::Y, -Vec3::Y];
             limb = limb.with_cone(dice.pick(&axes), dice.between(0.3, 2.8)).unwrap();
         }
-        // The line runs through the root, or through the line to the pole, or just by them.
+        // The target's path goes through the root, or crosses the line to the pole, or passes very close to
+        // them.
         let (tilt, seconds) = (dice.rotation(), dice.pick(&[1.0 / 30.0, 1.0 / 90.0]));
         let (tilt, end) = (dice.pick(&[tilt, Quat::IDENTITY]), dice.pick(&[15, 60]));
         let (height, aside) = (dice.pick(&[0.0, 0.05, 0.5, -0.5]), dice.pick(&[0.0, 1e-9, 0.01]));

@@ -1,40 +1,40 @@
-//! The values that records are made of, as little-endian bytes.
+//! Encodes and decodes the values that records consist of, in little-endian byte order.
 
 use crate::math::{Pose, Transform, Vec3};
 use crate::scene::ObjectId;
 
-/// Why bytes were refused.
-pub(super) struct Fault(pub(super) String);
+/// The reason why some bytes could not be decoded.
+pub(super) struct DecodeError(pub(super) String);
 
-pub(super) type Read<T> = Result<T, Fault>;
+pub(super) type Decoded<T> = Result<T, DecodeError>;
 
-impl From<crate::Error> for Fault {
+impl From<crate::Error> for DecodeError {
     fn from(error: crate::Error) -> Self {
         Self(error.to_string())
     }
 }
 
-pub(super) fn refuse<T>(cause: impl Into<String>) -> Read<T> {
-    Err(Fault(cause.into()))
+pub(super) fn refuse<T>(cause: impl Into<String>) -> Decoded<T> {
+    Err(DecodeError(cause.into()))
 }
 
-/// The bytes that are left of a record.
+/// The bytes of a record that have not been read yet.
 pub(in crate::capture) struct Input<'a>(pub(super) &'a [u8]);
 
 impl<'a> Input<'a> {
-    pub(super) fn take(&mut self, count: u64) -> Read<&'a [u8]> {
+    pub(super) fn take(&mut self, count: u64) -> Decoded<&'a [u8]> {
         match usize::try_from(count).ok().and_then(|count| self.0.split_off(..count)) {
             Some(bytes) => Ok(bytes),
             None => refuse(format!("it needs {count} more bytes, and has {}", self.0.len())),
         }
     }
 
-    pub(super) fn get<T: Field>(&mut self) -> Read<T> {
+    pub(super) fn get<T: Field>(&mut self) -> Decoded<T> {
         T::read(self)
     }
 
-    /// One of `choices`, by its number.
-    pub(super) fn choose<T: Copy>(&mut self, what: &str, choices: &[T]) -> Read<T> {
+    /// Reads a byte, and uses it as an index into `choices`.
+    pub(super) fn choose<T: Copy>(&mut self, what: &str, choices: &[T]) -> Decoded<T> {
         let number: u8 = self.get()?;
         choices
             .get(usize::from(number))
@@ -46,10 +46,11 @@ pub(super) fn number_of<T: PartialEq>(choice: T, choices: &[T]) -> u8 {
     choices.iter().position(|it| *it == choice).expect("every variant has a number") as u8
 }
 
-/// A value that reads back with the same bits. It takes at least one byte, so no count can outgrow the file.
+/// A value that can be written and read back with the same bits. Each takes at least one byte, so reading a
+/// list with a false count ends when the input does.
 pub(super) trait Field: Sized {
     fn write(&self, out: &mut Vec<u8>);
-    fn read(input: &mut Input<'_>) -> Read<Self>;
+    fn read(input: &mut Input<'_>) -> Decoded<Self>;
 }
 
 /// Writes each value in turn.
@@ -67,7 +68,7 @@ macro_rules! numbers {
                 out.extend(self.to_le_bytes());
             }
 
-            fn read(input: &mut Input<'_>) -> Read<Self> {
+            fn read(input: &mut Input<'_>) -> Decoded<Self> {
                 let mut bytes = [0; size_of::<Self>()];
                 bytes.copy_from_slice(input.take(size_of::<Self>() as u64)?);
                 Ok(Self::from_le_bytes(bytes))
@@ -82,7 +83,7 @@ impl Field for bool {
         out.push(u8::from(*self));
     }
 
-    fn read(input: &mut Input<'_>) -> Read<Self> {
+    fn read(input: &mut Input<'_>) -> Decoded<Self> {
         input.choose("a flag", &[false, true])
     }
 }
@@ -93,7 +94,7 @@ impl<T: Field> Field for Option<T> {
         self.iter().for_each(|value| value.write(out));
     }
 
-    fn read(input: &mut Input<'_>) -> Read<Self> {
+    fn read(input: &mut Input<'_>) -> Decoded<Self> {
         input.get::<bool>()?.then(|| input.get()).transpose()
     }
 }
@@ -103,7 +104,7 @@ impl<T: Field + Default + Copy, const N: usize> Field for [T; N] {
         self.iter().for_each(|value| value.write(out));
     }
 
-    fn read(input: &mut Input<'_>) -> Read<Self> {
+    fn read(input: &mut Input<'_>) -> Decoded<Self> {
         let mut values = [T::default(); N];
         values.iter_mut().try_for_each(|value| input.get().map(|read| *value = read))?;
         Ok(values)
@@ -115,13 +116,13 @@ pub(super) fn write_list<T: Field>(out: &mut Vec<u8>, values: impl ExactSizeIter
     values.for_each(|value| value.write(out));
 }
 
-/// A list grows as it is read, so a false count allocates nothing.
+/// A list grows as its items are read, so a false count cannot cause a large allocation.
 impl<T: Field + Copy> Field for Vec<T> {
     fn write(&self, out: &mut Vec<u8>) {
         write_list(out, self.iter().copied());
     }
 
-    fn read(input: &mut Input<'_>) -> Read<Self> {
+    fn read(input: &mut Input<'_>) -> Decoded<Self> {
         (0..input.get::<u64>()?).map(|_| input.get()).collect()
     }
 }
@@ -131,7 +132,7 @@ impl Field for Vec3 {
         self.to_array().write(out);
     }
 
-    fn read(input: &mut Input<'_>) -> Read<Self> {
+    fn read(input: &mut Input<'_>) -> Decoded<Self> {
         input.get::<[f64; 3]>().map(Self::from)
     }
 }
@@ -141,7 +142,7 @@ impl Field for Transform {
         put!(out, self.columns(), self.translation());
     }
 
-    fn read(input: &mut Input<'_>) -> Read<Self> {
+    fn read(input: &mut Input<'_>) -> Decoded<Self> {
         let transform = Self::from_columns(input.get::<[Vec3; 3]>()?, input.get::<Vec3>()?);
         Ok(Pose::new(transform).map(|_| transform)?)
     }
@@ -152,7 +153,7 @@ impl Field for ObjectId {
         put!(out, self.serial(), self.slot() as u32);
     }
 
-    fn read(input: &mut Input<'_>) -> Read<Self> {
+    fn read(input: &mut Input<'_>) -> Decoded<Self> {
         let (serial, slot) = (input.get()?, input.get::<u32>()? as usize);
         let id = Self::new(serial, slot);
         if (id.serial(), id.slot()) == (serial, slot) {

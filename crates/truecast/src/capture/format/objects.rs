@@ -1,24 +1,26 @@
-//! The record of an object, and those of its properties. A new property needs only a row in [`PROPERTIES`].
+//! The records of an object and of its properties. To store a new property, add a row to [`PROPERTIES`].
 
-use super::field::{Field, Input, Read, put, refuse, write_list};
-use super::shapes::{self, Written};
-use super::{kind, write_record};
+use super::field::{Decoded, Field, Input, put, refuse, write_list};
+use super::record::{kind, write_record};
+use super::shapes::{self, ShapeTable};
 use crate::scene::{Channel, Material, Object, Response, Snapshot};
 use crate::shape::Shape;
 
-/// Each has a mask of channels. The other channels are blocked.
+/// The responses that are stored, each as a mask of channels. A channel that is in neither mask is blocked.
 const RESPONSES: [Response; 2] = [Response::Overlap, Response::Ignore];
 
-/// Gives a shape's number, and writes its record first if it is new.
-type NumberShape<'a> = &'a mut dyn FnMut(&Shape) -> u32;
+/// Returns a shape's number, after writing the shape's record if it is new.
+type ShapeNumberer<'a> = &'a mut dyn FnMut(&Shape) -> u32;
 
-/// Something that an object may have. Its record follows the object's, and is left out for the default.
+/// An optional property of an object. Its record follows that of the object, and is omitted for the default
+/// value.
 pub(super) struct Property {
-    /// From [`kind::FIRST_REMARK`] on if no recorded query can depend on it, so that older readers pass over it.
+    /// Use a kind of at least [`kind::FIRST_SKIPPABLE`] if no recorded query can depend on the property, so
+    /// that older readers skip it.
     kind: u8,
-    /// The record's contents.
-    write: fn(&Object, NumberShape<'_>) -> Option<Vec<u8>>,
-    pub(super) read: fn(Object, &mut Input<'_>, &[Shape]) -> Read<Object>,
+    /// Returns the contents of the record, or `None` if the object has the default.
+    write: fn(&Object, ShapeNumberer<'_>) -> Option<Vec<u8>>,
+    pub(super) read: fn(Object, &mut Input<'_>, &[Shape]) -> Decoded<Object>,
 }
 
 const PROPERTIES: &[Property] = &[
@@ -34,19 +36,19 @@ const PROPERTIES: &[Property] = &[
     },
     Property {
         kind: 130,
-        write: |object, _| unless(1, object.layers()),
+        write: |object, _| unless_default(1, object.layers()),
         read: |object, input, _| Ok(object.with_layers(input.get()?)),
     },
     Property {
         kind: 131,
-        write: |object, _| unless(0, object.priority()),
+        write: |object, _| unless_default(0, object.priority()),
         read: |object, input, _| Ok(object.with_priority(input.get()?)),
     },
     Property {
         kind: 132,
-        write: |object, _| unless([0; 2], RESPONSES.map(|response| channels_with(object, response))),
+        write: |object, _| unless_default([0; 2], RESPONSES.map(|response| channels_with(object, response))),
         read: |object, input, _| {
-            Ok(RESPONSES.into_iter().zip(input.get::<[u32; 2]>()?).fold(object, respond))
+            Ok(RESPONSES.into_iter().zip(input.get::<[u32; 2]>()?).fold(object, apply_response))
         },
     },
     Property {
@@ -78,7 +80,7 @@ pub(super) fn property(kind: u8) -> Option<&'static Property> {
     PROPERTIES.iter().find(|property| property.kind == kind)
 }
 
-pub(super) fn write(snapshot: &Snapshot, shapes: &mut Written, file: &mut Vec<u8>) {
+pub(super) fn write(snapshot: &Snapshot, shapes: &mut ShapeTable, file: &mut Vec<u8>) {
     let Snapshot { id, stamp, ref object } = *snapshot;
     let shape = shapes.number(object.shape(), file);
     write_record(file, kind::OBJECT, |out| {
@@ -93,7 +95,7 @@ pub(super) fn write(snapshot: &Snapshot, shapes: &mut Written, file: &mut Vec<u8
     }
 }
 
-pub(super) fn read(input: &mut Input<'_>, shapes: &[Shape]) -> Read<Snapshot> {
+pub(super) fn read(input: &mut Input<'_>, shapes: &[Shape]) -> Decoded<Snapshot> {
     let (id, stamp) = (input.get()?, input.get()?);
     let name = String::from_utf8(input.get()?).or_else(|_| refuse("an object's name is not UTF-8"))?;
     let object = Object::new(name, shapes::numbered(shapes, input.get()?)?).with_transform(input.get()?);
@@ -106,7 +108,7 @@ fn bytes(value: impl Field) -> Vec<u8> {
     out
 }
 
-fn unless<T: Field + PartialEq>(default: T, value: T) -> Option<Vec<u8>> {
+fn unless_default<T: Field + PartialEq>(default: T, value: T) -> Option<Vec<u8>> {
     (value != default).then(|| bytes(value))
 }
 
@@ -115,7 +117,7 @@ fn channels_with(object: &Object, response: Response) -> u32 {
     chosen.fold(0, |mask, channel| mask | 1 << channel.number())
 }
 
-fn respond(object: Object, (response, mask): (Response, u32)) -> Object {
+fn apply_response(object: Object, (response, mask): (Response, u32)) -> Object {
     let chosen = Channel::all().filter(|channel| mask >> channel.number() & 1 == 1);
     chosen.fold(object, |object, channel| object.with_response(channel, response))
 }

@@ -1,9 +1,9 @@
-//! The records of queries: the question, the filter and the answer.
+//! The records of queries. Each holds the ray or the sweep, the filter, and the result.
 
-use super::field::{Field, Input, Read, number_of, put, refuse};
-use super::shapes::{self, Written};
-use super::{kind, write_record};
-use crate::capture::{Answer, Entry, Question, Rules, Verdict};
+use super::field::{Decoded, Field, Input, number_of, put, refuse};
+use super::record::{kind, write_record};
+use super::shapes::{self, ShapeTable};
+use crate::capture::entry::{Answer, OwnedQuery, PredicateVerdict, RecordedFilter, RecordedQuery};
 use crate::math::{Departure, Quat, ROUNDING, Ray, Vec3};
 use crate::scene::sweep::SweepHit;
 use crate::scene::{Channel, Cull, Hit, ObjectId};
@@ -14,18 +14,18 @@ use crate::shape::sweep::{Mover, Sweep};
 const CULLS: [Cull; 3] = [Cull::None, Cull::Back, Cull::Front];
 const FEATURES: [Feature; 3] = [Feature::Face, Feature::Edge, Feature::Vertex];
 
-pub(super) fn write(entry: &Entry, shapes: &mut Written, file: &mut Vec<u8>) {
+pub(super) fn write(entry: &RecordedQuery, shapes: &mut ShapeTable, file: &mut Vec<u8>) {
     let is_any = matches!(entry.answer, Answer::Any(_));
     let finish = |out: &mut Vec<u8>| {
-        put!(out, entry.rules);
+        put!(out, entry.filter);
         write_answer(&entry.answer, out);
     };
-    match entry.question {
-        Question::Ray(ray) => write_record(file, if is_any { kind::CAST_ANY } else { kind::CAST }, |out| {
+    match entry.query {
+        OwnedQuery::Ray(ray) => write_record(file, if is_any { kind::CAST_ANY } else { kind::CAST }, |out| {
             put!(out, ray);
             finish(out);
         }),
-        Question::Sweep { ref shape, position, rotation, direction, length, tolerance } => {
+        OwnedQuery::Sweep { ref shape, position, rotation, direction, length, tolerance } => {
             let shape = shapes.number(shape, file);
             write_record(file, if is_any { kind::SWEEP_ANY } else { kind::SWEEP }, |out| {
                 put!(out, shape, position, rotation.to_xyzw(), direction, length, tolerance);
@@ -43,24 +43,24 @@ pub(super) fn write_answer(answer: &Answer, out: &mut Vec<u8>) {
     }
 }
 
-/// `None` if records of this kind are not queries.
-pub(super) fn read(kind: u8, input: &mut Input<'_>, shapes: &[Shape]) -> Read<Option<Entry>> {
-    let question = match kind {
-        kind::CAST | kind::CAST_ANY => Question::Ray(input.get()?),
+/// Reads a query, or returns `None` if `kind` is not a kind of query.
+pub(super) fn read(kind: u8, input: &mut Input<'_>, shapes: &[Shape]) -> Decoded<Option<RecordedQuery>> {
+    let query = match kind {
+        kind::CAST | kind::CAST_ANY => OwnedQuery::Ray(input.get()?),
         kind::SWEEP | kind::SWEEP_ANY => read_sweep(input, shapes)?,
         _ => return Ok(None),
     };
-    let rules = input.get()?;
+    let filter = input.get()?;
     let answer = match kind {
         kind::CAST => Answer::Cast(input.get()?),
         kind::SWEEP => Answer::Sweep(input.get()?),
         _ => Answer::Any(input.get()?),
     };
-    Ok(Some(Entry { question, rules, answer }))
+    Ok(Some(RecordedQuery { query, filter, answer }))
 }
 
-/// Unit vectors are taken as they are, since normalising one again could change its last bit.
-fn read_sweep(input: &mut Input<'_>, shapes: &[Shape]) -> Read<Question> {
+/// The direction is checked but not normalised, since normalising it again could change its last bit.
+fn read_sweep(input: &mut Input<'_>, shapes: &[Shape]) -> Decoded<OwnedQuery> {
     let is_unit =
         |values: &[f64]| (values.iter().map(|it| it * it).sum::<f64>() - 1.0).abs() <= 32.0 * ROUNDING;
     let (shape, position) = (shapes::numbered(shapes, input.get()?)?, input.get::<Vec3>()?);
@@ -71,7 +71,7 @@ fn read_sweep(input: &mut Input<'_>, shapes: &[Shape]) -> Read<Question> {
         return refuse("a sweep's rotation and direction must be of unit length");
     }
     let [x, y, z, w] = rotation;
-    Ok(Question::Sweep {
+    Ok(OwnedQuery::Sweep {
         shape,
         position,
         rotation: Quat::from_xyzw(x, y, z, w)?,
@@ -92,7 +92,7 @@ impl Field for Ray {
         }
     }
 
-    fn read(input: &mut Input<'_>) -> Read<Self> {
+    fn read(input: &mut Input<'_>) -> Decoded<Self> {
         let (is_segment, origin, aim) = (input.get()?, input.get::<Vec3>()?, input.get::<Vec3>()?);
         let ray = if is_segment { Self::segment(origin, aim) } else { Self::new(origin, aim) };
         let ray = ray?.with_range(input.get()?, input.get()?)?;
@@ -102,14 +102,14 @@ impl Field for Ray {
     }
 }
 
-impl Field for Rules {
+impl Field for RecordedFilter {
     fn write(&self, out: &mut Vec<u8>) {
         put!(out, number_of(self.cull, &CULLS), self.layers, self.channel.map(Channel::number));
         put!(out, self.simple, self.solid, self.ignored, self.verdicts);
     }
 
-    fn read(input: &mut Input<'_>) -> Read<Self> {
-        let rules = Self {
+    fn read(input: &mut Input<'_>) -> Decoded<Self> {
+        let filter = Self {
             cull: input.choose("a side to cull", &CULLS)?,
             layers: input.get()?,
             channel: input.get::<Option<u32>>()?.map(Channel::new).transpose()?,
@@ -118,12 +118,13 @@ impl Field for Rules {
             ignored: input.get()?,
             verdicts: input.get()?,
         };
-        let is_sorted = rules.verdicts.iter().all(|verdicts| verdicts.is_sorted_by_key(Verdict::key));
-        if is_sorted { Ok(rules) } else { refuse("a predicate's verdicts are out of order") }
+        let is_sorted =
+            filter.verdicts.iter().all(|verdicts| verdicts.is_sorted_by_key(PredicateVerdict::key));
+        if is_sorted { Ok(filter) } else { refuse("a predicate's verdicts are out of order") }
     }
 }
 
-/// Implements [`Field`] for a struct as these fields, in this order.
+/// Implements [`Field`] for a struct by reading and writing these fields in order.
 macro_rules! fields {
     ($name:ident: $($field:ident),*) => {
         impl Field for $name {
@@ -131,13 +132,13 @@ macro_rules! fields {
                 put!(out $(, self.$field)*);
             }
 
-            fn read(input: &mut Input<'_>) -> Read<Self> {
+            fn read(input: &mut Input<'_>) -> Decoded<Self> {
                 Ok(Self { $($field: input.get()?),* })
             }
         }
     };
 }
-fields!(Verdict: object, triangle, point, is_kept);
+fields!(PredicateVerdict: object, triangle, point, is_kept);
 fields!(Hit: object, triangle, distance, point, normal, barycentrics, front, started_inside, stamp);
 fields!(SweepHit: object, triangle, distance, point, normal, fraction, position, face_normal, feature, overlap, depth, converged);
 
@@ -146,7 +147,7 @@ impl Field for Feature {
         put!(out, number_of(*self, &FEATURES));
     }
 
-    fn read(input: &mut Input<'_>) -> Read<Self> {
+    fn read(input: &mut Input<'_>) -> Decoded<Self> {
         input.choose("a feature", &FEATURES)
     }
 }

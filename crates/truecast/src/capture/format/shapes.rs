@@ -1,22 +1,23 @@
-//! The records of shapes. Each is written once, and named by its number thereafter.
+//! The records of shapes. Each shape is written once, and later records refer to it by its number.
 
 use hashbrown::HashMap;
 
-use super::field::{Input, Read, put, refuse, write_list};
-use super::{kind, write_record};
+use super::field::{Decoded, Input, put, refuse, write_list};
+use super::record::{kind, write_record};
 use crate::math::Vec3;
 use crate::shape::{Geometry, Mesh, Panel, Shape, Vertices, Widget};
 
-/// The shapes written so far.
+/// The shapes that have been written so far.
 #[derive(Default)]
-pub(super) struct Written {
-    /// By the kind and the values of a primitive, or the identity of a mesh.
+pub(super) struct ShapeTable {
+    /// The number of each shape. The key is its kind, with the parameters of a primitive or the identity of a
+    /// mesh.
     numbers: HashMap<(u8, Vec<u8>), u32>,
     pub(super) panel_triangles: u64,
 }
 
-impl Written {
-    /// A shape's number. Its record is added to the file first, if it is new.
+impl ShapeTable {
+    /// Returns a shape's number, after adding its record to the file if it is new.
     pub(super) fn number(&mut self, shape: &Shape, file: &mut Vec<u8>) -> u32 {
         let mut key = Vec::new();
         match shape.as_mesh() {
@@ -40,12 +41,12 @@ impl Written {
     }
 }
 
-/// The triangles that a curved panel becomes. Any other shape has none.
+/// The number of triangles in a curved panel's mesh. It is zero for any other shape.
 pub(super) fn panel_triangles(shape: &Shape) -> u64 {
     shape.as_panel().and(shape.as_mesh()).map_or(0, |mesh| mesh.triangles().len() as u64)
 }
 
-pub(super) fn numbered(shapes: &[Shape], number: u32) -> Read<Shape> {
+pub(super) fn numbered(shapes: &[Shape], number: u32) -> Decoded<Shape> {
     shapes.get(number as usize).cloned().map_or_else(|| refuse(format!("there is no shape {number}")), Ok)
 }
 
@@ -88,8 +89,8 @@ fn write(shape: &Shape, out: &mut Vec<u8>) {
     }
 }
 
-/// `None` if records of this kind are not shapes.
-pub(super) fn read(kind: u8, input: &mut Input<'_>) -> Read<Option<Shape>> {
+/// Reads a shape, or returns `None` if `kind` is not a kind of shape.
+pub(super) fn read(kind: u8, input: &mut Input<'_>) -> Decoded<Option<Shape>> {
     Ok(Some(match kind {
         kind::SPHERE => Shape::sphere(input.get()?)?,
         kind::PLANE => Shape::plane(),
@@ -120,9 +121,9 @@ fn write_attribute<const N: usize>(
     });
 }
 
-/// The `latest` shape with the normals or the UVs of a record.
-pub(super) fn read_attribute(kind: u8, input: &mut Input<'_>, latest: Option<Shape>) -> Read<Mesh> {
-    // The shape is dropped here, so that the mesh is not shared and changes in place.
+/// Reads a record of normals or UVs, and returns the mesh of the `latest` shape with them added.
+pub(super) fn read_attribute(kind: u8, input: &mut Input<'_>, latest: Option<Shape>) -> Decoded<Mesh> {
+    // The shape is dropped here, so that the mesh is no longer shared and can be changed without a copy.
     let Some(mesh) = latest.and_then(|it| it.as_mesh().cloned()) else {
         return refuse("normals and UVs must follow their mesh");
     };
@@ -141,7 +142,7 @@ fn write_panel(panel: &Panel, out: &mut Vec<u8>) {
     }
 }
 
-fn read_panel(input: &mut Input<'_>) -> Read<Panel> {
+fn read_panel(input: &mut Input<'_>) -> Decoded<Panel> {
     let flat = Panel::new(input.get::<[f64; 2]>()?, input.get::<[f64; 2]>()?)?;
     let mut panel = input
         .get::<Option<f64>>()?
@@ -167,6 +168,6 @@ fn write_vertices(mesh: &Mesh, out: &mut Vec<u8>) {
     if is_single { write_list(out, vertices(mesh).map(single)) } else { write_list(out, vertices(mesh)) }
 }
 
-fn read_vertices(input: &mut Input<'_>) -> Read<Vertices> {
+fn read_vertices(input: &mut Input<'_>) -> Decoded<Vertices> {
     Ok(if input.get()? { input.get::<Vec<[f32; 3]>>()?.into() } else { input.get::<Vec<[f64; 3]>>()?.into() })
 }

@@ -1,64 +1,70 @@
-//! Cutting a scene down to what one query's finding depends on.
+//! Test-case reduction: cuts a scene down to what one query's explanation depends on.
 //!
-//! Nothing here knows why a finding holds. Each smaller scene is explained anew, and kept if it says the same.
+//! The reduction does not know why a finding holds. It explains the query again in each smaller scene, and
+//! keeps that scene if the findings are the same. It removes objects first, then filter settings and extra
+//! poses, and then triangles.
 
 mod reduce;
-mod sketch;
-mod source;
+mod rust_test;
+mod subscene;
 
 use std::fmt;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
 use reduce::reduce;
-use sketch::{Cut, Part, Sketch};
+use subscene::{KeptObject, Submesh, Subscene};
 
-use super::{Answer, Capture, Entry, Question, Rules, Step};
+use super::entry::{Answer, OwnedQuery, RecordedFilter, RecordedQuery};
+use super::history::{Capture, CaptureStep};
 use crate::Error;
 use crate::explain::{Explanation, Query, Reason, Remedy};
 use crate::math::{Departure, Vec3};
 use crate::scene::record::Record;
 use crate::scene::{Candidate, Cull, Edit, Filter, ObjectId, Scene};
 
-/// A small scene and a query in it, from [`Scene::shrink`].
+/// A reduced scene and a query in it, from [`Scene::shrink`].
 pub struct Shrunk {
     scene: Scene,
-    entry: Arc<Entry>,
+    entry: Arc<RecordedQuery>,
     keeps: Box<dyn Fn(&Candidate) -> bool + Send + Sync>,
     explanation: Explanation,
 }
 
 impl Shrunk {
-    /// The objects and triangles that matter, numbered anew. A name that was empty or repeated has a suffix.
+    /// The objects and triangles that matter, renumbered. A name that was empty or repeated has a suffix
+    /// added.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
 
-    /// The query. A spawned ray has become a plain one that starts a little way along, if that finds the same.
+    /// The query. A spawned ray is replaced by a plain ray that starts a little way along it, if that gives
+    /// the same findings.
     pub fn query(&self) -> Query<'_> {
-        self.entry.question.query()
+        self.entry.query.query()
     }
 
-    /// What matters of the filter. A predicate repeats the verdicts of the real one.
+    /// The filter settings that matter. A predicate repeats the verdicts of the real one.
     pub fn filter(&self) -> Filter<'_> {
-        self.entry.rules.filter(&*self.keeps)
+        self.entry.filter.filter(&*self.keeps)
     }
 
-    /// The explanation in this scene, with the object of its first finding expected.
+    /// The explanation in the reduced scene, with the object of the first finding as the expected one.
     pub fn explanation(&self) -> &Explanation {
         &self.explanation
     }
 
-    /// A capture of the one query. Unlike a scene file or a test, it can hold any.
+    /// A capture of this one query. Unlike a scene file or a Rust test, a capture can hold any query.
     pub fn to_capture(&self) -> Capture {
         let objects = (0..self.scene.slot_count()).filter_map(|slot| self.scene.snapshot(slot));
         let edits = objects.map(|snapshot| Edit::Put(Arc::new(snapshot))).collect();
-        Capture { first: 0, steps: vec![Step { edits, entry: self.entry.clone() }] }
+        Capture { first: 0, steps: vec![CaptureStep { edits, entry: self.entry.clone() }] }
     }
 
-    /// A Rust test that builds the scene and asserts the finding. `None` if the ray is still a spawned one.
+    /// The source of a Rust test that builds the scene and asserts the finding. It is `None` if the query is
+    /// still a spawned ray.
     pub fn to_rust_test(&self) -> Option<String> {
-        (!self.query().is_spawned()).then(|| source::test(self))
+        (!self.query().is_spawned()).then(|| rust_test::generate(&self.scene, &self.entry, &self.explanation))
     }
 }
 
@@ -69,10 +75,12 @@ impl fmt::Debug for Shrunk {
 }
 
 impl Scene {
-    /// Keeps only the objects, triangles and filter settings that a query's explanation depends on.
+    /// Reduces the scene to the objects, triangles and filter settings that a query's explanation depends on.
     ///
-    /// The arguments are those of [`explain`](Self::explain). The result has the same hit, and the same reasons
-    /// and lengths for the first object spoken of. A finding that needs a closed mesh keeps all of it.
+    /// The arguments are those of [`explain`](Self::explain). The result has the same hit, and the same
+    /// reasons and lengths for the object of the first finding. If a finding needs a mesh to be closed, all
+    /// of the mesh is kept.
+    #[doc(alias("minimize", "reduce", "delta debugging"))]
     pub fn shrink<'a>(
         &self,
         query: impl Into<Query<'a>>,
@@ -85,16 +93,20 @@ impl Scene {
         let places = explanation.findings.iter().flat_map(|it| [it.on_object, it.on_query, it.on_other]);
         let places: Vec<_> = places.flatten().chain([query.origin()]).collect();
 
-        let mut case = Case { query, filter: *filter, subject, facts: facts(&explanation, subject, |id| id) };
-        let records = reduce(self.by_relevance(&explanation, &places), |records| case.holds(&parts(records)));
+        let mut reduction =
+            Reduction { query, filter: *filter, subject, facts: facts(&explanation, subject, |id| id) };
+        let records = reduce(self.by_relevance(&explanation, &places), |records| {
+            reduction.preserves_facts(&parts(records))
+        });
         let mut parts = parts(&records);
-        case.drop_settings(&mut parts);
-        case.cut_meshes(&mut parts, &places)?;
-        case.unspawn(&parts);
-        case.finish(&parts)
+        reduction.drop_settings(&mut parts);
+        reduction.reduce_meshes(&mut parts, &places)?;
+        reduction.unspawn(&parts);
+        reduction.finish(&parts)
     }
 
-    /// Every object: those that the explanation names, then the rest by how near they are to its places.
+    /// All objects, with those that the explanation names first, and the rest by their distance from
+    /// `places`.
     fn by_relevance(&self, explanation: &Explanation, places: &[Vec3]) -> Vec<&Record> {
         let mut named = HashSet::new();
         for finding in &explanation.findings {
@@ -114,13 +126,13 @@ impl Scene {
     }
 }
 
-fn parts<'a>(records: &[&'a Record]) -> Vec<Part<'a>> {
-    let mut parts: Vec<_> = records.iter().copied().map(Part::whole).collect();
+fn parts<'a>(records: &[&'a Record]) -> Vec<KeptObject<'a>> {
+    let mut parts: Vec<_> = records.iter().copied().map(KeptObject::whole).collect();
     parts.sort_by_key(|part| part.record.id);
     parts
 }
 
-/// What must stay true of a finding, in the ids of the whole scene.
+/// The parts of a finding that the reduction must preserve. The ids are those of the original scene.
 #[derive(Clone, Copy, PartialEq)]
 struct Fact {
     object: ObjectId,
@@ -145,27 +157,29 @@ fn facts(
     facts.filter(|fact| Some(fact.object) == subject || fact.reason == Reason::Hit).collect()
 }
 
-struct Case<'a> {
+/// The query that is being reduced, and the facts that every smaller scene must reproduce.
+struct Reduction<'a> {
     query: Query<'a>,
     filter: Filter<'a>,
     subject: Option<ObjectId>,
     facts: Vec<Fact>,
 }
 
-impl<'a> Case<'a> {
-    fn facts_in(&self, parts: &[Part<'_>]) -> Option<Vec<Fact>> {
-        let sketch = Sketch::new(parts).ok()?;
-        let (query, subject) = (sketch.query(self.query, self.filter.simple), sketch.new_id(self.subject?)?);
+impl<'a> Reduction<'a> {
+    fn facts_in(&self, parts: &[KeptObject<'_>]) -> Option<Vec<Fact>> {
+        let subscene = Subscene::new(parts).ok()?;
+        let (query, subject) =
+            (subscene.query(self.query, self.filter.simple), subscene.new_id(self.subject?)?);
         let explanation =
-            sketch.with_filter(&self.filter, |it| sketch.scene.explain(query, it, Some(subject)));
-        Some(facts(&explanation.ok()?, self.subject, |id| sketch.old_id(id)))
+            subscene.with_filter(&self.filter, |it| subscene.scene.explain(query, it, Some(subject)));
+        Some(facts(&explanation.ok()?, self.subject, |id| subscene.old_id(id)))
     }
 
-    fn holds(&self, parts: &[Part<'_>]) -> bool {
+    fn preserves_facts(&self, parts: &[KeptObject<'_>]) -> bool {
         self.facts_in(parts).unwrap_or_default() == self.facts
     }
 
-    fn drop_settings(&mut self, parts: &mut [Part<'_>]) {
+    fn drop_settings(&mut self, parts: &mut [KeptObject<'_>]) {
         let in_filter: [fn(&mut Filter<'a>); 7] = [
             |filter| filter.predicate = None,
             |filter| filter.ignored = &[],
@@ -178,11 +192,11 @@ impl<'a> Case<'a> {
         for drop in in_filter {
             let before = self.filter;
             drop(&mut self.filter);
-            if !self.holds(parts) {
+            if !self.preserves_facts(parts) {
                 self.filter = before;
             }
         }
-        let in_part: [fn(&mut Part<'_>); 3] = [
+        let in_part: [fn(&mut KeptObject<'_>); 3] = [
             |part| part.has_simple_shape = false,
             |part| part.has_previous = false,
             |part| part.has_drawn = false,
@@ -190,34 +204,37 @@ impl<'a> Case<'a> {
         for (place, drop) in (0..parts.len()).flat_map(|place| in_part.map(|drop| (place, drop))) {
             let before = parts[place].clone();
             drop(&mut parts[place]);
-            if !self.holds(parts) {
+            if !self.preserves_facts(parts) {
                 parts[place] = before;
             }
         }
     }
 
-    fn cut_meshes(&self, parts: &mut [Part<'_>], places: &[Vec3]) -> Result<(), Error> {
-        for (place, form) in (0..parts.len()).flat_map(|place| [(place, 0), (place, 1)]) {
+    fn reduce_meshes(&self, parts: &mut [KeptObject<'_>], places: &[Vec3]) -> Result<(), Error> {
+        for (place, shape_index) in (0..parts.len()).flat_map(|place| [(place, 0), (place, 1)]) {
             let object = &parts[place].record.object;
             let shapes =
                 [Some(object.shape()), object.simple_shape().filter(|_| parts[place].has_simple_shape)];
-            // Some strips of a curved panel would have no pixels.
-            let shape = shapes[form].filter(|shape| shape.as_panel().is_none());
+            // A curved panel is kept whole, because a subset of its triangles would be a plain mesh with no
+            // pixels.
+            let shape = shapes[shape_index].filter(|shape| shape.as_panel().is_none());
             let Some(mesh) = shape.and_then(|shape| shape.as_mesh()) else { continue };
-            // A hit on another pose of the object is near the same triangles as its point on the object.
+            // The triangles are ordered at the object's present pose only. A hit on another pose is on the
+            // same triangles as the finding's point on the object.
             let kept = reduce(mesh.triangles_near(object.transform(), places, usize::MAX), |triangles| {
-                parts[place].cuts[form] = Cut::new(mesh, triangles).ok();
-                self.holds(parts)
+                parts[place].submeshes[shape_index] = Submesh::new(mesh, triangles).ok();
+                self.preserves_facts(parts)
             });
-            parts[place].cuts[form] =
-                (kept.len() < mesh.triangles().len()).then(|| Cut::new(mesh, &kept)).transpose()?;
+            parts[place].submeshes[shape_index] =
+                (kept.len() < mesh.triangles().len()).then(|| Submesh::new(mesh, &kept)).transpose()?;
         }
         Ok(())
     }
 
-    /// Only a capture can hold a spawned ray. A plain one starts from a rounded point, so its lengths need
-    /// agree only as `f32`, and its range starts where rounding no longer reaches in `f32` either.
-    fn unspawn(&mut self, parts: &[Part<'_>]) {
+    /// Tries to replace a spawned ray, which only a capture can store, by a plain one. The plain ray starts
+    /// from a rounded point, so its lengths need only agree as `f32`. If it fails with the original range,
+    /// its range is made to start beyond the rounding error of `f32`.
+    fn unspawn(&mut self, parts: &[KeptObject<'_>]) {
         let Query::Ray(ray) = self.query else { return };
         if ray.departure().is_none() {
             return;
@@ -237,15 +254,18 @@ impl<'a> Case<'a> {
         self.query = Query::Ray(ray);
     }
 
-    fn finish(&self, parts: &[Part<'_>]) -> Result<Shrunk, Error> {
-        let sketch = Sketch::new(parts)?;
-        let query = sketch.query(self.query, self.filter.simple);
-        let (scene, subject) = (&sketch.scene, self.subject.and_then(|id| sketch.new_id(id)));
-        let ask = |it: &Filter<'_>| (Answer::of(scene, &query, it, false), scene.explain(query, it, subject));
-        let (rules, (answer, explanation)) = sketch.with_filter(&self.filter, |it| Rules::watch(it, ask));
-        let entry = Arc::new(Entry { question: Question::of(&query), rules, answer });
+    fn finish(&self, parts: &[KeptObject<'_>]) -> Result<Shrunk, Error> {
+        let subscene = Subscene::new(parts)?;
+        let query = subscene.query(self.query, self.filter.simple);
+        let (scene, subject) = (&subscene.scene, self.subject.and_then(|id| subscene.new_id(id)));
+        let run_query =
+            |it: &Filter<'_>| (Answer::of(scene, &query, it, false), scene.explain(query, it, subject));
+        let (recorded_filter, (answer, explanation)) =
+            subscene.with_filter(&self.filter, |it| RecordedFilter::record(it, run_query));
+        let entry =
+            Arc::new(RecordedQuery { query: OwnedQuery::of(&query), filter: recorded_filter, answer });
         let shared = entry.clone();
-        let keeps = Box::new(move |candidate: &Candidate| shared.rules.keeps(candidate));
-        Ok(Shrunk { scene: sketch.scene, entry, keeps, explanation: explanation? })
+        let keeps = Box::new(move |candidate: &Candidate| shared.filter.keeps(candidate));
+        Ok(Shrunk { scene: subscene.scene, entry, keeps, explanation: explanation? })
     }
 }

@@ -1,13 +1,15 @@
-//! The search for a small part of a list that still has some property.
+//! Delta debugging: finds a small sublist that still has some property.
 
-/// The items that are tried in all, after which a search settles for what it has. It keeps a closed mesh of a
-/// million triangles, none of which can go, from being rebuilt a million times.
-const EFFORT: usize = 1 << 19;
+/// The search stops after it has tested this many items in total. Otherwise a closed mesh of a million
+/// triangles, none of which can be removed, would be rebuilt a million times.
+const MAX_EFFORT: usize = 1 << 19;
 
-/// Few of `items`, which `holds` for as a whole, and which are ordered from the likeliest to matter.
+/// Returns a small sublist of `items` for which `holds` is true. It must be true for the whole list, and the
+/// items that are likeliest to matter should come first.
 ///
-/// It takes the shortest prefix among the powers of two, and then drops ever smaller runs of that, as in
-/// Zeller and Hildebrandt's delta debugging (2002). Unless the effort runs out, no single item can then go.
+/// It takes the shortest prefix whose length is a power of two, and then removes ever smaller runs from that,
+/// as in Zeller and Hildebrandt's delta debugging (2002). Unless [`MAX_EFFORT`] is reached, no single item
+/// can be removed from the result.
 pub(super) fn reduce<T: Copy>(mut items: Vec<T>, mut holds: impl FnMut(&[T]) -> bool) -> Vec<T> {
     let mut lengths = (0..usize::BITS).map(|power| 1 << power).take_while(|&length| length < items.len());
     if let Some(length) = lengths.find(|&length| holds(&items[..length])) {
@@ -16,7 +18,7 @@ pub(super) fn reduce<T: Copy>(mut items: Vec<T>, mut holds: impl FnMut(&[T]) -> 
     let (mut run, mut effort) = (items.len().div_ceil(2), 0);
     while run > 0 {
         let (before, mut end) = (items.len(), items.len());
-        while end > 0 && effort < EFFORT {
+        while end > 0 && effort < MAX_EFFORT {
             let start = end.saturating_sub(run);
             let rest = [&items[..start], &items[end..]].concat();
             effort += rest.len();

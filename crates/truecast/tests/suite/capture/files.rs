@@ -5,12 +5,14 @@ use truecast::{Error, Filter, Geometry, Mesh, Object, Panel, Query, Ray, Scene, 
 
 use super::{replayed, through_bytes};
 
-/// Between them they have every kind of record of version 1 but padding. They must never be written again.
+/// Together these files have every kind of record of version 1, except padding. Never regenerate them: they
+/// prove that old files still open.
 const VERSION_1: &[u8] = include_bytes!("../../fixtures/version-1.tcap");
 const VERSION_1_PANEL: &[u8] = include_bytes!("../../fixtures/version-1-panel.tcap");
 const VERSION_1_ATTRIBUTES: &[u8] = include_bytes!("../../fixtures/version-1-attributes.tcap");
 
-/// The file with its length and checksum made right again, as a faulty or a newer writer would leave it.
+/// The version 1 file after a change, with a correct length and checksum, as a faulty or newer writer would
+/// produce.
 fn altered(change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
     let mut file = VERSION_1[..VERSION_1.len() - 4].to_vec();
     change(&mut file);
@@ -189,7 +191,7 @@ fn uvs_and_normals_are_kept_with_a_mesh_that_stays_shared() {
 
 #[test]
 fn a_scene_that_once_held_over_a_million_objects_is_read_back() {
-    // Its last object, and so its highest slot, is all that a capture keeps of such a scene.
+    // A capture of such a scene holds only the objects that are left, so one object in a high slot is enough.
     let (slot, plane) = (1_200_000_u32, record(17, &[]));
     let id = [&u64::from(slot).to_le_bytes()[..], &slot.to_le_bytes()].concat();
     let pose = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0f64].map(f64::to_le_bytes).concat();

@@ -1,4 +1,4 @@
-//! What a recorder holds, as the allocator sees it, and what it writes.
+//! The memory that a recorder holds, as measured by the allocator, and the size of its files.
 
 use truecast::capture::Recorder;
 use truecast::{Filter, Object, Panel, Scene, Transform, Vec3, Widget};
@@ -6,7 +6,7 @@ use truecast::{Filter, Object, Panel, Scene, Transform, Vec3, Widget};
 use super::{ids, replayed};
 use crate::support::{placed, ray, scene_of, soups};
 
-fn look(recorder: &Recorder, scene: &Scene) {
+fn record_a_ray(recorder: &Recorder, scene: &Scene) {
     recorder.cast(scene, &ray([0.1, 0.2, -9.0], Vec3::Z), &Filter::new().predicate(&|hit| hit.point.z > 0.0));
 }
 
@@ -26,7 +26,7 @@ fn the_history_stays_within_its_budget_while_a_mesh_deforms() {
                         .unwrap();
                 }
                 scene.set_transform(id, Transform::from_scale(Vec3::splat(stretch))).unwrap();
-                look(&recorder, &scene);
+                record_a_ray(&recorder, &scene);
                 assert!(recorder.history_bytes() <= BUDGET);
             }
         });
@@ -48,7 +48,7 @@ fn the_history_stays_within_its_budget_while_a_list_scrolls() {
     let held = allocation_counter::measure(|| {
         for frame in 1..500 {
             scene.set_shape(id, list(frame.into())).unwrap();
-            look(&recorder, &scene);
+            record_a_ray(&recorder, &scene);
         }
     });
     assert!((BUDGET / 2..BUDGET * 11 / 10).contains(&(held.bytes_current as usize)), "{held:?}");
@@ -62,14 +62,14 @@ fn a_shared_mesh_is_stored_once_and_a_move_stores_only_what_moved() {
         (0..200).map(|x| placed(mesh.clone(), Transform::from_translation([f64::from(x), 0.0, 0.0]))),
     );
     let (id, recorder) = (ids(&scene)[7], Recorder::new(1 << 30));
-    look(&recorder, &scene);
+    record_a_ray(&recorder, &scene);
     let start = recorder.capture().to_bytes().len();
     assert!(start < mesh_bytes + 200 * 200, "{start}");
     for frame in 0..100 {
         scene.set_transform(id, Transform::from_translation([0.0, f64::from(frame), 0.0])).unwrap();
-        // A program that hands each frame a copy of its scene pays no more.
+        // A program that uses a new clone of its scene in each frame must not record any more than this.
         scene = scene.clone();
-        look(&recorder, &scene);
+        record_a_ray(&recorder, &scene);
     }
     let growth = recorder.capture().to_bytes().len() - start;
     assert!(

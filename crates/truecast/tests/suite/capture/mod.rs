@@ -19,7 +19,7 @@ fn through_bytes(capture: &Capture) -> Capture {
     Capture::from_bytes(&capture.to_bytes()).unwrap()
 }
 
-/// Like a cut-out texture: it keeps some parts of a triangle and not others.
+/// A predicate like an alpha-tested texture, which keeps some parts of a triangle and rejects others.
 fn stripes(hit: &Candidate) -> bool {
     (hit.point.x * 3.0 + hit.point.y * 5.0 + hit.barycentrics[0]).rem_euclid(2.0) < 1.0
 }
@@ -45,7 +45,7 @@ fn movers(dice: &mut Dice) -> Vec<Shape> {
     shapes.map(Result::unwrap).to_vec()
 }
 
-/// A ray of any kind, one that leaves a hit, or a sweep.
+/// A random ray of any kind, a spawned ray, or a sweep.
 fn any_query<'a>(dice: &mut Dice, scene: &Scene, targets: &[Triangle], movers: &'a [Shape]) -> Query<'a> {
     let ray = rays::aimed(dice, targets, 1.0);
     match (dice.below(4), scene.cast(&ray, &Filter::new())) {
@@ -60,7 +60,7 @@ fn any_query<'a>(dice: &mut Dice, scene: &Scene, targets: &[Triangle], movers: &
     }
 }
 
-/// Asks through the recorder, and checks that this changes nothing.
+/// Runs a query through the recorder, and checks that the result equals that of the plain query.
 fn ask(recorder: &Recorder, scene: &Scene, query: Query<'_>, filter: &Filter<'_>, is_any: bool) -> Answer {
     let (recorded, plain) = match (query, is_any) {
         (Query::Ray(it), false) => {

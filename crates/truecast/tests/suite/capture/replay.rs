@@ -1,4 +1,4 @@
-//! A replay gives what the program saw, whatever happened to the scene meanwhile.
+//! A replay gives the results that the program saw, however the scene was edited between queries.
 
 use truecast::capture::{Answer, Recorder};
 use truecast::{Filter, Reason, Response, Scene, Transform, Vec3};
@@ -6,7 +6,7 @@ use truecast::{Filter, Reason, Response, Scene, Transform, Vec3};
 use super::{any_filter, any_query, ask, ids, movers, replayed, through_bytes};
 use crate::support::{Dice, ball_at, for_seeds, placed, ray, scene_of, scenes};
 
-/// Any one of the changes that a scene allows.
+/// Makes one random edit, of any kind that a scene allows.
 fn edit(dice: &mut Dice, scene: &mut Scene) {
     let id = dice.pick(&ids(scene));
     let mesh = scene.get(id).unwrap().shape().as_mesh();

@@ -11,8 +11,9 @@ use truecast::{
 use super::{any_filter, any_query, ids, movers, replayed, stripes, through_bytes};
 use crate::support::{ball_at, for_seeds, ray, scene_of, scenes, shared_scene_of, soups};
 
-/// Whether it hit, and the reasons and lengths on the first object. A spawned ray's are the same as `f32`.
-fn gist(why: &Explanation, is_spawned: bool) -> (bool, Vec<(Reason, Option<f64>)>) {
+/// Whether the query hit, and the reasons and lengths for the first object. A spawned ray's lengths are
+/// rounded to `f32`.
+fn main_findings(why: &Explanation, is_spawned: bool) -> (bool, Vec<(Reason, Option<f64>)>) {
     let own = why.findings.iter().filter(|finding| finding.object == why.findings[0].object);
     let length = |by: f64| if is_spawned { f64::from(by as f32) } else { by };
     (why.hit.is_some(), own.map(|finding| (finding.reason, finding.by.map(length))).collect())
@@ -33,12 +34,12 @@ fn a_shrunk_scene_gives_the_same_finding() {
         }
         let (query, ignored) = (any_query(dice, &scene, &targets, &movers), [ignored]);
         let (filter, expected) = (any_filter(dice, &ignored), Some(expected).filter(|_| !dice.one_in(3)));
-        let whole = gist(&scene.explain(query, &filter, expected).unwrap(), query.is_spawned());
+        let whole = main_findings(&scene.explain(query, &filter, expected).unwrap(), query.is_spawned());
 
         let shrunk = scene.shrink(query, &filter, expected).unwrap();
         let subject = shrunk.explanation().findings[0].object;
         let again = shrunk.scene().explain(shrunk.query(), &shrunk.filter(), Some(subject)).unwrap();
-        assert_eq!(gist(&again, query.is_spawned()), whole);
+        assert_eq!(main_findings(&again, query.is_spawned()), whole);
         assert_eq!(replayed(&through_bytes(&shrunk.to_capture()))[0].is_hit(), whole.0);
         reasons.extend(whole.1.iter().map(|finding| finding.0));
         sizes.push(size(&shrunk).1);
@@ -136,7 +137,7 @@ fn cases() -> Vec<Shrunk> {
     ]
 }
 
-/// Each of [`cases`] as [`Shrunk::to_rust_test`] wrote it, compiled and run.
+/// The tests that [`Shrunk::to_rust_test`] wrote for [`cases`]. Including them here compiles and runs them.
 mod pasted {
     include!("../../fixtures/pasted.rs");
 }

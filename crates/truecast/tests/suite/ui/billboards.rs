@@ -1,3 +1,5 @@
+//! The orientation, size and avoidance of billboards.
+
 use truecast::gizmo::{Color, Gizmos};
 use truecast::ui::{Billboard, Facing};
 use truecast::{Camera, Filter, Handedness, Object, Shape, Transform, Vec3};
@@ -96,7 +98,7 @@ fn a_label_in_a_wall_is_pulled_out_smoothly_at_any_frame_rate() {
             label.place(&mut scene, id, &camera, target, &filter, 0.1).unwrap().transform.translation().z,
             -5.0
         );
-        // It cuts only the label's edge, so no ray to the middle would find it.
+        // The wall intersects only the label's edge, so a ray to the label's centre would not find it.
         let wall: Object =
             placed(Shape::cuboid([1.0; 3]).unwrap(), Transform::from_translation([0.65, 0.0, -5.0]));
         scene.add(wall).unwrap();

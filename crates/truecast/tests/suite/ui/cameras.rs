@@ -1,11 +1,13 @@
+//! Cameras: conversions between pixels, rays and points.
+
 use truecast::{Camera, ClipSpace, Handedness, Transform, Vec2, Vec3};
 
 use crate::support::{Dice, assert_near, assert_near_point, for_seeds};
 
 const PIXELS: [u32; 2] = [640, 400];
 
-/// A camera from matrices, with the plain way to the screen: multiply, and divide by w.
-struct Engine {
+/// A camera made from matrices, with the textbook projection as a reference: multiply, and divide by w.
+struct MatrixCamera {
     camera: Camera,
     view: Transform,
     projection: [[f64; 4]; 4],
@@ -13,7 +15,7 @@ struct Engine {
     depths: [f64; 2],
 }
 
-impl Engine {
+impl MatrixCamera {
     fn random(dice: &mut Dice) -> Self {
         let spaces =
             [(ClipSpace::OPENGL, -1.0, 1.0), (ClipSpace::DIRECT3D, 0.0, 1.0), (ClipSpace::VULKAN, 0.0, -1.0)];
@@ -49,7 +51,7 @@ pub(super) fn any_camera(dice: &mut Dice) -> Camera {
     let plain = match dice.below(4) {
         0 => Camera::perspective(eye, target, up, dice.between(0.2, 2.0), PIXELS),
         1 => Camera::orthographic(eye, target, up, dice.between(1.0, 9.0), PIXELS),
-        _ => return Engine::random(dice).camera,
+        _ => return MatrixCamera::random(dice).camera,
     };
     plain.unwrap().with_handedness(dice.pick(&[Handedness::Left, Handedness::Right]))
 }
@@ -59,7 +61,7 @@ pub(super) fn any_pixel(dice: &mut Dice, [width, height]: [f64; 2]) -> Vec2 {
 }
 
 #[test]
-fn a_pixel_goes_to_a_ray_and_comes_home() {
+fn a_pixel_round_trips_through_its_ray() {
     for_seeds(2000, |dice| {
         let (camera, pixel) = (any_camera(dice), any_pixel(dice, [640.0, 400.0]));
         let point = camera.ray(pixel).unwrap().point_at(dice.between(0.1, 99.0));
@@ -75,7 +77,7 @@ fn a_pixel_goes_to_a_ray_and_comes_home() {
 #[test]
 fn a_camera_from_matrices_agrees_with_them_and_clips_where_they_do() {
     for_seeds(2000, |dice| {
-        let (engine, pixel) = (Engine::random(dice), any_pixel(dice, [640.0, 400.0]));
+        let (engine, pixel) = (MatrixCamera::random(dice), any_pixel(dice, [640.0, 400.0]));
         let ray = engine.camera.visible_ray(pixel).unwrap();
         assert_near((engine.to_screen(ray.point_at(dice.between(0.1, 99.0))) - pixel).length(), 0.0, 1e-8);
         for (distance, depth) in <[f64; 2]>::from(ray.range()).into_iter().zip(engine.depths) {

@@ -1,3 +1,5 @@
+//! Panels and widgets in casts, explanations and captures.
+
 use truecast::capture::{Capture, Recorder};
 use truecast::gizmo::{Color, Gizmos};
 use truecast::{Cull, Filter, Keep, Object, Panel, Reason, Remedy, Shape, Transform, Vec3, Widget};
@@ -22,7 +24,7 @@ fn the_pixel_is_right_on_a_turned_panel() {
 }
 
 #[test]
-fn a_pixel_of_any_panel_goes_to_a_ray_and_comes_home() {
+fn a_pixel_of_any_panel_round_trips_through_a_ray() {
     for_seeds(150, |dice| {
         let radius = dice.pick(&[None, Some(0.3), Some(2.0), Some(-1.0), Some(1e9)]);
         let (panel, transform) =

@@ -1,3 +1,5 @@
+//! Pointer events, their tolerances, and dragging a handle.
+
 use truecast::gizmo::{Color, Gizmos};
 use truecast::ui::EventKind::{self, Cancel, Click, Enter, Leave, Press, Release};
 use truecast::ui::{Drag, Grip, Pointer, PointerSettings};
@@ -19,7 +21,7 @@ fn hovered(settings: PointerSettings, scene: &Scene, ray: Ray) -> Option<&str> {
     step(&mut Pointer::new(settings), scene, ray, false).first().map(|event| event.1)
 }
 
-/// From the origin, so many degrees right of and above -Z.
+/// A ray from the origin, at these angles in degrees to the right of and above -Z.
 fn tilted(right: f64, up: f64) -> Ray {
     ray(Vec3::ZERO, [libm::tan(right.to_radians()), libm::tan(up.to_radians()), -1.0])
 }
@@ -68,7 +70,7 @@ fn a_press_that_knocks_the_ray_off_still_clicks() {
     }
 }
 
-/// The twin tries hundreds of pixels round the widget's outline.
+/// The reference is a brute-force search of pixels around the widget's outline.
 #[test]
 fn the_press_tolerance_is_an_angle_however_a_panel_is_slanted_sheared_or_far() {
     let mut forgiven = 0;
@@ -95,7 +97,8 @@ fn the_press_tolerance_is_an_angle_however_a_panel_is_slanted_sheared_or_far() {
         });
         let is_on =
             first(&scene, &ray(eye, direction)).and_then(|hit| scene.panel_hit(&hit)?.widget).is_some();
-        // Finer than that, neither the twin's pixels nor the chords of a curved edge can tell.
+        // At smaller angles, the spacing of the reference's pixels and the chords of a curved edge are too
+        // coarse.
         assert!(
             (wide || least < 0.001) && (narrow == is_on || least < 0.005),
             "{least} from {radius:?}: {wide}, {narrow}"

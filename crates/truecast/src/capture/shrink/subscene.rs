@@ -1,4 +1,5 @@
-//! A part of a scene, and the query as it would be asked there.
+//! Builds a scene from a subset of another scene's objects and triangles, and translates ids, queries and
+//! filters between the two.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -9,25 +10,26 @@ use crate::scene::record::Record;
 use crate::scene::{Candidate, Filter, Object, ObjectId, Scene};
 use crate::shape::{Mesh, Shape};
 
-/// What is kept of an object.
+/// An object, and which parts of it are kept.
 #[derive(Clone)]
-pub(super) struct Part<'a> {
+pub(super) struct KeptObject<'a> {
     pub(super) record: &'a Record,
-    /// Of the detailed and the simple shape.
-    pub(super) cuts: [Option<Cut>; 2],
+    /// The kept triangles of the detailed shape and of the simple shape. `None` keeps the whole shape.
+    pub(super) submeshes: [Option<Submesh>; 2],
     pub(super) has_simple_shape: bool,
     pub(super) has_previous: bool,
     pub(super) has_drawn: bool,
 }
 
-/// Some of a mesh's triangles, in their old order so that ties go as they did.
+/// A subset of a mesh's triangles. They stay in their original order, so that ties are broken in the same
+/// way.
 #[derive(Clone)]
-pub(super) struct Cut {
+pub(super) struct Submesh {
     triangles: Vec<u32>,
     shape: Shape,
 }
 
-impl Cut {
+impl Submesh {
     pub(super) fn new(mesh: &Mesh, triangles: &[u32]) -> Result<Self, Error> {
         let mut triangles = triangles.to_vec();
         triangles.sort_unstable();
@@ -43,42 +45,44 @@ impl Cut {
     }
 }
 
-impl<'a> Part<'a> {
+impl<'a> KeptObject<'a> {
     pub(super) fn whole(record: &'a Record) -> Self {
-        Self { record, cuts: [None, None], has_simple_shape: true, has_previous: true, has_drawn: true }
+        Self { record, submeshes: [None, None], has_simple_shape: true, has_previous: true, has_drawn: true }
     }
 
     fn object(&self, name: String) -> Object {
         let old = &self.record.object;
-        let shape = |cut: &Option<Cut>, whole: &Shape| cut.as_ref().map_or(whole, |cut| &cut.shape).clone();
-        let mut object = old.clone().with_shape(shape(&self.cuts[0], old.shape()));
+        let shape = |submesh: &Option<Submesh>, whole: &Shape| {
+            submesh.as_ref().map_or(whole, |submesh| &submesh.shape).clone()
+        };
+        let mut object = old.clone().with_shape(shape(&self.submeshes[0], old.shape()));
         let simple = old.simple_shape().filter(|_| self.has_simple_shape);
         object.name = name.into();
-        object.simple_shape = simple.map(|simple| Box::new(shape(&self.cuts[1], simple)));
+        object.simple_shape = simple.map(|simple| Box::new(shape(&self.submeshes[1], simple)));
         object.previous_transform.take_if(|_| !self.has_previous);
         object.drawn_transform.take_if(|_| !self.has_drawn);
         object
     }
 
-    /// The cut of the shape that a query sees.
-    fn cut(&self, simple: bool) -> Option<&Cut> {
+    /// The subset for the shape that a query sees, if that shape has been reduced.
+    fn submesh(&self, simple: bool) -> Option<&Submesh> {
         let is_simple = simple && self.has_simple_shape && self.record.object.simple_shape().is_some();
-        self.cuts[usize::from(is_simple)].as_ref()
+        self.submeshes[usize::from(is_simple)].as_ref()
     }
 }
 
-/// A scene of parts, whose objects have names of their own and are in the slots of their parts' places.
-pub(super) struct Sketch<'a> {
+/// A scene made of `parts`. Each object has a unique name, and its slot is its index in `parts`.
+pub(super) struct Subscene<'a> {
     pub(super) scene: Scene,
-    parts: &'a [Part<'a>],
+    parts: &'a [KeptObject<'a>],
     ids: Vec<ObjectId>,
 }
 
-impl<'a> Sketch<'a> {
-    /// `parts` are in the order of their ids.
-    pub(super) fn new(parts: &'a [Part<'a>]) -> Result<Self, Error> {
+impl<'a> Subscene<'a> {
+    /// `parts` must be sorted by id.
+    pub(super) fn new(parts: &'a [KeptObject<'a>]) -> Result<Self, Error> {
         let (mut scene, mut names) = (Scene::new(), HashSet::new());
-        let add = |(place, part): (usize, &Part<'_>)| {
+        let add = |(place, part): (usize, &KeptObject<'_>)| {
             let mut name = part.record.object.name().to_owned();
             while name.is_empty() || !names.insert(name.clone()) {
                 name = format!("{name}#{place}");
@@ -97,7 +101,8 @@ impl<'a> Sketch<'a> {
         self.parts[new.slot()].record.id
     }
 
-    /// A spawned ray leaves the same contact, if that is still there.
+    /// Translates a query to this scene. A spawned ray leaves the same surface as before, if that has been
+    /// kept.
     pub(super) fn query<'q>(&self, query: Query<'q>, simple: bool) -> Query<'q> {
         let Query::Ray(ray) = query else { return query };
         let Some(&departure) = ray.departure() else { return query };
@@ -105,31 +110,35 @@ impl<'a> Sketch<'a> {
             let id = self.new_id(ObjectId::from_bits(departure.object)?)?;
             let part =
                 Some(&self.parts[id.slot()]).filter(|it| it.record.stamp(simple) == departure.stamp)?;
-            let number = match part.cut(simple) {
-                Some(cut) => cut.triangles.binary_search(&departure.part).ok()? as u32,
+            let number = match part.submesh(simple) {
+                Some(submesh) => submesh.triangles.binary_search(&departure.part).ok()? as u32,
                 None => departure.part,
             };
             let stamp = self.scene.record(id)?.stamp(simple);
             Some(Departure { object: id.to_bits(), stamp, part: number, ..departure })
         };
-        // No object of a new scene has this stamp, so the ray leaves one that has gone.
+        // No object in a new scene has this stamp, so the ray is treated as leaving a surface that no longer
+        // exists.
         Query::Ray(ray.leaving(renumbered().unwrap_or(Departure { stamp: u32::MAX, ..departure })))
     }
 
-    /// Runs `ask` with the filter for this scene. The predicate still sees the old objects and triangles.
-    pub(super) fn with_filter<T>(&self, filter: &Filter<'_>, ask: impl FnOnce(&Filter<'_>) -> T) -> T {
+    /// Runs `run_query` with the filter translated to this scene. The predicate still sees the original
+    /// object ids and triangle indices.
+    pub(super) fn with_filter<T>(&self, filter: &Filter<'_>, run_query: impl FnOnce(&Filter<'_>) -> T) -> T {
         let ignored: Vec<_> = filter.ignored.iter().filter_map(|&id| self.new_id(id)).collect();
         let keeps = |candidate: &Candidate| {
             let part = &self.parts[candidate.object.slot()];
-            // An explanation also asks about the shape that the query does not see.
-            let old =
-                |new: u32| part.cut(filter.simple).and_then(|cut| cut.triangles.get(new as usize).copied());
+            // An explanation also queries the object's other shape, whose triangle index may lie outside this
+            // subset.
+            let old = |new: u32| {
+                part.submesh(filter.simple).and_then(|submesh| submesh.triangles.get(new as usize).copied())
+            };
             let triangle = candidate.triangle.map(|new| old(new).unwrap_or(new));
             filter
                 .predicate
                 .is_none_or(|keep| keep(&Candidate { object: part.record.id, triangle, ..*candidate }))
         };
         let filter = filter.ignore(&ignored);
-        ask(&if filter.predicate.is_some() { filter.predicate(&keeps) } else { filter })
+        run_query(&if filter.predicate.is_some() { filter.predicate(&keeps) } else { filter })
     }
 }

@@ -1,8 +1,7 @@
-//! One query as it is kept: the question, the filter and the answer, borrowing nothing.
+//! One recorded query in owned form: the ray or the sweep, the filter, and the result.
 
 use std::sync::{Mutex, PoisonError};
 
-use super::format;
 use crate::explain::Query;
 use crate::math::{Quat, Ray, Vec3};
 use crate::scene::sweep::SweepHit;
@@ -10,15 +9,15 @@ use crate::scene::{Candidate, Channel, Cull, Filter, Hit, ObjectId, Scene};
 use crate::shape::Shape;
 use crate::shape::sweep::{Mover, Sweep};
 
-/// What a recorded query returned.
+/// The result of a recorded query.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Answer {
-    /// From [`Scene::cast`].
+    /// The result of [`Scene::cast`].
     Cast(Option<Hit>),
-    /// From [`Scene::sweep`].
+    /// The result of [`Scene::sweep`].
     Sweep(Option<SweepHit>),
-    /// From [`Scene::cast_any`] or [`Scene::sweep_any`].
+    /// The result of [`Scene::cast_any`] or [`Scene::sweep_any`].
     Any(bool),
 }
 
@@ -28,12 +27,12 @@ impl Answer {
         matches!(self, Self::Cast(Some(_)) | Self::Sweep(Some(_)) | Self::Any(true))
     }
 
-    /// The object that was hit, if the answer tells it.
+    /// The object that was hit. It is `None` for a miss and for [`Any`](Self::Any).
     pub fn object(&self) -> Option<ObjectId> {
         self.object_and_distance().map(|(object, _)| object)
     }
 
-    /// The distance to the hit, if the answer tells it.
+    /// The distance to the hit. It is `None` for a miss and for [`Any`](Self::Any).
     pub fn distance(&self) -> Option<f64> {
         self.object_and_distance().map(|(_, distance)| distance)
     }
@@ -46,12 +45,8 @@ impl Answer {
         }
     }
 
-    /// Whether every bit is the same. Unlike `==`, it tells 0 from -0.
-    pub fn is_identical(&self, other: &Self) -> bool {
-        format::encoded(self) == format::encoded(other)
-    }
-
-    pub(crate) fn of(scene: &Scene, query: &Query<'_>, filter: &Filter<'_>, is_any: bool) -> Self {
+    /// Runs a query. `is_any` selects the any-hit form.
+    pub(super) fn of(scene: &Scene, query: &Query<'_>, filter: &Filter<'_>, is_any: bool) -> Self {
         match (query, is_any) {
             (Query::Ray(ray), false) => Self::Cast(scene.cast(ray, filter)),
             (Query::Ray(ray), true) => Self::Any(scene.cast_any(ray, filter)),
@@ -61,25 +56,28 @@ impl Answer {
     }
 }
 
+/// Everything that is recorded about one query, apart from the scene.
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
-    pub(crate) question: Question,
-    pub(crate) rules: Rules,
-    pub(crate) answer: Answer,
+pub(super) struct RecordedQuery {
+    pub(super) query: OwnedQuery,
+    pub(super) filter: RecordedFilter,
+    pub(super) answer: Answer,
 }
 
-impl Entry {
+impl RecordedQuery {
     pub(super) fn memory_bytes(&self) -> usize {
-        let verdicts = self.rules.verdicts.as_ref().map_or(0, Vec::capacity);
-        size_of::<Self>() + size_of_val(self.rules.ignored.as_slice()) + verdicts * size_of::<Verdict>()
+        let verdicts = self.filter.verdicts.as_ref().map_or(0, Vec::capacity);
+        size_of::<Self>()
+            + size_of_val(self.filter.ignored.as_slice())
+            + verdicts * size_of::<PredicateVerdict>()
     }
 }
 
 /// A [`Query`] that owns its mover's shape.
 #[derive(Clone, Debug)]
-pub(crate) enum Question {
+pub(super) enum OwnedQuery {
     Ray(Ray),
-    /// The values are those of a valid [`Sweep`].
+    /// The fields always describe a valid [`Sweep`].
     Sweep {
         shape: Shape,
         position: Vec3,
@@ -90,8 +88,8 @@ pub(crate) enum Question {
     },
 }
 
-impl Question {
-    pub(crate) fn of(query: &Query<'_>) -> Self {
+impl OwnedQuery {
+    pub(super) fn of(query: &Query<'_>) -> Self {
         match *query {
             Query::Ray(ray) => Self::Ray(ray),
             Query::Sweep(Sweep { mover, direction, length, tolerance }) => {
@@ -101,7 +99,7 @@ impl Question {
         }
     }
 
-    pub(crate) fn query(&self) -> Query<'_> {
+    pub(super) fn query(&self) -> Query<'_> {
         match *self {
             Self::Ray(ray) => Query::Ray(ray),
             Self::Sweep { ref shape, position, rotation, direction, length, tolerance } => {
@@ -117,50 +115,51 @@ impl Question {
     }
 }
 
-/// A [`Filter`] whose predicate is known only by what it said.
+/// An owned [`Filter`]. A predicate's code cannot be stored, so its verdicts are stored instead.
 #[derive(Clone, Debug)]
-pub(crate) struct Rules {
-    pub(crate) cull: Cull,
-    pub(crate) layers: Option<u32>,
-    pub(crate) channel: Option<Channel>,
-    pub(crate) simple: bool,
-    pub(crate) solid: bool,
-    pub(crate) ignored: Vec<ObjectId>,
-    /// Sorted by object and triangle; `None` if there was no predicate.
-    pub(crate) verdicts: Option<Vec<Verdict>>,
+pub(super) struct RecordedFilter {
+    pub(super) cull: Cull,
+    pub(super) layers: Option<u32>,
+    pub(super) channel: Option<Channel>,
+    pub(super) simple: bool,
+    pub(super) solid: bool,
+    pub(super) ignored: Vec<ObjectId>,
+    /// The verdicts, sorted by object and triangle. It is `None` if the filter had no predicate.
+    pub(super) verdicts: Option<Vec<PredicateVerdict>>,
 }
 
+/// What a predicate returned for one candidate hit.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Verdict {
-    pub(crate) object: ObjectId,
-    pub(crate) triangle: Option<u32>,
-    pub(crate) point: Vec3,
-    pub(crate) is_kept: bool,
+pub(super) struct PredicateVerdict {
+    pub(super) object: ObjectId,
+    pub(super) triangle: Option<u32>,
+    pub(super) point: Vec3,
+    pub(super) is_kept: bool,
 }
 
-impl Verdict {
-    pub(crate) fn key(&self) -> (ObjectId, Option<u32>) {
+impl PredicateVerdict {
+    pub(super) fn key(&self) -> (ObjectId, Option<u32>) {
         (self.object, self.triangle)
     }
 }
 
-impl Rules {
-    /// Runs `ask` with a filter that acts as `filter` does, and notes what its predicate says meanwhile.
-    pub(crate) fn watch<T>(filter: &Filter<'_>, ask: impl FnOnce(&Filter<'_>) -> T) -> (Self, T) {
+impl RecordedFilter {
+    /// Runs `run_query` with a filter that behaves as `filter` does, and records each call of its predicate.
+    pub(super) fn record<T>(filter: &Filter<'_>, run_query: impl FnOnce(&Filter<'_>) -> T) -> (Self, T) {
         let Filter { cull, layers, ignored, predicate, channel, simple, solid, two_sided: _ } = *filter;
         let (outcome, verdicts) = match predicate {
-            None => (ask(filter), None),
+            None => (run_query(filter), None),
             Some(keep) => {
-                let heard = Mutex::new(Vec::new());
-                let listen = |candidate: &Candidate| {
+                let recorded = Mutex::new(Vec::new());
+                let recording_predicate = |candidate: &Candidate| {
                     let Candidate { object, triangle, point, .. } = *candidate;
-                    let verdict = Verdict { object, triangle, point, is_kept: keep(candidate) };
-                    heard.lock().unwrap_or_else(PoisonError::into_inner).push(verdict);
+                    let verdict = PredicateVerdict { object, triangle, point, is_kept: keep(candidate) };
+                    recorded.lock().unwrap_or_else(PoisonError::into_inner).push(verdict);
                     verdict.is_kept
                 };
-                let outcome = ask(&filter.predicate(&listen));
-                let mut verdicts = heard.into_inner().unwrap_or_else(PoisonError::into_inner);
-                verdicts.sort_by_key(Verdict::key);
+                let outcome = run_query(&filter.predicate(&recording_predicate));
+                let mut verdicts = recorded.into_inner().unwrap_or_else(PoisonError::into_inner);
+                verdicts.sort_by_key(PredicateVerdict::key);
                 verdicts.dedup();
                 (outcome, Some(verdicts))
             }
@@ -169,8 +168,9 @@ impl Rules {
         (Self { cull, layers, channel, simple, solid, ignored: ignored.to_vec(), verdicts }, outcome)
     }
 
-    /// The filter, where `keeps` is [`Self::keeps`] in a place that outlives it.
-    pub(crate) fn filter<'a>(&'a self, keeps: &'a (dyn Fn(&Candidate) -> bool + Sync)) -> Filter<'a> {
+    /// Rebuilds the filter. The filter only borrows its predicate, so the caller supplies `keeps`, a closure
+    /// that calls [`Self::keeps`].
+    pub(super) fn filter<'a>(&'a self, keeps: &'a (dyn Fn(&Candidate) -> bool + Sync)) -> Filter<'a> {
         let filter =
             Filter::new().cull(self.cull).ignore(&self.ignored).simple(self.simple).solid(self.solid);
         let filter = self.layers.map_or(filter, |mask| filter.layers(mask));
@@ -178,15 +178,16 @@ impl Rules {
         if self.verdicts.is_some() { filter.predicate(keeps) } else { filter }
     }
 
-    /// The verdict given nearest to a candidate on its triangle or primitive, or else that it is kept.
+    /// The replayed predicate. It repeats the verdict that was recorded nearest to the candidate on the same
+    /// triangle or primitive, and keeps the candidate if there is none.
     ///
-    /// Another tree or CPU may ask about other hits. Every hit before the answer was asked about, so those
-    /// others come after it, and cannot change it.
-    pub(crate) fn keeps(&self, candidate: &Candidate) -> bool {
+    /// With another BVH or another CPU, the query may test candidates that were not recorded. Every hit
+    /// before the result was recorded, so those candidates lie beyond it and cannot change it.
+    pub(super) fn keeps(&self, candidate: &Candidate) -> bool {
         let (verdicts, key) =
             (self.verdicts.as_deref().unwrap_or_default(), (candidate.object, candidate.triangle));
         let start = verdicts.partition_point(|verdict| verdict.key() < key);
-        let distance = |verdict: &Verdict| (verdict.point - candidate.point).length();
+        let distance = |verdict: &PredicateVerdict| (verdict.point - candidate.point).length();
         let given = verdicts[start..].iter().take_while(|verdict| verdict.key() == key);
         given.min_by(|a, b| distance(a).total_cmp(&distance(b))).is_none_or(|verdict| verdict.is_kept)
     }

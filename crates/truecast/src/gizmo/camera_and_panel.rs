@@ -1,14 +1,15 @@
-//! Cameras and panels.
+//! Draws camera frusta and the outlines of panels.
 
-use super::{Color, Gizmos};
+use super::list::{Color, Gizmos};
 use crate::math::{Camera, Transform, Vec2};
 use crate::shape::Panel;
 
-/// The lines along the top or the bottom of a rectangle on a curved panel.
+/// The number of segments in the top or bottom edge of a rectangle on a curved panel.
 const ARC_STEPS: u32 = 24;
 
 impl Gizmos {
-    /// Adds what a camera sees as far as `depth`, with an arrow from the middle of the screen to its top.
+    /// Adds a camera's frustum out to `depth`, with an arrow from the middle of the screen to its top.
+    #[doc(alias = "frustum")]
     pub fn camera(&mut self, camera: &Camera, depth: f64, color: Color) -> &mut Self {
         let [width, height] = camera.pixels().map(f64::from);
         let corners = [[0.0, 0.0], [width, 0.0], [width, height], [0.0, height], [0.0, 0.0]];
@@ -23,15 +24,15 @@ impl Gizmos {
 
     /// Adds the outlines of a panel and its widgets, and a point at pixel `(0, 0)`.
     pub fn panel(&mut self, panel: &Panel, transform: &Transform, color: Color) -> &mut Self {
-        self.pixel_frame(panel, transform, [Vec2::ZERO, panel.pixels()], color);
+        self.pixel_rectangle(panel, transform, [Vec2::ZERO, panel.pixels()], color);
         for widget in panel.widgets() {
-            self.pixel_frame(panel, transform, [widget.corner(), widget.corner() + widget.size()], color);
+            self.pixel_rectangle(panel, transform, [widget.corner(), widget.corner() + widget.size()], color);
         }
         self.point(transform.point(panel.local_point(Vec2::ZERO)), color)
     }
 
-    /// Adds the outline of the part of a panel that lies between two pixels.
-    pub(crate) fn pixel_frame(
+    /// Adds the outline of the rectangle on a panel that has these two pixels as opposite corners.
+    pub(crate) fn pixel_rectangle(
         &mut self,
         panel: &Panel,
         transform: &Transform,

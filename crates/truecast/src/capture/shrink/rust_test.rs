@@ -1,16 +1,17 @@
-//! A shrunk query as Rust source. Numbers are written with the digits that give back their bits.
+//! Writes a reduced scene and its query as the source of a Rust test. Each number is printed with enough
+//! digits to reproduce its bits.
 
-use super::Shrunk;
-use crate::capture::{Question, Rules};
+use crate::capture::entry::{OwnedQuery, RecordedFilter, RecordedQuery};
+use crate::explain::Explanation;
 use crate::math::{Quat, Transform, Vec2, Vec3};
-use crate::scene::{Channel, Cull, Object, ObjectId, Response};
+use crate::scene::{Channel, Cull, Object, ObjectId, Response, Scene};
 use crate::shape::{Geometry, Mesh, Panel, Shape};
 
-pub(super) fn test(shrunk: &Shrunk) -> String {
+pub(super) fn generate(scene: &Scene, entry: &RecordedQuery, explanation: &Explanation) -> String {
     let mut body =
         vec!["use truecast::*;".to_owned(), String::new(), "let mut scene = Scene::new();".to_owned()];
     body.push("let ids = [".to_owned());
-    for (_, object) in shrunk.scene.iter() {
+    for (_, object) in scene.iter() {
         body.push("    scene.add(".to_owned());
         let calls = self::object(object);
         body.extend(
@@ -19,20 +20,20 @@ pub(super) fn test(shrunk: &Shrunk) -> String {
         body.push("    )?,".to_owned());
     }
     body.push("];".to_owned());
-    if shrunk.scene.is_empty() {
+    if scene.is_empty() {
         body.splice(2.., ["let scene = Scene::new();".to_owned()]);
     }
-    body.extend(query(&shrunk.entry.question));
-    body.extend(filter(&shrunk.entry.rules));
+    body.extend(query(&entry.query));
+    body.extend(filter(&entry.filter));
 
-    let (main, hit) = (shrunk.explanation.findings.first(), shrunk.explanation.hit);
+    let (main, hit) = (explanation.findings.first(), explanation.hit);
     let option =
         |object: Option<ObjectId>| object.map_or("None".to_owned(), |it| format!("Some({})", id(it)));
     body.push(String::new());
     body.push(format!("let why = scene.explain(query, &filter, {})?;", option(main.map(|it| it.object))));
     body.push(format!("assert_eq!(why.hit, {}, \"{{why}}\");", option(hit)));
     if let Some(main) = main {
-        // The last bits of a length may differ between versions.
+        // Compare as `f32`, because the last bits of a length may differ between versions.
         let by = main.by.map_or("None".to_owned(), |by| format!("Some({:?})", by as f32));
         body.push("let finding = &why.findings[0];".to_owned());
         body.push(format!(
@@ -113,7 +114,7 @@ fn shape(shape: &Shape) -> String {
     }
 }
 
-/// A constructor, and a call for each setting that is not the default.
+/// The object's constructor, and one call for each setting that is not the default.
 fn object(object: &Object) -> Vec<String> {
     let placed = Some(object.transform()).filter(|it| **it != Transform::IDENTITY);
     let calls = [
@@ -136,16 +137,16 @@ fn object(object: &Object) -> Vec<String> {
     calls.into_iter().flatten().chain(responses).collect()
 }
 
-/// A multiple of a unit vector that normalises to its very bits, which the vector itself need not. About one
-/// multiple in three does.
+/// Finds a multiple of a unit vector that normalises to exactly the same bits, which the vector itself may
+/// not. About one multiple in three does.
 fn unnormalized(unit: Vec3) -> Vec3 {
     let mut multiples = (1..=1000).map(|factor| unit * f64::from(factor));
     multiples.find(|multiple| multiple.try_normalize() == Some(unit)).unwrap_or(unit)
 }
 
-fn query(question: &Question) -> Vec<String> {
-    match *question {
-        Question::Ray(ray) => {
+fn query(query: &OwnedQuery) -> Vec<String> {
+    match *query {
+        OwnedQuery::Ray(ray) => {
             let (kind, aim) = ray.end().map_or(("new", ray.direction()), |end| ("segment", end));
             let range = match ray.range() {
                 (0.0, f64::INFINITY) => String::new(),
@@ -153,7 +154,7 @@ fn query(question: &Question) -> Vec<String> {
             };
             vec![format!("let query = Ray::{kind}({}, {})?{range};", vector(ray.origin()), vector(aim))]
         }
-        Question::Sweep { shape: ref mover, position, rotation, direction, length, tolerance } => {
+        OwnedQuery::Sweep { shape: ref mover, position, rotation, direction, length, tolerance } => {
             let mut placed = format!("Mover::new(&shape, {})?", vector(position));
             if rotation != Quat::IDENTITY {
                 let [x, y, z, w] = rotation.to_xyzw();
@@ -173,12 +174,12 @@ fn query(question: &Question) -> Vec<String> {
     }
 }
 
-fn filter(rules: &Rules) -> Vec<String> {
+fn filter(filter: &RecordedFilter) -> Vec<String> {
     let mut lines = Vec::new();
-    if !rules.ignored.is_empty() {
-        lines.push(format!("let ignored = {};", list(rules.ignored.iter().copied().map(id))));
+    if !filter.ignored.is_empty() {
+        lines.push(format!("let ignored = {};", list(filter.ignored.iter().copied().map(id))));
     }
-    if let Some(verdicts) = &rules.verdicts {
+    if let Some(verdicts) = &filter.verdicts {
         lines.push("// What the program's predicate said.".to_owned());
         lines.push("let verdicts: [(ObjectId, Option<u32>, Vec3, bool); _] = [".to_owned());
         lines.extend(verdicts.iter().map(|it| {
@@ -195,13 +196,13 @@ fn filter(rules: &Rules) -> Vec<String> {
         lines.extend(closure.map(str::to_owned));
     }
     let calls = [
-        (rules.cull != Cull::None).then(|| format!(".cull(Cull::{:?})", rules.cull)),
-        rules.layers.map(|mask| format!(".layers({mask:#b})")),
-        rules.channel.map(|channel| format!(".channel(Channel::new({})?)", channel.number())),
-        rules.simple.then(|| ".simple(true)".to_owned()),
-        rules.solid.then(|| ".solid(true)".to_owned()),
-        (!rules.ignored.is_empty()).then(|| ".ignore(&ignored)".to_owned()),
-        rules.verdicts.as_ref().map(|_| ".predicate(&keep)".to_owned()),
+        (filter.cull != Cull::None).then(|| format!(".cull(Cull::{:?})", filter.cull)),
+        filter.layers.map(|mask| format!(".layers({mask:#b})")),
+        filter.channel.map(|channel| format!(".channel(Channel::new({})?)", channel.number())),
+        filter.simple.then(|| ".simple(true)".to_owned()),
+        filter.solid.then(|| ".solid(true)".to_owned()),
+        (!filter.ignored.is_empty()).then(|| ".ignore(&ignored)".to_owned()),
+        filter.verdicts.as_ref().map(|_| ".predicate(&keep)".to_owned()),
     ];
     lines.push(format!("let filter = Filter::new(){};", calls.into_iter().flatten().collect::<String>()));
     lines
