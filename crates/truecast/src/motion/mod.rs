@@ -22,6 +22,7 @@
 
 mod body;
 mod collider;
+mod first_step;
 mod gizmos;
 mod ground;
 mod moving_object;

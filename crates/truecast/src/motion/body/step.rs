@@ -6,6 +6,7 @@ use super::settings::BodySettings;
 use super::state::BallState;
 use crate::math::check_point;
 use crate::motion::collider::Collider;
+use crate::motion::first_step::{is_placed_after_moves, without_earlier_moves};
 use crate::motion::ground::Ground;
 use crate::motion::placement::Placement;
 use crate::motion::tuning::{BODY_MAX_STALLS, BODY_STALL_TIME, MAX_SUBSTEPS, REACH_MARGIN};
@@ -30,9 +31,13 @@ impl BodySettings {
             spin: check_point("the angular velocity", state.angular_velocity)? * self.radius,
         };
         let reach = REACH_MARGIN * (self.radius + (twist.magnitude() + self.gravity.length() * dt) * dt);
-        let moves = scene.moves.pending(state.moves_seen, state.ground.map(|ground| ground.object));
-        let (world, collider) =
-            (World::new(scene, filter, moves, dt, position, reach), Collider::sphere(self.radius, position)?);
+        let collider = Collider::sphere(self.radius, position)?;
+        let mut moves = scene.moves.pending(state.moves_seen, state.ground.map(|ground| ground.object));
+        let mut world = World::new(scene, filter, moves, dt, position, reach);
+        if state.moves_seen == 0 && is_placed_after_moves(&world, &collider, position, dt, contacts) {
+            moves = without_earlier_moves(scene);
+            world = World::new(scene, filter, moves, dt, position, reach);
+        }
         let placement = Placement::new(&world, &collider, position, 0.0, contacts)
             .depenetrate(&world, &collider, 0.0, contacts);
         let start = placement.position;

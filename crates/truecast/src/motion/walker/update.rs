@@ -6,6 +6,7 @@ use super::context::{WalkerContext, WalkerProgress};
 use super::settings::Walker;
 use super::state::{WalkInput, WalkerState};
 use crate::math::check_point;
+use crate::motion::first_step::{is_placed_after_moves, without_earlier_moves};
 use crate::motion::ground::Ground;
 use crate::motion::tuning::{
     DUPLICATE_CONTACT_NORMAL, MAX_SUBSTEPS, MIN_BLOCKED_SPEED, REACH_MARGIN, WALKER_MAX_STALLS,
@@ -49,10 +50,14 @@ impl Walker {
         let wanted_height = input.height.unwrap_or(self.height);
         let mut height = if wanted_height >= state.height { state.height } else { wanted_height };
         let reach = REACH_MARGIN * (wanted_height + speed * dt) + self.step_height + self.snap;
-        let moves = scene.moves.pending(state.moves_seen, state.ground.map(|ground| ground.object));
+        let collider = self.collider(height, start)?;
+        let mut moves = scene.moves.pending(state.moves_seen, state.ground.map(|ground| ground.object));
+        let mut world = World::new(scene, filter, moves, dt, start, reach);
+        if state.moves_seen == 0 && is_placed_after_moves(&world, &collider, start, dt, contacts) {
+            moves = without_earlier_moves(scene);
+            world = World::new(scene, filter, moves, dt, start, reach);
+        }
         let moves_seen = |ground: Option<Ground>| moves.after(dt, ground.map(|ground| ground.object));
-        let (world, collider) =
-            (World::new(scene, filter, moves, dt, start, reach), self.collider(height, start)?);
         let mut context =
             WalkerContext { walker: self, world, collider, dt, scratch: contacts, penetration: 0.0 };
         if jump == 0.0

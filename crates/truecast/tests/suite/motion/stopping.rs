@@ -136,6 +136,65 @@ fn bodies_stay_on_a_stopped_platform() {
     }
 }
 
+/// Places a walker, a ball and a puck at `feet`, and checks that steps of these lengths leave them there.
+#[track_caller]
+fn assert_new_movers_stay(scene: &Scene, feet: Vec3, steps: &[f64]) {
+    let (filter, mut contacts, center) = (Filter::new(), Vec::new(), feet + Vec3::Y * 0.25);
+    let (walker, ball, puck) = (person(), Ball::new(0.25).unwrap(), Slider::new(0.25).unwrap());
+    let mut stand = walker.state_at(feet);
+    let (mut roll, mut slide) = (BallState::new(center, [0.0; 3]), SliderState::new(center, [0.0; 3]));
+    for &dt in steps {
+        stand = walker.step(scene, &filter, &stand, &WalkInput::default(), dt, &mut contacts).unwrap();
+        roll = ball.step(scene, &filter, &roll, dt, &mut contacts).unwrap();
+        slide = puck.step(scene, &filter, &slide, dt, &mut contacts).unwrap();
+        for position in [stand.position + Vec3::Y * 0.25, roll.position, slide.position] {
+            assert_near_point(position, center, 1e-9);
+        }
+        for velocity in [stand.velocity, roll.velocity, slide.velocity] {
+            assert_near_point(velocity, Vec3::ZERO, 1e-9);
+        }
+    }
+}
+
+#[test]
+fn a_mover_placed_on_a_lift_after_its_only_move_stays() {
+    for velocity in [Vec3::Y * 2.0, Vec3::Y * -2.0, Vec3::new(3.0, 1.0, 0.0), Vec3::new(3.0, -1.0, 0.0)] {
+        for duration in [DT, 1.0] {
+            let (Walk { mut scene, .. }, deck) = rider();
+            shift(&mut scene, deck, velocity, duration);
+            assert_new_movers_stay(&scene, velocity * duration, &[DT; 5]);
+        }
+    }
+}
+
+#[test]
+fn a_first_step_of_no_time_leaves_earlier_moves_behind() {
+    for duration in [DT, 1.0] {
+        let (Walk { mut scene, .. }, deck) = rider();
+        shift(&mut scene, deck, Vec3::X * 2.0, duration);
+        assert_new_movers_stay(&scene, Vec3::ZERO, &[0.0, DT, DT, DT]);
+    }
+}
+
+#[test]
+fn a_rider_placed_before_a_platform_sets_off_goes_with_it() {
+    for velocity in [Vec3::X * 2.0, Vec3::new(3.0, 1.0, 0.0), Vec3::new(3.0, -1.0, 0.0)] {
+        for has_zero_step in [false, true] {
+            let (mut walk, deck) = rider();
+            walk.state = walk.walker.state_at(Vec3::ZERO);
+            if has_zero_step {
+                let (filter, input) = (Filter::new(), WalkInput::default());
+                walk.state = walk
+                    .walker
+                    .step(&walk.scene, &filter, &walk.state, &input, 0.0, &mut walk.contacts)
+                    .unwrap();
+            }
+            shift(&mut walk.scene, deck, velocity, DT);
+            assert_near_point(idle(&mut walk, 5), velocity * DT, 1e-9);
+        }
+    }
+}
+
 #[test]
 fn a_puck_slides_to_rest_when_its_platform_stops() {
     let (Walk { mut scene, mut contacts, .. }, deck) = rider();
