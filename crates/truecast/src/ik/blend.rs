@@ -38,7 +38,7 @@ impl Blend {
             (if weight > 0.0 { weight.min(1.0) } else { 0.0 }, animated.upper * Vec3::X);
         let turn = (solved.upper * animated.upper.inverse()).to_xyzw();
         let signed = |sign: f64| turn.map(|component| component * sign.signum());
-        let (mut arc, mut pose) = (signed(turn[3]), animated.blend(solved, weight));
+        let (mut arc, mut pose) = (signed(turn[3]), animated.interpolate(solved, weight));
         // At a weight of 0 or 1 both arcs give the same pose, so switching to the shorter one is invisible.
         if let Some(last) = last.filter(|_| weight > 0.0 && weight < 1.0) {
             let kept = signed(turn.iter().zip(last.arc).map(|(now, before)| now * before).sum());

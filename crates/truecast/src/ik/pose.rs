@@ -69,11 +69,10 @@ impl LimbPose {
         self.bend
     }
 
-    /// The pose that is `weight` of the way to `other`, from 0 to 1. It blends angles, so no bone shrinks.
+    /// The pose that is `weight` of the way to `other`, with the upper bone on the shorter arc.
     ///
-    /// It takes the shorter way round, which changes sides where the poses are half a turn apart. For poses that move,
-    /// use [`Limb::blend`](super::Limb::blend), which remembers its way.
-    pub fn blend(&self, other: &Self, weight: f64) -> Self {
+    /// This jumps when two moving poses pass 180° apart, so it is not public. `Limb::blend` builds on it.
+    pub(super) fn interpolate(&self, other: &Self, weight: f64) -> Self {
         if weight >= 1.0 {
             return *other;
         }

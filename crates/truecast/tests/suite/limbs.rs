@@ -16,6 +16,11 @@ fn reach(mut limb: Limb, distance: f64) -> Solution {
     limb.solve(Vec3::ZERO, Vec3::X * distance, Vec3::Y, 0.0).unwrap()
 }
 
+/// A blend with no memory of earlier frames, which takes the shorter arc.
+fn blend_once(from: &LimbPose, to: &LimbPose, weight: f64) -> LimbPose {
+    arm().blend(from, to, weight, f64::INFINITY)
+}
+
 #[track_caller]
 fn assert_lengths(pose: &LimbPose, [upper, lower]: [f64; 2]) {
     assert_near((pose.elbow() - pose.root()).length(), upper, 1e-12);
@@ -59,12 +64,12 @@ fn bones_keep_their_lengths_and_limits_and_the_hand_arrives_if_it_can() {
         let mut held = limb.with_cone(axis, angle).unwrap();
         let held = held.solve(root, target, pole, dice.pick(&[0.01, f64::INFINITY])).unwrap().pose;
         assert!((held.elbow() - root).length_along(axis) >= lengths[0] * libm::cos(angle) - 1e-12);
-        for pose in [free.pose, held, free.pose.blend(&held, dice.between(0.0, 1.0))] {
+        for pose in [free.pose, held, blend_once(&free.pose, &held, dice.between(0.0, 1.0))] {
             assert_lengths(&pose, lengths);
             assert!((least - 1e-12..=most + 1e-12).contains(&pose.bend()));
         }
         let read = LimbPose::from_joints(root, held.elbow(), held.hand(), pole).unwrap();
-        assert_near_point(read.blend(&free.pose, 0.0).hand(), held.hand(), 2e-3);
+        assert_near_point(blend_once(&read, &free.pose, 0.0).hand(), held.hand(), 2e-3);
     });
 }
 
@@ -180,7 +185,7 @@ fn greatest_blended_moves(weight: f64, place: impl Fn(f64) -> [Vec3; 2]) -> [f64
         let animated =
             LimbPose::from_joints(Vec3::ZERO, elbow, elbow + bone(1.4 * swing + 0.6) * 0.32, pole).unwrap();
         let solved = limb.solve(Vec3::ZERO, target, pole, 0.01).unwrap().pose;
-        let poses = [limb.blend(&animated, &solved, weight, 0.01), animated.blend(&solved, weight)];
+        let poses = [limb.blend(&animated, &solved, weight, 0.01), blend_once(&animated, &solved, weight)];
         assert_lengths(&poses[0], [0.34, 0.32]);
         for ((greatest, before), now) in greatest.iter_mut().zip(last.unwrap_or(poses)).zip(poses) {
             *greatest = greatest
@@ -214,7 +219,8 @@ fn a_blend_from_frame_to_frame_is_exact_at_its_ends_and_follows_a_change_of_weig
     let animated = LimbPose::from_joints(Vec3::ZERO, Vec3::Y * -0.4, [0.3, -0.4, 0.0], Vec3::X).unwrap();
     let (mut limb, solved) = (arm(), reach(arm(), 0.5).pose);
     for weight in [0.5, 1.0, 0.2, 0.9, 0.0, 7.0, f64::NAN] {
-        let (pose, expected) = (limb.blend(&animated, &solved, weight, 0.0), animated.blend(&solved, weight));
+        let (pose, expected) =
+            (limb.blend(&animated, &solved, weight, 0.0), blend_once(&animated, &solved, weight));
         assert_near_point(pose.hand(), expected.hand(), 1e-12);
     }
 }
