@@ -1,7 +1,8 @@
-//! Shortlists the objects that a query may have been meant to hit. A diagnosis runs many queries, so it is too slow to
-//! make for every object of a large scene.
+//! Shortlists the objects that a query may have been meant to hit. A diagnosis runs many queries, so it is
+//! too slow to make for every object of a large scene.
 //!
-//! The shortlist takes a few objects from each of several groups, so that one kind of cause cannot crowd out another.
+//! The shortlist takes a few objects from each of several groups, so that one kind of cause cannot crowd out
+//! another.
 
 use super::closest_approach::QueryPath;
 use super::context::Explainer;
@@ -40,15 +41,16 @@ impl BoxMiss {
 impl<'a> Explainer<'a> {
     /// The shortlist among the objects that `may_be_meant`. It may name an object more than once.
     pub(super) fn candidates(&self, may_be_meant: &dyn Fn(&Record) -> bool) -> Vec<&'a Record> {
-        // First come the objects on the query's line, whatever the filter: the nearest few ahead, and one behind.
+        // First come the objects on the query's line, whatever the filter: the nearest few ahead, and one
+        // behind.
         let (unbounded, open) = (self.query.unbounded(), Filter::open().simple(self.filter.simple));
         let record = |hit: QueryHit| self.scene.record(hit.object).filter(|record| may_be_meant(record));
         let behind = unbounded.reversed().and_then(|back| back.first_hit(self.scene, &open));
         let ahead = unbounded.first_hit_per_object(self.scene, &open).into_iter().filter_map(record);
         let mut candidates: Vec<_> = ahead.take(PER_GROUP).chain(behind.and_then(record)).collect();
 
-        // The other groups are judged by bounding boxes. A box that the query crosses says nothing about the gap to the
-        // object, so such boxes are kept apart from those that it passes.
+        // The other groups are judged by bounding boxes. A box that the query crosses says nothing about the
+        // gap to the object, so such boxes are kept apart from those that it passes.
         let path = QueryPath::of(&unbounded);
         let mut groups: [Vec<(BoxMiss, &Record)>; 5] = Default::default();
         let [disabled, crossed_in_other_pose, crossed_in_local_space, crossed, passed] = &mut groups;

@@ -1,4 +1,5 @@
-//! The working state of an explanation. The other modules of `explain` add their checks as methods of these types.
+//! The working state of an explanation. The other modules of `explain` add their checks as methods of these
+//! types.
 
 use super::finding::{Finding, Reason, Remedy};
 use super::isolated_object::IsolatedObject;

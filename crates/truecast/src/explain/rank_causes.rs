@@ -1,20 +1,21 @@
-//! Ranks the causes of a miss: decides which object the query was most likely meant to hit, and reports that first.
+//! Ranks the causes of a miss: decides which object the query was most likely meant to hit, and reports that
+//! first.
 //!
 //! 1. The objects to examine are those that the caller expected, or else a shortlist from `candidates`.
-//! 2. `diagnose` lists every cause that keeps the query from each of them. Within one object the causes have a fixed
-//!    order, which that module describes.
-//! 3. Each cause has a cost, which is low for a common mistake and high for an unlikely one. [`miss_cost`] combines
-//!    the costs for one object.
-//! 4. The objects are sorted by cost, lowest first, and equal costs go by object id. Their findings are then joined
-//!    into one list.
+//! 2. `diagnose` lists every cause that keeps the query from each of them. Within one object the causes have
+//!    a fixed order, which that module describes.
+//! 3. Each cause has a cost, which is low for a common mistake and high for an unlikely one. [`miss_cost`]
+//!    combines the costs for one object.
+//! 4. The objects are sorted by cost, lowest first, and equal costs go by object id. Their findings are then
+//!    joined into one list.
 //!
-//! For example, take a ray that passes straight through a disabled button (0.05), passes a lever at 2% of its distance
-//! (0.1 + 0.2), and has a door directly behind it (2). They are reported in the order button, lever, door. If the ray
-//! also hits a wall further on, the wall comes first and the door is left out, since a cost of 1 or more is then too
-//! unlikely to mention.
+//! For example, take a ray that passes straight through a disabled button (0.05), passes a lever at 2% of its
+//! distance (0.1 + 0.2), and has a door directly behind it (2). They are reported in the order button, lever,
+//! door. If the ray also hits a wall further on, the wall comes first and the door is left out, since a cost
+//! of 1 or more is then too unlikely to mention.
 //!
-//! The costs are a heuristic. They affect only which findings are reported and in what order, and never whether a
-//! finding is true.
+//! The costs are a heuristic. They affect only which findings are reported and in what order, and never
+//! whether a finding is true.
 
 use super::closest_approach::NARROW_MISS;
 use super::context::Explainer;
@@ -25,18 +26,22 @@ use crate::scene::record::Record;
 /// How many objects are reported, besides the one that is hit, when they have to be chosen from many.
 const MAX_REPORTED: usize = 5;
 
-/// If the query hits an object that may be the one meant, other objects are reported only if they cost less than this.
+/// If the query hits an object that may be the one meant, other objects are reported only if they cost less
+/// than this.
 const MAX_COST_BESIDE_HIT: f64 = 1.0;
 
 /// The cost of each cause, from the likeliest mistake to the least likely.
 mod cost {
     /// The object is disabled, filtered out or back-facing. Such a setting is easy to overlook.
     pub(super) const SETTING: f64 = 0.05;
-    /// The query would hit the object's drawn pose, its previous pose or its other shape, which is rarely by chance.
+    /// The query would hit the object's drawn pose, its previous pose or its other shape, which is rarely by
+    /// chance.
     pub(super) const OTHER_POSE_OR_SHAPE: f64 = 0.05;
-    /// The query is too short, or passes beside the object. A term for the size of the error is added to this.
+    /// The query is too short, or passes beside the object. A term for the size of the error is added to
+    /// this.
     pub(super) const RANGE_OR_AIM: f64 = 0.1;
-    /// For each object in the way. An object behind one blocker is still mentioned beside a hit, but not behind two.
+    /// For each object in the way. An object behind one blocker is still mentioned beside a hit, but not
+    /// behind two.
     pub(super) const PER_BLOCKER: f64 = 0.6;
     /// The object is on the ignore list, or has no size. That is usually deliberate.
     pub(super) const DELIBERATE_SETTING: f64 = 0.9;
@@ -48,9 +53,9 @@ mod cost {
 
 /// How unlikely it is that a query from `origin` was meant to hit the object that has these findings.
 ///
-/// Causes that would all have to be fixed are added up. However, there are two rival accounts of why the query does
-/// not reach the object: either it is badly aimed, or it is well aimed at another pose, shape or space of the object.
-/// Only one of those needs to be true, so the cheaper one counts.
+/// Causes that would all have to be fixed are added up. However, there are two rival accounts of why the
+/// query does not reach the object: either it is badly aimed, or it is well aimed at another pose, shape or
+/// space of the object. Only one of those needs to be true, so the cheaper one counts.
 fn miss_cost(findings: &[Finding], origin: Vec3) -> f64 {
     let (mut settings_and_blockers, mut bad_aim, mut alternative) = (0.0, 0.0, f64::INFINITY);
     let has_hole = findings.iter().any(|finding| finding.reason == Reason::Hole);
@@ -96,13 +101,14 @@ struct RankedObject {
 }
 
 impl<'a> Explainer<'a> {
-    /// The findings when the caller names no object: those on the hit, and then those on the likeliest other objects.
+    /// The findings when the caller names no object: those on the hit, and then those on the likeliest other
+    /// objects.
     pub(super) fn explain_any_object(&self) -> Vec<Finding> {
         self.explain_likeliest(&|_| true, self.query_hit.is_some())
     }
 
-    /// The findings on the `expected` objects, with the lowest cost first. The object that is hit comes before them if
-    /// it is one of them, and after them otherwise.
+    /// The findings on the `expected` objects, with the lowest cost first. The object that is hit comes
+    /// before them if it is one of them, and after them otherwise.
     pub(super) fn explain_expected(&self, mut expected: Vec<&'a Record>) -> Vec<Finding> {
         expected.sort_by_key(|record| record.id);
         expected.dedup_by_key(|record| record.id);

@@ -4,8 +4,8 @@ use crate::Error;
 use crate::gizmo::{Color, Gizmos};
 use crate::math::{Quat, Vec3, check_point, check_size};
 
-/// Two directions define no plane if the sine of their angle is below this, which is about 0.06 degrees. That is well
-/// above the error that `f32` input puts between directions which are meant to be equal.
+/// Two directions define no plane if the sine of their angle is below this, which is about 0.06 degrees. That
+/// is well above the error that `f32` input puts between directions which are meant to be equal.
 pub(super) const COLLINEAR_SINE: f64 = 1e-3;
 
 /// The pose of two bones that are joined by a hinge. Each bone lies along its own +X axis, and the hinge is

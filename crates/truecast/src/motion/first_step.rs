@@ -1,8 +1,8 @@
 //! Decides whether a new state takes part in the moves that `Scene::move_to` made before its first step.
 //!
-//! A state is made without a scene, so it has no record of whether it was made before a move or after it. The scene
-//! assumes that it was made before an object's first move, so that a platform does not set off without its riders. This
-//! module overrules that assumption where there is evidence against it.
+//! A state is made without a scene, so it has no record of whether it was made before a move or after it. The
+//! scene assumes that it was made before an object's first move, so that a platform does not set off without
+//! its riders. This module overrules that assumption where there is evidence against it.
 
 use super::collider::Collider;
 use super::world::World;
@@ -11,9 +11,10 @@ use crate::{Contact, ObjectId, Scene, Vec3};
 
 /// Whether a new state at `position` was evidently placed after the moves that are pending in `world`.
 ///
-/// That is so if it rests against a moved object at the object's new pose, and did not at the old one. It is also so if
-/// `dt` is zero, since no time passes in which a move could act. A first step of zero length is thus a caller's way to
-/// settle the case that geometry cannot, where a platform has moved along its own surface.
+/// That is so if it rests against a moved object at the object's new pose, and did not at the old one. It is
+/// also so if `dt` is zero, since no time passes in which a move could act. A first step of zero length is
+/// thus a caller's way to settle the case that geometry cannot, where a platform has moved along its own
+/// surface.
 pub(super) fn is_placed_after_moves(
     world: &World<'_>,
     collider: &Collider,

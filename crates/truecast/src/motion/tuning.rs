@@ -1,11 +1,11 @@
 //! The defaults, thresholds and iteration limits of `motion`, each with its reason.
 //!
-//! Only the defaults have units. Every other length is relative to the mover's radius or to its contact tolerance,
-//! and every other time is relative to the step, so that a mover behaves alike at any scale. The one exception is
-//! [`SLIDE_SIDEWAYS_DRAG`], which is a rate per second.
+//! Only the defaults have units. Every other length is relative to the mover's radius or to its contact
+//! tolerance, and every other time is relative to the step, so that a mover behaves alike at any scale. The
+//! one exception is [`SLIDE_SIDEWAYS_DRAG`], which is a rate per second.
 //!
-//! Most values are not derived, but chosen within the range that their reason allows. Changing one changes the bits of
-//! results, so stored replays will diverge.
+//! Most values are not derived, but chosen within the range that their reason allows. Changing one changes
+//! the bits of results, so stored replays will diverge.
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 

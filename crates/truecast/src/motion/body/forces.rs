@@ -60,7 +60,7 @@ impl BodyContext<'_> {
         let mut time = drag
             .time_to_sag(BODY_CHORD_SAG * self.body.radius, acceleration.linear.length())
             .min(self.max_substep);
-        let time_until_slip_changes =
+        let time_to_change =
             |slip: Vec3, rate: Vec3| drag.time_to_gain(self.time_until_slip_changes(slip, rate));
         for moving in
             self.placement.contacts.iter().filter_map(|contact| self.world.motion_of(contact.object))
@@ -69,14 +69,13 @@ impl BodyContext<'_> {
         }
         for (touch, _) in sustained.iter().zip(loads).filter(|&(_, load)| load > 0.0) {
             if touch.material.friction() > 0.0 {
-                time = time.min(time_until_slip_changes(
+                time = time.min(time_to_change(
                     touch.slip(&self.twist),
                     acceleration.tangential_at(touch.contact.normal),
                 ));
             }
             if touch.material.rolling_resistance() > 0.0 && self.body.inverse_inertia > 0.0 {
-                time = time
-                    .min(time_until_slip_changes(self.twist.spin - touch.surface.spin, acceleration.spin));
+                time = time.min(time_to_change(self.twist.spin - touch.surface.spin, acceleration.spin));
             }
         }
         (time.max(self.min_substep()).min(self.dt - self.time), acceleration)

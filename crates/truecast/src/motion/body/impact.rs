@@ -47,6 +47,8 @@ impl BodyContext<'_> {
         let planes: CollisionPlanes = touches.iter().map(non_penetration_plane).collect();
         let Some(stopped) = plane_solver::solve(self.twist.linear, &planes) else { return };
         let (before, after) = (self.twist.linear - frame.linear, stopped.point - frame.linear);
+        // The contact is a crease of a smooth curve if it continues a surface that the body was on or
+        // skimming, and if it deflects the body by less than the smooth angle.
         let continues_surface = |last_normals: &[Vec3], touch: &TouchedSurface| {
             last_normals.iter().any(|&last| self.is_smooth(last, touch.contact.normal))
         };

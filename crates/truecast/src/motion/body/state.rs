@@ -3,7 +3,8 @@
 use crate::motion::ground::Ground;
 use crate::{ObjectId, Quat, Vec3};
 
-/// The state of a [`Ball`](crate::motion::Ball) between two steps. Nothing else is remembered, so a copy replays exactly.
+/// The state of a [`Ball`](crate::motion::Ball) between two steps. Nothing else is remembered, so a copy
+/// replays exactly.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BallState {
@@ -52,7 +53,8 @@ impl BallState {
     }
 }
 
-/// The state of a [`Slider`](crate::motion::Slider) between two steps. Nothing else is remembered, so a copy replays exactly.
+/// The state of a [`Slider`](crate::motion::Slider) between two steps. Nothing else is remembered, so a copy
+/// replays exactly.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SliderState {

@@ -108,9 +108,8 @@ impl Walker {
         ground: &Ground,
         wanted: Vec3,
     ) -> Vec3 {
-        let sliding_normal = contacts.iter().map(|contact| sliding_normal(contact, contacts));
-        let all: SmallVec<[Vec3; 8]> =
-            sliding_normal.chain(barred.iter().map(|plane| plane.normal)).collect();
+        let of_contacts = contacts.iter().map(|contact| sliding_normal(contact, contacts));
+        let all: SmallVec<[Vec3; 8]> = of_contacts.chain(barred.iter().map(|plane| plane.normal)).collect();
         let normals = || all.iter().copied();
         let (mut best, mut best_advance) = (Vec3::ZERO, 0.0);
         let mut try_floor = |floor: Vec3| {

@@ -1,9 +1,10 @@
 //! Tells a stair from a wall or a steep slope, without moving the walker. It answers two questions:
 //!
-//! - `lifts_to_try`: how far should the capsule be raised to get over this obstacle? A few rays answer that, and they
-//!   reject most walls before any capsule is swept.
-//! - `has_walkable_top`: if the walker rests on this steep contact, is there a place to stand beyond it? Trial sweeps
-//!   answer that. It keeps the walker from climbing a narrow ledge or the trim on a wall as if it were a ladder.
+//! - `lifts_to_try`: how far should the capsule be raised to get over this obstacle? A few rays answer that,
+//!   and they reject most walls before any capsule is swept.
+//! - `has_walkable_top`: if the walker rests on this steep contact, is there a place to stand beyond it?
+//!   Trial sweeps answer that. It keeps the walker from climbing a narrow ledge or the trim on a wall as if
+//!   it were a ladder.
 //!
 //! In both, `limit` is a point at the greatest height that the top of the stair may have.
 
@@ -16,12 +17,13 @@ use crate::motion::tuning::{
 use crate::{Contact, Feature, Vec3};
 
 impl WalkerContext<'_> {
-    /// The heights by which to raise a walker at `feet`, so that it can move `ahead` over the obstacle that it touches
-    /// at `stair`.
+    /// The heights by which to raise a walker at `feet`, so that it can move `ahead` over the obstacle that
+    /// it touches at `stair`.
     ///
-    /// The first is the least lift that clears the obstacle's edge, if rays can find that edge. The second raises the
-    /// feet to `limit`. A wall, or a steep slope that goes on above `limit`, gives neither. As an exception, with
-    /// `allow_groove` a slope gives the second if the walker might stand wedged between it and something nearby.
+    /// The first is the least lift that clears the obstacle's edge, if rays can find that edge. The second
+    /// raises the feet to `limit`. A wall, or a steep slope that goes on above `limit`, gives neither. As an
+    /// exception, with `allow_groove` a slope gives the second if the walker might stand wedged between it
+    /// and something nearby.
     pub(super) fn lifts_to_try(
         &mut self,
         feet: Vec3,
@@ -35,8 +37,9 @@ impl WalkerContext<'_> {
         let (outward, max_lift) = (walker.horizontal(stair.normal), walker.vertical(limit - feet));
         let Some(inward) = (-outward).try_normalize() else { return [None; 2] };
 
-        // The first ray is horizontal, just above the limit. It runs from the capsule's axis to a little past where a
-        // surface through the contact would be at that height. If it hits something steep, the obstacle is too tall.
+        // The first ray is horizontal, just above the limit. It runs from the capsule's axis to a little past
+        // where a surface through the contact would be at that height. If it hits something steep, the
+        // obstacle is too tall.
         let height_left = walker.vertical(limit - stair.point) + 2.0 * slack;
         let on_axis = feet + walker.up * (max_lift + 2.0 * slack);
         let above_contact = stair.point + walker.up * height_left;
@@ -51,8 +54,8 @@ impl WalkerContext<'_> {
         let may_be_wall = is_face || walker.vertical(stair.normal) < SIDE_CONTACT_ANGLE;
         let mut is_too_tall = may_be_wall && continues_above_limit(stair.normal);
 
-        // The second ray goes straight down just behind the contact. Behind a face, which is a riser, it finds the
-        // tread. An edge is itself the top, unless the ray finds that a steep slope rises from it.
+        // The second ray goes straight down just behind the contact. Behind a face, which is a riser, it
+        // finds the tread. An edge is itself the top, unless the ray finds that a steep slope rises from it.
         let mut top = Some(stair.point).filter(|_| walker.vertical(stair.normal) > 0.0);
         if !is_too_tall {
             let behind = inward * overshoot;
@@ -74,8 +77,8 @@ impl WalkerContext<'_> {
             return [None, try_groove.then_some(max_lift + slack)];
         }
 
-        // The capsule's bottom is a sphere. After the move its axis is `to_edge` radii from the edge, so its lowest
-        // point may still be `below_top` radii lower than the top.
+        // The capsule's bottom is a sphere. After the move its axis is `to_edge` radii from the edge, so its
+        // lowest point may still be `below_top` radii lower than the top.
         let to_edge = (outward.length() - ahead / walker.radius).max(0.0);
         let below_top = 1.0 - (1.0 - to_edge * to_edge).max(0.0).sqrt();
         let min_lift = top.map(|top| walker.vertical(top - feet) - below_top * walker.radius);
@@ -85,8 +88,9 @@ impl WalkerContext<'_> {
         ]
     }
 
-    /// Whether a walker at `from`, resting on the `steep` contact, could continue over it to a place to stand that is
-    /// no higher than `limit`. It sweeps up once, and then repeatedly sweeps forward a little and looks down.
+    /// Whether a walker at `from`, resting on the `steep` contact, could continue over it to a place to stand
+    /// that is no higher than `limit`. It sweeps up once, and then repeatedly sweeps forward a little and
+    /// looks down.
     pub(super) fn has_walkable_top(&mut self, from: Vec3, steep: &Contact, limit: Vec3) -> bool {
         let walker = self.walker;
         if !self.is_no_higher(steep.point, limit) {
@@ -96,9 +100,9 @@ impl WalkerContext<'_> {
         for lift in lifts.into_iter().flatten() {
             let (mut position, mut normal) = (self.sweep_up(from, lift), steep.normal);
             for probe in 0..MAX_TOP_PROBES {
-                // The normal at an edge is within the slope limit once the axis is `slope_sine` radii from the edge,
-                // so the first probe goes just that far. The normal of a face does not change, so later probes have a
-                // minimum length.
+                // The normal at an edge is within the slope limit once the axis is `slope_sine` radii from
+                // the edge, so the first probe goes just that far. The normal of a face does not change, so
+                // later probes have a minimum length.
                 let outward = walker.horizontal(normal);
                 let min_radii = if probe > 0 { MAX_STEP_UP_LENGTH } else { 0.0 };
                 let radii = (outward.length() - walker.slope_sine + PROBE_OVERSHOOT).max(min_radii);
@@ -130,8 +134,9 @@ impl WalkerContext<'_> {
         false
     }
 
-    /// Handles a probe that found ground above the limit. If that ground is a ramp, it may begin below the limit, so
-    /// this bisects between a position that is `short` of the ground and one that is `past` its beginning.
+    /// Handles a probe that found ground above the limit. If that ground is a ramp, it may begin below the
+    /// limit, so this bisects between a position that is `short` of the ground and one that is `past` its
+    /// beginning.
     fn has_top_between(&mut self, [mut short, mut past]: [Vec3; 2], depth: f64, limit: Vec3) -> bool {
         while (past - short).length() > PROBE_OVERSHOOT * self.walker.radius + self.collider.slack() {
             let middle = (short + past) / 2.0;
@@ -152,8 +157,8 @@ impl WalkerContext<'_> {
         self.walker.vertical(point - limit) <= HEIGHT_SLACK * self.walker.radius
     }
 
-    /// Whether a second steep surface is near, at enough of an angle to form a groove with a slope that rises in the
-    /// direction `inward`.
+    /// Whether a second steep surface is near, at enough of an angle to form a groove with a slope that rises
+    /// in the direction `inward`.
     fn may_form_groove(&mut self, feet: Vec3, inward: Vec3) -> bool {
         let walker = self.walker;
         let is_at_an_angle =

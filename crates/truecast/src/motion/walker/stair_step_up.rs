@@ -1,22 +1,23 @@
 //! Stepping up a stair, by the usual three sweeps of a character controller: up, forward and down.
 //!
-//! `ground_move` tries a step up before it slides along its contacts. For each steep contact that holds the walker
-//! back:
+//! `ground_move` tries a step up before it slides along its contacts. For each steep contact that holds the
+//! walker back:
 //!
-//! 1. **Choose a lift** (`stair_probe`). Rays find the top of the obstacle, or show that it is a wall or a long slope.
-//!    The least lift that clears the edge is tried first, so that the walker can cross a sill in a low doorway. The
-//!    second choice lifts the feet to the full step height.
+//! 1. **Choose a lift** (`stair_probe`). Rays find the top of the obstacle, or show that it is a wall or a
+//!    long slope. The least lift that clears the edge is tried first, so that the walker can cross a sill in
+//!    a low doorway. The second choice lifts the feet to the full step height.
 //! 2. **Sweep up** by that lift, or until a ceiling stops the capsule (`stair_sweeps`).
-//! 3. **Sweep forward** by the wanted move, sliding along walls. This must make more progress than staying down would.
-//! 4. **Sweep down** (`landing`). The walker must come to stand, or to perch on an edge that has a place to stand
-//!    beyond it. The point that it rests on must be within the step height of the ground that it left.
+//! 3. **Sweep forward** by the wanted move, sliding along walls. This must make more progress than staying
+//!    down would.
+//! 4. **Sweep down** (`landing`). The walker must come to stand, or to perch on an edge that has a place to
+//!    stand beyond it. The point that it rests on must be within the step height of the ground that it left.
 //!
 //! If any of these fails, nothing has changed, and the obstacle acts as a wall.
 //!
-//! The forward move is only as long as the input asks for, and at most a quarter of the radius, so one step up rarely
-//! reaches the tread. It usually ends with the capsule's rounded bottom perched on the edge, and the next substeps
-//! continue from there. The walker therefore keeps its horizontal speed on stairs at any tick rate, and can stop half
-//! way up a step.
+//! The forward move is only as long as the input asks for, and at most a quarter of the radius, so one step
+//! up rarely reaches the tread. It usually ends with the capsule's rounded bottom perched on the edge, and
+//! the next substeps continue from there. The walker therefore keeps its horizontal speed on stairs at any
+//! tick rate, and can stop half way up a step.
 
 use super::context::{WalkerContext, WalkerProgress};
 use super::landing::Landing;
@@ -38,11 +39,11 @@ struct StepUp {
 }
 
 impl WalkerContext<'_> {
-    /// Steps up onto whatever is slowing the walker, if that is a stair, and returns the time taken. Returns `None`,
-    /// and leaves `progress` unchanged, if there is no step to take.
+    /// Steps up onto whatever is slowing the walker, if that is a stair, and returns the time taken. Returns
+    /// `None`, and leaves `progress` unchanged, if there is no step to take.
     ///
-    /// `wanted` is the horizontal velocity that the input asks for. `sliding` is what the contacts leave of it if the
-    /// walker stays down. The move lasts at most `max_time`.
+    /// `wanted` is the horizontal velocity that the input asks for. `sliding` is what the contacts leave of
+    /// it if the walker stays down. The move lasts at most `max_time`.
     pub(super) fn try_step_up(
         &mut self,
         progress: &mut WalkerProgress,
@@ -69,8 +70,8 @@ impl WalkerContext<'_> {
         max_time: f64,
     ) -> Option<StepUp> {
         let (walker, start) = (self.walker, progress.placement.position);
-        // The advance of a velocity is its dot product with the wanted one. A step up has to beat that of sliding,
-        // which it cannot do if nothing is slowing the walker.
+        // The advance of a velocity is its dot product with the wanted one. A step up has to beat that of
+        // sliding, which it cannot do if nothing is slowing the walker.
         let advance_to_beat = sliding.dot(wanted) + MIN_STEP_UP_GAIN * wanted.dot(wanted);
         if advance_to_beat >= wanted.dot(wanted) {
             return None;
@@ -82,8 +83,8 @@ impl WalkerContext<'_> {
             // The top of the stair may be no higher than `limit`, which is the step height above the ground.
             let height_left = walker.step_height - walker.height_above(ground, stair.point);
             let limit = stair.point + walker.up * height_left;
-            // The test uses the sliding velocity, not the wanted one, because a wall can deflect the walker into a
-            // stair that it is not heading for.
+            // The test uses the sliding velocity, not the wanted one, because a wall can deflect the walker
+            // into a stair that it is not heading for.
             let is_in_the_way = stair.normal.dot(sliding) <= MIN_STEP_UP_GAIN * wanted.length();
             let is_too_high = height_left < -HEIGHT_SLACK * walker.radius;
             if walker.is_walkable(stair.normal) || !is_in_the_way || is_too_high {
@@ -93,7 +94,8 @@ impl WalkerContext<'_> {
             // 1. Choose a lift.
             let lifts = self.lifts_to_try(start, stair, limit, wanted.length() * time, true);
             for lift in lifts.into_iter().flatten() {
-                // 2. Sweep up. An overhang may push the capsule aside, and the forward move makes up for that.
+                // 2. Sweep up. An overhang may push the capsule aside, and the forward move makes up for
+                //    that.
                 let raised = self.sweep_up(start, lift);
                 let pushed_aside = walker.horizontal(raised - start);
 
@@ -115,14 +117,16 @@ impl WalkerContext<'_> {
                         Landing::OnGround(placement, top) if self.is_no_higher(top.point, limit) => {
                             return Some(StepUp { placement, ground: top, velocity, time: time * fraction });
                         }
-                        // It came down on a slope that it must not climb. Treat that as a wall, and go forward again.
+                        // It came down on a slope that it must not climb. Treat that as a wall, and go
+                        // forward again.
                         Landing::TooSteep(normal) => {
                             walls.push(CollisionPlane::through_origin(walker.horizontal(normal)));
                         }
                         _ => break,
                     }
                 }
-                // Nothing was in the way at this height, so after a higher lift it would come down in the same place.
+                // Nothing was in the way at this height, so after a higher lift it would come down in the
+                // same place.
                 if was_unobstructed {
                     break;
                 }
@@ -131,10 +135,11 @@ impl WalkerContext<'_> {
         None
     }
 
-    /// The second attempt, for a walker that climbs stairs while it presses against a wall that leans over it.
+    /// The second attempt, for a walker that climbs stairs while it presses against a wall that leans over
+    /// it.
     ///
-    /// Such a wall pushes a rising capsule back, which the first attempt counts as lost progress. This one leaves out
-    /// the part of the wanted velocity that points into the wall.
+    /// Such a wall pushes a rising capsule back, which the first attempt counts as lost progress. This one
+    /// leaves out the part of the wanted velocity that points into the wall.
     fn find_step_up_beside_overhang(
         &mut self,
         progress: &WalkerProgress,
@@ -155,8 +160,8 @@ impl WalkerContext<'_> {
         if along_wall == wanted {
             return None;
         }
-        // In a real step up, the walker rises by more than the wall pushes it back. Otherwise the lift was needless,
-        // and the next substep would only walk back to the wall.
+        // In a real step up, the walker rises by more than the wall pushes it back. Otherwise the lift was
+        // needless, and the next substep would only walk back to the wall.
         self.find_step_up(progress, ground, along_wall, sliding, max_time).filter(|step| {
             let moved = step.placement.position - start;
             walker.vertical(moved) > self.collider.slack().max(-moved.length_along(wanted))
