@@ -73,19 +73,6 @@ pub(crate) fn pose_from_joints<'py>(py: Python<'py>, batch: Batch<'py>) -> Resul
     pose_fields(py, &batch.rows, poses)
 }
 
-#[pyfunction]
-pub(crate) fn blend_poses<'py>(
-    py: Python<'py>,
-    pose: &Handle,
-    other: &Handle,
-    batch: Batch<'py>,
-) -> Result<Fields<'py>> {
-    let (pose, other) = (batch.held::<LimbPose>("pose", pose)?, batch.held("other", other)?);
-    let weight = batch.get("weight")?;
-    let poses = frames(py, &batch.rows, &mut |row| Ok(pose(row)?.blend(&other(row)?, weight.number(row))))?;
-    pose_fields(py, &batch.rows, poses)
-}
-
 /// The limb after the last frame, and the blended poses.
 #[pyfunction]
 pub(crate) fn blend_limb<'py>(

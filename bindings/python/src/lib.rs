@@ -36,7 +36,7 @@ mod _native {
         explain::{explain, illustrate, ray_case, recorded_case, scene_of_case, shrink, sweep_case},
         handle::Handle,
         hits::surface,
-        ik::{blend_limb, blend_poses, new_ik_weight, new_limb, pose_from_joints, solve_limb, weigh_target},
+        ik::{blend_limb, new_ik_weight, new_limb, pose_from_joints, solve_limb, weigh_target},
         measure::{cross_lines, find_edges, fit_circle, fit_line, line_through, load_image},
         motion::{start_bodies, start_walkers, step_bodies, step_walkers},
         object::{check_material, describe_object, edit_object, rotation, transform},

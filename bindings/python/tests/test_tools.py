@@ -76,7 +76,8 @@ def test_a_limb_reaches_and_blends():
     assert ik.Limb(0.4, 0.3, bend_limits=(0, 1)).solve(ORIGIN, [0.2, 0, 0], pole).pose.bend == approx(1)
     weight = ik.IkWeight(0.1, 0.3, 8).update(*joints, [[0.5, 0, 0], [0.3, 0, 0.2]], pole).weight
     assert weight == approx([1, 0.5])
-    assert ik.LimbPose.from_joints(*joints, pole).blend(found.pose, weight).hand[:, 0] == approx([0.5, 0.7])
+    animated = ik.LimbPose.from_joints(*joints, pole)
+    assert ik.Limb(0.4, 0.3).blend(animated, found.pose, weight, math.inf).hand[:, 0] == approx([0.5, 0.7])
 
 
 def test_a_limb_blends_from_frame_to_frame_without_a_flip():
@@ -84,7 +85,7 @@ def test_a_limb_blends_from_frame_to_frame_without_a_flip():
     elbows = np.column_stack([np.sin(swing), -np.cos(swing), 0 * swing])
     animated, limb = ik.LimbPose.from_joints(ORIGIN, elbows, 2 * elbows, [-9, 0, 0]), ik.Limb(1, 1)
     solved = limb.solve(ORIGIN, [0, 3, 0], [1, 0, 0]).pose
-    poses = limb.blend(animated, solved, 0.5, 0.01), animated.blend(solved, 0.5)
+    poses = limb.blend(animated, solved, 0.5, 0.01), limb.blend(animated, solved, 0.5, math.inf)
     kept, shorter = (np.linalg.norm(np.diff(it.hand, axis=0), axis=1).max() for it in poses)
     assert kept < 0.02 and shorter > 3
 

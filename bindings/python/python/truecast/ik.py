@@ -35,11 +35,6 @@ class LimbPose(Held):
         """The pose of an animated limb. If it is straight, its elbow is taken to point at `pole`."""
         return LimbPose._of(_native.pose_from_joints(Batch("frame", root=root, elbow=elbow, hand=hand, pole=pole)))
 
-    def blend(self, other: "LimbPose", weight: ArrayLike) -> "LimbPose":
-        """The pose that is `weight` of the way to `other`, by the shorter arc. For frames, use `Limb.blend`."""
-        batch = Batch("frame", pose=self._numbers(), other=other._numbers(), weight=weight)
-        return LimbPose._of(_native.blend_poses(self._link.get(), other._link.get(), batch))
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution(Record):
