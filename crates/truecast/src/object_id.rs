@@ -3,7 +3,8 @@
 use std::fmt;
 use std::num::NonZeroU64;
 
-/// Names an object of one scene. It is never reused, and ids sort in the order that objects were added.
+/// Identifies an object of one scene. An id is never reused, and ids sort in the order that objects were added.
+#[doc(alias("handle", "BodyID", "geomID"))]
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId(NonZeroU64);
 
@@ -11,7 +12,11 @@ impl ObjectId {
     const SLOT_BITS: u32 = 25;
     pub(crate) const MAX_SLOTS: usize = 1 << Self::SLOT_BITS;
 
-    /// `serial` counts a scene's additions from 0. It has 38 bits: a month at 100,000 additions a second.
+    /// Packs the object's storage `slot` into the low 25 bits and its `serial` into the next 38. The top bit is
+    /// always set, so the id is never zero.
+    ///
+    /// `serial` counts the objects added to the scene, from 0. Its 38 bits last a month at 100,000 additions a
+    /// second.
     pub(crate) fn new(serial: u64, slot: usize) -> Self {
         Self(NonZeroU64::new(serial << Self::SLOT_BITS | slot as u64 | 1 << 63).unwrap_or(NonZeroU64::MAX))
     }
@@ -25,13 +30,13 @@ impl ObjectId {
         self.0.get() << 1 >> (Self::SLOT_BITS + 1)
     }
 
-    /// The id as a number that is never 0, to keep in another language or in an engine's user data.
+    /// Returns the id as a number that is never 0, to store in another language or in an engine's user data.
     pub fn to_bits(self) -> u64 {
         self.0.get()
     }
 
-    /// The id that [`to_bits`](Self::to_bits) gave this number for. 0 is none, and any other number is safe to use:
-    /// one that no id gave names no object.
+    /// The inverse of [`to_bits`](Self::to_bits). It returns `None` for 0. Any other number is safe to use: if it
+    /// did not come from an id, the result refers to no object.
     pub fn from_bits(bits: u64) -> Option<Self> {
         NonZeroU64::new(bits).map(Self)
     }

@@ -1,9 +1,10 @@
-//! Shares coarse jobs between rayon's threads.
+//! Runs coarse jobs on rayon's thread pool.
 //!
-//! Rayon compiles its scheduler afresh for every closure, and the builder has a closure for every instruction set.
-//! Here it sees only trait objects, which shortens every build of this crate.
+//! Rayon's scheduler is generic, so it is compiled again for every closure type, and the BVH builder has a closure
+//! for every instruction set. These wrappers pass rayon only trait objects, which shortens this crate's compile
+//! time.
 
-/// Runs both, on two threads if one is free.
+/// Runs both closures, in parallel if another thread is free, and returns their results.
 pub(crate) fn join<A: Send, B: Send>(
     first: impl FnOnce() -> A + Send,
     second: impl FnOnce() -> B + Send,
@@ -13,13 +14,13 @@ pub(crate) fn join<A: Send, B: Send>(
     a.zip(b).expect("both have run")
 }
 
-/// The result of each job, in order. A lone job stays on the calling thread.
+/// Runs the jobs in parallel and returns their results in order. A single job runs on the calling thread.
 pub(crate) fn map<J: Send, R: Send>(
     jobs: impl IntoIterator<Item = J>,
     run: impl Fn(J) -> R + Sync,
 ) -> impl Iterator<Item = R> {
     let mut slots: Vec<_> = jobs.into_iter().map(|job| (Some(job), None)).collect();
-    share(&mut slots, &|(job, result)| *result = job.take().map(&run));
+    run_each(&mut slots, &|(job, result)| *result = job.take().map(&run));
     slots.into_iter().filter_map(|(_, result)| result)
 }
 
@@ -27,13 +28,14 @@ pub(crate) fn for_each<J: Send>(jobs: impl IntoIterator<Item = J>, run: impl Fn(
     map(jobs, run).for_each(drop);
 }
 
-fn share<T: Send>(items: &mut [T], run: &(dyn Fn(&mut T) + Sync)) {
+/// Calls `run` on every item, halving the slice recursively so that idle threads can steal a half.
+fn run_each<T: Send>(items: &mut [T], run: &(dyn Fn(&mut T) + Sync)) {
     match items {
         [] => {}
         [item] => run(item),
         _ => {
             let (first, second) = items.split_at_mut(items.len() / 2);
-            run_both(&mut || share(first, run), &mut || share(second, run));
+            run_both(&mut || run_each(first, run), &mut || run_each(second, run));
         }
     }
 }

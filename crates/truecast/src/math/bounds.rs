@@ -1,8 +1,9 @@
-//! Axis-aligned boxes.
+//! Axis-aligned bounding boxes (AABBs).
 
 use super::Vec3;
 
-/// An axis-aligned box, given by two corners.
+/// An axis-aligned bounding box, given by two corners.
+#[doc(alias("AABB", "AABox", "Box3", "BoundingBox"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     /// The lowest corner.
@@ -12,7 +13,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// The box that holds nothing.
+    /// The box that contains no point.
     pub const EMPTY: Self = Self { min: Vec3::splat(f64::INFINITY), max: Vec3::splat(f64::NEG_INFINITY) };
 
     /// The smallest box around this one and `other`.
@@ -28,7 +29,7 @@ impl Bounds {
         Self { min: self.min.min(point), max: self.max.max(point) }
     }
 
-    /// The middle. An empty or endless box has none, and gives NaN.
+    /// The centre of the box. It is NaN for an empty or an infinite box.
     #[inline]
     pub fn center(self) -> Vec3 {
         (self.min + self.max) * 0.5
@@ -40,7 +41,7 @@ impl Bounds {
         (self.max - self.min).max(Vec3::ZERO)
     }
 
-    /// Whether it holds no point.
+    /// Whether the box contains no point.
     #[inline]
     pub fn is_empty(self) -> bool {
         !(self.min.x <= self.max.x && self.min.y <= self.max.y && self.min.z <= self.max.z)
@@ -53,12 +54,12 @@ impl Bounds {
         (0..3).all(|axis| self.min[axis] <= point[axis] && point[axis] <= self.max[axis])
     }
 
-    /// Zero for a point within it.
+    /// The distance from `point` to the box, which is zero for a point inside it.
     pub(crate) fn distance_to(self, point: Vec3) -> f64 {
         (self.min - point).max(point - self.max).max(Vec3::ZERO).length()
     }
 
-    /// The largest size of each coordinate within the box.
+    /// For each axis, the largest absolute value of a coordinate within the box.
     #[inline]
     pub(crate) fn magnitude(self) -> Vec3 {
         self.min.abs().max(self.max.abs())

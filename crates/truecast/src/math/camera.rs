@@ -1,4 +1,4 @@
-//! Cameras: from a point of the screen to a ray.
+//! Cameras, which turn a point of the screen into a ray.
 
 use std::f64::consts::PI;
 
@@ -6,10 +6,10 @@ use super::tiles::{check_pixels, tile_order};
 use super::{Ray, Vec2, Vec3, check_point, check_size};
 use crate::Error;
 
-/// A perspective or orthographic camera. Its world is right-handed, unless it [is told](Self::with_handedness)
-/// otherwise or comes [from matrices](Self::from_matrices).
+/// A perspective or orthographic camera. It assumes a right-handed world, unless you call
+/// [`with_handedness`](Self::with_handedness) or make it with [`from_matrices`](Self::from_matrices).
 ///
-/// Screen points are in pixels from the top left corner, so the middle of pixel `[0, 0]` is `(0.5, 0.5)`.
+/// Screen points are in pixels from the top left corner, so the centre of pixel `[0, 0]` is `(0.5, 0.5)`.
 ///
 /// ```
 /// use truecast::{Camera, Vec3};
@@ -24,19 +24,21 @@ use crate::Error;
 pub struct Camera {
     pub(super) eye: Vec3,
     pub(super) forward: Vec3,
-    /// One pixel to the right and one down: at depth 1 in perspective, and at any depth otherwise.
-    pub(super) steps: [Vec3; 2],
+    /// The world vectors for one pixel to the right and one pixel down. In perspective they are measured at depth
+    /// 1.
+    pub(super) pixel_steps: [Vec3; 2],
     /// The screen point that lies straight ahead.
     pub(super) center: Vec2,
     pub(super) pixels: [u32; 2],
     pub(super) projection: Projection,
-    /// The near and the far plane, measured from the eye. What is drawn is on the positive side of both.
-    pub(super) bounds: [Plane; 2],
+    /// The near and the far plane, in coordinates relative to the eye. Visible points are on the positive side of
+    /// both.
+    pub(super) clip_planes: [CameraPlane; 2],
 }
 
-/// The function `normal . point + offset`.
+/// A plane, as the signed height function `normal . point + offset`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Plane {
+pub(super) struct CameraPlane {
     pub(super) normal: Vec3,
     pub(super) offset: f64,
 }
@@ -48,9 +50,10 @@ pub(super) enum Projection {
 }
 
 impl Camera {
-    /// A camera at `eye` that looks at `target`, and sees `vertical_angle` radians from top to bottom.
+    /// A camera at `eye` that looks at `target`, with a vertical field of view of `vertical_angle` radians.
     ///
-    /// `up` need not be square to the view, but must not lie along it. `pixels` is the width and the height.
+    /// `up` need not be perpendicular to the view direction, but must not be parallel to it. `pixels` is the width
+    /// and the height of the image.
     pub fn perspective(
         eye: impl Into<Vec3>,
         target: impl Into<Vec3>,
@@ -87,16 +90,19 @@ impl Camera {
         let unit = |what, vector: Vec3| vector.try_normalize().ok_or(Error::ZeroDirection { what });
         let eye = check_point("the camera's eye", eye)?;
         let forward = unit("the way from eye to target", check_point("the camera's target", target)? - eye)?;
-        // Judged before `forward` is rounded, which could tilt it off an `up` that it lies along.
+        // This uses `target - eye`, because normalising rounds `forward` and could hide that it is parallel to
+        // `up`.
         let across = (target - eye).cross(check_point("the camera's up", up)?);
         let right = unit("the part of the camera's up that lies across the view", across)?;
         let pixels = check_pixels(pixels)?;
-        let steps = [right, forward.cross(right)].map(|axis| axis * (height / f64::from(pixels[1])));
+        let pixel_steps = [right, forward.cross(right)].map(|axis| axis * (height / f64::from(pixels[1])));
         let center = Vec2::from(pixels.map(f64::from)) * 0.5;
-        Self { eye, forward, steps, center, pixels, projection, bounds: Default::default() }.checked()
+        Self { eye, forward, pixel_steps, center, pixels, projection, clip_planes: Default::default() }
+            .checked()
     }
 
-    /// Every other pixel lies between the corners, so `rays` need not check.
+    /// Checks that the rays through the image's four corners are valid. Every other pixel lies between them, so
+    /// [`rays`](Self::rays) can skip the check.
     pub(super) fn checked(self) -> Result<Self, Error> {
         let [columns, rows] = self.pixels.map(f64::from);
         for corner in [[0.0, 0.0], [columns, 0.0], [0.0, rows], [columns, rows]] {
@@ -121,15 +127,16 @@ impl Camera {
     }
 
     /// The ray through a point of the screen, which may lie outside the image.
+    #[doc(alias("ScreenPointToRay", "setFromCamera", "DeprojectScreenToWorld", "unproject"))]
     #[inline]
     pub fn ray(&self, screen: impl Into<Vec2>) -> Result<Ray, Error> {
         let (origin, direction) = self.line_of_sight(screen.into());
         Ray::new(origin, direction)
     }
 
-    /// Each pixel as `[column, row]`, with the ray through its middle.
+    /// Returns each pixel as `[column, row]`, with the ray through its centre.
     ///
-    /// They come in tiles of 8 by 8, the order in which a batch casts them fastest.
+    /// The pixels come in tiles of 8 by 8, which is the order in which a batch casts them fastest.
     pub fn rays(&self) -> impl ExactSizeIterator<Item = ([u32; 2], Ray)> + Clone + use<> {
         let camera = *self;
         tile_order(self.pixels).map(move |pixel| {
@@ -138,10 +145,11 @@ impl Camera {
         })
     }
 
+    /// The origin and the direction of the ray through a screen point.
     #[inline]
     fn line_of_sight(&self, screen: Vec2) -> (Vec3, Vec3) {
         let from_middle = screen - self.center;
-        let offset = self.steps[0] * from_middle.x + self.steps[1] * from_middle.y;
+        let offset = self.pixel_steps[0] * from_middle.x + self.pixel_steps[1] * from_middle.y;
         match self.projection {
             Projection::Perspective => (self.eye, self.forward + offset),
             Projection::Orthographic => (self.eye + offset, self.forward),

@@ -1,6 +1,6 @@
-//! Conversions to and from other crates' vectors, rotations and transforms, each behind a feature.
+//! Conversions to and from other crates' vectors, rotations and transforms. Each crate is behind a feature.
 //!
-//! Widening from `f32` is exact, and narrowing rounds to the nearest.
+//! Converting from `f32` is exact, and converting to `f32` rounds to the nearest value.
 
 use super::{Quat, Transform, Vec2, Vec3};
 use crate::Error;
@@ -24,7 +24,7 @@ macro_rules! vectors {
     )*};
 }
 
-/// `$make` takes `[x, y, z, w]`.
+/// Converts quaternions. `$make` is the other type's constructor from `[x, y, z, w]`.
 macro_rules! rotation {
     ($scalar:ty: $theirs:ty, $make:ident) => {
         /// Normalises the quaternion, and refuses one that is zero or not finite.
@@ -47,7 +47,8 @@ macro_rules! rotation {
     };
 }
 
-/// The method `$read` gives a matrix's four columns. `$make!` makes one of them.
+/// Converts transforms. The method `$read` returns a matrix's four columns, and the macro `$make!` builds a matrix
+/// from them.
 macro_rules! transforms {
     ($scalar:ty: $($affine:ty),*; $matrix:ty, $read:ident, $make:ident) => {
         $(impl From<$affine> for Transform {

@@ -1,19 +1,17 @@
-//! The magnitudes that Truecast supports, and the checks that refuse others.
+//! The range of magnitudes that Truecast supports, and the checks that refuse input outside it.
 
 use super::Vec3;
 use crate::Error;
 
 /// The largest coordinate, size or matrix entry that Truecast accepts.
 ///
-/// It keeps every product that a query forms, after a transform, within the range of `f64`.
+/// With this limit, every product that a query computes stays within the range of `f64`, even after a transform.
 pub const MAX_COORDINATE: f64 = 1e30;
 
 /// The smallest size of a primitive, and the shortest segment.
 pub(crate) const MIN_SIZE: f64 = 1e-30;
 
-/// The most that one `f64` operation rounds by, relative to its result.
-pub(crate) const ROUNDING: f64 = f64::EPSILON / 2.0;
-
+/// Whether every coordinate is within [`MAX_COORDINATE`]. NaN is not.
 #[inline]
 pub(crate) fn is_supported(point: Vec3) -> bool {
     (point.x.abs() <= MAX_COORDINATE) & (point.y.abs() <= MAX_COORDINATE) & (point.z.abs() <= MAX_COORDINATE)
@@ -38,7 +36,7 @@ pub(crate) fn check_size(what: &'static str, value: f64) -> Result<f64, Error> {
     }
 }
 
-/// Infinity is allowed.
+/// Refuses negative values and NaN. Infinity is allowed.
 pub(crate) fn check_not_negative(what: &'static str, value: f64) -> Result<f64, Error> {
     if value >= 0.0 { Ok(value) } else { Err(Error::Invalid { what, rule: "zero or more", value }) }
 }
@@ -48,7 +46,7 @@ pub(crate) fn check_angle(what: &'static str, value: f64) -> Result<f64, Error> 
     if is_valid { Ok(value) } else { Err(Error::Invalid { what, rule: "from 0 to pi radians", value }) }
 }
 
-/// For the angle to a line or a plane.
+/// Checks an angle to a line or a plane, which cannot exceed a right angle.
 pub(crate) fn check_acute(what: &'static str, value: f64) -> Result<f64, Error> {
     let is_valid = (0.0..=std::f64::consts::FRAC_PI_2).contains(&value);
     if is_valid { Ok(value) } else { Err(Error::Invalid { what, rule: "from 0 to a right angle", value }) }
@@ -58,7 +56,11 @@ pub(crate) fn check_direction(what: &'static str, vector: Vec3) -> Result<Vec3, 
     check_point(what, vector)?.try_normalize().ok_or(Error::ZeroDirection { what })
 }
 
-/// The power of two that takes a positive, finite `value` into `[0.5, 1)`, kept a normal number.
-pub(crate) fn normalizing_power(value: f64) -> f64 {
-    libm::scalbn(1.0, (-libm::frexp(value).1).clamp(-1000, 1000))
+/// Checks a length that may be zero.
+pub(crate) fn check_length(what: &'static str, value: f64) -> Result<f64, Error> {
+    if (0.0..=MAX_COORDINATE).contains(&value) {
+        Ok(value)
+    } else {
+        Err(Error::Invalid { what, rule: "from 0 to 1e30", value })
+    }
 }

@@ -1,4 +1,4 @@
-//! Vectors, rotations, transforms, rays and exact signs.
+//! Vectors, rotations, transforms, rays, cameras and exact arithmetic.
 
 mod bounds;
 mod camera;
@@ -6,6 +6,7 @@ mod clip_space;
 #[cfg(any(feature = "glam-032", feature = "glam-033", feature = "glam-034", feature = "mint"))]
 mod convert;
 pub(crate) mod exact;
+mod float;
 mod limits;
 mod pose;
 mod projection;
@@ -23,10 +24,11 @@ mod vector;
 pub use bounds::Bounds;
 pub use camera::Camera;
 pub use clip_space::ClipSpace;
+pub(crate) use float::{ROUNDING, greater, lesser, normalizing_power};
 pub use limits::MAX_COORDINATE;
 pub(crate) use limits::{
-    MIN_SIZE, ROUNDING, check_acute, check_angle, check_direction, check_not_negative, check_point,
-    check_size, is_supported, normalizing_power,
+    MIN_SIZE, check_acute, check_angle, check_direction, check_length, check_not_negative, check_point,
+    check_size, is_supported,
 };
 pub(crate) use pose::Pose;
 pub use ray::Ray;
@@ -38,5 +40,5 @@ pub use screen::Handedness;
 pub use smoothing::{decay, smooth};
 pub use transform::Transform;
 pub(crate) use turning::allowance;
+pub(crate) use vector::without_minus_zero;
 pub use vector::{Vec2, Vec3};
-pub(crate) use vector::{greater, lesser};

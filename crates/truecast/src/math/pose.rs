@@ -1,22 +1,25 @@
-//! A checked transform, with what queries need to cross into its local space and back.
+//! An object's local-to-world transform, validated and stored with its inverse and with bounds on their rounding
+//! errors.
 
 use super::{Bounds, ROUNDING, Transform, Vec3, check_point, greater, is_supported};
 use crate::Error;
 
-/// Past this drift a matrix is singular but for rounding, so its inverse is noise.
+/// A matrix whose [round-trip error](Pose::drift) exceeds this is numerically singular, and its computed inverse is
+/// meaningless.
 const COLLAPSED_DRIFT: f64 = 1.0 / 1024.0;
 
-/// A matrix is rigid if the entries on and above the diagonal of `M M^T - I` add up to no more than this in size.
+/// A matrix `M` counts as rigid if the absolute values on and above the diagonal of `M M^T - I` add up to at most
+/// this.
 const RIGID_RESIDUAL: f64 = 32.0 * ROUNDING;
 
-/// A checked transform, with what queries need to cross into its local space and back.
+/// A validated transform, with what queries need to map points into its local space and back.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pose {
     transform: Transform,
     inverse_rows: [Vec3; 3],
     drift: f64,
-    /// More than the length of any row of the matrix, by over `f64`'s rounding.
-    stretch: f32,
+    /// An upper bound on the length of any row of the matrix, with a margin for `f64` rounding.
+    max_row_length: f32,
     is_identity: bool,
 }
 
@@ -25,7 +28,7 @@ impl Pose {
         transform: Transform::IDENTITY,
         inverse_rows: [Vec3::X, Vec3::Y, Vec3::Z],
         drift: 0.0,
-        stretch: 1.0 + f32::EPSILON,
+        max_row_length: 1.0 + f32::EPSILON,
         is_identity: true,
     };
 
@@ -33,7 +36,8 @@ impl Pose {
         Self::rigid(&transform).map_or_else(|| Self::general(transform), Ok)
     }
 
-    /// [`new`](Self::new) in place, which spares a moving object two copies. An error changes nothing.
+    /// Does what [`new`](Self::new) does in place, which saves two copies each time an object moves. On an error,
+    /// `self` is unchanged.
     #[inline(always)]
     pub(crate) fn set(&mut self, transform: &Transform) -> Result<(), Error> {
         match Self::rigid(transform) {
@@ -43,7 +47,8 @@ impl Pose {
         Ok(())
     }
 
-    /// Most moving objects only turn and slide. The inverse is then the transpose, and takes no division.
+    /// The fast path for a rotation and a translation, which is what most moving objects have. The inverse is then
+    /// the transpose, and needs no division. Returns `None` for any other transform, and for the identity.
     #[inline(always)]
     fn rigid(transform: &Transform) -> Option<Self> {
         let [x, y, z] = transform.columns();
@@ -54,13 +59,13 @@ impl Pose {
         if !is_rigid || *transform == Transform::IDENTITY {
             return None;
         }
-        // `round_trip_drift`, with the residual already known.
+        // This is the bound of `round_trip_drift`, using the residual computed above.
         let condition = transform.reach(a.abs() + b.abs() + c.abs()).max_abs();
         Some(Self {
             transform: *transform,
             inverse_rows: [x, y, z],
             drift: residual + 10.0 * ROUNDING * greater(condition, 1.0),
-            stretch: 1.0 + f32::EPSILON,
+            max_row_length: 1.0 + f32::EPSILON,
             is_identity: false,
         })
     }
@@ -77,8 +82,8 @@ impl Pose {
         let invertible = inverse_rows.iter().all(|&row| is_supported(row));
         let drift = if invertible { round_trip_drift(&transform, inverse_rows) } else { f64::INFINITY };
         let [a, b, c] = rows(&transform);
-        let stretch = (Vec3::new(a.dot(a), b.dot(b), c.dot(c)).max_abs().sqrt() as f32).next_up();
-        Ok(Self { transform, inverse_rows, drift, stretch, is_identity: false })
+        let max_row_length = (Vec3::new(a.dot(a), b.dot(b), c.dot(c)).max_abs().sqrt() as f32).next_up();
+        Ok(Self { transform, inverse_rows, drift, max_row_length, is_identity: false })
     }
 
     #[inline]
@@ -97,19 +102,21 @@ impl Pose {
         &self.inverse_rows
     }
 
-    /// Whether the transform flattens space, so that nothing under it can be hit.
+    /// Whether the transform is singular or nearly so. An object with such a transform is never hit.
     #[inline]
     pub(crate) fn is_collapsed(&self) -> bool {
         self.drift > COLLAPSED_DRIFT
     }
 
-    /// How far a vector can move on its way to local space and back, relative to its largest component.
+    /// The round-trip error: how much rounding can change a vector that is mapped to local space and back, relative
+    /// to its largest component.
     #[inline]
     pub(crate) fn drift(&self) -> f64 {
         self.drift
     }
 
-    /// Subtracting first keeps a nearby point precise however far both are from the world's origin.
+    /// Maps a world point to local space. The translation is subtracted first, so a point near the object stays
+    /// precise however far both are from the world's origin.
     #[inline]
     pub(crate) fn local_point(&self, point: Vec3) -> Vec3 {
         self.local_vector(point - self.transform.translation())
@@ -121,12 +128,13 @@ impl Pose {
         Vec3::new(x.dot(vector), y.dot(vector), z.dot(vector))
     }
 
-    /// How long, locally, a world length can become along any axis.
+    /// The largest local coordinate that a world vector can have if none of its coordinates exceeds `length`.
     pub(crate) fn local_length(&self, length: f64) -> f64 {
         self.inverse_rows.iter().map(|row| row.abs().dot(Vec3::splat(length))).fold(0.0, greater)
     }
 
-    /// Maps a local unit normal by the inverse transpose, which keeps outsides outside under mirroring.
+    /// Maps a local unit normal to the world by the inverse transpose, so that it still points outward under
+    /// mirroring.
     #[inline]
     pub(crate) fn world_normal(&self, normal: Vec3) -> Vec3 {
         let [x, y, z] = self.inverse_rows;
@@ -134,23 +142,26 @@ impl Pose {
         normal / normal.length()
     }
 
-    /// How far, in the world, rounding can displace a point of `local` between the two spaces.
+    /// A bound, in world units, on how far rounding can move a point of the box `local` when it is mapped between
+    /// the two spaces.
     #[inline(always)]
     pub(crate) fn displacement(&self, local: Bounds) -> f64 {
         let reach = self.transform.reach(local.magnitude()).max_abs();
         2.0 * self.drift * reach + 8.0 * ROUNDING * (reach + self.transform.translation().max_abs())
     }
 
-    /// A world box around a finite, non-empty `local` box, grown by its [`displacement`](Self::displacement).
+    /// A world AABB around a finite, non-empty `local` box, padded by twice its [rounding
+    /// error](Self::displacement).
     #[inline]
     pub(crate) fn world_bounds(&self, local: Bounds) -> Bounds {
         self.around(local, self.transform.reach(local.size() * 0.5))
     }
 
-    /// The same for what also lies within `radius` of the box's centre. As that turns, its box hardly swells.
+    /// Like [`world_bounds`](Self::world_bounds), for contents that also lie within `radius` of the box's centre.
+    /// The bounding sphere keeps the AABB from growing much when the object rotates.
     #[inline(always)]
     pub(crate) fn world_bounds_within(&self, local: Bounds, radius: f64) -> Bounds {
-        let reach = f64::from(self.stretch) * radius;
+        let reach = f64::from(self.max_row_length) * radius;
         self.around(local, self.transform.reach(local.size() * 0.5).min(Vec3::splat(reach)))
     }
 
@@ -167,11 +178,13 @@ fn rows(transform: &Transform) -> [Vec3; 3] {
     [Vec3::new(x.x, y.x, z.x), Vec3::new(x.y, y.y, z.y), Vec3::new(x.z, y.z, z.z)]
 }
 
-/// Bounds `|M fl(N v) - v| / |v|` in the maximum norm, where `N` is the computed inverse of `M`.
+/// Bounds `|M fl(N v) - v| / |v|` in the maximum norm, where `N` is the computed inverse of `M` and `fl` means
+/// evaluation in `f64`.
 ///
-/// One part is the residual `M N - I`. The other is rounding, which grows with Skeel's condition number
-/// `| |M| |N| |`: four roundings in forming `N (p - t)`, three in measuring the residual, and the rest
-/// to spare. That number stays near 1 for any scale along the object's own axes, however uneven.
+/// One term is the residual `M N - I`. The other is rounding, which grows with Skeel's condition number
+/// `| |M| |N| |`. There are four roundings in computing `N (p - t)` and three in measuring the residual, so ten
+/// leaves a margin. The condition number stays near 1 for any scale along the object's own axes, however
+/// non-uniform.
 fn round_trip_drift(transform: &Transform, [x, y, z]: [Vec3; 3]) -> f64 {
     let (mut residual, mut condition) = (Vec3::ZERO, Vec3::ZERO);
     for (axis, unit) in [Vec3::X, Vec3::Y, Vec3::Z].into_iter().enumerate() {

@@ -5,12 +5,12 @@ use crate::Error;
 
 /// A ray, a segment or a line, with the closed range of distances at which it can hit.
 ///
-/// The direction is used as given, since normalising would round it to another ray. Distances are in
-/// world units all the same.
+/// The direction is used as given, because normalising it would round it to a slightly different ray. Distances are
+/// still in world units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
     origin: Vec3,
-    /// A segment's end point; otherwise the direction.
+    /// The end point if this is a segment, and otherwise the direction.
     aim: Vec3,
     min: f64,
     max: f64,
@@ -18,28 +18,30 @@ pub struct Ray {
     is_segment: bool,
 }
 
-/// The contact that a spawned ray leaves. Only the scene can read meaning into it.
+/// The surface contact that a spawned ray starts from, so that the ray does not hit it again. `Hit::spawn` fills it
+/// in, and `scene/cast/spawn.rs` interprets it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Departure {
     /// The bits of the object's id, or 0 if the ray was not spawned.
     pub(crate) object: u64,
-    /// Which shape and pose of the object was hit.
+    /// Identifies the shape and the transform that the object had when it was hit, to detect a later change.
     pub(crate) stamp: u32,
-    /// On a mesh, the triangle. On a primitive, one of the constants below.
+    /// On a mesh, the triangle's number. On a primitive, one of the constants below.
     pub(crate) part: u32,
     pub(crate) barycentrics: [f64; 2],
 }
 
 impl Departure {
+    /// The ray heads out of a primitive.
     pub(crate) const OUTWARD: u32 = 0;
-    /// Into a primitive, from outside.
+    /// The ray heads into a primitive that was hit from outside.
     pub(crate) const INWARD: u32 = 1;
-    /// Into a primitive, having hit it from inside.
+    /// The ray heads back into a primitive that was hit from inside.
     pub(crate) const BACK_INSIDE: u32 = 2;
 }
 
 impl Ray {
-    /// The ray from `origin` along any finite, non-zero `direction`, without end.
+    /// An infinite ray from `origin` along any finite, non-zero `direction`.
     #[inline(always)]
     pub fn new(origin: impl Into<Vec3>, direction: impl Into<Vec3>) -> Result<Self, Error> {
         let (origin, mut direction) = (origin.into(), direction.into());
@@ -49,10 +51,11 @@ impl Ray {
         Ok(Self::unchecked(origin, direction, false))
     }
 
-    /// The segment between two points, ends included.
+    /// The segment between two points, including both ends.
     ///
-    /// Hits are decided on the points themselves rather than on their rounded difference, so nothing slips
-    /// through the joints of a chain of segments.
+    /// Hits are decided from the two points themselves rather than from their rounded difference, so no surface
+    /// slips through a joint in a chain of segments.
+    #[doc(alias("linecast", "LineTrace"))]
     #[inline(always)]
     pub fn segment(from: impl Into<Vec3>, to: impl Into<Vec3>) -> Result<Self, Error> {
         let from = check_point("the segment's start", from.into())?;
@@ -74,12 +77,14 @@ impl Ray {
     }
 
     /// The same ray, hitting no farther than `max`. A segment still stops at its end.
+    #[doc(alias("maxDistance", "tfar", "max_time_of_impact"))]
     #[inline]
     pub fn with_max(self, max: f64) -> Result<Self, Error> {
         self.with_range(self.min, max)
     }
 
     /// The same ray, hitting only from distance `min` to `max`. A segment still stops at its ends.
+    #[doc(alias("tnear", "tmin", "tmax"))]
     #[inline]
     pub fn with_range(self, min: f64, max: f64) -> Result<Self, Error> {
         if min.is_nan() || min == f64::INFINITY {
@@ -96,7 +101,7 @@ impl Ray {
         Ok(Self { min, max, ..self })
     }
 
-    /// Where distances are measured from.
+    /// The point that distances are measured from.
     #[inline]
     pub fn origin(&self) -> Vec3 {
         self.origin
@@ -104,19 +109,20 @@ impl Ray {
 
     /// The direction, not normalised. For a segment it is `to - from`.
     ///
-    /// One that was given outside 1e-30 to 1e30 in size comes back scaled by a power of two.
+    /// A direction whose magnitude was outside the range from 1e-30 to 1e30 is returned scaled by a power of two.
     #[inline]
     pub fn direction(&self) -> Vec3 {
         if self.is_segment { self.aim - self.origin } else { self.aim }
     }
 
-    /// A segment's end point.
+    /// The end point, if this is a segment.
     #[inline]
     pub fn end(&self) -> Option<Vec3> {
         self.is_segment.then_some(self.aim)
     }
 
-    /// The least and greatest distance of a hit, a segment's ends aside.
+    /// The least and the greatest distance of a hit. A segment is also limited by its ends, which this does not
+    /// reflect.
     #[inline]
     pub fn range(&self) -> (f64, f64) {
         (self.min, self.max)
@@ -128,13 +134,15 @@ impl Ray {
         self.origin + direction * (distance / direction.length())
     }
 
-    /// The caller has checked the values as [`new`](Self::new) or [`segment`](Self::segment) would.
+    /// Makes a ray from values that the caller has checked as [`new`](Self::new) or [`segment`](Self::segment)
+    /// would.
     #[inline]
     pub(crate) fn unchecked(origin: Vec3, aim: Vec3, is_segment: bool) -> Self {
         Self { origin, aim, min: 0.0, max: f64::INFINITY, departure: Departure::default(), is_segment }
     }
 
-    /// A copy, but for its departure, with each number passed through `read`.
+    /// Copies the ray, loading each number through `read`. The copy does not keep the contact that a spawned ray
+    /// starts from.
     #[inline(always)]
     pub(crate) fn read_by(&self, read: impl Fn(&f64) -> f64) -> Self {
         let vector = |vector: &Vec3| Vec3::new(read(&vector.x), read(&vector.y), read(&vector.z));
@@ -152,16 +160,18 @@ impl Ray {
     }
 }
 
-/// Whether a direction can be used without rescaling.
+/// Whether a direction's magnitude is in the supported range, so that it can be used without rescaling.
 #[inline]
 pub(crate) fn is_moderate(direction: Vec3) -> bool {
-    // The sum, unlike the maximum, keeps a NaN.
+    // A sum propagates NaN, which a maximum might drop.
     let size = direction.x.abs() + direction.y.abs() + direction.z.abs();
     (MIN_SIZE..=MAX_COORDINATE).contains(&size)
 }
 
-/// The factor that takes a direction to a size near 1, or what is wrong with the ray. A power of two changes no
-/// bit, short of underflow in a component some 1e300 times smaller than the largest.
+/// Returns the power of two that scales a direction to a magnitude near 1, or the error if the ray is invalid.
+///
+/// Scaling by a power of two is exact, unless a component is about 1e300 times smaller than the largest and
+/// underflows.
 #[cold]
 fn rescaling(origin: Vec3, direction: Vec3) -> Result<f64, Error> {
     check_point("the ray's origin", origin)?;

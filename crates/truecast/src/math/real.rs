@@ -1,22 +1,23 @@
-//! `f64` arithmetic on one number or on a vector of them, so that one formula gives both the same bits.
+//! A trait over `f64` and SIMD vectors of `f64`. A formula that is written once against it gives the same bits for
+//! a single ray and for a batch.
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use super::{greater, lesser};
 
-/// One `f64`, or one in each lane of a vector. Every operation rounds as IEEE 754 says, and none is fused.
+/// One `f64`, or one in each lane of a SIMD vector. Every operation rounds as IEEE 754 says, and none is fused.
 pub(crate) trait Real:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
 
-    /// `value` in the same form as `self`.
+    /// Returns `value` in every lane. `self` only supplies the type and the instruction set.
     fn constant(self, value: f64) -> Self;
     fn abs(self) -> Self;
     fn sqrt(self) -> Self;
     /// 1 or -1, by the sign bit.
     fn sign(self) -> Self;
-    /// Of `0.0` and `-0.0` this may be either, and so may [`greater`](Self::greater).
+    /// The minimum. Given `0.0` and `-0.0` it may return either, and so may [`greater`](Self::greater).
     fn lesser(self, other: Self) -> Self;
     fn greater(self, other: Self) -> Self;
     fn is_below(self, other: Self) -> Self::Mask;
@@ -77,12 +78,12 @@ impl Real for f64 {
     }
 }
 
-/// A vector of [`Real`]s. Its operations round in the same order as those of [`Vec3`](super::Vec3).
+/// A 3D vector of [`Real`]s. Its operations round in the same order as those of [`Vec3`](super::Vec3).
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reals<R>(pub(crate) [R; 3]);
 
 impl<R: Real> Reals<R> {
-    /// `vector` in the same form as `like`.
+    /// Returns `vector` in every lane. `like` only supplies the type and the instruction set.
     #[inline(always)]
     pub(crate) fn constant(like: R, vector: super::Vec3) -> Self {
         Self([like.constant(vector.x), like.constant(vector.y), like.constant(vector.z)])

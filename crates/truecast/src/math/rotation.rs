@@ -1,15 +1,16 @@
-//! Rotations.
+//! Rotations, as unit quaternions.
 
 use std::ops::Mul;
 
 use super::{ROUNDING, Vec3, check_point, normalizing_power};
 use crate::Error;
 
-/// A bound on the error of a normalised quaternion's squared length: 8 roundings to normalise and 4 to measure, or 3
-/// more by way of a sine and a cosine.
+/// A bound on how far a normalised quaternion's squared length can be from 1. Normalising takes 8 roundings and
+/// measuring the length takes 4. A quaternion made from a sine and a cosine has 3 more.
 const UNIT_ERROR: f64 = 16.0 * ROUNDING;
 
 /// A rotation, held as a unit quaternion.
+#[doc(alias("Quaternion", "rotation"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quat {
     vector: Vec3,
@@ -20,7 +21,7 @@ impl Quat {
     /// No rotation.
     pub const IDENTITY: Self = Self { vector: Vec3::ZERO, scalar: 1.0 };
 
-    /// A turn about `axis`, which need not be of unit length. A positive angle takes X towards Y about Z.
+    /// A rotation about `axis`, which need not be of unit length. A positive angle about Z takes X towards Y.
     pub fn from_axis_angle(axis: impl Into<Vec3>, radians: f64) -> Result<Self, Error> {
         let what = "the rotation's axis";
         let axis = check_point(what, axis.into())?.try_normalize().ok_or(Error::ZeroDirection { what })?;
@@ -29,7 +30,8 @@ impl Quat {
         Ok(Self { vector: axis * sine, scalar: cosine })
     }
 
-    /// The rotation of a quaternion of any non-zero length. What [`to_xyzw`](Self::to_xyzw) gave comes back bit for bit.
+    /// The rotation of a quaternion of any non-zero length. The output of [`to_xyzw`](Self::to_xyzw) is restored
+    /// bit for bit.
     #[inline]
     pub fn from_xyzw(x: f64, y: f64, z: f64, w: f64) -> Result<Self, Error> {
         let vector = Vec3::new(x, y, z);
@@ -73,22 +75,23 @@ impl Quat {
         Self { vector: -self.vector, scalar: self.scalar }
     }
 
-    /// The angle in radians of the shorter turn from this rotation to `other`.
+    /// The angle in radians of the shortest rotation from this one to `other`.
     pub fn angle_to(self, other: Self) -> f64 {
         let turn = other * self.inverse();
         2.0 * libm::atan2(turn.vector.length(), turn.scalar.abs())
     }
 
-    /// The rotation that is `share` of the way to `other`, by the shorter turn and at a steady speed.
+    /// Spherical linear interpolation: the rotation at the fraction `share` of the shortest arc to `other`.
     pub fn slerp(self, other: Self, share: f64) -> Self {
         let turn = other * self.inverse();
         Self::from_axis_angle(turn.vector * turn.scalar.signum(), self.angle_to(other) * share)
             .map_or(self, |part| part * self)
     }
 
-    /// Where the rotation takes X, Y and Z.
+    /// The columns of the rotation matrix.
     ///
-    /// Dividing by the squared length makes quarter turns exact when their components are equal.
+    /// Dividing by the squared length makes a quarter turn exact, provided that the quaternion's non-zero
+    /// components are equal in magnitude.
     #[inline]
     pub(crate) fn columns(self) -> [Vec3; 3] {
         let [x, y, z, w] = self.to_xyzw();
@@ -108,7 +111,7 @@ impl Default for Quat {
     }
 }
 
-/// `a * b` turns by `b`, then by `a`. The product is normalised, so long chains do not drift.
+/// `a * b` rotates by `b`, then by `a`. The product is normalised, so long chains do not drift from unit length.
 impl Mul for Quat {
     type Output = Self;
 

@@ -1,4 +1,4 @@
-//! The rays of a spinning laser scanner.
+//! Generates the rays of a spinning laser scanner (LiDAR).
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
@@ -6,9 +6,9 @@ use super::tiles::{check_pixels, tile_order};
 use super::{Quat, Ray, Transform, Vec3, check_point};
 use crate::Error;
 
-/// A column of beams that turns about its own Y axis, as a lidar's does.
+/// A vertical fan of beams that spins about its own Y axis, as in a LiDAR.
 ///
-/// The turn starts along -Z and goes on toward +X, so a range image with a column for each step reads from
+/// A revolution starts along -Z and continues toward +X. So a range image with one column for each step reads from
 /// left to right as the scanner sees it.
 ///
 /// ```
@@ -19,6 +19,7 @@ use crate::Error;
 /// assert_eq!(scanner.rays([0.0, 1.7, 0.0], Quat::IDENTITY)?.len(), 16 * 1800);
 /// # Ok::<(), truecast::Error>(())
 /// ```
+#[doc(alias = "lidar")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scanner {
     /// The sine and cosine of each step's azimuth, and of each beam's elevation.
@@ -27,8 +28,8 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    /// A scanner with a beam at each of `elevations`, in radians above its XZ plane, that fires `steps`
-    /// times a turn. Listing the beams from top to bottom keeps neighbouring rays close.
+    /// A scanner with a beam at each of `elevations`, in radians above its XZ plane, that fires `steps` times per
+    /// revolution. List the beams from top to bottom, so that neighbouring rays are close together.
     pub fn new(elevations: &[f64], steps: u32) -> Result<Self, Error> {
         check_pixels([steps, elevations.len().try_into().unwrap_or(u32::MAX)])?;
         if let Some(&value) = elevations.iter().find(|angle| !(-FRAC_PI_2..=FRAC_PI_2).contains(*angle)) {
@@ -44,9 +45,9 @@ impl Scanner {
         })
     }
 
-    /// One turn from the given pose: each `[step, beam]` with its ray.
+    /// Returns the rays of one revolution from the given pose, each with its `[step, beam]`.
     ///
-    /// They come in tiles of 8 by 8, the order in which a batch casts them fastest.
+    /// They come in tiles of 8 by 8, which is the order in which a batch casts them fastest.
     pub fn rays(
         &self,
         position: impl Into<Vec3>,

@@ -1,9 +1,9 @@
-//! From the world to a camera's screen, and back at a depth.
+//! Projects world points to a camera's screen, and screen points back into the world at a given depth.
 
 use super::camera::Projection;
 use super::{Camera, Ray, Vec2, Vec3};
 
-/// Which way a world's axes turn.
+/// Whether a world's coordinate system is right-handed or left-handed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Handedness {
@@ -15,10 +15,11 @@ pub enum Handedness {
 }
 
 impl Camera {
-    /// The same camera in a world of this handedness. One from matrices has its engine's already.
+    /// The same camera in a world of this handedness. A camera made from matrices already has its engine's
+    /// handedness.
     pub fn with_handedness(mut self, handedness: Handedness) -> Self {
         if handedness != self.handedness() {
-            self.steps[0] = -self.steps[0];
+            self.pixel_steps[0] = -self.pixel_steps[0];
         }
         self
     }
@@ -34,12 +35,12 @@ impl Camera {
 
     /// The unit direction to the right of the screen.
     pub fn right(&self) -> Vec3 {
-        self.steps[0].try_normalize().unwrap_or(Vec3::X)
+        self.pixel_steps[0].try_normalize().unwrap_or(Vec3::X)
     }
 
     /// The unit direction to the top of the screen.
     pub fn up(&self) -> Vec3 {
-        (-self.steps[1]).try_normalize().unwrap_or(Vec3::Y)
+        (-self.pixel_steps[1]).try_normalize().unwrap_or(Vec3::Y)
     }
 
     /// How far a point lies ahead of the eye, along [`forward`](Self::forward).
@@ -47,37 +48,42 @@ impl Camera {
         (point.into() - self.eye).dot(self.forward)
     }
 
-    /// Where a point of the world is on the screen, perhaps outside the image. `None` if it is behind the camera.
+    /// Projects a world point to the screen. The result may be outside the image, and is `None` for a point behind
+    /// the camera.
+    #[doc(alias("WorldToScreenPoint", "project"))]
     pub fn to_screen(&self, point: impl Into<Vec3>) -> Option<Vec2> {
         let point = point.into();
-        let (depth, [right, down]) = (self.depth(point), self.steps);
+        let (depth, [right, down]) = (self.depth(point), self.pixel_steps);
         let duals = [down.cross(self.forward), self.forward.cross(right)];
         let offset = Vec2::from(duals.map(|dual| dual.dot(point - self.eye) / duals[0].dot(right)));
-        Some(self.center + offset / self.spread(depth)).filter(|screen| depth >= 0.0 && screen.is_finite())
+        Some(self.center + offset / self.depth_scale(depth))
+            .filter(|screen| depth >= 0.0 && screen.is_finite())
     }
 
-    /// The point of the world at this depth behind a point of the screen.
+    /// The world point that has this depth and projects to this screen point.
+    #[doc(alias = "ScreenToWorldPoint")]
     pub fn to_world(&self, screen: impl Into<Vec2>, depth: f64) -> Vec3 {
         self.eye + (self.forward * depth + self.offset(screen.into() - self.center, depth))
     }
 
-    /// The move in the world that shifts a point at this depth by `pixels`, to the right and down.
+    /// The world displacement that moves a point at this depth by `pixels`, to the right and down.
     pub fn offset(&self, pixels: impl Into<Vec2>, depth: f64) -> Vec3 {
         let pixels = pixels.into();
-        (self.steps[0] * pixels.x + self.steps[1] * pixels.y) * self.spread(depth)
+        (self.pixel_steps[0] * pixels.x + self.pixel_steps[1] * pixels.y) * self.depth_scale(depth)
     }
 
     /// The width and the height that a pixel covers at this depth.
     pub fn pixel_size(&self, depth: f64) -> Vec2 {
-        Vec2::from(self.steps.map(Vec3::length)) * self.spread(depth).abs()
+        Vec2::from(self.pixel_steps.map(Vec3::length)) * self.depth_scale(depth).abs()
     }
 
-    /// [`ray`](Self::ray), hitting only between the near and the far plane of a camera from matrices, so that what
-    /// is clipped is not picked. `None` if nothing is drawn there, or the point is not usable.
+    /// Like [`ray`](Self::ray), but limited to the range between the near and the far plane of a camera made from
+    /// matrices, so that clipped geometry is not picked. Returns `None` if that range is empty or the screen point
+    /// is invalid.
     pub fn visible_ray(&self, screen: impl Into<Vec2>) -> Option<Ray> {
         let ray = self.ray(screen).ok()?;
         let (direction, mut range) = (ray.direction().try_normalize()?, [0.0, f64::INFINITY]);
-        for plane in self.bounds {
+        for plane in self.clip_planes {
             let height = plane.normal.dot(ray.origin() - self.eye) + plane.offset;
             match plane.normal.dot(direction) {
                 rise if rise > 0.0 => range[0] = range[0].max(-height / rise),
@@ -89,7 +95,7 @@ impl Camera {
         ray.with_range(range[0], range[1]).ok()
     }
 
-    /// From a point to where it is seen from: the eye, or the plane of an orthographic camera.
+    /// The vector from `point` to the eye, or to the image plane of an orthographic camera.
     pub(crate) fn toward_viewer(&self, point: Vec3) -> Vec3 {
         match self.projection {
             Projection::Perspective => self.eye - point,
@@ -97,7 +103,8 @@ impl Camera {
         }
     }
 
-    fn spread(&self, depth: f64) -> f64 {
+    /// How much larger a pixel is at this depth than at depth 1.
+    fn depth_scale(&self, depth: f64) -> f64 {
         if self.projection == Projection::Perspective { depth } else { 1.0 }
     }
 }

@@ -1,13 +1,15 @@
-//! The order in which ray generators visit their pixels.
+//! The tiled, Morton-ordered sequence in which ray generators visit their pixels. It keeps the rays of a batch
+//! coherent.
 
 const SIDE: u32 = 8;
 const AREA: u64 = (SIDE * SIDE) as u64;
 
-/// Every pixel of an image once, as `[column, row]`, so that neighbours in the list are neighbours in space.
+/// Lists every pixel of an image once, as `[column, row]`, so that neighbours in the list are neighbours in the
+/// image.
 ///
-/// Whole 8 by 8 tiles come first, a row of tiles at a time, which keeps each on a multiple of 64. Inside a
-/// tile the order is Morton's Z-curve, so each 8 pixels form a 4 by 2 block and each 16 a square. Then come
-/// the strips left over at the right and at the bottom, each walked across its short side.
+/// Whole 8 by 8 tiles come first, one row of tiles at a time, so each tile starts at a multiple of 64 in the list.
+/// Within a tile the order is Morton's Z-curve, so each 8 pixels form a 4 by 2 block and each 16 form a square. The
+/// strips left over at the right and at the bottom come last, and each is walked across its short side.
 pub(super) fn tile_order([width, height]: [u32; 2]) -> impl ExactSizeIterator<Item = [u32; 2]> + Clone {
     let [width, height] = [width, height].map(u64::from);
     let [tiled_width, tiled_height] = [width, height].map(|length| length - length % u64::from(SIDE));
@@ -29,7 +31,7 @@ pub(super) fn tile_order([width, height]: [u32; 2]) -> impl ExactSizeIterator<It
     })
 }
 
-/// Bits 0, 2 and 4 of `code`, side by side.
+/// Packs bits 0, 2 and 4 of `code` into bits 0, 1 and 2, which decodes one coordinate of a Morton code.
 fn even_bits(code: u64) -> u64 {
     (code & 1) | (code >> 1 & 2) | (code >> 2 & 4)
 }

@@ -1,11 +1,12 @@
-//! Points and directions.
+//! 2D and 3D vectors of `f64`.
 
 use std::fmt;
 use std::ops::{Add, AddAssign, Div, Index, IndexMut, Mul, Neg, Sub, SubAssign};
 
-use super::normalizing_power;
+use super::float::{greater, lesser, normalizing_power};
 
 /// A point or a direction in the plane.
+#[doc(alias("Vector2", "DVec2"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs, reason = "the coordinates need no explaining")]
@@ -15,6 +16,7 @@ pub struct Vec2 {
 }
 
 /// A point or a direction in space.
+#[doc(alias("Vector3", "DVec3", "point"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs, reason = "the coordinates need no explaining")]
@@ -22,18 +24,6 @@ pub struct Vec3 {
     pub x: f64,
     pub y: f64,
     pub z: f64,
-}
-
-/// Unlike `f64::min`, this settles `0.0` against `-0.0` alike on every CPU, and is one instruction.
-#[inline(always)]
-pub(crate) fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-/// The counterpart of [`lesser`].
-#[inline(always)]
-pub(crate) fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }
 
 macro_rules! vector {
@@ -60,7 +50,8 @@ macro_rules! vector {
             #[inline]
             pub fn try_normalize(self) -> Option<Self> {
                 let largest = self.max_abs();
-                // In this range no square that matters overflows or underflows. Outside it, scaling is exact.
+                // In this range no significant square overflows or underflows. Outside it, the vector is first
+                // scaled by a power of two, which is exact.
                 if (1e-100..1e100).contains(&largest) && self.is_finite() {
                     return Some(self / self.length());
                 }
@@ -70,7 +61,7 @@ macro_rules! vector {
                 })
             }
 
-            /// The largest size of a component.
+            /// The largest absolute value of a component (the maximum norm).
             #[inline(always)]
             pub(crate) fn max_abs(self) -> f64 {
                 let largest = self.$first.abs();
@@ -120,7 +111,7 @@ macro_rules! vector {
                 Self { $($axis: greater(self.$axis, other.$axis)),* }
             }
 
-            /// The size of each component.
+            /// The absolute value of each component.
             #[inline(always)]
             pub fn abs(self) -> Self {
                 Self { $($axis: self.$axis.abs()),* }
@@ -254,11 +245,17 @@ impl Vec3 {
         )
     }
 
-    /// The axis of the component of largest size; the lowest on a tie.
+    /// The axis whose component has the largest absolute value. A tie goes to the lowest axis.
     #[inline(always)]
     pub(crate) fn longest_axis(self) -> usize {
         let size = self.abs();
         let z_wins = size.z > greater(size.x, size.y);
         usize::from(z_wins) * 2 + usize::from(!z_wins & (size.y > size.x))
     }
+}
+
+/// Turns `-0.0` into `0.0`, so that equal results have equal bits.
+#[inline(always)]
+pub(crate) fn without_minus_zero(vector: Vec3) -> Vec3 {
+    vector + Vec3::ZERO
 }

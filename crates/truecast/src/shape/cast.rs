@@ -1,15 +1,16 @@
-//! A ray against one shape, with no scene.
+//! [`Shape::cast`]: a raycast against a single shape, without a scene.
 
-use super::{Encounter, Line, Mesh, Parameter, RayInterval, Shape, ShapeHit, Witness, triangle};
+use super::{Encounter, Parameter, RayInterval, Shape, ShapeHit, Witness};
 use crate::Error;
-use crate::accel::{Bvh, Faces, TraversalRay, TriangleRef};
-use crate::math::{Pose, Ray, Transform, Vec3};
+use crate::accel::{Faces, TraversalRay};
+use crate::math::{Pose, Ray, Transform};
 
 impl Shape {
-    /// The first hit of a ray on this shape, placed by `transform`. It equals what a scene of one object gives.
+    /// The first hit of a ray on this shape, placed by `transform`. The result is the same as in a scene with only
+    /// this object.
     ///
-    /// Only a scene knows which contact a spawned ray has left; here that is an ordinary ray.
-    /// A mesh builds its tree on first use.
+    /// A spawned ray is treated as an ordinary ray, because only a scene can tell which contact it starts from. A
+    /// mesh builds its BVH on first use.
     ///
     /// ```
     /// # use truecast::{Ray, Shape, Transform};
@@ -18,6 +19,7 @@ impl Shape {
     /// assert_eq!(hit.map(|hit| hit.distance), Some(4.0));
     /// # Ok::<(), truecast::Error>(())
     /// ```
+    #[doc(alias("raycast", "cast_ray", "intersect"))]
     pub fn cast(&self, ray: &Ray, transform: &Transform) -> Result<Option<ShapeHit>, Error> {
         let (pose, interval) = (Pose::new(*transform)?, RayInterval::of(ray));
         let line = interval.line.local(&pose);
@@ -25,19 +27,19 @@ impl Shape {
             return Ok(None);
         }
         let mut best: Option<(ShapeHit, Witness<'_>)> = None;
-        let mut offer = |encounter: Option<Encounter<'static>>| {
-            if let Some(encounter) = encounter
-                && let Some((hit, at)) = encounter.report(&interval, &pose)
+        let mut offer = |raw_hit: Option<Encounter<'static>>| {
+            if let Some(raw_hit) = raw_hit
+                && let Some((hit, at)) = raw_hit.report(&interval, &pose)
                 && (hit.front || !self.is_one_sided())
             {
-                let witness = encounter.witness(at);
-                let precedes = |(other, rival): &(ShapeHit, Witness<'static>)| {
-                    Parameter::compare(at, rival.parameter, || [witness, *rival])
+                let exact = raw_hit.witness(at);
+                let precedes = |(other, best_exact): &(ShapeHit, Witness<'static>)| {
+                    Parameter::compare(at, best_exact.parameter, || [exact, *best_exact])
                         .then(hit.triangle.cmp(&other.triangle))
                         .is_lt()
                 };
                 if best.as_ref().is_none_or(precedes) {
-                    best = Some((hit, witness));
+                    best = Some((hit, exact));
                 }
             }
             best.map_or(interval.far(), |best| best.1.parameter.t)
@@ -51,25 +53,9 @@ impl Shape {
             let ray = TraversalRay { line: line.for_traversal(), ..interval.for_traversal() };
             bvh.traverse(&ray, faces, &mut intersect).map(intersect);
         }
-        for encounter in self.primitive_encounters(line) {
-            offer(Some(encounter));
+        for raw_hit in self.primitive_encounters(line) {
+            offer(Some(raw_hit));
         }
         Ok(best.map(|best| best.0))
-    }
-}
-
-impl<'a> Encounter<'a> {
-    #[inline(always)]
-    pub(crate) fn with_triangle(line: Line<'a>, number: u32, corners: [Vec3; 3]) -> Option<Self> {
-        let meeting = triangle::meet(&line, &corners)?;
-        Some(Self { meeting, line, points: corners, triangle: Some(number) })
-    }
-}
-
-impl Mesh {
-    /// A triangle found in this mesh's own BVH. The leaf is in the cache already, so it is asked first.
-    #[inline(always)]
-    pub(crate) fn corners_at(&self, bvh: &Bvh, triangle: TriangleRef) -> [Vec3; 3] {
-        if bvh.is_verbatim() { bvh.corners(triangle) } else { self.corners(bvh.id(triangle) as usize) }
     }
 }

@@ -1,27 +1,27 @@
-//! The area and the tight bounds of a shape under any affine map.
+//! The surface area and the tight AABB of a shape under any affine transform.
 
 use std::f64::consts::PI;
 
 use super::{Geometry, Mesh};
 use crate::math::{Bounds, Transform, Vec3};
 
-/// `None` for a plane, which has neither.
+/// Returns the area and the world bounds, or `None` for a plane, for which both are infinite.
 pub(crate) fn area_and_bounds(geometry: &Geometry, transform: &Transform) -> Option<(f64, Bounds)> {
     let [x, y, z] = transform.columns();
-    // What a unit of area that faces along each local axis becomes.
+    // These are the area vectors of the transformed unit squares that face along each local axis.
     let facing @ [across_x, across_y, across_z] = [y.cross(z), z.cross(x), x.cross(y)];
     let ball_area = |radius: f64| 4.0 * PI * radius * radius * mean_length(facing, 3);
     let tube_area = |radius: f64, length: f64| {
         2.0 * PI * radius * length * mean_length([across_x, across_z, Vec3::ZERO], 2)
     };
-    let round_reach =
+    let round_half_extents =
         |y: Vec3| Vec3::from([0, 1, 2].map(|axis| Vec3::new(x[axis], y[axis], z[axis]).length()));
-    let (area, reach) = match *geometry {
+    let (area, half_extents) = match *geometry {
         Geometry::Plane => return None,
         Geometry::Mesh(mesh) | Geometry::Hull(mesh) | Geometry::HeightField { mesh, .. } => {
             return Some(of_mesh(mesh, transform));
         }
-        Geometry::Sphere { radius } => (ball_area(radius), round_reach(y) * radius),
+        Geometry::Sphere { radius } => (ball_area(radius), round_half_extents(y) * radius),
         Geometry::Rectangle { size } => {
             (size.x * size.y * across_z.length(), transform.reach(Vec3::new(size.x, size.y, 0.0) * 0.5))
         }
@@ -33,15 +33,15 @@ pub(crate) fn area_and_bounds(geometry: &Geometry, transform: &Transform) -> Opt
             let straight = height - 2.0 * radius;
             (
                 ball_area(radius) + tube_area(radius, straight),
-                round_reach(y) * radius + y.abs() * (0.5 * straight),
+                round_half_extents(y) * radius + y.abs() * (0.5 * straight),
             )
         }
         Geometry::Cylinder { radius, height } => (
             2.0 * PI * radius * radius * across_y.length() + tube_area(radius, height),
-            round_reach(Vec3::ZERO) * radius + y.abs() * (0.5 * height),
+            round_half_extents(Vec3::ZERO) * radius + y.abs() * (0.5 * height),
         ),
     };
-    Some((area, Bounds::around(transform.translation(), reach)))
+    Some((area, Bounds::around(transform.translation(), half_extents)))
 }
 
 /// Vertices that no triangle uses do not count.
@@ -56,10 +56,10 @@ fn of_mesh(mesh: &Mesh, transform: &Transform) -> (f64, Bounds) {
     })
 }
 
-/// The mean of `|M n|` over unit vectors `n` of two or three `dimensions`, where `M` has these `columns`.
+/// The mean of `|M n|` over unit vectors `n` in two or three `dimensions`, where `M` has these `columns`.
 ///
-/// This is an elliptic integral. For a Gaussian vector `g`, the mean of `|M g|` is the same multiple of it
-/// whatever `M` is, so we take that mean for `M` and divide by its value for the identity.
+/// This is an elliptic integral. For a Gaussian random vector `g`, the mean of `|M g|` is a constant multiple of
+/// it, whatever `M` is. So we compute that mean for `M`, and divide by its value for the identity.
 fn mean_length(columns: [Vec3; 3], dimensions: usize) -> f64 {
     let size = Vec3::from(columns.map(Vec3::length)).length();
     if size == 0.0 {
@@ -69,11 +69,11 @@ fn mean_length(columns: [Vec3; 3], dimensions: usize) -> f64 {
     size * gaussian_mean_length(columns.map(|column| column / size)) / gaussian_mean_length(identity)
 }
 
-/// Up to a constant factor, for columns of about unit size.
+/// The mean of `|M g|` for a Gaussian vector `g`, up to a constant factor. The columns must be of about unit size.
 ///
-/// `sqrt(q)` is proportional to the integral over `s` of `(1 - exp(-s q / 2)) s^(-3/2)`, and with `q = |M g|^2`
-/// the mean of that exponential is `det(I + s M'M)^(-1/2)`. Against `ln s` the integrand is smooth and decays
-/// both ways, so the trapezoid rule is right to rounding.
+/// `sqrt(q)` is proportional to the integral over `s` of `(1 - exp(-s q / 2)) s^(-3/2)`, and with `q = |M g|^2` the
+/// mean of that exponential is `det(I + s M'M)^(-1/2)`. As a function of `ln s` the integrand is smooth and decays
+/// in both directions, so the trapezoid rule is accurate to within rounding.
 fn gaussian_mean_length([a, b, c]: [Vec3; 3]) -> f64 {
     let squares = |vectors: [Vec3; 3]| vectors.into_iter().map(|vector| vector.dot(vector)).sum::<f64>();
     let (first, second, volume) =

@@ -1,56 +1,38 @@
-//! Primitives and meshes, and the tests that decide where a ray meets them.
+//! Shapes, and the geometric tests that decide each query against one shape.
+//!
+//! | Path | Holds |
+//! | --- | --- |
+//! | `geometry.rs` | [`Shape`] and its constructors |
+//! | `mesh/` | Triangle meshes, convex hulls and height fields, with their checks and welding |
+//! | `raycast/` | A ray against a triangle or a primitive. `cast.rs` puts those tests together for one shape |
+//! | `convex/` | The distance and the penetration depth of two convex shapes: GJK and EPA |
+//! | `sweep/` | Shape casts and times of impact, built on `convex/` |
+//! | `nearest/` | The closest point on a triangle or a primitive |
+//! | `predicates.rs`, `measure.rs` | Exact orientation tests, and areas and bounds |
+//! | `panel.rs`, `widget.rs` | Surfaces for UI |
 
-mod attribute;
-mod boundary;
 mod cast;
-mod check;
 pub(crate) mod convex;
-mod coplanar;
-mod edges;
-mod encounter;
-mod form;
-mod height_field;
-mod hull;
-mod interval;
-mod line;
+mod geometry;
 mod measure;
-mod meeting;
 mod mesh;
 mod nearest;
-mod normals;
-mod outline;
 mod panel;
-mod parameter;
-mod plain_hit;
-mod quadric;
-mod round;
-mod slab;
+mod predicates;
+mod raycast;
 pub(crate) mod sweep;
-pub(crate) mod triangle;
-mod triangle_lanes;
-mod vertices;
-mod vicinity;
-mod weld;
 mod widget;
 
-pub use check::MeshCheck;
-pub(crate) use check::has_zero_area;
-pub(crate) use edges::{EdgeFault, PointNumbers, bits, find_faulty_edges};
-pub use encounter::ShapeHit;
-pub(crate) use encounter::{Encounter, without_minus_zero};
-pub use form::{Geometry, Shape};
-pub(crate) use hull::plane_side;
-pub(crate) use interval::RayInterval;
-pub(crate) use line::{Anchor, Line};
+pub(crate) use crate::math::without_minus_zero;
+pub use geometry::{Geometry, Shape};
 pub(crate) use measure::area_and_bounds;
-pub(crate) use meeting::Facing;
-pub use mesh::Mesh;
-pub(crate) use nearest::{TriangleFoot, face_normal};
-pub(crate) use outline::LooseEdge;
+pub(crate) use mesh::{BoundaryEdge, EdgeFault, PointNumbers, Welder, bits, find_faulty_edges};
+pub use mesh::{Mesh, MeshCheck, Vertices};
+pub(crate) use nearest::{TriangleClosestPoint, face_normal};
 pub use panel::{Panel, PanelHit};
-pub(crate) use parameter::{Parameter, Witness};
-pub(crate) use plain_hit::PlainHit;
-pub(crate) use triangle_lanes::plain_hit;
-pub use vertices::Vertices;
-pub(crate) use weld::Welder;
+pub(crate) use predicates::{has_zero_area, plane_side};
+pub use raycast::ShapeHit;
+pub(crate) use raycast::{
+    Anchor, Encounter, Facing, Line, Parameter, PlainHit, RayInterval, Witness, plain_hit, triangle,
+};
 pub use widget::Widget;

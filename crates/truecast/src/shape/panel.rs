@@ -1,20 +1,22 @@
-//! Panels: flat or curved surfaces that are addressed in pixels.
+//! Panels: flat or cylindrical UI surfaces that are addressed in pixels.
 
 use std::f64::consts::TAU;
 
-use super::{Mesh, Shape, Widget};
+use super::{Mesh, Widget};
 use crate::Error;
 use crate::math::{Bounds, Camera, Ray, Transform, Vec2, Vec3, check_size};
 
-/// How far a curved panel's strips may stand from the true cylinder, in pixels.
+/// The largest distance, in pixels, between a curved panel's flat strips and the true cylinder.
 const SAG: f64 = 1e-3;
 
-/// Past this many, strips stand further off rather than take more memory.
-const MOST_STRIPS: f64 = 4096.0;
+/// The most strips in one panel. This limits memory, and only makes a panel exceed [`SAG`] if it is over 20,000
+/// pixels wide.
+const MAX_STRIPS: f64 = 4096.0;
 
 /// A surface for UI, centred in its XY plane and facing +Z, with pixel `(0, 0)` at its top left corner.
 ///
 /// It converts into a [`Shape`](crate::Shape). In a left-handed world, scale Z by -1 so that it faces -Z.
+#[doc(alias("canvas", "WidgetComponent"))]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Panel {
     size: Vec2,
@@ -24,17 +26,17 @@ pub struct Panel {
     widgets: Vec<Widget>,
 }
 
-/// A place on a panel.
+/// A point on a panel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PanelHit {
-    /// In the world.
+    /// The point in world space.
     pub point: Vec3,
-    /// In the panel's own space.
+    /// The point in the panel's local space.
     pub local: Vec3,
-    /// From `(0, 0)` at the top left to `(1, 1)` at the bottom right.
+    /// The position from `(0, 0)` at the top left to `(1, 1)` at the bottom right.
     pub uv: Vec2,
-    /// The same in pixels, not rounded.
+    /// The position in pixels, not rounded.
     pub pixel: Vec2,
     /// The number of the topmost widget there.
     pub widget: Option<usize>,
@@ -51,10 +53,11 @@ impl Panel {
         Ok(Self { size, pixels, radius: None, is_one_sided: false, widgets: Vec::new() })
     }
 
-    /// Bends it round the upright line through `(0, 0, radius)`: round the viewer, or away if that is negative.
+    /// Bends the panel around the vertical line through `(0, 0, radius)`. A positive radius curves it around the
+    /// viewer, and a negative one away from the viewer.
     ///
-    /// Its width is then measured along the curve. It is made of flat strips that keep within a thousandth of a
-    /// pixel of the cylinder, so that every query works on it.
+    /// Its width is then measured along the curve. So that every query works on it, it is made of flat strips,
+    /// which stay within a thousandth of a pixel of the cylinder for a panel up to 20,000 pixels wide.
     pub fn with_radius(self, radius: f64) -> Result<Self, Error> {
         let what = "the size of the panel's radius";
         if check_size(what, radius.abs())? * TAU < self.size.x {
@@ -63,12 +66,13 @@ impl Panel {
         Ok(Self { radius: Some(radius), ..self })
     }
 
-    /// Lets rays, and so pointers, pass through it from behind. Sweeps and points still meet both sides.
+    /// Lets rays, and therefore pointers, pass through the panel from behind. Sweeps and nearest-point queries
+    /// still see both sides.
     pub fn with_one_sided(self, is_one_sided: bool) -> Self {
         Self { is_one_sided, ..self }
     }
 
-    /// Adds a widget. They are numbered from 0.
+    /// Adds a widget. Widgets are numbered from 0, in the order added.
     pub fn with_widget(mut self, widget: Widget) -> Self {
         self.widgets.push(widget);
         self
@@ -111,13 +115,14 @@ impl Panel {
         under.max_by_key(|&it| self.widgets[it].priority())
     }
 
-    /// Where a pixel is, in the panel's own space. Beyond its edges the plane or the cylinder goes on.
+    /// The position of a pixel in the panel's local space. A pixel beyond the edges is placed on the extended plane
+    /// or cylinder.
     pub fn local_point(&self, pixel: impl Into<Vec2>) -> Vec3 {
         let pixel = pixel.into();
         let (u, y) = (pixel.x / self.pixels.x, (0.5 - pixel.y / self.pixels.y) * self.size.y);
         let Some(radius) = self.radius else { return Vec3::new((u - 0.5) * self.size.x, y, 0.0) };
         let place = u * self.strips(radius);
-        let [left, right] = [0.0, 1.0].map(|side| self.crease(radius, place.floor() + side));
+        let [left, right] = [0.0, 1.0].map(|side| self.strip_edge(radius, place.floor() + side));
         left + (right - left) * (place - place.floor()) + Vec3::Y * y
     }
 
@@ -130,15 +135,17 @@ impl Panel {
         Transform::from_columns([right, up, -camera.forward() * right.length()], middle)
     }
 
-    /// The place of a hit at `point`, which is `local` in the panel's space.
+    /// Finds the UV, the pixel and the widget of a hit, given as `point` in the world and `local` in the panel's
+    /// space.
     pub(crate) fn locate(&self, point: Vec3, local: Vec3) -> PanelHit {
         let pixel = self.pixel_of(local).max(Vec2::ZERO).min(self.pixels);
         let uv = Vec2::new(pixel.x / self.pixels.x, pixel.y / self.pixels.y);
         PanelHit { point, local, uv, pixel, widget: self.widget_at(pixel) }
     }
 
-    /// The pixel at which a ray crosses the endless plane or cylinder, and the sine of its angle to that in the
-    /// panel's space. Of two crossings it is the nearer to the pixel `near`.
+    /// Intersects a ray with the panel's infinite plane or cylinder. Returns the pixel there, and the sine of the
+    /// angle between the ray and the surface in the panel's space. Of two intersections, it takes the one nearer to
+    /// the pixel `near`.
     pub(crate) fn crossing(&self, transform: &Transform, ray: &Ray, near: Vec2) -> Option<(Vec2, f64)> {
         let inverse = transform.try_inverse()?;
         let origin = inverse.vector(ray.origin() - transform.translation());
@@ -162,25 +169,26 @@ impl Panel {
             let along = libm::atan2(local.x / radius, 1.0 - local.z / radius) * radius;
             let strips = self.strips(radius);
             let strip = ((along / self.size.x + 0.5) * strips).floor();
-            let [left, right] = [0.0, 1.0].map(|side| self.crease(radius, strip + side));
+            let [left, right] = [0.0, 1.0].map(|side| self.strip_edge(radius, strip + side));
             (strip + (local - left).dot(right - left) / (right - left).dot(right - left)) / strips
         });
         Vec2::new(u * self.pixels.x, (0.5 - local.y / self.size.y) * self.pixels.y)
     }
 
-    /// A chord of length `l` sags by `l^2 / 8r`. The count is even, so that the middle is exact.
+    /// The number of flat strips that keeps a curved panel within [`SAG`]. A chord of length `l` deviates from its
+    /// arc by `l^2 / 8r`. The count is even, so that the panel's centre line lies exactly on the cylinder.
     fn strips(&self, radius: f64) -> f64 {
         let needed = (self.size.x * self.pixels.x / (8.0 * SAG * radius.abs())).sqrt();
-        2.0 * (needed.clamp(16.0, MOST_STRIPS) / 2.0).ceil()
+        2.0 * (needed.clamp(16.0, MAX_STRIPS) / 2.0).ceil()
     }
 
-    /// The left edge of a strip, at half height.
-    fn crease(&self, radius: f64, strip: f64) -> Vec3 {
+    /// The midpoint of a strip's left edge.
+    fn strip_edge(&self, radius: f64, strip: f64) -> Vec3 {
         let (sine, cosine) = libm::sincos((strip / self.strips(radius) - 0.5) * self.size.x / radius / 2.0);
         Vec3::new(sine * cosine, 0.0, sine * sine) * (2.0 * radius)
     }
 
-    /// Without the strips of a curved one.
+    /// The memory used, not counting a curved panel's mesh.
     pub(crate) fn memory_bytes(&self) -> usize {
         let names: usize = self.widgets.iter().map(|widget| widget.name().len()).sum();
         size_of::<Self>() + self.widgets.capacity() * size_of::<Widget>() + names
@@ -190,12 +198,12 @@ impl Panel {
         Bounds::around(Vec3::ZERO, Vec3::new(self.size.x, self.size.y, 0.0) * 0.5)
     }
 
-    /// The strips of a curved panel, with the cylinder's normals at their corners.
+    /// The mesh of a curved panel, with the cylinder's normals at its vertices. A flat panel has none.
     pub(super) fn mesh(&self) -> Option<Mesh> {
         let (radius, half) = (self.radius?, Vec3::Y * (self.size.y / 2.0));
         let (mut vertices, mut normals, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
         for strip in 0..=self.strips(radius) as u32 {
-            let (middle, next) = (self.crease(radius, strip.into()), 2 * strip);
+            let (middle, next) = (self.strip_edge(radius, strip.into()), 2 * strip);
             vertices.extend([middle - half, middle + half]);
             normals.extend([(Vec3::Z - middle / radius).to_array().map(|it| it as f32); 2]);
             if strip > 0 {
@@ -204,13 +212,5 @@ impl Panel {
         }
         let mesh = Mesh::new(vertices, triangles).and_then(|mesh| mesh.with_normals(normals, None));
         Some(mesh.expect("no vertex is further out than the panel is wide"))
-    }
-}
-
-impl Shape {
-    /// Whether rays pass through its back, whatever their filter.
-    #[inline(always)]
-    pub(crate) fn is_one_sided(&self) -> bool {
-        self.as_panel().is_some_and(Panel::is_one_sided)
     }
 }

@@ -1,9 +1,9 @@
-//! The rectangles of a panel that can be pointed at.
+//! Widgets: the named rectangles of a panel that a pointer can hit.
 
 use crate::Error;
 use crate::math::{Vec2, Vec3, check_point, check_size};
 
-/// A named rectangle of a [`Panel`](crate::Panel), in its pixels. Its edges belong to it.
+/// A named rectangle on a [`Panel`](crate::Panel), measured in the panel's pixels. It includes its edges.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Widget {
     name: Box<str>,
@@ -26,7 +26,8 @@ impl Widget {
         Ok(Self { name: name.into().into(), corner, size, priority: 0 })
     }
 
-    /// Where widgets overlap the higher priority wins, and then the later one, which is drawn on top.
+    /// Sets the priority. Where widgets overlap, the one with the higher priority wins. Among equals the one added
+    /// later wins, as it is drawn on top.
     pub fn with_priority(self, priority: i32) -> Self {
         Self { priority, ..self }
     }
@@ -51,13 +52,13 @@ impl Widget {
         self.priority
     }
 
-    /// How far a pixel lies right of it and below it: negative for left and above, and zero within.
+    /// The vector from the widget's nearest point to `pixel`. It is zero for a pixel within the widget.
     pub(crate) fn offset_of(&self, pixel: impl Into<Vec2>) -> Vec2 {
         let pixel = pixel.into();
         pixel - pixel.max(self.corner).min(self.corner + self.size)
     }
 
-    /// Whether they share more than an edge.
+    /// Whether the two widgets overlap in an area, not just along an edge.
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         let shared = (self.corner + self.size).min(other.corner + other.size) - self.corner.max(other.corner);
         shared.x > 0.0 && shared.y > 0.0

@@ -1,4 +1,4 @@
-//! Mesh checks, welding and the summary of a scene.
+//! Tests of mesh checks, welding and scene summaries.
 
 use std::f64::consts::PI;
 
@@ -101,7 +101,7 @@ fn the_weld_grid_agrees_with_trying_every_vertex() {
 
 #[test]
 fn a_weld_joins_objects_under_other_transforms() {
-    // Mirrored in X, so its vertices are stored mirrored, and wound to face outward in its own space.
+    // This object is mirrored in X. Its vertices are stored mirrored too, and wound to face outward in local space.
     let stored = CORNERS.map(|[x, y, z]| [-x / 3.0, y + 1e-9, z]);
     let base = Mesh::new(stored.to_vec(), vec![[0, 1, 2]]).unwrap();
     let base = base.with_normals(vec![[1.0, 0.0, 0.0]; 4], None).unwrap();

@@ -1,12 +1,12 @@
-//! Casts at meshes, held to the exact twin on inputs that are built to tie.
+//! Checks raycasts against meshes with the exact oracle, on inputs that are built to produce ties.
 
 use truecast::{MAX_COORDINATE, Object, Ray, Scene, Transform, Vec3};
 
 use crate::support::soups::{self, QUALITIES, Triangle};
 use crate::support::{Dice, for_seeds, magnitude, rays, scene_of, shared_scene_of};
-use crate::twin::Twin;
+use crate::twin::ExactOracle;
 
-/// The soup dealt out to up to four objects, of any quality and priority.
+/// Distributes the triangles over up to four objects, with random build qualities and priorities.
 fn objects(dice: &mut Dice, soup: &[Triangle]) -> Vec<Object> {
     let pieces = soup.chunks(soup.len().div_ceil(dice.pick(&[1, 1, 2, 4])));
     let object = |piece| {
@@ -20,7 +20,8 @@ fn scene(dice: &mut Dice, objects: Vec<Object>) -> Scene {
     if dice.one_in(2) { scene_of(objects) } else { shared_scene_of(objects) }
 }
 
-/// Checks rays at the soups that `make` gives, and that they hit often enough to prove something.
+/// Checks rays against the triangle soups that `make` generates, and that enough of them hit for the test to be
+/// meaningful.
 fn check(
     seeds: u64,
     make: impl Fn(&mut Dice) -> (Vec<Triangle>, f64),
@@ -31,9 +32,9 @@ fn check(
         let (soup, size) = make(dice);
         let objects = objects(dice, &soup);
         let scene = scene(dice, objects);
-        let twin = Twin::of(&scene);
+        let oracle = ExactOracle::of(&scene);
         for ray in (0..25).filter_map(|_| aim(dice, &soup, size)) {
-            (cast, hit) = (cast + 1, hit + usize::from(twin.check(&ray) > 0));
+            (cast, hit) = (cast + 1, hit + usize::from(oracle.check(&ray) > 0));
         }
     });
     assert!(hit * 4 > cast, "only {hit} of {cast} rays hit");
@@ -149,9 +150,9 @@ fn objects_that_are_swapped_mirrored_and_stretched() {
         let objects = objects(dice, &soup);
         let objects = objects.into_iter().map(|it| it.with_transform(dice.lattice_transform())).collect();
         let scene = scene(dice, objects);
-        let twin = Twin::of(&scene);
+        let oracle = ExactOracle::of(&scene);
         for _ in 0..25 {
-            twin.check(&rays::lattice(dice));
+            oracle.check(&rays::lattice(dice));
         }
     });
 }
@@ -162,9 +163,9 @@ fn scenes_after_moves_removals_and_refits() {
         let mut scene = Scene::new();
         for _ in 0..20 {
             edit(dice, &mut scene);
-            let twin = Twin::of(&scene);
+            let oracle = ExactOracle::of(&scene);
             for _ in 0..4 {
-                twin.check(&rays::lattice(dice));
+                oracle.check(&rays::lattice(dice));
             }
         }
     });

@@ -1,4 +1,4 @@
-//! Convex hulls against integer brute force, and height fields against their own formula.
+//! Checks convex hulls against brute force in integers, and height fields against their definition.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -37,7 +37,7 @@ fn hulls_of_repeated_collinear_and_coplanar_points_are_exact_or_refused() {
     for round in 0..600 {
         let (span, count) = (random.i64(1..5), random.usize(0..24));
         let points: Vec<Lattice> = (0..count).map(|_| [(); 3].map(|()| random.i64(0..=span))).collect();
-        // Exact maps, under which rounded volumes lose every digit or underflow.
+        // These maps are exact, but make volumes computed in `f64` lose every digit or underflow.
         let (scale, offset) = [(1.0, 0.0), (1.0, 4e15), (f64::from_bits(1 << 60), 0.0)][round % 3];
         let placed: Vec<_> = points.iter().map(|point| point.map(|x| x as f64 * scale + offset)).collect();
         let expected = corners_by_brute_force(&points.iter().copied().collect());

@@ -1,4 +1,4 @@
-//! What must not change an answer: how a scene was put together, and its scale.
+//! Checks that answers depend neither on how a scene was built nor on its scale.
 
 use truecast::{Crossing, Filter, Geometry, Hit, Keep, Object, Ray, Scene, Shape, Transform, Vec3};
 
@@ -8,7 +8,7 @@ use crate::support::{
 };
 use crate::twin::check_casts_agree;
 
-/// All hits, with each object named by its place in the scene.
+/// Lists all hits, identifying each object by its position in the scene's order.
 fn report(scene: &Scene, ray: &Ray) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
     let ids: Vec<_> = scene.iter().map(|(id, _)| id).collect();
     let said = |it: &Crossing| (ids.binary_search(&it.hit.object), it.kind, bits(&it.hit));
@@ -33,7 +33,7 @@ fn sharing_a_tree_changes_no_bit() {
     });
 }
 
-/// Each triangle alone has no boxes to be culled by but its own, and no index stands before it.
+/// The reference casts at each triangle alone, so that no TLAS node and no other triangle's box can cull a hit.
 #[test]
 fn no_box_culls_a_hit_under_any_transform() {
     for_seeds(30, |dice| {

@@ -1,4 +1,4 @@
-//! Normals follow a mesh's vertices.
+//! Checks that a mesh's normals follow its vertices when they move.
 
 use truecast::{Mesh, Quat, Transform, Vec3};
 
@@ -25,7 +25,7 @@ fn moved(place: impl Fn(Vec3) -> Vec3) -> Vec<Vec3> {
     SHEET.iter().map(|&vertex| place(vertex.into())).collect()
 }
 
-/// The right square is turned down by a right angle, to face +X.
+/// The vertices with the right square folded down by a right angle, so that it faces +X.
 fn folded() -> Vec<Vec3> {
     moved(|at| if at.x > 0.0 { Vec3::new(0.0, at.y, -1.0) } else { at })
 }

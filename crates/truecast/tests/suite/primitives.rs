@@ -1,4 +1,4 @@
-//! Casts at primitives, held to meshes where they are flat and to exact point tests where they are round.
+//! Checks raycasts against primitives. Flat ones are compared with meshes, and round ones with exact point tests.
 
 use std::cmp::Ordering;
 
@@ -12,7 +12,7 @@ use crate::support::{
 use crate::twin::check_casts_agree;
 use crate::twin::round::{Passage, Round};
 
-/// A lattice ray, or one that misses being that by a rounding error, or any ray.
+/// A random ray: one on the integer lattice, one that is a rounding error away from that, or an arbitrary one.
 fn probing_ray(dice: &mut Dice) -> Ray {
     let lattice = rays::lattice(dice);
     let shake = dice.pick(&[0.0, 0.0, 0.0, 2e-16, 1e-9, 1.0]);
@@ -47,7 +47,7 @@ fn boxes_rectangles_and_planes_agree_with_meshes() {
             let (found, expected) = (contacts(&scene, &ray), contacts(&twin, &ray));
             assert_eq!(found.len(), expected.len(), "{geometry:?} {ray:?}");
             for (found, expected) in found.into_iter().zip(expected) {
-                // On an open mesh's border the tie rule may call a crossing a touch.
+                // On the border of an open mesh, symbolic perturbation may classify a crossing as a touch.
                 let on_border = matches!(geometry, Geometry::Rectangle { .. }) && expected.0 == Touch;
                 assert!(found.0 == expected.0 || on_border, "{geometry:?} {ray:?}");
                 assert_near(found.1, expected.1, 1e-9 * expected.1.abs());

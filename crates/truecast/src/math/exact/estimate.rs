@@ -2,12 +2,13 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use super::Scaled;
+use super::scaled::Scaled;
 use crate::math::ROUNDING;
 
-/// A rounded value, and a bound on how far it is from the true one.
+/// A rounded value, and a bound on its distance from the true value.
 ///
-/// The bound is itself rounded, by a few parts in 2^53, so callers ask for twice the accuracy they need.
+/// The bound is itself computed with rounding, so it may be too small by a few parts in 2^53. Callers allow for
+/// that by asking for twice the accuracy that they need.
 #[derive(Clone, Copy)]
 pub(crate) struct Estimate {
     value: f64,
@@ -15,7 +16,7 @@ pub(crate) struct Estimate {
 }
 
 impl Estimate {
-    /// The value, if its relative error is at most `tolerance`. Overflow gives `None`.
+    /// Returns the value if its relative error is at most `tolerance`, and `None` if it is not or if it overflowed.
     #[inline]
     pub(super) fn within(self, tolerance: f64) -> Option<Scaled> {
         (self.error <= self.value.abs() * tolerance && self.error.is_finite()).then(|| self.value.into())
@@ -55,7 +56,8 @@ impl Mul for Estimate {
     fn mul(self, other: Self) -> Self {
         let value = self.value * other.value;
         let (left, right) = (self.value.abs() + self.error, other.value.abs() + other.error);
-        // A product with an exact zero stays exact, which settles most axis-aligned cases at this stage.
+        // A product with an exact zero cannot underflow and stays exact. That lets this first stage decide most
+        // axis-aligned cases.
         let underflow = if left > 0.0 && right > 0.0 { f64::MIN_POSITIVE } else { 0.0 };
         Self { value, error: left * other.error + right * self.error + value.abs() * ROUNDING + underflow }
     }

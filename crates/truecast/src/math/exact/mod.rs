@@ -1,14 +1,18 @@
-//! Exact signs and accurate values of polynomials in `f64` inputs.
+//! Exact signs and accurate values of polynomials in `f64` inputs, by filtered (adaptive-precision) arithmetic.
 //!
-//! A formula is written once, generic over [`Number`]. [`exact_sign!`] and [`accurate!`] evaluate it in
-//! `f64` with a running error bound, at twice that precision if that leaves doubt, and only then without rounding.
+//! A formula is written once, generic over [`Number`]. [`exact_sign!`] and [`accurate!`] evaluate it in up to three
+//! stages, and stop at the first whose error bound is small enough:
 //!
-//! The exact stage uses big integers rather than Shewchuk's floating-point expansions, because
-//! expansions lose bits to underflow: one coordinate of 1e-60 is enough in a comparison of two distances.
+//! 1. In `f64`, with a running error bound (`estimate.rs`).
+//! 2. In double-double arithmetic, with a running error bound (`double_double.rs`).
+//! 3. Without any rounding (`big_float.rs`).
+//!
+//! The last stage uses big integers rather than Shewchuk's floating-point expansions, because expansions lose bits
+//! to underflow. One coordinate of 1e-60 is enough to cause that when two distances are compared.
 
-mod big;
+mod big_float;
+mod double_double;
 mod estimate;
-mod refined;
 mod scaled;
 #[cfg(test)]
 mod tests;
@@ -16,22 +20,23 @@ mod tests;
 use std::ops::{Add, Mul, Sub};
 
 use super::Vec3;
-use big::Big;
+use big_float::BigFloat;
+use double_double::DoubleDouble;
 use estimate::Estimate;
-use refined::Refined;
 pub(crate) use scaled::Scaled;
 
-/// The relative error of a value from [`accurate!`], at worst.
+/// The largest relative error of a value from [`accurate!`].
 pub(crate) const ACCURACY: f64 = 1.0 / (1u64 << 35) as f64;
 
-/// Enough for any formula here on coordinates within some twenty orders of magnitude of each other. At 128
-/// bytes it is still copied without a call.
-type Short = Big<15>;
+/// The exact type that is tried first. It holds any formula in this crate if the coordinates are within about
+/// twenty orders of magnitude of each other. At 128 bytes it is still copied without a call to `memcpy`.
+type Short = BigFloat<15>;
 
-/// Enough for a polynomial of degree twelve on any supported input, subnormal numbers included.
-type Long = Big<272>;
+/// The exact type that is used if [`Short`] overflows. It holds a polynomial of degree twelve in any supported
+/// input, including subnormal numbers.
+type Long = BigFloat<272>;
 
-/// What a formula may do with its numbers.
+/// The operations that a formula may use. There is no division, so the exact stage never has to round.
 pub(crate) trait Number:
     Copy + From<f64> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
@@ -42,14 +47,14 @@ pub(crate) trait Number:
 }
 
 impl Number for Estimate {}
-impl Number for Refined {}
-impl<const LIMBS: usize> Number for Big<LIMBS> {}
+impl Number for DoubleDouble {}
+impl<const LIMBS: usize> Number for BigFloat<LIMBS> {}
 
 /// A vector of [`Number`]s.
 #[derive(Clone, Copy)]
-pub(crate) struct Triple<N>(pub(crate) [N; 3]);
+pub(crate) struct ExactVec3<N>(pub(crate) [N; 3]);
 
-impl<N: Number> Triple<N> {
+impl<N: Number> ExactVec3<N> {
     pub(crate) fn dot(&self, other: &Self) -> N {
         self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2]
     }
@@ -73,29 +78,31 @@ impl<N: Number> Triple<N> {
         Self([0, 1, 2].map(|axis| self.0[axis] + other.0[axis] * factor))
     }
 
-    /// `to - from`, unrounded.
+    /// `to - from`, subtracted in the precision of `N` instead of `f64`.
     pub(crate) fn between(from: Vec3, to: Vec3) -> Self {
         Self::from(to).minus(&from.into())
     }
 }
 
-impl<N: Number> From<Vec3> for Triple<N> {
+impl<N: Number> From<Vec3> for ExactVec3<N> {
     fn from(vector: Vec3) -> Self {
         Self([vector.x.into(), vector.y.into(), vector.z.into()])
     }
 }
 
-/// How a formula, generic over [`Number`], compares with zero. Always right.
+/// Compares a formula, generic over [`Number`], with zero. The result is always correct.
 macro_rules! exact_sign {
     ($formula:expr) => {
-        $crate::math::exact::by_stages(1.0, || $formula, || $formula, || $formula, || $formula).sign()
+        $crate::math::exact::evaluate_in_stages(1.0, || $formula, || $formula, || $formula, || $formula)
+            .sign()
     };
 }
 
-/// The value of a formula, generic over [`Number`], as a [`Scaled`] within [`ACCURACY`]. Its sign is exact.
+/// Evaluates a formula, generic over [`Number`], to a [`Scaled`] whose relative error is at most [`ACCURACY`]. The
+/// sign is exact.
 macro_rules! accurate {
     ($formula:expr) => {
-        $crate::math::exact::by_stages(
+        $crate::math::exact::evaluate_in_stages(
             $crate::math::exact::ACCURACY,
             || $formula,
             || $formula,
@@ -107,30 +114,31 @@ macro_rules! accurate {
 
 pub(crate) use {accurate, exact_sign};
 
+/// Evaluates one formula, given once for each number type, until its relative error is at most `tolerance`.
 #[inline]
-pub(crate) fn by_stages(
+pub(crate) fn evaluate_in_stages(
     tolerance: f64,
     estimate: impl FnOnce() -> Estimate,
-    refined: impl FnOnce() -> Refined,
+    double_double: impl FnOnce() -> DoubleDouble,
     short: impl FnOnce() -> Short,
     long: impl FnOnce() -> Long,
 ) -> Scaled {
     #[inline(never)]
-    fn refine(tolerance: f64, refined: impl FnOnce() -> Refined) -> Option<Scaled> {
-        refined().within(tolerance)
+    fn try_double_double(tolerance: f64, double_double: impl FnOnce() -> DoubleDouble) -> Option<Scaled> {
+        double_double().within(tolerance)
     }
     // Halving covers the rounding in the error bounds themselves.
     let tolerance = tolerance / 2.0;
     estimate()
         .within(tolerance)
-        .or_else(|| refine(tolerance, refined))
-        .unwrap_or_else(|| unrounded(short, long))
+        .or_else(|| try_double_double(tolerance, double_double))
+        .unwrap_or_else(|| evaluate_exactly(short, long))
 }
 
-/// Never inlined, so that callers do not carry the big numbers' stack frames.
+/// The exact stage. It is never inlined, so that callers' stack frames need no space for the big numbers.
 #[cold]
 #[inline(never)]
-fn unrounded(short: impl FnOnce() -> Short, long: impl FnOnce() -> Long) -> Scaled {
+fn evaluate_exactly(short: impl FnOnce() -> Short, long: impl FnOnce() -> Long) -> Scaled {
     #[cold]
     #[inline(never)]
     fn at_full_length(long: impl FnOnce() -> Long) -> Scaled {

@@ -1,10 +1,10 @@
-//! A number whose exponent cannot overflow.
+//! An `f64` with a separate exponent, for results of exact arithmetic that would overflow or underflow in `f64`.
 
 use std::cmp::Ordering;
 
 use crate::math::Vec3;
 
-/// `value * 2^exponent`: a result that may lie outside the range of `f64`.
+/// The number `value * 2^exponent`, which may lie outside the range of `f64`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Scaled {
     pub(super) value: f64,
@@ -24,7 +24,7 @@ impl Scaled {
         self.value == 0.0
     }
 
-    /// The nearest finite `f64` with the same sign: only zero becomes zero.
+    /// The nearest finite `f64` with the same sign. A value that is not zero never becomes zero.
     #[inline]
     pub(crate) fn to_f64(self) -> f64 {
         if self.exponent == 0 || self.is_zero() {
@@ -33,7 +33,7 @@ impl Scaled {
         libm::scalbn(self.value, self.exponent).abs().clamp(f64::from_bits(1), f64::MAX).copysign(self.value)
     }
 
-    /// The quotient by a non-zero `divisor`, as [`to_f64`](Self::to_f64) gives it.
+    /// Divides by a non-zero `divisor`, and converts the quotient as [`to_f64`](Self::to_f64) does.
     #[inline]
     pub(crate) fn over(self, divisor: Self) -> f64 {
         let quotient = self.value / divisor.value;
@@ -64,7 +64,7 @@ impl Scaled {
         Self { value: (value * f64::from(1 + (exponent & 1))).sqrt(), exponent: exponent >> 1 }
     }
 
-    /// The same proportions as `parts`, with the largest near 1. Only zero becomes zero.
+    /// Scales `parts` by a common power of two so that the largest is near 1. A part that is not zero stays so.
     pub(crate) fn proportions(parts: [Self; 3]) -> Vec3 {
         let parts = parts.map(Self::normalized);
         let top = parts.iter().filter(|part| !part.is_zero()).map(|part| part.exponent).max().unwrap_or(0);

@@ -1,10 +1,12 @@
+//! Checks exact signs and accurate values against rational arithmetic.
+
 use num_rational::BigRational;
 use num_traits::{Signed, ToPrimitive, Zero};
 
 use super::*;
 
 fn volume<N: Number>([a, b, c, d]: [Vec3; 4]) -> N {
-    Triple::between(a, b).cross(&Triple::between(a, c)).dot(&Triple::between(a, d))
+    ExactVec3::between(a, b).cross(&ExactVec3::between(a, c)).dot(&ExactVec3::between(a, d))
 }
 
 fn rational_volume(points: [Vec3; 4]) -> BigRational {

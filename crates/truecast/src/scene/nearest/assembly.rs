@@ -1,4 +1,7 @@
-//! Finds the open meshes that close together, as the groups of one model often do.
+//! Finds sets of open meshes that together form a closed surface, as the material groups of one model often do.
+//!
+//! Meshes are connected where their boundary edges coincide exactly in world space. Such a shared edge is called a
+//! *seam*. A connected set is closed if each of its seams is used an even number of times.
 
 use std::sync::Arc;
 
@@ -7,17 +10,17 @@ use hashbrown::HashMap;
 use crate::Error;
 use crate::math::Vec3;
 use crate::scene::record::Record;
-use crate::shape::{LooseEdge, Mesh, bits};
+use crate::shape::{BoundaryEdge, Mesh, bits};
 
 /// An object whose mesh has a boundary.
-pub(super) struct Piece<'a> {
+pub(super) struct OpenMesh<'a> {
     pub(super) record: &'a Record,
     pub(super) mesh: &'a Mesh,
-    /// In the mesh's own space. Instances share them.
-    pub(super) edges: Arc<[LooseEdge]>,
+    /// The boundary edges, in the mesh's local space. Instances of one mesh share the list.
+    pub(super) edges: Arc<[BoundaryEdge]>,
 }
 
-impl Piece<'_> {
+impl OpenMesh<'_> {
     pub(super) fn is_mirrored(&self) -> bool {
         self.record.pose.transform().determinant() < 0.0
     }
@@ -27,24 +30,25 @@ impl Piece<'_> {
     }
 }
 
-/// Pieces that leave no hole between them.
+/// A set of open meshes that together leave no hole.
 pub(super) struct Assembly {
-    /// In ascending order.
-    pub(super) pieces: Vec<usize>,
+    /// Indices into the list of open meshes, in ascending order.
+    pub(super) open_meshes: Vec<usize>,
     /// Whether all faces agree on which side is outside.
     pub(super) is_oriented: bool,
 }
 
 impl Assembly {
-    /// One mesh in the world. Seams between transforms are exact only there.
-    pub(super) fn joined(&self, pieces: &[Piece<'_>]) -> Result<Mesh, Error> {
+    /// Joins the meshes into one, in world space. Seams between different transforms match exactly only in that
+    /// space.
+    pub(super) fn joined(&self, open_meshes: &[OpenMesh<'_>]) -> Result<Mesh, Error> {
         let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
-        for piece in self.pieces.iter().map(|&piece| &pieces[piece]) {
-            let (mut numbers, is_mirrored) = (HashMap::new(), piece.is_mirrored());
-            for &[a, b, c] in piece.mesh.triangles() {
+        for open_mesh in self.open_meshes.iter().map(|&open_mesh| &open_meshes[open_mesh]) {
+            let (mut numbers, is_mirrored) = (HashMap::new(), open_mesh.is_mirrored());
+            for &[a, b, c] in open_mesh.mesh.triangles() {
                 triangles.push(if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|vertex| {
                     *numbers.entry(vertex).or_insert_with(|| {
-                        vertices.push(piece.placed(piece.mesh.vertex(vertex as usize)).to_array());
+                        vertices.push(open_mesh.placed(open_mesh.mesh.vertex(vertex as usize)).to_array());
                         vertices.len() as u32 - 1
                     })
                 }));
@@ -54,62 +58,65 @@ impl Assembly {
     }
 }
 
-/// One piece's surplus on one edge in the world.
-struct Use {
+/// One mesh's net number of uses of one seam.
+struct SeamUse {
     seam: usize,
-    piece: usize,
-    surplus: i64,
+    open_mesh: usize,
+    net_uses: i64,
 }
 
-/// Which pieces share which loose edges.
+/// The graph of which meshes share which boundary edges.
 struct Seams {
     /// Sorted by seam.
-    uses: Vec<Use>,
-    /// Where each seam's uses start, and where the last one's end.
+    uses: Vec<SeamUse>,
+    /// For each seam, the index of its first entry in `uses`, followed by the length of `uses`.
     starts: Vec<usize>,
-    of_piece: Vec<Vec<usize>>,
+    /// For each mesh, its seams.
+    of_mesh: Vec<Vec<usize>>,
 }
 
 impl Seams {
-    fn between(pieces: &[Piece<'_>]) -> Self {
+    fn between(open_meshes: &[OpenMesh<'_>]) -> Self {
         let (mut numbers, mut uses) = (HashMap::new(), Vec::new());
-        let mut of_piece = vec![Vec::new(); pieces.len()];
-        for (number, piece) in pieces.iter().enumerate() {
-            let handedness = if piece.is_mirrored() { -1 } else { 1 };
-            for edge in piece.edges.iter() {
-                let [from, to] = edge.ends.map(|end| bits(piece.placed(end).to_array()));
+        let mut of_mesh = vec![Vec::new(); open_meshes.len()];
+        for (number, open_mesh) in open_meshes.iter().enumerate() {
+            let handedness = if open_mesh.is_mirrored() { -1 } else { 1 };
+            for edge in open_mesh.edges.iter() {
+                let [from, to] = edge.ends.map(|end| bits(open_mesh.placed(end).to_array()));
                 let next = numbers.len();
                 let seam = *numbers.entry([from.min(to), from.max(to)]).or_insert(next);
-                uses.push(Use {
+                uses.push(SeamUse {
                     seam,
-                    piece: number,
-                    surplus: edge.surplus * handedness * to.cmp(&from) as i64,
+                    open_mesh: number,
+                    net_uses: edge.net_uses * handedness * to.cmp(&from) as i64,
                 });
-                of_piece[number].push(seam);
+                of_mesh[number].push(seam);
             }
         }
         uses.sort_by_key(|used| used.seam);
         let is_start = |&at: &usize| at == 0 || uses[at - 1].seam != uses[at].seam;
         let starts = (0..uses.len()).filter(is_start).chain([uses.len()]).collect();
-        Self { uses, starts, of_piece }
+        Self { uses, starts, of_mesh }
     }
 
-    fn uses<'a>(&'a self, seam: usize, is_dropped: &'a [bool]) -> impl Iterator<Item = &'a Use> {
-        self.uses[self.starts[seam]..self.starts[seam + 1]].iter().filter(|used| !is_dropped[used.piece])
+    fn uses<'a>(&'a self, seam: usize, is_dropped: &'a [bool]) -> impl Iterator<Item = &'a SeamUse> {
+        self.uses[self.starts[seam]..self.starts[seam + 1]].iter().filter(|used| !is_dropped[used.open_mesh])
     }
 
-    /// Drops each piece that is alone at a hole, until none is. So a stray fin does not open the solid it is on.
-    fn strays(&self) -> Vec<bool> {
-        let mut is_dropped = vec![false; self.of_piece.len()];
+    /// Repeatedly drops any mesh with an open edge that no remaining mesh shares, and returns which were dropped.
+    /// That way, a stray fin attached to a solid does not make the solid count as open.
+    fn drop_dangling(&self) -> Vec<bool> {
+        let mut is_dropped = vec![false; self.of_mesh.len()];
         let mut users: Vec<_> = self.starts.windows(2).map(|range| range[1] - range[0]).collect();
         let mut pending: Vec<_> = (0..users.len()).filter(|&seam| users[seam] == 1).collect();
         while let Some(seam) = pending.pop() {
-            let Some(&Use { piece, .. }) = self.uses(seam, &is_dropped).find(|used| used.surplus % 2 != 0)
+            let Some(&SeamUse { open_mesh, .. }) =
+                self.uses(seam, &is_dropped).find(|used| used.net_uses % 2 != 0)
             else {
                 continue;
             };
-            is_dropped[piece] = true;
-            for &seam in &self.of_piece[piece] {
+            is_dropped[open_mesh] = true;
+            for &seam in &self.of_mesh[open_mesh] {
                 users[seam] -= 1;
                 pending.extend((users[seam] == 1).then_some(seam));
             }
@@ -118,30 +125,34 @@ impl Seams {
     }
 }
 
-/// The sets of pieces that are joined by loose edges, and use each an even number of times.
-pub(super) fn assemblies(pieces: &[Piece<'_>]) -> Vec<Assembly> {
-    let seams = Seams::between(pieces);
-    let is_dropped = seams.strays();
+/// Finds the connected sets of meshes in which every seam is used an even number of times.
+pub(super) fn assemblies(open_meshes: &[OpenMesh<'_>]) -> Vec<Assembly> {
+    let seams = Seams::between(open_meshes);
+    let is_dropped = seams.drop_dangling();
     let (mut is_reached, mut is_crossed) = (is_dropped.clone(), vec![false; seams.starts.len()]);
     let mut found = Vec::new();
-    for first in 0..pieces.len() {
+    for first in 0..open_meshes.len() {
         if std::mem::replace(&mut is_reached[first], true) {
             continue;
         }
-        let (mut members, mut next, mut surplus_bits) = (vec![first], 0, 0);
-        while let Some(&piece) = members.get(next) {
-            for &seam in &seams.of_piece[piece] {
+        // `net_use_bits` is the bitwise OR of every seam's net uses. It is even if they all are, and zero if they
+        // all are.
+        let (mut members, mut next, mut net_use_bits) = (vec![first], 0, 0);
+        while let Some(&open_mesh) = members.get(next) {
+            for &seam in &seams.of_mesh[open_mesh] {
                 if !std::mem::replace(&mut is_crossed[seam], true) {
-                    surplus_bits |= seams.uses(seam, &is_dropped).map(|used| used.surplus).sum::<i64>();
-                    let joined = seams.uses(seam, &is_dropped).map(|used| used.piece);
-                    members.extend(joined.filter(|&piece| !std::mem::replace(&mut is_reached[piece], true)));
+                    net_use_bits |= seams.uses(seam, &is_dropped).map(|used| used.net_uses).sum::<i64>();
+                    let joined = seams.uses(seam, &is_dropped).map(|used| used.open_mesh);
+                    members.extend(
+                        joined.filter(|&open_mesh| !std::mem::replace(&mut is_reached[open_mesh], true)),
+                    );
                 }
             }
             next += 1;
         }
-        if surplus_bits % 2 == 0 {
+        if net_use_bits % 2 == 0 {
             members.sort_unstable();
-            found.push(Assembly { pieces: members, is_oriented: surplus_bits == 0 });
+            found.push(Assembly { open_meshes: members, is_oriented: net_use_bits == 0 });
         }
     }
     found

@@ -1,20 +1,59 @@
-//! The search for the nearest point.
+//! [`Scene::nearest`]: a branch-and-bound search for the closest point.
 //!
-//! The answer is the least of distances that are each worked out from one triangle or primitive alone. Trees and
-//! the index only skip those that are surely greater, so their shape changes no bit of it.
+//! Each candidate's distance is computed from one triangle or primitive alone, and the least wins. The TLAS and the
+//! BLASes only skip candidates that are certainly farther, so their structure never changes a bit of the result.
 
 use std::cmp::Reverse;
 
-use super::{NearestPoint, PointQuery};
+use rayon::prelude::*;
+
+use super::query::{CHUNK, NearestPoint, PointQuery};
 use crate::accel::{Bvh, InstanceKey, Members};
 use crate::math::{ROUNDING, Vec3};
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
-use crate::shape::{Mesh, TriangleFoot, face_normal, without_minus_zero};
+use crate::shape::{Mesh, TriangleClosestPoint, face_normal, without_minus_zero};
 
-pub(super) fn nearest(scene: &Scene, query: &PointQuery, filter: &Filter<'_>) -> Option<NearestPoint> {
-    let mut search = Search { scene, filter, point: query.point, limit: query.max, best: None };
-    // A distance may be short of its object's box by its own rounding, which this covers.
+impl Scene {
+    /// The nearest point on the surface of any object, if there is one in range. It does not allocate.
+    ///
+    /// Ties go to the highest priority, then to the object added first, then to the lowest triangle number. The
+    /// filter's culling and predicate are applied to the nearest point of each triangle or primitive. To tell
+    /// inside from outside, use [`solids`](Self::solids).
+    ///
+    /// ```
+    /// # use truecast::{Filter, Object, PointQuery, Scene, Shape};
+    /// let mut scene = Scene::new();
+    /// scene.add(Object::new("crate", Shape::cuboid([2.0, 2.0, 2.0])?))?;
+    /// let nearest = scene.nearest(&PointQuery::new([4.0, 5.0, 0.0])?, &Filter::new()).unwrap();
+    /// assert_eq!((nearest.distance, nearest.point.to_array()), (5.0, [1.0, 1.0, 0.0]));
+    /// # Ok::<(), truecast::Error>(())
+    /// ```
+    #[doc(alias("closest point", "ClosestPoint", "project_point", "closestPointToPoint", "rtcPointQuery"))]
+    pub fn nearest(&self, query: &PointQuery, filter: &Filter<'_>) -> Option<NearestPoint> {
+        nearest(self, query, filter)
+    }
+
+    /// Runs [`nearest`](Self::nearest) for many points on rayon's threads. `answers` gets one result for each, in
+    /// order.
+    pub fn nearest_batch(
+        &self,
+        queries: &[PointQuery],
+        filter: &Filter<'_>,
+        answers: &mut Vec<Option<NearestPoint>>,
+    ) {
+        queries
+            .par_iter()
+            .with_min_len(CHUNK)
+            .map(|query| self.nearest(query, filter))
+            .collect_into_vec(answers);
+    }
+}
+
+fn nearest(scene: &Scene, query: &PointQuery, filter: &Filter<'_>) -> Option<NearestPoint> {
+    let mut search = NearestSearch { scene, filter, point: query.point, limit: query.max, best: None };
+    // A computed distance can round to slightly less than the distance to its object's AABB. The padding covers
+    // that.
     let padded = |limit: f64| limit * (1.0 + 64.0 * ROUNDING);
     scene.bvh.around(query.point, padded(search.limit), filter.layers, |key| {
         search.visit(key);
@@ -23,49 +62,55 @@ pub(super) fn nearest(scene: &Scene, query: &PointQuery, filter: &Filter<'_>) ->
     search.best.map(|best| best.report(query.point))
 }
 
-/// What settles a tie. The least wins.
-type Rank = (Reverse<i32>, ObjectId, Option<u32>);
+/// The key that breaks a tie between equal distances. The least key wins.
+type TieKey = (Reverse<i32>, ObjectId, Option<u32>);
 
-/// A candidate, with what is only worth working out for the winner left undone.
-struct Found<'a> {
+/// A candidate for the closest point. Its world position and unit normal are only computed when they are needed.
+struct NearestCandidate<'a> {
     record: &'a Record,
     distance: f64,
-    /// In the object's space, of any length.
+    /// The normal in the object's local space, of any length.
     normal: Vec3,
-    spot: Spot,
+    location: Location,
 }
 
-/// Places are in the world, but taken from the object's origin, which keeps their digits far from the world's.
-enum Spot {
-    Within,
+/// Where a candidate is. Positions use the world's axes but are relative to the object's origin, which keeps them
+/// precise far from the world's origin.
+enum Location {
+    /// The query point is inside a solid object.
+    Inside,
     Primitive(Vec3),
-    Triangle { number: u32, corners: [Vec3; 3], foot: TriangleFoot },
+    Triangle {
+        number: u32,
+        corners: [Vec3; 3],
+        closest: TriangleClosestPoint,
+    },
 }
 
-fn rank(record: &Record, triangle: Option<u32>) -> Rank {
+fn tie_key(record: &Record, triangle: Option<u32>) -> TieKey {
     (Reverse(record.object.priority), record.id, triangle)
 }
 
-impl Found<'_> {
+impl NearestCandidate<'_> {
     fn triangle(&self) -> Option<u32> {
-        if let Spot::Triangle { number, .. } = self.spot { Some(number) } else { None }
+        if let Location::Triangle { number, .. } = self.location { Some(number) } else { None }
     }
 
     #[inline]
     fn report(&self, point: Vec3) -> NearestPoint {
         let pose = &self.record.pose;
         let origin = pose.transform().translation();
-        let (place, barycentrics) = match &self.spot {
-            Spot::Within => (point, [0.0; 2]),
-            Spot::Primitive(place) => (origin + *place, [0.0; 2]),
-            Spot::Triangle { corners, foot, .. } => {
-                (origin + foot.place(corners, point - origin), [foot.weights[1], foot.weights[2]])
+        let (position, barycentrics) = match &self.location {
+            Location::Inside => (point, [0.0; 2]),
+            Location::Primitive(position) => (origin + *position, [0.0; 2]),
+            Location::Triangle { corners, closest, .. } => {
+                (origin + closest.position(corners, point - origin), [closest.weights[1], closest.weights[2]])
             }
         };
-        let started_inside = matches!(self.spot, Spot::Within);
+        let started_inside = matches!(self.location, Location::Inside);
         NearestPoint {
             distance: self.distance,
-            point: without_minus_zero(place),
+            point: without_minus_zero(position),
             normal: if started_inside { Vec3::ZERO } else { without_minus_zero(self.world_normal()) },
             barycentrics,
             object: self.record.id,
@@ -81,16 +126,16 @@ impl Found<'_> {
     }
 }
 
-struct Search<'a> {
+struct NearestSearch<'a> {
     scene: &'a Scene,
     filter: &'a Filter<'a>,
     point: Vec3,
     /// The best distance so far, or the greatest allowed.
     limit: f64,
-    best: Option<Found<'a>>,
+    best: Option<NearestCandidate<'a>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> NearestSearch<'a> {
     fn admitted(&self, slot: usize) -> Option<&'a Record> {
         self.scene.record_at(slot).filter(|record| self.filter.admits(record))
     }
@@ -99,7 +144,7 @@ impl<'a> Search<'a> {
         if let Some(merged) = self.scene.bvh.merged(key) {
             self.visit_merged(merged);
         } else if let Some(record) = self.admitted(key.index()) {
-            self.look_within(record);
+            self.test_inside(record);
             match record.shape(self.filter.simple).as_mesh() {
                 Some(mesh) => self.visit_mesh(record, mesh),
                 None => self.visit_primitive(record),
@@ -107,45 +152,53 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn look_within(&mut self, record: &'a Record) {
+    fn test_inside(&mut self, record: &'a Record) {
         if self.filter.solid
             && self.improves(0.0, record, None)
             && self.scene.encloses(record, self.filter.simple, self.point)
         {
-            self.take(Found { record, distance: 0.0, normal: Vec3::ZERO, spot: Spot::Within }, Vec3::ZERO);
+            self.take(
+                NearestCandidate { record, distance: 0.0, normal: Vec3::ZERO, location: Location::Inside },
+                Vec3::ZERO,
+            );
         }
     }
 
     fn visit_primitive(&mut self, record: &'a Record) {
-        if let Some(foot) = record.shape(self.filter.simple).primitive_foot(&record.pose, self.point)
-            && self.improves(foot.distance, record, None)
+        if let Some(closest) =
+            record.shape(self.filter.simple).closest_point_on_primitive(&record.pose, self.point)
+            && self.improves(closest.distance, record, None)
         {
-            let offset = foot.place - (self.point - record.pose.transform().translation());
-            let spot = Spot::Primitive(foot.place);
-            self.take(Found { record, distance: foot.distance, normal: foot.normal, spot }, offset);
+            let offset = closest.position - (self.point - record.pose.transform().translation());
+            let location = Location::Primitive(closest.position);
+            self.take(
+                NearestCandidate { record, distance: closest.distance, normal: closest.normal, location },
+                offset,
+            );
         }
     }
 
     fn visit_mesh(&mut self, record: &'a Record, mesh: &Mesh) {
         let (bvh, pose) = (mesh.bvh(), &record.pose);
-        let (point, stretch, slack) = if pose.is_identity() || mesh.bounds().is_empty() {
+        let (point, stretch, padding) = if pose.is_identity() || mesh.bounds().is_empty() {
             (self.point, None, 0.0)
         } else {
-            // How far rounding can part the corners that are judged, and the point, from those that the tree sees.
+            // The BVH is searched in local space, but distances are measured in the world. This bounds how much
+            // rounding can make the two disagree.
             let away = (self.point - pose.transform().translation()).max_abs();
-            let slack = 2.0 * (pose.displacement(mesh.bounds()) + pose.drift() * away);
-            (pose.local_point(self.point), Some(pose.transform()), slack)
+            let padding = 2.0 * (pose.displacement(mesh.bounds()) + pose.drift() * away);
+            (pose.local_point(self.point), Some(pose.transform()), padding)
         };
-        bvh.near_point(point, stretch, self.limit + slack, &mut |triangle| {
-            self.measure(record, bvh.id(triangle), mesh.corners_at(bvh, triangle));
-            self.limit + slack
+        bvh.near_point(point, stretch, self.limit + padding, &mut |triangle| {
+            self.test_triangle(record, bvh.id(triangle), mesh.corners_at(bvh, triangle));
+            self.limit + padding
         });
     }
 
     fn visit_merged(&mut self, (bvh, members): (&Bvh, &Members)) {
         if self.filter.solid {
             for slot in members.slots() {
-                self.admitted(slot).into_iter().for_each(|record| self.look_within(record));
+                self.admitted(slot).into_iter().for_each(|record| self.test_inside(record));
             }
         }
         let is_verbatim = bvh.is_verbatim() && members.is_untransformed;
@@ -158,45 +211,50 @@ impl<'a> Search<'a> {
                 } else {
                     record.shape(false).witness_points(Some(number))
                 };
-                self.measure(record, number, corners);
+                self.test_triangle(record, number, corners);
             }
             self.limit
         });
     }
 
     #[inline(always)]
-    fn measure(&mut self, record: &'a Record, number: u32, local: [Vec3; 3]) {
+    fn test_triangle(&mut self, record: &'a Record, number: u32, local: [Vec3; 3]) {
         let transform = record.pose.transform();
         let (corners, point) = if record.pose.is_identity() {
             (local, self.point)
         } else {
             (local.map(|corner| transform.vector(corner)), self.point - transform.translation())
         };
-        let foot = TriangleFoot::new(&corners, point);
-        if self.improves(foot.distance, record, Some(number))
+        let closest = TriangleClosestPoint::new(&corners, point);
+        if self.improves(closest.distance, record, Some(number))
             && let Some(normal) = face_normal(&local)
         {
-            let spot = Spot::Triangle { number, corners, foot };
-            self.take(Found { record, distance: foot.distance, normal, spot }, foot.offset);
+            let location = Location::Triangle { number, corners, closest };
+            self.take(
+                NearestCandidate { record, distance: closest.distance, normal, location },
+                closest.offset,
+            );
         }
     }
 
     #[inline(always)]
     fn improves(&self, distance: f64, record: &Record, triangle: Option<u32>) -> bool {
-        let precedes = |best: &Found<'_>| rank(record, triangle) < rank(best.record, best.triangle());
+        let precedes =
+            |best: &NearestCandidate<'_>| tie_key(record, triangle) < tie_key(best.record, best.triangle());
         distance < self.limit || distance == self.limit && self.best.as_ref().is_none_or(precedes)
     }
 
-    /// `offset` runs from the given point to the one found.
+    /// Keeps `found` as the best candidate if the filter accepts it. `offset` is the vector from the query point to
+    /// it.
     #[inline(always)]
-    fn take(&mut self, found: Found<'a>, offset: Vec3) {
+    fn take(&mut self, found: NearestCandidate<'a>, offset: Vec3) {
         if !self.filter.picks_hits() || self.passes(&found, offset) {
             (self.limit, self.best) = (found.distance, Some(found));
         }
     }
 
     #[inline(never)]
-    fn passes(&self, found: &Found<'_>, offset: Vec3) -> bool {
+    fn passes(&self, found: &NearestCandidate<'_>, offset: Vec3) -> bool {
         let nearest = found.report(self.point);
         (nearest.started_inside || self.filter.admits_face(offset.dot(nearest.normal) <= 0.0))
             && self.filter.predicate.is_none_or(|keep| keep(&nearest.candidate()))

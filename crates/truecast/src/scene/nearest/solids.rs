@@ -1,4 +1,5 @@
-//! Inside and outside, decided exactly, and signed distance.
+//! Point containment and signed distance. Inside and outside are decided by counting a ray's signed crossings
+//! exactly.
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,13 +7,13 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::assembly::{Piece, assemblies};
-use super::{CHUNK, NearestPoint, PointQuery};
+use super::assembly::{OpenMesh, assemblies};
+use super::query::{CHUNK, NearestPoint, PointQuery};
 use crate::accel::Index;
 use crate::math::Vec3;
 use crate::scene::record::Record;
 use crate::scene::{Filter, Object, ObjectId, Scene};
-use crate::shape::LooseEdge;
+use crate::shape::BoundaryEdge;
 
 /// Where a point is among a scene's [`Solids`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,18 +25,22 @@ pub enum Side {
     Surface,
     /// In no solid.
     Outside,
-    /// In no solid, but the nearest surface is a mesh that is not closed, or is out of range and may be one.
-    /// Such a mesh has no inside. [`Solids::winding_number`] says how nearly it surrounds the point.
+    /// In no solid, but the nearest surface is a mesh that is not closed. It is also the answer if no surface is in
+    /// range and the scene has such a mesh.
+    ///
+    /// An open mesh has no inside. [`Solids::winding_number`] says how nearly it surrounds the point.
     Open,
 }
 
 /// The nearest point of any surface, and which side the given point is on.
+#[doc(alias = "SDF")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SignedDistance {
-    /// `None` if no surface is in range. Where solids overlap, it may be on one within the other.
+    /// The nearest point, or `None` if no surface is in range. Where solids overlap, it may be on a surface that is
+    /// buried in another solid.
     pub nearest: Option<NearestPoint>,
-    /// The side, which the range does not limit.
+    /// The side that the query point is on. Inside is detected whatever the query's range is.
     pub side: Side,
 }
 
@@ -52,27 +57,30 @@ impl SignedDistance {
     }
 }
 
-/// A scene's closed surfaces, made by [`Scene::solids`]. Its queries allocate nothing.
+/// A scene's closed surfaces, made by [`Scene::solids`]. Its queries do not allocate.
 pub struct Solids<'a> {
     pub(super) scene: &'a Scene,
     pub(super) filter: Filter<'a>,
-    /// The objects that are closed alone, and the meshes that are not.
-    pub(super) whole: Vec<&'a Record>,
-    pub(super) pieces: Vec<Piece<'a>>,
-    /// A mesh for each set of pieces that close together, and whether its faces agree on which side is outside.
+    /// The objects that are closed by themselves.
+    pub(super) closed: Vec<&'a Record>,
+    /// The meshes that are not closed by themselves.
+    pub(super) open_meshes: Vec<OpenMesh<'a>>,
+    /// One joined mesh for each set of open meshes that close together.
     joined: Scene,
+    /// For each joined mesh, whether its faces agree on which side is outside.
     is_oriented: Vec<bool>,
-    /// A key is a place in `whole`, or past its end a slot of `joined`.
+    /// A spatial index of all the closed surfaces. A key below `closed.len()` is an index into `closed`, and higher
+    /// keys continue with the slots of `joined`.
     index: Index,
     open: Vec<ObjectId>,
 }
 
 impl Scene {
-    /// Finds the closed surfaces among the objects that `filter` admits, to ask about inside and outside.
+    /// Finds the closed surfaces among the objects that `filter` admits, for queries about inside and outside.
     ///
-    /// Meshes that are open alone count if they close together, with their edges at exactly the same places in
-    /// the world. The work follows the number of objects and the triangles of open meshes, so keep the result for
-    /// many points. The filter's culling, predicate and `solid` bear on nearest points, not on sides.
+    /// Open meshes count if they close together, with their edges at exactly the same world positions. The cost
+    /// grows with the number of objects and of triangles in open meshes, so keep the result if you have many
+    /// points. The filter's culling, predicate and `solid` affect nearest points, but not which side a point is on.
     ///
     /// ```
     /// # use truecast::{Filter, Object, PointQuery, Scene, Shape, Side};
@@ -90,53 +98,59 @@ impl Scene {
             .filter(|record| filter.admits(record) && record.can_be_hit())
             .collect();
         records.sort_unstable_by_key(|record| record.id);
-        let (whole, rest): (Vec<_>, Vec<_>) = records
+        let (closed, rest): (Vec<_>, Vec<_>) = records
             .into_par_iter()
             .with_min_len(CHUNK)
             .partition(|record| record.shape(filter.simple).is_solid());
-        let pieces = pieces(&rest, filter.simple);
+        let open_meshes = open_meshes(&rest, filter.simple);
 
-        let (mut joined, mut is_oriented, mut is_open) = (Self::new(), Vec::new(), vec![true; pieces.len()]);
-        for assembly in assemblies(&pieces) {
-            // One that is too large for a mesh stays open.
-            if assembly.joined(&pieces).and_then(|mesh| joined.add(Object::new("", mesh))).is_ok() {
+        let (mut joined, mut is_oriented, mut is_open) =
+            (Self::new(), Vec::new(), vec![true; open_meshes.len()]);
+        for assembly in assemblies(&open_meshes) {
+            // A set that is too large to fit in one mesh stays open.
+            if assembly.joined(&open_meshes).and_then(|mesh| joined.add(Object::new("", mesh))).is_ok() {
                 is_oriented.push(assembly.is_oriented);
-                assembly.pieces.iter().for_each(|&piece| is_open[piece] = false);
+                assembly.open_meshes.iter().for_each(|&open_mesh| is_open[open_mesh] = false);
             }
         }
-        let open =
-            pieces.iter().zip(is_open).filter(|piece| piece.1).map(|piece| piece.0.record.id).collect();
+        let open = open_meshes
+            .iter()
+            .zip(is_open)
+            .filter(|open_mesh| open_mesh.1)
+            .map(|open_mesh| open_mesh.0.record.id)
+            .collect();
 
         let (records, mut index) =
-            (whole.iter().copied().chain(joined.records.iter().flatten()), Index::default());
+            (closed.iter().copied().chain(joined.records.iter().flatten()), Index::default());
         let boxes: Vec<_> = (0..).zip(records).map(|(key, record)| (key, record.world_bounds(), 0)).collect();
         index.extend(boxes.into_iter());
-        Solids { scene: self, filter: *filter, whole, pieces, joined, is_oriented, index, open }
+        Solids { scene: self, filter: *filter, closed, open_meshes, joined, is_oriented, index, open }
     }
 }
 
-/// The meshes among `records`, with their loose edges.
-fn pieces<'a>(records: &[&'a Record], simple: bool) -> Vec<Piece<'a>> {
+/// Pairs each mesh among `records` with its boundary edges, which are computed once for all its instances.
+fn open_meshes<'a>(records: &[&'a Record], simple: bool) -> Vec<OpenMesh<'a>> {
     let meshes = records.iter().filter_map(|&record| Some((record, record.shape(simple).as_mesh()?)));
     let distinct: HashMap<_, _> = meshes.clone().map(|(_, mesh)| (mesh.identity(), mesh)).collect();
     let distinct: Vec<_> = distinct.into_iter().collect();
-    let edges: std::collections::HashMap<_, Arc<[LooseEdge]>> =
-        distinct.into_par_iter().map(|(identity, mesh)| (identity, mesh.loose_edges().into())).collect();
-    meshes.map(|(record, mesh)| Piece { record, mesh, edges: edges[&mesh.identity()].clone() }).collect()
+    let edges: std::collections::HashMap<_, Arc<[BoundaryEdge]>> =
+        distinct.into_par_iter().map(|(identity, mesh)| (identity, mesh.boundary_edges().into())).collect();
+    meshes.map(|(record, mesh)| OpenMesh { record, mesh, edges: edges[&mesh.identity()].clone() }).collect()
 }
 
 impl Solids<'_> {
-    /// The objects whose meshes are not closed, alone or with others, in the order added.
+    /// The objects whose meshes are not closed, either alone or together with others, in the order added.
     pub fn open_objects(&self) -> &[ObjectId] {
         &self.open
     }
 
-    /// Whether the point is in a solid or on its surface, decided exactly. Open meshes play no part.
+    /// Whether the point is in a solid or on its surface, decided exactly. Open meshes are ignored.
+    #[doc(alias("contains_point", "point in mesh", "inside", "occupancy"))]
     pub fn contains(&self, query: &PointQuery) -> bool {
         self.side(query.point) != Side::Outside
     }
 
-    /// The nearest point within the query's range, and the side.
+    /// The nearest point within the query's range, and which side the query point is on.
     pub fn signed_distance(&self, query: &PointQuery) -> SignedDistance {
         let (nearest, side) = (self.scene.nearest(query, &self.filter), self.side(query.point));
         let is_open =
@@ -144,8 +158,8 @@ impl Solids<'_> {
         SignedDistance { nearest, side: if is_open && side == Side::Outside { Side::Open } else { side } }
     }
 
-    /// [`signed_distance`](Self::signed_distance) for many points, on rayon's threads. `answers` gets one for
-    /// each, in order.
+    /// Runs [`signed_distance`](Self::signed_distance) for many points on rayon's threads. `answers` gets one
+    /// result for each, in order.
     pub fn signed_distance_batch(&self, queries: &[PointQuery], answers: &mut Vec<SignedDistance>) {
         queries
             .par_iter()
@@ -154,14 +168,17 @@ impl Solids<'_> {
             .collect_into_vec(answers);
     }
 
-    /// The windings of all closed surfaces add up, so overlaps are inside, and a shell that faces inward makes a
-    /// cavity. If they cancel, the smallest surface decides: a crate in a room that faces inward is no cavity.
+    /// Classifies a point by the sum of the winding numbers of all closed meshes. So the overlap of two solids is
+    /// inside, and an inward-facing shell within a solid is a cavity.
+    ///
+    /// If the sum is zero, the smallest mesh around the point decides. That keeps a crate solid when it stands in a
+    /// room whose walls face inward. A point in a primitive is always inside.
     fn side(&self, point: Vec3) -> Side {
         let (mut total, mut is_on_surface, mut is_in_primitive) = (0, false, false);
         let mut smallest = (f64::INFINITY, 0, 0);
         let mut visit = |key: u32| {
-            let (scene, record, is_oriented) = match (key as usize).checked_sub(self.whole.len()) {
-                None => (self.scene, Some(self.whole[key as usize]), true),
+            let (scene, record, is_oriented) = match (key as usize).checked_sub(self.closed.len()) {
+                None => (self.scene, Some(self.closed[key as usize]), true),
                 Some(slot) => (&self.joined, self.joined.record_at(slot), self.is_oriented[slot]),
             };
             let Some(record) = record else { return };
@@ -196,7 +213,7 @@ impl Solids<'_> {
 
 impl fmt::Debug for Solids<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let closed = self.whole.len() + self.joined.len();
+        let closed = self.closed.len() + self.joined.len();
         f.debug_struct("Solids").field("closed", &closed).field("open", &self.open).finish_non_exhaustive()
     }
 }

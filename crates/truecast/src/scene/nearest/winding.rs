@@ -1,29 +1,31 @@
 //! The generalised winding number (Jacobson, Kavan and Sorkine-Hornung, 2013).
 //!
-//! Sweep a mesh's boundary away to infinity along -Y, and it is closed. So its winding number is the count of
-//! crossings along +Y, less the solid angle of that skirt: a ray, and a term for each loose edge.
+//! By definition it is the sum of the triangles' signed solid angles, divided by 4 pi. Extruding an open mesh's
+//! boundary to infinity along its local -Y closes the mesh, and a closed mesh's winding number is the signed count
+//! of crossings of a ray along +Y. So the open mesh's number is that count, corrected by the solid angle of the
+//! extruded strips. That takes one ray and one term for each boundary edge, instead of one for each triangle.
 
 use std::f64::consts::TAU;
 
-use super::assembly::Piece;
+use super::assembly::OpenMesh;
 use super::{PointQuery, Solids};
 use crate::math::Vec3;
 use crate::scene::record::Record;
 use crate::shape::Mesh;
 
-/// A term whose two arguments are both below this may have lost half its digits, or be on the wrong side of the
-/// jump that the ray makes as it passes the edge.
-const DOUBT: f64 = 1.0 / (1u64 << 20) as f64;
+/// If both arguments of a term's `atan2` are below this, the ray passes very near that edge. The term may then have
+/// lost half its digits, or disagree with the exact ray about which side of the edge it passes.
+const NEAR_EDGE: f64 = 1.0 / (1u64 << 20) as f64;
 
 impl Solids<'_> {
-    /// How many times the surfaces wrap around the point: 1 inside a closed mesh, 0 outside, and in between near
-    /// a hole. For a mesh that should be closed and is not, a size above a half means inside.
+    /// How many times the surfaces wrap around the point: 1 inside a closed mesh, 0 outside, and a value in between
+    /// near a hole. For a mesh that should be closed but is not, a magnitude above 0.5 means inside.
     ///
-    /// Overlapping solids add up, a mesh that faces inward counts below zero, and a solid primitive counts 1. The
-    /// time follows the number of objects and of loose edges, not of triangles.
+    /// Overlapping solids add up, a mesh that faces inward counts as negative, and a solid primitive counts as 1.
+    /// The cost grows with the number of objects and of boundary edges, not of triangles.
     pub fn winding_number(&self, query: &PointQuery) -> f64 {
         let (point, simple) = (query.point, self.filter.simple);
-        let of_whole = |record: &Record| {
+        let of_closed = |record: &Record| {
             let (shape, local) = (record.shape(simple), record.pose.local_point(point));
             if !shape.bounds().contains(local) {
                 return 0.0;
@@ -31,20 +33,23 @@ impl Solids<'_> {
             let on_surface = || shape.as_mesh().map_or(0.5, |mesh| by_triangles(record, mesh, local));
             self.scene.crossings_above(record, simple, point).map_or_else(on_surface, |count| count as f64)
         };
-        let of_piece = |piece: &Piece<'_>| {
-            let local = piece.record.pose.local_point(point);
+        let of_mesh = |open_mesh: &OpenMesh<'_>| {
+            let local = open_mesh.record.pose.local_point(point);
             let by_edges = || {
-                Some(skirt(piece, local)? + self.scene.crossings_above(piece.record, simple, point)? as f64)
+                Some(
+                    boundary_term(open_mesh, local)?
+                        + self.scene.crossings_above(open_mesh.record, simple, point)? as f64,
+                )
             };
-            by_edges().unwrap_or_else(|| by_triangles(piece.record, piece.mesh, local))
+            by_edges().unwrap_or_else(|| by_triangles(open_mesh.record, open_mesh.mesh, local))
         };
-        let turns = self.whole.iter().copied().map(of_whole).chain(self.pieces.iter().map(of_piece));
+        let turns = self.closed.iter().copied().map(of_closed).chain(self.open_meshes.iter().map(of_mesh));
         turns.fold(0.0, |sum, turns| sum + turns)
     }
 }
 
-/// The sine and cosine, up to a factor, of half the solid angle between three directions (Van Oosterom and
-/// Strackee, 1983). `None` if one has no length.
+/// The sine and the cosine, up to a common factor, of half the solid angle that three local directions span in
+/// world space (Van Oosterom and Strackee, 1983). Returns `None` if one of them has zero length.
 fn half_angle(record: &Record, local: [Vec3; 3]) -> Option<(f64, f64)> {
     let transform = record.pose.transform();
     let unit = |local: Vec3| {
@@ -56,39 +61,43 @@ fn half_angle(record: &Record, local: [Vec3; 3]) -> Option<(f64, f64)> {
     Some((a.dot(b.cross(c)), 1.0 + a.dot(b) + b.dot(c) + c.dot(a)))
 }
 
-/// Mirroring keeps outsides outside.
+/// Converts a sum of half solid angles to a winding number. The sign is reversed under mirroring, so that the
+/// outside stays outside.
 fn turns(record: &Record, half_angles: f64) -> f64 {
     half_angles / TAU.copysign(record.pose.transform().determinant())
 }
 
-/// `None` if the ray passes too near a loose edge.
-fn skirt(piece: &Piece<'_>, local: Vec3) -> Option<f64> {
-    let (mut sum, doubt) = (0.0, DOUBT + 16.0 * piece.record.pose.drift());
-    for edge in piece.edges.iter() {
+/// The correction for the extruded boundary, or `None` if the ray passes too near a boundary edge for it to be
+/// reliable.
+fn boundary_term(open_mesh: &OpenMesh<'_>, local: Vec3) -> Option<f64> {
+    let (mut sum, threshold) = (0.0, NEAR_EDGE + 16.0 * open_mesh.record.pose.drift());
+    for edge in open_mesh.edges.iter() {
         let (sine, cosine) =
-            half_angle(piece.record, [-Vec3::Y, edge.ends[0] - local, edge.ends[1] - local])?;
-        if sine.abs() < doubt && cosine < doubt {
+            half_angle(open_mesh.record, [-Vec3::Y, edge.ends[0] - local, edge.ends[1] - local])?;
+        if sine.abs() < threshold && cosine < threshold {
             return None;
         }
-        sum += libm::atan2(sine, cosine) * edge.surplus as f64;
+        sum += libm::atan2(sine, cosine) * edge.net_uses as f64;
     }
-    Some(turns(piece.record, sum))
+    Some(turns(open_mesh.record, sum))
 }
 
-/// The definition: a term for each triangle. One that is seen edge-on adds nothing, even from within it.
+/// The winding number by its definition, with a term for each triangle. A triangle whose plane contains the point
+/// adds nothing, even if the point is on the triangle.
 fn by_triangles(record: &Record, mesh: &Mesh, local: Vec3) -> f64 {
     let term = |triangle| {
         let corners = mesh.corners(triangle);
         let (sine, cosine) = half_angle(record, corners.map(|corner| corner - local))?;
-        // Rounding could put a point that is close to a face on its wrong side.
+        // Rounding could put a point that is close to a face on the wrong side of it, so the sign is then computed
+        // exactly.
         let side =
-            if cosine > 0.0 && sine.abs() > DOUBT { sine } else { exact_side(record, &corners, local) };
+            if cosine > 0.0 && sine.abs() > NEAR_EDGE { sine } else { exact_side(record, &corners, local) };
         (side != 0.0).then(|| libm::atan2(sine.copysign(side), cosine))
     };
     turns(record, (0..mesh.triangles().len()).filter_map(term).sum())
 }
 
-/// The sign that the sine of [`half_angle`] should have.
+/// The exact sign of the sine that [`half_angle`] computes for this triangle.
 fn exact_side(record: &Record, corners: &[Vec3; 3], local: Vec3) -> f64 {
     let side = f64::from(crate::shape::plane_side(corners, local) as i8);
     -side * record.pose.transform().determinant().signum()

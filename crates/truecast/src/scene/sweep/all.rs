@@ -1,33 +1,36 @@
-//! All hits of a sweep, and channel traces.
+//! Sweeps that return every hit, and sweeps on a collision channel.
 
 use super::SweepHit;
-use super::hit::Found;
+use super::hit::ObjectHit;
 use crate::scene::{Channel, Filter, Response, Scene};
 use crate::shape::sweep::Sweep;
 
 impl Scene {
-    /// Each place where a mover that nothing stops would run into an object, nearest first.
+    /// Finds every place where the mover would run into an object if nothing stopped it, nearest first.
     ///
-    /// A convex shape is hit once. A mesh is hit again only after the mover has been clear of it, so a wall is one
-    /// hit however many triangles it has, and the way out of a closed mesh is none. The first hit is what
-    /// [`sweep`](Self::sweep) gives. `hits` is cleared first.
+    /// A convex shape is hit once. A mesh is hit again only after the mover has been clear of it. So a wall is one
+    /// hit however many triangles it has, and leaving a closed mesh is not a hit. The first hit is the one that
+    /// [`sweep`](Self::sweep) returns. `hits` is cleared first.
+    #[doc(alias("SphereCastAll", "CapsuleCastAll", "BoxCastAll", "SweepMulti"))]
     pub fn sweep_all(&self, sweep: &Sweep<'_>, filter: &Filter<'_>, hits: &mut Vec<SweepHit>) {
-        let mut spans: Vec<(Found, f64)> = Vec::new();
-        self.search_stops(sweep, filter, &mut |found, piece| {
+        // Each hit is paired with the travel at which the mover is clear of its piece. Hits on one object whose
+        // intervals overlap are then merged into the first.
+        let mut spans: Vec<(ObjectHit, f64)> = Vec::new();
+        self.for_each_hit(sweep, filter, &mut |found, piece| {
             let is_whole = piece.triangle.is_none();
             spans.push((
                 found,
-                if is_whole { f64::INFINITY } else { sweep.clear_of(piece, found.stop.travel) },
+                if is_whole { f64::INFINITY } else { sweep.clear_of(piece, found.piece_hit.travel) },
             ));
             f64::INFINITY
         });
         spans.sort_unstable_by(|(a, _), (b, _)| a.object.cmp(&b.object).then_with(|| a.order(b)));
         spans.dedup_by(|(next, next_end), (run, end)| {
             let is_from_within = || {
-                let middle = sweep.position_at(next.stop.travel) + sweep.mover.convex.inner_point();
+                let middle = sweep.position_at(next.piece_hit.travel) + sweep.mover.convex.inner_point();
                 self.record(run.object).is_some_and(|record| self.encloses(record, filter.simple, middle))
             };
-            let joins = next.object == run.object && (next.stop.travel <= *end || is_from_within());
+            let joins = next.object == run.object && (next.piece_hit.travel <= *end || is_from_within());
             if joins {
                 *end = end.max(*next_end);
             }
@@ -36,42 +39,44 @@ impl Scene {
         self.list_hits(spans.into_iter().map(|span| span.0).collect(), sweep, filter, hits);
     }
 
-    /// Of [`sweep_all`](Self::sweep_all)'s hits, the first on each object.
+    /// Like [`sweep_all`](Self::sweep_all), but keeps only the first hit on each object.
     pub(crate) fn sweep_each(&self, sweep: &Sweep<'_>, filter: &Filter<'_>, hits: &mut Vec<SweepHit>) {
-        let mut stops: Vec<Found> = Vec::new();
-        self.search_stops(sweep, filter, &mut |found, _| {
-            match stops.last_mut().filter(|last| last.object == found.object) {
+        let mut object_hits: Vec<ObjectHit> = Vec::new();
+        self.for_each_hit(sweep, filter, &mut |found, _| {
+            match object_hits.last_mut().filter(|last| last.object == found.object) {
                 Some(last) if found.order(last).is_lt() => *last = found,
                 Some(_) => {}
-                None => stops.push(found),
+                None => object_hits.push(found),
             }
             f64::INFINITY
         });
-        stops.sort_unstable_by(|a, b| a.object.cmp(&b.object).then_with(|| a.order(b)));
-        stops.dedup_by_key(|found| found.object);
-        self.list_hits(stops, sweep, filter, hits);
+        object_hits.sort_unstable_by(|a, b| a.object.cmp(&b.object).then_with(|| a.order(b)));
+        object_hits.dedup_by_key(|found| found.object);
+        self.list_hits(object_hits, sweep, filter, hits);
     }
 
     fn list_hits(
         &self,
-        mut stops: Vec<Found>,
+        mut object_hits: Vec<ObjectHit>,
         sweep: &Sweep<'_>,
         filter: &Filter<'_>,
         hits: &mut Vec<SweepHit>,
     ) {
-        stops.sort_unstable_by(Found::order);
+        object_hits.sort_unstable_by(ObjectHit::order);
         hits.clear();
         let mut distance = 0.0f64;
-        hits.extend(stops.into_iter().map(|found| {
-            // Of stops within rounding of each other a face's comes first, and distances must not contradict that.
-            let hit = self.with_way_out(found, sweep, filter).hit(sweep);
+        hits.extend(object_hits.into_iter().map(|found| {
+            // Among hits within rounding of each other, a face contact sorts first even if its distance is slightly
+            // greater. Raise the later distances, so that the list is still in order.
+            let hit = self.with_depenetration(found, sweep, filter).hit(sweep);
             distance = distance.max(hit.distance);
             SweepHit { distance, ..hit }
         }));
     }
 
-    /// A sweep on a channel: returns the first object that blocks it, and gives `overlaps` the first hit on each
-    /// object that overlaps it, up to there.
+    /// Sweeps on a collision channel. Returns the first hit on an object that blocks the channel. `overlaps` gets
+    /// the first hit on each object that overlaps the channel, up to that distance.
+    #[doc(alias = "SweepMultiByChannel")]
     pub fn sweep_trace(
         &self,
         sweep: &Sweep<'_>,

@@ -1,4 +1,4 @@
-//! Many sweeps at once, on rayon's threads, with the same bits as one at a time.
+//! Runs many sweeps on rayon's threads. The results have the same bits as single sweeps.
 
 use rayon::prelude::*;
 
@@ -6,16 +6,16 @@ use super::SweepHit;
 use crate::scene::{Filter, Scene};
 use crate::shape::sweep::Sweep;
 
-/// Sweeps in one thread's job: enough to outweigh handing it over.
+/// The number of sweeps in one parallel job, so that the work outweighs the cost of scheduling it.
 const CHUNK: usize = 64;
 
 impl Scene {
-    /// [`sweep`](Self::sweep) for many sweeps. `hits` gets an answer for each, in order.
+    /// Runs [`sweep`](Self::sweep) for many sweeps. `hits` gets one result for each, in order.
     pub fn sweep_batch(&self, sweeps: &[Sweep<'_>], filter: &Filter<'_>, hits: &mut Vec<Option<SweepHit>>) {
         sweeps.par_iter().with_min_len(CHUNK).map(|sweep| self.sweep(sweep, filter)).collect_into_vec(hits);
     }
 
-    /// [`sweep_any`](Self::sweep_any) for many sweeps. `hits` gets an answer for each, in order.
+    /// Runs [`sweep_any`](Self::sweep_any) for many sweeps. `hits` gets one result for each, in order.
     pub fn sweep_any_batch(&self, sweeps: &[Sweep<'_>], filter: &Filter<'_>, hits: &mut Vec<bool>) {
         sweeps
             .par_iter()
@@ -24,7 +24,8 @@ impl Scene {
             .collect_into_vec(hits);
     }
 
-    /// [`sweep_all`](Self::sweep_all) for many sweeps. `hits` gets each hit with its sweep's index, in order.
+    /// Runs [`sweep_all`](Self::sweep_all) for many sweeps. `hits` gets every hit with the index of its sweep, in
+    /// order.
     pub fn sweep_all_batch(
         &self,
         sweeps: &[Sweep<'_>],

@@ -1,21 +1,20 @@
-//! The first hit of a sweep, and any hit.
-
-use std::cell::Cell;
+//! Sweeps that return the first hit, or whether there is any.
 
 use super::SweepHit;
-use super::hit::Found;
-use crate::math::Vec3;
+use super::hit::ObjectHit;
+use super::resting::RestingSurfaces;
 use crate::scene::{Filter, Scene};
-use crate::shape::sweep::{Piece, Stop, Sweep, Trail};
+use crate::shape::sweep::{Piece, PieceHit, Sweep, SweptVolume};
 
-/// Starting a search again costs about as much as this many stops.
-const STOPS_PER_SEARCH: usize = 8;
+/// Restarting a search costs about as much as processing this many hits.
+const HITS_PER_SEARCH: usize = 8;
 
 impl Scene {
-    /// The first thing that stops a mover. Touching while moving away or sideways does not.
+    /// Casts a shape, and returns the first hit that stops it. Touching a surface while moving away from it or
+    /// along it is not a hit.
     ///
-    /// If the mover starts in overlap, it is the deepest overlap. Ties go as they do for
-    /// [`cast`](Self::cast). It allocates nothing.
+    /// If the mover starts in overlap, the hit is the deepest overlap. Ties are broken as for [`cast`](Self::cast).
+    /// It does not allocate.
     ///
     /// ```
     /// # use truecast::{Filter, Mover, Object, Scene, Shape, Sweep};
@@ -27,17 +26,19 @@ impl Scene {
     /// assert_eq!(scene.sweep(&fall, &Filter::new()).map(|hit| hit.distance), Some(1.5));
     /// # Ok::<(), truecast::Error>(())
     /// ```
+    #[doc(alias("shapecast", "spherecast", "capsulecast", "boxcast", "cast_shape", "SweepSingle"))]
     pub fn sweep(&self, sweep: &Sweep<'_>, filter: &Filter<'_>) -> Option<SweepHit> {
-        let (mut best, mut margin) = (None::<Found>, 0.0);
-        // A round mover that is deep in a fine mesh overlaps thousands of triangles. Only those that a thinner
-        // one touches can be deeper than the best so far, so the search starts again with that, now and then.
+        let (mut best, mut margin) = (None::<ObjectHit>, 0.0);
+        // A round mover that is deep in a fine mesh overlaps thousands of triangles. A triangle can only be deeper
+        // than the best so far if it still touches the mover with its radius reduced by that depth. So after every
+        // few hits, the search restarts with the smaller radius.
         loop {
             let (mut count, mut thinner) = (0, None);
-            self.search_stops_within(sweep, margin, filter, &mut |found, _| {
-                let far = found.contest(&mut best);
+            self.for_each_hit_with_margin(sweep, margin, filter, &mut |found, _| {
+                let far = found.keep_if_first(&mut best);
                 count += 1;
-                if count >= STOPS_PER_SEARCH {
-                    let deepest = best.map(|best| best.stop.rank.max(-sweep.mover.convex.radius));
+                if count >= HITS_PER_SEARCH {
+                    let deepest = best.map(|best| best.piece_hit.sort_key.max(-sweep.mover.convex.radius));
                     thinner = deepest.filter(|&deepest| deepest < margin);
                 }
                 if thinner.is_some() { f64::NEG_INFINITY } else { far }
@@ -45,108 +46,78 @@ impl Scene {
             let Some(thinner) = thinner else { break };
             margin = thinner;
         }
-        best.map(|best| self.with_way_out(best, sweep, filter).hit(sweep))
+        best.map(|best| self.with_depenetration(best, sweep, filter).hit(sweep))
     }
 
-    /// Whether anything stops a mover: the same verdict as [`sweep`](Self::sweep) gives, sooner.
+    /// Whether anything stops a mover. It agrees with [`sweep`](Self::sweep), but can return at the first hit
+    /// found.
+    #[doc(alias = "SweepTest")]
     pub fn sweep_any(&self, sweep: &Sweep<'_>, filter: &Filter<'_>) -> bool {
         let mut is_hit = false;
-        self.search_stops(sweep, filter, &mut |_, _| {
+        self.for_each_hit(sweep, filter, &mut |_, _| {
             is_hit = true;
             f64::NEG_INFINITY
         });
         is_hit
     }
 
-    /// Gives `take` every stop that passes the filter, some perhaps twice. It returns how far still matters.
-    pub(super) fn search_stops(
+    /// Calls `take` for every hit that passes the filter, possibly twice for some. `take` returns the travel beyond
+    /// which hits are no longer wanted, or minus infinity to end the search.
+    pub(super) fn for_each_hit(
         &self,
         sweep: &Sweep<'_>,
         filter: &Filter<'_>,
-        take: &mut dyn FnMut(Found, &Piece<'_>) -> f64,
+        take: &mut dyn FnMut(ObjectHit, &Piece<'_>) -> f64,
     ) {
-        self.search_stops_within(sweep, 0.0, filter, take);
+        self.for_each_hit_with_margin(sweep, 0.0, filter, take);
     }
 
-    /// With a `margin` below zero, and no lower than minus the mover's radius, only overlaps that deep matter.
-    fn search_stops_within(
+    /// Like [`for_each_hit`](Self::for_each_hit). With a negative `margin`, it may skip everything but starting
+    /// overlaps that are at least that deep. The margin must not be below minus the mover's radius.
+    fn for_each_hit_with_margin(
         &self,
         sweep: &Sweep<'_>,
         margin: f64,
         filter: &Filter<'_>,
-        take: &mut dyn FnMut(Found, &Piece<'_>) -> f64,
+        take: &mut dyn FnMut(ObjectHit, &Piece<'_>) -> f64,
     ) {
         let mut far = if margin < 0.0 { 0.0 } else { sweep.length };
-        self.search_stops_inside(sweep, filter, &mut |found, piece| far = far.min(take(found, piece)));
-        let ground = Ground::new(self, sweep, filter);
-        self.search_trail(&Trail { margin, ..sweep.trail() }, filter, far, &mut |record, piece| {
-            if let Some(stop) = sweep.stop_at(piece, far)
-                && filter.admits_stop(record, piece, &stop, sweep.direction, sweep.position_at(stop.travel))
-                && !ground.hides(piece)
-            {
-                far = far.min(take(Found::new(record, piece, stop), piece));
-            }
-            far
-        });
+        self.for_each_enclosing_hit(sweep, filter, &mut |found, piece| far = far.min(take(found, piece)));
+        let resting = RestingSurfaces::new(self, sweep, filter);
+        self.for_each_piece_in(
+            &SweptVolume { margin, ..sweep.swept_volume() },
+            filter,
+            far,
+            &mut |record, piece| {
+                if let Some(piece_hit) = sweep.hit_on(piece, far)
+                    && filter.admits_hit(
+                        record,
+                        piece,
+                        &piece_hit,
+                        sweep.direction,
+                        sweep.position_at(piece_hit.travel),
+                    )
+                    && !resting.hides(piece)
+                {
+                    far = far.min(take(ObjectHit::new(record, piece, piece_hit), piece));
+                }
+                far
+            },
+        );
     }
 
-    /// The overlaps with closed meshes that the mover starts inside, if the filter asks for them.
+    /// With [`Filter::solid`], calls `take` with an overlap for each closed mesh that the mover starts inside.
     #[inline]
-    pub(super) fn search_stops_inside(
+    pub(super) fn for_each_enclosing_hit(
         &self,
         sweep: &Sweep<'_>,
         filter: &Filter<'_>,
-        take: &mut dyn FnMut(Found, &Piece<'_>),
+        take: &mut dyn FnMut(ObjectHit, &Piece<'_>),
     ) {
-        self.search_enclosing(&sweep.mover, filter, &mut |record, piece, touch| {
-            if filter.keeps_touch(record, piece, &touch, sweep.mover.position()) {
-                take(Found::new(record, piece, Stop::new(0.0, touch, 1.0, 0.0, 0.0)), piece);
+        self.for_each_enclosing_mesh(&sweep.mover, filter, &mut |record, piece, contact| {
+            if filter.predicate_accepts(record, piece, &contact, sweep.mover.position()) {
+                take(ObjectHit::new(record, piece, PieceHit::new(0.0, contact, 1.0, 0.0, 0.0)), piece);
             }
         });
-    }
-}
-
-/// What a mover starts at rest on. A mover that is sunk in a floor meets the buried sides of the next tile;
-/// the floor hides them. It is searched for only once something is hit.
-pub(super) struct Ground<'a> {
-    scene: &'a Scene,
-    sweep: &'a Sweep<'a>,
-    filter: &'a Filter<'a>,
-    is_absent: Cell<bool>,
-    /// The normal that last hid a piece. It is likely to hide the next.
-    normal: Cell<Option<Vec3>>,
-}
-
-impl<'a> Ground<'a> {
-    /// With no tolerance a mover is sunk by rounding at most, which each piece allows for by itself.
-    #[inline]
-    pub(super) fn new(scene: &'a Scene, sweep: &'a Sweep<'a>, filter: &'a Filter<'a>) -> Self {
-        Self { scene, sweep, filter, is_absent: Cell::new(sweep.tolerance == 0.0), normal: Cell::new(None) }
-    }
-
-    #[inline]
-    pub(super) fn hides(&self, piece: &Piece<'_>) -> bool {
-        let hides = |normal| self.sweep.rides_over(piece, normal);
-        !self.is_absent.get() && (self.normal.get().is_some_and(hides) || self.find(&hides))
-    }
-
-    fn find(&self, hides: &dyn Fn(Vec3) -> bool) -> bool {
-        let Self { scene, sweep, filter, .. } = *self;
-        let mut is_found = false;
-        self.is_absent.set(true);
-        scene.search_trail(&sweep.mover.trail(sweep.tolerance), filter, 0.0, &mut |record, piece| {
-            if let Some(rest) = sweep.rest_on(piece)
-                && filter.admits_approach(piece, -rest.gap.normal)
-                && filter.keeps_touch(record, piece, &rest, sweep.mover.position())
-            {
-                self.is_absent.set(false);
-                if hides(rest.gap.normal) {
-                    self.normal.set(Some(rest.gap.normal));
-                    is_found = true;
-                }
-            }
-            if is_found { f64::NEG_INFINITY } else { 0.0 }
-        });
-        is_found
     }
 }

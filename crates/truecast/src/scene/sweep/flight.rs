@@ -1,18 +1,18 @@
-//! Objects' motions, and a moving shape against them.
+//! Stores objects' motions, and finds the time of impact of a moving shape against them.
 
-use super::first::Ground;
-use super::hit::Found;
+use super::hit::ObjectHit;
+use super::resting::RestingSurfaces;
 use crate::Error;
 use crate::math::{Pose, Transform};
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
-use crate::shape::sweep::{Approach, Flight, Impact, Motion, Piece, Stop};
+use crate::shape::sweep::{Flight, Impact, Motion, Piece, PieceHit, RelativeFlight};
 
 impl Scene {
-    /// States how an object is moving, or with `None` that it is still. That holds until it is replaced.
+    /// States how an object is moving, or with `None` that it is still. The motion applies until it is replaced.
     ///
-    /// It does not move the object: the scene has no clock. Only [`impact`](Self::impact) and what rides on
-    /// objects read it. Every other query sees the object's transform.
+    /// This does not move the object, because the scene has no clock. Only [`impact`](Self::impact) and the
+    /// [movers](crate::motion) that ride on objects use the motion. Every other query sees the object's transform.
     pub fn set_motion(&mut self, id: ObjectId, motion: impl Into<Option<Motion>>) -> Result<(), Error> {
         self.record(id).ok_or(Error::NoSuchObject)?;
         self.moves.remove(id);
@@ -23,11 +23,14 @@ impl Scene {
         Ok(())
     }
 
-    /// Puts an object at `to`, as a move that took `duration`: one call for a platform in each frame that it moves.
+    /// Moves an object to `to`, and records that the move took `duration`. Call it for a platform in each frame in
+    /// which it moves.
     ///
-    /// The move carries or pushes each [mover](crate::motion) once, in its next step, or in its next steps if they
-    /// are shorter than `duration`. After that the object is still. Every query, [`impact`](Self::impact) included,
-    /// sees it still at `to`. It replaces a motion from [`set_motion`](Self::set_motion), and is not saved.
+    /// The move carries or pushes each [mover](crate::motion) once: in its next step, or over its next steps if
+    /// they are shorter than `duration`. After that the object counts as still. Every query, including
+    /// [`impact`](Self::impact), sees it standing still at `to`. The move replaces any motion from
+    /// [`set_motion`](Self::set_motion), and is not saved with the scene.
+    #[doc(alias("MoveKinematic", "MovePosition"))]
     pub fn move_to(&mut self, id: ObjectId, to: Transform, duration: f64) -> Result<(), Error> {
         let motion = Motion::new(*self.get(id).ok_or(Error::NoSuchObject)?.transform(), to, duration)?;
         self.replace_transform(id, to)?;
@@ -45,63 +48,68 @@ impl Scene {
         self.motions.get(&id)
     }
 
-    /// Every object that has such a motion, in the order added.
+    /// Every object that has a motion from [`set_motion`](Self::set_motion), in the order added.
     pub fn motions(&self) -> impl ExactSizeIterator<Item = (ObjectId, &Motion)> {
         self.motions.iter().map(|(&id, motion)| (id, motion))
     }
 
-    /// The first contact of a flight, with objects that have a [motion](Self::set_motion) making it meanwhile.
+    /// The first contact of a flight, while every object that has a [motion](Self::set_motion) moves too.
     ///
-    /// Those start from where their motions do, and keep their velocities for the whole flight. Each of them
-    /// is looked at, so the cost grows with their number. It allocates nothing.
+    /// Such an object starts at its motion's start, and keeps its velocities for the whole flight. Each of them is
+    /// tested, so the cost grows with their number. It does not allocate.
+    #[doc(alias("time of impact", "TOI", "CCD", "continuous collision"))]
     pub fn impact(&self, flight: &Flight<'_>, filter: &Filter<'_>) -> Option<(ObjectId, Impact)> {
-        let admits = |approach: &Approach<'_>,
-                      ground: &Ground<'_>,
+        let admits = |relative: &RelativeFlight<'_>,
+                      resting: &RestingSurfaces<'_>,
                       record: &Record,
                       piece: &Piece<'_>,
-                      stop: &Stop| {
-            let position = flight.mover.position() + flight.shift * stop.travel;
-            if approach.is_straight() {
-                filter.admits_stop(record, piece, stop, approach.sweep.direction, position)
-                    && !ground.hides(piece)
+                      piece_hit: &PieceHit| {
+            let position = flight.mover.position() + flight.shift * piece_hit.travel;
+            if relative.is_straight() {
+                filter.admits_hit(record, piece, piece_hit, relative.sweep.direction, position)
+                    && !resting.hides(piece)
             } else {
-                let is_front =
-                    piece.front().is_none() || stop.touch.face_normal.dot(stop.touch.gap.normal) >= 0.0;
-                filter.admits_face(is_front) && filter.keeps_touch(record, piece, &stop.touch, position)
+                let is_front = piece.front().is_none()
+                    || piece_hit.contact.face_normal.dot(piece_hit.contact.gap.normal) >= 0.0;
+                filter.admits_face(is_front)
+                    && filter.predicate_accepts(record, piece, &piece_hit.contact, position)
             }
         };
 
         let (still, mut best, mut far) = (flight.relative_to(None), None, 1.0);
-        self.search_stops_inside(&still.sweep, filter, &mut |found, _| far = found.contest(&mut best));
-        let ground = Ground::new(self, &still.sweep, filter);
-        self.search_trail(&still.trail(), filter, far, &mut |record, piece| {
+        self.for_each_enclosing_hit(&still.sweep, filter, &mut |found, _| {
+            far = found.keep_if_first(&mut best)
+        });
+        let resting = RestingSurfaces::new(self, &still.sweep, filter);
+        self.for_each_piece_in(&still.swept_volume(), filter, far, &mut |record, piece| {
             if !self.motions.contains_key(&record.id)
-                && let Some(stop) = still.stop_at(piece, far)
-                && admits(&still, &ground, record, piece, &stop)
+                && let Some(piece_hit) = still.hit_on(piece, far)
+                && admits(&still, &resting, record, piece, &piece_hit)
             {
-                far = Found::new(record, piece, stop).contest(&mut best).min(1.0);
+                far = ObjectHit::new(record, piece, piece_hit).keep_if_first(&mut best).min(1.0);
             }
             far
         });
 
         for (&id, motion) in &self.motions {
             if let Some(record) = self.record(id).filter(|record| filter.admits(record))
-                && let (shape, approach) = (record.shape(filter.simple), flight.relative_to(Some(motion)))
-                && approach.may_reach(shape.bounds(), motion.start())
+                && let (shape, relative) = (record.shape(filter.simple), flight.relative_to(Some(motion)))
+                && relative.may_reach(shape.bounds(), motion.start())
                 && let Ok(pose) = Pose::new(*motion.start())
             {
-                let ground = Ground::new(self, &approach.sweep, filter);
-                approach.stops(shape, &pose, far, &mut |piece, stop| {
-                    if admits(&approach, &ground, record, piece, &stop) {
-                        far = Found::new(record, piece, stop).contest(&mut best).min(1.0);
+                let resting = RestingSurfaces::new(self, &relative.sweep, filter);
+                relative.for_each_hit(shape, &pose, far, &mut |piece, piece_hit| {
+                    if admits(&relative, &resting, record, piece, &piece_hit) {
+                        far = ObjectHit::new(record, piece, piece_hit).keep_if_first(&mut best).min(1.0);
                     }
                     far
                 });
             }
         }
-        // A search finds an object's neighbours where it stands, which is not where a motion has it.
+        // Depenetration looks for neighbours at the object's transform, which may not be where its motion starts.
+        // So it is only done for still objects.
         let is_still = !self.motions.contains_key(&best?.object);
-        let best = if is_still { self.with_way_out(best?, &still.sweep, filter) } else { best? };
-        Some((best.object, flight.report(&best.stop, best.triangle)))
+        let best = if is_still { self.with_depenetration(best?, &still.sweep, filter) } else { best? };
+        Some((best.object, flight.report(&best.piece_hit, best.triangle)))
     }
 }

@@ -1,42 +1,47 @@
-//! What a shape hit or touches.
+//! The results of sweeps and contact queries, their order, and how a filter applies to them.
 
 use std::cmp::Ordering;
 
 use crate::math::Vec3;
 use crate::scene::record::Record;
 use crate::scene::{Candidate, Filter, ObjectId};
-use crate::shape::convex::{Feature, Touch};
-use crate::shape::sweep::{Piece, Stop, Sweep};
+use crate::shape::convex::{ConvexContact, Feature};
+use crate::shape::sweep::{Piece, PieceHit, Sweep};
 use crate::shape::without_minus_zero;
 
-/// Where a sweep is stopped.
+/// The hit that stops a sweep.
+#[doc(alias("ShapeCastHit", "ShapeCastResult"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SweepHit {
     /// How far the mover travels, in world units.
     pub distance: f64,
-    /// That as a share of the sweep's length; zero if it has no end.
+    /// The distance as a fraction of the sweep's length. It is zero if the sweep is infinite.
     pub fraction: f64,
-    /// Where the mover's origin is then.
+    /// The position of the mover's origin at the hit.
     pub position: Vec3,
-    /// The point touched, on the object. Where they touch along a line or a face, it is one of many.
+    /// The contact point on the object. If the shapes touch along a line or a face, it is one of the points there.
     pub point: Vec3,
-    /// From the object to the mover, of unit length. In an overlap it is the way out.
+    /// The unit normal, from the object to the mover. In an overlap it is the direction in which to move out.
     pub normal: Vec3,
     /// The outward normal of the face touched, whichever side was hit. At an edge or a corner it is that of
     /// the face that agrees best with `normal`.
     pub face_normal: Vec3,
-    /// The part touched.
+    /// Whether a face, an edge or a vertex was touched.
     pub feature: Feature,
     /// The object.
     pub object: ObjectId,
     /// The triangle's number within the object, on a mesh or a hull.
     pub triangle: Option<u32>,
-    /// The mover starts in the object, deeper than the contact tolerance. Then `distance` is zero.
+    /// Whether the mover starts inside the object by more than the contact tolerance. If so, `distance` is zero.
+    #[doc(alias = "bStartPenetrating")]
     pub overlap: bool,
-    /// How far along `normal` the mover must go to leave, if it starts sunk in this piece; otherwise zero.
+    /// If the mover starts sunk into the primitive, hull or triangle that was hit, how far it must move along
+    /// `normal` to leave it. Otherwise it is zero.
+    #[doc(alias = "PenetrationDepth")]
     pub depth: f64,
-    /// If not, the search was cut short: nothing is touched before `distance`, and perhaps nothing there.
+    /// If this is false, the search ended early. Nothing is touched before `distance`, but there may be no contact
+    /// at `distance` either.
     pub converged: bool,
 }
 
@@ -44,11 +49,11 @@ pub struct SweepHit {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contact {
-    /// The gap along `normal`. In an overlap it is negative, and its size is the depth.
+    /// The gap along `normal`. In an overlap it is negative, and its magnitude is the penetration depth.
     pub distance: f64,
-    /// On the object. The mover's own point is `distance` further along `normal`.
+    /// The contact point on the object. The mover's own contact point is at `point + normal * distance`.
     pub point: Vec3,
-    /// From the object to the mover, of unit length: the way out.
+    /// The unit normal, from the object to the mover. It is the direction in which to move out.
     pub normal: Vec3,
     /// The outward normal of the face there, as in [`SweepHit`].
     pub face_normal: Vec3,
@@ -58,114 +63,119 @@ pub struct Contact {
     pub object: ObjectId,
     /// The triangle's number within the object, on a mesh or a hull.
     pub triangle: Option<u32>,
-    /// If not, the search was cut short, and the true gap may be greater.
+    /// If this is false, the search ended early, and the true gap may be greater.
     pub converged: bool,
 }
 
 impl Contact {
-    pub(super) fn new(record: &Record, piece: &Piece<'_>, touch: &Touch, origin: Vec3) -> Self {
+    pub(super) fn new(record: &Record, piece: &Piece<'_>, contact: &ConvexContact, origin: Vec3) -> Self {
         Self {
-            distance: touch.gap.distance + 0.0,
-            point: without_minus_zero(origin + touch.gap.point),
-            normal: without_minus_zero(touch.gap.normal),
-            face_normal: without_minus_zero(touch.face_normal),
-            feature: touch.feature,
+            distance: contact.gap.distance + 0.0,
+            point: without_minus_zero(origin + contact.gap.point),
+            normal: without_minus_zero(contact.gap.normal),
+            face_normal: without_minus_zero(contact.face_normal),
+            feature: contact.feature,
             object: record.id,
-            triangle: piece.triangle.or(touch.triangle),
-            converged: touch.gap.converged,
+            triangle: piece.triangle.or(contact.triangle),
+            converged: contact.gap.converged,
         }
     }
 }
 
-/// A stop on an object.
+/// A hit on a convex piece, with the object and the triangle that the piece belongs to.
 #[derive(Clone, Copy)]
-pub(super) struct Found {
-    pub(super) stop: Stop,
+pub(super) struct ObjectHit {
+    pub(super) piece_hit: PieceHit,
     pub(super) object: ObjectId,
     pub(super) triangle: Option<u32>,
     priority: i32,
 }
 
-impl Found {
+impl ObjectHit {
     #[inline]
-    pub(super) fn new(record: &Record, piece: &Piece<'_>, stop: Stop) -> Self {
-        let triangle = piece.triangle.or(stop.touch.triangle);
-        Self { stop, object: record.id, triangle, priority: record.object.priority }
+    pub(super) fn new(record: &Record, piece: &Piece<'_>, piece_hit: PieceHit) -> Self {
+        let triangle = piece.triangle.or(piece_hit.contact.triangle);
+        Self { piece_hit, object: record.id, triangle, priority: record.object.priority }
     }
 
-    /// The order of hits: rank, then higher priority, then lower object and triangle.
+    /// Orders hits by their sort key, then by higher priority, then by lower object id and triangle number.
     #[inline]
     pub(super) fn order(&self, other: &Self) -> Ordering {
         let rest = |found: &Self| (found.object, found.triangle);
-        (self.stop.rank + 0.0)
-            .total_cmp(&(other.stop.rank + 0.0))
+        (self.piece_hit.sort_key + 0.0)
+            .total_cmp(&(other.piece_hit.sort_key + 0.0))
             .then(other.priority.cmp(&self.priority))
             .then(rest(self).cmp(&rest(other)))
     }
 
-    /// Becomes `best` if it comes before it. Returns how far a search for the first still has to go.
+    /// Replaces `best` if this hit sorts before it. Returns the travel up to which the search must continue.
     #[inline]
-    pub(super) fn contest(self, best: &mut Option<Self>) -> f64 {
+    pub(super) fn keep_if_first(self, best: &mut Option<Self>) -> f64 {
         match best {
-            Some(best) if best.order(&self).is_le() => best.stop.horizon(),
-            _ => best.insert(self).stop.horizon(),
+            Some(best) if best.order(&self).is_le() => best.piece_hit.search_limit(),
+            _ => best.insert(self).piece_hit.search_limit(),
         }
     }
 
     pub(super) fn hit(&self, sweep: &Sweep<'_>) -> SweepHit {
-        let Stop { travel, touch, overlap, depth, .. } = self.stop;
+        let PieceHit { travel, contact, overlap, depth, .. } = self.piece_hit;
         SweepHit {
             distance: travel,
             fraction: if travel > 0.0 { travel / sweep.length } else { 0.0 },
             position: sweep.position_at(travel),
-            point: without_minus_zero(sweep.mover.position() + (sweep.direction * travel + touch.gap.point)),
-            normal: without_minus_zero(touch.gap.normal),
-            face_normal: without_minus_zero(touch.face_normal),
-            feature: touch.feature,
+            point: without_minus_zero(
+                sweep.mover.position() + (sweep.direction * travel + contact.gap.point),
+            ),
+            normal: without_minus_zero(contact.gap.normal),
+            face_normal: without_minus_zero(contact.face_normal),
+            feature: contact.feature,
             object: self.object,
             triangle: self.triangle,
             overlap,
             depth,
-            converged: touch.gap.converged,
+            converged: contact.gap.converged,
         }
     }
 }
 
 impl Filter<'_> {
-    /// Whether a piece may be met by a mover that comes along `approach`. Solids have only fronts.
+    /// Whether face culling lets a mover that moves along `approach` hit this piece. A solid piece always counts as
+    /// hit from the front.
     #[inline]
     pub(super) fn admits_approach(&self, piece: &Piece<'_>, approach: Vec3) -> bool {
         self.admits_face(piece.front().is_none_or(|front| front.dot(approach) <= 0.0))
     }
 
-    /// Whether a stop passes, for a mover that goes along `direction`, or zero, and is then at `position`.
+    /// Whether a hit passes face culling and the predicate. `direction` is the mover's, and may be zero. `position`
+    /// is where the mover is at the hit.
     #[inline]
-    pub(super) fn admits_stop(
+    pub(super) fn admits_hit(
         &self,
         record: &Record,
         piece: &Piece<'_>,
-        stop: &Stop,
+        piece_hit: &PieceHit,
         direction: Vec3,
         position: Vec3,
     ) -> bool {
-        let approach = if direction == Vec3::ZERO { -stop.touch.gap.normal } else { direction };
-        self.admits_approach(piece, approach) && self.keeps_touch(record, piece, &stop.touch, position)
+        let approach = if direction == Vec3::ZERO { -piece_hit.contact.gap.normal } else { direction };
+        self.admits_approach(piece, approach)
+            && self.predicate_accepts(record, piece, &piece_hit.contact, position)
     }
 
-    /// The predicate's verdict on a contact whose point is relative to `origin`.
+    /// Whether the predicate, if there is one, accepts a contact whose point is relative to `origin`.
     #[inline]
-    pub(super) fn keeps_touch(
+    pub(super) fn predicate_accepts(
         &self,
         record: &Record,
         piece: &Piece<'_>,
-        touch: &Touch,
+        contact: &ConvexContact,
         origin: Vec3,
     ) -> bool {
         self.predicate.is_none_or(|keep| {
             let (triangle, point) =
-                (piece.triangle.or(touch.triangle), without_minus_zero(origin + touch.gap.point));
+                (piece.triangle.or(contact.triangle), without_minus_zero(origin + contact.gap.point));
             let barycentrics = triangle.map_or([0.0; 2], |triangle| {
-                weights(
+                barycentrics_at(
                     record.shape(self.simple).witness_points(Some(triangle)),
                     record.pose.local_point(point),
                 )
@@ -175,8 +185,8 @@ impl Filter<'_> {
     }
 }
 
-/// The weights of a triangle's second and third corners at a point on it.
-fn weights([a, b, c]: [Vec3; 3], point: Vec3) -> [f64; 2] {
+/// The barycentric weights of a triangle's second and third corners, for a point on the triangle.
+fn barycentrics_at([a, b, c]: [Vec3; 3], point: Vec3) -> [f64; 2] {
     let normal = (b - a).cross(c - a);
     let share = |area: Vec3| (area.dot(normal) / normal.dot(normal)).max(0.0);
     let second = share((point - a).cross(c - a)).min(1.0);

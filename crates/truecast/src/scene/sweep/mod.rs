@@ -1,12 +1,16 @@
-//! Sweeps, overlaps and continuous collision. All of them walk the convex pieces near a mover's trail.
+//! Shape casts (sweeps), overlap tests, contacts and continuous collision against a scene.
+//!
+//! All of them use `search.rs` to find the convex pieces near the mover's swept volume, and `shape::sweep` to test
+//! each piece.
 
 mod all;
 mod batch;
 mod contacts;
+mod depenetration;
 mod first;
 mod flight;
 mod hit;
+mod resting;
 mod search;
-mod way_out;
 
 pub use hit::{Contact, SweepHit};

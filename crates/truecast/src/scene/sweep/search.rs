@@ -1,30 +1,32 @@
-//! The search that every query with a shape shares.
+//! The broad phase of every shape query: finds the convex pieces near a swept volume, through the TLAS and the
+//! BLASes.
 
 use crate::accel::{Bvh, InstanceKey, Members};
 use crate::math::{Pose, Vec3};
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
-use crate::shape::convex::{Convex, Feature, Gap, Pair, Touch};
-use crate::shape::sweep::{Mover, Piece, Trail, nearest_piece};
+use crate::shape::convex::{Convex, ConvexContact, Feature, Gap, Pair};
+use crate::shape::sweep::{Mover, Piece, SweptVolume, nearest_piece};
 
-/// Is given a piece of an object, and returns how far along the trail still matters, or minus infinity to stop.
+/// A callback that is given one piece of an object. It returns the travel beyond which pieces are no longer wanted,
+/// or minus infinity to end the search.
 pub(super) type Visit<'a> = dyn FnMut(&Record, &Piece<'_>) -> f64 + 'a;
 
 impl Scene {
-    /// Visits at least the pieces, of the objects that the filter admits, that a trail reaches by `far`.
-    /// They come in no set order, and perhaps twice.
-    pub(super) fn search_trail(
+    /// Visits every piece that `volume` reaches within a travel of `far`, among the objects that the filter admits.
+    /// Other pieces may be visited too. They come in no particular order, and some may come twice.
+    pub(super) fn for_each_piece_in(
         &self,
-        trail: &Trail<'_>,
+        volume: &SweptVolume<'_>,
         filter: &Filter<'_>,
         far: f64,
         visit: &mut Visit<'_>,
     ) {
-        self.instances_along(trail, filter, far, |key, mut far| {
+        self.instances_along(volume, filter, far, |key, mut far| {
             if let Some(merged) = self.bvh.merged(key) {
-                far = self.search_merged(merged, trail, filter, far, visit);
+                far = self.search_merged(merged, volume, filter, far, visit);
             } else if let Some(record) = self.record_at(key.index()).filter(|record| filter.admits(record)) {
-                trail.pieces(record.shape(filter.simple), &record.pose, far, &mut |piece| {
+                volume.for_each_piece(record.shape(filter.simple), &record.pose, far, &mut |piece| {
                     far = visit(record, piece);
                     far
                 });
@@ -36,13 +38,13 @@ impl Scene {
     fn search_merged(
         &self,
         (bvh, members): (&Bvh, &Members),
-        trail: &Trail<'_>,
+        volume: &SweptVolume<'_>,
         filter: &Filter<'_>,
         mut far: f64,
         visit: &mut Visit<'_>,
     ) -> f64 {
         let is_verbatim = bvh.is_verbatim() && members.is_untransformed;
-        trail.through(bvh, &Pose::IDENTITY, members.bounds, far, &mut |triangle| {
+        volume.for_each_triangle(bvh, &Pose::IDENTITY, members.bounds, far, &mut |triangle| {
             if let Some((owner, number)) = members.owner(bvh.id(triangle))
                 && let Some(record) = self.record_at(owner).filter(|record| filter.admits(record))
             {
@@ -51,7 +53,7 @@ impl Scene {
                 } else {
                     record.shape(false).witness_points(Some(number))
                 };
-                if let Some(piece) = Piece::triangle(number, corners, &record.pose, trail.origin) {
+                if let Some(piece) = Piece::triangle(number, corners, &record.pose, volume.origin) {
                     far = visit(record, &piece);
                 }
             }
@@ -63,13 +65,13 @@ impl Scene {
     #[inline]
     fn instances_along(
         &self,
-        trail: &Trail<'_>,
+        volume: &SweptVolume<'_>,
         filter: &Filter<'_>,
         mut far: f64,
         mut visit: impl FnMut(InstanceKey, f64) -> f64,
     ) {
-        let (shape, is_still) = (trail.world_envelope(), trail.direction == Vec3::ZERO);
-        let (direction, end) = if is_still { (Vec3::Y, 0.0) } else { (trail.direction, far) };
+        let (shape, is_still) = (volume.world_envelope(), volume.direction == Vec3::ZERO);
+        let (direction, end) = if is_still { (Vec3::Y, 0.0) } else { (volume.direction, far) };
         let path = (shape.center, direction, shape.half + Vec3::splat(shape.blur));
         self.bvh.along(path, [0.0, end], filter.layers, |key| {
             if far != f64::NEG_INFINITY {
@@ -79,7 +81,7 @@ impl Scene {
         });
     }
 
-    /// The piece that a hit or a contact names, relative to the mover.
+    /// Rebuilds the piece that a hit or a contact refers to, relative to the mover.
     pub(super) fn piece_of(
         &self,
         object: ObjectId,
@@ -93,7 +95,8 @@ impl Scene {
         Some((record, Piece::whole(shape, pose, origin).or_else(of_mesh)?))
     }
 
-    /// Whether `piece` is of a mesh that [`search_enclosing`](Self::search_enclosing) gives the one way out of.
+    /// Whether `piece` is a triangle of a closed mesh that contains the mover's centre, under [`Filter::solid`].
+    /// [`for_each_enclosing_mesh`](Self::for_each_enclosing_mesh) reports the only contact with such a mesh.
     #[inline]
     pub(super) fn is_from_within(
         &self,
@@ -107,14 +110,14 @@ impl Scene {
             && self.encloses(record, filter.simple, mover.position() + mover.convex.inner_point())
     }
 
-    /// Under [`Filter::solid`], gives `take` each closed mesh that has the mover's middle inside it, with the
-    /// way out through the triangle nearest to that.
+    /// With [`Filter::solid`], calls `take` for each closed mesh that contains the mover's centre. The contact
+    /// leads out through the triangle that is nearest to that centre.
     #[inline]
-    pub(super) fn search_enclosing(
+    pub(super) fn for_each_enclosing_mesh(
         &self,
         mover: &Mover<'_>,
         filter: &Filter<'_>,
-        take: &mut dyn FnMut(&Record, &Piece<'_>, Touch),
+        take: &mut dyn FnMut(&Record, &Piece<'_>, ConvexContact),
     ) {
         if !filter.solid {
             return;
@@ -129,14 +132,14 @@ impl Scene {
                 && self.encloses(record, filter.simple, origin + middle.center)
                 && let Some((gap, piece)) = nearest_piece(&middle, origin, shape, &record.pose, f64::INFINITY)
             {
-                let (pair, slack) = piece.against(&mover.convex);
-                let touch = Pair { mover: &middle, ..pair }.touch(gap, slack);
-                let normal = if touch.feature == Feature::Face { touch.face_normal } else { -gap.normal };
+                let (pair, touch_tolerance) = piece.against(&mover.convex);
+                let contact = Pair { mover: &middle, ..pair }.contact(gap, touch_tolerance);
+                let normal = if contact.feature == Feature::Face { contact.face_normal } else { -gap.normal };
                 let distance = -mover.convex.extent(-normal) - gap.point.dot(normal);
-                take(record, &piece, Touch { gap: Gap { distance, normal, ..gap }, ..touch });
+                take(record, &piece, ConvexContact { gap: Gap { distance, normal, ..gap }, ..contact });
             }
         };
-        self.instances_along(&mover.trail(0.0), filter, 0.0, |key, far| {
+        self.instances_along(&mover.swept_volume(0.0), filter, 0.0, |key, far| {
             self.for_objects_of(key, &mut check);
             far
         });

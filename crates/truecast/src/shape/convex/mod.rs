@@ -1,21 +1,34 @@
-//! Convex pieces, and the gap between two of them.
+//! Distance, penetration depth and contacts between two convex shapes: the narrow phase.
 //!
-//! Every shape is one convex piece or a set of triangles. Pieces are held in the world's axes, relative to a
-//! point near the query, so that nothing here depends on how far that is from the world's origin.
+//! Every shape is either one convex *piece* or a set of triangles, each of which is a piece. Pieces use the world's
+//! axes but are relative to a point near the query, so precision does not depend on the distance from the world's
+//! origin. Of the two pieces in a pair, the *mover* is the query's shape and the *target* is the object's.
+//!
+//! | File | Holds |
+//! | --- | --- |
+//! | `support.rs` | A piece as a core plus a radius, and its support function |
+//! | `pair.rs` | Two pieces, the gap between them, and the tolerances |
+//! | `distance.rs` | The entry point, which picks one of the next three algorithms |
+//! | `gjk.rs`, `simplex.rs` | The distance between any two cores, by GJK |
+//! | `epa.rs` | The penetration depth, by EPA |
+//! | `segment_triangle.rs` | A closed form for spheres and capsules against triangles |
+//! | `contact.rs` | Whether a contact is on a face, an edge or a vertex |
+//! | `face_axes.rs` | The separation along each of the target's face normals |
 
+mod contact;
+mod distance;
 mod epa;
-mod face;
-mod gap;
+mod face_axes;
 mod gjk;
-mod sides;
+mod pair;
+mod segment_triangle;
 mod simplex;
-mod solid;
+mod support;
 #[cfg(test)]
 mod tests;
-mod thin;
 
-pub use face::Feature;
-pub(crate) use face::Touch;
-pub(crate) use gap::{Gap, Pair};
-pub(crate) use sides::Side;
-pub(crate) use solid::{Convex, Core};
+pub(crate) use contact::ConvexContact;
+pub use contact::Feature;
+pub(crate) use face_axes::FaceAxis;
+pub(crate) use pair::{Gap, Pair};
+pub(crate) use support::{Convex, Core};

@@ -1,6 +1,6 @@
-//! The closed forms against the general search.
+//! Checks the closed form for segments and triangles against GJK and EPA.
 
-use super::{Convex, Core, Pair, epa, gjk, thin};
+use super::{Convex, Core, Pair, epa, gjk, segment_triangle};
 use crate::math::Vec3;
 
 #[test]
@@ -8,7 +8,7 @@ fn closed_forms_agree_with_gjk_and_epa() {
     let mut dice = fastrand::Rng::with_seed(4);
     let mut overlaps = 0;
     for round in 0..20_000 {
-        // Whole numbers make parallel edges, and ties between features.
+        // Integer coordinates produce parallel edges, and ties between features.
         let is_whole = round % 3 == 0;
         let size = if is_whole { 1.0 } else { [1e-3, 1.0, 2.0, 1e4][dice.usize(..4)] };
         let mut number = || if is_whole { f64::from(dice.i8(-2..=2)) } else { dice.f64() * 2.0 - 1.0 };
@@ -21,10 +21,10 @@ fn closed_forms_agree_with_gjk_and_epa() {
             continue;
         };
         let (closed, searched) =
-            (thin::gap(&pair, front), gjk::gap(&pair).unwrap_or_else(|_| epa::overlap(&pair)));
+            (segment_triangle::gap(&pair, front), gjk::gap(&pair).unwrap_or_else(|_| epa::overlap(&pair)));
         let error = (closed.distance - searched.distance).abs();
         assert!(
-            searched.converged && error <= 4.0 * pair.noise(),
+            searched.converged && error <= 4.0 * pair.rounding_error(),
             "{mover:?} {target:?}\n{closed:?}\n{searched:?}"
         );
         overlaps += usize::from(closed.distance < 0.0);

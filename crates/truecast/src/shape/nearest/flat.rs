@@ -1,16 +1,17 @@
-//! The nearest point of a plane, a rectangle or a box.
+//! The closest point on a plane, a rectangle or a box.
 
-use super::{Feet, TriangleFoot};
+use super::TriangleClosestPoint;
+use super::collector::ClosestPointCollector;
 use crate::math::Vec3;
 
-impl Feet<'_> {
+impl ClosestPointCollector<'_> {
     pub(super) fn on_plane(&mut self) {
         let normal = self.pose.world_normal(Vec3::Y);
         let height = self.point.dot(normal);
         self.offer(self.point - normal * height, Vec3::Y, height.abs());
     }
 
-    /// From outside, the nearest point is on a face that the point is in front of.
+    /// For a point outside the box, only the faces that it is in front of are tested.
     pub(super) fn on_box(&mut self, half: Vec3) {
         let local = self.pose.local_vector(self.point);
         let excess = local.abs() - half;
@@ -23,18 +24,19 @@ impl Feet<'_> {
         }
     }
 
-    /// One face of a box. A shear makes it a parallelogram, so it is taken as two triangles.
+    /// Tests one face of a box. A shear makes the face a parallelogram, so it is treated as two triangles.
     pub(super) fn on_face(&mut self, half: Vec3, axis: usize, side: f64) {
         let columns = self.pose.transform().columns();
         let [out, u, v] = [0, 1, 2].map(|turn| (axis + turn) % 3).map(|axis| columns[axis] * half[axis]);
         let (center, normal) = (out * side, [Vec3::X, Vec3::Y, Vec3::Z][axis] * side);
         let on_half = |apex: Vec3| {
             let corners = [center - (u + v), center + (u + v), center + apex];
-            (TriangleFoot::new(&corners, self.point), corners)
+            (TriangleClosestPoint::new(&corners, self.point), corners)
         };
-        // A foot off the diagonal is nearest locally, and so of the whole face.
+        // A closest point that is not on the shared diagonal is a local minimum, and so is the closest on the whole
+        // face.
         let first = on_half(u - v);
-        let (foot, corners) = if first.0.weights[2] > 0.0 { first } else { on_half(v - u) };
-        self.offer(foot.place(&corners, self.point), normal, foot.distance);
+        let (closest, corners) = if first.0.weights[2] > 0.0 { first } else { on_half(v - u) };
+        self.offer(closest.position(&corners, self.point), normal, closest.distance);
     }
 }

@@ -1,15 +1,16 @@
-//! The nearest point of a sphere, a capsule or a cylinder.
+//! The closest point on a sphere, a capsule or a cylinder.
 //!
-//! Each piece of the surface is part of an ellipsoid, an elliptic tube or a plane. The answer is a locally
-//! nearest point of one of those that lies on its piece, or is on a cylinder's rim. From inside a sheared or
-//! flattened shape it need not be the nearest point of the whole ellipsoid or tube, so both kinds are offered.
+//! After a transform, each patch of the surface is part of an ellipsoid, an elliptic cylinder or a plane. The
+//! answer is either a locally closest point of one of those that lies on its patch, or a point on a cylinder's rim.
+//! From inside a sheared or flattened shape, it need not be the globally closest point of the whole ellipsoid or
+//! elliptic cylinder, so the second local minimum is tried too.
 
-use super::Feet;
+use super::collector::ClosestPointCollector;
 use super::ellipsoid::Ellipsoid;
 use crate::math::Vec3;
-use crate::shape::round::Round;
+use crate::shape::raycast::Round;
 
-impl Feet<'_> {
+impl ClosestPointCollector<'_> {
     pub(super) fn on_round(&mut self, round: Round) {
         if round.flat_ends {
             self.on_flat_ends(round);
@@ -17,7 +18,7 @@ impl Feet<'_> {
             self.on_round_ends(round);
         }
         if round.half > 0.0 {
-            self.on_tube(round);
+            self.on_side(round);
         }
     }
 
@@ -42,22 +43,24 @@ impl Feet<'_> {
         let ([x, y, z], up) = (self.pose.transform().columns(), self.pose.world_normal(Vec3::Y));
         for side in [1.0, -1.0] {
             let point = self.point - y * (side * half);
-            let foot = self.pose.local_vector(point - up * point.dot(up));
-            let mut foot = Vec3::new(foot.x, 0.0, foot.z);
-            if foot.length() > radius {
-                foot = Ellipsoid::new([(x * radius, Vec3::X), (z * radius, Vec3::Z)]).nearest(point) * radius;
-                // The rim is a crease. The cap's normal is given only if the point is in front of the cap.
+            let closest = self.pose.local_vector(point - up * point.dot(up));
+            let mut closest = Vec3::new(closest.x, 0.0, closest.z);
+            if closest.length() > radius {
+                closest =
+                    Ellipsoid::new([(x * radius, Vec3::X), (z * radius, Vec3::Z)]).nearest(point) * radius;
+                // The rim has two normals. The cap's is used only if the point is in front of the cap.
                 if point.dot(up) * side < 0.0 {
-                    self.offer_local(foot + Vec3::Y * (side * half), foot / radius);
+                    self.offer_local(closest + Vec3::Y * (side * half), closest / radius);
                     continue;
                 }
             }
-            self.offer_local(foot + Vec3::Y * (side * half), Vec3::Y * side);
+            self.offer_local(closest + Vec3::Y * (side * half), Vec3::Y * side);
         }
     }
 
-    /// A foot beyond an end is moved back to it, so that rounding leaves no gap between the pieces.
-    fn on_tube(&mut self, Round { radius, half, .. }: Round) {
+    /// Tests the curved side. A closest point beyond an end is clamped to that end, so that rounding leaves no gap
+    /// between the patches.
+    fn on_side(&mut self, Round { radius, half, .. }: Round) {
         let [x, y, z] = self.pose.transform().columns();
         let height = |vector: Vec3| vector.dot(y) / y.dot(y);
         let level = |vector: Vec3| vector - y * height(vector);

@@ -1,21 +1,28 @@
-//! Moving shapes against one shape, with no scene: sweeps, distances and times of impact.
+//! Shape casts, distances and times of impact against a single shape, without a scene.
+//!
+//! The query's convex shape is called the *mover*. The other shape is split into convex pieces (`piece.rs`), of
+//! which `swept_volume.rs` finds those near the mover's path. Each piece is then tested by `linear_cast.rs`, or by
+//! `rotating_cast.rs` if anything rotates.
 
-mod advance;
-mod distance;
-mod impact;
+mod linear_cast;
 mod motion;
 mod mover;
-mod pieces;
+mod piece;
+mod piece_hit;
+mod rotating_cast;
 mod sensor;
-mod spin;
+mod separation;
+mod swept_volume;
+mod time_of_impact;
 
-pub(crate) use advance::Stop;
-pub use distance::Separation;
-pub(crate) use distance::nearest_piece;
-pub(crate) use impact::Approach;
-pub use impact::{Flight, Impact};
+pub(crate) use crate::math::check_length;
 pub use motion::Motion;
-pub(crate) use mover::check_length;
 pub use mover::{Mover, Sweep};
-pub(crate) use pieces::{Piece, Trail};
+pub(crate) use piece::Piece;
+pub(crate) use piece_hit::PieceHit;
 pub use sensor::{Passage, Sensor};
+pub use separation::Separation;
+pub(crate) use separation::nearest_piece;
+pub(crate) use swept_volume::SweptVolume;
+pub(crate) use time_of_impact::RelativeFlight;
+pub use time_of_impact::{Flight, Impact};

@@ -1,27 +1,30 @@
-//! Rigid motion at constant velocities.
+//! [`Motion`]: rigid motion with constant linear and angular velocities.
 
 use crate::Error;
 use crate::math::{Pose, Quat, Transform, Vec3, check_point, check_size};
 
-/// Two transforms may differ by this much in scale or shear and count as rigidly related. It allows for a
-/// chain of products in `f32`, in which engines keep them.
+/// Two transforms count as related by a rigid motion if their scale and shear differ by no more than this. It
+/// allows for the rounding of a chain of `f32` products, as engines compute them.
 const RIGID: f64 = 1.0 / (1u64 << 17) as f64;
 
-/// How a shape moves for a while: its origin goes straight, and it turns about that, both at constant speed.
+/// How a shape moves for a duration. Its origin moves in a straight line and it rotates about that origin, both at
+/// constant speed.
+#[doc(alias("NonlinearRigidMotion", "kinematic"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Motion {
     from: Transform,
     to: Transform,
     duration: f64,
-    /// The origin's move, and the axis times the angle, over the whole duration.
+    /// The origin's displacement over the whole duration.
     shift: Vec3,
+    /// The rotation vector (axis times angle) over the whole duration.
     turn: Vec3,
 }
 
 impl Motion {
-    /// The motion from one transform to another in `duration`, turning the shorter way.
+    /// The motion from one transform to another in `duration`, rotating along the shortest arc.
     ///
-    /// They may have any scale, but must have the same. For half a turn or more, use
+    /// The transforms may have any scale, but it must be the same in both. For half a turn or more, use
     /// [`from_velocity`](Self::from_velocity).
     pub fn new(from: Transform, to: Transform, duration: f64) -> Result<Self, Error> {
         let (start, _) = (Pose::new(from)?, Pose::new(to)?);
@@ -35,8 +38,8 @@ impl Motion {
         Ok(Self { from, to, duration, shift: to.translation() - from.translation(), turn })
     }
 
-    /// The motion that starts at `from` with these velocities. The angular one is an axis in the world, as
-    /// long as the radians turned in unit time.
+    /// The motion that starts at `from` with these velocities. `angular_velocity` is a world-space axis whose
+    /// length is in radians per unit of time.
     pub fn from_velocity(
         from: Transform,
         velocity: impl Into<Vec3>,
@@ -50,17 +53,17 @@ impl Motion {
         Pose::new(to).map(|_| Self { to, shift, turn, ..still })
     }
 
-    /// Where it starts.
+    /// The transform at the start.
     pub fn start(&self) -> &Transform {
         &self.from
     }
 
-    /// Where it ends.
+    /// The transform at the end.
     pub fn end(&self) -> &Transform {
         &self.to
     }
 
-    /// How long it takes.
+    /// How long the motion takes.
     pub fn duration(&self) -> f64 {
         self.duration
     }
@@ -70,31 +73,31 @@ impl Motion {
         self.shift / self.duration
     }
 
-    /// The axis of the turn in the world, as long as the radians turned in unit time.
+    /// The angular velocity: a world-space axis whose length is in radians per unit of time.
     pub fn angular_velocity(&self) -> Vec3 {
         self.turn / self.duration
     }
 
-    /// The transform at `time` from the start. Outside the duration the same velocities hold.
+    /// The transform at `time` after the start. Before the start and after the end, the same velocities apply.
     pub fn transform_at(&self, time: f64) -> Transform {
         if time == self.duration { self.to } else { self.at_fraction(time / self.duration) }
     }
 
-    /// The velocity of the shape's point that is at `point` in the world at `time`.
+    /// The velocity of the point of the shape that is at the world position `point` at `time`.
     pub fn velocity_at(&self, point: impl Into<Vec3>, time: f64) -> Vec3 {
         let arm = point.into() - self.from.translation() - self.shift * (time / self.duration);
         self.velocity() + self.angular_velocity().cross(arm)
     }
 
-    /// Where the shape's point that is at `point` at the start has gone by `time`. A rider that is moved so
-    /// does not drift, as it would by adding up velocities.
+    /// The position at `time` of the point of the shape that starts at `point`. Use it to move something that rides
+    /// on the shape, which would drift if you integrated its velocity instead.
     pub fn carry(&self, point: impl Into<Vec3>, time: f64) -> Vec3 {
         let (point, fraction) = (point.into(), time / self.duration);
         let arm = point - self.from.translation();
         point + (rotation_by(self.turn * fraction).vector(arm) - arm) + self.shift * fraction
     }
 
-    /// The origin's move and the turn in `duration`.
+    /// The origin's displacement and the rotation vector over `duration`.
     pub(super) fn over(&self, duration: f64) -> (Vec3, Vec3) {
         let share = duration / self.duration;
         (self.shift * share, self.turn * share)
@@ -107,18 +110,18 @@ impl Motion {
     }
 }
 
-/// The rotation about `turn` by its length.
+/// The rotation for a rotation vector: about its direction, by its length in radians.
 pub(super) fn rotation_by(turn: Vec3) -> Transform {
     Quat::from_axis_angle(turn, turn.length()).map_or(Transform::IDENTITY, Transform::from_rotation)
 }
 
-/// The axis times the angle of the rotation with these columns, or `None` if it is no rotation.
+/// The rotation vector (axis times angle) of the matrix with these columns, or `None` if it is not a rotation.
 fn turn_of([x, y, z]: [Vec3; 3]) -> Option<Vec3> {
-    let faults = [x.dot(x) - 1.0, y.dot(y) - 1.0, x.dot(y), (x.cross(y) - z).length()];
-    if !faults.iter().all(|fault| fault.abs() <= RIGID) {
+    let deviations = [x.dot(x) - 1.0, y.dot(y) - 1.0, x.dot(y), (x.cross(y) - z).length()];
+    if !deviations.iter().all(|deviation| deviation.abs() <= RIGID) {
         return None;
     }
-    let rows = Quat::multiples([x, y, z]);
+    let rows = Quat::scaled_quaternions([x, y, z]);
     let [x, y, z, w] = rows[(0..4).max_by(|&a, &b| rows[a][a].total_cmp(&rows[b][b]))?];
     let axis = Vec3::new(x, y, z) * w.signum();
     let angle = 2.0 * libm::atan2(axis.length(), w.abs());

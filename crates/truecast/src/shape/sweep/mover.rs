@@ -1,25 +1,24 @@
-//! A convex shape in its place, and its straight move.
+//! [`Mover`] and [`Sweep`]: the convex shape of a query, and its linear motion.
 
-use super::Trail;
+use super::SweptVolume;
 use crate::Error;
-use crate::math::{
-    MAX_COORDINATE, Quat, Transform, Vec3, check_not_negative, check_point, normalizing_power,
-};
+use crate::math::{Quat, Transform, Vec3, check_length, check_not_negative, check_point, normalizing_power};
 use crate::shape::convex::{Convex, Core};
 use crate::shape::{Shape, without_minus_zero};
 
-/// A rigid, convex shape in its place: what sweeps and overlap tests ask about.
+/// A convex shape with a position and a rotation. It is the query shape of sweeps and overlap tests.
 #[derive(Clone, Copy, Debug)]
 pub struct Mover<'a> {
     shape: &'a Shape,
     position: Vec3,
     rotation: Quat,
-    /// Relative to `position`.
+    /// The rotated shape, relative to `position`.
     pub(crate) convex: Convex<'a>,
 }
 
 impl<'a> Mover<'a> {
-    /// A sphere, capsule, box, hull, cylinder or rectangle, not turned, with its origin at `position`.
+    /// Places a sphere, capsule, box, hull, cylinder or rectangle with its origin at `position`, without rotation.
+    /// Other shapes are refused.
     pub fn new(shape: &'a Shape, position: impl Into<Vec3>) -> Result<Self, Error> {
         let convex = Convex::of(shape, &Transform::IDENTITY, Vec3::ZERO)
             .filter(|convex| !matches!(convex.core, Core::HalfSpace))
@@ -27,7 +26,7 @@ impl<'a> Mover<'a> {
         Self { shape, position: Vec3::ZERO, rotation: Quat::IDENTITY, convex }.at(position)
     }
 
-    /// The same mover somewhere else.
+    /// The same mover at another position.
     #[inline]
     pub fn at(self, position: impl Into<Vec3>) -> Result<Self, Error> {
         Ok(Self { position: check_point("the mover's position", position.into())?, ..self })
@@ -39,46 +38,47 @@ impl<'a> Mover<'a> {
         Self { rotation, convex: unturned.turned(&Transform::from_rotation(rotation)), ..self }
     }
 
-    /// Its shape.
+    /// The mover's shape.
     pub fn shape(&self) -> &'a Shape {
         self.shape
     }
 
-    /// Where its origin is.
+    /// The position of the mover's origin.
     #[inline]
     pub fn position(&self) -> Vec3 {
         self.position
     }
 
-    /// Its rotation.
+    /// The mover's rotation.
     pub fn rotation(&self) -> Quat {
         self.rotation
     }
 
-    /// All that is within `margin` of it.
-    pub(crate) fn trail(&self, margin: f64) -> Trail<'_> {
-        Trail { convex: &self.convex, origin: self.position, direction: Vec3::ZERO, margin }
+    /// The volume within `margin` of the mover while it stands still.
+    pub(crate) fn swept_volume(&self, margin: f64) -> SweptVolume<'_> {
+        SweptVolume { convex: &self.convex, origin: self.position, direction: Vec3::ZERO, margin }
     }
 }
 
-/// A mover's straight move, without turning.
+/// A shape cast: a mover's motion in a straight line, without rotation.
+#[doc(alias("shapecast", "ShapeCast"))]
 #[derive(Clone, Copy, Debug)]
 pub struct Sweep<'a> {
     pub(crate) mover: Mover<'a>,
-    /// Of unit length, or zero.
+    /// A unit vector, or zero if the mover does not move.
     pub(crate) direction: Vec3,
     pub(crate) length: f64,
     pub(crate) tolerance: f64,
 }
 
 impl<'a> Sweep<'a> {
-    /// A move by `motion`. If that is zero, only an overlap is a hit.
+    /// A sweep by the displacement `motion`. If that is zero, only an overlap is a hit.
     #[inline]
     pub fn new(mover: Mover<'a>, motion: impl Into<Vec3>) -> Result<Self, Error> {
         Ok(Self::unchecked(mover, check_point("the sweep's motion", motion.into())?))
     }
 
-    /// A move along any finite, non-zero `direction`, without end.
+    /// A sweep of unlimited length along any finite, non-zero `direction`.
     pub fn along(mover: Mover<'a>, direction: impl Into<Vec3>) -> Result<Self, Error> {
         let (what, direction) = ("the sweep's direction", direction.into());
         if let Some(value) = direction.to_array().into_iter().find(|value| !value.is_finite()) {
@@ -93,10 +93,12 @@ impl<'a> Sweep<'a> {
         Ok(Self { length: self.length.min(check_not_negative("the greatest travel", max)?), ..self })
     }
 
-    /// Sets how far the mover may start sunk in a surface, or above it, and count as resting on it.
+    /// Sets how far the mover may start sunk into a surface, or above it, and still count as resting on it.
     ///
-    /// Such a start is no overlap, and nothing that rises less than this into the mover from that surface
-    /// blocks a slide along it. The default is zero, which allows for rounding alone.
+    /// Such a start is not an overlap. While the mover slides along that surface, it is not blocked by anything
+    /// that intrudes into it from the surface by less than this. The default is zero, which allows only for
+    /// rounding.
+    #[doc(alias("skin width", "contact offset"))]
     #[inline]
     pub fn with_tolerance(self, tolerance: f64) -> Result<Self, Error> {
         Ok(Self { tolerance: check_length("the contact tolerance", tolerance)?, ..self })
@@ -107,12 +109,12 @@ impl<'a> Sweep<'a> {
         &self.mover
     }
 
-    /// The direction, of unit length; zero if the motion is.
+    /// The unit direction, or zero if the motion is zero.
     pub fn direction(&self) -> Vec3 {
         self.direction
     }
 
-    /// How far it goes; perhaps infinity.
+    /// The length of the sweep, which may be infinite.
     pub fn length(&self) -> f64 {
         self.length
     }
@@ -130,7 +132,7 @@ impl<'a> Sweep<'a> {
 
     #[inline]
     pub(crate) fn unchecked(mover: Mover<'a>, motion: Vec3) -> Self {
-        // Squares of a small motion could underflow.
+        // A tiny motion is scaled up first, because its squares could underflow.
         let scale = if motion.max_abs() > 1e-100 { 1.0 } else { normalizing_power(motion.max_abs()) };
         let length = (motion * scale).length();
         let direction = if length > 0.0 { motion * scale / length } else { Vec3::ZERO };
@@ -138,15 +140,7 @@ impl<'a> Sweep<'a> {
     }
 
     #[inline]
-    pub(crate) fn trail(&self) -> Trail<'_> {
-        Trail { direction: self.direction, ..self.mover.trail(0.0) }
-    }
-}
-
-pub(crate) fn check_length(what: &'static str, value: f64) -> Result<f64, Error> {
-    if (0.0..=MAX_COORDINATE).contains(&value) {
-        Ok(value)
-    } else {
-        Err(Error::Invalid { what, rule: "from 0 to 1e30", value })
+    pub(crate) fn swept_volume(&self) -> SweptVolume<'_> {
+        SweptVolume { direction: self.direction, ..self.mover.swept_volume(0.0) }
     }
 }

@@ -1,13 +1,17 @@
-//! When a part on a conveyor breaks a sensor's beam, and whether a trigger can miss it.
+//! Computes when a part on a conveyor breaks a sensor's beam, and whether a periodic trigger can miss it.
+//!
+//! The beam is a capsule, which is cast through the part's convex pieces. The intervals for which it touches each
+//! piece are then merged.
 
-use super::advance::entry;
-use super::{Piece, Trail, check_length};
+use super::linear_cast::line_entry;
+use super::{Piece, SweptVolume, check_length};
 use crate::Error;
 use crate::math::{Pose, Transform, Vec3, check_point, check_size};
 use crate::shape::convex::Convex;
 use crate::shape::{Geometry, Shape};
 
-/// A sensor's beam: all that is within a radius of the segment from emitter to receiver.
+/// A sensor's beam: the points within a radius of the segment from the emitter to the receiver.
+#[doc(alias("light barrier", "photoelectric"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sensor {
     center: Vec3,
@@ -15,7 +19,7 @@ pub struct Sensor {
     radius: f64,
 }
 
-/// The times for which a part is in a beam.
+/// The time intervals during which a part is in a beam.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Passage {
     spans: Vec<(f64, f64)>,
@@ -30,12 +34,13 @@ impl Sensor {
         Ok(Self { center: from + half, half, radius: 0.0 })
     }
 
-    /// Gives the beam a width. A part is in it as soon as it touches it.
+    /// Gives the beam a radius. A part counts as in the beam as soon as it touches it.
     pub fn with_radius(self, radius: f64) -> Result<Self, Error> {
         Ok(Self { radius: check_length("the beam's radius", radius)?, ..self })
     }
 
-    /// When a part is in the beam. It is at `transform` at time zero, and has `velocity` before and after.
+    /// Computes when a part is in the beam. The part is at `transform` at time zero, and has `velocity` at all
+    /// times, negative ones included.
     ///
     /// ```
     /// # use truecast::{Sensor, Shape, Transform};
@@ -57,21 +62,21 @@ impl Sensor {
         if matches!(part.geometry(), Geometry::Plane) {
             return Err(Error::Invalid { what: "the part's size", rule: "finite", value: f64::INFINITY });
         }
-        // The part stays, and the beam sweeps through it the other way.
+        // Work in the part's frame, where the beam moves in the opposite direction.
         let (beam, direction) = (Convex::capsule(Vec3::ZERO, self.half, self.radius), velocity / -speed);
         let mut spans = Vec::new();
         for way in [direction, -direction] {
-            let trail = Trail { convex: &beam, origin: self.center, direction: way, margin: 0.0 };
-            trail.pieces(part, &pose, f64::INFINITY, &mut |piece| {
-                spans.extend(span_in(&beam, piece, direction));
+            let volume = SweptVolume { convex: &beam, origin: self.center, direction: way, margin: 0.0 };
+            volume.for_each_piece(part, &pose, f64::INFINITY, &mut |piece| {
+                spans.extend(beam_interval(&beam, piece, direction));
                 f64::INFINITY
             });
         }
         spans.sort_unstable_by(|a, b| a.from.total_cmp(&b.from).then(a.to.total_cmp(&b.to)));
         spans.dedup_by(|next, joined| {
-            let joins = next.from - joined.to <= next.doubt + joined.doubt;
+            let joins = next.from - joined.to <= next.error + joined.error;
             if joins && next.to > joined.to {
-                (joined.to, joined.doubt) = (next.to, next.doubt);
+                (joined.to, joined.error) = (next.to, next.error);
             }
             joins
         });
@@ -79,46 +84,47 @@ impl Sensor {
     }
 }
 
-/// The travels between which the beam touches one piece, and how far rounding may have moved them.
-struct Span {
+/// The interval of travel during which the beam touches one piece, and a bound on the rounding error of its ends.
+struct BeamInterval {
     from: f64,
     to: f64,
-    doubt: f64,
+    error: f64,
 }
 
-fn span_in(beam: &Convex<'_>, piece: &Piece<'_>, direction: Vec3) -> Option<Span> {
-    let (pair, slack) = piece.against(beam);
-    let (from, to) = (entry(&pair, direction)?, -entry(&pair, -direction)?);
-    Some(Span { from: from.min(to), to: from.max(to), doubt: slack })
+fn beam_interval(beam: &Convex<'_>, piece: &Piece<'_>, direction: Vec3) -> Option<BeamInterval> {
+    let (pair, touch_tolerance) = piece.against(beam);
+    let (from, to) = (line_entry(&pair, direction)?, -line_entry(&pair, -direction)?);
+    Some(BeamInterval { from: from.min(to), to: from.max(to), error: touch_tolerance })
 }
 
 impl Passage {
-    /// Each time of entering the beam, with the time of leaving it, in order. A hole in the part makes two.
+    /// The times of entering and leaving the beam, as pairs in order. A hole in the part splits an interval in two.
     pub fn spans(&self) -> &[(f64, f64)] {
         &self.spans
     }
 
-    /// When the part first enters the beam, unless it never does.
+    /// The time at which the part first enters the beam, or `None` if it never does.
     pub fn enter(&self) -> Option<f64> {
         self.spans.first().map(|span| span.0)
     }
 
-    /// When it leaves for good.
+    /// The time at which the part last leaves the beam, or `None` if it never enters it.
     pub fn leave(&self) -> Option<f64> {
         self.spans.last().map(|span| span.1)
     }
 
-    /// Whether a sensor that fires `rate` times in unit time can, with bad timing, never have the part in its
-    /// beam for a whole `exposure`.
+    /// Whether a sensor that is triggered `rate` times per unit of time can miss the part. A trigger catches the
+    /// part only if the part is in the beam for the whole `exposure`.
     pub fn can_be_missed(&self, rate: f64, exposure: f64) -> Result<bool, Error> {
         Ok(self.chance_of_miss(rate, exposure)? > 0.0)
     }
 
-    /// The share of parts that such a sensor misses, if they come at random times.
+    /// The fraction of parts that such a sensor misses, if they arrive at random times.
     pub fn chance_of_miss(&self, rate: f64, exposure: f64) -> Result<f64, Error> {
         let (rate, exposure) =
             (check_size("the trigger rate", rate)?, check_length("the exposure", exposure)?);
-        // The phases of the trigger that catch the part, as arcs of a circle of length 1.
+        // The trigger phases that catch the part are arcs on a circle of circumference 1. The answer is the length
+        // that no arc covers.
         let (mut arcs, start) = (Vec::new(), self.enter().unwrap_or(0.0));
         for &(enter, leave) in self.spans.iter().filter(|span| span.1 - span.0 > exposure) {
             let (from, length) = (((enter - start) * rate).fract(), (leave - enter - exposure) * rate);

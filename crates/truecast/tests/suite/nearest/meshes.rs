@@ -1,4 +1,5 @@
-//! One triangle against rational arithmetic, and whole scenes against their triangles one at a time.
+//! Checks the closest point on one triangle against rational arithmetic, and whole scenes against their triangles
+//! taken one at a time.
 
 use std::cmp::Reverse;
 
@@ -11,7 +12,8 @@ use crate::support::soups::{self, Triangle};
 use crate::support::{Dice, assert_near, assert_near_point, for_seeds, lone, magnitude, placed};
 use crate::support::{rays, scene_of, scenes};
 
-/// The squared distance, by the normal equations of the face and of each edge. `None` if there is no area.
+/// The exact squared distance, from the normal equations of the face and of each edge. Returns `None` if the
+/// triangle has no area.
 fn exact_squared_distance(triangle: Triangle, point: Vec3) -> Option<Exact> {
     type Triple = [Exact; 3];
     let exact = |vector: Vec3| vector.to_array().map(|value| Exact::from_float(value).unwrap());
@@ -28,9 +30,9 @@ fn exact_squared_distance(triangle: Triangle, point: Vec3) -> Option<Exact> {
     }
     let to_edge = |(from, to): (&Triple, &Triple)| {
         let edge = minus(to, from);
-        let foot =
+        let closest =
             plus(from, &edge, &(-dot(from, &edge) / dot(&edge, &edge)).clamp(Exact::zero(), Exact::one()));
-        dot(&foot, &foot)
+        dot(&closest, &closest)
     };
     [(&a, &b), (&b, &c), (&c, &a)].into_iter().map(to_edge).min()
 }
@@ -71,10 +73,10 @@ fn a_point_on_a_slanted_face_or_edge_is_at_no_distance() {
     });
 }
 
-/// A scene for each triangle and primitive, so that nothing is ever culled.
-struct Scattered(Vec<(Scene, i32, ObjectId, Option<u32>)>);
+/// A reference that keeps each triangle and primitive in a scene of its own, so that no BVH can cull any of them.
+struct BruteForce(Vec<(Scene, i32, ObjectId, Option<u32>)>);
 
-impl Scattered {
+impl BruteForce {
     fn of(scene: &Scene, simple: bool) -> Self {
         let mut parts = Vec::new();
         for (id, object) in scene.iter().filter(|(_, object)| object.is_enabled()) {
@@ -105,11 +107,11 @@ impl Scattered {
 fn trees_and_batches_change_no_bit() {
     for_seeds(150, |dice| {
         let ((scene, soup), simple) = (scenes::any(dice, 130), dice.one_in(4));
-        let (scattered, filter) = (Scattered::of(&scene, simple), Filter::new().simple(simple));
+        let (brute_force, filter) = (BruteForce::of(&scene, simple), Filter::new().simple(simple));
         let query = |_| at(point_near(dice, &soup)).with_max(dice.pick(&[0.0, 0.5, 1e9, 1e9, 1e9])).unwrap();
         let (queries, mut answers): (Vec<_>, _) = ((0..24).map(query).collect(), Vec::new());
         scene.nearest_batch(&queries, &filter, &mut answers);
-        assert_eq!(answers, queries.iter().map(|query| scattered.nearest(query)).collect::<Vec<_>>());
+        assert_eq!(answers, queries.iter().map(|query| brute_force.nearest(query)).collect::<Vec<_>>());
     });
 }
 
@@ -125,11 +127,11 @@ fn no_scale_stretch_or_distance_hides_the_nearest_triangle() {
         let transform = dice.pick(&placings);
         let scene =
             scene_of([placed(soups::mesh(&soup).with_quality(dice.pick(&soups::QUALITIES)), transform)]);
-        let scattered = Scattered::of(&scene, false);
+        let brute_force = BruteForce::of(&scene, false);
         for _ in 0..16 {
             let reach = size * dice.pick(&[0.0, 1e-6, 1.0, 1.0, 1e4, 1e9]);
             let query = at(transform.point(rays::target(dice, &soup)) + dice.point(reach));
-            assert_eq!(scene.nearest(&query, &Filter::new()), scattered.nearest(&query));
+            assert_eq!(scene.nearest(&query, &Filter::new()), brute_force.nearest(&query));
         }
     });
 }

@@ -1,4 +1,4 @@
-//! Nearest points, inside and outside.
+//! Tests of nearest points, and of inside and outside.
 
 mod meshes;
 mod primitives;

@@ -1,6 +1,7 @@
-//! Primitives against their support functions, which share nothing with the code under test.
+//! Checks closest points on primitives against their support functions, which share no code with the library.
 //!
-//! A convex shape reaches `h(n)` along a unit vector `n`. The signed distance of `p` is the greatest `n . p - h(n)`.
+//! If a convex shape extends to `h(n)` along the unit vector `n`, the signed distance of a point `p` is the maximum
+//! of `n . p - h(n)` over all `n`.
 
 use truecast::{Filter, Geometry, Shape, Side, Transform, Vec3};
 
@@ -20,8 +21,8 @@ fn support(shape: &Shape, transform: &Transform, direction: Vec3) -> f64 {
     }
 }
 
-/// Zero exactly on the surface, and negative inside.
-fn excess(shape: &Shape, point: Vec3) -> f64 {
+/// An implicit function of the shape, which is zero on the surface and negative inside.
+fn implicit_value(shape: &Shape, point: Vec3) -> f64 {
     let across = Vec3::new(point.x, 0.0, point.z);
     match shape.geometry() {
         Geometry::Sphere { radius, .. } => point.length() - radius,
@@ -35,8 +36,8 @@ fn excess(shape: &Shape, point: Vec3) -> f64 {
     }
 }
 
-/// The best of several random climbs over unit vectors.
-fn climb(dice: &mut Dice, value: impl Fn(Vec3) -> f64) -> f64 {
+/// Maximises `value` over unit vectors, by random hill climbing with several restarts.
+fn maximize(dice: &mut Dice, value: impl Fn(Vec3) -> f64) -> f64 {
     let mut one = || {
         let (mut best, mut step) = ((f64::MIN, Vec3::ZERO), 1.0);
         for _ in 0..120 {
@@ -64,7 +65,7 @@ fn every_primitive_is_right_from_both_sides_under_any_transform() {
         if matches!(shape.geometry(), Geometry::Plane) {
             return;
         }
-        // Centres, axes and planes of symmetry are where the nearest point jumps.
+        // Include centres, axes and planes of symmetry, because the nearest point is discontinuous there.
         let noise = dice.pick(&[0.0, 0.0, 1e-15, 1e-9]);
         let local = match dice.below(4) {
             0 => dice.lattice_point(2) * 0.25 + dice.point(noise),
@@ -75,21 +76,25 @@ fn every_primitive_is_right_from_both_sides_under_any_transform() {
         let inverse = transform.try_inverse().unwrap();
         let scene = scene_of([placed(shape.clone(), transform)]);
         let found = scene.solids(&Filter::new()).signed_distance(&at(point));
-        let (foot, depth) = (found.nearest.unwrap(), excess(&shape, inverse.point(point)));
-        assert_near(excess(&shape, inverse.point(foot.point)), 0.0, 1e-11);
-        assert_near((foot.point - point).length(), foot.distance, 1e-13);
-        assert_near(foot.normal.dot(foot.point), support(&shape, &transform, foot.normal), 1e-11);
+        let (closest, depth) = (found.nearest.unwrap(), implicit_value(&shape, inverse.point(point)));
+        assert_near(implicit_value(&shape, inverse.point(closest.point)), 0.0, 1e-11);
+        assert_near((closest.point - point).length(), closest.distance, 1e-13);
+        assert_near(closest.normal.dot(closest.point), support(&shape, &transform, closest.normal), 1e-11);
 
         let value = |direction: Vec3| direction.dot(point) - support(&shape, &transform, direction);
         if depth < -1e-9 {
             assert_eq!(found.side, Side::Inside);
-            assert!(foot.distance <= 1e-13 - climb(dice, value), "{shape:?} {transform:?} {point} {foot:?}");
-            assert_near(-value(foot.normal), foot.distance, 1e-11);
+            assert!(
+                closest.distance <= 1e-13 - maximize(dice, value),
+                "{shape:?} {transform:?} {point} {closest:?}"
+            );
+            assert_near(-value(closest.normal), closest.distance, 1e-11);
         } else if depth > 1e-3 {
             assert_eq!(found.side, Side::Outside);
-            // Within the noise of a crease, its distance ties with the foot's, and either may be given.
-            let tolerance = (1e-13 + 32.0 * noise) / foot.distance + 1e-12;
-            assert_near(value((point - foot.point) / foot.distance), foot.distance, tolerance);
+            // Very near a crease, the crease and the true closest point are equally far to within rounding, so
+            // either may be returned.
+            let tolerance = (1e-13 + 32.0 * noise) / closest.distance + 1e-12;
+            assert_near(value((point - closest.point) / closest.distance), closest.distance, tolerance);
         }
     });
 }

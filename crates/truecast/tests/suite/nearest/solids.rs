@@ -1,4 +1,4 @@
-//! Inside and outside against cells whose sides are known, and winding numbers against their definition.
+//! Checks inside and outside on grids of cells whose sides are known, and winding numbers against their definition.
 
 use std::f64::consts::TAU;
 
@@ -29,7 +29,7 @@ fn flipped(soup: &[Triangle]) -> Vec<Triangle> {
 fn a_graze_does_not_flip_inside_and_outside() {
     let scene = lone(soups::mesh(&soups::octahedron(0)));
     let solids = scene.solids(&Filter::new());
-    // In line with an edge along each axis, whichever way the test ray goes.
+    // These points are in line with an edge along each axis, so the test ray grazes one whichever way it goes.
     for point in [[-3.0, 0.5, 0.5], [0.5, -3.0, 0.5], [0.5, 0.5, -3.0]] {
         assert_near(solids.signed_distance(&at(point)).distance().unwrap(), 4.5f64.sqrt(), 1e-15);
     }
@@ -39,7 +39,7 @@ fn a_graze_does_not_flip_inside_and_outside() {
     assert_eq!(sides, [Side::Inside, Side::Surface, Side::Outside]);
 }
 
-/// The soup cut into objects, some of which hold their triangles under a transform of their own.
+/// Splits the triangles into several objects, some of which have a transform of their own.
 fn in_pieces(dice: &mut Dice, soup: &[Triangle]) -> Vec<Object> {
     let count = dice.pick(&[1, 2, 7, soup.len()]);
     let piece = |piece: &[Triangle]| {
@@ -170,7 +170,8 @@ fn winding_numbers_are_the_sum_of_solid_angles() {
                 1 => rays::target(dice, &soup) - Vec3::Y * dice.between(0.1, 2.0),
                 _ => dice.point(3.0),
             });
-            // The number jumps at a surface, and off the lattice the sum below rounds to either side of one.
+            // The winding number jumps at a surface. Unless the point is on the lattice, rounding could put the
+            // reference sum on either side of the jump.
             let is_exact = is_lattice && (point * 4.0).to_array().iter().all(|value| value.fract() == 0.0);
             if !is_exact && scene.nearest(&at(point).with_max(1e-12).unwrap(), &Filter::new()).is_some() {
                 continue;

@@ -1,4 +1,4 @@
-//! Faults that sweeps are known for, each on a small scene.
+//! Bugs that shape casts commonly have, each tested in a small scene.
 
 use truecast::{
     Channel, Cull, Error, Feature, Filter, Mover, Object, Quat, Response, Scene, Shape, Sweep, Transform,
@@ -14,7 +14,7 @@ fn ball(radius: f64) -> Shape {
     Shape::sphere(radius).unwrap()
 }
 
-/// The floor `y = 0` from -2 to 2 in X, in each way that one can be made, placed by `transform`.
+/// The floor `y = 0` from -2 to 2 in X, built from each kind of shape and placed by `transform`.
 pub(super) fn floors(transform: Transform) -> Vec<Scene> {
     let tile = |x: f64| soups::mapped(&soups::cube(), |corner| corner + Vec3::new(x, -1.0, 0.0));
     let meshes = || [-1.0, 1.0].map(|x| placed(soups::mesh(&tile(x)), transform));
@@ -173,10 +173,10 @@ fn a_one_way_platform_is_passed_from_below() {
 
 #[test]
 fn a_closed_mesh_is_a_room_unless_it_is_asked_to_be_solid() {
-    let (room, shape) = (lone(soups::mesh(&soups::cube())), ball(0.25));
+    let (separation, shape) = (lone(soups::mesh(&soups::cube())), ball(0.25));
     let inside = sweep(&shape, [0.5, 0.1, 0.0], [-4.0, 0.0, 0.0]);
-    assert_eq!(first(&room, &inside).map(|hit| (hit.distance, hit.normal)), Some((1.25, Vec3::X)));
-    let buried = room.sweep(&inside, &Filter::new().solid(true)).unwrap();
+    assert_eq!(first(&separation, &inside).map(|hit| (hit.distance, hit.normal)), Some((1.25, Vec3::X)));
+    let buried = separation.sweep(&inside, &Filter::new().solid(true)).unwrap();
     assert_eq!((buried.overlap, buried.depth, buried.normal), (true, 0.75, Vec3::X));
 
     let hull = Shape::hull(soups::cube().concat()).unwrap();

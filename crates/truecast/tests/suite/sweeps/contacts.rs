@@ -1,8 +1,8 @@
-//! Overlaps, contacts and distances.
+//! Tests of overlaps, contacts and distances.
 
 use truecast::{Contact, Error, Feature, Filter, Mover, Quat, Scene, Shape, Transform, Vec3};
 
-use super::brute::{self, Solid};
+use super::brute_force::{self, BruteShape};
 use super::cases::floors;
 use super::{at, block, unit_movers};
 use crate::support::{assert_near, assert_near_point, for_seeds, lone, placed, scene_of, soups};
@@ -34,9 +34,9 @@ fn a_flat_floor_gives_its_own_normal_however_it_is_cut() {
 
 #[test]
 fn a_corner_gives_a_contact_for_each_wall() {
-    let room = lone(soups::mesh(&soups::cube()));
+    let separation = lone(soups::mesh(&soups::cube()));
     for shape in [Shape::sphere(0.5).unwrap(), Shape::cuboid([1.0; 3]).unwrap()] {
-        let found = contacts(&room, &shape, [-0.6, -0.5, 0.45], 0.1);
+        let found = contacts(&separation, &shape, [-0.6, -0.5, 0.45], 0.1);
         assert_eq!(
             found.iter().map(|contact| contact.normal).collect::<Vec<_>>(),
             [Vec3::X, Vec3::Y, -Vec3::Z]
@@ -66,16 +66,16 @@ fn a_floor_does_not_hide_a_post_or_a_step() {
 fn overlaps_match_brute_force() {
     let mut overlaps = 0;
     for_seeds(100, |dice| {
-        let targets: Vec<_> = (0..6).map(|_| brute::target(dice, 1.0)).collect();
+        let targets: Vec<_> = (0..6).map(|_| brute_force::target(dice, 1.0)).collect();
         let targets: Vec<_> =
             targets.into_iter().map(|(shape, transform)| (shape, at(dice.point(1.0)) * transform)).collect();
         let scene = scene_of(targets.iter().map(|(shape, transform)| placed(shape.clone(), *transform)));
-        let (shape, position, mut found) = (brute::mover(dice, 1.0), dice.point(1.0), Vec::new());
+        let (shape, position, mut found) = (brute_force::mover(dice, 1.0), dice.point(1.0), Vec::new());
         let (mover, solid) =
-            (Mover::new(&shape, position).unwrap(), Solid::of(&shape, &Transform::IDENTITY, Vec3::ZERO));
+            (Mover::new(&shape, position).unwrap(), BruteShape::of(&shape, &Transform::IDENTITY, Vec3::ZERO));
         let gaps: Vec<_> = targets
             .iter()
-            .map(|(shape, transform)| solid.gap(Vec3::ZERO, &Solid::of(shape, transform, position)))
+            .map(|(shape, transform)| solid.gap(Vec3::ZERO, &BruteShape::of(shape, transform, position)))
             .collect();
         scene.overlap_all(&mover, &Filter::new(), &mut found);
         assert!(
@@ -87,7 +87,7 @@ fn overlaps_match_brute_force() {
                 .eq(found.iter().copied())
         );
         assert_eq!(scene.overlap_any(&mover, &Filter::new()), !found.is_empty());
-        // Where the least move out of one object leads into another, the way out is longer.
+        // If the minimum translation out of one object leads into another, the reported depth is greater.
         let (deepest, least) =
             (contacts(&scene, &shape, position, 9.0)[0].distance, gaps.into_iter().fold(9.0, f64::min));
         assert!(

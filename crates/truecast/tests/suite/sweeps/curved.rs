@@ -1,21 +1,21 @@
-//! Cylinders and stretched round shapes, checked against their own formulas.
+//! Checks sweeps against cylinders and non-uniformly scaled round shapes, using separate formulas for those shapes.
 
 use truecast::{Geometry, Mover, Shape, Sweep, Transform, Vec3};
 
-use super::brute::{self, Solid, unit};
+use super::brute_force::{self, BruteShape, unit};
 use super::pairs::{SIZES, rotation};
 use super::{at, first};
 use crate::support::{Dice, assert_near, for_seeds, magnitude, placed, scene_of};
 
 /// A convex shape under a linear map.
 #[derive(Debug)]
-struct Body {
+struct PlacedShape {
     shape: Shape,
     map: Transform,
 }
 
-impl Body {
-    /// The radius, half the axis, and whether the ends are flat.
+impl PlacedShape {
+    /// The radius, half the length of the axis, and whether the ends are flat.
     fn sizes(&self) -> Option<(f64, f64, bool)> {
         match self.shape.geometry() {
             Geometry::Sphere { radius, .. } => Some((radius, 0.0, false)),
@@ -27,17 +27,18 @@ impl Body {
 
     fn farthest(&self, direction: Vec3) -> Vec3 {
         let Some((radius, half, is_flat)) = self.sizes() else {
-            return Solid::of(&self.shape, &self.map, Vec3::ZERO).farthest(direction);
+            return BruteShape::of(&self.shape, &self.map, Vec3::ZERO).farthest(direction);
         };
         let [x, y, z] = self.map.columns().map(|axis| axis.dot(direction));
         let outward = Vec3::new(x, if is_flat { 0.0 } else { y }, z).try_normalize().unwrap_or(Vec3::ZERO);
         self.map.vector(outward * radius + Vec3::Y * half.copysign(y))
     }
 
-    /// No less than the distance to a point outside.
+    /// An upper bound on the distance to a point outside.
     fn distance(&self, point: Vec3) -> f64 {
         let Some((radius, half, is_flat)) = self.sizes() else {
-            return Solid::point(point).gap(Vec3::ZERO, &Solid::of(&self.shape, &self.map, Vec3::ZERO));
+            return BruteShape::point(point)
+                .gap(Vec3::ZERO, &BruteShape::of(&self.shape, &self.map, Vec3::ZERO));
         };
         let local = self.map.try_inverse().unwrap().point(point);
         let on_axis = Vec3::Y * local.y.clamp(-half, half);
@@ -46,7 +47,7 @@ impl Body {
     }
 }
 
-fn curved_target(dice: &mut Dice, size: f64) -> Body {
+fn curved_target(dice: &mut Dice, size: f64) -> PlacedShape {
     let shapes = [
         Shape::sphere(size),
         Shape::capsule(size / 2.0, 2.0 * size),
@@ -54,7 +55,7 @@ fn curved_target(dice: &mut Dice, size: f64) -> Body {
         Shape::cylinder(size / 8.0, size),
     ];
     let map = if dice.one_in(3) { Transform::from_scale([1.0, 2.0, 1.0]) } else { dice.transform(0.0) };
-    Body { shape: dice.pick(&shapes).unwrap(), map }
+    PlacedShape { shape: dice.pick(&shapes).unwrap(), map }
 }
 
 #[test]
@@ -62,18 +63,20 @@ fn cylinders_and_stretched_round_shapes_are_met_to_a_millionth() {
     let mut counts = [0; 2];
     for_seeds(1200, |dice| {
         let (is_cylinder, rotation) = (dice.one_in(3), rotation(dice));
-        let shape = if is_cylinder { Shape::cylinder(0.3, 1.0).unwrap() } else { brute::mover(dice, 1.0) };
+        let shape =
+            if is_cylinder { Shape::cylinder(0.3, 1.0).unwrap() } else { brute_force::mover(dice, 1.0) };
         let width = magnitude(shape.bounds().size());
         let (size, tolerance) = (width * dice.pick(&SIZES), 1e-6 * width);
         let target = if is_cylinder && dice.one_in(2) {
-            let (shape, map) = brute::target(dice, size);
-            Body { shape, map }
+            let (shape, map) = brute_force::target(dice, size);
+            PlacedShape { shape, map }
         } else {
             curved_target(dice, size)
         };
-        let body = Body { shape, map: Transform::from_rotation(rotation) };
+        let body = PlacedShape { shape, map: Transform::from_rotation(rotation) };
 
-        // Half-way, the mover's foremost point is in the target: deep, or just under its skin at a tiny angle.
+        // Halfway along the sweep, the mover's leading point is inside the target: either deep inside, or just
+        // under the surface at a tiny angle.
         let normal = if dice.one_in(3) { Vec3::Y } else { unit(dice) };
         let (top, bottom) = (target.farthest(normal), target.farthest(-normal));
         let (aim, way) = if dice.one_in(2) {
@@ -87,17 +90,17 @@ fn cylinders_and_stretched_round_shapes_are_met_to_a_millionth() {
         let sweep =
             Sweep::new(Mover::new(&body.shape, from).unwrap().with_rotation(rotation), way * 2.0).unwrap();
         let scene = scene_of([placed(target.shape.clone(), at(origin) * target.map)]);
-        let room = |position: Vec3, normal: Vec3| {
+        let separation = |position: Vec3, normal: Vec3| {
             (position - origin + body.farthest(-normal) - target.farthest(normal)).dot(normal)
         };
         let Some(hit) = first(&scene, &sweep) else {
-            // Only a sheet that is met edge on has no depth to be aimed at.
+            // The only target that cannot be penetrated like this is a flat one that is met edge-on.
             return assert!((top - bottom).dot(normal) < 0.1 * size, "{sweep:?}\n{target:?}");
         };
         let report = format!("{hit:?}\n{sweep:?}\n{target:?}");
-        // A parting plane that the mover is closing on proves that nothing was touched earlier.
+        // If the mover is approaching a separating plane at the hit, nothing can have been touched earlier.
         assert!(hit.converged && !hit.overlap && hit.normal.dot(way) < 0.0, "{report}");
-        assert!(room(hit.position, hit.normal) >= -tolerance, "{report}");
+        assert!(separation(hit.position, hit.normal) >= -tolerance, "{report}");
         let apart =
             target.distance(hit.point - origin).max(0.0) + body.distance(hit.point - hit.position).max(0.0);
         assert!(apart <= tolerance, "{apart} {report}");
@@ -110,7 +113,7 @@ fn cylinders_and_stretched_round_shapes_are_met_to_a_millionth() {
                 overlap.overlap && (overlap.depth <= depth + tolerance || !overlap.converged),
                 "{overlap:?}\n{report}"
             );
-            assert_near(room(overlap.position, overlap.normal), -overlap.depth, tolerance);
+            assert_near(separation(overlap.position, overlap.normal), -overlap.depth, tolerance);
             counts[1] += usize::from(overlap.converged);
         }
     });

@@ -1,10 +1,10 @@
-//! Times of impact, with and without spin, and parts that pass a beam.
+//! Tests of times of impact, with and without rotation, and of parts that pass a sensor's beam.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use truecast::{Error, Filter, Flight, Motion, Mover, Quat, Sensor, Shape, Transform, Vec3};
 
-use super::brute::{self, Solid, unit};
+use super::brute_force::{self, BruteShape, unit};
 use super::cases::floors;
 use super::{at, unit_movers};
 use crate::support::{assert_near, assert_near_point, ball_at, for_seeds, placed, scene_of, soups};
@@ -77,7 +77,7 @@ fn resting_on_a_turntable_is_no_impact() {
 fn spinning_shapes_touch_at_the_impact_and_not_before() {
     let mut hits = 0;
     for_seeds(120, |dice| {
-        let (shape, (mut target, start)) = (brute::mover(dice, 1.0), brute::target(dice, 2.0));
+        let (shape, (mut target, start)) = (brute_force::mover(dice, 1.0), brute_force::target(dice, 2.0));
         if dice.one_in(6) {
             target = soups::mesh(&soups::potato(dice, 0)).into();
         }
@@ -93,9 +93,13 @@ fn spinning_shapes_touch_at_the_impact_and_not_before() {
                     Quat::from_axis_angle(spin, spin.length() * time).unwrap_or_default(),
                 )
             };
-            let mover = Solid::of(&shape, &(turn(spins[0]) * Transform::from_rotation(rotation)), Vec3::ZERO);
-            let pieces =
-                Solid::pieces(&target, &(at(drift * time) * turn(spins[1]) * start), from + velocity * time);
+            let mover =
+                BruteShape::of(&shape, &(turn(spins[0]) * Transform::from_rotation(rotation)), Vec3::ZERO);
+            let pieces = BruteShape::pieces(
+                &target,
+                &(at(drift * time) * turn(spins[1]) * start),
+                from + velocity * time,
+            );
             pieces.iter().map(|piece| mover.gap(Vec3::ZERO, piece)).fold(f64::INFINITY, f64::min)
         };
         let impact = flight.impact(&target, &motion);
@@ -160,7 +164,8 @@ fn a_part_with_a_hole_breaks_the_beam_twice() {
     assert_spans(passage(middle + cell / 2.0, 0.0).spans(), &[(0.0, 3.0)]);
     assert_eq!(passage(middle + 2.0 * cell, 0.0).enter(), None);
 
-    // Each bar is in the beam for `bar`, and they are twice that apart. A period of that misses both or neither.
+    // Each bar is in the beam for the time `bar`, and the bars are twice that apart. A trigger whose period equals
+    // their spacing misses both or neither.
     let (both, bar) = (passage(middle, 0.0), cell / 2.0);
     assert_near(both.chance_of_miss(0.5 / bar, 0.0).unwrap(), 0.5, 1e-12);
     assert_near(both.chance_of_miss(0.25 / bar, 0.5 * bar).unwrap(), 0.75, 1e-12);
@@ -172,11 +177,13 @@ fn a_part_with_a_hole_breaks_the_beam_twice() {
 fn beam_times_match_brute_force() {
     let mut passes = 0;
     for_seeds(200, |dice| {
-        let ((part, transform), velocity) = (brute::target(dice, 1.0), unit(dice) * 3.0);
+        let ((part, transform), velocity) = (brute_force::target(dice, 1.0), unit(dice) * 3.0);
         let (half, middle, radius) = (unit(dice) * 2.0, dice.point(0.2), dice.pick(&[0.0, 0.05]));
         let sensor = Sensor::new(middle - half, middle + half).unwrap().with_radius(radius).unwrap();
-        let (beam, solid) =
-            (Solid::of_triangles(&[[-half, half, half]], radius), Solid::of(&part, &transform, middle));
+        let (beam, solid) = (
+            BruteShape::of_triangles(&[[-half, half, half]], radius),
+            BruteShape::of(&part, &transform, middle),
+        );
         let passage = sensor.passage(&part, &transform, velocity).unwrap();
         let gap = |time: f64| beam.gap(velocity * -time, &solid);
         match *passage.spans() {

@@ -1,11 +1,11 @@
-//! Sweeps, overlaps and continuous collision.
+//! Tests of sweeps, overlaps and continuous collision.
 
-mod brute;
+mod all_hits;
+mod brute_force;
 mod cases;
 mod contacts;
 mod curved;
 mod flights;
-mod lists;
 mod pairs;
 mod scenes;
 mod seams;
@@ -30,7 +30,7 @@ fn block(center: impl Into<Vec3>, size: impl Into<Vec3>) -> Object {
     placed(Shape::cuboid(size).unwrap(), at(center))
 }
 
-/// A mover of each kind that is 1 high, and as wide.
+/// One mover shape of each kind, with a height and a width of 1.
 fn unit_movers() -> [Shape; 5] {
     let corners = crate::support::soups::cube().concat().into_iter().map(|corner| corner * 0.5);
     [

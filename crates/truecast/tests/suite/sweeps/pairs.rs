@@ -1,8 +1,8 @@
-//! One mover against one convex target, checked by brute force.
+//! Sweeps one mover against one convex target, and checks the result by brute force.
 
 use truecast::{Feature, Mover, Quat, Sweep, Transform, Vec3};
 
-use super::brute::{self, Solid, unit};
+use super::brute_force::{self, BruteShape, unit};
 use super::{at, first};
 use crate::support::{Dice, for_seeds, magnitude, placed, scene_of};
 
@@ -12,8 +12,9 @@ pub(super) fn rotation(dice: &mut Dice) -> Quat {
     if dice.one_in(3) { Quat::IDENTITY } else { dice.rotation() }
 }
 
-/// A start and a motion that end near `aim`: head on, or at a tiny angle to a face with `normal`.
-fn approach(dice: &mut Dice, mover: &Solid, aim: Vec3, normal: Vec3) -> (Vec3, Vec3) {
+/// Returns a start and a motion that end near `aim`, either head-on or at a tiny angle to a face with this
+/// `normal`.
+fn approach(dice: &mut Dice, mover: &BruteShape, aim: Vec3, normal: Vec3) -> (Vec3, Vec3) {
     let length = dice.pick(&[2.0, 5.0, 300.0]);
     if dice.one_in(2) {
         let way = if dice.one_in(3) { dice.lattice_direction(1) } else { unit(dice) };
@@ -29,23 +30,23 @@ fn approach(dice: &mut Dice, mover: &Solid, aim: Vec3, normal: Vec3) -> (Vec3, V
 fn check_sweeps(origin: Vec3) {
     let mut counts = [0; 3];
     for_seeds(900, |dice| {
-        let (shape, rotation) = (brute::mover(dice, 1.0), rotation(dice));
+        let (shape, rotation) = (brute_force::mover(dice, 1.0), rotation(dice));
         let width = magnitude(shape.bounds().size());
         let (size, tolerance) =
             (width * dice.pick(&SIZES), (1e-9 * width).max(8.0 * f64::EPSILON * origin.x));
-        let (target, transform) = brute::target(dice, size);
+        let (target, transform) = brute_force::target(dice, size);
         let transform = at(origin) * transform;
         let scene = scene_of([placed(target.clone(), transform)]);
         let (mover, outline) = (
-            Solid::of(&shape, &Transform::from_rotation(rotation), Vec3::ZERO),
-            Solid::of(&target, &transform, origin),
+            BruteShape::of(&shape, &Transform::from_rotation(rotation), Vec3::ZERO),
+            BruteShape::of(&target, &transform, origin),
         );
         let (normal, inner) = (outline.any_normal(dice), outline.sample(dice));
         let (from, motion) =
             approach(dice, &mover, inner + normal * (outline.extent(normal) - inner.dot(normal)), normal);
         let from = origin + from;
         let sweep = Sweep::new(Mover::new(&shape, from).unwrap().with_rotation(rotation), motion).unwrap();
-        let solid = Solid::of(&target, &transform, from);
+        let solid = BruteShape::of(&target, &transform, from);
 
         let Some(hit) = first(&scene, &sweep) else {
             counts[0] += 1;
@@ -54,17 +55,17 @@ fn check_sweeps(origin: Vec3) {
         };
         let report = format!("{hit:?}\n{sweep:?}\n{target:?} {transform:?}");
         let shift = sweep.direction() * hit.distance;
-        let (gap, point) = (mover.gap(shift, &solid), Solid::point(hit.point - from));
-        let room = shift.dot(hit.normal) - mover.extent(-hit.normal) - solid.extent(hit.normal);
+        let (gap, point) = (mover.gap(shift, &solid), BruteShape::point(hit.point - from));
+        let separation = shift.dot(hit.normal) - mover.extent(-hit.normal) - solid.extent(hit.normal);
         assert!(hit.converged && (hit.normal.length() - 1.0).abs() < 1e-14, "{report}");
         assert!(
-            (gap + hit.depth).abs() <= tolerance && (room + hit.depth).abs() <= tolerance,
-            "{gap} {room} {report}"
+            (gap + hit.depth).abs() <= tolerance && (separation + hit.depth).abs() <= tolerance,
+            "{gap} {separation} {report}"
         );
         assert!(point.gap(Vec3::ZERO, &solid) <= tolerance, "the point is off the target: {report}");
         counts[1 + usize::from(hit.overlap)] += 1;
         if !hit.overlap {
-            // A parting plane that the mover is closing on proves that nothing was touched earlier.
+            // If the mover is approaching a separating plane at the hit, nothing can have been touched earlier.
             assert!(hit.normal.dot(motion) < 0.0, "{report}");
             assert!(mover.gap(shift, &point) <= tolerance, "the point is off the mover: {report}");
             assert!(
@@ -92,24 +93,25 @@ fn far_from_the_origin_they_hold_to_the_rounding_of_the_coordinates() {
 fn separations_match_brute_force() {
     for_seeds(1500, |dice| {
         let size = dice.pick(&SIZES);
-        let ((a, mut place_a), (b, place_b)) = (brute::target(dice, 1.0), brute::target(dice, size));
-        let solid_b = Solid::of(&b, &place_b, Vec3::ZERO);
+        let ((a, mut place_a), (b, place_b)) =
+            (brute_force::target(dice, 1.0), brute_force::target(dice, size));
+        let solid_b = BruteShape::of(&b, &place_b, Vec3::ZERO);
         let offset = if dice.one_in(2) { dice.lattice_point(2) * 0.25 } else { dice.point(1.5) };
         place_a = at(solid_b.sample(dice) + offset) * place_a;
         let origin = place_a.translation();
-        let (solid_a, solid_b) = (Solid::of(&a, &place_a, origin), Solid::of(&b, &place_b, origin));
+        let (solid_a, solid_b) = (BruteShape::of(&a, &place_a, origin), BruteShape::of(&b, &place_b, origin));
         let apart = a.separation(&place_a, &b, &place_b).unwrap().unwrap();
         let report = format!("{apart:?}\n{a:?} {place_a:?}\n{b:?} {place_b:?}");
-        let (gap, room) = (
+        let (gap, separation) = (
             solid_a.gap(Vec3::ZERO, &solid_b),
             -solid_a.extent(-apart.normal) - solid_b.extent(apart.normal),
         );
         assert!(
-            apart.converged && (apart.distance - gap).abs() <= 1e-9 && (room - gap).abs() <= 1e-9,
-            "{gap} {room} {report}"
+            apart.converged && (apart.distance - gap).abs() <= 1e-9 && (separation - gap).abs() <= 1e-9,
+            "{gap} {separation} {report}"
         );
         for (point, solid) in apart.points.into_iter().zip([solid_a, solid_b]).filter(|_| gap > 0.0) {
-            assert!(Solid::point(point - origin).gap(Vec3::ZERO, &solid) <= 1e-9, "{report}");
+            assert!(BruteShape::point(point - origin).gap(Vec3::ZERO, &solid) <= 1e-9, "{report}");
         }
     });
 }

@@ -1,8 +1,8 @@
-//! Whole scenes: no answer depends on what was culled, on how objects are kept, or on the scale.
+//! Checks on whole scenes that no sweep's answer depends on culling, on how objects are stored, or on the scale.
 
 use truecast::{Candidate, Cull, Filter, Mover, Quat, Scene, Shape, Sweep, SweepHit, Transform, Vec3};
 
-use super::brute::{self, Solid, unit};
+use super::brute_force::{self, BruteShape, unit};
 use super::{at, first};
 use crate::support::{Dice, for_seeds, lone, placed, scene_of, scenes, shared_scene_of, soups};
 
@@ -16,7 +16,7 @@ fn any_sweep<'a>(dice: &mut Dice, shape: &'a Shape, aim: Vec3) -> Sweep<'a> {
 
 fn any_shape(dice: &mut Dice) -> Shape {
     let size = dice.pick(&[1e-3, 0.1, 0.5, 1.0]);
-    brute::mover(dice, size)
+    brute_force::mover(dice, size)
 }
 
 #[test]
@@ -71,11 +71,11 @@ fn no_triangle_that_matters_is_culled() {
             let sweep = any_sweep(dice, &shape, aim).with_tolerance(0.0).unwrap();
             let (from, hit) = (sweep.mover().position(), first(&scene, &sweep));
             let rotation = Transform::from_rotation(sweep.mover().rotation());
-            let mover = Solid::of(&shape, &rotation, Vec3::ZERO);
+            let mover = BruteShape::of(&shape, &rotation, Vec3::ZERO);
             let (travel, depth) = hit.map_or((sweep.length(), 0.0), |hit| (hit.distance, hit.depth));
             let (motion, tolerance) =
                 (sweep.direction() * travel, 1e-10 + 8.0 * f64::EPSILON * (offset.x + travel));
-            let pieces = Solid::pieces(&mesh, &transform, from);
+            let pieces = BruteShape::pieces(&mesh, &transform, from);
             let has_area = |number: usize| {
                 (soup[number][1] - soup[number][0]).cross(soup[number][2] - soup[number][0]) != Vec3::ZERO
             };
@@ -83,7 +83,7 @@ fn no_triangle_that_matters_is_culled() {
             // The swept mover's extents along a few axes rule out most triangles cheaply.
             let axes =
                 [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| axis.cross(motion).try_normalize().unwrap_or(axis));
-            let is_clear = |piece: &Solid, axis: Vec3| {
+            let is_clear = |piece: &BruteShape, axis: Vec3| {
                 mover.extent(axis) + motion.dot(axis).max(0.0) < -piece.extent(-axis)
             };
             for piece in pieces().filter(|piece| {
@@ -149,8 +149,8 @@ fn fast_shapes_stay_inside_a_closed_mesh() {
         let shapes = [
             Shape::sphere(size).unwrap(),
             Shape::cylinder(size / 2.0, size).unwrap(),
-            brute::mover(dice, size),
-            brute::mover(dice, size),
+            brute_force::mover(dice, size),
+            brute_force::mover(dice, size),
         ];
         let shape = dice.pick(&shapes);
         let (mut mover, mut way) =
@@ -159,7 +159,7 @@ fn fast_shapes_stay_inside_a_closed_mesh() {
             let sweep = Sweep::new(mover, way * 1e4).unwrap();
             let hit = first(&scene, &sweep).unwrap_or_else(|| panic!("it got out: {sweep:?}"));
             assert!(!hit.overlap && hit.normal.dot(way) < 0.0, "{hit:?}\n{sweep:?}");
-            // Sliding tries resting contact, and aiming at a corner or an edge tries the seams.
+            // Sliding tests resting contacts, and aiming at a corner or an edge tests the seams.
             let ([a, b, _], into) = (dice.pick(&soup), hit.normal * way.dot(hit.normal));
             let ways = [way - into * 2.0, way - into, a - hit.position, (a + b) * 0.5 - hit.position];
             (mover, way) = (mover.at(hit.position).unwrap(), dice.pick(&ways).try_normalize().unwrap_or(way));
@@ -181,7 +181,7 @@ fn a_query_allocates_nothing() {
                 assert_eq!(scene.overlap_any(sweep.mover(), &filter), !contacts.is_empty());
             }
         };
-        // What a mesh needs for its inside is made when it is first asked about that.
+        // The first query inside a mesh may allocate the data for its inside test, so run one before counting.
         if is_solid {
             ask();
         }

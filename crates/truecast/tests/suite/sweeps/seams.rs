@@ -1,8 +1,8 @@
-//! However a flat surface is cut, it answers as a plane does.
+//! Checks that a flat surface gives the same answers as a plane, however it is cut into triangles or tiles.
 
 use truecast::{Filter, Flight, Mover, Quat, Scene, Shape, Sweep, Transform, Vec3};
 
-use super::brute::{self, Solid};
+use super::brute_force::{self, BruteShape};
 use super::cases::floors;
 use super::{at, block, first, sweep};
 use crate::support::{Dice, assert_near, assert_near_point, for_seeds, lone, placed, scene_of, soups};
@@ -33,10 +33,11 @@ fn any_mover_lands_on_and_slides_over_any_cut_floor_as_on_a_plane() {
     for_seeds(60, |dice| {
         let turn = if dice.one_in(2) { Quat::IDENTITY } else { dice.rotation() };
         let place = Transform::from_parts(dice.point(1.0) * dice.pick(&[0.0, 5.0, 1e6]), turn, [1.0; 3]);
-        let (floor, shape, up) = (cut_floor(dice, place), brute::mover(dice, 1.0), place.vector(Vec3::Y));
+        let (floor, shape, up) =
+            (cut_floor(dice, place), brute_force::mover(dice, 1.0), place.vector(Vec3::Y));
         for _ in 0..8 {
             let tilt = if dice.one_in(2) { Quat::IDENTITY } else { dice.rotation() };
-            let height = Solid::of(&shape, &Transform::from_rotation(tilt), Vec3::ZERO).extent(-Vec3::Y);
+            let height = BruteShape::of(&shape, &Transform::from_rotation(tilt), Vec3::ZERO).extent(-Vec3::Y);
             let level = |point: Vec3| Vec3 { y: 0.0, ..point };
             let spot = level(if dice.one_in(2) { dice.lattice_point(2) * 0.5 } else { dice.point(1.0) });
             let way = level(if dice.one_in(2) { dice.lattice_point(1) } else { dice.point(1.5) });
@@ -88,9 +89,9 @@ fn the_way_out_of_a_floor_is_up_and_never_into_the_next_piece() {
     }
     for_seeds(100, |dice| {
         let place = Transform::from_parts(dice.point(5.0), dice.rotation(), [1.0; 3]);
-        let (floor, shape, tilt) = (cut_floor(dice, place), brute::mover(dice, 1.0), dice.rotation());
+        let (floor, shape, tilt) = (cut_floor(dice, place), brute_force::mover(dice, 1.0), dice.rotation());
         let (solid, up) =
-            (Solid::of(&shape, &Transform::from_rotation(tilt), Vec3::ZERO), place.vector(Vec3::Y));
+            (BruteShape::of(&shape, &Transform::from_rotation(tilt), Vec3::ZERO), place.vector(Vec3::Y));
         let depth = (solid.extent(up) + solid.extent(-up)) * dice.between(0.0, 0.45);
         let position = place.point(Vec3 { y: solid.extent(-up) - depth, ..dice.point(1.0) });
         let sunk = Sweep::new(Mover::new(&shape, position).unwrap().with_rotation(tilt), Vec3::ZERO).unwrap();

@@ -1,4 +1,4 @@
-//! The stretch of a line that is in a closed triangle, by clipping it with half-spaces.
+//! Intersects a line with a triangle exactly, by clipping the line with half-spaces.
 
 use std::cmp::Ordering;
 
@@ -19,9 +19,9 @@ impl Line {
         Self { origin, direction }
     }
 
-    /// The tie rule, taken at its word: the origin moved by `(e, e², e³)` along an object's own axes, with `e`
-    /// below anything that three `f64` values can multiply to.
-    pub(crate) fn nudged(&self, axes: [Vec3; 3]) -> Self {
+    /// Applies the library's symbolic perturbation literally. The origin moves by `(e, e², e³)` along an object's
+    /// local axes, with `e` smaller than any non-zero product of three `f64` values.
+    pub(crate) fn perturbed(&self, axes: [Vec3; 3]) -> Self {
         let mut origin = self.origin.clone();
         for (axis, power) in axes.into_iter().zip(1..) {
             let step = Exact::power_of_two(-4000 * power);
@@ -30,8 +30,8 @@ impl Line {
         Self { origin, direction: self.direction.clone() }
     }
 
-    /// The square of the distance to parameter `t`, with its sign.
-    pub(crate) fn place(&self, t: &Ratio) -> Ratio {
+    /// The signed square of the distance to the point at `t`, which unlike the distance is rational.
+    pub(crate) fn signed_square_at(&self, t: &Ratio) -> Ratio {
         t.signed_square().times(&self.direction.dot(&self.direction))
     }
 }
@@ -47,26 +47,26 @@ impl HalfSpace {
         Self { offset: normal.dot(through), normal }
     }
 
-    /// The line is inside where `t * rate <= room`. This gives both.
+    /// Returns `(rate, limit)` such that the line is inside the half-space where `t * rate <= limit`.
     fn bound(&self, line: &Line) -> (Exact, Exact) {
         (self.normal.dot(&line.direction), &self.offset - &self.normal.dot(&line.origin))
     }
 }
 
-pub(crate) struct Facet {
+pub(crate) struct ExactTriangle {
     pub(crate) corners: Triangle,
     plane: HalfSpace,
     sides: [HalfSpace; 3],
 }
 
-pub(crate) struct Stretch {
+pub(crate) struct Interval {
     pub(crate) from: Ratio,
     pub(crate) to: Ratio,
-    /// Of the direction along the normal.
+    /// The sign of the line's direction along the triangle's normal.
     pub(crate) heading: Ordering,
 }
 
-impl Facet {
+impl ExactTriangle {
     /// `None` for a triangle without area.
     pub(crate) fn new(corners: Triangle) -> Option<Self> {
         let [a, b, c] = corners.map(Vector::from);
@@ -79,26 +79,26 @@ impl Facet {
         self.plane.normal.unit()
     }
 
-    pub(crate) fn clip(&self, line: &Line) -> Option<Stretch> {
-        let (rate, room) = self.plane.bound(line);
+    pub(crate) fn clip(&self, line: &Line) -> Option<Interval> {
+        let (rate, limit) = self.plane.bound(line);
         let heading = rate.sign();
-        let (mut from, mut to) = match (heading, room.sign()) {
+        let (mut from, mut to) = match (heading, limit.sign()) {
             (Ordering::Equal, Ordering::Equal) => (f64::NEG_INFINITY.into(), f64::INFINITY.into()),
             (Ordering::Equal, _) => return None,
-            _ => (Ratio::new(room.clone(), rate.clone()), Ratio::new(room, rate)),
+            _ => (Ratio::new(limit.clone(), rate.clone()), Ratio::new(limit, rate)),
         };
         for side in &self.sides {
-            let (rate, room) = side.bound(line);
+            let (rate, limit) = side.bound(line);
             match rate.sign() {
-                Ordering::Greater => to = to.min(Ratio::new(room, rate)),
-                Ordering::Less => from = from.max(Ratio::new(room, rate)),
-                Ordering::Equal if room.sign().is_lt() => return None,
+                Ordering::Greater => to = to.min(Ratio::new(limit, rate)),
+                Ordering::Less => from = from.max(Ratio::new(limit, rate)),
+                Ordering::Equal if limit.sign().is_lt() => return None,
                 Ordering::Equal => {}
             }
             if from > to {
                 return None;
             }
         }
-        Some(Stretch { from, to, heading })
+        Some(Interval { from, to, heading })
     }
 }

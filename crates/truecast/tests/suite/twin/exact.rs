@@ -1,4 +1,4 @@
-//! Arithmetic that never rounds.
+//! Exact binary numbers, fractions and vectors for the reference, on top of big integers.
 
 use std::cmp::Ordering;
 use std::ops::{Add, Mul, Neg, Sub};
@@ -81,48 +81,57 @@ impl Neg for Exact {
     }
 }
 
-/// A fraction, never reduced. One with nothing below is an infinity.
+/// A fraction that is never reduced. A zero denominator stands for an infinity.
 #[derive(Clone, Debug)]
 pub(crate) struct Ratio {
-    pub(crate) above: Exact,
-    /// Not negative.
-    pub(crate) below: Exact,
+    pub(crate) numerator: Exact,
+    /// This is never negative.
+    pub(crate) denominator: Exact,
 }
 
 impl Ratio {
-    pub(crate) fn new(above: Exact, below: Exact) -> Self {
-        if below.sign().is_lt() { Self { above: -above, below: -below } } else { Self { above, below } }
+    pub(crate) fn new(numerator: Exact, denominator: Exact) -> Self {
+        if denominator.sign().is_lt() {
+            Self { numerator: -numerator, denominator: -denominator }
+        } else {
+            Self { numerator, denominator }
+        }
     }
 
     /// `x |x|`, which keeps the order and makes distances rational.
     pub(crate) fn signed_square(&self) -> Self {
-        let square = &self.above * &self.above;
-        Self::new(if self.above.sign().is_lt() { -square } else { square }, &self.below * &self.below)
+        let square = &self.numerator * &self.numerator;
+        Self::new(
+            if self.numerator.sign().is_lt() { -square } else { square },
+            &self.denominator * &self.denominator,
+        )
     }
 
     pub(crate) fn times(&self, factor: &Exact) -> Self {
-        Self::new(&self.above * factor, self.below.clone())
+        Self::new(&self.numerator * factor, self.denominator.clone())
     }
 
     /// Undoes [`signed_square`](Self::signed_square), to within a few roundings.
     pub(crate) fn signed_root(&self) -> f64 {
-        let ((above, up), (below, down)) = (self.above.leading(), self.below.leading());
-        let square = above / below * if (up - down) % 2 == 0 { 1.0 } else { 2.0 };
+        let ((numerator, up), (denominator, down)) = (self.numerator.leading(), self.denominator.leading());
+        let square = numerator / denominator * if (up - down) % 2 == 0 { 1.0 } else { 2.0 };
         libm::scalbn(square.abs().sqrt().copysign(square), (up - down).div_euclid(2) as i32)
     }
 }
 
 impl From<f64> for Ratio {
     fn from(value: f64) -> Self {
-        let (above, below) = if value.is_finite() { (value, 1.0) } else { (value.signum(), 0.0) };
-        Self::new(above.into(), below.into())
+        let (numerator, denominator) = if value.is_finite() { (value, 1.0) } else { (value.signum(), 0.0) };
+        Self::new(numerator.into(), denominator.into())
     }
 }
 
 impl Ord for Ratio {
     fn cmp(&self, other: &Self) -> Ordering {
-        let by_sign = self.above.sign().cmp(&other.above.sign());
-        by_sign.then_with(|| (&(&self.above * &other.below) - &(&other.above * &self.below)).sign())
+        let by_sign = self.numerator.sign().cmp(&other.numerator.sign());
+        by_sign.then_with(|| {
+            (&(&self.numerator * &other.denominator) - &(&other.numerator * &self.denominator)).sign()
+        })
     }
 }
 
@@ -158,10 +167,10 @@ impl Vector {
         Self([0, 1, 2].map(|axis| &self.0[axis] - &other.0[axis]))
     }
 
-    /// Rounded, and of unit length. The vector is not zero.
+    /// The unit vector in this direction, rounded to `f64`. The vector must not be zero.
     pub(crate) fn unit(&self) -> Vec3 {
         let share = |value: &Exact| {
-            let square = Ratio::new(value.clone(), 1.0.into()).signed_square().above;
+            let square = Ratio::new(value.clone(), 1.0.into()).signed_square().numerator;
             Ratio::new(square, self.dot(self)).signed_root()
         };
         self.0.each_ref().map(share).into()

@@ -1,4 +1,5 @@
-//! What casts at meshes mean, by brute force in exact fractions. It shares no code or formula with the library.
+//! An exact reference (test oracle) for raycasts against meshes. It tests every triangle in rational arithmetic,
+//! and shares no code or formula with the library.
 
 pub(crate) mod clip;
 pub(crate) mod exact;
@@ -6,7 +7,7 @@ pub(crate) mod round;
 
 use std::cmp::{Ordering, Reverse};
 
-use clip::{Facet, Line};
+use clip::{ExactTriangle, Line};
 use exact::Ratio;
 use truecast::{Crossing, CrossingKind, Cull, Filter, Geometry, Keep, ObjectId, Ray, Scene, Vec3};
 
@@ -15,50 +16,51 @@ use crate::support::{all, assert_same_bits, magnitude};
 /// The relative error that a distance may have.
 const DISTANCE_ERROR: f64 = 1e-9;
 
-/// A scene's enabled meshes, in the world. Their transforms must round nothing.
-pub(crate) struct Twin<'a> {
+/// A scene's enabled meshes in world space. Their transforms must be exact in `f64` for their vertices.
+pub(crate) struct ExactOracle<'a> {
     scene: &'a Scene,
-    bodies: Vec<Body>,
+    meshes: Vec<ExactMesh>,
 }
 
-struct Body {
+struct ExactMesh {
     id: ObjectId,
     priority: i32,
     axes: [Vec3; 3],
     is_mirrored: bool,
-    facets: Vec<(u32, Facet)>,
+    facets: Vec<(u32, ExactTriangle)>,
 }
 
-/// Where a whole line meets one triangle. Places are signed squares of distances.
-struct Piece<'a> {
+/// The intersection of an infinite line with one triangle. `from` and `to` are signed squares of distances.
+struct TriangleSpan<'a> {
     from: Ratio,
     to: Ratio,
     triangle: u32,
-    facet: &'a Facet,
+    facet: &'a ExactTriangle,
     front: bool,
     winding: i32,
 }
 
 struct Expected<'a> {
-    place: Ratio,
-    body: &'a Body,
-    piece: &'a Piece<'a>,
+    square: Ratio,
+    mesh: &'a ExactMesh,
+    piece: &'a TriangleSpan<'a>,
     kind: CrossingKind,
 }
 
-impl Body {
-    /// The pieces of each contact: those that share a point, directly or through others.
-    fn contacts(&self, line: &Line) -> Vec<Vec<Piece<'_>>> {
-        let (nudged, mut pieces) = (line.nudged(self.axes), Vec::new());
+impl ExactMesh {
+    /// Groups the line's intersections into contacts. A contact consists of intersections that share a point,
+    /// directly or through others.
+    fn contacts(&self, line: &Line) -> Vec<Vec<TriangleSpan<'_>>> {
+        let (perturbed, mut pieces) = (line.perturbed(self.axes), Vec::new());
         for &(triangle, ref facet) in &self.facets {
-            let Some(stretch) = facet.clip(line) else { continue };
-            let heading = if self.is_mirrored { stretch.heading.reverse() } else { stretch.heading };
-            let winding = if facet.clip(&nudged).is_some() { heading as i32 } else { 0 };
-            let (from, to) = (line.place(&stretch.from), line.place(&stretch.to));
-            pieces.push(Piece { from, to, triangle, facet, front: heading.is_le(), winding });
+            let Some(interval) = facet.clip(line) else { continue };
+            let heading = if self.is_mirrored { interval.heading.reverse() } else { interval.heading };
+            let winding = if facet.clip(&perturbed).is_some() { heading as i32 } else { 0 };
+            let (from, to) = (line.signed_square_at(&interval.from), line.signed_square_at(&interval.to));
+            pieces.push(TriangleSpan { from, to, triangle, facet, front: heading.is_le(), winding });
         }
         pieces.sort_by(|a, b| a.from.cmp(&b.from));
-        let mut contacts: Vec<Vec<Piece<'_>>> = Vec::new();
+        let mut contacts: Vec<Vec<TriangleSpan<'_>>> = Vec::new();
         for piece in pieces {
             match contacts.last_mut() {
                 Some(contact) if contact.iter().any(|other| piece.from <= other.to) => contact.push(piece),
@@ -69,9 +71,9 @@ impl Body {
     }
 }
 
-impl<'a> Twin<'a> {
+impl<'a> ExactOracle<'a> {
     pub(crate) fn of(scene: &'a Scene) -> Self {
-        let bodies = scene
+        let meshes = scene
             .iter()
             .filter(|(_, it)| it.is_enabled() && it.transform().determinant() != 0.0)
             .map(|(id, object)| {
@@ -80,10 +82,13 @@ impl<'a> Twin<'a> {
                 };
                 let transform = object.transform();
                 let facets = (0..mesh.triangles().len()).filter_map(|triangle| {
-                    Some((triangle as u32, Facet::new(mesh.corners(triangle).map(|at| transform.point(at)))?))
+                    Some((
+                        triangle as u32,
+                        ExactTriangle::new(mesh.corners(triangle).map(|at| transform.point(at)))?,
+                    ))
                 });
                 let is_mirrored = transform.determinant() < 0.0;
-                Body {
+                ExactMesh {
                     id,
                     priority: object.priority(),
                     axes: transform.columns(),
@@ -91,20 +96,20 @@ impl<'a> Twin<'a> {
                     facets: facets.collect(),
                 }
             });
-        Self { scene, bodies: bodies.collect() }
+        Self { scene, meshes: meshes.collect() }
     }
 
-    /// Holds every kind of cast of one ray to the exact answer, under each culling. Returns how many contacts
-    /// there are.
+    /// Checks every kind of cast of one ray against the exact answer, with each culling mode. Returns the number of
+    /// contacts.
     pub(crate) fn check(&self, ray: &Ray) -> usize {
         let line = Line::of(ray);
-        let contacts: Vec<_> = (self.bodies.iter())
-            .flat_map(|body| body.contacts(&line).into_iter().map(move |contact| (body, contact)))
+        let contacts: Vec<_> = (self.meshes.iter())
+            .flat_map(|mesh| mesh.contacts(&line).into_iter().map(move |contact| (mesh, contact)))
             .collect();
         let (min, max) = ray.range();
         let [mut near, mut far] = [min, max].map(|limit| Ratio::from(limit).signed_square());
         if ray.end().is_some() {
-            (near, far) = (near.max(0.0.into()), far.min(line.place(&1.0.into())));
+            (near, far) = (near.max(0.0.into()), far.min(line.signed_square_at(&1.0.into())));
         }
         if is_decided_by_rounding(ray, &contacts.iter().flat_map(|(_, contact)| contact).collect::<Vec<_>>())
         {
@@ -113,9 +118,9 @@ impl<'a> Twin<'a> {
         let counts = [Cull::None, Cull::Back, Cull::Front].map(|cull| {
             let mut expected: Vec<_> = contacts
                 .iter()
-                .filter_map(|(body, contact)| report(body, contact, cull, &near, &far))
+                .filter_map(|(mesh, contact)| report(mesh, contact, cull, &near, &far))
                 .collect();
-            expected.sort_by_key(|it| (it.place.clone(), Reverse(it.body.priority), it.body.id));
+            expected.sort_by_key(|it| (it.square.clone(), Reverse(it.mesh.priority), it.mesh.id));
             self.compare(ray, &Filter::new().cull(cull), &expected);
             expected.len()
         });
@@ -125,68 +130,68 @@ impl<'a> Twin<'a> {
     fn compare(&self, ray: &Ray, filter: &Filter<'_>, expected: &[Expected<'_>]) {
         let found = all(self.scene, ray, filter, Keep::new());
         let said = |it: &Crossing| (it.hit.object, it.hit.triangle.unwrap(), it.kind, it.hit.front);
-        let meant = |it: &Expected<'_>| (it.body.id, it.piece.triangle, it.kind, it.piece.front);
+        let meant = |it: &Expected<'_>| (it.mesh.id, it.piece.triangle, it.kind, it.piece.front);
         assert!(
             found.iter().map(said).eq(expected.iter().map(meant)),
             "{ray:?}\n{filter:?}\n   found {:?}\nexpected {:?}",
             found.iter().map(|it| (said(it), it.hit.distance)).collect::<Vec<_>>(),
-            expected.iter().map(|it| (meant(it), it.place.signed_root())).collect::<Vec<_>>(),
+            expected.iter().map(|it| (meant(it), it.square.signed_root())).collect::<Vec<_>>(),
         );
         found.iter().zip(expected).for_each(|(found, expected)| check_values(ray, found, expected));
         check_casts_agree(self.scene, ray, filter, &found);
     }
 }
 
-/// The two ways in which a range's limits are documented to round.
-fn is_decided_by_rounding(ray: &Ray, pieces: &[&Piece<'_>]) -> bool {
+/// Whether the answer depends on one of the two documented ways in which the limits of a range are rounded.
+fn is_decided_by_rounding(ray: &Ray, pieces: &[&TriangleSpan<'_>]) -> bool {
     let has_end_beside = |limit: f64, side: Ordering| {
         let mut ends = pieces.iter().flat_map(|piece| [&piece.from, &piece.to]);
         limit.is_finite()
-            && ends.any(|place| {
-                (place.signed_root() - limit).abs() < DISTANCE_ERROR * limit.abs()
-                    && place.cmp(&Ratio::from(limit).signed_square()) == side
+            && ends.any(|square| {
+                (square.signed_root() - limit).abs() < DISTANCE_ERROR * limit.abs()
+                    && square.cmp(&Ratio::from(limit).signed_square()) == side
             })
     };
-    // A place just outside a limit counts if its distance rounds to within it.
+    // A point just outside a limit counts as in range if its distance rounds to within the limit.
     let (min, max) = ray.range();
     if has_end_beside(min, Ordering::Less) || has_end_beside(max, Ordering::Greater) {
         return true;
     }
-    // A run along a face that the range cuts short starts at a rounded point.
+    // If the range starts while the ray runs along a face, the hit is at a rounded point.
     let (near, t) = (Ratio::from(min).signed_square(), min / ray.direction().length());
     pieces.iter().any(|piece| piece.from < near && near <= piece.to)
-        && Line::of(ray).place(&t.into()) != near
+        && Line::of(ray).signed_square_at(&t.into()) != near
         && (has_end_beside(min, Ordering::Equal) || has_end_beside(min, Ordering::Greater))
 }
 
 /// A contact's first point that is in range and not culled.
 fn report<'a>(
-    body: &'a Body,
-    contact: &'a [Piece<'a>],
+    mesh: &'a ExactMesh,
+    contact: &'a [TriangleSpan<'a>],
     cull: Cull,
     near: &Ratio,
     far: &Ratio,
 ) -> Option<Expected<'a>> {
-    let (place, piece) = (contact.iter())
+    let (square, piece) = (contact.iter())
         .filter(|piece| cull != if piece.front { Cull::Front } else { Cull::Back })
         .map(|piece| ((&piece.from).max(near), piece))
-        .filter(|&(place, piece)| place <= far && *place <= piece.to)
-        .min_by_key(|&(place, piece)| (place, piece.triangle))?;
+        .filter(|&(square, piece)| square <= far && *square <= piece.to)
+        .min_by_key(|&(square, piece)| (square, piece.triangle))?;
     let kind = match contact.iter().map(|piece| piece.winding).sum::<i32>() {
         ..0 => CrossingKind::Enter,
         0 => CrossingKind::Touch,
         1.. => CrossingKind::Exit,
     };
-    Some(Expected { place: place.clone(), body, piece, kind })
+    Some(Expected { square: square.clone(), mesh, piece, kind })
 }
 
 fn check_values(ray: &Ray, Crossing { hit, .. }: &Crossing, expected: &Expected<'_>) {
-    let (distance, facet) = (expected.place.signed_root(), expected.piece.facet);
+    let (distance, facet) = (expected.square.signed_root(), expected.piece.facet);
     let error = DISTANCE_ERROR * distance.abs() + f64::MIN_POSITIVE;
     assert!((hit.distance - distance).abs() <= error, "{ray:?}\n{hit:?}\nexpected distance {distance:?}");
     assert!((ray.range().0..=ray.range().1).contains(&hit.distance), "{ray:?}\n{hit:?}");
 
-    let normal = facet.normal() * if expected.body.is_mirrored { -1.0 } else { 1.0 };
+    let normal = facet.normal() * if expected.mesh.is_mirrored { -1.0 } else { 1.0 };
     assert!(magnitude(hit.normal - normal) <= 1e-9, "{ray:?}\n{hit:?}\nexpected normal {normal}");
 
     let ([a, b, c], [u, v]) = (facet.corners, hit.barycentrics);
@@ -197,7 +202,7 @@ fn check_values(ray: &Ray, Crossing { hit, .. }: &Crossing, expected: &Expected<
     assert!(magnitude(named - point) <= error + 1e-7 * size, "{ray:?}\n{hit:?}\nnames {named}, not {point}");
 }
 
-/// Holds the other kinds of cast to a ray's full list of contacts.
+/// Checks that the other kinds of cast agree with a ray's full list of contacts.
 pub(crate) fn check_casts_agree(scene: &Scene, ray: &Ray, filter: &Filter<'_>, full: &[Crossing]) {
     assert!(full.is_sorted_by_key(|crossing| crossing.hit.distance), "{ray:?}\n{full:?}");
     assert_same_bits(scene.cast(ray, filter), full.first().map(|crossing| crossing.hit), ray);

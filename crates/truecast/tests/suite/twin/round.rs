@@ -1,4 +1,5 @@
-//! Spheres, capsules and cylinders, by exact tests of single points. No equation is solved.
+//! An exact reference for spheres, capsules and cylinders. It only classifies single points, and solves no
+//! equation.
 
 use std::cmp::Ordering;
 
@@ -15,7 +16,7 @@ pub(crate) struct Round {
     pub(crate) has_flat_ends: bool,
 }
 
-/// How a whole line meets the shape, with the parameter of one point that they share.
+/// How an infinite line meets the shape, with the parameter of one point that they share.
 #[derive(Debug)]
 pub(crate) enum Passage {
     Miss,
@@ -24,7 +25,7 @@ pub(crate) enum Passage {
 }
 
 impl Round {
-    /// `Less` inside, `Equal` on the surface.
+    /// Returns `Less` for a point inside, `Equal` on the surface and `Greater` outside.
     pub(crate) fn side(&self, point: Vec3) -> Ordering {
         let (radial, lengthwise) = self.sides(&Line::of(&Ray::new(point, Vec3::X).unwrap()), &0.0.into());
         radial.max(lengthwise)
@@ -32,10 +33,10 @@ impl Round {
 
     /// Which side of the curved surface the point at `t` is on, and which side of the flat ends.
     fn sides(&self, line: &Line, t: &Ratio) -> (Ordering, Ordering) {
-        // All lengths are times `t.below`, so that nothing is divided.
-        let [x, y, z] =
-            [0, 1, 2].map(|at| &(&line.origin.0[at] * &t.below) + &(&line.direction.0[at] * &t.above));
-        let [radius, half] = [self.radius, self.half].map(|length| &Exact::from(length) * &t.below);
+        // All lengths are multiplied by the denominator of `t`, which avoids division.
+        let [x, y, z] = [0, 1, 2]
+            .map(|at| &(&line.origin.0[at] * &t.denominator) + &(&line.direction.0[at] * &t.numerator));
+        let [radius, half] = [self.radius, self.half].map(|length| &Exact::from(length) * &t.denominator);
         let past_end = &(if y.sign().is_lt() { -y } else { y }) - &half;
         let lengthwise = if self.has_flat_ends { past_end.sign() } else { Ordering::Less };
         let is_on_ball = !self.has_flat_ends && past_end.sign().is_gt();
@@ -43,7 +44,8 @@ impl Round {
         ((&offset.dot(&offset) - &(&radius * &radius)).sign(), lengthwise)
     }
 
-    /// The line is deepest where it is nearest the axis or one of its ends, or where it crosses an end's plane.
+    /// Classifies the line by its deepest point. That is where it is nearest to the axis or to one of its ends, or
+    /// where it crosses the plane of a cap.
     pub(crate) fn passage(&self, ray: &Ray) -> Passage {
         let line = Line::of(ray);
         let nearest = |center: Vec3, direction: &Vector| {
@@ -55,7 +57,7 @@ impl Round {
             places.extend([nearest(end, &line.direction), nearest(end, &(Vec3::Y * step.y).into())]);
         }
         let mut passage = Passage::Miss;
-        for t in places.into_iter().filter(|t| t.below.sign().is_gt()) {
+        for t in places.into_iter().filter(|t| t.denominator.sign().is_gt()) {
             match self.sides(&line, &t) {
                 (Ordering::Greater, _) | (_, Ordering::Greater) => {}
                 (Ordering::Less, Ordering::Less) => return Passage::Through(t),
@@ -66,7 +68,8 @@ impl Round {
         passage
     }
 
-    /// Checks that `distance` is where the line leaves the shape, going from `inside` the way of `outward`.
+    /// Checks that the line leaves the shape at `distance`, going from the parameter `inside` in the direction
+    /// given by the sign of `outward`.
     pub(crate) fn assert_bounds(&self, ray: &Ray, inside: &Ratio, distance: f64, outward: f64) {
         let (line, t) = (Line::of(ray), distance / ray.direction().length());
         let [before, after] = [-outward, outward].map(|way| Ratio::from(t + way * (1e-9 * t.abs() + 1e-300)));

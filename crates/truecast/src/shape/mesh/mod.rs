@@ -1,0 +1,23 @@
+//! Triangle meshes: their storage, their topology, and the shapes that are stored as meshes. Start at
+//! `triangle_mesh.rs`.
+
+mod attribute;
+mod boundary_edges;
+mod cached;
+mod check;
+pub(super) mod convex_hull;
+mod edges;
+pub(super) mod height_field;
+mod normals;
+mod triangle_mesh;
+mod triangles_near;
+mod vertices;
+mod watertight;
+mod weld;
+
+pub(crate) use boundary_edges::BoundaryEdge;
+pub use check::MeshCheck;
+pub(crate) use edges::{EdgeFault, PointNumbers, bits, find_faulty_edges};
+pub use triangle_mesh::Mesh;
+pub use vertices::Vertices;
+pub(crate) use weld::Welder;

@@ -1,0 +1,83 @@
+//! Turns an intersection in a shape's local space into the hit that is reported in world space.
+
+use super::intersection::{Facing, LineIntersection};
+use super::parameter::{ExactFormula, Parameter, Witness};
+use super::triangle::{self, reals};
+use super::triangle_point::clamp_to_triangle_bounds;
+use super::{Line, RayInterval, triangle_coplanar};
+use crate::math::{Pose, Vec3, without_minus_zero};
+
+/// Where a ray hits one shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ShapeHit {
+    /// The distance from the ray's origin, in world units.
+    pub distance: f64,
+    /// The point hit, in the world.
+    pub point: Vec3,
+    /// The surface's outward normal there, of unit length, whichever side was hit.
+    pub normal: Vec3,
+    /// Whether the ray came from the side that the normal points to. Edge-on counts as front.
+    pub front: bool,
+    /// The triangle's number, on a mesh.
+    pub triangle: Option<u32>,
+    /// The barycentric weights of the triangle's second and third corners. They are zero on other shapes.
+    pub barycentrics: [f64; 2],
+}
+
+/// An intersection before the ray's range and the filter are applied, with the data that is needed to order it
+/// exactly against others and to report it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Encounter<'a> {
+    pub(crate) meeting: LineIntersection,
+    /// The ray in the shape's space.
+    pub(crate) line: Line<'a>,
+    /// The points from which the intersection's exact parameters are computed: a triangle's corners, or the low and
+    /// the high corner of a box.
+    pub(crate) points: [Vec3; 3],
+    pub(crate) triangle: Option<u32>,
+}
+
+impl<'a> Encounter<'a> {
+    /// Intersects `line` with the triangle that has this `number` and these `corners`.
+    #[inline(always)]
+    pub(crate) fn with_triangle(line: Line<'a>, number: u32, corners: [Vec3; 3]) -> Option<Self> {
+        let intersection = triangle::intersect(&line, &corners)?;
+        Some(Self { meeting: intersection, line, points: corners, triangle: Some(number) })
+    }
+
+    #[inline(always)]
+    pub(crate) fn witness(&self, parameter: Parameter) -> Witness<'a> {
+        Witness { line: self.line, points: self.points, parameter }
+    }
+
+    /// Returns the hit and its parameter on the ray, or `None` if no part of the intersection is in range.
+    #[inline(always)]
+    pub(crate) fn report(&self, interval: &RayInterval, pose: &Pose) -> Option<(ShapeHit, Parameter)> {
+        let LineIntersection { mut normal, mut barycentrics, facing, .. } = self.meeting;
+        let (at, distance) = interval.clip(&self.meeting, |parameter| self.witness(parameter))?;
+        let mut point = interval.line.at(at.t);
+        // The range starts partway along a segment that lies in the triangle, so the stored barycentrics are for
+        // another point.
+        if self.triangle.is_some() && at.formula == ExactFormula::Given {
+            barycentrics = triangle_coplanar::barycentrics_at(&self.line, &self.points, normal, at.t);
+        }
+        if !pose.is_identity() {
+            normal = pose.world_normal(normal);
+        } else if self.triangle.is_some() {
+            point = clamp_to_triangle_bounds(point.into(), reals(&self.points)).0.into();
+        }
+        let (point, normal) = (without_minus_zero(point), without_minus_zero(normal));
+        Some((
+            ShapeHit {
+                distance,
+                point,
+                normal,
+                front: facing != Facing::Back,
+                triangle: self.triangle,
+                barycentrics,
+            },
+            at,
+        ))
+    }
+}

@@ -1,0 +1,42 @@
+//! The ray intersection tests that decide hits, in `f64` with exact arithmetic as the fallback.
+//!
+//! Each test intersects an infinite line with one triangle or primitive, in that shape's local space. The ray's range
+//! is applied afterwards.
+//!
+//! | File | Holds |
+//! | --- | --- |
+//! | `triangle.rs` | The watertight ray-triangle test, and its exact fallback |
+//! | `triangle_error_bound.rs` | That test in `f64`, with the derivation of its error bound |
+//! | `triangle_coplanar.rs`, `triangle_point.rs` | A line in a triangle's plane, and rounding a hit onto its triangle |
+//! | `cuboid.rs` | Boxes, rectangles and planes |
+//! | `round.rs`, `quadric.rs` | Spheres, capsules and cylinders |
+//! | `line.rs`, `intersection.rs` | The input and the output of those tests |
+//! | `parameter.rs` | Exact comparison of positions along the line |
+//! | `interval.rs`, `hit.rs` | Clipping to the ray's range, and the reported hit |
+//! | `certain_hit.rs`, `certain_hit_simd.rs` | The fast path for hits that BVH traversal has already proved |
+
+mod certain_hit;
+mod certain_hit_simd;
+pub(super) mod cuboid;
+mod hit;
+mod intersection;
+mod interval;
+mod line;
+mod parameter;
+mod quadric;
+mod round;
+pub(crate) mod triangle;
+mod triangle_coplanar;
+mod triangle_error_bound;
+mod triangle_point;
+
+pub(crate) use certain_hit::PlainHit;
+pub(crate) use certain_hit_simd::plain_hit;
+pub(crate) use hit::Encounter;
+pub use hit::ShapeHit;
+pub(crate) use intersection::Facing;
+pub(crate) use interval::RayInterval;
+pub(crate) use line::{Anchor, Line};
+pub(crate) use parameter::{Parameter, Witness};
+pub(super) use round::Round;
+pub(super) use triangle_point::clamp_to_triangle_bounds;

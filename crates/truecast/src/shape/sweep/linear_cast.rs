@@ -1,0 +1,185 @@
+//! A linear shape cast against one convex piece, by conservative advancement.
+//!
+//! The distance between two convex shapes is a convex function of the travel, and the contact normal gives its
+//! slope. Newton's method on that function therefore never steps past the first contact. It reaches a face in one
+//! step. For round shapes, fitting a parabola reaches an edge or a corner in two.
+//!
+//! Two tolerances appear here. `touch_tolerance` covers rounding, and is derived from the pieces' sizes.
+//! `tolerance` is the user's, from [`Sweep::with_tolerance`].
+
+use super::{Piece, PieceHit, Sweep};
+use crate::math::{Vec3, greater, lesser};
+use crate::shape::convex::{ConvexContact, FaceAxis, Feature, Gap, Pair};
+
+/// The iteration limit. A tangential approach is the slowest case, in which each step divides the gap by four.
+const MAX_STEPS: usize = 96;
+
+/// An approach at less than this angle, in radians, is a parallel move with rounding error.
+const PARALLEL: f64 = 1.0 / (1u64 << 47) as f64;
+
+/// Below this angle, a move that sinks in by no more than rounding also counts as parallel. Above it, a move that
+/// ends just touching is a hit.
+const SHALLOW: f64 = 1.0 / (1u64 << 20) as f64;
+
+impl Sweep<'_> {
+    /// The hit on `piece`, if it blocks the mover within the distance `far`. Lowering `far` can remove the hit, but
+    /// never changes its values.
+    pub(crate) fn hit_on(&self, piece: &Piece<'_>, far: f64) -> Option<PieceHit> {
+        let (pair, touch_tolerance) = piece.against(&self.mover.convex);
+        let start = pair.gap();
+        if start.distance < -(self.tolerance + touch_tolerance) {
+            return Some(PieceHit::new(
+                0.0,
+                pair.contact(start, touch_tolerance / 2.0),
+                1.0,
+                touch_tolerance,
+                self.tolerance,
+            ));
+        }
+        let (travel, gap) = advance(&pair, start, self.direction, lesser(far, self.length))?;
+        let pair = Pair { target: &piece.convex.shifted(self.direction * -travel), ..pair };
+        let mut contact = pair.contact(gap, touch_tolerance / 2.0);
+        // Where a corner meets a corner many normals are valid, and rounding picks one. The contact is ambiguous in
+        // this way if the starting normal, or one of the target's face normals, also separates the pieces. It is
+        // then penalised, so that an unambiguous contact sorts first. A round mover has only one normal.
+        if self.mover.convex.radius == 0.0 {
+            let mut penalize_if_separating = |normal: Vec3, separation: f64| {
+                if separation >= -touch_tolerance {
+                    contact.misalignment = greater(
+                        contact.misalignment,
+                        lesser(4.0 * (1.0 - normal.dot(contact.gap.normal)), 1.0),
+                    );
+                }
+            };
+            penalize_if_separating(start.normal, pair.separation_along(start.normal));
+            pair.for_each_face_axis(&mut |axis| penalize_if_separating(axis.normal, axis.separation));
+        }
+        let closing = -self.direction.dot(contact.gap.normal);
+        let passes = self.is_sideways(closing, self.length - travel, gap.distance, touch_tolerance)
+            || pair.only_grazes(self.direction, gap.normal, touch_tolerance / 2.0);
+        (!passes).then(|| PieceHit::new(travel, contact, closing, touch_tolerance, self.tolerance))
+    }
+
+    /// The travel beyond which the mover is certainly clear of a bounded `piece`, which it touches at `travel`.
+    pub(crate) fn clear_of(&self, piece: &Piece<'_>, travel: f64) -> f64 {
+        let (pair, touch_tolerance) = piece.against(&self.mover.convex);
+        let exit = (self.direction != Vec3::ZERO).then(|| line_entry(&pair, -self.direction)).flatten();
+        exit.map_or(travel, |exit| greater(-exit, travel)) + touch_tolerance
+    }
+
+    /// The contact with `piece`, if the mover starts resting on it and either slides along it or moves away.
+    pub(crate) fn resting_contact(&self, piece: &Piece<'_>) -> Option<ConvexContact> {
+        let (pair, touch_tolerance) = piece.against(&self.mover.convex);
+        let gap = Some(pair.gap()).filter(|gap| gap.distance.abs() <= self.tolerance + touch_tolerance)?;
+        let contact = pair.contact(gap, touch_tolerance / 2.0);
+        let closing = -self.direction.dot(contact.gap.normal);
+        // If the mover is leaving an edge behind, that contact's plane is tilted over the surface ahead, so it must
+        // not count as a surface to slide on.
+        let can_slide_on = contact.feature == Feature::Face || closing >= -SHALLOW;
+        if can_slide_on && self.is_sideways(closing, self.length, gap.distance, touch_tolerance) {
+            return Some(contact);
+        }
+        // For a corner that is sunk in the floor next to a seam, the least penetration is sideways across the seam.
+        // It still rests on the face, so try the face normals too.
+        let mut rest: Option<Gap> = None;
+        pair.for_each_face_axis(&mut |FaceAxis { normal, separation: distance, is_edge_normal }| {
+            if !is_edge_normal
+                && gap.distance < 0.0
+                && distance >= rest.map_or(-(self.tolerance + touch_tolerance), |rest| rest.distance)
+                && pair.mover.extent(normal) + pair.mover.extent(-normal) > 2.0 * self.tolerance
+                && self.is_sideways(-self.direction.dot(normal), self.length, distance, touch_tolerance)
+            {
+                rest = Some(Gap { distance, normal, ..gap });
+            }
+        });
+        rest.map(|rest| pair.contact(rest, touch_tolerance / 2.0))
+    }
+
+    /// Whether `piece` intrudes into the mover by no more than the tolerance, measured along the normal of a
+    /// resting contact.
+    pub(crate) fn is_within_tolerance_of(&self, piece: &Piece<'_>, rest: Vec3) -> bool {
+        let (pair, touch_tolerance) = piece.against(&self.mover.convex);
+        pair.separation_along(rest) >= -(self.tolerance + touch_tolerance)
+    }
+
+    /// Whether the mover slides along a contact or leaves it, rather than running into it. `closing` is the rate at
+    /// which the gap shrinks, and `remaining` is the travel that is left.
+    #[inline]
+    fn is_sideways(&self, closing: f64, remaining: f64, gap: f64, touch_tolerance: f64) -> bool {
+        let allowed = touch_tolerance / 2.0 + lesser(gap + self.tolerance, 0.0);
+        closing <= PARALLEL || (closing <= SHALLOW && closing * remaining <= allowed)
+    }
+}
+
+/// The first travel, positive or negative, at which a mover on an infinite line along the unit `direction` touches
+/// a bounded target.
+pub(super) fn line_entry(pair: &Pair<'_>, direction: Vec3) -> Option<f64> {
+    let clear = pair.separation_along(-direction) - pair.mover.max_extent;
+    let pair = Pair { target: &pair.target.shifted(direction * -clear), ..*pair };
+    advance(&pair, pair.gap(), direction, f64::INFINITY).map(|(travel, _)| clear + travel)
+}
+
+/// Advances along the unit `direction` from the gap `start` until the pieces touch. Returns the travel and the gap
+/// there, or `None` if they do not touch within `far`.
+fn advance(pair: &Pair<'_>, start: Gap, direction: Vec3, far: f64) -> Option<(f64, Gap)> {
+    let radius = pair.mover.radius + pair.target.radius;
+    let gap_at = |travel: f64| {
+        let pair = Pair { target: &pair.target.shifted(direction * -travel), ..*pair };
+        (pair.gap_if_apart(), greater(pair.precision(), 4.0 * f64::EPSILON * travel))
+    };
+    let (mut travel, mut gap, mut precision) = (0.0, start, pair.precision());
+    let mut last: Option<(f64, f64)> = None;
+    for _ in 0..MAX_STEPS {
+        if gap.distance <= precision {
+            return Some((travel, gap));
+        }
+        let closing = -direction.dot(gap.normal);
+        let mut safe = travel + gap.distance / closing;
+        if closing <= PARALLEL || safe > far {
+            return None;
+        }
+        // While the same corner or edge is closest, the squared distance between the cores is a parabola in the
+        // travel. Its root is only a guess at the contact, but convexity makes the guess safe to check. If the gap
+        // is still shrinking there and is not negative, it was positive all the way. If it is negative, the tangent
+        // there leads back to a safe travel.
+        let half_slope = (gap.distance + radius) * closing;
+        if let Some((last_travel, last_half_slope)) =
+            last.replace((travel, half_slope)).filter(|_| radius > 0.0)
+        {
+            let (curvature, excess) = (
+                (last_half_slope - half_slope) / (travel - last_travel),
+                gap.distance * (gap.distance + 2.0 * radius),
+            );
+            let guess =
+                travel + excess / (half_slope + (half_slope * half_slope - curvature * excess).sqrt());
+            if guess > safe
+                && let (Ok(there), precision_there) = gap_at(guess)
+                && let closing = -direction.dot(there.normal)
+                && closing > SHALLOW
+                && there.distance + radius > precision_there
+            {
+                if there.distance >= -precision_there / 16.0 {
+                    (travel, gap, precision) = (guess, there, precision_there);
+                    if travel > far {
+                        return None;
+                    }
+                    continue;
+                }
+                safe = greater(safe, guess + there.distance / closing);
+                if safe > far {
+                    return None;
+                }
+            }
+        }
+        let (next, next_precision) = gap_at(safe);
+        // Cores that touch have no direction between them, so the previous normal is kept.
+        let reached = |point| Gap { distance: 0.0, point, ..gap };
+        gap = match next {
+            Ok(next) if next.distance + radius <= next_precision => reached(next.point),
+            Ok(next) => next,
+            Err(shared) => reached(shared),
+        };
+        (travel, precision) = (safe, next_precision);
+    }
+    Some((travel, Gap { converged: false, ..gap }))
+}

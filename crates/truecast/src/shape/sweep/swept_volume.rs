@@ -1,0 +1,113 @@
+//! The volume that a convex shape sweeps, and the search of a mesh's BVH for the pieces that it may touch.
+
+use super::Piece;
+use crate::accel::{Bvh, Envelope, TriangleRef};
+use crate::math::{Bounds, Pose, ROUNDING, Vec3};
+use crate::shape::Shape;
+use crate::shape::convex::Convex;
+
+/// Extra padding for culling, as a fraction of the mover's size. It covers the touch tolerance of curved pieces,
+/// which is the largest.
+const CULLING_MARGIN: f64 = 1.0 / (1u64 << 24) as f64;
+
+/// The points that come within `margin` of a convex shape as it moves along a line or stands still.
+#[derive(Clone, Copy)]
+pub(crate) struct SweptVolume<'a> {
+    /// The shape, relative to `origin`. The pieces that are found are relative to `origin` too.
+    pub(crate) convex: &'a Convex<'a>,
+    pub(crate) origin: Vec3,
+    /// The displacement for a travel of 1. It is zero if the shape stands still.
+    pub(crate) direction: Vec3,
+    /// Added to the shape's radius. It may be negative.
+    pub(crate) margin: f64,
+}
+
+impl SweptVolume<'_> {
+    /// Calls `visit` for every piece of `shape` that the volume reaches within a travel of `far`. Other pieces may
+    /// be visited too, and some twice. `visit` returns the new limit, or minus infinity to end the search.
+    pub(crate) fn for_each_piece(
+        &self,
+        shape: &Shape,
+        pose: &Pose,
+        mut far: f64,
+        visit: &mut dyn FnMut(&Piece<'_>) -> f64,
+    ) {
+        if pose.is_collapsed() {
+            return;
+        }
+        if let Some(piece) = Piece::whole(shape, pose, self.origin) {
+            visit(&piece);
+        } else if let Some(mesh) = shape.as_mesh() {
+            let bvh = mesh.bvh();
+            self.for_each_triangle(bvh, pose, mesh.bounds(), far, &mut |triangle| {
+                if let Some(piece) =
+                    Piece::triangle(bvh.id(triangle), mesh.corners_at(bvh, triangle), pose, self.origin)
+                {
+                    far = visit(&piece);
+                }
+                far
+            });
+        }
+    }
+
+    /// Like [`for_each_piece`](Self::for_each_piece), for the triangles of a BVH that is placed by `pose` and has
+    /// these local `bounds`.
+    #[inline]
+    pub(crate) fn for_each_triangle(
+        &self,
+        bvh: &Bvh,
+        pose: &Pose,
+        bounds: Bounds,
+        far: f64,
+        visit: &mut dyn FnMut(TriangleRef) -> f64,
+    ) {
+        if !bounds.is_empty() {
+            bvh.sweep(&self.envelope(pose, bounds), pose.local_vector(self.direction), far, visit);
+        }
+    }
+
+    /// World-space bounds for culling, around the shape and its margin at the start.
+    #[inline]
+    pub(crate) fn world_envelope(&self) -> Envelope {
+        let (offset, axes @ [x, y, z]) = self.convex.core_box();
+        let (center, radius) =
+            (self.origin + (self.convex.center + offset), self.convex.radius + self.margin);
+        let magnitude = self.origin.max_abs() + self.convex.center.max_abs() + self.margin.abs();
+        let blur = 64.0 * ROUNDING * magnitude + CULLING_MARGIN * self.convex.max_extent;
+        Envelope { center, axes, radius, half: x.abs() + y.abs() + z.abs() + Vec3::splat(radius), blur }
+    }
+
+    /// The same bounds in the local space of a shape that has this `pose` and these local `bounds`.
+    #[inline]
+    pub(super) fn envelope(&self, pose: &Pose, bounds: Bounds) -> Envelope {
+        let world = self.world_envelope();
+        if pose.is_identity() {
+            return world;
+        }
+        let axes @ [x, y, z] = world.axes.map(|axis| pose.local_vector(axis));
+        let distance = (world.center - pose.transform().translation()).max_abs() + world.half.max_abs();
+        Envelope {
+            center: pose.local_point(world.center),
+            axes,
+            radius: world.radius * local_stretch(pose),
+            half: x.abs()
+                + y.abs()
+                + z.abs()
+                + Vec3::from(inverse_rows(pose).map(Vec3::length)) * world.radius,
+            blur: pose.local_length(world.blur + 4.0 * (pose.displacement(bounds) + pose.drift() * distance)),
+        }
+    }
+}
+
+fn inverse_rows(pose: &Pose) -> [Vec3; 3] {
+    let [x, y, z] = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| pose.local_vector(axis));
+    [0, 1, 2].map(|row| Vec3::new(x[row], y[row], z[row]))
+}
+
+/// A bound on the factor by which a world length can grow in the pose's local space. It is Gershgorin's bound on
+/// the Gram matrix of the inverse, which is tight for any scale along the object's own axes.
+pub(super) fn local_stretch(pose: &Pose) -> f64 {
+    let rows = inverse_rows(pose);
+    let sums = rows.map(|row| rows.iter().map(|other| row.dot(*other).abs()).sum::<f64>());
+    Vec3::from(sums).max_abs().sqrt()
+}
