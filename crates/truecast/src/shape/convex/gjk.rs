@@ -1,10 +1,11 @@
 //! GJK: the distance between two convex shapes (Gilbert, Johnson and Keerthi, 1988).
 //!
 //! # The idea
-//! The *Minkowski difference* is the set of all points `m - t`, with `m` in the mover and `t` in the target. It is
-//! convex. The distance between the shapes equals its distance from the origin, and it contains the origin exactly
-//! when they overlap. The set is never built. GJK only asks for its *support point* in a direction, which is the
-//! point of the set that is farthest that way.
+//! Call the two shapes the mover and the target. Their *Minkowski difference* is the set of all points `m - t`, with
+//! `m` in the mover and `t` in the target. It is convex. The distance between the shapes equals its distance from
+//! the origin, and it contains the origin exactly when they overlap. The set is never built. GJK only asks for its
+//! *support point* in a direction, which is the point of the set that is farthest that way. That is the mover's
+//! farthest point in that direction, minus the target's farthest point in the opposite direction.
 //!
 //! GJK runs on the shapes' cores. A sphere's core is a point and a capsule's is a segment (see `support.rs`). The
 //! caller subtracts the radii afterwards.
@@ -23,9 +24,9 @@
 //!    (`simplex.rs`).
 //!
 //! # The result
-//! Most implementations return the upper bound. This one returns the best **lower** bound and its normal. A sweep
-//! advances by that distance, so it cannot tunnel even if the search ends early. In that case [`Gap::converged`] is
-//! false. GJK does not measure the depth of an overlap: `epa.rs` does.
+//! Textbook GJK returns the upper bound. This one returns the best **lower** bound and its normal, which define a
+//! separating plane. A sweep never advances past that plane, so it cannot tunnel even if the search ends before the
+//! bounds agree. In that case [`Gap::converged`] is false. GJK does not measure the depth of an overlap: `epa.rs` does.
 
 use super::simplex::{Simplex, SupportPoint};
 use super::{Gap, Pair};
