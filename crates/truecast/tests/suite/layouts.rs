@@ -2,8 +2,8 @@
 //! every triangle and primitive on its own, so it knows nothing of the TLAS, of masks or of how objects were added.
 
 use truecast::{
-    Candidate, Crossing, Cull, Filter, Hit, IndexKind, Keep, Object, ObjectId, Ray, Response, Scene, Shape,
-    ShapeHit, Transform, Vec3,
+    Candidate, Crossing, Cull, Filter, Hit, IndexKind, Keep, Object, ObjectId, PointQuery, Ray, Response,
+    Scene, Shape, ShapeHit, Transform, Vec3,
 };
 
 use crate::support::soups::{self, QUALITIES, Triangle};
@@ -326,4 +326,20 @@ fn objects_that_are_parked_far_away_do_not_slow_rays_among_the_rest() {
             assert_eq!(scene.get(hit.object).unwrap().transform().translation(), far);
         }
     });
+}
+
+#[test]
+fn an_object_far_from_the_rest_is_found_on_its_new_layers() {
+    let near = (0..40).map(|number| ball_at([3.0 * f64::from(number), 0.0, 0.0], 1.0));
+    let (mut scene, center) = (scene_of(near), Vec3::Y * 1e9);
+    let far = scene.add(ball_at(center, 1.0)).unwrap();
+    scene.set_layers(far, 2).unwrap();
+
+    let ray = ray(center + Vec3::Z * 5.0, -Vec3::Z);
+    let point = PointQuery::new(ray.origin()).unwrap();
+    let (old, new) = (Filter::new().layers(1), Filter::new().layers(2));
+    assert_eq!(scene.cast(&ray, &new).map(|hit| hit.object), Some(far));
+    assert_eq!(scene.nearest(&point, &new).map(|nearest| nearest.object), Some(far));
+    assert_eq!(scene.cast(&ray, &old), None);
+    assert_batches_match_singles(&scene, &[ray; 64][..], &[ray; 64], &new);
 }

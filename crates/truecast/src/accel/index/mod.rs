@@ -181,6 +181,9 @@ impl Index {
                 tlas.set_layers(key, layers);
             }
         }
+        if let Some(outliers) = &mut self.outliers {
+            outliers.set_layers(key, layers);
+        }
     }
 
     /// The key is in use, with a box.
