@@ -1,88 +1,90 @@
-//! The top-level index over a scene's instances: the TLAS, or a grid or an octree in its place. It holds boxes under
-//! small integer keys, and is ready for queries after every change.
+//! The top-level spatial index over a scene's instances, which a physics engine would call the broad phase.
+//! It is a dynamic BVH, the TLAS (`tlas/`), or else a uniform grid (`grid/`) or a loose octree (`octree/`).
+//!
+//! It stores a *proxy* for each instance under a small integer key: an axis-aligned bounding box (AABB) and a
+//! layer mask. It is ready for queries after every change. Those queries are in `traversal.rs`, except that
+//! the ray kernels traverse the TLAS's nodes themselves.
 //!
 //! # Contract
-//!
-//! Boxes are finite and not empty, with coordinates within 1e61. An entry without a box is visited by every walk. A
-//! walk visits each entry at most once and allocates nothing. It never skips an entry on its layers that exact
-//! arithmetic would visit with its box grown by [`INDEX_SLACK`] of its distance from the query's origin. It may visit
-//! a few more, and its order is only roughly nearest first, so the visitor decides. The visitor returns the limit from
-//! then on, or minus infinity to stop.
+//! Boxes are finite and not empty, with coordinates within 1e61. A key without a box is visited by every
+//! traversal. A traversal visits each key at most once and allocates nothing. It never skips a proxy on its
+//! layers that exact arithmetic would visit with its box grown by [`INDEX_SLACK`] of its distance from the
+//! query's origin. It may visit a few more, and its order is only roughly nearest first, so the visitor
+//! decides what is a hit. The visitor returns the limit for the rest of the traversal, or minus infinity to
+//! stop.
 
 mod box_query;
-mod entry;
 mod grid;
-mod node;
+mod inlier_region;
+mod link;
 mod octree;
 mod outliers;
+mod proxy;
 mod stack;
+mod structure;
+mod table;
 #[cfg(test)]
 mod tests;
 mod tlas;
-mod walk;
+mod traversal;
 
 use fearless_simd::Level;
 
 use crate::math::{Bounds, Vec3, lesser};
+pub(crate) use box_query::INDEX_SLACK;
 use box_query::{DistanceQuery, SweptBoxQuery};
-use entry::Entry;
 use grid::Grid;
+use grid::traversal::GridQuery;
+use inlier_region::InlierRegion;
 use octree::Octree;
+use proxy::Proxy;
+use structure::SpatialStructure;
+use table::{element_or_grow, heap_bytes};
 pub(super) use tlas::Tlas;
-use walk::Walk;
+use traversal::IndexTraversal;
 
-/// With no more boxes than this, entering each costs a ray less than setting out through the TLAS.
+/// With at most this many boxes, it is cheaper for a ray to enter every instance than to set up a traversal
+/// of the TLAS.
 const FEW_BOXES: usize = 2;
 
-/// Walks treat a box as at least this much larger, relative to its distance from the query's origin.
-pub(crate) const INDEX_SLACK: f64 = 1.0 / (1u64 << 28) as f64;
-
-/// How a scene finds the objects near a query. Every kind gives the same answers, and sizes itself.
+/// The spatial index with which a scene finds the objects near a query. Every kind gives the same answers,
+/// and chooses its own parameters.
+#[doc(alias("broad phase", "broadphase", "acceleration structure"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum IndexKind {
-    /// An eight-wide bounding volume hierarchy, which suits any scene.
+    /// An eight-wide bounding volume hierarchy (BVH), which suits any scene.
+    #[doc(alias("BVH", "TLAS", "dynamic AABB tree"))]
     #[default]
     Tree,
-    /// A uniform grid, for objects of one size that are spread evenly.
+    /// A uniform grid, for objects of similar size that are spread evenly.
     Grid,
     /// A loose octree.
     Octree,
 }
 
-/// What the three kinds have in common. They hold the entries' loose boxes.
-trait Structure {
-    /// Forgets everything, and takes in every held entry.
-    fn build(&mut self, entries: &[Entry]);
-    fn insert(&mut self, key: u32, entries: &[Entry]);
-    /// `old` is the loose box with which the entry was inserted.
-    fn remove(&mut self, key: u32, old: Bounds, entries: &[Entry]);
-    /// Follows an entry whose loose box has changed from `old`.
-    fn relocate(&mut self, key: u32, old: Bounds, entries: &[Entry]) {
-        self.remove(key, old, entries);
-        self.insert(key, entries);
-    }
-}
-
 #[derive(Clone, Debug)]
-enum Kind {
-    Tree(Tlas),
+enum AnyStructure {
+    Tlas(Tlas),
     Grid(Grid),
     Octree(Octree),
 }
 
-/// See the module's contract.
+/// A spatial index of any kind. The module's documentation gives its contract.
 #[derive(Clone, Debug)]
 pub(crate) struct Index {
-    entries: Vec<Entry>,
-    /// How many entries have a box.
+    /// The proxies by key. The proxy of an outlier has its layers here, but no box.
+    proxies: Vec<Proxy>,
+    /// The number of proxies that have a box, not counting outliers.
     len: usize,
-    /// The keys of the `unbounded` entries that have none, and after them all the others if those are few.
+    /// The keys that every query visits without a box test. The first `unbounded` of them have no box. If a
+    /// TLAS has at most [`FEW_BOXES`] proxies, their keys follow.
     unculled: Vec<u32>,
     unbounded: usize,
-    kind: Kind,
-    /// Only a TLAS has these. An outlier's place in `entries` has its layers and no box, and `len` does not count it.
-    core: Option<outliers::Core>,
+    structure: AnyStructure,
+    /// The region to which a TLAS is limited, once it has enough proxies. Other kinds have none.
+    inlier_region: Option<InlierRegion>,
+    /// An octree of the proxies that extend beyond that region. See `outliers.rs`.
     outliers: Option<Box<Self>>,
     level: Level,
 }
@@ -95,57 +97,60 @@ impl Default for Index {
 
 impl Index {
     pub(crate) fn new(kind: IndexKind) -> Self {
-        let kind = match kind {
-            IndexKind::Tree => Kind::Tree(Tlas::default()),
-            IndexKind::Grid => Kind::Grid(Grid::default()),
-            IndexKind::Octree => Kind::Octree(Octree::default()),
+        let structure = match kind {
+            IndexKind::Tree => AnyStructure::Tlas(Tlas::default()),
+            IndexKind::Grid => AnyStructure::Grid(Grid::default()),
+            IndexKind::Octree => AnyStructure::Octree(Octree::default()),
         };
         Self {
-            entries: Vec::new(),
-            core: None,
+            proxies: Vec::new(),
+            inlier_region: None,
             outliers: None,
             len: 0,
             unculled: Vec::new(),
             unbounded: 0,
-            kind,
+            structure,
             level: super::simd::level(),
         }
     }
 
-    /// Whether this is the kind that the ray kernels traverse themselves.
+    /// Whether the index is a TLAS, which is the only kind that the ray kernels traverse themselves.
     #[inline(always)]
     pub(super) fn has_tlas(&self) -> bool {
-        matches!(self.kind, Kind::Tree(_))
+        matches!(self.structure, AnyStructure::Tlas(_))
     }
 
-    /// The entries that a ray visits without a box test. All others are in the [TLAS](Self::tlas), or are
+    /// The keys that a ray visits without a box test. All others are in the [TLAS](Self::tlas), or are
     /// [outliers](Self::outliers).
     #[inline(always)]
     pub(super) fn unculled(&self) -> &[u32] {
         &self.unculled
     }
 
-    /// `None` if every entry is [unculled](Self::unculled), or the index is of another kind.
+    /// The TLAS, unless all its keys are [unculled](Self::unculled) or the index is of another kind.
     #[inline(always)]
     pub(super) fn tlas(&self) -> Option<&Tlas> {
-        match &self.kind {
-            Kind::Tree(tlas) if self.len > FEW_BOXES => Some(tlas),
+        match &self.structure {
+            AnyStructure::Tlas(tlas) if self.len > FEW_BOXES => Some(tlas),
             _ => None,
         }
     }
 
-    fn list_few_boxes(&mut self) {
+    /// Lists the keys of a TLAS in `unculled` if there are only a few, and otherwise removes them from it.
+    fn update_unculled(&mut self) {
         self.unculled.truncate(self.unbounded);
-        if let Kind::Tree(tlas) = &self.kind
+        if let AnyStructure::Tlas(tlas) = &self.structure
             && self.len <= FEW_BOXES
         {
             tlas.list_keys(&mut self.unculled);
         }
     }
 
-    /// Adds entries under keys that are not in use, each with its box, if it has one, and its layers.
+    /// Adds proxies, each given as an unused key, a box if it has one, and a layer mask.
     pub(crate) fn extend(&mut self, new: impl ExactSizeIterator<Item = (u32, Option<Bounds>, u32)>) {
-        let rebuilds = new.len() > self.entries.len() / 2 && new.len() > 1;
+        // If the batch is large compared with the index, one rebuild is cheaper than an insertion for each
+        // proxy.
+        let rebuilds = new.len() > self.proxies.len() / 2 && new.len() > 1;
         for (key, bounds, layers) in new {
             let Some(bounds) = bounds else {
                 self.unculled.insert(self.unbounded, key);
@@ -156,27 +161,27 @@ impl Index {
                 self.add_outlier(key, bounds, layers);
                 continue;
             }
-            let entry = grown(&mut self.entries, key, Entry::ABSENT);
-            debug_assert!(!entry.is_held() && !bounds.is_empty());
-            *entry = Entry { bounds, loose: bounds, layers };
+            let proxy = element_or_grow(&mut self.proxies, key, Proxy::ABSENT);
+            debug_assert!(!proxy.is_present() && !bounds.is_empty());
+            *proxy = Proxy { bounds, fat_bounds: bounds, layers };
             self.len += 1;
             if !rebuilds {
-                self.kind.structure().insert(key, &self.entries);
+                self.structure.as_dyn().insert(key, &self.proxies);
             }
         }
-        if rebuilds || self.needs_another_core() {
-            self.choose_core();
-            self.kind.structure().build(&self.entries);
+        if rebuilds || self.needs_new_region() {
+            self.choose_region();
+            self.structure.as_dyn().build(&self.proxies);
         }
-        self.list_few_boxes();
+        self.update_unculled();
     }
 
-    /// It does nothing unless the key is in use with a box.
+    /// Changes a proxy's layer mask. It has no effect on queries unless the key is in use with a box.
     pub(crate) fn set_layers(&mut self, key: u32, layers: u32) {
-        if let Some(entry) = self.entries.get_mut(key as usize) {
-            entry.layers = layers;
-            if let Kind::Tree(tlas) = &mut self.kind
-                && entry.is_held()
+        if let Some(proxy) = self.proxies.get_mut(key as usize) {
+            proxy.layers = layers;
+            if let AnyStructure::Tlas(tlas) = &mut self.structure
+                && proxy.is_present()
             {
                 tlas.set_layers(key, layers);
             }
@@ -186,48 +191,51 @@ impl Index {
         }
     }
 
-    /// The key is in use, with a box.
+    /// Gives a proxy a new box. The key must be in use with a box. The structure changes only if the proxy
+    /// needs a new fat box.
     #[inline]
     pub(crate) fn update(&mut self, key: u32, bounds: Bounds) {
-        let entry = &mut self.entries[key as usize];
-        if entry.suits(bounds) {
-            entry.bounds = bounds;
+        let proxy = &mut self.proxies[key as usize];
+        if proxy.can_keep_fat_bounds(bounds) {
+            proxy.bounds = bounds;
         } else {
             self.relocate(key, bounds);
         }
     }
 
+    /// Gives a proxy a new fat box, and moves it into or out of the outliers if necessary.
     fn relocate(&mut self, key: u32, bounds: Bounds) {
-        let (is_outlier, entry) = (self.is_outlier(bounds), &mut self.entries[key as usize]);
+        let (is_outlier, proxy) = (self.is_outlier(bounds), &mut self.proxies[key as usize]);
         debug_assert!(!bounds.is_empty());
-        if is_outlier || !entry.is_held() {
-            let layers = entry.layers;
+        if is_outlier || !proxy.is_present() {
+            let layers = proxy.layers;
             self.remove(key);
             return self.extend([(key, Some(bounds), layers)].into_iter());
         }
-        let old = std::mem::replace(entry, entry.moved(bounds));
-        self.kind.structure().relocate(key, old.loose, &self.entries);
+        let old = std::mem::replace(proxy, proxy.moved(bounds));
+        self.structure.as_dyn().relocate(key, old.fat_bounds, &self.proxies);
     }
 
-    /// The key is in use.
+    /// Removes a key, which must be in use.
     pub(crate) fn remove(&mut self, key: u32) {
-        if let Some(entry) = self.entries.get_mut(key as usize).filter(|entry| entry.is_held()) {
-            let old = std::mem::replace(entry, Entry::ABSENT);
+        if let Some(proxy) = self.proxies.get_mut(key as usize).filter(|proxy| proxy.is_present()) {
+            let old = std::mem::replace(proxy, Proxy::ABSENT);
             self.len -= 1;
-            self.kind.structure().remove(key, old.loose, &self.entries);
+            self.structure.as_dyn().remove(key, old.fat_bounds, &self.proxies);
         } else if let Some(outliers) = &mut self.outliers
-            && outliers.entries.get(key as usize).is_some_and(Entry::is_held)
+            && outliers.proxies.get(key as usize).is_some_and(Proxy::is_present)
         {
             outliers.remove(key);
         } else if let Some(place) = self.unculled[..self.unbounded].iter().position(|&other| other == key) {
             self.unbounded -= 1;
             self.unculled.swap(place, self.unbounded);
         }
-        self.list_few_boxes();
+        self.update_unculled();
     }
 
-    /// Visits the entries that a box of half-size `half` touches as its centre moves along `origin + t direction`.
-    /// Limits are values of `t`, and `near` may be minus infinity.
+    /// Visits the proxies that an AABB of half-size `half` touches as its centre moves along
+    /// `origin + t * direction`. A ray has a half-size of zero. Limits are values of `t`, and `near` may be
+    /// minus infinity.
     pub(crate) fn along(
         &self,
         (origin, direction, half): (Vec3, Vec3, Vec3),
@@ -235,10 +243,10 @@ impl Index {
         layers: Option<u32>,
         visit: &mut dyn FnMut(u32) -> f64,
     ) {
-        self.walk(|| SweptBoxQuery::new(origin, direction, half, near), far, layers, visit);
+        self.traverse(|| SweptBoxQuery::new(origin, direction, half, near), far, layers, visit);
     }
 
-    /// Visits the entries that are no farther from `point` than the limit, which starts at `radius`.
+    /// Visits the proxies that are no farther from `point` than the limit, which starts at `radius`.
     pub(crate) fn around(
         &self,
         point: Vec3,
@@ -246,11 +254,13 @@ impl Index {
         layers: Option<u32>,
         visit: &mut dyn FnMut(u32) -> f64,
     ) {
-        self.walk(|| DistanceQuery(point), radius, layers, visit);
+        self.traverse(|| DistanceQuery(point), radius, layers, visit);
     }
 
+    /// Visits the unculled keys, then the outliers, and then the main structure. The query is constructed
+    /// only if there is a box to test.
     #[inline]
-    fn walk<Q: grid::Search>(
+    fn traverse<Q: GridQuery>(
         &self,
         query: impl FnOnce() -> Q,
         mut limit: f64,
@@ -268,18 +278,18 @@ impl Index {
         }
         let query = query();
         if let Some(outliers) = outliers {
-            outliers.walk_boxes(&query, limit, layers, &mut |key| {
+            outliers.traverse_boxes(&query, limit, layers, &mut |key| {
                 limit = lesser(visit(key), limit);
                 limit
             });
         }
         if has_boxes {
-            self.walk_boxes(&query, limit, layers, visit);
+            self.traverse_boxes(&query, limit, layers, visit);
         }
     }
 
     #[inline]
-    fn walk_boxes<Q: grid::Search>(
+    fn traverse_boxes<Q: GridQuery>(
         &self,
         query: &Q,
         limit: f64,
@@ -289,48 +299,32 @@ impl Index {
         if limit == f64::NEG_INFINITY {
             return;
         }
-        let mut walk = Walk { query, limit, layers, entries: &self.entries, visit };
-        match &self.kind {
-            Kind::Tree(tlas) => walk.descend(self.level, tlas),
-            Kind::Grid(grid) => grid.search(&mut walk),
-            Kind::Octree(octree) => walk.descend(self.level, octree),
+        let mut traversal = IndexTraversal { query, limit, layers, proxies: &self.proxies, visit };
+        match &self.structure {
+            AnyStructure::Tlas(tlas) => traversal.descend(self.level, tlas),
+            AnyStructure::Grid(grid) => grid.traverse(&mut traversal),
+            AnyStructure::Octree(octree) => traversal.descend(self.level, octree),
         }
     }
 
     pub(crate) fn memory_bytes(&self) -> usize {
-        let structure = match &self.kind {
-            Kind::Tree(tree) => tree.memory_bytes(),
-            Kind::Grid(grid) => grid.memory_bytes(),
-            Kind::Octree(octree) => octree.memory_bytes(),
+        let structure = match &self.structure {
+            AnyStructure::Tlas(tlas) => tlas.memory_bytes(),
+            AnyStructure::Grid(grid) => grid.memory_bytes(),
+            AnyStructure::Octree(octree) => octree.memory_bytes(),
         };
         structure
-            + bytes(&self.entries)
+            + heap_bytes(&self.proxies)
             + self.outliers.as_ref().map_or(0, |outliers| outliers.memory_bytes())
     }
 }
 
-impl Kind {
-    fn structure(&mut self) -> &mut dyn Structure {
+impl AnyStructure {
+    fn as_dyn(&mut self) -> &mut dyn SpatialStructure {
         match self {
-            Self::Tree(tree) => tree,
+            Self::Tlas(tlas) => tlas,
             Self::Grid(grid) => grid,
             Self::Octree(octree) => octree,
         }
     }
-}
-
-fn bytes<T>(list: &Vec<T>) -> usize {
-    list.capacity() * size_of::<T>()
-}
-
-/// A key's element of a table, which is lengthened with `filler` if need be.
-fn grown<T: Clone>(table: &mut Vec<T>, key: u32, filler: T) -> &mut T {
-    if table.len() <= key as usize {
-        // Doubling would leave half of a large scene's table unused.
-        if table.capacity() <= key as usize {
-            table.reserve_exact(key as usize + 1 + table.len() / 8 - table.len());
-        }
-        table.resize(key as usize + 1, filler);
-    }
-    &mut table[key as usize]
 }

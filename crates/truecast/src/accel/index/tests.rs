@@ -1,4 +1,4 @@
-//! Every kind of index against a plain list, through random edits.
+//! Compares every kind of index with a brute-force search of a plain list, through random edits.
 
 use fastrand::Rng;
 
@@ -14,10 +14,10 @@ fn magnitude(random: &mut Rng, low: f64, high: f64) -> f64 {
     libm::exp10(low + (high - low) * random.f64())
 }
 
-pub(super) type Maker = fn(&mut Rng) -> Bounds;
+pub(super) type BoxGenerator = fn(&mut Rng) -> Bounds;
 
-/// Kinds of scene, each awkward for some index.
-pub(super) const WORLDS: [(&str, Maker); 9] = [
+/// Generators of boxes. Each distribution is difficult for at least one kind of index.
+pub(super) const DISTRIBUTIONS: [(&str, BoxGenerator); 9] = [
     ("even", |random| Bounds::around(vector(random) * 20.0, Vec3::splat(1.0))),
     ("lattice", |random| {
         let min = Vec3::from([0; 3].map(|_| f64::from(random.i8(-4..4))));
@@ -52,19 +52,19 @@ fn layers_of(key: u32) -> u32 {
     1 << (key % 3)
 }
 
-/// An index and the list that it must agree with.
-pub(super) struct Twins {
+/// An index, and a plain list of the same boxes with which it must agree.
+pub(super) struct IndexAndList {
     pub(super) index: Index,
     list: Vec<Option<Bounds>>,
 }
 
-impl Twins {
+impl IndexAndList {
     pub(super) fn new(kind: IndexKind, keys: usize) -> Self {
         Self { index: Index::new(kind), list: vec![None; keys] }
     }
 
-    /// Inserts, removes, teleports or nudges one entry, or inserts many.
-    pub(super) fn edit(&mut self, make: Maker, random: &mut Rng) {
+    /// Inserts, removes, teleports or slightly moves one proxy. Occasionally it inserts many at once.
+    pub(super) fn edit(&mut self, make: BoxGenerator, random: &mut Rng) {
         let key = random.usize(..self.list.len());
         let new = match (self.list[key], random.u16(..1000)) {
             (_, 0) => {
@@ -94,46 +94,49 @@ impl Twins {
         }
     }
 
-    /// `reach` gives the limit at which a box, grown by a share of its distance, must be visited.
+    /// Checks a traversal against the index's contract. `required_limit` takes a box and the share of its
+    /// distance by which to grow it, and returns the least limit at which it must be visited, or `None` if
+    /// the query misses it.
     fn check(
         &self,
         layers: Option<u32>,
-        walk: impl Fn(&mut dyn FnMut(u32) -> f64),
-        reach: impl Fn(Bounds, f64) -> Option<f64>,
+        traverse: impl Fn(&mut dyn FnMut(u32) -> f64),
+        required_limit: impl Fn(Bounds, f64) -> Option<f64>,
     ) {
         let is_wanted = |key: usize| layers.is_none_or(|layers| layers & layers_of(key as u32) != 0);
-        let reach_of = |key: usize, growth| self.list[key].and_then(|bounds| reach(bounds, growth));
+        let limit_of = |key: usize, growth| self.list[key].and_then(|bounds| required_limit(bounds, growth));
         let mut visits = vec![0; self.list.len()];
-        walk(&mut |key| {
+        traverse(&mut |key| {
             visits[key as usize] += 1;
             f64::INFINITY
         });
         for (key, &visits) in visits.iter().enumerate() {
-            let least = usize::from(is_wanted(key) && reach_of(key, INDEX_SLACK).is_some());
+            let least = usize::from(is_wanted(key) && limit_of(key, INDEX_SLACK).is_some());
             let is_unculled = self.list[key].is_some() && self.index.len <= FEW_BOXES;
             let most =
-                usize::from(is_unculled || is_wanted(key) && reach_of(key, 16.0 * INDEX_SLACK).is_some());
+                usize::from(is_unculled || is_wanted(key) && limit_of(key, 16.0 * INDEX_SLACK).is_some());
             assert!((least..=most).contains(&visits), "{visits} visits to {:?}", self.list[key]);
         }
 
         let mut nearest = f64::INFINITY;
-        let reach_of = |key: usize, growth| reach_of(key, growth).filter(|_| is_wanted(key));
-        walk(&mut |key| {
-            nearest = nearest.min(reach_of(key as usize, INDEX_SLACK).unwrap_or(f64::INFINITY));
+        let limit_of = |key: usize, growth| limit_of(key, growth).filter(|_| is_wanted(key));
+        traverse(&mut |key| {
+            nearest = nearest.min(limit_of(key as usize, INDEX_SLACK).unwrap_or(f64::INFINITY));
             nearest
         });
-        let reaches = (0..self.list.len()).filter_map(|key| reach_of(key, INDEX_SLACK));
-        assert_eq!(nearest, reaches.fold(f64::INFINITY, f64::min));
+        let limits = (0..self.list.len()).filter_map(|key| limit_of(key, INDEX_SLACK));
+        assert_eq!(nearest, limits.fold(f64::INFINITY, f64::min));
 
         let mut visits_before_stop = 0;
-        walk(&mut |_| {
+        traverse(&mut |_| {
             visits_before_stop += 1;
             f64::NEG_INFINITY
         });
         assert_eq!(visits_before_stop, visits.iter().sum::<usize>().min(1));
     }
 
-    fn query(&self, make: Maker, random: &mut Rng) {
+    /// Checks one random ray or moving box, and one random distance query.
+    fn query(&self, make: BoxGenerator, random: &mut Rng) {
         let some_box = |random: &mut Rng| self.list[random.usize(..self.list.len())].unwrap_or(make(random));
         let corner = |random: &mut Rng| {
             let bounds = some_box(random);
@@ -144,7 +147,7 @@ impl Twins {
             0 => target + vector(random) * magnitude(random, -20.0, 20.0),
             _ => corner(random),
         };
-        // Passing a corner by just under the slack finds any test that is not conservative.
+        // A ray that passes a corner by about the slack exposes any test that is not conservative.
         let mut direction = target - origin;
         direction += vector(random) * (direction.length() * INDEX_SLACK * f64::from(random.u8(..2)));
         if random.u8(..4) == 0 {
@@ -160,7 +163,7 @@ impl Twins {
         self.check(
             layers,
             |visit| self.index.along((origin, direction, half), range, layers, visit),
-            |bounds, growth| entry((origin, direction, half), range, bounds, growth),
+            |bounds, growth| entry_parameter((origin, direction, half), range, bounds, growth),
         );
 
         let radius = [f64::INFINITY, distance, 0.0][random.usize(..3)];
@@ -176,8 +179,9 @@ fn gap(point: Vec3, bounds: Bounds) -> f64 {
     (point.max(bounds.min).min(bounds.max) - point).length()
 }
 
-/// Where the ray enters a box that is grown by `half`, and then by `growth` of the distance to its farthest corner.
-fn entry(
+/// The parameter at which a ray enters a box that is grown by `half`, and then by `growth` of the distance to
+/// its farthest corner.
+fn entry_parameter(
     (origin, direction, half): (Vec3, Vec3, Vec3),
     [near, far]: [f64; 2],
     bounds: Bounds,
@@ -199,42 +203,42 @@ fn entry(
 }
 
 #[test]
-fn every_walk_agrees_with_a_list_through_random_edits() {
-    for (seed, (world, make)) in WORLDS.into_iter().enumerate() {
+fn every_traversal_agrees_with_a_list_through_random_edits() {
+    for (seed, (distribution, make)) in DISTRIBUTIONS.into_iter().enumerate() {
         for (kind, keys) in KINDS.into_iter().flat_map(|kind| [(kind, 5), (kind, 300)]) {
-            println!("{kind:?}, {world}, {keys} keys");
-            let (mut twins, random) = (Twins::new(kind, keys), &mut Rng::with_seed(seed as u64));
+            println!("{kind:?}, {distribution}, {keys} keys");
+            let (mut pair, random) = (IndexAndList::new(kind, keys), &mut Rng::with_seed(seed as u64));
             for round in 0..150 {
-                (0..keys / 10 + 1).for_each(|_| twins.edit(make, random));
-                twins.index.level =
+                (0..keys / 10 + 1).for_each(|_| pair.edit(make, random));
+                pair.index.level =
                     if round % 2 == 0 { crate::accel::simd::level() } else { Level::baseline() };
-                twins.query(make, random);
-                assert_eq!(twins.index.len == 0, twins.list.iter().all(Option::is_none));
+                pair.query(make, random);
+                assert_eq!(pair.index.len == 0, pair.list.iter().all(Option::is_none));
             }
         }
     }
 }
 
 #[test]
-fn an_index_follows_its_entries_from_one_kind_of_scene_to_another_and_back_to_none() {
+fn an_index_follows_its_boxes_from_one_distribution_to_another_and_back_to_none() {
     for kind in KINDS {
-        let (mut twins, random) = (Twins::new(kind, 200), &mut Rng::with_seed(7));
-        for (_, make) in WORLDS {
+        let (mut pair, random) = (IndexAndList::new(kind, 200), &mut Rng::with_seed(7));
+        for (_, make) in DISTRIBUTIONS {
             for key in 0..200 {
-                twins.put(key, Some(make(random)));
+                pair.put(key, Some(make(random)));
                 if key % 8 == 0 {
-                    twins.query(make, random);
+                    pair.query(make, random);
                 }
             }
         }
-        (0..200).for_each(|key| twins.put(key, None));
-        assert_eq!(twins.index.len, 0);
-        twins.query(WORLDS[0].1, random);
+        (0..200).for_each(|key| pair.put(key, None));
+        assert_eq!(pair.index.len, 0);
+        pair.query(DISTRIBUTIONS[0].1, random);
     }
 }
 
 #[test]
-fn a_first_hit_visits_few_of_the_entries_on_its_line() {
+fn a_first_hit_visits_few_of_the_boxes_on_its_line() {
     for kind in KINDS {
         let mut index = Index::new(kind);
         let at = |key: u32| Bounds::around(Vec3::X * f64::from(3 * key), Vec3::splat(1.0));

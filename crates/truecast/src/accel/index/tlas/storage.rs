@@ -1,37 +1,62 @@
-//! The TLAS's nodes: how edits read and write them, and how queries see them.
+//! The TLAS's node arrays, the basic edits on them, and the views of them that queries read.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Select, f32x8, f64x8, u32x8};
 
-use super::Tlas;
-use super::build::Item;
-use crate::accel::index::node::{Link, ROOT, Target, WIDTH};
-use crate::accel::index::walk::{Hierarchy, NodeView, fetch};
-use crate::accel::index::{bytes, grown};
+use super::child::TlasChild;
+use crate::accel::frame::Frame;
+use crate::accel::index::link::{NodeLane, NodeOrProxy, ROOT, WIDTH};
+use crate::accel::index::table::{element_or_grow, heap_bytes};
+use crate::accel::index::traversal::{Hierarchy, NodeView, prefetch_value};
 use crate::accel::intersector::lower;
 use crate::accel::node::{Axis, Child, Node};
 use crate::accel::simd::vectorized;
 use crate::math::{Bounds, Vec3};
 
-/// What a TLAS node has beyond a BLAS node, in one cache line.
+/// A dynamic eight-wide BVH over proxies. Every box lies within the cube of `frame`.
+#[derive(Clone, Debug)]
+pub(in crate::accel) struct Tlas {
+    pub(in crate::accel) frame: Frame,
+    /// The nodes. Unless there are none, the first is the root. A leaf is a proxy's key.
+    pub(in crate::accel) nodes: Vec<Node>,
+    /// The additional data of each node, at the same index.
+    pub(super) infos: Vec<NodeInfo>,
+    /// The indices of the nodes that are not in use.
+    pub(super) free: Vec<u32>,
+    /// For each key, the lane that stores the proxy.
+    pub(super) locations: Vec<NodeLane>,
+    /// How many boxes that are too small for the frame's precision have been inserted since the frame was
+    /// last checked.
+    pub(super) imprecise_insertions: u32,
+}
+
+impl Default for Tlas {
+    fn default() -> Self {
+        let (nodes, infos, free, locations) = Default::default();
+        Self { frame: Frame::UNIT, nodes, infos, free, locations, imprecise_insertions: 0 }
+    }
+}
+
+/// The data that a TLAS node needs beyond that of a BLAS node. It fits in one cache line.
 #[derive(Clone, Debug, Default)]
 #[repr(C, align(64))]
 pub(super) struct NodeInfo {
-    /// For each lane, at least the layers of all that is below it. An unused lane has none.
+    /// For each lane, a superset of the layers of all the proxies below it. It is zero for an unused lane.
     pub(super) layers: [u32; WIDTH],
     /// A bit for each lane that is in use.
     pub(super) used: u8,
-    /// Meaningless in the root.
-    pub(super) parent: Link,
-    pub(super) subtree: Subtree,
+    /// The lane that refers to this node. It is not used in the root.
+    pub(super) parent: NodeLane,
+    pub(super) subtree: SubtreeStats,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Subtree {
-    pub(super) entries: u32,
-    /// The insertions left before a rebuild.
-    pub(super) allowance: u32,
-    /// At least the number of nodes on the longest path down from here.
+pub(super) struct SubtreeStats {
+    /// The number of proxies in the subtree.
+    pub(super) proxies: u32,
+    /// How many more insertions may pass through the node before it is rebuilt.
+    pub(super) rebuild_budget: u32,
+    /// An upper bound on the number of nodes on the longest path down from here.
     pub(super) height: u8,
 }
 
@@ -42,7 +67,9 @@ impl NodeInfo {
 }
 
 impl Tlas {
-    /// Takes the depths at which a ray leaves a node's boxes, and makes it miss those with nothing on its `layers`.
+    /// Applies a layer mask to the result of a slab test on `node`. `exit` has the depths at which the ray
+    /// leaves the children's boxes. It is returned with minus infinity, which is a miss, for each child that
+    /// has nothing on `layers`.
     #[inline(always)]
     pub(in crate::accel) fn on_layers<S: Simd>(
         &self,
@@ -55,106 +82,112 @@ impl Tlas {
         shared.simd_eq(0).select(f32x8::splat(exit.simd, f32::NEG_INFINITY), exit)
     }
 
-    /// Whether prefetching nodes saves more than it costs.
+    /// Whether the nodes take so much memory that prefetching them saves more time than it costs.
     #[inline(always)]
     pub(in crate::accel) fn outgrows_cache(&self) -> bool {
         const CACHED_BYTES: usize = 1 << 20;
         size_of_val(self.nodes.as_slice()) > CACHED_BYTES
     }
 
-    /// The least and the greatest coordinate of all the boxes, in the frame.
+    /// The minimum and maximum coordinate of all the boxes along an axis, in the frame.
     #[inline(always)]
     pub(in crate::accel) fn extent_along(&self, axis: Axis) -> [f32; 2] {
         extent(&self.nodes[ROOT as usize], axis as usize)
     }
 
     pub(in crate::accel::index) fn memory_bytes(&self) -> usize {
-        bytes(&self.nodes) + bytes(&self.infos) + bytes(&self.free) + bytes(&self.homes)
+        heap_bytes(&self.nodes)
+            + heap_bytes(&self.infos)
+            + heap_bytes(&self.free)
+            + heap_bytes(&self.locations)
     }
 
     #[inline]
-    pub(super) fn info(&self, number: u32) -> &NodeInfo {
-        &self.infos[number as usize]
+    pub(super) fn info(&self, node_index: u32) -> &NodeInfo {
+        &self.infos[node_index as usize]
     }
 
     #[inline]
-    pub(super) fn info_mut(&mut self, number: u32) -> &mut NodeInfo {
-        &mut self.infos[number as usize]
+    pub(super) fn info_mut(&mut self, node_index: u32) -> &mut NodeInfo {
+        &mut self.infos[node_index as usize]
     }
 
     pub(super) fn add_node(&mut self) -> u32 {
-        let number = self.free.pop().unwrap_or(self.nodes.len() as u32);
-        *grown(&mut self.nodes, number, Node::EMPTY) = Node::EMPTY;
-        *grown(&mut self.infos, number, NodeInfo::default()) = NodeInfo::default();
-        number
+        let node_index = self.free.pop().unwrap_or(self.nodes.len() as u32);
+        *element_or_grow(&mut self.nodes, node_index, Node::EMPTY) = Node::EMPTY;
+        *element_or_grow(&mut self.infos, node_index, NodeInfo::default()) = NodeInfo::default();
+        node_index
     }
 
-    pub(super) fn release(&mut self, number: u32) {
-        self.free.push(number);
-    }
-
-    #[inline]
-    pub(super) fn child(&self, link: Link) -> Target {
-        Target::unpack(self.nodes[link.node() as usize].children[link.lane()])
+    pub(super) fn release(&mut self, node_index: u32) {
+        self.free.push(node_index);
     }
 
     #[inline]
-    pub(super) fn bounds(&self, link: Link) -> Bounds {
+    pub(super) fn child(&self, link: NodeLane) -> NodeOrProxy {
+        NodeOrProxy::unpack(self.nodes[link.node() as usize].children[link.lane()])
+    }
+
+    #[inline]
+    pub(super) fn bounds(&self, link: NodeLane) -> Bounds {
         let planes = &self.nodes[link.node() as usize].planes;
         let corner = |side: usize| Vec3::from([0, 2, 4].map(|row: usize| planes[row + side][link.lane()]));
         Bounds { min: corner(0), max: corner(1) }
     }
 
     #[inline]
-    pub(super) fn set_bounds(&mut self, link: Link, Bounds { min, max }: Bounds) {
+    pub(super) fn set_bounds(&mut self, link: NodeLane, Bounds { min, max }: Bounds) {
         let narrow = |corner: Vec3| corner.to_array().map(|value| value as f32);
         self.nodes[link.node() as usize].set_padded_box(link.lane(), narrow(min), narrow(max));
     }
 
+    /// The child in a lane, with its box and layers.
     #[inline]
-    pub(super) fn item(&self, link: Link) -> Item {
-        Item {
+    pub(super) fn item(&self, link: NodeLane) -> TlasChild {
+        TlasChild {
             child: self.child(link),
             bounds: self.bounds(link),
             layers: self.info(link.node()).layers[link.lane()],
         }
     }
 
-    /// A node as its parent holds it.
+    /// Describes a node as a child of its parent, with the union of its children's boxes and layers.
     #[inline]
-    pub(super) fn whole(&self, number: u32) -> Item {
-        let [x, y, z] = [0, 1, 2].map(|axis| extent(&self.nodes[number as usize], axis));
+    pub(super) fn as_child(&self, node_index: u32) -> TlasChild {
+        let [x, y, z] = [0, 1, 2].map(|axis| extent(&self.nodes[node_index as usize], axis));
         let bounds = Bounds { min: [x[0], y[0], z[0]].into(), max: [x[1], y[1], z[1]].into() };
-        Item { child: Target::Node(number), bounds, layers: self.info(number).all_layers() }
+        TlasChild { child: NodeOrProxy::Node(node_index), bounds, layers: self.info(node_index).all_layers() }
     }
 
-    pub(super) fn attach(&mut self, link: Link, Item { child, bounds, layers }: Item) {
+    /// Stores a child in a lane, and updates the child's link back to that lane.
+    pub(super) fn attach(&mut self, link: NodeLane, TlasChild { child, bounds, layers }: TlasChild) {
         self.set_bounds(link, bounds);
         self.nodes[link.node() as usize].children[link.lane()] = child.pack();
         let info = self.info_mut(link.node());
         info.used |= 1 << link.lane();
         info.layers[link.lane()] = layers;
         match child {
-            Target::Node(node) => self.info_mut(node).parent = link,
-            Target::Entry(key) => *grown(&mut self.homes, key, link) = link,
+            NodeOrProxy::Node(node) => self.info_mut(node).parent = link,
+            NodeOrProxy::Proxy(key) => *element_or_grow(&mut self.locations, key, link) = link,
         }
     }
 
-    pub(super) fn clear(&mut self, link: Link) {
+    pub(super) fn clear(&mut self, link: NodeLane) {
         self.nodes[link.node() as usize].clear(link.lane());
         let info = self.info_mut(link.node());
         info.used &= !(1 << link.lane());
         info.layers[link.lane()] = 0;
     }
 
-    /// Orders a node's lanes for each octant, by the corner that its rays come to first. So a large box, such as a
-    /// terrain's, is visited before the small ones within it. Any order gives the same answers.
-    pub(super) fn sort_lanes(&mut self, number: u32) {
-        let node = &mut self.nodes[number as usize];
+    /// Computes a node's traversal order for each ray octant, by the corner of each box that such rays reach
+    /// first. A large box, such as a terrain's, is thus visited before the small ones inside it. The order
+    /// affects only speed.
+    pub(super) fn sort_lanes(&mut self, node_index: u32) {
+        let node = &mut self.nodes[node_index as usize];
         vectorized(
             #[inline(always)]
             || {
-                // By lane and then by octant.
+                // The depths are indexed by lane, and then by octant.
                 let mut depths = [[0.0; 8]; WIDTH];
                 for (lane, depths) in depths.iter_mut().enumerate() {
                     for (octant, depth) in depths.iter_mut().enumerate() {
@@ -184,7 +217,8 @@ impl Tlas {
     }
 }
 
-/// The least low plane and the greatest high plane. Unused lanes are inside out, so they have no effect.
+/// The minimum and maximum coordinate of a node's boxes along an axis. Unused lanes have inverted boxes, so
+/// they have no effect.
 #[inline(always)]
 fn extent(node: &Node, axis: usize) -> [f32; 2] {
     fn fold(&[a, b, c, d, e, f, g, h]: &[f32; WIDTH], pick: impl Fn(f32, f32) -> f32) -> f32 {
@@ -194,10 +228,11 @@ fn extent(node: &Node, axis: usize) -> [f32; 2] {
 }
 
 impl Hierarchy for Tlas {
-    /// Scaling is exact and rounding is monotonic, so a box that is taken back to the world still holds its entries.
+    /// Converts the boxes back to world space. The scale is a power of two and rounding is monotonic, so each
+    /// box still contains its proxies.
     #[inline(always)]
-    fn view<S: Simd>(&self, simd: S, number: u32, layers: Option<u32>) -> NodeView<'_, S> {
-        let (node, info) = (&self.nodes[number as usize], self.info(number));
+    fn view<S: Simd>(&self, simd: S, node_index: u32, layers: Option<u32>) -> NodeView<'_, S> {
+        let (node, info) = (&self.nodes[node_index as usize], self.info(node_index));
         let mut boxes = [[f64x8::splat(simd, 0.0); 3]; 2];
         for (row, planes) in node.planes.iter().enumerate() {
             let (first, second) = f32x8::load_array_ref(simd, planes).widen();
@@ -210,12 +245,12 @@ impl Hierarchy for Tlas {
             }
             None => info.used,
         };
-        NodeView { boxes, children: &node.children, lanes, residents: &[] }
+        NodeView { boxes, children: &node.children, lanes, keys: &[] }
     }
 
     #[inline(always)]
-    fn prefetch(&self, number: u32) {
-        fetch(&self.nodes[number as usize]);
-        fetch(self.info(number));
+    fn prefetch(&self, node_index: u32) {
+        prefetch_value(&self.nodes[node_index as usize]);
+        prefetch_value(self.info(node_index));
     }
 }
