@@ -1,11 +1,12 @@
-//! A BVH's boxes: for people to look at, and for bounding a transformed mesh tightly.
+//! Reads the boxes of a BLAS's nodes, to draw them or to bound a transformed mesh tightly.
 
 use super::bvh::Bvh;
 use super::node::{Child, Node, WIDTH};
 use crate::math::{Bounds, Pose, Vec3};
 
 impl Bvh {
-    /// Visits the boxes of the nodes `depth` levels below the root's children, and of leaves above that.
+    /// Visits the boxes that are `depth` levels below the root's children, and those of any leaves above that
+    /// level.
     pub(crate) fn boxes(&self, depth: u32, visit: &mut dyn FnMut(Bounds)) {
         let mut pending = vec![(Child::ROOT, depth)];
         while let Some((parent, depth)) = pending.pop() {
@@ -24,8 +25,11 @@ impl Bvh {
         }
     }
 
-    /// A world box around the triangles under a pose, which lie within `local`. Round a mesh that is turned it is much
-    /// tighter than the box of `local` itself, so fewer rays enter the instance.
+    /// Returns a world-space AABB of the triangles under `pose`, given their AABB `local` in the mesh's
+    /// space.
+    ///
+    /// It is the union of the transformed boxes of the root's grandchildren. For a rotated mesh that is much
+    /// tighter than the transformed `local`, so fewer rays enter the instance.
     pub(crate) fn world_bounds(&self, pose: &Pose, local: Bounds) -> Bounds {
         let (transform, mut bounds) = (pose.transform(), Bounds::EMPTY);
         let mut include = |node: &Node, lane: usize| {
@@ -37,6 +41,7 @@ impl Bvh {
         };
         let root = self.node(Child::ROOT);
         for lane in (0..WIDTH).filter(|&lane| root.is_used(lane)) {
+            // The index of a leaf is out of range, so a leaf contributes its own box.
             match self.nodes.get(Child(root.children[lane]).index()) {
                 Some(node) => {
                     (0..WIDTH).filter(|&lane| node.is_used(lane)).for_each(|lane| include(node, lane))
@@ -44,7 +49,8 @@ impl Bvh {
                 None => include(root, lane),
             }
         }
-        // The frame's own padding covers what underflows in `f32`, and the rest is as in `Pose::world_bounds`.
+        // The frame's padding covers coordinates that underflow in `f32`. The other term covers the rounding
+        // of the transform, as in `Pose::world_bounds`.
         let in_frame = transform.reach(Vec3::splat(self.frame.padding.length * self.frame.unit));
         let (padding, shift) =
             (in_frame + Vec3::splat(3.0 * pose.displacement(local)), transform.translation());

@@ -1,11 +1,11 @@
-//! Huge pages for large arrays.
+//! Requests transparent huge pages for the large arrays of a BVH.
 
 #![allow(unsafe_code)]
 
 /// Asks Linux to back an array that has not been touched yet with 2 MiB pages, as far as whole ones fit.
 ///
-/// A ray in a large tree otherwise misses the TLB at nearly every step, and a build takes a fault every 4 KiB.
-/// It is only advice, and does nothing on other systems.
+/// With 4 KiB pages, a ray in a large BVH misses the TLB at nearly every step, and a build takes a page fault
+/// for every 4 KiB. The kernel may ignore the request, and on other systems this does nothing.
 pub(super) fn prefer_huge_pages<T>(array: &mut [T]) {
     #[cfg(target_os = "linux")]
     {

@@ -1,8 +1,8 @@
-//! Hints that start a load from memory early. They change nothing but time.
+//! Software prefetch hints for x86-64 and AArch64. They affect only speed, and do nothing on other targets.
 
 #![allow(unsafe_code)]
 
-/// Starts to fetch memory that is about to be read or written.
+/// Prefetches a slice that is about to be read or written, in steps of one cache line.
 #[inline(always)]
 pub(crate) fn prefetch_all<T>(values: &[T]) {
     for offset in (0..size_of_val(values)).step_by(64) {
@@ -10,7 +10,7 @@ pub(crate) fn prefetch_all<T>(values: &[T]) {
     }
 }
 
-/// Starts to fetch one cache line. The address need not be valid.
+/// Prefetches the cache line at `address`, which need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]

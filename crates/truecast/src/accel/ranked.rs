@@ -1,4 +1,8 @@
-//! Walks a tree by any rank that has a lower bound on boxes, such as a distance or a time, least child first.
+//! Depth-first traversal of a BLAS that visits children in order of a lower bound, such as on a distance or a
+//! time of impact, and prunes those beyond a shrinking limit (branch and bound).
+//!
+//! Closest-point queries, distance queries and shape casts share it. Each supplies its bounds through
+//! [`LowerBounds`].
 
 #![allow(unsafe_code)]
 
@@ -12,93 +16,101 @@ use super::leaf::Leaf;
 use super::leaf::TriangleRef;
 use super::node::{Child, MAX_DEPTH, Node};
 
-/// The key of a lane that has been visited.
+/// The sort key of a lane that has been visited or is unused. It is above every limit.
 const DONE: u32 = u32::MAX;
 
-/// Lower bounds on the ranks of eight boxes or triangles. One that is over `limit` need only be over it.
-pub(super) trait Ranking {
-    /// A node's unused lanes must be over any limit.
+/// A query's lower bounds for eight boxes or triangles at a time. If a true bound exceeds `limit`, any value
+/// above `limit` may be returned for it.
+pub(super) trait LowerBounds {
+    /// The bounds for a node's children. Unused lanes must get a bound above every possible limit.
     fn of_boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> f32x8<S>;
 
+    /// The bounds for a leaf's triangles. Unused lanes may get any value.
     fn of_triangles<S: Simd>(&self, simd: S, leaf: Leaf<'_>, limit: f32) -> f32x8<S>;
 
-    /// The highest rank of a triangle that matters after a visit's reach. It is finite, and not negative.
-    fn limit(&self, reach: f64) -> f32;
+    /// Converts the caller's limit to the scale of the triangles' bounds. The result is finite and not
+    /// negative.
+    fn limit(&self, query_limit: f64) -> f32;
 
-    /// The same limit for boxes, where they are ranked on another scale.
+    /// Converts the result of [`limit`](Self::limit) to the scale of the boxes' bounds, which may be squared.
     #[inline(always)]
     fn box_limit(limit: f32) -> f32 {
         limit
     }
 }
 
-/// Floats that are not negative order as their bits do. The lowest three make way for the lane's number, so
-/// that one minimum finds both. Negative ranks become zero.
+/// Converts bounds to integer sort keys. Floats that are not negative order as their bits do, and negative
+/// bounds become zero. The lowest three bits are replaced by the lane's number, so that one minimum gives
+/// both the least bound and its lane.
 #[inline(always)]
-fn keys<S: Simd>(ranks: f32x8<S>) -> u32x8<S> {
-    (ranks.max(0.0).to_bits() & 0x7fff_fff8) | u32x8::load_array(ranks.simd, [0, 1, 2, 3, 4, 5, 6, 7])
+fn keys<S: Simd>(lower_bounds: f32x8<S>) -> u32x8<S> {
+    (lower_bounds.max(0.0).to_bits() & 0x7fff_fff8)
+        | u32x8::load_array(lower_bounds.simd, [0, 1, 2, 3, 4, 5, 6, 7])
 }
 
-/// The highest key of any rank up to `limit`.
+/// The highest key that a bound of at most `limit` can have.
 #[inline(always)]
-fn last_key(limit: f32) -> u32 {
+fn max_key(limit: f32) -> u32 {
     limit.abs().to_bits() | 7
 }
 
+/// Marks the lane with this key as visited.
 #[inline(always)]
 fn without<S: Simd>(keys: u32x8<S>, key: u32) -> u32x8<S> {
     keys.simd_eq(key).select(u32x8::splat(keys.simd, DONE), keys)
 }
 
-/// Gives `visit` the triangles that may matter after `reach`, and after each of its own, until one of those
-/// is minus infinity.
+/// Calls `visit` for each triangle whose lower bound is within the limit. The limit starts at `query_limit`,
+/// and each call returns the next one. Minus infinity ends the traversal.
 #[inline(always)]
-pub(super) fn walk<S: Simd, R: Ranking>(
+pub(super) fn traverse_ordered<S: Simd, R: LowerBounds>(
     simd: S,
     bvh: &Bvh,
-    ranking: &R,
-    reach: f64,
+    bounds: &R,
+    query_limit: f64,
     visit: &mut dyn FnMut(TriangleRef) -> f64,
 ) {
-    let mut limit = ranking.limit(reach);
-    let mut last_box = last_key(R::box_limit(limit));
-    // The nodes above that have children left, with their keys. Clearing it would cost a tenth of a query.
-    let mut path = [MaybeUninit::<([u32; 8], &Node)>::uninit(); MAX_DEPTH];
+    let mut limit = bounds.limit(query_limit);
+    let mut max_box_key = max_key(R::box_limit(limit));
+    // The stack holds the ancestors that have unvisited children, with the keys of those children. It is left
+    // uninitialised, because clearing it would take a tenth of the time of a query.
+    let mut stack = [MaybeUninit::<([u32; 8], &Node)>::uninit(); MAX_DEPTH];
     let (mut depth, mut node) = (0, bvh.node(Child::ROOT));
-    let mut pending = keys(ranking.of_boxes(simd, node, limit));
+    let mut pending = keys(bounds.of_boxes(simd, node, limit));
     loop {
         let key = pending.reduce_min();
-        if key > last_box {
+        if key > max_box_key {
             if depth == 0 {
                 return;
             }
             depth -= 1;
-            // SAFETY: every place below the old `depth` was written on the way down.
-            let (left, above) = unsafe { path[depth].assume_init() };
-            (pending, node) = (u32x8::load_array(simd, left), above);
+            // SAFETY: every element below the old `depth` was written on the way down.
+            let (remaining, ancestor) = unsafe { stack[depth].assume_init() };
+            (pending, node) = (u32x8::load_array(simd, remaining), ancestor);
             continue;
         }
         pending = without(pending, key);
         let child = Child(node.children[key as usize % 8]);
         if child.is_node() {
-            path[depth].write((pending.to_array(), node));
-            depth += usize::from(pending.simd_le(last_box).any_true());
+            stack[depth].write((pending.to_array(), node));
+            // The node stays on the stack only if another of its children is within the limit.
+            depth += usize::from(pending.simd_le(max_box_key).any_true());
             node = bvh.node(child);
-            pending = keys(ranking.of_boxes(simd, node, limit));
+            pending = keys(bounds.of_boxes(simd, node, limit));
             continue;
         }
         let is_used = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]).simd_lt(child.count() as u32);
-        let ranks = ranking.of_triangles(simd, bvh.leaf(child), limit);
-        let mut triangles = is_used.select(keys(ranks), u32x8::splat(simd, DONE));
-        while triangles.simd_le(last_key(limit)).any_true() {
+        let lower_bounds = bounds.of_triangles(simd, bvh.leaf(child), limit);
+        let mut triangles = is_used.select(keys(lower_bounds), u32x8::splat(simd, DONE));
+        while triangles.simd_le(max_key(limit)).any_true() {
             let key = triangles.reduce_min();
             triangles = without(triangles, key);
-            let reach = visit(TriangleRef { leaf: child, lane: key % 8 });
-            if reach == f64::NEG_INFINITY {
+            let query_limit = visit(TriangleRef { leaf: child, lane: key % 8 });
+            if query_limit == f64::NEG_INFINITY {
                 return;
             }
-            limit = ranking.limit(reach);
-            last_box = last_key(R::box_limit(limit));
+            limit = bounds.limit(query_limit);
+            max_box_key = max_key(R::box_limit(limit));
         }
     }
 }

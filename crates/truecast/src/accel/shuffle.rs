@@ -1,4 +1,5 @@
-//! Moves lanes about, with AVX2's own instruction where the portable form would cost more.
+//! SIMD lane permutation and compaction (left-packing), which traversal uses to order and filter a node's
+//! children. Each uses a native instruction where the CPU has one, and a portable fallback elsewhere.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
@@ -18,8 +19,8 @@ pub(super) fn permute<S: Simd>(values: u32x8<S>, lanes: u32x8<S>) -> u32x8<S> {
         );
         return u32x8::load_array(values.simd, across_halves(avx2, values.to_array(), lanes.to_array()));
     }
-    if !shuffles_bytes(values.simd) {
-        // The shuffle below would be emulated a byte at a time.
+    if !has_byte_shuffle(values.simd) {
+        // Without a byte shuffle instruction, `swizzle_dyn` would be emulated one byte at a time.
         let (array, lanes) = (values.to_array(), lanes.to_array());
         return u32x8::from_fn(
             values.simd,
@@ -27,19 +28,21 @@ pub(super) fn permute<S: Simd>(values: u32x8<S>, lanes: u32x8<S>) -> u32x8<S> {
             |lane| array[lanes[lane] as usize % 8],
         );
     }
+    // Each lane's index becomes the indices of its four bytes.
     let bytes = (lanes & 7) * 0x0404_0404 + 0x0302_0100;
     values.swizzle_dyn(bytes.to_bytes())
 }
 
+/// Whether the instruction set can shuffle bytes by indices in a register.
 #[inline(always)]
-fn shuffles_bytes<S: Simd>(_simd: S) -> bool {
+fn has_byte_shuffle<S: Simd>(_simd: S) -> bool {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     return _simd.level().as_sse4_2().is_some();
     #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
     return cfg!(any(target_feature = "neon", target_feature = "simd128"));
 }
 
-/// Whether `compress` is one instruction.
+/// Whether the instruction set compacts lanes in one instruction, as AVX-512 does.
 #[inline(always)]
 pub(super) fn compresses<S: Simd>(_simd: S) -> bool {
     #[cfg(target_arch = "x86_64")]
@@ -48,7 +51,7 @@ pub(super) fn compresses<S: Simd>(_simd: S) -> bool {
     return false;
 }
 
-/// For each mask, the numbers of its lanes in four bits each, lowest first.
+/// For each 8-bit mask, the indices of its set bits in ascending order, packed at four bits each.
 static KEPT_LANES: [u32; 256] = {
     let mut table = [0; 256];
     let mut mask = 1usize;
@@ -59,7 +62,8 @@ static KEPT_LANES: [u32; 256] = {
     table
 };
 
-/// Moves the lanes to `keep` to the front of both vectors. The lanes after them mean nothing.
+/// Moves the lanes selected by `keep` to the front of both vectors, in order. The remaining lanes are
+/// unspecified.
 #[inline(always)]
 pub(super) fn pack<S: Simd>(
     children: u32x8<S>,

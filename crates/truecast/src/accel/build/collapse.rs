@@ -1,12 +1,16 @@
-//! Chooses which nodes of the binary tree become eight-wide ones, at the least total area (Ylitie, Karras and
-//! Laine, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs", 2017).
+//! The binary BVH of a build in progress, and its collapse into eight-wide nodes.
+//!
+//! The collapse minimises the total area of the wide nodes by dynamic programming (Ylitie, Karras and Laine,
+//! "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs", 2017). [`Branch::join`] fills
+//! in the cost tables from the bottom up, and [`WideChildren::of`] follows the recorded choices from the top
+//! down. A lane is one of the eight child slots of a wide node.
 
-use super::extent::{Extent, Reference};
+use super::aabb::{Aabb, Reference};
 use crate::accel::node::WIDTH;
 
-/// A subtree of the binary tree.
+/// A subtree of the binary BVH.
 pub(super) struct Subtree<'a> {
-    pub(super) bounds: Extent,
+    pub(super) bounds: Aabb,
     pub(super) content: Content<'a>,
 }
 
@@ -15,29 +19,34 @@ pub(super) enum Content<'a> {
     Branch(Box<Branch<'a>>),
 }
 
-/// Entry `i` of each table is for laying the branch out in at most `i + 1` lanes of a parent.
+/// An inner node of the binary BVH.
+///
+/// Element `i` of each table describes the best way to represent this subtree in at most `i + 1` lanes of a
+/// wide parent.
 pub(super) struct Branch<'a> {
     /// The lower side along `axis`, then the upper.
     pub(super) sides: [Subtree<'a>; 2],
     pub(super) axis: usize,
+    /// The number of references in all the leaves below.
     slots: usize,
-    /// The most branches on a way down, this one included.
+    /// The number of branches on the longest path down, including this one.
     height: u8,
-    /// The summed area of the wide nodes that it takes.
+    /// The total area of the wide nodes that the subtree needs.
     costs: [f32; WIDTH],
+    /// The number of those wide nodes.
     node_counts: [u32; WIDTH],
-    /// How many of the lanes go to the first side, or 0 if the branch is best as a node of its own.
+    /// How many of the lanes go to the first side, or 0 if the branch should become a wide node of its own.
     first_lanes: [u8; WIDTH],
-    /// How many lanes of its own node would go to the first side.
+    /// How many lanes go to the first side if the branch becomes a wide node of its own.
     own_first_lanes: u8,
 }
 
 impl<'a> Subtree<'a> {
-    pub(super) fn leaf(bounds: Extent, references: &'a [Reference]) -> Self {
+    pub(super) fn leaf(bounds: Aabb, references: &'a [Reference]) -> Self {
         Self { bounds, content: Content::Leaf(references) }
     }
 
-    /// How many triangles its leaves hold.
+    /// The number of triangle slots that its leaves need, which is one for each reference.
     pub(super) fn slots(&self) -> usize {
         match &self.content {
             Content::Leaf(references) => references.len(),
@@ -52,7 +61,7 @@ impl<'a> Subtree<'a> {
         }
     }
 
-    /// How many wide nodes it takes as one child.
+    /// The number of wide nodes that it needs when it occupies one lane of its parent.
     pub(super) fn node_count(&self) -> usize {
         self.tables().1[0] as usize
     }
@@ -66,27 +75,29 @@ impl<'a> Subtree<'a> {
 }
 
 impl<'a> Branch<'a> {
+    /// Makes the parent of two subtrees, and computes its cost tables from theirs.
     pub(super) fn join(sides: [Subtree<'a>; 2], axis: usize) -> Subtree<'a> {
         let bounds = sides[0].bounds.union(sides[1].bounds);
         let (first, second) = (sides[0].tables(), sides[1].tables());
         let (mut costs, mut node_counts, mut first_lanes) = ([0.0; WIDTH], [0; WIDTH], [0; WIDTH]);
-        for entry in 1..WIDTH {
+        for last_lane in 1..WIDTH {
             let mut best = (f32::INFINITY, 0);
-            for taken in 0..entry {
-                let cost = first.0[taken] + second.0[entry - 1 - taken];
+            for taken in 0..last_lane {
+                let cost = first.0[taken] + second.0[last_lane - 1 - taken];
                 best = std::hint::select_unpredictable(cost < best.0, (cost, taken), best);
             }
-            costs[entry] = best.0;
-            node_counts[entry] = first.1[best.1] + second.1[entry - 1 - best.1];
-            first_lanes[entry] = best.1 as u8 + 1;
+            costs[last_lane] = best.0;
+            node_counts[last_lane] = first.1[best.1] + second.1[last_lane - 1 - best.1];
+            first_lanes[last_lane] = best.1 as u8 + 1;
         }
         let own_first_lanes = first_lanes[WIDTH - 1];
-        // The floor makes nodes of no area cost something, so that they are still filled.
+        // The lower limit gives a node of zero area a cost, so that such nodes are still filled with
+        // children.
         let own = (costs[WIDTH - 1] + bounds.area().max(1e-30), node_counts[WIDTH - 1] + 1, 0);
-        for entry in 0..WIDTH {
-            let spread = (costs[entry], node_counts[entry], first_lanes[entry]);
-            (costs[entry], node_counts[entry], first_lanes[entry]) =
-                std::hint::select_unpredictable(entry == 0 || own.0 < spread.0, own, spread);
+        for last_lane in 0..WIDTH {
+            let opened = (costs[last_lane], node_counts[last_lane], first_lanes[last_lane]);
+            (costs[last_lane], node_counts[last_lane], first_lanes[last_lane]) =
+                std::hint::select_unpredictable(last_lane == 0 || own.0 < opened.0, own, opened);
         }
         let slots = sides[0].slots() + sides[1].slots();
         let height = sides[0].height().max(sides[1].height()) as u8 + 1;
@@ -99,24 +110,27 @@ impl<'a> Branch<'a> {
 pub(super) struct WideChildren<'a> {
     pub(super) children: [Option<Subtree<'a>>; WIDTH],
     len: usize,
-    /// Four bits per octant: how many of the others lie farther along such a ray.
+    /// For each child, four bits per ray octant: the number of its siblings that lie farther along such a
+    /// ray.
     ranks: [u32; WIDTH],
 }
 
 impl<'a> WideChildren<'a> {
+    /// Collects the children of the wide node at the root of `subtree`. A lone leaf becomes the only child.
     pub(super) fn of(subtree: Subtree<'a>) -> Self {
         let mut children = Self { children: [const { None }; WIDTH], len: 0, ranks: [0; WIDTH] };
         match subtree.content {
-            Content::Branch(branch) => children.share(usize::from(branch.own_first_lanes), WIDTH, branch),
-            Content::Leaf(_) => children.adopt(subtree, 1),
+            Content::Branch(branch) => children.add_sides(usize::from(branch.own_first_lanes), WIDTH, branch),
+            Content::Leaf(_) => children.add_subtree(subtree, 1),
         }
         children
     }
 
-    fn adopt(&mut self, subtree: Subtree<'a>, lanes: usize) {
+    /// Adds a subtree in at most `lanes` lanes: as one child, or opened up if its table says so.
+    fn add_subtree(&mut self, subtree: Subtree<'a>, lanes: usize) {
         match subtree.content {
             Content::Branch(branch) if branch.first_lanes[lanes - 1] != 0 => {
-                self.share(usize::from(branch.first_lanes[lanes - 1]), lanes, branch);
+                self.add_sides(usize::from(branch.first_lanes[lanes - 1]), lanes, branch);
             }
             _ => {
                 self.children[self.len] = Some(subtree);
@@ -125,23 +139,25 @@ impl<'a> WideChildren<'a> {
         }
     }
 
-    fn share(&mut self, first_lanes: usize, lanes: usize, branch: Box<Branch<'a>>) {
-        /// A 1 in the digit of each octant whose rays run down the axis.
-        const DOWNWARD: [u32; 3] = [0x1010_1010, 0x1100_1100, 0x1111_0000];
-        let (downward, [first, second]) = (DOWNWARD[branch.axis], branch.sides);
+    /// Divides `lanes` lanes between the two sides of a branch, and ranks the sides along its split axis.
+    fn add_sides(&mut self, first_lanes: usize, lanes: usize, branch: Box<Branch<'a>>) {
+        /// For each axis, a 1 in the hexadecimal digit of every octant whose rays point in its negative
+        /// direction.
+        const NEGATIVE_OCTANTS: [u32; 3] = [0x1010_1010, 0x1100_1100, 0x1111_0000];
+        let (negative, [first, second]) = (NEGATIVE_OCTANTS[branch.axis], branch.sides);
         let start = self.len;
-        self.adopt(first, first_lanes);
+        self.add_subtree(first, first_lanes);
         let middle = self.len;
-        self.adopt(second, lanes - first_lanes);
+        self.add_subtree(second, lanes - first_lanes);
         for lane in start..middle {
-            self.ranks[lane] += (self.len - middle) as u32 * (0x1111_1111 - downward);
+            self.ranks[lane] += (self.len - middle) as u32 * (0x1111_1111 - negative);
         }
         for lane in middle..self.len {
-            self.ranks[lane] += (middle - start) as u32 * downward;
+            self.ranks[lane] += (middle - start) as u32 * negative;
         }
     }
 
-    /// The node's `order` field.
+    /// The children's traversal order for each ray octant, in the encoding of `Node::order`.
     pub(super) fn order(&self) -> [u32; WIDTH] {
         let mut order = [0; WIDTH];
         for lane in 0..WIDTH {

@@ -1,14 +1,17 @@
-//! Writes the nodes and leaves, depth first, so that every subtree is one run of each.
+//! Writes a finished BVH to its flat node and leaf arrays.
+//!
+//! The order is depth first, so each subtree occupies one contiguous range of each array. Threads can
+//! therefore write subtrees independently, and `refit.rs` can find the ranges again.
 
-use super::binary::SERIAL_SUBTREE;
 use super::collapse::{Content, Subtree, WideChildren};
+use super::parallel::SERIAL_SUBTREE;
 use crate::accel::frame::Frame;
 use crate::accel::leaf::{self, ROWS};
 use crate::accel::node::{Child, Node, WIDTH};
 use crate::math::Vec3;
 use crate::threads;
 
-/// The part of a tree's arrays that one subtree fills, and where that part starts.
+/// The parts of a BVH's arrays that belong to one subtree, with the indices at which they start.
 pub(super) struct NodeRange<'a> {
     pub(super) nodes: &'a mut [Node],
     pub(super) leaves: &'a mut [f32],
@@ -17,7 +20,7 @@ pub(super) struct NodeRange<'a> {
 }
 
 impl<'a> NodeRange<'a> {
-    /// Takes the next `nodes` nodes and `slots` triangle slots.
+    /// Splits off the first `nodes` nodes and `slots` triangle slots, and keeps the rest.
     pub(super) fn take(&mut self, nodes: usize, slots: usize) -> Self {
         let (taken_nodes, other_nodes) = std::mem::take(&mut self.nodes).split_at_mut(nodes);
         let (taken_leaves, other_leaves) = std::mem::take(&mut self.leaves).split_at_mut(slots * ROWS);
@@ -32,7 +35,8 @@ impl<'a> NodeRange<'a> {
     }
 }
 
-/// Writes `subtree` as a node and all below it. Returns whether the leaves hold every vertex exactly.
+/// Writes `subtree` as a wide node followed by its descendants. Returns whether every vertex survived the
+/// conversion to `f32` exactly.
 pub(super) fn emit(
     subtree: Subtree<'_>,
     mut range: NodeRange<'_>,

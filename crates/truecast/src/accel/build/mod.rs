@@ -1,51 +1,65 @@
-//! Builds the tree over triangles: in parallel, with the same result on any number of threads.
+//! Builds a bottom-level BVH (BLAS) over triangles. The build is parallel, and its result does not depend on
+//! the number of threads.
+//!
+//! It has four stages:
+//!
+//! - Each triangle gets a reference, which is its axis-aligned bounding box (AABB) and its id (`aabb.rs`).
+//! - The references are divided into a binary BVH (`top_down.rs`), by the surface area heuristic
+//!   (`binned_sah.rs`) and, for [`Quality::High`], by spatial splits too (`spatial_split.rs`). The top of
+//!   that BVH is then improved by reinsertion (`reinsert.rs`). [`Quality::Fast`] sorts by Morton code instead
+//!   (`morton.rs`).
+//! - The binary BVH is collapsed into eight-wide nodes (`collapse.rs`).
+//! - The nodes and leaves are written to flat arrays (`emit.rs`).
+//!
+//! `refit.rs` updates a finished BVH after its vertices have moved.
 
-mod binary;
-mod binning;
+mod aabb;
+mod binned_sah;
 mod collapse;
 mod emit;
-mod extent;
 mod morton;
+mod parallel;
 mod refit;
 mod reinsert;
-mod spatial;
+mod spatial_split;
+mod top_down;
 
 use std::ops::Range;
-
-use rayon::prelude::*;
 
 use super::bvh::Bvh;
 use super::frame::{Frame, Padding};
 use super::leaf::{ROWS, TAIL};
 use super::node::{Child, MAX_DEPTH, Node};
 use super::pages::prefer_huge_pages;
-use super::simd::level;
-use crate::accel::dispatch;
+use super::simd::{dispatch, level};
 use crate::math::{Bounds, Vec3};
 use crate::threads;
-use binary::{Builder, LARGE_LEAF};
+use aabb::{Aabb, CentroidBounds, Reference};
 use emit::{NodeRange, emit};
-use extent::{Extent, Reference, Spread};
+use parallel::{TRIANGLES_PER_JOB, filled_in_parallel};
+use top_down::{Builder, LARGE_LEAF};
 
-/// How much work goes into a mesh's tree. It changes speed, never an answer.
+/// How much work goes into building a mesh's BVH. It changes the speed of queries, and never their answers.
+#[doc(alias("RTCBuildQuality", "build quality", "BvhBuildStrategy"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Quality {
-    /// For meshes that are rebuilt often and take few rays.
+    /// The quickest build, for meshes that are rebuilt often and take few rays.
+    #[doc(alias("LBVH", "Morton"))]
     Fast,
-    /// Right for most meshes.
+    /// A balance of build time and query time that suits most meshes.
+    #[doc(alias = "SAH")]
     #[default]
     Default,
-    /// Also splits long, thin triangles between leaves. For still scenes that take very many rays.
+    /// Also splits long, thin triangles between leaves. Use it for static scenes that take very many rays.
+    #[doc(alias("SBVH", "spatial splits"))]
     High,
 }
 
-/// Triangles are measured in runs of this many, which threads share.
-const RUN: usize = 1024;
-
 impl Bvh {
-    /// Builds over the triangles with the given ids, at most [`MAX_TRIANGLES`](Self::MAX_TRIANGLES), whose
-    /// corners all lie within `bounds`.
+    /// Builds a BVH over the triangles with the given ids, of which there are at most
+    /// [`MAX_TRIANGLES`](Self::MAX_TRIANGLES). `corners` returns a triangle's vertices, which must all lie
+    /// within `bounds`.
     pub(crate) fn build(
         ids: &[Range<u32>],
         corners: impl Fn(u32) -> [Vec3; 3] + Sync,
@@ -59,26 +73,29 @@ impl Bvh {
             return Self { frame, nodes: vec![Node::EMPTY], leaves: vec![0.0; TAIL], verbatim: true };
         }
         let rounded = |id| frame.round_all(corners(id));
-        let room = if quality == Quality::High { (count + count / 2).min(Child::MAX_SLOTS) } else { count };
-        let mut references = filled(room, Reference(Extent::EMPTY));
-        let spread = measure(&mut references, ids, &frame, &corners);
+        // Spatial splits duplicate references, and may add up to half as many again.
+        let capacity =
+            if quality == Quality::High { (count + count / 2).min(Child::MAX_SLOTS) } else { count };
+        let mut references = filled_in_parallel(capacity, Reference(Aabb::EMPTY));
+        let set_bounds = write_references(&mut references, ids, &frame, &corners);
         let mut codes = Vec::new();
         if quality == Quality::Fast {
-            (references, codes) = morton::sorted(&references, &spread);
+            (references, codes) = morton::sorted(&references, &set_bounds);
         }
-        let root_area = spread.bounds.area();
+        let root_area = set_bounds.bounds.area();
         let large_leaf_area = root_area * LARGE_LEAF / count as f32;
-        // Moving branches is the one step that threads do not share, so it is kept short.
-        let movable = if quality == Quality::High { count / 32 } else { count / 256 };
+        // Reinsertion is the only stage that runs on one thread, so it is limited to a small share of the
+        // nodes.
+        let reinserted_branches = if quality == Quality::High { count / 32 } else { count / 256 };
         let root = dispatch!(level(), simd => {
             let builder = Builder { simd, large_leaf_area, root_area, corners: &rounded };
             match quality {
                 Quality::Fast => builder.build_sorted(&mut references, &codes, 0),
-                _ => reinsert::improved(simd, builder.build(&mut references, count, &spread, 0), movable),
+                _ => reinsert::optimize_top(simd, builder.build(&mut references, count, &set_bounds, 0), reinserted_branches),
             }
         });
-        assert!(root.height() <= MAX_DEPTH, "the stacks of the kernels rest on this");
-        let mut nodes = filled(root.node_count().max(1), Node::EMPTY);
+        assert!(root.height() <= MAX_DEPTH, "the traversal stacks have room for this depth only");
+        let mut nodes = filled_in_parallel(root.node_count().max(1), Node::EMPTY);
         let mut leaves = vec![0.0; root.slots() * ROWS + TAIL];
         prefer_huge_pages(&mut leaves);
         let range = NodeRange { nodes: &mut nodes, leaves: &mut leaves, first_node: 0, first_slot: 0 };
@@ -87,38 +104,26 @@ impl Bvh {
     }
 }
 
-/// Touching fresh memory is a good part of a build, so threads share it.
-fn filled<T: Clone + Send>(len: usize, value: T) -> Vec<T> {
-    let mut values = Vec::with_capacity(len);
-    prefer_huge_pages(values.spare_capacity_mut());
-    if len <= RUN {
-        values.resize(len, value);
-    } else {
-        values.par_extend(rayon::iter::repeat_n(value, len).with_min_len(RUN));
-    }
-    values
-}
-
-/// Writes a reference to each triangle.
-fn measure(
+/// Writes a reference for each triangle to the front of `references`, and returns their bounds.
+fn write_references(
     mut references: &mut [Reference],
     ids: &[Range<u32>],
     frame: &Frame,
     corners: &(impl Fn(u32) -> [Vec3; 3] + Sync),
-) -> Spread {
-    let mut runs = Vec::new();
+) -> CentroidBounds {
+    let mut jobs = Vec::new();
     for range in ids {
         let (part, rest) = references.split_at_mut(range.len());
-        runs.extend(part.chunks_mut(RUN).zip(range.clone().step_by(RUN)));
+        jobs.extend(part.chunks_mut(TRIANGLES_PER_JOB).zip(range.clone().step_by(TRIANGLES_PER_JOB)));
         references = rest;
     }
-    let run = |(references, first_id): (&mut [Reference], u32)| {
+    let run_job = |(references, first_id): (&mut [Reference], u32)| {
         dispatch!(level(), simd => {
             for (id, reference) in (first_id..).zip(references.iter_mut()) {
-                *reference = Reference::around(simd, frame.round_all(corners(id)), id);
+                *reference = Reference::of_triangle(simd, frame.round_all(corners(id)), id);
             }
-            Spread::of(simd, references)
+            CentroidBounds::of(simd, references)
         })
     };
-    threads::map(runs, run).fold(Spread::EMPTY, Spread::union)
+    threads::map(jobs, run_job).fold(CentroidBounds::EMPTY, CentroidBounds::union)
 }

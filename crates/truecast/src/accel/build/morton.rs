@@ -1,18 +1,21 @@
-//! Builds a binary tree by sorting along a Morton curve (Lauterbach et al., "Fast BVH Construction on GPUs", 2009).
+//! Builds a linear BVH, or LBVH (Lauterbach et al., "Fast BVH Construction on GPUs", 2009).
+//!
+//! References are sorted by the Morton codes of their centroids, and each node is split at the highest bit in
+//! which its codes differ.
 
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::binary::{Builder, SERIAL_SUBTREE};
+use super::aabb::{CentroidBounds, MIN_BINNED_SIZE, Reference};
 use super::collapse::{Branch, Subtree};
-use super::extent::{LEAST_SIZE, Reference, Spread};
-use super::{RUN, filled};
+use super::parallel::{SERIAL_SUBTREE, TRIANGLES_PER_JOB, filled_in_parallel};
+use super::top_down::Builder;
 use crate::accel::node::WIDTH;
 use crate::threads;
 
 const BITS_PER_AXIS: u32 = 10;
 
-/// Puts two zeros between each of a number's ten bits and the next.
+/// Moves bit `i` of a ten-bit number to bit `3 i`, so that three such numbers can be interleaved.
 #[inline(always)]
 fn spread_bits(cell: u32) -> u32 {
     let bits = (cell | cell << 16) & 0x0300_00ff;
@@ -21,40 +24,46 @@ fn spread_bits(cell: u32) -> u32 {
     (bits | bits << 2) & 0x0924_9249
 }
 
-/// The references in the curve's order, and their codes. Cells are cubes, so that boxes stay compact.
-pub(super) fn sorted(references: &[Reference], spread: &Spread) -> (Vec<Reference>, Vec<u32>) {
-    let (low, size) = (spread.middles.low(), spread.middles.size());
-    let rate = ((1 << BITS_PER_AXIS) as f32 - 0.5) / size.into_iter().fold(LEAST_SIZE, f32::max);
-    let key = |(place, reference): (usize, &Reference)| {
-        let cell = |axis: usize| spread_bits(((reference.0.middle(axis) - low[axis]) * rate) as u32) << axis;
-        u64::from(cell(0) | cell(1) | cell(2)) << 32 | place as u64
+/// Returns the references in Morton order, and their codes. The grid's cells are cubes, which keeps the boxes
+/// of nodes compact even if the mesh is long or flat.
+pub(super) fn sorted(references: &[Reference], set_bounds: &CentroidBounds) -> (Vec<Reference>, Vec<u32>) {
+    let (low, size) = (set_bounds.centroids.low(), set_bounds.centroids.size());
+    let cells_per_unit =
+        ((1 << BITS_PER_AXIS) as f32 - 0.5) / size.into_iter().fold(MIN_BINNED_SIZE, f32::max);
+    // A sort key has the code in its high half and the reference's index in its low half.
+    let key = |(index, reference): (usize, &Reference)| {
+        let cell = |axis: usize| {
+            spread_bits(((reference.0.centroid_x2(axis) - low[axis]) * cells_per_unit) as u32) << axis
+        };
+        u64::from(cell(0) | cell(1) | cell(2)) << 32 | index as u64
     };
-    let mut keys: Vec<u64> = references.par_iter().enumerate().with_min_len(RUN).map(key).collect();
-    let mut other = filled(keys.len(), 0);
+    let mut keys: Vec<u64> =
+        references.par_iter().enumerate().with_min_len(TRIANGLES_PER_JOB).map(key).collect();
+    let mut other = filled_in_parallel(keys.len(), 0);
     for digit in 0..3 {
         sort_by_digit(&keys, &mut other, 32 + digit * BITS_PER_AXIS);
         std::mem::swap(&mut keys, &mut other);
     }
     keys.par_iter()
-        .with_min_len(RUN)
+        .with_min_len(TRIANGLES_PER_JOB)
         .map(|&key| (references[key as u32 as usize], (key >> 32) as u32))
         .unzip()
 }
 
-/// One stable pass of a radix sort.
+/// One stable pass of a least-significant-digit radix sort, on the ten bits from `shift` up.
 fn sort_by_digit(keys: &[u64], sorted: &mut [u64], shift: u32) {
     let digit = |key: u64| (key >> shift) as usize % (1 << BITS_PER_AXIS);
-    let mut places = [0u32; 1 << BITS_PER_AXIS];
-    keys.iter().for_each(|&key| places[digit(key)] += 1);
-    places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+    let mut offsets = [0u32; 1 << BITS_PER_AXIS];
+    keys.iter().for_each(|&key| offsets[digit(key)] += 1);
+    offsets.iter_mut().fold(0, |start, index| start + std::mem::replace(index, start));
     for &key in keys {
-        sorted[places[digit(key)] as usize] = key;
-        places[digit(key)] += 1;
+        sorted[offsets[digit(key)] as usize] = key;
+        offsets[digit(key)] += 1;
     }
 }
 
 impl<S: Simd> Builder<'_, S> {
-    /// Splits sorted references where their codes first differ.
+    /// Builds a subtree over references that are in Morton order.
     pub(super) fn build_sorted<'r>(
         &self,
         references: &'r mut [Reference],
@@ -63,12 +72,13 @@ impl<S: Simd> Builder<'_, S> {
     ) -> Subtree<'r> {
         let (len, differing) = (codes.len(), codes[0] ^ codes[codes.len() - 1]);
         if len <= WIDTH || differing == 0 {
-            // Detail that is finer than the cells, beside a huge floor say, gets the usual splits.
-            let spread = self.simd.vectorize(
+            // Codes cannot separate detail that is smaller than a cell, such as a small object on a huge
+            // floor. The SAH builder takes over there, and also makes the leaves.
+            let set_bounds = self.simd.vectorize(
                 #[inline(always)]
-                || Spread::of(self.simd, references),
+                || CentroidBounds::of(self.simd, references),
             );
-            return self.build(references, len, &spread, depth);
+            return self.build(references, len, &set_bounds, depth);
         }
         let bit = differing.ilog2();
         let below = codes.partition_point(|code| code >> bit & 1 == 0);

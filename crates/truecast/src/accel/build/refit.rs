@@ -1,8 +1,9 @@
-//! Moves a tree's triangles, and keeps its shape.
+//! Refits a BVH: recomputes its leaves and boxes from the bottom up after vertices have moved, and keeps its
+//! topology.
 
-use super::binary::SERIAL_SUBTREE;
+use super::aabb::Aabb;
 use super::emit::NodeRange;
-use super::extent::Extent;
+use super::parallel::SERIAL_SUBTREE;
 use crate::accel::bvh::Bvh;
 use crate::accel::frame::{Frame, Padding};
 use crate::accel::leaf::{self, ROWS, TAIL};
@@ -11,7 +12,7 @@ use crate::math::{Bounds, Vec3};
 use crate::threads;
 
 impl Bvh {
-    /// Gives every triangle new corners, within `bounds`.
+    /// Gives every triangle the vertices that `corners` returns for its id. They must lie within `bounds`.
     pub(crate) fn refit(&mut self, bounds: Bounds, corners: &(impl Fn(u32) -> [Vec3; 3] + Sync)) {
         self.frame = Frame::around(bounds, Padding::default());
         let used = self.leaves.len() - TAIL;
@@ -25,8 +26,10 @@ impl Bvh {
     }
 }
 
-/// Where the subtree under `child` ends: one past its last node, if it has any, and one past its last slot.
-fn ends(mut child: Child, nodes: &[Node], first_node: usize) -> (usize, usize) {
+/// Returns the indices one past the last node and one past the last triangle slot of the subtree under
+/// `child`. It relies on the depth-first order of `emit.rs`. `nodes` starts at index `first_node`, which is
+/// also the end of a subtree that has no nodes.
+fn subtree_ends(mut child: Child, nodes: &[Node], first_node: usize) -> (usize, usize) {
     let last_used =
         |node: &Node| (0..WIDTH).rfind(|&lane| node.is_used(lane)).map(|lane| Child(node.children[lane]));
     let mut last_node = child;
@@ -45,21 +48,22 @@ fn ends(mut child: Child, nodes: &[Node], first_node: usize) -> (usize, usize) {
     (if last_node.is_node() { last_node.index() + 1 } else { first_node }, child.first() + child.count())
 }
 
-/// Returns the subtree's new box, and whether its leaves hold every vertex exactly.
+/// Refits the subtree that occupies `range`. Returns its new box, and whether every vertex survived the
+/// conversion to `f32` exactly.
 fn refit_node(
     mut range: NodeRange<'_>,
     frame: &Frame,
     corners: &(impl Fn(u32) -> [Vec3; 3] + Sync),
-) -> (Extent, bool) {
+) -> (Aabb, bool) {
     let is_large = range.leaves.len() > SERIAL_SUBTREE * ROWS;
     let node = &mut range.take(1, 0).nodes[0];
     let mut jobs = [const { None }; WIDTH];
     for lane in (0..WIDTH).filter(|&lane| node.is_used(lane)) {
-        let (node_end, slot_end) = ends(Child(node.children[lane]), range.nodes, range.first_node);
+        let (node_end, slot_end) = subtree_ends(Child(node.children[lane]), range.nodes, range.first_node);
         jobs[lane] = Some(range.take(node_end - range.first_node, slot_end - range.first_slot));
     }
     let mut results = [None; WIDTH];
-    let run = |(job, result): (Option<NodeRange<'_>>, &mut Option<(Extent, bool)>)| {
+    let run = |(job, result): (Option<NodeRange<'_>>, &mut Option<(Aabb, bool)>)| {
         *result = job.map(|part| {
             if part.nodes.is_empty() {
                 refit_leaf(part.leaves, frame, corners)
@@ -73,17 +77,17 @@ fn refit_node(
     } else {
         jobs.into_iter().zip(&mut results).for_each(run);
     }
-    results.into_iter().flatten().enumerate().fold((Extent::EMPTY, true), |all, (lane, (bounds, exact))| {
+    results.into_iter().flatten().enumerate().fold((Aabb::EMPTY, true), |all, (lane, (bounds, exact))| {
         node.set_box(lane, bounds.low(), bounds.high());
         (all.0.union(bounds), all.1 & exact)
     })
 }
 
-fn refit_leaf(floats: &mut [f32], frame: &Frame, corners: &impl Fn(u32) -> [Vec3; 3]) -> (Extent, bool) {
+fn refit_leaf(floats: &mut [f32], frame: &Frame, corners: &impl Fn(u32) -> [Vec3; 3]) -> (Aabb, bool) {
     let ids = leaf::ids(floats);
-    ids.into_iter().take(floats.len() / ROWS).enumerate().fold((Extent::EMPTY, true), |all, (lane, id)| {
+    ids.into_iter().take(floats.len() / ROWS).enumerate().fold((Aabb::EMPTY, true), |all, (lane, id)| {
         let corners = corners(id);
-        let bounds = Extent::of_triangle(frame.round_all(corners));
+        let bounds = Aabb::of_triangle(frame.round_all(corners));
         (all.0.union(bounds), all.1 & leaf::write(floats, lane, frame, id, corners))
     })
 }
