@@ -1,27 +1,33 @@
-//! Which of a scene's slots have changed since some moment, without a look at every object.
+//! A log of which object slots of a scene have changed. It lets a recorder find the changes since its last
+//! query without comparing every object.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// A reader that is further behind than this compares a number for each slot, which is then cheap per change.
+/// The length of the ring buffer of recent changes. A reader that is further behind scans the counters of all
+/// slots instead, a cost that is then spread over at least this many changes.
 const RECENT: usize = 256;
 
+/// The change log of one scene.
 #[derive(Debug)]
 pub(crate) struct Changes {
     now: Moment,
-    /// The count at each slot's last change.
+    /// For each slot, the total number of changes just after it last changed.
     latest: Vec<u64>,
-    /// A ring of the slots last changed.
+    /// A ring buffer of the slots that changed most recently, indexed by the number of the change.
     recent: Vec<u32>,
 }
 
-/// A point in the history of one scene.
+/// A position in the change log of one scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Moment {
+    /// Identifies the scene among all those of this process.
     scene: u64,
+    /// The number of changes so far.
     count: u64,
 }
 
 impl Changes {
+    /// Records that the object in `slot` was added, changed or removed.
     #[inline]
     pub(super) fn note(&mut self, slot: usize) {
         if slot >= self.latest.len() {
@@ -37,7 +43,8 @@ impl Changes {
         self.now
     }
 
-    /// The slots that may have changed since `then`, in order; `None` if it is a moment of another scene.
+    /// The slots that may have changed since `then`, in ascending order. Returns `None` if `then` belongs to
+    /// another scene.
     pub(crate) fn since(&self, then: Moment) -> Option<Vec<usize>> {
         if then.scene != self.now.scene {
             return None;
@@ -61,7 +68,7 @@ impl Default for Changes {
     }
 }
 
-/// A copy of a scene goes its own way, so it starts a history of its own.
+/// A clone of a scene is edited independently of the original, so it starts a new log.
 impl Clone for Changes {
     fn clone(&self) -> Self {
         Self::default()

@@ -1,4 +1,4 @@
-//! What a query may hit.
+//! Query filters, which select the objects and faces that a query may hit.
 
 use std::fmt;
 
@@ -7,49 +7,51 @@ use super::{Channel, ObjectId, Response};
 use crate::accel::ObjectFilter;
 use crate::math::Vec3;
 
-/// Which faces a query passes through.
+/// Which faces a query passes through without a hit.
+#[doc(alias("backface culling", "queriesHitBackfaces", "EBackFaceMode", "side"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cull {
     /// Both faces are hit.
     #[default]
     None,
-    /// Only front faces are hit: ways in.
+    /// Back faces are skipped, so a ray hits a closed surface only where it enters.
     Back,
-    /// Only back faces are hit: ways out.
+    /// Front faces are skipped, so a ray hits a closed surface only where it leaves.
     Front,
 }
 
-/// A hit that a [predicate](Filter::predicate) is asked about.
+/// A hit that is passed to a [predicate](Filter::predicate), which accepts or rejects it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Candidate {
-    /// The object.
+    /// The object that was hit.
     pub object: ObjectId,
-    /// The triangle's number, on a mesh.
+    /// The index of the triangle, if the shape is a mesh.
     pub triangle: Option<u32>,
-    /// The weights of the triangle's second and third corners; zero on other shapes.
+    /// The barycentric weights of the triangle's second and third vertices. They are zero on other shapes.
     pub barycentrics: [f64; 2],
-    /// The point on the object, in the world.
+    /// The point on the object, in world space.
     pub point: Vec3,
 }
 
-/// What a query may hit. The default lets it hit every face of every enabled object.
+/// Selects what a query may hit. The default lets it hit every face of every enabled object.
+#[doc(alias("QueryFilter", "CollisionQueryParams", "ContactFilter", "BodyFilter"))]
 #[derive(Clone, Copy, Default)]
 pub struct Filter<'a> {
     pub(crate) cull: Cull,
     pub(crate) layers: Option<u32>,
     pub(crate) ignored: &'a [ObjectId],
     pub(crate) predicate: Option<&'a (dyn Fn(&Candidate) -> bool + Sync)>,
-    /// Only objects with this response to this channel, which is `Block` or `Overlap`.
+    /// If set, only objects with this response to this channel are hit. The response is `Block` or `Overlap`.
     pub(crate) channel: Option<(Channel, Response)>,
     pub(crate) simple: bool,
     pub(crate) solid: bool,
-    /// Rays hit the backs of one-sided panels too. Only explanations ask for that.
+    /// Whether rays also hit the backs of one-sided panels. Only explanations set it.
     pub(crate) two_sided: bool,
 }
 
-/// What a [`Filter`] has been told. Each field is the argument of the method of its name.
+/// The settings of a [`Filter`], for inspection. Each field holds the argument of the method with its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the methods describe them")]
@@ -64,40 +66,46 @@ pub struct FilterSettings<'a> {
 }
 
 impl<'a> Filter<'a> {
-    /// The filter that lets everything through.
+    /// A filter that accepts every hit.
     #[inline]
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Passes through front or back faces.
+    /// Skips front faces or back faces.
     pub fn cull(self, cull: Cull) -> Self {
         Self { cull, ..self }
     }
 
-    /// Hits only objects on at least one of these layers.
+    /// Hits only the objects that are on at least one of the layers in the bit mask.
+    #[doc(alias("layerMask", "collision mask", "InteractionGroups"))]
     pub fn layers(self, mask: u32) -> Self {
         Self { layers: Some(mask), ..self }
     }
 
-    /// Passes through these objects.
+    /// Skips these objects, such as the caster's own collider.
+    #[doc(alias("exclude", "AddIgnoredActor", "exclude_collider"))]
     pub fn ignore(self, objects: &'a [ObjectId]) -> Self {
         Self { ignored: objects, ..self }
     }
 
     /// Keeps only the hits for which `keep` is true.
     ///
-    /// It is asked about real hits only, but in no set order and perhaps twice, so it should be pure.
+    /// It is called only for true hits, but in no particular order and possibly twice for one hit, so it
+    /// should have no side effects.
+    #[doc(alias("filter function", "alpha test"))]
     pub fn predicate(self, keep: &'a (dyn Fn(&Candidate) -> bool + Sync)) -> Self {
         Self { predicate: Some(keep), ..self }
     }
 
     /// Hits only objects that block this channel.
+    #[doc(alias("trace channel", "ECollisionChannel"))]
     pub fn channel(self, channel: Channel) -> Self {
         Self { channel: Some((channel, Response::Block)), ..self }
     }
 
-    /// Uses each object's simple shape, where it has one.
+    /// Uses each object's [simple shape](crate::Object::with_simple_shape), if it has one.
+    #[doc(alias("bTraceComplex", "simple collision"))]
     pub fn simple(self, simple: bool) -> Self {
         Self { simple, ..self }
     }
@@ -105,42 +113,47 @@ impl<'a> Filter<'a> {
     /// Makes a ray that starts inside a shape hit it at once, rather than on its way out.
     ///
     /// Rectangles, and meshes that are open or inside out, have no inside.
+    #[doc(alias("queriesStartInColliders", "hit_from_inside", "mTreatConvexAsSolid"))]
     pub fn solid(self, solid: bool) -> Self {
         Self { solid, ..self }
     }
 
-    /// What it has been told.
+    /// The filter's current settings.
     pub fn settings(&self) -> FilterSettings<'a> {
         let Self { cull, layers, ignored: ignore, predicate, channel, simple, solid, two_sided: _ } = *self;
         let (channel, has_predicate) = (channel.map(|channel| channel.0), predicate.is_some());
         FilterSettings { cull, layers, ignore, channel, simple, solid, has_predicate }
     }
 
-    /// The filter that meets every face, even of a one-sided panel.
+    /// A filter that hits every face, including the back of a one-sided panel.
     pub(crate) fn open() -> Self {
         Self { two_sided: true, ..Self::new() }
     }
 
-    /// Its rules for whole objects.
+    /// The rules that apply to whole objects, in the form that traversal tests.
     #[inline(always)]
     pub(super) fn objects(&self) -> ObjectFilter<'a> {
+        // An object's response mask has the channels that it blocks in the low 32 bits, and those that it
+        // overlaps in the high 32 bits.
         let bit = |(channel, response): (Channel, _)| {
             1 << (channel.number() + 32 * u32::from(response == Response::Overlap))
         };
         ObjectFilter::new(self.layers, self.channel.map_or(0, bit), self.ignored)
     }
 
+    /// Whether the object is enabled and passes the rules for whole objects.
     #[inline(always)]
     pub(crate) fn admits(&self, record: &Record) -> bool {
         record.object.enabled && self.objects().admits(&record.label())
     }
 
+    /// Whether a front face, or else a back face, survives culling.
     #[inline(always)]
     pub(crate) fn admits_face(&self, front: bool) -> bool {
         self.cull != if front { Cull::Front } else { Cull::Back }
     }
 
-    /// Whether it may reject a hit on an object that it admits.
+    /// Whether the filter may reject individual hits on an object that it admits.
     #[inline(always)]
     pub(crate) fn picks_hits(&self) -> bool {
         (self.cull != Cull::None) | self.predicate.is_some()

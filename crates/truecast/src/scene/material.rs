@@ -1,9 +1,9 @@
-//! What a surface does to bodies that slide, roll or bounce on it.
+//! Physics materials: the friction, restitution and damping of a surface.
 
 use crate::Error;
 use crate::shape::sweep::check_length;
 
-/// What a surface does to a sliding body or a rolling ball. No query reads it.
+/// How a surface affects a body that slides, rolls or bounces on it. Geometric queries ignore it.
 ///
 /// ```
 /// # use truecast::{Material, Object, Shape};
@@ -11,6 +11,7 @@ use crate::shape::sweep::check_length;
 /// let rink = Object::new("rink", Shape::plane()).with_material(ice);
 /// # Ok::<(), truecast::Error>(())
 /// ```
+#[doc(alias("PhysicsMaterial", "PhysicMaterial", "PhysicalMaterial"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Material {
     friction: f64,
@@ -20,17 +21,20 @@ pub struct Material {
 }
 
 impl Material {
-    /// Friction 0.5, and no bounce, drag or rolling resistance.
+    /// A material with a friction of 0.5, and no restitution, drag or rolling resistance.
     pub const fn new() -> Self {
         Self { friction: 0.5, restitution: 0.0, drag: 0.0, rolling_resistance: 0.0 }
     }
 
-    /// Sets Coulomb's coefficient: the most force along the surface, as a share of the force into it.
+    /// Sets the Coulomb friction coefficient, which is the greatest ratio of tangential force to normal
+    /// force.
     pub fn with_friction(self, friction: f64) -> Result<Self, Error> {
         Ok(Self { friction: check_length("the friction", friction)?, ..self })
     }
 
-    /// Sets the share of its speed into the surface with which a body rebounds.
+    /// Sets the coefficient of restitution, from 0 to 1. It is the ratio of a body's speed away from the
+    /// surface after a bounce to its speed towards the surface before.
+    #[doc(alias = "bounciness")]
     pub fn with_restitution(self, restitution: f64) -> Result<Self, Error> {
         if !(0.0..=1.0).contains(&restitution) {
             return Err(Error::Invalid { what: "the restitution", rule: "from 0 to 1", value: restitution });
@@ -39,12 +43,14 @@ impl Material {
     }
 
     /// Sets the rate per second at which speed along the surface [decays](crate::decay), as in mud.
+    #[doc(alias = "damping")]
     pub fn with_drag(self, drag: f64) -> Result<Self, Error> {
         Ok(Self { drag: check_length("the drag", drag)?, ..self })
     }
 
-    /// Sets the torque against a ball's turning, as a share of its radius times the force into the surface.
-    /// It is also the steepest gradient on which a ball stays.
+    /// Sets the coefficient of rolling resistance. The torque that opposes a ball's rotation is this times
+    /// its radius times the normal force. It is also the steepest gradient on which a ball stays at rest.
+    #[doc(alias = "rolling friction")]
     pub fn with_rolling_resistance(self, resistance: f64) -> Result<Self, Error> {
         Ok(Self { rolling_resistance: check_length("the rolling resistance", resistance)?, ..self })
     }
@@ -54,7 +60,7 @@ impl Material {
         self.friction
     }
 
-    /// Its restitution.
+    /// Its coefficient of restitution.
     pub fn restitution(&self) -> f64 {
         self.restitution
     }

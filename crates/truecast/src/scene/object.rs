@@ -1,4 +1,4 @@
-//! Objects: a named shape with its place and how queries treat it.
+//! Scene objects (colliders), and the channels through which queries select them.
 
 use super::Material;
 use crate::Error;
@@ -6,11 +6,12 @@ use crate::math::{Pose, Transform};
 use crate::shape::Shape;
 
 /// One of 32 kinds of query, such as "camera" or "bullet", to which each object has a [`Response`].
+#[doc(alias("ECollisionChannel", "trace channel", "collision channel"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Channel(u8);
 
 impl Channel {
-    /// The channel with a number from 0 to 31.
+    /// The channel with this number, which must be from 0 to 31.
     pub const fn new(number: u32) -> Result<Self, Error> {
         if number < 32 {
             Ok(Self(number as u8))
@@ -29,34 +30,40 @@ impl Channel {
     }
 }
 
-/// What an object does to a query on a [`Channel`].
+/// How an object responds to a query on a [`Channel`].
+#[doc(alias("ECollisionResponse", "collision response"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Response {
-    /// It stops the query.
+    /// The object stops the query.
     #[default]
     Block,
-    /// It is reported by [`Scene::trace`](crate::Scene::trace), and lets the query pass.
+    /// The object is reported by [`Scene::trace`](crate::Scene::trace), but does not stop the query, like a
+    /// trigger.
+    #[doc(alias("trigger", "isTrigger"))]
     Overlap,
-    /// It is not seen.
+    /// The query does not see the object.
     Ignore,
 }
 
-/// A named shape, with its place and how queries treat it.
+/// A named shape with a transform, and with the settings that decide which queries can hit it.
+#[doc(alias("collider", "collision object", "instance", "CollisionShape3D"))]
 #[derive(Clone, Debug)]
 pub struct Object {
     pub(super) enabled: bool,
     pub(super) layers: u32,
     pub(super) priority: i32,
-    /// A bit per channel in each.
+    /// A bit for each channel to which the response is `Overlap`.
     pub(super) overlapping: u32,
+    /// A bit for each channel to which the response is `Ignore`. A channel in neither mask is blocked.
     pub(super) ignoring: u32,
     pub(super) shape: Shape,
     pub(crate) simple_shape: Option<Box<Shape>>,
     pub(super) transform: Transform,
     pub(crate) name: Box<str>,
     pub(super) material: Option<Box<Material>>,
-    /// Only explanations read these two.
+    /// This and `drawn_transform` affect no query. Explanations use them to diagnose a stale or lagging
+    /// collider.
     pub(crate) previous_transform: Option<Transform>,
     pub(crate) drawn_transform: Option<Box<Transform>>,
 }
@@ -82,48 +89,55 @@ impl Object {
         }
     }
 
-    /// Places it. An object scaled to nothing on any axis is accepted, and never hit.
+    /// Sets the transform from its own space to world space. A scale of zero on any axis is accepted, and
+    /// such an object is never hit.
     pub fn with_transform(self, transform: Transform) -> Self {
         Self { transform, ..self }
     }
 
-    /// States where it was before its last move, as [`Scene::set_transform`](crate::Scene::set_transform) does.
+    /// Records where it was before its last move, as [`Scene::set_transform`](crate::Scene::set_transform)
+    /// does.
     pub fn with_previous_transform(self, transform: Transform) -> Self {
         Self { previous_transform: Some(transform), ..self }
     }
 
-    /// States where it is drawn, as [`Scene::set_drawn_transform`](crate::Scene::set_drawn_transform) does.
+    /// Records where it is rendered, as [`Scene::set_drawn_transform`](crate::Scene::set_drawn_transform)
+    /// does.
     pub fn with_drawn_transform(self, transform: Transform) -> Self {
         Self { drawn_transform: Some(Box::new(transform)), ..self }
     }
 
-    /// Gives it another shape, and keeps all else.
+    /// Replaces its detailed shape, and keeps every other setting.
     pub fn with_shape(self, shape: impl Into<Shape>) -> Self {
         Self { shape: shape.into(), ..self }
     }
 
-    /// Gives it a stand-in, which queries use if they ask for [`Filter::simple`](crate::Filter::simple).
+    /// Gives it a second, simpler shape. Queries use that one if their filter has
+    /// [`Filter::simple`](crate::Filter::simple).
+    #[doc(alias("simple collision", "collision proxy"))]
     pub fn with_simple_shape(self, shape: impl Into<Shape>) -> Self {
         Self { simple_shape: Some(Box::new(shape.into())), ..self }
     }
 
-    /// Sets the layers that it is on, a bit for each.
+    /// Sets the layers that it is on, as a bit mask.
+    #[doc(alias("collision layer", "collision group"))]
     pub fn with_layers(self, layers: u32) -> Self {
         Self { layers, ..self }
     }
 
-    /// Sets its priority. Of hits at exactly the same distance, the higher comes first.
+    /// Sets its priority. Among hits at exactly the same distance, the object with the higher priority comes
+    /// first.
     pub fn with_priority(self, priority: i32) -> Self {
         Self { priority, ..self }
     }
 
-    /// Sets what it does to queries on one channel.
+    /// Sets how it responds to queries on one channel.
     pub fn with_response(mut self, channel: Channel, response: Response) -> Self {
         self.set_response(channel, response);
         self
     }
 
-    /// Sets what it does to bodies that slide or roll on it.
+    /// Sets the material that affects bodies that slide, roll or bounce on it.
     pub fn with_material(self, material: Material) -> Self {
         Self { material: Some(Box::new(material)), ..self }
     }
@@ -133,7 +147,7 @@ impl Object {
         Self { enabled, ..self }
     }
 
-    /// Its pose, if every transform that it has is valid.
+    /// Validates all of its transforms, and returns the pose of the current one.
     pub(super) fn checked_pose(&self) -> Result<Pose, Error> {
         for &transform in self.previous_transform().into_iter().chain(self.drawn_transform()) {
             Pose::new(transform)?;
@@ -141,8 +155,9 @@ impl Object {
         Pose::new(self.transform)
     }
 
-    /// Gives it the identity, for a shape that has had its transform applied. Its other poses keep their places.
-    pub(super) fn forget_transform(&mut self) {
+    /// Resets its transform to the identity, after that transform has been baked into the shape's vertices.
+    /// The previous and drawn transforms are adjusted so that they still put the shape in the same places.
+    pub(super) fn reset_baked_transform(&mut self) {
         let inverse = self.transform.try_inverse().unwrap_or(Transform::IDENTITY);
         for other in self.previous_transform.iter_mut().chain(self.drawn_transform.as_deref_mut()) {
             *other = if *other == self.transform { Transform::IDENTITY } else { *other * inverse };
@@ -158,10 +173,10 @@ impl Object {
         }
     }
 
-    /// Whether all is the same, and meshes are shared.
+    /// Whether every field is equal. Meshes count as equal only if they are the same shared mesh.
     ///
-    /// A new field belongs here, and wherever objects are written out: `capture/format/objects.rs`,
-    /// `capture/shrink/source.rs`, and `scene_file/write.rs` in `truecast-io`.
+    /// A new field must be added here, and wherever objects are serialised: to the capture format, to the
+    /// source code that a shrunk capture prints, and to the scene file writer in `truecast-io`.
     pub(super) fn is_copy_of(&self, other: &Self) -> bool {
         let Self {
             enabled,
@@ -199,27 +214,27 @@ impl Object {
         &self.shape
     }
 
-    /// Its stand-in shape, if it has one.
+    /// Its simple shape, if it has one.
     pub fn simple_shape(&self) -> Option<&Shape> {
         self.simple_shape.as_deref()
     }
 
-    /// The map from its own space to the world.
+    /// The transform from its own space to world space.
     pub fn transform(&self) -> &Transform {
         &self.transform
     }
 
-    /// The last transform that it had other than this one, if it has moved.
+    /// Its transform before its last move, if it has moved.
     pub fn previous_transform(&self) -> Option<&Transform> {
         self.previous_transform.as_ref()
     }
 
-    /// Where it is drawn, if that was stated.
+    /// The transform with which it is rendered, if one was recorded.
     pub fn drawn_transform(&self) -> Option<&Transform> {
         self.drawn_transform.as_deref()
     }
 
-    /// The layers that it is on.
+    /// The bit mask of the layers that it is on.
     pub fn layers(&self) -> u32 {
         self.layers
     }
@@ -234,7 +249,7 @@ impl Object {
         self.priority
     }
 
-    /// What it does to queries on a channel.
+    /// How it responds to queries on a channel.
     #[inline]
     pub fn response(&self, channel: Channel) -> Response {
         match (self.overlapping >> channel.0 & 1, self.ignoring >> channel.0 & 1) {

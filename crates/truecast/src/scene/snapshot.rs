@@ -1,4 +1,5 @@
-//! Objects taken out of one scene and put in another, with their ids, so that queries answer alike in both.
+//! Copies objects out of one scene and restores them into another with the same ids, so that queries give
+//! identical answers in both. Captures use this to record and replay a scene.
 
 use std::sync::Arc;
 
@@ -7,16 +8,18 @@ use super::record::{Home, Record};
 use super::{Object, ObjectId, Scene};
 use crate::math::Pose;
 
-/// All of an object that a query or its explanation can depend on. Its transform is one that a scene accepts.
+/// A copy of everything about one object on which a query or its explanation can depend. Its transform is
+/// valid.
 #[derive(Clone, Debug)]
 pub(crate) struct Snapshot {
     pub(crate) id: ObjectId,
+    /// The object's version, by which a spawned ray tells whether the surface that it leaves is unchanged.
     pub(crate) stamp: u32,
     pub(crate) object: Object,
 }
 
 impl Snapshot {
-    /// Without meshes and panels.
+    /// The memory that it uses, not counting meshes and panels, which are shared.
     pub(crate) fn memory_bytes(&self) -> usize {
         let object = &self.object;
         size_of::<Self>()
@@ -27,18 +30,19 @@ impl Snapshot {
     }
 }
 
-/// Meshes are equal only if they are shared.
+/// Two meshes count as equal only if they are the same shared mesh.
 impl PartialEq for Snapshot {
     fn eq(&self, other: &Self) -> bool {
         (self.id, self.stamp) == (other.id, other.stamp) && self.object.is_copy_of(&other.object)
     }
 }
 
+/// A change to one object slot of a scene.
 #[derive(Clone, Debug)]
 pub(crate) enum Edit {
-    /// In place of whatever is in its slot.
+    /// Puts an object in the slot that its id names, replacing any object there.
     Put(Arc<Snapshot>),
-    /// Whatever is in this slot.
+    /// Removes the object in this slot, if there is one.
     Remove(usize),
 }
 
@@ -51,11 +55,13 @@ impl Scene {
         self.records.len()
     }
 
+    /// A copy of the object in a slot, if there is one.
     pub(crate) fn snapshot(&self, slot: usize) -> Option<Snapshot> {
         let Record { id, stamp, ref object, .. } = *self.record_at(slot)?;
         Some(Snapshot { id, stamp, object: object.clone() })
     }
 
+    /// Applies the edits in order.
     pub(crate) fn restore(&mut self, edits: &[Edit]) {
         let (was_empty, mut slots) = (self.is_empty(), Vec::new());
         for edit in edits {
@@ -70,17 +76,20 @@ impl Scene {
                 && let Ok(pose) = Pose::new(snapshot.object.transform)
             {
                 let Snapshot { id, stamp, object } = Snapshot::clone(snapshot);
-                self.occupy(Record { id, stamp, home: Home::Nowhere, pose, object });
+                self.insert_record(Record { id, stamp, home: Home::Nowhere, pose, object });
                 slots.push(slot);
             }
         }
         slots.sort_unstable();
         slots.dedup();
-        // What changed once may change again, and is not worth merging.
+        // Only the first objects of an empty scene are placed together, which may merge their meshes into one
+        // BLAS. An object that has been edited is likely to change again, so it is not worth merging.
         slots.chunks(if was_empty { usize::MAX } else { 1 }).for_each(|slots| self.place_all(slots));
     }
 
-    fn occupy(&mut self, record: Record) {
+    /// Stores a record in the slot that its id names, which must be free, and makes sure that later objects
+    /// get higher ids.
+    fn insert_record(&mut self, record: Record) {
         let slot = record.id.slot();
         while self.records.len() <= slot {
             self.free_slots.push(self.records.len());

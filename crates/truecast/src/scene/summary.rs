@@ -1,4 +1,4 @@
-//! The size of a whole scene, and whether its surfaces are closed.
+//! Statistics of a whole scene: its size, and whether its surfaces are watertight and manifold.
 
 use std::ops::Range;
 
@@ -9,14 +9,17 @@ use crate::shape::{
 };
 use crate::threads;
 
-/// Edges are matched a slab of space at a time, about this many triangles to a slab, so that memory does not
-/// grow with the number of instances.
+/// Edges are matched in one slab of space at a time, with about this many triangles in a slab. That keeps the
+/// memory needed from growing with the number of instances.
 const SLAB_TRIANGLES: usize = 1 << 20;
 
-/// Counts and measures of every object in a scene, enabled or not, in world space. Simple shapes are left out.
+/// Counts and measurements of all the objects in a scene, in world space. Disabled objects are included, and
+/// simple shapes are not.
 ///
-/// Edges are those of [`MeshCheck`](crate::MeshCheck), with all the meshes taken as one: a surface that is
-/// split among objects can be closed, and two solids that share an edge are not.
+/// Edges are classified as in [`MeshCheck`](crate::MeshCheck), with all the meshes treated as one. So a
+/// surface that is split among several objects can be closed, and two solids that share an edge are not
+/// closed.
+#[doc(alias = "statistics")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
@@ -24,30 +27,36 @@ pub struct Summary {
     pub objects: usize,
     /// The triangles of all meshes, counting a shared mesh once for each use.
     pub triangles: u64,
-    /// The smallest box around all surfaces but planes.
+    /// The smallest axis-aligned box around all surfaces except planes.
     pub bounds: Bounds,
-    /// The area of all surfaces but planes.
+    /// The area of all surfaces except planes.
     pub area: f64,
-    /// Whether there is a surface, and it has no plane, no open edge and no non-manifold edge.
+    /// Whether the scene has a surface, and has no plane, no open edge and no non-manifold edge.
+    #[doc(alias = "watertight")]
     pub closed: bool,
-    /// Edges of one triangle only, and the sides of rectangles.
+    /// The number of edges that belong to only one triangle, including the four sides of each rectangle.
+    #[doc(alias = "boundary edges")]
     pub open_edges: u64,
-    /// Edges of three triangles or more.
+    /// The number of edges that belong to three or more triangles.
     pub non_manifold_edges: u64,
-    /// Edges whose two triangles disagree on which side is outside.
+    /// The number of edges whose two triangles have opposite winding, and so disagree on which side is
+    /// outside.
     pub miswound_edges: u64,
-    /// Triangles whose corners lie exactly on one line.
+    /// The number of triangles whose vertices lie exactly on one line.
+    #[doc(alias = "degenerate triangles")]
     pub zero_area_triangles: u64,
 }
 
-struct Placed<'a> {
+/// A mesh with its transform and its bounds in world space.
+struct PlacedMesh<'a> {
     mesh: &'a Mesh,
     transform: Transform,
     bounds: Bounds,
 }
 
 impl Summary {
-    /// Measures `scene`. The time taken follows the number of placed triangles.
+    /// Measures `scene`. The time is proportional to the number of triangles, counting every instance of a
+    /// mesh.
     pub fn of(scene: &Scene) -> Self {
         Self::in_slabs(scene, SLAB_TRIANGLES)
     }
@@ -65,7 +74,7 @@ impl Summary {
                 Geometry::Mesh(mesh) | Geometry::Hull(mesh) | Geometry::HeightField { mesh, .. }
                     if !own_bounds.is_empty() =>
                 {
-                    meshes.push(Placed { mesh, transform: **transform, bounds: own_bounds });
+                    meshes.push(PlacedMesh { mesh, transform: **transform, bounds: own_bounds });
                 }
                 Geometry::Rectangle { .. } => rectangles += 1,
                 _ => {}
@@ -92,18 +101,21 @@ impl Summary {
     }
 }
 
-fn count_zero_areas(placed: &Placed) -> u64 {
+fn count_zero_areas(placed: &PlacedMesh) -> u64 {
     let corners = |triangle| placed.mesh.corners(triangle).map(|corner| placed.transform.point(corner));
-    const RUN: usize = 1 << 14;
+    const TRIANGLES_PER_JOB: usize = 1 << 14;
     let count = placed.mesh.triangles().len();
-    let in_run =
-        |start| (start..count.min(start + RUN)).filter(|&triangle| has_zero_area(corners(triangle))).count();
-    threads::map((0..count).step_by(RUN), in_run).sum::<usize>() as u64
+    let count_in_job = |start| {
+        (start..count.min(start + TRIANGLES_PER_JOB))
+            .filter(|&triangle| has_zero_area(corners(triangle)))
+            .count()
+    };
+    threads::map((0..count).step_by(TRIANGLES_PER_JOB), count_in_job).sum::<usize>() as u64
 }
 
-/// Ranges along `axis` that cover it. A cut is made only where it halves the work or better: a mesh that
-/// crosses a cut is read on both sides.
-fn slabs(meshes: &[Placed], axis: usize, slab_triangles: usize) -> Vec<Range<f64>> {
+/// Divides `axis` into consecutive ranges. A mesh that crosses a boundary is read in both slabs, so a
+/// boundary is added only where the meshes that cross it have at most half of the slab's triangles.
+fn slabs(meshes: &[PlacedMesh], axis: usize, slab_triangles: usize) -> Vec<Range<f64>> {
     let sorted = |side: fn(&Bounds) -> Vec3| {
         let mut sides: Vec<_> =
             meshes.iter().map(|placed| (side(&placed.bounds)[axis], placed.mesh.triangles().len())).collect();
@@ -126,16 +138,16 @@ fn slabs(meshes: &[Placed], axis: usize, slab_triangles: usize) -> Vec<Range<f64
     cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
-/// Counts by [`EdgeFault`]. An edge belongs to the slab that holds its lower end, which every mesh that has the
-/// edge must reach.
-fn count_faulty_edges(meshes: &[Placed], axis: usize, slab: Range<f64>) -> [u64; 3] {
+/// Counts the faulty edges of one slab, indexed by [`EdgeFault`]. An edge belongs to the slab that contains
+/// its lower end. Every mesh that has the edge overlaps that slab, so all of the edge's triangles are seen.
+fn count_faulty_edges(meshes: &[PlacedMesh], axis: usize, slab: Range<f64>) -> [u64; 3] {
     let reaching = meshes
         .iter()
         .filter(|placed| placed.bounds.min[axis] < slab.end && placed.bounds.max[axis] >= slab.start);
     let mut numbers =
         PointNumbers::with_capacity(reaching.clone().map(|placed| placed.mesh.vertex_count()).sum());
     let numbered: Vec<_> = reaching
-        .map(|Placed { mesh, transform, .. }| {
+        .map(|PlacedMesh { mesh, transform, .. }| {
             let points =
                 (0..mesh.vertex_count()).map(|vertex| numbers.number(transform.point(mesh.vertex(vertex))));
             let winding = if transform.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
@@ -159,7 +171,7 @@ mod tests {
     use crate::Object;
 
     #[test]
-    fn slabs_change_no_count() {
+    fn the_counts_do_not_depend_on_the_size_of_the_slabs() {
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..50 {
             let mut scene = Scene::new();

@@ -1,4 +1,4 @@
-//! Welding across objects.
+//! Vertex welding across objects, which closes cracks between meshes as well as within them.
 
 use hashbrown::HashMap;
 
@@ -9,10 +9,13 @@ use crate::shape::{Mesh, Welder, bits};
 
 /// Closes cracks up to `distance` wide, in world units, within and between the meshes of `objects`.
 ///
-/// Vertices move as in [`Mesh::welded`], taking the objects in order. A seam is exact only under one transform,
-/// so objects that are welded to others with another transform get theirs applied to their vertices, and are
-/// left with the identity. An object that has a simple shape keeps its transform, and is welded only to itself.
-/// A hull or a height field whose vertices change becomes a plain mesh.
+/// Vertices move as in [`Mesh::welded`], taking the objects in order.
+///
+/// A seam is exact only if both sides have the same transform. So an object that is welded to one with a
+/// different transform has its transform baked into its vertices, and is left with the identity. An object
+/// that has a simple shape keeps its transform, and is welded only to itself. A hull or a height field whose
+/// vertices change becomes a plain mesh.
+#[doc(alias("merge vertices", "mergeVertices", "merge by distance"))]
 pub fn weld(objects: &mut [Object], distance: f64) -> Result<(), Error> {
     let (alone, mut together): (Vec<_>, Vec<_>) =
         objects.iter_mut().partition(|object| object.simple_shape().is_some());
@@ -20,24 +23,29 @@ pub fn weld(objects: &mut [Object], distance: f64) -> Result<(), Error> {
     alone.into_iter().try_for_each(|object| weld_together(&mut [object], distance))
 }
 
-/// A mesh object, and the anchor that each of its vertices moves to.
-struct Member {
+/// A mesh object that takes part in a weld.
+struct WeldedObject {
+    /// Its index among the objects being welded.
     object: usize,
     mesh: Mesh,
-    /// Objects with equal transforms have one space.
+    /// The index of its coordinate space. Objects with identical transforms share one.
     space: usize,
+    /// For each vertex, the index of the [`AnchorVertex`] onto which it moves.
     anchors: Vec<usize>,
 }
 
-/// A vertex that stays.
-struct Anchor {
+/// A vertex that keeps its position, and onto which nearby vertices are moved. `local` is its position in the
+/// coordinate space with index `space`.
+struct AnchorVertex {
     space: usize,
     local: Vec3,
 }
 
+/// Welds the objects to themselves and to each other.
 fn weld_together(objects: &mut [&mut Object], distance: f64) -> Result<(), Error> {
     let mut welder = Welder::new(distance)?;
-    let (mut members, mut anchors) = (Vec::new(), Vec::<Anchor>::new());
+    let (mut welded_objects, mut anchors) = (Vec::new(), Vec::<AnchorVertex>::new());
+    // `is_joined` records, for each space, whether it shares an anchor with another space.
     let (mut space_numbers, mut spaces, mut is_joined) = (HashMap::new(), Vec::new(), Vec::new());
     for (index, object) in objects.iter().enumerate() {
         let Some(mesh) = object.shape.as_mesh().filter(|_| object.shape.as_panel().is_none()) else {
@@ -58,7 +66,7 @@ fn weld_together(objects: &mut [&mut Object], distance: f64) -> Result<(), Error
             let local = mesh.vertex(vertex);
             let anchor = welder.anchor(transform.point(local));
             match anchors.get(anchor) {
-                None => anchors.push(Anchor { space, local }),
+                None => anchors.push(AnchorVertex { space, local }),
                 Some(other) if other.space != space => {
                     (is_joined[space], is_joined[other.space]) = (true, true)
                 }
@@ -67,20 +75,21 @@ fn weld_together(objects: &mut [&mut Object], distance: f64) -> Result<(), Error
             anchor
         };
         let own_anchors = (0..mesh.vertex_count()).map(anchor_of).collect();
-        members.push(Member { object: index, mesh: mesh.clone(), space, anchors: own_anchors });
+        welded_objects.push(WeldedObject { object: index, mesh: mesh.clone(), space, anchors: own_anchors });
     }
 
-    // The last result for each shared mesh, so that instances that weld alike go on sharing.
+    // The latest result for each shared mesh is kept, so that instances that weld in the same way still share
+    // one mesh.
     let mut latest = HashMap::<_, Mesh>::new();
-    for Member { object, mesh, space, anchors: own } in &members {
+    for WeldedObject { object, mesh, space, anchors: own } in &welded_objects {
         let own = own.iter().map(|&anchor| &anchors[anchor]);
         let (object, pose) = (&mut *objects[*object], &spaces[*space]);
-        let in_world = |anchor: &Anchor| spaces[anchor.space].transform().point(anchor.local);
+        let in_world = |anchor: &AnchorVertex| spaces[anchor.space].transform().point(anchor.local);
         let welded = match (is_joined[*space], pose.is_identity()) {
             (true, true) => mesh.with_moved_vertices(own.map(in_world).collect())?,
             (true, false) => {
                 let baked = mesh.baked(own.map(in_world).collect::<Vec<_>>().into(), pose)?;
-                object.forget_transform();
+                object.reset_baked_transform();
                 baked
             }
             (false, _) => {

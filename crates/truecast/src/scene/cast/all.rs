@@ -1,4 +1,9 @@
-//! All hits along a ray, a contact at a time, and channel traces.
+//! Multi-hit ray casts: all the contacts along a ray, and channel traces.
+//!
+//! A ray through an edge or a vertex intersects several triangles at one point, and a ray in the plane of a
+//! face intersects it along an interval. Traversal collects each of these intersections. Those of one object
+//! that share a point are then merged into one contact. The sum of their windings tells whether the ray
+//! enters the object there, leaves it or only touches it.
 
 use std::ops::Deref;
 
@@ -11,25 +16,25 @@ use crate::scene::record::Record;
 use crate::scene::{Channel, Filter, ObjectId, Response, Scene};
 use crate::shape::{Encounter, Parameter};
 
-/// What a ray does at a contact.
+/// How a ray passes a surface at a contact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CrossingKind {
-    /// It passes from the front of the surface to the back.
+    /// The ray passes from the front of the surface to the back.
     Enter,
-    /// It passes from the back to the front.
+    /// The ray passes from the back of the surface to the front.
     Exit,
-    /// It stays on the side that it came from.
+    /// The ray grazes the surface, and stays on the side that it came from.
     Touch,
 }
 
-/// One contact of a ray with an object, however many triangles share in it.
+/// One contact of a ray with an object. It is a single contact even if several triangles meet there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Crossing {
-    /// The contact's first point in range.
+    /// The first point of the contact that is within the ray's range.
     pub hit: Hit,
-    /// What the ray does there. Range and filters do not change it.
+    /// Whether the ray enters, leaves or touches. The ray's range and the filter do not affect this.
     pub kind: CrossingKind,
 }
 
@@ -42,18 +47,18 @@ pub struct Crossing {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Keep {
     first_per_object: bool,
-    most: Option<usize>,
+    max_count: Option<usize>,
 }
 
 impl Keep {
-    /// Every contact.
+    /// Keeps every contact.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Whether so few contacts are wanted that a ray is likely to stop before its end.
+    /// Whether so few contacts are wanted that traversal is likely to stop well before the ray's end.
     pub(super) fn stops_early(self) -> bool {
-        self.most.is_some_and(|most| most < 16)
+        self.max_count.is_some_and(|max_count| max_count < 16)
     }
 
     /// Keeps only each object's first contact.
@@ -61,35 +66,42 @@ impl Keep {
         Self { first_per_object, ..self }
     }
 
-    /// Keeps only the nearest `count` contacts, and looks no further than it must. `None` sets no limit.
+    /// Keeps only the nearest `count` contacts, which also lets traversal stop early. `None` sets no limit.
+    #[doc(alias = "max hits")]
     pub fn nearest(self, count: impl Into<Option<usize>>) -> Self {
-        Self { most: count.into(), ..self }
+        Self { max_count: count.into(), ..self }
     }
 }
 
-/// The contacts along one ray, nearest first. It derefs to a slice.
+/// The contacts along one ray, nearest first. It dereferences to a slice.
 ///
-/// Use one for many rays: once it has grown, filling it allocates nothing.
+/// Reuse one list for many rays. Once it has grown large enough, filling it allocates nothing.
+#[doc(alias("RaycastNonAlloc", "AllHitCollisionCollector"))]
 #[derive(Clone, Debug, Default)]
 pub struct HitList {
     crossings: Vec<Crossing>,
     keep: Keep,
-    pieces: Vec<Piece>,
+    /// This and `contacts` are scratch space, which is kept to avoid allocating.
+    parts: Vec<ContactPart>,
     contacts: Vec<(Found, CrossingKind)>,
 }
 
-/// One meeting, which counts towards its contact's kind even if it may not be reported.
+/// The ray's intersection with one triangle or one primitive's surface. It counts towards the kind of its
+/// contact even if it cannot be reported itself.
 #[derive(Clone, Copy, Debug)]
-struct Piece {
+struct ContactPart {
     object: ObjectId,
     triangle: Option<u32>,
     start: Parameter,
+    /// Where the intersection ends, if the ray runs along the surface.
     end: Option<Parameter>,
+    /// -1 where the ray enters, 1 where it leaves, and 0 if it does neither under the tie-breaking rule.
     winding: i8,
+    /// The hit to report, unless it is out of range or the filter rejects it.
     found: Option<Found>,
 }
 
-impl Piece {
+impl ContactPart {
     fn place(&self, parameter: Parameter) -> Place {
         (self.object, self.triangle, parameter)
     }
@@ -106,8 +118,8 @@ impl HitList {
         Self { keep, ..self }
     }
 
-    /// Finds the contacts, up to and including the place of `last` if there is one. `candidates` is all that the
-    /// ray may hit, if a batch has found that already.
+    /// Finds the ray's contacts. If `last` is given, contacts beyond it are left out. If a batch has already
+    /// listed everything that the ray may hit, `candidates` is that list, which replaces a traversal.
     pub(super) fn fill(
         &mut self,
         context: &RayContext<'_>,
@@ -115,18 +127,19 @@ impl HitList {
         candidates: Option<&[HitRef]>,
     ) {
         let far = last.map_or(context.interval.far(), |last| last.at.t);
-        let next_check = self.keep.most.map_or(usize::MAX, |most| most.max(1));
+        let next_check = self.keep.max_count.map_or(usize::MAX, |max_count| max_count.max(1));
         let mut collector = AllHits { list: self, near: context.interval.near(), far, next_check };
-        collector.list.pieces.clear();
+        collector.list.parts.clear();
         match candidates {
             Some(candidates) => candidates.iter().for_each(|&hit| _ = context.intersect(hit, &mut collector)),
             None => _ = context.search(&mut collector),
         }
-        // A run along a mesh can join pieces from beyond the range, and they have a say in its kind.
-        if collector.list.pieces.iter().any(|piece| piece.end.is_some() && piece.triangle.is_some()) {
+        // Where the ray runs along a mesh, the contact may include triangles outside the ray's range, and
+        // they affect its kind. So the whole line is searched again.
+        if collector.list.parts.iter().any(|part| part.end.is_some() && part.triangle.is_some()) {
             (collector.near, collector.far, collector.next_check) =
                 (f64::NEG_INFINITY, f64::INFINITY, usize::MAX);
-            collector.list.pieces.clear();
+            collector.list.parts.clear();
             context.search(&mut collector);
         }
         self.merge(context);
@@ -140,34 +153,35 @@ impl HitList {
         self.crossings.clear();
         let mut distance = f64::NEG_INFINITY;
         for &(Found { hit, .. }, kind) in &self.contacts {
-            // The order is exact, and rounded distances must not contradict it.
+            // The contacts are in exact order, and their rounded distances must not contradict that order.
             distance = distance.max(hit.distance);
             self.crossings.push(Crossing { hit: Hit { distance, ..hit }, kind });
         }
     }
 
-    /// Joins the pieces of each object that share a point into contacts.
+    /// Merges the intersections with each object that share a point into contacts.
     fn merge(&mut self, context: &RayContext<'_>) {
-        self.pieces.sort_unstable_by(|a, b| {
+        self.parts.sort_unstable_by(|a, b| {
             let by_place = || context.compare(a.place(a.start), b.place(b.start));
             a.object.cmp(&b.object).then_with(by_place).then(a.triangle.cmp(&b.triangle))
         });
-        self.pieces.dedup_by(|a, b| a.triangle.is_some() && (a.object, a.triangle) == (b.object, b.triangle));
+        // Traversal may report a triangle more than once.
+        self.parts.dedup_by(|a, b| a.triangle.is_some() && (a.object, a.triangle) == (b.object, b.triangle));
         self.contacts.clear();
-        let mut pieces = self.pieces.iter().peekable();
-        while let Some(first) = pieces.next() {
+        let mut parts = self.parts.iter().peekable();
+        while let Some(first) = parts.next() {
             let (mut end, mut winding, mut best) =
                 (first.place(first.end.unwrap_or(first.start)), i64::from(first.winding), first.found);
-            while let Some(piece) = pieces.next_if(|piece| {
-                piece.object == first.object && context.compare(piece.place(piece.start), end).is_le()
+            while let Some(part) = parts.next_if(|part| {
+                part.object == first.object && context.compare(part.place(part.start), end).is_le()
             }) {
-                end = piece
+                end = part
                     .end
-                    .map(|at| piece.place(at))
+                    .map(|at| part.place(at))
                     .filter(|&further| context.compare(further, end).is_gt())
                     .unwrap_or(end);
-                winding += i64::from(piece.winding);
-                best = best.into_iter().chain(piece.found).min_by(|a, b| context.order(a, b));
+                winding += i64::from(part.winding);
+                best = best.into_iter().chain(part.found).min_by(|a, b| context.order(a, b));
             }
             let kind = match winding {
                 ..0 => CrossingKind::Enter,
@@ -178,7 +192,7 @@ impl HitList {
         }
     }
 
-    /// Sorts the contacts, and drops those that are not wanted.
+    /// Sorts the contacts, and drops those that `keep` excludes.
     fn select(&mut self, context: &RayContext<'_>) {
         if self.keep.first_per_object {
             self.contacts.sort_unstable_by(|a, b| {
@@ -187,7 +201,7 @@ impl HitList {
             self.contacts.dedup_by_key(|contact| contact.0.hit.object);
         }
         self.contacts.sort_unstable_by(|a, b| context.order(&a.0, &b.0));
-        self.contacts.truncate(self.keep.most.unwrap_or(usize::MAX));
+        self.contacts.truncate(self.keep.max_count.unwrap_or(usize::MAX));
     }
 }
 
@@ -208,11 +222,13 @@ impl<'a> IntoIterator for &'a HitList {
     }
 }
 
+/// Collects a ray's intersections in a [`HitList`].
 struct AllHits<'a> {
     list: &'a mut HitList,
     near: f64,
     far: f64,
-    /// With this many pieces, see whether there are contacts enough to shorten the ray.
+    /// The number of intersections at which to check next whether there are enough contacts to shorten the
+    /// ray.
     next_check: usize,
 }
 
@@ -231,7 +247,7 @@ impl HitCollector for AllHits<'_> {
         let (meeting, list) = (&encounter.meeting, &mut *self.list);
         let found = context.report(record, encounter).filter(|found| context.keeps(found));
         let (start, end, winding) = (meeting.start, meeting.end, meeting.winding);
-        list.pieces.push(Piece {
+        list.parts.push(ContactPart {
             object: record.id,
             triangle: encounter.triangle,
             start,
@@ -239,12 +255,12 @@ impl HitCollector for AllHits<'_> {
             winding,
             found,
         });
-        if list.pieces.len() >= self.next_check {
-            self.next_check = list.pieces.len() * 3 / 2 + 1;
+        if list.parts.len() >= self.next_check {
+            self.next_check = list.parts.len() * 3 / 2 + 1;
             list.merge(context);
             list.select(context);
             if let Some((last, _)) =
-                list.contacts.last().filter(|_| Some(list.contacts.len()) == list.keep.most)
+                list.contacts.last().filter(|_| Some(list.contacts.len()) == list.keep.max_count)
             {
                 self.far = last.at.t;
             }
@@ -253,16 +269,22 @@ impl HitCollector for AllHits<'_> {
 }
 
 impl Scene {
-    /// Fills `hits` with the contacts along a ray, nearest first. The first is what [`cast`](Self::cast) gives.
+    /// Fills `hits` with the contacts along a ray, nearest first. The first is the hit that
+    /// [`cast`](Self::cast) returns.
     ///
-    /// A ray through an edge or a corner makes one contact, and so does a run along a face. On a closed mesh
-    /// the ways in and out always alternate.
+    /// A ray through an edge or a vertex makes one contact, and so does a ray that runs along a face. On a
+    /// closed mesh, entries and exits always alternate.
+    #[doc(alias("RaycastAll", "intersectObjects", "intersect_ray", "multi-hit"))]
     pub fn cast_all(&self, ray: &Ray, filter: &Filter<'_>, hits: &mut HitList) {
         RayContext::with(self, ray, filter, |context| hits.fill(context, None, None));
     }
 
-    /// Returns the first hit on an object that blocks `channel`, and fills `overlaps` with the first contact
-    /// of each object that overlaps it, up to and including exactly that place.
+    /// Casts a ray on a channel, and returns the first hit on an object that blocks the channel.
+    ///
+    /// `overlaps` is filled with the first contact on each object whose response is [`Response::Overlap`], up
+    /// to and including the exact position of the blocking hit. If nothing blocks the ray, its whole range
+    /// counts.
+    #[doc(alias("LineTraceMultiByChannel", "line trace"))]
     pub fn trace(
         &self,
         ray: &Ray,

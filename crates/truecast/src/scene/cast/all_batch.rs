@@ -1,5 +1,8 @@
-//! All the hits of many rays at once. Packets and streams list what each ray may hit, and each list is then decided as
-//! for one ray.
+//! Multi-hit ray casts in batches.
+//!
+//! Packet and stream traversal only list the triangles and primitives that each ray may hit. Each ray's list
+//! is then intersected and merged into contacts by the same code as for a single ray, so the results are
+//! identical.
 
 use rayon::prelude::*;
 
@@ -10,8 +13,9 @@ use crate::accel::{HitRef, Tile, TileCollector};
 use crate::scene::{Filter, Scene};
 
 impl Scene {
-    /// [`cast_all`](Self::cast_all) for many rays. `hits` gets each contact that is kept, with its ray's
-    /// index, in order.
+    /// Runs [`cast_all`](Self::cast_all) for many rays. `hits` is filled with each contact that `keep`
+    /// selects, paired with the index of its ray. They are ordered by ray, and then by distance.
+    #[doc(alias("intersects_location", "list_intersections"))]
     pub fn cast_all_batch<'a>(
         &self,
         rays: impl Into<RayArrays<'a>>,
@@ -22,7 +26,8 @@ impl Scene {
         self.all_hits(rays.into(), filter, keep, hits);
     }
 
-    /// It is not generic, so that the work is compiled once, here, whoever calls it.
+    /// The body of `cast_all_batch`. It is not generic, so it is compiled once in this crate and not in every
+    /// caller.
     fn all_hits(
         &self,
         rays: RayArrays<'_>,
@@ -33,7 +38,8 @@ impl Scene {
         let fill_chunk = |number: usize, found: &mut Vec<_>| {
             let (range, mut list) =
                 (number * CHUNK..rays.len().min((number + 1) * CHUNK), HitList::new().with_keep(keep));
-            // A ray that stops at its nearest contacts gains more from that than from the batch kernels.
+            // If only the nearest few contacts are wanted, stopping each ray early saves more than the batch
+            // kernels would.
             if keep.stops_early() || !chunk::is_worth_batching(self, range.len()) {
                 for index in range {
                     self.cast_all(&rays.ray(index), filter, &mut list);
@@ -43,13 +49,13 @@ impl Scene {
             }
             let chunk = Chunk::new(self, rays, filter, range.clone(), Goal::All);
             let job = chunk.job(Goal::All);
-            let mut candidates = Candidates { chunk, found: Vec::new(), last: [END; CHUNK] };
+            let mut candidates = CandidateLists { chunk, found: Vec::new(), last: [END; CHUNK] };
             chunk::traverse(job, &mut candidates);
-            let mut own = Vec::new();
+            let mut ray_candidates = Vec::new();
             for (ray, index) in range.enumerate() {
-                own.clear();
-                own.extend(candidates.of(ray));
-                list.fill(&candidates.chunk.context(ray), None, Some(&own));
+                ray_candidates.clear();
+                ray_candidates.extend(candidates.of(ray));
+                list.fill(&candidates.chunk.context(ray), None, Some(&ray_candidates));
                 found.extend(list.iter().map(|&crossing| (index, crossing)));
             }
         };
@@ -65,33 +71,35 @@ impl Scene {
     }
 }
 
-/// Ends a ray's list.
+/// The index that marks the end of a linked list.
 const END: usize = usize::MAX;
 
-/// What the rays of a chunk may hit, as a linked list for each.
-struct Candidates<'a> {
+/// The possible hits of a chunk's rays. Traversal reports them in any order of rays, so each ray has a linked
+/// list within one shared vector.
+struct CandidateLists<'a> {
     chunk: Chunk<'a>,
-    /// Each comes with the place of its ray's one before.
+    /// Each candidate, with the index of the previous candidate of the same ray.
     found: Vec<(HitRef, usize)>,
-    /// The place of each ray's last one.
+    /// For each ray, the index of its latest candidate.
     last: [usize; CHUNK],
 }
 
-impl Candidates<'_> {
+impl CandidateLists<'_> {
+    /// The candidates of one ray, latest first.
     fn of(&self, ray: usize) -> impl Iterator<Item = HitRef> {
-        std::iter::successors(self.found.get(self.last[ray]), |(_, before)| self.found.get(*before))
+        std::iter::successors(self.found.get(self.last[ray]), |(_, previous)| self.found.get(*previous))
             .map(|link| link.0)
     }
 }
 
-impl TileCollector for Candidates<'_> {
+impl TileCollector for CandidateLists<'_> {
     fn load(&mut self, tile: &mut Tile) {
         self.chunk.load(tile);
     }
 
     fn intersect(&mut self, ray: usize, hit: HitRef) -> f64 {
-        let before = std::mem::replace(&mut self.last[ray], self.found.len());
-        self.found.push((hit, before));
+        let previous = std::mem::replace(&mut self.last[ray], self.found.len());
+        self.found.push((hit, previous));
         f64::INFINITY
     }
 

@@ -1,4 +1,7 @@
-//! Which objects a ray starts inside.
+//! Exact point-in-solid tests, and the hits of a ray that starts inside an object.
+//!
+//! A point is inside if its winding number is positive. That is computed by casting a ray from the point and
+//! counting the signed crossings of the object's surface.
 
 use super::Hit;
 use super::context::{Found, Goal, HitCollector, RayContext};
@@ -8,7 +11,8 @@ use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::{Encounter, ShapeHit, without_minus_zero};
 
 impl RayContext<'_> {
-    /// Gives `take` a hit on each object that the range starts strictly inside, if the filter asks for that.
+    /// If the filter treats shapes as solid, passes `take` a hit for each object that strictly contains the
+    /// start of the ray's range.
     #[inline(always)]
     pub(super) fn starts_inside(&self, mut take: impl FnMut(Found)) {
         if self.filter.solid {
@@ -23,7 +27,8 @@ impl RayContext<'_> {
         let point = without_minus_zero(line.at(at.t));
         let normal = without_minus_zero(-line.direction / self.interval.length);
         let mut check = |record: &Record| {
-            // A spawned ray starts on its source, though its rounded origin may not.
+            // A spawned ray starts exactly on the surface that it leaves, even if its rounded origin is just
+            // inside.
             let is_source = at.t == 0.0 && self.spawn.is_some_and(|spawn| spawn.leaves(record));
             if self.filter.admits(record) && !is_source && self.scene.encloses(record, simple, point) {
                 let hit = ShapeHit {
@@ -54,7 +59,8 @@ impl RayContext<'_> {
 }
 
 impl Scene {
-    /// Whether a supported point is strictly inside an enabled object, decided exactly.
+    /// Whether `point` is strictly inside an enabled object, decided exactly. Its coordinates must be in the
+    /// supported range.
     pub(crate) fn encloses(&self, record: &Record, simple: bool, point: Vec3) -> bool {
         let shape = record.shape(simple);
         shape.bounds().contains(record.pose.local_point(point))
@@ -62,50 +68,62 @@ impl Scene {
             && self.crossings_above(record, simple, point).is_some_and(|sum| sum > 0)
     }
 
-    /// The ways out of an enabled object, less the ways in, along a ray from a supported point. `None` if the
-    /// point is on its surface.
+    /// The winding number of an enabled object around `point`: the number of exits minus the number of
+    /// entries along a ray from it. Returns `None` if the point is on the surface. Its coordinates must be in
+    /// the supported range.
     pub(crate) fn crossings_above(&self, record: &Record, simple: bool, point: Vec3) -> Option<i64> {
-        // Along the object's own Y, which is the one direction that is sure to leave a plane's inside.
+        // The ray follows the object's local Y axis. That is a plane's normal, so the ray is sure to leave
+        // the half-space below a plane.
         let ray = Ray::unchecked(point, record.pose.transform().vector(Vec3::Y), false);
-        let (mut sum, mut pass) = (0, Winding::from_triangle(record.id, 0));
+        let (mut sum, mut pass) = (0, WindingCounter::from_triangle(record.id, 0));
         loop {
             RayContext::with(self, &ray, &Filter::new().simple(simple), |context| {
                 context.search_object(record, &mut pass)
             });
             sum +=
                 pass.sum + pass.crossed[..pass.len].iter().map(|crossed| i64::from(crossed.1)).sum::<i64>();
-            if pass.is_on_surface || pass.len < PASS {
+            if pass.is_on_surface || pass.len < TRIANGLES_PER_PASS {
                 return (!pass.is_on_surface).then_some(sum);
             }
-            pass = Winding::from_triangle(record.id, pass.crossed[PASS - 1].0 + 1);
+            pass = WindingCounter::from_triangle(record.id, pass.crossed[TRIANGLES_PER_PASS - 1].0 + 1);
         }
     }
 }
 
-const PASS: usize = 32;
+/// The number of triangles that one pass of a [`WindingCounter`] can count.
+const TRIANGLES_PER_PASS: usize = 32;
 
-/// Counts one object's ways out, less its ways in.
+/// Sums the signed crossings of one object along a ray.
 ///
-/// A tree may offer a triangle twice. To count each once without allocating, a pass keeps only the lowest
-/// numbers from `first` on, and another pass follows if it filled up.
-struct Winding {
+/// Traversal may report a triangle twice. To count each only once without allocating, a pass remembers just
+/// the lowest triangle indices from `first` on. If its array fills up, another pass starts after the last of
+/// them.
+struct WindingCounter {
     object: ObjectId,
     first: u32,
-    /// Triangles with their windings, in order.
-    crossed: [(u32, i8); PASS + 1],
+    /// The indices and windings of the triangles crossed, sorted by index. The extra element lets an
+    /// insertion push the highest one out.
+    crossed: [(u32, i8); TRIANGLES_PER_PASS + 1],
     len: usize,
-    /// Of a primitive's meetings.
+    /// The sum of the windings, if the object is a primitive.
     sum: i64,
     is_on_surface: bool,
 }
 
-impl Winding {
+impl WindingCounter {
     fn from_triangle(object: ObjectId, first: u32) -> Self {
-        Self { object, first, crossed: [(0, 0); PASS + 1], len: 0, sum: 0, is_on_surface: false }
+        Self {
+            object,
+            first,
+            crossed: [(0, 0); TRIANGLES_PER_PASS + 1],
+            len: 0,
+            sum: 0,
+            is_on_surface: false,
+        }
     }
 }
 
-impl HitCollector for Winding {
+impl HitCollector for WindingCounter {
     const GOAL: Goal = Goal::All;
 
     fn far(&self) -> f64 {
@@ -123,11 +141,12 @@ impl HitCollector for Winding {
             return;
         };
         if triangle >= self.first
-            && let Err(place) = self.crossed[..self.len].binary_search_by_key(&triangle, |crossed| crossed.0)
+            && let Err(position) =
+                self.crossed[..self.len].binary_search_by_key(&triangle, |crossed| crossed.0)
         {
-            self.crossed.copy_within(place..self.len, place + 1);
-            self.crossed[place] = (triangle, meeting.winding);
-            self.len = PASS.min(self.len + 1);
+            self.crossed.copy_within(position..self.len, position + 1);
+            self.crossed[position] = (triangle, meeting.winding);
+            self.len = TRIANGLES_PER_PASS.min(self.len + 1);
         }
     }
 }
