@@ -1,4 +1,4 @@
-//! Rays through scenes of meshes and primitives.
+//! Hashes single and batched ray casts through scenes of meshes and primitives.
 
 use truecast::{CrossingKind, Cull, Filter, Hit, Keep, Quat, Scene, Transform, Vec3};
 
@@ -7,8 +7,8 @@ use crate::support::{Dice, all, bits, lone, placed, ray, rays, scenes, soups};
 
 impl Digest {
     pub(crate) fn add_hit(&mut self, scene: &Scene, hit: Option<Hit>) {
-        let place = hit.and_then(|hit| scene.iter().position(|(id, _)| id == hit.object));
-        self.add([place.map_or(u64::MAX, |place| place as u64)]);
+        let position = hit.and_then(|hit| scene.iter().position(|(id, _)| id == hit.object));
+        self.add([position.map_or(u64::MAX, |position| position as u64)]);
         self.add(hit.iter().flat_map(bits));
     }
 }
@@ -41,7 +41,7 @@ pub(crate) fn singles(digest: &mut Digest) {
 }
 
 pub(crate) fn batches(digest: &mut Digest) {
-    let (dice, mut hits, mut verdicts) = (&mut Dice::new(0), Vec::new(), Vec::new());
+    let (dice, mut hits, mut blocked) = (&mut Dice::new(0), Vec::new(), Vec::new());
     for offset in [0.0, 1e7] {
         let soup = soups::mapped(&soups::potato(dice, 4), |corner| corner + Vec3::splat(offset));
         let (scene, mut batch) = (lone(soups::mesh(&soup)), Vec::new());
@@ -53,8 +53,8 @@ pub(crate) fn batches(digest: &mut Digest) {
             batch.extend((0..64).map(|_| rays::aimed(dice, &soup, 1.0)));
         }
         scene.cast_batch(&batch, &Filter::new(), &mut hits);
-        scene.cast_any_batch(&batch, &Filter::new(), &mut verdicts);
+        scene.cast_any_batch(&batch, &Filter::new(), &mut blocked);
         hits.iter().for_each(|&hit| digest.add_hit(&scene, hit));
-        digest.add(verdicts.iter().map(|&verdict| verdict.into()));
+        digest.add(blocked.iter().map(|&is_blocked| is_blocked.into()));
     }
 }

@@ -1,9 +1,14 @@
-//! A server and its clients must agree, so many query results are held to committed hashes: here at each SIMD
-//! level and thread count, and by `.ci/cross` on aarch64 and wasm.
+//! Checks that results are deterministic across platforms, as a game server and its clients need.
 //!
-//! A new kind of query adds a module and a line to [`HASHES`]. Its inputs must come from `Dice` and plain
-//! arithmetic, never from the platform's trigonometry. Changing a hash changes answers that users have stored.
-//! This is a target of its own because wasm can run only all of a target's tests, with no files or processes.
+//! The results of many queries are hashed and compared with committed values. These tests do that at each
+//! SIMD level and with several thread counts, and `.ci/cross` runs them on aarch64 and wasm.
+//!
+//! To cover a new kind of query, add a module and a line in [`HASHES`]. Its inputs must come from `Dice` and
+//! basic arithmetic, and never from the platform's trigonometric functions. If a hash changes, so do answers
+//! that users have stored.
+//!
+//! This is a separate test target because on wasm all of a target's tests run together, with no files or
+//! processes.
 
 mod casts;
 mod movers;
@@ -25,7 +30,7 @@ const HASHES: &[(&str, Queries, u64)] = &[
     ("movers", movers::steps, 0xba23_2701_2d5e_43f6),
 ];
 
-/// A hash of a run of numbers.
+/// A running hash of a sequence of 64-bit words.
 #[derive(Default)]
 struct Digest(u64);
 

@@ -1,4 +1,5 @@
-//! Walkers, sliding bodies and balls on rough ground with a moving deck. Each step is replayed from a copy.
+//! Hashes the steps of a walker, a slider and a ball on rough ground with a moving platform. Each step is
+//! also repeated from a copy of the state, and must give the same result.
 
 use truecast::motion::{Ball, BallState, Slider, SliderState, WalkInput, Walker};
 use truecast::{Filter, Material, Motion, Object, Scene, Shape, Transform, Vec3};
@@ -13,11 +14,11 @@ pub(crate) fn steps(digest: &mut Digest) {
     for seed in 0..5 {
         let (dice, mut scene) = (&mut Dice::new(seed), Scene::new());
         let heights: Vec<_> = (0..144).map(|_| dice.between(0.0, 0.7)).collect();
-        let turf = Material::new().with_restitution(0.4).and_then(|it| it.with_drag(0.3)).unwrap();
+        let material = Material::new().with_restitution(0.4).and_then(|it| it.with_drag(0.3)).unwrap();
         let ground = Object::new("", Shape::height_field(heights, 12, [9.0, 9.0]).unwrap());
-        scene.add(ground.with_material(turf.with_rolling_resistance(0.02).unwrap())).unwrap();
+        scene.add(ground.with_material(material.with_rolling_resistance(0.02).unwrap())).unwrap();
         let start = Transform::from_translation([0.0, 0.7, 0.0]);
-        let deck = scene.add(placed(Shape::cuboid([2.0, 0.3, 1.0]).unwrap(), start)).unwrap();
+        let platform = scene.add(placed(Shape::cuboid([2.0, 0.3, 1.0]).unwrap(), start)).unwrap();
         let motion = Motion::from_velocity(start, dice.point(0.3), dice.point(0.5), 1.0).unwrap();
 
         let walker = Walker::new(0.3, 1.8).and_then(|it| it.with_acceleration(20.0, 30.0)).unwrap();
@@ -27,9 +28,9 @@ pub(crate) fn steps(digest: &mut Digest) {
             (SliderState::new(above, dice.point(3.0)), BallState::new(above, dice.point(2.0)));
         let mut states = (walker.state_at(above + dice.point(0.4)), slide, roll);
         for tick in 1..=75 {
-            // Where nothing moves, the walker takes its short way through a step.
+            // With the last seed nothing moves, which covers the walker's fast path for static scenes.
             if seed < 4 {
-                scene.move_to(deck, motion.transform_at(f64::from(tick) * DT), DT).unwrap();
+                scene.move_to(platform, motion.transform_at(f64::from(tick) * DT), DT).unwrap();
             }
             if dice.one_in(8) {
                 input = WalkInput::new(dice.point(3.0)).with_jump(dice.pick(&[0.0, 0.0, 3.0]));

@@ -1,4 +1,5 @@
-//! Nearest points, sides and winding numbers, and the shapes that are made from points.
+//! Hashes closest points, inside tests and winding numbers, in scenes that include convex hulls and height
+//! fields.
 
 use truecast::{Filter, PointQuery, Shape, Side};
 
@@ -20,8 +21,8 @@ pub(crate) fn points(digest: &mut Digest) {
             let query = PointQuery::new(point).unwrap();
             let found = solids.signed_distance(&query);
             let nearest = found.nearest.unwrap();
-            let place = scene.iter().position(|(id, _)| id == nearest.object).unwrap();
-            digest.add([place as u64, nearest.triangle.map_or(u64::MAX, u64::from)]);
+            let position = scene.iter().position(|(id, _)| id == nearest.object).unwrap();
+            digest.add([position as u64, nearest.triangle.map_or(u64::MAX, u64::from)]);
             digest.add([Side::Inside, Side::Surface, Side::Open].map(|side| (found.side == side).into()));
             let [u, v] = nearest.barycentrics;
             let numbers = [nearest.point.to_array(), nearest.normal.to_array(), [nearest.distance, u, v]];

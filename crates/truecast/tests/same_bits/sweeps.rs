@@ -1,4 +1,4 @@
-//! Sweeps, contacts and flights through scenes of meshes and primitives.
+//! Hashes shape casts, contacts and times of impact in scenes of meshes and primitives.
 
 use truecast::{Feature, Filter, Flight, Motion, Mover, Shape, Sweep, Vec3};
 
@@ -6,7 +6,13 @@ use crate::Digest;
 use crate::support::{Dice, scenes};
 
 impl Digest {
-    fn add_touch(&mut self, lengths: [f64; 2], vectors: [Vec3; 3], feature: Feature, triangle: Option<u32>) {
+    fn add_contact(
+        &mut self,
+        lengths: [f64; 2],
+        vectors: [Vec3; 3],
+        feature: Feature,
+        triangle: Option<u32>,
+    ) {
         self.add(lengths.into_iter().chain(vectors.into_iter().flat_map(Vec3::to_array)).map(f64::to_bits));
         self.add([feature as u64, triangle.map_or(u64::MAX, u64::from)]);
     }
@@ -28,13 +34,13 @@ pub(crate) fn queries(digest: &mut Digest) {
             Shape::hull((0..7).map(|_| dice.point(0.25)).collect::<Vec<_>>()),
         ];
         for (index, shape) in shapes.map(Result::unwrap).iter().cycle().take(16).enumerate() {
-            let way = dice.lattice_direction(2) * 2.0;
-            let mover = Mover::new(shape, dice.pick(&soup)[0] - way).unwrap();
+            let direction = dice.lattice_direction(2) * 2.0;
+            let mover = Mover::new(shape, dice.pick(&soup)[0] - direction).unwrap();
             let mover = if dice.one_in(2) { mover } else { mover.with_rotation(dice.rotation()) };
-            let sweep = Sweep::new(mover, way * 2.0).unwrap();
+            let sweep = Sweep::new(mover, direction * 2.0).unwrap();
             scene.sweep_all(&sweep, &filter, &mut hits);
             for hit in hits.iter().chain(&scene.sweep(&sweep, &filter)) {
-                digest.add_touch(
+                digest.add_contact(
                     [hit.distance, hit.depth],
                     [hit.point, hit.normal, hit.face_normal],
                     hit.feature,
@@ -44,16 +50,17 @@ pub(crate) fn queries(digest: &mut Digest) {
             let stopped = hits.first().map_or(mover, |hit| mover.at(hit.position).unwrap());
             scene.contacts(&stopped, 0.125, &filter, &mut contacts).unwrap();
             for it in &contacts {
-                digest.add_touch(
+                digest.add_contact(
                     [it.distance; 2],
                     [it.point, it.normal, it.face_normal],
                     it.feature,
                     it.triangle,
                 );
             }
-            let flight = Flight::new(mover, way * 2.0, 1.0).unwrap().with_spin(dice.point(3.0)).unwrap();
+            let flight =
+                Flight::new(mover, direction * 2.0, 1.0).unwrap().with_spin(dice.point(3.0)).unwrap();
             if let Some((_, it)) = (index < 4).then(|| scene.impact(&flight, &filter)).flatten() {
-                digest.add_touch(
+                digest.add_contact(
                     [it.time, it.depth],
                     [it.point, it.normal, it.position],
                     it.feature,

@@ -1,4 +1,4 @@
-//! Batches give the same bits as single casts, on every path.
+//! Batched casts give the same bits as single casts, whether they run as packets, as streams or ray by ray.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -10,7 +10,7 @@ use crate::support::{
     Dice, all, assert_batches_match_singles, first, for_seeds, lone, rays, rounded_to_f32, scenes,
 };
 
-fn check_slice(scene: &Scene, rays: &[Ray], filter: &Filter<'_>) {
+fn check_batches(scene: &Scene, rays: &[Ray], filter: &Filter<'_>) {
     assert_batches_match_singles(scene, rays, rays, filter);
 }
 
@@ -22,7 +22,7 @@ fn scattered_rays(dice: &mut Dice, soup: &[Triangle], count: usize) -> Vec<Ray> 
 fn tiles_that_share_an_origin_an_end_or_a_direction() {
     for_seeds(24, |dice| {
         let (scene, soup) = scenes::any(dice, 140);
-        check_slice(&scene, &rays::tiled(dice, &soup, 1.0, 6), &Filter::new());
+        check_batches(&scene, &rays::tiled(dice, &soup, 1.0, 6), &Filter::new());
     });
 }
 
@@ -31,7 +31,7 @@ fn tiles_at_meshes_that_are_far_off_huge_or_tiny() {
     for_seeds(12, |dice| {
         let (size, offset) = dice.pick(&[(1.0, 1e7), (1e-15, 0.0), (1e18, 0.0), (1e-3, 50.0)]);
         let soup = soups::mapped(&soups::any(dice, 128), |corner| corner * size + Vec3::splat(offset));
-        check_slice(&lone(soups::mesh(&soup)), &rays::tiled(dice, &soup, size, 6), &Filter::new());
+        check_batches(&lone(soups::mesh(&soup)), &rays::tiled(dice, &soup, size, 6), &Filter::new());
     });
 }
 
@@ -40,7 +40,7 @@ fn scattered_rays_in_batches_of_any_length() {
     for_seeds(12, |dice| {
         let (scene, soup) = scenes::any(dice, 140);
         let count = dice.pick(&[1, 2, 31, 33, 63, 64, 65, 200, 1023, 1025]);
-        check_slice(&scene, &scattered_rays(dice, &soup, count), &Filter::new());
+        check_batches(&scene, &scattered_rays(dice, &soup, count), &Filter::new());
     });
 }
 
@@ -53,7 +53,7 @@ fn coherent_and_scattered_tiles_over_several_jobs() {
             mixed.extend(rays::tiled(dice, &soup, 1.0, 4).into_iter().take(64 * dice.below(4)));
             mixed.extend(scattered_rays(dice, &soup, 64));
         }
-        check_slice(&lone(soups::mesh(&soup)), &mixed, &Filter::new());
+        check_batches(&lone(soups::mesh(&soup)), &mixed, &Filter::new());
     });
 }
 
@@ -62,17 +62,17 @@ fn a_predicate_may_cast_a_batch_or_panic() {
     for_seeds(2, |dice| {
         let soup = soups::potato(dice, 2);
         let (scene, rays) = (lone(soups::mesh(&soup)), scattered_rays(dice, &soup, 70));
-        let nests = |hit: &Candidate| {
-            check_slice(&scene, &rays[..64], &Filter::new());
+        let casts_a_batch = |hit: &Candidate| {
+            check_batches(&scene, &rays[..64], &Filter::new());
             hit.point.x > 0.0
         };
-        check_slice(&scene, &rays, &Filter::new().predicate(&nests));
+        check_batches(&scene, &rays, &Filter::new().predicate(&casts_a_batch));
 
         let asked = AtomicUsize::new(0);
-        let gives_up = |_: &Candidate| asked.fetch_add(1, Relaxed) < 20 || panic!("on purpose");
-        let cast = || scene.cast_batch(&rays[..], &Filter::new().predicate(&gives_up), &mut Vec::new());
+        let panics_later = |_: &Candidate| asked.fetch_add(1, Relaxed) < 20 || panic!("on purpose");
+        let cast = || scene.cast_batch(&rays[..], &Filter::new().predicate(&panics_later), &mut Vec::new());
         assert!(catch_unwind(AssertUnwindSafe(cast)).is_err());
-        check_slice(&scene, &scattered_rays(dice, &soup, 70), &Filter::new());
+        check_batches(&scene, &scattered_rays(dice, &soup, 70), &Filter::new());
     });
 }
 
@@ -95,8 +95,8 @@ fn every_filter() {
                 filter.solid(true),
             ]);
         }
-        check_slice(&scene, &rays::tiled(dice, &soup, 1.0, 2), &filter);
-        check_slice(&scene, &scattered_rays(dice, &soup, 50), &filter);
+        check_batches(&scene, &rays::tiled(dice, &soup, 1.0, 2), &filter);
+        check_batches(&scene, &scattered_rays(dice, &soup, 50), &filter);
     });
 }
 
@@ -109,7 +109,7 @@ fn spawned_rays() {
             let bounce = if spawned.len() < 128 { light } else { dice.lattice_direction(1) };
             spawned.push(first(&scene, &ray).map_or(ray, |hit| hit.spawn(bounce).unwrap()));
         }
-        check_slice(&scene, &spawned, &Filter::new());
+        check_batches(&scene, &spawned, &Filter::new());
     });
 }
 
@@ -174,6 +174,6 @@ fn no_rays_and_no_objects() {
     let (ray, mut hits) = (Ray::new(Vec3::ZERO, Vec3::X).unwrap(), vec![None]);
     lone(soups::mesh(&soups::cube())).cast_batch(&[ray; 0], &Filter::new(), &mut hits);
     assert_eq!(hits, []);
-    check_slice(&Scene::new(), &[ray; 100], &Filter::new());
-    check_slice(&lone(soups::mesh(&[])), &[ray; 100], &Filter::new());
+    check_batches(&Scene::new(), &[ray; 100], &Filter::new());
+    check_batches(&lone(soups::mesh(&[])), &[ray; 100], &Filter::new());
 }

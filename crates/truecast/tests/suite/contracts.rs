@@ -1,4 +1,5 @@
-//! What is refused, what may be shared between threads, and what allocates.
+//! Guarantees of the API as a whole: invalid input is refused, types can be shared between threads, and
+//! queries do not allocate.
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
@@ -15,12 +16,12 @@ fn assert_refused<T: std::fmt::Debug>(result: Result<T, Error>, words: &str) {
 #[test]
 fn numbers_that_are_not_finite_or_too_large_are_refused() {
     for value in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 2e30] {
-        let (bad, said) = (Vec3::new(1.0, value, 1.0), &format!("{value:?}"));
-        assert_refused(Ray::new(bad, Vec3::X), said);
+        let (bad, printed) = (Vec3::new(1.0, value, 1.0), &format!("{value:?}"));
+        assert_refused(Ray::new(bad, Vec3::X), printed);
         assert_refused(Ray::line(bad, Vec3::X), "origin");
         assert_refused(Ray::segment(Vec3::ZERO, bad), "end");
         assert_refused(Shape::sphere(value), "radius");
-        assert_refused(Shape::cuboid(bad), said);
+        assert_refused(Shape::cuboid(bad), printed);
         assert_refused(Shape::cylinder(1.0, value), "height");
         assert_refused(Shape::triangle(Vec3::X, Vec3::Y, bad), "vertex 2");
         for transform in [Transform::from_translation(bad), Transform::from_scale(bad)] {
@@ -32,7 +33,7 @@ fn numbers_that_are_not_finite_or_too_large_are_refused() {
 }
 
 #[test]
-fn values_that_mean_nothing_are_refused() {
+fn degenerate_and_out_of_range_values_are_refused() {
     let ray = ray(Vec3::ZERO, Vec3::X);
     assert_refused(Ray::new(Vec3::X, [0.0, -0.0, 0.0]), "direction is zero");
     assert_refused(Ray::segment(Vec3::X, Vec3::X), "length");
@@ -82,7 +83,8 @@ fn an_object_scaled_to_zero_is_accepted_and_never_hit() {
     }
 }
 
-/// A private field can take an auto trait away, and that would break users as a rename does.
+/// Adding a private field can remove an auto trait such as `Send`, which would break users' code without any
+/// visible change to the API.
 #[test]
 fn public_types_keep_their_auto_traits() {
     use truecast::{capture::*, gizmo::*, ik::*, ui::*, *};

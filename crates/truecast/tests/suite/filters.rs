@@ -1,4 +1,5 @@
-//! Filters, channels, simple shapes, solids, and what a hit can be asked.
+//! Tests of filters, channels, simple shapes, rays that start inside solids, and the UVs and smooth normals
+//! of hits.
 
 use truecast::{
     Candidate, Crossing, Filter, HitList, Keep, Mesh, Object, Response, Shape, Transform, Vec2, Vec3,
@@ -10,7 +11,7 @@ use crate::support::{
 };
 use crate::twin::check_casts_agree;
 
-fn places(crossings: &[Crossing]) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
+fn hit_identities(crossings: &[Crossing]) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
     crossings.iter().map(|it| (it.hit.object, it.hit.triangle, it.hit.point, it.kind)).collect()
 }
 
@@ -26,7 +27,7 @@ fn a_filter_on_objects_leaves_the_other_hits_as_they_were() {
                 let mut expected = all(&scene, &ray, &Filter::new(), Keep::new());
                 expected.retain(|it| keeps(it, scene.get(it.hit.object).unwrap()));
                 let found = all(&scene, &ray, &filter, Keep::new());
-                assert_eq!(places(&found), places(&expected), "{ray:?} {filter:?}");
+                assert_eq!(hit_identities(&found), hit_identities(&expected), "{ray:?} {filter:?}");
                 check_casts_agree(&scene, &ray, &filter, &found);
             };
             match dice.below(4) {
@@ -52,7 +53,8 @@ fn a_predicate_cuts_holes_in_a_mesh() {
 #[test]
 fn a_trace_lists_a_trigger_that_lies_exactly_on_the_blocker() {
     for_seeds(40, |dice| {
-        // Two triangles of one slanted plane, whose distances round differently.
+        // The blocker and the trigger are different triangles in one slanted plane, so their distances are
+        // equal but round differently.
         let (u, v) = (Vec3::new(4.0, 0.0, dice.whole(3)), Vec3::new(0.0, 4.0, dice.whole(3)));
         let sheet = |size: f64| soups::mesh(&[[(u + v) * -size, u * size, v * size]]);
         let trigger = Object::new("", sheet(3.0)).with_response(scenes::channel(), Response::Overlap);
@@ -101,9 +103,9 @@ fn a_solid_is_started_inside_exactly_where_its_cells_are() {
     for_seeds(10, |dice| {
         let cells = soups::cells(dice, 20, 1);
         let (soup, transform) = (soups::cubes(&cells), dice.lattice_transform());
-        let bystander = placed(soups::mesh(&soup[1..]), Transform::IDENTITY);
+        let open_mesh = placed(soups::mesh(&soup[1..]), Transform::IDENTITY);
         let mesh = soups::mesh(&soup).with_quality(dice.pick(&soups::QUALITIES));
-        let scene = shared_scene_of([placed(mesh, transform), bystander]);
+        let scene = shared_scene_of([placed(mesh, transform), open_mesh]);
         for _ in 0..100 {
             let point = dice.lattice_point(4) * 0.5;
             let is_filled = |octant: u32| {

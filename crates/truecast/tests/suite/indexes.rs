@@ -1,10 +1,12 @@
-//! Every index gives the answers of testing each object in turn, however the scene has been changed.
+//! Every kind of spatial index gives the same answers as testing each object in turn, through any sequence of
+//! edits.
 
 use truecast::{Filter, IndexKind, Keep, Ray, Scene, Shape, Transform, Vec3};
 
 use crate::support::{Dice, all, assert_same_bits, first, for_seeds, placed, rays, scenes, soups};
 
-/// Near `center`: turned, or also stretched, or on the lattice where rays tie.
+/// A transform near `center`. It is a general affine one, an exact one that keeps lattice rays degenerate, or
+/// a rotation with a uniform scale.
 fn pose(dice: &mut Dice, center: Vec3) -> Transform {
     let local = match dice.below(4) {
         0 => dice.transform(10.0),
@@ -16,8 +18,8 @@ fn pose(dice: &mut Dice, center: Vec3) -> Transform {
     Transform::from_translation(center) * local
 }
 
-/// A mesh's corner, or a corner of a primitive's box.
-fn extremity(dice: &mut Dice, scene: &Scene) -> Vec3 {
+/// A point at the boundary of a random object: a vertex of a mesh, or a corner of a primitive's box.
+fn boundary_point(dice: &mut Dice, scene: &Scene) -> Vec3 {
     let (_, object) = scene.iter().nth(dice.below(scene.len())).unwrap();
     let local = match object.shape().as_mesh() {
         Some(mesh) => mesh.vertex(dice.below(mesh.vertex_count())),
@@ -26,6 +28,7 @@ fn extremity(dice: &mut Dice, scene: &Scene) -> Vec3 {
     object.transform().point(local)
 }
 
+/// Checks that the scenes agree bit for bit, and that they find the hits of each object's shape alone.
 fn check(scenes: &[Scene; 3], rays: &[Ray]) {
     let crossings = |scene, ray| all(scene, ray, &Filter::new(), Keep::new());
     let mut batch = Vec::new();
@@ -80,9 +83,12 @@ fn every_index_finds_what_each_object_would_alone() {
                 }
             }
             let aimed = |_| {
-                let to = extremity(dice, &scenes[0]);
-                let from =
-                    if dice.one_in(2) { extremity(dice, &scenes[0]) } else { to + dice.lattice_direction(1) };
+                let to = boundary_point(dice, &scenes[0]);
+                let from = if dice.one_in(2) {
+                    boundary_point(dice, &scenes[0])
+                } else {
+                    to + dice.lattice_direction(1)
+                };
                 rays::through(dice, from, to)
             };
             check(&scenes, &(0..24).filter_map(aimed).collect::<Vec<_>>());

@@ -1,5 +1,7 @@
-//! Scenes of many instances, primitives and merged meshes, under every filter and through edits. The twin casts at
-//! every triangle and primitive on its own, so it knows nothing of the TLAS, of masks or of how objects were added.
+//! Tests scenes of many instances, primitives and merged meshes, under every filter and through random edits.
+//!
+//! The expected results come from brute force: each ray is cast at every triangle and primitive separately.
+//! That reference does not depend on the TLAS, on layer masks in nodes, or on how the objects were added.
 
 use truecast::{
     Candidate, Crossing, Cull, Filter, Hit, IndexKind, Keep, Object, ObjectId, PointQuery, Ray, Response,
@@ -13,8 +15,8 @@ use crate::support::{
 };
 use crate::twin::check_casts_agree;
 
-/// The relative error that a distance may have. Two that are this close may be in either order, and the exact twin
-/// checks such ties.
+/// The relative error that a distance may have. Two hits that are this close may come in either order here.
+/// The tests that use exact arithmetic check such ties.
 const DISTANCE_ERROR: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug)]
@@ -27,18 +29,20 @@ enum Layout {
     Mixed,
 }
 
-struct World {
+/// A random scene, with the settings from which more objects are generated for it.
+struct RandomScene {
     scene: Scene,
     layout: Layout,
     meshes: Vec<Shape>,
-    /// Where the scene is, and the size of one object.
+    /// Moves and scales the whole scene.
     frame: Transform,
+    /// The typical size of one object.
     size: f64,
     /// The percentage of objects that are very far away or very large.
-    strays: usize,
+    outlier_percent: usize,
 }
 
-impl World {
+impl RandomScene {
     fn new(dice: &mut Dice, layout: Layout) -> Self {
         let (offset, size) = dice.pick(&[(0.0, 1.0), (0.0, 1.0), (1e6, 1.0), (0.0, 1e-9), (3e9, 1e5)]);
         let frame =
@@ -46,23 +50,24 @@ impl World {
         let kind =
             dice.pick(&[[IndexKind::Tree; 4].as_slice(), &[IndexKind::Grid, IndexKind::Octree]].concat());
         let meshes = (0..3).map(|_| mesh(dice)).collect();
-        let mut world = Self {
+        let mut random = Self {
             scene: Scene::with_index(kind),
             layout,
             meshes,
             frame,
             size,
-            strays: dice.pick(&[0, 0, 10, 50]),
+            outlier_percent: dice.pick(&[0, 0, 10, 50]),
         };
-        let objects: Vec<_> = (0..dice.pick(&[1, 2, 3, 9, 30, 50, 80])).map(|_| world.object(dice)).collect();
+        let objects: Vec<_> =
+            (0..dice.pick(&[1, 2, 3, 9, 30, 50, 80])).map(|_| random.object(dice)).collect();
         if dice.one_in(4) {
             for object in objects {
-                world.scene.add(object).unwrap();
+                random.scene.add(object).unwrap();
             }
         } else {
-            world.scene.add_all(objects).unwrap();
+            random.scene.add_all(objects).unwrap();
         }
-        world
+        random
     }
 
     fn transform(&self, dice: &mut Dice) -> Transform {
@@ -70,9 +75,10 @@ impl World {
         let shift = Transform::from_translation(dice.lattice_point(reach));
         let turn = [Transform::IDENTITY, dice.lattice_transform(), dice.transform(1.0), dice.transform(1.0)];
         let far = Transform::from_translation(dice.lattice_direction(1) * 1e9);
-        let stray = [far, Transform::from_scale(Vec3::splat(1e8))];
-        let stray = if dice.below(100) < self.strays { dice.pick(&stray) } else { Transform::IDENTITY };
-        self.frame * stray * shift * dice.pick(&turn)
+        let outlier = [far, Transform::from_scale(Vec3::splat(1e8))];
+        let outlier =
+            if dice.below(100) < self.outlier_percent { dice.pick(&outlier) } else { Transform::IDENTITY };
+        self.frame * outlier * shift * dice.pick(&turn)
     }
 
     fn shape(&self, dice: &mut Dice) -> Shape {
@@ -111,7 +117,7 @@ impl World {
         }
     }
 
-    /// Triangles to aim at: those of meshes, and for primitives the corners and the faces' centres of their boxes.
+    /// Triangles to aim at. For a primitive they span the corners and the face centres of its box.
     fn targets(&self) -> Vec<Triangle> {
         let of = |object: &Object| {
             let shape = object.shape();
@@ -130,7 +136,8 @@ impl World {
         self.scene.iter().flat_map(|(_, object)| of(object)).collect()
     }
 
-    /// Coherent tiles, scattered rays, and rays that graze what those hit. Each kind fills whole tiles.
+    /// Coherent tiles, then scattered rays, and then rays that graze the surfaces that the scattered ones
+    /// hit. Each kind fills whole tiles.
     fn rays(&self, dice: &mut Dice) -> Vec<Ray> {
         let targets = self.targets();
         let mut found = rays::tiled(dice, &targets, self.size, 2);
@@ -155,7 +162,7 @@ fn mesh(dice: &mut Dice) -> Shape {
     soups::mesh(&soups::any(dice, count)).with_quality(dice.pick(&QUALITIES)).into()
 }
 
-/// The one predicate that filters have here.
+/// The rule of the only predicate that these tests use.
 fn keeps(triangle: Option<u32>) -> bool {
     triangle.is_none_or(|number| number % 3 != 0)
 }
@@ -216,14 +223,16 @@ impl Part {
         if cull != if front { Cull::Front } else { Cull::Back } {
             return Some((distance, point, normal));
         }
-        // A shape tells only of its first hit. A scene of it alone tells of the way out, if there is one.
+        // `Shape::cast` returns only the first hit, which is culled. A primitive may have a later one, which
+        // a scene of that shape alone can find.
         let lone = self.triangle.is_none().then(|| scene_of([placed(self.shape.clone(), self.transform)]))?;
         let later = all(&lone, ray, &Filter::new().cull(cull), Keep::new());
         later.first().map(|it| (it.hit.distance, it.hit.point, it.hit.normal))
     }
 }
 
-/// Holds the first hit on each object to the twin. Returns whether the ray hits anything.
+/// Compares the closest hit, and the first hit on each object, with brute force. Returns whether the ray hits
+/// anything.
 fn check_ray(scene: &Scene, parts: &[Part], ray: &Ray, filter: &Filter<'_>) -> bool {
     let cull = filter.settings().cull;
     let expected: Vec<_> = parts.iter().filter_map(|part| Some((part, part.cast(ray, cull)?))).collect();
@@ -232,12 +241,13 @@ fn check_ray(scene: &Scene, parts: &[Part], ray: &Ray, filter: &Filter<'_>) -> b
         own.map(|&(part, values)| (part.object, part.triangle, values)).collect()
     };
     let is_first_among = |hit: &Hit, object| {
-        let (rivals, error) = (listed(object), DISTANCE_ERROR * hit.distance.abs());
-        let is_it = |&(object, triangle, (distance, point, normal)): &(_, _, (f64, _, _))| {
+        let (candidates, error) = (listed(object), DISTANCE_ERROR * hit.distance.abs());
+        let matches_hit = |&(object, triangle, (distance, point, normal)): &(_, _, (f64, _, _))| {
             (object, triangle, point, normal) == (hit.object, hit.triangle, hit.point, hit.normal)
                 && (distance - hit.distance).abs() <= error
         };
-        rivals.iter().any(is_it) && rivals.iter().all(|(.., (distance, ..))| hit.distance <= distance + error)
+        candidates.iter().any(matches_hit)
+            && candidates.iter().all(|(.., (distance, ..))| hit.distance <= distance + error)
     };
     let first = scene.cast(ray, filter);
     assert!(
@@ -261,10 +271,10 @@ fn check_ray(scene: &Scene, parts: &[Part], ray: &Ray, filter: &Filter<'_>) -> b
 fn check(layout: Layout) {
     let (mut cast, mut hit) = (0, 0);
     for_seeds(10, |dice| {
-        let mut world = World::new(dice, layout);
+        let mut random = RandomScene::new(dice, layout);
         for edits in [0, 0, 3, 25] {
-            (0..edits).for_each(|_| world.edit(dice));
-            let (scene, ids, rays) = (&world.scene, world.ids(), world.rays(dice));
+            (0..edits).for_each(|_| random.edit(dice));
+            let (scene, ids, rays) = (&random.scene, random.ids(), random.rays(dice));
             let ignored: Vec<_> = (0..dice.pick(&[1, 2, 12])).map(|_| dice.pick(&ids)).collect();
             let filter = filter(dice, &ignored);
             let parts = parts(scene, &filter);
@@ -306,20 +316,20 @@ fn all_kinds_together() {
 }
 
 #[test]
-fn objects_that_are_parked_far_away_do_not_slow_rays_among_the_rest() {
+fn distant_objects_do_not_slow_rays_among_the_rest() {
     for_seeds(6, |dice| {
         let balls: Vec<_> = (0..1000).map(|_| ball_at(dice.point(40.0), 0.5)).collect();
         let rays: Vec<_> = (0..50).map(|_| ray(dice.point(40.0), dice.point(1.0))).collect();
         let cost = |scene: &Scene| rays.iter().map(|ray| scene.cast_cost(ray)).sum::<u32>();
         let (usual, far) = (cost(&scene_of(balls.clone())), Vec3::Y * dice.pick(&[-1e9, 1e20]));
-        let parked = vec![ball_at(far, 0.5); dice.pick(&[1, 100])];
+        let outliers = vec![ball_at(far, 0.5); dice.pick(&[1, 100])];
 
-        let first = [parked.clone(), balls.clone()].concat();
+        let first = [outliers.clone(), balls.clone()].concat();
         let mut moved = scene_of(balls.clone());
-        let ids: Vec<_> = moved.iter().map(|(id, _)| id).take(parked.len()).collect();
+        let ids: Vec<_> = moved.iter().map(|(id, _)| id).take(outliers.len()).collect();
         ids.iter().for_each(|&id| moved.set_transform(id, Transform::from_translation(far)).unwrap());
         for scene in
-            [scene_of(first.clone()), shared_scene_of(first), scene_of([balls, parked].concat()), moved]
+            [scene_of(first.clone()), shared_scene_of(first), scene_of([balls, outliers].concat()), moved]
         {
             assert!(cost(&scene) < 2 * usual, "{} against {usual}", cost(&scene));
             let hit = scene.cast(&ray(far * 2.0, -far), &Filter::new()).unwrap();

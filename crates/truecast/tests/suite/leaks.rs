@@ -1,4 +1,5 @@
-//! Nothing gets out of a closed mesh. The same on a real scan is among the tests on the reference data.
+//! Watertightness: no ray from inside a closed mesh gets out without a hit. The tests on the reference data
+//! check the same on a real scan.
 
 use truecast::{CrossingKind, Filter, Keep, Ray, Scene, Transform, Vec3};
 
@@ -7,15 +8,16 @@ use crate::support::{
     Dice, all, first, for_seeds, placed, ray, rays, rounded_to_f32, scene_of, shared_scene_of,
 };
 
-/// A potato in one or three objects, and pairs of a point inside it and one aimed at its surface.
-fn potato(dice: &mut Dice, pieces: usize, pairs: usize) -> (Scene, Vec<(Vec3, Vec3)>) {
+/// A bumpy sphere that is split into `pieces` objects, and pairs of a point inside it and a target on its
+/// surface.
+fn closed_scene(dice: &mut Dice, pieces: usize, pairs: usize) -> (Scene, Vec<(Vec3, Vec3)>) {
     let (scale, offset) = dice.pick(&[(1.0, 0.0), (1.0, 1e6), (1e-4, 0.0), (1e12, 0.0)]);
     let place = |point: Vec3| point * scale + Vec3::splat(offset);
-    let is_single = offset == 0.0 && dice.one_in(2);
+    let is_f32 = offset == 0.0 && dice.one_in(2);
     let soup =
         soups::mapped(
             &soups::potato(dice, 3),
-            |at| if is_single { rounded_to_f32(place(at)) } else { place(at) },
+            |at| if is_f32 { rounded_to_f32(place(at)) } else { place(at) },
         );
     let transform = if dice.one_in(2) { dice.transform(100.0 * scale) } else { Transform::IDENTITY };
     let objects = soup.chunks(soup.len().div_ceil(pieces));
@@ -31,7 +33,7 @@ fn potato(dice: &mut Dice, pieces: usize, pairs: usize) -> (Scene, Vec<(Vec3, Ve
 fn rays_from_inside_at_corners_and_edges_all_hit() {
     for_seeds(8, |dice| {
         let pieces = dice.pick(&[1, 3]);
-        let (scene, pairs) = potato(dice, pieces, 1000);
+        let (scene, pairs) = closed_scene(dice, pieces, 1000);
         let (rays, mut hits): (Vec<_>, _) =
             (pairs.iter().map(|&(from, to)| ray(from, to - from)).collect(), vec![]);
         scene.cast_batch(&rays, &Filter::new(), &mut hits);
@@ -45,9 +47,9 @@ fn rays_from_inside_at_corners_and_edges_all_hit() {
 }
 
 #[test]
-fn ways_out_and_in_alternate() {
+fn exits_and_entries_alternate() {
     for_seeds(8, |dice| {
-        let (scene, pairs) = potato(dice, 1, 300);
+        let (scene, pairs) = closed_scene(dice, 1, 300);
         for (from, to) in pairs {
             let crossings = all(&scene, &ray(from, to - from), &Filter::new(), Keep::new());
             let kinds: Vec<_> =
@@ -62,15 +64,17 @@ fn ways_out_and_in_alternate() {
 fn a_chain_of_short_segments_is_stopped() {
     for_seeds(8, |dice| {
         let pieces = dice.pick(&[1, 3]);
-        let (scene, pairs) = potato(dice, pieces, 200);
+        let (scene, pairs) = closed_scene(dice, pieces, 200);
         for (from, to) in pairs {
-            // The joints crowd around the surface, down to a rounding error apart, and one is aimed at it.
+            // The segments' ends cluster around the surface, as little as a rounding error apart, and one is
+            // at the target.
             let step = (to - from) * dice.pick(&[0.1, 1e-6, 1e-12, 1e-15]);
-            let joints = [from, to - step * 2.0, to - step, to, to + step, to + (to - from) * 30.0];
-            let links = joints.windows(2).filter(|link| link[0] != link[1]);
-            let links: Vec<_> = links.map(|link| Ray::segment(link[0], link[1]).unwrap()).collect();
-            assert!(links.iter().any(|link| first(&scene, link).is_some()), "{joints:?}");
-            assert!(links.iter().any(|link| scene.cast_any(link, &Filter::new())), "{joints:?}");
+            let ends = [from, to - step * 2.0, to - step, to, to + step, to + (to - from) * 30.0];
+            let segments = ends.windows(2).filter(|segment| segment[0] != segment[1]);
+            let segments: Vec<_> =
+                segments.map(|segment| Ray::segment(segment[0], segment[1]).unwrap()).collect();
+            assert!(segments.iter().any(|segment| first(&scene, segment).is_some()), "{ends:?}");
+            assert!(segments.iter().any(|segment| scene.cast_any(segment, &Filter::new())), "{ends:?}");
         }
     });
 }

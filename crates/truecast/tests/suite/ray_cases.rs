@@ -1,4 +1,4 @@
-//! Small inputs on which common ray casters go wrong, with their right answers.
+//! Small inputs on which common ray casters give wrong answers, each checked against the right one.
 
 use truecast::CrossingKind::{Enter, Exit, Touch};
 use truecast::{
@@ -81,13 +81,13 @@ fn every_shape_treats_an_origin_inside_it_alike() {
         (Shape::plane(), -1.5, 1.5),
         (soups::mesh(&soups::cube()).into(), 0.5, 0.5),
     ];
-    for (shape, height, way_out) in shapes {
+    for (shape, height, exit_distance) in shapes {
         let (scene, ray) = (lone(shape), ray([0.0, height, 0.0], Vec3::Y));
         let solid = scene.cast(&ray, &Filter::new().solid(true)).unwrap();
         assert_eq!((solid.distance, solid.started_inside), (0.0, true));
         let hit = first(&scene, &ray).unwrap();
         assert_eq!((hit.normal, hit.front, hit.started_inside), (Vec3::Y, false, false));
-        assert_eq!(contacts(&scene, &ray), [(Exit, way_out)]);
+        assert_eq!(contacts(&scene, &ray), [(Exit, exit_distance)]);
     }
 }
 
@@ -109,7 +109,7 @@ fn distances_on_a_stretched_object_are_in_world_units() {
 }
 
 #[test]
-fn normals_stay_square_to_a_sheared_surface() {
+fn normals_stay_perpendicular_to_a_sheared_surface() {
     let turn = Quat::from_axis_angle(Vec3::Z, 45f64.to_radians()).unwrap();
     let shear = Transform::from_scale([2.0, 1.0, 1.0]) * Transform::from_rotation(turn);
     for cube in [Shape::cuboid([2.0; 3]).unwrap(), soups::mesh(&soups::cube()).into()] {
@@ -126,13 +126,13 @@ fn a_ray_that_leaves_a_surface_does_not_hit_it() {
         placed(Shape::rectangle([20.0, 20.0]).unwrap(), Transform::from_translation([0.0, 0.0, 2.0]));
     let scene = scene_of([Object::new("slope", slope), ceiling]);
     let (origin, direction) = (rounded_to_f32([1.0, 1.5, 5.0 / 6.0].into()), Vec3::new(-1.0, -1.0, 3.0));
-    let unnamed = first(&scene, &ray(origin, direction)).unwrap();
-    assert_near(unnamed.distance, 1.8e-8, 1e-9);
+    let self_hit = first(&scene, &ray(origin, direction)).unwrap();
+    assert_near(self_hit.distance, 1.8e-8, 1e-9);
 
     let source = [scene.find("slope").unwrap()];
     let ignoring = scene.cast(&ray(origin, direction), &Filter::new().ignore(&source));
     assert_near(ignoring.unwrap().distance, 1.2898, 1e-4);
-    assert_near(distance(&scene, &unnamed.spawn(direction).unwrap()).unwrap(), 1.2898, 1e-4);
+    assert_near(distance(&scene, &self_hit.spawn(direction).unwrap()).unwrap(), 1.2898, 1e-4);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The tests that depend on the kernels, again at each lower SIMD level.
+//! Runs the tests that depend on the SIMD kernels again, at each level below the one that this CPU selects.
 
 use crate::support::levels::{assert_expected_level, rerun_at};
 

@@ -1,4 +1,5 @@
-//! Rays that leave a hit.
+//! Tests of secondary rays made by `Hit::spawn`. Such a ray must not hit the surface that it leaves
+//! (self-intersection), and must not skip any other, however close.
 
 use truecast::{Filter, Hit, Keep, Object, Quat, Ray, Scene, Shape, Transform, Vec3};
 
@@ -7,7 +8,7 @@ use crate::support::{
     shared_scene_of, soups,
 };
 
-fn mirrored(direction: Vec3, hit: &Hit) -> Vec3 {
+fn reflected(direction: Vec3, hit: &Hit) -> Vec3 {
     direction - hit.normal * (2.0 * direction.dot(hit.normal))
 }
 
@@ -85,13 +86,14 @@ fn a_thin_gap_between_separately_placed_objects_is_not_skipped() {
     }
 }
 
+/// Follows twelve mirror reflections, and checks that each one hits the enclosing surface from inside.
 fn assert_stays_inside(scene: &Scene, start: Ray) {
     let mut ray = start;
     for bounce in 0..12 {
         let hit =
             first(scene, &ray).unwrap_or_else(|| panic!("bounce {bounce} of {start:?} escaped: {ray:?}"));
         assert!(!hit.front || ray.direction().dot(hit.normal).abs() < 1e-9, "{start:?} got outside: {hit:?}");
-        ray = hit.spawn(mirrored(ray.direction(), &hit)).unwrap();
+        ray = hit.spawn(reflected(ray.direction(), &hit)).unwrap();
     }
 }
 
@@ -136,7 +138,8 @@ fn a_bounce_exactly_in_a_corner_does_not_escape_through_the_next_wall() {
 fn walking_from_hit_to_hit_finds_all_hits() {
     let mut steps = 0;
     for_seeds(40, |dice| {
-        // Halves of unit cubes, met along small whole directions, give barycentrics that round nothing.
+        // The triangles of unit cubes, hit along small integer directions, have barycentric coordinates that
+        // need no rounding.
         let is_lattice = dice.one_in(2);
         let soup = if is_lattice { soups::voxels(dice, 12, 1) } else { soups::potato(dice, 2) };
         let scene = lone(soups::mesh(&soup));
@@ -145,14 +148,15 @@ fn walking_from_hit_to_hit_finds_all_hits() {
                 true => (dice.lattice_point(3) * 0.5, dice.lattice_direction(2)),
                 false => (dice.point(2.0), dice.point(1.0).try_normalize().unwrap()),
             };
-            let mut walker = ray(to - direction * 8.0, direction);
-            for expected in all(&scene, &walker, &Filter::new(), Keep::new()) {
-                let hit = first(&scene, &walker).unwrap_or_else(|| panic!("{walker:?} missed {expected:?}"));
-                assert_eq!(hit.triangle, expected.hit.triangle, "{walker:?}");
-                assert!(magnitude(hit.point - expected.hit.point) < 1e-9, "{walker:?}");
-                (walker, steps) = (hit.spawn(direction).unwrap(), steps + 1);
+            let mut current = ray(to - direction * 8.0, direction);
+            for expected in all(&scene, &current, &Filter::new(), Keep::new()) {
+                let hit =
+                    first(&scene, &current).unwrap_or_else(|| panic!("{current:?} missed {expected:?}"));
+                assert_eq!(hit.triangle, expected.hit.triangle, "{current:?}");
+                assert!(magnitude(hit.point - expected.hit.point) < 1e-9, "{current:?}");
+                (current, steps) = (hit.spawn(direction).unwrap(), steps + 1);
             }
-            assert_eq!(first(&scene, &walker), None, "{walker:?}");
+            assert_eq!(first(&scene, &current), None, "{current:?}");
         }
     });
     assert!(steps > 1000, "{steps}");

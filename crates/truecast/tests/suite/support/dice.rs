@@ -1,4 +1,5 @@
-//! Seeded random values that are the same on every platform and with every version of every crate.
+//! A seeded random number generator whose values are the same on every platform. It is written here because a
+//! crate's sequence may change between versions, and committed hashes depend on this one.
 
 use truecast::{Quat, Transform, Vec3};
 
@@ -12,9 +13,10 @@ impl Dice {
 
     pub(crate) fn bits(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        scramble(self.0)
+        mix_bits(self.0)
     }
 
+    /// An integer from 0 to `count - 1`.
     pub(crate) fn below(&mut self, count: usize) -> usize {
         (self.bits() % count as u64) as usize
     }
@@ -27,7 +29,7 @@ impl Dice {
         choices[self.below(choices.len())].clone()
     }
 
-    /// A whole number from `-reach` to `reach`.
+    /// An integer from `-reach` to `reach`, as a float.
     pub(crate) fn whole(&mut self, reach: usize) -> f64 {
         self.below(2 * reach + 1) as f64 - reach as f64
     }
@@ -36,15 +38,17 @@ impl Dice {
         low + (high - low) * ((self.bits() >> 11) as f64 / (1u64 << 53) as f64)
     }
 
-    /// A point of the cube from `-reach` to `reach`.
+    /// A point in the cube from `-reach` to `reach`.
     pub(crate) fn point(&mut self, reach: f64) -> Vec3 {
         [(); 3].map(|()| self.between(-reach, reach)).into()
     }
 
+    /// A point with integer coordinates from `-reach` to `reach`.
     pub(crate) fn lattice_point(&mut self, reach: usize) -> Vec3 {
         [(); 3].map(|()| self.whole(reach)).into()
     }
 
+    /// A [lattice point](Self::lattice_point) other than zero.
     pub(crate) fn lattice_direction(&mut self, reach: usize) -> Vec3 {
         std::iter::repeat_with(|| self.lattice_point(reach)).find(|&step| step != Vec3::ZERO).unwrap()
     }
@@ -54,14 +58,16 @@ impl Dice {
         Quat::from_xyzw(x, y, z, w).unwrap()
     }
 
-    /// Turned, stretched, sheared, perhaps mirrored, and moved by up to `reach`.
+    /// A general affine transform: rotated, scaled unevenly, sheared, possibly mirrored, and translated by up
+    /// to `reach`.
     pub(crate) fn transform(&mut self, reach: f64) -> Transform {
         let scale = [(); 3].map(|()| self.between(0.4, 1.6) * self.pick(&[1.0, 1.0, -1.0]));
         Transform::from_parts(self.point(reach), self.rotation(), scale)
             * Transform::from_rotation(self.rotation())
     }
 
-    /// A transform that rounds no lattice point, either way: axes swapped, mirrored, doubled, and a whole move.
+    /// A transform that maps lattice points without rounding, as does its inverse. It permutes and mirrors
+    /// the axes, scales them by powers of two, and translates by integers.
     pub(crate) fn lattice_transform(&mut self) -> Transform {
         let mut axes = [Vec3::X, Vec3::Y, Vec3::Z];
         self.shuffle(&mut axes);
@@ -76,8 +82,8 @@ impl Dice {
     }
 }
 
-/// A bijection in which every bit of the input affects every bit of the output.
-pub(crate) fn scramble(bits: u64) -> u64 {
+/// The output function of SplitMix64: a bijection in which every input bit affects every output bit.
+fn mix_bits(bits: u64) -> u64 {
     let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     bits ^ bits >> 31

@@ -1,14 +1,15 @@
-//! Runs tests again at another SIMD level, which a process picks only once.
+//! Runs tests again at a lower SIMD level. A process chooses its level only once, so this starts a child
+//! process.
 
 use std::process::Command;
 
 use truecast::simd_level;
 
-/// Each level can run all that come before it.
+/// The SIMD levels of x86-64. A CPU that supports one also supports those before it.
 pub(crate) const X86_LEVELS: [&str; 3] = ["baseline", "avx2", "avx512"];
 
-/// Runs the tests that `filters` name at `level`, if that is below the present one. They must include one that
-/// calls [`assert_expected_level`].
+/// Runs the tests that match `filters` at `level`, if that is below the current level. One of them must call
+/// [`assert_expected_level`].
 pub(crate) fn rerun_at(level: &str, filters: &[&str]) {
     let rank = |name| X86_LEVELS.iter().position(|&level| level == name);
     if cfg!(not(target_arch = "x86_64")) || rank(level) >= rank(simd_level()) {

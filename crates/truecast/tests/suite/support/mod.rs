@@ -1,4 +1,4 @@
-//! Generators and assertions for all the tests.
+//! Generators of random input, shorthands and assertions that all the tests share.
 
 mod dice;
 pub(crate) mod levels;
@@ -11,7 +11,8 @@ use truecast::{
     Crossing, CrossingKind, Filter, Hit, HitList, Keep, Object, Ray, RayArrays, Scene, Shape, Transform, Vec3,
 };
 
-/// Runs a property on `count` seeds, times `TRUECAST_ROUNDS`, and names the seed if it fails.
+/// Runs a property test with `count` seeds, multiplied by the environment variable `TRUECAST_ROUNDS` if it is
+/// set. If the test panics, the seed is printed.
 pub(crate) fn for_seeds(count: u64, mut property: impl FnMut(&mut Dice)) {
     struct Seed(u64);
     impl Drop for Seed {
@@ -55,10 +56,12 @@ pub(crate) fn shared_scene_of(objects: impl IntoIterator<Item = Object>) -> Scen
     scene
 }
 
+/// A scene with one untransformed object.
 pub(crate) fn lone(shape: impl Into<Shape>) -> Scene {
     scene_of([Object::new("", shape)])
 }
 
+/// The closest hit, with no filter.
 pub(crate) fn first(scene: &Scene, ray: &Ray) -> Option<Hit> {
     scene.cast(ray, &Filter::new())
 }
@@ -67,18 +70,21 @@ pub(crate) fn distance(scene: &Scene, ray: &Ray) -> Option<f64> {
     first(scene, ray).map(|hit| hit.distance)
 }
 
+/// The contacts that `Scene::cast_all` finds.
 pub(crate) fn all(scene: &Scene, ray: &Ray, filter: &Filter<'_>, keep: Keep) -> Vec<Crossing> {
     let mut list = HitList::new().with_keep(keep);
     scene.cast_all(ray, filter, &mut list);
     list.to_vec()
 }
 
+/// The kind and distance of every contact, with no filter.
 pub(crate) fn contacts(scene: &Scene, ray: &Ray) -> Vec<(CrossingKind, f64)> {
     let crossings = all(scene, ray, &Filter::new(), Keep::new());
     crossings.iter().map(|crossing| (crossing.kind, crossing.hit.distance)).collect()
 }
 
-/// The bits of all that a hit says but its object, since `==` takes 0.0 for -0.0.
+/// The bit patterns of a hit's fields, except for its object. Tests compare these because `==` treats 0.0 and
+/// -0.0 as equal.
 pub(crate) fn bits(hit: &Hit) -> [u64; 12] {
     let Hit { distance, point: p, normal: n, barycentrics: [u, v], .. } = *hit;
     let mut bits = [distance, p.x, p.y, p.z, n.x, n.y, n.z, u, v, 0.0, 0.0, 0.0].map(f64::to_bits);
@@ -89,18 +95,22 @@ pub(crate) fn bits(hit: &Hit) -> [u64; 12] {
 
 #[track_caller]
 pub(crate) fn assert_same_bits(found: Option<Hit>, expected: Option<Hit>, ray: &Ray) {
-    let said = |hit: Hit| (hit.object, bits(&hit));
-    assert!(found.map(said) == expected.map(said), "{ray:?}\n   found {found:?}\nexpected {expected:?}");
+    let identity = |hit: Hit| (hit.object, bits(&hit));
+    assert!(
+        found.map(identity) == expected.map(identity),
+        "{ray:?}\n   found {found:?}\nexpected {expected:?}"
+    );
 }
 
-/// Holds every kind of batch to single casts. `arrays` are the same rays as `singles`, in some layout.
+/// Checks that every kind of batch gives exactly the results of single casts. `arrays` must hold the same
+/// rays as `singles`, in any layout.
 pub(crate) fn assert_batches_match_singles<'a>(
     scene: &Scene,
     arrays: impl Into<RayArrays<'a>>,
     singles: &[Ray],
     filter: &Filter<'_>,
 ) {
-    // What the vectors held before must not show.
+    // The output vectors start with stale contents, which a batch must replace.
     let (arrays, mut hits, mut any) = (arrays.into(), vec![first(scene, &singles[0]); 70], vec![true; 70]);
     let (mut compact, mut crossings) = (Vec::new(), Vec::new());
     scene.cast_batch(arrays, filter, &mut hits);
@@ -117,9 +127,9 @@ pub(crate) fn assert_batches_match_singles<'a>(
             hit.map(|it| (it.distance.to_bits(), it.object, it.triangle)),
             "{ray:?}"
         );
-        let own: Vec<_> =
+        let of_this_ray: Vec<_> =
             std::iter::from_fn(|| crossings.next_if(|it| it.0 == index)).map(|it| it.1).collect();
-        assert_eq!(own, all(scene, ray, filter, Keep::new()), "{ray:?}");
+        assert_eq!(of_this_ray, all(scene, ray, filter, Keep::new()), "{ray:?}");
     }
     assert_eq!(crossings.next(), None);
 }
@@ -135,7 +145,7 @@ pub(crate) fn assert_near_point(found: Vec3, expected: impl Into<Vec3>, toleranc
     assert!((found - expected).length() <= tolerance, "found {found}, expected {expected} ± {tolerance:?}");
 }
 
-/// The largest component's size.
+/// The largest absolute value of a component.
 pub(crate) fn magnitude(vector: Vec3) -> f64 {
     vector.x.abs().max(vector.y.abs()).max(vector.z.abs())
 }

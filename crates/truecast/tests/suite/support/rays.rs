@@ -1,11 +1,13 @@
-//! Rays built to tie.
+//! Generators of rays that hit edges and vertices, lie in faces, or end on surfaces. Those degenerate cases
+//! are the ones that need exact arithmetic.
 
 use truecast::{Ray, Vec3};
 
 use super::soups::Triangle;
 use super::{Dice, rounded_to_f32};
 
-/// A corner, or a point of an edge or of a face: exactly on a lattice, and but for rounding elsewhere.
+/// A vertex of a random triangle, or a point on one of its edges or on its face. Except for random points on
+/// edges, it is exact if the triangle is on a lattice. Otherwise it is off by rounding.
 pub(crate) fn target(dice: &mut Dice, soup: &[Triangle]) -> Vec3 {
     let mut triangle = dice.pick(soup);
     triangle.rotate_left(dice.below(3));
@@ -18,7 +20,8 @@ pub(crate) fn target(dice: &mut Dice, soup: &[Triangle]) -> Vec3 {
     }
 }
 
-/// Two points: the second on the soup, and the first on it, in a triangle's plane, or some `size` away.
+/// A start and a target. The target is on a triangle. The start is on a triangle too, or in a triangle's
+/// plane, or a few times `size` away.
 pub(crate) fn aimed_pair(dice: &mut Dice, soup: &[Triangle], size: f64) -> (Vec3, Vec3) {
     let ([a, b, c], to) = (dice.pick(soup), target(dice, soup));
     match dice.below(8) {
@@ -31,7 +34,7 @@ pub(crate) fn aimed_pair(dice: &mut Dice, soup: &[Triangle], size: f64) -> (Vec3
     }
 }
 
-/// A ray, a segment or a line through two points, or `None` if they are not fit for one.
+/// A ray, a segment or a line through two points, or `None` if the library refuses it, as when they coincide.
 pub(crate) fn through(dice: &mut Dice, from: Vec3, to: Vec3) -> Option<Ray> {
     let step = to - from;
     let ray = match dice.below(10) {
@@ -45,7 +48,8 @@ pub(crate) fn through(dice: &mut Dice, from: Vec3, to: Vec3) -> Option<Ray> {
     ray.ok()
 }
 
-/// The same ray, now and then with a range. Limits are often whole steps, where lattice rays meet things.
+/// The same ray, sometimes with a limited range. The limits are often whole steps, so that a lattice ray ends
+/// exactly on a surface.
 pub(crate) fn limited(dice: &mut Dice, ray: Ray, size: f64) -> Ray {
     let step = dice.pick(&[size, ray.direction().length()]);
     let [a, b] = [(); 2].map(|()| step * dice.pick(&[-1.0, 0.0, 0.5, 1.0, 1.0, 1.37, 2.0, 3.0]));
@@ -56,7 +60,7 @@ pub(crate) fn limited(dice: &mut Dice, ray: Ray, size: f64) -> Ray {
     }
 }
 
-/// Any kind of ray, aimed at a soup whose features are about `size` apart.
+/// A ray of any kind, aimed at triangles whose features are about `size` apart.
 pub(crate) fn aimed(dice: &mut Dice, soup: &[Triangle], size: f64) -> Ray {
     loop {
         let (from, to) = aimed_pair(dice, soup, size);
@@ -66,7 +70,7 @@ pub(crate) fn aimed(dice: &mut Dice, soup: &[Triangle], size: f64) -> Ray {
     }
 }
 
-/// Any kind of ray between points with small whole or half coordinates.
+/// A ray of any kind, through points whose coordinates are small multiples of a half.
 pub(crate) fn lattice(dice: &mut Dice) -> Ray {
     let reach = dice.pick(&[1, 1, 2, 4]);
     let (to, step) = (dice.lattice_point(3) * 0.5, dice.lattice_direction(reach));
@@ -75,7 +79,8 @@ pub(crate) fn lattice(dice: &mut Dice) -> Ray {
     limited(dice, ray, 1.0)
 }
 
-/// 64 pairs of points that run together, about the pair given: they share the first, the second or the step.
+/// An 8 by 8 grid of starts and targets around the given pair, which batches treat as a coherent packet. The
+/// rays may share a start, a target or a direction.
 pub(crate) fn tile(dice: &mut Dice, (from, to): (Vec3, Vec3), size: f64) -> Vec<(Vec3, Vec3)> {
     let pitch = size * dice.pick(&[0.0, 1e-15, 1e-7, 1.0 / 256.0, 1.0 / 32.0, 1.0 / 8.0, 0.25]);
     let (u, v) = (dice.lattice_direction(1) * pitch, dice.lattice_direction(1) * pitch);
@@ -87,7 +92,7 @@ pub(crate) fn tile(dice: &mut Dice, (from, to): (Vec3, Vec3), size: f64) -> Vec<
     (0..64).map(pair).collect()
 }
 
-/// Whole tiles of pairs of distinct points, and then a ragged one.
+/// The pairs of `count` [tiles](tile), of which the last may be incomplete. No start equals its target.
 pub(crate) fn tiles(dice: &mut Dice, soup: &[Triangle], size: f64, count: usize) -> Vec<(Vec3, Vec3)> {
     let mut pairs = Vec::new();
     while pairs.len() < 64 * count {
@@ -102,7 +107,8 @@ pub(crate) fn tiles(dice: &mut Dice, soup: &[Triangle], size: f64, count: usize)
     pairs
 }
 
-/// Coherent rays. Within a tile they are of one kind, but each may have its own range.
+/// The rays of `count` [tiles](tile). Those of one tile are of the same kind, but each may have its own
+/// range.
 pub(crate) fn tiled(dice: &mut Dice, soup: &[Triangle], size: f64, count: usize) -> Vec<Ray> {
     let mut found = Vec::new();
     for tile in tiles(dice, soup, size, count).chunks(64) {

@@ -1,11 +1,13 @@
-//! Scenes of every layout that the library tells apart.
+//! Generators of scenes that cover each layout for which the library has a separate code path: one mesh,
+//! instances, merged meshes and primitives.
 
 use truecast::{Channel, Object, Response, Scene, Shape, Transform};
 
 use super::soups::{self, QUALITIES, Triangle};
 use super::{Dice, placed, scene_of, shared_scene_of};
 
-/// Any primitive, with sizes that lattice rays tie with.
+/// A random primitive. Its sizes are simple numbers, so that lattice rays hit its edges and graze its surface
+/// exactly.
 pub(crate) fn primitive(dice: &mut Dice) -> Shape {
     let [a, b, c] = [(); 3].map(|()| dice.pick(&[0.5, 1.0, 1.0, 2.0]));
     let shapes = [
@@ -18,7 +20,8 @@ pub(crate) fn primitive(dice: &mut Dice) -> Shape {
     if dice.one_in(12) { Shape::plane() } else { dice.pick(&shapes).unwrap() }
 }
 
-/// Objects, and their meshes' triangles in the world to aim at.
+/// Random objects with about `triangles` triangles in all, and those triangles in world space as targets for
+/// rays.
 pub(crate) fn objects(dice: &mut Dice, triangles: usize) -> (Vec<Object>, Vec<Triangle>) {
     let (mut objects, mut targets) = (Vec::new(), Vec::new());
     let (meshes, primitives) = dice.pick(&[(1, 0), (1, 0), (1, 0), (2, 0), (3, 0), (9, 0), (1, 3), (6, 12)]);
@@ -42,12 +45,12 @@ pub(crate) fn objects(dice: &mut Dice, triangles: usize) -> (Vec<Object>, Vec<Tr
             .push(placed(primitive(dice), Transform::from_translation(dice.lattice_point(2)) * place(dice)));
     }
     dice.shuffle(&mut objects);
-    let dress = |object: Object| {
+    let with_settings = |object: Object| {
         let object = (object.with_priority(dice.whole(1) as i32).with_layers(dice.pick(&[1, 2, 3])))
             .with_response(channel(), dice.pick(&[Response::Block, Response::Block, Response::Overlap]));
         if dice.one_in(12) { object.with_simple_shape(primitive(dice)) } else { object }
     };
-    (objects.into_iter().map(dress).collect(), targets)
+    (objects.into_iter().map(with_settings).collect(), targets)
 }
 
 /// The channel that [`objects`] respond to in different ways.
@@ -55,7 +58,7 @@ pub(crate) fn channel() -> Channel {
     Channel::new(5).unwrap()
 }
 
-/// A scene of [`objects`], perhaps with one disabled, and the triangles to aim at.
+/// A scene of [`objects`], of which one may be disabled, and the triangles to aim at.
 pub(crate) fn any(dice: &mut Dice, triangles: usize) -> (Scene, Vec<Triangle>) {
     let (objects, targets) = objects(dice, triangles);
     let mut scene = if dice.one_in(3) { scene_of(objects) } else { shared_scene_of(objects) };

@@ -1,4 +1,5 @@
-//! Lists of triangles, most of them built to tie.
+//! Generators of triangle soups. Most are full of degenerate cases, such as shared edges, coplanar faces and
+//! slivers.
 
 use truecast::{Mesh, Quality, Vec3};
 
@@ -8,7 +9,7 @@ pub(crate) type Triangle = [Vec3; 3];
 
 pub(crate) const QUALITIES: [Quality; 3] = [Quality::Fast, Quality::Default, Quality::High];
 
-/// A mesh with three vertices to a triangle, in `f32` if that loses nothing.
+/// A mesh with three separate vertices for each triangle. They are stored as `f32` if that is exact.
 pub(crate) fn mesh(soup: &[Triangle]) -> Mesh {
     let triangles =
         (0..soup.len() as u32).map(|number| [0, 1, 2].map(|corner| 3 * number + corner)).collect();
@@ -29,7 +30,7 @@ pub(crate) fn mapped(soup: &[Triangle], map: impl Fn(Vec3) -> Vec3) -> Vec<Trian
     soup.iter().map(|triangle| triangle.map(&map)).collect()
 }
 
-/// The closed surface of some unit cubes, each given by its lowest corner.
+/// The boundary of a union of unit cubes, each given by its minimum corner.
 pub(crate) fn cubes(cells: &[Vec3]) -> Vec<Triangle> {
     let (axes, mut soup) = ([Vec3::X, Vec3::Y, Vec3::Z], Vec::new());
     for (&cell, axis) in cells.iter().flat_map(|cell| [0, 1, 2].map(|axis| (cell, axis))) {
@@ -43,12 +44,12 @@ pub(crate) fn cubes(cells: &[Vec3]) -> Vec<Triangle> {
     soup
 }
 
-/// From -1 to 1.
+/// The cube from -1 to 1.
 pub(crate) fn cube() -> Vec<Triangle> {
     mapped(&cubes(&[Vec3::ZERO]), |corner| corner * 2.0 - Vec3::splat(1.0))
 }
 
-/// `|x| + |y| + |z| = 1`, with each face cut in four `levels` times.
+/// The surface `|x| + |y| + |z| = 1`, with each triangle subdivided into four, `levels` times over.
 pub(crate) fn octahedron(levels: u32) -> Vec<Triangle> {
     let face = |octant: u32| {
         let axis = |bit: u32, axis: Vec3| if octant >> bit & 1 == 0 { axis } else { Vec3::ZERO - axis };
@@ -62,7 +63,7 @@ pub(crate) fn octahedron(levels: u32) -> Vec<Triangle> {
     (0..levels).fold((0..8).map(face).collect(), |soup, _| soup.into_iter().flat_map(quarters).collect())
 }
 
-/// A closed, bumpy surface of `8 * 4^levels` triangles, from 1.5 to 2.5 away from the origin.
+/// A closed, bumpy sphere of `8 * 4^levels` triangles. Its vertices are 2 to 2.5 from the origin.
 pub(crate) fn potato(dice: &mut Dice, levels: u32) -> Vec<Triangle> {
     let seed = dice.bits();
     mapped(&octahedron(levels), |corner| {
@@ -72,7 +73,7 @@ pub(crate) fn potato(dice: &mut Dice, levels: u32) -> Vec<Triangle> {
     })
 }
 
-/// Distinct lattice points.
+/// Up to `tries` distinct lattice points.
 pub(crate) fn cells(dice: &mut Dice, tries: usize, reach: usize) -> Vec<Vec3> {
     let mut cells = Vec::new();
     for _ in 0..tries {
@@ -82,12 +83,13 @@ pub(crate) fn cells(dice: &mut Dice, tries: usize, reach: usize) -> Vec<Vec3> {
     cells
 }
 
-/// A closed heap of cubes, which meet at faces, edges and corners.
+/// The closed surface of random unit cubes, which may meet at faces, edges and corners.
 pub(crate) fn voxels(dice: &mut Dice, tries: usize, reach: usize) -> Vec<Triangle> {
     cubes(&cells(dice, tries, reach))
 }
 
-/// About `count` triangles with small whole or half coordinates: crossing, doubled, flipped and without area.
+/// About `count` triangles whose coordinates are small multiples of a half. They may intersect, be
+/// duplicated, be flipped or have no area.
 pub(crate) fn lattice(dice: &mut Dice, count: usize) -> Vec<Triangle> {
     let mut soup: Vec<Triangle> = match dice.below(4) {
         0 => voxels(dice, count / 10 + 1, 1 + count / 200),
@@ -106,7 +108,7 @@ pub(crate) fn lattice(dice: &mut Dice, count: usize) -> Vec<Triangle> {
     soup
 }
 
-/// Needles and caps, down to a rounding error in width, which share their corners.
+/// Needle-shaped and cap-shaped triangles that share vertices. Some are only a rounding error wide.
 fn slivers(dice: &mut Dice, count: usize) -> Vec<Triangle> {
     let corners: Vec<_> = (0..8).map(|_| dice.point(2.0)).collect();
     let sliver = |_| {
@@ -117,13 +119,13 @@ fn slivers(dice: &mut Dice, count: usize) -> Vec<Triangle> {
     (0..count).map(sliver).collect()
 }
 
-/// Triangles in one slanted plane, but for rounding or a little more.
-fn sheets(dice: &mut Dice, count: usize) -> Vec<Triangle> {
+/// Triangles that lie in one slanted plane, to within rounding or slightly more.
+fn nearly_coplanar(dice: &mut Dice, count: usize) -> Vec<Triangle> {
     let (u, v, gap) = (dice.point(1.0), dice.point(1.0), dice.pick(&[0.0, 1e-12, 1e-7, 1e-6]));
     (0..count).map(|_| [(); 3].map(|()| u * dice.whole(2) + v * dice.whole(2) + dice.point(gap))).collect()
 }
 
-/// About `count` triangles of any of the kinds here, within a few units of the origin.
+/// About `count` triangles from one of the other generators, within a few units of the origin.
 pub(crate) fn any(dice: &mut Dice, count: usize) -> Vec<Triangle> {
     let soup = match dice.below(7) {
         0 | 1 => lattice(dice, count),
@@ -133,7 +135,7 @@ pub(crate) fn any(dice: &mut Dice, count: usize) -> Vec<Triangle> {
         }
         3 | 4 => potato(dice, (count.max(8) / 8).ilog(4)),
         5 => slivers(dice, count),
-        _ => sheets(dice, count),
+        _ => nearly_coplanar(dice, count),
     };
     if dice.one_in(2) { mapped(&soup, rounded_to_f32) } else { soup }
 }
