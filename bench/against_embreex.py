@@ -20,7 +20,7 @@ Floats = NDArray[np.float64]
 
 
 def triangles_of(scene: truecast.Scene) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int64]]:
-    """One mesh in the world, and the number in it of each object's first triangle."""
+    """Merges a scene into one world-space mesh, and returns it with the index of each object's first triangle."""
     vertices: list[Floats] = []
     faces = []
     for it in scene:
@@ -37,7 +37,7 @@ def unit(vectors: Floats) -> Floats:
 
 
 def bounce_rays(scene: truecast.Scene, count: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Cosine-weighted rays, in random order, from what four eyes in the most open enclosed places see."""
+    """Cosine-weighted rays, in random order, that leave the surfaces seen from four open places in the scene."""
     random, (low, high) = np.random.default_rng(2), scene.summary().bounds
     size = np.linalg.norm(high - low)
     places = random.uniform(low, high, (512, 1, 3))
@@ -51,8 +51,8 @@ def bounce_rays(scene: truecast.Scene, count: int) -> tuple[NDArray[np.float32],
     return (seen.point + 1e-5 * size * normals).astype(np.float32), directions.astype(np.float32)
 
 
-def race(calls: dict[str, Callable[[], object]], rounds: int) -> dict[str, list[float]]:
-    """CPU seconds of the whole process, so that no second thread can help. The order turns in each round."""
+def time_interleaved(calls: dict[str, Callable[[], object]], rounds: int) -> dict[str, list[float]]:
+    """Times each call in each round, in an order that rotates. CPU time is used, so a second thread cannot help."""
     seconds: dict[str, list[float]] = {name: [] for name in calls}
     for turn in range(rounds):
         for name in np.roll(list(calls), turn):
@@ -70,7 +70,8 @@ def main() -> None:
     parser.add_argument("--json", action="store_true", help="print a line for each row")
     options = parser.parse_args()
 
-    # Truecast casts on a thread of its own. On a shared machine another core may be faster or slower by half.
+    # Truecast casts on a thread of its own. Both sides are pinned to one core, because the cores of a shared machine
+    # can differ in speed by half.
     if sys.platform == "linux":
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     truecast.set_threads(1)
@@ -99,7 +100,7 @@ def main() -> None:
     shaded = rounded.cast_any(seen, sun)
     shadows_differ = int((shaded != (theirs.run(starts, toward, query="OCCLUDED") != -1)).sum())
 
-    seconds = race(
+    seconds = time_interleaved(
         {
             "file": lambda: ours.cast(origins, directions),
             "same-arrays": lambda: rounded.cast(origins, directions),

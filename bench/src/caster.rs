@@ -1,25 +1,26 @@
-//! A still scene. Making rays from the f32 arrays is timed, as filling their own is for the rivals.
+//! Ray casts in a static scene. Making Truecast's rays from the `f32` arrays is timed, just as the rivals are
+//! timed filling their own structures.
 
 use std::collections::HashMap;
 
-use contest::{Answer, Rays};
-use harness::{Calls, Caster, Model, Preset};
+use harness::{CallMode, Model, Preset, RayCaster};
+use interface::{FirstHit, Rays};
 use truecast::{Cull, Filter, Hit, Object, ObjectId, Quality, Ray, RayArrays, Scene};
 
-pub struct Still {
+pub struct StaticScene {
     scene: Scene,
-    /// The objects whose triangles the rivals number in one sequence, each with its count.
+    /// Each object with its number of triangles, in the order in which the rivals' merged mesh has them.
     objects: Vec<(ObjectId, usize)>,
-    /// The object that a game's filter ignores. Without one, there is no filter.
+    /// The object that the filter ignores. If there is none, queries have no filter.
     player: Option<ObjectId>,
-    /// The answers of the last run, by how it was made.
-    last: Calls,
-    singles: Vec<Option<(ObjectId, Answer)>>,
+    /// How the last rays were cast, which tells whether their results are in `singles` or in `hits`.
+    last: CallMode,
+    singles: Vec<Option<(ObjectId, FirstHit)>>,
     hits: Vec<Option<Hit>>,
     blocked: Vec<bool>,
 }
 
-impl Still {
+impl StaticScene {
     pub fn new(model: &Model, preset: Preset) -> Self {
         let quality = match preset {
             Preset::Fast => Quality::Fast,
@@ -39,7 +40,7 @@ impl Still {
             scene,
             objects: Vec::new(),
             player,
-            last: Calls::Single,
+            last: CallMode::Single,
             singles: Vec::new(),
             hits: Vec::new(),
             blocked: Vec::new(),
@@ -54,8 +55,9 @@ fn filter(player: &Option<ObjectId>) -> Filter<'_> {
     }
 }
 
-/// Keeps what the rivals keep of each hit, in the same form. Its triangle counts within its object.
-pub fn cast_singly(scene: &Scene, rays: Rays, filter: &Filter, hits: &mut Vec<Option<(ObjectId, Answer)>>) {
+/// Casts rays one at a time, and stores the same fields of each hit as the rivals do. A triangle's index is
+/// relative to its object.
+pub fn cast_singly(scene: &Scene, rays: Rays, filter: &Filter, hits: &mut Vec<Option<(ObjectId, FirstHit)>>) {
     hits.clear();
     hits.extend(rays.iter().map(|(origin, direction)| {
         let hit = scene.cast(&Ray::new(origin, direction).expect("the rays are valid"), filter);
@@ -63,40 +65,41 @@ pub fn cast_singly(scene: &Scene, rays: Rays, filter: &Filter, hits: &mut Vec<Op
     }));
 }
 
-impl Caster for Still {
-    fn first(&mut self, rays: Rays, calls: Calls) {
+impl RayCaster for StaticScene {
+    fn first(&mut self, rays: Rays, calls: CallMode) {
         self.last = calls;
         match calls {
-            Calls::Single => cast_singly(&self.scene, rays, &filter(&self.player), &mut self.singles),
-            Calls::Batch => {
-                let rays = RayArrays::new(rays.origins.get(), rays.aims.get()).expect("the rays are valid");
+            CallMode::Single => cast_singly(&self.scene, rays, &filter(&self.player), &mut self.singles),
+            CallMode::Batch => {
+                let rays = RayArrays::new(rays.origins.get(), rays.directions_or_ends.get())
+                    .expect("the rays are valid");
                 self.scene.cast_batch(rays, &filter(&self.player), &mut self.hits);
             }
         }
     }
 
     fn any(&mut self, segments: Rays) {
-        let rays =
-            RayArrays::segments(segments.origins.get(), segments.aims.get()).expect("the rays are valid");
+        let rays = RayArrays::segments(segments.origins.get(), segments.directions_or_ends.get())
+            .expect("the rays are valid");
         self.scene.cast_any_batch(rays, &filter(&self.player), &mut self.blocked);
     }
 
-    fn answers(&self) -> Vec<Answer> {
+    fn answers(&self) -> Vec<FirstHit> {
         let mut next = 0;
         let mut first_triangles = HashMap::new();
         for &(id, count) in &self.objects {
             first_triangles.insert(id, next as u32);
             next += count;
         }
-        let in_model = |hit: Option<(ObjectId, Answer)>| {
-            hit.map_or(Answer::MISS, |(object, answer)| Answer {
+        let in_model = |hit: Option<(ObjectId, FirstHit)>| {
+            hit.map_or(FirstHit::MISS, |(object, answer)| FirstHit {
                 triangle: first_triangles.get(&object).unwrap_or(&0) + answer.triangle,
                 ..answer
             })
         };
         match self.last {
-            Calls::Single => self.singles.iter().copied().map(in_model).collect(),
-            Calls::Batch => self
+            CallMode::Single => self.singles.iter().copied().map(in_model).collect(),
+            CallMode::Batch => self
                 .hits
                 .iter()
                 .map(|hit| in_model(hit.map(|hit| (hit.object, crate::answer(&hit)))))

@@ -1,9 +1,9 @@
-//! Truecast's side of the benchmark, through its public API alone. The method is in `README.md`.
+//! Truecast's side of the benchmark, which uses only its public API. `README.md` describes the method.
 
 mod caster;
-mod level;
-mod prober;
-mod swarm;
+mod character;
+mod dynamic;
+mod shape_queries;
 mod world;
 
 use std::io::ErrorKind::BrokenPipe;
@@ -11,8 +11,11 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use contest::{Answer, Pose, Segment, Tally, heap};
-use harness::{Caster, Index, Level, Model, Piece, Preset, Prober, Subject, Swarm, World};
+use harness::{
+    CharacterScene, DynamicScene, EngineUnderTest, Index, MeshData, Model, Preset, RayCaster, ShapeQueries,
+    World,
+};
+use interface::{FirstHit, IntersectionDigest, Pose, Segment, heap};
 use truecast::planar::{Curve, CurveSet, Rules};
 use truecast::{Hit, Mesh, Vec3};
 
@@ -21,7 +24,7 @@ static HEAP: heap::Counter = heap::Counter;
 
 struct Truecast;
 
-impl Subject for Truecast {
+impl EngineUnderTest for Truecast {
     fn describe(&self) -> String {
         format!(
             "Truecast with {} SIMD. A ratio above 1 means that Truecast is better.",
@@ -38,44 +41,44 @@ impl Subject for Truecast {
             };
             let placed = |index| narrow(object.transform().point(mesh.vertex(index)));
             let vertices = (0..mesh.vertex_count()).map(placed).collect();
-            pieces.push(Piece { vertices, indices: mesh.triangles().to_vec() });
+            pieces.push(MeshData { vertices, indices: mesh.triangles().to_vec() });
         }
         Model::new(pieces)
     }
 
-    fn caster(&self, model: &Model, preset: Preset) -> Box<dyn Caster + Send> {
-        Box::new(caster::Still::new(model, preset))
+    fn caster(&self, model: &Model, preset: Preset) -> Box<dyn RayCaster + Send> {
+        Box::new(caster::StaticScene::new(model, preset))
     }
 
-    fn world(&self, world: &World, player: Option<[f32; 3]>) -> Box<dyn Caster> {
+    fn world(&self, world: &World, player: Option<[f32; 3]>) -> Box<dyn RayCaster> {
         Box::new(world::caster(world, player))
     }
 
-    fn prober(&self, model: &Model) -> Box<dyn Prober> {
-        Box::new(prober::Probed::new(model))
+    fn shape_queries(&self, model: &Model) -> Box<dyn ShapeQueries> {
+        Box::new(shape_queries::ShapeQueryScene::new(model))
     }
 
-    fn level(&self, model: &Model) -> Box<dyn Level> {
-        Box::new(level::Walked::new(model))
+    fn character_scene(&self, model: &Model) -> Box<dyn CharacterScene> {
+        Box::new(character::WalkerScene::new(model))
     }
 
-    fn swarm(&self, model: &Model, poses: &[Pose]) -> Box<dyn Swarm> {
-        Box::new(swarm::Instances::of_model(model, poses))
+    fn dynamic_scene(&self, model: &Model, poses: &[Pose]) -> Box<dyn DynamicScene> {
+        Box::new(dynamic::Instances::of_model(model, poses))
     }
 
-    fn crossings(&self, segments: &[Segment]) -> Tally {
+    fn crossings(&self, segments: &[Segment]) -> IntersectionDigest {
         let curves =
             segments.iter().map(|&[from, to]| Curve::segment(from, to).expect("the segment has a length"));
         let found = CurveSet::new(curves.collect()).intersections(Rules::EXACT);
-        Tally::of(found.iter().map(|pair| (pair.curves, pair.intersection.point.into())))
+        IntersectionDigest::of(found.iter().map(|pair| (pair.curves, pair.intersection.point.into())))
     }
 
-    fn particles(&self, index: Index, radii: &[f32], poses: &[Pose]) -> Box<dyn Swarm> {
-        Box::new(swarm::Instances::of_spheres(index, radii, poses))
+    fn particles(&self, index: Index, radii: &[f32], poses: &[Pose]) -> Box<dyn DynamicScene> {
+        Box::new(dynamic::Instances::of_spheres(index, radii, poses))
     }
 }
 
-fn mesh(piece: &Piece) -> Mesh {
+fn mesh(piece: &MeshData) -> Mesh {
     Mesh::new(piece.vertices.clone(), piece.indices.clone()).expect("the model is valid")
 }
 
@@ -83,8 +86,8 @@ fn narrow(vector: Vec3) -> [f32; 3] {
     vector.to_array().map(|x| x as f32)
 }
 
-fn answer(hit: &Hit) -> Answer {
-    Answer {
+fn answer(hit: &Hit) -> FirstHit {
+    FirstHit {
         distance: hit.distance as f32,
         triangle: hit.triangle.unwrap_or(0),
         barycentrics: hit.barycentrics.map(|weight| weight as f32),

@@ -1,12 +1,12 @@
 //! Builds a scene with instances and primitives, as a game would.
 
-use contest::Instance;
 use harness::World;
+use interface::Instance;
 use truecast::{Object, Quat, Scene, Shape, Transform, Vec3};
 
-use crate::caster::Still;
+use crate::caster::StaticScene;
 
-pub fn caster(world: &World, player: Option<[f32; 3]>) -> Still {
+pub fn caster(world: &World, player: Option<[f32; 3]>) -> StaticScene {
     let shapes: Vec<_> = world.meshes.iter().map(|piece| Shape::from(crate::mesh(piece))).collect();
     let instance = |&Instance { mesh, pose, scale }: &Instance| {
         let [x, y, z, w] = pose.rotation.map(f64::from);
@@ -19,8 +19,8 @@ pub fn caster(world: &World, player: Option<[f32; 3]>) -> Still {
         let transform = Transform::from_parts(pose.translation, rotation, scale);
         Object::new("", shape).with_transform(transform).with_layers(2 << (mesh % 2))
     };
-    let still = world.still.iter().map(|piece| Object::new("", crate::mesh(piece)));
-    let objects = still.chain(world.instances.iter().map(instance));
+    let static_meshes = world.static_meshes.iter().map(|piece| Object::new("", crate::mesh(piece)));
+    let objects = static_meshes.chain(world.instances.iter().map(instance));
 
     let mut scene = Scene::new();
     if world.is_added_singly {
@@ -32,5 +32,5 @@ pub fn caster(world: &World, player: Option<[f32; 3]>) -> Still {
         let capsule = Object::new("player", Shape::capsule(0.3, 1.8).expect("the size is valid"));
         scene.add(capsule.with_transform(Transform::from_translation(eye))).expect("the place is valid")
     });
-    Still::of_scene(scene, player)
+    StaticScene::of_scene(scene, player)
 }

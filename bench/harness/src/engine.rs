@@ -1,52 +1,60 @@
-//! What the suites ask of an engine.
+//! The traits through which the suites drive an engine.
 
 use std::path::Path;
 
 use anyhow::Result;
-use contest::{Answer, Foot, Pose, Rays, Segment, Stand, Step, Tally, Upright, Walks};
+use interface::{
+    ClosestPoint, FirstHit, IntersectionDigest, Pose, Rays, Segment, SweepPath, TickState, UprightCapsule,
+    Walks,
+};
 
-use crate::{Model, World};
+use crate::model::Model;
+use crate::world::World;
 
-/// How rays are handed to an engine that offers a choice.
+/// Whether rays are cast with one call each or as a batch, in an engine that offers both.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Calls {
+pub enum CallMode {
     Single,
     Batch,
 }
 
-/// A still model. It keeps the results of its last query, so converting them is not timed.
-pub trait Caster {
-    fn first(&mut self, rays: Rays, calls: Calls);
+/// A static scene that takes ray casts. It keeps the results of its last query, so that converting them to a
+/// common form is not timed.
+pub trait RayCaster {
+    /// Finds the closest hit of each ray.
+    fn first(&mut self, rays: Rays, calls: CallMode);
+    /// Finds whether each segment is occluded.
     fn any(&mut self, segments: Rays);
     /// The results of the last `first`.
-    fn answers(&self) -> Vec<Answer>;
+    fn answers(&self) -> Vec<FirstHit>;
     /// The results of the last `any`.
     fn blocked(&self) -> &[bool];
 }
 
-/// A still model, for queries other than rays. It too keeps the results of its last query.
-pub trait Prober {
+/// A static scene that takes closest-point queries and shape casts. It keeps the results of its last query.
+pub trait ShapeQueries {
     fn nearest(&mut self, points: &[[f32; 3]]);
     /// The results of the last `nearest`.
-    fn feet(&self) -> Vec<Foot>;
-    fn sweep(&mut self, shape: Upright, steps: &[Step]);
-    /// How much of each step of the last `sweep` came before a hit; infinity for a miss.
+    fn closest_points(&self) -> Vec<ClosestPoint>;
+    fn sweep(&mut self, shape: UprightCapsule, paths: &[SweepPath]);
+    /// For each path of the last `sweep`, the fraction of it that was travelled before a hit, or infinity for
+    /// a miss.
     fn fractions(&self) -> Vec<f64>;
 }
 
-/// A still model to walk in.
-pub trait Level {
+/// A static scene with a character controller.
+pub trait CharacterScene {
     fn walk(&mut self, walks: Walks);
-    /// A result for each stride of the last `walk`.
-    fn stands(&self) -> &[Stand];
+    /// The character's state after each tick of the last `walk`.
+    fn states(&self) -> &[TickState];
 }
 
-/// Moving instances of one model.
-pub trait Swarm {
+/// A scene of moving instances.
+pub trait DynamicScene {
     /// Moves each instance that has a pose, then casts the rays one by one.
     fn frame(&mut self, poses: &[Pose], rays: Rays);
     /// The results of the last `frame`.
-    fn answers(&self) -> Vec<Answer>;
+    fn answers(&self) -> Vec<FirstHit>;
 }
 
 /// Truecast's build presets.
@@ -67,7 +75,7 @@ impl Preset {
     }
 }
 
-/// Truecast's indexes over objects.
+/// Truecast's kinds of spatial index over objects.
 #[derive(Clone, Copy)]
 pub enum Index {
     Tree,
@@ -75,20 +83,20 @@ pub enum Index {
     Octree,
 }
 
-/// The engine under test.
-pub trait Subject {
-    /// Settings that bear on the figures, for the heading.
+/// Truecast, as the harness sees it. The benchmark's binary implements this.
+pub trait EngineUnderTest {
+    /// The settings that affect the figures, for the report's heading.
     fn describe(&self) -> String;
     fn load(&self, path: &Path) -> Result<Model>;
-    fn caster(&self, model: &Model, preset: Preset) -> Box<dyn Caster + Send>;
-    /// With a `player`, there is a capsule round that point, and queries pass a game's filter: back faces are
-    /// culled, there is a layer mask, and the capsule is ignored.
-    fn world(&self, world: &World, player: Option<[f32; 3]>) -> Box<dyn Caster>;
-    fn prober(&self, model: &Model) -> Box<dyn Prober>;
-    fn level(&self, model: &Model) -> Box<dyn Level>;
-    fn swarm(&self, model: &Model, poses: &[Pose]) -> Box<dyn Swarm>;
-    /// Every meeting of two segments, from the bare array.
-    fn crossings(&self, segments: &[Segment]) -> Tally;
-    /// Spheres, which do not turn.
-    fn particles(&self, index: Index, radii: &[f32], poses: &[Pose]) -> Box<dyn Swarm>;
+    fn caster(&self, model: &Model, preset: Preset) -> Box<dyn RayCaster + Send>;
+    /// Builds a scene with instances. If `player` is given, a capsule is added at that point, and queries use
+    /// a filter that is typical of games: it culls back faces, tests a layer mask and ignores the capsule.
+    fn world(&self, world: &World, player: Option<[f32; 3]>) -> Box<dyn RayCaster>;
+    fn shape_queries(&self, model: &Model) -> Box<dyn ShapeQueries>;
+    fn character_scene(&self, model: &Model) -> Box<dyn CharacterScene>;
+    fn dynamic_scene(&self, model: &Model, poses: &[Pose]) -> Box<dyn DynamicScene>;
+    /// Finds every intersection of two segments, starting from the plain array.
+    fn crossings(&self, segments: &[Segment]) -> IntersectionDigest;
+    /// A scene of spheres that move without rotating.
+    fn particles(&self, index: Index, radii: &[f32], poses: &[Pose]) -> Box<dyn DynamicScene>;
 }

@@ -1,4 +1,4 @@
-//! Scenes that need no file.
+//! Procedural scenes and meshes, so that the benchmark can run without any files.
 
 use std::collections::HashMap;
 use std::f32::consts::TAU;
@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use fastrand::Rng;
 use glam::{Vec3, vec3};
 
-use crate::ray_sets::random_direction;
-use crate::{Model, Piece};
+use crate::model::{MeshData, Model};
+use crate::random::random_direction;
 
 pub const PREFIX: &str = "generated:";
 pub const DEFAULTS: [&str; 3] = ["generated:room", "generated:scan", "generated:large"];
@@ -23,9 +23,9 @@ pub fn model(name: &str) -> Result<Model> {
     })
 }
 
-/// A walled hall with `side` by `side` tables, each bearing a rock. Walls, slats and legs give huge and thin
-/// triangles beside the rocks' tiny ones.
-fn hall(side: u32, detail: i32) -> Vec<Piece> {
+/// A closed hall with `side` by `side` tables, each with a rock on it. The walls, slats and legs have huge
+/// and thin triangles, and the rocks have tiny ones.
+fn hall(side: u32, detail: i32) -> Vec<MeshData> {
     let mut random = Rng::with_seed(1);
     let width = 2.0 * side as f32 + 2.0;
     let mut walls = block(vec3(0.0, 0.0, 0.0), vec3(width, 4.0, width));
@@ -45,8 +45,8 @@ fn hall(side: u32, detail: i32) -> Vec<Piece> {
     pieces
 }
 
-pub fn table(foot: Vec3, height: f32) -> Piece {
-    let mut table = Piece::default();
+pub fn table(foot: Vec3, height: f32) -> MeshData {
+    let mut table = MeshData::default();
     for slat in 0..8 {
         let corner = foot + vec3(0.15 * slat as f32 - 0.6, height - 0.03, -0.6);
         table.append(&block(corner, corner + vec3(0.12, 0.03, 1.2)));
@@ -57,23 +57,23 @@ pub fn table(foot: Vec3, height: f32) -> Piece {
     table
 }
 
-pub fn block(min: Vec3, max: Vec3) -> Piece {
+pub fn block(min: Vec3, max: Vec3) -> MeshData {
     cube_surface(1, |at| Vec3::select(at.cmpgt(Vec3::ZERO), max, min))
 }
 
-/// A trunk under a crown of 1,500 loose leaves, about 1 high.
-pub fn tree() -> Piece {
+/// A tree about 1 high: a trunk, and a crown of 1,500 separate triangles.
+pub fn tree() -> MeshData {
     let random = &mut Rng::with_seed(5);
     let mut tree = rod(Vec3::ZERO, 0.6 * Vec3::Y, 0.04);
     for _ in 0..1500 {
         let center = 0.7 * Vec3::Y + random_direction(random) * 0.3 * random.f32().cbrt();
         let vertices = (0..3).map(|_| (center + 0.04 * random_direction(random)).to_array()).collect();
-        tree.append(&Piece { vertices, indices: vec![[0, 1, 2]] });
+        tree.append(&MeshData { vertices, indices: vec![[0, 1, 2]] });
     }
     tree
 }
 
-/// The side of [`terrain`].
+/// The side length of the [`terrain`].
 pub const TERRAIN_SIDE: f32 = 200.0;
 
 pub fn terrain_height(x: f32, z: f32) -> f32 {
@@ -81,9 +81,9 @@ pub fn terrain_height(x: f32, z: f32) -> f32 {
 }
 
 /// Rolling hills of 80,000 triangles, centred on the origin.
-pub fn terrain() -> Piece {
+pub fn terrain() -> MeshData {
     const CELLS: u32 = 200;
-    let mut terrain = Piece::default();
+    let mut terrain = MeshData::default();
     for vertex in 0..(CELLS + 1) * (CELLS + 1) {
         let (column, row) = (vertex % (CELLS + 1), vertex / (CELLS + 1));
         let [x, z] = [column, row].map(|step| (step as f32 / CELLS as f32 - 0.5) * TERRAIN_SIDE);
@@ -97,10 +97,10 @@ pub fn terrain() -> Piece {
 }
 
 /// An open tube.
-fn rod(from: Vec3, to: Vec3, radius: f32) -> Piece {
+fn rod(from: Vec3, to: Vec3, radius: f32) -> MeshData {
     const SIDES: u32 = 32;
     let (u, v) = (to - from).normalize().any_orthonormal_pair();
-    let mut rod = Piece::default();
+    let mut rod = MeshData::default();
     for side in 0..SIDES {
         let (sin, cos) = (TAU * side as f32 / SIDES as f32).sin_cos();
         rod.vertices.extend([from, to].map(|end| (end + radius * (cos * u + sin * v)).to_array()));
@@ -111,7 +111,7 @@ fn rod(from: Vec3, to: Vec3, radius: f32) -> Piece {
 }
 
 /// A closed, lumpy ball of `12 * detail * detail` triangles.
-pub fn rock(center: Vec3, radius: f32, detail: i32, seed: u64) -> Piece {
+pub fn rock(center: Vec3, radius: f32, detail: i32, seed: u64) -> MeshData {
     let mut random = Rng::with_seed(seed);
     let waves = [3.0, 4.0, 7.0, 9.0, 15.0, 25.0, 45.0].map(|rate| (rate, random_direction(&mut random)));
     cube_surface(detail, |at| {
@@ -122,9 +122,10 @@ pub fn rock(center: Vec3, radius: f32, detail: i32, seed: u64) -> Piece {
     })
 }
 
-/// The surface of a cube about the origin, with `cells` by `cells` squares a face, and vertices moved by `place`.
-fn cube_surface(cells: i32, place: impl Fn(Vec3) -> Vec3) -> Piece {
-    let mut piece = Piece::default();
+/// The surface of a cube around the origin, with `cells` by `cells` squares on each face. `place` maps each
+/// vertex to its final position.
+fn cube_surface(cells: i32, place: impl Fn(Vec3) -> Vec3) -> MeshData {
+    let mut piece = MeshData::default();
     let mut ids = HashMap::new();
     for (axis, level) in [(0, 0), (0, cells), (1, 0), (1, cells), (2, 0), (2, cells)] {
         for (u, v) in (0..cells * cells).map(|square| (square % cells, square / cells)) {

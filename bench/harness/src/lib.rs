@@ -1,29 +1,35 @@
-//! Scenes, rays, timing and reports. This crate knows no engine, so a change to Truecast does not rebuild it.
+//! The benchmark's scenes, rays, timing and reports. This crate reaches the engines only through traits, so a
+//! change to Truecast does not rebuild it.
 
 mod agreement;
 mod engine;
-mod flight;
 mod generate;
+mod layout;
 mod model;
 mod options;
-mod race;
+mod random;
 mod ray_sets;
 mod report;
 mod rivals;
 mod suite;
+mod timing;
+mod trajectory;
 mod views;
+mod workload_rays;
 mod world;
 
 use anyhow::Result;
 use clap::Parser;
 
-pub use engine::{Calls, Caster, Index, Level, Preset, Prober, Subject, Swarm};
-pub use model::{Model, Piece};
+pub use engine::{
+    CallMode, CharacterScene, DynamicScene, EngineUnderTest, Index, Preset, RayCaster, ShapeQueries,
+};
+pub use model::{MeshData, Model};
 pub use world::World;
 
 /// Reads the command line and runs the suite that it names.
-pub fn run(subject: &(dyn Subject + Sync)) -> Result<()> {
+pub fn run(under_test: &(dyn EngineUnderTest + Sync)) -> Result<()> {
     let options = options::Options::parse();
     // Everything runs on the one thread of this pool, unless a workload makes its own.
-    race::pool(1).install(|| suite::run(subject, &options))
+    timing::pool(1).install(|| suite::run(under_test, &options))
 }

@@ -1,65 +1,66 @@
-//! The triangles of a scene, rounded once to f32 for every engine.
+//! The triangles of a scene. They are rounded to `f32` once, so that every engine gets the same numbers.
 
 use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
-use contest::Triangles;
 use glam::Vec3;
+use interface::Triangles;
 
-/// One object, in world space.
+/// An indexed triangle mesh.
 #[derive(Clone, Default)]
-pub struct Piece {
+pub struct MeshData {
     pub vertices: Vec<[f32; 3]>,
     pub indices: Vec<[u32; 3]>,
 }
 
-impl Piece {
+impl MeshData {
     pub(crate) fn triangles(&self) -> Triangles<'_> {
         Triangles { vertices: self.vertices[..].into(), indices: self.indices[..].into() }
     }
 
-    pub(crate) fn append(&mut self, other: &Piece) {
+    pub(crate) fn append(&mut self, other: &MeshData) {
         let base = self.vertices.len() as u32;
         self.vertices.extend(&other.vertices);
         self.indices.extend(other.indices.iter().map(|corners| corners.map(|index| base + index)));
     }
 }
 
-/// A scene, as separate objects for Truecast and as one mesh for the rivals.
+/// A scene in world space, both as separate objects for Truecast and as one merged mesh for the rivals.
 pub struct Model {
-    pub pieces: Vec<Piece>,
-    /// The pieces' triangles, in order.
-    pub(crate) whole: Piece,
+    pub pieces: Vec<MeshData>,
+    /// The triangles of all the pieces, in order.
+    pub(crate) merged: MeshData,
     pub(crate) min: Vec3,
     pub(crate) max: Vec3,
 }
 
 impl Model {
-    pub fn new(mut pieces: Vec<Piece>) -> Result<Self> {
+    pub fn new(mut pieces: Vec<MeshData>) -> Result<Self> {
         pieces.retain(|piece| !piece.indices.is_empty());
         ensure!(!pieces.is_empty(), "the scene has no triangles");
-        let mut whole = Piece::default();
-        pieces.iter().for_each(|piece| whole.append(piece));
-        let used = whole.indices.iter().flatten().map(|&index| Vec3::from(whole.vertices[index as usize]));
+        let mut merged = MeshData::default();
+        pieces.iter().for_each(|piece| merged.append(piece));
+        let used = merged.indices.iter().flatten().map(|&index| Vec3::from(merged.vertices[index as usize]));
         let (min, max) = used.fold((Vec3::MAX, Vec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
         ensure!(min.distance(max).is_normal(), "the scene is too small or too large for f32");
-        Ok(Self { pieces, whole, min, max })
+        Ok(Self { pieces, merged, min, max })
     }
 
     pub(crate) fn triangle_count(&self) -> usize {
-        self.whole.indices.len()
+        self.merged.indices.len()
     }
 
     pub(crate) fn corners(&self, triangle: usize) -> [Vec3; 3] {
-        self.whole.indices[triangle].map(|index| self.whole.vertices[index as usize].into())
+        self.merged.indices[triangle].map(|index| self.merged.vertices[index as usize].into())
     }
 
     pub(crate) fn diagonal(&self) -> f32 {
         self.min.distance(self.max)
     }
 
-    /// A length well above f32 rounding anywhere in the model, and well below its features.
-    pub(crate) fn slack(&self) -> f32 {
+    /// A length that is well above the rounding of `f32` anywhere in the model, and well below the size of
+    /// its features.
+    pub(crate) fn tolerance(&self) -> f32 {
         1e-4 * self.diagonal() + 8.0 * f32::EPSILON * self.min.abs().max(self.max.abs()).max_element()
     }
 
@@ -70,8 +71,8 @@ impl Model {
             let next = ids.len() as u32;
             *ids.entry(vertex.map(|x| (x + 0.0).to_bits())).or_insert(next)
         };
-        let welded: Vec<u32> = self.whole.vertices.iter().map(&mut id).collect();
-        let mut edges: Vec<_> = (self.whole.indices.iter())
+        let welded: Vec<u32> = self.merged.vertices.iter().map(&mut id).collect();
+        let mut edges: Vec<_> = (self.merged.indices.iter())
             .map(|corners| corners.map(|index| welded[index as usize]))
             .flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)])
             .filter(|(a, b)| a != b)
@@ -81,8 +82,8 @@ impl Model {
         edges.chunk_by(|a, b| a == b).all(|uses| uses.len().is_multiple_of(2))
     }
 
-    /// Whether a closed model winds round the point, by the sum of its triangles' solid angles (Van Oosterom and
-    /// Strackee 1983). No ray is cast, so no engine is trusted.
+    /// Whether a closed model contains the point, by its winding number, which is the sum of its triangles'
+    /// solid angles (Van Oosterom and Strackee, 1983). This casts no ray, so it does not rely on any engine.
     pub(crate) fn encloses(&self, point: Vec3) -> bool {
         let half_angle = |triangle| {
             let [a, b, c] = self.corners(triangle).map(|at| (at.as_dvec3() - point.as_dvec3()).normalize());

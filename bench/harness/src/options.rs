@@ -49,7 +49,7 @@ pub struct Options {
     rounds: Option<u16>,
     /// Repeat each workload for this long with Truecast alone, for a profiler
     #[arg(long = "loop", value_name = "SECONDS")]
-    pub alone: Option<f64>,
+    pub loop_seconds: Option<f64>,
 }
 
 impl Options {
@@ -61,10 +61,11 @@ impl Options {
         self.workloads.is_empty() || self.workloads.iter().any(|name| name == workload)
     }
 
-    /// Whether to run a peer. `closest` says that a quick run includes it.
-    pub fn faces(&self, peer: &str, closest: bool) -> bool {
+    /// Whether to run a peer. `closest` says whether it is one of the closest rivals, which are the only ones
+    /// in a quick run.
+    pub fn runs_peer(&self, peer: &str, closest: bool) -> bool {
         let chosen = self.peers.iter().any(|name| name == peer);
-        self.alone.is_none() && (chosen || self.peers.is_empty() && (closest || !self.quick))
+        self.loop_seconds.is_none() && (chosen || self.peers.is_empty() && (closest || !self.quick))
     }
 
     /// Refuses names that the suite does not have, since they would silently select nothing.

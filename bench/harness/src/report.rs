@@ -4,7 +4,8 @@ use std::io::{Result, Write, stdout};
 
 use serde_json::json;
 
-/// f32 rivals get a few rays in a million wrong. More than this share means that the comparison is in doubt.
+/// The rivals work in `f32`, and get a few rays in a million wrong. If the engines differ on more than this
+/// share, they are probably not doing the same work.
 const SUSPECT_DIFFERENCE: f64 = 1e-3;
 
 /// Truecast against one peer on one workload.
@@ -25,13 +26,13 @@ pub struct Row {
     pub hit_rate: Option<f64>,
     /// The share of rays on which the two disagree.
     pub differ: Option<f64>,
-    /// Truecast's worst error against brute force, and the peer's, in the scene's unit of length.
+    /// The worst error against brute force of Truecast and of the peer, in the scene's unit of length.
     pub errors: Option<[f64; 2]>,
-    /// Those of Truecast's walker, and of the peer's.
+    /// The faults of Truecast's character controller, and those of the peer's.
     pub faults: Option<[Faults; 2]>,
 }
 
-/// How many ticks of a character controller went wrong, and its worst depth.
+/// How many ticks of a character controller had each kind of fault, and its deepest penetration.
 #[derive(Clone, Copy, Default)]
 pub struct Faults {
     pub penetrations: usize,
@@ -51,11 +52,12 @@ impl Report {
         Self { json, scene: String::new(), rows: Vec::new() }
     }
 
-    /// A remark for people, kept out of the JSON.
+    /// Prints a remark. With JSON output it goes to standard error.
     pub fn note(&self, text: &str) -> Result<()> {
         if self.json { writeln!(std::io::stderr(), "{text}") } else { writeln!(stdout(), "{text}") }
     }
 
+    /// Starts the rows of a scene, and prints their heading.
     pub fn scene(&mut self, name: &str, about: &str) -> Result<()> {
         self.scene = name.into();
         self.note(&format!("\n{}: {about}", name.escape_debug()))?;
@@ -100,7 +102,7 @@ impl Report {
                 self.note(&format!("    {name:<9} {depth}, {sticks} sticks, {jitters} jitters"))?;
             }
         }
-        // Where brute force has judged both sides, their errors say who is wrong.
+        // If both sides were checked against brute force, their errors already show which is wrong.
         if let Some(share) = differ.filter(|&share| share > SUSPECT_DIFFERENCE && errors.is_none()) {
             eprintln!("warning: {workload}: {peer} and Truecast differ on {:.2}% of rays", 100.0 * share);
         }
@@ -113,8 +115,8 @@ impl Report {
         &self.rows
     }
 
-    /// Truecast's figure with no peer beside it.
-    pub fn alone(&self, workload: &str, ours: f64, unit: &str) -> Result<()> {
+    /// Prints a figure for Truecast without a peer, as `--loop` does.
+    pub fn truecast_only(&self, workload: &str, ours: f64, unit: &str) -> Result<()> {
         if self.json {
             let object = json!({ "scene": self.scene, "workload": workload, "ours": ours, "unit": unit });
             return writeln!(stdout(), "{object}");
@@ -122,7 +124,7 @@ impl Report {
         line([workload, "", "", &figure(ours), "", unit, "", "", ""])
     }
 
-    /// The geometric mean and the lowest ratio of each row that several scenes have.
+    /// Prints the geometric mean and the lowest ratio of each row that occurs in more than one scene.
     pub fn summary(&self) -> Result<()> {
         let key = |row: &Row| (row.workload, row.peer, row.case.clone());
         let mut heading = Some("\nover all scenes                     mean  lowest");
@@ -144,7 +146,7 @@ impl Report {
     }
 }
 
-/// The geometric mean, and the lowest.
+/// The geometric mean and the minimum of some ratios.
 pub fn mean_and_lowest(ratios: &[f64]) -> [f64; 2] {
     let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
     [mean, ratios.iter().copied().fold(f64::INFINITY, f64::min)]

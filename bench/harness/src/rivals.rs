@@ -1,11 +1,16 @@
-//! Loads the rivals' shared library and presents it as [`Caster`], [`Prober`] and [`Swarm`].
+//! Loads the rivals' shared library, and wraps its handles in the traits of [`crate::engine`].
 
 use std::ffi::c_void;
 
 use anyhow::{Context, Result};
-use contest::{Answer, Exports, Foot, Pose, Rays, Segment, Stand, Step, Tally, Upright, Walks};
+use interface::{
+    ClosestPoint, Exports, FirstHit, IntersectionDigest, Pose, Rays, Segment, SweepPath, TickState,
+    UprightCapsule, Walks,
+};
 
-use crate::{Calls, Caster, Level, Model, Prober, Swarm, World};
+use crate::engine::{CallMode, CharacterScene, DynamicScene, RayCaster, ShapeQueries};
+use crate::model::Model;
+use crate::world::World;
 
 #[derive(Clone, Copy)]
 pub struct Rivals(&'static Exports);
@@ -22,26 +27,27 @@ impl Rivals {
         unsafe {
             let library =
                 libloading::Library::new(&path).context("the rivals are not built: use bench/run")?;
-            let exports = Box::leak(Box::new(library)).get::<*const Exports>(contest::EXPORTS.as_bytes())?;
+            let exports =
+                Box::leak(Box::new(library)).get::<*const Exports>(interface::EXPORTS.as_bytes())?;
             Ok(Self(&**exports))
         }
     }
 
-    /// `None` if this CPU cannot run the rival.
-    pub fn caster(self, name: &str, model: &Model) -> Option<Box<dyn Caster>> {
-        self.adopt((self.0.new_caster)(name.as_bytes().into(), model.whole.triangles()))
+    /// Builds the model in the named rival. Returns `None` if this CPU cannot run that rival.
+    pub fn caster(self, name: &str, model: &Model) -> Option<Box<dyn RayCaster>> {
+        self.wrap_caster((self.0.new_caster)(name.as_bytes().into(), model.merged.triangles()))
     }
 
-    /// `None` if this CPU cannot run the rival.
-    pub fn world(self, name: &str, world: &World) -> Option<Box<dyn Caster>> {
-        self.adopt(world.lend(|world| (self.0.new_world)(name.as_bytes().into(), world)))
+    /// Builds the world in the named rival. Returns `None` if this CPU cannot run that rival.
+    pub fn world(self, name: &str, world: &World) -> Option<Box<dyn RayCaster>> {
+        self.wrap_caster(world.with_c_layout(|world| (self.0.new_world)(name.as_bytes().into(), world)))
     }
 
     pub fn world_bytes(self, name: &str, world: &World) -> usize {
-        world.lend(|world| (self.0.world_bytes)(name.as_bytes().into(), world))
+        world.with_c_layout(|world| (self.0.world_bytes)(name.as_bytes().into(), world))
     }
 
-    fn adopt(self, handle: *mut c_void) -> Option<Box<dyn Caster>> {
+    fn wrap_caster(self, handle: *mut c_void) -> Option<Box<dyn RayCaster>> {
         if handle.is_null() {
             return None;
         }
@@ -49,45 +55,52 @@ impl Rivals {
     }
 
     pub fn caster_bytes(self, name: &str, model: &Model) -> usize {
-        (self.0.caster_bytes)(name.as_bytes().into(), model.whole.triangles())
+        (self.0.caster_bytes)(name.as_bytes().into(), model.merged.triangles())
     }
 
-    /// parry's, as no other rival has these queries.
-    pub fn prober(self, model: &Model) -> Box<dyn Prober> {
-        let handle = (self.0.new_prober)(model.whole.triangles());
-        Box::new(RivalProber { exports: self.0, handle, feet: Vec::new(), fractions: Vec::new() })
-    }
-
-    /// rapier's.
-    pub fn level(self, model: &Model) -> Box<dyn Level> {
-        Box::new(RivalLevel {
+    /// Builds the model in parry, which is the only rival with these queries.
+    pub fn shape_queries(self, model: &Model) -> Box<dyn ShapeQueries> {
+        let handle = (self.0.new_shape_queries)(model.merged.triangles());
+        Box::new(RivalShapeQueries {
             exports: self.0,
-            handle: (self.0.new_level)(model.whole.triangles()),
-            stands: Vec::new(),
+            handle,
+            closest_points: Vec::new(),
+            fractions: Vec::new(),
         })
     }
 
-    /// geo's, by a join of its tree with itself or by a query for each segment.
-    pub fn crossings(self, by_join: bool, segments: &[Segment]) -> Tally {
+    /// Builds the model in rapier, for its character controller.
+    pub fn character_scene(self, model: &Model) -> Box<dyn CharacterScene> {
+        Box::new(RivalCharacterScene {
+            exports: self.0,
+            handle: (self.0.new_character_scene)(model.merged.triangles()),
+            states: Vec::new(),
+        })
+    }
+
+    /// Intersects the segments with geo: by joining the R-tree with itself, or by querying it with each
+    /// segment.
+    pub fn crossings(self, by_join: bool, segments: &[Segment]) -> IntersectionDigest {
         (self.0.crossings)(by_join, segments.into())
     }
 
-    pub fn swarm(self, name: &str, model: &Model, poses: &[Pose]) -> Box<dyn Swarm> {
-        let handle = (self.0.new_swarm)(name.as_bytes().into(), model.whole.triangles(), poses.into());
-        Box::new(RivalSwarm { exports: self.0, handle, answers: Vec::new() })
+    pub fn dynamic_scene(self, name: &str, model: &Model, poses: &[Pose]) -> Box<dyn DynamicScene> {
+        let handle =
+            (self.0.new_dynamic_scene)(name.as_bytes().into(), model.merged.triangles(), poses.into());
+        Box::new(RivalDynamicScene { exports: self.0, handle, answers: Vec::new() })
     }
 }
 
 struct RivalCaster {
     exports: &'static Exports,
     handle: *mut c_void,
-    answers: Vec<Answer>,
+    answers: Vec<FirstHit>,
     blocked: Vec<bool>,
 }
 
-impl Caster for RivalCaster {
-    fn first(&mut self, rays: Rays, _: Calls) {
-        self.answers.resize(rays.origins.get().len(), Answer::MISS);
+impl RayCaster for RivalCaster {
+    fn first(&mut self, rays: Rays, _: CallMode) {
+        self.answers.resize(rays.origins.get().len(), FirstHit::MISS);
         // SAFETY: the handle is live and the output has room.
         unsafe { (self.exports.first)(self.handle, rays, self.answers.as_mut_ptr()) }
     }
@@ -98,7 +111,7 @@ impl Caster for RivalCaster {
         unsafe { (self.exports.any)(self.handle, segments, self.blocked.as_mut_ptr()) }
     }
 
-    fn answers(&self) -> Vec<Answer> {
+    fn answers(&self) -> Vec<FirstHit> {
         self.answers.clone()
     }
 
@@ -114,28 +127,28 @@ impl Drop for RivalCaster {
     }
 }
 
-struct RivalProber {
+struct RivalShapeQueries {
     exports: &'static Exports,
     handle: *mut c_void,
-    feet: Vec<Foot>,
+    closest_points: Vec<ClosestPoint>,
     fractions: Vec<f64>,
 }
 
-impl Prober for RivalProber {
+impl ShapeQueries for RivalShapeQueries {
     fn nearest(&mut self, points: &[[f32; 3]]) {
-        self.feet.resize(points.len(), Foot::default());
+        self.closest_points.resize(points.len(), ClosestPoint::default());
         // SAFETY: the handle is live and the output has room.
-        unsafe { (self.exports.nearest)(self.handle, points.into(), self.feet.as_mut_ptr()) }
+        unsafe { (self.exports.nearest)(self.handle, points.into(), self.closest_points.as_mut_ptr()) }
     }
 
-    fn feet(&self) -> Vec<Foot> {
-        self.feet.clone()
+    fn closest_points(&self) -> Vec<ClosestPoint> {
+        self.closest_points.clone()
     }
 
-    fn sweep(&mut self, shape: Upright, steps: &[Step]) {
-        self.fractions.resize(steps.len(), 0.0);
+    fn sweep(&mut self, shape: UprightCapsule, paths: &[SweepPath]) {
+        self.fractions.resize(paths.len(), 0.0);
         // SAFETY: the handle is live and the output has room.
-        unsafe { (self.exports.sweep)(self.handle, shape, steps.into(), self.fractions.as_mut_ptr()) }
+        unsafe { (self.exports.sweep)(self.handle, shape, paths.into(), self.fractions.as_mut_ptr()) }
     }
 
     fn fractions(&self) -> Vec<f64> {
@@ -143,59 +156,59 @@ impl Prober for RivalProber {
     }
 }
 
-impl Drop for RivalProber {
+impl Drop for RivalShapeQueries {
     fn drop(&mut self) {
         // SAFETY: the handle is live, and is not used again.
-        unsafe { (self.exports.free_prober)(self.handle) }
+        unsafe { (self.exports.free_shape_queries)(self.handle) }
     }
 }
 
-struct RivalSwarm {
+struct RivalDynamicScene {
     exports: &'static Exports,
     handle: *mut c_void,
-    answers: Vec<Answer>,
+    answers: Vec<FirstHit>,
 }
 
-impl Swarm for RivalSwarm {
+impl DynamicScene for RivalDynamicScene {
     fn frame(&mut self, poses: &[Pose], rays: Rays) {
-        self.answers.resize(rays.origins.get().len(), Answer::MISS);
+        self.answers.resize(rays.origins.get().len(), FirstHit::MISS);
         // SAFETY: the handle is live and the output has room.
         unsafe { (self.exports.frame)(self.handle, poses.into(), rays, self.answers.as_mut_ptr()) }
     }
 
-    fn answers(&self) -> Vec<Answer> {
+    fn answers(&self) -> Vec<FirstHit> {
         self.answers.clone()
     }
 }
 
-impl Drop for RivalSwarm {
+impl Drop for RivalDynamicScene {
     fn drop(&mut self) {
         // SAFETY: the handle is live, and is not used again.
-        unsafe { (self.exports.free_swarm)(self.handle) }
+        unsafe { (self.exports.free_dynamic_scene)(self.handle) }
     }
 }
 
-struct RivalLevel {
+struct RivalCharacterScene {
     exports: &'static Exports,
     handle: *mut c_void,
-    stands: Vec<Stand>,
+    states: Vec<TickState>,
 }
 
-impl Level for RivalLevel {
+impl CharacterScene for RivalCharacterScene {
     fn walk(&mut self, walks: Walks) {
-        self.stands.resize(walks.strides.get().len(), Stand::default());
+        self.states.resize(walks.inputs.get().len(), TickState::default());
         // SAFETY: the handle is live and the output has room.
-        unsafe { (self.exports.walk)(self.handle, walks, self.stands.as_mut_ptr()) }
+        unsafe { (self.exports.walk)(self.handle, walks, self.states.as_mut_ptr()) }
     }
 
-    fn stands(&self) -> &[Stand] {
-        &self.stands
+    fn states(&self) -> &[TickState] {
+        &self.states
     }
 }
 
-impl Drop for RivalLevel {
+impl Drop for RivalCharacterScene {
     fn drop(&mut self) {
         // SAFETY: the handle is live, and is not used again.
-        unsafe { (self.exports.free_level)(self.handle) }
+        unsafe { (self.exports.free_character_scene)(self.handle) }
     }
 }

@@ -1,121 +1,35 @@
-//! The layouts of the `worlds` suite: one model, arranged in the ways that programs arrange theirs.
+//! The description of a scene with instances, from which each engine builds its own.
 
-use std::f32::consts::TAU;
+use interface::Instance;
 
-use anyhow::Result;
-use contest::{Instance, Pose};
-use fastrand::Rng;
-use glam::{Affine3A, Quat, Vec3, vec3};
+use crate::model::MeshData;
 
-use crate::generate::{TERRAIN_SIDE, block, rock, table, terrain, terrain_height, tree};
-use crate::ray_sets::{random_direction, random_point};
-use crate::views::View;
-use crate::{Model, Piece};
-
-const PROPS: usize = 4_000;
-
-/// Untransformed meshes and instances.
+/// A scene of untransformed meshes and instances.
 #[derive(Default)]
 pub struct World {
     /// The meshes that have no transform.
-    pub still: Vec<Piece>,
-    /// The same as one mesh, which is the rivals' fastest form.
-    ground: Piece,
-    pub meshes: Vec<Piece>,
+    pub static_meshes: Vec<MeshData>,
+    /// Those meshes merged into one, which is the fastest form for the rivals.
+    pub(crate) ground: MeshData,
+    pub meshes: Vec<MeshData>,
     pub instances: Vec<Instance>,
-    /// The only instanced mesh is the unit cube, and an engine that has box primitives uses those.
+    /// Whether the only instanced mesh is the unit cube. An engine that has box primitives then uses those.
     pub has_boxes: bool,
-    /// Objects are added one at a time, where an engine has the choice.
+    /// Whether objects are added one at a time, in an engine that can also add them together.
     pub is_added_singly: bool,
 }
 
-/// A world, with what is needed to make rays for it.
-pub struct Layout {
-    pub world: World,
-    /// The main surface, in world space.
-    pub surface: Model,
-    /// `None` if a camera has to be found on the `surface`.
-    pub view: Option<View>,
-}
-
 impl World {
-    fn on(still: Vec<Piece>) -> Self {
-        let mut ground = Piece::default();
-        still.iter().for_each(|piece| ground.append(piece));
-        Self { still, ground, ..Self::default() }
+    pub(crate) fn of_static_meshes(static_meshes: Vec<MeshData>) -> Self {
+        let mut ground = MeshData::default();
+        static_meshes.iter().for_each(|piece| ground.append(piece));
+        Self { static_meshes, ground, ..Self::default() }
     }
 
-    pub(crate) fn lend<R>(&self, work: impl FnOnce(contest::World) -> R) -> R {
-        let meshes: Vec<_> = self.meshes.iter().map(Piece::triangles).collect();
+    /// Calls `work` with this world in the C layout that the rivals take.
+    pub(crate) fn with_c_layout<R>(&self, work: impl FnOnce(interface::World) -> R) -> R {
+        let meshes: Vec<_> = self.meshes.iter().map(MeshData::triangles).collect();
         let (ground, instances) = (self.ground.triangles(), self.instances[..].into());
-        work(contest::World { ground, meshes: meshes[..].into(), instances })
+        work(interface::World { ground, meshes: meshes[..].into(), instances })
     }
-}
-
-impl Layout {
-    /// Those of the headline figures.
-    pub const MAIN: [&str; 5] = ["plain", "turned", "props", "spawned", "boxes"];
-    /// The model's own objects, added together or one at a time. They run only when named.
-    pub const EXTRA: [&str; 2] = ["pieces", "pieces-singly"];
-
-    pub fn new(name: &str, model: &Model) -> Result<Self> {
-        let in_place = |world| Ok(Self { world, surface: Model::new(model.pieces.clone())?, view: None });
-        match name {
-            "plain" => in_place(World::on(vec![model.whole.clone()])),
-            "pieces" => in_place(World::on(model.pieces.clone())),
-            "pieces-singly" => in_place(World { is_added_singly: true, ..World::on(model.pieces.clone()) }),
-            "turned" => Self::turned(model),
-            "boxes" => Self::outdoors(vec![block(Vec3::splat(-0.5), Vec3::splat(0.5))], false),
-            _ => {
-                let to_unit_size = Affine3A::from_scale(Vec3::splat(2.0 / model.diagonal()))
-                    * Affine3A::from_translation(-model.min.midpoint(model.max));
-                let (stone, model) = (rock(Vec3::ZERO, 0.5, 10, 1), moved(&model.whole, to_unit_size));
-                Self::outdoors(vec![stone, table(Vec3::ZERO, 0.7), tree(), model], name == "spawned")
-            }
-        }
-    }
-
-    fn turned(model: &Model) -> Result<Self> {
-        let (rotation, scale) =
-            (Quat::from_axis_angle(vec3(0.1, 1.0, 0.2).normalize(), 0.7), Vec3::splat(1.7));
-        let translation = vec3(0.3, 0.1, -0.2) * model.diagonal();
-        let transform = Affine3A::from_scale_rotation_translation(scale, rotation, translation);
-        let instances = vec![instance(0, translation, rotation, scale)];
-        let world = World { meshes: vec![model.whole.clone()], instances, ..World::default() };
-        Ok(Self { world, surface: Model::new(vec![moved(&model.whole, transform)])?, view: None })
-    }
-
-    /// Instances strewn over a terrain, and a camera a little above them. A lone mesh is the unit cube.
-    fn outdoors(meshes: Vec<Piece>, is_added_singly: bool) -> Result<Self> {
-        let (random, has_boxes) = (&mut Rng::with_seed(6), meshes.len() == 1);
-        let on_ground = |x: f32, z: f32| vec3(x, terrain_height(x, z), z);
-        let prop = |number: usize| {
-            let place = random_point(Vec3::splat(-0.5), Vec3::splat(0.5), random) * TERRAIN_SIDE;
-            let rotation = Quat::from_axis_angle(random_direction(random), 0.3 * random.f32())
-                * Quat::from_rotation_y(TAU * random.f32());
-            let sizes = random_point(Vec3::splat(0.7), Vec3::splat(2.5), random);
-            let scale = if has_boxes { sizes } else { Vec3::splat(sizes.x) };
-            instance(
-                number % meshes.len(),
-                on_ground(place.x, place.z) + 0.2 * scale.y * Vec3::Y,
-                rotation,
-                scale,
-            )
-        };
-        let instances = (0..PROPS).map(prop).collect();
-        let view =
-            View { eye: on_ground(-40.0, -30.0) + 4.0 * Vec3::Y, forward: vec3(0.8, -0.3, 0.6).normalize() };
-        let world = World { meshes, instances, has_boxes, is_added_singly, ..World::on(vec![terrain()]) };
-        Ok(Self { world, surface: Model::new(vec![terrain()])?, view: Some(view) })
-    }
-}
-
-fn instance(mesh: usize, translation: Vec3, rotation: Quat, scale: Vec3) -> Instance {
-    let pose = Pose { translation: translation.into(), rotation: rotation.to_array() };
-    Instance { mesh, pose, scale: scale.into() }
-}
-
-fn moved(piece: &Piece, transform: Affine3A) -> Piece {
-    let vertices = piece.vertices.iter().map(|&vertex| transform.transform_point3(vertex.into()).into());
-    Piece { vertices: vertices.collect(), indices: piece.indices.clone() }
 }

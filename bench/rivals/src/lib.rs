@@ -1,5 +1,5 @@
-//! The rivals, by name, behind [`contest::Exports`]. Each call covers a whole ray set, so crossing into this
-//! library costs nothing that can be measured.
+//! The rival engines, selected by name through [`interface::Exports`]. Each call covers a whole set of
+//! queries, so the cost of calling into this library is too small to measure.
 
 mod embree;
 mod geo;
@@ -10,8 +10,9 @@ mod rapier;
 use std::ffi::c_void;
 use std::slice::from_raw_parts_mut;
 
-use contest::{
-    Answer, Exports, Foot, Pose, Rays, Slice, Stand, Step, Triangles, Upright, Walks, World, heap,
+use interface::{
+    ClosestPoint, Exports, FirstHit, Pose, Rays, Slice, SweepPath, TickState, Triangles, UprightCapsule,
+    Walks, World, heap,
 };
 
 use embree::{Packets, Preset};
@@ -19,25 +20,25 @@ use embree::{Packets, Preset};
 #[global_allocator]
 static HEAP: heap::Counter = heap::Counter;
 
-/// A still mesh.
-trait Caster {
-    fn first(&self, rays: Rays, answers: &mut [Answer]);
+/// A static scene that takes ray casts.
+trait RayCaster {
+    fn first(&self, rays: Rays, answers: &mut [FirstHit]);
     fn any(&self, segments: Rays, blocked: &mut [bool]);
 }
 
 /// Moving instances of one mesh.
-trait Swarm {
+trait DynamicScene {
     /// Moves every instance, then casts the rays.
-    fn frame(&mut self, poses: &[Pose], rays: Rays, answers: &mut [Answer]);
+    fn frame(&mut self, poses: &[Pose], rays: Rays, answers: &mut [FirstHit]);
 }
 
-/// A still mesh, for queries other than rays. Only parry has them.
-trait Prober {
-    fn nearest(&self, points: &[[f32; 3]], feet: &mut [Foot]);
-    fn sweep(&self, shape: Upright, steps: &[Step], fractions: &mut [f64]);
+/// A static mesh that takes closest-point queries and shape casts. Only parry has them.
+trait ShapeQueries {
+    fn nearest(&self, points: &[[f32; 3]], closest_points: &mut [ClosestPoint]);
+    fn sweep(&self, shape: UprightCapsule, paths: &[SweepPath], fractions: &mut [f64]);
 }
 
-fn caster(name: &[u8], mesh: Triangles) -> Option<Box<dyn Caster>> {
+fn caster(name: &[u8], mesh: Triangles) -> Option<Box<dyn RayCaster>> {
     Some(match name {
         b"embree" => Box::new(embree::Scene::new(mesh, Preset::Default)),
         b"embree-robust" => Box::new(embree::Scene::new(mesh, Preset::Robust)),
@@ -51,7 +52,7 @@ fn caster(name: &[u8], mesh: Triangles) -> Option<Box<dyn Caster>> {
     })
 }
 
-fn world(name: &[u8], world: World) -> Option<Box<dyn Caster>> {
+fn world(name: &[u8], world: World) -> Option<Box<dyn RayCaster>> {
     let scene = embree::Scene::of_world(world);
     Some(match name {
         b"embree" => Box::new(scene),
@@ -61,7 +62,7 @@ fn world(name: &[u8], world: World) -> Option<Box<dyn Caster>> {
     })
 }
 
-fn swarm(name: &[u8], mesh: Triangles, poses: &[Pose]) -> Box<dyn Swarm> {
+fn dynamic_scene(name: &[u8], mesh: Triangles, poses: &[Pose]) -> Box<dyn DynamicScene> {
     match name {
         b"embree" => Box::new(embree::Instances::new(mesh, poses.len())),
         b"parry/1" => Box::new(parry::Instances::new(mesh, poses, 1)),
@@ -76,21 +77,21 @@ static TRUECAST_RIVALS: Exports = Exports {
     new_caster,
     first,
     any,
-    free_caster: free::<dyn Caster>,
+    free_caster: free::<dyn RayCaster>,
     caster_bytes,
     new_world,
     world_bytes,
-    new_swarm,
+    new_dynamic_scene,
     frame,
-    free_swarm: free::<dyn Swarm>,
-    new_prober,
+    free_dynamic_scene: free::<dyn DynamicScene>,
+    new_shape_queries,
     nearest,
     sweep,
-    free_prober: free::<dyn Prober>,
+    free_shape_queries: free::<dyn ShapeQueries>,
     crossings: geo::crossings,
-    new_level,
+    new_character_scene,
     walk,
-    free_level: free::<rapier::Level>,
+    free_character_scene: free::<rapier::CharacterScene>,
 };
 
 extern "C" fn new_caster(name: Slice<u8>, mesh: Triangles) -> *mut c_void {
@@ -101,7 +102,7 @@ extern "C" fn new_world(name: Slice<u8>, scene: World) -> *mut c_void {
     handle(world(name.get(), scene))
 }
 
-fn handle(caster: Option<Box<dyn Caster>>) -> *mut c_void {
+fn handle(caster: Option<Box<dyn RayCaster>>) -> *mut c_void {
     caster.map_or(std::ptr::null_mut(), |caster| Box::into_raw(Box::new(caster)).cast())
 }
 
@@ -113,58 +114,88 @@ extern "C" fn caster_bytes(name: Slice<u8>, mesh: Triangles) -> usize {
     heap::bytes_held(|| caster(name.get(), mesh))
 }
 
-extern "C" fn new_swarm(name: Slice<u8>, mesh: Triangles, poses: Slice<Pose>) -> *mut c_void {
-    Box::into_raw(Box::new(swarm(name.get(), mesh, poses.get()))).cast()
+extern "C" fn new_dynamic_scene(name: Slice<u8>, mesh: Triangles, poses: Slice<Pose>) -> *mut c_void {
+    Box::into_raw(Box::new(dynamic_scene(name.get(), mesh, poses.get()))).cast()
 }
 
-unsafe extern "C" fn first(caster: *mut c_void, rays: Rays, answers: *mut Answer) {
+unsafe extern "C" fn first(caster: *mut c_void, rays: Rays, answers: *mut FirstHit) {
     let count = rays.origins.get().len();
-    // SAFETY: the contract of `Exports`.
-    unsafe { (*caster.cast::<Box<dyn Caster>>()).first(rays, from_raw_parts_mut(answers, count)) }
+    // SAFETY: the caller passes a live handle, and room for any output, as `Exports` requires.
+    unsafe { (*caster.cast::<Box<dyn RayCaster>>()).first(rays, from_raw_parts_mut(answers, count)) }
 }
 
 unsafe extern "C" fn any(caster: *mut c_void, rays: Rays, blocked: *mut bool) {
     let count = rays.origins.get().len();
-    // SAFETY: the contract of `Exports`.
-    unsafe { (*caster.cast::<Box<dyn Caster>>()).any(rays, from_raw_parts_mut(blocked, count)) }
+    // SAFETY: the caller passes a live handle, and room for any output, as `Exports` requires.
+    unsafe { (*caster.cast::<Box<dyn RayCaster>>()).any(rays, from_raw_parts_mut(blocked, count)) }
 }
 
-unsafe extern "C" fn frame(swarm: *mut c_void, poses: Slice<Pose>, rays: Rays, answers: *mut Answer) {
+unsafe extern "C" fn frame(
+    dynamic_scene: *mut c_void,
+    poses: Slice<Pose>,
+    rays: Rays,
+    answers: *mut FirstHit,
+) {
     let count = rays.origins.get().len();
-    // SAFETY: the contract of `Exports`.
-    unsafe { (*swarm.cast::<Box<dyn Swarm>>()).frame(poses.get(), rays, from_raw_parts_mut(answers, count)) }
-}
-
-extern "C" fn new_prober(mesh: Triangles) -> *mut c_void {
-    Box::into_raw(Box::<Box<dyn Prober>>::new(Box::new(parry::mesh(mesh)))).cast()
-}
-
-unsafe extern "C" fn nearest(prober: *mut c_void, points: Slice<[f32; 3]>, feet: *mut Foot) {
-    let points = points.get();
-    // SAFETY: the contract of `Exports`.
-    unsafe { (*prober.cast::<Box<dyn Prober>>()).nearest(points, from_raw_parts_mut(feet, points.len())) }
-}
-
-unsafe extern "C" fn sweep(prober: *mut c_void, shape: Upright, steps: Slice<Step>, fractions: *mut f64) {
-    let steps = steps.get();
-    // SAFETY: the contract of `Exports`.
+    // SAFETY: the caller passes a live handle, and room for any output, as `Exports` requires.
     unsafe {
-        (*prober.cast::<Box<dyn Prober>>()).sweep(shape, steps, from_raw_parts_mut(fractions, steps.len()))
+        (*dynamic_scene.cast::<Box<dyn DynamicScene>>()).frame(
+            poses.get(),
+            rays,
+            from_raw_parts_mut(answers, count),
+        )
     }
 }
 
-extern "C" fn new_level(mesh: Triangles) -> *mut c_void {
-    Box::into_raw(Box::new(Box::new(rapier::Level::new(mesh)))).cast()
+extern "C" fn new_shape_queries(mesh: Triangles) -> *mut c_void {
+    Box::into_raw(Box::<Box<dyn ShapeQueries>>::new(Box::new(parry::mesh(mesh)))).cast()
 }
 
-unsafe extern "C" fn walk(level: *mut c_void, walks: Walks, stands: *mut Stand) {
-    let count = walks.strides.get().len();
-    // SAFETY: the contract of `Exports`.
-    unsafe { (*level.cast::<Box<rapier::Level>>()).walk(walks, from_raw_parts_mut(stands, count)) }
+unsafe extern "C" fn nearest(
+    shape_queries: *mut c_void,
+    points: Slice<[f32; 3]>,
+    closest_points: *mut ClosestPoint,
+) {
+    let points = points.get();
+    // SAFETY: the caller passes a live handle, and room for any output, as `Exports` requires.
+    unsafe {
+        (*shape_queries.cast::<Box<dyn ShapeQueries>>())
+            .nearest(points, from_raw_parts_mut(closest_points, points.len()))
+    }
+}
+
+unsafe extern "C" fn sweep(
+    shape_queries: *mut c_void,
+    shape: UprightCapsule,
+    paths: Slice<SweepPath>,
+    fractions: *mut f64,
+) {
+    let paths = paths.get();
+    // SAFETY: the caller passes a live handle, and room for any output, as `Exports` requires.
+    unsafe {
+        (*shape_queries.cast::<Box<dyn ShapeQueries>>()).sweep(
+            shape,
+            paths,
+            from_raw_parts_mut(fractions, paths.len()),
+        )
+    }
+}
+
+extern "C" fn new_character_scene(mesh: Triangles) -> *mut c_void {
+    Box::into_raw(Box::new(Box::new(rapier::CharacterScene::new(mesh)))).cast()
+}
+
+unsafe extern "C" fn walk(character_scene: *mut c_void, walks: Walks, states: *mut TickState) {
+    let count = walks.inputs.get().len();
+    // SAFETY: the caller passes a live handle, and room for any output, as `Exports` requires.
+    unsafe {
+        (*character_scene.cast::<Box<rapier::CharacterScene>>())
+            .walk(walks, from_raw_parts_mut(states, count))
+    }
 }
 
 unsafe extern "C" fn free<T: ?Sized>(handle: *mut c_void) {
-    // SAFETY: the contract of `Exports`.
+    // SAFETY: the caller passes a live handle, and room for any output, as `Exports` requires.
     drop(unsafe { Box::from_raw(handle.cast::<Box<T>>()) });
 }
 

@@ -1,6 +1,7 @@
-//! obvhs: its compressed wide tree, with triangles stored in tree order as its examples advise.
+//! Ray casts with obvhs's compressed wide BVH (CWBVH). The triangles are stored in the BVH's order, as its
+//! examples advise.
 
-use contest::{Answer, Rays, Triangles};
+use interface::{FirstHit, Rays, Triangles};
 use obvhs::BvhBuildParams;
 use obvhs::cwbvh::CwBvh;
 use obvhs::cwbvh::builder::build_cwbvh_from_tris;
@@ -8,7 +9,7 @@ use obvhs::ray::{Ray, RayHit};
 use obvhs::rt_triangle::RtTriangle;
 use obvhs::triangle::Triangle;
 
-use crate::{Caster, span};
+use crate::{RayCaster, span};
 
 pub struct Tree {
     tree: CwBvh,
@@ -29,21 +30,21 @@ impl Tree {
     }
 }
 
-impl Caster for Tree {
-    fn first(&self, rays: Rays, answers: &mut [Answer]) {
+impl RayCaster for Tree {
+    fn first(&self, rays: Rays, answers: &mut [FirstHit]) {
         for ((origin, direction), answer) in rays.iter().zip(answers) {
             let ray = Ray::new_inf(origin.into(), direction.into());
             let mut hit = RayHit::none();
             *answer = if self.tree.ray_traverse(ray, &mut hit, |ray, at| self.triangles[at].intersect(ray)) {
                 let triangle = &self.triangles[hit.primitive_id as usize];
-                Answer {
+                FirstHit {
                     distance: hit.t,
                     triangle: self.tree.primitive_indices[hit.primitive_id as usize],
                     barycentrics: triangle.compute_barycentric(&ray).into(),
                     normal: triangle.ng.into(),
                 }
             } else {
-                Answer::MISS
+                FirstHit::MISS
             };
         }
     }

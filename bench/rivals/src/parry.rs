@@ -1,21 +1,22 @@
-//! parry: a `TriMesh`, and a `Bvh` over its instances kept up the way rapier's broad phase does it.
+//! Queries on parry's `TriMesh`, and on a `Bvh` over moving instances that is maintained as in rapier's broad
+//! phase.
 
-use contest::{Answer, Foot, Pose, Rays, Step, Triangles, Upright};
+use interface::{ClosestPoint, FirstHit, Pose, Rays, SweepPath, Triangles, UprightCapsule};
 use parry3d::math::{self, Rotation};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use parry3d::query::{PointQuery, Ray, RayCast, RayIntersection, ShapeCastOptions, cast_shapes};
 use parry3d::shape::{Ball, Capsule, Shape, TriMesh};
 
-use crate::{Caster, Prober, Swarm, span};
+use crate::{DynamicScene, RayCaster, ShapeQueries, span};
 
 pub fn mesh(mesh: Triangles) -> TriMesh {
     let vertices = mesh.vertices.get().iter().map(|&vertex| vertex.into()).collect();
     TriMesh::new(vertices, mesh.indices.get().to_vec()).expect("the mesh has triangles")
 }
 
-/// parry's hits have no barycentrics, and it is not charged for working them out.
-fn answer(hit: Option<RayIntersection>) -> Answer {
-    hit.map_or(Answer::MISS, |hit| Answer {
+/// parry's hits have no barycentrics. They are left as NaN, so that parry is not timed computing them.
+fn answer(hit: Option<RayIntersection>) -> FirstHit {
+    hit.map_or(FirstHit::MISS, |hit| FirstHit {
         distance: hit.time_of_impact,
         triangle: hit.subshape,
         barycentrics: [f32::NAN; 2],
@@ -23,8 +24,8 @@ fn answer(hit: Option<RayIntersection>) -> Answer {
     })
 }
 
-impl Caster for TriMesh {
-    fn first(&self, rays: Rays, answers: &mut [Answer]) {
+impl RayCaster for TriMesh {
+    fn first(&self, rays: Rays, answers: &mut [FirstHit]) {
         for ((origin, direction), out) in rays.iter().zip(answers) {
             let ray = Ray::new(origin.into(), direction.into());
             *out = answer(self.cast_local_ray_and_get_normal(&ray, f32::MAX, false));
@@ -38,23 +39,23 @@ impl Caster for TriMesh {
     }
 }
 
-impl Prober for TriMesh {
-    fn sweep(&self, shape: Upright, steps: &[Step], fractions: &mut [f64]) {
+impl ShapeQueries for TriMesh {
+    fn sweep(&self, shape: UprightCapsule, paths: &[SweepPath], fractions: &mut [f64]) {
         let (ball, capsule) = (Ball::new(shape.radius), Capsule::new_y(shape.half_axis, shape.radius));
         let shape: &dyn Shape = if shape.half_axis == 0.0 { &ball } else { &capsule };
         let (still, options) = (math::Pose::IDENTITY, ShapeCastOptions::with_max_time_of_impact(1.0));
-        for (step, fraction) in steps.iter().zip(fractions) {
-            let start = math::Pose::from_parts(step.from.into(), Rotation::IDENTITY);
-            let hit = cast_shapes(&still, math::Vector::ZERO, self, &start, step.by.into(), shape, options);
+        for (path, fraction) in paths.iter().zip(fractions) {
+            let start = math::Pose::from_parts(path.from.into(), Rotation::IDENTITY);
+            let hit = cast_shapes(&still, math::Vector::ZERO, self, &start, path.by.into(), shape, options);
             *fraction =
                 hit.expect("parry has this pair").map_or(f64::INFINITY, |hit| hit.time_of_impact.into());
         }
     }
 
-    fn nearest(&self, points: &[[f32; 3]], feet: &mut [Foot]) {
-        for (&point, foot) in points.iter().zip(feet) {
+    fn nearest(&self, points: &[[f32; 3]], closest_points: &mut [ClosestPoint]) {
+        for (&point, closest) in points.iter().zip(closest_points) {
             let found = self.project_local_point(point.into(), false).point;
-            *foot = Foot { distance: found.distance(point.into()).into(), point: found.into() };
+            *closest = ClosestPoint { distance: found.distance(point.into()).into(), point: found.into() };
         }
     }
 }
@@ -83,8 +84,8 @@ impl Instances {
     }
 }
 
-impl Swarm for Instances {
-    fn frame(&mut self, poses: &[Pose], rays: Rays, answers: &mut [Answer]) {
+impl DynamicScene for Instances {
+    fn frame(&mut self, poses: &[Pose], rays: Rays, answers: &mut [FirstHit]) {
         let local = self.mesh.local_aabb();
         for (index, (stored, pose)) in self.poses.iter_mut().zip(poses).enumerate() {
             *stored = convert(pose);

@@ -1,13 +1,13 @@
 //! rapier's kinematic character controller on a fixed `TriMesh`. The controller moves a shape by a given vector,
 //! so gravity and jumps are added here.
 
-use contest::{Stand, Triangles, Walks};
+use interface::{TickState, Triangles, Walks};
 use rapier3d::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
 use rapier3d::prelude::{Capsule, ColliderBuilder, PhysicsWorld, Pose, SharedShape, Vector};
 
-pub struct Level(PhysicsWorld);
+pub struct CharacterScene(PhysicsWorld);
 
-impl Level {
+impl CharacterScene {
     pub fn new(mesh: Triangles) -> Self {
         let mut world = PhysicsWorld::new();
         world.insert_collider(ColliderBuilder::new(SharedShape::new(crate::parry::mesh(mesh))), None);
@@ -16,7 +16,7 @@ impl Level {
         Self(world)
     }
 
-    pub fn walk(&self, walks: Walks, stands: &mut [Stand]) {
+    pub fn walk(&self, walks: Walks, states: &mut [TickState]) {
         let Walks { shape, step, gravity, dt, .. } = walks;
         let controller = KinematicCharacterController {
             autostep: Some(CharacterAutostep {
@@ -28,13 +28,17 @@ impl Level {
             ..Default::default()
         };
         let (queries, capsule) = (self.0.query_pipeline(), Capsule::new_y(shape.half_axis, shape.radius));
-        let (to_center, mut stands) = (Vector::Y * (shape.half_axis + shape.radius), stands.iter_mut());
-        for (start, strides) in walks.iter() {
-            let (mut center, mut rise, mut grounded) = (Vector::from(start) + to_center, 0.0, false);
-            for (stride, stand) in strides.iter().zip(&mut stands) {
-                rise = if grounded { stride.jump } else { rise };
-                let wanted =
-                    Vector::new(stride.velocity[0], rise - gravity * dt / 2.0, stride.velocity[1]) * dt;
+        let (to_center, mut states) = (Vector::Y * (shape.half_axis + shape.radius), states.iter_mut());
+        for (start, inputs) in walks.iter() {
+            let (mut center, mut vertical_speed, mut grounded) =
+                (Vector::from(start) + to_center, 0.0, false);
+            for (tick_input, tick_state) in inputs.iter().zip(&mut states) {
+                vertical_speed = if grounded { tick_input.jump } else { vertical_speed };
+                let wanted = Vector::new(
+                    tick_input.velocity[0],
+                    vertical_speed - gravity * dt / 2.0,
+                    tick_input.velocity[1],
+                ) * dt;
                 let moved = controller.move_shape(
                     dt,
                     &queries,
@@ -43,11 +47,12 @@ impl Level {
                     wanted,
                     |_| {},
                 );
-                // It still counts as grounded in the first tick of a jump.
-                (center, grounded) = (center + moved.translation, moved.grounded && rise <= 0.0);
-                rise -= gravity * dt;
+                // rapier still reports the character as grounded in the first tick of a jump.
+                (center, grounded) = (center + moved.translation, moved.grounded && vertical_speed <= 0.0);
+                vertical_speed -= gravity * dt;
                 let feet = [center.x, center.y, center.z].map(f64::from);
-                *stand = Stand { feet: [feet[0], feet[1] - f64::from(to_center.y), feet[2]], grounded };
+                *tick_state =
+                    TickState { feet: [feet[0], feet[1] - f64::from(to_center.y), feet[2]], grounded };
             }
         }
     }

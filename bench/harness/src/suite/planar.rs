@@ -1,14 +1,15 @@
-//! The `crossings` workload: every meeting among a million short segments, the index's build included.
+//! The `crossings` workload: all the intersections among a million short 2D segments. The time includes
+//! building the index.
 
 use std::f64::consts::TAU;
 
 use anyhow::{Result, ensure};
-use contest::{Segment, Tally};
 use fastrand::Rng;
+use interface::{IntersectionDigest, Segment};
 
-use super::Bench;
-use crate::race::{Race, cpu_seconds, repeat};
+use super::context::Bench;
 use crate::report::Row;
+use crate::timing::{Timings, cpu_seconds, repeat};
 
 const SEGMENTS: usize = 1_000_000;
 const SIDE: f64 = 1000.0;
@@ -23,32 +24,32 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let sets = [("generated:scatter", scatter(&mut random)), ("generated:chains", chains(&mut random))];
     for (name, segments) in &sets[..if bench.options.quick { 1 } else { 2 }] {
         bench.report.scene(name, &format!("{SEGMENTS} segments"))?;
-        let mut tallies = [Tally::default(); 3];
-        let mut turn = |side: usize| {
+        let mut digests = [IntersectionDigest::default(); 3];
+        let mut measure = |engine: usize| {
             cpu_seconds(|| {
-                tallies[side] = match side {
-                    0 => bench.subject.crossings(segments),
-                    _ => bench.rivals.crossings(side == 1, segments),
+                digests[engine] = match engine {
+                    0 => bench.under_test.crossings(segments),
+                    _ => bench.rivals.crossings(engine == 1, segments),
                 }
             })
         };
-        if let Some(seconds) = bench.options.alone {
-            bench.report.alone("crossings", 1e3 * repeat(seconds, || turn(0)), UNIT)?;
+        if let Some(seconds) = bench.options.loop_seconds {
+            bench.report.truecast_only("crossings", 1e3 * repeat(seconds, || measure(0)), UNIT)?;
             continue;
         }
-        let (race, ours) = (Race::run(3, bench.options.rounds(), turn), tallies[0]);
-        for (side, way) in [(1, "join"), (2, "queries")] {
-            let theirs = tallies[side];
+        let (timings, ours) = (Timings::run(3, bench.options.rounds(), measure), digests[0]);
+        for (engine, method) in [(1, "join"), (2, "queries")] {
+            let theirs = digests[engine];
             let is_same = (ours.count, ours.pair_hash) == (theirs.count, theirs.pair_hash)
                 && (ours.point_sum / theirs.point_sum - 1.0).abs() < 1e-9;
             ensure!(is_same, "the answers differ: {ours:?} from Truecast, and {theirs:?} from geo");
             bench.report.row(Row {
                 workload: "crossings",
                 peer: "geo",
-                case: way.into(),
-                ratio: race.ratio(0, side),
-                ours: 1e3 * race.seconds(0),
-                theirs: 1e3 * race.seconds(side),
+                case: method.into(),
+                ratio: timings.ratio(0, engine),
+                ours: 1e3 * timings.seconds(0),
+                theirs: 1e3 * timings.seconds(engine),
                 unit: UNIT,
                 differ: Some(0.0),
                 ..Row::default()
@@ -59,14 +60,14 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-fn step([x, y]: [f64; 2], heading: f64, length: f64) -> Segment {
+fn segment_from([x, y]: [f64; 2], heading: f64, length: f64) -> Segment {
     [[x, y], [x + length * heading.cos(), y + length * heading.sin()]]
 }
 
-/// Lone segments of 0.5 to 2, spread evenly.
+/// Separate segments with lengths from 0.5 to 2, spread evenly over a square.
 fn scatter(random: &mut Rng) -> Vec<Segment> {
     let mut one = || {
-        step(
+        segment_from(
             [random.f64(), random.f64()].map(|share| share * SIDE),
             TAU * random.f64(),
             0.5 + 1.5 * random.f64(),
@@ -75,7 +76,8 @@ fn scatter(random: &mut Rng) -> Vec<Segment> {
     (0..SEGMENTS).map(|_| one()).collect()
 }
 
-/// Wandering chains of 100 segments that crowd towards one corner, at survey coordinates. Each joint is an exact touch.
+/// Random polylines of 100 segments that are denser towards one corner, at coordinates as large as a
+/// survey's. Consecutive segments touch exactly.
 fn chains(random: &mut Rng) -> Vec<Segment> {
     let mut segments = Vec::new();
     while segments.len() < SEGMENTS {
@@ -83,7 +85,7 @@ fn chains(random: &mut Rng) -> Vec<Segment> {
         let mut heading = TAU * random.f64();
         for _ in 0..100 {
             heading += random.f64() - 0.5;
-            let segment = step(point, heading, 0.5 + 1.5 * random.f64());
+            let segment = segment_from(point, heading, 0.5 + 1.5 * random.f64());
             segments.push(segment);
             point = segment[1];
         }

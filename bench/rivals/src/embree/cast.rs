@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use contest::{Answer, Rays};
+use interface::{FirstHit, Rays};
 
 use super::Scene;
 use super::ffi::*;
@@ -10,11 +10,12 @@ use crate::span;
 
 type Vector = [f32; 3];
 
-/// Embree's normals are in the space of the instance that was hit: `to_world` is given that instance's number.
+/// Finds the closest hits, `N` rays at a time. Embree's normals are in the space of the instance that was
+/// hit, so `to_world` is called with that instance's index and the normal.
 pub fn first<const N: usize>(
     scene: &Scene,
     rays: Rays,
-    answers: &mut [Answer],
+    answers: &mut [FirstHit],
     to_world: impl Fn(u32, Vector) -> Vector,
 ) {
     // The coherent flag slows scattered rays down, and single rays have no use for it.
@@ -32,7 +33,7 @@ pub fn first<const N: usize>(
             }
         }
         for (lane, answer) in answers.iter_mut().enumerate() {
-            *answer = Answer {
+            *answer = FirstHit {
                 distance: packet.ray.far[lane],
                 triangle: packet.triangle[lane],
                 barycentrics: from_fn(|corner| packet.barycentrics[corner][lane]),
@@ -69,9 +70,9 @@ fn in_packets<const N: usize, T>(
     assert!(results.len().is_multiple_of(N), "ray sets are whole tiles");
     let _mode = FlushToZero::set();
     let valid = Valid([-1; N]);
-    let packets = rays.origins.get().as_chunks().0.iter().zip(rays.aims.get().as_chunks().0);
-    for ((origins, aims), results) in packets.zip(results.as_chunks_mut().0) {
-        cast(&valid, origins, aims, results);
+    let packets = rays.origins.get().as_chunks().0.iter().zip(rays.directions_or_ends.get().as_chunks().0);
+    for ((origins, directions_or_ends), results) in packets.zip(results.as_chunks_mut().0) {
+        cast(&valid, origins, directions_or_ends, results);
     }
 }
 
@@ -112,7 +113,7 @@ impl Drop for FlushToZero {
     }
 }
 
-/// Returns the old word.
+/// Changes the MXCSR register, and returns its old value.
 #[cfg(target_arch = "x86_64")]
 fn update_control_word(update: impl FnOnce(u32) -> u32) -> u32 {
     let mut old = 0u32;

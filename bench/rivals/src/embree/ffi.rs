@@ -88,7 +88,7 @@ unsafe extern "C" {
         kind: u32,
         slot: u32,
         format: u32,
-        stride: usize,
+        tick_input: usize,
         count: usize,
     ) -> *mut c_void;
     pub fn rtcUpdateGeometryBuffer(geometry: Handle, kind: u32, slot: u32);

@@ -1,14 +1,14 @@
-//! Embree: scenes of triangles and of instances, on one thread.
+//! Builds Embree's scenes of triangles and of instances, on one thread.
 
 mod cast;
 mod ffi;
 
 use std::ptr::null_mut;
 
-use contest::{Answer, Pose, Rays, Triangles, World, heap};
+use interface::{FirstHit, Pose, Rays, Triangles, World, heap};
 use parry3d::math::{Mat3, Rotation};
 
-use crate::{Caster, Swarm};
+use crate::{DynamicScene, RayCaster};
 use cast::FlushToZero;
 use ffi::*;
 
@@ -66,8 +66,8 @@ impl Scene {
         scene
     }
 
-    /// The ground is a geometry of the scene itself, and each instance is one too, which traces faster than an
-    /// instance array. Normals are left in the space of the instance that was hit.
+    /// Builds a scene in which the ground and each instance are separate geometries, which traces faster than
+    /// an instance array. Normals are left in the space of the instance that was hit.
     pub fn of_world(world: World) -> Self {
         let scene = Self::empty(0, QUALITY_MEDIUM);
         if !world.ground.indices.get().is_empty() {
@@ -144,8 +144,8 @@ impl Drop for Scene {
     }
 }
 
-impl Caster for Scene {
-    fn first(&self, rays: Rays, answers: &mut [Answer]) {
+impl RayCaster for Scene {
+    fn first(&self, rays: Rays, answers: &mut [FirstHit]) {
         cast::first::<1>(self, rays, answers, |_, normal| normal);
     }
 
@@ -166,8 +166,8 @@ impl<const N: usize> Packets<N> {
     }
 }
 
-impl<const N: usize> Caster for Packets<N> {
-    fn first(&self, rays: Rays, answers: &mut [Answer]) {
+impl<const N: usize> RayCaster for Packets<N> {
+    fn first(&self, rays: Rays, answers: &mut [FirstHit]) {
         cast::first::<N>(&self.0, rays, answers, |_, normal| normal);
     }
 
@@ -206,8 +206,8 @@ impl Instances {
     }
 }
 
-impl Swarm for Instances {
-    fn frame(&mut self, poses: &[Pose], rays: Rays, answers: &mut [Answer]) {
+impl DynamicScene for Instances {
+    fn frame(&mut self, poses: &[Pose], rays: Rays, answers: &mut [FirstHit]) {
         // SAFETY: the geometry and its buffer live as long as the scene, and Embree is idle.
         unsafe {
             for (transform, pose) in (*self.transforms).iter_mut().zip(poses) {

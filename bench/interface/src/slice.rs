@@ -1,3 +1,5 @@
+//! A slice that can be passed to and from the rivals' shared library.
+
 use std::marker::PhantomData;
 
 /// A `&[T]` with a C layout.

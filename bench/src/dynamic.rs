@@ -1,7 +1,7 @@
-//! Moving instances. Making each transform from its f32 pose is timed, as it is for the rivals.
+//! A scene of moving instances. Making each transform from its `f32` pose is timed, as it is for the rivals.
 
-use contest::{Answer, Pose, Rays};
-use harness::{Index, Model, Swarm};
+use harness::{DynamicScene, Index, Model};
+use interface::{FirstHit, Pose, Rays};
 use truecast::{Filter, IndexKind, Object, ObjectId, Quat, Scene, Shape, Transform, Vec3};
 
 use crate::caster::cast_singly;
@@ -9,12 +9,12 @@ use crate::caster::cast_singly;
 pub struct Instances {
     scene: Scene,
     ids: Vec<ObjectId>,
-    hits: Vec<Option<(ObjectId, Answer)>>,
-    turns: bool,
+    hits: Vec<Option<(ObjectId, FirstHit)>>,
+    rotates: bool,
 }
 
-fn transform(pose: &Pose, turns: bool) -> Transform {
-    if !turns {
+fn transform(pose: &Pose, rotates: bool) -> Transform {
+    if !rotates {
         return Transform::from_translation(pose.translation);
     }
     let [x, y, z, w] = pose.rotation.map(f64::from);
@@ -38,22 +38,22 @@ impl Instances {
         Self::new(Scene::with_index(kind), spheres, poses, false)
     }
 
-    fn new(mut scene: Scene, shapes: impl Iterator<Item = Shape>, poses: &[Pose], turns: bool) -> Self {
-        let add = |(shape, pose)| scene.add(Object::new("", shape).with_transform(transform(pose, turns)));
+    fn new(mut scene: Scene, shapes: impl Iterator<Item = Shape>, poses: &[Pose], rotates: bool) -> Self {
+        let add = |(shape, pose)| scene.add(Object::new("", shape).with_transform(transform(pose, rotates)));
         let ids = shapes.zip(poses).map(add).collect::<Result<_, _>>().expect("the poses are valid");
-        Self { scene, ids, hits: Vec::new(), turns }
+        Self { scene, ids, hits: Vec::new(), rotates }
     }
 }
 
-impl Swarm for Instances {
+impl DynamicScene for Instances {
     fn frame(&mut self, poses: &[Pose], rays: Rays) {
         for (&id, pose) in self.ids.iter().zip(poses) {
-            self.scene.set_transform(id, transform(pose, self.turns)).expect("the pose is valid");
+            self.scene.set_transform(id, transform(pose, self.rotates)).expect("the pose is valid");
         }
         cast_singly(&self.scene, rays, &Filter::new(), &mut self.hits);
     }
 
-    fn answers(&self) -> Vec<Answer> {
-        self.hits.iter().map(|hit| hit.map_or(Answer::MISS, |hit| hit.1)).collect()
+    fn answers(&self) -> Vec<FirstHit> {
+        self.hits.iter().map(|hit| hit.map_or(FirstHit::MISS, |hit| hit.1)).collect()
     }
 }

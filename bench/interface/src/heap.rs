@@ -1,4 +1,5 @@
-//! Memory is measured at the allocator, so no engine reports its own.
+//! A counting allocator, which measures the memory of each engine in the same way. Embree does not allocate
+//! through it, so its memory monitor calls [`record`] instead.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::Ordering::Relaxed;

@@ -1,4 +1,5 @@
-//! Interleaved timing.
+//! Times several engines in interleaved rounds, so that a change in the machine's speed affects them all
+//! alike.
 
 use std::time::Instant;
 
@@ -23,30 +24,32 @@ pub fn wall_seconds<T>(work: impl FnOnce() -> T) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-/// Each contender's time in each round.
-pub struct Race(Vec<Vec<f64>>);
+/// The time of each engine in each round, in seconds.
+pub struct Timings(Vec<Vec<f64>>);
 
-impl Race {
-    /// Every round gives each contender one turn, and starts with a different one. A first round is not counted:
-    /// it sizes the output buffers.
-    pub fn run(contenders: usize, rounds: usize, mut turn: impl FnMut(usize) -> f64) -> Self {
-        let mut times = vec![Vec::new(); contenders];
+impl Timings {
+    /// Calls `measure` once for each engine in each round, and starts each round with a different engine. An
+    /// extra first round is not counted: it warms up the engines and sizes their output buffers.
+    pub fn run(engines: usize, rounds: usize, mut measure: impl FnMut(usize) -> f64) -> Self {
+        let mut times = vec![Vec::new(); engines];
         for round in 0..=rounds {
-            for contender in (0..contenders).map(|place| (place + round) % contenders) {
-                let seconds = turn(contender);
+            for engine in (0..engines).map(|place| (place + round) % engines) {
+                let seconds = measure(engine);
                 if round > 0 {
-                    times[contender].push(seconds);
+                    times[engine].push(seconds);
                 }
             }
         }
         Self(times)
     }
 
-    pub fn seconds(&self, contender: usize) -> f64 {
-        median(self.0[contender].clone())
+    /// An engine's median time.
+    pub fn seconds(&self, engine: usize) -> f64 {
+        median(self.0[engine].clone())
     }
 
-    /// How many times faster `ours` is: the median over rounds, which cancels drift in the machine's speed.
+    /// How many times faster `ours` is than `theirs`. It is the median of the ratios within each round, which
+    /// cancels drift in the machine's speed.
     pub fn ratio(&self, ours: usize, theirs: usize) -> f64 {
         median(self.0[ours].iter().zip(&self.0[theirs]).map(|(ours, theirs)| theirs / ours).collect())
     }
@@ -74,6 +77,6 @@ mod tests {
     #[test]
     fn the_warm_up_and_one_disturbed_round_do_not_move_the_ratio() {
         let mut times = [[50.0, 1.0, 9.0, 2.0].into_iter(), [1.0, 3.0, 3.0, 6.0].into_iter()];
-        assert_eq!(Race::run(2, 3, |contender| times[contender].next().unwrap()).ratio(0, 1), 3.0);
+        assert_eq!(Timings::run(2, 3, |engine| times[engine].next().unwrap()).ratio(0, 1), 3.0);
     }
 }

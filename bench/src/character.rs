@@ -1,25 +1,25 @@
-//! A still scene to walk in.
+//! Truecast's character controller in a static scene.
 
-use contest::{Stand, Walks};
-use harness::{Level, Model};
+use harness::{CharacterScene, Model};
+use interface::{TickState, Walks};
 use truecast::motion::{WalkInput, Walker};
 use truecast::{Filter, Object, Scene};
 
-pub struct Walked {
+pub struct WalkerScene {
     scene: Scene,
-    stands: Vec<Stand>,
+    states: Vec<TickState>,
 }
 
-impl Walked {
+impl WalkerScene {
     pub fn new(model: &Model) -> Self {
         let mut scene = Scene::new();
         let objects = model.pieces.iter().map(|piece| Object::new("", crate::mesh(piece)));
         scene.add_all(objects).expect("the model is valid");
-        Self { scene, stands: Vec::new() }
+        Self { scene, states: Vec::new() }
     }
 }
 
-impl Level for Walked {
+impl CharacterScene for WalkerScene {
     fn walk(&mut self, walks: Walks) {
         let (radius, step) = (f64::from(walks.shape.radius), f64::from(walks.step));
         let walker = Walker::new(radius, 2.0 * (radius + f64::from(walks.shape.half_axis)))
@@ -28,20 +28,21 @@ impl Level for Walked {
             })
             .expect("the sizes are valid");
         let (filter, mut contacts) = (Filter::new(), Vec::new());
-        self.stands.clear();
-        for (start, strides) in walks.iter() {
+        self.states.clear();
+        for (start, inputs) in walks.iter() {
             let mut state = walker.state_at(start);
-            for stride in strides {
-                let input = WalkInput::new([stride.velocity[0], 0.0, stride.velocity[1]])
-                    .with_jump(stride.jump.into());
+            for tick_input in inputs {
+                let input = WalkInput::new([tick_input.velocity[0], 0.0, tick_input.velocity[1]])
+                    .with_jump(tick_input.jump.into());
                 let next = walker.step(&self.scene, &filter, &state, &input, walks.dt.into(), &mut contacts);
                 state = next.expect("the walks are valid");
-                self.stands.push(Stand { feet: state.position.to_array(), grounded: state.ground.is_some() });
+                self.states
+                    .push(TickState { feet: state.position.to_array(), grounded: state.ground.is_some() });
             }
         }
     }
 
-    fn stands(&self) -> &[Stand] {
-        &self.stands
+    fn states(&self) -> &[TickState] {
+        &self.states
     }
 }
