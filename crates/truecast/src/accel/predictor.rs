@@ -41,6 +41,13 @@ pub(super) struct PathPredictor {
 }
 
 impl PathPredictor {
+    pub(super) const NONE: Self = Self { offset: 0 };
+
+    #[inline(always)]
+    pub(super) fn guesses(self) -> bool {
+        self.offset != 0
+    }
+
     /// `bvh` is any number for the BVH.
     #[inline(always)]
     pub(super) fn new<S: Simd>(bvh: u32, ray: &FrameRay<S>) -> Self {

@@ -4,27 +4,16 @@ use super::instance::Label;
 use crate::object_id::ObjectId;
 
 /// Which objects a query sees.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ObjectFilter<'a> {
-    /// An object must be on one of these layers, unless `any_layer` is 1.
-    layers: u32,
-    any_layer: u32,
+    /// If set, an object must be on one of these layers.
+    pub(crate) layers: Option<u32>,
     /// It must have all of these bits in its [`Label::responses`].
-    responses: u64,
-    ignored: &'a [ObjectId],
+    pub(crate) responses: u64,
+    pub(crate) ignored: &'a [ObjectId],
 }
 
-impl<'a> ObjectFilter<'a> {
-    #[inline(always)]
-    pub(crate) fn new(layers: Option<u32>, responses: u64, ignored: &'a [ObjectId]) -> Self {
-        Self { layers: layers.unwrap_or(0), any_layer: layers.is_none().into(), responses, ignored }
-    }
-
-    #[inline(always)]
-    pub(super) fn layers(&self) -> Option<u32> {
-        (self.any_layer == 0).then_some(self.layers)
-    }
-
+impl ObjectFilter<'_> {
     #[inline(always)]
     pub(crate) fn admits(&self, label: &Label) -> bool {
         self.admits_masks(label) && !self.ignores(|id| label.id == Some(id))
@@ -32,7 +21,7 @@ impl<'a> ObjectFilter<'a> {
 
     #[inline(always)]
     pub(super) fn admits_masks(&self, label: &Label) -> bool {
-        (label.layers & self.layers | self.any_layer != 0) && self.responses & !label.responses == 0
+        self.layers.is_none_or(|layers| label.layers & layers != 0) && self.responses & !label.responses == 0
     }
 
     #[inline(always)]
@@ -66,7 +55,7 @@ impl Faces {
 /// What every ray of a query is looking for.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RayQuery<'a> {
-    pub(crate) objects: ObjectFilter<'a>,
+    pub(crate) objects: &'a ObjectFilter<'a>,
     /// The faces that are not culled. Traversal may still pass a doubtful hit on another face to `intersect`.
     pub(crate) faces: Faces,
     /// The backs of one-sided surfaces count too.

@@ -29,6 +29,8 @@ pub(crate) struct Traversal<'a> {
     intersect: &'a mut dyn FnMut(HitRef) -> f64,
     /// It is not worth trying a BLAS [without `intersect`](BlasInstance::certain_hit) first.
     pub(crate) expects_doubts: bool,
+    /// It runs like the thread's last ray, as far as is known, so the path predictor may help.
+    may_be_predicted: bool,
 }
 
 impl<'a> Traversal<'a> {
@@ -39,7 +41,7 @@ impl<'a> Traversal<'a> {
         query: RayQuery<'a>,
         intersect: &'a mut dyn FnMut(HitRef) -> f64,
     ) -> Self {
-        Self { scene, ray, query, intersect, expects_doubts: ray.expects_doubts() }
+        Self { scene, ray, query, intersect, expects_doubts: ray.expects_doubts(), may_be_predicted: true }
     }
 
     /// Finds what the ray may hit, roughly front to back.
@@ -57,7 +59,9 @@ impl<'a> Traversal<'a> {
     /// [`run`](Self::run) for one instance, whether or not the top level holds it.
     #[inline(never)]
     pub(crate) fn run_instance(&mut self, key: InstanceKey) {
-        on_best_level!(simd => self.visit(simd, key, ()));
+        if !self.ray.is_finished() {
+            on_best_level!(simd => self.visit(simd, key, ()));
+        }
     }
 
     /// How many nodes, leaves and primitives [`run`](Self::run) visits.
@@ -77,9 +81,11 @@ impl<'a> Traversal<'a> {
             return self.walk_index(index, Self::run_instance);
         }
         for &key in index.unculled() {
-            self.visit(simd, InstanceKey(key), steps);
+            if !self.ray.is_finished() {
+                self.visit(simd, InstanceKey(key), steps);
+            }
         }
-        if let Some(tlas) = index.tlas() {
+        if let Some(tlas) = index.tlas().filter(|_| !self.ray.is_finished()) {
             outlined(
                 simd,
                 #[inline(always)]
@@ -102,7 +108,7 @@ impl<'a> Traversal<'a> {
     fn walk_index(&mut self, index: &Index, visit: impl Fn(&mut Self, InstanceKey)) {
         let TraversalRay { line, origin_error, near, far, .. } = self.ray;
         let path = (line.origin.0.into(), line.direction().0.into(), Vec3::splat(origin_error));
-        index.along(path, [near, far], self.query.objects.layers(), &mut |key| {
+        index.along(path, [near, far], self.query.objects.layers, &mut |key| {
             visit(self, InstanceKey(key));
             self.ray.far
         });
@@ -113,7 +119,8 @@ impl<'a> Traversal<'a> {
         let line = self.ray.line.read();
         let ray = FrameRay::new(&tlas.frame, &PackedRay::of(simd, &line, self.ray.origin_error));
         let DepthRange { near, mut limit, .. } = ray.range(&self.ray);
-        let (predictor, layers) = (PathPredictor::new(u32::MAX, &ray), self.query.objects.layers());
+        let (predictor, layers) = (PathPredictor::new(u32::MAX, &ray), self.query.objects.layers);
+        self.may_be_predicted = predictor.guesses();
         let mut space = StackSpace::new();
         let (mut stack, mut child) = (Stack::new(&mut space), Child::ROOT);
         loop {
@@ -140,7 +147,7 @@ impl<'a> Traversal<'a> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, key: InstanceKey, steps: impl Counter) -> bool {
         let instance = self.scene.instance(key);
-        if !self.query.objects.admits(&instance.label) || self.ray.is_finished() {
+        if !self.query.objects.admits(&instance.label) {
             return false;
         }
         let surface = instance.surface(self.query.simple);
@@ -183,8 +190,7 @@ impl<'a> Traversal<'a> {
             && let Ok(deferred) = target.traverse_certain(
                 simd,
                 self.scene,
-                &self.ray,
-                &self.ray.line.read(),
+                (&self.ray, &self.ray.line.read(), self.may_be_predicted),
                 &self.query,
                 steps,
             )
@@ -202,9 +208,9 @@ impl<'a> Traversal<'a> {
             #[inline(always)]
             || {
                 let (BlasInstance { key, instance, blas }, ray, rules) =
-                    (target, self.ray, target.rules(&self.query));
+                    (target, self.ray, target.rules(&self.query, self.may_be_predicted));
                 let local = instance.transform.packed_ray(simd, &ray.line, ray.origin_error);
-                let members = self.scene.member_filter(blas, &self.query.objects);
+                let members = self.scene.member_filter(blas, self.query.objects);
                 let mut doubts =
                     Decide { blas, key, members, intersect: self.intersect, far: &mut self.ray.far };
                 let deferred = traverse_blas(&blas.bvh, &local, &ray, &rules, &mut doubts, steps);
@@ -238,7 +244,9 @@ impl BlasInstance<'_> {
         ray: &TraversalRay,
         query: &RayQuery<'_>,
     ) -> Result<Option<TriangleRef>, Doubtful> {
-        Ok(self.traverse_certain(simd, scene, ray, &ray.line, query, ())?.map(|(triangle, _)| triangle))
+        Ok(self
+            .traverse_certain(simd, scene, (ray, &ray.line, true), query, ())?
+            .map(|(triangle, _)| triangle))
     }
 
     #[inline(always)]
@@ -246,18 +254,24 @@ impl BlasInstance<'_> {
         self,
         simd: S,
         scene: &TwoLevelBvh,
-        ray: &TraversalRay,
-        line: &WorldRay<f64>,
+        (ray, line, may_be_predicted): (&TraversalRay, &WorldRay<f64>, bool),
         query: &RayQuery<'_>,
         steps: impl Counter,
     ) -> Result<Option<(TriangleRef, [f64; 2])>, Doubtful> {
-        if self.blas.members.as_ref().is_some_and(|members| !members.are_most_admitted(&query.objects)) {
+        if self.blas.members.as_ref().is_some_and(|members| !members.are_most_admitted(query.objects)) {
             return Err(Doubtful);
         }
         let (local, mut doubts) = (self.instance.transform.packed_ray(simd, line, 0.0), GiveUp(false));
-        let deferred = traverse_blas(&self.blas.bvh, &local, ray, &self.rules(query), &mut doubts, steps);
+        let deferred = traverse_blas(
+            &self.blas.bvh,
+            &local,
+            ray,
+            &self.rules(query, may_be_predicted),
+            &mut doubts,
+            steps,
+        );
         // The nearest of all the triangles is also the nearest of those that the query sees, if it is one of them.
-        let is_unseen = match (deferred, scene.member_filter(self.blas, &query.objects)) {
+        let is_unseen = match (deferred, scene.member_filter(self.blas, query.objects)) {
             (Some((TriangleRef { leaf, lane }, _)), Some(members)) => {
                 members.admitted(self.blas.bvh.leaf(leaf), 1 << lane) == 0
             }
@@ -267,9 +281,13 @@ impl BlasInstance<'_> {
     }
 
     #[inline(always)]
-    fn rules(self, query: &RayQuery<'_>) -> BlasRules {
+    fn rules(self, query: &RayQuery<'_>, may_be_predicted: bool) -> BlasRules {
         let faces = query.faces_of(self.blas.is_one_sided);
-        BlasRules { number: self.key.0, faces, stops_at_any_hit: query.stops_at_any_hit }
+        BlasRules {
+            number: may_be_predicted.then_some(self.key.0),
+            faces,
+            stops_at_any_hit: query.stops_at_any_hit,
+        }
     }
 }
 

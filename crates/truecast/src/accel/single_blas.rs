@@ -36,8 +36,8 @@ impl Counter for &Cell<u32> {
 
 /// How a query treats the triangles of one BLAS.
 pub(super) struct BlasRules {
-    /// Sets the instance apart from others for the path predictor.
-    pub(super) number: u32,
+    /// Sets the instance apart from others for the path predictor. With `None` it is not asked.
+    pub(super) number: Option<u32>,
     pub(super) faces: Faces,
     pub(super) stops_at_any_hit: bool,
 }
@@ -68,7 +68,7 @@ impl Bvh {
         faces: Faces,
         mut intersect: &mut dyn FnMut(TriangleRef) -> f64,
     ) -> Option<TriangleRef> {
-        let rules = BlasRules { number: 0, faces, stops_at_any_hit: false };
+        let rules = BlasRules { number: Some(0), faces, stops_at_any_hit: false };
         dispatch!(level(), simd => {
             let local = PackedRay::of(simd, &ray.line.read(), ray.origin_error);
             Some(traverse_blas(self, &local, ray, &rules, &mut intersect, ())?.0)
@@ -90,11 +90,13 @@ pub(super) fn traverse_blas<S: Simd>(
     if in_frame.is_point() {
         return None;
     }
-    let (scale, range, predictor) =
-        (in_frame.scale, in_frame.range(ray), PathPredictor::new(rules.number, &in_frame));
-    let mut space = StackSpace::new();
-    let mut nodes =
-        NodeLoop { simd, bvh, boxes: in_frame.boxes, predictor, stack: Stack::new(&mut space), steps };
+    let (scale, range, mut space) = (in_frame.scale, in_frame.range(ray), StackSpace::new());
+    let predictor = match rules.number {
+        Some(number) => PathPredictor::new(number, &in_frame),
+        None => PathPredictor::NONE,
+    };
+    let stack = Stack::new(&mut space);
+    let mut nodes = NodeLoop { simd, bvh, nodes: &bvh.nodes, boxes: in_frame.boxes, predictor, stack, steps };
     // Many rays that enter an instance reach no leaf, so the triangle test is set up only at the first.
     let mut child = nodes.next_leaf(Child::ROOT, &range)?;
     let mut triangles = TriangleIntersector::new(&in_frame, range, rules.faces);
@@ -128,6 +130,7 @@ pub(super) fn traverse_blas<S: Simd>(
 struct NodeLoop<'a, S, C> {
     simd: S,
     bvh: &'a Bvh,
+    nodes: &'a [Node],
     boxes: BoxTest,
     predictor: PathPredictor,
     stack: Stack<'a>,
@@ -139,7 +142,7 @@ impl<S: Simd, C: Counter> NodeLoop<'_, S, C> {
     #[inline(always)]
     fn next_leaf(&mut self, mut child: Child, range: &DepthRange) -> Option<Child> {
         let bvh = self.bvh;
-        while let Some(node) = bvh.nodes.get(child.index()) {
+        while let Some(node) = self.nodes.get(child.index()) {
             self.steps.count();
             let (entry, exit) = self.boxes.spans(self.simd, node, range.near, range.limit);
             let next = nearest_child(

@@ -40,6 +40,12 @@ impl TwoLevelBvh {
     /// Of [few instances](Self::has_few_instances), the one that a query sees, if it sees just one and that is a BLAS.
     #[inline(always)]
     pub(crate) fn only_blas(&self, query: &RayQuery<'_>) -> Option<BlasInstance<'_>> {
+        if let &[key] = self.index.unculled() {
+            let instance = self.instance(InstanceKey(key));
+            return instance
+                .as_blas(InstanceKey(key), query.simple)
+                .filter(|_| query.objects.admits(&instance.label));
+        }
         let mut only = None;
         for &key in self.index.unculled() {
             let (key, instance) = (InstanceKey(key), self.instance(InstanceKey(key)));

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use crate::explain::Query;
 use crate::math::{Quat, Ray, Vec3};
 use crate::scene::sweep::SweepHit;
-use crate::scene::{Candidate, Channel, Cull, Filter, Hit, ObjectId, Scene};
+use crate::scene::{Candidate, Channel, Cull, Filter, FilterSettings, Hit, ObjectId, Scene};
 use crate::shape::Shape;
 use crate::shape::sweep::{Mover, Sweep};
 
@@ -146,8 +146,9 @@ impl PredicateVerdict {
 impl RecordedFilter {
     /// Runs `run_query` with a filter that behaves as `filter` does, and records each call of its predicate.
     pub(super) fn record<T>(filter: &Filter<'_>, run_query: impl FnOnce(&Filter<'_>) -> T) -> (Self, T) {
-        let Filter { cull, layers, ignored, predicate, channel, simple, solid, two_sided: _ } = *filter;
-        let (outcome, verdicts) = match predicate {
+        let FilterSettings { cull, layers, ignore: ignored, channel, simple, solid, has_predicate: _ } =
+            filter.settings();
+        let (outcome, verdicts) = match filter.predicate {
             None => (run_query(filter), None),
             Some(keep) => {
                 let recorded = Mutex::new(Vec::new());
@@ -164,7 +165,6 @@ impl RecordedFilter {
                 (outcome, Some(verdicts))
             }
         };
-        let channel = channel.map(|channel| channel.0);
         (Self { cull, layers, channel, simple, solid, ignored: ignored.to_vec(), verdicts }, outcome)
     }
 

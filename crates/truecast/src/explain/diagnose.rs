@@ -138,12 +138,13 @@ impl Diagnosis<'_> {
         if !object.is_enabled() {
             self.findings.push(self.finding(Reason::Disabled, None, Remedy::Enable));
         }
-        let layers = filter.layers.filter(|mask| mask & object.layers() == 0);
-        let channel = filter.channel.filter(|&(channel, response)| object.response(channel) != response);
+        let layers = filter.objects.layers.filter(|mask| mask & object.layers() == 0);
+        let channel =
+            filter.requirement().filter(|&(channel, response)| object.response(channel) != response);
         let remedies = [
             layers.map(|_| Remedy::AddLayers(object.layers())),
             channel.map(|(channel, _)| Remedy::BlockChannel(channel)),
-            filter.ignored.contains(&self.record.id).then_some(Remedy::StopIgnoring),
+            filter.objects.ignored.contains(&self.record.id).then_some(Remedy::StopIgnoring),
         ];
         for remedy in remedies.into_iter().flatten() {
             self.findings.push(self.finding(Reason::Filtered, None, remedy));
@@ -249,7 +250,7 @@ impl Diagnosis<'_> {
     fn blocked(&self, query: &Query<'_>, relaxed: &Filter<'_>, object_hit: &QueryHit) -> Option<Finding> {
         let (Explainer { scene, filter, .. }, own) = (self.explainer, self.record);
         let widen = |mask| if mask & own.object.layers() == 0 { mask | own.object.layers() } else { mask };
-        let others = Filter { layers: filter.layers.map(widen), ..**filter };
+        let others = filter.objects.layers.map_or(**filter, |mask| filter.layers(widen(mask)));
         let keep = |hit: &Candidate| match hit.object == own.id {
             true => relaxed.predicate.is_none_or(|keep| keep(hit)),
             false => {

@@ -68,7 +68,7 @@ impl<'a> World<'a> {
         let mut still_ignore_list: SmallVec<_> =
             moving.iter().map(|object: &MovingObject| object.id).collect();
         if !moving.is_empty() {
-            still_ignore_list.extend_from_slice(filter.ignored);
+            still_ignore_list.extend_from_slice(filter.objects.ignored);
         }
         Self { scene, filter, moving, still_ignore_list }
     }

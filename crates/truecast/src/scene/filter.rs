@@ -40,11 +40,9 @@ pub struct Candidate {
 #[derive(Clone, Copy, Default)]
 pub struct Filter<'a> {
     pub(crate) cull: Cull,
-    pub(crate) layers: Option<u32>,
-    pub(crate) ignored: &'a [ObjectId],
+    /// The rules that apply to whole objects. Traversal reads them in place.
+    pub(crate) objects: ObjectFilter<'a>,
     pub(crate) predicate: Option<&'a (dyn Fn(&Candidate) -> bool + Sync)>,
-    /// If set, only objects with this response to this channel are hit. The response is `Block` or `Overlap`.
-    pub(crate) channel: Option<(Channel, Response)>,
     pub(crate) simple: bool,
     pub(crate) solid: bool,
     /// Whether rays also hit the backs of one-sided panels. Only explanations set it.
@@ -80,13 +78,13 @@ impl<'a> Filter<'a> {
     /// Hits only the objects that are on at least one of the layers in the bit mask.
     #[doc(alias("layerMask", "collision mask", "InteractionGroups"))]
     pub fn layers(self, mask: u32) -> Self {
-        Self { layers: Some(mask), ..self }
+        Self { objects: ObjectFilter { layers: Some(mask), ..self.objects }, ..self }
     }
 
     /// Skips these objects, such as the caster's own collider.
     #[doc(alias("exclude", "AddIgnoredActor", "exclude_collider"))]
     pub fn ignore(self, objects: &'a [ObjectId]) -> Self {
-        Self { ignored: objects, ..self }
+        Self { objects: ObjectFilter { ignored: objects, ..self.objects }, ..self }
     }
 
     /// Keeps only the hits for which `keep` is true.
@@ -101,7 +99,7 @@ impl<'a> Filter<'a> {
     /// Hits only objects that block this channel.
     #[doc(alias("trace channel", "ECollisionChannel"))]
     pub fn channel(self, channel: Channel) -> Self {
-        Self { channel: Some((channel, Response::Block)), ..self }
+        self.requiring(channel, Response::Block)
     }
 
     /// Uses each object's [simple shape](crate::Object::with_simple_shape), if it has one.
@@ -120,8 +118,8 @@ impl<'a> Filter<'a> {
 
     /// The filter's current settings.
     pub fn settings(&self) -> FilterSettings<'a> {
-        let Self { cull, layers, ignored: ignore, predicate, channel, simple, solid, two_sided: _ } = *self;
-        let (channel, has_predicate) = (channel.map(|channel| channel.0), predicate.is_some());
+        let Self { cull, objects: ObjectFilter { layers, ignored: ignore, .. }, simple, solid, .. } = *self;
+        let (channel, has_predicate) = (self.requirement().map(|it| it.0), self.predicate.is_some());
         FilterSettings { cull, layers, ignore, channel, simple, solid, has_predicate }
     }
 
@@ -130,21 +128,24 @@ impl<'a> Filter<'a> {
         Self { two_sided: true, ..Self::new() }
     }
 
-    /// The rules that apply to whole objects, in the form that traversal tests.
-    #[inline(always)]
-    pub(super) fn objects(&self) -> ObjectFilter<'a> {
+    /// Hits only objects with this response to a channel, which is `Block` or `Overlap`.
+    pub(crate) fn requiring(self, channel: Channel, response: Response) -> Self {
         // An object's response mask has the channels that it blocks in the low 32 bits, and those that it
         // overlaps in the high 32 bits.
-        let bit = |(channel, response): (Channel, _)| {
-            1 << (channel.number() + 32 * u32::from(response == Response::Overlap))
-        };
-        ObjectFilter::new(self.layers, self.channel.map_or(0, bit), self.ignored)
+        let responses = 1 << (channel.number() + 32 * u32::from(response == Response::Overlap));
+        Self { objects: ObjectFilter { responses, ..self.objects }, ..self }
+    }
+
+    /// The arguments of [`requiring`](Self::requiring), if it has been called.
+    pub(crate) fn requirement(&self) -> Option<(Channel, Response)> {
+        let bit = self.objects.responses.checked_ilog2()?;
+        Some((Channel::new(bit % 32).ok()?, if bit < 32 { Response::Block } else { Response::Overlap }))
     }
 
     /// Whether the object is enabled and passes the rules for whole objects.
     #[inline(always)]
     pub(crate) fn admits(&self, record: &Record) -> bool {
-        record.object.enabled && self.objects().admits(&record.label())
+        record.object.enabled && self.objects.admits(&record.label())
     }
 
     /// Whether a front face, or else a back face, survives culling.
@@ -164,10 +165,10 @@ impl fmt::Debug for Filter<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Filter")
             .field("cull", &self.cull)
-            .field("layers", &self.layers)
-            .field("ignored", &self.ignored)
+            .field("layers", &self.objects.layers)
+            .field("ignored", &self.objects.ignored)
             .field("predicate", &self.predicate.map(|_| ..))
-            .field("channel", &self.channel.map(|channel| channel.0))
+            .field("channel", &self.settings().channel)
             .field("simple", &self.simple)
             .field("solid", &self.solid)
             .finish()

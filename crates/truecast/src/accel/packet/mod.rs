@@ -88,7 +88,7 @@ impl<S: Simd> Packet<'_, S> {
     /// Returns `false`, having done nothing, if the rays do not run together.
     #[inline(always)]
     fn tlas(&mut self, tlas: &Tlas, top: &mut PacketRays) -> bool {
-        let (simd, active, layers) = (self.simd, self.unfinished(), self.scene.query.objects.layers());
+        let (simd, active, layers) = (self.simd, self.unfinished(), self.scene.query.objects.layers);
         if active == 0 {
             return true;
         }
@@ -162,7 +162,7 @@ impl<S: Simd> Packet<'_, S> {
             query.stops_at_any_hit,
             intersect,
         );
-        let (members, mut space) = (scene.member_filter(blas, &query.objects), StackSpace::new());
+        let (members, mut space) = (scene.member_filter(blas, query.objects), StackSpace::new());
         let mut traversal = PacketTraversal::new(simd, &bvh.nodes, &course, self.rays, &mut space);
         let prefetch = {
             #[inline(always)]

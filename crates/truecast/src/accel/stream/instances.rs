@@ -100,7 +100,7 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
         (self.lanes.instance[number], self.lanes.floor[number], self.bvhs[number]) = (key, floor, &blas.bvh);
         self.in_blas |= 1 << number;
         self.prefetches |= blas.bvh.outgrows_cache();
-        if let Some(filter) = self.scene.bvh.member_filter(blas, &self.scene.query.objects) {
+        if let Some(filter) = self.scene.bvh.member_filter(blas, self.scene.query.objects) {
             self.member_filters[number] = Some(filter);
             self.filtering |= 1 << number;
         }

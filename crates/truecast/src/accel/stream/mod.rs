@@ -176,7 +176,7 @@ impl<S: Simd> StreamTraversal<'_, S> {
 
     #[inline(always)]
     fn visit_tlas_nodes(&mut self, tlas: &Tlas, at_nodes: u64) {
-        let (nodes, layers) = (tlas.nodes.as_slice(), self.scene.query.objects.layers());
+        let (nodes, layers) = (tlas.nodes.as_slice(), self.scene.query.objects.layers);
         let (Lanes { next, stack_end, in_tlas, .. }, mut stacks) = (&mut *self.lanes, self.stacks.reborrow());
         for number in lanes(at_nodes) {
             let (slot, child) = (in_tlas.slot(number), Child(next[number]));

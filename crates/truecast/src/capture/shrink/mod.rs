@@ -182,9 +182,9 @@ impl<'a> Reduction<'a> {
     fn drop_settings(&mut self, parts: &mut [KeptObject<'_>]) {
         let in_filter: [fn(&mut Filter<'a>); 7] = [
             |filter| filter.predicate = None,
-            |filter| filter.ignored = &[],
-            |filter| filter.layers = None,
-            |filter| filter.channel = None,
+            |filter| filter.objects.ignored = &[],
+            |filter| filter.objects.layers = None,
+            |filter| filter.objects.responses = 0,
             |filter| filter.cull = Cull::None,
             |filter| filter.simple = false,
             |filter| filter.solid = false,

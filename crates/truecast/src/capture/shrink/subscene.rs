@@ -125,7 +125,7 @@ impl<'a> Subscene<'a> {
     /// Runs `run_query` with the filter translated to this scene. The predicate still sees the original
     /// object ids and triangle indices.
     pub(super) fn with_filter<T>(&self, filter: &Filter<'_>, run_query: impl FnOnce(&Filter<'_>) -> T) -> T {
-        let ignored: Vec<_> = filter.ignored.iter().filter_map(|&id| self.new_id(id)).collect();
+        let ignored: Vec<_> = filter.objects.ignored.iter().filter_map(|&id| self.new_id(id)).collect();
         let keeps = |candidate: &Candidate| {
             let part = &self.parts[candidate.object.slot()];
             // An explanation also queries the object's other shape, whose triangle index may lie outside this

@@ -296,7 +296,7 @@ impl Scene {
             RayContext::with(self, ray, &filter.channel(channel), |context| ClosestHit::find(context).best);
         let keep = overlaps.keep;
         overlaps.keep = keep.first_per_object(true);
-        let filter = Filter { channel: Some((channel, Response::Overlap)), ..*filter };
+        let filter = filter.requiring(channel, Response::Overlap);
         RayContext::with(self, ray, &filter, |context| overlaps.fill(context, blocker.as_ref(), None));
         overlaps.keep = keep;
         blocker.map(|blocker| blocker.hit)

@@ -42,14 +42,14 @@ pub(super) trait HitCollector {
 impl<'a> Filter<'a> {
     /// What traversal can apply of the filter. Unless it `culls`, it leaves the choice of faces to deciding code.
     #[inline(always)]
-    pub(super) fn ray_query(&self, goal: Goal, culls: bool) -> RayQuery<'a> {
+    pub(super) fn ray_query(&'a self, goal: Goal, culls: bool) -> RayQuery<'a> {
         let faces = match if culls { self.cull } else { Cull::None } {
             Cull::None => Faces::BOTH,
             Cull::Back => Faces::FRONT,
             Cull::Front => Faces::BACK,
         };
         let (two_sided, stops_at_any_hit) = (self.two_sided | !culls, goal == Goal::Any);
-        RayQuery { objects: self.objects(), faces, two_sided, simple: self.simple, stops_at_any_hit }
+        RayQuery { objects: &self.objects, faces, two_sided, simple: self.simple, stops_at_any_hit }
     }
 }
 
@@ -59,7 +59,7 @@ impl Scene {
     pub(super) fn prepare<'a>(
         &self,
         ray: &mut TraversalRay,
-        filter: &Filter<'a>,
+        filter: &'a Filter<'a>,
         goal: Goal,
     ) -> RayQuery<'a> {
         let is_short = ray.line.is_segment()

@@ -15,9 +15,7 @@ impl Scene {
     /// first, then on the lowest triangle. It allocates nothing.
     pub fn cast(&self, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
         if needs_context(ray, filter) {
-            return RayContext::with(self, ray, filter, |context| {
-                ClosestHit::find(context).best.map(|found| found.hit)
-            });
+            return self.closest_hit_in_context(ray, filter);
         }
         if !self.bvh.has_few_instances() {
             return self.closest_hit(ray, filter, false);
@@ -35,6 +33,11 @@ impl Scene {
             }
             self.closest_hit(ray, filter, true)
         })
+    }
+
+    #[inline(never)]
+    fn closest_hit_in_context(&self, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
+        RayContext::with(self, ray, filter, |context| ClosestHit::find(context).best.map(|found| found.hit))
     }
 
     /// [`cast`](Self::cast) for a ray that does not [need a context](needs_context).
@@ -92,7 +95,7 @@ impl Scene {
     fn traversal<'a>(
         &'a self,
         mut ray: TraversalRay,
-        filter: &Filter<'a>,
+        filter: &'a Filter<'a>,
         goal: Goal,
         intersect: &'a mut dyn FnMut(HitRef) -> f64,
     ) -> Traversal<'a> {

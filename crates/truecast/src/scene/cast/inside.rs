@@ -50,7 +50,7 @@ impl RayContext<'_> {
             }
         };
         if is_supported(point) {
-            self.scene.bvh.around(point, 0.0, self.filter.layers, |key| {
+            self.scene.bvh.around(point, 0.0, self.filter.objects.layers, |key| {
                 self.scene.for_objects_of(key, &mut check);
                 0.0
             });

@@ -55,7 +55,7 @@ fn nearest(scene: &Scene, query: &PointQuery, filter: &Filter<'_>) -> Option<Nea
     // A computed distance can round to slightly less than the distance to its object's AABB. The padding covers
     // that.
     let padded = |limit: f64| limit * (1.0 + 64.0 * ROUNDING);
-    scene.bvh.around(query.point, padded(search.limit), filter.layers, |key| {
+    scene.bvh.around(query.point, padded(search.limit), filter.objects.layers, |key| {
         search.visit(key);
         padded(search.limit)
     });

@@ -85,7 +85,7 @@ impl Scene {
         overlaps: &mut Vec<SweepHit>,
     ) -> Option<SweepHit> {
         let blocker = self.sweep(sweep, &filter.channel(channel));
-        self.sweep_each(sweep, &Filter { channel: Some((channel, Response::Overlap)), ..*filter }, overlaps);
+        self.sweep_each(sweep, &filter.requiring(channel, Response::Overlap), overlaps);
         overlaps.retain(|hit| blocker.is_none_or(|blocker| hit.distance <= blocker.distance));
         blocker
     }

@@ -73,7 +73,7 @@ impl Scene {
         let (shape, is_still) = (volume.world_envelope(), volume.direction == Vec3::ZERO);
         let (direction, end) = if is_still { (Vec3::Y, 0.0) } else { (volume.direction, far) };
         let path = (shape.center, direction, shape.half + Vec3::splat(shape.blur));
-        self.bvh.along(path, [0.0, end], filter.layers, |key| {
+        self.bvh.along(path, [0.0, end], filter.objects.layers, |key| {
             if far != f64::NEG_INFINITY {
                 far = far.min(visit(key, far));
             }
