@@ -258,7 +258,8 @@ impl BlasInstance<'_> {
         query: &RayQuery<'_>,
         steps: impl Counter,
     ) -> Result<Option<(TriangleRef, [f64; 2])>, Doubtful> {
-        if self.blas.members.as_ref().is_some_and(|members| !members.are_most_admitted(query.objects)) {
+        let members = scene.member_filter(self.blas, query.objects);
+        if members.is_some_and(|filter| !filter.members.are_most_admitted(query.objects)) {
             return Err(Doubtful);
         }
         let (local, mut doubts) = (self.instance.transform.packed_ray(simd, line, 0.0), GiveUp(false));
@@ -271,7 +272,7 @@ impl BlasInstance<'_> {
             steps,
         );
         // The nearest of all the triangles is also the nearest of those that the query sees, if it is one of them.
-        let is_unseen = match (deferred, scene.member_filter(self.blas, query.objects)) {
+        let is_unseen = match (deferred, members) {
             (Some((TriangleRef { leaf, lane }, _)), Some(members)) => {
                 members.admitted(self.blas.bvh.leaf(leaf), 1 << lane) == 0
             }
