@@ -31,7 +31,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (scene, name, mut handle) = (truecast_io::load(&path)?, CString::new(path)?, MaybeUninit::new(0));
     // SAFETY: the name ends in NUL, and the handle has a value.
     let (_, handle) =
-        unsafe { (tc_scene_load(name.as_ptr(), None, Some(&mut handle)), handle.assume_init()) };
+        unsafe { (tc_scene_load(name.as_ptr(), std::ptr::null(), Some(&mut handle)), handle.assume_init()) };
     let origin = Summary::of(&scene).bounds.center();
     let across = |step: usize| (step as f64 + 0.5) / SIDE as f64 - 0.5;
     let aims: Vec<_> =

@@ -940,6 +940,10 @@ typedef struct tc_load_options {
     double seconds;
     // Null, or the name or number of the animation by which to pose glTF models.
     const char *animation;
+    // Unused. It makes the struct larger than that of version 0.1.0 on 32-bit targets too.
+    uint64_t reserved;
+    // The encoding of text that has no byte-order mark, such as "windows-1252" or "gbk". Null means UTF-8.
+    const char *encoding;
 } tc_load_options;
 
 // A glTF model with its skins, morph targets and animations. Any number of copies can stand in any scenes.
@@ -1708,7 +1712,7 @@ tc_status tc_scene_warnings(tc_scene scene, char *text, size_t capacity, size_t 
 // Writes a TOML scene file, which the command line reads.
 tc_status tc_scene_save(tc_scene scene, const char *path);
 
-// Loads a glTF or GLB file to be posed. Of the options only `allow_outside_files` may be set.
+// Loads a glTF or GLB file to be posed. Of the options only `allow_outside_files` and `encoding` may be set.
 tc_status tc_model_load(const char *path, const struct tc_load_options *options, tc_model *model);
 
 // Destroys a model. Its copies stay in their scenes.

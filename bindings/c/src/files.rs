@@ -1,5 +1,7 @@
 //! Scenes and animated models from files.
 
+use std::ptr::NonNull;
+
 use truecast::Transform;
 use truecast_io::{AnimatedModel, LoadOptions};
 
@@ -25,6 +27,18 @@ pub struct tc_load_options {
     pub(crate) seconds: f64,
     /// Null, or the name or number of the animation by which to pose glTF models.
     pub(crate) animation: *const c_char,
+    /// Unused. It makes the struct larger than that of version 0.1.0 on 32-bit targets too.
+    pub(crate) reserved: u64,
+    /// The encoding of text that has no byte-order mark, such as "windows-1252" or "gbk". Null means UTF-8.
+    pub(crate) encoding: *const c_char,
+}
+
+/// Returns `size` if it is that of `tc_load_options` in this version or in 0.1.0, which ended before `reserved`.
+fn check_options_size(name: &str, size: usize) -> Result<usize> {
+    if size != std::mem::offset_of!(tc_load_options, reserved) {
+        crate::memory::check_size(name, &tc_load_options::default(), size)?;
+    }
+    Ok(size)
 }
 
 /// What a model holds.
@@ -37,20 +51,32 @@ pub struct tc_model_info {
 
 /// Sets the defaults.
 #[unsafe(no_mangle)]
-pub extern "C" fn tc_load_options_init(
-    options: Option<&mut MaybeUninit<tc_load_options>>,
+pub unsafe extern "C" fn tc_load_options_init(
+    options: *mut tc_load_options,
     struct_size: usize,
 ) -> tc_status {
     guard(|| {
-        init(options, struct_size, tc_load_options { struct_size: struct_size as u32, ..Default::default() })
+        let options = NonNull::new(options);
+        let (options, size) = (need!(options), check_options_size("settings", struct_size)?);
+        let defaults = tc_load_options { struct_size: size as u32, ..Default::default() };
+        // SAFETY: the caller's struct has `size` bytes, and `defaults` has at least as many.
+        unsafe { options.cast::<u8>().copy_from(NonNull::from(&defaults).cast(), size) };
+        Ok(())
     })
 }
 
-fn load_options(options: Option<&tc_load_options>) -> Result<LoadOptions> {
-    if options.is_none() {
+/// `options` must be null, or point to a struct of its own `struct_size` whose strings end in NUL. It is a raw pointer
+/// because an older caller's struct is shorter than the type.
+unsafe fn load_options(options: *const tc_load_options) -> Result<LoadOptions> {
+    if options.is_null() {
         return Ok(LoadOptions::new());
     }
-    let given = settings!(options);
+    let mut given = tc_load_options::default();
+    // SAFETY: every version of the struct starts with its size, which is checked to be no more than that of `given`.
+    unsafe {
+        let size = check_options_size("options", options.cast::<u32>().read() as usize)?;
+        (&raw mut given).cast::<u8>().copy_from(options.cast(), size);
+    }
     let mut options = LoadOptions::new().allow_outside_files(given.allow_outside_files != 0);
     if given.weld != 0.0 {
         options = options.weld(given.weld);
@@ -60,6 +86,11 @@ fn load_options(options: Option<&tc_load_options>) -> Result<LoadOptions> {
         let name = unsafe { text("animation", given.animation) };
         options = options.animation(name?);
     }
+    if !given.encoding.is_null() {
+        // SAFETY: the caller vouches for each pointer and its length.
+        let name = unsafe { text("encoding", given.encoding) };
+        options = options.encoding(name?);
+    }
     Ok(if given.seconds == 0.0 { options } else { options.time(given.seconds) })
 }
 
@@ -67,13 +98,13 @@ fn load_options(options: Option<&tc_load_options>) -> Result<LoadOptions> {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_scene_load(
     path: *const c_char,
-    options: Option<&tc_load_options>,
+    options: *const tc_load_options,
     scene: Option<&mut MaybeUninit<tc_scene>>,
 ) -> tc_status {
     guard(|| {
         // SAFETY: the caller vouches for each pointer and its length.
-        let path = unsafe { text("path", path) };
-        let (scene, loaded) = (need!(scene), truecast_io::load_with(path?, &load_options(options)?)?);
+        let (path, options) = unsafe { (text("path", path), load_options(options)) };
+        let (scene, loaded) = (need!(scene), truecast_io::load_with(path?, &options?)?);
         put(
             scene,
             SCENES.insert(World {
@@ -110,17 +141,17 @@ pub unsafe extern "C" fn tc_scene_save(scene: tc_scene, path: *const c_char) -> 
     })
 }
 
-/// Loads a glTF or GLB file to be posed. Of the options only `allow_outside_files` may be set.
+/// Loads a glTF or GLB file to be posed. Of the options only `allow_outside_files` and `encoding` may be set.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_model_load(
     path: *const c_char,
-    options: Option<&tc_load_options>,
+    options: *const tc_load_options,
     model: Option<&mut MaybeUninit<tc_model>>,
 ) -> tc_status {
     guard(|| {
         // SAFETY: the caller vouches for each pointer and its length.
-        let path = unsafe { text("path", path) };
-        put(need!(model), MODELS.insert(AnimatedModel::load(path?, &load_options(options)?)?)?)
+        let (path, options) = unsafe { (text("path", path), load_options(options)) };
+        put(need!(model), MODELS.insert(AnimatedModel::load(path?, &options?)?)?)
     })
 }
 

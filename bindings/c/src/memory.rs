@@ -23,7 +23,7 @@ macro_rules! settings {
 
 pub(crate) use {need, settings};
 
-/// No struct has grown yet, so each has one size. One that grows must lay a shorter one over its defaults.
+/// Checks the `struct_size` of settings that have only ever had one size. For a struct that has grown, see `files.rs`.
 #[inline(always)]
 pub(crate) fn check_size<'a, T>(name: &str, settings: &'a T, size: usize) -> Result<&'a T> {
     #[cold]

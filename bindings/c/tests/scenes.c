@@ -132,6 +132,36 @@ static void files_load_and_say_what_is_wrong(const char *folder) {
     FAILS(tc_scene_load("samples/absent.obj", NULL, &scene), TC_ERROR_FILE, "absent.obj");
 }
 
+static void a_file_in_a_legacy_encoding_loads_when_the_encoding_is_named(const char *folder) {
+    char path[4096];
+    tc_scene scene = 0;
+    tc_id id = 0;
+    tc_load_options options;
+    snprintf(path, sizeof path, "%s/legacy.obj", folder);
+    FILE *file = fopen(path, "w");
+    CHECK(file != NULL && fputs("o T\xfcr\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", file) >= 0 && fclose(file) == 0);
+    OK(tc_load_options_init(&options, sizeof options));
+    FAILS(tc_scene_load(path, &options, &scene), TC_ERROR_FILE, "encoding");
+    options.encoding = "windows-1252";
+    OK(tc_scene_load(path, &options, &scene));
+    OK(tc_scene_find(scene, "T\xc3\xbcr", &id));
+    CHECK(id != 0);
+    OK(tc_scene_destroy(scene));
+}
+
+// The struct is on the heap at its old size, so that valgrind reports any access beyond its end.
+static void load_options_of_the_first_release_still_work(void) {
+    const size_t old_size = offsetof(tc_load_options, reserved);
+    void *options = malloc(old_size);
+    tc_scene scene = 0;
+    CHECK(old_size == 32);
+    FAILS(tc_load_options_init(options, old_size - 8), TC_ERROR_SIZE, "size");
+    OK(tc_load_options_init(options, old_size));
+    OK(tc_scene_load("samples/courtyard.toml", options, &scene));
+    OK(tc_scene_destroy(scene));
+    free(options);
+}
+
 static void a_model_is_posed(void) {
     tc_model model = 0;
     tc_model_info info;
@@ -161,5 +191,7 @@ void test_scenes(const char *folder) {
     a_mesh_keeps_its_arrays_and_can_deform();
     each_change_is_seen_and_read_back();
     files_load_and_say_what_is_wrong(folder);
+    a_file_in_a_legacy_encoding_loads_when_the_encoding_is_named(folder);
+    load_options_of_the_first_release_still_work();
     a_model_is_posed();
 }

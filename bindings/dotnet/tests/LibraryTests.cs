@@ -101,6 +101,15 @@ namespace Truecast.Tests
             Says(why.Sentence(0), why);
         }
 
+        public static void AFileInALegacyEncodingLoadsWhenTheEncodingIsNamed()
+        {
+            var path = Path.Combine(Program.Folder, "legacy.obj");
+            File.WriteAllBytes(path, "o T\u00fcr\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".Select(it => (byte)it).ToArray());
+            Throws<IOException>("encoding", () => TcScene.Load(path));
+            using var scene = TcScene.Load(path, new() { Encoding = "windows-1252" });
+            Equal("T\u00fcr", scene.NameOf(scene.Objects().Single()));
+        }
+
         public static void APointerClicksAWidget()
         {
             using var scene = new TcScene();

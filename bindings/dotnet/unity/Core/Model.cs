@@ -20,6 +20,9 @@ namespace Truecast
         /// <summary>The time in the animation.</summary>
         public double Seconds { get; set; }
 
+        /// <summary>The encoding of text that has no byte-order mark, such as "windows-1252" or "gbk". The default is UTF-8.</summary>
+        public string? Encoding { get; set; }
+
         internal unsafe tc_load_options ToNative(Arena arena) => new()
         {
             StructSize = sizeof(tc_load_options),
@@ -27,6 +30,7 @@ namespace Truecast
             Weld = Weld,
             Animation = arena.Text(Animation),
             Seconds = Seconds,
+            Encoding = arena.Text(Encoding),
         };
     }
 
@@ -40,7 +44,7 @@ namespace Truecast
 
         private tc_model_info Info => Checked(tc_model_describe(this, out var info), info);
 
-        /// <summary>Loads a glTF or GLB file. Of the options, only <see cref="LoadOptions.AllowOutsideFiles"/> may be set.</summary>
+        /// <summary>Loads a glTF or GLB file. Of the options, only <see cref="LoadOptions.AllowOutsideFiles"/> and the encoding may be set.</summary>
         public static Model Load(string path, LoadOptions? options = null)
         {
             using var arena = new Arena();

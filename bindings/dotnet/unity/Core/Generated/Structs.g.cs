@@ -498,6 +498,10 @@ namespace Truecast
         public double Seconds;
         /// <summary>Null, or the name or number of the animation by which to pose glTF models.</summary>
         public byte* Animation;
+        internal long Reserved;
+        /// <summary>The encoding of text that has no byte-order mark, such as "windows-1252" or "gbk". Null means
+        /// UTF-8.</summary>
+        public byte* Encoding;
         /// <summary>The defaults.</summary>
         public static tc_load_options Default { get { Native.Check(Native.tc_load_options_init(out var it, sizeof(tc_load_options))); return it; } }
     }
