@@ -147,6 +147,17 @@ namespace Truecast.Tests
             Near(4.5, Ahead());
         }
 
+        public void MirrorAllFindsObjectsUnderDontDestroyOnLoad()
+        {
+            var player = Place<Transform>("player", 0, 0, 5);
+            Place<BoxCollider>("shield", 0, 0, -1, player);
+            Object.DontDestroyOnLoad(player.gameObject);
+            TcPhysics.MirrorAll();
+            Near(3.5, Ahead());
+            StandIn.Play(1);
+            Equal(1, player.gameObject.scene.GetRootGameObjects().Length);
+        }
+
         public void CollidersDrawBeforePlayToo()
         {
             StandIn.IsPlaying = false;

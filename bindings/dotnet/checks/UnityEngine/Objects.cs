@@ -9,6 +9,11 @@ namespace UnityEngine
         internal bool IsDestroyed;
         internal virtual string Name { get; set; } = "";
         public string name { get => Name; set => Name = value; }
+        public HideFlags hideFlags { get; set; }
+        public static void DontDestroyOnLoad(Object target) => ((GameObject)target).Home = Application.isPlaying
+            ? SceneManagement.Home.DontDestroyOnLoad
+            : throw new System.InvalidOperationException("DontDestroyOnLoad can only be used in play mode");
+        public static void Destroy(Object obj) => StandIn.DestroyedAfterFrame.Add(obj);
         public static void DestroyImmediate(Object obj) => StandIn.Destroy(obj);
         public static bool operator ==(Object x, Object y) => ReferenceEquals(x is { IsDestroyed: false } ? x : null, y is { IsDestroyed: false } ? y : null);
         public static bool operator !=(Object x, Object y) => !(x == y);
@@ -17,6 +22,7 @@ namespace UnityEngine
     public sealed class GameObject : Object
     {
         internal readonly List<Component> Parts = new();
+        internal SceneManagement.Home Home;
         private bool isActive = true;
 
         public GameObject(string name, params System.Type[] components)
@@ -28,6 +34,7 @@ namespace UnityEngine
         }
 
         public Transform transform { get; }
+        public SceneManagement.Scene scene => transform.parent is null ? new() { Home = Home } : transform.parent.Owner.scene;
         public int layer { get; set; }
         public bool activeInHierarchy => isActive && (transform.parent is null || transform.parent.Owner.activeInHierarchy);
         public void SetActive(bool value)
@@ -137,7 +144,7 @@ namespace UnityEngine
                 return it;
             }
         }
-        private N.Matrix4x4 World => N.Matrix4x4.CreateScale(localScale.It) * N.Matrix4x4.CreateFromQuaternion(localRotation.It)
+        internal N.Matrix4x4 World => N.Matrix4x4.CreateScale(localScale.It) * N.Matrix4x4.CreateFromQuaternion(localRotation.It)
             * N.Matrix4x4.CreateTranslation(localPosition.It) * (parent?.World ?? N.Matrix4x4.Identity);
         public void SetParent(Transform parent, bool worldPositionStays) => this.parent = worldPositionStays ? throw new System.NotSupportedException() : parent;
         public bool IsChildOf(Transform parent) => this == parent || (this.parent is not null && this.parent.IsChildOf(parent));
@@ -173,10 +180,30 @@ namespace UnityEngine
 
     public sealed class Mesh : Object
     {
+        private Vector3[] points = { };
+        private int[] indices = { };
         public bool isReadable { get; private set; } = true;
-        public Vector3[] vertices { get; set; }
-        public int[] triangles { get; set; }
+        public Vector3[] vertices { get => (Vector3[])points.Clone(); set => points = (Vector3[])value.Clone(); }
+        public int[] triangles { get => (int[])indices.Clone(); set => indices = (int[])value.Clone(); }
+        public int vertexCount => points.Length;
+        public int subMeshCount => 1;
+        public Bounds bounds { get; private set; }
+        public void RecalculateBounds() => bounds = new(points.Select(it => it.It).Aggregate(N.Vector3.Min), points.Select(it => it.It).Aggregate(N.Vector3.Max));
+        public void GetVertices(List<Vector3> vertices)
+        {
+            StandIn.VerticesRead += points.Length;
+            Fill(vertices, points);
+        }
+        public void GetTriangles(List<int> triangles, int submesh) => Fill(triangles, indices);
         public void UploadMeshData(bool markNoLongerReadable) => isReadable = !markNoLongerReadable;
+        private static void Fill<T>(List<T> list, T[] items)
+        {
+            list.Clear();
+            foreach (var item in items)
+            {
+                list.Add(item);
+            }
+        }
     }
 
     public static class Application { public static bool isPlaying => StandIn.IsPlaying; }
@@ -204,12 +231,20 @@ namespace UnityEngine
 
 namespace UnityEngine.SceneManagement
 {
+    /// <summary>Where an object is kept. SceneManager lists only the open scene, and a prefab is in none.</summary>
+    internal enum Home { OpenScene, DontDestroyOnLoad, Prefab }
+
     public struct Scene
     {
+        internal Home Home;
         public bool isLoaded => StandIn.IsLoaded;
-        public GameObject[] GetRootGameObjects() => isLoaded || Application.isPlaying
-            ? StandIn.Objects.Where(it => it.transform.parent is null).ToArray()
-            : throw new System.ArgumentException("it is not loaded");
+        public GameObject[] GetRootGameObjects()
+        {
+            var home = Home;
+            return isLoaded || Application.isPlaying
+                ? StandIn.Objects.Where(it => it.transform.parent is null && it.Home == home).ToArray()
+                : throw new System.ArgumentException("it is not loaded");
+        }
     }
 
     public static class SceneManager

@@ -1,3 +1,6 @@
+using System.Linq;
+using N = System.Numerics;
+
 namespace UnityEngine
 {
     public enum QueryTriggerInteraction { UseGlobal, Ignore, Collide }
@@ -18,8 +21,23 @@ namespace UnityEngine
             int layerMask, QueryTriggerInteraction queryTriggerInteraction) => Answer(out hitInfo);
         public static bool CapsuleCast(Vector3 point1, Vector3 point2, float radius, Vector3 direction, out RaycastHit hitInfo, float maxDistance,
             int layerMask, QueryTriggerInteraction queryTriggerInteraction) => Answer(out hitInfo);
+        public static void SyncTransforms() => StandIn.PhysicsSyncs++;
         private static bool Answer(out RaycastHit hit) => (hit = new() { collider = StandIn.PhysicsHits }).collider != null;
     }
+
+    public struct PhysicsScene
+    {
+        // Only the trees of terrains are found, and the sphere is taken to be a point.
+        public int OverlapSphere(Vector3 position, float radius, Collider[] results, int layerMask, QueryTriggerInteraction queryTriggerInteraction)
+        {
+            var found = StandIn.Objects.Where(it => it.activeInHierarchy && (layerMask >> it.layer & 1) != 0).SelectMany(it => it.Parts)
+                .OfType<TerrainCollider>().Where(it => it.enabled && it.HasTreeAt(position)).ToArray<Collider>();
+            found.CopyTo(results, 0);
+            return found.Length;
+        }
+    }
+
+    public static class PhysicsSceneExtensions { public static PhysicsScene GetPhysicsScene(this SceneManagement.Scene scene) => default; }
 
     public class Rigidbody : Component { }
 
@@ -59,20 +77,34 @@ namespace UnityEngine
 
     public class MeshCollider : Collider
     {
-        public Mesh sharedMesh { get; set; }
+        private Mesh mesh;
+        private Vector3[] cookedCorners = { };
+
+        // As in Unity, the collider takes the mesh's triangles when this is assigned, and ignores later edits.
+        public Mesh sharedMesh
+        {
+            get => mesh;
+            set => (mesh, cookedCorners) = (value, value?.vertices is { } vertices ? value.triangles.Select(n => vertices[n]).ToArray() : new Vector3[0]);
+        }
         public bool convex { get; set; }
+
+        // Unity declares this on Collider. It hits only front faces.
+        public bool Raycast(Ray ray, out RaycastHit hitInfo, float maxDistance)
+        {
+            hitInfo = new() { collider = this };
+            var corners = cookedCorners.Select(it => N.Vector3.Transform(it.It, transform.World)).ToArray();
+            return enabled && gameObject.activeInHierarchy && Enumerable.Range(0, corners.Length / 3).Any(n =>
+            {
+                var (a, b, c) = (corners[3 * n], corners[3 * n + 1], corners[3 * n + 2]);
+                var normal = N.Vector3.Cross(b - a, c - a);
+                var approach = N.Vector3.Dot(normal, ray.direction.It);
+                var distance = N.Vector3.Dot(normal, a - ray.origin.It) / approach;
+                var point = ray.origin.It + ray.direction.It * distance;
+                bool IsInside(N.Vector3 from, N.Vector3 to) => N.Vector3.Dot(normal, N.Vector3.Cross(to - from, point - from)) >= 0;
+                return approach < 0 && distance >= 0 && distance <= maxDistance && IsInside(a, b) && IsInside(b, c) && IsInside(c, a);
+            });
+        }
     }
 
     public class WheelCollider : Collider { }
-
-    public class TerrainCollider : Collider { public TerrainData terrainData { get; set; } }
-
-    public sealed class TerrainData : Object
-    {
-        private float[,] heights;
-        public Vector3 size { get; set; }
-        public int heightmapResolution => heights.GetLength(0);
-        public float[,] GetHeights(int xBase, int yBase, int width, int height) => heights;
-        public void SetHeights(int xBase, int yBase, float[,] heights) => this.heights = heights;
-    }
 }

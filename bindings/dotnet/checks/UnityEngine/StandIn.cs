@@ -9,9 +9,16 @@ namespace UnityEngine
     public static class StandIn
     {
         internal static readonly List<GameObject> Objects = new();
+        internal static readonly List<Object> DestroyedAfterFrame = new();
 
         public static List<string> Log { get; } = new();
         public static int LinesDrawn { get; set; }
+        public static int VerticesRead { get; set; }
+        public static int PhysicsSyncs { get; set; }
+
+        // The setting Enable Tree Colliders, and whether the engine rotates a tree's colliders. Scripts can read neither.
+        public static bool HasTreeColliders { get; set; }
+        public static bool RotatesTreeColliders { get; set; }
         public static bool IsPlaying { get; set; }
         public static bool IsLoaded { get; set; }
         public static bool HasDrawn { get; set; }
@@ -25,7 +32,9 @@ namespace UnityEngine
         public static void Reset()
         {
             Objects.Clear();
+            DestroyedAfterFrame.Clear();
             Log.Clear();
+            (HasTreeColliders, RotatesTreeColliders) = (true, false);
             (IsPlaying, IsLoaded, HasDrawn, PhysicsHits, MainCamera) = (true, true, true, null, null);
             (Physics.gravity, Physics.queriesHitTriggers, Physics.queriesHitBackfaces) = (new(0, -9.81f, 0), true, false);
         }
@@ -45,7 +54,18 @@ namespace UnityEngine
             }
         }
 
-        public static void Advance(float seconds) => (Time.frameCount, Time.deltaTime) = (Time.frameCount + 1, seconds);
+        public static void Advance(float seconds)
+        {
+            DestroyedAfterFrame.ForEach(it => Destroy(it));
+            DestroyedAfterFrame.Clear();
+            (Time.frameCount, Time.deltaTime) = (Time.frameCount + 1, seconds);
+        }
+
+        public static GameObject MakePrefab(Component root)
+        {
+            root.gameObject.Home = SceneManagement.Home.Prefab;
+            return root.gameObject;
+        }
 
         public static Action Message(MonoBehaviour script, string name)
         {
@@ -57,6 +77,14 @@ namespace UnityEngine
                 }
             }
             return null;
+        }
+
+        internal static void NotifyTerrains(TerrainData data, TerrainChangedFlags flags)
+        {
+            foreach (var script in Scripts.Where(it => it.gameObject.activeInHierarchy && it.GetComponent<TerrainCollider>()?.terrainData == data))
+            {
+                script.GetType().GetMethod("OnTerrainChanged", BindingFlags.Instance | BindingFlags.NonPublic)?.Invoke(script, new object[] { flags });
+            }
         }
 
         internal static void Notify()

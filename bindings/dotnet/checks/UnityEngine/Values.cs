@@ -66,6 +66,15 @@ namespace UnityEngine
         public bool Contains(Vector2 point) => point.x >= x && point.x < x + width && point.y >= y && point.y < y + height;
     }
 
+    public struct Bounds : IEquatable<Bounds>
+    {
+        private readonly N.Vector3 min, max;
+        internal Bounds(N.Vector3 min, N.Vector3 max) => (this.min, this.max) = (min, max);
+        public bool Equals(Bounds other) => min == other.min && max == other.max;
+    }
+
+    public enum HideFlags { None = 0, HideInInspector = 2 }
+
     public struct Color
     {
         public float r, g, b;

@@ -18,6 +18,7 @@ namespace Truecast
         private static readonly IdList Own = new();
         private static Mirror? mirror;
         private static Caster? caster;
+        private static MeshTracker? meshes;
         private static TcGizmos? gizmos;
 
         /// <summary>Those enabled since the mirror was last used. Waiting lets a script set up one that it has just added.</summary>
@@ -43,10 +44,21 @@ namespace Truecast
 
         internal static Caster Caster => caster ??= new(Mirror);
 
+        // A source asks for this during a sync, so it must not register pending colliders as the property Mirror does.
+        internal static MeshTracker Meshes => meshes ??= new(mirror ??= Start());
+
+        /// <summary>Compares every mesh and reads every collider, static ones included.</summary>
+        internal static void SyncAll()
+        {
+            Meshes.Check(all: true);
+            Mirror.SyncAll();
+        }
+
         internal static Mirror Synced()
         {
             if (TcPhysics.autoSyncTransforms)
             {
+                Meshes.Poll();
                 Mirror.Sync();
             }
             return Mirror;
@@ -54,6 +66,7 @@ namespace Truecast
 
         internal static TcScene SceneForMovers()
         {
+            Meshes.Poll();
             Mirror.BeginFrame(Time.frameCount, Time.deltaTime);
             return Mirror.Scene;
         }
@@ -64,11 +77,24 @@ namespace Truecast
             if (part is Collider || (part is Graphic graphic && !Source.IsOverlay(graphic)))
             {
                 owner = part.TryGetComponent(out TcCollider own) ? own : owner;
-                if (owner != null || Mirror.Find(part) == null)
+                var known = Mirror.Find(part);
+                // An existing source is kept if it can be, because it knows which revision of its mesh Unity's collider has.
+                if (known?.Source is Source source && owner != null && ReferenceEquals(source.Owner, owner))
+                {
+                    source.ForgetSurface();
+                    Mirror.Touch(known);
+                }
+                else if (owner != null || known == null)
                 {
                     Mirror.Add(part, new Source(part, owner));
                 }
             }
+#if TRUECAST_TERRAIN
+            if (part is TerrainCollider terrain)
+            {
+                TerrainListener.Attach(terrain);
+            }
+#endif
         }
 
         /// <summary>What is mirrored of an object and its children, valid until the next call.</summary>
@@ -92,6 +118,7 @@ namespace Truecast
             foreach (var entry in Under(root))
             {
                 Own.Add(entry.Id);
+                entry.Trees?.ForEach(tree => Own.Add(tree.Entry.Id));
             }
             return Own.Ids;
         }
@@ -117,7 +144,7 @@ namespace Truecast
         {
             mirror?.Dispose();
             Pending.Clear();
-            (mirror, caster, TcPhysics.autoSyncTransforms) = (null, null, true);
+            (mirror, caster, meshes, TcPhysics.autoSyncTransforms) = (null, null, null, true);
         }
 
         private static Mirror Start()

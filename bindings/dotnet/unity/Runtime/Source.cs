@@ -1,7 +1,7 @@
 #nullable enable
 
 using System;
-using System.Runtime.InteropServices;
+using System.Collections.Generic;
 using Truecast.Engine;
 using UnityEngine;
 using UnityEngine.UI;
@@ -21,6 +21,7 @@ namespace Truecast
         private readonly Transform transform;
         private TcSurfaceMaterial? surface;
         private bool knowsSurface;
+        private Mesh? mesh;
 
         internal Source(Component part, TcCollider? owner) =>
             (Part, Owner, gameObject, transform, Name) = (part, owner, part.gameObject, part.transform, part.name);
@@ -32,6 +33,9 @@ namespace Truecast
         internal Component Part { get; }
 
         internal TcCollider? Owner { get; }
+
+        /// <summary>The triangles that its shape is built from, or null if it has no readable mesh.</summary>
+        internal MeshRevision? Revision { get; set; }
 
         internal static bool IsOverlay(Graphic graphic) => graphic.canvas is var canvas && canvas != null
             && (canvas.renderMode == RenderMode.ScreenSpaceOverlay || (canvas.renderMode == RenderMode.ScreenSpaceCamera && canvas.worldCamera == null));
@@ -67,21 +71,46 @@ namespace Truecast
         public Shape Build(Form form)
         {
 #if TRUECAST_TERRAIN
-            if (Part is TerrainCollider terrain) {
-                var side = terrain.terrainData.heightmapResolution;
-                var heights = new float[side * side];
-                Buffer.BlockCopy(terrain.terrainData.GetHeights(0, 0, side, side), 0, heights, 0, sizeof(float) * heights.Length);
-                return Shape.HeightField(heights, side, new(1, 1));
+            if (Part is TerrainCollider terrain)
+            {
+                return TerrainReader.BuildGround(terrain.terrainData);
             }
 #endif
-            var mesh = Part is MeshCollider collider ? collider.sharedMesh : Owner!.mesh!;
-            if (!mesh.isReadable)
+            if (Revision == null)
             {
-                throw new ArgumentException($"its mesh \"{mesh.name}\" is not readable; turn on Read/Write in the import settings");
+                throw new ArgumentException($"its mesh \"{mesh!.name}\" is not readable; turn on Read/Write in the import settings");
             }
             // Unity's fronts are clockwise in a left-handed world, which is the same side as the library's.
-            var vertices = MemoryMarshal.Cast<Vector3, float>(mesh.vertices.AsSpan());
-            return form == Form.Hull ? Shape.Hull(vertices) : Shape.Mesh(vertices, mesh.triangles);
+            return form == Form.Hull ? Shape.Hull(Revision.Coordinates) : Shape.Mesh(Revision.Coordinates, Revision.Indices);
+        }
+
+        public IReadOnlyList<Geometry> ReadTrees()
+        {
+#if TRUECAST_TERRAIN
+            if (Part is TerrainCollider terrain && terrain.terrainData != null)
+            {
+                return TerrainReader.ReadTrees(terrain);
+            }
+#endif
+            return Array.Empty<Geometry>();
+        }
+
+        /// <summary>
+        /// Returns whether to keep the present revision although the mesh has been edited. A MeshCollider keeps its shape until
+        /// a script assigns its sharedMesh again. That assignment cannot be observed, so Unity's collider is tested with rays.
+        /// </summary>
+        internal bool KeepsRevision(MeshRevision newer)
+        {
+            if (Part is not MeshCollider collider || Revision == null)
+            {
+                return false;
+            }
+            var matrix = transform.localToWorldMatrix.ToTruecast();
+            return Revision.IsStillUsed(newer, (from, to) =>
+            {
+                var (start, step) = (matrix.Point(from), matrix.Point(to) - matrix.Point(from));
+                return step.Length > 0 && collider.Raycast(new Ray(start.ToUnity(), (step * (1 / step.Length)).ToUnity()), out _, (float)step.Length);
+            });
         }
 
         public bool Shows(Vec3 point)
@@ -96,8 +125,19 @@ namespace Truecast
 
         public void Warn(string message) => Debug.LogWarning(message, Part);
 
-        private static void ReadMesh(ref Snapshot snapshot, Mesh? mesh, Form form) =>
-            (snapshot.Geometry.Form, snapshot.Asset) = mesh != null ? (form, mesh) : (Form.Empty, null);
+        private void ReadMesh(ref Snapshot snapshot, Mesh? now, Form form)
+        {
+            now = now != null ? now : null;
+            if (!ReferenceEquals(now, mesh))
+            {
+                if (mesh is not null)
+                {
+                    Host.Meshes.Untrack(mesh, this);
+                }
+                (mesh, Revision) = (now, now is null ? null : Host.Meshes.Track(now, this));
+            }
+            (snapshot.Geometry.Form, snapshot.Asset) = (mesh is null ? Form.Empty : form, (object?)Revision ?? mesh);
+        }
 
         /// <summary>The padding is from the left, the bottom, the right and the top.</summary>
         private static void ReadRect(ref Geometry it, Rect rect, Vector4 padding)

@@ -20,10 +20,20 @@ namespace Truecast
         public static TcScene scene => Host.Synced().Scene;
 
         /// <summary>Reads every mirrored collider now, static ones too.</summary>
-        public static void SyncTransforms() => Host.Mirror.SyncAll();
+        public static void SyncTransforms() => Host.SyncAll();
 
-        /// <summary>Reads a Mesh or a TerrainData again after a script has changed it.</summary>
-        public static void Reload(UnityEngine.Object asset) => Host.Existing?.Reload(asset);
+        /// <summary>Makes the very next cast see an edited Mesh or TerrainData, even if Unity has not rebuilt its colliders.</summary>
+        public static void Reload(UnityEngine.Object asset)
+        {
+            if (asset is not Mesh mesh)
+            {
+                Host.Existing?.ReloadTerrain(asset, includingGround: true);
+            }
+            else if (Host.Existing != null)
+            {
+                Host.Meshes.Reload(mesh);
+            }
+        }
 
         /// <summary>The Collider or the Graphic that an object of the scene stands for, or null.</summary>
         public static Component? ComponentOf(ObjectId id) => (Component?)Host.Existing?.At(id)?.Key;
@@ -37,7 +47,7 @@ namespace Truecast
             }
         }
 
-        /// <summary>Mirrors all that is in the loaded scenes now. That leaves out DontDestroyOnLoad objects.</summary>
+        /// <summary>Mirrors all that is in the loaded scenes now, including DontDestroyOnLoad objects.</summary>
         public static void MirrorAll()
         {
             for (var n = 0; n < SceneManager.sceneCount; n++)
@@ -47,6 +57,14 @@ namespace Truecast
                 {
                     Array.ForEach(open.GetRootGameObjects(), Mirror);
                 }
+            }
+            if (Application.isPlaying)
+            {
+                // SceneManager does not list the DontDestroyOnLoad scene, so it is reached through an object that is put in it.
+                var marker = new GameObject(nameof(MirrorAll));
+                UnityEngine.Object.DontDestroyOnLoad(marker);
+                Array.ForEach(marker.scene.GetRootGameObjects(), Mirror);
+                UnityEngine.Object.Destroy(marker);
             }
         }
 

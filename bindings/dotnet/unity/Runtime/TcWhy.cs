@@ -14,7 +14,7 @@ namespace Truecast
 
         internal TcWhy(in Cast cast, GameObject? expected, Component? asker = null)
         {
-            Host.Mirror.SyncAll();
+            Host.SyncAll();
             static ObjectId[] Ids(Component? root) => root != null ? Host.IdsUnder(root).ToArray() : Array.Empty<ObjectId>();
             var ids = Ids(expected != null ? expected.transform : null);
             diagnosis = new(Host.Mirror, cast, ids, Ids(asker));

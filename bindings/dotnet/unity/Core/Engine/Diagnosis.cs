@@ -56,7 +56,7 @@ namespace Truecast.Engine
         internal void Compare(object? collider, string? name)
         {
             var theirs = mirror.Find(collider);
-            if (hasFault || (theirs == hit && (theirs != null || collider == null)))
+            if (hasFault || (theirs?.Key == hit?.Key && (theirs != null || collider == null)))
             {
                 return;
             }

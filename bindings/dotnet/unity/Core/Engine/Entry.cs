@@ -1,6 +1,7 @@
 #nullable enable
 
 using System;
+using System.Collections.Generic;
 
 namespace Truecast.Engine
 {
@@ -37,6 +38,12 @@ namespace Truecast.Engine
         internal bool IsQueued { get; set; }
 
         internal bool IsRemoved { get; private set; }
+
+        /// <summary>A terrain's tree colliders, each with its geometry relative to the terrain's corner. Null for other sources.</summary>
+        internal List<(Entry Entry, Geometry Local)>? Trees { get; set; }
+
+        /// <summary>Whether the next sync must read the trees again.</summary>
+        internal bool AreTreesStale { get; set; }
 
         internal ref readonly Snapshot Last => ref last;
 

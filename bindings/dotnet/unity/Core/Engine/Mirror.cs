@@ -57,6 +57,7 @@ namespace Truecast.Engine
 
         internal void Remove(Entry entry)
         {
+            RemoveTrees(entry);
             byKey.Remove(entry.Key);
             byId.Remove(entry.Id);
             entry.Remove();
@@ -72,14 +73,18 @@ namespace Truecast.Engine
             }
         }
 
-        /// <summary>Has the next sync read a mesh or a terrain again.</summary>
-        internal void Reload(object asset)
+        /// <summary>Has the next sync read a terrain's trees again, and optionally its heights and holes.</summary>
+        internal void ReloadTerrain(object asset, bool includingGround)
         {
             foreach (var entry in byKey.Values)
             {
                 if (ReferenceEquals(entry.Last.Asset, asset))
                 {
-                    entry.DropShape();
+                    if (includingGround)
+                    {
+                        entry.DropShape();
+                    }
+                    entry.AreTreesStale = true;
                     Touch(entry);
                 }
             }
@@ -144,12 +149,60 @@ namespace Truecast.Engine
                 Remove(entry);
                 return false;
             }
+            if (now.Geometry.Form == Form.Terrain || entry.Trees != null)
+            {
+                SyncTrees(entry, now);
+            }
             entry.Apply(now);
             if (now.IsStatic)
             {
                 entry.StateMotion(frame, 0);
             }
             return !now.IsStatic;
+        }
+
+        /// <summary>
+        /// Keeps a terrain's trees in step with it. Trees are never in the queue, and are visited only when their terrain has
+        /// changed, so their number does not add to the cost of a sync. They share the terrain's key, because Unity reports a
+        /// hit on a tree as a hit on the TerrainCollider.
+        /// </summary>
+        private void SyncTrees(Entry terrain, in Snapshot now)
+        {
+            ref readonly var last = ref terrain.Last;
+            var mustRead = terrain.AreTreesStale || !ReferenceEquals(now.Asset, last.Asset) || now.Enabled != last.Enabled
+                || !now.Geometry.Size.Equals(last.Geometry.Size);
+            if (mustRead)
+            {
+                RemoveTrees(terrain);
+                terrain.AreTreesStale = false;
+                foreach (var local in now.Enabled ? terrain.Source.ReadTrees() : Array.Empty<Geometry>())
+                {
+                    var tree = new Entry(Scene, Shapes, terrain.Key, terrain.Source);
+                    (terrain.Trees ??= new()).Add((byId[tree.Id] = tree, local));
+                }
+            }
+            if (terrain.Trees != null && (mustRead || now.Layer != last.Layer || now.IsTrigger != last.IsTrigger
+                || !now.Geometry.Matrix.Translation.Equals(last.Geometry.Matrix.Translation)
+                || !Bits.Same(now.Material.GetValueOrDefault(), last.Material.GetValueOrDefault())))
+            {
+                foreach (var (tree, local) in terrain.Trees)
+                {
+                    var snapshot = now;
+                    (snapshot.Geometry, snapshot.Asset) = (local, null);
+                    snapshot.Geometry.Matrix.Translation += now.Geometry.Matrix.Translation;
+                    tree.Apply(snapshot);
+                }
+            }
+        }
+
+        private void RemoveTrees(Entry terrain)
+        {
+            terrain.Trees?.ForEach(tree =>
+            {
+                byId.Remove(tree.Entry.Id);
+                tree.Entry.Remove();
+            });
+            terrain.Trees = null;
         }
     }
 

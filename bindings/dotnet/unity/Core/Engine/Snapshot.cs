@@ -1,6 +1,7 @@
 #nullable enable
 
 using System;
+using System.Collections.Generic;
 
 namespace Truecast.Engine
 {
@@ -17,6 +18,9 @@ namespace Truecast.Engine
 
         /// <summary>Reads the vertices or the heights of its asset. It throws an ArgumentException if it cannot.</summary>
         Shape Build(Form form);
+
+        /// <summary>Reads the tree colliders of a terrain, relative to its corner. Other sources have none.</summary>
+        IReadOnlyList<Geometry> ReadTrees();
 
         /// <summary>No mask hides this point of it.</summary>
         bool Shows(Vec3 point);
