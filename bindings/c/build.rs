@@ -1,4 +1,5 @@
-//! Names the shared library, so that programs look for it on their search path rather than where it was built.
+//! Sets the soname or install name of the shared library, so that programs look for it on their search path rather
+//! than where it was built.
 
 fn main() {
     let target = |key| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
@@ -8,7 +9,7 @@ fn main() {
     } else if target("FAMILY") == "unix" {
         println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libtruecast_c.so");
     }
-    // Android 15 may have pages of 16 KB, and NDKs before r28 align for 4.
+    // Android 15 may use pages of 16 KB, and NDKs before r28 align segments to only 4 KB.
     if target("OS") == "android" {
         println!("cargo::rustc-cdylib-link-arg=-Wl,-z,max-page-size=16384");
     }

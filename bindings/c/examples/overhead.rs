@@ -1,6 +1,7 @@
-//! What the C API adds to a cast: `cargo run --release -p truecast-c --example overhead -- MODEL`.
+//! Measures what the C API adds to a raycast: `cargo run --release -p truecast-c --example overhead -- MODEL`.
 //!
-//! Each side starts from an origin and a direction, and checks them. The C side is called through a pointer.
+//! Both sides start from an origin and a direction, and validate them. The C side is called through a function
+//! pointer, so that it is not inlined.
 
 use std::ffi::CString;
 use std::hint::black_box;
@@ -15,7 +16,7 @@ use truecast_c::status::tc_status;
 const SIDE: usize = 64;
 const REPEATS: usize = 10;
 
-/// The nanoseconds that each thread takes for a ray.
+/// Returns the nanoseconds that each thread takes for one ray.
 fn time(threads: usize, cast: impl Fn(usize) + Sync) -> f64 {
     let start = Instant::now();
     std::thread::scope(|scope| {

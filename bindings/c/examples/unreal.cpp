@@ -53,7 +53,7 @@ class World {
         return id;
     }
 
-    // An extent is half a size.
+    // Unreal gives a box by its extent, which is half its size.
     tc_id add_box(const char *name, tc_vec3 location, tc_vec3 extent) const {
         const tc_vec3 size{2 * extent.x, 2 * extent.y, 2 * extent.z};
         Owned<tc_shape_destroy> box;

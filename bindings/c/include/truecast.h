@@ -20,28 +20,29 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// No triangle, widget, channel or animation.
+// Stands for no triangle, widget, channel or animation.
 #define TC_NONE 4294967295
 
-// This bit of a mover's `history` is set if its last step needed too many legs, and ended before its time was up.
+// This bit of the `history` of a walker or a body is set if its last step reached the limit on sub-steps, and so
+// ended before its time was up.
 #define TC_CUT_SHORT 2147483648
 
-// What a call returns. After an error, `tc_last_error` has the cause.
+// The result of every call. After an error, `tc_last_error` gives the message.
 //
 enum tc_status
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // Success. A miss is a success.
+    // The call succeeded. A query that misses also succeeds.
     TC_OK = 0,
-    // A pointer that is needed is null.
+    // A required pointer is null.
     TC_ERROR_NULL = 1,
     // A handle is 0, destroyed, or of another kind.
     TC_ERROR_HANDLE = 2,
     // A handle is being changed, or is in use and so cannot be changed or destroyed.
     TC_ERROR_BUSY = 3,
-    // A value is out of range or makes no sense.
+    // An argument is out of range or inconsistent.
     TC_ERROR_VALUE = 4,
     // There is no such object, widget, finding or recorded query.
     TC_ERROR_NOT_FOUND = 5,
@@ -49,7 +50,7 @@ enum tc_status
     TC_ERROR_FILE = 6,
     // A `struct_size` is not one that this library knows.
     TC_ERROR_SIZE = 7,
-    // A fault in Truecast. Destroy what the call was changing, and report the message.
+    // Truecast has a bug. Destroy the handle that the call was changing, and report the message.
     TC_ERROR_INTERNAL = 8,
 };
 #ifndef __cplusplus
@@ -60,13 +61,13 @@ typedef uint32_t tc_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What a ray does at a contact.
+// Whether a ray enters, leaves or only touches a surface at a hit.
 enum tc_crossing
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // Only `tc_cast_all` and the overlaps of `tc_trace` find it out.
+    // Not classified. Only `tc_cast_all` and the overlaps of `tc_trace` classify their hits.
     TC_CROSSING_UNKNOWN = 0,
     // It passes from the front of the surface to the back.
     TC_CROSSING_ENTER = 1,
@@ -104,7 +105,7 @@ typedef uint32_t tc_cull;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What drives a pointer, which sets how much it forgives.
+// The input device of a pointer, which sets its default tolerances.
 enum tc_device
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -125,24 +126,24 @@ typedef uint32_t tc_device;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What a pointer did. Each enter is followed by one leave, and each press by one release or cancel.
+// The type of a pointer event. Each enter is followed by one leave, and each press by one release or cancel.
 //
 enum tc_event_kind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // It came onto the target.
+    // The pointer moved onto the target.
     TC_EVENT_ENTER = 0,
-    // It went off.
+    // The pointer moved off the target.
     TC_EVENT_LEAVE = 1,
     // The button went down. Until it comes up, no other target gets an event.
     TC_EVENT_PRESS = 2,
-    // It moved while pressed, perhaps off the panel.
+    // The pointer moved while pressed, possibly off the panel.
     TC_EVENT_DRAG = 3,
     // The button came up, wherever the pointer is.
     TC_EVENT_RELEASE = 4,
-    // It came up on the target that was pressed. This follows the release.
+    // The button came up on the target that was pressed. This follows the release.
     TC_EVENT_CLICK = 5,
     // The press ended because the ray was lost, or the target was removed or disabled.
     TC_EVENT_CANCEL = 6,
@@ -161,11 +162,11 @@ enum tc_facing
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // Parallel to the screen.
+    // It stays parallel to the screen.
     TC_FACING_VIEW = 0,
-    // Toward the eye, with its top as near to up as that allows.
+    // It faces the eye, with its top as near to up as that allows.
     TC_FACING_EYE = 1,
-    // Toward the eye, turning only about up.
+    // It faces the eye, but turns only about the up axis.
     TC_FACING_UPRIGHT = 2,
 };
 #ifndef __cplusplus
@@ -203,7 +204,7 @@ enum tc_finding_part
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // The fact and its remedy.
+    // A sentence that states the cause and its remedy.
     TC_FINDING_PART_SENTENCE = 0,
     // The reason's name, such as "near-miss".
     TC_FINDING_PART_REASON = 1,
@@ -220,17 +221,17 @@ typedef uint32_t tc_finding_part;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// How well a ray fixes the place of a drag.
+// How reliably a ray determines the position of a drag.
 enum tc_grip
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // Well.
+    // The position is reliable.
     TC_GRIP_FIRM = 0,
-    // It is within 2 degrees of the axis or the plane, so a tremor moves the place a long way.
+    // The ray is within 2 degrees of the axis or the plane, so a small tremor moves the position a long way.
     TC_GRIP_ILL_CONDITIONED = 1,
-    // It points away, or is within the least angle. The place is the last one.
+    // The ray points away, or is within the least angle of the axis or the plane. The last position is kept.
     TC_GRIP_LOST = 2,
 };
 #ifndef __cplusplus
@@ -241,13 +242,13 @@ typedef uint32_t tc_grip;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// How a scene finds its objects. The answers are the same with each.
+// The top-level acceleration structure, or broad phase, of a scene. It affects speed and never an answer.
 enum tc_index
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // A tree of boxes, which suits most scenes.
+    // A bounding volume hierarchy (BVH), which suits most scenes.
     TC_INDEX_TREE = 0,
     // A grid, for many moving objects of one size.
     TC_INDEX_GRID = 1,
@@ -262,31 +263,31 @@ typedef uint32_t tc_index;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What a shape is made of.
+// The type of a shape.
 enum tc_kind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // In a `tc_mover`: its `shape` handle is used.
+    // Only for a `tc_mover`, where it means that the `shape` handle gives the shape.
     TC_KIND_NONE = 0,
-    // Has a radius.
+    // A sphere, which has a radius.
     TC_KIND_SPHERE = 1,
-    // Has a radius and a height.
+    // A capsule, which has a radius and a height.
     TC_KIND_CAPSULE = 2,
-    // Has a size.
+    // A box, which has a size.
     TC_KIND_BOX = 3,
-    // Has a radius and a height.
+    // A cylinder, which has a radius and a height.
     TC_KIND_CYLINDER = 4,
-    // The endless plane.
+    // An infinite plane.
     TC_KIND_PLANE = 5,
-    // Has a size in X and Y. A flat panel is one.
+    // A rectangle or a flat panel, which has a size in X and Y.
     TC_KIND_RECTANGLE = 6,
-    // Triangles. A curved panel is one.
+    // A triangle mesh or a curved panel.
     TC_KIND_MESH = 7,
-    // A convex solid of triangles.
+    // A convex hull.
     TC_KIND_HULL = 8,
-    // A grid of triangles.
+    // A height field, which is a regular grid of triangles.
     TC_KIND_HEIGHT_FIELD = 9,
 };
 #ifndef __cplusplus
@@ -297,21 +298,21 @@ typedef uint32_t tc_kind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// How a camera projects.
+// The projection of a camera, which determines the fields of `tc_camera` that are read.
 enum tc_projection
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // From `eye`, `target`, `up` and `vertical_angle`.
+    // A perspective view, given by `eye`, `target`, `up` and `vertical_angle`.
     TC_PROJECTION_PERSPECTIVE = 0,
-    // From `eye`, `target`, `up` and `height`.
+    // An orthographic view, given by `eye`, `target`, `up` and `height`.
     TC_PROJECTION_ORTHOGRAPHIC = 1,
-    // From matrices with depth from -1 to 1 and Y up, as Unity's `projectionMatrix` is.
+    // Matrices whose clip space has depth from -1 to 1 and Y up, such as Unity's `projectionMatrix`.
     TC_PROJECTION_OPENGL = 2,
-    // From matrices with depth from 0 to 1 and Y up.
+    // Matrices whose clip space has depth from 0 to 1 and Y up.
     TC_PROJECTION_DIRECT3D = 3,
-    // From matrices with depth from 0 to 1 and Y down.
+    // Matrices whose clip space has depth from 0 to 1 and Y down.
     TC_PROJECTION_VULKAN = 4,
 };
 #ifndef __cplusplus
@@ -322,13 +323,13 @@ typedef uint32_t tc_projection;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// How long to spend on a mesh's tree. The answers are the same with each.
+// The trade-off between the build time of a mesh's BVH and the speed of queries. It never affects an answer.
 enum tc_quality
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // Balanced.
+    // A balance of the two.
     TC_QUALITY_DEFAULT = 0,
     // The quickest build.
     TC_QUALITY_FAST = 1,
@@ -343,37 +344,37 @@ typedef uint32_t tc_quality;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// How a query stands to an object. Each says what a finding's `by` measures.
+// Why a query hit or missed an object. Each value says what the finding's `by` measures.
 enum tc_reason
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // It is the answer, at this distance.
+    // The object is hit, at this distance.
     TC_REASON_HIT = 0,
-    // Another object comes first, by this much.
+    // Another object is hit first, by this much.
     TC_REASON_BLOCKED = 1,
-    // The range would have to grow by this much.
+    // The object is out of range, and the range would have to grow by this much.
     TC_REASON_OUT_OF_RANGE = 2,
-    // It lies this far behind the start.
+    // The object lies this far behind the query's start.
     TC_REASON_BEHIND = 3,
-    // The face that is met is culled.
+    // The query meets a face of the object that is culled.
     TC_REASON_BACK_FACE = 4,
-    // A layer mask, a channel, the ignore list or the predicate rejects it.
+    // A layer mask, a channel, the ignore list or the predicate rejects the object.
     TC_REASON_FILTERED = 5,
-    // It is disabled, empty or scaled to nothing.
+    // The object is disabled, is empty or has a scale of zero.
     TC_REASON_DISABLED = 6,
-    // The query starts in it, this far from the way out.
+    // The query starts inside the object, this far from the way out.
     TC_REASON_STARTED_INSIDE = 7,
-    // The query passes it with this gap.
+    // The query passes the object with this gap.
     TC_REASON_NEAR_MISS = 8,
     // The ray goes through a crack, a hole or a seam this wide.
     TC_REASON_HOLE = 9,
-    // The answer differs in its last pose, or where it is drawn, which is this far away.
+    // The answer would differ with the object in its previous pose or its drawn pose, which is this far away.
     TC_REASON_MOVED = 10,
-    // It is hit if the query is read in the object's own space, which shifts the start this far.
+    // The object is hit if the query is taken to be in the object's local space, which shifts its start this far.
     TC_REASON_WRONG_SPACE = 11,
-    // Of its simple and its detailed shape one is hit, and the other is missed by this much.
+    // One of the object's simple and detailed shapes is hit, and the other is missed by this much.
     TC_REASON_COLLIDER_MISMATCH = 12,
 };
 #ifndef __cplusplus
@@ -394,9 +395,9 @@ enum tc_remedy
     TC_REMEDY_NONE = 0,
     // Pass through the objects that `tc_finding_blockers` lists.
     TC_REMEDY_IGNORE = 1,
-    // Let the query go at least `remedy_length`.
+    // Raise the query's maximum distance to at least `remedy_length`.
     TC_REMEDY_RAISE_MAX = 2,
-    // Let the ray hit from `remedy_length` on.
+    // Lower the ray's minimum distance to `remedy_length`.
     TC_REMEDY_LOWER_MIN = 3,
     // Negate the direction.
     TC_REMEDY_REVERSE = 4,
@@ -416,17 +417,17 @@ enum tc_remedy
     TC_REMEDY_GIVE_SIZE = 11,
     // Set the filter's `solid`, if being inside should count as a hit.
     TC_REMEDY_SOLID = 12,
-    // Head for `remedy_point` from the same start.
+    // Aim at `remedy_point` from the same start.
     TC_REMEDY_AIM_AT = 13,
     // Weld the objects by `remedy_length`.
     TC_REMEDY_WELD = 14,
     // Cover the opening.
     TC_REMEDY_PATCH = 15,
-    // Ask before the object is moved, or with a query as new as its pose.
+    // Run the query before the object is moved, or compute the query from the same frame as the object's pose.
     TC_REMEDY_ASK_BEFORE_MOVE = 16,
     // Put the object where it is drawn.
     TC_REMEDY_MOVE_TO_DRAWN = 17,
-    // Take the query through the object's transform.
+    // Convert the query from the object's local space to world space.
     TC_REMEDY_MAP_TO_WORLD = 18,
     // Set the filter's `simple` to `remedy_number`, or make the two shapes agree.
     TC_REMEDY_USE_SIMPLE = 19,
@@ -441,17 +442,17 @@ typedef uint32_t tc_remedy;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What an object does to a query on a channel.
+// How an object responds to a query on a channel, as with Unreal's collision responses.
 enum tc_response
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // It stops the query.
+    // The object stops the query.
     TC_RESPONSE_BLOCK = 0,
-    // It is reported by a trace, and lets the query pass.
+    // The query passes through the object, and a trace reports the overlap.
     TC_RESPONSE_OVERLAP = 1,
-    // It is not seen.
+    // The query ignores the object.
     TC_RESPONSE_IGNORE = 2,
 };
 #ifndef __cplusplus
@@ -468,9 +469,9 @@ enum tc_scalar
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // `float`.
+    // The numbers are `float`s.
     TC_SCALAR_FLOAT = 0,
-    // `double`.
+    // The numbers are `double`s.
     TC_SCALAR_DOUBLE = 1,
 };
 #ifndef __cplusplus
@@ -481,19 +482,19 @@ typedef uint32_t tc_scalar;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Where a point is among solids.
+// Whether a point is inside or outside the solids of a scene.
 enum tc_side
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // In no solid.
+    // The point is in no solid.
     TC_SIDE_OUTSIDE = 0,
-    // Within a solid.
+    // The point is inside a solid.
     TC_SIDE_INSIDE = 1,
-    // Exactly on a closed surface.
+    // The point is exactly on a closed surface.
     TC_SIDE_SURFACE = 2,
-    // In no solid, but the nearest surface is a mesh that is not closed, and so has no inside.
+    // The point is in no solid, but the nearest surface is a mesh that is not closed, and so has no inside.
     TC_SIDE_OPEN = 3,
 };
 #ifndef __cplusplus
@@ -504,7 +505,7 @@ typedef uint32_t tc_side;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// A point or a vector. No axis is special, and no handedness.
+// A point or a vector. The library assumes no up axis and no handedness.
 typedef struct tc_vec3 {
     double x;
     double y;
@@ -514,7 +515,8 @@ typedef struct tc_vec3 {
 // 0 is false, and anything else is true. Truecast writes 0 or 1.
 typedef uint32_t tc_bool;
 
-// Names an object of one scene, and of its copies. 0 is none. Ids sort in the order that objects were added.
+// Identifies an object in one scene and in its copies. 0 means no object. Ids sort in the order in which objects
+// were added.
 typedef uint64_t tc_id;
 
 // A point or a size in two dimensions.
@@ -523,7 +525,8 @@ typedef struct tc_vec2 {
     double y;
 } tc_vec2;
 
-// The hit that a spawned ray leaves. Only `tc_hit_spawn` fills it in; in any other ray it is all zeros.
+// The surface point that a spawned ray starts from. Only `tc_hit_spawn` fills it in, and in any other ray it is all
+// zeros.
 typedef struct tc_departure {
     tc_id object;
     struct tc_vec3 normal;
@@ -538,19 +541,21 @@ typedef struct tc_departure {
 // and `max`.
 typedef struct tc_ray {
     struct tc_vec3 origin;
-    // A direction of any length but zero, or a segment's end. Distances are in world units either way.
+    // The direction, which may have any length but zero, or the end point of a segment. Distances are in world units
+    // either way.
     struct tc_vec3 aim;
-    // The least distance of a hit. `-INFINITY` makes a whole line.
+    // The minimum distance of a hit. `-INFINITY` extends the ray backwards into a whole line.
     double min;
-    // The greatest, which may be `INFINITY`. It limits a segment too, and 0 is a range of no length.
+    // The maximum distance of a hit, which may be `INFINITY`. It limits a segment too, and 0 does not mean
+    // unlimited.
     double max;
     tc_bool is_segment;
     uint32_t reserved;
     struct tc_departure departure;
 } tc_ray;
 
-// The rays of a batch: plain arrays, which are read where they lie, or else `tc_ray`s.
-// Any order is right. The fastest has each 64 rays close together.
+// The rays of a batch, either as plain arrays, which are read in place, or as `tc_ray` structs. Any order gives
+// correct results, but a batch is fastest if each run of 64 rays is coherent.
 typedef struct tc_rays {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
@@ -559,76 +564,77 @@ typedef struct tc_rays {
     size_t count;
     // Three numbers for each ray.
     const void *origins;
-    // Three for each: its direction, or its end if `are_segments`.
+    // Three numbers for each ray: its direction, or its end point if `are_segments` is set.
     const void *aims;
-    // Null, or each ray's greatest distance.
+    // The maximum distance of each ray, or null.
     const void *maxima;
-    // If this is not null, it is used, and the plain arrays must be null.
+    // The rays as structs. If this is not null, the plain arrays must be null.
     const struct tc_ray *rays;
     tc_bool are_segments;
     uint32_t reserved;
 } tc_rays;
 
-// Objects to query. Any number of threads may query one at once. A change is seen by the next query.
+// A set of objects to query. Any number of threads may query one at once. A change is seen by the next query.
 typedef uint64_t tc_scene;
 
-// A hit that a predicate is asked about.
+// A possible hit, which a predicate accepts or rejects.
 typedef struct tc_candidate {
     tc_id object;
     struct tc_vec3 point;
-    // The weights of the triangle's second and third corners.
+    // The barycentric weights of the triangle's second and third vertices.
     struct tc_vec2 barycentrics;
-    // `TC_NONE` if it is not on a mesh.
+    // The index of the triangle, or `TC_NONE` if the hit is not on a mesh.
     uint32_t triangle;
     uint32_t reserved;
 } tc_candidate;
 
-// Says whether to keep a hit. It is asked in no set order, perhaps twice, and in a batch from several threads at
-// once. It may query the scene, but not change it. It must return: no exception and no `longjmp`.
+// A callback that returns whether to keep a hit. It is called in no fixed order, possibly twice for one hit, and in
+// a batch from several threads at once. It may query the scene, but not change it. It must return normally, without
+// an exception or a `longjmp`.
 typedef tc_bool (*tc_predicate)(void *context, const struct tc_candidate *candidate);
 
-// What a query may hit. Wherever one is taken, null is the default: both faces of every enabled object.
+// Selects what a query may hit. A null filter gives the default, which is both faces of every enabled object.
 typedef struct tc_filter {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
     // A `tc_cull`.
     uint32_t cull;
-    // Only objects on one of these layers are hit. All ones, the default, also admits those on none.
+    // Only objects on one of these layers are hit. The default, all ones, also admits objects that are on no layer.
     uint32_t layers;
     // Only objects that block this channel, from 0 to 31, are hit. The default is `TC_NONE`.
     uint32_t channel;
-    // Use each object's simple shape, where it has one.
+    // Whether to use each object's simple shape, where it has one.
     tc_bool simple;
-    // A ray that starts inside a shape hits it at once, rather than on its way out.
+    // If set, a ray that starts inside a shape hits it at once, rather than on its way out.
     tc_bool solid;
-    // Objects to pass through. A 0 among them is skipped.
+    // The objects to pass through. An id of 0 is skipped.
     const tc_id *ignore;
     size_t ignore_count;
-    // May be null.
+    // A callback that can reject hits, or null.
     tc_predicate predicate;
-    // Passed to the predicate.
+    // The first argument of the predicate.
     void *context;
 } tc_filter;
 
 // Where a ray hits an object. A miss is all zeros.
 typedef struct tc_hit {
-    // 0 for a miss.
+    // The object that was hit, or 0 for a miss.
     tc_id object;
     double distance;
     struct tc_vec3 point;
-    // Outward and of unit length, whichever side was hit.
+    // The geometric normal. It points outward and has unit length, whichever side was hit.
     struct tc_vec3 normal;
-    // The weights of the triangle's second and third corners.
+    // The barycentric weights of the triangle's second and third vertices.
     struct tc_vec2 barycentrics;
-    // `TC_NONE` if it is not on a mesh.
+    // The index of the triangle, or `TC_NONE` if the hit is not on a mesh.
     uint32_t triangle;
-    // The ray came from the side that the normal points to.
+    // Whether the ray came from the side that the normal points to.
     tc_bool front;
-    // The ray began inside, and the filter has `solid`. Then `normal` is against the ray.
+    // Whether the ray began inside the object and the filter has `solid`. If so, `normal` points against the ray.
     tc_bool started_inside;
     // A `tc_crossing`.
     uint32_t crossing;
-    // Says which pose and shape of the object was hit, for `tc_hit_spawn` and `tc_hit_surface`.
+    // Identifies the pose and shape that the object had when it was hit, for `tc_hit_spawn` and `tc_hit_surface`.
     uint32_t stamp;
     uint32_t reserved;
 } tc_hit;
@@ -639,30 +645,31 @@ typedef struct tc_billboard_settings {
     uint32_t struct_size;
     // A `tc_facing`.
     uint32_t facing;
-    // Its width and height: 1 by 1.
+    // The width and height. The default is 1 by 1.
     struct tc_vec2 size;
-    // +Y by default.
+    // The up direction. The default is +Y.
     struct tc_vec3 up;
-    // Where its middle is from the target, in the world.
+    // The offset of its centre from the target, in world space.
     struct tc_vec3 offset;
     // A further shift on the screen, to the right and down.
     struct tc_vec2 pixel_offset;
     // If not 0, it is scaled to be this many pixels high at any depth.
     double screen_height;
-    // Its fastest turn, in radians a second: two full turns, or no limit for `TC_FACING_VIEW`.
+    // Its fastest rotation, in radians a second. The default is two full turns, or no limit for `TC_FACING_VIEW`.
     double turn_rate;
     // How far `tc_billboard_place` keeps it from geometry.
     double clearance;
-    // How far toward the viewer it may be pulled for that: 0.
+    // How far toward the viewer it may be pulled to keep that clearance. The default is 0.
     double max_pull;
-    // The rate per second at which the pull is smoothed: 12.
+    // The rate per second at which the pull is smoothed. The default is 12.
     double pull_rate;
 } tc_billboard_settings;
 
-// A rectangle that follows a target and faces the viewer. It remembers its last turn and pull.
+// A rectangle that follows a target and faces the viewer. It keeps its last rotation and its pull toward the viewer,
+// so that both change smoothly.
 typedef uint64_t tc_billboard;
 
-// Any affine map: where it takes each axis, and the origin.
+// An affine transform, as the columns of its 3 by 4 matrix: the images of the three axes, and the translation.
 typedef struct tc_transform {
     struct tc_vec3 x;
     struct tc_vec3 y;
@@ -670,7 +677,7 @@ typedef struct tc_transform {
     struct tc_vec3 translation;
 } tc_transform;
 
-// A view of the world. Screen positions are pixels from the top left, so the first pixel's middle is (0.5, 0.5).
+// A camera. Screen positions are in pixels from the top left, so the centre of the first pixel is (0.5, 0.5).
 typedef struct tc_camera {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
@@ -678,26 +685,27 @@ typedef struct tc_camera {
     uint32_t projection;
     uint32_t pixel_width;
     uint32_t pixel_height;
-    // The world is, as in Unity and Unreal. Matrices have their handedness already.
+    // Whether the world is left-handed, as in Unity and Unreal. It is ignored for matrices, which imply their
+    // handedness.
     tc_bool left_handed;
-    // The matrix gives the near plane the greater depth.
+    // Whether the matrix uses reversed Z, which gives the near plane the greater depth.
     tc_bool reversed_depth;
     struct tc_vec3 eye;
     // A point to look at. The default is along -Z.
     struct tc_vec3 target;
-    // +Y by default.
+    // The up direction. The default is +Y.
     struct tc_vec3 up;
-    // In radians: 60 degrees.
+    // The vertical field of view, in radians. The default is 60 degrees.
     double vertical_angle;
-    // Of an orthographic view, in the world: 1.
+    // The height of an orthographic view, in world units. The default is 1.
     double height;
-    // From the world to view space.
+    // The view matrix, from world space to view space.
     struct tc_transform view;
-    // The projection, column by column.
+    // The projection matrix, in column-major order.
     double matrix[16];
 } tc_camera;
 
-// A rotation. One that is given may have any length but zero.
+// A rotation as a quaternion. An input need not be normalised, but must not be zero.
 typedef struct tc_quat {
     double x;
     double y;
@@ -707,9 +715,10 @@ typedef struct tc_quat {
 
 // Where to draw a billboard, and to pick it.
 typedef struct tc_billboard_pose {
-    // For a rectangle or a panel: X to the viewer's right, Y up, and Z out of its front.
+    // The transform for a rectangle or a panel, with X to the viewer's right, Y up and Z out of its front.
     struct tc_transform transform;
-    // For an engine's quad. It takes X and Y as `transform` does, so left-handed Z points away.
+    // The rotation for an engine's quad. It maps X and Y as `transform` does, so in a left-handed world Z points
+    // away.
     struct tc_quat rotation;
     double scale;
     // Where it would be if nothing were in the way.
@@ -718,48 +727,51 @@ typedef struct tc_billboard_pose {
     struct tc_vec2 size;
 } tc_billboard_pose;
 
-// What a surface does to a sliding body or a rolling ball. No query reads it.
+// The physical material of a surface, which affects sliding bodies and rolling balls. No query reads it.
 typedef struct tc_material {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
     uint32_t reserved;
-    // Coulomb's coefficient. The default is 0.5, and 0 for the rest.
+    // The coefficient of Coulomb friction. Its default is 0.5, and that of the other fields is 0.
     double friction;
-    // The share of its speed into the surface with which a body rebounds.
+    // The coefficient of restitution: the fraction of its speed into the surface with which a body rebounds.
     double restitution;
     // The rate per second at which speed along the surface decays.
     double drag;
-    // The steepest gradient on which a ball stays.
+    // The steepest gradient on which a ball stays at rest.
     double rolling_resistance;
 } tc_material;
 
-// A sphere that bounces, and rolls or slides, by the materials of what it touches. The defaults suit metres and
-// seconds. Any may change between steps.
+// The settings of a sphere that bounces, and rolls or slides, according to the materials that it touches. The
+// defaults suit metres and seconds. Any setting may change between steps.
 typedef struct tc_body {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
-    // It is a ball, as by default. If not it is a slider, which never turns: a puck or a particle.
+    // If set, which is the default, it is a rolling ball. Otherwise it slides without rotating, like a puck or a
+    // particle.
     tc_bool rolls;
     double radius;
-    // 9.81 along -Y.
+    // The acceleration of gravity. The default is 9.81 along -Y.
     struct tc_vec3 gravity;
-    // The rate per second at which the air slows it: 0.
+    // The rate per second at which the air slows it. The default is 0.
     double drag;
-    // Below this it does not bounce, and may stop: 0.02.
+    // The speed below which it does not bounce, and may come to rest. The default is 0.02.
     double rest_speed;
-    // The sharpest crease that it takes as part of a curve, in radians: 20 degrees.
+    // The sharpest crease that it treats as part of a smooth curve, in radians. The default is 20 degrees.
     double smooth_angle;
-    // A ball's moment as a share of its mass times its radius squared: 2/5. If hollow, 2/3.
+    // A ball's moment of inertia, divided by its mass and its radius squared. The default is 2/5, and a hollow ball
+    // has 2/3.
     double inertia;
-    // Null, or the material of objects that have none.
+    // The material of objects that have none, or null for the default material.
     const struct tc_material *default_material;
 } tc_body;
 
-// The surface that holds a walker or a body up. It is all zeros in the air.
+// The surface that supports a walker or a body. It is all zeros in the air.
 typedef struct tc_ground {
     tc_id object;
     struct tc_vec3 point;
-    // From the point to the mover. On the edge of a stair it can be steeper than the slope limit.
+    // The contact normal, from the point to the mover. On the edge of a stair it can be steeper than the slope
+    // limit.
     struct tc_vec3 normal;
     // The normal of the face there, on the mover's side.
     struct tc_vec3 face_normal;
@@ -773,40 +785,40 @@ typedef struct tc_strike {
     tc_id object;
     struct tc_vec3 point;
     struct tc_vec3 normal;
-    // How fast they closed along the normal.
+    // The closing speed along the normal.
     double speed;
-    // From the start of the step.
+    // The time of the impact, from the start of the step.
     double time;
     uint32_t triangle;
     uint32_t reserved;
 } tc_strike;
 
-// A body between two steps. Nothing else is remembered, so a copy replays exactly. To start one, zero it and set its
-// position and velocity.
+// The whole state of a body between two steps. Nothing else is stored, so a copy replays exactly. To start one, zero
+// it and set its position and velocity.
 typedef struct tc_body_state {
     struct tc_vec3 position;
     struct tc_vec3 velocity;
-    // An axis in the world, as long as the radians that a ball turns in a second.
+    // A ball's axis of rotation in world space, scaled by the radians that it turns in a second.
     struct tc_vec3 angular_velocity;
-    // How a ball has turned. Here all zeros is no rotation too.
+    // A ball's orientation. All zeros is accepted, and means no rotation.
     struct tc_quat rotation;
     struct tc_ground ground;
     struct tc_strike strike;
-    // It has stopped on its ground, and stays unless it is disturbed.
+    // Whether it has come to rest on its ground, where it stays until it is disturbed.
     tc_bool resting;
-    // Zero in a new state. The highest bit says that the step was cut short. The others record which moves of
-    // platforms it has taken part in, so keep them from step to step.
+    // Zero in a new state. The highest bit says that the step was cut short. The other bits record which platform
+    // moves have already been applied, so keep them from step to step.
     uint32_t history;
 } tc_body_state;
 
 // A place where a mover overlaps an object, touches it or is near it.
 typedef struct tc_contact {
     tc_id object;
-    // The gap along `normal`; negative in an overlap.
+    // The separation along `normal`, which is negative in an overlap.
     double distance;
-    // On the object.
+    // The contact point on the object.
     struct tc_vec3 point;
-    // From the object to the mover: the way out.
+    // The contact normal, from the object to the mover. Moving along it separates them.
     struct tc_vec3 normal;
     struct tc_vec3 face_normal;
     uint32_t triangle;
@@ -816,10 +828,10 @@ typedef struct tc_contact {
     uint32_t reserved;
 } tc_contact;
 
-// Queries in order, each with its filter, its answer and the scene as it saw it.
+// A recording of queries in order. Each has its filter, its result and the scene as it was at the time.
 typedef uint64_t tc_capture;
 
-// What a recorded query returned. One that asked only whether anything is hit has no object or distance.
+// The result of a recorded query. An any-hit query has no object or distance.
 typedef struct tc_answer {
     tc_id object;
     double distance;
@@ -827,46 +839,47 @@ typedef struct tc_answer {
     uint32_t reserved;
 } tc_answer;
 
-// One recorded query, asked again.
+// One recorded query, with its original result and the result of replaying it.
 typedef struct tc_call {
-    // Its place among all that were recorded, from 0.
+    // Its index among all the queries that were recorded, from 0.
     uint64_t number;
     struct tc_vec3 origin;
     struct tc_vec3 direction;
-    // What the program was told.
+    // The result that the program got.
     struct tc_answer recorded;
-    // What this library answers.
+    // The result that this version of the library gives.
     struct tc_answer replayed;
     tc_bool is_sweep;
-    // Every bit of the two whole answers is the same.
+    // Whether the two complete results are bit-identical.
     tc_bool is_identical;
 } tc_call;
 
-// What should have been hit, and how to word the answer. Null is the default.
+// What should have been hit, and how to word the explanation. A null pointer gives the defaults.
 typedef struct tc_question {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
     uint32_t reserved;
-    // The objects that should have been hit. With none, the likeliest are picked.
+    // The objects that should have been hit. If there are none, the likeliest candidates are chosen.
     const tc_id *expected;
     size_t expected_count;
-    // Null, or the name of the widget to measure from, rather than the nearest.
+    // The name of the widget to measure a miss from, or null for the nearest widget.
     const char *widget;
-    // Null, or the unit of the lengths in sentences, such as "mm".
+    // The unit of the lengths in sentences, such as "mm", or null for none.
     const char *unit;
-    // How many of those make a world unit. The default is 1.
+    // The number of those units in one world unit. The default is 1.
     double per_world_unit;
 } tc_question;
 
-// What was found out about one query. It stays as it is when the scene changes or goes.
+// The explanation of one query. It stays valid and unchanged when the scene is edited or destroyed.
 typedef uint64_t tc_explanation;
 
-// A shape, which never changes. Objects share it and keep it, so it may be destroyed once they are added.
+// An immutable shape. Objects hold their own reference to it, so the handle may be destroyed once they are added.
 typedef uint64_t tc_shape;
 
-// A rigid, convex shape in its place. A sphere, a capsule, a box or a cylinder needs no handle.
+// A convex shape with a position and a rotation, to sweep or to test for overlap. A sphere, a capsule, a box or a
+// cylinder is described by the fields, and needs no shape handle.
 typedef struct tc_mover {
-    // A `tc_kind`: one of those four, or `TC_KIND_NONE` to use `shape`.
+    // A `tc_kind`. A sphere, a capsule, a box or a cylinder, or `TC_KIND_NONE` to use `shape`.
     uint32_t kind;
     uint32_t reserved;
     // Any shape but a plane, a mesh or a height field.
@@ -877,24 +890,24 @@ typedef struct tc_mover {
     // The full lengths of a box.
     struct tc_vec3 size;
     struct tc_vec3 position;
-    // Here all zeros is no rotation too.
+    // The rotation. All zeros is accepted, and means no rotation.
     struct tc_quat rotation;
 } tc_mover;
 
-// A mover's straight move, without turning.
+// A shape cast: a mover's translation in a straight line, without rotation.
 typedef struct tc_sweep {
     struct tc_mover mover;
-    // The whole move, which may be zero. With `is_direction`, only its direction.
+    // The whole displacement, which may be zero. If `is_direction` is set, only its direction is used.
     struct tc_vec3 motion;
-    // With `is_direction`, how far it goes; perhaps `INFINITY`.
+    // The maximum distance if `is_direction` is set. It may be `INFINITY`.
     double max;
-    // How far it may start sunk in a surface, or above it, and count as resting on it.
+    // How far the mover may start inside a surface, or above it, and still count as resting on it.
     double tolerance;
     tc_bool is_direction;
     uint32_t reserved;
 } tc_sweep;
 
-// One fact about one object. A number or a point that it does not have is NaN.
+// One reason why one object was hit or missed. Numbers and points that do not apply are NaN.
 typedef struct tc_finding {
     tc_id object;
     // The blocker, or the object on the far side of a hole, or 0.
@@ -903,15 +916,15 @@ typedef struct tc_finding {
     double by;
     // The point of the object that is hit, would be hit, or is nearest.
     struct tc_vec3 on_object;
-    // The query's end of the gap.
+    // The point of the query that is nearest to the object: the query's end of the gap.
     struct tc_vec3 on_query;
-    // The blocker's hit, or the far side of the hole.
+    // The hit on the blocker, or the far side of the hole.
     struct tc_vec3 on_other;
-    // The object's other pose, if `has_pose`: the last one, or the drawn one.
+    // The object's previous or drawn transform. It is valid if `has_pose` is set.
     struct tc_transform pose;
     // On a panel, the pixel, which may lie beyond its edges.
     struct tc_vec2 pixel;
-    // How many pixels that is right of and below the nearest widget that is missed.
+    // How many pixels `pixel` is to the right of and below the nearest widget that is missed.
     struct tc_vec2 missed_by;
     struct tc_vec3 remedy_point;
     double remedy_length;
@@ -923,22 +936,22 @@ typedef struct tc_finding {
     uint32_t triangle;
     uint32_t other_triangle;
     tc_bool has_pose;
-    // This fault is left once the query is reversed or aimed as an earlier finding says.
+    // Whether this cause applies only after the query has been reversed or re-aimed, as an earlier finding advises.
     tc_bool after_turning;
     uint32_t reserved;
 } tc_finding;
 
-// How to load a file. Null is the default.
+// Options for loading a file. A null pointer gives the defaults.
 typedef struct tc_load_options {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
     // Lets a scene file or a glTF model name files outside its own folder tree.
     tc_bool allow_outside_files;
-    // Closes cracks up to this wide, within and between objects. The default is 0.
+    // The welding distance: cracks up to this wide are closed, within and between objects. The default is 0.
     double weld;
     // The time in the animation.
     double seconds;
-    // Null, or the name or number of the animation by which to pose glTF models.
+    // The name or number of the animation in which to pose glTF models, or null.
     const char *animation;
     // Unused. It makes the struct larger than that of version 0.1.0 on 32-bit targets too.
     uint64_t reserved;
@@ -946,16 +959,16 @@ typedef struct tc_load_options {
     const char *encoding;
 } tc_load_options;
 
-// A glTF model with its skins, morph targets and animations. Any number of copies can stand in any scenes.
+// A glTF model with its skins, morph targets and animations. Any number of copies can be added to any scenes.
 typedef uint64_t tc_model;
 
-// What a model holds.
+// The numbers of objects and animations in a model.
 typedef struct tc_model_info {
     uint32_t object_count;
     uint32_t animation_count;
 } tc_model_info;
 
-// Lines and points to draw. Each `tc_draw_` function adds some.
+// A list of lines and points to draw. Each `tc_draw_` function appends to it.
 typedef uint64_t tc_gizmos;
 
 // A colour, as 0xRRGGBB.
@@ -976,64 +989,65 @@ typedef struct tc_point {
     uint32_t reserved;
 } tc_point;
 
-// An upright capsule, and how it moves. The defaults suit metres and seconds. Any may change between steps.
+// The settings of a character controller, whose shape is an upright capsule. The defaults suit metres and seconds.
+// Any setting may change between steps.
 typedef struct tc_walker {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
-    // The wanted speed is that along a slope, rather than that seen on a map.
+    // If set, the wanted speed is measured along a slope rather than horizontally.
     tc_bool surface_speed;
     double radius;
-    // From tip to tip.
+    // The height of the capsule, from tip to tip.
     double height;
-    // +Y by default.
+    // The up direction. The default is +Y.
     struct tc_vec3 up;
-    // The steepest ground on which it stands, in radians: 45 degrees.
+    // The steepest slope on which it stands, in radians. The default is 45 degrees.
     double max_slope;
-    // The highest step that it walks up: its radius.
+    // The highest step that it walks up. The default is its radius.
     double step_height;
-    // The deepest drop that it walks down and stays on the ground: its radius.
+    // The deepest drop that it walks down without leaving the ground. The default is its radius.
     double snap;
-    // 9.81.
+    // The acceleration of gravity, against up. The default is 9.81.
     double gravity;
-    // How fast it gains speed on the ground: `INFINITY`, which is at once.
+    // How fast it gains speed on the ground. The default is `INFINITY`, which is instant.
     double acceleration;
-    // How fast it loses it: `INFINITY`.
+    // How fast it loses speed on the ground. The default is `INFINITY`.
     double braking;
-    // How fast it steers in the air: `INFINITY`.
+    // How fast it steers in the air. The default is `INFINITY`.
     double air_acceleration;
-    // The rate per second at which the smoothed normal follows the ground: 12.
+    // The rate per second at which the smoothed normal follows the ground. The default is 12.
     double smoothing;
 } tc_walker;
 
-// A walker between two steps. Nothing else is remembered, so a copy replays exactly.
+// The whole state of a walker between two steps. Nothing else is stored, so a copy replays exactly.
 typedef struct tc_walker_state {
     // The capsule's lowest point.
     struct tc_vec3 position;
     double height;
     struct tc_ground ground;
-    // The ground's normal, smoothed over time, to lean a model by.
+    // The ground's normal, smoothed over time, for leaning a character's model.
     struct tc_vec3 smoothed_normal;
-    // In the world, as the step ended. A step does not read it.
+    // The velocity in world space at the end of the step. It is an output, which the next step does not read.
     struct tc_vec3 velocity;
     // The part of the velocity that follows the input.
     struct tc_vec3 walk;
-    // The part that comes of jumping and falling. To launch it, set this and zero `ground`.
+    // The part of the velocity that is due to jumping and falling. To launch the walker, set this and zero `ground`.
     struct tc_vec3 fall;
-    // The part that it has from the platform that it left.
+    // The part of the velocity that is inherited from the platform that it left.
     struct tc_vec3 inherited;
     // How far its platform turned it about up in the step, in radians.
     double turn;
-    // It is in an overlap with no way out.
+    // Whether it overlaps geometry and has no way out.
     tc_bool crushed;
-    // Zero in a new state. The highest bit says that the step was cut short. The others record which moves of
-    // platforms it has taken part in, so keep them from step to step.
+    // Zero in a new state. The highest bit says that the step was cut short. The other bits record which platform
+    // moves have already been applied, so keep them from step to step.
     uint32_t history;
 } tc_walker_state;
 
-// A mouse, a hand or a gaze. Any number can work in one scene.
+// The hover and press state of one mouse, hand or gaze. Any number of pointers can work in one scene.
 typedef uint64_t tc_pointer;
 
-// A place that follows a ray along an axis or over a plane, and never runs away.
+// A position that follows a ray along an axis or over a plane, and does not fly off when the ray is nearly parallel.
 typedef uint64_t tc_drag;
 
 // The joints of an animated limb.
@@ -1052,20 +1066,20 @@ typedef struct tc_limb_settings {
     uint32_t reserved;
     double upper;
     double lower;
-    // The elbow's least angle. The default, 0, is straight.
+    // The minimum bend of the elbow. The default, 0, is straight.
     double min_bend;
-    // Its greatest. The default, pi, is folded.
+    // The maximum bend of the elbow. The default, pi, is fully folded.
     double max_bend;
-    // The last part of the reach, which is eased so that the elbow does not snap straight: 0.
+    // The last part of the reach, which is eased so that the elbow does not snap straight. The default is 0.
     double soft_reach;
-    // How fast the limb's plane may turn in a second: two full turns.
+    // How fast the limb's plane may turn, in radians a second. The default is two full turns.
     double turn_rate;
 } tc_limb_settings;
 
-// Two bones and their limits. It remembers its last solution, so that the elbow never flips.
+// A two-bone IK solver with its joint limits. It keeps its last solution, so that the elbow never flips.
 typedef uint64_t tc_limb;
 
-// The pose of two bones. Each lies along its own +X, and the hinge is the Z of both.
+// The pose of two bones. Each bone lies along its local +X, and the hinge axis is the local Z of both.
 typedef struct tc_limb_pose {
     struct tc_vec3 root;
     struct tc_vec3 elbow;
@@ -1075,14 +1089,14 @@ typedef struct tc_limb_pose {
     double bend;
 } tc_limb_pose;
 
-// What a limb did about a target.
+// The result of solving a limb for a target.
 typedef struct tc_solution {
     struct tc_limb_pose pose;
     // How far the hand is from the target.
     double shortfall;
-    // The target is too far or too near for the bones and the bend limits.
+    // Whether the target is too far or too near for the bones and the bend limits.
     tc_bool out_of_reach;
-    // The pole lies on the line to the target, so the elbow has kept its last side.
+    // Whether the pole lies on the line to the target, so that the elbow has kept its last side.
     tc_bool kept_bend;
 } tc_solution;
 
@@ -1091,42 +1105,42 @@ typedef struct tc_ik_weight_settings {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
     uint32_t reserved;
-    // It is full within this of the limb's plane.
+    // The weight is 1 for a target within this distance of the limb's plane.
     double near_distance;
-    // It is 0 beyond this.
+    // The weight is 0 for a target beyond this distance from the plane.
     double far_distance;
-    // How far out of reach it falls to 0: the difference of those two.
+    // The distance out of reach at which the weight falls to 0. The default is `far_distance` less `near_distance`.
     double reach_fade;
-    // The rate per second at which it is smoothed.
+    // The rate per second at which the weight is smoothed.
     double rate;
 } tc_ik_weight_settings;
 
 // A weight that is 1 for a target near an animated limb's plane and within its reach, and fades to 0 beyond.
 typedef uint64_t tc_ik_weight;
 
-// What an IK weight makes of a target.
+// The weight that an IK weight gives to a target.
 typedef struct tc_weighting {
     // The smoothed weight, for `tc_limb_blend`.
     double weight;
-    // The weight that it is heading for.
+    // The weight before smoothing.
     double wanted;
     double plane_distance;
     tc_bool out_of_reach;
     uint32_t reserved;
 } tc_weighting;
 
-// A mover with its velocities, for a while.
+// A mover with a constant linear and angular velocity over a span of time.
 typedef struct tc_flight {
     struct tc_mover mover;
     struct tc_vec3 velocity;
-    // An axis in the world, as long as the radians turned in unit time.
+    // The axis of rotation in world space, scaled by the radians turned in unit time.
     struct tc_vec3 angular_velocity;
     double duration;
-    // As a sweep's.
+    // How far the mover may start inside a surface, or above it, and still count as resting on it.
     double tolerance;
 } tc_flight;
 
-// The first contact of a flight. A miss is all zeros. The fields are those of `tc_sweep_hit`.
+// The first contact of a flight. A miss is all zeros. Fields that `tc_sweep_hit` also has mean the same here.
 typedef struct tc_impact {
     tc_id object;
     double time;
@@ -1143,11 +1157,12 @@ typedef struct tc_impact {
     tc_bool converged;
 } tc_impact;
 
-// How two shapes stand to each other.
+// The distance between two shapes, and their closest points.
 typedef struct tc_separation {
-    // Negative in an overlap. `INFINITY` if either shape is empty or scaled to nothing.
+    // The distance, which is negative in an overlap. It is `INFINITY` if either shape is empty or has a scale of
+    // zero.
     double distance;
-    // The way in which the first shape leaves the other soonest.
+    // The direction in which to move the first shape to separate it from the other fastest.
     struct tc_vec3 normal;
     struct tc_vec3 point;
     struct tc_vec3 other_point;
@@ -1155,67 +1170,70 @@ typedef struct tc_separation {
     uint32_t reserved;
 } tc_separation;
 
-// The point of a scene's surfaces nearest to a given one. It is all zeros if none is in range.
+// The closest point on a scene's surfaces to a query point. It is all zeros if no surface is in range.
 typedef struct tc_nearest_point {
     tc_id object;
-    // Never negative.
+    // The unsigned distance from the query point.
     double distance;
     struct tc_vec3 point;
     struct tc_vec3 normal;
     struct tc_vec2 barycentrics;
     uint32_t triangle;
-    // The given point is inside, and the filter has `solid`. Then `normal` is zero.
+    // Whether the query point is inside the object and the filter has `solid`. If so, `normal` is zero.
     tc_bool started_inside;
 } tc_nearest_point;
 
-// The closed surfaces of a scene as it was when they were found. Keep them for many points.
+// A snapshot of the closed surfaces of a scene, for inside and outside tests. Make it once, and use it for many
+// points.
 typedef uint64_t tc_solids;
 
-// The nearest point, and which side the given point is on.
+// The closest point, with a signed distance and the side that the query point is on.
 typedef struct tc_signed_point {
     struct tc_nearest_point nearest;
-    // Negative inside. NaN if no surface is in range, or the side is `TC_SIDE_OPEN`.
+    // The signed distance, which is negative inside. It is NaN if no surface is in range, or if the side is
+    // `TC_SIDE_OPEN`.
     double distance;
-    // A `tc_side`, which the range does not limit.
+    // A `tc_side`. The side is determined even if no surface is in range.
     uint32_t side;
     uint32_t reserved;
 } tc_signed_point;
 
-// An object to add. All that it points to is copied.
+// The description of an object to add. Everything that it points to is copied.
 typedef struct tc_object {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
-    // True by default.
+    // Whether queries see the object. The default is true.
     tc_bool enabled;
     tc_shape shape;
-    // 0, or a stand-in for the queries whose filter has `simple`.
+    // A simplified shape for the queries whose filter sets `simple`, or 0 for none.
     tc_shape simple_shape;
-    // The identity by default. An object scaled to nothing is never hit.
+    // From the object's local space to the world. The default is the identity. An object with a scale of zero is
+    // never hit.
     struct tc_transform transform;
-    // What explanations call it. May be null.
+    // The name that explanations use. It may be null.
     const char *name;
-    // May be null.
+    // The object's material, or null for none.
     const struct tc_material *material;
-    // A bit for each layer that it is on. The default is 1.
+    // A bit for each layer that the object is on. The default is 1.
     uint32_t layers;
     // Of hits at the same distance, the higher priority wins.
     int32_t priority;
-    // A bit for each channel that it overlaps.
+    // A bit for each channel that the object overlaps.
     uint32_t overlapped_channels;
-    // A bit for each channel that it ignores. It blocks those that are in neither.
+    // A bit for each channel that the object ignores. It blocks the channels that are in neither mask.
     uint32_t ignored_channels;
 } tc_object;
 
-// What an object is now. The fields are those of `tc_object`.
+// The present state of an object. Fields that `tc_object` also has mean the same here.
 typedef struct tc_object_info {
     struct tc_transform transform;
-    // Its last different one, if `has_previous_transform`.
+    // The transform before its last change. It is valid if `has_previous_transform` is set.
     struct tc_transform previous_transform;
-    // If `has_drawn_transform`.
+    // Where the object is said to be drawn. It is valid if `has_drawn_transform` is set.
     struct tc_transform drawn_transform;
     struct tc_vec3 velocity;
     struct tc_vec3 angular_velocity;
-    // 0 if it has no motion.
+    // The duration of the object's motion, or 0 if it has none.
     double motion_duration;
     uint32_t layers;
     int32_t priority;
@@ -1227,7 +1245,7 @@ typedef struct tc_object_info {
     tc_bool has_material;
 } tc_object_info;
 
-// A rectangle of a panel, in pixels from its top left.
+// A named rectangle on a panel, in pixels from the panel's top left.
 typedef struct tc_widget {
     const char *name;
     struct tc_vec2 corner;
@@ -1241,34 +1259,34 @@ typedef struct tc_widget {
 typedef struct tc_panel {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
-    // Pointers pass through it from behind.
+    // If set, pointers pass through the panel from behind.
     tc_bool one_sided;
-    // Its width and height.
+    // The width and height in local units.
     struct tc_vec2 size;
-    // The same in pixels.
+    // The width and height in pixels.
     struct tc_vec2 pixels;
-    // Bends it round the viewer, or away if negative. The default, 0, is flat.
+    // The radius to which the panel curves around the viewer, or away if negative. The default, 0, is flat.
     double radius;
-    // They are copied, and numbered from 0.
+    // The widgets, which are copied and numbered from 0.
     const struct tc_widget *widgets;
     size_t widget_count;
 } tc_panel;
 
-// How far a pointer reaches and how much it forgives. Angles are radians, seen from the ray's origin.
+// The range and the tolerances of a pointer. Angles are in radians, as seen from the ray's origin.
 typedef struct tc_pointer_settings {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
     // The layers whose panels are drawn over the world, so that nothing else blocks them.
     uint32_t overlay_layers;
-    // `INFINITY` by default.
+    // The maximum distance of the ray. The default is `INFINITY`.
     double reach;
-    // By how much a press or a release may miss.
+    // The angle by which a press or a release may miss its target.
     double press_tolerance;
     // How far past its edge a target stays hovered.
     double hysteresis;
     // How far a press must move to become a drag.
     double drag_threshold;
-    // The gap within which surfaces count as one plane, where priority decides: 1e-4.
+    // Surfaces within this distance count as coplanar, and priority decides between them. The default is 1e-4.
     double coplanar_tolerance;
 } tc_pointer_settings;
 
@@ -1276,26 +1294,26 @@ typedef struct tc_pointer_settings {
 typedef struct tc_target {
     // 0 if there is no target.
     tc_id object;
-    // Its number, or `TC_NONE`.
+    // The index of the widget, or `TC_NONE`.
     uint32_t widget;
     uint32_t reserved;
 } tc_target;
 
-// Where a pointer is.
+// The state of a pointer after an update.
 typedef struct tc_pointer_state {
-    // What it is on, hysteresis included.
+    // The hovered target, with hysteresis applied.
     struct tc_target hovered;
-    // What it holds pressed.
+    // The target that is held pressed.
     struct tc_target pressed;
-    // What its ray is on, with no tolerance.
+    // The target that the ray hits exactly, with no tolerance.
     struct tc_target picked;
-    // The place on `picked`.
+    // The position on `picked`, in pixels.
     struct tc_vec2 pixel;
-    // Where its ray ends, on a panel or not: the place for a cursor.
+    // Where the ray ends, whether on a panel or not. Draw the cursor here.
     struct tc_hit hit;
 } tc_pointer_state;
 
-// Something that a pointer did to a target.
+// An event that a pointer sends to a target.
 typedef struct tc_event {
     struct tc_target target;
     struct tc_vec2 pixel;
@@ -1303,45 +1321,46 @@ typedef struct tc_event {
     struct tc_vec2 delta;
     // A `tc_event_kind`.
     uint32_t kind;
-    // This press has become a drag. A list that scrolls ignores such a click.
+    // Whether this press has become a drag. A scrolling list should ignore such a click.
     tc_bool dragged;
 } tc_event;
 
-// What a drag follows.
+// The axis or the plane that a drag is constrained to.
 typedef struct tc_drag_settings {
     // The size of this struct, which its `_init` function sets.
     uint32_t struct_size;
-    // `axis` is the normal of a plane to move over, rather than a line to move along.
+    // If set, `axis` is the normal of a plane to move over, rather than a line to move along.
     tc_bool on_plane;
     struct tc_vec3 origin;
-    // +X by default.
+    // The direction of the line, or the normal of the plane. The default is +X.
     struct tc_vec3 axis;
-    // A ray nearer than this to the line or the plane loses its grip. In radians: 0.1 degrees.
+    // A ray at a smaller angle than this to the line or the plane is ignored. It is in radians, and the default is
+    // 0.1 degrees.
     double least_angle;
-    // It stays where it is at the first ray, and moves only as far as the ray does after that.
+    // If set, the position does not jump to the first ray, and moves only as far as the ray does after that.
     tc_bool relative;
     uint32_t reserved;
 } tc_drag_settings;
 
-// Where a drag has got to.
+// The present position of a drag.
 typedef struct tc_drag_place {
     struct tc_vec3 point;
-    // From the origin: signed along an axis, and unsigned on a plane.
+    // The distance from the origin, which is signed along an axis and unsigned on a plane.
     double distance;
     // A `tc_grip`.
     uint32_t grip;
     uint32_t reserved;
 } tc_drag_place;
 
-// More about the surface at a hit.
+// The interpolated attributes of the surface at a hit.
 typedef struct tc_surface {
-    // The mesh's own normals, interpolated, if `has_smooth_normal`; else the hit's normal.
+    // The interpolated vertex normal if `has_smooth_normal` is set, and otherwise the hit's normal.
     struct tc_vec3 smooth_normal;
-    // If `has_uv`. On a panel it runs from (0, 0) at the top left to (1, 1).
+    // The texture coordinates, valid if `has_uv` is set. On a panel they run from (0, 0) at the top left to (1, 1).
     struct tc_vec2 uv;
-    // The point in the panel's own space, if `is_panel`.
+    // The point in the panel's local space, valid if `is_panel` is set.
     struct tc_vec3 local;
-    // If `is_panel`.
+    // The position on the panel in pixels, valid if `is_panel` is set.
     struct tc_vec2 pixel;
     // The topmost widget there, or `TC_NONE`.
     uint32_t widget;
@@ -1350,13 +1369,13 @@ typedef struct tc_surface {
     tc_bool is_panel;
 } tc_surface;
 
-// A box along the axes. An empty one has `min` above `max`.
+// An axis-aligned bounding box (AABB). An empty one has `min` above `max`.
 typedef struct tc_bounds {
     struct tc_vec3 min;
     struct tc_vec3 max;
 } tc_bounds;
 
-// What a scene holds.
+// The totals of a scene, and the defects of its meshes.
 typedef struct tc_summary {
     struct tc_bounds bounds;
     double area;
@@ -1380,21 +1399,21 @@ typedef struct tc_mesh {
     // Three numbers for each vertex. They are kept exactly.
     const void *vertices;
     size_t vertex_count;
-    // Three for each triangle. Its front is the side to which `(b - a) x (c - a)` points.
+    // Three vertex indices for each triangle. A triangle's front is the side to which `(b - a) x (c - a)` points.
     const uint32_t *indices;
     size_t triangle_count;
-    // Null, or three for each vertex, for `tc_hit_surface`.
+    // Three numbers for each vertex, which `tc_hit_surface` interpolates, or null.
     const float *normals;
-    // Null, or two for each vertex, for `tc_hit_surface`.
+    // Two numbers for each vertex, which `tc_hit_surface` interpolates, or null.
     const float *uvs;
-    // Closes cracks up to this wide. The default is 0.
+    // The welding distance: cracks up to this wide are closed. The default is 0.
     double weld;
     // A `tc_quality`.
     uint32_t quality;
     uint32_t reserved;
 } tc_mesh;
 
-// What a shape is. Sizes that its kind lacks are 0.
+// The type and dimensions of a shape. Dimensions that do not apply to its type are 0.
 typedef struct tc_shape_info {
     struct tc_bounds bounds;
     struct tc_vec3 size;
@@ -1407,7 +1426,7 @@ typedef struct tc_shape_info {
     uint32_t widget_count;
 } tc_shape_info;
 
-// What keeps a mesh from being closed.
+// Counts of the defects that keep a mesh from being closed.
 typedef struct tc_mesh_check {
     uint64_t open_edges;
     uint64_t non_manifold_edges;
@@ -1419,38 +1438,39 @@ typedef struct tc_mesh_check {
 
 // Where a sweep is stopped. A miss is all zeros.
 typedef struct tc_sweep_hit {
-    // 0 for a miss.
+    // The object that was hit, or 0 for a miss.
     tc_id object;
     double distance;
-    // The distance as a share of the sweep's length; 0 if it has no end.
+    // The distance as a fraction of the sweep's length, or 0 if the sweep is unlimited.
     double fraction;
-    // Where the mover's origin is then.
+    // The position of the mover at the hit.
     struct tc_vec3 position;
-    // The point touched.
+    // The contact point.
     struct tc_vec3 point;
-    // From the object to the mover. In an overlap it is the way out.
+    // The contact normal, from the object to the mover. In an overlap it is the direction in which to separate them.
     struct tc_vec3 normal;
     // The outward normal of the face touched.
     struct tc_vec3 face_normal;
-    // How far along `normal` the mover must go to leave, if it starts sunk.
+    // The penetration depth along `normal`, if the mover starts inside the object.
     double depth;
-    // `TC_NONE` if it is not on a mesh or a hull.
+    // The index of the triangle, or `TC_NONE` if the hit is not on a mesh or a hull.
     uint32_t triangle;
     // A `tc_feature`.
     uint32_t feature;
-    // The mover starts in the object, deeper than the tolerance. Then `distance` is 0.
+    // Whether the mover starts in the object, deeper than the tolerance. If so, `distance` is 0.
     tc_bool overlap;
-    // If not, the search was cut short: nothing is touched sooner, and perhaps nothing there.
+    // If false, the iteration stopped early and the hit is conservative: nothing is touched sooner, but there may be
+    // no contact at this distance either.
     tc_bool converged;
 } tc_sweep_hit;
 
-// What a walker is asked to do for one step. All zeros is to stand.
+// The input to a walker for one step. All zeros means to stand still.
 typedef struct tc_walk_input {
     // The wanted velocity, relative to the ground. Its part along up is ignored.
     struct tc_vec3 velocity;
     // The take-off speed of a jump, or 0. It is ignored off the ground.
     double jump;
-    // The wanted height, to crouch, or 0 for the walker's own.
+    // The wanted height, for crouching, or 0 for the height in the walker's settings.
     double height;
 } tc_walk_input;
 
@@ -1458,24 +1478,25 @@ typedef struct tc_walk_input {
 extern "C" {
 #endif // __cplusplus
 
-// Sets the defaults: no rays.
+// Sets the defaults, which describe a batch with no rays.
 tc_status tc_rays_init(struct tc_rays *rays, size_t struct_size);
 
-// `tc_cast` for many rays, with the same bits. `hits` has room for an answer to each. Up to 1024 rays stay on the
-// calling thread. On an error, which names the first bad ray, only some answers are written.
+// Runs `tc_cast` for many rays, with bit-identical results. `hits` must have room for one result for each ray. A
+// batch of up to 1024 rays runs on the calling thread. An error names the first invalid ray, and leaves some results
+// unwritten.
 tc_status tc_cast_batch(tc_scene scene,
                         const struct tc_rays *rays,
                         const struct tc_filter *filter,
                         struct tc_hit *hits);
 
-// `tc_cast_any` for many rays, as `tc_cast_batch`.
+// Runs `tc_cast_any` for many rays. Threads and errors are as in `tc_cast_batch`.
 tc_status tc_cast_any_batch(tc_scene scene,
                             const struct tc_rays *rays,
                             const struct tc_filter *filter,
                             tc_bool *are_hits);
 
-// `tc_cast_all` for many rays, as one list. `starts` has room for one more than there are rays: the hits of ray `n`
-// are from `starts[n]` up to `starts[n + 1]`.
+// Runs `tc_cast_all` for many rays, and writes all the hits to one list. `starts` must have room for one more item
+// than there are rays. The hits of ray `n` are those from `starts[n]` up to `starts[n + 1]`.
 tc_status tc_cast_all_batch(tc_scene scene,
                             const struct tc_rays *rays,
                             const struct tc_filter *filter,
@@ -1494,15 +1515,16 @@ tc_status tc_billboard_create(const struct tc_billboard_settings *settings, tc_b
 // Destroys a billboard.
 tc_status tc_billboard_destroy(tc_billboard billboard);
 
-// Finds its pose `seconds` after the last one, with nothing in the way. After a cut, pass `INFINITY`.
+// Finds a billboard's pose `seconds` after the last one, without avoiding geometry. After a camera cut, pass
+// `INFINITY`.
 tc_status tc_billboard_update(tc_billboard billboard,
                               const struct tc_camera *camera,
                               const struct tc_vec3 *target,
                               double seconds,
                               struct tc_billboard_pose *pose);
 
-// As `tc_billboard_update`, but it avoids what the filter lets through, and moves object `id` to the pose. That is
-// an edit of the scene.
+// Finds a billboard's pose as `tc_billboard_update` does, but avoids the objects that pass the filter, and moves
+// object `id` to the pose. This counts as an edit of the scene.
 tc_status tc_billboard_place(tc_billboard billboard,
                              tc_scene scene,
                              tc_id id,
@@ -1512,13 +1534,14 @@ tc_status tc_billboard_place(tc_billboard billboard,
                              double seconds,
                              struct tc_billboard_pose *pose);
 
-// Says whether the last `tc_billboard_place` left geometry running through it, as when it found no room.
+// Gets whether geometry still intersects the billboard after the last `tc_billboard_place`, as when there was no
+// room.
 tc_status tc_billboard_is_cut(tc_billboard billboard, tc_bool *is_cut);
 
 // Sets the defaults for a solid ball of this radius.
 tc_status tc_body_init(struct tc_body *body, size_t struct_size, double radius);
 
-// Advances `state` by `dt`, and lists what the body then touches. However fast it is, it passes through nothing.
+// Advances `state` by `dt`, and lists what the body then touches. Collision is continuous, so it never tunnels.
 tc_status tc_body_step(tc_scene scene,
                        const struct tc_body *body,
                        const struct tc_filter *filter,
@@ -1528,8 +1551,8 @@ tc_status tc_body_step(tc_scene scene,
                        size_t capacity,
                        size_t *count);
 
-// `tc_body_step` for `count` states. Up to 64 stay on the calling thread. A bad one stays as it was, and the error
-// names the first.
+// Runs `tc_body_step` for `count` states. A batch of up to 64 runs on the calling thread. An invalid state is left
+// unchanged, and the error names the first such state.
 tc_status tc_body_step_batch(tc_scene scene,
                              const struct tc_body *body,
                              const struct tc_filter *filter,
@@ -1540,50 +1563,53 @@ tc_status tc_body_step_batch(tc_scene scene,
 // Sets the defaults for a perspective camera at the origin, with a screen of this size.
 tc_status tc_camera_init(struct tc_camera *camera, size_t struct_size, uint32_t pixel_width, uint32_t pixel_height);
 
-// The ray through a point of the screen. With `clipped`, it hits only between a matrix's near and far planes.
+// Makes the picking ray through a screen position. With `clipped`, it hits only between a matrix's near and far
+// planes.
 tc_status tc_camera_ray(const struct tc_camera *camera,
                         const struct tc_vec2 *screen,
                         tc_bool clipped,
                         struct tc_ray *ray);
 
-// Finds where a point is on the screen, or NaN if it is behind the camera, and how far it lies ahead of the eye.
+// Projects a point to the screen, and gives its depth ahead of the eye. The screen position is NaN if the point is
+// behind the camera.
 tc_status tc_camera_to_screen(const struct tc_camera *camera,
                               const struct tc_vec3 *point,
                               struct tc_vec2 *screen,
                               double *depth);
 
-// Finds the point of the world at this place on the screen, and this depth.
+// Unprojects a screen position to the world point at this depth.
 tc_status tc_camera_to_world(const struct tc_camera *camera,
                              const struct tc_vec2 *screen,
                              double depth,
                              struct tc_vec3 *point);
 
-// From now on records each `tc_cast`, `tc_cast_any`, `tc_sweep_first` and `tc_sweep_any` of a scene, and lets the
-// oldest go to keep within about `budget` bytes. What was recorded before is dropped. A budget of 0 stops it.
+// Starts recording each `tc_cast`, `tc_cast_any`, `tc_sweep_first` and `tc_sweep_any` of a scene. The oldest queries
+// are discarded to stay within about `budget` bytes. Any earlier recording is dropped. A budget of 0 stops
+// recording.
 tc_status tc_scene_record(tc_scene scene, size_t budget);
 
-// Takes what a scene has recorded. Recording goes on.
+// Makes a capture of what a scene has recorded so far. Recording continues.
 tc_status tc_scene_capture(tc_scene scene, tc_capture *capture);
 
 // Destroys a capture.
 tc_status tc_capture_destroy(tc_capture capture);
 
-// Writes a capture to a file, which `truecast why` reads. Name it `.tcap`.
+// Writes a capture to a file, which `truecast why` reads. Give the file the extension `.tcap`.
 tc_status tc_capture_save(tc_capture capture, const char *path);
 
-// Reads a capture's file.
+// Reads a capture from a file.
 tc_status tc_capture_load(const char *path, tc_capture *capture);
 
-// Gets the contents of a capture's file.
+// Serialises a capture to the bytes that its file would hold.
 tc_status tc_capture_to_bytes(tc_capture capture, uint8_t *bytes, size_t capacity, size_t *count);
 
-// Reads the contents of a capture's file. One that is damaged, or too new, is refused whole.
+// Reads a capture from the bytes of its file. A capture that is damaged or too new is refused as a whole.
 tc_status tc_capture_from_bytes(const uint8_t *bytes, size_t count, tc_capture *capture);
 
-// Asks a capture's queries again, in order, as many as there is room for.
+// Replays a capture's queries in order, as many as fit in the buffer.
 tc_status tc_capture_replay(tc_capture capture, struct tc_call *calls, size_t capacity, size_t *count);
 
-// Makes the scene as the query with this number saw it. Objects have the ids that they had.
+// Rebuilds the scene as it was at the query with this number. Objects keep their original ids.
 tc_status tc_capture_scene(tc_capture capture, uint64_t number, tc_scene *scene);
 
 // Explains the query with this number.
@@ -1609,8 +1635,8 @@ tc_status tc_overlap_all(tc_scene scene,
                          size_t capacity,
                          size_t *count);
 
-// Lists the contacts of a mover with all that is within `margin` of it, deepest first. A flat floor gives one,
-// however it is cut into triangles.
+// Lists the contacts between a mover and everything within `margin` of it, deepest first. A flat floor gives one
+// contact, however it is divided into triangles.
 tc_status tc_contacts(tc_scene scene,
                       const struct tc_mover *mover,
                       double margin,
@@ -1619,29 +1645,30 @@ tc_status tc_contacts(tc_scene scene,
                       size_t capacity,
                       size_t *count);
 
-// Puts an object somewhere else, at once. Explanations remember where it was.
+// Teleports an object. The previous transform is kept for explanations.
 tc_status tc_object_set_transform(tc_scene scene, tc_id id, const struct tc_transform *transform);
 
-// `tc_object_set_transform` for `count` objects, in order. It stops at the first error.
+// Calls `tc_object_set_transform` for `count` objects, in order. It stops at the first error.
 tc_status tc_object_set_transforms(tc_scene scene,
                                    const tc_id *ids,
                                    const struct tc_transform *transforms,
                                    size_t count);
 
-// States where an object is drawn, or with null forgets it, so that explanations can report a collider that lags
-// behind its picture. No query is affected.
+// Records where an object is drawn, so that explanations can report a collider that lags behind its rendered mesh.
+// Null clears the record. No query is affected.
 tc_status tc_object_set_drawn_transform(tc_scene scene, tc_id id, const struct tc_transform *transform);
 
 // Gives an object another shape.
 tc_status tc_object_set_shape(tc_scene scene, tc_id id, tc_shape shape);
 
-// Gives an object another simple shape, or with 0 none.
+// Gives an object another simple shape. A shape of 0 removes it.
 tc_status tc_object_set_simple_shape(tc_scene scene, tc_id id, tc_shape shape);
 
-// Moves all the vertices of an object's mesh, and refits its tree. Each is three numbers of the `tc_scalar` given.
+// Replaces all the vertex positions of an object's mesh, and refits its BVH. Each vertex is three numbers of the
+// given `tc_scalar` type.
 tc_status tc_object_set_vertices(tc_scene scene, tc_id id, const void *vertices, size_t count, uint32_t scalar);
 
-// Shows an object to queries, or hides it.
+// Sets whether queries see an object.
 tc_status tc_object_set_enabled(tc_scene scene, tc_id id, tc_bool enabled);
 
 // Sets the layers that an object is on, a bit for each.
@@ -1650,7 +1677,7 @@ tc_status tc_object_set_layers(tc_scene scene, tc_id id, uint32_t layers);
 // Sets an object's priority.
 tc_status tc_object_set_priority(tc_scene scene, tc_id id, int32_t priority);
 
-// Gives an object another material, or with null none.
+// Gives an object another material. Null removes it.
 tc_status tc_object_set_material(tc_scene scene, tc_id id, const struct tc_material *material);
 
 // Sets an object's `tc_response` to one channel, from 0 to 31.
@@ -1659,14 +1686,14 @@ tc_status tc_object_set_response(tc_scene scene, tc_id id, uint32_t channel, uin
 // Sets the defaults.
 tc_status tc_question_init(struct tc_question *question, size_t struct_size);
 
-// Finds why a ray hits what it does, and misses what it does not.
+// Explains why a ray hits what it does, and misses what it does not.
 tc_status tc_explain_ray(tc_scene scene,
                          const struct tc_ray *ray,
                          const struct tc_filter *filter,
                          const struct tc_question *question,
                          tc_explanation *explanation);
 
-// The same for a sweep.
+// Explains why a sweep hits what it does, and misses what it does not.
 tc_status tc_explain_sweep(tc_scene scene,
                            const struct tc_sweep *sweep,
                            const struct tc_filter *filter,
@@ -1679,14 +1706,14 @@ tc_status tc_explanation_destroy(tc_explanation explanation);
 // Gets the object that the query hits, or 0.
 tc_status tc_explanation_hit(tc_explanation explanation, tc_id *id);
 
-// Lists the findings. The expected object's come first, then the hit's; with none expected, the hit's come first.
-// Each object's are together, the main cause first.
+// Lists the findings. Those of the expected objects come first, and then those of the object that was hit. If none
+// is expected, those of the hit come first. Each object's findings are together, with the main cause first.
 tc_status tc_explanation_findings(tc_explanation explanation,
                                   struct tc_finding *findings,
                                   size_t capacity,
                                   size_t *count);
 
-// Gets the whole explanation, a sentence a line.
+// Gets the whole explanation as text, with one sentence to a line.
 tc_status tc_explanation_text(tc_explanation explanation, char *text, size_t capacity, size_t *length);
 
 // Gets a `tc_finding_part` of the finding with this index.
@@ -1697,7 +1724,7 @@ tc_status tc_finding_text(tc_explanation explanation,
                           size_t capacity,
                           size_t *length);
 
-// Lists the objects of a finding's `TC_REMEDY_IGNORE`: all that are in the way, nearest first.
+// Lists the objects that a finding's `TC_REMEDY_IGNORE` refers to, which are all that are in the way, nearest first.
 tc_status tc_finding_blockers(tc_explanation explanation, size_t index, tc_id *ids, size_t capacity, size_t *count);
 
 // Sets the defaults.
@@ -1706,7 +1733,7 @@ tc_status tc_load_options_init(struct tc_load_options *options, size_t struct_si
 // Loads an OBJ, STL, PLY, glTF, GLB or TOML scene file.
 tc_status tc_scene_load(const char *path, const struct tc_load_options *options, tc_scene *scene);
 
-// Gets what was skipped or looked wrong when a scene was loaded, a line for each.
+// Gets the warnings from loading a scene, one to a line. They report what was skipped or looked wrong.
 tc_status tc_scene_warnings(tc_scene scene, char *text, size_t capacity, size_t *length);
 
 // Writes a TOML scene file, which the command line reads.
@@ -1718,13 +1745,13 @@ tc_status tc_model_load(const char *path, const struct tc_load_options *options,
 // Destroys a model. Its copies stay in their scenes.
 tc_status tc_model_destroy(tc_model model);
 
-// Says what a model holds.
+// Gets the numbers of objects and animations in a model.
 tc_status tc_model_describe(tc_model model, struct tc_model_info *info);
 
-// Gets what was skipped when a model was loaded, a line for each.
+// Gets the warnings from loading a model, one to a line. They report what was skipped.
 tc_status tc_model_warnings(tc_model model, char *text, size_t capacity, size_t *length);
 
-// Gets the length and the name of an animation. They are numbered from 0.
+// Gets the duration and the name of an animation. Animations are numbered from 0.
 tc_status tc_model_animation(tc_model model,
                              uint32_t animation,
                              double *seconds,
@@ -1732,11 +1759,12 @@ tc_status tc_model_animation(tc_model model,
                              size_t capacity,
                              size_t *length);
 
-// Adds a copy of a model to a scene, at rest. `count` must be its `object_count`. Keep the ids in this order.
+// Adds a copy of a model to a scene, in its rest pose. `count` must be the model's `object_count`. Keep the ids in
+// this order, for `tc_model_pose`.
 tc_status tc_model_add(tc_model model, tc_scene scene, tc_id *ids, size_t count);
 
-// Poses the copy that `ids` name at `seconds` into an animation, or with `TC_NONE` at rest, and puts it at `place`,
-// which may be null. Past the end the last pose holds.
+// Poses the copy whose objects are `ids` at `seconds` into an animation, and puts it at `place`, which may be null.
+// An animation of `TC_NONE` gives the rest pose. A time past the end gives the last pose.
 tc_status tc_model_pose(tc_model model,
                         tc_scene scene,
                         const tc_id *ids,
@@ -1763,19 +1791,19 @@ tc_status tc_gizmos_lines(tc_gizmos gizmos, struct tc_line *lines, size_t capaci
 // Lists the points.
 tc_status tc_gizmos_points(tc_gizmos gizmos, struct tc_point *points, size_t capacity, size_t *count);
 
-// Adds a line with a head.
+// Adds an arrow.
 tc_status tc_draw_arrow(tc_gizmos gizmos, const struct tc_vec3 *from, const struct tc_vec3 *to, tc_color color);
 
 // Adds a vector and its projection on each axis.
 tc_status tc_draw_vector(tc_gizmos gizmos, const struct tc_vec3 *from, const struct tc_vec3 *vector, tc_color color);
 
-// Adds the axes of a space, `size` long.
+// Adds the three axes of a transform, each `size` long.
 tc_status tc_draw_axes(tc_gizmos gizmos, const struct tc_transform *space, double size);
 
 // Adds the part of a ray that can hit, as far as `reach` from its origin.
 tc_status tc_draw_ray(tc_gizmos gizmos, const struct tc_ray *ray, double reach, tc_color color);
 
-// Adds a sweep's mover at its start and after `travel`, and the way between.
+// Adds a sweep's mover at its start and after the distance `travel`, and the path between them.
 tc_status tc_draw_sweep(tc_gizmos gizmos, const struct tc_sweep *sweep, double travel, tc_color color);
 
 // Adds a cross on a surface, and its normal.
@@ -1784,20 +1812,20 @@ tc_status tc_draw_hit(tc_gizmos gizmos, const struct tc_vec3 *point, const struc
 // Adds a shape's wireframe, or a panel's outline and widgets.
 tc_status tc_draw_shape(tc_gizmos gizmos, tc_shape shape, const struct tc_transform *transform, tc_color color);
 
-// The same for an object, where queries see it.
+// Adds an object's wireframe or panel outline, at the transform that queries use.
 tc_status tc_draw_object(tc_gizmos gizmos, tc_scene scene, tc_id id, tc_color color);
 
-// Adds the boxes that lie `depth` levels down a mesh's tree.
+// Adds the bounding boxes of the nodes at `depth` in a mesh's BVH.
 tc_status tc_draw_tree(tc_gizmos gizmos,
                        tc_shape shape,
                        const struct tc_transform *transform,
                        uint32_t depth,
                        tc_color color);
 
-// Adds a camera's view, as far as `depth`.
+// Adds a camera's frustum, as far as `depth`.
 tc_status tc_draw_camera(tc_gizmos gizmos, const struct tc_camera *camera, double depth, tc_color color);
 
-// Adds what an explanation says of its first object, with the query, its hit and each measured length.
+// Adds a drawing of an explanation's first object, with the query, its hit and each measured length.
 tc_status tc_draw_explanation(tc_gizmos gizmos, tc_explanation explanation);
 
 // Adds a walker, its velocity and `count` contacts. It is green on the ground, cyan in the air and red when crushed.
@@ -1807,17 +1835,17 @@ tc_status tc_draw_walker(tc_gizmos gizmos,
                          const struct tc_contact *contacts,
                          size_t count);
 
-// The same for a slider or a ball.
+// Adds a slider or a ball, its velocity and `count` contacts.
 tc_status tc_draw_body(tc_gizmos gizmos,
                        const struct tc_body *body,
                        const struct tc_body_state *state,
                        const struct tc_contact *contacts,
                        size_t count);
 
-// Adds a pointer's last ray, `length` long if it hit nothing, and what it is on.
+// Adds a pointer's last ray and the target that it is on. The ray is `length` long if it hit nothing.
 tc_status tc_draw_pointer(tc_gizmos gizmos, tc_pointer pointer, tc_scene scene, double length);
 
-// Adds a drag's axis or plane, and its place.
+// Adds a drag's axis or plane, and its position.
 tc_status tc_draw_drag(tc_gizmos gizmos, tc_drag drag, double size);
 
 // Adds a billboard's last pose, if it has had one.
@@ -1835,11 +1863,12 @@ tc_status tc_limb_create(const struct tc_limb_settings *settings, tc_limb *limb)
 // Destroys a limb.
 tc_status tc_limb_destroy(tc_limb limb);
 
-// Keeps the upper bone within `radians` of `axis`. That is in the space of the targets, so set it as the body turns.
+// Keeps the upper bone within `radians` of `axis`. The axis is in the same space as the targets, so set it again as
+// the character turns.
 tc_status tc_limb_set_cone(tc_limb limb, const struct tc_vec3 *axis, double radians);
 
-// Reaches from `root` for `target`, with the elbow toward the point `pole`, `seconds` after the last call. The first
-// call, and one with `INFINITY`, arrives at once.
+// Solves a limb from `root` to `target`, with the elbow toward the point `pole`, `seconds` after the last call. The
+// first call, and a call with `INFINITY`, is not limited by the turn rate.
 tc_status tc_limb_solve(tc_limb limb,
                         const struct tc_vec3 *root,
                         const struct tc_vec3 *target,
@@ -1850,8 +1879,8 @@ tc_status tc_limb_solve(tc_limb limb,
 // Finds the pose of animated joints. Its rotations relate the bones of a rig to those of a solution.
 tc_status tc_limb_pose_from_joints(const struct tc_joints *joints, struct tc_limb_pose *pose);
 
-// Finds the pose that is `weight` of the way from animated joints to a limb's last solution. No bone shrinks.
-// It goes on from the last blend without a jump, unless a solve since then was given `INFINITY`.
+// Blends from animated joints to a limb's last solution by `weight`. The bones keep their lengths. The pose
+// continues from the last blend without a jump, unless a solve since then was given `INFINITY`.
 tc_status tc_limb_blend(tc_limb limb, const struct tc_joints *joints, double weight, struct tc_limb_pose *pose);
 
 // Sets the defaults for these distances and this rate.
@@ -1867,56 +1896,58 @@ tc_status tc_ik_weight_create(const struct tc_ik_weight_settings *settings, tc_i
 // Destroys an IK weight.
 tc_status tc_ik_weight_destroy(tc_ik_weight weight);
 
-// Weighs a target against animated joints, `seconds` after the last call. The first call is not smoothed.
+// Computes the weight of a target for animated joints, `seconds` after the last call. The first call is not
+// smoothed.
 tc_status tc_ik_weight_update(tc_ik_weight weight,
                               const struct tc_joints *joints,
                               const struct tc_vec3 *target,
                               double seconds,
                               struct tc_weighting *weighting);
 
-// A turn about an axis of any length. A positive angle takes X towards Y about Z.
+// Makes a rotation about an axis of any length. A positive angle about Z takes X towards Y.
 tc_status tc_quat_from_axis_angle(const struct tc_vec3 *axis, double radians, struct tc_quat *rotation);
 
-// The transform that scales, then turns, then moves. A part that is null is left out.
+// Makes the transform that scales, then rotates, then translates. A part that is null is left out.
 tc_status tc_transform_from_parts(const struct tc_vec3 *translation,
                                   const struct tc_quat *rotation,
                                   const struct tc_vec3 *scale,
                                   struct tc_transform *transform);
 
-// Puts an object at `to`, as a move that took `duration`: one call for a platform in each frame that it moves. The
-// move carries or pushes each walker and body once. To every query, `tc_first_impact` included, the object is still.
+// Moves an object to `to` as a kinematic move that took `duration`. Call it once for each frame in which a platform
+// moves. The move carries or pushes each walker and body once. Every query, `tc_first_impact` included, sees the
+// object as still.
 tc_status tc_object_move_to(tc_scene scene, tc_id id, const struct tc_transform *to, double duration);
 
-// States how an object is moving, or with two nulls that it is still. That holds until it is replaced. It does not
-// move the object: only `tc_first_impact`, walkers, sliders and balls read it.
+// Declares that an object is moving from `from` to `to`, or with two nulls that it is still. The motion holds until
+// it is replaced. It does not move the object: only `tc_first_impact`, walkers, sliders and balls read it.
 tc_status tc_object_set_motion(tc_scene scene,
                                tc_id id,
                                const struct tc_transform *from,
                                const struct tc_transform *to,
                                double duration);
 
-// States the motion that starts where an object is, with these velocities.
+// Declares a motion that starts at the object's present transform, with these velocities.
 tc_status tc_object_set_velocity(tc_scene scene,
                                  tc_id id,
                                  const struct tc_vec3 *velocity,
                                  const struct tc_vec3 *angular_velocity,
                                  double duration);
 
-// Finds the first contact of a flight with objects that go through their stated motions meanwhile.
+// Finds the time of impact of a flight, while the objects go through their declared motions.
 tc_status tc_first_impact(tc_scene scene,
                           const struct tc_flight *flight,
                           const struct tc_filter *filter,
                           struct tc_impact *impact);
 
-// Finds the least distance between two placed shapes, and the points that have it.
+// Finds the distance between two transformed shapes, and their closest points.
 tc_status tc_shape_separation(tc_shape shape,
                               const struct tc_transform *transform,
                               tc_shape other,
                               const struct tc_transform *other_transform,
                               struct tc_separation *separation);
 
-// Lists the spans of time, each from `x` to `y`, in which a moving shape breaks the beam between two points.
-// The beam has a `radius`, which may be 0.
+// Lists the intervals of time, each from `x` to `y`, in which a moving shape breaks the beam of a light barrier
+// between two points. The beam has a `radius`, which may be 0.
 tc_status tc_shape_passage(tc_shape shape,
                            const struct tc_transform *transform,
                            const struct tc_vec3 *velocity,
@@ -1927,14 +1958,15 @@ tc_status tc_shape_passage(tc_shape shape,
                            size_t capacity,
                            size_t *count);
 
-// Finds the nearest point of any surface within `max`, which may be `INFINITY`.
+// Finds the closest point on any surface within `max`, which may be `INFINITY`.
 tc_status tc_nearest(tc_scene scene,
                      const struct tc_vec3 *point,
                      double max,
                      const struct tc_filter *filter,
                      struct tc_nearest_point *nearest);
 
-// `tc_nearest` for `count` points, each three numbers of the `tc_scalar` given. Errors are as in `tc_sweep_batch`.
+// Runs `tc_nearest` for `count` points, each three numbers of the given `tc_scalar` type. Errors are as in
+// `tc_sweep_batch`.
 tc_status tc_nearest_batch(tc_scene scene,
                            const void *points,
                            size_t count,
@@ -1943,8 +1975,8 @@ tc_status tc_nearest_batch(tc_scene scene,
                            const struct tc_filter *filter,
                            struct tc_nearest_point *answers);
 
-// Finds the closed surfaces among the objects that a filter admits. It must have no predicate. Meshes that are open
-// alone count if they close together. Later changes to the scene are not seen.
+// Finds the closed surfaces among the objects that a filter admits. The filter must have no predicate. Open meshes
+// count if together they form a closed surface. Later changes to the scene are not seen.
 tc_status tc_solids_create(tc_scene scene, const struct tc_filter *filter, tc_solids *solids);
 
 // Destroys solids.
@@ -1956,13 +1988,14 @@ tc_status tc_solids_open_objects(tc_solids solids, tc_id *ids, size_t capacity, 
 // Decides exactly whether a point is in or on a solid.
 tc_status tc_contains(tc_solids solids, const struct tc_vec3 *point, tc_bool *is_inside);
 
-// Finds how many times the surfaces wrap around a point. For a mesh with holes, a size above a half means inside.
+// Computes the generalised winding number of the surfaces at a point. For a mesh with holes, a magnitude above a
+// half means inside.
 tc_status tc_winding_number(tc_solids solids, const struct tc_vec3 *point, double *winding);
 
-// Finds the nearest point within `max`, and the side.
+// Finds the closest point within `max`, the signed distance to it, and the side that the query point is on.
 tc_status tc_signed_distance(tc_solids solids, const struct tc_vec3 *point, double max, struct tc_signed_point *answer);
 
-// `tc_signed_distance` for `count` points, as `tc_nearest_batch`.
+// Runs `tc_signed_distance` for `count` points. The arguments and errors are as in `tc_nearest_batch`.
 tc_status tc_signed_distance_batch(tc_solids solids,
                                    const void *points,
                                    size_t count,
@@ -1973,16 +2006,17 @@ tc_status tc_signed_distance_batch(tc_solids solids,
 // Sets the defaults.
 tc_status tc_material_init(struct tc_material *material, size_t struct_size);
 
-// Sets the defaults. The shape is left to set.
+// Sets the defaults. The caller must still set the shape.
 tc_status tc_object_init(struct tc_object *object, size_t struct_size);
 
-// Says what an object is now.
+// Gets the present state of an object.
 tc_status tc_object_describe(tc_scene scene, tc_id id, struct tc_object_info *info);
 
 // Gets an object's name.
 tc_status tc_object_name(tc_scene scene, tc_id id, char *text, size_t capacity, size_t *length);
 
-// Makes a new handle to an object's shape, or to its simple one. That is 0 if it has none.
+// Makes a new handle to an object's shape, or to its simple shape if `simple` is set. The handle is 0 if the object
+// has no simple shape.
 tc_status tc_object_shape(tc_scene scene, tc_id id, tc_bool simple, tc_shape *shape);
 
 // Gets an object's material, or the default one if it has none. `struct_size` is `sizeof *material`.
@@ -1991,7 +2025,7 @@ tc_status tc_object_material(tc_scene scene, tc_id id, struct tc_material *mater
 // Sets the defaults: flat, two-sided, and 1 by 1 in both units.
 tc_status tc_panel_init(struct tc_panel *panel, size_t struct_size);
 
-// A panel, as a shape that every query can hit.
+// Makes a shape from a panel, which every query can hit.
 tc_status tc_shape_panel(const struct tc_panel *panel, tc_shape *shape);
 
 // Gets the name of a panel's widget.
@@ -2011,14 +2045,14 @@ tc_status tc_panel_overlay(tc_shape shape,
 // Sets the defaults for a `tc_device`.
 tc_status tc_pointer_settings_init(struct tc_pointer_settings *settings, size_t struct_size, uint32_t device);
 
-// Makes a pointer that is on nothing, with its button up.
+// Makes a pointer that hovers nothing and has its button up.
 tc_status tc_pointer_create(const struct tc_pointer_settings *settings, tc_pointer *pointer);
 
 // Destroys a pointer.
 tc_status tc_pointer_destroy(tc_pointer pointer);
 
-// Takes one frame's ray and button. The ray is null when tracking is lost. All that the filter lets through and is
-// no panel blocks the ray.
+// Updates a pointer with one frame's ray and button. Pass a null ray when tracking is lost. Any object that passes
+// the filter and is not a panel blocks the ray.
 tc_status tc_pointer_update(tc_pointer pointer,
                             tc_scene scene,
                             const struct tc_ray *ray,
@@ -2026,7 +2060,7 @@ tc_status tc_pointer_update(tc_pointer pointer,
                             const struct tc_filter *filter,
                             struct tc_pointer_state *state);
 
-// Lists what happened in the last update, in order.
+// Lists the events of the last update, in order.
 tc_status tc_pointer_events(tc_pointer pointer, struct tc_event *events, size_t capacity, size_t *count);
 
 // Sets the defaults.
@@ -2038,29 +2072,29 @@ tc_status tc_drag_create(const struct tc_drag_settings *settings, tc_drag *drag)
 // Destroys a drag.
 tc_status tc_drag_destroy(tc_drag drag);
 
-// Follows one frame's ray.
+// Updates a drag with one frame's ray.
 tc_status tc_drag_update(tc_drag drag, const struct tc_ray *ray, struct tc_drag_place *place);
 
-// The ray from `origin` along `direction`, without end.
+// Makes a ray of unlimited length from `origin` along `direction`.
 tc_status tc_ray_new(const struct tc_vec3 *origin, const struct tc_vec3 *direction, struct tc_ray *ray);
 
-// The segment between two points, ends included. Nothing slips through the joints of a chain of them.
+// Makes the segment between two points, ends included. Nothing slips through the joints of a chain of segments.
 tc_status tc_ray_segment(const struct tc_vec3 *from, const struct tc_vec3 *to, struct tc_ray *ray);
 
-// A ray that leaves a hit, for a bounce or a shadow. It needs no offset: it never hits the contact that it left,
-// and skips no thin layer. Its range may be changed.
+// Makes a ray that starts at a hit, for a bounce or a shadow. It needs no epsilon offset: it never hits the contact
+// that it left, and it skips no thin layer. Its range may be changed afterwards.
 tc_status tc_hit_spawn(const struct tc_hit *hit, const struct tc_vec3 *direction, struct tc_ray *ray);
 
-// Finds the smooth normal, the UV and the place on a panel at a hit.
+// Gets the smooth normal, the UV and the position on a panel at a hit.
 tc_status tc_hit_surface(tc_scene scene, const struct tc_hit *hit, struct tc_surface *surface);
 
-// Finds the first hit along a ray. Touching counts.
+// Raycast: finds the closest hit along a ray. A ray that only touches a surface hits it.
 tc_status tc_cast(tc_scene scene, const struct tc_ray *ray, const struct tc_filter *filter, struct tc_hit *hit);
 
-// Finds whether a ray hits anything, which is faster.
+// Occlusion test: finds whether a ray hits anything. This is faster than `tc_cast`.
 tc_status tc_cast_any(tc_scene scene, const struct tc_ray *ray, const struct tc_filter *filter, tc_bool *is_hit);
 
-// Lists each contact along a ray once, nearest first, or only each object's first.
+// Lists every hit along a ray once, nearest first. With `first_per_object`, it lists only each object's first hit.
 tc_status tc_cast_all(tc_scene scene,
                       const struct tc_ray *ray,
                       const struct tc_filter *filter,
@@ -2069,8 +2103,8 @@ tc_status tc_cast_all(tc_scene scene,
                       size_t capacity,
                       size_t *count);
 
-// Finds the first hit on an object that blocks `channel`, and lists the first contact with each object that overlaps
-// the channel, up to there.
+// Finds the first hit on an object that blocks `channel`. It also lists the first hit on each object that overlaps
+// the channel, up to the blocking hit.
 tc_status tc_trace(tc_scene scene,
                    const struct tc_ray *ray,
                    uint32_t channel,
@@ -2080,10 +2114,11 @@ tc_status tc_trace(tc_scene scene,
                    size_t capacity,
                    size_t *count);
 
-// Makes an empty scene with a `tc_index`.
+// Makes an empty scene. `index` is a `tc_index`.
 tc_status tc_scene_create(uint32_t index, tc_scene *scene);
 
-// Copies a scene, with the same ids. Meshes are shared. Other threads can query the copy while the first changes.
+// Copies a scene, keeping its object ids and sharing its meshes. Other threads can query the copy while the original
+// is edited.
 tc_status tc_scene_clone(tc_scene scene, tc_scene *copy);
 
 // Destroys a scene and its objects.
@@ -2092,45 +2127,45 @@ tc_status tc_scene_destroy(tc_scene scene);
 // Adds an object.
 tc_status tc_scene_add(tc_scene scene, const struct tc_object *object, tc_id *id);
 
-// Adds `count` objects, or on an error none. Their meshes share one tree, so a level in hundreds of pieces is as
-// fast as one mesh. Each can still be moved or removed.
+// Adds `count` objects, or none if there is an error. Neighbouring meshes are merged into one BVH, so a level in
+// hundreds of pieces is as fast as one mesh. Each object can still be moved or removed.
 tc_status tc_scene_add_all(tc_scene scene, const struct tc_object *objects, size_t count, tc_id *ids);
 
 // Removes an object. Its id is never used again.
 tc_status tc_scene_remove(tc_scene scene, tc_id id);
 
-// Finds the first object added that has this name, or 0. It looks at every object.
+// Finds the earliest object that has this name, or 0 if none has. This is a linear search.
 tc_status tc_scene_find(tc_scene scene, const char *name, tc_id *id);
 
 // Lists the objects, in the order added.
 tc_status tc_scene_objects(tc_scene scene, tc_id *ids, size_t capacity, size_t *count);
 
-// Measures a scene. It looks at every triangle.
+// Computes the summary of a scene. This visits every triangle.
 tc_status tc_scene_summary(tc_scene scene, struct tc_summary *summary);
 
-// A sphere about the origin.
+// Makes a sphere centred on the origin.
 tc_status tc_shape_sphere(double radius, tc_shape *shape);
 
-// The endless plane `y = 0`, facing +Y. All below it is its inside.
+// Makes the infinite plane `y = 0`, facing +Y. The half-space below it is its inside.
 tc_status tc_shape_plane(tc_shape *shape);
 
-// A rectangle centred in the XY plane, facing +Z.
+// Makes a rectangle in the XY plane, centred on the origin and facing +Z.
 tc_status tc_shape_rectangle(double width, double height, tc_shape *shape);
 
-// A box about the origin, with this full length along each axis.
+// Makes a box centred on the origin. `size` is its full length along each axis.
 tc_status tc_shape_box(const struct tc_vec3 *size, tc_shape *shape);
 
-// A capsule about the origin, along Y. `height` is from tip to tip.
+// Makes a capsule along Y, centred on the origin. `height` is from tip to tip.
 tc_status tc_shape_capsule(double radius, double height, tc_shape *shape);
 
-// A cylinder about the origin, along Y.
+// Makes a cylinder along Y, centred on the origin.
 tc_status tc_shape_cylinder(double radius, double height, tc_shape *shape);
 
-// The smallest convex solid around `count` points, each three numbers of the `tc_scalar` given.
+// Makes the convex hull of `count` points. Each point is three numbers of the given `tc_scalar` type.
 tc_status tc_shape_hull(const void *points, size_t count, uint32_t scalar, tc_shape *shape);
 
-// Terrain centred on the origin, with Y up and `size` along X and Z. `heights` holds `count` numbers of the
-// `tc_scalar` given, in rows of `columns`. A row runs from -X to +X, and the first is at -Z.
+// Makes a height field centred on the origin, with Y up and `size` along X and Z. `heights` holds `count` numbers of
+// the given `tc_scalar` type, in rows of `columns`. A row runs from -X to +X, and the first row is at -Z.
 tc_status tc_shape_height_field(const void *heights,
                                 size_t count,
                                 uint32_t scalar,
@@ -2138,41 +2173,42 @@ tc_status tc_shape_height_field(const void *heights,
                                 const struct tc_vec2 *size,
                                 tc_shape *shape);
 
-// Sets the defaults: no triangles.
+// Sets the defaults, which describe a mesh with no triangles.
 tc_status tc_mesh_init(struct tc_mesh *mesh, size_t struct_size);
 
-// A triangle mesh.
+// Makes a triangle mesh.
 tc_status tc_shape_mesh(const struct tc_mesh *mesh, tc_shape *shape);
 
-// Lets a shape go. Objects that use it keep it.
+// Destroys a shape's handle. Objects that use the shape keep it.
 tc_status tc_shape_destroy(tc_shape shape);
 
-// Says what a shape is.
+// Gets the type and dimensions of a shape.
 tc_status tc_shape_describe(tc_shape shape, struct tc_shape_info *info);
 
 // Lists the vertices of a mesh, a hull or a height field.
 tc_status tc_shape_vertices(tc_shape shape, struct tc_vec3 *vertices, size_t capacity, size_t *count);
 
-// Lists its indices, three for each triangle.
+// Lists the vertex indices of a mesh, a hull or a height field, three for each triangle.
 tc_status tc_shape_indices(tc_shape shape, uint32_t *indices, size_t capacity, size_t *count);
 
-// Counts the faults of a mesh, through which rays can leak.
+// Counts the defects of a mesh, such as open edges through which rays can leak.
 tc_status tc_shape_check(tc_shape shape, struct tc_mesh_check *check);
 
-// The message of this thread's last failed call, or "". It is valid until the thread's next failed call.
+// Returns the message of this thread's last failed call, or "". It is valid until the thread's next failed call.
 const char *tc_last_error(void);
 
-// The library's version, such as "1.2.3". It is valid for ever.
+// Returns the library's version, such as "1.2.3". The string is static.
 const char *tc_version_string(void);
 
-// Sets how many threads share batches, loading and tree building; 0, the default, is one for each core.
-// It fails once they have started, so call it first.
+// Sets how many threads run batches, loading and BVH builds. The default, 0, means one for each core. It fails once
+// the threads have started, so call it first.
 tc_status tc_set_threads(uint32_t count);
 
-// The capsule whose two spheres are centred at `a` and `b`.
+// Makes a capsule mover whose two end spheres are centred at `a` and `b`.
 tc_status tc_mover_capsule(const struct tc_vec3 *a, const struct tc_vec3 *b, double radius, struct tc_mover *mover);
 
-// Finds where a sweep is first stopped. Touching while moving away or sideways does not stop it.
+// Shape cast: finds the first hit of a sweep. A surface that the mover only touches while moving away or sideways is
+// not hit.
 tc_status tc_sweep_first(tc_scene scene,
                          const struct tc_sweep *sweep,
                          const struct tc_filter *filter,
@@ -2181,7 +2217,7 @@ tc_status tc_sweep_first(tc_scene scene,
 // Finds whether anything stops a sweep.
 tc_status tc_sweep_any(tc_scene scene, const struct tc_sweep *sweep, const struct tc_filter *filter, tc_bool *is_hit);
 
-// Lists each place where a mover that nothing stops would run into an object, nearest first.
+// Lists each place where the mover would run into an object if nothing stopped it, nearest first.
 tc_status tc_sweep_all(tc_scene scene,
                        const struct tc_sweep *sweep,
                        const struct tc_filter *filter,
@@ -2189,7 +2225,8 @@ tc_status tc_sweep_all(tc_scene scene,
                        size_t capacity,
                        size_t *count);
 
-// `tc_trace` for a sweep.
+// Finds the first blocking hit of a sweep on `channel`, and lists the overlaps before it, as `tc_trace` does for a
+// ray.
 tc_status tc_sweep_trace(tc_scene scene,
                          const struct tc_sweep *sweep,
                          uint32_t channel,
@@ -2199,15 +2236,15 @@ tc_status tc_sweep_trace(tc_scene scene,
                          size_t capacity,
                          size_t *count);
 
-// `tc_sweep_first` for `count` sweeps. Up to 64 stay on the calling thread. A bad one gets no answer, and the error
-// names the first.
+// Runs `tc_sweep_first` for `count` sweeps. A batch of up to 64 runs on the calling thread. An invalid sweep gets no
+// result, and the error names the first such sweep.
 tc_status tc_sweep_batch(tc_scene scene,
                          const struct tc_sweep *sweeps,
                          size_t count,
                          const struct tc_filter *filter,
                          struct tc_sweep_hit *hits);
 
-// `tc_sweep_any` for `count` sweeps, as `tc_sweep_batch`.
+// Runs `tc_sweep_any` for `count` sweeps. Threads and errors are as in `tc_sweep_batch`.
 tc_status tc_sweep_any_batch(tc_scene scene,
                              const struct tc_sweep *sweeps,
                              size_t count,
@@ -2217,7 +2254,7 @@ tc_status tc_sweep_any_batch(tc_scene scene,
 // Sets the defaults for a capsule of this radius and total height.
 tc_status tc_walker_init(struct tc_walker *walker, size_t struct_size, double radius, double height);
 
-// The state at rest with its lowest point at `feet`: a start, or a teleport.
+// Makes a state at rest with its lowest point at `feet`, for spawning or teleporting.
 tc_status tc_walker_state_at(const struct tc_walker *walker, const struct tc_vec3 *feet, struct tc_walker_state *state);
 
 // Advances `state` by `dt`, and lists what the walker then touches.

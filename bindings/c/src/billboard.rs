@@ -1,4 +1,4 @@
-//! Labels that face the viewer.
+//! Billboards: labels that follow a target, face the viewer and keep out of geometry.
 
 use truecast::Vec3;
 use truecast::ui::{Billboard, BillboardPose, Facing};
@@ -6,11 +6,12 @@ use truecast::ui::{Billboard, BillboardPose, Facing};
 use crate::camera::tc_camera;
 use crate::prelude::*;
 
-/// A rectangle that follows a target and faces the viewer. It remembers its last turn and pull.
+/// A rectangle that follows a target and faces the viewer. It keeps its last rotation and its pull toward the viewer,
+/// so that both change smoothly.
 pub type tc_billboard = u64;
 
-/// Each with its last pose.
-pub(crate) static BILLBOARDS: Table<(Billboard, Option<BillboardPose>)> = Table::new("billboard");
+/// Each billboard is stored with its last pose.
+pub(crate) static BILLBOARDS: HandleTable<(Billboard, Option<BillboardPose>)> = HandleTable::new("billboard");
 
 /// How a billboard follows and turns.
 #[repr(C)]
@@ -20,23 +21,23 @@ pub struct tc_billboard_settings {
     pub(crate) struct_size: u32,
     /// A `tc_facing`.
     pub(crate) facing: u32,
-    /// Its width and height: 1 by 1.
+    /// The width and height. The default is 1 by 1.
     pub(crate) size: tc_vec2,
-    /// +Y by default.
+    /// The up direction. The default is +Y.
     pub(crate) up: tc_vec3,
-    /// Where its middle is from the target, in the world.
+    /// The offset of its centre from the target, in world space.
     pub(crate) offset: tc_vec3,
     /// A further shift on the screen, to the right and down.
     pub(crate) pixel_offset: tc_vec2,
     /// If not 0, it is scaled to be this many pixels high at any depth.
     pub(crate) screen_height: f64,
-    /// Its fastest turn, in radians a second: two full turns, or no limit for `TC_FACING_VIEW`.
+    /// Its fastest rotation, in radians a second. The default is two full turns, or no limit for `TC_FACING_VIEW`.
     pub(crate) turn_rate: f64,
     /// How far `tc_billboard_place` keeps it from geometry.
     pub(crate) clearance: f64,
-    /// How far toward the viewer it may be pulled for that: 0.
+    /// How far toward the viewer it may be pulled to keep that clearance. The default is 0.
     pub(crate) max_pull: f64,
-    /// The rate per second at which the pull is smoothed: 12.
+    /// The rate per second at which the pull is smoothed. The default is 12.
     pub(crate) pull_rate: f64,
 }
 
@@ -44,9 +45,10 @@ pub struct tc_billboard_settings {
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_billboard_pose {
-    /// For a rectangle or a panel: X to the viewer's right, Y up, and Z out of its front.
+    /// The transform for a rectangle or a panel, with X to the viewer's right, Y up and Z out of its front.
     pub(crate) transform: tc_transform,
-    /// For an engine's quad. It takes X and Y as `transform` does, so left-handed Z points away.
+    /// The rotation for an engine's quad. It maps X and Y as `transform` does, so in a left-handed world Z points
+    /// away.
     pub(crate) rotation: tc_quat,
     pub(crate) scale: f64,
     /// Where it would be if nothing were in the way.
@@ -76,8 +78,8 @@ pub extern "C" fn tc_billboard_settings_init(
     struct_size: usize,
     facing: u32,
 ) -> tc_status {
-    guard(|| {
-        let turn_rate = if choose("tc_facing", facing, &FACINGS)? == Facing::View {
+    catch_errors(|| {
+        let turn_rate = if decode_enum("tc_facing", facing, &FACINGS)? == Facing::View {
             f64::INFINITY
         } else {
             2.0 * std::f64::consts::TAU
@@ -104,9 +106,9 @@ pub extern "C" fn tc_billboard_create(
     settings: Option<&tc_billboard_settings>,
     billboard: Option<&mut MaybeUninit<tc_billboard>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let it = settings!(settings);
-        let mut made = Billboard::new(choose("tc_facing", it.facing, &FACINGS)?, it.size)?
+        let mut made = Billboard::new(decode_enum("tc_facing", it.facing, &FACINGS)?, it.size)?
             .with_up(it.up)?
             .with_offset(it.offset)?
             .with_pixel_offset(it.pixel_offset)?
@@ -115,17 +117,18 @@ pub extern "C" fn tc_billboard_create(
         if it.screen_height != 0.0 {
             made = made.with_screen_height(it.screen_height)?;
         }
-        put(need!(billboard), BILLBOARDS.insert((made, None))?)
+        write_output(required!(billboard), BILLBOARDS.insert((made, None))?)
     })
 }
 
 /// Destroys a billboard.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_billboard_destroy(billboard: tc_billboard) -> tc_status {
-    guard(|| BILLBOARDS.remove(billboard))
+    catch_errors(|| BILLBOARDS.remove(billboard))
 }
 
-/// Finds its pose `seconds` after the last one, with nothing in the way. After a cut, pass `INFINITY`.
+/// Finds a billboard's pose `seconds` after the last one, without avoiding geometry. After a camera cut, pass
+/// `INFINITY`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_billboard_update(
     billboard: tc_billboard,
@@ -134,14 +137,17 @@ pub extern "C" fn tc_billboard_update(
     seconds: f64,
     pose: Option<&mut MaybeUninit<tc_billboard_pose>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let (billboard, last) = &mut *BILLBOARDS.write(billboard)?;
-        put(need!(pose), *last.insert(billboard.update(&settings!(camera).get()?, *need!(target), seconds)?))
+        write_output(
+            required!(pose),
+            *last.insert(billboard.update(&settings!(camera).get()?, *required!(target), seconds)?),
+        )
     })
 }
 
-/// As `tc_billboard_update`, but it avoids what the filter lets through, and moves object `id` to the pose. That is
-/// an edit of the scene.
+/// Finds a billboard's pose as `tc_billboard_update` does, but avoids the objects that pass the filter, and moves
+/// object `id` to the pose. This counts as an edit of the scene.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_billboard_place(
     billboard: tc_billboard,
@@ -153,14 +159,14 @@ pub extern "C" fn tc_billboard_place(
     seconds: f64,
     pose: Option<&mut MaybeUninit<tc_billboard_pose>>,
 ) -> tc_status {
-    guard(|| {
-        let (camera, target, pose) = (settings!(camera).get()?, *need!(target), need!(pose));
-        let ((billboard, last), mut world) = (&mut *BILLBOARDS.write(billboard)?, SCENES.write(scene)?);
+    catch_errors(|| {
+        let (camera, target, pose) = (settings!(camera).get()?, *required!(target), required!(pose));
+        let ((billboard, last), mut stored) = (&mut *BILLBOARDS.write(billboard)?, SCENES.write(scene)?);
         with_filter(filter, |filter| {
-            put(
+            write_output(
                 pose,
                 *last.insert(billboard.place(
-                    &mut world.scene,
+                    &mut stored.scene,
                     object_id(id)?,
                     &camera,
                     target,
@@ -172,15 +178,18 @@ pub extern "C" fn tc_billboard_place(
     })
 }
 
-/// Says whether the last `tc_billboard_place` left geometry running through it, as when it found no room.
+/// Gets whether geometry still intersects the billboard after the last `tc_billboard_place`, as when there was no
+/// room.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_billboard_is_cut(
     billboard: tc_billboard,
     is_cut: Option<&mut MaybeUninit<tc_bool>>,
 ) -> tc_status {
-    guard(|| {
-        let pose =
-            BILLBOARDS.read(billboard)?.1.ok_or_else(|| Fault::value("the billboard has not been placed"))?;
-        put(need!(is_cut), pose.is_cut)
+    catch_errors(|| {
+        let pose = BILLBOARDS
+            .read(billboard)?
+            .1
+            .ok_or_else(|| CallError::value("the billboard has not been placed"))?;
+        write_output(required!(is_cut), pose.is_cut)
     })
 }

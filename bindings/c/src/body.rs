@@ -1,9 +1,9 @@
-//! The sliding body and the rolling ball.
+//! The two simulated spheres: the sliding body and the rolling ball.
 
 use truecast::motion::{Ball, BallState, Slider, SliderState, Strike};
 use truecast::{Contact, Filter, Scene, Vec3};
 
-use crate::batch::each;
+use crate::batch::par_for_each;
 use crate::codes::TC_CUT_SHORT;
 use crate::contact::{CONTACTS, tc_contact};
 use crate::memory::in_place;
@@ -11,27 +11,29 @@ use crate::object::{optional_material, tc_material};
 use crate::prelude::*;
 use crate::walker::{history, tc_ground};
 
-/// A sphere that bounces, and rolls or slides, by the materials of what it touches. The defaults suit metres and
-/// seconds. Any may change between steps.
+/// The settings of a sphere that bounces, and rolls or slides, according to the materials that it touches. The
+/// defaults suit metres and seconds. Any setting may change between steps.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_body {
     /// The size of this struct, which its `_init` function sets.
     pub(crate) struct_size: u32,
-    /// It is a ball, as by default. If not it is a slider, which never turns: a puck or a particle.
+    /// If set, which is the default, it is a rolling ball. Otherwise it slides without rotating, like a puck or a
+    /// particle.
     pub(crate) rolls: tc_bool,
     pub(crate) radius: f64,
-    /// 9.81 along -Y.
+    /// The acceleration of gravity. The default is 9.81 along -Y.
     pub(crate) gravity: tc_vec3,
-    /// The rate per second at which the air slows it: 0.
+    /// The rate per second at which the air slows it. The default is 0.
     pub(crate) drag: f64,
-    /// Below this it does not bounce, and may stop: 0.02.
+    /// The speed below which it does not bounce, and may come to rest. The default is 0.02.
     pub(crate) rest_speed: f64,
-    /// The sharpest crease that it takes as part of a curve, in radians: 20 degrees.
+    /// The sharpest crease that it treats as part of a smooth curve, in radians. The default is 20 degrees.
     pub(crate) smooth_angle: f64,
-    /// A ball's moment as a share of its mass times its radius squared: 2/5. If hollow, 2/3.
+    /// A ball's moment of inertia, divided by its mass and its radius squared. The default is 2/5, and a hollow ball
+    /// has 2/3.
     pub(crate) inertia: f64,
-    /// Null, or the material of objects that have none.
+    /// The material of objects that have none, or null for the default material.
     pub(crate) default_material: *const tc_material,
 }
 
@@ -42,31 +44,31 @@ pub struct tc_strike {
     pub(crate) object: tc_id,
     pub(crate) point: tc_vec3,
     pub(crate) normal: tc_vec3,
-    /// How fast they closed along the normal.
+    /// The closing speed along the normal.
     pub(crate) speed: f64,
-    /// From the start of the step.
+    /// The time of the impact, from the start of the step.
     pub(crate) time: f64,
     pub(crate) triangle: u32,
     pub(crate) reserved: u32,
 }
 
-/// A body between two steps. Nothing else is remembered, so a copy replays exactly. To start one, zero it and set its
-/// position and velocity.
+/// The whole state of a body between two steps. Nothing else is stored, so a copy replays exactly. To start one, zero
+/// it and set its position and velocity.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_body_state {
     pub(crate) position: tc_vec3,
     pub(crate) velocity: tc_vec3,
-    /// An axis in the world, as long as the radians that a ball turns in a second.
+    /// A ball's axis of rotation in world space, scaled by the radians that it turns in a second.
     pub(crate) angular_velocity: tc_vec3,
-    /// How a ball has turned. Here all zeros is no rotation too.
+    /// A ball's orientation. All zeros is accepted, and means no rotation.
     pub(crate) rotation: tc_quat,
     pub(crate) ground: tc_ground,
     pub(crate) strike: tc_strike,
-    /// It has stopped on its ground, and stays unless it is disturbed.
+    /// Whether it has come to rest on its ground, where it stays until it is disturbed.
     pub(crate) resting: tc_bool,
-    /// Zero in a new state. The highest bit says that the step was cut short. The others record which moves of
-    /// platforms it has taken part in, so keep them from step to step.
+    /// Zero in a new state. The highest bit says that the step was cut short. The other bits record which platform
+    /// moves have already been applied, so keep them from step to step.
     pub(crate) history: u32,
 }
 
@@ -77,7 +79,7 @@ pub(crate) enum Body {
 
 impl tc_body {
     pub(crate) fn get(&self) -> Result<Body> {
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let material = unsafe { self.default_material.as_ref() };
         let material = optional_material(material)?.unwrap_or_default();
         macro_rules! configured {
@@ -164,7 +166,7 @@ pub extern "C" fn tc_body_init(
     struct_size: usize,
     radius: f64,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         init(
             body,
             struct_size,
@@ -182,7 +184,7 @@ pub extern "C" fn tc_body_init(
     })
 }
 
-/// Advances `state` by `dt`, and lists what the body then touches. However fast it is, it passes through nothing.
+/// Advances `state` by `dt`, and lists what the body then touches. Collision is continuous, so it never tunnels.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_body_step(
     scene: tc_scene,
@@ -194,21 +196,21 @@ pub unsafe extern "C" fn tc_body_step(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(contacts, capacity, count)? };
-        let (body, state) = (settings!(body).get()?, need!(state));
-        query(scene, filter, |world, filter| {
-            scratch(&CONTACTS, |contacts| {
-                state.step(&body, &world.scene, filter, dt, contacts)?;
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(contacts, capacity, count)? };
+        let (body, state) = (settings!(body).get()?, required!(state));
+        query(scene, filter, |stored, filter| {
+            with_scratch(&CONTACTS, |contacts| {
+                state.step(&body, &stored.scene, filter, dt, contacts)?;
                 list.fill(contacts.iter())
             })
         })
     })
 }
 
-/// `tc_body_step` for `count` states. Up to 64 stay on the calling thread. A bad one stays as it was, and the error
-/// names the first.
+/// Runs `tc_body_step` for `count` states. A batch of up to 64 runs on the calling thread. An invalid state is left
+/// unchanged, and the error names the first such state.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_body_step_batch(
     scene: tc_scene,
@@ -218,13 +220,13 @@ pub unsafe extern "C" fn tc_body_step_batch(
     count: usize,
     dt: f64,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let states = unsafe { in_place("states", states, count)? };
         let body = settings!(body).get()?;
-        query(scene, filter, |world, filter| {
-            each(states, |_, state| {
-                scratch(&CONTACTS, |contacts| state.step(&body, &world.scene, filter, dt, contacts))
+        query(scene, filter, |stored, filter| {
+            par_for_each(states, |_, state| {
+                with_scratch(&CONTACTS, |contacts| state.step(&body, &stored.scene, filter, dt, contacts))
             })
         })
     })

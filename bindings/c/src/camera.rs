@@ -1,11 +1,11 @@
-//! Cameras: from pixels to rays, and back.
+//! Cameras: converting between screen positions, rays and world points.
 
 use truecast::{Camera, ClipSpace, Handedness, Transform, Vec2, Vec3};
 
 use crate::prelude::*;
 use crate::ray::tc_ray;
 
-/// A view of the world. Screen positions are pixels from the top left, so the first pixel's middle is (0.5, 0.5).
+/// A camera. Screen positions are in pixels from the top left, so the centre of the first pixel is (0.5, 0.5).
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_camera {
@@ -15,22 +15,23 @@ pub struct tc_camera {
     pub(crate) projection: u32,
     pub(crate) pixel_width: u32,
     pub(crate) pixel_height: u32,
-    /// The world is, as in Unity and Unreal. Matrices have their handedness already.
+    /// Whether the world is left-handed, as in Unity and Unreal. It is ignored for matrices, which imply their
+    /// handedness.
     pub(crate) left_handed: tc_bool,
-    /// The matrix gives the near plane the greater depth.
+    /// Whether the matrix uses reversed Z, which gives the near plane the greater depth.
     pub(crate) reversed_depth: tc_bool,
     pub(crate) eye: tc_vec3,
     /// A point to look at. The default is along -Z.
     pub(crate) target: tc_vec3,
-    /// +Y by default.
+    /// The up direction. The default is +Y.
     pub(crate) up: tc_vec3,
-    /// In radians: 60 degrees.
+    /// The vertical field of view, in radians. The default is 60 degrees.
     pub(crate) vertical_angle: f64,
-    /// Of an orthographic view, in the world: 1.
+    /// The height of an orthographic view, in world units. The default is 1.
     pub(crate) height: f64,
-    /// From the world to view space.
+    /// The view matrix, from world space to view space.
     pub(crate) view: tc_transform,
-    /// The projection, column by column.
+    /// The projection matrix, in column-major order.
     pub(crate) matrix: [f64; 16],
 }
 
@@ -50,7 +51,7 @@ impl tc_camera {
             )
         };
         Ok(
-            match choose(
+            match decode_enum(
                 "tc_projection",
                 self.projection,
                 &[Perspective, Orthographic, Opengl, Direct3d, Vulkan],
@@ -77,7 +78,7 @@ pub extern "C" fn tc_camera_init(
     pixel_width: u32,
     pixel_height: u32,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         init(
             camera,
             struct_size,
@@ -96,7 +97,8 @@ pub extern "C" fn tc_camera_init(
     })
 }
 
-/// The ray through a point of the screen. With `clipped`, it hits only between a matrix's near and far planes.
+/// Makes the picking ray through a screen position. With `clipped`, it hits only between a matrix's near and far
+/// planes.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_camera_ray(
     camera: Option<&tc_camera>,
@@ -104,15 +106,19 @@ pub extern "C" fn tc_camera_ray(
     clipped: tc_bool,
     ray: Option<&mut MaybeUninit<tc_ray>>,
 ) -> tc_status {
-    guard(|| {
-        let (camera, screen) = (settings!(camera).get()?, *need!(screen));
+    catch_errors(|| {
+        let (camera, screen) = (settings!(camera).get()?, *required!(screen));
         let whole = camera.ray(screen)?;
         let found = if clipped == 0 { Some(whole) } else { camera.visible_ray(screen) };
-        put(need!(ray), found.ok_or_else(|| Fault::value("nothing is drawn at that point of the screen"))?)
+        write_output(
+            required!(ray),
+            found.ok_or_else(|| CallError::value("nothing is drawn at that point of the screen"))?,
+        )
     })
 }
 
-/// Finds where a point is on the screen, or NaN if it is behind the camera, and how far it lies ahead of the eye.
+/// Projects a point to the screen, and gives its depth ahead of the eye. The screen position is NaN if the point is
+/// behind the camera.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_camera_to_screen(
     camera: Option<&tc_camera>,
@@ -120,14 +126,14 @@ pub extern "C" fn tc_camera_to_screen(
     screen: Option<&mut MaybeUninit<tc_vec2>>,
     depth: Option<&mut MaybeUninit<f64>>,
 ) -> tc_status {
-    guard(|| {
-        let (camera, point, screen) = (settings!(camera).get()?, *need!(point), need!(screen));
-        put(need!(depth), camera.depth(point))?;
-        put(screen, camera.to_screen(point).unwrap_or(Vec2::splat(f64::NAN)))
+    catch_errors(|| {
+        let (camera, point, screen) = (settings!(camera).get()?, *required!(point), required!(screen));
+        write_output(required!(depth), camera.depth(point))?;
+        write_output(screen, camera.to_screen(point).unwrap_or(Vec2::splat(f64::NAN)))
     })
 }
 
-/// Finds the point of the world at this place on the screen, and this depth.
+/// Unprojects a screen position to the world point at this depth.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_camera_to_world(
     camera: Option<&tc_camera>,
@@ -135,5 +141,7 @@ pub extern "C" fn tc_camera_to_world(
     depth: f64,
     point: Option<&mut MaybeUninit<tc_vec3>>,
 ) -> tc_status {
-    guard(|| put(need!(point), settings!(camera).get()?.to_world(*need!(screen), depth)))
+    catch_errors(|| {
+        write_output(required!(point), settings!(camera).get()?.to_world(*required!(screen), depth))
+    })
 }

@@ -1,18 +1,18 @@
-//! Recording queries, and replaying them.
+//! Recording a scene's queries into a capture, and saving, loading, replaying and shrinking captures.
 
 use truecast::Query;
 use truecast::capture::{Answer, Call, Capture, Recorder};
 
 use crate::explain::{expected, explain, tc_explanation, tc_question};
 use crate::prelude::*;
-use crate::scene::put_scene;
+use crate::scene::output_scene;
 
-/// Queries in order, each with its filter, its answer and the scene as it saw it.
+/// A recording of queries in order. Each has its filter, its result and the scene as it was at the time.
 pub type tc_capture = u64;
 
-static CAPTURES: Table<Capture> = Table::new("capture");
+static CAPTURES: HandleTable<Capture> = HandleTable::new("capture");
 
-/// What a recorded query returned. One that asked only whether anything is hit has no object or distance.
+/// The result of a recorded query. An any-hit query has no object or distance.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_answer {
@@ -22,20 +22,20 @@ pub struct tc_answer {
     pub(crate) reserved: u32,
 }
 
-/// One recorded query, asked again.
+/// One recorded query, with its original result and the result of replaying it.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_call {
-    /// Its place among all that were recorded, from 0.
+    /// Its index among all the queries that were recorded, from 0.
     pub(crate) number: u64,
     pub(crate) origin: tc_vec3,
     pub(crate) direction: tc_vec3,
-    /// What the program was told.
+    /// The result that the program got.
     pub(crate) recorded: tc_answer,
-    /// What this library answers.
+    /// The result that this version of the library gives.
     pub(crate) replayed: tc_answer,
     pub(crate) is_sweep: tc_bool,
-    /// Every bit of the two whole answers is the same.
+    /// Whether the two complete results are bit-identical.
     pub(crate) is_identical: tc_bool,
 }
 
@@ -47,59 +47,61 @@ impl From<&Answer> for tc_answer {
     }
 }
 
-/// From now on records each `tc_cast`, `tc_cast_any`, `tc_sweep_first` and `tc_sweep_any` of a scene, and lets the
-/// oldest go to keep within about `budget` bytes. What was recorded before is dropped. A budget of 0 stops it.
+/// Starts recording each `tc_cast`, `tc_cast_any`, `tc_sweep_first` and `tc_sweep_any` of a scene. The oldest queries
+/// are discarded to stay within about `budget` bytes. Any earlier recording is dropped. A budget of 0 stops
+/// recording.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_scene_record(scene: tc_scene, budget: usize) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         SCENES.write(scene)?.recorder = (budget > 0).then(|| Recorder::new(budget));
         Ok(())
     })
 }
 
-/// Takes what a scene has recorded. Recording goes on.
+/// Makes a capture of what a scene has recorded so far. Recording continues.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_scene_capture(
     scene: tc_scene,
     capture: Option<&mut MaybeUninit<tc_capture>>,
 ) -> tc_status {
-    guard(|| {
-        let world = SCENES.read(scene)?;
-        let recorder = world.recorder.as_ref().ok_or_else(|| Fault::value("the scene is not recording"))?;
-        put(need!(capture), CAPTURES.insert(recorder.capture())?)
+    catch_errors(|| {
+        let stored = SCENES.read(scene)?;
+        let recorder =
+            stored.recorder.as_ref().ok_or_else(|| CallError::value("the scene is not recording"))?;
+        write_output(required!(capture), CAPTURES.insert(recorder.capture())?)
     })
 }
 
 /// Destroys a capture.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_capture_destroy(capture: tc_capture) -> tc_status {
-    guard(|| CAPTURES.remove(capture))
+    catch_errors(|| CAPTURES.remove(capture))
 }
 
-/// Writes a capture to a file, which `truecast why` reads. Name it `.tcap`.
+/// Writes a capture to a file, which `truecast why` reads. Give the file the extension `.tcap`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_capture_save(capture: tc_capture, path: *const c_char) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let path = unsafe { text("path", path) };
         Ok(truecast_io::save_capture(&*CAPTURES.read(capture)?, path?)?)
     })
 }
 
-/// Reads a capture's file.
+/// Reads a capture from a file.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_capture_load(
     path: *const c_char,
     capture: Option<&mut MaybeUninit<tc_capture>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let path = unsafe { text("path", path) };
-        put(need!(capture), CAPTURES.insert(truecast_io::load_capture(path?)?)?)
+        write_output(required!(capture), CAPTURES.insert(truecast_io::load_capture(path?)?)?)
     })
 }
 
-/// Gets the contents of a capture's file.
+/// Serialises a capture to the bytes that its file would hold.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_capture_to_bytes(
     capture: tc_capture,
@@ -107,28 +109,28 @@ pub unsafe extern "C" fn tc_capture_to_bytes(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(bytes, capacity, count)? };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(bytes, capacity, count)? };
         list.fill(CAPTURES.read(capture)?.to_bytes())
     })
 }
 
-/// Reads the contents of a capture's file. One that is damaged, or too new, is refused whole.
+/// Reads a capture from the bytes of its file. A capture that is damaged or too new is refused as a whole.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_capture_from_bytes(
     bytes: *const u8,
     count: usize,
     capture: Option<&mut MaybeUninit<tc_capture>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let bytes = unsafe { input("bytes", bytes, count) };
-        put(need!(capture), CAPTURES.insert(Capture::from_bytes(bytes?)?)?)
+        write_output(required!(capture), CAPTURES.insert(Capture::from_bytes(bytes?)?)?)
     })
 }
 
-/// Asks a capture's queries again, in order, as many as there is room for.
+/// Replays a capture's queries in order, as many as fit in the buffer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_capture_replay(
     capture: tc_capture,
@@ -136,9 +138,9 @@ pub unsafe extern "C" fn tc_capture_replay(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(calls, capacity, count)? };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(calls, capacity, count)? };
         let capture = CAPTURES.read(capture)?;
         let (numbers, mut replay) = (capture.numbers(), capture.replay());
         list.fill((0..(numbers.end - numbers.start) as usize).map(|_| {
@@ -165,17 +167,17 @@ fn with_call(capture: tc_capture, number: u64, work: impl FnOnce(&Call<'_>) -> R
             return work(&call);
         }
     }
-    Err(Fault::missing("recorded query", number))
+    Err(CallError::missing("recorded query", number))
 }
 
-/// Makes the scene as the query with this number saw it. Objects have the ids that they had.
+/// Rebuilds the scene as it was at the query with this number. Objects keep their original ids.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_capture_scene(
     capture: tc_capture,
     number: u64,
     scene: Option<&mut MaybeUninit<tc_scene>>,
 ) -> tc_status {
-    guard(|| with_call(capture, number, |call| put_scene(need!(scene), call.scene().clone())))
+    catch_errors(|| with_call(capture, number, |call| output_scene(required!(scene), call.scene().clone())))
 }
 
 /// Explains the query with this number.
@@ -186,9 +188,9 @@ pub extern "C" fn tc_capture_explain(
     question: Option<&tc_question>,
     explanation: Option<&mut MaybeUninit<tc_explanation>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         with_call(capture, number, |call| {
-            explain(call.scene(), call.query(), &call.filter(), question, need!(explanation))
+            explain(call.scene(), call.query(), &call.filter(), question, required!(explanation))
         })
     })
 }
@@ -201,10 +203,10 @@ pub extern "C" fn tc_capture_shrink(
     question: Option<&tc_question>,
     shrunk: Option<&mut MaybeUninit<tc_capture>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         with_call(capture, number, |call| {
             let small = call.scene().shrink(call.query(), &call.filter(), expected(question)?)?;
-            put(need!(shrunk), CAPTURES.insert(small.to_capture())?)
+            write_output(required!(shrunk), CAPTURES.insert(small.to_capture())?)
         })
     })
 }

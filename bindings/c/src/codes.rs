@@ -1,25 +1,27 @@
-//! The enums of the header. C can put any number in a field, so fields are `u32`s, and [`choose`] checks them.
+//! The enums of the header. C can put any number in a field, so enum fields are declared as `u32` and checked by
+//! [`decode_enum`].
 
-use crate::status::{Fault, Result};
+use crate::status::{CallError, Result};
 
 /// 0 is false, and anything else is true. Truecast writes 0 or 1.
 pub type tc_bool = u32;
 
-/// No triangle, widget, channel or animation.
+/// Stands for no triangle, widget, channel or animation.
 pub const TC_NONE: u32 = 0xffff_ffff;
 
-/// This bit of a mover's `history` is set if its last step needed too many legs, and ended before its time was up.
+/// This bit of the `history` of a walker or a body is set if its last step reached the limit on sub-steps, and so
+/// ended before its time was up.
 pub const TC_CUT_SHORT: u32 = 0x8000_0000;
 
-/// The value of a code, from a list in the order of its enum.
+/// Converts a C enum value to its Rust value. `values` lists the Rust values in the order of the C enum.
 #[inline]
-pub(crate) fn choose<T: Copy>(what: &str, code: u32, values: &[T]) -> Result<T> {
-    values.get(code as usize).copied().ok_or_else(|| Fault::value(format!("{code} is not a {what}")))
+pub(crate) fn decode_enum<T: Copy>(what: &str, code: u32, values: &[T]) -> Result<T> {
+    values.get(code as usize).copied().ok_or_else(|| CallError::value(format!("{code} is not a {what}")))
 }
 
-/// The code of a value, from such a list.
+/// Converts a Rust value to its C enum value, which is its index in `values`, or else `TC_NONE`.
 #[inline]
-pub(crate) fn code<T: PartialEq>(value: T, values: &[T]) -> u32 {
+pub(crate) fn encode_enum<T: PartialEq>(value: T, values: &[T]) -> u32 {
     values.iter().position(|it| *it == value).map_or(TC_NONE, |place| place as u32)
 }
 
@@ -27,9 +29,9 @@ pub(crate) fn code<T: PartialEq>(value: T, values: &[T]) -> u32 {
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_scalar {
-    /// `float`.
+    /// The numbers are `float`s.
     Float = 0,
-    /// `double`.
+    /// The numbers are `double`s.
     Double = 1,
 }
 
@@ -45,23 +47,23 @@ pub enum tc_cull {
     Front = 2,
 }
 
-/// What an object does to a query on a channel.
+/// How an object responds to a query on a channel, as with Unreal's collision responses.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_response {
-    /// It stops the query.
+    /// The object stops the query.
     Block = 0,
-    /// It is reported by a trace, and lets the query pass.
+    /// The query passes through the object, and a trace reports the overlap.
     Overlap = 1,
-    /// It is not seen.
+    /// The query ignores the object.
     Ignore = 2,
 }
 
-/// How a scene finds its objects. The answers are the same with each.
+/// The top-level acceleration structure, or broad phase, of a scene. It affects speed and never an answer.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_index {
-    /// A tree of boxes, which suits most scenes.
+    /// A bounding volume hierarchy (BVH), which suits most scenes.
     Tree = 0,
     /// A grid, for many moving objects of one size.
     Grid = 1,
@@ -69,11 +71,11 @@ pub enum tc_index {
     Octree = 2,
 }
 
-/// How long to spend on a mesh's tree. The answers are the same with each.
+/// The trade-off between the build time of a mesh's BVH and the speed of queries. It never affects an answer.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_quality {
-    /// Balanced.
+    /// A balance of the two.
     Default = 0,
     /// The quickest build.
     Fast = 1,
@@ -81,11 +83,11 @@ pub enum tc_quality {
     High = 2,
 }
 
-/// What a ray does at a contact.
+/// Whether a ray enters, leaves or only touches a surface at a hit.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_crossing {
-    /// Only `tc_cast_all` and the overlaps of `tc_trace` find it out.
+    /// Not classified. Only `tc_cast_all` and the overlaps of `tc_trace` classify their hits.
     Unknown = 0,
     /// It passes from the front of the surface to the back.
     Enter = 1,
@@ -107,75 +109,75 @@ pub enum tc_feature {
     Vertex = 2,
 }
 
-/// What a shape is made of.
+/// The type of a shape.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_kind {
-    /// In a `tc_mover`: its `shape` handle is used.
+    /// Only for a `tc_mover`, where it means that the `shape` handle gives the shape.
     None = 0,
-    /// Has a radius.
+    /// A sphere, which has a radius.
     Sphere = 1,
-    /// Has a radius and a height.
+    /// A capsule, which has a radius and a height.
     Capsule = 2,
-    /// Has a size.
+    /// A box, which has a size.
     Box = 3,
-    /// Has a radius and a height.
+    /// A cylinder, which has a radius and a height.
     Cylinder = 4,
-    /// The endless plane.
+    /// An infinite plane.
     Plane = 5,
-    /// Has a size in X and Y. A flat panel is one.
+    /// A rectangle or a flat panel, which has a size in X and Y.
     Rectangle = 6,
-    /// Triangles. A curved panel is one.
+    /// A triangle mesh or a curved panel.
     Mesh = 7,
-    /// A convex solid of triangles.
+    /// A convex hull.
     Hull = 8,
-    /// A grid of triangles.
+    /// A height field, which is a regular grid of triangles.
     HeightField = 9,
 }
 
-/// Where a point is among solids.
+/// Whether a point is inside or outside the solids of a scene.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_side {
-    /// In no solid.
+    /// The point is in no solid.
     Outside = 0,
-    /// Within a solid.
+    /// The point is inside a solid.
     Inside = 1,
-    /// Exactly on a closed surface.
+    /// The point is exactly on a closed surface.
     Surface = 2,
-    /// In no solid, but the nearest surface is a mesh that is not closed, and so has no inside.
+    /// The point is in no solid, but the nearest surface is a mesh that is not closed, and so has no inside.
     Open = 3,
 }
 
-/// How a query stands to an object. Each says what a finding's `by` measures.
+/// Why a query hit or missed an object. Each value says what the finding's `by` measures.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_reason {
-    /// It is the answer, at this distance.
+    /// The object is hit, at this distance.
     Hit = 0,
-    /// Another object comes first, by this much.
+    /// Another object is hit first, by this much.
     Blocked = 1,
-    /// The range would have to grow by this much.
+    /// The object is out of range, and the range would have to grow by this much.
     OutOfRange = 2,
-    /// It lies this far behind the start.
+    /// The object lies this far behind the query's start.
     Behind = 3,
-    /// The face that is met is culled.
+    /// The query meets a face of the object that is culled.
     BackFace = 4,
-    /// A layer mask, a channel, the ignore list or the predicate rejects it.
+    /// A layer mask, a channel, the ignore list or the predicate rejects the object.
     Filtered = 5,
-    /// It is disabled, empty or scaled to nothing.
+    /// The object is disabled, is empty or has a scale of zero.
     Disabled = 6,
-    /// The query starts in it, this far from the way out.
+    /// The query starts inside the object, this far from the way out.
     StartedInside = 7,
-    /// The query passes it with this gap.
+    /// The query passes the object with this gap.
     NearMiss = 8,
     /// The ray goes through a crack, a hole or a seam this wide.
     Hole = 9,
-    /// The answer differs in its last pose, or where it is drawn, which is this far away.
+    /// The answer would differ with the object in its previous pose or its drawn pose, which is this far away.
     Moved = 10,
-    /// It is hit if the query is read in the object's own space, which shifts the start this far.
+    /// The object is hit if the query is taken to be in the object's local space, which shifts its start this far.
     WrongSpace = 11,
-    /// Of its simple and its detailed shape one is hit, and the other is missed by this much.
+    /// One of the object's simple and detailed shapes is hit, and the other is missed by this much.
     ColliderMismatch = 12,
 }
 
@@ -187,9 +189,9 @@ pub enum tc_remedy {
     None = 0,
     /// Pass through the objects that `tc_finding_blockers` lists.
     Ignore = 1,
-    /// Let the query go at least `remedy_length`.
+    /// Raise the query's maximum distance to at least `remedy_length`.
     RaiseMax = 2,
-    /// Let the ray hit from `remedy_length` on.
+    /// Lower the ray's minimum distance to `remedy_length`.
     LowerMin = 3,
     /// Negate the direction.
     Reverse = 4,
@@ -209,17 +211,17 @@ pub enum tc_remedy {
     GiveSize = 11,
     /// Set the filter's `solid`, if being inside should count as a hit.
     Solid = 12,
-    /// Head for `remedy_point` from the same start.
+    /// Aim at `remedy_point` from the same start.
     AimAt = 13,
     /// Weld the objects by `remedy_length`.
     Weld = 14,
     /// Cover the opening.
     Patch = 15,
-    /// Ask before the object is moved, or with a query as new as its pose.
+    /// Run the query before the object is moved, or compute the query from the same frame as the object's pose.
     AskBeforeMove = 16,
     /// Put the object where it is drawn.
     MoveToDrawn = 17,
-    /// Take the query through the object's transform.
+    /// Convert the query from the object's local space to world space.
     MapToWorld = 18,
     /// Set the filter's `simple` to `remedy_number`, or make the two shapes agree.
     UseSimple = 19,
@@ -231,7 +233,7 @@ pub enum tc_remedy {
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_finding_part {
-    /// The fact and its remedy.
+    /// A sentence that states the cause and its remedy.
     Sentence = 0,
     /// The reason's name, such as "near-miss".
     Reason = 1,
@@ -241,23 +243,23 @@ pub enum tc_finding_part {
     MissedWidget = 3,
 }
 
-/// How a camera projects.
+/// The projection of a camera, which determines the fields of `tc_camera` that are read.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_projection {
-    /// From `eye`, `target`, `up` and `vertical_angle`.
+    /// A perspective view, given by `eye`, `target`, `up` and `vertical_angle`.
     Perspective = 0,
-    /// From `eye`, `target`, `up` and `height`.
+    /// An orthographic view, given by `eye`, `target`, `up` and `height`.
     Orthographic = 1,
-    /// From matrices with depth from -1 to 1 and Y up, as Unity's `projectionMatrix` is.
+    /// Matrices whose clip space has depth from -1 to 1 and Y up, such as Unity's `projectionMatrix`.
     Opengl = 2,
-    /// From matrices with depth from 0 to 1 and Y up.
+    /// Matrices whose clip space has depth from 0 to 1 and Y up.
     Direct3d = 3,
-    /// From matrices with depth from 0 to 1 and Y down.
+    /// Matrices whose clip space has depth from 0 to 1 and Y down.
     Vulkan = 4,
 }
 
-/// What drives a pointer, which sets how much it forgives.
+/// The input device of a pointer, which sets its default tolerances.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_device {
@@ -269,37 +271,37 @@ pub enum tc_device {
     Gaze = 2,
 }
 
-/// What a pointer did. Each enter is followed by one leave, and each press by one release or cancel.
+/// The type of a pointer event. Each enter is followed by one leave, and each press by one release or cancel.
 ///
 /// cbindgen:rename-all=ScreamingSnakeCase
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_event_kind {
-    /// It came onto the target.
+    /// The pointer moved onto the target.
     TcEventEnter = 0,
-    /// It went off.
+    /// The pointer moved off the target.
     TcEventLeave = 1,
     /// The button went down. Until it comes up, no other target gets an event.
     TcEventPress = 2,
-    /// It moved while pressed, perhaps off the panel.
+    /// The pointer moved while pressed, possibly off the panel.
     TcEventDrag = 3,
     /// The button came up, wherever the pointer is.
     TcEventRelease = 4,
-    /// It came up on the target that was pressed. This follows the release.
+    /// The button came up on the target that was pressed. This follows the release.
     TcEventClick = 5,
     /// The press ended because the ray was lost, or the target was removed or disabled.
     TcEventCancel = 6,
 }
 
-/// How well a ray fixes the place of a drag.
+/// How reliably a ray determines the position of a drag.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_grip {
-    /// Well.
+    /// The position is reliable.
     Firm = 0,
-    /// It is within 2 degrees of the axis or the plane, so a tremor moves the place a long way.
+    /// The ray is within 2 degrees of the axis or the plane, so a small tremor moves the position a long way.
     IllConditioned = 1,
-    /// It points away, or is within the least angle. The place is the last one.
+    /// The ray points away, or is within the least angle of the axis or the plane. The last position is kept.
     Lost = 2,
 }
 
@@ -307,10 +309,10 @@ pub enum tc_grip {
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum tc_facing {
-    /// Parallel to the screen.
+    /// It stays parallel to the screen.
     View = 0,
-    /// Toward the eye, with its top as near to up as that allows.
+    /// It faces the eye, with its top as near to up as that allows.
     Eye = 1,
-    /// Toward the eye, turning only about up.
+    /// It faces the eye, but turns only about the up axis.
     Upright = 2,
 }

@@ -1,4 +1,4 @@
-//! What a shape overlaps, touches or is near.
+//! Overlap tests and contact queries for a convex shape that is not moving.
 
 use std::cell::Cell;
 
@@ -12,11 +12,11 @@ use crate::sweep::{FEATURES, tc_mover};
 #[derive(Clone, Copy, Default)]
 pub struct tc_contact {
     pub(crate) object: tc_id,
-    /// The gap along `normal`; negative in an overlap.
+    /// The separation along `normal`, which is negative in an overlap.
     pub(crate) distance: f64,
-    /// On the object.
+    /// The contact point on the object.
     pub(crate) point: tc_vec3,
-    /// From the object to the mover: the way out.
+    /// The contact normal, from the object to the mover. Moving along it separates them.
     pub(crate) normal: tc_vec3,
     pub(crate) face_normal: tc_vec3,
     pub(crate) triangle: u32,
@@ -35,7 +35,7 @@ impl From<&Contact> for tc_contact {
             normal: it.normal.into(),
             face_normal: it.face_normal.into(),
             triangle: it.triangle.unwrap_or(TC_NONE),
-            feature: code(it.feature, &FEATURES),
+            feature: encode_enum(it.feature, &FEATURES),
             converged: it.converged.into(),
             reserved: 0,
         }
@@ -54,9 +54,10 @@ pub extern "C" fn tc_overlap_any(
     filter: Option<&tc_filter>,
     is_hit: Option<&mut MaybeUninit<tc_bool>>,
 ) -> tc_status {
-    guard(|| {
-        query(scene, filter, |world, filter| {
-            need!(mover).with(|mover| put(need!(is_hit), world.scene.overlap_any(&mover, filter)))
+    catch_errors(|| {
+        query(scene, filter, |stored, filter| {
+            required!(mover)
+                .with(|mover| write_output(required!(is_hit), stored.scene.overlap_any(&mover, filter)))
         })
     })
 }
@@ -71,14 +72,14 @@ pub unsafe extern "C" fn tc_overlap_all(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         thread_local!(static FOUND: Cell<Vec<ObjectId>> = const { Cell::new(Vec::new()) });
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(ids, capacity, count)? };
-        query(scene, filter, |world, filter| {
-            need!(mover).with(|mover| {
-                scratch(&FOUND, |found| {
-                    world.scene.overlap_all(&mover, filter, found);
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(ids, capacity, count)? };
+        query(scene, filter, |stored, filter| {
+            required!(mover).with(|mover| {
+                with_scratch(&FOUND, |found| {
+                    stored.scene.overlap_all(&mover, filter, found);
                     list.fill(found.iter().map(|id| id.to_bits()))
                 })
             })
@@ -86,8 +87,8 @@ pub unsafe extern "C" fn tc_overlap_all(
     })
 }
 
-/// Lists the contacts of a mover with all that is within `margin` of it, deepest first. A flat floor gives one,
-/// however it is cut into triangles.
+/// Lists the contacts between a mover and everything within `margin` of it, deepest first. A flat floor gives one
+/// contact, however it is divided into triangles.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_contacts(
     scene: tc_scene,
@@ -98,13 +99,13 @@ pub unsafe extern "C" fn tc_contacts(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(contacts, capacity, count)? };
-        query(scene, filter, |world, filter| {
-            need!(mover).with(|mover| {
-                scratch(&CONTACTS, |contacts| {
-                    world.scene.contacts(&mover, margin, filter, contacts)?;
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(contacts, capacity, count)? };
+        query(scene, filter, |stored, filter| {
+            required!(mover).with(|mover| {
+                with_scratch(&CONTACTS, |contacts| {
+                    stored.scene.contacts(&mover, margin, filter, contacts)?;
                     list.fill(contacts.iter())
                 })
             })

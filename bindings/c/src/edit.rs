@@ -1,4 +1,4 @@
-//! Changes to the objects of a scene.
+//! The calls that change an object of a scene.
 
 use truecast::{Channel, Error, ObjectId, Response, Scene};
 
@@ -14,20 +14,20 @@ pub(crate) fn edit(
     Ok(change(&mut SCENES.write(scene)?.scene, object_id(id)?)?)
 }
 
-/// Puts an object somewhere else, at once. Explanations remember where it was.
+/// Teleports an object. The previous transform is kept for explanations.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_set_transform(
     scene: tc_scene,
     id: tc_id,
     transform: Option<&tc_transform>,
 ) -> tc_status {
-    guard(|| {
-        let transform = need!(transform).get();
+    catch_errors(|| {
+        let transform = required!(transform).get();
         edit(scene, id, |scene, id| scene.set_transform(id, transform))
     })
 }
 
-/// `tc_object_set_transform` for `count` objects, in order. It stops at the first error.
+/// Calls `tc_object_set_transform` for `count` objects, in order. It stops at the first error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_object_set_transforms(
     scene: tc_scene,
@@ -35,49 +35,52 @@ pub unsafe extern "C" fn tc_object_set_transforms(
     transforms: *const tc_transform,
     count: usize,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let (ids, transforms) =
             unsafe { (input("ids", ids, count)?, input("transforms", transforms, count)?) };
-        let mut world = SCENES.write(scene)?;
+        let mut stored = SCENES.write(scene)?;
         let mut set = |id, transform: &tc_transform| -> Result {
-            Ok(world.scene.set_transform(object_id(id)?, transform.get())?)
+            Ok(stored.scene.set_transform(object_id(id)?, transform.get())?)
         };
         (0..count)
-            .try_for_each(|index| set(ids[index], &transforms[index]).map_err(|fault| fault.in_item(index)))
+            .try_for_each(|index| set(ids[index], &transforms[index]).map_err(|error| error.in_item(index)))
     })
 }
 
-/// States where an object is drawn, or with null forgets it, so that explanations can report a collider that lags
-/// behind its picture. No query is affected.
+/// Records where an object is drawn, so that explanations can report a collider that lags behind its rendered mesh.
+/// Null clears the record. No query is affected.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_set_drawn_transform(
     scene: tc_scene,
     id: tc_id,
     transform: Option<&tc_transform>,
 ) -> tc_status {
-    guard(|| edit(scene, id, |scene, id| scene.set_drawn_transform(id, transform.map(tc_transform::get))))
+    catch_errors(|| {
+        edit(scene, id, |scene, id| scene.set_drawn_transform(id, transform.map(tc_transform::get)))
+    })
 }
 
 /// Gives an object another shape.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_set_shape(scene: tc_scene, id: tc_id, shape: tc_shape) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let shape = SHAPES.read(shape)?.clone();
         edit(scene, id, |scene, id| scene.set_shape(id, shape))
     })
 }
 
-/// Gives an object another simple shape, or with 0 none.
+/// Gives an object another simple shape. A shape of 0 removes it.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_set_simple_shape(scene: tc_scene, id: tc_id, shape: tc_shape) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let shape = optional_shape(shape)?;
         edit(scene, id, |scene, id| scene.set_simple_shape(id, shape))
     })
 }
 
-/// Moves all the vertices of an object's mesh, and refits its tree. Each is three numbers of the `tc_scalar` given.
+/// Replaces all the vertex positions of an object's mesh, and refits its BVH. Each vertex is three numbers of the
+/// given `tc_scalar` type.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_object_set_vertices(
     scene: tc_scene,
@@ -86,39 +89,39 @@ pub unsafe extern "C" fn tc_object_set_vertices(
     count: usize,
     scalar: u32,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let vertices = unsafe { shape::vertices(vertices, count, scalar)? };
         edit(scene, id, |scene, id| scene.set_vertices(id, vertices))
     })
 }
 
-/// Shows an object to queries, or hides it.
+/// Sets whether queries see an object.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_set_enabled(scene: tc_scene, id: tc_id, enabled: tc_bool) -> tc_status {
-    guard(|| edit(scene, id, |scene, id| scene.set_enabled(id, enabled != 0)))
+    catch_errors(|| edit(scene, id, |scene, id| scene.set_enabled(id, enabled != 0)))
 }
 
 /// Sets the layers that an object is on, a bit for each.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_set_layers(scene: tc_scene, id: tc_id, layers: u32) -> tc_status {
-    guard(|| edit(scene, id, |scene, id| scene.set_layers(id, layers)))
+    catch_errors(|| edit(scene, id, |scene, id| scene.set_layers(id, layers)))
 }
 
 /// Sets an object's priority.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_set_priority(scene: tc_scene, id: tc_id, priority: i32) -> tc_status {
-    guard(|| edit(scene, id, |scene, id| scene.set_priority(id, priority)))
+    catch_errors(|| edit(scene, id, |scene, id| scene.set_priority(id, priority)))
 }
 
-/// Gives an object another material, or with null none.
+/// Gives an object another material. Null removes it.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_set_material(
     scene: tc_scene,
     id: tc_id,
     material: Option<&tc_material>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let material = optional_material(material)?;
         edit(scene, id, |scene, id| scene.set_material(id, material))
     })
@@ -132,9 +135,9 @@ pub extern "C" fn tc_object_set_response(
     channel: u32,
     response: u32,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let response =
-            choose("tc_response", response, &[Response::Block, Response::Overlap, Response::Ignore])?;
+            decode_enum("tc_response", response, &[Response::Block, Response::Overlap, Response::Ignore])?;
         edit(scene, id, |scene, id| scene.set_response(id, Channel::new(channel)?, response))
     })
 }

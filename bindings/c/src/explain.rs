@@ -1,4 +1,4 @@
-//! Why a query answered as it did.
+//! Explanations of why a ray or a sweep hit or missed an object.
 
 use truecast::gizmo::Gizmos;
 use truecast::{Explanation, Filter, Finding, Query, Reason, Remedy, Scene, Transform, Vec2, Vec3};
@@ -8,37 +8,37 @@ use crate::prelude::*;
 use crate::ray::tc_ray;
 use crate::sweep::tc_sweep;
 
-/// What was found out about one query. It stays as it is when the scene changes or goes.
+/// The explanation of one query. It stays valid and unchanged when the scene is edited or destroyed.
 pub type tc_explanation = u64;
 
-pub(crate) struct Report {
+pub(crate) struct StoredExplanation {
     explanation: Explanation,
-    /// Drawn at once, while the scene and the filter are at hand.
+    /// The drawing is made with the explanation, because it needs the scene and the filter, which are not kept.
     pub(crate) gizmos: Gizmos,
     unit: Option<(String, f64)>,
 }
 
-pub(crate) static REPORTS: Table<Report> = Table::new("explanation");
+pub(crate) static EXPLANATIONS: HandleTable<StoredExplanation> = HandleTable::new("explanation");
 
-/// What should have been hit, and how to word the answer. Null is the default.
+/// What should have been hit, and how to word the explanation. A null pointer gives the defaults.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_question {
     /// The size of this struct, which its `_init` function sets.
     pub(crate) struct_size: u32,
     pub(crate) reserved: u32,
-    /// The objects that should have been hit. With none, the likeliest are picked.
+    /// The objects that should have been hit. If there are none, the likeliest candidates are chosen.
     pub(crate) expected: *const tc_id,
     pub(crate) expected_count: usize,
-    /// Null, or the name of the widget to measure from, rather than the nearest.
+    /// The name of the widget to measure a miss from, or null for the nearest widget.
     pub(crate) widget: *const c_char,
-    /// Null, or the unit of the lengths in sentences, such as "mm".
+    /// The unit of the lengths in sentences, such as "mm", or null for none.
     pub(crate) unit: *const c_char,
-    /// How many of those make a world unit. The default is 1.
+    /// The number of those units in one world unit. The default is 1.
     pub(crate) per_world_unit: f64,
 }
 
-/// One fact about one object. A number or a point that it does not have is NaN.
+/// One reason why one object was hit or missed. Numbers and points that do not apply are NaN.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_finding {
@@ -49,15 +49,15 @@ pub struct tc_finding {
     pub(crate) by: f64,
     /// The point of the object that is hit, would be hit, or is nearest.
     pub(crate) on_object: tc_vec3,
-    /// The query's end of the gap.
+    /// The point of the query that is nearest to the object: the query's end of the gap.
     pub(crate) on_query: tc_vec3,
-    /// The blocker's hit, or the far side of the hole.
+    /// The hit on the blocker, or the far side of the hole.
     pub(crate) on_other: tc_vec3,
-    /// The object's other pose, if `has_pose`: the last one, or the drawn one.
+    /// The object's previous or drawn transform. It is valid if `has_pose` is set.
     pub(crate) pose: tc_transform,
     /// On a panel, the pixel, which may lie beyond its edges.
     pub(crate) pixel: tc_vec2,
-    /// How many pixels that is right of and below the nearest widget that is missed.
+    /// How many pixels `pixel` is to the right of and below the nearest widget that is missed.
     pub(crate) missed_by: tc_vec2,
     pub(crate) remedy_point: tc_vec3,
     pub(crate) remedy_length: f64,
@@ -69,7 +69,7 @@ pub struct tc_finding {
     pub(crate) triangle: u32,
     pub(crate) other_triangle: u32,
     pub(crate) has_pose: tc_bool,
-    /// This fault is left once the query is reversed or aimed as an earlier finding says.
+    /// Whether this cause applies only after the query has been reversed or re-aimed, as an earlier finding advises.
     pub(crate) after_turning: tc_bool,
     pub(crate) reserved: u32,
 }
@@ -144,7 +144,7 @@ impl From<&Finding> for tc_finding {
             remedy_point: point(remedy_point),
             remedy_length,
             remedy_number,
-            reason: code(it.reason, &REASONS),
+            reason: encode_enum(it.reason, &REASONS),
             remedy: it.remedy.as_ref().map_or(tc_remedy::None as u32, remedy_code),
             triangle: it.triangle.unwrap_or(TC_NONE),
             other_triangle: it.other_triangle.unwrap_or(TC_NONE),
@@ -161,7 +161,7 @@ pub extern "C" fn tc_question_init(
     question: Option<&mut MaybeUninit<tc_question>>,
     struct_size: usize,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         init(
             question,
             struct_size,
@@ -175,7 +175,7 @@ pub(crate) fn expected(question: Option<&tc_question>) -> Result<Vec<truecast::O
         return Ok(Vec::new());
     }
     let question = settings!(question);
-    // SAFETY: the caller vouches for each pointer and its length.
+    // SAFETY: the header requires the caller to pass valid pointers and lengths.
     let ids = unsafe { input("expected", question.expected, question.expected_count) };
     ids?.iter().map(|&id| object_id(id)).collect()
 }
@@ -190,20 +190,20 @@ pub(crate) fn explain(
     let (mut explanation, mut gizmos, mut unit) =
         (scene.explain(query, filter, expected(question)?)?, Gizmos::new(), None);
     if let Some(question) = question.filter(|question| !question.widget.is_null()) {
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let name = unsafe { text("widget", question.widget) };
         explanation.expect_widget(scene, query, name?);
     }
     if let Some(question) = question.filter(|question| !question.unit.is_null()) {
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let name = unsafe { text("unit", question.unit) };
         unit = Some((name?.to_owned(), question.per_world_unit));
     }
     gizmos.explanation(scene, query, filter, &explanation);
-    put(place, REPORTS.insert(Report { explanation, gizmos, unit })?)
+    write_output(place, EXPLANATIONS.insert(StoredExplanation { explanation, gizmos, unit })?)
 }
 
-/// Finds why a ray hits what it does, and misses what it does not.
+/// Explains why a ray hits what it does, and misses what it does not.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_explain_ray(
     scene: tc_scene,
@@ -212,14 +212,14 @@ pub extern "C" fn tc_explain_ray(
     question: Option<&tc_question>,
     explanation: Option<&mut MaybeUninit<tc_explanation>>,
 ) -> tc_status {
-    guard(|| {
-        query(scene, filter, |world, filter| {
-            explain(&world.scene, need!(ray).get()?.into(), filter, question, need!(explanation))
+    catch_errors(|| {
+        query(scene, filter, |stored, filter| {
+            explain(&stored.scene, required!(ray).get()?.into(), filter, question, required!(explanation))
         })
     })
 }
 
-/// The same for a sweep.
+/// Explains why a sweep hits what it does, and misses what it does not.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_explain_sweep(
     scene: tc_scene,
@@ -228,10 +228,10 @@ pub extern "C" fn tc_explain_sweep(
     question: Option<&tc_question>,
     explanation: Option<&mut MaybeUninit<tc_explanation>>,
 ) -> tc_status {
-    guard(|| {
-        query(scene, filter, |world, filter| {
-            need!(sweep)
-                .with(|sweep| explain(&world.scene, sweep.into(), filter, question, need!(explanation)))
+    catch_errors(|| {
+        query(scene, filter, |stored, filter| {
+            required!(sweep)
+                .with(|sweep| explain(&stored.scene, sweep.into(), filter, question, required!(explanation)))
         })
     })
 }
@@ -239,7 +239,7 @@ pub extern "C" fn tc_explain_sweep(
 /// Destroys an explanation.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_explanation_destroy(explanation: tc_explanation) -> tc_status {
-    guard(|| REPORTS.remove(explanation))
+    catch_errors(|| EXPLANATIONS.remove(explanation))
 }
 
 /// Gets the object that the query hits, or 0.
@@ -248,11 +248,16 @@ pub extern "C" fn tc_explanation_hit(
     explanation: tc_explanation,
     id: Option<&mut MaybeUninit<tc_id>>,
 ) -> tc_status {
-    guard(|| put(need!(id), REPORTS.read(explanation)?.explanation.hit.map_or(0, |id| id.to_bits())))
+    catch_errors(|| {
+        write_output(
+            required!(id),
+            EXPLANATIONS.read(explanation)?.explanation.hit.map_or(0, |id| id.to_bits()),
+        )
+    })
 }
 
-/// Lists the findings. The expected object's come first, then the hit's; with none expected, the hit's come first.
-/// Each object's are together, the main cause first.
+/// Lists the findings. Those of the expected objects come first, and then those of the object that was hit. If none
+/// is expected, those of the hit come first. Each object's findings are together, with the main cause first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_explanation_findings(
     explanation: tc_explanation,
@@ -260,14 +265,14 @@ pub unsafe extern "C" fn tc_explanation_findings(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(findings, capacity, count)? };
-        list.fill(&REPORTS.read(explanation)?.explanation.findings)
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(findings, capacity, count)? };
+        list.fill(&EXPLANATIONS.read(explanation)?.explanation.findings)
     })
 }
 
-/// Gets the whole explanation, a sentence a line.
+/// Gets the whole explanation as text, with one sentence to a line.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_explanation_text(
     explanation: tc_explanation,
@@ -275,10 +280,10 @@ pub unsafe extern "C" fn tc_explanation_text(
     capacity: usize,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let text = unsafe { Text::new(text, capacity, length)? };
-        let Report { explanation, unit, .. } = &*REPORTS.read(explanation)?;
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let text = unsafe { OutputText::new(text, capacity, length)? };
+        let StoredExplanation { explanation, unit, .. } = &*EXPLANATIONS.read(explanation)?;
         text.fill(&unit.as_ref().map_or_else(
             || explanation.to_string(),
             |unit| explanation.in_units(&unit.0, unit.1).to_string(),
@@ -286,9 +291,9 @@ pub unsafe extern "C" fn tc_explanation_text(
     })
 }
 
-impl Report {
+impl StoredExplanation {
     fn finding(&self, index: usize) -> Result<&Finding> {
-        self.explanation.findings.get(index).ok_or_else(|| Fault::missing("finding", index))
+        self.explanation.findings.get(index).ok_or_else(|| CallError::missing("finding", index))
     }
 }
 
@@ -302,14 +307,15 @@ pub unsafe extern "C" fn tc_finding_text(
     capacity: usize,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         use tc_finding_part::{MissedWidget, Reason, Sentence, Widget};
-        // SAFETY: the caller vouches for each pointer and its length.
-        let text = unsafe { Text::new(text, capacity, length)? };
-        let report = REPORTS.read(explanation)?;
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let text = unsafe { OutputText::new(text, capacity, length)? };
+        let report = EXPLANATIONS.read(explanation)?;
         let finding = report.finding(index)?;
         let panel = finding.panel.as_ref();
-        match (choose("tc_finding_part", part, &[Sentence, Reason, Widget, MissedWidget])?, &report.unit) {
+        match (decode_enum("tc_finding_part", part, &[Sentence, Reason, Widget, MissedWidget])?, &report.unit)
+        {
             (Sentence, None) => text.fill(&finding.to_string()),
             (Sentence, Some((unit, scale))) => text.fill(&finding.in_units(unit, *scale).to_string()),
             (Reason, _) => text.fill(finding.reason.name()),
@@ -321,7 +327,7 @@ pub unsafe extern "C" fn tc_finding_text(
     })
 }
 
-/// Lists the objects of a finding's `TC_REMEDY_IGNORE`: all that are in the way, nearest first.
+/// Lists the objects that a finding's `TC_REMEDY_IGNORE` refers to, which are all that are in the way, nearest first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_finding_blockers(
     explanation: tc_explanation,
@@ -330,10 +336,10 @@ pub unsafe extern "C" fn tc_finding_blockers(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(ids, capacity, count)? };
-        let report = REPORTS.read(explanation)?;
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(ids, capacity, count)? };
+        let report = EXPLANATIONS.read(explanation)?;
         let blockers =
             if let Some(Remedy::Ignore(ids)) = &report.finding(index)?.remedy { &ids[..] } else { &[] };
         list.fill(blockers.iter().map(|id| id.to_bits()))

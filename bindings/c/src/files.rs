@@ -1,4 +1,4 @@
-//! Scenes and animated models from files.
+//! Loading and saving scenes, and loading and posing animated glTF models.
 
 use std::ptr::NonNull;
 
@@ -6,14 +6,14 @@ use truecast::Transform;
 use truecast_io::{AnimatedModel, LoadOptions};
 
 use crate::prelude::*;
-use crate::scene::World;
+use crate::scene::SceneState;
 
-/// A glTF model with its skins, morph targets and animations. Any number of copies can stand in any scenes.
+/// A glTF model with its skins, morph targets and animations. Any number of copies can be added to any scenes.
 pub type tc_model = u64;
 
-static MODELS: Table<AnimatedModel> = Table::new("model");
+static MODELS: HandleTable<AnimatedModel> = HandleTable::new("model");
 
-/// How to load a file. Null is the default.
+/// Options for loading a file. A null pointer gives the defaults.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_load_options {
@@ -21,11 +21,11 @@ pub struct tc_load_options {
     pub(crate) struct_size: u32,
     /// Lets a scene file or a glTF model name files outside its own folder tree.
     pub(crate) allow_outside_files: tc_bool,
-    /// Closes cracks up to this wide, within and between objects. The default is 0.
+    /// The welding distance: cracks up to this wide are closed, within and between objects. The default is 0.
     pub(crate) weld: f64,
     /// The time in the animation.
     pub(crate) seconds: f64,
-    /// Null, or the name or number of the animation by which to pose glTF models.
+    /// The name or number of the animation in which to pose glTF models, or null.
     pub(crate) animation: *const c_char,
     /// Unused. It makes the struct larger than that of version 0.1.0 on 32-bit targets too.
     pub(crate) reserved: u64,
@@ -41,7 +41,7 @@ fn check_options_size(name: &str, size: usize) -> Result<usize> {
     Ok(size)
 }
 
-/// What a model holds.
+/// The numbers of objects and animations in a model.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_model_info {
@@ -55,9 +55,9 @@ pub unsafe extern "C" fn tc_load_options_init(
     options: *mut tc_load_options,
     struct_size: usize,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let options = NonNull::new(options);
-        let (options, size) = (need!(options), check_options_size("settings", struct_size)?);
+        let (options, size) = (required!(options), check_options_size("settings", struct_size)?);
         let defaults = tc_load_options { struct_size: size as u32, ..Default::default() };
         // SAFETY: the caller's struct has `size` bytes, and `defaults` has at least as many.
         unsafe { options.cast::<u8>().copy_from(NonNull::from(&defaults).cast(), size) };
@@ -82,12 +82,12 @@ unsafe fn load_options(options: *const tc_load_options) -> Result<LoadOptions> {
         options = options.weld(given.weld);
     }
     if !given.animation.is_null() {
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let name = unsafe { text("animation", given.animation) };
         options = options.animation(name?);
     }
     if !given.encoding.is_null() {
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let name = unsafe { text("encoding", given.encoding) };
         options = options.encoding(name?);
     }
@@ -101,13 +101,13 @@ pub unsafe extern "C" fn tc_scene_load(
     options: *const tc_load_options,
     scene: Option<&mut MaybeUninit<tc_scene>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let (path, options) = unsafe { (text("path", path), load_options(options)) };
-        let (scene, loaded) = (need!(scene), truecast_io::load_with(path?, &options?)?);
-        put(
+        let (scene, loaded) = (required!(scene), truecast_io::load_with(path?, &options?)?);
+        write_output(
             scene,
-            SCENES.insert(World {
+            SCENES.insert(SceneState {
                 scene: loaded.scene,
                 recorder: None,
                 warnings: loaded.warnings.join("\n"),
@@ -116,7 +116,7 @@ pub unsafe extern "C" fn tc_scene_load(
     })
 }
 
-/// Gets what was skipped or looked wrong when a scene was loaded, a line for each.
+/// Gets the warnings from loading a scene, one to a line. They report what was skipped or looked wrong.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_scene_warnings(
     scene: tc_scene,
@@ -124,9 +124,9 @@ pub unsafe extern "C" fn tc_scene_warnings(
     capacity: usize,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let text = unsafe { Text::new(text, capacity, length) };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let text = unsafe { OutputText::new(text, capacity, length) };
         text?.fill(&SCENES.read(scene)?.warnings)
     })
 }
@@ -134,8 +134,8 @@ pub unsafe extern "C" fn tc_scene_warnings(
 /// Writes a TOML scene file, which the command line reads.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_scene_save(scene: tc_scene, path: *const c_char) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let path = unsafe { text("path", path) };
         Ok(truecast_io::save_scene(&SCENES.read(scene)?.scene, path?)?)
     })
@@ -148,29 +148,29 @@ pub unsafe extern "C" fn tc_model_load(
     options: *const tc_load_options,
     model: Option<&mut MaybeUninit<tc_model>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let (path, options) = unsafe { (text("path", path), load_options(options)) };
-        put(need!(model), MODELS.insert(AnimatedModel::load(path?, &options?)?)?)
+        write_output(required!(model), MODELS.insert(AnimatedModel::load(path?, &options?)?)?)
     })
 }
 
 /// Destroys a model. Its copies stay in their scenes.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_model_destroy(model: tc_model) -> tc_status {
-    guard(|| MODELS.remove(model))
+    catch_errors(|| MODELS.remove(model))
 }
 
-/// Says what a model holds.
+/// Gets the numbers of objects and animations in a model.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_model_describe(
     model: tc_model,
     info: Option<&mut MaybeUninit<tc_model_info>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let model = MODELS.read(model)?;
-        put(
-            need!(info),
+        write_output(
+            required!(info),
             tc_model_info {
                 object_count: model.objects().len() as u32,
                 animation_count: model.animations().len() as u32,
@@ -179,7 +179,7 @@ pub extern "C" fn tc_model_describe(
     })
 }
 
-/// Gets what was skipped when a model was loaded, a line for each.
+/// Gets the warnings from loading a model, one to a line. They report what was skipped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_model_warnings(
     model: tc_model,
@@ -187,14 +187,14 @@ pub unsafe extern "C" fn tc_model_warnings(
     capacity: usize,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let text = unsafe { Text::new(text, capacity, length) };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let text = unsafe { OutputText::new(text, capacity, length) };
         text?.fill(&MODELS.read(model)?.warnings().join("\n"))
     })
 }
 
-/// Gets the length and the name of an animation. They are numbered from 0.
+/// Gets the duration and the name of an animation. Animations are numbered from 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_model_animation(
     model: tc_model,
@@ -204,20 +204,21 @@ pub unsafe extern "C" fn tc_model_animation(
     capacity: usize,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let text = unsafe { Text::new(text, capacity, length)? };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let text = unsafe { OutputText::new(text, capacity, length)? };
         let model = MODELS.read(model)?;
         let found = model
             .animations()
             .get(animation as usize)
-            .ok_or_else(|| Fault::missing("animation", animation))?;
-        put(need!(seconds), found.seconds)?;
+            .ok_or_else(|| CallError::missing("animation", animation))?;
+        write_output(required!(seconds), found.seconds)?;
         text.fill(&found.name)
     })
 }
 
-/// Adds a copy of a model to a scene, at rest. `count` must be its `object_count`. Keep the ids in this order.
+/// Adds a copy of a model to a scene, in its rest pose. `count` must be the model's `object_count`. Keep the ids in
+/// this order, for `tc_model_pose`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_model_add(
     model: tc_model,
@@ -225,23 +226,23 @@ pub unsafe extern "C" fn tc_model_add(
     ids: *mut tc_id,
     count: usize,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let ids = unsafe { crate::memory::output("ids", ids, count)? };
         let model = MODELS.read(model)?;
         if count != model.objects().len() {
-            return Err(Fault::value(format!(
+            return Err(CallError::value(format!(
                 "the model has {} objects, not {count}",
                 model.objects().len()
             )));
         }
         let added = SCENES.write(scene)?.scene.add_all(model.objects())?;
-        ids.iter_mut().zip(added).try_for_each(|(place, id)| put(place, id.to_bits()))
+        ids.iter_mut().zip(added).try_for_each(|(place, id)| write_output(place, id.to_bits()))
     })
 }
 
-/// Poses the copy that `ids` name at `seconds` into an animation, or with `TC_NONE` at rest, and puts it at `place`,
-/// which may be null. Past the end the last pose holds.
+/// Poses the copy whose objects are `ids` at `seconds` into an animation, and puts it at `place`, which may be null.
+/// An animation of `TC_NONE` gives the rest pose. A time past the end gives the last pose.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_model_pose(
     model: tc_model,
@@ -252,8 +253,8 @@ pub unsafe extern "C" fn tc_model_pose(
     animation: u32,
     seconds: f64,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let ids = unsafe { input("ids", ids, count) };
         let ids = ids?.iter().map(|&id| object_id(id)).collect::<Result<Vec<_>>>()?;
         let (place, animation) = (
@@ -263,6 +264,6 @@ pub unsafe extern "C" fn tc_model_pose(
         MODELS
             .read(model)?
             .pose(&mut SCENES.write(scene)?.scene, &ids, &place, animation, seconds)
-            .map_err(Fault::value)
+            .map_err(CallError::value)
     })
 }

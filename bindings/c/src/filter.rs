@@ -1,4 +1,4 @@
-//! What a query may hit.
+//! Query filters: the C struct, its predicate callback, and its conversion to the library's `Filter`.
 
 use std::cell::Cell;
 
@@ -7,25 +7,26 @@ use truecast::{Candidate, Channel, Cull, Filter, ObjectId};
 use crate::memory::check_size;
 use crate::prelude::*;
 
-/// A hit that a predicate is asked about.
+/// A possible hit, which a predicate accepts or rejects.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_candidate {
     pub(crate) object: tc_id,
     pub(crate) point: tc_vec3,
-    /// The weights of the triangle's second and third corners.
+    /// The barycentric weights of the triangle's second and third vertices.
     pub(crate) barycentrics: tc_vec2,
-    /// `TC_NONE` if it is not on a mesh.
+    /// The index of the triangle, or `TC_NONE` if the hit is not on a mesh.
     pub(crate) triangle: u32,
     pub(crate) reserved: u32,
 }
 
-/// Says whether to keep a hit. It is asked in no set order, perhaps twice, and in a batch from several threads at
-/// once. It may query the scene, but not change it. It must return: no exception and no `longjmp`.
+/// A callback that returns whether to keep a hit. It is called in no fixed order, possibly twice for one hit, and in
+/// a batch from several threads at once. It may query the scene, but not change it. It must return normally, without
+/// an exception or a `longjmp`.
 pub type tc_predicate =
     Option<unsafe extern "C" fn(context: *mut c_void, candidate: *const tc_candidate) -> tc_bool>;
 
-/// What a query may hit. Wherever one is taken, null is the default: both faces of every enabled object.
+/// Selects what a query may hit. A null filter gives the default, which is both faces of every enabled object.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_filter {
@@ -33,20 +34,20 @@ pub struct tc_filter {
     pub(crate) struct_size: u32,
     /// A `tc_cull`.
     pub(crate) cull: u32,
-    /// Only objects on one of these layers are hit. All ones, the default, also admits those on none.
+    /// Only objects on one of these layers are hit. The default, all ones, also admits objects that are on no layer.
     pub(crate) layers: u32,
     /// Only objects that block this channel, from 0 to 31, are hit. The default is `TC_NONE`.
     pub(crate) channel: u32,
-    /// Use each object's simple shape, where it has one.
+    /// Whether to use each object's simple shape, where it has one.
     pub(crate) simple: tc_bool,
-    /// A ray that starts inside a shape hits it at once, rather than on its way out.
+    /// If set, a ray that starts inside a shape hits it at once, rather than on its way out.
     pub(crate) solid: tc_bool,
-    /// Objects to pass through. A 0 among them is skipped.
+    /// The objects to pass through. An id of 0 is skipped.
     pub(crate) ignore: *const tc_id,
     pub(crate) ignore_count: usize,
-    /// May be null.
+    /// A callback that can reject hits, or null.
     pub(crate) predicate: tc_predicate,
-    /// Passed to the predicate.
+    /// The first argument of the predicate.
     pub(crate) context: *mut c_void,
 }
 
@@ -56,7 +57,7 @@ pub extern "C" fn tc_filter_init(
     filter: Option<&mut MaybeUninit<tc_filter>>,
     struct_size: usize,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         init(
             filter,
             struct_size,
@@ -70,15 +71,15 @@ pub extern "C" fn tc_filter_init(
     })
 }
 
-// SAFETY: the header says that a batch shares its filter between threads.
+// SAFETY: the header tells callers that a batch calls the predicate from several threads. The rest is only read.
 unsafe impl Sync for tc_filter {}
 
 impl tc_filter {
-    /// All but the ignore list and the predicate.
+    /// Converts the settings that borrow nothing, which are all but the ignore list and the predicate.
     #[inline]
     pub(crate) fn plain(&self) -> Result<Filter<'static>> {
         check_size("filter", self, self.struct_size as usize)?;
-        let cull = choose("tc_cull", self.cull, &[Cull::None, Cull::Back, Cull::Front])?;
+        let cull = decode_enum("tc_cull", self.cull, &[Cull::None, Cull::Back, Cull::Front])?;
         let mut filter = Filter::new().cull(cull).simple(self.simple != 0).solid(self.solid != 0);
         if self.layers != u32::MAX {
             filter = filter.layers(self.layers);
@@ -102,9 +103,9 @@ impl tc_filter {
     fn with_borrowed_parts(&self, work: &mut dyn FnMut(&Filter<'_>) -> Result) -> Result {
         thread_local!(static IGNORED: Cell<Vec<ObjectId>> = const { Cell::new(Vec::new()) });
         let (filter, keeps) = (self.plain()?, |candidate: &Candidate| self.keeps(candidate));
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let ids = unsafe { input("ignore", self.ignore, self.ignore_count) };
-        scratch(&IGNORED, |ignored| {
+        with_scratch(&IGNORED, |ignored| {
             ignored.clear();
             ignored.extend(ids?.iter().filter_map(|&id| ObjectId::from_bits(id)));
             let filter = filter.ignore(ignored);
@@ -113,7 +114,7 @@ impl tc_filter {
     }
 }
 
-/// Runs `work` with the filter that C describes.
+/// Converts a C filter, or null, to a `Filter`, and runs `work` with it.
 #[inline(always)]
 pub(crate) fn with_filter(filter: Option<&tc_filter>, work: impl FnOnce(&Filter<'_>) -> Result) -> Result {
     let plain = filter.map_or(Ok(Filter::new()), tc_filter::plain)?;

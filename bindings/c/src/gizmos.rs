@@ -1,4 +1,4 @@
-//! Results as coloured lines and points, for any engine to draw.
+//! Debug drawing: converts shapes and results to coloured lines and points, which any engine can draw.
 
 use truecast::gizmo::{Color, Gizmos};
 
@@ -6,7 +6,7 @@ use crate::billboard::{BILLBOARDS, tc_billboard};
 use crate::body::{Body, tc_body, tc_body_state};
 use crate::camera::tc_camera;
 use crate::contact::tc_contact;
-use crate::explain::{REPORTS, tc_explanation};
+use crate::explain::{EXPLANATIONS, tc_explanation};
 use crate::ik::tc_joints;
 use crate::object::object_in;
 use crate::pointer::{DRAGS, POINTERS, tc_drag, tc_pointer};
@@ -16,12 +16,12 @@ use crate::shape::{SHAPES, mesh_of, tc_shape};
 use crate::sweep::tc_sweep;
 use crate::walker::{tc_walker, tc_walker_state};
 
-/// Lines and points to draw. Each `tc_draw_` function adds some.
+/// A list of lines and points to draw. Each `tc_draw_` function appends to it.
 pub type tc_gizmos = u64;
 /// A colour, as 0xRRGGBB.
 pub type tc_color = u32;
 
-static GIZMOS: Table<Gizmos> = Table::new("gizmos");
+static GIZMOS: HandleTable<Gizmos> = HandleTable::new("gizmos");
 
 /// A line to draw.
 #[repr(C)]
@@ -62,19 +62,19 @@ fn with_contacts<'a>(gizmos: &'a mut Gizmos, contacts: &[tc_contact], size: f64)
 /// Makes an empty set of gizmos.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_gizmos_create(gizmos: Option<&mut MaybeUninit<tc_gizmos>>) -> tc_status {
-    guard(|| put(need!(gizmos), GIZMOS.insert(Gizmos::new())?))
+    catch_errors(|| write_output(required!(gizmos), GIZMOS.insert(Gizmos::new())?))
 }
 
 /// Destroys gizmos.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_gizmos_destroy(gizmos: tc_gizmos) -> tc_status {
-    guard(|| GIZMOS.remove(gizmos))
+    catch_errors(|| GIZMOS.remove(gizmos))
 }
 
 /// Removes all lines and points, and keeps their memory.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_gizmos_clear(gizmos: tc_gizmos) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         GIZMOS.write(gizmos)?.clear();
         Ok(())
     })
@@ -88,9 +88,9 @@ pub unsafe extern "C" fn tc_gizmos_lines(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(lines, capacity, count)? };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(lines, capacity, count)? };
         list.fill(GIZMOS.read(gizmos)?.lines().iter().map(|it| tc_line {
             from: it.from.into(),
             to: it.to.into(),
@@ -108,9 +108,9 @@ pub unsafe extern "C" fn tc_gizmos_points(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(points, capacity, count)? };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(points, capacity, count)? };
         list.fill(GIZMOS.read(gizmos)?.points().iter().map(|it| tc_point {
             position: it.position.into(),
             color: packed(it.color),
@@ -119,7 +119,7 @@ pub unsafe extern "C" fn tc_gizmos_points(
     })
 }
 
-/// Adds a line with a head.
+/// Adds an arrow.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_draw_arrow(
     gizmos: tc_gizmos,
@@ -127,7 +127,7 @@ pub extern "C" fn tc_draw_arrow(
     to: Option<&tc_vec3>,
     color: tc_color,
 ) -> tc_status {
-    guard(|| draw(gizmos, |it| Ok(it.arrow(*need!(from), *need!(to), rgb(color)))))
+    catch_errors(|| draw(gizmos, |it| Ok(it.arrow(*required!(from), *required!(to), rgb(color)))))
 }
 
 /// Adds a vector and its projection on each axis.
@@ -138,13 +138,13 @@ pub extern "C" fn tc_draw_vector(
     vector: Option<&tc_vec3>,
     color: tc_color,
 ) -> tc_status {
-    guard(|| draw(gizmos, |it| Ok(it.vector(*need!(from), *need!(vector), rgb(color)))))
+    catch_errors(|| draw(gizmos, |it| Ok(it.vector(*required!(from), *required!(vector), rgb(color)))))
 }
 
-/// Adds the axes of a space, `size` long.
+/// Adds the three axes of a transform, each `size` long.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_draw_axes(gizmos: tc_gizmos, space: Option<&tc_transform>, size: f64) -> tc_status {
-    guard(|| draw(gizmos, |it| Ok(it.axes(&need!(space).get(), size))))
+    catch_errors(|| draw(gizmos, |it| Ok(it.axes(&required!(space).get(), size))))
 }
 
 /// Adds the part of a ray that can hit, as far as `reach` from its origin.
@@ -155,10 +155,10 @@ pub extern "C" fn tc_draw_ray(
     reach: f64,
     color: tc_color,
 ) -> tc_status {
-    guard(|| draw(gizmos, |it| Ok(it.ray(&need!(ray).get()?, reach, rgb(color)))))
+    catch_errors(|| draw(gizmos, |it| Ok(it.ray(&required!(ray).get()?, reach, rgb(color)))))
 }
 
-/// Adds a sweep's mover at its start and after `travel`, and the way between.
+/// Adds a sweep's mover at its start and after the distance `travel`, and the path between them.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_draw_sweep(
     gizmos: tc_gizmos,
@@ -166,7 +166,7 @@ pub extern "C" fn tc_draw_sweep(
     travel: f64,
     color: tc_color,
 ) -> tc_status {
-    guard(|| draw(gizmos, |it| need!(sweep).with(|sweep| Ok(it.sweep(sweep, travel, rgb(color))))))
+    catch_errors(|| draw(gizmos, |it| required!(sweep).with(|sweep| Ok(it.sweep(sweep, travel, rgb(color))))))
 }
 
 /// Adds a cross on a surface, and its normal.
@@ -177,7 +177,7 @@ pub extern "C" fn tc_draw_hit(
     normal: Option<&tc_vec3>,
     size: f64,
 ) -> tc_status {
-    guard(|| draw(gizmos, |it| Ok(it.hit(*need!(point), *need!(normal), size))))
+    catch_errors(|| draw(gizmos, |it| Ok(it.hit(*required!(point), *required!(normal), size))))
 }
 
 fn outline<'a>(
@@ -200,10 +200,10 @@ pub extern "C" fn tc_draw_shape(
     transform: Option<&tc_transform>,
     color: tc_color,
 ) -> tc_status {
-    guard(|| draw(gizmos, |it| outline(it, &*SHAPES.read(shape)?, &need!(transform).get(), color)))
+    catch_errors(|| draw(gizmos, |it| outline(it, &*SHAPES.read(shape)?, &required!(transform).get(), color)))
 }
 
-/// The same for an object, where queries see it.
+/// Adds an object's wireframe or panel outline, at the transform that queries use.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_draw_object(
     gizmos: tc_gizmos,
@@ -211,14 +211,14 @@ pub extern "C" fn tc_draw_object(
     id: tc_id,
     color: tc_color,
 ) -> tc_status {
-    guard(|| {
-        let world = SCENES.read(scene)?;
-        let object = object_in(&world.scene, id)?;
+    catch_errors(|| {
+        let stored = SCENES.read(scene)?;
+        let object = object_in(&stored.scene, id)?;
         draw(gizmos, |it| outline(it, object.shape(), object.transform(), color))
     })
 }
 
-/// Adds the boxes that lie `depth` levels down a mesh's tree.
+/// Adds the bounding boxes of the nodes at `depth` in a mesh's BVH.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_draw_tree(
     gizmos: tc_gizmos,
@@ -227,14 +227,14 @@ pub extern "C" fn tc_draw_tree(
     depth: u32,
     color: tc_color,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         draw(gizmos, |it| {
-            Ok(it.tree_boxes(mesh_of(&*SHAPES.read(shape)?)?, &need!(transform).get(), depth, rgb(color)))
+            Ok(it.tree_boxes(mesh_of(&*SHAPES.read(shape)?)?, &required!(transform).get(), depth, rgb(color)))
         })
     })
 }
 
-/// Adds a camera's view, as far as `depth`.
+/// Adds a camera's frustum, as far as `depth`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_draw_camera(
     gizmos: tc_gizmos,
@@ -242,14 +242,14 @@ pub extern "C" fn tc_draw_camera(
     depth: f64,
     color: tc_color,
 ) -> tc_status {
-    guard(|| draw(gizmos, |it| Ok(it.camera(&settings!(camera).get()?, depth, rgb(color)))))
+    catch_errors(|| draw(gizmos, |it| Ok(it.camera(&settings!(camera).get()?, depth, rgb(color)))))
 }
 
-/// Adds what an explanation says of its first object, with the query, its hit and each measured length.
+/// Adds a drawing of an explanation's first object, with the query, its hit and each measured length.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_draw_explanation(gizmos: tc_gizmos, explanation: tc_explanation) -> tc_status {
-    guard(|| {
-        let drawn = &REPORTS.read(explanation)?.gizmos;
+    catch_errors(|| {
+        let drawn = &EXPLANATIONS.read(explanation)?.gizmos;
         draw(gizmos, |it| {
             let it = drawn.lines().iter().fold(it, |it, line| it.line(line.from, line.to, line.color));
             Ok(drawn.points().iter().fold(it, |it, point| it.point(point.position, point.color)))
@@ -266,17 +266,17 @@ pub unsafe extern "C" fn tc_draw_walker(
     contacts: *const tc_contact,
     count: usize,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let contacts = unsafe { input("contacts", contacts, count)? };
         let walker = settings!(walker).get()?;
         draw(gizmos, |it| {
-            with_contacts(it.walker(&walker, &need!(state).get(&walker)?, &[]), contacts, walker.radius())
+            with_contacts(it.walker(&walker, &required!(state).get(&walker)?, &[]), contacts, walker.radius())
         })
     })
 }
 
-/// The same for a slider or a ball.
+/// Adds a slider or a ball, its velocity and `count` contacts.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_draw_body(
     gizmos: tc_gizmos,
@@ -285,10 +285,10 @@ pub unsafe extern "C" fn tc_draw_body(
     contacts: *const tc_contact,
     count: usize,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let contacts = unsafe { input("contacts", contacts, count)? };
-        let (body, state) = (settings!(body), need!(state));
+        let (body, state) = (settings!(body), required!(state));
         draw(gizmos, |it| {
             let it = match body.get()? {
                 Body::Slider(slider) => it.slider(&slider, &state.sliding()?, &[]),
@@ -299,7 +299,7 @@ pub unsafe extern "C" fn tc_draw_body(
     })
 }
 
-/// Adds a pointer's last ray, `length` long if it hit nothing, and what it is on.
+/// Adds a pointer's last ray and the target that it is on. The ray is `length` long if it hit nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_draw_pointer(
     gizmos: tc_gizmos,
@@ -307,15 +307,15 @@ pub extern "C" fn tc_draw_pointer(
     scene: tc_scene,
     length: f64,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         draw(gizmos, |it| Ok(it.pointer(&SCENES.read(scene)?.scene, &POINTERS.read(pointer)?.0, length)))
     })
 }
 
-/// Adds a drag's axis or plane, and its place.
+/// Adds a drag's axis or plane, and its position.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_draw_drag(gizmos: tc_gizmos, drag: tc_drag, size: f64) -> tc_status {
-    guard(|| draw(gizmos, |it| Ok(it.drag(&*DRAGS.read(drag)?, size))))
+    catch_errors(|| draw(gizmos, |it| Ok(it.drag(&*DRAGS.read(drag)?, size))))
 }
 
 /// Adds a billboard's last pose, if it has had one.
@@ -325,7 +325,7 @@ pub extern "C" fn tc_draw_billboard(
     billboard: tc_billboard,
     color: tc_color,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let last = BILLBOARDS.read(billboard)?.1;
         draw(gizmos, |it| Ok(last.iter().fold(it, |it, pose| it.billboard(pose, rgb(color)))))
     })
@@ -339,5 +339,5 @@ pub extern "C" fn tc_draw_limb(
     target: Option<&tc_vec3>,
     color: tc_color,
 ) -> tc_status {
-    guard(|| draw(gizmos, |it| Ok(it.limb(&need!(joints).get()?, *need!(target), rgb(color)))))
+    catch_errors(|| draw(gizmos, |it| Ok(it.limb(&required!(joints).get()?, *required!(target), rgb(color)))))
 }

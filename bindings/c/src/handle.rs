@@ -1,11 +1,12 @@
-//! Handles: numbers that name a value in a table, and lend it to many readers or one writer without waiting.
+//! Generational handles. A handle is a number that identifies a value in a table, and each slot of the table acts as
+//! a try-lock that admits many readers or one writer.
 //!
-//! A handle is its table's kind, a generation and a slot's index. Slots are never freed, so any number is safe to
-//! look up. A slot's state is its live handle, with a flag while a writer claims or holds it.
+//! A handle packs the table's kind, a generation and a slot index. Slots are never freed, so it is safe to look up
+//! any number. A slot's state is its live handle, plus a flag while a writer claims or holds it.
 //!
-//! A reader counts itself and then reads the state; a writer sets the state and then reads the counts. All four
-//! are sequentially consistent, so at least one sees the other. Threads count on different cache lines, so readers
-//! do not slow each other.
+//! A reader increments a count and then loads the state. A writer stores the state and then loads the counts. All
+//! four operations are sequentially consistent, so at least one side sees the other, as in Dekker's algorithm. The
+//! counts are sharded over cache lines by thread, so readers do not contend with each other.
 
 use std::cell::{Cell, UnsafeCell};
 use std::ops::{Deref, DerefMut};
@@ -13,16 +14,17 @@ use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crate::status::{Fault, Result, tc_status};
+use crate::status::{CallError, Result, tc_status};
 
 const INDEX_BITS: u32 = 24;
 const KIND_SHIFT: u32 = 56;
 const GENERATION: u64 = (1 << KIND_SHIFT) - (1 << INDEX_BITS);
-/// A writer is looking for readers. They wait for the outcome, so that an edit that is refused fails no query.
+/// The state flag of a writer that is checking for readers. Readers wait for the outcome, so an edit that is refused
+/// never makes a query fail.
 const CLAIMED: u64 = 1 << 62;
 const WRITING: u64 = 1 << 63;
 
-/// A kind is a place in this list.
+/// The names of the tables, for messages. A table's kind is its index in this list.
 const KINDS: [&str; 12] = [
     "scene",
     "shape",
@@ -41,46 +43,47 @@ const KINDS: [&str; 12] = [
 #[repr(align(128))]
 struct Count(AtomicUsize);
 
-struct Slot<T, const LANES: usize> {
+struct Slot<T, const SHARDS: usize> {
     state: AtomicU64,
     value: UnsafeCell<Option<T>>,
-    readers: [Count; LANES],
+    readers: [Count; SHARDS],
 }
 
 // SAFETY: the state and the counts admit either one writer or many readers to the value, as a `RwLock` does.
-unsafe impl<T: Send + Sync, const LANES: usize> Sync for Slot<T, LANES> {}
+unsafe impl<T: Send + Sync, const SHARDS: usize> Sync for Slot<T, SHARDS> {}
 
-/// The values of one kind. `LANES` threads can read one value without sharing a cache line.
-pub(crate) struct Table<T, const LANES: usize = 1> {
+/// A table of the values of one kind. `SHARDS` threads can read one value without sharing a cache line.
+pub(crate) struct HandleTable<T, const SHARDS: usize = 1> {
     kind: usize,
-    /// Chunk `n` has the `2^n` slots from index `2^n`.
-    chunks: [OnceLock<Box<[Slot<T, LANES>]>>; INDEX_BITS as usize],
-    /// The next handle of each vacant slot, and how many slots have been used.
+    /// Chunk `n` holds the `2^n` slots that start at index `2^n`, so the table grows without moving a slot.
+    chunks: [OnceLock<Box<[Slot<T, SHARDS>]>>; INDEX_BITS as usize],
+    /// The free list, which holds the next handle of each vacant slot, and the number of slots ever used.
     vacant: Mutex<(Vec<u64>, u64)>,
 }
 
 #[inline(always)]
-fn lane() -> usize {
+fn shard() -> usize {
     static THREADS: AtomicUsize = AtomicUsize::new(1);
-    thread_local!(static LANE: Cell<usize> = const { Cell::new(0) });
-    LANE.with(|lane| {
-        if lane.get() == 0 {
-            lane.set(THREADS.fetch_add(1, Relaxed));
+    thread_local!(static SHARD: Cell<usize> = const { Cell::new(0) });
+    SHARD.with(|shard| {
+        if shard.get() == 0 {
+            shard.set(THREADS.fetch_add(1, Relaxed));
         }
-        lane.get()
+        shard.get()
     })
 }
 
-/// The chunk of a handle's slot, and its place there.
+/// Returns the chunk that holds a handle's slot, and the slot's offset in it.
 #[inline(always)]
-fn place(handle: u64) -> Option<(usize, usize)> {
+fn locate(handle: u64) -> Option<(usize, usize)> {
     let index = (handle % (1 << INDEX_BITS)) as usize;
     index.checked_ilog2().map(|chunk| (chunk as usize, index - (1 << chunk)))
 }
 
-impl<T, const LANES: usize> Table<T, LANES> {
+impl<T, const SHARDS: usize> HandleTable<T, SHARDS> {
     pub(crate) const fn new(name: &str) -> Self {
-        // This is the only comparison of strings that a `const fn` has. An unknown name does not compile.
+        // `eq_ignore_ascii_case` is the only string comparison that a `const fn` can call. An unknown name runs past
+        // the end of the list, which is a compile error.
         let mut kind = 0;
         while !KINDS[kind].eq_ignore_ascii_case(name) {
             kind += 1;
@@ -96,9 +99,9 @@ impl<T, const LANES: usize> Table<T, LANES> {
                 vacant.1 += 1;
                 (self.kind as u64 + 1) << KIND_SHIFT | vacant.1
             }
-            None => return Err(Fault::value(format!("there are too many {} handles", KINDS[self.kind]))),
+            None => return Err(CallError::value(format!("there are too many {} handles", KINDS[self.kind]))),
         };
-        let (chunk, offset) = place(handle).expect("indices start at 1");
+        let (chunk, offset) = locate(handle).expect("indices start at 1");
         let empty = |_| Slot {
             state: AtomicU64::new(0),
             value: UnsafeCell::new(None),
@@ -114,7 +117,7 @@ impl<T, const LANES: usize> Table<T, LANES> {
     #[inline(always)]
     pub(crate) fn read(&self, handle: u64) -> Result<Reader<'_, T>> {
         let slot = self.slot(handle)?;
-        let count = &slot.readers[if LANES == 1 { 0 } else { lane() % LANES }].0;
+        let count = &slot.readers[if SHARDS == 1 { 0 } else { shard() % SHARDS }].0;
         count.fetch_add(1, SeqCst);
         let reader = Reader { value: &slot.value, count };
         if slot.state.load(SeqCst) != handle {
@@ -131,17 +134,17 @@ impl<T, const LANES: usize> Table<T, LANES> {
         if slot.readers.iter().any(|count| count.0.load(SeqCst) != 0) {
             slot.state.store(handle, Release);
             let message = format!("the {} cannot be changed or destroyed during a query", KINDS[self.kind]);
-            return Err(Fault::new(tc_status::TcErrorBusy, message));
+            return Err(CallError::new(tc_status::TcErrorBusy, message));
         }
         slot.state.store(handle | WRITING, Release);
-        Ok(Writer { value: &slot.value, state: &slot.state, after: handle })
+        Ok(Writer { value: &slot.value, state: &slot.state, state_after: handle })
     }
 
     pub(crate) fn remove(&self, handle: u64) -> Result {
         let mut writer = self.write(handle)?;
-        // SAFETY: a writer is alone.
+        // SAFETY: a writer has exclusive access.
         let _value = unsafe { (*writer.value.get()).take() };
-        writer.after = 0;
+        writer.state_after = 0;
         drop(writer);
         // A slot that has run out of generations is never used again.
         if handle & GENERATION != GENERATION {
@@ -154,25 +157,27 @@ impl<T, const LANES: usize> Table<T, LANES> {
         self.vacant.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Checking the kind also keeps out numbers that hold a flag, and so could equal a writer's state.
+    /// Looks up a handle's slot. The check of the kind also rejects numbers that have a flag bit set, which could
+    /// otherwise equal the state of a slot that is being written.
     #[inline(always)]
-    fn slot(&self, handle: u64) -> Result<&Slot<T, LANES>> {
-        let place = place(handle).filter(|_| handle >> KIND_SHIFT == self.kind as u64 + 1);
-        place
+    fn slot(&self, handle: u64) -> Result<&Slot<T, SHARDS>> {
+        let location = locate(handle).filter(|_| handle >> KIND_SHIFT == self.kind as u64 + 1);
+        location
             .and_then(|(chunk, offset)| self.chunks[chunk].get()?.get(offset))
             .ok_or_else(|| self.unknown(handle))
     }
 
-    /// Succeeds if the handle is live and has no writer. A claim lasts only for a look at the counts.
+    /// Waits while a writer is checking for readers, which takes only a few loads. Succeeds if the handle is then
+    /// live and has no writer.
     #[cold]
-    fn await_claim(&self, slot: &Slot<T, LANES>, handle: u64) -> Result {
+    fn await_claim(&self, slot: &Slot<T, SHARDS>, handle: u64) -> Result {
         loop {
             match slot.state.load(SeqCst) ^ handle {
                 0 => return Ok(()),
                 CLAIMED => std::thread::yield_now(),
                 WRITING => {
                     let message = format!("the {} is being changed", KINDS[self.kind]);
-                    return Err(Fault::new(tc_status::TcErrorBusy, message));
+                    return Err(CallError::new(tc_status::TcErrorBusy, message));
                 }
                 _ => return Err(self.unknown(handle)),
             }
@@ -180,7 +185,7 @@ impl<T, const LANES: usize> Table<T, LANES> {
     }
 
     #[cold]
-    fn unknown(&self, handle: u64) -> Fault {
+    fn unknown(&self, handle: u64) -> CallError {
         let kind = ((handle >> KIND_SHIFT) as usize).wrapping_sub(1);
         let cause = match KINDS.get(kind) {
             _ if handle == 0 => "is null".to_owned(),
@@ -188,7 +193,7 @@ impl<T, const LANES: usize> Table<T, LANES> {
             Some(other) => format!("is of another kind: {other}"),
             None => "is not a handle".to_owned(),
         };
-        Fault::new(tc_status::TcErrorHandle, format!("the {} handle {cause}", KINDS[self.kind]))
+        CallError::new(tc_status::TcErrorHandle, format!("the {} handle {cause}", KINDS[self.kind]))
     }
 }
 
@@ -202,7 +207,8 @@ impl<T> Deref for Reader<'_, T> {
 
     #[inline(always)]
     fn deref(&self) -> &T {
-        // SAFETY: the slot was live and had no writer after this reader was counted, and none can come until it goes.
+        // SAFETY: the slot was live and had no writer after this reader was counted, and no writer is admitted until
+        // the reader is dropped.
         unsafe { (*self.value.get()).as_ref().unwrap_unchecked() }
     }
 }
@@ -217,27 +223,27 @@ impl<T> Drop for Reader<'_, T> {
 pub(crate) struct Writer<'a, T> {
     value: &'a UnsafeCell<Option<T>>,
     state: &'a AtomicU64,
-    after: u64,
+    state_after: u64,
 }
 
 impl<T> Deref for Writer<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        // SAFETY: the slot is live, and a writer is alone.
+        // SAFETY: the slot is live, and a writer has exclusive access.
         unsafe { (*self.value.get()).as_ref().unwrap_unchecked() }
     }
 }
 
 impl<T> DerefMut for Writer<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
-        // SAFETY: the slot is live, and a writer is alone.
+        // SAFETY: the slot is live, and a writer has exclusive access.
         unsafe { (*self.value.get()).as_mut().unwrap_unchecked() }
     }
 }
 
 impl<T> Drop for Writer<'_, T> {
     fn drop(&mut self) {
-        self.state.store(self.after, Release);
+        self.state.store(self.state_after, Release);
     }
 }

@@ -1,4 +1,4 @@
-//! Two-bone limbs, and how much of them to blend into an animation.
+//! Two-bone inverse kinematics, and the adaptive weight that blends it into an animation.
 
 use std::f64::consts::{PI, TAU};
 
@@ -7,14 +7,14 @@ use truecast::ik::{IkWeight, Limb, LimbPose};
 
 use crate::prelude::*;
 
-/// Two bones and their limits. It remembers its last solution, so that the elbow never flips.
+/// A two-bone IK solver with its joint limits. It keeps its last solution, so that the elbow never flips.
 pub type tc_limb = u64;
 /// A weight that is 1 for a target near an animated limb's plane and within its reach, and fades to 0 beyond.
 pub type tc_ik_weight = u64;
 
-/// Each with its last pose, and the seconds that its solves have taken since its last blend.
-static LIMBS: Table<(Limb, Option<LimbPose>, f64)> = Table::new("limb");
-static WEIGHTS: Table<IkWeight> = Table::new("IK weight");
+/// Each limb is stored with its last solved pose, and the time that has passed in solves since its last blend.
+static LIMBS: HandleTable<(Limb, Option<LimbPose>, f64)> = HandleTable::new("limb");
+static WEIGHTS: HandleTable<IkWeight> = HandleTable::new("IK weight");
 
 /// A limb's bones and limits. Angles are radians.
 #[repr(C)]
@@ -25,13 +25,13 @@ pub struct tc_limb_settings {
     pub(crate) reserved: u32,
     pub(crate) upper: f64,
     pub(crate) lower: f64,
-    /// The elbow's least angle. The default, 0, is straight.
+    /// The minimum bend of the elbow. The default, 0, is straight.
     pub(crate) min_bend: f64,
-    /// Its greatest. The default, pi, is folded.
+    /// The maximum bend of the elbow. The default, pi, is fully folded.
     pub(crate) max_bend: f64,
-    /// The last part of the reach, which is eased so that the elbow does not snap straight: 0.
+    /// The last part of the reach, which is eased so that the elbow does not snap straight. The default is 0.
     pub(crate) soft_reach: f64,
-    /// How fast the limb's plane may turn in a second: two full turns.
+    /// How fast the limb's plane may turn, in radians a second. The default is two full turns.
     pub(crate) turn_rate: f64,
 }
 
@@ -46,7 +46,7 @@ pub struct tc_joints {
     pub(crate) pole: tc_vec3,
 }
 
-/// The pose of two bones. Each lies along its own +X, and the hinge is the Z of both.
+/// The pose of two bones. Each bone lies along its local +X, and the hinge axis is the local Z of both.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_limb_pose {
@@ -58,16 +58,16 @@ pub struct tc_limb_pose {
     pub(crate) bend: f64,
 }
 
-/// What a limb did about a target.
+/// The result of solving a limb for a target.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_solution {
     pub(crate) pose: tc_limb_pose,
     /// How far the hand is from the target.
     pub(crate) shortfall: f64,
-    /// The target is too far or too near for the bones and the bend limits.
+    /// Whether the target is too far or too near for the bones and the bend limits.
     pub(crate) out_of_reach: tc_bool,
-    /// The pole lies on the line to the target, so the elbow has kept its last side.
+    /// Whether the pole lies on the line to the target, so that the elbow has kept its last side.
     pub(crate) kept_bend: tc_bool,
 }
 
@@ -78,23 +78,23 @@ pub struct tc_ik_weight_settings {
     /// The size of this struct, which its `_init` function sets.
     pub(crate) struct_size: u32,
     pub(crate) reserved: u32,
-    /// It is full within this of the limb's plane.
+    /// The weight is 1 for a target within this distance of the limb's plane.
     pub(crate) near_distance: f64,
-    /// It is 0 beyond this.
+    /// The weight is 0 for a target beyond this distance from the plane.
     pub(crate) far_distance: f64,
-    /// How far out of reach it falls to 0: the difference of those two.
+    /// The distance out of reach at which the weight falls to 0. The default is `far_distance` less `near_distance`.
     pub(crate) reach_fade: f64,
-    /// The rate per second at which it is smoothed.
+    /// The rate per second at which the weight is smoothed.
     pub(crate) rate: f64,
 }
 
-/// What an IK weight makes of a target.
+/// The weight that an IK weight gives to a target.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_weighting {
     /// The smoothed weight, for `tc_limb_blend`.
     pub(crate) weight: f64,
-    /// The weight that it is heading for.
+    /// The weight before smoothing.
     pub(crate) wanted: f64,
     pub(crate) plane_distance: f64,
     pub(crate) out_of_reach: tc_bool,
@@ -128,7 +128,7 @@ pub extern "C" fn tc_limb_settings_init(
     upper: f64,
     lower: f64,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         init(
             settings,
             struct_size,
@@ -150,33 +150,34 @@ pub extern "C" fn tc_limb_create(
     settings: Option<&tc_limb_settings>,
     limb: Option<&mut MaybeUninit<tc_limb>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let it = settings!(settings);
         let made = Limb::new(it.upper, it.lower)?
             .with_bend_limits(it.min_bend, it.max_bend)?
             .with_soft_reach(it.soft_reach)?;
-        put(need!(limb), LIMBS.insert((made.with_turn_rate(it.turn_rate)?, None, 0.0))?)
+        write_output(required!(limb), LIMBS.insert((made.with_turn_rate(it.turn_rate)?, None, 0.0))?)
     })
 }
 
 /// Destroys a limb.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_limb_destroy(limb: tc_limb) -> tc_status {
-    guard(|| LIMBS.remove(limb))
+    catch_errors(|| LIMBS.remove(limb))
 }
 
-/// Keeps the upper bone within `radians` of `axis`. That is in the space of the targets, so set it as the body turns.
+/// Keeps the upper bone within `radians` of `axis`. The axis is in the same space as the targets, so set it again as
+/// the character turns.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_limb_set_cone(limb: tc_limb, axis: Option<&tc_vec3>, radians: f64) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let (limb, ..) = &mut *LIMBS.write(limb)?;
-        *limb = limb.with_cone(*need!(axis), radians)?;
+        *limb = limb.with_cone(*required!(axis), radians)?;
         Ok(())
     })
 }
 
-/// Reaches from `root` for `target`, with the elbow toward the point `pole`, `seconds` after the last call. The first
-/// call, and one with `INFINITY`, arrives at once.
+/// Solves a limb from `root` to `target`, with the elbow toward the point `pole`, `seconds` after the last call. The
+/// first call, and a call with `INFINITY`, is not limited by the turn rate.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_limb_solve(
     limb: tc_limb,
@@ -186,11 +187,11 @@ pub extern "C" fn tc_limb_solve(
     seconds: f64,
     solution: Option<&mut MaybeUninit<tc_solution>>,
 ) -> tc_status {
-    guard(|| {
-        let ((limb, last, elapsed), solution) = (&mut *LIMBS.write(limb)?, need!(solution));
-        let it = limb.solve(*need!(root), *need!(target), *need!(pole), seconds)?;
+    catch_errors(|| {
+        let ((limb, last, elapsed), solution) = (&mut *LIMBS.write(limb)?, required!(solution));
+        let it = limb.solve(*required!(root), *required!(target), *required!(pole), seconds)?;
         (*last, *elapsed) = (Some(it.pose), *elapsed + seconds.max(0.0));
-        put(
+        write_output(
             solution,
             tc_solution {
                 pose: it.pose.into(),
@@ -208,11 +209,11 @@ pub extern "C" fn tc_limb_pose_from_joints(
     joints: Option<&tc_joints>,
     pose: Option<&mut MaybeUninit<tc_limb_pose>>,
 ) -> tc_status {
-    guard(|| put(need!(pose), need!(joints).get()?))
+    catch_errors(|| write_output(required!(pose), required!(joints).get()?))
 }
 
-/// Finds the pose that is `weight` of the way from animated joints to a limb's last solution. No bone shrinks.
-/// It goes on from the last blend without a jump, unless a solve since then was given `INFINITY`.
+/// Blends from animated joints to a limb's last solution by `weight`. The bones keep their lengths. The pose
+/// continues from the last blend without a jump, unless a solve since then was given `INFINITY`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_limb_blend(
     limb: tc_limb,
@@ -220,11 +221,11 @@ pub extern "C" fn tc_limb_blend(
     weight: f64,
     pose: Option<&mut MaybeUninit<tc_limb_pose>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let (limb, last, elapsed) = &mut *LIMBS.write(limb)?;
-        let solved = last.ok_or_else(|| Fault::value("the limb has not been solved"))?;
-        let (pose, animated) = (need!(pose), need!(joints).get()?);
-        put(pose, limb.blend(&animated, &solved, weight, std::mem::take(elapsed)))
+        let solved = last.ok_or_else(|| CallError::value("the limb has not been solved"))?;
+        let (pose, animated) = (required!(pose), required!(joints).get()?);
+        write_output(pose, limb.blend(&animated, &solved, weight, std::mem::take(elapsed)))
     })
 }
 
@@ -237,7 +238,7 @@ pub extern "C" fn tc_ik_weight_settings_init(
     far_distance: f64,
     rate: f64,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let reach_fade = far_distance - near_distance;
         init(
             settings,
@@ -260,10 +261,10 @@ pub extern "C" fn tc_ik_weight_create(
     settings: Option<&tc_ik_weight_settings>,
     weight: Option<&mut MaybeUninit<tc_ik_weight>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let it = settings!(settings);
-        put(
-            need!(weight),
+        write_output(
+            required!(weight),
             WEIGHTS.insert(
                 IkWeight::new(it.near_distance, it.far_distance, it.rate)?.with_reach_fade(it.reach_fade)?,
             )?,
@@ -274,10 +275,11 @@ pub extern "C" fn tc_ik_weight_create(
 /// Destroys an IK weight.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_ik_weight_destroy(weight: tc_ik_weight) -> tc_status {
-    guard(|| WEIGHTS.remove(weight))
+    catch_errors(|| WEIGHTS.remove(weight))
 }
 
-/// Weighs a target against animated joints, `seconds` after the last call. The first call is not smoothed.
+/// Computes the weight of a target for animated joints, `seconds` after the last call. The first call is not
+/// smoothed.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_ik_weight_update(
     weight: tc_ik_weight,
@@ -286,15 +288,15 @@ pub extern "C" fn tc_ik_weight_update(
     seconds: f64,
     weighting: Option<&mut MaybeUninit<tc_weighting>>,
 ) -> tc_status {
-    guard(|| {
-        let (&tc_joints { root, elbow, hand, pole }, weighting) = (need!(joints), need!(weighting));
+    catch_errors(|| {
+        let (&tc_joints { root, elbow, hand, pole }, weighting) = (required!(joints), required!(weighting));
         let it = WEIGHTS.write(weight)?.update(
             [root, elbow, hand].map(Vec3::from),
-            *need!(target),
+            *required!(target),
             Some(pole.into()),
             seconds,
         )?;
-        put(
+        write_output(
             weighting,
             tc_weighting {
                 weight: it.weight,

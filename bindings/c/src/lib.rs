@@ -1,7 +1,8 @@
-//! Truecast for C and C++. `include/truecast.h` is generated from this crate, comments and all, and its opening
-//! (`cbindgen.toml`) states what callers must promise.
+//! The C API of Truecast. cbindgen generates `include/truecast.h` from this crate, doc comments included. The comment
+//! at the top of that header, which is in `cbindgen.toml`, states what callers must guarantee.
 //!
-//! The fields of the C structs are private, so the pointers within them can only have come from such a caller.
+//! The fields of the C structs are private to this crate, so any pointer in one was put there by a C caller, who is
+//! bound by those rules.
 
 #![allow(non_camel_case_types, reason = "the names are those of the header")]
 #![allow(clippy::missing_safety_doc, reason = "the header states the rules once")]
@@ -35,17 +36,19 @@ pub mod status;
 pub mod sweep;
 pub mod walker;
 
-/// What nearly every entry point needs.
+/// The items that nearly every entry point uses.
 mod prelude {
     pub(crate) use std::ffi::{c_char, c_void};
     pub(crate) use std::mem::MaybeUninit;
 
-    pub(crate) use crate::codes::{TC_NONE, choose, code, tc_bool};
+    pub(crate) use crate::codes::{TC_NONE, decode_enum, encode_enum, tc_bool};
     pub(crate) use crate::filter::{tc_filter, with_filter};
-    pub(crate) use crate::handle::Table;
+    pub(crate) use crate::handle::HandleTable;
     pub(crate) use crate::math::{tc_quat, tc_transform, tc_vec2, tc_vec3};
-    pub(crate) use crate::memory::{List, Text, init, input, need, put, scratch, settings, text};
+    pub(crate) use crate::memory::{
+        OutputList, OutputText, init, input, required, settings, text, with_scratch, write_output,
+    };
     pub(crate) use crate::object::{object_id, tc_id};
     pub(crate) use crate::scene::{SCENES, query, tc_scene};
-    pub(crate) use crate::status::{Fault, Result, guard, tc_status};
+    pub(crate) use crate::status::{CallError, Result, catch_errors, tc_status};
 }

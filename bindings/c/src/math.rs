@@ -1,4 +1,4 @@
-//! Vectors, rotations and transforms.
+//! The C structs for vectors, rotations, transforms and boxes, and their conversions to the library's types.
 
 use truecast::{Bounds, Quat, Transform, Vec2, Vec3};
 
@@ -12,7 +12,7 @@ pub struct tc_vec2 {
     pub(crate) y: f64,
 }
 
-/// A point or a vector. No axis is special, and no handedness.
+/// A point or a vector. The library assumes no up axis and no handedness.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_vec3 {
@@ -21,7 +21,7 @@ pub struct tc_vec3 {
     pub(crate) z: f64,
 }
 
-/// A rotation. One that is given may have any length but zero.
+/// A rotation as a quaternion. An input need not be normalised, but must not be zero.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_quat {
@@ -31,7 +31,7 @@ pub struct tc_quat {
     pub(crate) w: f64,
 }
 
-/// Any affine map: where it takes each axis, and the origin.
+/// An affine transform, as the columns of its 3 by 4 matrix: the images of the three axes, and the translation.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_transform {
@@ -41,7 +41,7 @@ pub struct tc_transform {
     pub(crate) translation: tc_vec3,
 }
 
-/// A box along the axes. An empty one has `min` above `max`.
+/// An axis-aligned bounding box (AABB). An empty one has `min` above `max`.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_bounds {
@@ -105,17 +105,17 @@ impl From<Bounds> for tc_bounds {
     }
 }
 
-/// A turn about an axis of any length. A positive angle takes X towards Y about Z.
+/// Makes a rotation about an axis of any length. A positive angle about Z takes X towards Y.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_quat_from_axis_angle(
     axis: Option<&tc_vec3>,
     radians: f64,
     rotation: Option<&mut MaybeUninit<tc_quat>>,
 ) -> tc_status {
-    guard(|| put(need!(rotation), Quat::from_axis_angle(*need!(axis), radians)?))
+    catch_errors(|| write_output(required!(rotation), Quat::from_axis_angle(*required!(axis), radians)?))
 }
 
-/// The transform that scales, then turns, then moves. A part that is null is left out.
+/// Makes the transform that scales, then rotates, then translates. A part that is null is left out.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_transform_from_parts(
     translation: Option<&tc_vec3>,
@@ -123,11 +123,11 @@ pub extern "C" fn tc_transform_from_parts(
     scale: Option<&tc_vec3>,
     transform: Option<&mut MaybeUninit<tc_transform>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let rotation = rotation.map_or(Ok(Quat::IDENTITY), |rotation| rotation.get())?;
         let scale = scale.map_or(Vec3::splat(1.0), |&scale| scale.into());
-        put(
-            need!(transform),
+        write_output(
+            required!(transform),
             Transform::from_parts(translation.copied().unwrap_or_default(), rotation, scale),
         )
     })

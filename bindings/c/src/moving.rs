@@ -1,4 +1,4 @@
-//! Objects in motion, the time of impact, and the distance between two shapes.
+//! Moving objects, time-of-impact queries (continuous collision detection), and the distance between two shapes.
 
 use truecast::{Flight, Motion, Sensor};
 
@@ -7,20 +7,20 @@ use crate::prelude::*;
 use crate::shape::{SHAPES, tc_shape};
 use crate::sweep::{FEATURES, tc_mover};
 
-/// A mover with its velocities, for a while.
+/// A mover with a constant linear and angular velocity over a span of time.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_flight {
     pub(crate) mover: tc_mover,
     pub(crate) velocity: tc_vec3,
-    /// An axis in the world, as long as the radians turned in unit time.
+    /// The axis of rotation in world space, scaled by the radians turned in unit time.
     pub(crate) angular_velocity: tc_vec3,
     pub(crate) duration: f64,
-    /// As a sweep's.
+    /// How far the mover may start inside a surface, or above it, and still count as resting on it.
     pub(crate) tolerance: f64,
 }
 
-/// The first contact of a flight. A miss is all zeros. The fields are those of `tc_sweep_hit`.
+/// The first contact of a flight. A miss is all zeros. Fields that `tc_sweep_hit` also has mean the same here.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_impact {
@@ -39,13 +39,14 @@ pub struct tc_impact {
     pub(crate) converged: tc_bool,
 }
 
-/// How two shapes stand to each other.
+/// The distance between two shapes, and their closest points.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_separation {
-    /// Negative in an overlap. `INFINITY` if either shape is empty or scaled to nothing.
+    /// The distance, which is negative in an overlap. It is `INFINITY` if either shape is empty or has a scale of
+    /// zero.
     pub(crate) distance: f64,
-    /// The way in which the first shape leaves the other soonest.
+    /// The direction in which to move the first shape to separate it from the other fastest.
     pub(crate) normal: tc_vec3,
     pub(crate) point: tc_vec3,
     pub(crate) other_point: tc_vec3,
@@ -53,8 +54,9 @@ pub struct tc_separation {
     pub(crate) reserved: u32,
 }
 
-/// Puts an object at `to`, as a move that took `duration`: one call for a platform in each frame that it moves. The
-/// move carries or pushes each walker and body once. To every query, `tc_first_impact` included, the object is still.
+/// Moves an object to `to` as a kinematic move that took `duration`. Call it once for each frame in which a platform
+/// moves. The move carries or pushes each walker and body once. Every query, `tc_first_impact` included, sees the
+/// object as still.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_move_to(
     scene: tc_scene,
@@ -62,14 +64,14 @@ pub extern "C" fn tc_object_move_to(
     to: Option<&tc_transform>,
     duration: f64,
 ) -> tc_status {
-    guard(|| {
-        let to = need!(to).get();
+    catch_errors(|| {
+        let to = required!(to).get();
         edit(scene, id, |scene, id| scene.move_to(id, to, duration))
     })
 }
 
-/// States how an object is moving, or with two nulls that it is still. That holds until it is replaced. It does not
-/// move the object: only `tc_first_impact`, walkers, sliders and balls read it.
+/// Declares that an object is moving from `from` to `to`, or with two nulls that it is still. The motion holds until
+/// it is replaced. It does not move the object: only `tc_first_impact`, walkers, sliders and balls read it.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_set_motion(
     scene: tc_scene,
@@ -78,16 +80,16 @@ pub extern "C" fn tc_object_set_motion(
     to: Option<&tc_transform>,
     duration: f64,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let motion = match from.or(to) {
             None => None,
-            Some(_) => Some(Motion::new(need!(from).get(), need!(to).get(), duration)?),
+            Some(_) => Some(Motion::new(required!(from).get(), required!(to).get(), duration)?),
         };
         edit(scene, id, |scene, id| scene.set_motion(id, motion))
     })
 }
 
-/// States the motion that starts where an object is, with these velocities.
+/// Declares a motion that starts at the object's present transform, with these velocities.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_set_velocity(
     scene: tc_scene,
@@ -96,8 +98,8 @@ pub extern "C" fn tc_object_set_velocity(
     angular_velocity: Option<&tc_vec3>,
     duration: f64,
 ) -> tc_status {
-    guard(|| {
-        let (velocity, spin) = (*need!(velocity), *need!(angular_velocity));
+    catch_errors(|| {
+        let (velocity, spin) = (*required!(velocity), *required!(angular_velocity));
         edit(scene, id, |scene, id| {
             let from = *scene.get(id).ok_or(truecast::Error::NoSuchObject)?.transform();
             scene.set_motion(id, Motion::from_velocity(from, velocity, spin, duration)?)
@@ -105,7 +107,7 @@ pub extern "C" fn tc_object_set_velocity(
     })
 }
 
-/// Finds the first contact of a flight with objects that go through their stated motions meanwhile.
+/// Finds the time of impact of a flight, while the objects go through their declared motions.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_first_impact(
     scene: tc_scene,
@@ -113,14 +115,14 @@ pub extern "C" fn tc_first_impact(
     filter: Option<&tc_filter>,
     impact: Option<&mut MaybeUninit<tc_impact>>,
 ) -> tc_status {
-    guard(|| {
-        let (given, impact) = (need!(flight), need!(impact));
-        query(scene, filter, |world, filter| {
+    catch_errors(|| {
+        let (given, impact) = (required!(flight), required!(impact));
+        query(scene, filter, |stored, filter| {
             given.mover.with(|mover| {
                 let flight =
                     Flight::new(mover, given.velocity, given.duration)?.with_spin(given.angular_velocity)?;
                 let found =
-                    world.scene.impact(&flight.with_tolerance(given.tolerance)?, filter).map(|(id, it)| {
+                    stored.scene.impact(&flight.with_tolerance(given.tolerance)?, filter).map(|(id, it)| {
                         tc_impact {
                             object: id.to_bits(),
                             time: it.time,
@@ -132,18 +134,18 @@ pub extern "C" fn tc_first_impact(
                             face_normal: it.face_normal.into(),
                             depth: it.depth,
                             triangle: it.triangle.unwrap_or(TC_NONE),
-                            feature: code(it.feature, &FEATURES),
+                            feature: encode_enum(it.feature, &FEATURES),
                             overlap: it.overlap.into(),
                             converged: it.converged.into(),
                         }
                     });
-                put(impact, found.unwrap_or_default())
+                write_output(impact, found.unwrap_or_default())
             })
         })
     })
 }
 
-/// Finds the least distance between two placed shapes, and the points that have it.
+/// Finds the distance between two transformed shapes, and their closest points.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_shape_separation(
     shape: tc_shape,
@@ -152,11 +154,11 @@ pub extern "C" fn tc_shape_separation(
     other_transform: Option<&tc_transform>,
     separation: Option<&mut MaybeUninit<tc_separation>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let found = SHAPES.read(shape)?.separation(
-            &need!(transform).get(),
+            &required!(transform).get(),
             &*SHAPES.read(other)?,
-            &need!(other_transform).get(),
+            &required!(other_transform).get(),
         )?;
         let found = found.map(|it| tc_separation {
             distance: it.distance,
@@ -166,15 +168,15 @@ pub extern "C" fn tc_shape_separation(
             converged: it.converged.into(),
             reserved: 0,
         });
-        put(
-            need!(separation),
+        write_output(
+            required!(separation),
             found.unwrap_or(tc_separation { distance: f64::INFINITY, ..Default::default() }),
         )
     })
 }
 
-/// Lists the spans of time, each from `x` to `y`, in which a moving shape breaks the beam between two points.
-/// The beam has a `radius`, which may be 0.
+/// Lists the intervals of time, each from `x` to `y`, in which a moving shape breaks the beam of a light barrier
+/// between two points. The beam has a `radius`, which may be 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_shape_passage(
     shape: tc_shape,
@@ -187,12 +189,13 @@ pub unsafe extern "C" fn tc_shape_passage(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(spans, capacity, count)? };
-        let thin = Sensor::new(*need!(emitter), *need!(receiver))?;
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(spans, capacity, count)? };
+        let thin = Sensor::new(*required!(emitter), *required!(receiver))?;
         let sensor = if radius == 0.0 { thin } else { thin.with_radius(radius)? };
-        let passage = sensor.passage(&*SHAPES.read(shape)?, &need!(transform).get(), *need!(velocity))?;
+        let passage =
+            sensor.passage(&*SHAPES.read(shape)?, &required!(transform).get(), *required!(velocity))?;
         list.fill(passage.spans().iter().map(|&(x, y)| tc_vec2 { x, y }))
     })
 }

@@ -1,48 +1,50 @@
-//! Nearest points, and inside and outside.
+//! Closest-point queries, containment tests, winding numbers and signed distances.
 
 use truecast::{NearestPoint, ObjectId, PointQuery, Scene, Side, Solids, Vec2, Vec3};
 
-use crate::batch::each;
+use crate::batch::par_for_each;
 use crate::memory::output;
 use crate::prelude::*;
 use crate::shape::is_double;
 
-/// The closed surfaces of a scene as it was when they were found. Keep them for many points.
+/// A snapshot of the closed surfaces of a scene, for inside and outside tests. Make it once, and use it for many
+/// points.
 pub type tc_solids = u64;
 
 self_cell::self_cell!(
-    struct Snapshot {
+    struct SolidsSnapshot {
         owner: (Scene, Vec<ObjectId>),
         #[covariant]
         dependent: Solids,
     }
 );
 
-static SOLIDS: Table<Snapshot, 8> = Table::new("solids");
+static SOLIDS: HandleTable<SolidsSnapshot, 8> = HandleTable::new("solids");
 
-/// The point of a scene's surfaces nearest to a given one. It is all zeros if none is in range.
+/// The closest point on a scene's surfaces to a query point. It is all zeros if no surface is in range.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_nearest_point {
     pub(crate) object: tc_id,
-    /// Never negative.
+    /// The unsigned distance from the query point.
     pub(crate) distance: f64,
     pub(crate) point: tc_vec3,
     pub(crate) normal: tc_vec3,
     pub(crate) barycentrics: tc_vec2,
     pub(crate) triangle: u32,
-    /// The given point is inside, and the filter has `solid`. Then `normal` is zero.
+    /// Whether the query point is inside the object and the filter has `solid`. If so, `normal` is zero.
     pub(crate) started_inside: tc_bool,
 }
 
-/// The nearest point, and which side the given point is on.
+/// The closest point, with a signed distance and the side that the query point is on.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_signed_point {
     pub(crate) nearest: tc_nearest_point,
-    /// Negative inside. NaN if no surface is in range, or the side is `TC_SIDE_OPEN`.
+    /// The signed distance, which is negative inside. It is NaN if no surface is in range, or if the side is
+    /// `TC_SIDE_OPEN`.
     pub(crate) distance: f64,
-    /// A `tc_side`, which the range does not limit.
+    /// A `tc_side`. The side is determined even if no surface is in range.
     pub(crate) side: u32,
     pub(crate) reserved: u32,
 }
@@ -63,7 +65,7 @@ impl From<Option<NearestPoint>> for tc_nearest_point {
 
 fn signed(solids: &Solids<'_>, query: &PointQuery) -> tc_signed_point {
     let found = solids.signed_distance(query);
-    let side = code(found.side, &[Side::Outside, Side::Inside, Side::Surface, Side::Open]);
+    let side = encode_enum(found.side, &[Side::Outside, Side::Inside, Side::Surface, Side::Open]);
     tc_signed_point {
         nearest: found.nearest.into(),
         distance: found.distance().unwrap_or(f64::NAN),
@@ -72,8 +74,9 @@ fn signed(solids: &Solids<'_>, query: &PointQuery) -> tc_signed_point {
     }
 }
 
-/// Answers for each of `count` triples. The promises are those of [`input`] and [`output`].
-unsafe fn each_point<T: Send>(
+/// Computes `answer` for each of `count` points in parallel. The safety requirements are those of [`input`] and
+/// [`output`].
+unsafe fn par_for_each_point<T: Send>(
     points: *const c_void,
     count: usize,
     scalar: u32,
@@ -82,19 +85,19 @@ unsafe fn each_point<T: Send>(
     answer: impl Fn(&PointQuery) -> T + Sync,
 ) -> Result {
     let (singles, doubles) = if is_double(scalar)? { (0, count) } else { (count, 0) };
-    // SAFETY: the caller vouches for each pointer and its length.
+    // SAFETY: the header requires the caller to pass valid pointers and lengths.
     let singles: &[[f32; 3]] = unsafe { input("points", points.cast(), singles)? };
-    // SAFETY: the caller vouches for each pointer and its length.
+    // SAFETY: the header requires the caller to pass valid pointers and lengths.
     let doubles: &[[f64; 3]] = unsafe { input("points", points.cast(), doubles)? };
-    // SAFETY: the caller vouches for each pointer and its length.
+    // SAFETY: the header requires the caller to pass valid pointers and lengths.
     let answers = unsafe { output("answers", answers, count)? };
-    each(answers, |index, place| {
+    par_for_each(answers, |index, place| {
         let point = doubles.get(index).copied().unwrap_or_else(|| singles[index].map(f64::from));
-        put(place, answer(&PointQuery::new(Vec3::from(point))?.with_max(max)?))
+        write_output(place, answer(&PointQuery::new(Vec3::from(point))?.with_max(max)?))
     })
 }
 
-/// Finds the nearest point of any surface within `max`, which may be `INFINITY`.
+/// Finds the closest point on any surface within `max`, which may be `INFINITY`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_nearest(
     scene: tc_scene,
@@ -103,13 +106,16 @@ pub extern "C" fn tc_nearest(
     filter: Option<&tc_filter>,
     nearest: Option<&mut MaybeUninit<tc_nearest_point>>,
 ) -> tc_status {
-    guard(|| {
-        let point = PointQuery::new(*need!(point))?.with_max(max)?;
-        query(scene, filter, |world, filter| put(need!(nearest), world.scene.nearest(&point, filter)))
+    catch_errors(|| {
+        let point = PointQuery::new(*required!(point))?.with_max(max)?;
+        query(scene, filter, |stored, filter| {
+            write_output(required!(nearest), stored.scene.nearest(&point, filter))
+        })
     })
 }
 
-/// `tc_nearest` for `count` points, each three numbers of the `tc_scalar` given. Errors are as in `tc_sweep_batch`.
+/// Runs `tc_nearest` for `count` points, each three numbers of the given `tc_scalar` type. Errors are as in
+/// `tc_sweep_batch`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_nearest_batch(
     scene: tc_scene,
@@ -120,34 +126,37 @@ pub unsafe extern "C" fn tc_nearest_batch(
     filter: Option<&tc_filter>,
     answers: *mut tc_nearest_point,
 ) -> tc_status {
-    guard(|| {
-        query(scene, filter, |world, filter| {
-            let answer = |point: &PointQuery| world.scene.nearest(point, filter).into();
-            // SAFETY: the caller vouches for each pointer and its length.
-            unsafe { each_point(points, count, scalar, max, answers, answer) }
+    catch_errors(|| {
+        query(scene, filter, |stored, filter| {
+            let answer = |point: &PointQuery| stored.scene.nearest(point, filter).into();
+            // SAFETY: the header requires the caller to pass valid pointers and lengths.
+            unsafe { par_for_each_point(points, count, scalar, max, answers, answer) }
         })
     })
 }
 
-/// Finds the closed surfaces among the objects that a filter admits. It must have no predicate. Meshes that are open
-/// alone count if they close together. Later changes to the scene are not seen.
+/// Finds the closed surfaces among the objects that a filter admits. The filter must have no predicate. Open meshes
+/// count if together they form a closed surface. Later changes to the scene are not seen.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_solids_create(
     scene: tc_scene,
     filter: Option<&tc_filter>,
     solids: Option<&mut MaybeUninit<tc_solids>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let plain = filter.map(tc_filter::plain).transpose()?.unwrap_or_default();
-        query(scene, filter, |world, filter| {
+        query(scene, filter, |stored, filter| {
             if filter.settings().has_predicate {
-                return Err(Fault::value("solids outlive the call, so their filter cannot have a predicate"));
+                return Err(CallError::value(
+                    "solids outlive the call, so their filter cannot have a predicate",
+                ));
             }
-            let owner = (world.scene.clone(), filter.settings().ignore.to_vec());
-            put(
-                need!(solids),
-                SOLIDS
-                    .insert(Snapshot::new(owner, |(scene, ignored)| scene.solids(&plain.ignore(ignored))))?,
+            let owner = (stored.scene.clone(), filter.settings().ignore.to_vec());
+            write_output(
+                required!(solids),
+                SOLIDS.insert(SolidsSnapshot::new(owner, |(scene, ignored)| {
+                    scene.solids(&plain.ignore(ignored))
+                }))?,
             )
         })
     })
@@ -156,7 +165,7 @@ pub extern "C" fn tc_solids_create(
 /// Destroys solids.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_solids_destroy(solids: tc_solids) -> tc_status {
-    guard(|| SOLIDS.remove(solids))
+    catch_errors(|| SOLIDS.remove(solids))
 }
 
 /// Lists the meshes that are not closed, and so have no inside.
@@ -167,9 +176,9 @@ pub unsafe extern "C" fn tc_solids_open_objects(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(ids, capacity, count)? };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(ids, capacity, count)? };
         list.fill(SOLIDS.read(solids)?.borrow_dependent().open_objects().iter().map(|id| id.to_bits()))
     })
 }
@@ -181,30 +190,31 @@ pub extern "C" fn tc_contains(
     point: Option<&tc_vec3>,
     is_inside: Option<&mut MaybeUninit<tc_bool>>,
 ) -> tc_status {
-    guard(|| {
-        put(
-            need!(is_inside),
-            SOLIDS.read(solids)?.borrow_dependent().contains(&PointQuery::new(*need!(point))?),
+    catch_errors(|| {
+        write_output(
+            required!(is_inside),
+            SOLIDS.read(solids)?.borrow_dependent().contains(&PointQuery::new(*required!(point))?),
         )
     })
 }
 
-/// Finds how many times the surfaces wrap around a point. For a mesh with holes, a size above a half means inside.
+/// Computes the generalised winding number of the surfaces at a point. For a mesh with holes, a magnitude above a
+/// half means inside.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_winding_number(
     solids: tc_solids,
     point: Option<&tc_vec3>,
     winding: Option<&mut MaybeUninit<f64>>,
 ) -> tc_status {
-    guard(|| {
-        put(
-            need!(winding),
-            SOLIDS.read(solids)?.borrow_dependent().winding_number(&PointQuery::new(*need!(point))?),
+    catch_errors(|| {
+        write_output(
+            required!(winding),
+            SOLIDS.read(solids)?.borrow_dependent().winding_number(&PointQuery::new(*required!(point))?),
         )
     })
 }
 
-/// Finds the nearest point within `max`, and the side.
+/// Finds the closest point within `max`, the signed distance to it, and the side that the query point is on.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_signed_distance(
     solids: tc_solids,
@@ -212,15 +222,18 @@ pub extern "C" fn tc_signed_distance(
     max: f64,
     answer: Option<&mut MaybeUninit<tc_signed_point>>,
 ) -> tc_status {
-    guard(|| {
-        put(
-            need!(answer),
-            signed(SOLIDS.read(solids)?.borrow_dependent(), &PointQuery::new(*need!(point))?.with_max(max)?),
+    catch_errors(|| {
+        write_output(
+            required!(answer),
+            signed(
+                SOLIDS.read(solids)?.borrow_dependent(),
+                &PointQuery::new(*required!(point))?.with_max(max)?,
+            ),
         )
     })
 }
 
-/// `tc_signed_distance` for `count` points, as `tc_nearest_batch`.
+/// Runs `tc_signed_distance` for `count` points. The arguments and errors are as in `tc_nearest_batch`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_signed_distance_batch(
     solids: tc_solids,
@@ -230,10 +243,10 @@ pub unsafe extern "C" fn tc_signed_distance_batch(
     max: f64,
     answers: *mut tc_signed_point,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let snapshot = SOLIDS.read(solids)?;
         let solids = snapshot.borrow_dependent();
-        // SAFETY: the caller vouches for each pointer and its length.
-        unsafe { each_point(points, count, scalar, max, answers, |point| signed(solids, point)) }
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        unsafe { par_for_each_point(points, count, scalar, max, answers, |point| signed(solids, point)) }
     })
 }

@@ -1,11 +1,12 @@
-//! Objects: what they are added with, and what they are now.
+//! The description of an object to add, and the calls that read an object's present state.
 
 use truecast::{Channel, Error, Material, Object, ObjectId, Response, Scene, Shape, Transform};
 
 use crate::prelude::*;
-use crate::shape::{SHAPES, optional_shape, put_shape, tc_shape};
+use crate::shape::{SHAPES, optional_shape, output_shape, tc_shape};
 
-/// Names an object of one scene, and of its copies. 0 is none. Ids sort in the order that objects were added.
+/// Identifies an object in one scene and in its copies. 0 means no object. Ids sort in the order in which objects
+/// were added.
 pub type tc_id = u64;
 
 pub(crate) fn object_id(id: tc_id) -> Result<ObjectId> {
@@ -16,20 +17,20 @@ pub(crate) fn object_in(scene: &Scene, id: tc_id) -> Result<&Object> {
     Ok(scene.get(object_id(id)?).ok_or(Error::NoSuchObject)?)
 }
 
-/// What a surface does to a sliding body or a rolling ball. No query reads it.
+/// The physical material of a surface, which affects sliding bodies and rolling balls. No query reads it.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_material {
     /// The size of this struct, which its `_init` function sets.
     pub(crate) struct_size: u32,
     pub(crate) reserved: u32,
-    /// Coulomb's coefficient. The default is 0.5, and 0 for the rest.
+    /// The coefficient of Coulomb friction. Its default is 0.5, and that of the other fields is 0.
     pub(crate) friction: f64,
-    /// The share of its speed into the surface with which a body rebounds.
+    /// The coefficient of restitution: the fraction of its speed into the surface with which a body rebounds.
     pub(crate) restitution: f64,
     /// The rate per second at which speed along the surface decays.
     pub(crate) drag: f64,
-    /// The steepest gradient on which a ball stays.
+    /// The steepest gradient on which a ball stays at rest.
     pub(crate) rolling_resistance: f64,
 }
 
@@ -61,48 +62,49 @@ pub extern "C" fn tc_material_init(
     material: Option<&mut MaybeUninit<tc_material>>,
     struct_size: usize,
 ) -> tc_status {
-    guard(|| init(material, struct_size, Material::new().into()))
+    catch_errors(|| init(material, struct_size, Material::new().into()))
 }
 
-/// An object to add. All that it points to is copied.
+/// The description of an object to add. Everything that it points to is copied.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_object {
     /// The size of this struct, which its `_init` function sets.
     pub(crate) struct_size: u32,
-    /// True by default.
+    /// Whether queries see the object. The default is true.
     pub(crate) enabled: tc_bool,
     pub(crate) shape: tc_shape,
-    /// 0, or a stand-in for the queries whose filter has `simple`.
+    /// A simplified shape for the queries whose filter sets `simple`, or 0 for none.
     pub(crate) simple_shape: tc_shape,
-    /// The identity by default. An object scaled to nothing is never hit.
+    /// From the object's local space to the world. The default is the identity. An object with a scale of zero is
+    /// never hit.
     pub(crate) transform: tc_transform,
-    /// What explanations call it. May be null.
+    /// The name that explanations use. It may be null.
     pub(crate) name: *const c_char,
-    /// May be null.
+    /// The object's material, or null for none.
     pub(crate) material: *const tc_material,
-    /// A bit for each layer that it is on. The default is 1.
+    /// A bit for each layer that the object is on. The default is 1.
     pub(crate) layers: u32,
     /// Of hits at the same distance, the higher priority wins.
     pub(crate) priority: i32,
-    /// A bit for each channel that it overlaps.
+    /// A bit for each channel that the object overlaps.
     pub(crate) overlapped_channels: u32,
-    /// A bit for each channel that it ignores. It blocks those that are in neither.
+    /// A bit for each channel that the object ignores. It blocks the channels that are in neither mask.
     pub(crate) ignored_channels: u32,
 }
 
-/// What an object is now. The fields are those of `tc_object`.
+/// The present state of an object. Fields that `tc_object` also has mean the same here.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_object_info {
     pub(crate) transform: tc_transform,
-    /// Its last different one, if `has_previous_transform`.
+    /// The transform before its last change. It is valid if `has_previous_transform` is set.
     pub(crate) previous_transform: tc_transform,
-    /// If `has_drawn_transform`.
+    /// Where the object is said to be drawn. It is valid if `has_drawn_transform` is set.
     pub(crate) drawn_transform: tc_transform,
     pub(crate) velocity: tc_vec3,
     pub(crate) angular_velocity: tc_vec3,
-    /// 0 if it has no motion.
+    /// The duration of the object's motion, or 0 if it has none.
     pub(crate) motion_duration: f64,
     pub(crate) layers: u32,
     pub(crate) priority: i32,
@@ -114,13 +116,13 @@ pub struct tc_object_info {
     pub(crate) has_material: tc_bool,
 }
 
-/// Sets the defaults. The shape is left to set.
+/// Sets the defaults. The caller must still set the shape.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_init(
     object: Option<&mut MaybeUninit<tc_object>>,
     struct_size: usize,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let (transform, layers) = (Transform::IDENTITY.into(), Object::new("", Shape::plane()).layers());
         init(
             object,
@@ -136,14 +138,14 @@ pub extern "C" fn tc_object_init(
     })
 }
 
-/// The channels in a mask.
+/// Iterates over the channels whose bits are set in a mask.
 fn channels(mask: u32) -> impl Iterator<Item = Channel> {
     (0..32).filter(move |number| mask >> number & 1 == 1).filter_map(|number| Channel::new(number).ok())
 }
 
 impl tc_object {
     pub(crate) fn get(&self) -> Result<Object> {
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let (name, material) = unsafe {
             (if self.name.is_null() { "" } else { text("name", self.name)? }, self.material.as_ref())
         };
@@ -159,7 +161,7 @@ impl tc_object {
             object = object.with_material(material);
         }
         if self.overlapped_channels & self.ignored_channels != 0 {
-            return Err(Fault::value("an object cannot both overlap and ignore a channel"));
+            return Err(CallError::value("an object cannot both overlap and ignore a channel"));
         }
         for (mask, response) in
             [(self.overlapped_channels, Response::Overlap), (self.ignored_channels, Response::Ignore)]
@@ -170,21 +172,21 @@ impl tc_object {
     }
 }
 
-/// Says what an object is now.
+/// Gets the present state of an object.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_describe(
     scene: tc_scene,
     id: tc_id,
     info: Option<&mut MaybeUninit<tc_object_info>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let scene = &SCENES.read(scene)?.scene;
         let (object, motion) = (object_in(scene, id)?, scene.motion(object_id(id)?));
         let mask = |response| {
             channels(u32::MAX).filter(|&it| object.response(it) == response).map(|it| 1 << it.number()).sum()
         };
-        put(
-            need!(info),
+        write_output(
+            required!(info),
             tc_object_info {
                 transform: (*object.transform()).into(),
                 previous_transform: (*object.previous_transform().unwrap_or(object.transform())).into(),
@@ -214,14 +216,15 @@ pub unsafe extern "C" fn tc_object_name(
     capacity: usize,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let text = unsafe { Text::new(text, capacity, length) };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let text = unsafe { OutputText::new(text, capacity, length) };
         text?.fill(object_in(&SCENES.read(scene)?.scene, id)?.name())
     })
 }
 
-/// Makes a new handle to an object's shape, or to its simple one. That is 0 if it has none.
+/// Makes a new handle to an object's shape, or to its simple shape if `simple` is set. The handle is 0 if the object
+/// has no simple shape.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_object_shape(
     scene: tc_scene,
@@ -229,12 +232,12 @@ pub extern "C" fn tc_object_shape(
     simple: tc_bool,
     shape: Option<&mut MaybeUninit<tc_shape>>,
 ) -> tc_status {
-    guard(|| {
-        let world = SCENES.read(scene)?;
-        let object = object_in(&world.scene, id)?;
+    catch_errors(|| {
+        let stored = SCENES.read(scene)?;
+        let object = object_in(&stored.scene, id)?;
         match if simple == 0 { Some(object.shape()) } else { object.simple_shape() } {
-            Some(found) => put_shape(shape, found.clone()),
-            None => put(need!(shape), 0u64),
+            Some(found) => output_shape(shape, found.clone()),
+            None => write_output(required!(shape), 0u64),
         }
     })
 }
@@ -247,7 +250,7 @@ pub extern "C" fn tc_object_material(
     material: Option<&mut MaybeUninit<tc_material>>,
     struct_size: usize,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         init(
             material,
             struct_size,

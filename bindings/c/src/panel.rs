@@ -1,12 +1,12 @@
-//! Panels and their widgets.
+//! Panels, which are rectangles of world-space UI, and the widgets on them.
 
 use truecast::{Panel, Shape, Widget};
 
 use crate::camera::tc_camera;
 use crate::prelude::*;
-use crate::shape::{SHAPES, put_shape, tc_shape};
+use crate::shape::{SHAPES, output_shape, tc_shape};
 
-/// A rectangle of a panel, in pixels from its top left.
+/// A named rectangle on a panel, in pixels from the panel's top left.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_widget {
@@ -24,15 +24,15 @@ pub struct tc_widget {
 pub struct tc_panel {
     /// The size of this struct, which its `_init` function sets.
     pub(crate) struct_size: u32,
-    /// Pointers pass through it from behind.
+    /// If set, pointers pass through the panel from behind.
     pub(crate) one_sided: tc_bool,
-    /// Its width and height.
+    /// The width and height in local units.
     pub(crate) size: tc_vec2,
-    /// The same in pixels.
+    /// The width and height in pixels.
     pub(crate) pixels: tc_vec2,
-    /// Bends it round the viewer, or away if negative. The default, 0, is flat.
+    /// The radius to which the panel curves around the viewer, or away if negative. The default, 0, is flat.
     pub(crate) radius: f64,
-    /// They are copied, and numbered from 0.
+    /// The widgets, which are copied and numbered from 0.
     pub(crate) widgets: *const tc_widget,
     pub(crate) widget_count: usize,
 }
@@ -40,7 +40,7 @@ pub struct tc_panel {
 /// Sets the defaults: flat, two-sided, and 1 by 1 in both units.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_panel_init(panel: Option<&mut MaybeUninit<tc_panel>>, struct_size: usize) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let one = tc_vec2 { x: 1.0, y: 1.0 };
         init(
             panel,
@@ -52,7 +52,7 @@ pub extern "C" fn tc_panel_init(panel: Option<&mut MaybeUninit<tc_panel>>, struc
 
 impl tc_widget {
     fn get(&self) -> Result<Widget> {
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let name = unsafe { text("name", self.name) };
         Ok(Widget::new(name?, self.corner, self.size)?.with_priority(self.priority))
     }
@@ -61,26 +61,26 @@ impl tc_widget {
 impl tc_panel {
     fn get(&self) -> Result<Panel> {
         let mut panel = Panel::new(self.size, self.pixels)?.with_one_sided(self.one_sided != 0);
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let widgets = unsafe { input("widgets", self.widgets, self.widget_count) };
         for (index, widget) in widgets?.iter().enumerate() {
-            panel = panel.with_widget(widget.get().map_err(|fault| fault.in_item(index))?);
+            panel = panel.with_widget(widget.get().map_err(|error| error.in_item(index))?);
         }
         Ok(if self.radius == 0.0 { panel } else { panel.with_radius(self.radius)? })
     }
 }
 
-/// A panel, as a shape that every query can hit.
+/// Makes a shape from a panel, which every query can hit.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_shape_panel(
     panel: Option<&tc_panel>,
     shape: Option<&mut MaybeUninit<tc_shape>>,
 ) -> tc_status {
-    guard(|| put_shape(shape, settings!(panel).get()?))
+    catch_errors(|| output_shape(shape, settings!(panel).get()?))
 }
 
 fn panel_of(shape: &Shape) -> Result<&Panel> {
-    shape.as_panel().ok_or_else(|| Fault::value("the shape is not a panel"))
+    shape.as_panel().ok_or_else(|| CallError::value("the shape is not a panel"))
 }
 
 /// Gets the name of a panel's widget.
@@ -92,15 +92,15 @@ pub unsafe extern "C" fn tc_panel_widget_name(
     capacity: usize,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let text = unsafe { Text::new(text, capacity, length) };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let text = unsafe { OutputText::new(text, capacity, length) };
         let shape = SHAPES.read(shape)?;
         text?.fill(
             panel_of(&shape)?
                 .widgets()
                 .get(widget as usize)
-                .ok_or_else(|| Fault::missing("widget", widget))?
+                .ok_or_else(|| CallError::missing("widget", widget))?
                 .name(),
         )
     })
@@ -113,7 +113,9 @@ pub extern "C" fn tc_panel_local_point(
     pixel: Option<&tc_vec2>,
     point: Option<&mut MaybeUninit<tc_vec3>>,
 ) -> tc_status {
-    guard(|| put(need!(point), panel_of(&*SHAPES.read(shape)?)?.local_point(*need!(pixel))))
+    catch_errors(|| {
+        write_output(required!(point), panel_of(&*SHAPES.read(shape)?)?.local_point(*required!(pixel)))
+    })
 }
 
 /// Finds the transform that lays a flat panel over a screen at some depth, pixel for pixel, with its top left at
@@ -126,8 +128,11 @@ pub extern "C" fn tc_panel_overlay(
     depth: f64,
     transform: Option<&mut MaybeUninit<tc_transform>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let camera = settings!(camera).get()?;
-        put(need!(transform), panel_of(&*SHAPES.read(shape)?)?.overlay(&camera, *need!(corner), depth))
+        write_output(
+            required!(transform),
+            panel_of(&*SHAPES.read(shape)?)?.overlay(&camera, *required!(corner), depth),
+        )
     })
 }

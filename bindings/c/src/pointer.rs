@@ -1,20 +1,20 @@
-//! Pointers, which turn a ray and a button into events on panels, and drags in the world.
+//! Pointers, which turn a ray and a button into events on panels, and drags along an axis or over a plane.
 
 use truecast::ui::{Drag, Event, EventKind, Grip, Pointer, PointerSettings, Target};
 
 use crate::prelude::*;
 use crate::ray::{tc_hit, tc_ray, widget_number};
 
-/// A mouse, a hand or a gaze. Any number can work in one scene.
+/// The hover and press state of one mouse, hand or gaze. Any number of pointers can work in one scene.
 pub type tc_pointer = u64;
-/// A place that follows a ray along an axis or over a plane, and never runs away.
+/// A position that follows a ray along an axis or over a plane, and does not fly off when the ray is nearly parallel.
 pub type tc_drag = u64;
 
-/// Each with the events of its last update.
-pub(crate) static POINTERS: Table<(Pointer, Vec<Event>)> = Table::new("pointer");
-pub(crate) static DRAGS: Table<Drag> = Table::new("drag");
+/// Each pointer is stored with the events of its last update.
+pub(crate) static POINTERS: HandleTable<(Pointer, Vec<Event>)> = HandleTable::new("pointer");
+pub(crate) static DRAGS: HandleTable<Drag> = HandleTable::new("drag");
 
-/// How far a pointer reaches and how much it forgives. Angles are radians, seen from the ray's origin.
+/// The range and the tolerances of a pointer. Angles are in radians, as seen from the ray's origin.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_pointer_settings {
@@ -22,15 +22,15 @@ pub struct tc_pointer_settings {
     pub(crate) struct_size: u32,
     /// The layers whose panels are drawn over the world, so that nothing else blocks them.
     pub(crate) overlay_layers: u32,
-    /// `INFINITY` by default.
+    /// The maximum distance of the ray. The default is `INFINITY`.
     pub(crate) reach: f64,
-    /// By how much a press or a release may miss.
+    /// The angle by which a press or a release may miss its target.
     pub(crate) press_tolerance: f64,
     /// How far past its edge a target stays hovered.
     pub(crate) hysteresis: f64,
     /// How far a press must move to become a drag.
     pub(crate) drag_threshold: f64,
-    /// The gap within which surfaces count as one plane, where priority decides: 1e-4.
+    /// Surfaces within this distance count as coplanar, and priority decides between them. The default is 1e-4.
     pub(crate) coplanar_tolerance: f64,
 }
 
@@ -40,12 +40,12 @@ pub struct tc_pointer_settings {
 pub struct tc_target {
     /// 0 if there is no target.
     pub(crate) object: tc_id,
-    /// Its number, or `TC_NONE`.
+    /// The index of the widget, or `TC_NONE`.
     pub(crate) widget: u32,
     pub(crate) reserved: u32,
 }
 
-/// Something that a pointer did to a target.
+/// An event that a pointer sends to a target.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_event {
@@ -55,23 +55,23 @@ pub struct tc_event {
     pub(crate) delta: tc_vec2,
     /// A `tc_event_kind`.
     pub(crate) kind: u32,
-    /// This press has become a drag. A list that scrolls ignores such a click.
+    /// Whether this press has become a drag. A scrolling list should ignore such a click.
     pub(crate) dragged: tc_bool,
 }
 
-/// Where a pointer is.
+/// The state of a pointer after an update.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_pointer_state {
-    /// What it is on, hysteresis included.
+    /// The hovered target, with hysteresis applied.
     pub(crate) hovered: tc_target,
-    /// What it holds pressed.
+    /// The target that is held pressed.
     pub(crate) pressed: tc_target,
-    /// What its ray is on, with no tolerance.
+    /// The target that the ray hits exactly, with no tolerance.
     pub(crate) picked: tc_target,
-    /// The place on `picked`.
+    /// The position on `picked`, in pixels.
     pub(crate) pixel: tc_vec2,
-    /// Where its ray ends, on a panel or not: the place for a cursor.
+    /// Where the ray ends, whether on a panel or not. Draw the cursor here.
     pub(crate) hit: tc_hit,
 }
 
@@ -88,7 +88,7 @@ impl From<Option<Target>> for tc_target {
 impl From<&Event> for tc_event {
     fn from(it: &Event) -> Self {
         use EventKind::{Cancel, Click, Drag, Enter, Leave, Press, Release};
-        let kind = code(it.kind, &[Enter, Leave, Press, Drag, Release, Click, Cancel]);
+        let kind = encode_enum(it.kind, &[Enter, Leave, Press, Drag, Release, Click, Cancel]);
         Self {
             target: Some(it.target).into(),
             pixel: it.pixel.into(),
@@ -101,7 +101,7 @@ impl From<&Event> for tc_event {
 
 impl tc_pointer_settings {
     fn of_device(device: u32) -> Result<Self> {
-        let degrees = choose("tc_device", device, &[[0.0, 0.0, 0.2], [1.0, 0.5, 1.5], [2.0, 1.0, 3.0]])?;
+        let degrees = decode_enum("tc_device", device, &[[0.0, 0.0, 0.2], [1.0, 0.5, 1.5], [2.0, 1.0, 3.0]])?;
         let [press_tolerance, hysteresis, drag_threshold] = degrees.map(f64::to_radians);
         Ok(Self {
             struct_size: size_of::<Self>() as u32,
@@ -132,26 +132,31 @@ pub extern "C" fn tc_pointer_settings_init(
     struct_size: usize,
     device: u32,
 ) -> tc_status {
-    guard(|| init(settings, struct_size, tc_pointer_settings::of_device(device)?))
+    catch_errors(|| init(settings, struct_size, tc_pointer_settings::of_device(device)?))
 }
 
-/// Makes a pointer that is on nothing, with its button up.
+/// Makes a pointer that hovers nothing and has its button up.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_pointer_create(
     settings: Option<&tc_pointer_settings>,
     pointer: Option<&mut MaybeUninit<tc_pointer>>,
 ) -> tc_status {
-    guard(|| put(need!(pointer), POINTERS.insert((Pointer::new(settings!(settings).get()?), Vec::new()))?))
+    catch_errors(|| {
+        write_output(
+            required!(pointer),
+            POINTERS.insert((Pointer::new(settings!(settings).get()?), Vec::new()))?,
+        )
+    })
 }
 
 /// Destroys a pointer.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_pointer_destroy(pointer: tc_pointer) -> tc_status {
-    guard(|| POINTERS.remove(pointer))
+    catch_errors(|| POINTERS.remove(pointer))
 }
 
-/// Takes one frame's ray and button. The ray is null when tracking is lost. All that the filter lets through and is
-/// no panel blocks the ray.
+/// Updates a pointer with one frame's ray and button. Pass a null ray when tracking is lost. Any object that passes
+/// the filter and is not a panel blocks the ray.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_pointer_update(
     pointer: tc_pointer,
@@ -161,13 +166,13 @@ pub extern "C" fn tc_pointer_update(
     filter: Option<&tc_filter>,
     state: Option<&mut MaybeUninit<tc_pointer_state>>,
 ) -> tc_status {
-    guard(|| {
-        let (ray, state) = (ray.map(tc_ray::get).transpose()?, need!(state));
+    catch_errors(|| {
+        let (ray, state) = (ray.map(tc_ray::get).transpose()?, required!(state));
         let (pointer, events) = &mut *POINTERS.write(pointer)?;
-        query(scene, filter, |world, filter| {
-            pointer.update(&world.scene, ray, is_down != 0, filter).clone_into(events);
+        query(scene, filter, |stored, filter| {
+            pointer.update(&stored.scene, ray, is_down != 0, filter).clone_into(events);
             let pick = pointer.pick();
-            put(
+            write_output(
                 state,
                 tc_pointer_state {
                     hovered: pointer.hovered().into(),
@@ -181,7 +186,7 @@ pub extern "C" fn tc_pointer_update(
     })
 }
 
-/// Lists what happened in the last update, in order.
+/// Lists the events of the last update, in order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_pointer_events(
     pointer: tc_pointer,
@@ -189,37 +194,38 @@ pub unsafe extern "C" fn tc_pointer_events(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(events, capacity, count)? };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(events, capacity, count)? };
         list.fill(&POINTERS.read(pointer)?.1)
     })
 }
 
-/// What a drag follows.
+/// The axis or the plane that a drag is constrained to.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_drag_settings {
     /// The size of this struct, which its `_init` function sets.
     pub(crate) struct_size: u32,
-    /// `axis` is the normal of a plane to move over, rather than a line to move along.
+    /// If set, `axis` is the normal of a plane to move over, rather than a line to move along.
     pub(crate) on_plane: tc_bool,
     pub(crate) origin: tc_vec3,
-    /// +X by default.
+    /// The direction of the line, or the normal of the plane. The default is +X.
     pub(crate) axis: tc_vec3,
-    /// A ray nearer than this to the line or the plane loses its grip. In radians: 0.1 degrees.
+    /// A ray at a smaller angle than this to the line or the plane is ignored. It is in radians, and the default is
+    /// 0.1 degrees.
     pub(crate) least_angle: f64,
-    /// It stays where it is at the first ray, and moves only as far as the ray does after that.
+    /// If set, the position does not jump to the first ray, and moves only as far as the ray does after that.
     pub(crate) relative: tc_bool,
     pub(crate) reserved: u32,
 }
 
-/// Where a drag has got to.
+/// The present position of a drag.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_drag_place {
     pub(crate) point: tc_vec3,
-    /// From the origin: signed along an axis, and unsigned on a plane.
+    /// The distance from the origin, which is signed along an axis and unsigned on a plane.
     pub(crate) distance: f64,
     /// A `tc_grip`.
     pub(crate) grip: u32,
@@ -232,7 +238,7 @@ pub extern "C" fn tc_drag_settings_init(
     settings: Option<&mut MaybeUninit<tc_drag_settings>>,
     struct_size: usize,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         init(
             settings,
             struct_size,
@@ -252,7 +258,7 @@ pub extern "C" fn tc_drag_create(
     settings: Option<&tc_drag_settings>,
     drag: Option<&mut MaybeUninit<tc_drag>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let it = settings!(settings);
         let made = if it.on_plane == 0 {
             Drag::along_axis(it.origin, it.axis)
@@ -260,27 +266,30 @@ pub extern "C" fn tc_drag_create(
             Drag::on_plane(it.origin, it.axis)
         };
         let made = made?.with_least_angle(it.least_angle)?;
-        put(need!(drag), DRAGS.insert(made.with_relative(it.relative != 0))?)
+        write_output(required!(drag), DRAGS.insert(made.with_relative(it.relative != 0))?)
     })
 }
 
 /// Destroys a drag.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_drag_destroy(drag: tc_drag) -> tc_status {
-    guard(|| DRAGS.remove(drag))
+    catch_errors(|| DRAGS.remove(drag))
 }
 
-/// Follows one frame's ray.
+/// Updates a drag with one frame's ray.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_drag_update(
     drag: tc_drag,
     ray: Option<&tc_ray>,
     place: Option<&mut MaybeUninit<tc_drag_place>>,
 ) -> tc_status {
-    guard(|| {
-        let (place, found) = (need!(place), DRAGS.write(drag)?.update(&need!(ray).get()?));
-        let grip = code(found.grip, &[Grip::Firm, Grip::IllConditioned, Grip::Lost]);
-        put(place, tc_drag_place { point: found.point.into(), distance: found.distance, grip, reserved: 0 })
+    catch_errors(|| {
+        let (place, found) = (required!(place), DRAGS.write(drag)?.update(&required!(ray).get()?));
+        let grip = encode_enum(found.grip, &[Grip::Firm, Grip::IllConditioned, Grip::Lost]);
+        write_output(
+            place,
+            tc_drag_place { point: found.point.into(), distance: found.distance, grip, reserved: 0 },
+        )
     })
 }
 

@@ -1,4 +1,4 @@
-//! Rays, one at a time.
+//! Single raycasts: the ray and hit structs, closest-hit, any-hit and all-hits queries, and channel traces.
 
 use std::cell::Cell;
 
@@ -6,7 +6,8 @@ use truecast::{Channel, Crossing, CrossingKind, Hit, HitList, Keep, PanelHit, Ra
 
 use crate::prelude::*;
 
-/// The hit that a spawned ray leaves. Only `tc_hit_spawn` fills it in; in any other ray it is all zeros.
+/// The surface point that a spawned ray starts from. Only `tc_hit_spawn` fills it in, and in any other ray it is all
+/// zeros.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_departure {
@@ -25,11 +26,13 @@ pub struct tc_departure {
 #[derive(Clone, Copy, Default)]
 pub struct tc_ray {
     pub(crate) origin: tc_vec3,
-    /// A direction of any length but zero, or a segment's end. Distances are in world units either way.
+    /// The direction, which may have any length but zero, or the end point of a segment. Distances are in world units
+    /// either way.
     pub(crate) aim: tc_vec3,
-    /// The least distance of a hit. `-INFINITY` makes a whole line.
+    /// The minimum distance of a hit. `-INFINITY` extends the ray backwards into a whole line.
     pub(crate) min: f64,
-    /// The greatest, which may be `INFINITY`. It limits a segment too, and 0 is a range of no length.
+    /// The maximum distance of a hit, which may be `INFINITY`. It limits a segment too, and 0 does not mean
+    /// unlimited.
     pub(crate) max: f64,
     pub(crate) is_segment: tc_bool,
     pub(crate) reserved: u32,
@@ -40,38 +43,38 @@ pub struct tc_ray {
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_hit {
-    /// 0 for a miss.
+    /// The object that was hit, or 0 for a miss.
     pub(crate) object: tc_id,
     pub(crate) distance: f64,
     pub(crate) point: tc_vec3,
-    /// Outward and of unit length, whichever side was hit.
+    /// The geometric normal. It points outward and has unit length, whichever side was hit.
     pub(crate) normal: tc_vec3,
-    /// The weights of the triangle's second and third corners.
+    /// The barycentric weights of the triangle's second and third vertices.
     pub(crate) barycentrics: tc_vec2,
-    /// `TC_NONE` if it is not on a mesh.
+    /// The index of the triangle, or `TC_NONE` if the hit is not on a mesh.
     pub(crate) triangle: u32,
-    /// The ray came from the side that the normal points to.
+    /// Whether the ray came from the side that the normal points to.
     pub(crate) front: tc_bool,
-    /// The ray began inside, and the filter has `solid`. Then `normal` is against the ray.
+    /// Whether the ray began inside the object and the filter has `solid`. If so, `normal` points against the ray.
     pub(crate) started_inside: tc_bool,
     /// A `tc_crossing`.
     pub(crate) crossing: u32,
-    /// Says which pose and shape of the object was hit, for `tc_hit_spawn` and `tc_hit_surface`.
+    /// Identifies the pose and shape that the object had when it was hit, for `tc_hit_spawn` and `tc_hit_surface`.
     pub(crate) stamp: u32,
     pub(crate) reserved: u32,
 }
 
-/// More about the surface at a hit.
+/// The interpolated attributes of the surface at a hit.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_surface {
-    /// The mesh's own normals, interpolated, if `has_smooth_normal`; else the hit's normal.
+    /// The interpolated vertex normal if `has_smooth_normal` is set, and otherwise the hit's normal.
     pub(crate) smooth_normal: tc_vec3,
-    /// If `has_uv`. On a panel it runs from (0, 0) at the top left to (1, 1).
+    /// The texture coordinates, valid if `has_uv` is set. On a panel they run from (0, 0) at the top left to (1, 1).
     pub(crate) uv: tc_vec2,
-    /// The point in the panel's own space, if `is_panel`.
+    /// The point in the panel's local space, valid if `is_panel` is set.
     pub(crate) local: tc_vec3,
-    /// If `is_panel`.
+    /// The position on the panel in pixels, valid if `is_panel` is set.
     pub(crate) pixel: tc_vec2,
     /// The topmost widget there, or `TC_NONE`.
     pub(crate) widget: u32,
@@ -96,7 +99,7 @@ impl tc_ray {
     #[inline(never)]
     fn spawned(&self) -> Result<Ray> {
         if self.is_segment != 0 {
-            return Err(Fault::value("a spawned ray cannot be a segment; set its `max`"));
+            return Err(CallError::value("a spawned ray cannot be a segment; set its `max`"));
         }
         let tc_departure { object, normal, barycentrics, triangle, stamp, front, .. } = self.departure;
         let hit = tc_hit {
@@ -113,7 +116,7 @@ impl tc_ray {
     }
 }
 
-/// The departure is not kept.
+/// The result has no `departure`. `tc_hit_spawn` fills that in itself.
 impl From<Ray> for tc_ray {
     fn from(ray: Ray) -> Self {
         let ((min, max), aim) = (ray.range(), ray.end().unwrap_or(ray.direction()).into());
@@ -131,7 +134,7 @@ impl From<Ray> for tc_ray {
 impl tc_hit {
     fn get(&self) -> Result<Hit> {
         if self.object == 0 {
-            return Err(Fault::value("the hit is a miss"));
+            return Err(CallError::value("the hit is a miss"));
         }
         let (mut hit, tc_vec2 { x: u, y: v }) =
             (Hit::blank(object_id(self.object)?, self.stamp), self.barycentrics);
@@ -165,7 +168,7 @@ impl From<Option<Hit>> for tc_hit {
 impl From<&Crossing> for tc_hit {
     fn from(crossing: &Crossing) -> Self {
         let kinds = [None, Some(CrossingKind::Enter), Some(CrossingKind::Exit), Some(CrossingKind::Touch)];
-        Self { crossing: code(Some(crossing.kind), &kinds), ..Some(crossing.hit).into() }
+        Self { crossing: encode_enum(Some(crossing.kind), &kinds), ..Some(crossing.hit).into() }
     }
 }
 
@@ -173,59 +176,59 @@ pub(crate) fn widget_number(widget: Option<usize>) -> u32 {
     widget.map_or(TC_NONE, |number| number as u32)
 }
 
-/// The ray from `origin` along `direction`, without end.
+/// Makes a ray of unlimited length from `origin` along `direction`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_ray_new(
     origin: Option<&tc_vec3>,
     direction: Option<&tc_vec3>,
     ray: Option<&mut MaybeUninit<tc_ray>>,
 ) -> tc_status {
-    guard(|| put(need!(ray), Ray::new(*need!(origin), *need!(direction))?))
+    catch_errors(|| write_output(required!(ray), Ray::new(*required!(origin), *required!(direction))?))
 }
 
-/// The segment between two points, ends included. Nothing slips through the joints of a chain of them.
+/// Makes the segment between two points, ends included. Nothing slips through the joints of a chain of segments.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_ray_segment(
     from: Option<&tc_vec3>,
     to: Option<&tc_vec3>,
     ray: Option<&mut MaybeUninit<tc_ray>>,
 ) -> tc_status {
-    guard(|| put(need!(ray), Ray::segment(*need!(from), *need!(to))?))
+    catch_errors(|| write_output(required!(ray), Ray::segment(*required!(from), *required!(to))?))
 }
 
-/// A ray that leaves a hit, for a bounce or a shadow. It needs no offset: it never hits the contact that it left,
-/// and skips no thin layer. Its range may be changed.
+/// Makes a ray that starts at a hit, for a bounce or a shadow. It needs no epsilon offset: it never hits the contact
+/// that it left, and it skips no thin layer. Its range may be changed afterwards.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_hit_spawn(
     hit: Option<&tc_hit>,
     direction: Option<&tc_vec3>,
     ray: Option<&mut MaybeUninit<tc_ray>>,
 ) -> tc_status {
-    guard(|| {
-        let hit = need!(hit);
-        let mut spawned = tc_ray::from(hit.get()?.spawn(*need!(direction))?);
+    catch_errors(|| {
+        let hit = required!(hit);
+        let mut spawned = tc_ray::from(hit.get()?.spawn(*required!(direction))?);
         if hit.started_inside == 0 {
             let &tc_hit { object, normal, barycentrics, triangle, stamp, front, .. } = hit;
             spawned.departure =
                 tc_departure { object, normal, barycentrics, triangle, stamp, front, reserved: 0 };
         }
-        put(need!(ray), spawned)
+        write_output(required!(ray), spawned)
     })
 }
 
-/// Finds the smooth normal, the UV and the place on a panel at a hit.
+/// Gets the smooth normal, the UV and the position on a panel at a hit.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_hit_surface(
     scene: tc_scene,
     hit: Option<&tc_hit>,
     surface: Option<&mut MaybeUninit<tc_surface>>,
 ) -> tc_status {
-    guard(|| {
-        let (scene, hit) = (&SCENES.read(scene)?.scene, need!(hit).get()?);
+    catch_errors(|| {
+        let (scene, hit) = (&SCENES.read(scene)?.scene, required!(hit).get()?);
         crate::object::object_in(scene, hit.object.to_bits())?;
         let (normal, uv, panel) = (scene.smooth_normal(&hit), scene.uv(&hit), scene.panel_hit(&hit));
-        put(
-            need!(surface),
+        write_output(
+            required!(surface),
             tc_surface {
                 smooth_normal: normal.unwrap_or(hit.normal).into(),
                 uv: uv.unwrap_or_default().into(),
@@ -240,7 +243,7 @@ pub extern "C" fn tc_hit_surface(
     })
 }
 
-/// Finds the first hit along a ray. Touching counts.
+/// Raycast: finds the closest hit along a ray. A ray that only touches a surface hits it.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_cast(
     scene: tc_scene,
@@ -248,16 +251,16 @@ pub extern "C" fn tc_cast(
     filter: Option<&tc_filter>,
     hit: Option<&mut MaybeUninit<tc_hit>>,
 ) -> tc_status {
-    guard(|| {
-        let (ray, hit) = (need!(ray).get()?, need!(hit));
-        query(scene, filter, |world, filter| match &world.recorder {
-            None => put(hit, world.scene.cast(&ray, filter)),
-            Some(recorder) => put(hit, recorder.cast(&world.scene, &ray, filter)),
+    catch_errors(|| {
+        let (ray, hit) = (required!(ray).get()?, required!(hit));
+        query(scene, filter, |stored, filter| match &stored.recorder {
+            None => write_output(hit, stored.scene.cast(&ray, filter)),
+            Some(recorder) => write_output(hit, recorder.cast(&stored.scene, &ray, filter)),
         })
     })
 }
 
-/// Finds whether a ray hits anything, which is faster.
+/// Occlusion test: finds whether a ray hits anything. This is faster than `tc_cast`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_cast_any(
     scene: tc_scene,
@@ -265,11 +268,11 @@ pub extern "C" fn tc_cast_any(
     filter: Option<&tc_filter>,
     is_hit: Option<&mut MaybeUninit<tc_bool>>,
 ) -> tc_status {
-    guard(|| {
-        let (ray, is_hit) = (need!(ray).get()?, need!(is_hit));
-        query(scene, filter, |world, filter| match &world.recorder {
-            None => put(is_hit, world.scene.cast_any(&ray, filter)),
-            Some(recorder) => put(is_hit, recorder.cast_any(&world.scene, &ray, filter)),
+    catch_errors(|| {
+        let (ray, is_hit) = (required!(ray).get()?, required!(is_hit));
+        query(scene, filter, |stored, filter| match &stored.recorder {
+            None => write_output(is_hit, stored.scene.cast_any(&ray, filter)),
+            Some(recorder) => write_output(is_hit, recorder.cast_any(&stored.scene, &ray, filter)),
         })
     })
 }
@@ -278,7 +281,7 @@ thread_local! {
     static CROSSINGS: Cell<HitList> = Cell::default();
 }
 
-/// Lists each contact along a ray once, nearest first, or only each object's first.
+/// Lists every hit along a ray once, nearest first. With `first_per_object`, it lists only each object's first hit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_cast_all(
     scene: tc_scene,
@@ -289,22 +292,22 @@ pub unsafe extern "C" fn tc_cast_all(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(hits, capacity, count)? };
-        let ray = need!(ray).get()?;
-        query(scene, filter, |world, filter| {
-            scratch(&CROSSINGS, |hits| {
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(hits, capacity, count)? };
+        let ray = required!(ray).get()?;
+        query(scene, filter, |stored, filter| {
+            with_scratch(&CROSSINGS, |hits| {
                 *hits = std::mem::take(hits).with_keep(Keep::new().first_per_object(first_per_object != 0));
-                world.scene.cast_all(&ray, filter, hits);
+                stored.scene.cast_all(&ray, filter, hits);
                 list.fill(hits.iter())
             })
         })
     })
 }
 
-/// Finds the first hit on an object that blocks `channel`, and lists the first contact with each object that overlaps
-/// the channel, up to there.
+/// Finds the first hit on an object that blocks `channel`. It also lists the first hit on each object that overlaps
+/// the channel, up to the blocking hit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_trace(
     scene: tc_scene,
@@ -316,13 +319,13 @@ pub unsafe extern "C" fn tc_trace(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(overlaps, capacity, count)? };
-        let (ray, channel, hit) = (need!(ray).get()?, Channel::new(channel)?, need!(hit));
-        query(scene, filter, |world, filter| {
-            scratch(&CROSSINGS, |overlaps| {
-                put(hit, world.scene.trace(&ray, channel, filter, overlaps))?;
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(overlaps, capacity, count)? };
+        let (ray, channel, hit) = (required!(ray).get()?, Channel::new(channel)?, required!(hit));
+        query(scene, filter, |stored, filter| {
+            with_scratch(&CROSSINGS, |overlaps| {
+                write_output(hit, stored.scene.trace(&ray, channel, filter, overlaps))?;
                 list.fill(overlaps.iter())
             })
         })

@@ -1,4 +1,4 @@
-//! Scenes, and what is in them.
+//! Creating scenes, and adding, finding and removing their objects.
 
 use truecast::capture::Recorder;
 use truecast::{Filter, IndexKind, Scene, Summary};
@@ -8,34 +8,34 @@ use crate::memory::output;
 use crate::object::tc_object;
 use crate::prelude::*;
 
-/// Objects to query. Any number of threads may query one at once. A change is seen by the next query.
+/// A set of objects to query. Any number of threads may query one at once. A change is seen by the next query.
 pub type tc_scene = u64;
 
 #[derive(Default)]
-pub(crate) struct World {
+pub(crate) struct SceneState {
     pub(crate) scene: Scene,
     pub(crate) recorder: Option<Recorder>,
     pub(crate) warnings: String,
 }
 
-pub(crate) static SCENES: Table<World, 32> = Table::new("scene");
+pub(crate) static SCENES: HandleTable<SceneState, 32> = HandleTable::new("scene");
 
-pub(crate) fn put_scene(place: &mut MaybeUninit<tc_scene>, scene: Scene) -> Result {
-    put(place, SCENES.insert(World { scene, ..World::default() })?)
+pub(crate) fn output_scene(place: &mut MaybeUninit<tc_scene>, scene: Scene) -> Result {
+    write_output(place, SCENES.insert(SceneState { scene, ..SceneState::default() })?)
 }
 
-/// Runs a query with a scene, which nothing can change meanwhile, and a filter.
+/// Takes read access to a scene, converts the filter, and runs a query with both.
 #[inline(always)]
 pub(crate) fn query(
     scene: tc_scene,
     filter: Option<&tc_filter>,
-    work: impl FnOnce(&World, &Filter<'_>) -> Result,
+    work: impl FnOnce(&SceneState, &Filter<'_>) -> Result,
 ) -> Result {
-    let world = SCENES.read(scene)?;
-    with_filter(filter, |filter| work(&world, filter))
+    let stored = SCENES.read(scene)?;
+    with_filter(filter, |filter| work(&stored, filter))
 }
 
-/// What a scene holds.
+/// The totals of a scene, and the defects of its meshes.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_summary {
@@ -52,13 +52,13 @@ pub struct tc_summary {
     pub(crate) reserved: u32,
 }
 
-/// Makes an empty scene with a `tc_index`.
+/// Makes an empty scene. `index` is a `tc_index`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_scene_create(index: u32, scene: Option<&mut MaybeUninit<tc_scene>>) -> tc_status {
-    guard(|| {
-        put_scene(
-            need!(scene),
-            Scene::with_index(choose(
+    catch_errors(|| {
+        output_scene(
+            required!(scene),
+            Scene::with_index(decode_enum(
                 "tc_index",
                 index,
                 &[IndexKind::Tree, IndexKind::Grid, IndexKind::Octree],
@@ -67,16 +67,17 @@ pub extern "C" fn tc_scene_create(index: u32, scene: Option<&mut MaybeUninit<tc_
     })
 }
 
-/// Copies a scene, with the same ids. Meshes are shared. Other threads can query the copy while the first changes.
+/// Copies a scene, keeping its object ids and sharing its meshes. Other threads can query the copy while the original
+/// is edited.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_scene_clone(scene: tc_scene, copy: Option<&mut MaybeUninit<tc_scene>>) -> tc_status {
-    guard(|| put_scene(need!(copy), SCENES.read(scene)?.scene.clone()))
+    catch_errors(|| output_scene(required!(copy), SCENES.read(scene)?.scene.clone()))
 }
 
 /// Destroys a scene and its objects.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_scene_destroy(scene: tc_scene) -> tc_status {
-    guard(|| SCENES.remove(scene))
+    catch_errors(|| SCENES.remove(scene))
 }
 
 /// Adds an object.
@@ -86,14 +87,14 @@ pub extern "C" fn tc_scene_add(
     object: Option<&tc_object>,
     id: Option<&mut MaybeUninit<tc_id>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let object = settings!(object).get()?;
-        put(need!(id), SCENES.write(scene)?.scene.add(object)?.to_bits())
+        write_output(required!(id), SCENES.write(scene)?.scene.add(object)?.to_bits())
     })
 }
 
-/// Adds `count` objects, or on an error none. Their meshes share one tree, so a level in hundreds of pieces is as
-/// fast as one mesh. Each can still be moved or removed.
+/// Adds `count` objects, or none if there is an error. Neighbouring meshes are merged into one BVH, so a level in
+/// hundreds of pieces is as fast as one mesh. Each object can still be moved or removed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_scene_add_all(
     scene: tc_scene,
@@ -101,40 +102,40 @@ pub unsafe extern "C" fn tc_scene_add_all(
     count: usize,
     ids: *mut tc_id,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let (objects, ids) = unsafe { (input("objects", objects, count)?, output("ids", ids, count)?) };
         let get = |object: Option<&tc_object>| settings!(object).get();
         let objects = objects
             .iter()
             .enumerate()
-            .map(|(index, object)| get(Some(object)).map_err(|fault| fault.in_item(index)));
+            .map(|(index, object)| get(Some(object)).map_err(|error| error.in_item(index)));
         let objects = objects.collect::<Result<Vec<_>>>()?;
         let added = SCENES.write(scene)?.scene.add_all(objects)?;
-        ids.iter_mut().zip(added).try_for_each(|(place, id)| put(place, id.to_bits()))
+        ids.iter_mut().zip(added).try_for_each(|(place, id)| write_output(place, id.to_bits()))
     })
 }
 
 /// Removes an object. Its id is never used again.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_scene_remove(scene: tc_scene, id: tc_id) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         SCENES.write(scene)?.scene.remove(object_id(id)?)?;
         Ok(())
     })
 }
 
-/// Finds the first object added that has this name, or 0. It looks at every object.
+/// Finds the earliest object that has this name, or 0 if none has. This is a linear search.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_scene_find(
     scene: tc_scene,
     name: *const c_char,
     id: Option<&mut MaybeUninit<tc_id>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let name = unsafe { text("name", name) };
-        put(need!(id), SCENES.read(scene)?.scene.find(name?).map_or(0, |id| id.to_bits()))
+        write_output(required!(id), SCENES.read(scene)?.scene.find(name?).map_or(0, |id| id.to_bits()))
     })
 }
 
@@ -146,20 +147,20 @@ pub unsafe extern "C" fn tc_scene_objects(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(ids, capacity, count) };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(ids, capacity, count) };
         list?.fill(SCENES.read(scene)?.scene.iter().map(|(id, _)| id.to_bits()))
     })
 }
 
-/// Measures a scene. It looks at every triangle.
+/// Computes the summary of a scene. This visits every triangle.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_scene_summary(
     scene: tc_scene,
     summary: Option<&mut MaybeUninit<tc_summary>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let scene = &SCENES.read(scene)?.scene;
         let Summary {
             objects,
@@ -173,8 +174,8 @@ pub extern "C" fn tc_scene_summary(
             zero_area_triangles,
             ..
         } = Summary::of(scene);
-        put(
-            need!(summary),
+        write_output(
+            required!(summary),
             tc_summary {
                 bounds: bounds.into(),
                 area,

@@ -1,4 +1,4 @@
-//! Shapes.
+//! Creating and inspecting shapes: primitives, triangle meshes, convex hulls and height fields.
 
 use truecast::{Geometry, Mesh, Quality, Shape, Vertices};
 
@@ -6,32 +6,32 @@ use crate::codes::tc_kind;
 use crate::math::tc_bounds;
 use crate::prelude::*;
 
-/// A shape, which never changes. Objects share it and keep it, so it may be destroyed once they are added.
+/// An immutable shape. Objects hold their own reference to it, so the handle may be destroyed once they are added.
 pub type tc_shape = u64;
 
-pub(crate) static SHAPES: Table<Shape> = Table::new("shape");
+pub(crate) static SHAPES: HandleTable<Shape> = HandleTable::new("shape");
 
-pub(crate) fn put_shape(shape: Option<&mut MaybeUninit<tc_shape>>, value: impl Into<Shape>) -> Result {
-    put(need!(shape), SHAPES.insert(value.into())?)
+pub(crate) fn output_shape(shape: Option<&mut MaybeUninit<tc_shape>>, value: impl Into<Shape>) -> Result {
+    write_output(required!(shape), SHAPES.insert(value.into())?)
 }
 
-/// `None` for the null handle.
+/// Looks up a shape. The handle 0 gives `None`.
 pub(crate) fn optional_shape(shape: tc_shape) -> Result<Option<Shape>> {
     Ok(if shape == 0 { None } else { Some(SHAPES.read(shape)?.clone()) })
 }
 
 pub(crate) fn is_double(scalar: u32) -> Result<bool> {
-    choose("tc_scalar", scalar, &[false, true])
+    decode_enum("tc_scalar", scalar, &[false, true])
 }
 
-/// The promise is that of [`input`], for `count` triples.
+/// Copies `count` vertices of three numbers each. The safety requirements are those of [`input`].
 pub(crate) unsafe fn vertices(start: *const c_void, count: usize, scalar: u32) -> Result<Vertices> {
     if is_double(scalar)? {
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let values = unsafe { input::<[f64; 3]>("vertices", start.cast(), count) };
         Ok(values?.to_vec().into())
     } else {
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let values = unsafe { input::<[f32; 3]>("vertices", start.cast(), count) };
         Ok(values?.to_vec().into())
     }
@@ -48,21 +48,21 @@ pub struct tc_mesh {
     /// Three numbers for each vertex. They are kept exactly.
     pub(crate) vertices: *const c_void,
     pub(crate) vertex_count: usize,
-    /// Three for each triangle. Its front is the side to which `(b - a) x (c - a)` points.
+    /// Three vertex indices for each triangle. A triangle's front is the side to which `(b - a) x (c - a)` points.
     pub(crate) indices: *const u32,
     pub(crate) triangle_count: usize,
-    /// Null, or three for each vertex, for `tc_hit_surface`.
+    /// Three numbers for each vertex, which `tc_hit_surface` interpolates, or null.
     pub(crate) normals: *const f32,
-    /// Null, or two for each vertex, for `tc_hit_surface`.
+    /// Two numbers for each vertex, which `tc_hit_surface` interpolates, or null.
     pub(crate) uvs: *const f32,
-    /// Closes cracks up to this wide. The default is 0.
+    /// The welding distance: cracks up to this wide are closed. The default is 0.
     pub(crate) weld: f64,
     /// A `tc_quality`.
     pub(crate) quality: u32,
     pub(crate) reserved: u32,
 }
 
-/// What a shape is. Sizes that its kind lacks are 0.
+/// The type and dimensions of a shape. Dimensions that do not apply to its type are 0.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_shape_info {
@@ -77,7 +77,7 @@ pub struct tc_shape_info {
     pub(crate) widget_count: u32,
 }
 
-/// What keeps a mesh from being closed.
+/// Counts of the defects that keep a mesh from being closed.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_mesh_check {
@@ -89,58 +89,58 @@ pub struct tc_mesh_check {
     pub(crate) reserved: u32,
 }
 
-/// A sphere about the origin.
+/// Makes a sphere centred on the origin.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_shape_sphere(radius: f64, shape: Option<&mut MaybeUninit<tc_shape>>) -> tc_status {
-    guard(|| put_shape(shape, Shape::sphere(radius)?))
+    catch_errors(|| output_shape(shape, Shape::sphere(radius)?))
 }
 
-/// The endless plane `y = 0`, facing +Y. All below it is its inside.
+/// Makes the infinite plane `y = 0`, facing +Y. The half-space below it is its inside.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_shape_plane(shape: Option<&mut MaybeUninit<tc_shape>>) -> tc_status {
-    guard(|| put_shape(shape, Shape::plane()))
+    catch_errors(|| output_shape(shape, Shape::plane()))
 }
 
-/// A rectangle centred in the XY plane, facing +Z.
+/// Makes a rectangle in the XY plane, centred on the origin and facing +Z.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_shape_rectangle(
     width: f64,
     height: f64,
     shape: Option<&mut MaybeUninit<tc_shape>>,
 ) -> tc_status {
-    guard(|| put_shape(shape, Shape::rectangle([width, height])?))
+    catch_errors(|| output_shape(shape, Shape::rectangle([width, height])?))
 }
 
-/// A box about the origin, with this full length along each axis.
+/// Makes a box centred on the origin. `size` is its full length along each axis.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_shape_box(
     size: Option<&tc_vec3>,
     shape: Option<&mut MaybeUninit<tc_shape>>,
 ) -> tc_status {
-    guard(|| put_shape(shape, Shape::cuboid(*need!(size))?))
+    catch_errors(|| output_shape(shape, Shape::cuboid(*required!(size))?))
 }
 
-/// A capsule about the origin, along Y. `height` is from tip to tip.
+/// Makes a capsule along Y, centred on the origin. `height` is from tip to tip.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_shape_capsule(
     radius: f64,
     height: f64,
     shape: Option<&mut MaybeUninit<tc_shape>>,
 ) -> tc_status {
-    guard(|| put_shape(shape, Shape::capsule(radius, height)?))
+    catch_errors(|| output_shape(shape, Shape::capsule(radius, height)?))
 }
 
-/// A cylinder about the origin, along Y.
+/// Makes a cylinder along Y, centred on the origin.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_shape_cylinder(
     radius: f64,
     height: f64,
     shape: Option<&mut MaybeUninit<tc_shape>>,
 ) -> tc_status {
-    guard(|| put_shape(shape, Shape::cylinder(radius, height)?))
+    catch_errors(|| output_shape(shape, Shape::cylinder(radius, height)?))
 }
 
-/// The smallest convex solid around `count` points, each three numbers of the `tc_scalar` given.
+/// Makes the convex hull of `count` points. Each point is three numbers of the given `tc_scalar` type.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_shape_hull(
     points: *const c_void,
@@ -148,15 +148,15 @@ pub unsafe extern "C" fn tc_shape_hull(
     scalar: u32,
     shape: Option<&mut MaybeUninit<tc_shape>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let points = unsafe { vertices(points, count, scalar) };
-        put_shape(shape, Shape::hull(points?)?)
+        output_shape(shape, Shape::hull(points?)?)
     })
 }
 
-/// Terrain centred on the origin, with Y up and `size` along X and Z. `heights` holds `count` numbers of the
-/// `tc_scalar` given, in rows of `columns`. A row runs from -X to +X, and the first is at -Z.
+/// Makes a height field centred on the origin, with Y up and `size` along X and Z. `heights` holds `count` numbers of
+/// the given `tc_scalar` type, in rows of `columns`. A row runs from -X to +X, and the first row is at -Z.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_shape_height_field(
     heights: *const c_void,
@@ -166,47 +166,49 @@ pub unsafe extern "C" fn tc_shape_height_field(
     size: Option<&tc_vec2>,
     shape: Option<&mut MaybeUninit<tc_shape>>,
 ) -> tc_status {
-    guard(|| {
-        let size = *need!(size);
+    catch_errors(|| {
+        let size = *required!(size);
         if is_double(scalar)? {
-            // SAFETY: the caller vouches for each pointer and its length.
+            // SAFETY: the header requires the caller to pass valid pointers and lengths.
             let heights = unsafe { input::<f64>("heights", heights.cast(), count) };
-            put_shape(shape, Shape::height_field(heights?.iter().copied(), columns, size)?)
+            output_shape(shape, Shape::height_field(heights?.iter().copied(), columns, size)?)
         } else {
-            // SAFETY: the caller vouches for each pointer and its length.
+            // SAFETY: the header requires the caller to pass valid pointers and lengths.
             let heights = unsafe { input::<f32>("heights", heights.cast(), count) };
-            put_shape(shape, Shape::height_field(heights?.iter().copied(), columns, size)?)
+            output_shape(shape, Shape::height_field(heights?.iter().copied(), columns, size)?)
         }
     })
 }
 
-/// Sets the defaults: no triangles.
+/// Sets the defaults, which describe a mesh with no triangles.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_mesh_init(mesh: Option<&mut MaybeUninit<tc_mesh>>, struct_size: usize) -> tc_status {
-    guard(|| init(mesh, struct_size, tc_mesh { struct_size: struct_size as u32, ..Default::default() }))
+    catch_errors(|| {
+        init(mesh, struct_size, tc_mesh { struct_size: struct_size as u32, ..Default::default() })
+    })
 }
 
 impl tc_mesh {
     fn get(&self) -> Result<Mesh> {
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let vertices = unsafe { vertices(self.vertices, self.vertex_count, self.scalar) };
-        // SAFETY: the caller vouches for each pointer and its length.
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let triangles = unsafe { input("indices", self.indices.cast(), self.triangle_count) };
         let mut mesh = Mesh::new(vertices?, triangles?.to_vec())?;
         if !self.normals.is_null() {
-            // SAFETY: the caller vouches for each pointer and its length.
+            // SAFETY: the header requires the caller to pass valid pointers and lengths.
             let normals = unsafe { input("normals", self.normals.cast(), self.vertex_count) };
             mesh = mesh.with_normals(normals?.to_vec(), None)?;
         }
         if !self.uvs.is_null() {
-            // SAFETY: the caller vouches for each pointer and its length.
+            // SAFETY: the header requires the caller to pass valid pointers and lengths.
             let uvs = unsafe { input("uvs", self.uvs.cast(), self.vertex_count) };
             mesh = mesh.with_uvs(uvs?.to_vec(), None)?;
         }
         if self.weld != 0.0 {
             mesh = mesh.welded(self.weld)?;
         }
-        Ok(mesh.with_quality(choose(
+        Ok(mesh.with_quality(decode_enum(
             "tc_quality",
             self.quality,
             &[Quality::Default, Quality::Fast, Quality::High],
@@ -214,28 +216,28 @@ impl tc_mesh {
     }
 }
 
-/// A triangle mesh.
+/// Makes a triangle mesh.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_shape_mesh(
     mesh: Option<&tc_mesh>,
     shape: Option<&mut MaybeUninit<tc_shape>>,
 ) -> tc_status {
-    guard(|| put_shape(shape, settings!(mesh).get()?))
+    catch_errors(|| output_shape(shape, settings!(mesh).get()?))
 }
 
-/// Lets a shape go. Objects that use it keep it.
+/// Destroys a shape's handle. Objects that use the shape keep it.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_shape_destroy(shape: tc_shape) -> tc_status {
-    guard(|| SHAPES.remove(shape))
+    catch_errors(|| SHAPES.remove(shape))
 }
 
-/// Says what a shape is.
+/// Gets the type and dimensions of a shape.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_shape_describe(
     shape: tc_shape,
     info: Option<&mut MaybeUninit<tc_shape_info>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let shape = SHAPES.read(shape)?;
         let (kind, radius, height, [x, y, z]) = match shape.geometry() {
             Geometry::Sphere { radius, .. } => (tc_kind::Sphere, radius, 0.0, [0.0; 3]),
@@ -248,8 +250,8 @@ pub extern "C" fn tc_shape_describe(
             Geometry::Hull(_) => (tc_kind::Hull, 0.0, 0.0, [0.0; 3]),
             _ => (tc_kind::Mesh, 0.0, 0.0, [0.0; 3]),
         };
-        put(
-            need!(info),
+        write_output(
+            required!(info),
             tc_shape_info {
                 bounds: shape.bounds().into(),
                 size: tc_vec3 { x, y, z },
@@ -265,7 +267,7 @@ pub extern "C" fn tc_shape_describe(
 }
 
 pub(crate) fn mesh_of(shape: &Shape) -> Result<&Mesh> {
-    shape.as_mesh().ok_or_else(|| Fault::value("the shape has no triangles"))
+    shape.as_mesh().ok_or_else(|| CallError::value("the shape has no triangles"))
 }
 
 /// Lists the vertices of a mesh, a hull or a height field.
@@ -276,16 +278,16 @@ pub unsafe extern "C" fn tc_shape_vertices(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(vertices, capacity, count) };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(vertices, capacity, count) };
         let shape = SHAPES.read(shape)?;
         let mesh = mesh_of(&shape)?;
         list?.fill((0..mesh.vertex_count()).map(|index| mesh.vertex(index)))
     })
 }
 
-/// Lists its indices, three for each triangle.
+/// Lists the vertex indices of a mesh, a hull or a height field, three for each triangle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_shape_indices(
     shape: tc_shape,
@@ -293,23 +295,23 @@ pub unsafe extern "C" fn tc_shape_indices(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(indices, capacity, count) };
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(indices, capacity, count) };
         list?.fill(mesh_of(&*SHAPES.read(shape)?)?.triangles().as_flattened().iter().copied())
     })
 }
 
-/// Counts the faults of a mesh, through which rays can leak.
+/// Counts the defects of a mesh, such as open edges through which rays can leak.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_shape_check(
     shape: tc_shape,
     check: Option<&mut MaybeUninit<tc_mesh_check>>,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let found = mesh_of(&*SHAPES.read(shape)?)?.check();
-        put(
-            need!(check),
+        write_output(
+            required!(check),
             tc_mesh_check {
                 open_edges: found.open_edges.len() as u64,
                 non_manifold_edges: found.non_manifold_edges.len() as u64,

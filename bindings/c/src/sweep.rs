@@ -1,10 +1,10 @@
-//! Shapes that move in a straight line.
+//! Sweeps, also known as shape casts: a convex shape moves in a straight line until it hits something.
 
 use std::cell::Cell;
 
 use truecast::{Channel, Feature, Mover, Quat, Shape, Sweep, SweepHit, Vec3};
 
-use crate::batch::each;
+use crate::batch::par_for_each;
 use crate::codes::tc_kind;
 use crate::memory::output;
 use crate::prelude::*;
@@ -12,11 +12,12 @@ use crate::shape::{SHAPES, tc_shape};
 
 pub(crate) const FEATURES: [Feature; 3] = [Feature::Face, Feature::Edge, Feature::Vertex];
 
-/// A rigid, convex shape in its place. A sphere, a capsule, a box or a cylinder needs no handle.
+/// A convex shape with a position and a rotation, to sweep or to test for overlap. A sphere, a capsule, a box or a
+/// cylinder is described by the fields, and needs no shape handle.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_mover {
-    /// A `tc_kind`: one of those four, or `TC_KIND_NONE` to use `shape`.
+    /// A `tc_kind`. A sphere, a capsule, a box or a cylinder, or `TC_KIND_NONE` to use `shape`.
     pub(crate) kind: u32,
     pub(crate) reserved: u32,
     /// Any shape but a plane, a mesh or a height field.
@@ -27,20 +28,20 @@ pub struct tc_mover {
     /// The full lengths of a box.
     pub(crate) size: tc_vec3,
     pub(crate) position: tc_vec3,
-    /// Here all zeros is no rotation too.
+    /// The rotation. All zeros is accepted, and means no rotation.
     pub(crate) rotation: tc_quat,
 }
 
-/// A mover's straight move, without turning.
+/// A shape cast: a mover's translation in a straight line, without rotation.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_sweep {
     pub(crate) mover: tc_mover,
-    /// The whole move, which may be zero. With `is_direction`, only its direction.
+    /// The whole displacement, which may be zero. If `is_direction` is set, only its direction is used.
     pub(crate) motion: tc_vec3,
-    /// With `is_direction`, how far it goes; perhaps `INFINITY`.
+    /// The maximum distance if `is_direction` is set. It may be `INFINITY`.
     pub(crate) max: f64,
-    /// How far it may start sunk in a surface, or above it, and count as resting on it.
+    /// How far the mover may start inside a surface, or above it, and still count as resting on it.
     pub(crate) tolerance: f64,
     pub(crate) is_direction: tc_bool,
     pub(crate) reserved: u32,
@@ -50,28 +51,29 @@ pub struct tc_sweep {
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_sweep_hit {
-    /// 0 for a miss.
+    /// The object that was hit, or 0 for a miss.
     pub(crate) object: tc_id,
     pub(crate) distance: f64,
-    /// The distance as a share of the sweep's length; 0 if it has no end.
+    /// The distance as a fraction of the sweep's length, or 0 if the sweep is unlimited.
     pub(crate) fraction: f64,
-    /// Where the mover's origin is then.
+    /// The position of the mover at the hit.
     pub(crate) position: tc_vec3,
-    /// The point touched.
+    /// The contact point.
     pub(crate) point: tc_vec3,
-    /// From the object to the mover. In an overlap it is the way out.
+    /// The contact normal, from the object to the mover. In an overlap it is the direction in which to separate them.
     pub(crate) normal: tc_vec3,
     /// The outward normal of the face touched.
     pub(crate) face_normal: tc_vec3,
-    /// How far along `normal` the mover must go to leave, if it starts sunk.
+    /// The penetration depth along `normal`, if the mover starts inside the object.
     pub(crate) depth: f64,
-    /// `TC_NONE` if it is not on a mesh or a hull.
+    /// The index of the triangle, or `TC_NONE` if the hit is not on a mesh or a hull.
     pub(crate) triangle: u32,
     /// A `tc_feature`.
     pub(crate) feature: u32,
-    /// The mover starts in the object, deeper than the tolerance. Then `distance` is 0.
+    /// Whether the mover starts in the object, deeper than the tolerance. If so, `distance` is 0.
     pub(crate) overlap: tc_bool,
-    /// If not, the search was cut short: nothing is touched sooner, and perhaps nothing there.
+    /// If false, the iteration stopped early and the hit is conservative: nothing is touched sooner, but there may be
+    /// no contact at this distance either.
     pub(crate) converged: tc_bool,
 }
 
@@ -80,7 +82,7 @@ impl tc_mover {
         use tc_kind as Kind;
         let (shared, own);
         let kinds = [Kind::None, Kind::Sphere, Kind::Capsule, Kind::Box, Kind::Cylinder];
-        let shape: &Shape = match choose("tc_kind that a mover can have", self.kind, &kinds)? {
+        let shape: &Shape = match decode_enum("tc_kind that a mover can have", self.kind, &kinds)? {
             Kind::None => {
                 shared = SHAPES.read(self.shape)?;
                 &shared
@@ -125,7 +127,7 @@ impl From<Option<SweepHit>> for tc_sweep_hit {
             face_normal: it.face_normal.into(),
             depth: it.depth,
             triangle: it.triangle.unwrap_or(TC_NONE),
-            feature: code(it.feature, &FEATURES),
+            feature: encode_enum(it.feature, &FEATURES),
             overlap: it.overlap.into(),
             converged: it.converged.into(),
         })
@@ -136,7 +138,7 @@ thread_local! {
     static HITS: Cell<Vec<SweepHit>> = const { Cell::new(Vec::new()) };
 }
 
-/// The capsule whose two spheres are centred at `a` and `b`.
+/// Makes a capsule mover whose two end spheres are centred at `a` and `b`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_mover_capsule(
     a: Option<&tc_vec3>,
@@ -144,9 +146,10 @@ pub extern "C" fn tc_mover_capsule(
     radius: f64,
     mover: Option<&mut MaybeUninit<tc_mover>>,
 ) -> tc_status {
-    guard(|| {
-        let (a, b) = (Vec3::from(*need!(a)), Vec3::from(*need!(b)));
-        // A capsule is the same upside down, and the turn from Y to the nearer end is the precise one.
+    catch_errors(|| {
+        let (a, b) = (Vec3::from(*required!(a)), Vec3::from(*required!(b)));
+        // A capsule is symmetric, so take the axis that points upward. The shortest rotation from +Y to it is well
+        // conditioned, which that to an axis near -Y is not.
         let axis = (if b.y < a.y { a - b } else { b - a }).try_normalize().unwrap_or(Vec3::Y);
         let capsule = tc_mover {
             kind: tc_kind::Capsule as u32,
@@ -156,11 +159,12 @@ pub extern "C" fn tc_mover_capsule(
             rotation: Quat::from_xyzw(axis.z, 0.0, -axis.x, 1.0 + axis.y)?.into(),
             ..Default::default()
         };
-        capsule.with(|_| put(need!(mover), capsule))
+        capsule.with(|_| write_output(required!(mover), capsule))
     })
 }
 
-/// Finds where a sweep is first stopped. Touching while moving away or sideways does not stop it.
+/// Shape cast: finds the first hit of a sweep. A surface that the mover only touches while moving away or sideways is
+/// not hit.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_sweep_first(
     scene: tc_scene,
@@ -168,11 +172,11 @@ pub extern "C" fn tc_sweep_first(
     filter: Option<&tc_filter>,
     hit: Option<&mut MaybeUninit<tc_sweep_hit>>,
 ) -> tc_status {
-    guard(|| {
-        query(scene, filter, |world, filter| {
-            need!(sweep).with(|sweep| match &world.recorder {
-                None => put(need!(hit), world.scene.sweep(sweep, filter)),
-                Some(recorder) => put(need!(hit), recorder.sweep(&world.scene, sweep, filter)),
+    catch_errors(|| {
+        query(scene, filter, |stored, filter| {
+            required!(sweep).with(|sweep| match &stored.recorder {
+                None => write_output(required!(hit), stored.scene.sweep(sweep, filter)),
+                Some(recorder) => write_output(required!(hit), recorder.sweep(&stored.scene, sweep, filter)),
             })
         })
     })
@@ -186,17 +190,19 @@ pub extern "C" fn tc_sweep_any(
     filter: Option<&tc_filter>,
     is_hit: Option<&mut MaybeUninit<tc_bool>>,
 ) -> tc_status {
-    guard(|| {
-        query(scene, filter, |world, filter| {
-            need!(sweep).with(|sweep| match &world.recorder {
-                None => put(need!(is_hit), world.scene.sweep_any(sweep, filter)),
-                Some(recorder) => put(need!(is_hit), recorder.sweep_any(&world.scene, sweep, filter)),
+    catch_errors(|| {
+        query(scene, filter, |stored, filter| {
+            required!(sweep).with(|sweep| match &stored.recorder {
+                None => write_output(required!(is_hit), stored.scene.sweep_any(sweep, filter)),
+                Some(recorder) => {
+                    write_output(required!(is_hit), recorder.sweep_any(&stored.scene, sweep, filter))
+                }
             })
         })
     })
 }
 
-/// Lists each place where a mover that nothing stops would run into an object, nearest first.
+/// Lists each place where the mover would run into an object if nothing stopped it, nearest first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_sweep_all(
     scene: tc_scene,
@@ -206,13 +212,13 @@ pub unsafe extern "C" fn tc_sweep_all(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(hits, capacity, count)? };
-        query(scene, filter, |world, filter| {
-            need!(sweep).with(|sweep| {
-                scratch(&HITS, |hits| {
-                    world.scene.sweep_all(sweep, filter, hits);
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(hits, capacity, count)? };
+        query(scene, filter, |stored, filter| {
+            required!(sweep).with(|sweep| {
+                with_scratch(&HITS, |hits| {
+                    stored.scene.sweep_all(sweep, filter, hits);
                     list.fill(hits.iter().copied().map(Some))
                 })
             })
@@ -220,7 +226,8 @@ pub unsafe extern "C" fn tc_sweep_all(
     })
 }
 
-/// `tc_trace` for a sweep.
+/// Finds the first blocking hit of a sweep on `channel`, and lists the overlaps before it, as `tc_trace` does for a
+/// ray.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_sweep_trace(
     scene: tc_scene,
@@ -232,15 +239,15 @@ pub unsafe extern "C" fn tc_sweep_trace(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(overlaps, capacity, count)? };
-        query(scene, filter, |world, filter| {
-            need!(sweep).with(|sweep| {
-                scratch(&HITS, |overlaps| {
-                    put(
-                        need!(hit),
-                        world.scene.sweep_trace(sweep, Channel::new(channel)?, filter, overlaps),
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(overlaps, capacity, count)? };
+        query(scene, filter, |stored, filter| {
+            required!(sweep).with(|sweep| {
+                with_scratch(&HITS, |overlaps| {
+                    write_output(
+                        required!(hit),
+                        stored.scene.sweep_trace(sweep, Channel::new(channel)?, filter, overlaps),
                     )?;
                     list.fill(overlaps.iter().copied().map(Some))
                 })
@@ -249,8 +256,8 @@ pub unsafe extern "C" fn tc_sweep_trace(
     })
 }
 
-/// `tc_sweep_first` for `count` sweeps. Up to 64 stay on the calling thread. A bad one gets no answer, and the error
-/// names the first.
+/// Runs `tc_sweep_first` for `count` sweeps. A batch of up to 64 runs on the calling thread. An invalid sweep gets no
+/// result, and the error names the first such sweep.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_sweep_batch(
     scene: tc_scene,
@@ -259,16 +266,18 @@ pub unsafe extern "C" fn tc_sweep_batch(
     filter: Option<&tc_filter>,
     hits: *mut tc_sweep_hit,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let (sweeps, hits) = unsafe { (input("sweeps", sweeps, count)?, output("hits", hits, count)?) };
-        query(scene, filter, |world, filter| {
-            each(hits, |index, hit| sweeps[index].with(|sweep| put(hit, world.scene.sweep(sweep, filter))))
+        query(scene, filter, |stored, filter| {
+            par_for_each(hits, |index, hit| {
+                sweeps[index].with(|sweep| write_output(hit, stored.scene.sweep(sweep, filter)))
+            })
         })
     })
 }
 
-/// `tc_sweep_any` for `count` sweeps, as `tc_sweep_batch`.
+/// Runs `tc_sweep_any` for `count` sweeps. Threads and errors are as in `tc_sweep_batch`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tc_sweep_any_batch(
     scene: tc_scene,
@@ -277,13 +286,13 @@ pub unsafe extern "C" fn tc_sweep_any_batch(
     filter: Option<&tc_filter>,
     are_hits: *mut tc_bool,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
         let (sweeps, flags) =
             unsafe { (input("sweeps", sweeps, count)?, output("are_hits", are_hits, count)?) };
-        query(scene, filter, |world, filter| {
-            each(flags, |index, flag| {
-                sweeps[index].with(|sweep| put(flag, world.scene.sweep_any(sweep, filter)))
+        query(scene, filter, |stored, filter| {
+            par_for_each(flags, |index, flag| {
+                sweeps[index].with(|sweep| write_output(flag, stored.scene.sweep_any(sweep, filter)))
             })
         })
     })

@@ -1,4 +1,4 @@
-//! The character controller.
+//! The kinematic character controller, which the library calls a walker.
 
 use truecast::Vec3;
 use truecast::motion::{Ground, WalkInput, Walker, WalkerState};
@@ -8,13 +8,14 @@ use crate::contact::{CONTACTS, tc_contact};
 use crate::prelude::*;
 use crate::sweep::FEATURES;
 
-/// The surface that holds a walker or a body up. It is all zeros in the air.
+/// The surface that supports a walker or a body. It is all zeros in the air.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_ground {
     pub(crate) object: tc_id,
     pub(crate) point: tc_vec3,
-    /// From the point to the mover. On the edge of a stair it can be steeper than the slope limit.
+    /// The contact normal, from the point to the mover. On the edge of a stair it can be steeper than the slope
+    /// limit.
     pub(crate) normal: tc_vec3,
     /// The normal of the face there, on the mover's side.
     pub(crate) face_normal: tc_vec3,
@@ -23,38 +24,39 @@ pub struct tc_ground {
     pub(crate) feature: u32,
 }
 
-/// An upright capsule, and how it moves. The defaults suit metres and seconds. Any may change between steps.
+/// The settings of a character controller, whose shape is an upright capsule. The defaults suit metres and seconds.
+/// Any setting may change between steps.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_walker {
     /// The size of this struct, which its `_init` function sets.
     pub(crate) struct_size: u32,
-    /// The wanted speed is that along a slope, rather than that seen on a map.
+    /// If set, the wanted speed is measured along a slope rather than horizontally.
     pub(crate) surface_speed: tc_bool,
     pub(crate) radius: f64,
-    /// From tip to tip.
+    /// The height of the capsule, from tip to tip.
     pub(crate) height: f64,
-    /// +Y by default.
+    /// The up direction. The default is +Y.
     pub(crate) up: tc_vec3,
-    /// The steepest ground on which it stands, in radians: 45 degrees.
+    /// The steepest slope on which it stands, in radians. The default is 45 degrees.
     pub(crate) max_slope: f64,
-    /// The highest step that it walks up: its radius.
+    /// The highest step that it walks up. The default is its radius.
     pub(crate) step_height: f64,
-    /// The deepest drop that it walks down and stays on the ground: its radius.
+    /// The deepest drop that it walks down without leaving the ground. The default is its radius.
     pub(crate) snap: f64,
-    /// 9.81.
+    /// The acceleration of gravity, against up. The default is 9.81.
     pub(crate) gravity: f64,
-    /// How fast it gains speed on the ground: `INFINITY`, which is at once.
+    /// How fast it gains speed on the ground. The default is `INFINITY`, which is instant.
     pub(crate) acceleration: f64,
-    /// How fast it loses it: `INFINITY`.
+    /// How fast it loses speed on the ground. The default is `INFINITY`.
     pub(crate) braking: f64,
-    /// How fast it steers in the air: `INFINITY`.
+    /// How fast it steers in the air. The default is `INFINITY`.
     pub(crate) air_acceleration: f64,
-    /// The rate per second at which the smoothed normal follows the ground: 12.
+    /// The rate per second at which the smoothed normal follows the ground. The default is 12.
     pub(crate) smoothing: f64,
 }
 
-/// What a walker is asked to do for one step. All zeros is to stand.
+/// The input to a walker for one step. All zeros means to stand still.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_walk_input {
@@ -62,11 +64,11 @@ pub struct tc_walk_input {
     pub(crate) velocity: tc_vec3,
     /// The take-off speed of a jump, or 0. It is ignored off the ground.
     pub(crate) jump: f64,
-    /// The wanted height, to crouch, or 0 for the walker's own.
+    /// The wanted height, for crouching, or 0 for the height in the walker's settings.
     pub(crate) height: f64,
 }
 
-/// A walker between two steps. Nothing else is remembered, so a copy replays exactly.
+/// The whole state of a walker between two steps. Nothing else is stored, so a copy replays exactly.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct tc_walker_state {
@@ -74,22 +76,22 @@ pub struct tc_walker_state {
     pub(crate) position: tc_vec3,
     pub(crate) height: f64,
     pub(crate) ground: tc_ground,
-    /// The ground's normal, smoothed over time, to lean a model by.
+    /// The ground's normal, smoothed over time, for leaning a character's model.
     pub(crate) smoothed_normal: tc_vec3,
-    /// In the world, as the step ended. A step does not read it.
+    /// The velocity in world space at the end of the step. It is an output, which the next step does not read.
     pub(crate) velocity: tc_vec3,
     /// The part of the velocity that follows the input.
     pub(crate) walk: tc_vec3,
-    /// The part that comes of jumping and falling. To launch it, set this and zero `ground`.
+    /// The part of the velocity that is due to jumping and falling. To launch the walker, set this and zero `ground`.
     pub(crate) fall: tc_vec3,
-    /// The part that it has from the platform that it left.
+    /// The part of the velocity that is inherited from the platform that it left.
     pub(crate) inherited: tc_vec3,
     /// How far its platform turned it about up in the step, in radians.
     pub(crate) turn: f64,
-    /// It is in an overlap with no way out.
+    /// Whether it overlaps geometry and has no way out.
     pub(crate) crushed: tc_bool,
-    /// Zero in a new state. The highest bit says that the step was cut short. The others record which moves of
-    /// platforms it has taken part in, so keep them from step to step.
+    /// Zero in a new state. The highest bit says that the step was cut short. The other bits record which platform
+    /// moves have already been applied, so keep them from step to step.
     pub(crate) history: u32,
 }
 
@@ -101,7 +103,7 @@ impl From<Option<Ground>> for tc_ground {
             normal: it.normal.into(),
             face_normal: it.face_normal.into(),
             triangle: it.triangle.unwrap_or(TC_NONE),
-            feature: code(it.feature, &FEATURES),
+            feature: encode_enum(it.feature, &FEATURES),
         })
     }
 }
@@ -114,7 +116,7 @@ impl tc_ground {
         let mut ground = Ground::new(object_id(self.object)?, self.point, self.normal);
         ground.triangle = (self.triangle != TC_NONE).then_some(self.triangle);
         ground.face_normal = self.face_normal.into();
-        ground.feature = choose("tc_feature", self.feature, &FEATURES)?;
+        ground.feature = decode_enum("tc_feature", self.feature, &FEATURES)?;
         Ok(Some(ground))
     }
 }
@@ -179,7 +181,7 @@ pub extern "C" fn tc_walker_init(
     radius: f64,
     height: f64,
 ) -> tc_status {
-    guard(|| {
+    catch_errors(|| {
         let at_once = f64::INFINITY;
         init(
             walker,
@@ -203,14 +205,14 @@ pub extern "C" fn tc_walker_init(
     })
 }
 
-/// The state at rest with its lowest point at `feet`: a start, or a teleport.
+/// Makes a state at rest with its lowest point at `feet`, for spawning or teleporting.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_walker_state_at(
     walker: Option<&tc_walker>,
     feet: Option<&tc_vec3>,
     state: Option<&mut MaybeUninit<tc_walker_state>>,
 ) -> tc_status {
-    guard(|| put(need!(state), settings!(walker).get()?.state_at(*need!(feet))))
+    catch_errors(|| write_output(required!(state), settings!(walker).get()?.state_at(*required!(feet))))
 }
 
 /// Advances `state` by `dt`, and lists what the walker then touches.
@@ -226,16 +228,16 @@ pub unsafe extern "C" fn tc_walker_step(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tc_status {
-    guard(|| {
-        // SAFETY: the caller vouches for each pointer and its length.
-        let list = unsafe { List::new(contacts, capacity, count)? };
-        let (walker, state, given) = (settings!(walker).get()?, need!(state), need!(input));
+    catch_errors(|| {
+        // SAFETY: the header requires the caller to pass valid pointers and lengths.
+        let list = unsafe { OutputList::new(contacts, capacity, count)? };
+        let (walker, state, given) = (settings!(walker).get()?, required!(state), required!(input));
         let mut input = WalkInput::new(given.velocity).with_jump(given.jump);
         input.height = (given.height != 0.0).then_some(given.height);
-        query(scene, filter, |world, filter| {
-            scratch(&CONTACTS, |contacts| {
+        query(scene, filter, |stored, filter| {
+            with_scratch(&CONTACTS, |contacts| {
                 *state =
-                    walker.step(&world.scene, filter, &state.get(&walker)?, &input, dt, contacts)?.into();
+                    walker.step(&stored.scene, filter, &state.get(&walker)?, &input, dt, contacts)?.into();
                 list.fill(contacts.iter())
             })
         })

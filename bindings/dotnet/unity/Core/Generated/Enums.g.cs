@@ -7,18 +7,19 @@ using System.Runtime.InteropServices;
 
 namespace Truecast
 {
-    /// <summary>What a call returns. After an error, <c>Library.ThrowIfFailed</c> has the cause.</summary>
+    /// <summary>The result of every call. After an error, <c>Library.ThrowIfFailed</c> gives the
+    /// message.</summary>
     public enum Status
     {
-        /// <summary>Success. A miss is a success.</summary>
+        /// <summary>The call succeeded. A query that misses also succeeds.</summary>
         Ok = 0,
-        /// <summary>A pointer that is needed is null.</summary>
+        /// <summary>A required pointer is null.</summary>
         Null = 1,
         /// <summary>A handle is 0, destroyed, or of another kind.</summary>
         Handle = 2,
         /// <summary>A handle is being changed, or is in use and so cannot be changed or destroyed.</summary>
         Busy = 3,
-        /// <summary>A value is out of range or makes no sense.</summary>
+        /// <summary>An argument is out of range or inconsistent.</summary>
         Value = 4,
         /// <summary>There is no such object, widget, finding or recorded query.</summary>
         NotFound = 5,
@@ -26,14 +27,16 @@ namespace Truecast
         File = 6,
         /// <summary>A <c>StructSize</c> is not one that this library knows.</summary>
         Size = 7,
-        /// <summary>A fault in Truecast. Destroy what the call was changing, and report the message.</summary>
+        /// <summary>Truecast has a bug. Destroy the handle that the call was changing, and report the
+        /// message.</summary>
         Internal = 8,
     }
 
-    /// <summary>What a ray does at a contact.</summary>
+    /// <summary>Whether a ray enters, leaves or only touches a surface at a hit.</summary>
     public enum Crossing
     {
-        /// <summary>Only <c>TcScene.CastAll</c> and the overlaps of <c>TcScene.Trace</c> find it out.</summary>
+        /// <summary>Not classified. Only <c>TcScene.CastAll</c> and the overlaps of <c>TcScene.Trace</c> classify
+        /// their hits.</summary>
         Unknown = 0,
         /// <summary>It passes from the front of the surface to the back.</summary>
         Enter = 1,
@@ -54,7 +57,7 @@ namespace Truecast
         Front = 2,
     }
 
-    /// <summary>What drives a pointer, which sets how much it forgives.</summary>
+    /// <summary>The input device of a pointer, which sets its default tolerances.</summary>
     public enum Device
     {
         /// <summary>No tolerance or hysteresis; a drag starts after 0.2 degrees.</summary>
@@ -65,21 +68,21 @@ namespace Truecast
         Gaze = 2,
     }
 
-    /// <summary>What a pointer did. Each enter is followed by one leave, and each press by one release or
-    /// cancel.</summary>
+    /// <summary>The type of a pointer event. Each enter is followed by one leave, and each press by one release
+    /// or cancel.</summary>
     public enum EventKind
     {
-        /// <summary>It came onto the target.</summary>
+        /// <summary>The pointer moved onto the target.</summary>
         Enter = 0,
-        /// <summary>It went off.</summary>
+        /// <summary>The pointer moved off the target.</summary>
         Leave = 1,
         /// <summary>The button went down. Until it comes up, no other target gets an event.</summary>
         Press = 2,
-        /// <summary>It moved while pressed, perhaps off the panel.</summary>
+        /// <summary>The pointer moved while pressed, possibly off the panel.</summary>
         Drag = 3,
         /// <summary>The button came up, wherever the pointer is.</summary>
         Release = 4,
-        /// <summary>It came up on the target that was pressed. This follows the release.</summary>
+        /// <summary>The button came up on the target that was pressed. This follows the release.</summary>
         Click = 5,
         /// <summary>The press ended because the ray was lost, or the target was removed or disabled.</summary>
         Cancel = 6,
@@ -88,11 +91,11 @@ namespace Truecast
     /// <summary>How a billboard turns.</summary>
     public enum Facing
     {
-        /// <summary>Parallel to the screen.</summary>
+        /// <summary>It stays parallel to the screen.</summary>
         View = 0,
-        /// <summary>Toward the eye, with its top as near to up as that allows.</summary>
+        /// <summary>It faces the eye, with its top as near to up as that allows.</summary>
         Eye = 1,
-        /// <summary>Toward the eye, turning only about up.</summary>
+        /// <summary>It faces the eye, but turns only about the up axis.</summary>
         Upright = 2,
     }
 
@@ -110,7 +113,7 @@ namespace Truecast
     /// <summary>Which text of a finding to get.</summary>
     internal enum tc_finding_part
     {
-        /// <summary>The fact and its remedy.</summary>
+        /// <summary>A sentence that states the cause and its remedy.</summary>
         Sentence = 0,
         /// <summary>The reason's name, such as "near-miss".</summary>
         Reason = 1,
@@ -120,22 +123,24 @@ namespace Truecast
         MissedWidget = 3,
     }
 
-    /// <summary>How well a ray fixes the place of a drag.</summary>
+    /// <summary>How reliably a ray determines the position of a drag.</summary>
     public enum Grip
     {
-        /// <summary>Well.</summary>
+        /// <summary>The position is reliable.</summary>
         Firm = 0,
-        /// <summary>It is within 2 degrees of the axis or the plane, so a tremor moves the place a long
-        /// way.</summary>
+        /// <summary>The ray is within 2 degrees of the axis or the plane, so a small tremor moves the position a
+        /// long way.</summary>
         IllConditioned = 1,
-        /// <summary>It points away, or is within the least angle. The place is the last one.</summary>
+        /// <summary>The ray points away, or is within the least angle of the axis or the plane. The last position is
+        /// kept.</summary>
         Lost = 2,
     }
 
-    /// <summary>How a scene finds its objects. The answers are the same with each.</summary>
+    /// <summary>The top-level acceleration structure, or broad phase, of a scene. It affects speed and never an
+    /// answer.</summary>
     public enum TcIndex
     {
-        /// <summary>A tree of boxes, which suits most scenes.</summary>
+        /// <summary>A bounding volume hierarchy (BVH), which suits most scenes.</summary>
         Tree = 0,
         /// <summary>A grid, for many moving objects of one size.</summary>
         Grid = 1,
@@ -143,50 +148,54 @@ namespace Truecast
         Octree = 2,
     }
 
-    /// <summary>What a shape is made of.</summary>
+    /// <summary>The type of a shape.</summary>
     public enum ShapeKind
     {
-        /// <summary>In a <c>Mover</c>: its <c>Shape</c> handle is used.</summary>
+        /// <summary>Only for a <c>Mover</c>, where it means that the <c>Shape</c> handle gives the shape.</summary>
         None = 0,
-        /// <summary>Has a radius.</summary>
+        /// <summary>A sphere, which has a radius.</summary>
         Sphere = 1,
-        /// <summary>Has a radius and a height.</summary>
+        /// <summary>A capsule, which has a radius and a height.</summary>
         Capsule = 2,
-        /// <summary>Has a size.</summary>
+        /// <summary>A box, which has a size.</summary>
         Box = 3,
-        /// <summary>Has a radius and a height.</summary>
+        /// <summary>A cylinder, which has a radius and a height.</summary>
         Cylinder = 4,
-        /// <summary>The endless plane.</summary>
+        /// <summary>An infinite plane.</summary>
         Plane = 5,
-        /// <summary>Has a size in X and Y. A flat panel is one.</summary>
+        /// <summary>A rectangle or a flat panel, which has a size in X and Y.</summary>
         Rectangle = 6,
-        /// <summary>Triangles. A curved panel is one.</summary>
+        /// <summary>A triangle mesh or a curved panel.</summary>
         Mesh = 7,
-        /// <summary>A convex solid of triangles.</summary>
+        /// <summary>A convex hull.</summary>
         Hull = 8,
-        /// <summary>A grid of triangles.</summary>
+        /// <summary>A height field, which is a regular grid of triangles.</summary>
         HeightField = 9,
     }
 
-    /// <summary>How a camera projects.</summary>
+    /// <summary>The projection of a camera, which determines the fields of <c>TcCamera</c> that are
+    /// read.</summary>
     public enum Projection
     {
-        /// <summary>From <c>Eye</c>, <c>Target</c>, <c>Up</c> and <c>VerticalAngle</c>.</summary>
+        /// <summary>A perspective view, given by <c>Eye</c>, <c>Target</c>, <c>Up</c> and
+        /// <c>VerticalAngle</c>.</summary>
         Perspective = 0,
-        /// <summary>From <c>Eye</c>, <c>Target</c>, <c>Up</c> and <c>Height</c>.</summary>
+        /// <summary>An orthographic view, given by <c>Eye</c>, <c>Target</c>, <c>Up</c> and <c>Height</c>.</summary>
         Orthographic = 1,
-        /// <summary>From matrices with depth from -1 to 1 and Y up, as Unity's <c>Projectionmatrix</c> is.</summary>
+        /// <summary>Matrices whose clip space has depth from -1 to 1 and Y up, such as Unity's
+        /// <c>Projectionmatrix</c>.</summary>
         OpenGL = 2,
-        /// <summary>From matrices with depth from 0 to 1 and Y up.</summary>
+        /// <summary>Matrices whose clip space has depth from 0 to 1 and Y up.</summary>
         Direct3D = 3,
-        /// <summary>From matrices with depth from 0 to 1 and Y down.</summary>
+        /// <summary>Matrices whose clip space has depth from 0 to 1 and Y down.</summary>
         Vulkan = 4,
     }
 
-    /// <summary>How long to spend on a mesh's tree. The answers are the same with each.</summary>
+    /// <summary>The trade-off between the build time of a mesh's BVH and the speed of queries. It never affects
+    /// an answer.</summary>
     public enum Quality
     {
-        /// <summary>Balanced.</summary>
+        /// <summary>A balance of the two.</summary>
         Default = 0,
         /// <summary>The quickest build.</summary>
         Fast = 1,
@@ -194,35 +203,38 @@ namespace Truecast
         High = 2,
     }
 
-    /// <summary>How a query stands to an object. Each says what a finding's <c>By</c> measures.</summary>
+    /// <summary>Why a query hit or missed an object. Each value says what the finding's <c>By</c>
+    /// measures.</summary>
     public enum Reason
     {
-        /// <summary>It is the answer, at this distance.</summary>
+        /// <summary>The object is hit, at this distance.</summary>
         Hit = 0,
-        /// <summary>Another object comes first, by this much.</summary>
+        /// <summary>Another object is hit first, by this much.</summary>
         Blocked = 1,
-        /// <summary>The range would have to grow by this much.</summary>
+        /// <summary>The object is out of range, and the range would have to grow by this much.</summary>
         OutOfRange = 2,
-        /// <summary>It lies this far behind the start.</summary>
+        /// <summary>The object lies this far behind the query's start.</summary>
         Behind = 3,
-        /// <summary>The face that is met is culled.</summary>
+        /// <summary>The query meets a face of the object that is culled.</summary>
         BackFace = 4,
-        /// <summary>A layer mask, a channel, the ignore list or the predicate rejects it.</summary>
+        /// <summary>A layer mask, a channel, the ignore list or the predicate rejects the object.</summary>
         Filtered = 5,
-        /// <summary>It is disabled, empty or scaled to nothing.</summary>
+        /// <summary>The object is disabled, is empty or has a scale of zero.</summary>
         Disabled = 6,
-        /// <summary>The query starts in it, this far from the way out.</summary>
+        /// <summary>The query starts inside the object, this far from the way out.</summary>
         StartedInside = 7,
-        /// <summary>The query passes it with this gap.</summary>
+        /// <summary>The query passes the object with this gap.</summary>
         NearMiss = 8,
         /// <summary>The ray goes through a crack, a hole or a seam this wide.</summary>
         Hole = 9,
-        /// <summary>The answer differs in its last pose, or where it is drawn, which is this far away.</summary>
+        /// <summary>The answer would differ with the object in its previous pose or its drawn pose, which is this
+        /// far away.</summary>
         Moved = 10,
-        /// <summary>It is hit if the query is read in the object's own space, which shifts the start this
-        /// far.</summary>
+        /// <summary>The object is hit if the query is taken to be in the object's local space, which shifts its
+        /// start this far.</summary>
         WrongSpace = 11,
-        /// <summary>Of its simple and its detailed shape one is hit, and the other is missed by this much.</summary>
+        /// <summary>One of the object's simple and detailed shapes is hit, and the other is missed by this
+        /// much.</summary>
         ColliderMismatch = 12,
     }
 
@@ -233,9 +245,9 @@ namespace Truecast
         None = 0,
         /// <summary>Pass through the objects that <c>Explanation.Blockers</c> lists.</summary>
         Ignore = 1,
-        /// <summary>Let the query go at least <c>RemedyLength</c>.</summary>
+        /// <summary>Raise the query's maximum distance to at least <c>RemedyLength</c>.</summary>
         RaiseMax = 2,
-        /// <summary>Let the ray hit from <c>RemedyLength</c> on.</summary>
+        /// <summary>Lower the ray's minimum distance to <c>RemedyLength</c>.</summary>
         LowerMin = 3,
         /// <summary>Negate the direction.</summary>
         Reverse = 4,
@@ -255,17 +267,18 @@ namespace Truecast
         GiveSize = 11,
         /// <summary>Set the filter's <c>Solid</c>, if being inside should count as a hit.</summary>
         Solid = 12,
-        /// <summary>Head for <c>RemedyPoint</c> from the same start.</summary>
+        /// <summary>Aim at <c>RemedyPoint</c> from the same start.</summary>
         AimAt = 13,
         /// <summary>Weld the objects by <c>RemedyLength</c>.</summary>
         Weld = 14,
         /// <summary>Cover the opening.</summary>
         Patch = 15,
-        /// <summary>Ask before the object is moved, or with a query as new as its pose.</summary>
+        /// <summary>Run the query before the object is moved, or compute the query from the same frame as the
+        /// object's pose.</summary>
         AskBeforeMove = 16,
         /// <summary>Put the object where it is drawn.</summary>
         MoveToDrawn = 17,
-        /// <summary>Take the query through the object's transform.</summary>
+        /// <summary>Convert the query from the object's local space to world space.</summary>
         MapToWorld = 18,
         /// <summary>Set the filter's <c>Simple</c> to <c>RemedyNumber</c>, or make the two shapes agree.</summary>
         UseSimple = 19,
@@ -273,36 +286,36 @@ namespace Truecast
         MakeTwoSided = 20,
     }
 
-    /// <summary>What an object does to a query on a channel.</summary>
+    /// <summary>How an object responds to a query on a channel, as with Unreal's collision responses.</summary>
     public enum Response
     {
-        /// <summary>It stops the query.</summary>
+        /// <summary>The object stops the query.</summary>
         Block = 0,
-        /// <summary>It is reported by a trace, and lets the query pass.</summary>
+        /// <summary>The query passes through the object, and a trace reports the overlap.</summary>
         Overlap = 1,
-        /// <summary>It is not seen.</summary>
+        /// <summary>The query ignores the object.</summary>
         Ignore = 2,
     }
 
     /// <summary>The type of the numbers in an array.</summary>
     internal enum tc_scalar
     {
-        /// <summary><c>Float</c>.</summary>
+        /// <summary>The numbers are <c>Float</c>s.</summary>
         Float = 0,
-        /// <summary><c>Double</c>.</summary>
+        /// <summary>The numbers are <c>Double</c>s.</summary>
         Double = 1,
     }
 
-    /// <summary>Where a point is among solids.</summary>
+    /// <summary>Whether a point is inside or outside the solids of a scene.</summary>
     public enum Side
     {
-        /// <summary>In no solid.</summary>
+        /// <summary>The point is in no solid.</summary>
         Outside = 0,
-        /// <summary>Within a solid.</summary>
+        /// <summary>The point is inside a solid.</summary>
         Inside = 1,
-        /// <summary>Exactly on a closed surface.</summary>
+        /// <summary>The point is exactly on a closed surface.</summary>
         Surface = 2,
-        /// <summary>In no solid, but the nearest surface is a mesh that is not closed, and so has no
+        /// <summary>The point is in no solid, but the nearest surface is a mesh that is not closed, and so has no
         /// inside.</summary>
         Open = 3,
     }

@@ -7,7 +7,7 @@ using System.Runtime.InteropServices;
 
 namespace Truecast
 {
-    /// <summary>A point or a vector. No axis is special, and no handedness.</summary>
+    /// <summary>A point or a vector. The library assumes no up axis and no handedness.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Vec3
     {
@@ -24,8 +24,8 @@ namespace Truecast
         public double Y;
     }
 
-    /// <summary>The hit that a spawned ray leaves. Only <c>HitSpawn</c> fills it in; in any other ray it is all
-    /// zeros.</summary>
+    /// <summary>The surface point that a spawned ray starts from. Only <c>HitSpawn</c> fills it in, and in any
+    /// other ray it is all zeros.</summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct tc_departure
     {
@@ -45,13 +45,14 @@ namespace Truecast
     public unsafe partial struct TcRay
     {
         public Vec3 Origin;
-        /// <summary>A direction of any length but zero, or a segment's end. Distances are in world units either
-        /// way.</summary>
+        /// <summary>The direction, which may have any length but zero, or the end point of a segment. Distances are
+        /// in world units either way.</summary>
         public Vec3 Aim;
-        /// <summary>The least distance of a hit. <c>double.NegativeInfinity</c> makes a whole line.</summary>
+        /// <summary>The minimum distance of a hit. <c>double.NegativeInfinity</c> extends the ray backwards into a
+        /// whole line.</summary>
         public double Min;
-        /// <summary>The greatest, which may be <c>double.PositiveInfinity</c>. It limits a segment too, and 0 is a
-        /// range of no length.</summary>
+        /// <summary>The maximum distance of a hit, which may be <c>double.PositiveInfinity</c>. It limits a segment
+        /// too, and 0 does not mean unlimited.</summary>
         public double Max;
         private uint isSegment;
         public bool IsSegment { readonly get => isSegment != 0; set => isSegment = value ? 1u : 0u; }
@@ -59,8 +60,9 @@ namespace Truecast
         internal tc_departure Departure;
     }
 
-    /// <summary>The rays of a batch: plain arrays, which are read where they lie, or else <c>TcRay</c>s. Any
-    /// order is right. The fastest has each 64 rays close together.</summary>
+    /// <summary>The rays of a batch, either as plain arrays, which are read in place, or as <c>TcRay</c>
+    /// structs. Any order gives correct results, but a batch is fastest if each run of 64 rays is
+    /// coherent.</summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct tc_rays
     {
@@ -70,11 +72,12 @@ namespace Truecast
         public long Count;
         /// <summary>Three numbers for each ray.</summary>
         public void* Origins;
-        /// <summary>Three for each: its direction, or its end if <c>AreSegments</c>.</summary>
+        /// <summary>Three numbers for each ray: its direction, or its end point if <c>AreSegments</c> is
+        /// set.</summary>
         public void* Aims;
-        /// <summary>Null, or each ray's greatest distance.</summary>
+        /// <summary>The maximum distance of each ray, or null.</summary>
         public void* Maxima;
-        /// <summary>If this is not null, it is used, and the plain arrays must be null.</summary>
+        /// <summary>The rays as structs. If this is not null, the plain arrays must be null.</summary>
         public TcRay* Rays;
         private uint areSegments;
         public bool AreSegments { readonly get => areSegments != 0; set => areSegments = value ? 1u : 0u; }
@@ -83,43 +86,43 @@ namespace Truecast
         public static tc_rays Default { get { Native.Check(Native.tc_rays_init(out var it, sizeof(tc_rays))); return it; } }
     }
 
-    /// <summary>A hit that a predicate is asked about.</summary>
+    /// <summary>A possible hit, which a predicate accepts or rejects.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct Candidate
     {
         public readonly ObjectId Object;
         public readonly Vec3 Point;
-        /// <summary>The weights of the triangle's second and third corners.</summary>
+        /// <summary>The barycentric weights of the triangle's second and third vertices.</summary>
         public readonly Vec2 Barycentrics;
-        /// <summary><c>-1</c> if it is not on a mesh.</summary>
+        /// <summary>The index of the triangle, or <c>-1</c> if the hit is not on a mesh.</summary>
         public readonly int Triangle;
         internal readonly int Reserved;
     }
 
-    /// <summary>What a query may hit. Wherever one is taken, null is the default: both faces of every enabled
-    /// object.</summary>
+    /// <summary>Selects what a query may hit. A null filter gives the default, which is both faces of every
+    /// enabled object.</summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct tc_filter
     {
         internal int StructSize;
         public Cull Cull;
-        /// <summary>Only objects on one of these layers are hit. All ones, the default, also admits those on
-        /// none.</summary>
+        /// <summary>Only objects on one of these layers are hit. The default, all ones, also admits objects that are
+        /// on no layer.</summary>
         public uint Layers;
         /// <summary>Only objects that block this channel, from 0 to 31, are hit. The default is <c>-1</c>.</summary>
         public int Channel;
         private uint simple;
-        /// <summary>Use each object's simple shape, where it has one.</summary>
+        /// <summary>Whether to use each object's simple shape, where it has one.</summary>
         public bool Simple { readonly get => simple != 0; set => simple = value ? 1u : 0u; }
         private uint solid;
-        /// <summary>A ray that starts inside a shape hits it at once, rather than on its way out.</summary>
+        /// <summary>If set, a ray that starts inside a shape hits it at once, rather than on its way out.</summary>
         public bool Solid { readonly get => solid != 0; set => solid = value ? 1u : 0u; }
-        /// <summary>Objects to pass through. A 0 among them is skipped.</summary>
+        /// <summary>The objects to pass through. An id of 0 is skipped.</summary>
         public ObjectId* Ignore;
         public long IgnoreCount;
-        /// <summary>May be null.</summary>
+        /// <summary>A callback that can reject hits, or null.</summary>
         public IntPtr Predicate;
-        /// <summary>Passed to the predicate.</summary>
+        /// <summary>The first argument of the predicate.</summary>
         public void* Context;
         /// <summary>The defaults.</summary>
         public static tc_filter Default { get { Native.Check(Native.tc_filter_init(out var it, sizeof(tc_filter))); return it; } }
@@ -129,22 +132,22 @@ namespace Truecast
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct Hit
     {
-        /// <summary>0 for a miss.</summary>
+        /// <summary>The object that was hit, or 0 for a miss.</summary>
         public readonly ObjectId Object;
         public readonly double Distance;
         public readonly Vec3 Point;
-        /// <summary>Outward and of unit length, whichever side was hit.</summary>
+        /// <summary>The geometric normal. It points outward and has unit length, whichever side was hit.</summary>
         public readonly Vec3 Normal;
-        /// <summary>The weights of the triangle's second and third corners.</summary>
+        /// <summary>The barycentric weights of the triangle's second and third vertices.</summary>
         public readonly Vec2 Barycentrics;
-        /// <summary><c>-1</c> if it is not on a mesh.</summary>
+        /// <summary>The index of the triangle, or <c>-1</c> if the hit is not on a mesh.</summary>
         public readonly int Triangle;
         private readonly uint front;
-        /// <summary>The ray came from the side that the normal points to.</summary>
+        /// <summary>Whether the ray came from the side that the normal points to.</summary>
         public bool Front => front != 0;
         private readonly uint startedInside;
-        /// <summary>The ray began inside, and the filter has <c>Solid</c>. Then <c>Normal</c> is against the
-        /// ray.</summary>
+        /// <summary>Whether the ray began inside the object and the filter has <c>Solid</c>. If so, <c>Normal</c>
+        /// points against the ray.</summary>
         public bool StartedInside => startedInside != 0;
         public readonly Crossing Crossing;
         internal readonly int Stamp;
@@ -157,30 +160,31 @@ namespace Truecast
     {
         internal int StructSize;
         public Facing Facing;
-        /// <summary>Its width and height: 1 by 1.</summary>
+        /// <summary>The width and height. The default is 1 by 1.</summary>
         public Vec2 Size;
-        /// <summary>+Y by default.</summary>
+        /// <summary>The up direction. The default is +Y.</summary>
         public Vec3 Up;
-        /// <summary>Where its middle is from the target, in the world.</summary>
+        /// <summary>The offset of its centre from the target, in world space.</summary>
         public Vec3 Offset;
         /// <summary>A further shift on the screen, to the right and down.</summary>
         public Vec2 PixelOffset;
         /// <summary>If not 0, it is scaled to be this many pixels high at any depth.</summary>
         public double ScreenHeight;
-        /// <summary>Its fastest turn, in radians a second: two full turns, or no limit for
+        /// <summary>Its fastest rotation, in radians a second. The default is two full turns, or no limit for
         /// <c>Facing.View</c>.</summary>
         public double TurnRate;
         /// <summary>How far <c>Billboard.Place</c> keeps it from geometry.</summary>
         public double Clearance;
-        /// <summary>How far toward the viewer it may be pulled for that: 0.</summary>
+        /// <summary>How far toward the viewer it may be pulled to keep that clearance. The default is 0.</summary>
         public double MaxPull;
-        /// <summary>The rate per second at which the pull is smoothed: 12.</summary>
+        /// <summary>The rate per second at which the pull is smoothed. The default is 12.</summary>
         public double PullRate;
         /// <summary>Sets the defaults for a <c>Facing</c>.</summary>
         public BillboardSettings(Facing facing) => Native.Check(Native.tc_billboard_settings_init(out this, sizeof(BillboardSettings), facing));
     }
 
-    /// <summary>Any affine map: where it takes each axis, and the origin.</summary>
+    /// <summary>An affine transform, as the columns of its 3 by 4 matrix: the images of the three axes, and the
+    /// translation.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct TcTransform
     {
@@ -190,8 +194,8 @@ namespace Truecast
         public Vec3 Translation;
     }
 
-    /// <summary>A view of the world. Screen positions are pixels from the top left, so the first pixel's middle
-    /// is (0.5, 0.5).</summary>
+    /// <summary>A camera. Screen positions are in pixels from the top left, so the centre of the first pixel is
+    /// (0.5, 0.5).</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct TcCamera
     {
@@ -201,28 +205,29 @@ namespace Truecast
         public int PixelWidth;
         public int PixelHeight;
         private uint leftHanded;
-        /// <summary>The world is, as in Unity and Unreal. Matrices have their handedness already.</summary>
+        /// <summary>Whether the world is left-handed, as in Unity and Unreal. It is ignored for matrices, which
+        /// imply their handedness.</summary>
         public bool LeftHanded { readonly get => leftHanded != 0; set => leftHanded = value ? 1u : 0u; }
         private uint reversedDepth;
-        /// <summary>The matrix gives the near plane the greater depth.</summary>
+        /// <summary>Whether the matrix uses reversed Z, which gives the near plane the greater depth.</summary>
         public bool ReversedDepth { readonly get => reversedDepth != 0; set => reversedDepth = value ? 1u : 0u; }
         public Vec3 Eye;
         /// <summary>A point to look at. The default is along -Z.</summary>
         public Vec3 Target;
-        /// <summary>+Y by default.</summary>
+        /// <summary>The up direction. The default is +Y.</summary>
         public Vec3 Up;
-        /// <summary>In radians: 60 degrees.</summary>
+        /// <summary>The vertical field of view, in radians. The default is 60 degrees.</summary>
         public double VerticalAngle;
-        /// <summary>Of an orthographic view, in the world: 1.</summary>
+        /// <summary>The height of an orthographic view, in world units. The default is 1.</summary>
         public double Height;
-        /// <summary>From the world to view space.</summary>
+        /// <summary>The view matrix, from world space to view space.</summary>
         public TcTransform View;
         internal fixed double Matrix[16];
         /// <summary>Sets the defaults for a perspective camera at the origin, with a screen of this size.</summary>
         public TcCamera(int pixelWidth, int pixelHeight) => Native.Check(Native.tc_camera_init(out this, sizeof(TcCamera), pixelWidth, pixelHeight));
     }
 
-    /// <summary>A rotation. One that is given may have any length but zero.</summary>
+    /// <summary>A rotation as a quaternion. An input need not be normalised, but must not be zero.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Quat
     {
@@ -236,10 +241,11 @@ namespace Truecast
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct BillboardPose
     {
-        /// <summary>For a rectangle or a panel: X to the viewer's right, Y up, and Z out of its front.</summary>
+        /// <summary>The transform for a rectangle or a panel, with X to the viewer's right, Y up and Z out of its
+        /// front.</summary>
         public readonly TcTransform Transform;
-        /// <summary>For an engine's quad. It takes X and Y as <c>Transform</c> does, so left-handed Z points
-        /// away.</summary>
+        /// <summary>The rotation for an engine's quad. It maps X and Y as <c>Transform</c> does, so in a left-handed
+        /// world Z points away.</summary>
         public readonly Quat Rotation;
         public readonly double Scale;
         /// <summary>Where it would be if nothing were in the way.</summary>
@@ -248,58 +254,63 @@ namespace Truecast
         public readonly Vec2 Size;
     }
 
-    /// <summary>What a surface does to a sliding body or a rolling ball. No query reads it.</summary>
+    /// <summary>The physical material of a surface, which affects sliding bodies and rolling balls. No query
+    /// reads it.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct TcMaterial
     {
         internal int StructSize;
         internal int Reserved;
-        /// <summary>Coulomb's coefficient. The default is 0.5, and 0 for the rest.</summary>
+        /// <summary>The coefficient of Coulomb friction. Its default is 0.5, and that of the other fields is
+        /// 0.</summary>
         public double Friction;
-        /// <summary>The share of its speed into the surface with which a body rebounds.</summary>
+        /// <summary>The coefficient of restitution: the fraction of its speed into the surface with which a body
+        /// rebounds.</summary>
         public double Restitution;
         /// <summary>The rate per second at which speed along the surface decays.</summary>
         public double Drag;
-        /// <summary>The steepest gradient on which a ball stays.</summary>
+        /// <summary>The steepest gradient on which a ball stays at rest.</summary>
         public double RollingResistance;
         /// <summary>The defaults.</summary>
         public static TcMaterial Default { get { Native.Check(Native.tc_material_init(out var it, sizeof(TcMaterial))); return it; } }
     }
 
-    /// <summary>A sphere that bounces, and rolls or slides, by the materials of what it touches. The defaults
-    /// suit metres and seconds. Any may change between steps.</summary>
+    /// <summary>The settings of a sphere that bounces, and rolls or slides, according to the materials that it
+    /// touches. The defaults suit metres and seconds. Any setting may change between steps.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Body
     {
         internal int StructSize;
         private uint rolls;
-        /// <summary>It is a ball, as by default. If not it is a slider, which never turns: a puck or a
-        /// particle.</summary>
+        /// <summary>If set, which is the default, it is a rolling ball. Otherwise it slides without rotating, like a
+        /// puck or a particle.</summary>
         public bool Rolls { readonly get => rolls != 0; set => rolls = value ? 1u : 0u; }
         public double Radius;
-        /// <summary>9.81 along -Y.</summary>
+        /// <summary>The acceleration of gravity. The default is 9.81 along -Y.</summary>
         public Vec3 Gravity;
-        /// <summary>The rate per second at which the air slows it: 0.</summary>
+        /// <summary>The rate per second at which the air slows it. The default is 0.</summary>
         public double Drag;
-        /// <summary>Below this it does not bounce, and may stop: 0.02.</summary>
+        /// <summary>The speed below which it does not bounce, and may come to rest. The default is 0.02.</summary>
         public double RestSpeed;
-        /// <summary>The sharpest crease that it takes as part of a curve, in radians: 20 degrees.</summary>
+        /// <summary>The sharpest crease that it treats as part of a smooth curve, in radians. The default is 20
+        /// degrees.</summary>
         public double SmoothAngle;
-        /// <summary>A ball's moment as a share of its mass times its radius squared: 2/5. If hollow, 2/3.</summary>
+        /// <summary>A ball's moment of inertia, divided by its mass and its radius squared. The default is 2/5, and
+        /// a hollow ball has 2/3.</summary>
         public double Inertia;
         internal TcMaterial* DefaultMaterial;
         /// <summary>Sets the defaults for a solid ball of this radius.</summary>
         public Body(double radius) => Native.Check(Native.tc_body_init(out this, sizeof(Body), radius));
     }
 
-    /// <summary>The surface that holds a walker or a body up. It is all zeros in the air.</summary>
+    /// <summary>The surface that supports a walker or a body. It is all zeros in the air.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct Ground
     {
         public readonly ObjectId Object;
         public readonly Vec3 Point;
-        /// <summary>From the point to the mover. On the edge of a stair it can be steeper than the slope
-        /// limit.</summary>
+        /// <summary>The contact normal, from the point to the mover. On the edge of a stair it can be steeper than
+        /// the slope limit.</summary>
         public readonly Vec3 Normal;
         /// <summary>The normal of the face there, on the mover's side.</summary>
         public readonly Vec3 FaceNormal;
@@ -314,32 +325,33 @@ namespace Truecast
         public readonly ObjectId Object;
         public readonly Vec3 Point;
         public readonly Vec3 Normal;
-        /// <summary>How fast they closed along the normal.</summary>
+        /// <summary>The closing speed along the normal.</summary>
         public readonly double Speed;
-        /// <summary>From the start of the step.</summary>
+        /// <summary>The time of the impact, from the start of the step.</summary>
         public readonly double Time;
         public readonly int Triangle;
         internal readonly int Reserved;
     }
 
-    /// <summary>A body between two steps. Nothing else is remembered, so a copy replays exactly. To start one,
-    /// zero it and set its position and velocity.</summary>
+    /// <summary>The whole state of a body between two steps. Nothing else is stored, so a copy replays exactly.
+    /// To start one, zero it and set its position and velocity.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BodyState
     {
         public Vec3 Position;
         public Vec3 Velocity;
-        /// <summary>An axis in the world, as long as the radians that a ball turns in a second.</summary>
+        /// <summary>A ball's axis of rotation in world space, scaled by the radians that it turns in a
+        /// second.</summary>
         public Vec3 AngularVelocity;
-        /// <summary>How a ball has turned. Here all zeros is no rotation too.</summary>
+        /// <summary>A ball's orientation. All zeros is accepted, and means no rotation.</summary>
         public Quat Rotation;
         public Ground Ground;
         public Strike Strike;
         private uint resting;
-        /// <summary>It has stopped on its ground, and stays unless it is disturbed.</summary>
+        /// <summary>Whether it has come to rest on its ground, where it stays until it is disturbed.</summary>
         public bool Resting { readonly get => resting != 0; set => resting = value ? 1u : 0u; }
-        /// <summary>Zero in a new state. The highest bit says that the step was cut short. The others record which
-        /// moves of platforms it has taken part in, so keep them from step to step.</summary>
+        /// <summary>Zero in a new state. The highest bit says that the step was cut short. The other bits record
+        /// which platform moves have already been applied, so keep them from step to step.</summary>
         public int History;
     }
 
@@ -348,11 +360,11 @@ namespace Truecast
     public readonly unsafe partial struct Contact
     {
         public readonly ObjectId Object;
-        /// <summary>The gap along <c>Normal</c>; negative in an overlap.</summary>
+        /// <summary>The separation along <c>Normal</c>, which is negative in an overlap.</summary>
         public readonly double Distance;
-        /// <summary>On the object.</summary>
+        /// <summary>The contact point on the object.</summary>
         public readonly Vec3 Point;
-        /// <summary>From the object to the mover: the way out.</summary>
+        /// <summary>The contact normal, from the object to the mover. Moving along it separates them.</summary>
         public readonly Vec3 Normal;
         public readonly Vec3 FaceNormal;
         public readonly int Triangle;
@@ -362,8 +374,7 @@ namespace Truecast
         internal readonly int Reserved;
     }
 
-    /// <summary>What a recorded query returned. One that asked only whether anything is hit has no object or
-    /// distance.</summary>
+    /// <summary>The result of a recorded query. An any-hit query has no object or distance.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct Answer
     {
@@ -374,50 +385,53 @@ namespace Truecast
         internal readonly int Reserved;
     }
 
-    /// <summary>One recorded query, asked again.</summary>
+    /// <summary>One recorded query, with its original result and the result of replaying it.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct RecordedCall
     {
-        /// <summary>Its place among all that were recorded, from 0.</summary>
+        /// <summary>Its index among all the queries that were recorded, from 0.</summary>
         public readonly long Number;
         public readonly Vec3 Origin;
         public readonly Vec3 Direction;
-        /// <summary>What the program was told.</summary>
+        /// <summary>The result that the program got.</summary>
         public readonly Answer Recorded;
-        /// <summary>What this library answers.</summary>
+        /// <summary>The result that this version of the library gives.</summary>
         public readonly Answer Replayed;
         private readonly uint isSweep;
         public bool IsSweep => isSweep != 0;
         private readonly uint isIdentical;
-        /// <summary>Every bit of the two whole answers is the same.</summary>
+        /// <summary>Whether the two complete results are bit-identical.</summary>
         public bool IsIdentical => isIdentical != 0;
     }
 
-    /// <summary>What should have been hit, and how to word the answer. Null is the default.</summary>
+    /// <summary>What should have been hit, and how to word the explanation. A null pointer gives the
+    /// defaults.</summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct tc_question
     {
         internal int StructSize;
         internal int Reserved;
-        /// <summary>The objects that should have been hit. With none, the likeliest are picked.</summary>
+        /// <summary>The objects that should have been hit. If there are none, the likeliest candidates are
+        /// chosen.</summary>
         public ObjectId* Expected;
         public long ExpectedCount;
-        /// <summary>Null, or the name of the widget to measure from, rather than the nearest.</summary>
+        /// <summary>The name of the widget to measure a miss from, or null for the nearest widget.</summary>
         public byte* Widget;
-        /// <summary>Null, or the unit of the lengths in sentences, such as "mm".</summary>
+        /// <summary>The unit of the lengths in sentences, such as "mm", or null for none.</summary>
         public byte* Unit;
-        /// <summary>How many of those make a world unit. The default is 1.</summary>
+        /// <summary>The number of those units in one world unit. The default is 1.</summary>
         public double PerWorldUnit;
         /// <summary>The defaults.</summary>
         public static tc_question Default { get { Native.Check(Native.tc_question_init(out var it, sizeof(tc_question))); return it; } }
     }
 
-    /// <summary>A rigid, convex shape in its place. A sphere, a capsule, a box or a cylinder needs no
-    /// handle.</summary>
+    /// <summary>A convex shape with a position and a rotation, to sweep or to test for overlap. A sphere, a
+    /// capsule, a box or a cylinder is described by the fields, and needs no shape handle.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Mover
     {
-        /// <summary>A <c>ShapeKind</c>: one of those four, or <c>ShapeKind.None</c> to use <c>Shape</c>.</summary>
+        /// <summary>A sphere, a capsule, a box or a cylinder, or <c>ShapeKind.None</c> to use
+        /// <c>Shape</c>.</summary>
         public ShapeKind Kind;
         internal int Reserved;
         internal ulong Shape;
@@ -427,27 +441,31 @@ namespace Truecast
         /// <summary>The full lengths of a box.</summary>
         public Vec3 Size;
         public Vec3 Position;
-        /// <summary>Here all zeros is no rotation too.</summary>
+        /// <summary>The rotation. All zeros is accepted, and means no rotation.</summary>
         public Quat Rotation;
     }
 
-    /// <summary>A mover's straight move, without turning.</summary>
+    /// <summary>A shape cast: a mover's translation in a straight line, without rotation.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Sweep
     {
         public Mover Mover;
-        /// <summary>The whole move, which may be zero. With <c>IsDirection</c>, only its direction.</summary>
+        /// <summary>The whole displacement, which may be zero. If <c>IsDirection</c> is set, only its direction is
+        /// used.</summary>
         public Vec3 Motion;
-        /// <summary>With <c>IsDirection</c>, how far it goes; perhaps <c>double.PositiveInfinity</c>.</summary>
+        /// <summary>The maximum distance if <c>IsDirection</c> is set. It may be
+        /// <c>double.PositiveInfinity</c>.</summary>
         public double Max;
-        /// <summary>How far it may start sunk in a surface, or above it, and count as resting on it.</summary>
+        /// <summary>How far the mover may start inside a surface, or above it, and still count as resting on
+        /// it.</summary>
         public double Tolerance;
         private uint isDirection;
         public bool IsDirection { readonly get => isDirection != 0; set => isDirection = value ? 1u : 0u; }
         internal int Reserved;
     }
 
-    /// <summary>One fact about one object. A number or a point that it does not have is NaN.</summary>
+    /// <summary>One reason why one object was hit or missed. Numbers and points that do not apply are
+    /// NaN.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct Finding
     {
@@ -458,15 +476,16 @@ namespace Truecast
         public readonly double By;
         /// <summary>The point of the object that is hit, would be hit, or is nearest.</summary>
         public readonly Vec3 OnObject;
-        /// <summary>The query's end of the gap.</summary>
+        /// <summary>The point of the query that is nearest to the object: the query's end of the gap.</summary>
         public readonly Vec3 OnQuery;
-        /// <summary>The blocker's hit, or the far side of the hole.</summary>
+        /// <summary>The hit on the blocker, or the far side of the hole.</summary>
         public readonly Vec3 OnOther;
-        /// <summary>The object's other pose, if <c>HasPose</c>: the last one, or the drawn one.</summary>
+        /// <summary>The object's previous or drawn transform. It is valid if <c>HasPose</c> is set.</summary>
         public readonly TcTransform Pose;
         /// <summary>On a panel, the pixel, which may lie beyond its edges.</summary>
         public readonly Vec2 Pixel;
-        /// <summary>How many pixels that is right of and below the nearest widget that is missed.</summary>
+        /// <summary>How many pixels <c>Pixel</c> is to the right of and below the nearest widget that is
+        /// missed.</summary>
         public readonly Vec2 MissedBy;
         public readonly Vec3 RemedyPoint;
         public readonly double RemedyLength;
@@ -479,12 +498,13 @@ namespace Truecast
         private readonly uint hasPose;
         public bool HasPose => hasPose != 0;
         private readonly uint afterTurning;
-        /// <summary>This fault is left once the query is reversed or aimed as an earlier finding says.</summary>
+        /// <summary>Whether this cause applies only after the query has been reversed or re-aimed, as an earlier
+        /// finding advises.</summary>
         public bool AfterTurning => afterTurning != 0;
         internal readonly int Reserved;
     }
 
-    /// <summary>How to load a file. Null is the default.</summary>
+    /// <summary>Options for loading a file. A null pointer gives the defaults.</summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct tc_load_options
     {
@@ -492,11 +512,12 @@ namespace Truecast
         private uint allowOutsideFiles;
         /// <summary>Lets a scene file or a glTF model name files outside its own folder tree.</summary>
         public bool AllowOutsideFiles { readonly get => allowOutsideFiles != 0; set => allowOutsideFiles = value ? 1u : 0u; }
-        /// <summary>Closes cracks up to this wide, within and between objects. The default is 0.</summary>
+        /// <summary>The welding distance: cracks up to this wide are closed, within and between objects. The default
+        /// is 0.</summary>
         public double Weld;
         /// <summary>The time in the animation.</summary>
         public double Seconds;
-        /// <summary>Null, or the name or number of the animation by which to pose glTF models.</summary>
+        /// <summary>The name or number of the animation in which to pose glTF models, or null.</summary>
         public byte* Animation;
         internal long Reserved;
         /// <summary>The encoding of text that has no byte-order mark, such as "windows-1252" or "gbk". Null means
@@ -506,7 +527,7 @@ namespace Truecast
         public static tc_load_options Default { get { Native.Check(Native.tc_load_options_init(out var it, sizeof(tc_load_options))); return it; } }
     }
 
-    /// <summary>What a model holds.</summary>
+    /// <summary>The numbers of objects and animations in a model.</summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct tc_model_info
     {
@@ -533,42 +554,45 @@ namespace Truecast
         internal readonly int Reserved;
     }
 
-    /// <summary>An upright capsule, and how it moves. The defaults suit metres and seconds. Any may change
-    /// between steps.</summary>
+    /// <summary>The settings of a character controller, whose shape is an upright capsule. The defaults suit
+    /// metres and seconds. Any setting may change between steps.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Walker
     {
         internal int StructSize;
         private uint surfaceSpeed;
-        /// <summary>The wanted speed is that along a slope, rather than that seen on a map.</summary>
+        /// <summary>If set, the wanted speed is measured along a slope rather than horizontally.</summary>
         public bool SurfaceSpeed { readonly get => surfaceSpeed != 0; set => surfaceSpeed = value ? 1u : 0u; }
         public double Radius;
-        /// <summary>From tip to tip.</summary>
+        /// <summary>The height of the capsule, from tip to tip.</summary>
         public double Height;
-        /// <summary>+Y by default.</summary>
+        /// <summary>The up direction. The default is +Y.</summary>
         public Vec3 Up;
-        /// <summary>The steepest ground on which it stands, in radians: 45 degrees.</summary>
+        /// <summary>The steepest slope on which it stands, in radians. The default is 45 degrees.</summary>
         public double MaxSlope;
-        /// <summary>The highest step that it walks up: its radius.</summary>
+        /// <summary>The highest step that it walks up. The default is its radius.</summary>
         public double StepHeight;
-        /// <summary>The deepest drop that it walks down and stays on the ground: its radius.</summary>
+        /// <summary>The deepest drop that it walks down without leaving the ground. The default is its
+        /// radius.</summary>
         public double Snap;
-        /// <summary>9.81.</summary>
+        /// <summary>The acceleration of gravity, against up. The default is 9.81.</summary>
         public double Gravity;
-        /// <summary>How fast it gains speed on the ground: <c>double.PositiveInfinity</c>, which is at
-        /// once.</summary>
+        /// <summary>How fast it gains speed on the ground. The default is <c>double.PositiveInfinity</c>, which is
+        /// instant.</summary>
         public double Acceleration;
-        /// <summary>How fast it loses it: <c>double.PositiveInfinity</c>.</summary>
+        /// <summary>How fast it loses speed on the ground. The default is <c>double.PositiveInfinity</c>.</summary>
         public double Braking;
-        /// <summary>How fast it steers in the air: <c>double.PositiveInfinity</c>.</summary>
+        /// <summary>How fast it steers in the air. The default is <c>double.PositiveInfinity</c>.</summary>
         public double AirAcceleration;
-        /// <summary>The rate per second at which the smoothed normal follows the ground: 12.</summary>
+        /// <summary>The rate per second at which the smoothed normal follows the ground. The default is
+        /// 12.</summary>
         public double Smoothing;
         /// <summary>Sets the defaults for a capsule of this radius and total height.</summary>
         public Walker(double radius, double height) => Native.Check(Native.tc_walker_init(out this, sizeof(Walker), radius, height));
     }
 
-    /// <summary>A walker between two steps. Nothing else is remembered, so a copy replays exactly.</summary>
+    /// <summary>The whole state of a walker between two steps. Nothing else is stored, so a copy replays
+    /// exactly.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct WalkerState
     {
@@ -576,24 +600,25 @@ namespace Truecast
         public Vec3 Position;
         public double Height;
         public Ground Ground;
-        /// <summary>The ground's normal, smoothed over time, to lean a model by.</summary>
+        /// <summary>The ground's normal, smoothed over time, for leaning a character's model.</summary>
         public Vec3 SmoothedNormal;
-        /// <summary>In the world, as the step ended. A step does not read it.</summary>
+        /// <summary>The velocity in world space at the end of the step. It is an output, which the next step does
+        /// not read.</summary>
         public Vec3 Velocity;
         /// <summary>The part of the velocity that follows the input.</summary>
         public Vec3 Walk;
-        /// <summary>The part that comes of jumping and falling. To launch it, set this and zero
-        /// <c>Ground</c>.</summary>
+        /// <summary>The part of the velocity that is due to jumping and falling. To launch the walker, set this and
+        /// zero <c>Ground</c>.</summary>
         public Vec3 Fall;
-        /// <summary>The part that it has from the platform that it left.</summary>
+        /// <summary>The part of the velocity that is inherited from the platform that it left.</summary>
         public Vec3 Inherited;
         /// <summary>How far its platform turned it about up in the step, in radians.</summary>
         public double Turn;
         private uint crushed;
-        /// <summary>It is in an overlap with no way out.</summary>
+        /// <summary>Whether it overlaps geometry and has no way out.</summary>
         public bool Crushed { readonly get => crushed != 0; set => crushed = value ? 1u : 0u; }
-        /// <summary>Zero in a new state. The highest bit says that the step was cut short. The others record which
-        /// moves of platforms it has taken part in, so keep them from step to step.</summary>
+        /// <summary>Zero in a new state. The highest bit says that the step was cut short. The other bits record
+        /// which platform moves have already been applied, so keep them from step to step.</summary>
         public int History;
     }
 
@@ -616,20 +641,22 @@ namespace Truecast
         internal int Reserved;
         public double Upper;
         public double Lower;
-        /// <summary>The elbow's least angle. The default, 0, is straight.</summary>
+        /// <summary>The minimum bend of the elbow. The default, 0, is straight.</summary>
         public double MinBend;
-        /// <summary>Its greatest. The default, pi, is folded.</summary>
+        /// <summary>The maximum bend of the elbow. The default, pi, is fully folded.</summary>
         public double MaxBend;
-        /// <summary>The last part of the reach, which is eased so that the elbow does not snap straight:
-        /// 0.</summary>
+        /// <summary>The last part of the reach, which is eased so that the elbow does not snap straight. The default
+        /// is 0.</summary>
         public double SoftReach;
-        /// <summary>How fast the limb's plane may turn in a second: two full turns.</summary>
+        /// <summary>How fast the limb's plane may turn, in radians a second. The default is two full
+        /// turns.</summary>
         public double TurnRate;
         /// <summary>Sets the defaults for bones of these lengths.</summary>
         public LimbSettings(double upper, double lower) => Native.Check(Native.tc_limb_settings_init(out this, sizeof(LimbSettings), upper, lower));
     }
 
-    /// <summary>The pose of two bones. Each lies along its own +X, and the hinge is the Z of both.</summary>
+    /// <summary>The pose of two bones. Each bone lies along its local +X, and the hinge axis is the local Z of
+    /// both.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct LimbPose
     {
@@ -641,7 +668,7 @@ namespace Truecast
         public readonly double Bend;
     }
 
-    /// <summary>What a limb did about a target.</summary>
+    /// <summary>The result of solving a limb for a target.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct Solution
     {
@@ -649,10 +676,11 @@ namespace Truecast
         /// <summary>How far the hand is from the target.</summary>
         public readonly double Shortfall;
         private readonly uint outOfReach;
-        /// <summary>The target is too far or too near for the bones and the bend limits.</summary>
+        /// <summary>Whether the target is too far or too near for the bones and the bend limits.</summary>
         public bool OutOfReach => outOfReach != 0;
         private readonly uint keptBend;
-        /// <summary>The pole lies on the line to the target, so the elbow has kept its last side.</summary>
+        /// <summary>Whether the pole lies on the line to the target, so that the elbow has kept its last
+        /// side.</summary>
         public bool KeptBend => keptBend != 0;
     }
 
@@ -662,25 +690,26 @@ namespace Truecast
     {
         internal int StructSize;
         internal int Reserved;
-        /// <summary>It is full within this of the limb's plane.</summary>
+        /// <summary>The weight is 1 for a target within this distance of the limb's plane.</summary>
         public double NearDistance;
-        /// <summary>It is 0 beyond this.</summary>
+        /// <summary>The weight is 0 for a target beyond this distance from the plane.</summary>
         public double FarDistance;
-        /// <summary>How far out of reach it falls to 0: the difference of those two.</summary>
+        /// <summary>The distance out of reach at which the weight falls to 0. The default is <c>FarDistance</c> less
+        /// <c>NearDistance</c>.</summary>
         public double ReachFade;
-        /// <summary>The rate per second at which it is smoothed.</summary>
+        /// <summary>The rate per second at which the weight is smoothed.</summary>
         public double Rate;
         /// <summary>Sets the defaults for these distances and this rate.</summary>
         public IkWeightSettings(double nearDistance, double farDistance, double rate) => Native.Check(Native.tc_ik_weight_settings_init(out this, sizeof(IkWeightSettings), nearDistance, farDistance, rate));
     }
 
-    /// <summary>What an IK weight makes of a target.</summary>
+    /// <summary>The weight that an IK weight gives to a target.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct Weighting
     {
         /// <summary>The smoothed weight, for <c>Limb.Blend</c>.</summary>
         public readonly double Weight;
-        /// <summary>The weight that it is heading for.</summary>
+        /// <summary>The weight before smoothing.</summary>
         public readonly double Wanted;
         public readonly double PlaneDistance;
         private readonly uint outOfReach;
@@ -688,21 +717,22 @@ namespace Truecast
         internal readonly int Reserved;
     }
 
-    /// <summary>A mover with its velocities, for a while.</summary>
+    /// <summary>A mover with a constant linear and angular velocity over a span of time.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Flight
     {
         public Mover Mover;
         public Vec3 Velocity;
-        /// <summary>An axis in the world, as long as the radians turned in unit time.</summary>
+        /// <summary>The axis of rotation in world space, scaled by the radians turned in unit time.</summary>
         public Vec3 AngularVelocity;
         public double Duration;
-        /// <summary>As a sweep's.</summary>
+        /// <summary>How far the mover may start inside a surface, or above it, and still count as resting on
+        /// it.</summary>
         public double Tolerance;
     }
 
-    /// <summary>The first contact of a flight. A miss is all zeros. The fields are those of
-    /// <c>SweepHit</c>.</summary>
+    /// <summary>The first contact of a flight. A miss is all zeros. Fields that <c>SweepHit</c> also has mean
+    /// the same here.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct Impact
     {
@@ -723,14 +753,14 @@ namespace Truecast
         public bool Converged => converged != 0;
     }
 
-    /// <summary>How two shapes stand to each other.</summary>
+    /// <summary>The distance between two shapes, and their closest points.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct Separation
     {
-        /// <summary>Negative in an overlap. <c>double.PositiveInfinity</c> if either shape is empty or scaled to
-        /// nothing.</summary>
+        /// <summary>The distance, which is negative in an overlap. It is <c>double.PositiveInfinity</c> if either
+        /// shape is empty or has a scale of zero.</summary>
         public readonly double Distance;
-        /// <summary>The way in which the first shape leaves the other soonest.</summary>
+        /// <summary>The direction in which to move the first shape to separate it from the other fastest.</summary>
         public readonly Vec3 Normal;
         public readonly Vec3 Point;
         public readonly Vec3 OtherPoint;
@@ -739,77 +769,82 @@ namespace Truecast
         internal readonly int Reserved;
     }
 
-    /// <summary>The point of a scene's surfaces nearest to a given one. It is all zeros if none is in
+    /// <summary>The closest point on a scene's surfaces to a query point. It is all zeros if no surface is in
     /// range.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct NearestPoint
     {
         public readonly ObjectId Object;
-        /// <summary>Never negative.</summary>
+        /// <summary>The unsigned distance from the query point.</summary>
         public readonly double Distance;
         public readonly Vec3 Point;
         public readonly Vec3 Normal;
         public readonly Vec2 Barycentrics;
         public readonly int Triangle;
         private readonly uint startedInside;
-        /// <summary>The given point is inside, and the filter has <c>Solid</c>. Then <c>Normal</c> is
-        /// zero.</summary>
+        /// <summary>Whether the query point is inside the object and the filter has <c>Solid</c>. If so,
+        /// <c>Normal</c> is zero.</summary>
         public bool StartedInside => startedInside != 0;
     }
 
-    /// <summary>The nearest point, and which side the given point is on.</summary>
+    /// <summary>The closest point, with a signed distance and the side that the query point is on.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct SignedPoint
     {
         public readonly NearestPoint Nearest;
-        /// <summary>Negative inside. NaN if no surface is in range, or the side is <c>Side.Open</c>.</summary>
+        /// <summary>The signed distance, which is negative inside. It is NaN if no surface is in range, or if the
+        /// side is <c>Side.Open</c>.</summary>
         public readonly double Distance;
-        /// <summary>A <c>Side</c>, which the range does not limit.</summary>
+        /// <summary>The side is determined even if no surface is in range.</summary>
         public readonly Side Side;
         internal readonly int Reserved;
     }
 
-    /// <summary>An object to add. All that it points to is copied.</summary>
+    /// <summary>The description of an object to add. Everything that it points to is copied.</summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct tc_object
     {
         internal int StructSize;
         private uint enabled;
-        /// <summary>True by default.</summary>
+        /// <summary>Whether queries see the object. The default is true.</summary>
         public bool Enabled { readonly get => enabled != 0; set => enabled = value ? 1u : 0u; }
         internal ulong Shape;
-        /// <summary>0, or a stand-in for the queries whose filter has <c>Simple</c>.</summary>
+        /// <summary>A simplified shape for the queries whose filter sets <c>Simple</c>, or 0 for none.</summary>
         public ulong SimpleShape;
-        /// <summary>The identity by default. An object scaled to nothing is never hit.</summary>
+        /// <summary>From the object's local space to the world. The default is the identity. An object with a scale
+        /// of zero is never hit.</summary>
         public TcTransform Transform;
-        /// <summary>What explanations call it. May be null.</summary>
+        /// <summary>The name that explanations use. It may be null.</summary>
         public byte* Name;
-        /// <summary>May be null.</summary>
+        /// <summary>The object's material, or null for none.</summary>
         public TcMaterial* Material;
-        /// <summary>A bit for each layer that it is on. The default is 1.</summary>
+        /// <summary>A bit for each layer that the object is on. The default is 1.</summary>
         public uint Layers;
         /// <summary>Of hits at the same distance, the higher priority wins.</summary>
         public int Priority;
-        /// <summary>A bit for each channel that it overlaps.</summary>
+        /// <summary>A bit for each channel that the object overlaps.</summary>
         public uint OverlappedChannels;
-        /// <summary>A bit for each channel that it ignores. It blocks those that are in neither.</summary>
+        /// <summary>A bit for each channel that the object ignores. It blocks the channels that are in neither
+        /// mask.</summary>
         public uint IgnoredChannels;
         /// <summary>The defaults.</summary>
         public static tc_object Default { get { Native.Check(Native.tc_object_init(out var it, sizeof(tc_object))); return it; } }
     }
 
-    /// <summary>What an object is now. The fields are those of <c>TcObject</c>.</summary>
+    /// <summary>The present state of an object. Fields that <c>TcObject</c> also has mean the same
+    /// here.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct ObjectInfo
     {
         public readonly TcTransform Transform;
-        /// <summary>Its last different one, if <c>HasPreviousTransform</c>.</summary>
+        /// <summary>The transform before its last change. It is valid if <c>HasPreviousTransform</c> is
+        /// set.</summary>
         public readonly TcTransform PreviousTransform;
-        /// <summary>If <c>HasDrawnTransform</c>.</summary>
+        /// <summary>Where the object is said to be drawn. It is valid if <c>HasDrawnTransform</c> is set.</summary>
         public readonly TcTransform DrawnTransform;
         public readonly Vec3 Velocity;
         public readonly Vec3 AngularVelocity;
-        /// <summary>0 if it has no motion.</summary>
+        /// <summary>The duration of the object's motion, or 0 if it has none.</summary>
         public readonly double MotionDuration;
         public readonly uint Layers;
         public readonly int Priority;
@@ -825,7 +860,7 @@ namespace Truecast
         public bool HasMaterial => hasMaterial != 0;
     }
 
-    /// <summary>A rectangle of a panel, in pixels from its top left.</summary>
+    /// <summary>A named rectangle on a panel, in pixels from the panel's top left.</summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct tc_widget
     {
@@ -844,22 +879,23 @@ namespace Truecast
     {
         internal int StructSize;
         private uint oneSided;
-        /// <summary>Pointers pass through it from behind.</summary>
+        /// <summary>If set, pointers pass through the panel from behind.</summary>
         public bool OneSided { readonly get => oneSided != 0; set => oneSided = value ? 1u : 0u; }
-        /// <summary>Its width and height.</summary>
+        /// <summary>The width and height in local units.</summary>
         public Vec2 Size;
-        /// <summary>The same in pixels.</summary>
+        /// <summary>The width and height in pixels.</summary>
         public Vec2 Pixels;
-        /// <summary>Bends it round the viewer, or away if negative. The default, 0, is flat.</summary>
+        /// <summary>The radius to which the panel curves around the viewer, or away if negative. The default, 0, is
+        /// flat.</summary>
         public double Radius;
-        /// <summary>They are copied, and numbered from 0.</summary>
+        /// <summary>The widgets, which are copied and numbered from 0.</summary>
         public tc_widget* Widgets;
         public long WidgetCount;
         /// <summary>The defaults.</summary>
         public static tc_panel Default { get { Native.Check(Native.tc_panel_init(out var it, sizeof(tc_panel))); return it; } }
     }
 
-    /// <summary>How far a pointer reaches and how much it forgives. Angles are radians, seen from the ray's
+    /// <summary>The range and the tolerances of a pointer. Angles are in radians, as seen from the ray's
     /// origin.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct PointerSettings
@@ -867,15 +903,16 @@ namespace Truecast
         internal int StructSize;
         /// <summary>The layers whose panels are drawn over the world, so that nothing else blocks them.</summary>
         public uint OverlayLayers;
-        /// <summary><c>double.PositiveInfinity</c> by default.</summary>
+        /// <summary>The maximum distance of the ray. The default is <c>double.PositiveInfinity</c>.</summary>
         public double Reach;
-        /// <summary>By how much a press or a release may miss.</summary>
+        /// <summary>The angle by which a press or a release may miss its target.</summary>
         public double PressTolerance;
         /// <summary>How far past its edge a target stays hovered.</summary>
         public double Hysteresis;
         /// <summary>How far a press must move to become a drag.</summary>
         public double DragThreshold;
-        /// <summary>The gap within which surfaces count as one plane, where priority decides: 1e-4.</summary>
+        /// <summary>Surfaces within this distance count as coplanar, and priority decides between them. The default
+        /// is 1e-4.</summary>
         public double CoplanarTolerance;
         /// <summary>Sets the defaults for a <c>Device</c>.</summary>
         public PointerSettings(Device device) => Native.Check(Native.tc_pointer_settings_init(out this, sizeof(PointerSettings), device));
@@ -887,28 +924,28 @@ namespace Truecast
     {
         /// <summary>0 if there is no target.</summary>
         public readonly ObjectId Object;
-        /// <summary>Its number, or <c>-1</c>.</summary>
+        /// <summary>The index of the widget, or <c>-1</c>.</summary>
         public readonly int Widget;
         internal readonly int Reserved;
     }
 
-    /// <summary>Where a pointer is.</summary>
+    /// <summary>The state of a pointer after an update.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct PointerState
     {
-        /// <summary>What it is on, hysteresis included.</summary>
+        /// <summary>The hovered target, with hysteresis applied.</summary>
         public readonly Target Hovered;
-        /// <summary>What it holds pressed.</summary>
+        /// <summary>The target that is held pressed.</summary>
         public readonly Target Pressed;
-        /// <summary>What its ray is on, with no tolerance.</summary>
+        /// <summary>The target that the ray hits exactly, with no tolerance.</summary>
         public readonly Target Picked;
-        /// <summary>The place on <c>Picked</c>.</summary>
+        /// <summary>The position on <c>Picked</c>, in pixels.</summary>
         public readonly Vec2 Pixel;
-        /// <summary>Where its ray ends, on a panel or not: the place for a cursor.</summary>
+        /// <summary>Where the ray ends, whether on a panel or not. Draw the cursor here.</summary>
         public readonly Hit Hit;
     }
 
-    /// <summary>Something that a pointer did to a target.</summary>
+    /// <summary>An event that a pointer sends to a target.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct TcEvent
     {
@@ -918,26 +955,27 @@ namespace Truecast
         public readonly Vec2 Delta;
         public readonly EventKind Kind;
         private readonly uint dragged;
-        /// <summary>This press has become a drag. A list that scrolls ignores such a click.</summary>
+        /// <summary>Whether this press has become a drag. A scrolling list should ignore such a click.</summary>
         public bool Dragged => dragged != 0;
     }
 
-    /// <summary>What a drag follows.</summary>
+    /// <summary>The axis or the plane that a drag is constrained to.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct DragSettings
     {
         internal int StructSize;
         private uint onPlane;
-        /// <summary><c>Axis</c> is the normal of a plane to move over, rather than a line to move along.</summary>
+        /// <summary>If set, <c>Axis</c> is the normal of a plane to move over, rather than a line to move
+        /// along.</summary>
         public bool OnPlane { readonly get => onPlane != 0; set => onPlane = value ? 1u : 0u; }
         public Vec3 Origin;
-        /// <summary>+X by default.</summary>
+        /// <summary>The direction of the line, or the normal of the plane. The default is +X.</summary>
         public Vec3 Axis;
-        /// <summary>A ray nearer than this to the line or the plane loses its grip. In radians: 0.1
-        /// degrees.</summary>
+        /// <summary>A ray at a smaller angle than this to the line or the plane is ignored. It is in radians, and
+        /// the default is 0.1 degrees.</summary>
         public double LeastAngle;
         private uint relative;
-        /// <summary>It stays where it is at the first ray, and moves only as far as the ray does after
+        /// <summary>If set, the position does not jump to the first ray, and moves only as far as the ray does after
         /// that.</summary>
         public bool Relative { readonly get => relative != 0; set => relative = value ? 1u : 0u; }
         internal int Reserved;
@@ -945,29 +983,30 @@ namespace Truecast
         public static DragSettings Default { get { Native.Check(Native.tc_drag_settings_init(out var it, sizeof(DragSettings))); return it; } }
     }
 
-    /// <summary>Where a drag has got to.</summary>
+    /// <summary>The present position of a drag.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct DragPlace
     {
         public readonly Vec3 Point;
-        /// <summary>From the origin: signed along an axis, and unsigned on a plane.</summary>
+        /// <summary>The distance from the origin, which is signed along an axis and unsigned on a plane.</summary>
         public readonly double Distance;
         public readonly Grip Grip;
         internal readonly int Reserved;
     }
 
-    /// <summary>More about the surface at a hit.</summary>
+    /// <summary>The interpolated attributes of the surface at a hit.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct Surface
     {
-        /// <summary>The mesh's own normals, interpolated, if <c>HasSmoothNormal</c>; else the hit's
+        /// <summary>The interpolated vertex normal if <c>HasSmoothNormal</c> is set, and otherwise the hit's
         /// normal.</summary>
         public readonly Vec3 SmoothNormal;
-        /// <summary>If <c>HasUv</c>. On a panel it runs from (0, 0) at the top left to (1, 1).</summary>
+        /// <summary>The texture coordinates, valid if <c>HasUv</c> is set. On a panel they run from (0, 0) at the
+        /// top left to (1, 1).</summary>
         public readonly Vec2 Uv;
-        /// <summary>The point in the panel's own space, if <c>IsPanel</c>.</summary>
+        /// <summary>The point in the panel's local space, valid if <c>IsPanel</c> is set.</summary>
         public readonly Vec3 Local;
-        /// <summary>If <c>IsPanel</c>.</summary>
+        /// <summary>The position on the panel in pixels, valid if <c>IsPanel</c> is set.</summary>
         public readonly Vec2 Pixel;
         /// <summary>The topmost widget there, or <c>-1</c>.</summary>
         public readonly int Widget;
@@ -979,7 +1018,7 @@ namespace Truecast
         public bool IsPanel => isPanel != 0;
     }
 
-    /// <summary>A box along the axes. An empty one has <c>Min</c> above <c>Max</c>.</summary>
+    /// <summary>An axis-aligned bounding box (AABB). An empty one has <c>Min</c> above <c>Max</c>.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct TcBounds
     {
@@ -987,7 +1026,7 @@ namespace Truecast
         public readonly Vec3 Max;
     }
 
-    /// <summary>What a scene holds.</summary>
+    /// <summary>The totals of a scene, and the defects of its meshes.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct Summary
     {
@@ -1015,15 +1054,15 @@ namespace Truecast
         /// <summary>Three numbers for each vertex. They are kept exactly.</summary>
         public void* Vertices;
         public long VertexCount;
-        /// <summary>Three for each triangle. Its front is the side to which <c>(B - A) X (C - A)</c>
-        /// points.</summary>
+        /// <summary>Three vertex indices for each triangle. A triangle's front is the side to which <c>(B - A) X (C
+        /// - A)</c> points.</summary>
         public int* Indices;
         public long TriangleCount;
-        /// <summary>Null, or three for each vertex, for <c>HitSurface</c>.</summary>
+        /// <summary>Three numbers for each vertex, which <c>HitSurface</c> interpolates, or null.</summary>
         public float* Normals;
-        /// <summary>Null, or two for each vertex, for <c>HitSurface</c>.</summary>
+        /// <summary>Two numbers for each vertex, which <c>HitSurface</c> interpolates, or null.</summary>
         public float* Uvs;
-        /// <summary>Closes cracks up to this wide. The default is 0.</summary>
+        /// <summary>The welding distance: cracks up to this wide are closed. The default is 0.</summary>
         public double Weld;
         public Quality Quality;
         internal int Reserved;
@@ -1031,7 +1070,7 @@ namespace Truecast
         public static tc_mesh Default { get { Native.Check(Native.tc_mesh_init(out var it, sizeof(tc_mesh))); return it; } }
     }
 
-    /// <summary>What a shape is. Sizes that its kind lacks are 0.</summary>
+    /// <summary>The type and dimensions of a shape. Dimensions that do not apply to its type are 0.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct ShapeInfo
     {
@@ -1045,7 +1084,7 @@ namespace Truecast
         public readonly int WidgetCount;
     }
 
-    /// <summary>What keeps a mesh from being closed.</summary>
+    /// <summary>Counts of the defects that keep a mesh from being closed.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct MeshCheck
     {
@@ -1062,34 +1101,36 @@ namespace Truecast
     [StructLayout(LayoutKind.Sequential)]
     public readonly unsafe partial struct SweepHit
     {
-        /// <summary>0 for a miss.</summary>
+        /// <summary>The object that was hit, or 0 for a miss.</summary>
         public readonly ObjectId Object;
         public readonly double Distance;
-        /// <summary>The distance as a share of the sweep's length; 0 if it has no end.</summary>
+        /// <summary>The distance as a fraction of the sweep's length, or 0 if the sweep is unlimited.</summary>
         public readonly double Fraction;
-        /// <summary>Where the mover's origin is then.</summary>
+        /// <summary>The position of the mover at the hit.</summary>
         public readonly Vec3 Position;
-        /// <summary>The point touched.</summary>
+        /// <summary>The contact point.</summary>
         public readonly Vec3 Point;
-        /// <summary>From the object to the mover. In an overlap it is the way out.</summary>
+        /// <summary>The contact normal, from the object to the mover. In an overlap it is the direction in which to
+        /// separate them.</summary>
         public readonly Vec3 Normal;
         /// <summary>The outward normal of the face touched.</summary>
         public readonly Vec3 FaceNormal;
-        /// <summary>How far along <c>Normal</c> the mover must go to leave, if it starts sunk.</summary>
+        /// <summary>The penetration depth along <c>Normal</c>, if the mover starts inside the object.</summary>
         public readonly double Depth;
-        /// <summary><c>-1</c> if it is not on a mesh or a hull.</summary>
+        /// <summary>The index of the triangle, or <c>-1</c> if the hit is not on a mesh or a hull.</summary>
         public readonly int Triangle;
         public readonly Feature Feature;
         private readonly uint overlap;
-        /// <summary>The mover starts in the object, deeper than the tolerance. Then <c>Distance</c> is 0.</summary>
+        /// <summary>Whether the mover starts in the object, deeper than the tolerance. If so, <c>Distance</c> is
+        /// 0.</summary>
         public bool Overlap => overlap != 0;
         private readonly uint converged;
-        /// <summary>If not, the search was cut short: nothing is touched sooner, and perhaps nothing
-        /// there.</summary>
+        /// <summary>If false, the iteration stopped early and the hit is conservative: nothing is touched sooner,
+        /// but there may be no contact at this distance either.</summary>
         public bool Converged => converged != 0;
     }
 
-    /// <summary>What a walker is asked to do for one step. All zeros is to stand.</summary>
+    /// <summary>The input to a walker for one step. All zeros means to stand still.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct WalkInput
     {
@@ -1097,7 +1138,7 @@ namespace Truecast
         public Vec3 Velocity;
         /// <summary>The take-off speed of a jump, or 0. It is ignored off the ground.</summary>
         public double Jump;
-        /// <summary>The wanted height, to crouch, or 0 for the walker's own.</summary>
+        /// <summary>The wanted height, for crouching, or 0 for the height in the walker's settings.</summary>
         public double Height;
     }
 }
