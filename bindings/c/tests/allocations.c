@@ -1,4 +1,5 @@
-// Once a thread's lists have grown, its queries allocate nothing. The linker sends the allocator's calls here.
+// Tests that queries allocate nothing once a thread's buffers have grown. The linker redirects the allocator's calls
+// to this file.
 #include "check.h"
 
 static size_t allocations;
@@ -13,7 +14,7 @@ COUNT(void *, realloc, (void *old, size_t size), (old, size))
 COUNT(int, posix_memalign, (void **made, size_t alignment, size_t size), (made, alignment, size))
 // NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
 
-static void ask(yard it) {
+static void ask(fixture it) {
     tc_filter filter;
     tc_hit hits[4];
     tc_ray ray;
@@ -42,7 +43,7 @@ static void ask(yard it) {
 }
 
 int main(void) {
-    const yard it = make_yard();
+    const fixture it = make_fixture();
     ask(it);
     CHECK(allocations > 0);
     allocations = 0;

@@ -1,4 +1,4 @@
-// What the tests share. A failed check ends the run.
+// Helpers for the tests. A failed check ends the run.
 #ifndef CHECK_H
 #define CHECK_H
 
@@ -26,7 +26,7 @@ static inline void check(int holds, const char *what, const char *file, int line
 
 static inline int same_bits(const void *a, const void *b, size_t size) { return memcmp(a, b, size) == 0; }
 
-// Adds an object, and lets its shape go.
+// Adds an object, and destroys the handle of its shape.
 static inline tc_id add(tc_scene scene, const char *name, tc_shape shape, const tc_transform *place) {
     tc_object object;
     tc_id id = 0;
@@ -39,14 +39,14 @@ static inline tc_id add(tc_scene scene, const char *name, tc_shape shape, const 
     return id;
 }
 
-// The floor y = 0, and a ball of radius 1 at (0, 2, 0).
+// A scene with the floor y = 0, and a ball of radius 1 at (0, 2, 0).
 typedef struct {
     tc_scene scene;
     tc_id floor, ball;
-} yard;
+} fixture;
 
-static inline yard make_yard(void) {
-    yard it;
+static inline fixture make_fixture(void) {
+    fixture it;
     tc_shape shape = 0;
     OK(tc_scene_create(TC_INDEX_TREE, &it.scene));
     OK(tc_shape_plane(&shape));

@@ -1,11 +1,11 @@
-// Misuse gives an error and a message.
+// Tests that misuse gives an error status and a message.
 #include <pthread.h>
 #include <sched.h>
 
 #include "check.h"
 
 static void bad_handles(void) {
-    const yard it = make_yard();
+    const fixture it = make_fixture();
     tc_shape shape = 0;
     tc_scene next = 0;
     tc_hit hit;
@@ -22,7 +22,7 @@ static void bad_handles(void) {
     OK(tc_scene_destroy(next));
 }
 
-static void bad_arguments(yard it) {
+static void bad_arguments(fixture it) {
     tc_filter filter = {0};
     tc_object objects[2];
     tc_hit hit = {0};
@@ -60,7 +60,7 @@ static void bad_arguments(yard it) {
 }
 
 static void *try_to_change(void *context) {
-    const yard *it = context;
+    const fixture *it = context;
     FAILS(tc_object_set_enabled(it->scene, it->ball, 0), TC_ERROR_BUSY, "during a query");
     FAILS(tc_scene_destroy(it->scene), TC_ERROR_BUSY, "during a query");
     return NULL;
@@ -72,7 +72,7 @@ static void *has_no_message(void *unused) {
 }
 
 static tc_bool meddle(void *context, const tc_candidate *candidate) {
-    yard *it = context;
+    fixture *it = context;
     pthread_t thread;
     size_t count = 0;
     try_to_change(it);
@@ -82,7 +82,7 @@ static tc_bool meddle(void *context, const tc_candidate *candidate) {
     return count == 1 && candidate->object == it->ball;
 }
 
-static void edits_during_a_query(yard it) {
+static void edits_during_a_query(fixture it) {
     tc_filter filter;
     size_t count = 0;
     OK(tc_filter_init(&filter, sizeof filter));
@@ -93,7 +93,7 @@ static void edits_during_a_query(yard it) {
 }
 
 static void *cast_until_destroyed(void *context) {
-    const yard *it = context;
+    const fixture *it = context;
     for (unsigned n = 0;; n++) {
         tc_hit hit;
         const tc_status status = tc_cast(it->scene, DOWN, NULL, &hit);
@@ -104,7 +104,7 @@ static void *cast_until_destroyed(void *context) {
 }
 
 static void a_race_ends_in_an_answer_or_an_error(void) {
-    yard it = make_yard();
+    fixture it = make_fixture();
     pthread_t threads[3];
     tc_status status = TC_OK;
     for (int n = 0; n < 3; n++) CHECK(pthread_create(&threads[n], NULL, cast_until_destroyed, &it) == 0);
@@ -120,7 +120,7 @@ static void a_race_ends_in_an_answer_or_an_error(void) {
 
 void test_faults(void) {
     bad_handles();
-    yard it = make_yard();
+    fixture it = make_fixture();
     edits_during_a_query(it);
     bad_arguments(it);
     OK(tc_scene_destroy(it.scene));

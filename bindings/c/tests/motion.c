@@ -1,9 +1,9 @@
-// Walkers, bodies and limbs, and their gizmos.
+// Tests walkers, bodies and limbs, and their gizmos.
 #include "check.h"
 
 static tc_gizmos gizmos;
 
-// Whether something has been drawn since the last time.
+// Returns whether anything has been drawn since the last call.
 static int has_drawn(void) {
     size_t count = 0;
     OK(tc_gizmos_lines(gizmos, NULL, 0, &count));
@@ -12,7 +12,7 @@ static int has_drawn(void) {
 }
 #define DRAWS(call) CHECK((call) == TC_OK && has_drawn())
 
-static void a_walker_rides_jumps_and_rolls_back(yard it) {
+static void a_walker_rides_jumps_and_rolls_back(fixture it) {
     tc_walker walker;
     tc_walker_state state;
     tc_contact contact;
@@ -38,7 +38,7 @@ static void a_walker_rides_jumps_and_rolls_back(yard it) {
     CHECK(state.ground.object == 0 && state.height == 1 && same_bits(&state, &saved, sizeof state));
 }
 
-static void bodies_bounce_alone_as_in_a_batch(yard it) {
+static void bodies_bounce_alone_as_in_a_batch(fixture it) {
     static tc_body_state states[100];
     tc_body body;
     tc_material rubber;
@@ -86,7 +86,7 @@ static void a_limb_is_blended_in(void) {
     OK(tc_limb_destroy(limb));
 }
 
-static void marks_are_drawn(yard it) {
+static void marks_are_drawn(fixture it) {
     tc_line line;
     tc_point point;
     tc_shape shape = 0;
@@ -108,7 +108,7 @@ static void marks_are_drawn(yard it) {
 }
 
 void test_motion(void) {
-    const yard it = make_yard();
+    const fixture it = make_fixture();
     OK(tc_gizmos_create(&gizmos));
     a_walker_rides_jumps_and_rolls_back(it);
     bodies_bounce_alone_as_in_a_batch(it);

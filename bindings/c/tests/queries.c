@@ -1,11 +1,11 @@
-// Filters, lists, batches, and the queries that the reference file leaves out.
+// Tests filters, lists, batches, and the queries that the reference file leaves out.
 #include "check.h"
 
 enum { COUNT = 2500 };
 
 static tc_bool is_below(void *height, const tc_candidate *candidate) { return candidate->point.y < *(double *)height; }
 
-static void filters(yard it) {
+static void filters(fixture it) {
     tc_filter filter;
     tc_hit hit, hits[2] = {{0}};
     size_t count = 0;
@@ -31,7 +31,7 @@ static void filters(yard it) {
     CHECK(count == 3 && hits[0].crossing == TC_CROSSING_ENTER && hits[1].object == 0);
 }
 
-static void batches_equal_single_casts(yard it) {
+static void batches_equal_single_casts(fixture it) {
     static double origins[COUNT][3], aims[COUNT][3], maxima[COUNT];
     static tc_ray singles[COUNT];
     static tc_hit hits[COUNT], again[COUNT], all[3 * COUNT];
@@ -63,7 +63,7 @@ static void batches_equal_single_casts(yard it) {
     FAILS(tc_cast_batch(it.scene, &structs, NULL, hits), TC_ERROR_VALUE, "2100");
 }
 
-static void sweeps_and_overlaps(yard it) {
+static void sweeps_and_overlaps(fixture it) {
     static tc_sweep sweeps[100];
     static tc_sweep_hit hits[100];
     tc_bool flags[100];
@@ -89,7 +89,7 @@ static void sweeps_and_overlaps(yard it) {
     CHECK(!flags[0]);
 }
 
-static void shapes_in_motion(yard it) {
+static void shapes_in_motion(fixture it) {
     tc_flight flight = {.mover = {.position = {-6, 2, 0}}, .velocity = {4, 0, 0}, .duration = 1};
     tc_impact impact;
     tc_separation apart;
@@ -111,8 +111,8 @@ static void shapes_in_motion(yard it) {
     OK(tc_shape_destroy(ball));
 }
 
-// It destroys the scene, which solids outlive.
-static void points(yard it) {
+// This destroys the scene, to show that solids outlive it.
+static void points(fixture it) {
     const float points[] = {0, 2.5F, 0, 0, 7, 0};
     tc_nearest_point nearest[2];
     tc_signed_point sides[2];
@@ -135,7 +135,7 @@ static void points(yard it) {
 }
 
 void test_queries(void) {
-    const yard it = make_yard();
+    const fixture it = make_fixture();
     filters(it);
     batches_equal_single_casts(it);
     sweeps_and_overlaps(it);

@@ -1,4 +1,4 @@
-// The same bits as Rust. bindings/reference/README.md has the format.
+// Tests that results are bit-identical to those from Rust. bindings/reference/README.md describes the file.
 #include "check.h"
 
 enum { MOST = 512, RAYS = 200 };

@@ -1,4 +1,4 @@
-// Shapes, objects and files.
+// Tests shapes, objects and files.
 #include "check.h"
 
 static const float square[] = {-1, 0, -1, -1, 0, 1, 1, 0, 1, 1, 0, -1}, uvs[] = {0, 0, 0, 1, 1, 1, 1, 0};
@@ -35,7 +35,7 @@ static void shapes_of_every_kind(void) {
 
 static void a_mesh_keeps_its_arrays_and_can_deform(void) {
     const float normals[] = {1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0}, raised[] = {-1, 4, -1, -1, 4, 1, 1, 4, 1, 1, 4, -1};
-    const yard it = make_yard();
+    const fixture it = make_fixture();
     tc_mesh mesh;
     tc_shape shape = 0;
     tc_mesh_check faults;
@@ -62,7 +62,7 @@ static void a_mesh_keeps_its_arrays_and_can_deform(void) {
 }
 
 static void each_change_is_seen_and_read_back(void) {
-    const yard it = make_yard();
+    const fixture it = make_fixture();
     tc_scene copy = 0;
     tc_object_info info;
     tc_material material;
@@ -107,7 +107,7 @@ static void each_change_is_seen_and_read_back(void) {
 }
 
 static void files_load_and_say_what_is_wrong(const char *folder) {
-    const yard it = make_yard();
+    const fixture it = make_fixture();
     char path[4096], text[512];
     tc_scene scene = 0;
     tc_summary summary;

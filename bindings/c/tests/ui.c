@@ -1,4 +1,4 @@
-// Panels, pointers, drags, cameras and billboards.
+// Tests panels, pointers, drags, cameras and billboards.
 #include "check.h"
 
 #define AHEAD RAY(0.5, 0, 0, 0, 0, -1)
@@ -57,7 +57,7 @@ static void a_drag_follows_its_axis(tc_gizmos gizmos) {
     OK(tc_drag_destroy(drag));
 }
 
-// A right angle high, with its near plane at 1 and its far one at 3.
+// Makes a camera with a vertical field of view of 90 degrees, its near plane at 1 and its far plane at 3.
 static tc_camera camera_from_matrices(void) {
     tc_camera camera;
     tc_ray ray;

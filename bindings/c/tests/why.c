@@ -1,4 +1,4 @@
-// Explanations and captures.
+// Tests explanations and captures.
 #include "check.h"
 
 static tc_finding first_finding(tc_explanation why) {
@@ -9,7 +9,7 @@ static tc_finding first_finding(tc_explanation why) {
     return finding;
 }
 
-static void expect(yard it, const tc_ray *ray, const tc_filter *filter, uint32_t reason, uint32_t remedy) {
+static void expect(fixture it, const tc_ray *ray, const tc_filter *filter, uint32_t reason, uint32_t remedy) {
     tc_question question;
     tc_explanation why = 0;
     OK(tc_question_init(&question, sizeof question));
@@ -21,7 +21,7 @@ static void expect(yard it, const tc_ray *ray, const tc_filter *filter, uint32_t
 }
 
 static void reasons_have_their_codes(void) {
-    const yard it = make_yard();
+    const fixture it = make_fixture();
     tc_filter filter;
     OK(tc_filter_init(&filter, sizeof filter));
     expect(it, DOWN, NULL, TC_REASON_HIT, TC_REMEDY_NONE);
@@ -38,7 +38,7 @@ static void reasons_have_their_codes(void) {
 }
 
 static void an_explanation_outlives_its_scene(void) {
-    const yard it = make_yard();
+    const fixture it = make_fixture();
     tc_question question;
     tc_explanation why = 0;
     tc_gizmos gizmos = 0;
@@ -67,7 +67,7 @@ static void an_explanation_outlives_its_scene(void) {
 
 static void a_capture_replays(const char *folder) {
     static uint8_t bytes[4096];
-    const yard it = make_yard();
+    const fixture it = make_fixture();
     tc_capture capture = 0, shrunk = 0;
     tc_explanation why = 0;
     tc_scene then = 0;

@@ -4,8 +4,8 @@ using static Truecast.Tests.Expect;
 
 namespace Truecast.Tests
 {
-    /// <summary>Unity's defaults, and Why in Unity's terms.</summary>
-    internal sealed class CastTests : Stage
+    /// <summary>Tests that casts have Unity's defaults, and that Why explains misses in Unity's terms.</summary>
+    internal sealed class CastTests : UnityTestBase
     {
         private readonly BoxCollider wall = Mirrored<BoxCollider>("wall", 0, 0, 5);
 
@@ -68,12 +68,12 @@ namespace Truecast.Tests
 
         public void NoDirectionOrDistanceIsAMiss()
         {
-            Equal((-1, 0, false), (Reach(Origin, default), TcPhysics.RaycastAll(Origin, default).Length, TcPhysics.Raycast(Origin, Forward, -1)));
+            Equal((-1, 0, false), (HitDistance(Origin, default), TcPhysics.RaycastAll(Origin, default).Length, TcPhysics.Raycast(Origin, Forward, -1)));
             Equal("the direction is (0, 0, 0); give it a length", TcPhysics.Why(Origin, default).ToString());
         }
 
         public void AnOriginThatIsNotFiniteThrows() =>
-            Throws<System.ArgumentException>("origin", () => Reach(new(float.NaN, 0, 0), Forward));
+            Throws<System.ArgumentException>("origin", () => HitDistance(new(float.NaN, 0, 0), Forward));
 
         public void WhyNamesTheBlockerAndDraws()
         {
@@ -99,7 +99,7 @@ namespace Truecast.Tests
             Says("\"ghost\" has no Collider", Why(Place<Transform>("ghost", 0, 0, 1)));
             wall.gameObject.SetActive(false);
             Says("\"wall\" is disabled", Why(wall));
-            Host.Reset();
+            MirrorHost.Reset();
             Says("nothing is mirrored", TcPhysics.Why(Origin, Forward));
         }
 

@@ -5,7 +5,7 @@ using static Truecast.Tests.Expect;
 namespace Truecast.Tests
 {
     /// <summary>Each test has a MeshCollider whose triangle is 2 ahead of the origin, and which has been mirrored.</summary>
-    internal sealed class EditedMeshTests : Stage
+    internal sealed class EditedMeshTests : UnityTestBase
     {
         private readonly Mesh mesh = Triangle();
         private readonly MeshCollider sail = Mirrored<MeshCollider>("sail", 0, 0, 2);
@@ -79,7 +79,7 @@ namespace Truecast.Tests
             var read = StandIn.VerticesRead;
             Ahead();
             True(read is > 0 and < 25_000 && StandIn.VerticesRead == read, $"{read} vertices were read");
-            // This edit changes neither the vertex count nor the bounds, so it is found when the rotation comes to it.
+            // This edit changes neither the vertex count nor the bounds, so it is found when the round-robin check comes to it.
             MoveVertices(large[0], -9);
             Near(1, Enumerable.Range(0, 11).Select(_ => AheadInNextFrame()).ToArray().Last());
             NoGarbage(() =>

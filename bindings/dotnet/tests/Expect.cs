@@ -42,7 +42,10 @@ namespace Truecast.Tests
             True(false, $"no {typeof(T).Name}", line);
         }
 
-        /// <summary>Once it has warmed up, the action allocates nothing. One object shows that the runtime does count.</summary>
+        /// <summary>
+        /// Checks that the action allocates nothing once it has warmed up. It first checks that the runtime counts allocations at
+        /// all.
+        /// </summary>
         internal static void NoGarbage(Action action, [CallerLineNumber] int line = 0)
         {
             True(Allocated(() => escaped = new object()) > 0 && escaped != null, "this runtime counts no allocations", line);

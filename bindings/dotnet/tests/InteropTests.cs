@@ -10,7 +10,7 @@ using static Truecast.Tests.Expect;
 
 namespace Truecast.Tests
 {
-    /// <summary>The boundary: layouts, lifetimes, errors and callbacks.</summary>
+    /// <summary>Tests the boundary with the C library: struct layouts, lifetimes, errors and callbacks.</summary>
     internal static class InteropTests
     {
         private static readonly TcRay Down = new(new(0, 5, 0), new(0, -1, 0));

@@ -5,7 +5,7 @@ using static Truecast.Tests.Expect;
 
 namespace Truecast.Tests
 {
-    /// <summary>The calls that the results from Rust do not reach.</summary>
+    /// <summary>Tests the calls that the reference results from Rust do not cover.</summary>
     internal static class LibraryTests
     {
         private static readonly TcRay Ahead = new(default, new(0, 0, 1));

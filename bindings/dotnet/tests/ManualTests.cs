@@ -6,7 +6,7 @@ using static Truecast.Tests.Expect;
 namespace Truecast.Tests
 {
     /// <summary>.ci/dotnet compiles the manual's C# into this program.</summary>
-    internal sealed class ManualTests : Stage
+    internal sealed class ManualTests : UnityTestBase
     {
         public void TheLibrarysExamplesPrintWhatThePageSays()
         {

@@ -4,7 +4,7 @@ using static Truecast.Tests.Expect;
 
 namespace Truecast.Tests
 {
-    internal sealed class MirrorTests : Stage
+    internal sealed class MirrorTests : UnityTestBase
     {
         public void EachChangeIsSeenByTheNextQuery()
         {
@@ -56,12 +56,12 @@ namespace Truecast.Tests
             foreach (var (axis, half) in new[] { (0, new Vec3(2, 2, 2)), (1, new Vec3(2, 3, 2)), (2, new Vec3(1.5, 1.5, 4)) })
             {
                 pill.direction = axis;
-                Near(half, new Vec3(9 - Reach(new(11, 0, 0), Right), 9 - Reach(new(20, -9, 0), Up), 9 - Reach(new(20, 0, -9), Forward)));
+                Near(half, new Vec3(9 - HitDistance(new(11, 0, 0), Right), 9 - HitDistance(new(20, -9, 0), Up), 9 - HitDistance(new(20, 0, -9), Forward)));
             }
             (pill.direction, pill.height, pill.transform.rotation) = (0, 5, Quaternion.AngleAxis(90, Forward));
-            Near(4, Reach(new(20, -9, 0), Up));
+            Near(4, HitDistance(new(20, -9, 0), Up));
             Mirrored<CharacterController>("hero", -20, 0, 0).transform.rotation = Quaternion.AngleAxis(90, Forward);
-            Near(8, Reach(new(-20, -9, 0), Up));
+            Near(8, HitDistance(new(-20, -9, 0), Up));
         }
 
         public void ABoxIsNotShearedAndMayBeFlat()
@@ -82,7 +82,7 @@ namespace Truecast.Tests
             var (mesh, near, far) = (Triangle(), Mirrored<MeshCollider>("near", 0, 0, 2), Place<TcCollider>("far", 0, 0, 4));
             (near.sharedMesh, far.mesh) = (mesh, mesh);
             var hits = TcPhysics.RaycastAll(Origin, Forward);
-            Equal((1, 0, near, null, far.transform), (Host.Mirror.Shapes.Count, hits[0].triangleIndex, hits[0].collider, hits[1].collider, hits[1].transform));
+            Equal((1, 0, near, null, far.transform), (MirrorHost.Mirror.Shapes.Count, hits[0].triangleIndex, hits[0].collider, hits[1].collider, hits[1].transform));
             Near(new Vec3(0.25, 0.5, 0.25), hits[0].barycentricCoordinate.ToTruecast());
             mesh.vertices = mesh.vertices.Select(it => new Vector3(it.x, it.y, 1)).ToArray();
             TcPhysics.Reload(mesh);
@@ -91,7 +91,7 @@ namespace Truecast.Tests
             Near(3, Ahead());
             near.sharedMesh = null;
             Object.DestroyImmediate(far);
-            Equal((-1, 0, 0), (Ahead(), Host.Mirror.Shapes.Count, StandIn.Log.Count));
+            Equal((-1, 0, 0), (Ahead(), MirrorHost.Mirror.Shapes.Count, StandIn.Log.Count));
         }
 
         public void TerrainHasItsCornerAtThePositionAndItsRowsAlongX()
@@ -99,7 +99,7 @@ namespace Truecast.Tests
             var land = Mirrored<TerrainCollider>("land", 100, 1, 200);
             (land.terrainData, land.transform.rotation) = (new() { size = new(20, 8, 40) }, Quaternion.AngleAxis(90, Up));
             land.terrainData.SetHeights(0, 0, new[,] { { 0, 0.25f, 0.5f }, { 0.125f, 0.375f, 0.625f }, { 0.25f, 0.5f, 0.75f } });
-            Near(10 - 1 - 3 - 0.25, Reach(new(115, 10, 205), Down));
+            Near(10 - 1 - 3 - 0.25, HitDistance(new(115, 10, 205), Down));
         }
 
         public void ABadColliderWarnsOnceAndSpoilsNothingElse()

@@ -4,7 +4,7 @@ using static Truecast.Tests.Expect;
 
 namespace Truecast.Tests
 {
-    internal sealed class MoverTests : Stage
+    internal sealed class MoverTests : UnityTestBase
     {
         private readonly BoxCollider floor = Mirrored<BoxCollider>("floor", 0, -0.5f, 0);
 

@@ -26,7 +26,7 @@ namespace Truecast.Tests
         {
             try
             {
-                Stage.Clear();
+                UnityTestBase.Clear();
                 test.Invoke(test.IsStatic ? null : Activator.CreateInstance(test.DeclaringType), null);
                 return true;
             }

@@ -7,7 +7,7 @@ using static Truecast.Tests.Expect;
 
 namespace Truecast.Tests
 {
-    /// <summary>The same bits as Rust. bindings/reference/README.md has the format.</summary>
+    /// <summary>Tests that results are bit-identical to those from Rust. bindings/reference/README.md describes the file.</summary>
     internal sealed class ReferenceTests
     {
         private static readonly TcScene Scene = TcScene.Load("samples/courtyard.toml");

@@ -6,7 +6,7 @@ using static Truecast.Tests.Expect;
 namespace Truecast.Tests
 {
     /// <summary>Each test has a flat terrain of 2 by 2 cells, 20 wide, with its corner at the origin.</summary>
-    internal sealed class TerrainTests : Stage
+    internal sealed class TerrainTests : UnityTestBase
     {
         private readonly TerrainCollider land = Place<TerrainCollider>("land", 0, 0, 0);
         private readonly TerrainData data = new() { size = new(20, 8, 20) };
@@ -22,11 +22,11 @@ namespace Truecast.Tests
         {
             Near(0, HeightAt(15, 5));
             data.SetHoles(0, 0, new[,] { { true, false }, { true, true } });
-            Equal(-1, Reach(new(15, 10, 5), Down));
+            Equal(-1, HitDistance(new(15, 10, 5), Down));
             Near(0, HeightAt(5, 15));
             Near(0, HeightAt(9.99f, 5));
             data.SetHoles(0, 0, new bool[2, 2]);
-            Equal((-1, 0), (Reach(new(5, 10, 15), Down), StandIn.Log.Count));
+            Equal((-1, 0), (HitDistance(new(5, 10, 15), Down), StandIn.Log.Count));
         }
 
         public void NewHeightsAreSeenWithoutReloadEvenIfStaticOrSetWhileInactive()
@@ -53,13 +53,13 @@ namespace Truecast.Tests
             StandIn.PhysicsHits = land;
             True(!TcPhysics.Why(new Ray(new(10, 2, 0), Forward), land.gameObject).ToString().Contains("Unity hits", StringComparison.Ordinal));
             land.transform.position = new(0, 0, 3);
-            Near(12, Reach(new(10, 2, 0), Forward));
+            Near(12, HitDistance(new(10, 2, 0), Forward));
             foreach (var set in new Action<bool>[] { on => land.enabled = on, on => land.gameObject.layer = on ? 4 : 2 })
             {
                 set(false);
-                Near(-1, Reach(new(10, 2, 0), Forward));
+                Near(-1, HitDistance(new(10, 2, 0), Forward));
                 set(true);
-                Near(12, Reach(new(10, 2, 0), Forward));
+                Near(12, HitDistance(new(10, 2, 0), Forward));
             }
             UnityEngine.Object.DestroyImmediate(land);
             Equal(0, TcPhysics.scene.Objects().Length);
@@ -92,7 +92,7 @@ namespace Truecast.Tests
             {
                 StandIn.RotatesTreeColliders = isRotated;
                 Plant(log, new TreeInstance { position = new(0.5f, 0, 0.5f), widthScale = 1, heightScale = 1, rotation = MathF.PI / 2 });
-                Near(distance, Reach(new(10, 0.5f, 0), Forward));
+                Near(distance, HitDistance(new(10, 0.5f, 0), Forward));
             }
         }
 
@@ -111,7 +111,7 @@ namespace Truecast.Tests
             Equal(0, StandIn.PhysicsSyncs);
         }
 
-        private static double HeightAt(float x, float z) => 10 - Reach(new(x, 10, z), Down);
+        private static double HeightAt(float x, float z) => 10 - HitDistance(new(x, 10, z), Down);
 
         private static CapsuleCollider Trunk()
         {

@@ -8,8 +8,11 @@ using static Truecast.Tests.Expect;
 
 namespace Truecast.Tests
 {
-    /// <summary>A menu 2 ahead, a unit wide. Its button spans X from 0.1 to 0.3, and the button's label its left half.</summary>
-    internal sealed class UiTests : Stage
+    /// <summary>
+    /// Each test has a menu that is 1 wide and 2 ahead of the origin. Its button spans X from 0.1 to 0.3, and a label covers the
+    /// button's left half.
+    /// </summary>
+    internal sealed class UiTests : UnityTestBase
     {
         private readonly Image menu = Rectangle("menu", null, 100), button, label;
         private readonly TcUiPointer hand = Place<TcUiPointer>("hand", 0, 0, 0);
@@ -153,7 +156,7 @@ namespace Truecast.Tests
             (StandIn.MainCamera, follower.target) = (Place<Camera>("eye", 0, 0, 0), Mirrored<SphereCollider>("statue", 10, 0, 0).transform);
             StandIn.MainCamera.transform.rotation = Quaternion.AngleAxis(90, Up);
             StandIn.Play(1);
-            // Unity's UI is read by an eye that looks along its forward.
+            // Unity's UI reads correctly to a viewer who looks along the UI's forward axis.
             Near(new Vec3(1, 0, 0), menu.transform.forward.ToTruecast());
             Near(new Vec3(10, -0.5, 0.5), menu.transform.position.ToTruecast());
             follower.screenHeight = 100;

@@ -20,7 +20,7 @@ def words(text: str) -> set[str]:
     return set(text.split())
 
 
-# Unity or System has these names too, so ours take the prefix Tc.
+# Unity or System has types with these names too, so ours take the prefix Tc.
 CLASHING = words("bounds camera event gizmos index material pointer ray scene transform")
 RENAMED = {"id": "ObjectId", "kind": "ShapeKind", "line": "GizmoLine", "point": "GizmoPoint", "call": "RecordedCall"}
 # These keep their C names and stay internal, mostly because they hold pointers.
@@ -28,14 +28,14 @@ INTERNAL = words("departure filter finding_part load_options mesh model_info obj
 # Users fill these in, as they do settings. The other structs are read-only.
 MUTABLE = words("body_state flight joints mover quat ray sweep transform vec2 vec3 walk_input walker_state")
 HIDDEN_FIELDS = words("default_material departure matrix shape stamp")
-# The header gives these as uint32_t, and each is the enum of its name.
+# The header declares fields with these names as uint32_t. In C# each has the enum type of the same name.
 ENUM_NAMES = words("crossing cull device facing feature grip index projection quality reason remedy response scalar")
 ENUM_NAMES |= {"side"}
 NULLABLE = words("""object_set_drawn_transform.transform object_set_material.material object_set_motion.from
     object_set_motion.to pointer_update.ray""")
 PLAIN = {"double": "double", "float": "float", "int32_t": "int", "uint8_t": "byte", "char": "byte", "void": "void"}
 PLAIN |= {"size_t": "long", "uint64_t": "long", "tc_bool": "uint", "tc_color": "uint", "tc_predicate": "IntPtr"}
-# What the header's comments mention, as C# has it.
+# The C# equivalents of the C names that the header's comments mention.
 MENTIONS = {
     "TC_NONE": "-1",
     "tc_cast_all": "TcScene.CastAll",
@@ -177,7 +177,8 @@ def structs() -> list[str]:
 
 def parameter(function: str, item: Item, following: str) -> str:
     kind = value_type(function, item)
-    # Batches are called from Burst too, which takes only numbers and pointers. A handle being released is a number.
+    # Batches are also called from Burst, which passes only numbers and pointers. A destroy function gets a
+    # plain number, because its SafeHandle is already being released.
     if function.endswith(("_batch", "_destroy")) or f"{function}.{item.name}" in NULLABLE:
         return kind + "*" * item.pointer
     kind = {"tc_bool": "bool", "void": "byte"}.get(item.type, kind)

@@ -1,5 +1,5 @@
 using System.Runtime.CompilerServices;
 
-// Truecast.Engine holds the logic of the Unity package, and is no part of the public API.
+// The namespace Truecast.Engine holds the logic of the Unity package. It is not part of the public API.
 [assembly: InternalsVisibleTo("Truecast.Unity")]
 [assembly: InternalsVisibleTo("Truecast.Tests")]

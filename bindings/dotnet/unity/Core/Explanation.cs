@@ -5,35 +5,35 @@ using static Truecast.Native;
 
 namespace Truecast
 {
-    /// <summary>What should have been hit, and how to word the answer.</summary>
+    /// <summary>What a query should have hit, and how to word its explanation.</summary>
     public sealed class Question
     {
         private readonly ObjectId[] expected;
 
-        /// <summary>With no object expected, the likeliest are picked.</summary>
+        /// <summary>Takes the objects that should have been hit. If there are none, the likeliest candidates are chosen.</summary>
         public Question(params ObjectId[] expected) => this.expected = expected ?? throw new ArgumentNullException(nameof(expected));
 
-        /// <summary>The name of the widget to measure from, rather than the nearest.</summary>
+        /// <summary>The name of the widget to measure a miss from, or null for the nearest widget.</summary>
         public string? Widget { get; set; }
 
         /// <summary>The unit of the lengths in sentences, such as "mm".</summary>
         public string? Unit { get; set; }
 
-        /// <summary>How many of those make a world unit.</summary>
+        /// <summary>The number of those units in one world unit.</summary>
         public double PerWorldUnit { get; set; } = 1;
 
-        internal unsafe tc_question ToNative(Arena arena) => new()
+        internal unsafe tc_question ToNative(PinnedMemory pinned) => new()
         {
             StructSize = sizeof(tc_question),
-            Expected = arena.Pin(expected),
+            Expected = pinned.Pin(expected),
             ExpectedCount = expected.Length,
-            Widget = arena.Text(Widget),
-            Unit = arena.Text(Unit),
+            Widget = pinned.Text(Widget),
+            Unit = pinned.Text(Unit),
             PerWorldUnit = PerWorldUnit,
         };
     }
 
-    /// <summary>What was found out about one query. It stays as it is when the scene changes or goes.</summary>
+    /// <summary>The explanation of one query. It stays valid and unchanged when the scene is edited or disposed of.</summary>
     public sealed class Explanation : TcHandle
     {
         internal Explanation(ulong id) : base(id) { }
@@ -41,10 +41,13 @@ namespace Truecast
         /// <summary>The object that the query hits, or none.</summary>
         public ObjectId Hit => Checked(tc_explanation_hit(this, out var id), id);
 
-        /// <summary>The expected object's come first, then the hit's. Each object's are together, the main cause first.</summary>
-        public Finding[] Findings() => ReadList((ref Finding items, long room, out long count) => tc_explanation_findings(this, ref items, room, out count));
+        /// <summary>
+        /// Lists the findings: those of the expected objects, and then those of the hit. Each object's are together, with the
+        /// main cause first.
+        /// </summary>
+        public Finding[] Findings() => ReadList((ref Finding items, long capacity, out long count) => tc_explanation_findings(this, ref items, capacity, out count));
 
-        /// <summary>The fact and the remedy of the finding with this index.</summary>
+        /// <summary>Returns a sentence that states the cause and the remedy of the finding with this index.</summary>
         public string Sentence(int finding) => Part(finding, tc_finding_part.Sentence);
 
         /// <summary>The name of the widget at a finding's pixel, or "".</summary>
@@ -53,17 +56,17 @@ namespace Truecast
         /// <summary>The name of the nearest widget that is missed, or "".</summary>
         public string MissedWidget(int finding) => Part(finding, tc_finding_part.MissedWidget);
 
-        /// <summary>All that is in the way, nearest first, if the finding's remedy is to ignore it.</summary>
+        /// <summary>Lists the objects that are in the way, nearest first, if the finding's remedy is to ignore them.</summary>
         public ObjectId[] Blockers(int finding) =>
-            ReadList((ref ObjectId ids, long room, out long count) => tc_finding_blockers(this, finding, ref ids, room, out count));
+            ReadList((ref ObjectId ids, long capacity, out long count) => tc_finding_blockers(this, finding, ref ids, capacity, out count));
 
-        /// <summary>The whole explanation, a sentence a line.</summary>
+        /// <summary>Returns the whole explanation, with one sentence to a line.</summary>
         public override string ToString() =>
-            IsClosed ? "(disposed)" : ReadText((ref byte text, long room, out long length) => tc_explanation_text(this, ref text, room, out length));
+            IsClosed ? "(disposed)" : ReadText((ref byte text, long capacity, out long length) => tc_explanation_text(this, ref text, capacity, out length));
 
         private protected override Status Destroy(ulong id) => tc_explanation_destroy(id);
 
         private string Part(int finding, tc_finding_part part) =>
-            ReadText((ref byte text, long room, out long length) => tc_finding_text(this, finding, part, ref text, room, out length));
+            ReadText((ref byte text, long capacity, out long length) => tc_finding_text(this, finding, part, ref text, capacity, out length));
     }
 }

@@ -8,15 +8,15 @@ using System.Runtime.InteropServices;
 namespace Truecast
 {
     /// <summary>
-    /// Says whether to keep a hit. It runs on the thread of the query, in no set order and perhaps twice. It may query the
-    /// scene but not change it. If it throws, the query ends and throws the same exception.
+    /// Returns whether to keep a hit. It is called on the query's thread, in no fixed order and possibly twice for one hit. It
+    /// may query the scene but not change it. If it throws, the query ends and throws the same exception.
     /// </summary>
     public delegate bool HitPredicate(in Candidate candidate);
 
-    /// <summary>What a query may hit. The default is both faces of every enabled object.</summary>
+    /// <summary>Selects what a query may hit. The default is both faces of every enabled object.</summary>
     public struct Filter
     {
-        // Inverted, so that zeros are the default.
+        // The mask is stored inverted, so that default(Filter) hits every layer.
         private uint excludedLayers;
 
         /// <summary>Which faces to pass through.</summary>
@@ -28,26 +28,29 @@ namespace Truecast
         /// <summary>Only objects that block this channel, from 0 to 31, are hit.</summary>
         public int? Channel { get; set; }
 
-        /// <summary>Use each object's simple shape, where it has one.</summary>
+        /// <summary>Whether to use each object's simple shape, where it has one.</summary>
         public bool Simple { get; set; }
 
-        /// <summary>A ray that starts inside a shape hits it at once, rather than on its way out.</summary>
+        /// <summary>If set, a ray that starts inside a shape hits it at once, rather than on its way out.</summary>
         public bool Solid { get; set; }
 
         /// <summary>Objects to pass through.</summary>
         public ReadOnlyMemory<ObjectId> Ignore { get; set; }
 
-        /// <summary>Is asked about each hit. A batch takes none.</summary>
+        /// <summary>A callback that can reject hits. Batches do not accept one.</summary>
         public HitPredicate? Predicate { get; set; }
     }
 
-    /// <summary>Lends a filter to the C library for one call.</summary>
+    /// <summary>
+    /// Converts a filter for one native call, pinning its ignore list and installing its predicate until it is disposed of.
+    /// </summary>
     internal readonly unsafe ref struct FilteredCall
     {
-        private static readonly NativePredicate Callback = Ask;
+        private static readonly NativePredicate Callback = InvokePredicate;
         private static readonly IntPtr CallbackAddress = Marshal.GetFunctionPointerForDelegate(Callback);
 
-        // IL2CPP can call back only a static method, which finds the predicate here. A nested query puts back the outer one.
+        // IL2CPP can call back only a static method, which finds the predicate in this field. A nested query restores the outer
+        // predicate when it ends.
         [ThreadStatic]
         private static HitPredicate? current;
         [ThreadStatic]
@@ -86,13 +89,14 @@ namespace Truecast
         private delegate uint NativePredicate(void* context, Candidate* candidate);
 
         /// <summary>
-        /// Managed code must not run on the library's threads: the runtime would adopt them, and they never end.
+        /// Converts a filter that must have no predicate. Managed code must not run on the library's threads, because the runtime
+        /// would attach them, and they never exit.
         /// </summary>
         internal static FilteredCall ForBatch(in Filter filter) => filter.Predicate == null
             ? new(filter)
             : throw new ArgumentException("a batch takes no predicate; use layers, a channel or Ignore", nameof(filter));
 
-        /// <summary>Passes on an output of the call that gave the status.</summary>
+        /// <summary>Rethrows a predicate's exception, or throws for an error status, and otherwise returns the result.</summary>
         internal T Checked<T>(Status status, T result)
         {
             if (Filter.Predicate != IntPtr.Zero && thrown is { } error)
@@ -113,7 +117,7 @@ namespace Truecast
         }
 
         [MonoPInvokeCallback(typeof(NativePredicate))]
-        private static uint Ask(void* context, Candidate* candidate)
+        private static uint InvokePredicate(void* context, Candidate* candidate)
         {
             try
             {
@@ -121,7 +125,7 @@ namespace Truecast
             }
             catch (Exception error)
             {
-                // It must not unwind through native frames.
+                // An exception must not unwind through native frames, so it is stored and rethrown after the call.
                 thrown = error;
                 return 0;
             }

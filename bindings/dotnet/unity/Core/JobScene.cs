@@ -5,14 +5,14 @@ using static Truecast.Native;
 namespace Truecast
 {
     /// <summary>
-    /// A scene and a filter as plain numbers, from <see cref="TcScene.ForJobs"/>. Its methods use nothing managed and never
-    /// throw, so a Burst job can hold and call it. It does not keep the scene alive: a disposed one gives
-    /// <see cref="Status.Handle"/>. Each pointer must have <c>count</c> items. Up to 1024 rays, or 64 of anything else,
-    /// stay on the calling thread.
+    /// A scene and a filter as unmanaged data, from <see cref="TcScene.ForJobs"/>. Its methods use nothing managed and never
+    /// throw, so a Burst job can hold and call it. It does not keep the scene alive, and a disposed scene gives <see
+    /// cref="Status.Handle"/>. Each pointer must have <c>count</c> items. A batch of up to 1024 rays, or 64 other queries, runs
+    /// on the calling thread.
     /// </summary>
     public readonly unsafe struct JobScene
     {
-        // A tc_filter has pointers, which Unity's job system refuses in a job's fields.
+        // The filter is stored field by field, because a tc_filter has pointers, which Unity's job system refuses in a job.
         private readonly ulong scene;
         private readonly Cull cull;
         private readonly uint layers;
@@ -28,15 +28,18 @@ namespace Truecast
         private tc_filter Filter =>
             new() { StructSize = sizeof(tc_filter), Cull = cull, Layers = layers, Channel = channel, Simple = simple != 0, Solid = solid != 0 };
 
-        /// <summary>The first hit of each ray.</summary>
+        /// <summary>Finds the closest hit of each ray.</summary>
         public Status CastBatch(TcRay* rays, int count, Hit* hits) =>
             Cast(new() { StructSize = sizeof(tc_rays), Count = count, Rays = rays }, hits);
 
-        /// <summary>The same for three floats of origin and of direction each. <paramref name="maxima"/> may be null.</summary>
+        /// <summary>
+        /// Finds the closest hit of each ray, whose origin and direction are three floats each. <paramref name="maxima"/> may be
+        /// null.
+        /// </summary>
         public Status CastBatch(float* origins, float* directions, float* maxima, int count, Hit* hits) =>
             Cast(new() { StructSize = sizeof(tc_rays), Count = count, Origins = origins, Aims = directions, Maxima = maxima }, hits);
 
-        /// <summary>1 for each ray that hits anything, and 0 for the others.</summary>
+        /// <summary>Writes 1 for each ray that hits anything, and 0 for the others.</summary>
         public Status CastAnyBatch(TcRay* rays, int count, uint* areHits)
         {
             var filter = Filter;
@@ -44,14 +47,14 @@ namespace Truecast
             return count < 0 ? Status.Value : tc_cast_any_batch(scene, &all, &filter, areHits);
         }
 
-        /// <summary>The first hit of each sweep.</summary>
+        /// <summary>Finds the first hit of each sweep.</summary>
         public Status SweepBatch(Sweep* sweeps, int count, SweepHit* hits)
         {
             var filter = Filter;
             return count < 0 ? Status.Value : tc_sweep_batch(scene, sweeps, count, &filter, hits);
         }
 
-        /// <summary>The nearest surface to each point of three floats.</summary>
+        /// <summary>Finds the closest surface point to each point, which is three floats.</summary>
         public Status NearestBatch(float* points, int count, NearestPoint* answers, double max = double.PositiveInfinity)
         {
             var filter = Filter;

@@ -7,20 +7,20 @@ using System.Runtime.InteropServices;
 
 namespace Truecast
 {
-    /// <summary>The native library as a whole.</summary>
+    /// <summary>The version, the threads and the errors of the native library.</summary>
     public static class Library
     {
-        /// <summary>Its version, such as "1.2.3".</summary>
+        /// <summary>The library's version, such as "1.2.3".</summary>
         public static string Version => Marshal.PtrToStringUTF8(Native.tc_version_string());
 
         /// <summary>
-        /// Sets how many threads share batches, loading and tree building; 0, the default, is one for each core.
-        /// It fails once they have started, so call it first.
+        /// Sets how many threads run batches, loading and BVH builds. The default, 0, means one for each core. It fails once the
+        /// threads have started, so call it first.
         /// </summary>
         public static void SetThreads(int count) =>
             Native.Check(Native.tc_set_threads(count >= 0 ? count : throw new ArgumentOutOfRangeException(nameof(count))));
 
-        /// <summary>Throws what a status stands for, with the message of this thread's last failed call.</summary>
+        /// <summary>Throws the exception for a status that is an error, with the message of this thread's last failed call.</summary>
         public static void ThrowIfFailed(Status status)
         {
             if (status != Status.Ok)
@@ -42,7 +42,7 @@ namespace Truecast
         };
     }
 
-    /// <summary>A fault in Truecast itself. Dispose of what the call was changing, and report the message.</summary>
+    /// <summary>A bug in Truecast itself. Dispose of the handle that the call was changing, and report the message.</summary>
     public sealed class TruecastException : Exception
     {
         internal TruecastException(string message) : base(message) { }

@@ -5,13 +5,13 @@ using static Truecast.Native;
 
 namespace Truecast
 {
-    /// <summary>How to load a file.</summary>
+    /// <summary>Options for loading a file.</summary>
     public sealed class LoadOptions
     {
         /// <summary>Lets a scene file or a glTF model name files outside its own folder tree.</summary>
         public bool AllowOutsideFiles { get; set; }
 
-        /// <summary>Closes cracks up to this wide, within and between objects.</summary>
+        /// <summary>The welding distance: cracks up to this wide are closed, within and between objects.</summary>
         public double Weld { get; set; }
 
         /// <summary>The name or number of the animation by which to pose glTF models.</summary>
@@ -23,18 +23,18 @@ namespace Truecast
         /// <summary>The encoding of text that has no byte-order mark, such as "windows-1252" or "gbk". The default is UTF-8.</summary>
         public string? Encoding { get; set; }
 
-        internal unsafe tc_load_options ToNative(Arena arena) => new()
+        internal unsafe tc_load_options ToNative(PinnedMemory pinned) => new()
         {
             StructSize = sizeof(tc_load_options),
             AllowOutsideFiles = AllowOutsideFiles,
             Weld = Weld,
-            Animation = arena.Text(Animation),
+            Animation = pinned.Text(Animation),
             Seconds = Seconds,
-            Encoding = arena.Text(Encoding),
+            Encoding = pinned.Text(Encoding),
         };
     }
 
-    /// <summary>A glTF model with its skins, morph targets and animations. Any number of copies can stand in any scenes.</summary>
+    /// <summary>A glTF model with its skins, morph targets and animations. Any number of copies can be added to any scenes.</summary>
     public sealed class Model : TcHandle
     {
         private Model(ulong id) : base(id) { }
@@ -47,29 +47,29 @@ namespace Truecast
         /// <summary>Loads a glTF or GLB file. Of the options, only <see cref="LoadOptions.AllowOutsideFiles"/> and the encoding may be set.</summary>
         public static Model Load(string path, LoadOptions? options = null)
         {
-            using var arena = new Arena();
-            return new(Checked(tc_model_load(Utf8(path), (options ?? new()).ToNative(arena), out var id), id));
+            using var pinned = new PinnedMemory();
+            return new(Checked(tc_model_load(Utf8(path), (options ?? new()).ToNative(pinned), out var id), id));
         }
 
-        /// <summary>What was skipped when it was loaded.</summary>
-        public string[] Warnings() => ReadLines((ref byte text, long room, out long length) => tc_model_warnings(this, ref text, room, out length));
+        /// <summary>Lists the warnings from loading the model, which report what was skipped.</summary>
+        public string[] Warnings() => ReadLines((ref byte text, long capacity, out long length) => tc_model_warnings(this, ref text, capacity, out length));
 
-        /// <summary>The name and the length of an animation.</summary>
+        /// <summary>Gets the name and the duration of an animation.</summary>
         public (string Name, double Seconds) Animation(int animation)
         {
             var seconds = 0.0;
-            var name = ReadText((ref byte text, long room, out long length) => tc_model_animation(this, animation, out seconds, ref text, room, out length));
+            var name = ReadText((ref byte text, long capacity, out long length) => tc_model_animation(this, animation, out seconds, ref text, capacity, out length));
             return (name, seconds);
         }
 
-        /// <summary>Adds a copy to a scene, at rest. Keep the ids in this order, for <see cref="Pose"/>.</summary>
+        /// <summary>Adds a copy to a scene, in its rest pose. Keep the ids in this order, for <see cref="Pose"/>.</summary>
         public ObjectId[] AddTo(TcScene scene)
         {
             var ids = new ObjectId[Info.ObjectCount];
             return Checked(tc_model_add(this, scene, ref First(ids.AsSpan()), ids.Length), ids);
         }
 
-        /// <summary>Places a copy, and poses it at a time in an animation, or with -1 at rest.</summary>
+        /// <summary>Places a copy, and poses it at a time in an animation. An animation of -1 gives the rest pose.</summary>
         public void Pose(TcScene scene, ReadOnlySpan<ObjectId> ids, in TcTransform place, int animation, double seconds) =>
             Check(tc_model_pose(this, scene, First(ids), ids.Length, place, animation, seconds));
 

@@ -7,15 +7,15 @@ namespace Truecast
 {
     public partial struct Walker
     {
-        /// <summary>The state at rest with its lowest point here: a start, or a teleport.</summary>
+        /// <summary>Makes a state at rest with its lowest point at the feet, for spawning or teleporting.</summary>
         public readonly WalkerState StateAt(Vec3 feet) => Checked(tc_walker_state_at(this, feet, out var state), state);
 
-        /// <summary>Advances a state, and lists what the walker then touches. Returns how many there are, even if fewer fit.</summary>
+        /// <summary>Advances a state, and lists the walker's contacts. Returns the number of contacts, even if fewer fit.</summary>
         public readonly int Step(
             TcScene scene, ref WalkerState state, in WalkInput input, double seconds, Span<Contact> contacts = default, in Filter filter = default)
         {
             using var call = new FilteredCall(filter);
-            // The state is replaced last, as a predicate that throws spoils the step.
+            // The step works on a copy, so that the caller's state is unchanged if a predicate throws.
             var next = state;
             var status = tc_walker_step(scene, this, call.Filter, ref next, input, seconds, ref First(contacts), contacts.Length, out var count);
             state = call.Checked(status, next);
@@ -25,7 +25,7 @@ namespace Truecast
 
     public partial struct Body
     {
-        /// <summary>Advances a state, and lists what the body then touches. Returns how many there are, even if fewer fit.</summary>
+        /// <summary>Advances a state, and lists the body's contacts. Returns the number of contacts, even if fewer fit.</summary>
         public readonly int Step(TcScene scene, ref BodyState state, double seconds, Span<Contact> contacts = default, in Filter filter = default)
         {
             using var call = new FilteredCall(filter);
@@ -34,7 +34,7 @@ namespace Truecast
             return (int)count;
         }
 
-        /// <summary>Advances many states. A bad one stays as it was, and the exception names the first.</summary>
+        /// <summary>Advances many states. An invalid state is left unchanged, and the exception names the first such state.</summary>
         public readonly unsafe void StepBatch(TcScene scene, Span<BodyState> states, double seconds, in Filter filter = default)
         {
             using var batch = new BatchCall(scene, filter, out var native);
@@ -48,16 +48,16 @@ namespace Truecast
 
     public partial struct WalkerState
     {
-        /// <summary>The last step needed too many legs, and ended before its time was up.</summary>
+        /// <summary>Whether the last step reached the limit on sub-steps, and so ended before its time was up.</summary>
         public readonly bool CutShort => History < 0;
     }
 
     public partial struct BodyState
     {
-        /// <summary>A body that starts here, unturned.</summary>
+        /// <summary>Makes the state of a body with this position and velocity, and no rotation.</summary>
         public BodyState(Vec3 position, Vec3 velocity) : this() => (Position, Velocity, Rotation) = (position, velocity, Quat.Identity);
 
-        /// <summary>The last step needed too many legs, and ended before its time was up.</summary>
+        /// <summary>Whether the last step reached the limit on sub-steps, and so ended before its time was up.</summary>
         public readonly bool CutShort => History < 0;
     }
 }

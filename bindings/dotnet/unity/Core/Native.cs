@@ -6,7 +6,7 @@ using System.Text;
 
 namespace Truecast
 {
-    /// <summary>What the calls into the C library share. It has no static state, so Burst can compile its imports.</summary>
+    /// <summary>Helpers for calling the C library. The class has no static state, so that Burst can compile its imports.</summary>
     internal static unsafe partial class Native
     {
         internal delegate Status TextCall(ref byte text, long capacity, out long length);
@@ -15,14 +15,14 @@ namespace Truecast
 
         internal static void Check(Status status) => Library.ThrowIfFailed(status);
 
-        /// <summary>Passes on an output of the call that gave the status.</summary>
+        /// <summary>Throws if the status is an error, and otherwise returns the result, which is an output of the same call.</summary>
         internal static T Checked<T>(Status status, T result)
         {
             Check(status);
             return result;
         }
 
-        // Mono cannot pin a span itself, and an empty one has no item 0.
+        // Returns a reference to the start of a span, to pin. Mono cannot pin a span itself, and an empty span cannot be indexed.
         internal static ref T First<T>(Span<T> items) => ref MemoryMarshal.GetReference(items);
 
         internal static ref T First<T>(ReadOnlySpan<T> items) => ref MemoryMarshal.GetReference(items);

@@ -4,24 +4,24 @@ using System;
 
 namespace Truecast
 {
-    /// <summary>Names an object of one scene, and of its copies. It is never used again. The default names none.</summary>
+    /// <summary>Identifies an object in one scene and in its copies. An id is never reused, and the default means no object.</summary>
     public readonly struct ObjectId : IEquatable<ObjectId>
     {
         private readonly ulong bits;
 
-        /// <summary>From the number that the C API uses.</summary>
+        /// <summary>Wraps the number that the C API uses.</summary>
         public ObjectId(ulong bits) => this.bits = bits;
 
         /// <summary>The number that the C API uses.</summary>
         public ulong Bits => bits;
 
-        /// <summary>It names no object, as in a miss.</summary>
+        /// <summary>Whether this identifies no object, as in a miss.</summary>
         public bool IsNone => bits == 0;
 
-        /// <summary>They name the same object.</summary>
+        /// <summary>Tests whether two ids identify the same object.</summary>
         public static bool operator ==(ObjectId a, ObjectId b) => a.bits == b.bits;
 
-        /// <summary>They name different objects.</summary>
+        /// <summary>Tests whether two ids identify different objects.</summary>
         public static bool operator !=(ObjectId a, ObjectId b) => a.bits != b.bits;
 
         /// <inheritdoc/>

@@ -6,8 +6,8 @@ using System.Runtime.InteropServices;
 namespace Truecast
 {
     /// <summary>
-    /// Points or vectors that are read where they lie: <see cref="Vec3"/>s, or three floats for each. Arrays and spans
-    /// convert to it. For an engine's own vectors, use <c>MemoryMarshal.Cast&lt;Vector3, float&gt;</c>.
+    /// A view of an array of points or vectors, as <see cref="Vec3"/>s or as three floats each. Arrays and spans convert to it
+    /// without a copy. For an engine's own vectors, use <c>MemoryMarshal.Cast&lt;Vector3, float&gt;</c>.
     /// </summary>
     public readonly ref struct Points
     {
@@ -22,7 +22,7 @@ namespace Truecast
             Count = numbers.Length / floatsEach;
         }
 
-        /// <summary>How many there are.</summary>
+        /// <summary>The number of points.</summary>
         public int Count { get; }
 
         internal tc_scalar Scalar { get; }
@@ -31,33 +31,33 @@ namespace Truecast
 
         private ReadOnlySpan<float> Numbers { get; }
 
-        /// <summary>Three numbers for each point.</summary>
+        /// <summary>Views floats as points, three to a point.</summary>
         public static implicit operator Points(ReadOnlySpan<float> numbers) => new(numbers, tc_scalar.Float, 3);
 
-        /// <summary>Three numbers for each point.</summary>
+        /// <summary>Views floats as points, three to a point.</summary>
         public static implicit operator Points(Span<float> numbers) => (ReadOnlySpan<float>)numbers;
 
-        /// <summary>Three numbers for each point.</summary>
+        /// <summary>Views floats as points, three to a point.</summary>
         public static implicit operator Points(float[] numbers) => numbers.AsSpan();
 
-        /// <summary>Points in double precision.</summary>
+        /// <summary>Views points in double precision.</summary>
         public static implicit operator Points(ReadOnlySpan<Vec3> points) => new(MemoryMarshal.Cast<Vec3, float>(points), tc_scalar.Double, 6);
 
-        /// <summary>Points in double precision.</summary>
+        /// <summary>Views points in double precision.</summary>
         public static implicit operator Points(Span<Vec3> points) => (ReadOnlySpan<Vec3>)points;
 
-        /// <summary>Points in double precision.</summary>
+        /// <summary>Views points in double precision.</summary>
         public static implicit operator Points(Vec3[] points) => points.AsSpan();
     }
 
-    /// <summary>The rays of a batch. Any order is right; the fastest has each 64 close together.</summary>
+    /// <summary>The rays of a batch. Any order gives correct results, but a batch is fastest if each run of 64 rays is coherent.</summary>
     public readonly ref struct Rays
     {
         internal readonly Points Origins, Aims;
         internal readonly ReadOnlySpan<TcRay> Whole;
         internal readonly bool AreSegments;
 
-        /// <summary>Rays without end.</summary>
+        /// <summary>Makes a batch of rays of unlimited length.</summary>
         public Rays(Points origins, Points directions) : this(origins, directions, false) { }
 
         private Rays(Points origins, Points aims, bool areSegments) : this()
@@ -74,22 +74,22 @@ namespace Truecast
 
         private Rays(ReadOnlySpan<TcRay> rays) : this() => Whole = rays;
 
-        /// <summary>How many there are.</summary>
+        /// <summary>The number of rays.</summary>
         public int Count => Origins.Count + Whole.Length;
 
-        /// <summary>Segments, ends included.</summary>
+        /// <summary>Makes a batch of segments, which include their ends.</summary>
         public static Rays Segments(Points from, Points to) => new(from, to, true);
 
-        /// <summary>Rays that each have their own range.</summary>
+        /// <summary>Makes a batch of rays that each have their own range.</summary>
         public static implicit operator Rays(ReadOnlySpan<TcRay> rays) => new(rays);
 
-        /// <summary>Rays that each have their own range.</summary>
+        /// <summary>Makes a batch of rays that each have their own range.</summary>
         public static implicit operator Rays(Span<TcRay> rays) => new(rays);
 
-        /// <summary>Rays that each have their own range.</summary>
+        /// <summary>Makes a batch of rays that each have their own range.</summary>
         public static implicit operator Rays(TcRay[] rays) => new(rays);
 
-        /// <summary>Takes the addresses of the three spans, once they are pinned.</summary>
+        /// <summary>Fills in the C struct from the addresses of the three spans, which the caller has pinned.</summary>
         internal unsafe tc_rays ToNative(byte* origins, byte* aims, TcRay* whole) => Whole.IsEmpty
             ? new() { StructSize = sizeof(tc_rays), Count = Count, Scalar = Origins.Scalar, Origins = origins, Aims = aims, AreSegments = AreSegments }
             : new() { StructSize = sizeof(tc_rays), Count = Count, Rays = whole };

@@ -6,8 +6,8 @@ using System.Runtime.InteropServices;
 namespace Truecast
 {
     /// <summary>
-    /// Owns a value of the native library. Disposing of it while a call uses it frees it when that call ends.
-    /// <see cref="SafeHandle.DangerousGetHandle"/> gives the handle of the C API.
+    /// Owns a handle of the native library. If it is disposed of during a call that uses it, it is freed when that call ends.
+    /// <see cref="SafeHandle.DangerousGetHandle"/> gives the handle for the C API.
     /// </summary>
     public abstract class TcHandle : SafeHandle
     {
@@ -23,7 +23,9 @@ namespace Truecast
         /// <inheritdoc/>
         protected sealed override bool ReleaseHandle() => Destroy((ulong)(long)handle) == Status.Ok;
 
-        /// <summary>Keeps a handle open through a call that takes it as a bare number.</summary>
+        /// <summary>
+        /// Holds a reference to a handle during a call that takes it as a plain number, so that it is not freed meanwhile.
+        /// </summary>
         internal readonly ref struct Lease
         {
             private readonly TcHandle owner;

@@ -6,10 +6,11 @@ using static Truecast.Native;
 
 namespace Truecast
 {
-    // A batch has the same bits as single queries. Over 1024 rays, or 64 of anything else, are shared among threads.
+    // Batch queries. Their results are bit-identical to those of single queries. A batch of over 1024 rays, or over 64 other
+    // queries, is divided among the library's threads.
     public sealed unsafe partial class TcScene
     {
-        /// <summary><see cref="Cast"/> for many rays. The object of a miss <see cref="ObjectId.IsNone"/>.</summary>
+        /// <summary>Runs <see cref="Cast"/> for many rays. For a miss, the object's <see cref="ObjectId.IsNone"/> is true.</summary>
         public void CastBatch(Rays rays, Span<Hit> hits, in Filter filter = default)
         {
             CheckLength(hits.Length, rays.Count, nameof(hits));
@@ -19,7 +20,7 @@ namespace Truecast
             }
         }
 
-        /// <summary><see cref="CastAny"/> for many rays.</summary>
+        /// <summary>Runs <see cref="CastAny"/> for many rays.</summary>
         public void CastAnyBatch(Rays rays, Span<bool> areHits, in Filter filter = default)
         {
             CheckLength(areHits.Length, rays.Count, nameof(areHits));
@@ -28,12 +29,12 @@ namespace Truecast
             {
                 RunBatch(rays, filter, null, into, null, 0, false);
             }
-            HandOver(flags, areHits);
+            CopyFlagsAndReturn(flags, areHits);
         }
 
         /// <summary>
-        /// <see cref="CastAll"/> for many rays, as one list. The hits of ray n are from <c>starts[n]</c> up to
-        /// <c>starts[n + 1]</c>. Returns how many there are, even if fewer fit.
+        /// Runs <see cref="CastAll"/> for many rays, and writes all the hits to one list. The hits of ray n are those from
+        /// <c>starts[n]</c> up to <c>starts[n + 1]</c>. Returns the number of hits, even if fewer fit.
         /// </summary>
         public long CastAllBatch(Rays rays, Span<long> starts, Span<Hit> hits, in Filter filter = default, bool firstPerObject = false)
         {
@@ -44,7 +45,7 @@ namespace Truecast
             }
         }
 
-        /// <summary><see cref="Sweep"/> for many sweeps.</summary>
+        /// <summary>Runs <see cref="Sweep"/> for many sweeps.</summary>
         public void SweepBatch(ReadOnlySpan<Sweep> sweeps, Span<SweepHit> hits, in Filter filter = default)
         {
             CheckLength(hits.Length, sweeps.Length, nameof(hits));
@@ -55,7 +56,7 @@ namespace Truecast
             }
         }
 
-        /// <summary><see cref="SweepAny"/> for many sweeps.</summary>
+        /// <summary>Runs <see cref="SweepAny"/> for many sweeps.</summary>
         public void SweepAnyBatch(ReadOnlySpan<Sweep> sweeps, Span<bool> areHits, in Filter filter = default)
         {
             CheckLength(areHits.Length, sweeps.Length, nameof(areHits));
@@ -65,10 +66,10 @@ namespace Truecast
             {
                 Check(tc_sweep_any_batch(batch.Scene, (Sweep*)from, sweeps.Length, &native, (uint*)into));
             }
-            HandOver(flags, areHits);
+            CopyFlagsAndReturn(flags, areHits);
         }
 
-        /// <summary><see cref="Nearest"/> for many points.</summary>
+        /// <summary>Runs <see cref="Nearest"/> for many points.</summary>
         public void NearestBatch(Points points, Span<NearestPoint> answers, in Filter filter = default, double max = double.PositiveInfinity)
         {
             CheckLength(answers.Length, points.Count, nameof(answers));
@@ -79,7 +80,9 @@ namespace Truecast
             }
         }
 
-        /// <summary>This scene and a filter as plain data, for a Burst job. The filter has no ignore list or predicate.</summary>
+        /// <summary>
+        /// Returns this scene and a filter as unmanaged data, for a Burst job. The filter must have no ignore list or predicate.
+        /// </summary>
         public JobScene ForJobs(in Filter filter = default)
         {
             if (!filter.Ignore.IsEmpty)
@@ -90,7 +93,7 @@ namespace Truecast
             return new(batch.Scene, native);
         }
 
-        private static void HandOver(uint[] flags, Span<bool> areHits)
+        private static void CopyFlagsAndReturn(uint[] flags, Span<bool> areHits)
         {
             for (var n = 0; n < areHits.Length; n++)
             {
@@ -99,15 +102,18 @@ namespace Truecast
             ArrayPool<uint>.Shared.Return(flags);
         }
 
-        /// <summary>Pins the rays, and asks for all hits if there are starts, any hit if there are flags, or else the first.</summary>
-        private long RunBatch(Rays rays, in Filter filter, Hit* hits, uint* flags, long* starts, int room, bool firstPerObject)
+        /// <summary>
+        /// Pins the rays and runs a batch: all hits if <c>starts</c> is given, any hit if <c>flags</c> is, and otherwise the
+        /// closest hit.
+        /// </summary>
+        private long RunBatch(Rays rays, in Filter filter, Hit* hits, uint* flags, long* starts, int capacity, bool firstPerObject)
         {
             using var batch = new BatchCall(this, filter, out var native);
             fixed (void* origins = &rays.Origins.Start, aims = &rays.Aims.Start, whole = &First(rays.Whole))
             {
                 var all = rays.ToNative((byte*)origins, (byte*)aims, (TcRay*)whole);
                 long count = 0;
-                Check(starts != null ? tc_cast_all_batch(batch.Scene, &all, &native, firstPerObject ? 1u : 0u, starts, hits, room, &count)
+                Check(starts != null ? tc_cast_all_batch(batch.Scene, &all, &native, firstPerObject ? 1u : 0u, starts, hits, capacity, &count)
                     : flags != null ? tc_cast_any_batch(batch.Scene, &all, &native, flags)
                     : tc_cast_batch(batch.Scene, &all, &native, hits));
                 return count;
@@ -115,7 +121,7 @@ namespace Truecast
         }
     }
 
-    /// <summary>Lends a scene and a filter to one batch.</summary>
+    /// <summary>Keeps a scene's handle alive and a filter's ignore list pinned during one batch.</summary>
     internal readonly ref struct BatchCall
     {
         private readonly FilteredCall call;

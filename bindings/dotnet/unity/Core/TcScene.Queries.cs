@@ -5,41 +5,47 @@ using static Truecast.Native;
 
 namespace Truecast
 {
-    // A query that fills a span returns how many there are, which may be more than fit. The nearest come first.
+    // Single queries. One that fills a span writes the nearest results first, and returns their total number, which may be more
+    // than fit.
     public sealed partial class TcScene
     {
-        /// <summary>Finds the first hit along a ray. Touching counts.</summary>
+        /// <summary>Raycast: finds the closest hit along a ray. A ray that only touches a surface hits it.</summary>
         public bool Cast(in TcRay ray, out Hit hit, in Filter filter = default)
         {
             using var call = new FilteredCall(filter);
             return call.Checked(tc_cast(this, ray, call.Filter, out hit), !hit.Object.IsNone);
         }
 
-        /// <summary>Finds whether a ray hits anything, which is faster.</summary>
+        /// <summary>Occlusion test: finds whether a ray hits anything. This is faster than <see cref="Cast"/>.</summary>
         public bool CastAny(in TcRay ray, in Filter filter = default)
         {
             using var call = new FilteredCall(filter);
             return call.Checked(tc_cast_any(this, ray, call.Filter, out var isHit), isHit);
         }
 
-        /// <summary>Lists each contact along a ray, or each object's first. Returns how many there are, even if fewer fit.</summary>
+        /// <summary>Lists every hit along a ray, or only each object's first. Returns the number of hits, even if fewer fit.</summary>
         public int CastAll(in TcRay ray, Span<Hit> hits, in Filter filter = default, bool firstPerObject = false)
         {
             using var call = new FilteredCall(filter);
             return call.Checked(tc_cast_all(this, ray, call.Filter, firstPerObject, ref First(hits), hits.Length, out var count), (int)count);
         }
 
-        /// <summary>Finds the first object that blocks a channel, and lists those that overlap it up to there. Returns their number.</summary>
+        /// <summary>
+        /// Finds the first hit that blocks a channel, and lists the overlapping hits before it. Returns the number of overlaps.
+        /// </summary>
         public int Trace(in TcRay ray, int channel, out Hit hit, Span<Hit> overlaps, in Filter filter = default)
         {
             using var call = new FilteredCall(filter);
             return call.Checked(tc_trace(this, ray, channel, call.Filter, out hit, ref First(overlaps), overlaps.Length, out var count), (int)count);
         }
 
-        /// <summary>The smooth normal, the UV and the place on a panel at a hit.</summary>
+        /// <summary>Gets the smooth normal, the UV and the position on a panel at a hit.</summary>
         public Surface SurfaceAt(in Hit hit) => Checked(tc_hit_surface(this, hit, out var surface), surface);
 
-        /// <summary>Finds where a sweep is first stopped. Touching while moving away or sideways does not stop it.</summary>
+        /// <summary>
+        /// Shape cast: finds the first hit of a sweep. A surface that the mover only touches while moving away or sideways is not
+        /// hit.
+        /// </summary>
         public bool Sweep(in Sweep sweep, out SweepHit hit, in Filter filter = default)
         {
             using var call = new FilteredCall(filter);
@@ -60,7 +66,10 @@ namespace Truecast
             return call.Checked(tc_sweep_all(this, sweep, call.Filter, ref First(hits), hits.Length, out var count), (int)count);
         }
 
-        /// <summary><see cref="Trace"/> for a sweep.</summary>
+        /// <summary>
+        /// Finds the first hit of a sweep that blocks a channel, and lists the overlaps before it, as <see cref="Trace"/> does
+        /// for a ray.
+        /// </summary>
         public int SweepTrace(in Sweep sweep, int channel, out SweepHit hit, Span<SweepHit> overlaps, in Filter filter = default)
         {
             using var call = new FilteredCall(filter);
@@ -88,14 +97,14 @@ namespace Truecast
             return call.Checked(tc_contacts(this, mover, margin, call.Filter, ref First(contacts), contacts.Length, out var count), (int)count);
         }
 
-        /// <summary>Finds the first contact of a flight with objects that go through their stated motions meanwhile.</summary>
+        /// <summary>Finds the time of impact of a flight, while the objects go through their declared motions.</summary>
         public bool Impact(in Flight flight, out Impact impact, in Filter filter = default)
         {
             using var call = new FilteredCall(filter);
             return call.Checked(tc_first_impact(this, flight, call.Filter, out impact), !impact.Object.IsNone);
         }
 
-        /// <summary>Finds the nearest point of any surface within a distance.</summary>
+        /// <summary>Finds the closest point on any surface within a distance.</summary>
         public bool Nearest(Vec3 point, out NearestPoint nearest, in Filter filter = default, double max = double.PositiveInfinity)
         {
             using var call = new FilteredCall(filter);
@@ -109,31 +118,31 @@ namespace Truecast
             return new(call.Checked(tc_solids_create(this, call.Filter, out var id), id));
         }
 
-        /// <summary>Finds why a ray hits what it does, and misses what it does not.</summary>
+        /// <summary>Explains why a ray hits what it does, and misses what it does not.</summary>
         public Explanation Explain(in TcRay ray, in Filter filter = default, Question? question = null)
         {
-            using var arena = new Arena();
+            using var pinned = new PinnedMemory();
             using var call = new FilteredCall(filter);
-            var status = tc_explain_ray(this, ray, call.Filter, (question ?? new()).ToNative(arena), out var id);
+            var status = tc_explain_ray(this, ray, call.Filter, (question ?? new()).ToNative(pinned), out var id);
             return call.Checked(status, new Explanation(status == Status.Ok ? id : 0));
         }
 
-        /// <summary>Finds why a sweep hits what it does, and misses what it does not.</summary>
+        /// <summary>Explains why a sweep hits what it does, and misses what it does not.</summary>
         public Explanation Explain(in Sweep sweep, in Filter filter = default, Question? question = null)
         {
-            using var arena = new Arena();
+            using var pinned = new PinnedMemory();
             using var call = new FilteredCall(filter);
-            var status = tc_explain_sweep(this, sweep, call.Filter, (question ?? new()).ToNative(arena), out var id);
+            var status = tc_explain_sweep(this, sweep, call.Filter, (question ?? new()).ToNative(pinned), out var id);
             return call.Checked(status, new Explanation(status == Status.Ok ? id : 0));
         }
 
         /// <summary>
-        /// From now on records each first-hit and any-hit query, and lets the oldest go to keep within about this many
-        /// bytes. What was recorded before is dropped. 0 stops it.
+        /// Starts recording each closest-hit and any-hit query. The oldest queries are discarded to stay within about this many
+        /// bytes. Any earlier recording is dropped, and a budget of 0 stops recording.
         /// </summary>
         public void Record(long budget) => Check(tc_scene_record(this, budget >= 0 ? budget : throw new ArgumentOutOfRangeException(nameof(budget))));
 
-        /// <summary>Takes what has been recorded. Recording goes on.</summary>
+        /// <summary>Makes a capture of what has been recorded so far. Recording continues.</summary>
         public Capture Capture() => new(Checked(tc_scene_capture(this, out var id), id));
     }
 }

@@ -7,7 +7,9 @@ namespace Truecast
 {
     public partial struct TcCamera
     {
-        /// <summary>An engine's camera, from its view transform and the 16 numbers of its projection, column by column.</summary>
+        /// <summary>
+        /// Makes a camera from an engine's view transform and the 16 numbers of its projection matrix, in column-major order.
+        /// </summary>
         public static unsafe TcCamera FromMatrices(in TcTransform view, ReadOnlySpan<double> matrix, Projection projection, int pixelWidth, int pixelHeight)
         {
             CheckLength(matrix.Length, 16, nameof(matrix));
@@ -20,32 +22,37 @@ namespace Truecast
             return camera;
         }
 
-        /// <summary>The ray through a point of the screen. If clipped, it hits only between a matrix's near and far planes.</summary>
+        /// <summary>
+        /// Makes the picking ray through a screen position. If clipped, it hits only between a matrix's near and far planes.
+        /// </summary>
         public readonly TcRay Ray(Vec2 screen, bool clipped = false) => Checked(tc_camera_ray(this, screen, clipped, out var ray), ray);
 
-        /// <summary>Where a point is on the screen, or NaN if it is behind the camera, and how far it lies ahead.</summary>
+        /// <summary>
+        /// Projects a point to the screen, and gives its depth ahead of the eye. The result is NaN if the point is behind the
+        /// camera.
+        /// </summary>
         public readonly Vec2 ToScreen(Vec3 point, out double depth) => Checked(tc_camera_to_screen(this, point, out var screen, out depth), screen);
 
-        /// <summary>The point of the world at this place on the screen, and this depth.</summary>
+        /// <summary>Unprojects a screen position to the world point at this depth.</summary>
         public readonly Vec3 ToWorld(Vec2 screen, double depth) => Checked(tc_camera_to_world(this, screen, depth, out var point), point);
     }
 
-    /// <summary>A mouse, a hand or a gaze. Any number can work in one scene.</summary>
+    /// <summary>The hover and press state of one mouse, hand or gaze. Any number of pointers can work in one scene.</summary>
     public sealed class TcPointer : TcHandle
     {
         private readonly ListCall<TcEvent> listEvents;
         private TcEvent[] events = new TcEvent[8];
 
-        /// <summary>A pointer that is on nothing, with its button up.</summary>
+        /// <summary>Makes a pointer that hovers nothing and has its button up.</summary>
         public TcPointer(in PointerSettings settings) : base(Checked(tc_pointer_create(settings, out var id), id)) =>
-            listEvents = (ref TcEvent items, long room, out long count) => tc_pointer_events(this, ref items, room, out count);
+            listEvents = (ref TcEvent items, long capacity, out long count) => tc_pointer_events(this, ref items, capacity, out count);
 
-        /// <summary>Where it is since the last update.</summary>
+        /// <summary>The state after the last update.</summary>
         public PointerState State { get; private set; }
 
         /// <summary>
-        /// Takes one frame's ray, or null when tracking is lost, and its button. Returns what happened, which is valid until
-        /// the next update. All that the filter lets through and is no panel blocks the ray.
+        /// Updates the pointer with one frame's ray, or null when tracking is lost, and its button. Returns the events, which are
+        /// valid until the next update. Any object that passes the filter and is not a panel blocks the ray.
         /// </summary>
         public unsafe Span<TcEvent> Update(TcScene scene, TcRay? ray, bool isDown, in Filter filter = default)
         {
@@ -58,36 +65,46 @@ namespace Truecast
         private protected override Status Destroy(ulong id) => tc_pointer_destroy(id);
     }
 
-    /// <summary>A place that follows a ray along an axis or over a plane, and never runs away.</summary>
+    /// <summary>
+    /// A position that follows a ray along an axis or over a plane, and does not fly off when the ray is nearly parallel.
+    /// </summary>
     public sealed class Drag : TcHandle
     {
         /// <summary>Starts a drag.</summary>
         public Drag(in DragSettings settings) : base(Checked(tc_drag_create(settings, out var id), id)) { }
 
-        /// <summary>Follows one frame's ray.</summary>
+        /// <summary>Updates the drag with one frame's ray.</summary>
         public DragPlace Update(in TcRay ray) => Checked(tc_drag_update(this, ray, out var place), place);
 
         private protected override Status Destroy(ulong id) => tc_drag_destroy(id);
     }
 
-    /// <summary>A rectangle that follows a target and faces the viewer. It remembers its last turn and pull.</summary>
+    /// <summary>
+    /// A rectangle that follows a target and faces the viewer. It keeps its last rotation and its pull toward the viewer, so that
+    /// both change smoothly.
+    /// </summary>
     public sealed class Billboard : TcHandle
     {
         /// <summary>Makes a billboard.</summary>
         public Billboard(in BillboardSettings settings) : base(Checked(tc_billboard_create(settings, out var id), id)) { }
 
-        /// <summary>Its pose some seconds after the last one, with nothing in the way. After a cut, pass infinity.</summary>
+        /// <summary>Finds the pose some seconds after the last one, without avoiding geometry. After a camera cut, pass infinity.</summary>
         public BillboardPose Update(in TcCamera camera, Vec3 target, double seconds) =>
             Checked(tc_billboard_update(this, camera, target, seconds, out var pose), pose);
 
-        /// <summary>As <see cref="Update"/>, but it avoids what the filter lets through, and moves an object to the pose.</summary>
+        /// <summary>
+        /// Finds the pose as <see cref="Update"/> does, but avoids the objects that pass the filter, and moves an object to the
+        /// pose.
+        /// </summary>
         public BillboardPose Place(TcScene scene, ObjectId id, in TcCamera camera, Vec3 target, double seconds, in Filter filter = default)
         {
             using var call = new FilteredCall(filter);
             return call.Checked(tc_billboard_place(this, scene, id, camera, target, call.Filter, seconds, out var pose), pose);
         }
 
-        /// <summary>Whether the last <see cref="Place"/> left geometry running through it, as when it found no room.</summary>
+        /// <summary>
+        /// Returns whether geometry still intersects the billboard after the last <see cref="Place"/>, as when there was no room.
+        /// </summary>
         public bool IsCut() => Checked(tc_billboard_is_cut(this, out var isCut), isCut);
 
         private protected override Status Destroy(ulong id) => tc_billboard_destroy(id);

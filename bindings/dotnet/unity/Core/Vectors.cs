@@ -7,7 +7,7 @@ namespace Truecast
 {
     public partial struct Vec2 : IEquatable<Vec2>
     {
-        /// <summary>From its coordinates.</summary>
+        /// <summary>Makes a vector from its coordinates.</summary>
         public Vec2(double x, double y) => (X, Y) = (x, y);
 
         /// <summary>Compares exactly.</summary>
@@ -31,10 +31,10 @@ namespace Truecast
 
     public partial struct Vec3 : IEquatable<Vec3>
     {
-        /// <summary>From its coordinates.</summary>
+        /// <summary>Makes a vector from its coordinates.</summary>
         public Vec3(double x, double y, double z) => (X, Y, Z) = (x, y, z);
 
-        /// <summary>How long it is.</summary>
+        /// <summary>The Euclidean length.</summary>
         public readonly double Length => Math.Sqrt(Dot(this, this));
 
         /// <summary>The dot product.</summary>
@@ -49,10 +49,10 @@ namespace Truecast
         /// <summary>The difference.</summary>
         public static Vec3 operator -(Vec3 a, Vec3 b) => new(a.X - b.X, a.Y - b.Y, a.Z - b.Z);
 
-        /// <summary>The opposite.</summary>
+        /// <summary>The negated vector.</summary>
         public static Vec3 operator -(Vec3 a) => a * -1;
 
-        /// <summary>A multiple.</summary>
+        /// <summary>The vector multiplied by a number.</summary>
         public static Vec3 operator *(Vec3 a, double factor) => new(a.X * factor, a.Y * factor, a.Z * factor);
 
         /// <summary>Compares exactly.</summary>
@@ -76,20 +76,20 @@ namespace Truecast
 
     public partial struct Quat
     {
-        /// <summary>From its components, in Unity's order.</summary>
+        /// <summary>Makes a quaternion from its components, in Unity's order.</summary>
         public Quat(double x, double y, double z, double w) => (X, Y, Z, W) = (x, y, z, w);
 
-        /// <summary>No turn.</summary>
+        /// <summary>The identity rotation.</summary>
         public static Quat Identity => new(0, 0, 0, 1);
 
-        /// <summary>The opposite turn.</summary>
+        /// <summary>The inverse rotation.</summary>
         public readonly Quat Inverse => new(-X, -Y, -Z, W);
 
-        /// <summary>A turn about an axis of any length. A positive angle takes X towards Y about Z.</summary>
+        /// <summary>Makes a rotation about an axis of any length. A positive angle about Z takes X towards Y.</summary>
         public static Quat FromAxisAngle(Vec3 axis, double radians) =>
             Native.Checked(Native.tc_quat_from_axis_angle(axis, radians, out var turn), turn);
 
-        /// <summary>The turn <paramref name="b"/>, and then <paramref name="a"/>.</summary>
+        /// <summary>The rotation <paramref name="b"/> followed by <paramref name="a"/>.</summary>
         public static Quat operator *(Quat a, Quat b)
         {
             Vec3 u = new(a.X, a.Y, a.Z), v = new(b.X, b.Y, b.Z), axis = v * a.W + u * b.W + Vec3.Cross(u, v);
@@ -102,17 +102,17 @@ namespace Truecast
 
     public partial struct TcTransform
     {
-        /// <summary>From where it takes each axis, and the origin: the columns of its matrix.</summary>
+        /// <summary>Makes a transform from the columns of its matrix: the images of the three axes, and the translation.</summary>
         public TcTransform(Vec3 x, Vec3 y, Vec3 z, Vec3 translation) => (X, Y, Z, Translation) = (x, y, z, translation);
 
-        /// <summary>Changes nothing.</summary>
+        /// <summary>The identity transform.</summary>
         public static TcTransform Identity => new(new(1, 0, 0), new(0, 1, 0), new(0, 0, 1), default);
 
-        /// <summary>Scales, then turns, then moves.</summary>
+        /// <summary>Makes the transform that scales, then rotates, then translates.</summary>
         public static TcTransform FromParts(Vec3 translation, Quat? rotation = null, Vec3? scale = null) =>
             Native.Checked(Native.tc_transform_from_parts(translation, rotation ?? Quat.Identity, scale ?? new(1, 1, 1), out var it), it);
 
-        /// <summary>Where it takes a point.</summary>
+        /// <summary>Transforms a point.</summary>
         public readonly Vec3 Point(Vec3 point) => X * point.X + Y * point.Y + Z * point.Z + Translation;
     }
 }

@@ -15,7 +15,7 @@ namespace Truecast
     internal sealed class MeshTracker
     {
         // How many vertices a frame may compare, on average, in meshes that show no other sign of a change. A mesh with
-        // more than MaxPolledVertices is left out of that rotation, because to read it would make one frame late.
+        // more than MaxPolledVertices is left out of that round-robin check, because to read it would make one frame late.
         private const int VerticesPerFrame = 1 << 14, MaxPolledVertices = 1 << 16;
 
         private readonly Mirror mirror;
@@ -24,7 +24,7 @@ namespace Truecast
         private readonly List<Vector3> vertices = new();
         private readonly List<int> indices = new();
         private readonly Predicate<Source> isRemoved;
-        private int frame = -1, nextInRotation, budget;
+        private int frame = -1, nextToPoll, budget;
 
         internal MeshTracker(Mirror mirror) => (this.mirror, isRemoved) = (mirror, it => mirror.Find(it.Part)?.Source != it);
 
@@ -72,7 +72,7 @@ namespace Truecast
             (frame, budget) = (Time.frameCount, Math.Min(budget, 0) + VerticesPerFrame);
             for (var n = 0; n < meshes.Count && budget > 0; n++)
             {
-                var tracked = meshes[nextInRotation = (nextInRotation + 1) % meshes.Count];
+                var tracked = meshes[nextToPoll = (nextToPoll + 1) % meshes.Count];
                 tracked.Users.RemoveWhere(isRemoved);
                 tracked.IsDue |= tracked.VertexCount <= MaxPolledVertices;
                 budget -= 1 + tracked.Users.Count + (tracked.IsDue ? tracked.VertexCount : 0);
@@ -134,7 +134,7 @@ namespace Truecast
                     continue;
                 }
                 user.Revision = tracked.Latest;
-                mirror.Touch(mirror.Find(user.Part)!);
+                mirror.MarkDirty(mirror.Find(user.Part)!);
             }
         }
 

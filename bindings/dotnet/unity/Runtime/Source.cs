@@ -11,7 +11,8 @@ namespace Truecast
     /// <summary>Reads a Collider, a Graphic, a bare RectTransform, or a TcCollider's own mesh.</summary>
     internal sealed class Source : ISource
     {
-        // A canvas that is sorted later is drawn over every Graphic of an earlier one.
+        // The range of priorities for one sorting order. A canvas that is sorted later is drawn over every Graphic of an earlier
+        // one.
         private const int DepthsPerCanvas = 1 << 15;
 
         // The depth of a Graphic that no canvas has drawn: before its first frame, or under a disabled Canvas.
@@ -68,7 +69,7 @@ namespace Truecast
             return true;
         }
 
-        public Shape Build(Form form)
+        public Shape Build(ColliderShape shapeType)
         {
 #if TRUECAST_TERRAIN
             if (Part is TerrainCollider terrain)
@@ -80,8 +81,8 @@ namespace Truecast
             {
                 throw new ArgumentException($"its mesh \"{mesh!.name}\" is not readable; turn on Read/Write in the import settings");
             }
-            // Unity's fronts are clockwise in a left-handed world, which is the same side as the library's.
-            return form == Form.Hull ? Shape.Hull(Revision.Coordinates) : Shape.Mesh(Revision.Coordinates, Revision.Indices);
+            // Unity's front faces are clockwise in a left-handed world, which selects the same side as the library's rule.
+            return shapeType == ColliderShape.Hull ? Shape.Hull(Revision.Coordinates) : Shape.Mesh(Revision.Coordinates, Revision.Indices);
         }
 
         public IReadOnlyList<Geometry> ReadTrees()
@@ -113,7 +114,7 @@ namespace Truecast
             });
         }
 
-        public bool Shows(Vec3 point)
+        public bool IsVisibleAt(Vec3 point)
         {
             if (Part is not Graphic graphic || graphic == null || graphic.canvas == null)
             {
@@ -125,25 +126,25 @@ namespace Truecast
 
         public void Warn(string message) => Debug.LogWarning(message, Part);
 
-        private void ReadMesh(ref Snapshot snapshot, Mesh? now, Form form)
+        private void ReadMesh(ref Snapshot snapshot, Mesh? now, ColliderShape shapeType)
         {
             now = now != null ? now : null;
             if (!ReferenceEquals(now, mesh))
             {
                 if (mesh is not null)
                 {
-                    Host.Meshes.Untrack(mesh, this);
+                    MirrorHost.Meshes.Untrack(mesh, this);
                 }
-                (mesh, Revision) = (now, now is null ? null : Host.Meshes.Track(now, this));
+                (mesh, Revision) = (now, now is null ? null : MirrorHost.Meshes.Track(now, this));
             }
-            (snapshot.Geometry.Form, snapshot.Asset) = (mesh is null ? Form.Empty : form, (object?)Revision ?? mesh);
+            (snapshot.Geometry.ColliderShape, snapshot.Asset) = (mesh is null ? ColliderShape.Empty : shapeType, (object?)Revision ?? mesh);
         }
 
-        /// <summary>The padding is from the left, the bottom, the right and the top.</summary>
+        /// <summary>Reads a rectangle less its padding, which is ordered left, bottom, right, top.</summary>
         private static void ReadRect(ref Geometry it, Rect rect, Vector4 padding)
         {
             it.Size = new(rect.width - padding.x - padding.z, rect.height - padding.y - padding.w, 0);
-            (it.Form, it.Center) = (Form.Rect, new Vec3(rect.x + padding.x, rect.y + padding.y, 0) + it.Size * 0.5);
+            (it.ColliderShape, it.Center) = (ColliderShape.Rect, new Vec3(rect.x + padding.x, rect.y + padding.y, 0) + it.Size * 0.5);
         }
 
         private void ReadShape(ref Snapshot snapshot, ref Geometry it)
@@ -151,28 +152,28 @@ namespace Truecast
             switch (Part)
             {
                 case BoxCollider box:
-                    (it.Form, it.Center, it.Size) = (Form.Box, box.center.ToTruecast(), box.size.ToTruecast());
+                    (it.ColliderShape, it.Center, it.Size) = (ColliderShape.Box, box.center.ToTruecast(), box.size.ToTruecast());
                     break;
                 case SphereCollider sphere:
-                    (it.Form, it.Center, it.Radius) = (Form.Sphere, sphere.center.ToTruecast(), sphere.radius);
+                    (it.ColliderShape, it.Center, it.Radius) = (ColliderShape.Sphere, sphere.center.ToTruecast(), sphere.radius);
                     break;
                 case CapsuleCollider capsule:
-                    (it.Form, it.Center, it.Axis) = (Form.Capsule, capsule.center.ToTruecast(), capsule.direction);
+                    (it.ColliderShape, it.Center, it.Axis) = (ColliderShape.Capsule, capsule.center.ToTruecast(), capsule.direction);
                     (it.Radius, it.Height) = (capsule.radius, capsule.height);
                     break;
                 case CharacterController character:
-                    (it.Form, it.Center, it.Axis) = (Form.Capsule, character.center.ToTruecast(), 1);
+                    (it.ColliderShape, it.Center, it.Axis) = (ColliderShape.Capsule, character.center.ToTruecast(), 1);
                     (it.Radius, it.Height, it.IsUpright) = (character.radius, character.height, true);
                     break;
                 case MeshCollider collider:
-                    ReadMesh(ref snapshot, collider.sharedMesh, collider.convex ? Form.Hull : Form.Mesh);
+                    ReadMesh(ref snapshot, collider.sharedMesh, collider.convex ? ColliderShape.Hull : ColliderShape.Mesh);
                     break;
                 case TcCollider own:
-                    ReadMesh(ref snapshot, own.mesh, Form.Mesh);
+                    ReadMesh(ref snapshot, own.mesh, ColliderShape.Mesh);
                     break;
 #if TRUECAST_TERRAIN
                 case TerrainCollider terrain when terrain.terrainData != null:
-                    (it.Form, it.Size, snapshot.Asset) = (Form.Terrain, terrain.terrainData.size.ToTruecast(), terrain.terrainData);
+                    (it.ColliderShape, it.Size, snapshot.Asset) = (ColliderShape.Terrain, terrain.terrainData.size.ToTruecast(), terrain.terrainData);
                     break;
 #endif
                 case Graphic graphic:
@@ -186,7 +187,7 @@ namespace Truecast
                     ReadRect(ref it, rectangle.rect, default);
                     break;
                 default:
-                    it.Form = Form.Unknown;
+                    it.ColliderShape = ColliderShape.Unknown;
                     break;
             }
         }

@@ -5,7 +5,10 @@ using UnityEngine;
 
 namespace Truecast
 {
-    /// <summary>Reaches with an animated arm or leg while the target is near its plane and within reach, and else lets go.</summary>
+    /// <summary>
+    /// Two-bone IK for an animated arm or leg. It reaches for a target that is near the limb's plane and within reach, and
+    /// otherwise fades back to the animation.
+    /// </summary>
     [AddComponentMenu("Truecast/Adaptive IK"), DefaultExecutionOrder(-900)]
     public sealed class TcAdaptiveIk : MonoBehaviour
     {
@@ -15,16 +18,16 @@ namespace Truecast
         /// <summary>What to reach for.</summary>
         public Transform? target;
 
-        /// <summary>Where the elbow points, or none for where it is animated.</summary>
+        /// <summary>The point that the elbow bends toward. Without one, it bends toward its animated position.</summary>
         public Transform? pole;
 
-        /// <summary>The weight is full within this of the limb's plane.</summary>
+        /// <summary>The weight is 1 for a target within this distance of the limb's plane.</summary>
         [Min(0)] public float nearDistance = 0.1f;
 
-        /// <summary>It falls to 0 over this much more.</summary>
+        /// <summary>The further distance over which the weight falls to 0.</summary>
         [Min(0.001f)] public float fadeDistance = 0.2f;
 
-        /// <summary>The rate per second at which it is smoothed.</summary>
+        /// <summary>The rate per second at which the weight is smoothed.</summary>
         [Min(0)] public float rate = 8;
 
         /// <summary>Scales the weight.</summary>
@@ -33,7 +36,7 @@ namespace Truecast
         private readonly IkDriver driver = new();
         private (Quaternion Upper, Quaternion Lower)? animated;
 
-        /// <summary>The adaptive weight in the last frame, before the strength.</summary>
+        /// <summary>The adaptive weight in the last frame, before it is multiplied by the strength.</summary>
         public float weight => (float)driver.Weighting.Weight;
 
         private bool IsSetUp => upper != null && lower != null && end != null && target != null;
@@ -46,7 +49,8 @@ namespace Truecast
             Pole = (pole != null ? pole : lower).position.ToTruecast(),
         };
 
-        // An Animator that is culled, or absent, does not write the bones, and the last frame's reach would add up.
+        // Restores the animated pose. An Animator that is culled or absent does not write the bones, so the rotations from IK
+        // would otherwise accumulate from frame to frame.
         private void Update()
         {
             if (animated is { } rest && upper != null && lower != null)
@@ -77,7 +81,7 @@ namespace Truecast
         {
             if (IsSetUp)
             {
-                Host.Draw(gizmos => gizmos.Limb(Joints, target!.position.ToTruecast(), Host.Green));
+                MirrorHost.Draw(gizmos => gizmos.Limb(Joints, target!.position.ToTruecast(), MirrorHost.Green));
             }
         }
     }

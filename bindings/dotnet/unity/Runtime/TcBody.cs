@@ -5,17 +5,17 @@ using UnityEngine;
 
 namespace Truecast
 {
-    /// <summary>A sphere that passes through nothing at any speed, and obeys each <see cref="TcSurfaceMaterial"/>.</summary>
+    /// <summary>A simulated sphere that never tunnels at any speed, and responds to each <see cref="TcSurfaceMaterial"/>.</summary>
     [DisallowMultipleComponent]
     public abstract class TcBody : MonoBehaviour
     {
-        /// <summary>In world units, whatever the scale.</summary>
+        /// <summary>The radius in world units. The transform's scale does not affect it.</summary>
         [Min(0.0001f)] public float radius = 0.5f;
 
-        /// <summary>Each step writes it. Set it to throw the body.</summary>
+        /// <summary>The velocity, which each step updates. Set it to throw the body.</summary>
         public Vector3 velocity;
 
-        /// <summary>The share of Physics.gravity that acts on it.</summary>
+        /// <summary>The multiple of Physics.gravity that acts on the body.</summary>
         public float gravityScale = 1;
 
         /// <summary>The rate per second at which the air slows it.</summary>
@@ -28,20 +28,20 @@ namespace Truecast
 
         private protected TcBody() { }
 
-        /// <summary>Its ground, its hardest strike and the rest, after the last frame.</summary>
+        /// <summary>The state after the last frame, which includes its ground and its hardest impact.</summary>
         public BodyState state => driver.State;
 
         private protected virtual Body Settings => new(radius) { Gravity = Physics.gravity.ToTruecast() * gravityScale, Drag = drag };
 
         private void LateUpdate()
         {
-            var (scene, filter) = (Host.SceneForMovers(), MoverDriver.Solids(layerMask, Host.IdsUnder(this)));
+            var (scene, filter) = (MirrorHost.SceneForMovers(), MoverDriver.Solids(layerMask, MirrorHost.IdsUnder(this)));
             driver.Step(scene, Settings, transform.position.ToTruecast(), transform.rotation.ToTruecast(), velocity.ToTruecast(), Time.deltaTime, filter);
             transform.SetPositionAndRotation(state.Position.ToUnity(), state.Rotation.ToUnity());
-            (driver.Shown, velocity) = (transform.position.ToTruecast(), state.Velocity.ToUnity());
+            (driver.WrittenPosition, velocity) = (transform.position.ToTruecast(), state.Velocity.ToUnity());
         }
 
-        private void OnDrawGizmosSelected() => Host.Draw(gizmos => gizmos.Body(
+        private void OnDrawGizmosSelected() => MirrorHost.Draw(gizmos => gizmos.Body(
             Settings, driver.StateAt(transform.position.ToTruecast(), transform.rotation.ToTruecast(), velocity.ToTruecast()), driver.Contacts));
     }
 }

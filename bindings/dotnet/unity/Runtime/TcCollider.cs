@@ -7,13 +7,13 @@ using UnityEngine.UI;
 
 namespace Truecast
 {
-    /// <summary>How a <see cref="TcCollider"/> changes.</summary>
+    /// <summary>How a <see cref="TcCollider"/> moves, which determines when it is read.</summary>
     public enum TcMobility
     {
         /// <summary>It is read before each query.</summary>
         Moving,
 
-        /// <summary>The same, and it carries walkers and bodies.</summary>
+        /// <summary>It is read before each query, and it carries walkers and bodies.</summary>
         Platform,
 
         /// <summary>It is read when the TcCollider is enabled or disabled, and by <see cref="TcPhysics.SyncTransforms"/>.</summary>
@@ -24,10 +24,10 @@ namespace Truecast
     [AddComponentMenu("Truecast/Collider"), DisallowMultipleComponent, DefaultExecutionOrder(-10000)]
     public sealed class TcCollider : MonoBehaviour
     {
-        /// <summary>Static colliders cost nothing to sync.</summary>
+        /// <summary>When the object is read. Static colliders cost nothing to sync.</summary>
         public TcMobility mobility;
 
-        /// <summary>Also mirrors the children that it has when it is enabled: a level, or a canvas.</summary>
+        /// <summary>Whether to mirror the children that the object has when this is enabled, as for a level or a canvas.</summary>
         public bool includeChildren;
 
         /// <summary>A mesh that needs no Collider, and that only Truecast hits.</summary>
@@ -39,41 +39,41 @@ namespace Truecast
         {
             parts.Clear();
             parts.AddRange(includeChildren ? GetComponentsInChildren<Component>(true) : GetComponents<Component>());
-            parts.ForEach(part => Host.Add(part, this));
+            parts.ForEach(part => MirrorHost.Add(part, this));
             var isBare = !includeChildren && transform is RectTransform && !parts.Exists(part => part is Collider or Graphic);
             if (mesh != null || isBare)
             {
                 var part = mesh != null ? this : (Component)transform;
-                Host.Mirror.Add(part, new Source(part, this));
+                MirrorHost.Mirror.Add(part, new Source(part, this));
             }
         }
 
-        private void OnEnable() => Host.Pending.Add(this);
+        private void OnEnable() => MirrorHost.Pending.Add(this);
 
-        private void OnDisable() => Owned().ForEach(entry => Host.Existing!.Touch(entry));
+        private void OnDisable() => Owned().ForEach(entry => MirrorHost.Existing!.MarkDirty(entry));
 
         private void OnDestroy()
         {
-            Host.Pending.Remove(this);
-            Owned().ForEach(entry => Host.Existing!.Remove(entry));
+            MirrorHost.Pending.Remove(this);
+            Owned().ForEach(entry => MirrorHost.Existing!.Remove(entry));
         }
 
-        private void OnDrawGizmosSelected() => Host.Draw(gizmos =>
+        private void OnDrawGizmosSelected() => MirrorHost.Draw(gizmos =>
         {
             if (!Application.isPlaying)
             {
                 Register();
             }
-            var scene = Host.Synced().Scene;
-            Owned().ForEach(entry => gizmos.Shape(scene, entry.Id, Host.Green));
+            var scene = MirrorHost.Synced().Scene;
+            Owned().ForEach(entry => gizmos.Shape(scene, entry.Id, MirrorHost.Green));
         });
 
-        private List<Entry> Owned()
+        private List<MirroredObject> Owned()
         {
-            var owned = new List<Entry>();
+            var owned = new List<MirroredObject>();
             foreach (var part in parts)
             {
-                if (Host.Existing?.Find(part) is { Source: Source source } entry && ReferenceEquals(source.Owner, this))
+                if (MirrorHost.Existing?.Find(part) is { Source: Source source } entry && ReferenceEquals(source.Owner, this))
                 {
                     owned.Add(entry);
                 }

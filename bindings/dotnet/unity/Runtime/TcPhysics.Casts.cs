@@ -27,22 +27,22 @@ namespace Truecast
             int layerMask = Physics.DefaultRaycastLayers, QueryTriggerInteraction queryTriggerInteraction = QueryTriggerInteraction.UseGlobal) =>
             Raycast(ray.origin, ray.direction, out _, maxDistance, layerMask, queryTriggerInteraction);
 
-        /// <summary>The first hit on each collider, nearest first.</summary>
+        /// <summary>Lists the first hit on each collider, nearest first.</summary>
         public static TcRaycastHit[] RaycastAll(Vector3 origin, Vector3 direction, float maxDistance = Mathf.Infinity,
             int layerMask = Physics.DefaultRaycastLayers, QueryTriggerInteraction queryTriggerInteraction = QueryTriggerInteraction.UseGlobal) =>
             All(Describe(origin, origin, 0, direction, maxDistance, layerMask, queryTriggerInteraction));
 
-        /// <summary>The first hit on each collider, nearest first.</summary>
+        /// <summary>Lists the first hit on each collider, nearest first.</summary>
         public static TcRaycastHit[] RaycastAll(Ray ray, float maxDistance = Mathf.Infinity,
             int layerMask = Physics.DefaultRaycastLayers, QueryTriggerInteraction queryTriggerInteraction = QueryTriggerInteraction.UseGlobal) =>
             RaycastAll(ray.origin, ray.direction, maxDistance, layerMask, queryTriggerInteraction);
 
-        /// <summary>Writes as many of the nearest as fit, and returns that number.</summary>
+        /// <summary>Writes as many of the nearest hits as fit, and returns the number written.</summary>
         public static int RaycastNonAlloc(Vector3 origin, Vector3 direction, TcRaycastHit[] results, float maxDistance = Mathf.Infinity,
             int layerMask = Physics.DefaultRaycastLayers, QueryTriggerInteraction queryTriggerInteraction = QueryTriggerInteraction.UseGlobal) =>
             Fill(Describe(origin, origin, 0, direction, maxDistance, layerMask, queryTriggerInteraction), results);
 
-        /// <summary>Writes as many of the nearest as fit, and returns that number.</summary>
+        /// <summary>Writes as many of the nearest hits as fit, and returns the number written.</summary>
         public static int RaycastNonAlloc(Ray ray, TcRaycastHit[] results, float maxDistance = Mathf.Infinity,
             int layerMask = Physics.DefaultRaycastLayers, QueryTriggerInteraction queryTriggerInteraction = QueryTriggerInteraction.UseGlobal) =>
             RaycastNonAlloc(ray.origin, ray.direction, results, maxDistance, layerMask, queryTriggerInteraction);
@@ -72,22 +72,22 @@ namespace Truecast
             int layerMask = Physics.DefaultRaycastLayers, QueryTriggerInteraction queryTriggerInteraction = QueryTriggerInteraction.UseGlobal) =>
             CapsuleCast(point1, point2, radius, direction, out _, maxDistance, layerMask, queryTriggerInteraction);
 
-        /// <summary>Why a ray misses an object or its children, here or in Physics.Raycast.</summary>
+        /// <summary>Explains why a ray misses an object or its children, in Truecast or in Physics.Raycast.</summary>
         public static TcWhy Why(Vector3 origin, Vector3 direction, GameObject? expected = null, float maxDistance = Mathf.Infinity,
             int layerMask = Physics.DefaultRaycastLayers, QueryTriggerInteraction queryTriggerInteraction = QueryTriggerInteraction.UseGlobal) =>
             WhySphereCast(origin, 0, direction, expected, maxDistance, layerMask, queryTriggerInteraction);
 
-        /// <summary>Why a ray misses an object or its children, here or in Physics.Raycast.</summary>
+        /// <summary>Explains why a ray misses an object or its children, in Truecast or in Physics.Raycast.</summary>
         public static TcWhy Why(Ray ray, GameObject? expected = null, float maxDistance = Mathf.Infinity,
             int layerMask = Physics.DefaultRaycastLayers, QueryTriggerInteraction queryTriggerInteraction = QueryTriggerInteraction.UseGlobal) =>
             Why(ray.origin, ray.direction, expected, maxDistance, layerMask, queryTriggerInteraction);
 
-        /// <summary>The same for SphereCast.</summary>
+        /// <summary>Explains why a sphere cast misses an object or its children, in Truecast or in Physics.SphereCast.</summary>
         public static TcWhy WhySphereCast(Vector3 origin, float radius, Vector3 direction, GameObject? expected = null, float maxDistance = Mathf.Infinity,
             int layerMask = Physics.DefaultRaycastLayers, QueryTriggerInteraction queryTriggerInteraction = QueryTriggerInteraction.UseGlobal) =>
             WhyCapsuleCast(origin, origin, radius, direction, expected, maxDistance, layerMask, queryTriggerInteraction);
 
-        /// <summary>The same for CapsuleCast.</summary>
+        /// <summary>Explains why a capsule cast misses an object or its children, in Truecast or in Physics.CapsuleCast.</summary>
         public static TcWhy WhyCapsuleCast(Vector3 point1, Vector3 point2, float radius, Vector3 direction, GameObject? expected = null, float maxDistance = Mathf.Infinity,
             int layerMask = Physics.DefaultRaycastLayers, QueryTriggerInteraction queryTriggerInteraction = QueryTriggerInteraction.UseGlobal) =>
             TcWhy.Compared(Describe(point1, point2, radius, direction, maxDistance, layerMask, queryTriggerInteraction), expected);

@@ -7,52 +7,55 @@ using UnityEngine.SceneManagement;
 
 namespace Truecast
 {
-    /// <summary>Unity's casts, on the colliders that are mirrored, and why they miss. It is for the main thread.</summary>
+    /// <summary>
+    /// Unity's physics casts, run on the mirrored colliders, and explanations of their misses. Use it only from the main thread.
+    /// </summary>
     public static partial class TcPhysics
     {
-        /// <summary>Each cast first reads every mirrored collider that is not static. Turn it off around many casts.</summary>
+        /// <summary>Whether each cast first reads every mirrored collider that is not static. Turn it off around many casts.</summary>
         public static bool autoSyncTransforms { get; set; } = true;
 
         /// <summary>
-        /// The mirror, for the library's other queries. Channel 0 leaves out triggers and UI, and 1 only UI. It is shared, so
-        /// do not dispose of it or change its mirrored objects.
+        /// The mirrored scene, for the library's other queries. Channel 0 leaves out triggers and UI, and channel 1 leaves out
+        /// only UI. The scene is shared, so do not dispose of it or change its mirrored objects.
         /// </summary>
-        public static TcScene scene => Host.Synced().Scene;
+        public static TcScene scene => MirrorHost.Synced().Scene;
 
-        /// <summary>Reads every mirrored collider now, static ones too.</summary>
-        public static void SyncTransforms() => Host.SyncAll();
+        /// <summary>Reads every mirrored collider now, static ones included, and checks every mesh for edits.</summary>
+        public static void SyncTransforms() => MirrorHost.SyncAll();
 
         /// <summary>Makes the very next cast see an edited Mesh or TerrainData, even if Unity has not rebuilt its colliders.</summary>
         public static void Reload(UnityEngine.Object asset)
         {
             if (asset is not Mesh mesh)
             {
-                Host.Existing?.ReloadTerrain(asset, includingGround: true);
+                MirrorHost.Existing?.ReloadTerrain(asset, includingGround: true);
             }
-            else if (Host.Existing != null)
+            else if (MirrorHost.Existing != null)
             {
-                Host.Meshes.Reload(mesh);
+                MirrorHost.Meshes.Reload(mesh);
             }
         }
 
-        /// <summary>The Collider or the Graphic that an object of the scene stands for, or null.</summary>
-        public static Component? ComponentOf(ObjectId id) => (Component?)Host.Existing?.At(id)?.Key;
+        /// <summary>Returns the Collider or the Graphic that an object of the scene represents, or null.</summary>
+        public static Component? ComponentOf(ObjectId id) => (Component?)MirrorHost.Existing?.At(id)?.Key;
 
-        /// <summary>Mirrors the Colliders and the world's UI on an object and its children, until they are destroyed.</summary>
+        /// <summary>Mirrors the Colliders and the world-space UI on an object and its children, until they are destroyed.</summary>
         public static void Mirror(GameObject root)
         {
             foreach (var part in root.GetComponentsInChildren<Component>(true))
             {
-                Host.Add(part, null);
+                MirrorHost.Add(part, null);
             }
         }
 
-        /// <summary>Mirrors all that is in the loaded scenes now, including DontDestroyOnLoad objects.</summary>
+        /// <summary>Mirrors everything that is in the loaded scenes now, including DontDestroyOnLoad objects.</summary>
         public static void MirrorAll()
         {
             for (var n = 0; n < SceneManager.sceneCount; n++)
             {
-                // A scene does not count as loaded until its Awakes have run. Unity refuses to list it only outside play.
+                // A scene does not count as loaded until its Awake calls have run, but Unity refuses to list its roots only
+                // outside play mode.
                 if (SceneManager.GetSceneAt(n) is var open && (open.isLoaded || Application.isPlaying))
                 {
                     Array.ForEach(open.GetRootGameObjects(), Mirror);
@@ -83,22 +86,22 @@ namespace Truecast
 
         private static bool First(in Cast cast, out TcRaycastHit hitInfo)
         {
-            Host.Synced();
-            var isHit = Host.Caster.First(cast, out var hit, out _);
+            MirrorHost.Synced();
+            var isHit = MirrorHost.Caster.First(cast, out var hit, out _);
             hitInfo = new(hit);
             return isHit;
         }
 
         private static TcRaycastHit[] All(in Cast cast)
         {
-            Host.Synced();
-            return Host.Caster.All(cast).ConvertAll(hit => new TcRaycastHit(hit)).ToArray();
+            MirrorHost.Synced();
+            return MirrorHost.Caster.All(cast).ConvertAll(hit => new TcRaycastHit(hit)).ToArray();
         }
 
         private static int Fill(in Cast cast, TcRaycastHit[] results)
         {
-            Host.Synced();
-            var hits = Host.Caster.All(cast);
+            MirrorHost.Synced();
+            var hits = MirrorHost.Caster.All(cast);
             var count = Math.Min(hits.Count, results.Length);
             for (var n = 0; n < count; n++)
             {

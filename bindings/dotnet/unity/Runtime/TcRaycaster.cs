@@ -32,8 +32,8 @@ namespace Truecast
             var reach = (view.farClipPlane - view.nearClipPlane) / Math.Abs(Vector3.Dot(ray.direction, transform.forward));
             last = TcPhysics.Describe(ray.origin, ray.origin, 0, ray.direction, reach, view.cullingMask & eventMask, default);
             last.HitsUi = true;
-            Host.Synced();
-            foreach (var hit in Host.Caster.All(last))
+            MirrorHost.Synced();
+            foreach (var hit in MirrorHost.Caster.All(last))
             {
                 if (TcPhysics.ComponentOf(hit.Object) is var part && part != null)
                 {
@@ -52,15 +52,15 @@ namespace Truecast
             }
         }
 
-        /// <summary>Why its last ray missed an object.</summary>
+        /// <summary>Explains why the last ray missed an object.</summary>
         public TcWhy Why(GameObject? expected = null) => new(last, expected);
 
-        private void OnDrawGizmosSelected() => Host.Draw(gizmos =>
+        private void OnDrawGizmosSelected() => MirrorHost.Draw(gizmos =>
         {
-            if (last.Fault == null)
+            if (last.InvalidReason == null)
             {
-                gizmos.Ray(last.Ray, last.Max, Host.Yellow);
-                Host.Caster.All(last).ForEach(hit => gizmos.Hit(hit.Point, hit.Normal, 0.1));
+                gizmos.Ray(last.Ray, last.Max, MirrorHost.Yellow);
+                MirrorHost.Caster.All(last).ForEach(hit => gizmos.Hit(hit.Point, hit.Normal, 0.1));
             }
         });
     }

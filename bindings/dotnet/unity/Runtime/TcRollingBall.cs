@@ -8,7 +8,10 @@ namespace Truecast
     [AddComponentMenu("Truecast/Rolling Ball"), DefaultExecutionOrder(-1000)]
     public sealed class TcRollingBall : TcBody
     {
-        /// <summary>Its moment as a share of its mass times its radius squared: 2/5 if solid, and 2/3 if hollow.</summary>
+        /// <summary>
+        /// The moment of inertia, divided by the mass and the radius squared. It is 2/5 for a solid ball, and 2/3 for a hollow
+        /// one.
+        /// </summary>
         [Range(0.01f, 1)] public float inertia = 0.4f;
 
         private protected override Body Settings

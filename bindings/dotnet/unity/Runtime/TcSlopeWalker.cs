@@ -5,14 +5,17 @@ using UnityEngine;
 
 namespace Truecast
 {
-    /// <summary>A capsule that walks slopes and stairs, with its feet at the position. Up is against Physics.gravity.</summary>
+    /// <summary>
+    /// A character controller: a capsule that walks on slopes and stairs. Its feet are at the transform's position, and up is
+    /// against Physics.gravity.
+    /// </summary>
     [AddComponentMenu("Truecast/Slope Walker"), DisallowMultipleComponent, DefaultExecutionOrder(-1000)]
     public sealed class TcSlopeWalker : MonoBehaviour
     {
-        /// <summary>In world units, whatever the scale.</summary>
+        /// <summary>The radius in world units. The transform's scale does not affect it.</summary>
         [Min(0.001f)] public float radius = 0.3f;
 
-        /// <summary>Lower it to crouch. The walker grows again only where there is room.</summary>
+        /// <summary>The height of the capsule. Lower it to crouch. The walker grows again only where there is room.</summary>
         [Min(0)] public float height = 1.8f;
 
         /// <summary>The steepest ground on which it stands, in degrees.</summary>
@@ -35,10 +38,10 @@ namespace Truecast
 
         private readonly WalkerDriver driver = new();
 
-        /// <summary>It stands on ground that is not too steep.</summary>
+        /// <summary>Whether it stands on ground that is within the slope limit.</summary>
         public bool isGrounded => !state.Ground.Object.IsNone;
 
-        /// <summary>Its velocity, its ground and the rest, after the last frame.</summary>
+        /// <summary>The state after the last frame, which includes its velocity and its ground.</summary>
         public WalkerState state => driver.State;
 
         private Walker Settings
@@ -55,13 +58,13 @@ namespace Truecast
         /// <summary>Takes off at this speed in the next step, if it is on the ground.</summary>
         public void Jump(float speed) => driver.Jump = speed;
 
-        // After input and animated platforms, and by its execution order before cameras.
+        // This runs after input and animated platforms. The execution order puts it before cameras that follow the walker.
         private void LateUpdate()
         {
-            var (scene, walker, filter) = (Host.SceneForMovers(), Settings, MoverDriver.Solids(layerMask, Host.IdsUnder(this)));
+            var (scene, walker, filter) = (MirrorHost.SceneForMovers(), Settings, MoverDriver.Solids(layerMask, MirrorHost.IdsUnder(this)));
             var turn = driver.Step(scene, walker, transform.position.ToTruecast(), move.ToTruecast(), Time.deltaTime, filter);
             transform.SetPositionAndRotation(state.Position.ToUnity(), (turn * transform.rotation.ToTruecast()).ToUnity());
-            driver.Shown = transform.position.ToTruecast();
+            driver.WrittenPosition = transform.position.ToTruecast();
             if (lean != null)
             {
                 lean.rotation = Quaternion.FromToRotation(walker.Up.ToUnity(), state.SmoothedNormal.ToUnity()) * transform.rotation;
@@ -69,6 +72,6 @@ namespace Truecast
         }
 
         private void OnDrawGizmosSelected() =>
-            Host.Draw(gizmos => gizmos.Walker(Settings, driver.StateAt(Settings, transform.position.ToTruecast()), driver.Contacts));
+            MirrorHost.Draw(gizmos => gizmos.Walker(Settings, driver.StateAt(Settings, transform.position.ToTruecast()), driver.Contacts));
     }
 }

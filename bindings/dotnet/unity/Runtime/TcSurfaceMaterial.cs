@@ -4,20 +4,22 @@ using UnityEngine;
 
 namespace Truecast
 {
-    /// <summary>What the mirrored colliders of its object and its children do to particles and balls.</summary>
+    /// <summary>
+    /// The physical material of the mirrored colliders on its object and its children, which affects particles and balls.
+    /// </summary>
     [AddComponentMenu("Truecast/Surface Material"), DisallowMultipleComponent]
     public sealed class TcSurfaceMaterial : MonoBehaviour
     {
-        /// <summary>Coulomb's coefficient.</summary>
+        /// <summary>The coefficient of Coulomb friction.</summary>
         [Min(0)] public float friction = 0.5f;
 
-        /// <summary>The share of its speed into the surface with which a body rebounds.</summary>
+        /// <summary>The fraction of its speed into the surface with which a body rebounds.</summary>
         [Range(0, 1)] public float restitution;
 
         /// <summary>The rate per second at which speed along the surface decays.</summary>
         [Min(0)] public float drag;
 
-        /// <summary>The steepest gradient on which a ball stays.</summary>
+        /// <summary>The steepest gradient on which a ball stays at rest.</summary>
         [Min(0)] public float rollingResistance;
 
         internal TcMaterial Settings
@@ -30,21 +32,21 @@ namespace Truecast
             }
         }
 
-        private void OnEnable() => Announce();
+        private void OnEnable() => MarkCollidersDirty();
 
-        private void OnDisable() => Announce();
+        private void OnDisable() => MarkCollidersDirty();
 
-        private void Announce() => Host.Under(this).ForEach(entry =>
+        private void MarkCollidersDirty() => MirrorHost.MirroredUnder(this).ForEach(entry =>
         {
             ((Source)entry.Source).ForgetSurface();
-            Host.Existing!.Touch(entry);
+            MirrorHost.Existing!.MarkDirty(entry);
         });
 
-        // From blue with no friction to red with 1 or more.
-        private void OnDrawGizmosSelected() => Host.Draw(gizmos =>
+        // The colour runs from blue for no friction to red for a friction of 1 or more.
+        private void OnDrawGizmosSelected() => MirrorHost.Draw(gizmos =>
         {
-            var (scene, grip) = (Host.Synced().Scene, (uint)(255 * Mathf.Clamp01(friction)));
-            Host.Under(this).ForEach(entry => gizmos.Shape(scene, entry.Id, grip << 16 | 0x6000 | 255 - grip));
+            var (scene, grip) = (MirrorHost.Synced().Scene, (uint)(255 * Mathf.Clamp01(friction)));
+            MirrorHost.MirroredUnder(this).ForEach(entry => gizmos.Shape(scene, entry.Id, grip << 16 | 0x6000 | 255 - grip));
         });
     }
 }

@@ -16,10 +16,10 @@ namespace Truecast
         /// <summary>The camera to face, or none for the main one.</summary>
         public Camera? viewer;
 
-        /// <summary>How it turns.</summary>
+        /// <summary>How it turns to face the viewer.</summary>
         public Facing facing = Facing.Eye;
 
-        /// <summary>Where its middle is from the target, in the world.</summary>
+        /// <summary>The offset of its centre from the target, in world space.</summary>
         public Vector3 offset;
 
         /// <summary>If not 0, it is scaled to be this many pixels high.</summary>
@@ -28,7 +28,7 @@ namespace Truecast
         /// <summary>How far toward the viewer it may come to stay out of mirrored colliders.</summary>
         [Min(0)] public float maxPull;
 
-        /// <summary>How far it keeps from them.</summary>
+        /// <summary>The distance that it keeps from mirrored colliders.</summary>
         [Min(0)] public float clearance = 0.02f;
 
         /// <summary>The layers that it stays out of.</summary>
@@ -36,22 +36,22 @@ namespace Truecast
 
         private readonly FollowerDriver driver = new();
         private Vector3 localScale, worldScale;
-        private Vec3? shownScale;
+        private Vec3? writtenScale;
 
         private void OnDisable()
         {
             driver.Dispose();
-            if (transform.localScale.ToTruecast() == shownScale)
+            if (transform.localScale.ToTruecast() == writtenScale)
             {
                 transform.localScale = localScale;
             }
-            shownScale = null;
+            writtenScale = null;
         }
 
-        // By its execution order, after the scripts that move cameras.
+        // The execution order puts this after the scripts that move cameras.
         private void LateUpdate()
         {
-            if (transform.localScale.ToTruecast() != shownScale)
+            if (transform.localScale.ToTruecast() != writtenScale)
             {
                 (localScale, worldScale) = (transform.localScale, transform.lossyScale);
             }
@@ -64,11 +64,11 @@ namespace Truecast
             var settings = new BillboardSettings(facing) { Size = size, ScreenHeight = screenHeight, MaxPull = maxPull, Clearance = clearance };
             var middle = new Vec2((rect.x + rect.width / 2) * worldScale.x, (rect.y + rect.height / 2) * worldScale.y);
             var (position, rotation, scale) = driver.Step(
-                maxPull > 0 ? Host.Synced() : Host.Mirror, settings, middle, Describe(view), target.position.ToTruecast() + offset.ToTruecast(),
-                Time.unscaledDeltaTime, MoverDriver.Solids(layerMask, maxPull > 0 ? Host.IdsUnder(this) : default));
+                maxPull > 0 ? MirrorHost.Synced() : MirrorHost.Mirror, settings, middle, Describe(view), target.position.ToTruecast() + offset.ToTruecast(),
+                Time.unscaledDeltaTime, MoverDriver.Solids(layerMask, maxPull > 0 ? MirrorHost.IdsUnder(this) : default));
             transform.SetPositionAndRotation(position.ToUnity(), rotation.ToUnity());
             transform.localScale = (localScale.ToTruecast() * scale).ToUnity();
-            shownScale = transform.localScale.ToTruecast();
+            writtenScale = transform.localScale.ToTruecast();
         }
 
         private static TcCamera Describe(Camera view) => new(view.pixelWidth, view.pixelHeight)
@@ -82,15 +82,15 @@ namespace Truecast
             Height = 2 * view.orthographicSize,
         };
 
-        private void OnDrawGizmosSelected() => Host.Draw(gizmos =>
+        private void OnDrawGizmosSelected() => MirrorHost.Draw(gizmos =>
         {
             if (driver.Billboard != null)
             {
-                gizmos.Billboard(driver.Billboard, Host.Yellow);
+                gizmos.Billboard(driver.Billboard, MirrorHost.Yellow);
             }
             else if (target != null)
             {
-                gizmos.Vector(target.position.ToTruecast(), offset.ToTruecast(), Host.Yellow);
+                gizmos.Vector(target.position.ToTruecast(), offset.ToTruecast(), MirrorHost.Yellow);
             }
         });
     }

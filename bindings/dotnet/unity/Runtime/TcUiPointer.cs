@@ -5,25 +5,27 @@ using UnityEngine;
 
 namespace Truecast
 {
-    /// <summary>A ray along its object's forward that hovers, clicks and drags mirrored UI, and forgives a shaking hand.</summary>
+    /// <summary>
+    /// A ray along its object's forward axis that hovers, clicks and drags mirrored UI, with tolerance for a shaking hand.
+    /// </summary>
     [AddComponentMenu("Truecast/UI Pointer"), DefaultExecutionOrder(1100)]
     public sealed class TcUiPointer : MonoBehaviour
     {
-        /// <summary>Sets how much it forgives.</summary>
+        /// <summary>The input device, which sets the tolerances.</summary>
         public Device device = Device.Hand;
 
-        /// <summary>How far it reaches.</summary>
+        /// <summary>The length of the ray.</summary>
         [Min(0.001f)] public float maxDistance = 10;
 
         /// <summary>The layers of the UI, and of the colliders that block it.</summary>
         public LayerMask layerMask = Physics.DefaultRaycastLayers;
 
-        /// <summary>Set it from the trigger or the pinch.</summary>
+        /// <summary>Whether the button is down. Set it from the trigger or the pinch.</summary>
         public bool isPressed;
 
         private readonly UiRouter router = new(new UiEvents());
 
-        /// <summary>Where it is since the last frame. Its hit is the place for a cursor.</summary>
+        /// <summary>The state after the last frame. Draw a cursor at its hit.</summary>
         public PointerState state => router.Pointer?.State ?? default;
 
         private Cast Ray => new()
@@ -37,23 +39,23 @@ namespace Truecast
             HitsUi = true,
         };
 
-        /// <summary>Why its ray misses a control.</summary>
+        /// <summary>Explains why the pointer's ray misses a control.</summary>
         public TcWhy Why(GameObject? expected = null) => new(Ray, expected, this);
 
-        // By its execution order after followers, so that what is picked is what is drawn.
-        private void LateUpdate() => router.Update(Host.Synced(), device, Ray, isPressed, Host.IdsUnder(this));
+        // The execution order puts this after followers, so that the pointer picks UI where it is drawn.
+        private void LateUpdate() => router.Update(MirrorHost.Synced(), device, Ray, isPressed, MirrorHost.IdsUnder(this));
 
         private void OnDisable() => router.Dispose();
 
-        private void OnDrawGizmosSelected() => Host.Draw(gizmos =>
+        private void OnDrawGizmosSelected() => MirrorHost.Draw(gizmos =>
         {
             if (router.Pointer != null)
             {
-                gizmos.Pointer(router.Pointer, Host.Mirror.Scene, maxDistance);
+                gizmos.Pointer(router.Pointer, MirrorHost.Mirror.Scene, maxDistance);
             }
             else
             {
-                gizmos.Ray(Ray.Ray, maxDistance, Host.Yellow);
+                gizmos.Ray(Ray.Ray, maxDistance, MirrorHost.Yellow);
             }
         });
     }

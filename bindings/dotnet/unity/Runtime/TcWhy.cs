@@ -14,10 +14,10 @@ namespace Truecast
 
         internal TcWhy(in Cast cast, GameObject? expected, Component? asker = null)
         {
-            Host.SyncAll();
-            static ObjectId[] Ids(Component? root) => root != null ? Host.IdsUnder(root).ToArray() : Array.Empty<ObjectId>();
+            MirrorHost.SyncAll();
+            static ObjectId[] Ids(Component? root) => root != null ? MirrorHost.IdsUnder(root).ToArray() : Array.Empty<ObjectId>();
             var ids = Ids(expected != null ? expected.transform : null);
-            diagnosis = new(Host.Mirror, cast, ids, Ids(asker));
+            diagnosis = new(MirrorHost.Mirror, cast, ids, Ids(asker));
             if (expected != null && ids.Length == 0)
             {
                 diagnosis.NoteUnmirrored(expected.name, cast.HitsUi || expected.GetComponentsInChildren<Collider>(true).Length > 0);
@@ -36,10 +36,10 @@ namespace Truecast
             }
         }
 
-        /// <summary>A sentence a line.</summary>
+        /// <summary>Returns the explanation, with one sentence to a line.</summary>
         public override string ToString() => diagnosis.ToString();
 
-        /// <summary>Asks Unity's own physics too, whose copy of the colliders can be out of date.</summary>
+        /// <summary>Explains a cast, and compares it with Unity's own physics, whose copy of the colliders can be out of date.</summary>
         internal static TcWhy Compared(in Cast cast, GameObject? expected)
         {
             var why = new TcWhy(cast, expected);

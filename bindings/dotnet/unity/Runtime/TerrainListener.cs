@@ -37,7 +37,7 @@ namespace Truecast
         {
             if ((flags & (GroundFlags | TreeFlags)) != 0 && TryGetComponent(out TerrainCollider terrain) && terrain.terrainData != null)
             {
-                Host.Existing?.ReloadTerrain(terrain.terrainData, includingGround: (flags & GroundFlags) != 0);
+                MirrorHost.Existing?.ReloadTerrain(terrain.terrainData, includingGround: (flags & GroundFlags) != 0);
             }
         }
     }

@@ -102,7 +102,7 @@ namespace Truecast
         private static bool IsInPhysics(in Geometry tree, TerrainCollider terrain)
         {
             var halfSegment = Math.Max(tree.Height / 2 - tree.Radius, 0);
-            var offset = tree.Form == Form.Box ? new Vec3(0.45 * tree.Size.X, 0.25 * tree.Size.Y, 0.45 * tree.Size.Z)
+            var offset = tree.ColliderShape == ColliderShape.Box ? new Vec3(0.45 * tree.Size.X, 0.25 * tree.Size.Y, 0.45 * tree.Size.Z)
                 : new Vec3(tree.Axis == 0 ? halfSegment : 0, tree.Radius / 2 + (tree.Axis == 1 ? halfSegment : 0), tree.Axis == 2 ? halfSegment : 0);
             var (physics, corner) = (terrain.gameObject.scene.GetPhysicsScene(), terrain.transform.position.ToTruecast());
             for (var n = 0; n < (offset.X == 0 && offset.Z == 0 ? 1 : 4); n++)

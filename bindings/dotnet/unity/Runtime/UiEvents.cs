@@ -6,7 +6,10 @@ using UnityEngine.EventSystems;
 
 namespace Truecast
 {
-    /// <summary>Sends a pointer's signals to Unity's controls, which read a screen point and a raycaster's camera.</summary>
+    /// <summary>
+    /// Sends a pointer's signals to Unity's controls as PointerEventData, with the screen position and the raycaster that
+    /// controls expect.
+    /// </summary>
     internal sealed class UiEvents : IUiHost
     {
         private PointerEventData? data;
@@ -24,10 +27,10 @@ namespace Truecast
             };
         }
 
-        public object? Holder(ISource source) => ((Source)source).Part is var part && part != null ? part.gameObject : null;
+        public object? ObjectOf(ISource source) => ((Source)source).Part is var part && part != null ? part.gameObject : null;
 
-        public object? Parent(object holder) =>
-            (GameObject)holder is var child && child != null && child.transform.parent != null ? child.transform.parent.gameObject : null;
+        public object? Parent(object owner) =>
+            (GameObject)owner is var child && child != null && child.transform.parent != null ? child.transform.parent.gameObject : null;
 
         public void Send(object receiver, UiSignal signal, ISource source, Vec3 point)
         {

@@ -5,32 +5,32 @@ using System.Collections.Generic;
 
 namespace Truecast.Engine
 {
-    /// <summary>A ray, or a sphere or a capsule between two points, with what it may hit.</summary>
+    /// <summary>A raycast, a sphere cast or a capsule cast, with Unity's settings for what it may hit.</summary>
     internal struct Cast
     {
-        // Scripts pass float.MaxValue for "no limit", which is past the library's greatest length.
-        private const double Endless = 1e30;
+        // Scripts pass float.MaxValue for "no limit", which is beyond the library's greatest length.
+        private const double MaxFiniteDistance = 1e30;
 
         internal Vec3 Start, OtherEnd, Direction;
         internal double Radius, Max;
         internal int Layers;
         internal bool HitsTriggers, HitsBackFaces, HitsUi;
 
-        /// <summary>Unity answers these with a miss, and not with an error.</summary>
-        internal readonly string? Fault => !(Direction.Length > 0) ? $"the direction is {Direction}; give it a length"
+        /// <summary>Why the cast is degenerate, or null. Unity treats such a cast as a miss rather than as an error.</summary>
+        internal readonly string? InvalidReason => !(Direction.Length > 0) ? $"the direction is {Direction}; give it a length"
             : !(Max > 0) ? "maxDistance is not above 0" : null;
 
-        // By Equals, so that an origin with NaN is reported as that, and not as a bad capsule.
+        // Equals treats NaN as equal to itself, so that a NaN origin is reported as a bad origin rather than as a bad capsule.
         internal readonly bool HasOneEnd => Start.Equals(OtherEnd);
 
         internal readonly bool IsRay => Radius == 0 && HasOneEnd;
 
-        internal readonly TcRay Ray => new(Start, Direction, Reach);
+        internal readonly TcRay Ray => new(Start, Direction, MaxDistance);
 
         internal readonly Sweep Sweep =>
-            Sweep.Along(HasOneEnd ? Mover.Sphere(Start, Radius) : Mover.Capsule(Start, OtherEnd, Radius), Direction, Reach);
+            Sweep.Along(HasOneEnd ? Mover.Sphere(Start, Radius) : Mover.Capsule(Start, OtherEnd, Radius), Direction, MaxDistance);
 
-        private readonly double Reach => Max < Endless ? Max : double.PositiveInfinity;
+        private readonly double MaxDistance => Max < MaxFiniteDistance ? Max : double.PositiveInfinity;
     }
 
     internal struct CastHit
@@ -42,11 +42,12 @@ namespace Truecast.Engine
         internal int Triangle;
     }
 
-    /// <summary>Queries with the rules of Unity's Physics class.</summary>
+    /// <summary>Runs queries on the mirror with the rules of Unity's Physics class.</summary>
     internal sealed class Caster
     {
-        // As a pointer's default. Rectangles of one canvas are a few roundings of a float apart.
-        private const double Coplanar = 1e-4;
+        // UI hits within this distance are coplanar. The rectangles of one canvas differ only by float rounding. The value is the
+        // default of a pointer.
+        private const double CoplanarTolerance = 1e-4;
 
         private readonly Mirror mirror;
         private readonly IdList startedIn = new();
@@ -56,8 +57,8 @@ namespace Truecast.Engine
         internal Caster(Mirror mirror) => this.mirror = mirror;
 
         /// <summary>
-        /// Unity passes through each collider that a cast starts in, so those are left out one by one. The filter that
-        /// comes back leaves them out too, and is valid until the next cast.
+        /// Finds the closest hit. Unity ignores every collider that a cast starts in, so the cast is repeated, ignoring one more
+        /// such collider each time. The filter that is returned ignores them too, and is valid until the next cast.
         /// </summary>
         internal bool First(in Cast cast, out CastHit first, out Filter filter, ObjectId[]? ignored = null)
         {
@@ -67,10 +68,10 @@ namespace Truecast.Engine
             {
                 startedIn.Add(id);
             }
-            while (cast.Fault == null)
+            while (cast.InvalidReason == null)
             {
                 filter.Ignore = startedIn.Ids;
-                if (!Next(cast, filter, out var hit, out var isFromInside))
+                if (!FindClosest(cast, filter, out var hit, out var isFromInside))
                 {
                     break;
                 }
@@ -84,12 +85,12 @@ namespace Truecast.Engine
             return false;
         }
 
-        /// <summary>A ray's first hit on each collider, nearest first, valid until the next cast.</summary>
+        /// <summary>Lists a ray's first hit on each collider, nearest first. The list is valid until the next cast.</summary>
         internal List<CastHit> All(in Cast cast)
         {
             found.Clear();
             var count = 0;
-            while (cast.Fault == null && (count = mirror.Scene.CastAll(cast.Ray, crossings, FilterFor(cast), true)) > crossings.Length)
+            while (cast.InvalidReason == null && (count = mirror.Scene.CastAll(cast.Ray, crossings, FilterFor(cast), true)) > crossings.Length)
             {
                 crossings = new Hit[2 * count];
             }
@@ -97,12 +98,12 @@ namespace Truecast.Engine
             {
                 if (!IsFromInside(crossings[n]))
                 {
-                    found.Add(Found(crossings[n]));
+                    found.Add(ToCastHit(crossings[n]));
                 }
             }
             if (cast.HitsUi)
             {
-                SortLayersOfUi();
+                SortCoplanarUi();
             }
             return found;
         }
@@ -111,7 +112,7 @@ namespace Truecast.Engine
         {
             Layers = (uint)cast.Layers,
             Cull = cast.HitsBackFaces ? Cull.None : Cull.Back,
-            Predicate = cast.HitsUi ? mirror.IsShown : null,
+            Predicate = cast.HitsUi ? mirror.IsVisible : null,
             Channel = (cast.HitsUi, cast.HitsTriggers) switch
             {
                 (false, false) => Channels.Solids,
@@ -121,12 +122,12 @@ namespace Truecast.Engine
             },
         };
 
-        private bool Next(in Cast cast, in Filter filter, out CastHit next, out bool isFromInside)
+        private bool FindClosest(in Cast cast, in Filter filter, out CastHit next, out bool isFromInside)
         {
             if (cast.IsRay)
             {
                 mirror.Scene.Cast(cast.Ray, out var hit, filter);
-                (next, isFromInside) = (Found(hit), IsFromInside(hit));
+                (next, isFromInside) = (ToCastHit(hit), IsFromInside(hit));
             }
             else
             {
@@ -139,7 +140,7 @@ namespace Truecast.Engine
 
         private bool IsFromInside(in Hit hit) => !hit.Front && mirror.At(hit.Object) is { IsSolid: true };
 
-        private CastHit Found(in Hit hit) => new()
+        private CastHit ToCastHit(in Hit hit) => new()
         {
             Object = hit.Object,
             Point = hit.Point,
@@ -149,17 +150,20 @@ namespace Truecast.Engine
             Triangle = Triangle(hit.Object, hit.Triangle),
         };
 
-        // The triangles of a hull or a terrain are Truecast's own, and number nothing that a script can see.
+        // Returns -1 for a hull or a terrain. Their triangles are made by Truecast, so an index would mean nothing to a script.
         private int Triangle(ObjectId id, int triangle) =>
-            triangle < 0 || mirror.At(id) is not { } entry || entry.Last.Geometry.Form == Form.Mesh ? triangle : -1;
+            triangle < 0 || mirror.At(id) is not { } entry || entry.Last.Geometry.ColliderShape == ColliderShape.Mesh ? triangle : -1;
 
-        /// <summary>Within one plane, what is drawn on top comes first. All get one distance, so a later sort keeps that.</summary>
-        private void SortLayersOfUi()
+        /// <summary>
+        /// Sorts coplanar hits so that the one drawn on top comes first. They all get the same distance, so that the
+        /// EventSystem's own sort keeps that order.
+        /// </summary>
+        private void SortCoplanarUi()
         {
             for (int start = 0, n = 1; n < found.Count; n++)
             {
                 var hit = found[n];
-                if (hit.Distance - found[start].Distance > Coplanar)
+                if (hit.Distance - found[start].Distance > CoplanarTolerance)
                 {
                     start = n;
                     continue;

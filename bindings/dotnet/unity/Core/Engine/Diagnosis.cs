@@ -6,24 +6,24 @@ using System.Linq;
 
 namespace Truecast.Engine
 {
-    /// <summary>An explanation in Unity's terms. It holds nothing native, so it needs no disposing of.</summary>
+    /// <summary>An explanation reworded in Unity's terms. It holds no native handle, so it need not be disposed of.</summary>
     internal sealed class Diagnosis
     {
         private const int IgnoreRaycastLayer = 2;
 
         private readonly Mirror mirror;
         private readonly List<string> sentences = new();
-        private readonly bool hasFault;
-        private readonly Entry? hit;
+        private readonly bool isInvalid;
+        private readonly MirroredObject? hit;
 
-        /// <summary>The asker's own objects, such as a pointer's hand, are left out.</summary>
+        /// <summary>Explains a cast. The objects in <paramref name="own"/>, such as the hand that holds a pointer, are ignored.</summary>
         internal Diagnosis(Mirror mirror, in Cast cast, ObjectId[] expected, ObjectId[] own)
         {
             this.mirror = mirror;
-            if (cast.Fault is { } fault)
+            if (cast.InvalidReason is { } reason)
             {
-                hasFault = true;
-                sentences.Add(fault);
+                isInvalid = true;
+                sentences.Add(reason);
                 return;
             }
             new Caster(mirror).First(cast, out var first, out var filter, own);
@@ -31,7 +31,7 @@ namespace Truecast.Engine
             var scene = mirror.Scene;
             using var why = cast.IsRay ? scene.Explain(cast.Ray, filter, new(expected)) : scene.Explain(cast.Sweep, filter, new(expected));
             var kept = why.Findings().Select((it, n) => (Finding: it, Sentence: why.Sentence(n)))
-                .Where(it => !mirror.IsStandIn(it.Finding.Object) && !own.Contains(it.Finding.Object)).ToArray();
+                .Where(it => !mirror.IsPlaceholder(it.Finding.Object) && !own.Contains(it.Finding.Object)).ToArray();
             Findings = Array.ConvertAll(kept, it => it.Finding);
             sentences.AddRange(kept.Select(it => Reword(it.Finding, it.Sentence)).Distinct());
             if (sentences.Count == 0)
@@ -47,16 +47,16 @@ namespace Truecast.Engine
 
         internal GizmoLine[] Lines { get; } = Array.Empty<GizmoLine>();
 
-        /// <summary>Says first that nothing stands for the object that should have been hit.</summary>
+        /// <summary>Adds a first sentence to say that the expected object is not in the mirror.</summary>
         internal void NoteUnmirrored(string name, bool hasCollider) => sentences.Insert(0, hasCollider
             ? $"\"{name}\" is not mirrored; call TcPhysics.MirrorAll()"
             : $"\"{name}\" has no Collider, on itself or a child; add one");
 
-        /// <summary>Says first if the engine's own cast, which hit this collider or none, has another answer.</summary>
+        /// <summary>Adds a first sentence if the engine's own cast, which hit this collider or none, has a different result.</summary>
         internal void Compare(object? collider, string? name)
         {
             var theirs = mirror.Find(collider);
-            if (hasFault || (theirs?.Key == hit?.Key && (theirs != null || collider == null)))
+            if (isInvalid || (theirs?.Key == hit?.Key && (theirs != null || collider == null)))
             {
                 return;
             }
@@ -70,7 +70,9 @@ namespace Truecast.Engine
 
         public override string ToString() => string.Join("\n", sentences);
 
-        /// <summary>The library's remedies speak of its filter, which a script that calls Physics does not have.</summary>
+        /// <summary>
+        /// Rewords a finding. The library's remedies refer to its Filter, which a script that calls Physics does not have.
+        /// </summary>
         private string Reword(in Finding finding, string sentence)
         {
             if (mirror.At(finding.Object) is not { } entry)

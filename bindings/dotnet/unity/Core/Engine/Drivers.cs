@@ -5,19 +5,19 @@ using System;
 namespace Truecast.Engine
 {
     /// <summary>
-    /// Keeps a mover's state in doubles while the engine shows it in floats. A position other than the one that was last
-    /// shown is a script's doing, and is taken over.
+    /// Keeps the state of a walker or a body in doubles, while the engine's transform holds it in floats. If the transform's
+    /// position differs from the one last written, a script has teleported the object, and the state takes that position.
     /// </summary>
     internal abstract class MoverDriver
     {
         private readonly Contact[] contacts = new Contact[16];
 
-        /// <summary>The position as the engine read it back after the last step.</summary>
-        internal Vec3? Shown { get; set; }
+        /// <summary>The position as it was read back from the transform after the last step.</summary>
+        internal Vec3? WrittenPosition { get; set; }
 
         internal ReadOnlySpan<Contact> Contacts => contacts.AsSpan(0, Math.Min(ContactCount, contacts.Length));
 
-        private protected Span<Contact> Room => contacts;
+        private protected Span<Contact> ContactBuffer => contacts;
 
         private protected int ContactCount { get; set; }
 
@@ -30,25 +30,25 @@ namespace Truecast.Engine
 
         internal WalkerState State => state;
 
-        /// <summary>A jump for the next step that takes any time.</summary>
+        /// <summary>The speed of a pending jump, which is used by the next step whose duration is not zero.</summary>
         internal double Jump { get; set; }
 
-        /// <summary>Up is against gravity, and the capsule is at least a sphere.</summary>
+        /// <summary>Makes settings whose up is against gravity, and whose height is at least the capsule's diameter.</summary>
         internal static Walker Settings(double radius, double height, Vec3 gravity) =>
             new(radius, Math.Max(height, 2 * radius)) { Gravity = gravity.Length, Up = gravity == default ? new(0, 1, 0) : -gravity };
 
-        internal WalkerState StateAt(in Walker walker, Vec3 feet) => feet == Shown ? state : walker.StateAt(feet);
+        internal WalkerState StateAt(in Walker walker, Vec3 feet) => feet == WrittenPosition ? state : walker.StateAt(feet);
 
-        /// <summary>Returns the turn that its platform gave it.</summary>
+        /// <summary>Steps the walker, and returns the rotation that its platform gave it.</summary>
         internal Quat Step(TcScene scene, in Walker walker, Vec3 feet, Vec3 velocity, double seconds, in Filter filter)
         {
-            // The settings have the height that is wanted, and a state that is lower grows when there is room.
+            // A state that is crouched below the settings' height grows by itself when there is room.
             state = StateAt(walker, feet);
             if (seconds <= 0)
             {
                 return Quat.Identity;
             }
-            ContactCount = walker.Step(scene, ref state, new WalkInput { Velocity = velocity, Jump = Jump }, seconds, Room, filter);
+            ContactCount = walker.Step(scene, ref state, new WalkInput { Velocity = velocity, Jump = Jump }, seconds, ContactBuffer, filter);
             Jump = 0;
             return Quat.FromAxisAngle(walker.Up, state.Turn);
         }
@@ -60,14 +60,14 @@ namespace Truecast.Engine
 
         internal BodyState State => state;
 
-        /// <summary>A body that a script has moved keeps its velocity, as a Rigidbody does.</summary>
+        /// <summary>Merges a script's changes into the state. A body that was teleported keeps its velocity, as a Rigidbody does.</summary>
         internal BodyState StateAt(Vec3 position, Quat rotation, Vec3 velocity)
         {
             var next = state;
             var isPushed = velocity != new Vec3((float)state.Velocity.X, (float)state.Velocity.Y, (float)state.Velocity.Z);
-            if (isPushed || position != Shown)
+            if (isPushed || position != WrittenPosition)
             {
-                next = new(position == Shown ? state.Position : position, velocity) { AngularVelocity = state.AngularVelocity };
+                next = new(position == WrittenPosition ? state.Position : position, velocity) { AngularVelocity = state.AngularVelocity };
             }
             next.Rotation = rotation;
             return next;
@@ -78,19 +78,22 @@ namespace Truecast.Engine
             state = StateAt(position, rotation, velocity);
             if (seconds > 0)
             {
-                ContactCount = body.Step(scene, ref state, seconds, Room, filter);
+                ContactCount = body.Step(scene, ref state, seconds, ContactBuffer, filter);
             }
         }
     }
 
-    /// <summary>A billboard whose settings may change, for a rectangle whose pivot need not be its middle.</summary>
+    /// <summary>Drives a billboard whose settings may change between frames, for a rectangle whose pivot need not be its centre.</summary>
     internal sealed class FollowerDriver : IDisposable
     {
         private BillboardSettings settings;
 
         internal Billboard? Billboard { get; private set; }
 
-        /// <summary>The middle is measured from the pivot, in the rectangle's plane and in world units.</summary>
+        /// <summary>
+        /// Returns the pose of the pivot. <paramref name="middle"/> is the rectangle's centre relative to the pivot, in its plane
+        /// and in world units.
+        /// </summary>
         internal (Vec3 Position, Quat Rotation, double Scale) Step(
             Mirror mirror, in BillboardSettings wanted, Vec2 middle, in TcCamera camera, Vec3 target, double seconds, in Filter filter)
         {
@@ -100,7 +103,7 @@ namespace Truecast.Engine
                 (Billboard, settings) = (new(wanted), wanted);
             }
             var pose = wanted.MaxPull > 0
-                ? Billboard.Place(mirror.Scene, mirror.StandIn, camera, target, seconds, filter)
+                ? Billboard.Place(mirror.Scene, mirror.Placeholder, camera, target, seconds, filter)
                 : Billboard.Update(camera, target, seconds);
             return (pose.Transform.Point(new(-middle.X, -middle.Y, 0)), pose.Rotation, pose.Scale);
         }
@@ -112,11 +115,11 @@ namespace Truecast.Engine
         }
     }
 
-    /// <summary>Turns the two bones of any rig toward a target, as far as the adaptive weight says.</summary>
+    /// <summary>Applies two-bone IK to the bones of any rig, blended by the adaptive weight.</summary>
     internal sealed class IkDriver : IDisposable
     {
-        // A new limb forgets its elbow's side, so lengths that only wobble with rounding keep the old one.
-        private const double LengthWobble = 1e-3;
+        // Bone lengths that change by less than this fraction keep the same solver, because a new one forgets the elbow's side.
+        private const double LengthTolerance = 1e-3;
 
         private Limb? limb;
         private IkWeight? weight;
@@ -125,11 +128,13 @@ namespace Truecast.Engine
 
         internal Weighting Weighting { get; private set; }
 
-        /// <summary>Returns the turn to give each bone's animated rotation in the world. The strength scales the weight.</summary>
+        /// <summary>
+        /// Returns the world-space rotation to apply to each bone's animated rotation. The strength multiplies the weight.
+        /// </summary>
         internal (Quat Upper, Quat Lower) Step(in Joints joints, Vec3 target, in IkWeightSettings wanted, double strength, double seconds)
         {
             var (upper, lower) = ((joints.Elbow - joints.Root).Length, (joints.Hand - joints.Elbow).Length);
-            if (limb == null || Math.Abs(upper - bones.Upper) + Math.Abs(lower - bones.Lower) > LengthWobble * (upper + lower))
+            if (limb == null || Math.Abs(upper - bones.Upper) + Math.Abs(lower - bones.Lower) > LengthTolerance * (upper + lower))
             {
                 var next = new Limb(new(upper, lower));
                 limb?.Dispose();

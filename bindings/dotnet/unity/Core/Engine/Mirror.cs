@@ -5,45 +5,50 @@ using System.Collections.Generic;
 
 namespace Truecast.Engine
 {
-    /// <summary>A scene that follows an engine's colliders and UI. Each is known by a key: its component.</summary>
+    /// <summary>
+    /// A Truecast scene that is kept in step with an engine's colliders and UI. Each source is identified by a key, which is its
+    /// component.
+    /// </summary>
     internal sealed class Mirror : IDisposable
     {
-        private readonly Dictionary<object, Entry> byKey = new();
-        private readonly Dictionary<ObjectId, Entry> byId = new();
-        private readonly List<Entry> queue = new();
+        private readonly Dictionary<object, MirroredObject> byKey = new();
+        private readonly Dictionary<ObjectId, MirroredObject> byId = new();
+        private readonly List<MirroredObject> queue = new();
         private long frame = long.MinValue;
-        private ObjectId standIn;
+        private ObjectId placeholder;
 
-        internal Mirror() => IsShown = (in Candidate it) => At(it.Object) is not { IsUi: true } entry || entry.Source.Shows(it.Point);
+        internal Mirror() => IsVisible = (in Candidate it) => At(it.Object) is not { IsUi: true } entry || entry.Source.IsVisibleAt(it.Point);
 
         internal TcScene Scene { get; } = new();
 
         internal ShapeCache Shapes { get; } = new();
 
-        /// <summary>Passes through the parts of UI that a mask hides.</summary>
-        internal HitPredicate IsShown { get; }
+        /// <summary>A predicate that rejects hits on the parts of UI that a mask hides.</summary>
+        internal HitPredicate IsVisible { get; }
 
-        /// <summary>A billboard moves an object as it is placed. Followers give it this one, which nothing hits.</summary>
-        internal ObjectId StandIn
+        /// <summary>A disabled object for followers to pass to Billboard.Place, which needs an object to move.</summary>
+        internal ObjectId Placeholder
         {
             get
             {
-                if (standIn.IsNone)
+                if (placeholder.IsNone)
                 {
                     using var shape = Shape.Sphere(1);
-                    standIn = Scene.Add(new("", shape) { Enabled = false });
+                    placeholder = Scene.Add(new("", shape) { Enabled = false });
                 }
-                return standIn;
+                return placeholder;
             }
         }
 
-        internal bool IsStandIn(ObjectId id) => id == standIn;
+        internal bool IsPlaceholder(ObjectId id) => id == placeholder;
 
-        internal Entry? Find(object? key) => key != null && byKey.TryGetValue(key, out var entry) ? entry : null;
+        internal MirroredObject? Find(object? key) => key != null && byKey.TryGetValue(key, out var entry) ? entry : null;
 
-        internal Entry? At(ObjectId id) => byId.TryGetValue(id, out var entry) ? entry : null;
+        internal MirroredObject? At(ObjectId id) => byId.TryGetValue(id, out var entry) ? entry : null;
 
-        /// <summary>Nothing is read until the next sync, so the order in which an engine starts its objects cannot matter.</summary>
+        /// <summary>
+        /// Adds a source. It is not read until the next sync, so the order in which an engine starts its objects does not matter.
+        /// </summary>
         internal void Add(object key, ISource source)
         {
             if (!byKey.TryGetValue(key, out var entry))
@@ -52,10 +57,10 @@ namespace Truecast.Engine
                 byKey[key] = byId[entry.Id] = entry;
             }
             entry.Source = source;
-            Touch(entry);
+            MarkDirty(entry);
         }
 
-        internal void Remove(Entry entry)
+        internal void Remove(MirroredObject entry)
         {
             RemoveTrees(entry);
             byKey.Remove(entry.Key);
@@ -63,8 +68,8 @@ namespace Truecast.Engine
             entry.Remove();
         }
 
-        /// <summary>Has the next sync read it, even if it is static.</summary>
-        internal void Touch(Entry entry)
+        /// <summary>Makes the next sync read an object, even if it is static.</summary>
+        internal void MarkDirty(MirroredObject entry)
         {
             if (!entry.IsQueued)
             {
@@ -73,7 +78,7 @@ namespace Truecast.Engine
             }
         }
 
-        /// <summary>Has the next sync read a terrain's trees again, and optionally its heights and holes.</summary>
+        /// <summary>Makes the next sync read a terrain's trees again, and optionally its heights and holes.</summary>
         internal void ReloadTerrain(object asset, bool includingGround)
         {
             foreach (var entry in byKey.Values)
@@ -85,15 +90,15 @@ namespace Truecast.Engine
                         entry.DropShape();
                     }
                     entry.AreTreesStale = true;
-                    Touch(entry);
+                    MarkDirty(entry);
                 }
             }
         }
 
-        /// <summary>Reads all that is not static, and all that has been touched.</summary>
+        /// <summary>Reads every source that is not static, and every one that is marked dirty.</summary>
         internal void Sync()
         {
-            // From the end, so that an entry can give its place to the last.
+            // The loop runs backwards, so that an entry can be removed by moving the last one into its place.
             for (var n = queue.Count - 1; n >= 0; n--)
             {
                 if (!Read(queue[n]))
@@ -109,12 +114,15 @@ namespace Truecast.Engine
         {
             foreach (var entry in byKey.Values)
             {
-                Touch(entry);
+                MarkDirty(entry);
             }
             Sync();
         }
 
-        /// <summary>Syncs, and states the platforms' motions. Each mover calls it, and the first of a frame does the work.</summary>
+        /// <summary>
+        /// Syncs, and declares the motions of platforms. Every walker and body calls it, and only the first call of a frame does
+        /// the work.
+        /// </summary>
         internal void BeginFrame(long number, double seconds)
         {
             if (number != frame)
@@ -123,7 +131,7 @@ namespace Truecast.Engine
                 Sync();
                 foreach (var entry in queue)
                 {
-                    entry.StateMotion(number, seconds);
+                    entry.UpdateMotion(number, seconds);
                 }
             }
         }
@@ -137,8 +145,8 @@ namespace Truecast.Engine
             Scene.Dispose();
         }
 
-        /// <summary>Returns whether to read it next time too.</summary>
-        private bool Read(Entry entry)
+        /// <summary>Reads one source, and returns whether it stays in the queue for the next sync.</summary>
+        private bool Read(MirroredObject entry)
         {
             if (entry.IsRemoved)
             {
@@ -149,14 +157,14 @@ namespace Truecast.Engine
                 Remove(entry);
                 return false;
             }
-            if (now.Geometry.Form == Form.Terrain || entry.Trees != null)
+            if (now.Geometry.ColliderShape == ColliderShape.Terrain || entry.Trees != null)
             {
                 SyncTrees(entry, now);
             }
             entry.Apply(now);
             if (now.IsStatic)
             {
-                entry.StateMotion(frame, 0);
+                entry.UpdateMotion(frame, 0);
             }
             return !now.IsStatic;
         }
@@ -166,7 +174,7 @@ namespace Truecast.Engine
         /// changed, so their number does not add to the cost of a sync. They share the terrain's key, because Unity reports a
         /// hit on a tree as a hit on the TerrainCollider.
         /// </summary>
-        private void SyncTrees(Entry terrain, in Snapshot now)
+        private void SyncTrees(MirroredObject terrain, in Snapshot now)
         {
             ref readonly var last = ref terrain.Last;
             var mustRead = terrain.AreTreesStale || !ReferenceEquals(now.Asset, last.Asset) || now.Enabled != last.Enabled
@@ -177,7 +185,7 @@ namespace Truecast.Engine
                 terrain.AreTreesStale = false;
                 foreach (var local in now.Enabled ? terrain.Source.ReadTrees() : Array.Empty<Geometry>())
                 {
-                    var tree = new Entry(Scene, Shapes, terrain.Key, terrain.Source);
+                    var tree = new MirroredObject(Scene, Shapes, terrain.Key, terrain.Source);
                     (terrain.Trees ??= new()).Add((byId[tree.Id] = tree, local));
                 }
             }
@@ -195,18 +203,18 @@ namespace Truecast.Engine
             }
         }
 
-        private void RemoveTrees(Entry terrain)
+        private void RemoveTrees(MirroredObject terrain)
         {
             terrain.Trees?.ForEach(tree =>
             {
-                byId.Remove(tree.Entry.Id);
-                tree.Entry.Remove();
+                byId.Remove(tree.Object.Id);
+                tree.Object.Remove();
             });
             terrain.Trees = null;
         }
     }
 
-    /// <summary>A list that a filter can take without a copy.</summary>
+    /// <summary>A reusable list of ids that a filter can take without a copy.</summary>
     internal sealed class IdList
     {
         private ObjectId[] ids = new ObjectId[8];

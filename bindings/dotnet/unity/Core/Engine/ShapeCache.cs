@@ -5,50 +5,50 @@ using System.Collections.Generic;
 
 namespace Truecast.Engine
 {
-    /// <summary>Builds a mesh's tree once however many colliders use it, and frees it with the last of them.</summary>
+    /// <summary>A reference-counted cache of shapes, so that a mesh's BVH is built once however many colliders use it.</summary>
     internal sealed class ShapeCache
     {
-        private readonly Dictionary<(object, Form), Loan> loans = new();
+        private readonly Dictionary<(object, ColliderShape), SharedShape> shapes = new();
 
-        internal int Count => loans.Count;
+        internal int Count => shapes.Count;
 
-        internal Loan Borrow(object asset, Form form, ISource source)
+        internal SharedShape Acquire(object asset, ColliderShape shapeType, ISource source)
         {
-            if (!loans.TryGetValue((asset, form), out var loan))
+            if (!shapes.TryGetValue((asset, shapeType), out var sharedShape))
             {
-                loans[(asset, form)] = loan = new((asset, form), Build(source, form));
+                shapes[(asset, shapeType)] = sharedShape = new((asset, shapeType), Build(source, shapeType));
             }
-            loan.Users++;
-            return loan;
+            sharedShape.Users++;
+            return sharedShape;
         }
 
-        internal void Return(Loan? loan)
+        internal void Release(SharedShape? sharedShape)
         {
-            if (loan != null && --loan.Users == 0)
+            if (sharedShape != null && --sharedShape.Users == 0)
             {
-                loans.Remove(loan.Key);
-                loan.Shape.Dispose();
+                shapes.Remove(sharedShape.Key);
+                sharedShape.Shape.Dispose();
             }
         }
 
-        private static Shape Build(ISource source, Form form)
+        private static Shape Build(ISource source, ColliderShape shapeType)
         {
             try
             {
-                return source.Build(form);
+                return source.Build(shapeType);
             }
-            catch (ArgumentException) when (form == Form.Hull)
+            catch (ArgumentException) when (shapeType == ColliderShape.Hull)
             {
-                // Unity lets a flat mesh be convex, and that has no solid hull.
-                return source.Build(Form.Mesh);
+                // Unity allows a flat mesh to be marked convex, but such a mesh has no solid hull.
+                return source.Build(ColliderShape.Mesh);
             }
         }
 
-        internal sealed class Loan
+        internal sealed class SharedShape
         {
-            internal Loan((object, Form) key, Shape shape) => (Key, Shape) = (key, shape);
+            internal SharedShape((object, ColliderShape) key, Shape shape) => (Key, Shape) = (key, shape);
 
-            internal (object, Form) Key { get; }
+            internal (object, ColliderShape) Key { get; }
 
             internal Shape Shape { get; }
 

@@ -7,33 +7,36 @@ namespace Truecast.Engine
 {
     internal enum UiSignal { Enter, Exit, Down, Up, Click, PrepareDrag, BeginDrag, Drag, EndDrag }
 
-    /// <summary>An engine's event system.</summary>
+    /// <summary>The operations of an engine's event system that the router needs.</summary>
     internal interface IUiHost
     {
-        /// <summary>What handles Enter, Down, Click or Drag for a rectangle: itself, its nearest parent that does, or null.</summary>
+        /// <summary>
+        /// Finds the handler of Enter, Down, Click or Drag for a rectangle: its own object, its nearest parent that handles it,
+        /// or null.
+        /// </summary>
         object? Receiver(ISource source, UiSignal signal);
 
-        /// <summary>The engine's object that has a rectangle, or null once it is destroyed.</summary>
-        object? Holder(ISource source);
+        /// <summary>Returns the engine's object that a rectangle belongs to, or null if it has been destroyed.</summary>
+        object? ObjectOf(ISource source);
 
-        object? Parent(object holder);
+        object? Parent(object owner);
 
         void Send(object receiver, UiSignal signal, ISource source, Vec3 point);
     }
 
     /// <summary>
-    /// Turns a pointer's events on rectangles into signals for controls, by the rules of Unity's input modules. A button's
-    /// picture and its label are two rectangles and one control.
+    /// Converts a pointer's events on rectangles into signals for controls, by the rules of Unity's input modules. For example, a
+    /// button's image and its label are two rectangles but one control.
     /// </summary>
     internal sealed class UiRouter : IDisposable
     {
         private readonly IUiHost host;
 
-        // What has had Enter and no Exit, from the hovered rectangle's holder to its root.
+        // The objects that have been sent Enter and not yet Exit, from that of the hovered rectangle up to its root.
         private readonly List<object> inside = new();
         private Device device;
         private double reach;
-        private Entry? hovered, pressed;
+        private MirroredObject? hovered, pressed;
         private object? entered, held, clickable, draggable;
         private bool isDragging;
         private Vec3 point;
@@ -42,10 +45,13 @@ namespace Truecast.Engine
 
         internal TcPointer? Pointer { get; private set; }
 
-        /// <summary>A receiver may dispose of the router meanwhile, as when a click closes the menu and its pointer.</summary>
+        /// <summary>
+        /// Runs one frame. A receiver may dispose of the router during the call, as when a click closes a menu along with its
+        /// pointer.
+        /// </summary>
         internal void Update(Mirror mirror, Device wanted, in Cast cast, bool isDown, ReadOnlyMemory<ObjectId> own)
         {
-            // New settings wait for the end of a press.
+            // Changed settings need a new pointer, which is not made during a press.
             if (Pointer == null || (pressed == null && (wanted != device || cast.Max != reach) && !isDown))
             {
                 var next = new TcPointer(new(wanted) { Reach = cast.Max });
@@ -53,10 +59,10 @@ namespace Truecast.Engine
                 (Pointer, device, reach) = (next, wanted, cast.Max);
             }
             var pointer = Pointer;
-            var filter = new Filter { Layers = (uint)cast.Layers, Channel = Channels.SolidsAndUi, Ignore = own, Predicate = mirror.IsShown };
+            var filter = new Filter { Layers = (uint)cast.Layers, Channel = Channels.SolidsAndUi, Ignore = own, Predicate = mirror.IsVisible };
             var events = pointer.Update(mirror.Scene, new TcRay(cast.Start, cast.Direction), isDown, filter);
             point = pointer.State.Hit.Object.IsNone ? point : pointer.State.Hit.Point;
-            // A press hovers only its own rectangle, but the control's other ones count too.
+            // During a press the library hovers only the pressed rectangle, but the control's other rectangles must count too.
             var under = mirror.At(pointer.State.Picked.Object);
             Hover(mirror.At(pointer.State.Hovered.Object) ?? (IsPartOf(entered, UiSignal.Enter, under) ? under : null));
             for (var n = 0; n < events.Length && Pointer == pointer; n++)
@@ -91,21 +97,24 @@ namespace Truecast.Engine
             Hover(null);
         }
 
-        private bool IsPartOf(object? control, UiSignal signal, Entry? entry) =>
+        private bool IsPartOf(object? control, UiSignal signal, MirroredObject? entry) =>
             control != null && entry != null && Equals(host.Receiver(entry.Source, signal), control);
 
-        private bool IsWithin(object holder, Entry? entry)
+        private bool IsWithin(object owner, MirroredObject? entry)
         {
-            var next = entry == null ? null : host.Holder(entry.Source);
-            while (next != null && !Equals(next, holder))
+            var next = entry == null ? null : host.ObjectOf(entry.Source);
+            while (next != null && !Equals(next, owner))
             {
                 next = host.Parent(next);
             }
             return next != null;
         }
 
-        /// <summary>A pointer is in every parent of what it hovers, so a menu has no Exit as it moves onto a button.</summary>
-        private void Hover(Entry? entry)
+        /// <summary>
+        /// Sends Enter and Exit. A pointer is inside every parent of what it hovers, so a menu gets no Exit when the pointer
+        /// moves onto its button.
+        /// </summary>
+        private void Hover(MirroredObject? entry)
         {
             if (entry == hovered)
             {
@@ -118,7 +127,7 @@ namespace Truecast.Engine
                 inside.RemoveAt(0);
                 Send(left, UiSignal.Exit, from);
             }
-            var next = entry == null ? null : host.Holder(entry.Source);
+            var next = entry == null ? null : host.ObjectOf(entry.Source);
             for (var n = 0; next != null && hovered == entry && !inside.Contains(next); n++)
             {
                 inside.Insert(n, next);
@@ -127,7 +136,7 @@ namespace Truecast.Engine
             }
         }
 
-        private void Press(Entry entry)
+        private void Press(MirroredObject entry)
         {
             (pressed, clickable, draggable) = (entry, host.Receiver(entry.Source, UiSignal.Click), host.Receiver(entry.Source, UiSignal.Drag));
             held = host.Receiver(entry.Source, UiSignal.Down) ?? clickable;
@@ -141,7 +150,7 @@ namespace Truecast.Engine
             {
                 isDragging = true;
                 Send(draggable, UiSignal.BeginDrag, pressed);
-                // A list that scrolls takes the press from the button in it.
+                // When a scrolling list starts to drag, it cancels the press on the button inside it.
                 if (!Equals(held, draggable))
                 {
                     var button = held;
@@ -161,7 +170,7 @@ namespace Truecast.Engine
             Send(dragged, UiSignal.EndDrag, entry);
         }
 
-        private void Send(object? receiver, UiSignal signal, Entry? entry)
+        private void Send(object? receiver, UiSignal signal, MirroredObject? entry)
         {
             if (receiver != null && entry != null)
             {

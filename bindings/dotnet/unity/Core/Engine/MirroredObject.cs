@@ -5,20 +5,23 @@ using System.Collections.Generic;
 
 namespace Truecast.Engine
 {
-    /// <summary>The scene's object for one source. It passes on only what has changed.</summary>
-    internal sealed class Entry
+    /// <summary>
+    /// The object in the Truecast scene that represents one source. It compares each snapshot with the last, and applies only the
+    /// differences.
+    /// </summary>
+    internal sealed class MirroredObject
     {
         private readonly TcScene scene;
         private readonly ShapeCache cache;
-        private ShapeCache.Loan? loan;
+        private ShapeCache.SharedShape? sharedShape;
         private Snapshot last;
         private Vec3 scale, size;
-        private Form form;
-        private TcTransform place, lastFramesPlace;
+        private ColliderShape shapeType;
+        private TcTransform place, previousTransform;
         private bool isStale = true, hasShape, hasMotion;
         private long frame = long.MinValue;
 
-        internal Entry(TcScene scene, ShapeCache cache, object key, ISource source)
+        internal MirroredObject(TcScene scene, ShapeCache cache, object key, ISource source)
         {
             (this.scene, this.cache, Key, Source) = (scene, cache, key, source);
             using var nothing = Shape.Sphere(1);
@@ -31,28 +34,28 @@ namespace Truecast.Engine
 
         internal ISource Source { get; set; }
 
-        /// <summary>Why it has no shape, unless that is only for want of a size.</summary>
+        /// <summary>Why the source cannot be mirrored, or null. A source that merely has a size of zero has no problem.</summary>
         internal string? Problem { get; private set; }
 
-        /// <summary>It is on the mirror's list of what the next sync reads.</summary>
+        /// <summary>Whether it is in the mirror's queue of objects that the next sync reads.</summary>
         internal bool IsQueued { get; set; }
 
         internal bool IsRemoved { get; private set; }
 
         /// <summary>A terrain's tree colliders, each with its geometry relative to the terrain's corner. Null for other sources.</summary>
-        internal List<(Entry Entry, Geometry Local)>? Trees { get; set; }
+        internal List<(MirroredObject Object, Geometry Local)>? Trees { get; set; }
 
         /// <summary>Whether the next sync must read the trees again.</summary>
         internal bool AreTreesStale { get; set; }
 
         internal ref readonly Snapshot Last => ref last;
 
-        internal bool IsUi => last.Geometry.Form == Form.Rect;
+        internal bool IsUi => last.Geometry.ColliderShape == ColliderShape.Rect;
 
-        /// <summary>Unity never hits these from inside, even when it hits back faces.</summary>
-        internal bool IsSolid => form is Form.Box or Form.Sphere or Form.Capsule or Form.Hull;
+        /// <summary>Whether it is a primitive or a hull. Unity never hits these from inside, even when it hits back faces.</summary>
+        internal bool IsSolid => shapeType is ColliderShape.Box or ColliderShape.Sphere or ColliderShape.Capsule or ColliderShape.Hull;
 
-        /// <summary>Where a pixel of a rectangle is, even beyond its edges.</summary>
+        /// <summary>Returns the world position of a pixel of a UI rectangle, even one beyond its edges.</summary>
         internal Vec3 PointAt(Vec2 pixel) => place.Point(new(pixel.X - size.X / 2, size.Y / 2 - pixel.Y, 0));
 
         internal void Apply(in Snapshot now)
@@ -63,11 +66,11 @@ namespace Truecast.Engine
             }
             if (isStale || !Bits.Same(now.Geometry, last.Geometry))
             {
-                Reshape(now);
+                UpdateGeometry(now);
             }
-            if (now.IsTrigger != last.IsTrigger || now.Geometry.Form != last.Geometry.Form)
+            if (now.IsTrigger != last.IsTrigger || now.Geometry.ColliderShape != last.Geometry.ColliderShape)
             {
-                var isUi = now.Geometry.Form == Form.Rect;
+                var isUi = now.Geometry.ColliderShape == ColliderShape.Rect;
                 scene.SetResponse(Id, Channels.Solids, isUi || now.IsTrigger ? Response.Ignore : Response.Block);
                 scene.SetResponse(Id, Channels.Colliders, isUi ? Response.Ignore : Response.Block);
                 scene.SetResponse(Id, Channels.SolidsAndUi, now.IsTrigger ? Response.Ignore : Response.Block);
@@ -91,23 +94,23 @@ namespace Truecast.Engine
             last = now;
         }
 
-        /// <summary>States how a platform has moved since the frame before, so that it carries what stands on it.</summary>
-        internal void StateMotion(long now, double seconds)
+        /// <summary>Declares a platform's motion since the previous frame, so that it carries what stands on it.</summary>
+        internal void UpdateMotion(long now, double seconds)
         {
-            var moves = last.IsPlatform && now == frame + 1 && seconds > 0 && !Bits.Same(place, lastFramesPlace);
+            var moves = last.IsPlatform && now == frame + 1 && seconds > 0 && !Bits.Same(place, previousTransform);
             if (hasMotion)
             {
                 scene.ClearMotion(Id);
             }
-            hasMotion = moves && TrySetMotion(lastFramesPlace, place, seconds);
-            (frame, lastFramesPlace) = (now, place);
+            hasMotion = moves && TrySetMotion(previousTransform, place, seconds);
+            (frame, previousTransform) = (now, place);
         }
 
         /// <summary>Makes the next sync build the shape again.</summary>
         internal void DropShape()
         {
-            cache.Return(loan);
-            (loan, isStale) = (null, true);
+            cache.Release(sharedShape);
+            (sharedShape, isStale) = (null, true);
         }
 
         internal void Remove()
@@ -117,11 +120,11 @@ namespace Truecast.Engine
             IsRemoved = true;
         }
 
-        // A change of scale is no rigid motion. Such a platform still pushes, but does not carry.
+        // This fails for a change of scale, which is not a rigid motion. Such a platform still pushes, but does not carry.
         private unsafe bool TrySetMotion(TcTransform from, TcTransform to, double seconds) =>
             Native.tc_object_set_motion(scene, Id, &from, &to, seconds) == Status.Ok;
 
-        // A fault in one collider must not fail every query, so here and below it is a warning.
+        // One invalid collider must not make every query throw, so errors here and in UpdateGeometry become warnings.
         private void SetMaterial(TcMaterial? material)
         {
             try
@@ -134,16 +137,16 @@ namespace Truecast.Engine
             }
         }
 
-        private void Reshape(in Snapshot now)
+        private void UpdateGeometry(in Snapshot now)
         {
             string? problem = null;
             try
             {
                 scale = now.Geometry.Scale(scale);
                 var fit = now.Geometry.Fit(scale);
-                if (isStale || fit.Form != form || fit.Size != size)
+                if (isStale || fit.ColliderShape != shapeType || fit.Size != size)
                 {
-                    (form, size, isStale) = (fit.Form, fit.Size, false);
+                    (shapeType, size, isStale) = (fit.ColliderShape, fit.Size, false);
                     SetShape(now.Asset);
                 }
                 else if (!hasShape)
@@ -166,21 +169,21 @@ namespace Truecast.Engine
 
         private void SetShape(object? asset)
         {
-            cache.Return(loan);
-            (loan, hasShape) = (null, false);
-            if (form is Form.Mesh or Form.Hull or Form.Terrain)
+            cache.Release(sharedShape);
+            (sharedShape, hasShape) = (null, false);
+            if (shapeType is ColliderShape.Mesh or ColliderShape.Hull or ColliderShape.Terrain)
             {
-                loan = cache.Borrow(asset!, form, Source);
-                scene.SetShape(Id, loan.Shape);
+                sharedShape = cache.Acquire(asset!, shapeType, Source);
+                scene.SetShape(Id, sharedShape.Shape);
             }
             else
             {
-                using var shape = form switch
+                using var shape = shapeType switch
                 {
-                    Form.Box => Shape.Box(size),
-                    Form.Sphere => Shape.Sphere(size.X),
-                    Form.Capsule => Shape.Capsule(size.X, size.Y),
-                    Form.Rect => Shape.Panel(new(size.X, size.Y), new(size.X, size.Y), oneSided: true),
+                    ColliderShape.Box => Shape.Box(size),
+                    ColliderShape.Sphere => Shape.Sphere(size.X),
+                    ColliderShape.Capsule => Shape.Capsule(size.X, size.Y),
+                    ColliderShape.Rect => Shape.Panel(new(size.X, size.Y), new(size.X, size.Y), oneSided: true),
                     _ => Shape.Sphere(1),
                 };
                 scene.SetShape(Id, shape);
@@ -189,7 +192,10 @@ namespace Truecast.Engine
         }
     }
 
-    /// <summary>Each is blocked by what it is named for. A query on no channel meets triggers and UI both.</summary>
+    /// <summary>
+    /// The channels of the mirror's scene. Each is blocked by the objects that it is named for. A query with no channel hits
+    /// triggers and UI too.
+    /// </summary>
     internal static class Channels
     {
         internal const int Solids = 0, Colliders = 1, SolidsAndUi = 2;

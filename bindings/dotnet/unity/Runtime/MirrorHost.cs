@@ -8,20 +8,23 @@ using UnityEngine.UI;
 
 namespace Truecast
 {
-    /// <summary>The one mirror that all components share. It is made on first use, so no script has to run first.</summary>
-    internal static class Host
+    /// <summary>Owns the one mirror that all components share. The mirror is made on first use, so no script has to run first.</summary>
+    internal static class MirrorHost
     {
         internal const uint Green = 0x40E070, Yellow = 0xFFD040;
 
         private static readonly List<Component> Parts = new();
-        private static readonly List<Entry> Found = new();
-        private static readonly IdList Own = new();
+        private static readonly List<MirroredObject> Listed = new();
+        private static readonly IdList OwnIds = new();
         private static Mirror? mirror;
         private static Caster? caster;
         private static MeshTracker? meshes;
         private static TcGizmos? gizmos;
 
-        /// <summary>Those enabled since the mirror was last used. Waiting lets a script set up one that it has just added.</summary>
+        /// <summary>
+        /// The TcColliders enabled since the mirror was last used. They are registered late, so that a script can configure one
+        /// that it has just added.
+        /// </summary>
         internal static HashSet<TcCollider> Pending { get; } = new();
 
         internal static Mirror Mirror
@@ -39,7 +42,10 @@ namespace Truecast
             }
         }
 
-        /// <summary>For what runs as objects are disabled or destroyed, which must not make a mirror.</summary>
+        /// <summary>
+        /// The mirror, or null if there is none yet. Code that runs as objects are disabled or destroyed uses this, as it must
+        /// not create one.
+        /// </summary>
         internal static Mirror? Existing => mirror;
 
         internal static Caster Caster => caster ??= new(Mirror);
@@ -71,7 +77,10 @@ namespace Truecast
             return Mirror.Scene;
         }
 
-        /// <summary>Mirrors a component if it is a Collider, or a Graphic in the world. Its own TcCollider is its owner.</summary>
+        /// <summary>
+        /// Mirrors a component if it is a Collider or a world-space Graphic. A TcCollider on its own object takes precedence as
+        /// its owner.
+        /// </summary>
         internal static void Add(Component part, TcCollider? owner)
         {
             if (part is Collider || (part is Graphic graphic && !Source.IsOverlay(graphic)))
@@ -82,7 +91,7 @@ namespace Truecast
                 if (known?.Source is Source source && owner != null && ReferenceEquals(source.Owner, owner))
                 {
                     source.ForgetSurface();
-                    Mirror.Touch(known);
+                    Mirror.MarkDirty(known);
                 }
                 else if (owner != null || known == null)
                 {
@@ -97,30 +106,30 @@ namespace Truecast
 #endif
         }
 
-        /// <summary>What is mirrored of an object and its children, valid until the next call.</summary>
-        internal static List<Entry> Under(Component root)
+        /// <summary>Lists the mirrored parts of an object and its children. The list is valid until the next call.</summary>
+        internal static List<MirroredObject> MirroredUnder(Component root)
         {
-            Found.Clear();
+            Listed.Clear();
             root.GetComponentsInChildren(true, Parts);
             foreach (var part in Parts)
             {
                 if (mirror?.Find(part) is { } entry)
                 {
-                    Found.Add(entry);
+                    Listed.Add(entry);
                 }
             }
-            return Found;
+            return Listed;
         }
 
         internal static ReadOnlyMemory<ObjectId> IdsUnder(Component root)
         {
-            Own.Clear();
-            foreach (var entry in Under(root))
+            OwnIds.Clear();
+            foreach (var entry in MirroredUnder(root))
             {
-                Own.Add(entry.Id);
-                entry.Trees?.ForEach(tree => Own.Add(tree.Entry.Id));
+                OwnIds.Add(entry.Id);
+                entry.Trees?.ForEach(tree => OwnIds.Add(tree.Object.Id));
             }
-            return Own.Ids;
+            return OwnIds.Ids;
         }
 
         internal static void Draw(Action<TcGizmos> add)
@@ -136,8 +145,8 @@ namespace Truecast
         }
 
         /// <summary>
-        /// With domain reload off, statics outlive play mode. With it on, finalizers free the handles, and the library's
-        /// threads do not hold it up, as they never enter managed code.
+        /// Resets the statics as play mode starts, because they outlive it when domain reload is off. When it is on, finalizers
+        /// free the handles, and the library's threads do not delay the reload, as they never enter managed code.
         /// </summary>
         [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
         internal static void Reset()

@@ -3,14 +3,14 @@ using UnityEngine;
 namespace Truecast.Tests
 {
     /// <summary>Each test of the Unity package starts in an empty scene of the stand-in engine.</summary>
-    internal abstract class Stage
+    internal abstract class UnityTestBase
     {
         protected static readonly Vector3 Origin = new(0, 0, 0), Forward = new(0, 0, 1), Right = new(1, 0, 0), Up = new(0, 1, 0), Down = new(0, -1, 0);
 
         internal static void Clear()
         {
             StandIn.Reset();
-            Host.Reset();
+            MirrorHost.Reset();
         }
 
         protected static T Place<T>(string name, float x, float y, float z, Component? parent = null) where T : Component
@@ -28,14 +28,14 @@ namespace Truecast.Tests
             return collider;
         }
 
-        /// <summary>Clockwise as seen from -Z, so that it faces there, as Unity's quad does.</summary>
+        /// <summary>Makes a triangle that is clockwise as seen from -Z, so that it faces -Z as Unity's quad does.</summary>
         protected static Mesh Triangle() =>
             new() { name = "sail", vertices = new Vector3[] { new(-1, -1, 0), new(0, 1, 0), new(1, -1, 0) }, triangles = new[] { 0, 1, 2 } };
 
-        /// <summary>How far a ray goes, or -1.</summary>
-        protected static double Reach(Vector3 origin, Vector3 direction) => TcPhysics.Raycast(origin, direction, out var hit) ? hit.distance : -1;
+        /// <summary>Returns the distance of a ray's hit, or -1 for a miss.</summary>
+        protected static double HitDistance(Vector3 origin, Vector3 direction) => TcPhysics.Raycast(origin, direction, out var hit) ? hit.distance : -1;
 
-        protected static double Ahead() => Reach(Origin, Forward);
+        protected static double Ahead() => HitDistance(Origin, Forward);
 
         protected static int GizmoLines(MonoBehaviour script)
         {

@@ -6,8 +6,8 @@ using System.Runtime.InteropServices;
 
 namespace Truecast
 {
-    /// <summary>Holds what a settings struct points to, until the call that reads it is over.</summary>
-    internal sealed unsafe class Arena : IDisposable
+    /// <summary>Pins the arrays and strings that a settings struct points to, until the native call has returned.</summary>
+    internal sealed unsafe class PinnedMemory : IDisposable
     {
         private readonly List<GCHandle> pins = new();
 
