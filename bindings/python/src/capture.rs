@@ -1,4 +1,4 @@
-//! Recorders and captures.
+//! Recording queries, and saving, loading and replaying captures.
 
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,25 +14,27 @@ use crate::handle::Handle;
 use crate::pool::{self, lock};
 use crate::table::{Far, Fields, columns, tabulate};
 
-/// A capture, with the first of its numbers and the one after its last.
-pub(crate) type Numbered = (Handle, u64, u64);
+/// A capture's handle, with the number of its first query and the number after its last.
+pub(crate) type CaptureWithRange = (Handle, u64, u64);
 
-pub(crate) fn numbered(capture: Capture) -> Numbered {
+pub(crate) fn with_range(capture: Capture) -> CaptureWithRange {
     let numbers = capture.numbers();
     (Handle::new(Arc::new(capture)), numbers.start, numbers.end)
 }
 
 struct SharedRecorder {
     recorder: Recorder,
-    /// The process in which calls are using it, and how many. It is locked only under the GIL, which a fork holds.
+    /// The id of the process in which calls are using the recorder, and the number of those calls. This mutex is
+    /// locked only under the GIL, which the forking thread holds, so a child never finds it locked.
     calls: Mutex<(u32, usize)>,
 }
 
-/// A recorder that a call is using.
+/// A guard that counts a call as using a recorder until it is dropped.
 pub(crate) struct RecorderInUse<'a>(&'a SharedRecorder);
 
 impl<'a> RecorderInUse<'a> {
-    /// A call that was running at a fork may have held the recorder's lock, which the child would wait on for ever.
+    /// Fails in a forked child if a call was using the recorder at the fork. That call may have held the recorder's
+    /// lock, which would then never be released.
     pub(crate) fn new(_attached: Python<'_>, handle: &'a Handle) -> Result<Self> {
         let (shared, process) = (handle.to::<SharedRecorder>()?, std::process::id());
         let mut calls = lock(&shared.calls);
@@ -63,20 +65,20 @@ pub(crate) fn new_recorder(budget: usize) -> Handle {
 }
 
 #[pyfunction]
-pub(crate) fn take_capture(py: Python<'_>, recorder: &Handle) -> Result<Numbered> {
+pub(crate) fn take_capture(py: Python<'_>, recorder: &Handle) -> Result<CaptureWithRange> {
     let in_use = RecorderInUse::new(py, recorder)?;
     let recorder = in_use.get();
-    pool::run(py, |_| Ok(numbered(recorder.capture())))
+    pool::run(py, |_| Ok(with_range(recorder.capture())))
 }
 
 #[pyfunction]
-pub(crate) fn read_capture(py: Python<'_>, bytes: &[u8]) -> Result<Numbered> {
-    pool::run(py, |_| Ok(numbered(Capture::from_bytes(bytes)?)))
+pub(crate) fn read_capture(py: Python<'_>, bytes: &[u8]) -> Result<CaptureWithRange> {
+    pool::run(py, |_| Ok(with_range(Capture::from_bytes(bytes)?)))
 }
 
 #[pyfunction]
-pub(crate) fn load_capture(py: Python<'_>, path: PathBuf) -> Result<Numbered> {
-    pool::run(py, |_| Ok(numbered(truecast_io::load_capture(path)?)))
+pub(crate) fn load_capture(py: Python<'_>, path: PathBuf) -> Result<CaptureWithRange> {
+    pool::run(py, |_| Ok(with_range(truecast_io::load_capture(path)?)))
 }
 
 #[pyfunction]

@@ -1,4 +1,4 @@
-//! What a query is asked of: a scene as it was at the call, through a filter.
+//! The context of a query: a snapshot of the scene at the time of the call, a filter, and possibly a recorder.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -10,8 +10,9 @@ use truecast::{Candidate, Channel, Cull, Filter, ObjectId, Scene};
 use crate::capture::RecorderInUse;
 use crate::fault::{Fault, Result};
 use crate::handle::Handle;
+use crate::ids::number_of;
 use crate::pool::{self, lock};
-use crate::scene::{Stock, number_of, snapshot};
+use crate::scene::{Stock, snapshot};
 use crate::table::vector;
 
 #[derive(FromPyObject)]
@@ -30,18 +31,18 @@ struct Arguments {
 pub(crate) struct Context {
     pub(crate) stock: Arc<Stock>,
     recorder: Option<Py<Handle>>,
-    /// Without what it would have to borrow.
+    /// The filter without its ignore list and its predicate, which it would have to borrow from this struct.
     filter: Filter<'static>,
     ignore: Vec<ObjectId>,
     predicate: Option<Py<PyAny>>,
 }
 
-/// A [`Context`] at work.
+/// The borrowed form of a [`Context`], which a query uses while it runs on the thread pool.
 pub(crate) struct Job<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) filter: &'a Filter<'a>,
     pub(crate) recorder: Option<&'a Recorder>,
-    /// Set when the call is going to raise, so that its results no longer matter.
+    /// Set when the call is going to raise an exception, so that the remaining work can be skipped.
     pub(crate) stop: &'a AtomicBool,
 }
 
@@ -79,11 +80,11 @@ impl Context {
         work: impl FnOnce(&Job<'_>) -> Result<R> + Send,
     ) -> Result<R> {
         let (mut work, mut result) = (Some(work), None);
-        self.lend(py, &mut |job| result = work.take().map(|work| work(job)))?;
+        self.run_dyn(py, &mut |job| result = work.take().map(|work| work(job)))?;
         result.expect("the work has run")
     }
 
-    fn lend(&self, py: Python<'_>, work: &mut (dyn FnMut(&Job<'_>) + Send)) -> Result {
+    fn run_dyn(&self, py: Python<'_>, work: &mut (dyn FnMut(&Job<'_>) + Send)) -> Result {
         let in_use = self.recorder.as_ref().map(|handle| RecorderInUse::new(py, handle.get())).transpose()?;
         let recorder = in_use.as_ref().map(RecorderInUse::get);
         pool::run(py, |stop| {

@@ -1,4 +1,4 @@
-//! Why a query answered as it did.
+//! Explanations of why a query hit or missed, as text, as a picture or as a shrunk capture.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,35 +9,41 @@ use truecast::capture::Capture;
 use truecast::{Filter, Finding, ObjectId, Query, Ray, Scene, Shape};
 use truecast_io::render::{self, RenderOptions};
 
-use crate::capture::{Numbered, numbered};
+use crate::capture::{CaptureWithRange, with_range};
 use crate::context::Context;
 use crate::fault::{Fault, Result};
 use crate::handle::Handle;
+use crate::ids::number_of;
 use crate::input::Batch;
 use crate::pool;
 use crate::rays::Rays;
-use crate::scene::{Stock, number_of, share};
-use crate::sweeps::{Movers, Path};
+use crate::scene::{Stock, share};
+use crate::sweeps::{Movers, SweepArguments};
 use crate::table::{Fields, fields, vector};
 
-/// One query with all that it depends on, kept so that its explanation can be drawn or shrunk later.
-enum Case {
+/// One query with everything that it depends on. It is kept so that its explanation can be drawn or shrunk later.
+enum StoredQuery {
     Ray(Context, Ray),
-    Sweep(Context, Shape, Path),
+    Sweep(Context, Shape, SweepArguments),
     Recorded(Arc<Capture>, u64),
 }
 
-type Study<'a, R> = dyn Fn(&Scene, Query<'_>, &Filter<'_>, Vec<ObjectId>) -> Result<R> + Sync + 'a;
+type QueryWork<'a, R> = dyn Fn(&Scene, Query<'_>, &Filter<'_>, Vec<ObjectId>) -> Result<R> + Sync + 'a;
 
-fn study<R: Send>(py: Python<'_>, case: &Handle, expected: &[i64], work: &Study<'_, R>) -> Result<R> {
+fn with_query<R: Send>(
+    py: Python<'_>,
+    case: &Handle,
+    expected: &[i64],
+    work: &QueryWork<'_, R>,
+) -> Result<R> {
     let ids = |stock: &Stock| expected.iter().map(|&number| stock.id(number)).collect::<Result<_>>();
     let live = |context: &Context, query| {
         context.run(py, |job| work(job.scene, query, job.filter, ids(&context.stock)?))
     };
     match case.to()? {
-        Case::Ray(context, ray) => live(context, Query::Ray(*ray)),
-        Case::Sweep(context, shape, path) => live(context, Query::Sweep(path.sweep(shape)?)),
-        Case::Recorded(capture, number) => pool::run(py, |_| {
+        StoredQuery::Ray(context, ray) => live(context, Query::Ray(*ray)),
+        StoredQuery::Sweep(context, shape, arguments) => live(context, Query::Sweep(arguments.sweep(shape)?)),
+        StoredQuery::Recorded(capture, number) => pool::run(py, |_| {
             let mut replay = capture.replay();
             while let Some(call) = replay.next_call() {
                 if call.number() == *number {
@@ -56,33 +62,33 @@ fn study<R: Send>(py: Python<'_>, case: &Handle, expected: &[i64], work: &Study<
 pub(crate) fn ray_case(context: Context, batch: Batch<'_>) -> Result<Handle> {
     let ray =
         Rays::new(&context, &batch)?.get(0)?.ok_or_else(|| Fault::Value("no ray leaves a miss".into()))?;
-    Ok(Handle::new(Case::Ray(context, ray)))
+    Ok(Handle::new(StoredQuery::Ray(context, ray)))
 }
 
 #[pyfunction]
 pub(crate) fn sweep_case(context: Context, shape: &Handle, batch: Batch<'_>) -> Result<Handle> {
     let movers = Movers::new(shape, &batch)?;
-    Ok(Handle::new(Case::Sweep(context, movers.shape.clone(), movers.path(0))))
+    Ok(Handle::new(StoredQuery::Sweep(context, movers.shape.clone(), movers.arguments(0))))
 }
 
 #[pyfunction]
 pub(crate) fn recorded_case(capture: &Handle, number: u64) -> Result<Handle> {
-    Ok(Handle::new(Case::Recorded(Arc::clone(capture.to()?), number)))
+    Ok(Handle::new(StoredQuery::Recorded(Arc::clone(capture.to()?), number)))
 }
 
 #[pyfunction]
 pub(crate) fn scene_of_case(py: Python<'_>, case: &Handle) -> Result<Handle> {
-    study(py, case, &[], &|scene, _, _, _| Ok(share(Stock::of(scene.clone()))))
+    with_query(py, case, &[], &|scene, _, _, _| Ok(share(Stock::of(scene.clone()))))
 }
 
-/// The object hit, the whole as text, and the findings.
+/// Returns the id of the object that was hit, the whole explanation as text, and the findings.
 #[pyfunction]
 pub(crate) fn explain<'py>(
     py: Python<'py>,
     case: &Handle,
     expected: Vec<i64>,
 ) -> Result<(Option<i64>, String, Vec<Fields<'py>>)> {
-    let (why, names) = study(py, case, &expected, &|scene, query, filter, expected| {
+    let (why, names) = with_query(py, case, &expected, &|scene, query, filter, expected| {
         let why = scene.explain(query, filter, expected)?;
         let name = |it: &Finding| scene.get(it.object).map(|object| object.name().to_owned());
         let names: Vec<_> = why.findings.iter().map(name).collect();
@@ -108,7 +114,7 @@ pub(crate) fn illustrate(
     pixels: [u32; 2],
     up: [f64; 3],
 ) -> Result {
-    study(py, case, &expected, &|scene, query, filter, expected| {
+    with_query(py, case, &expected, &|scene, query, filter, expected| {
         let (why, options) =
             (scene.explain(query, filter, expected)?, RenderOptions::new().pixels(pixels).up(up));
         let caption = why.findings.first().map_or_else(|| why.to_string(), ToString::to_string);
@@ -118,8 +124,8 @@ pub(crate) fn illustrate(
 }
 
 #[pyfunction]
-pub(crate) fn shrink(py: Python<'_>, case: &Handle, expected: Vec<i64>) -> Result<Numbered> {
-    study(py, case, &expected, &|scene, query, filter, expected| {
-        Ok(numbered(scene.shrink(query, filter, expected)?.to_capture()))
+pub(crate) fn shrink(py: Python<'_>, case: &Handle, expected: Vec<i64>) -> Result<CaptureWithRange> {
+    with_query(py, case, &expected, &|scene, query, filter, expected| {
+        Ok(with_range(scene.shrink(query, filter, expected)?.to_capture()))
     })
 }

@@ -1,4 +1,4 @@
-//! The library's errors as Python's exceptions.
+//! The error type of this crate, and its conversions from the library's errors and to Python's exceptions.
 
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 pub(crate) type Result<T = ()> = std::result::Result<T, Fault>;
 
 pub(crate) enum Fault {
-    /// Becomes a `ValueError`. It stays text until then, so that its row can be put in front.
+    /// Becomes a `ValueError`. It is kept as text until then, so that the index of its row can be put in front.
     Value(String),
     Python(PyErr),
 }

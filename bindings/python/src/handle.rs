@@ -1,4 +1,4 @@
-//! The one class of the module.
+//! `Handle`, the only class of the native module, which wraps any Rust value for Python.
 
 use std::any::Any;
 
@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 
 use crate::fault::Result;
 
-/// A Rust value that Python only holds and hands back.
+/// An opaque Rust value that Python only stores and passes back.
 #[pyclass(frozen, module = "truecast._native")]
 pub(crate) struct Handle(Box<dyn Any + Send + Sync>);
 

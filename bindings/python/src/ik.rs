@@ -1,4 +1,5 @@
-//! Two-bone limbs. They remember their last frame, so the rows of a batch are frames in turn.
+//! Two-bone inverse kinematics. A solver keeps state between frames, so the rows of a batch are run in order, as
+//! consecutive frames.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -44,7 +45,7 @@ pub(crate) fn new_limb(
     Ok(Handle::new(turn_rate.into_iter().try_fold(limb, Limb::with_turn_rate)?))
 }
 
-/// The limb after the last frame, the solutions and their poses.
+/// Returns the limb's state after the last frame, the solutions, and their poses.
 #[pyfunction]
 pub(crate) fn solve_limb<'py>(
     py: Python<'py>,
@@ -80,13 +81,13 @@ pub(crate) fn blend_poses<'py>(
     other: &Handle,
     batch: Batch<'py>,
 ) -> Result<Fields<'py>> {
-    let (pose, other) = (batch.held::<LimbPose>("pose", pose)?, batch.held("other", other)?);
+    let (pose, other) = (batch.native_items::<LimbPose>("pose", pose)?, batch.native_items("other", other)?);
     let weight = batch.get("weight")?;
     let poses = frames(py, &batch.rows, &mut |row| Ok(pose(row)?.blend(&other(row)?, weight.number(row))))?;
     pose_fields(py, &batch.rows, poses)
 }
 
-/// The limb after the last frame, and the blended poses.
+/// Returns the limb's state after the last frame, and the blended poses.
 #[pyfunction]
 pub(crate) fn blend_limb<'py>(
     py: Python<'py>,
@@ -95,7 +96,8 @@ pub(crate) fn blend_limb<'py>(
     solved: &Handle,
     batch: Batch<'py>,
 ) -> Result<(Handle, Fields<'py>)> {
-    let (animated, solved) = (batch.held::<LimbPose>("animated", animated)?, batch.held("solved", solved)?);
+    let (animated, solved) =
+        (batch.native_items::<LimbPose>("animated", animated)?, batch.native_items("solved", solved)?);
     let (mut limb, weight, dt) = (*limb.to::<Limb>()?, batch.get("weight")?, batch.get("dt")?);
     let poses = frames(py, &batch.rows, &mut |row| {
         Ok(limb.blend(&animated(row)?, &solved(row)?, weight.number(row), dt.number(row)))
@@ -110,7 +112,7 @@ pub(crate) fn new_ik_weight(near: f64, far: f64, rate: f64, reach_fade: Option<f
     ))
 }
 
-/// The weight after the last frame, and what it made of each.
+/// Returns the weight's state after the last frame, and the result for each frame.
 #[pyfunction]
 pub(crate) fn weigh_target<'py>(
     py: Python<'py>,

@@ -1,4 +1,4 @@
-//! Arguments: arrays that are read where they lie, rotations and matrices.
+//! Arguments from Python: NumPy arrays that are read in place, batches of them, rotations and matrices.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use truecast::{Quat, Transform, Vec3, Vertices};
 use crate::fault::{Fault, Result};
 use crate::handle::Handle;
 
-/// Rows of numbers, aligned and with any strides.
+/// A borrowed two-dimensional NumPy array of `f32` or `f64`. It is aligned, and may have any strides.
 pub(crate) enum Array<'py> {
     Single(PyReadonlyArray2<'py, f32>),
     Double(PyReadonlyArray2<'py, f64>),
@@ -48,8 +48,8 @@ pub(crate) fn triples<T: Copy>(array: ArrayView2<'_, T>) -> Vec<[T; 3]> {
     (0..array.nrows()).map(|row| [0, 1, 2].map(|column| array[[row, column]])).collect()
 }
 
-/// An [`Array`] that other threads can read. Each value is copied before it is checked, so a Python thread that
-/// writes to the array meanwhile cannot get a bad one past a check.
+/// A view of an [`Array`] that other threads can read. Each value is copied before it is validated, so a Python
+/// thread that writes to the array meanwhile cannot get an invalid value past the check.
 #[derive(Clone, Copy)]
 pub(crate) enum View<'a> {
     Single(ArrayView2<'a, f32>),
@@ -65,13 +65,15 @@ impl View<'_> {
         }
     }
 
-    /// Some rows of three, if they are contiguous `f32`, which then need not be widened.
+    /// Copies some rows of three numbers without widening them, or returns `None` unless the array is contiguous
+    /// `f32`.
     pub(crate) fn singles(&self, rows: Range<usize>) -> Option<Vec<[f32; 3]>> {
         let Self::Single(array) = self else { return None };
         Some(array.as_slice()?.as_chunks::<3>().0[rows].to_vec())
     }
 
-    /// Some rows of three. The usual arrays, which are contiguous, are copied in one vectorised loop.
+    /// Copies some rows of three numbers as `f64`. A contiguous array, which is the usual case, is copied in one
+    /// vectorised loop.
     pub(crate) fn vectors(&self, rows: Range<usize>) -> Vec<[f64; 3]> {
         fn widened<T: Copy + Into<f64>>(
             array: &ArrayView2<'_, T>,
@@ -111,8 +113,9 @@ impl Batch<'_> {
         self.given(name).ok_or_else(|| Fault::Value(format!("{name} must be given")))
     }
 
-    /// Each row's item of the list in `handle`. The array `name` has their numbers, so that they broadcast too.
-    pub(crate) fn held<'a, T: Copy + Sync + 'static>(
+    /// Returns a function from a row to its item in the `Vec<T>` that `handle` holds. The array `name` gives each
+    /// row's index in that list, so that Rust values broadcast as arrays do.
+    pub(crate) fn native_items<'a, T: Copy + Sync + 'static>(
         &'a self,
         name: &str,
         handle: &'a Handle,
@@ -123,7 +126,7 @@ impl Batch<'_> {
     }
 }
 
-/// What a batch's rows are called, and their shape.
+/// The noun for a batch's rows in error messages, such as "ray", and the batch's shape.
 #[derive(FromPyObject)]
 pub(crate) struct Rows(String, pub(crate) Vec<usize>);
 
@@ -132,12 +135,12 @@ impl Rows {
         self.1.iter().product()
     }
 
-    /// An answer for each row in turn, on this thread.
+    /// Computes a result for each row in order, on this thread.
     pub(crate) fn each<T>(&self, mut answer: impl FnMut(usize) -> Result<T>) -> Result<Vec<Option<T>>> {
         (0..self.len()).map(|row| answer(row).map(Some).map_err(|fault| self.blame(row, fault))).collect()
     }
 
-    /// Puts the row's place in front of a fault, as NumPy would index it.
+    /// Prefixes an error's message with the index of its row, written as NumPy would index it.
     pub(crate) fn blame(&self, mut row: usize, fault: Fault) -> Fault {
         let Self(noun, shape) = self;
         let mut place = vec![String::new(); shape.len()];

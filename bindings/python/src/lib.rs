@@ -1,7 +1,7 @@
-//! `truecast._native`: flat functions over opaque handles, which the typed Python package wraps.
+//! The module `truecast._native`: plain functions over opaque handles, which the typed Python package wraps.
 //!
-//! Python broadcasts the arguments and names the results. This side borrows the arrays, runs the library without
-//! the GIL, and writes the answers straight into NumPy's memory.
+//! The Python side broadcasts the arguments and wraps the results in classes. This side borrows the arrays, runs the
+//! library without the GIL, and writes the results directly into NumPy's memory.
 
 mod batch;
 mod capture;
@@ -10,6 +10,7 @@ mod explain;
 mod fault;
 mod handle;
 mod hits;
+mod ids;
 mod ik;
 mod input;
 mod measure;

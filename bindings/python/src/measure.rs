@@ -1,4 +1,4 @@
-//! Fits, edges and corners.
+//! Line and circle fits, sub-pixel edges in images, and the corners where fitted lines cross.
 
 use std::path::PathBuf;
 
@@ -51,7 +51,7 @@ fn line_fields(py: Python<'_>, it: FittedLine) -> Result<Fields<'_>> {
         outliers = indices(py, &it.outliers)))
 }
 
-/// A line from the fields that Python holds, which are all that a corner depends on.
+/// The fields of Python's `Line` that a corner depends on.
 #[derive(FromPyObject)]
 pub(crate) struct Line {
     point: [f64; 2],
@@ -114,7 +114,7 @@ pub(crate) fn cross_lines(
         covariance = matrix(py, it.covariance)?, sensitivity))
 }
 
-/// The grey levels, and warnings.
+/// Returns the grey levels of an image as a two-dimensional array, and the warnings from loading it.
 #[pyfunction]
 pub(crate) fn load_image(py: Python<'_>, path: PathBuf) -> Result<(Bound<'_, PyAny>, Vec<String>)> {
     let loaded = pool::run(py, |_| Ok(truecast_io::image::load(path)?))?;

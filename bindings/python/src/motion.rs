@@ -1,6 +1,7 @@
-//! The walker, the sliding body and the rolling ball, each for a batch.
+//! Batches of walkers (character controllers), sliding bodies and rolling balls.
 //!
-//! States stay in Rust, and Python sees copies of their fields. A trip through arrays would round a rotation again.
+//! The states stay in Rust, and Python sees copies of their fields. A round trip through arrays would normalise a
+//! rotation again, and so change its bits.
 
 use pyo3::prelude::*;
 use truecast::Contact;
@@ -56,12 +57,12 @@ pub(crate) struct BodySettings {
     smooth_angle: f64,
     #[pyo3(attribute("_material"))]
     material: MaterialParts,
-    /// Only a ball has one.
+    /// Only a ball has an inertia, so this also tells a ball from a slider.
     #[pyo3(default)]
     inertia: Option<f64>,
 }
 
-/// Balls and sliders have the same settings, and no trait for them.
+/// Builds a `Ball` or a `Slider`. This is a macro because they have the same builder methods but share no trait.
 macro_rules! body {
     ($type:ident, $settings:ident) => {{
         let body =
@@ -75,11 +76,11 @@ fn state_fields<'py, S: Send + Sync + 'static>(
     py: Python<'py>,
     rows: &Rows,
     columns: &[Column<S>],
-    touched: fn(&S) -> (Option<Ground>, Option<Strike>),
+    ground_and_strike: fn(&S) -> (Option<Ground>, Option<Strike>),
     (states, contacts): Stepped<S>,
 ) -> Result<Fields<'py>> {
     let fields = tabulate(py, &rows.1, columns, &states)?;
-    let (grounds, strikes): (Vec<_>, Vec<_>) = states.iter().flatten().map(touched).unzip();
+    let (grounds, strikes): (Vec<_>, Vec<_>) = states.iter().flatten().map(ground_and_strike).unzip();
     let ground = columns![it: Ground; hit = true, object, triangle, point, normal, face_normal, feature];
     let strike =
         columns![it: Strike; hit = true, object, triangle, point, normal, speed, time = Far(it.time)];
@@ -129,7 +130,7 @@ pub(crate) fn step_walkers<'py>(
     batch: Batch<'py>,
     dt: f64,
 ) -> Result<Fields<'py>> {
-    let (walker, state) = (settings.walker()?, batch.held::<WalkerState>("state", before)?);
+    let (walker, state) = (settings.walker()?, batch.native_items::<WalkerState>("state", before)?);
     let (velocities, jump, height) = (batch.get("velocities")?, batch.get("jump")?, batch.given("height"));
     let launches = batch.given("launch");
     let stepped = gather(py, &context, &batch.rows, &|job, row, contacts| {
@@ -176,7 +177,7 @@ pub(crate) fn step_bodies<'py>(
 ) -> Result<Fields<'py>> {
     macro_rules! step {
         ($body:expr) => {{
-            let (body, state) = ($body, batch.held("state", before)?);
+            let (body, state) = ($body, batch.native_items("state", before)?);
             gather(py, &context, &batch.rows, &|job, row, contacts| {
                 Ok(Some(body.step(job.scene, job.filter, &state(row)?, dt, contacts)?))
             })?

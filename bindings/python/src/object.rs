@@ -1,4 +1,4 @@
-//! The properties of one object.
+//! Reading and setting the properties of one object, and the helpers that make rotations and matrices.
 
 use pyo3::prelude::*;
 use truecast::{Channel, Material, Motion, ObjectId, Quat, Response, Scene, Shape, Transform};
@@ -11,7 +11,8 @@ use crate::table::{Fields, fields};
 
 /// Friction, restitution, drag and rolling resistance.
 pub(crate) type MaterialParts = [f64; 4];
-/// The start, the duration, and the end or else the velocity and the angular velocity.
+/// A motion as Python passes it: the start, the duration, the end, the velocity and the angular velocity. The
+/// velocities are used only if there is no end.
 type MotionParts = (Matrix, f64, Option<Matrix>, [f64; 3], [f64; 3]);
 
 pub(crate) fn material([friction, restitution, drag, rolling]: MaterialParts) -> Result<Material> {
@@ -26,7 +27,7 @@ fn motion((start, duration, end, velocity, spin): MotionParts) -> Result<Motion>
     })
 }
 
-/// The parts that give this motion again, bit for bit.
+/// Returns the parts from which [`motion`] rebuilds this motion bit for bit.
 fn motion_parts(it: &Motion) -> MotionParts {
     let is_by_ends = Motion::new(*it.start(), *it.end(), it.duration()).is_ok_and(|again| again == *it);
     let end = is_by_ends.then(|| to_matrix(it.end()));
@@ -120,7 +121,7 @@ fn change(name: &str, value: &Bound<'_, PyAny>) -> PyResult<Change> {
     })
 }
 
-/// Sets one property, or with the name `remove` takes the object out.
+/// Sets one property of an object. The name `remove` removes the object instead.
 #[pyfunction]
 pub(crate) fn edit_object(scene: &Handle, number: i64, name: &str, value: &Bound<'_, PyAny>) -> Result {
     let change = (name != "remove").then(|| change(name, value)).transpose()?;

@@ -1,4 +1,4 @@
-//! Nearest points, inside and outside.
+//! Batches of point queries: closest points, signed distances, containment and winding numbers.
 
 use pyo3::prelude::*;
 use truecast::{NearestPoint, PointQuery, SignedDistance, Solids};
@@ -19,17 +19,17 @@ fn queries<'a>(batch: &'a Batch<'_>) -> Result<impl Fn(usize) -> Result<PointQue
     })
 }
 
-fn ask_solids<'py, T>(
+fn query_solids<'py, T>(
     py: Python<'py>,
     context: &Context,
     batch: &Batch<'py>,
     columns: &[Column<T>],
-    ask: fn(&Solids<'_>, &PointQuery) -> T,
+    run: fn(&Solids<'_>, &PointQuery) -> T,
 ) -> Result<Fields<'py>> {
     let query = queries(batch)?;
     fill(py, context, &batch.rows, columns, &|job, sheet| {
         let solids = job.scene.solids(job.filter);
-        sheet.by_rows(&|row| Ok(Some(ask(&solids, &query(row)?))))
+        sheet.by_rows(&|row| Ok(Some(run(&solids, &query(row)?))))
     })
 }
 
@@ -52,12 +52,12 @@ pub(crate) fn signed_distance<'py>(
     let columns = columns![it: SignedDistance; side, distance = it.distance(), hit = it.nearest.is_some(),
         point = it.nearest.map(|it| it.point), normal = it.nearest.map(|it| it.normal),
         object = it.nearest.map(|it| it.object), triangle = it.nearest.and_then(|it| it.triangle)];
-    ask_solids(py, &context, &batch, &columns, |solids, query| solids.signed_distance(query))
+    query_solids(py, &context, &batch, &columns, |solids, query| solids.signed_distance(query))
 }
 
 #[pyfunction]
 pub(crate) fn contains<'py>(py: Python<'py>, context: Context, batch: Batch<'py>) -> Result<Fields<'py>> {
-    ask_solids(py, &context, &batch, &verdict(), |solids, query| solids.contains(query))
+    query_solids(py, &context, &batch, &verdict(), |solids, query| solids.contains(query))
 }
 
 #[pyfunction]
@@ -66,7 +66,7 @@ pub(crate) fn winding_number<'py>(
     context: Context,
     batch: Batch<'py>,
 ) -> Result<Fields<'py>> {
-    ask_solids(py, &context, &batch, &columns![it: f64; number = *it], |solids, query| {
+    query_solids(py, &context, &batch, &columns![it: f64; number = *it], |solids, query| {
         solids.winding_number(query)
     })
 }

@@ -1,7 +1,7 @@
-//! Runs work on rayon's threads without the GIL, while the calling thread watches for signals.
+//! Runs work on rayon's threads without the GIL, while the calling thread polls for signals such as Ctrl-C.
 //!
-//! Each call has a pool to itself, so a short query never waits behind another thread's long one, and a predicate
-//! may ask queries of its own. Rayon's global pool is never used, as its threads would not survive a fork.
+//! Each call has a thread pool to itself, so a short query never waits behind another thread's long one, and a
+//! predicate may run queries of its own. Rayon's global pool is never used, as its threads would not survive a fork.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -17,14 +17,16 @@ use crate::fault::Result;
 
 const SIGNAL_PERIOD: Duration = Duration::from_millis(50);
 
-/// Zero stands for the default.
+/// The number of threads that `set_threads` asked for, or 0 for the default.
 static THREADS: AtomicUsize = AtomicUsize::new(0);
-/// Pools that no call is using, with the process that made them. It is locked only under the GIL, which a fork holds.
+/// The pools that no call is using, with the id of the process that made them. This mutex is locked only under the
+/// GIL, which the forking thread holds, so a child never finds it locked.
 static IDLE: Mutex<(u32, Vec<ThreadPool>)> = Mutex::new((0, Vec::new()));
 
 thread_local!(static OWN_THREADS: Cell<Option<usize>> = const { Cell::new(None) });
 
-/// Nothing here is left half changed by a panic, which reaches Python as an exception anyway.
+/// Locks a mutex, ignoring poison. A panic leaves none of this crate's data half changed, and reaches Python as an
+/// exception anyway.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -50,7 +52,7 @@ pub(crate) fn set_threads(count: usize) {
     idle_pools().1.clear();
 }
 
-/// Overrides the count for calls from this thread.
+/// Overrides the number of threads for calls from this thread only.
 #[pyfunction]
 pub(crate) fn set_own_threads(count: Option<usize>) {
     OWN_THREADS.set(count);
@@ -59,7 +61,8 @@ pub(crate) fn set_own_threads(count: Option<usize>) {
 fn idle_pools() -> MutexGuard<'static, (u32, Vec<ThreadPool>)> {
     let (mut idle, process) = (lock(&IDLE), std::process::id());
     if idle.0 != process {
-        // The parent's threads are not here, and dropping their pools would try to wake them.
+        // This is a forked child. The parent's threads do not exist here, and dropping their pools would try to wake
+        // them.
         std::mem::forget(std::mem::replace(&mut *idle, (process, Vec::new())));
     }
     idle
@@ -74,15 +77,16 @@ fn take_pool() -> PyResult<ThreadPool> {
     pool.map_err(|cause| PyRuntimeError::new_err(format!("cannot start {threads} threads: {cause}")))
 }
 
-/// Runs `work`, which should end soon once its flag is set. Then the signal's exception is the result.
+/// Runs `work` on a thread pool. If a signal handler raises, the flag passed to `work` is set, `work` should return
+/// soon, and the handler's exception becomes the result.
 pub(crate) fn run<R: Send>(py: Python<'_>, work: impl FnOnce(&AtomicBool) -> Result<R> + Send) -> Result<R> {
     let (mut work, mut result) = (Some(work), None);
-    watch(py, &mut |stop| result = work.take().map(|work| work(stop)))?;
+    run_polling_signals(py, &mut |stop| result = work.take().map(|work| work(stop)))?;
     result.expect("the work has run")
 }
 
-/// Not generic, so that rayon's scheduler is compiled once.
-fn watch(py: Python<'_>, work: &mut (dyn FnMut(&AtomicBool) + Send)) -> PyResult<()> {
+/// This is the non-generic part of [`run`], so that rayon's scheduler is compiled only once.
+fn run_polling_signals(py: Python<'_>, work: &mut (dyn FnMut(&AtomicBool) + Send)) -> PyResult<()> {
     let (pool, stop) = (take_pool()?, &AtomicBool::new(false));
     let outcome = py.detach(|| {
         pool.in_place_scope(|scope| {
@@ -92,7 +96,7 @@ fn watch(py: Python<'_>, work: &mut (dyn FnMut(&AtomicBool) + Send)) -> PyResult
                 drop(running);
             });
             while ended.recv_timeout(SIGNAL_PERIOD) == Err(RecvTimeoutError::Timeout) {
-                // An interpreter that is shutting down has no signals to give.
+                // An interpreter that is shutting down cannot be attached to, and has no signals to deliver.
                 let signals = Python::try_attach(|py| py.check_signals()).unwrap_or(Ok(()));
                 signals.inspect_err(|_| stop.store(true, Relaxed))?;
             }

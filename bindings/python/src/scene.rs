@@ -1,7 +1,7 @@
-//! Scenes that Python's threads share.
+//! Scenes that Python's threads share by copy-on-write, with loading, saving and pickling.
 //!
-//! A query holds the scene as it was when the call began. An edit during one works on a copy, which shares its meshes
-//! with the original, so no edit waits for a query.
+//! A query holds an `Arc` of the scene as it was when the call began. An edit during a query works on a copy, which
+//! shares its meshes with the original, so no edit waits for a query.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -16,33 +16,24 @@ use truecast_io::LoadOptions;
 
 use crate::fault::{Fault, Result};
 use crate::handle::Handle;
+use crate::ids::{number_of, removed_id};
 use crate::input::{Matrix, from_matrix};
 use crate::pool::{self, lock};
 use crate::table::{Fields, fields, matrix};
 
-/// An id's low bits are its slot, and its highest is always set. Those between count the additions before it.
-const SLOT_BITS: u32 = 25;
-const ALWAYS_SET: u64 = 1 << 63;
-
-/// An object's id in Python: how many were added before it.
-#[inline]
-pub(crate) fn number_of(id: ObjectId) -> i64 {
-    ((id.to_bits() & !ALWAYS_SET) >> SLOT_BITS) as i64
-}
-
-/// A scene, with the way back from numbers to ids.
+/// A scene, with the map from Python's object numbers back to `ObjectId`s.
 #[derive(Clone, Default)]
 pub(crate) struct Stock {
     pub(crate) scene: Scene,
     ids: BTreeMap<i64, ObjectId>,
-    /// The number of the next object.
+    /// The number that the next object to be added will get.
     next: i64,
 }
 
 impl Stock {
     pub(crate) fn of(scene: Scene) -> Self {
         let (ids, mut stock) = (scene.iter().map(|(id, _)| id).collect(), Self::default());
-        stock.enter(ids);
+        stock.register(ids);
         Self { scene, ..stock }
     }
 
@@ -51,10 +42,9 @@ impl Stock {
         self.ids.get(&number).copied().ok_or_else(missing)
     }
 
-    /// For an object that has been removed, an id that names none. `None` is a miss.
+    /// Looks up a number. A removed object gets an id that matches no object, and the -1 of a miss gets `None`.
     pub(crate) fn id_or_gone(&self, number: i64) -> Option<ObjectId> {
-        let gone = || ObjectId::from_bits(u64::try_from(number).ok()? << SLOT_BITS | ALWAYS_SET);
-        self.ids.get(&number).copied().or_else(gone)
+        self.ids.get(&number).copied().or_else(|| removed_id(number))
     }
 
     pub(crate) fn remove(&mut self, id: ObjectId) -> std::result::Result<(), truecast::Error> {
@@ -62,26 +52,27 @@ impl Stock {
         self.scene.remove(id).map(drop)
     }
 
-    fn enter(&mut self, ids: Vec<ObjectId>) -> Vec<i64> {
+    fn register(&mut self, ids: Vec<ObjectId>) -> Vec<i64> {
         self.ids.extend(ids.iter().map(|&id| (number_of(id), id)));
         self.next = ids.last().map_or(self.next, |&id| number_of(id) + 1);
         ids.into_iter().map(number_of).collect()
     }
 }
 
-struct Shared {
+struct SharedScene {
     stock: Mutex<Arc<Stock>>,
-    /// The process in which an edit holds the lock, or 0.
+    /// The id of the process in which an edit holds the lock, or 0.
     editor: AtomicU32,
 }
 
 pub(crate) fn share(stock: impl Into<Arc<Stock>>) -> Handle {
-    Handle::new(Shared { stock: Mutex::new(stock.into()), editor: AtomicU32::new(0) })
+    Handle::new(SharedScene { stock: Mutex::new(stock.into()), editor: AtomicU32::new(0) })
 }
 
-/// A lock that was held at a fork is never released in the child, and what it guards is half changed.
-fn unforked(scene: &Handle) -> Result<&Shared> {
-    let shared = scene.to::<Shared>()?;
+/// Gets a shared scene, or fails in a forked child if an edit was running at the fork. Its lock would never be
+/// released, and the scene would be half changed.
+fn shared_scene(scene: &Handle) -> Result<&SharedScene> {
+    let shared = scene.to::<SharedScene>()?;
     match shared.editor.load(SeqCst) {
         editor if editor == 0 || editor == std::process::id() => Ok(shared),
         _ => {
@@ -92,9 +83,9 @@ fn unforked(scene: &Handle) -> Result<&Shared> {
 }
 
 pub(crate) fn snapshot(py: Python<'_>, scene: &Handle) -> Result<Arc<Stock>> {
-    let stock = &unforked(scene)?.stock;
-    let at_once = stock.try_lock().ok().map(|stock| stock.clone());
-    Ok(at_once.unwrap_or_else(|| py.detach(|| lock(stock).clone())))
+    let stock = &shared_scene(scene)?.stock;
+    let uncontended = stock.try_lock().ok().map(|stock| stock.clone());
+    Ok(uncontended.unwrap_or_else(|| py.detach(|| lock(stock).clone())))
 }
 
 pub(crate) fn edit<R: Send>(
@@ -102,7 +93,7 @@ pub(crate) fn edit<R: Send>(
     scene: &Handle,
     change: impl FnOnce(&mut Stock) -> Result<R> + Send,
 ) -> Result<R> {
-    let shared = unforked(scene)?;
+    let shared = shared_scene(scene)?;
     pool::run(py, |_| {
         let mut stock = lock(&shared.stock);
         shared.editor.store(std::process::id(), SeqCst);
@@ -162,7 +153,7 @@ pub(crate) fn add_objects(
             1 => vec![stock.scene.add(objects.remove(0))?],
             _ => stock.scene.add_all(objects)?,
         };
-        Ok(stock.enter(ids))
+        Ok(stock.register(ids))
     })
 }
 
@@ -191,8 +182,8 @@ pub(crate) fn summarize<'py>(py: Python<'py>, scene: &Handle) -> Result<Fields<'
     )
 }
 
-/// The scene as a capture of one query, whose format every later version reads; its next number; and the numbers of
-/// the objects that have a motion, which a capture leaves out.
+/// Serialises a scene for pickling. Returns a capture of one query, since every later version reads that format; the
+/// next object number; and the numbers of the objects that have a motion, which a capture leaves out.
 #[pyfunction]
 pub(crate) fn pack_scene(py: Python<'_>, scene: &Handle) -> Result<(Vec<u8>, i64, Vec<i64>)> {
     let stock = snapshot(py, scene)?;
@@ -210,10 +201,10 @@ pub(crate) fn unpack_scene(py: Python<'_>, bytes: &[u8], next: i64) -> Result<Ha
         let capture = Capture::from_bytes(bytes)?;
         let mut stock =
             Stock::of(capture.replay().next_call().map(|it| it.scene().clone()).unwrap_or_default());
-        // Uses up the numbers of the last objects if they were removed, so that none is given twice.
+        // If the last objects had been removed, use up their numbers, so that no number is given out twice.
         while stock.next < next && !stop.load(SeqCst) {
             let id = stock.scene.add(Object::new("", Shape::sphere(1.0)?))?;
-            stock.enter(vec![id]);
+            stock.register(vec![id]);
             stock.remove(id)?;
         }
         Ok(share(stock))

@@ -1,4 +1,4 @@
-//! Shapes, and the questions that need no scene.
+//! Creating and inspecting shapes, and the queries between shapes that need no scene.
 
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -19,7 +19,7 @@ fn quality(name: &str) -> Result<Quality> {
     }
 }
 
-/// `parts` holds the arguments of the constructor that `kind` names.
+/// Makes a shape. `parts` holds the arguments of the constructor that `kind` names.
 #[pyfunction]
 pub(crate) fn new_shape(py: Python<'_>, kind: &str, parts: &Bound<'_, PyAny>) -> Result<Handle> {
     let pair = |make: fn(f64, f64) -> std::result::Result<Shape, truecast::Error>| -> Result<Shape> {
@@ -111,7 +111,7 @@ pub(crate) fn passage<'py>(
     Ok(fields!(py, it; spans = matrix(py, it.spans().iter().copied())?, _handle = Handle::new(it)))
 }
 
-/// Whether a sensor can miss a part, and the chance that it does.
+/// Returns whether a sensor that samples at `rate` can miss a passing part, and the probability that it does.
 #[pyfunction]
 pub(crate) fn miss_part(passage: &Handle, rate: f64, exposure: f64) -> Result<(bool, f64)> {
     let passage = passage.to::<Passage>()?;

@@ -1,4 +1,4 @@
-//! Shapes that move or overlap.
+//! Batches of shape casts, overlap tests, contact queries and time-of-impact queries.
 
 use pyo3::prelude::*;
 use truecast::{Channel, Contact, Flight, Impact, Mover, ObjectId, Shape, Sweep, SweepHit, Vec3};
@@ -11,26 +11,26 @@ use crate::input::{Batch, View, quaternion};
 use crate::rays::verdict;
 use crate::table::{Column, Far, Fields, columns, tabulate};
 
-/// One sweep's numbers, apart from the shape that it borrows.
+/// The arguments of one sweep, other than its shape, which a `Sweep` would have to borrow.
 #[derive(Clone, Copy)]
-pub(crate) struct Path {
+pub(crate) struct SweepArguments {
     origin: Vec3,
     rotation: Option<[f64; 4]>,
     aim: Vec3,
-    /// `aim` is a direction, and not the whole move.
-    is_endless: bool,
+    /// Whether `aim` is a direction rather than the whole displacement.
+    is_direction: bool,
     max: Option<f64>,
     tolerance: f64,
 }
 
-impl Path {
+impl SweepArguments {
     fn mover<'a>(&self, shape: &'a Shape) -> Result<Mover<'a>> {
         let rotation = self.rotation.map(quaternion).transpose()?;
         Ok(rotation.into_iter().fold(Mover::new(shape, self.origin)?, Mover::with_rotation))
     }
 
     pub(crate) fn sweep<'a>(&self, shape: &'a Shape) -> Result<Sweep<'a>> {
-        let sweep = if self.is_endless { Sweep::along } else { Sweep::new }(self.mover(shape)?, self.aim)?;
+        let sweep = if self.is_direction { Sweep::along } else { Sweep::new }(self.mover(shape)?, self.aim)?;
         Ok(self.max.into_iter().try_fold(sweep, Sweep::with_max)?.with_tolerance(self.tolerance)?)
     }
 }
@@ -43,31 +43,31 @@ pub(crate) struct Movers<'a> {
 
 impl<'a> Movers<'a> {
     pub(crate) fn new(shape: &'a Handle, batch: &'a Batch<'_>) -> Result<Self> {
-        // A shape that cannot move is no row's fault.
+        // The shape is validated here, so that the error for one that cannot be swept names no row.
         let shape = Mover::new(shape.to()?, Vec3::ZERO)?.shape();
         let optional =
             ["rotations", "directions", "by", "max_distance", "tolerance"].map(|it| batch.given(it));
         Ok(Self { shape, origins: batch.get("origins")?, optional })
     }
 
-    pub(crate) fn path(&self, row: usize) -> Path {
+    pub(crate) fn arguments(&self, row: usize) -> SweepArguments {
         let [rotations, directions, by, max, tolerance] = self.optional;
-        Path {
+        SweepArguments {
             origin: self.origins.vector(row),
             rotation: rotations.map(|it| it.get(row)),
             aim: directions.or(by).map_or(Vec3::ZERO, |it| it.vector(row)),
-            is_endless: directions.is_some(),
+            is_direction: directions.is_some(),
             max: max.map(|it| it.number(row)),
             tolerance: tolerance.map_or(0.0, |it| it.number(row)),
         }
     }
 
     fn mover(&self, row: usize) -> Result<Mover<'a>> {
-        self.path(row).mover(self.shape)
+        self.arguments(row).mover(self.shape)
     }
 
     fn sweep(&self, row: usize) -> Result<Sweep<'a>> {
-        self.path(row).sweep(self.shape)
+        self.arguments(row).sweep(self.shape)
     }
 }
 
@@ -206,7 +206,7 @@ pub(crate) fn impact<'py>(
             let flight = Flight::new(movers.mover(row)?, velocities.vector(row), duration.number(row))?;
             let flight =
                 spins.iter().try_fold(flight, |flight, spins| flight.with_spin(spins.vector(row)))?;
-            Ok(job.scene.impact(&flight.with_tolerance(movers.path(row).tolerance)?, job.filter))
+            Ok(job.scene.impact(&flight.with_tolerance(movers.arguments(row).tolerance)?, job.filter))
         })
     })
 }

@@ -1,4 +1,5 @@
-//! Results as a dictionary with an array for each field. What a field holds for a miss is settled here.
+//! Converts results to a dictionary with one NumPy array for each field. This module defines what each field holds
+//! for a miss.
 
 use numpy::{PyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
@@ -7,41 +8,42 @@ use pyo3::types::PyDict;
 use truecast::{CrossingKind, Feature, ObjectId, Quat, Side, Vec2, Vec3};
 
 use crate::fault::Result;
+use crate::ids::number_of;
 use crate::memory;
-use crate::scene::number_of;
 
 pub(crate) type Fields<'py> = Bound<'py, PyDict>;
 
-/// A value that is one element of an array.
-pub(crate) trait Cell: Sized {
+/// A value that is stored as one element of a NumPy array. `store` writes the value for a miss when it is given
+/// `None`.
+pub(crate) trait Element: Sized {
     const DTYPE: &str;
     const BYTES: usize;
 
-    fn store(cell: Option<Self>, bytes: &mut [u8]);
+    fn store(element: Option<Self>, bytes: &mut [u8]);
 }
 
 /// A distance or a time, which is infinite for a miss.
 pub(crate) struct Far(pub(crate) f64);
 
-/// Which pose and shape of its object a hit was on.
+/// Identifies the pose and shape that an object had when it was hit.
 pub(crate) struct Stamp(pub(crate) u32);
 
-macro_rules! cells {
+macro_rules! elements {
     ($($type:ty: $dtype:literal, $missing:expr, |$it:ident| $parts:expr;)*) => {$(
-        impl Cell for $type {
+        impl Element for $type {
             const DTYPE: &str = $dtype;
             const BYTES: usize = size_of_val(&$missing);
 
             #[inline]
-            fn store(cell: Option<Self>, bytes: &mut [u8]) {
-                let parts = cell.map_or($missing, |$it| $parts);
+            fn store(element: Option<Self>, bytes: &mut [u8]) {
+                let parts = element.map_or($missing, |$it| $parts);
                 bytes.copy_from_slice(parts.map(|part| part.to_ne_bytes()).as_flattened());
             }
         }
     )*};
 }
 
-cells! {
+elements! {
     bool: "?", [0u8], |it| [it.into()];
     f64: "f8", [f64::NAN], |it| [it];
     Far: "f8", [f64::INFINITY], |it| [it.0];
@@ -52,17 +54,17 @@ cells! {
     [f64; 2]: "(2,)f8", [f64::NAN; 2], |it| it;
     Vec3: "(3,)f8", [f64::NAN; 3], |it| it.to_array();
     Quat: "(4,)f8", [f64::NAN; 4], |it| it.to_xyzw();
-    CrossingKind: "U5", [0u32; 5], |it| letters(match it {
+    CrossingKind: "U5", [0u32; 5], |it| utf32(match it {
         CrossingKind::Enter => "enter",
         CrossingKind::Exit => "exit",
         _ => "touch",
     });
-    Feature: "U6", [0u32; 6], |it| letters(match it {
+    Feature: "U6", [0u32; 6], |it| utf32(match it {
         Feature::Edge => "edge",
         Feature::Vertex => "vertex",
         _ => "face",
     });
-    Side: "U7", [0u32; 7], |it| letters(match it {
+    Side: "U7", [0u32; 7], |it| utf32(match it {
         Side::Inside => "inside",
         Side::Surface => "surface",
         Side::Outside => "outside",
@@ -70,22 +72,22 @@ cells! {
     });
 }
 
-fn letters<const N: usize>(word: &str) -> [u32; N] {
+fn utf32<const N: usize>(word: &str) -> [u32; N] {
     std::array::from_fn(|place| word.as_bytes().get(place).map_or(0, |&letter| letter.into()))
 }
 
-impl<C: Cell> Cell for Option<C> {
+impl<C: Element> Element for Option<C> {
     const DTYPE: &str = C::DTYPE;
     const BYTES: usize = C::BYTES;
 
-    fn store(cell: Option<Self>, bytes: &mut [u8]) {
-        C::store(cell.flatten(), bytes);
+    fn store(element: Option<Self>, bytes: &mut [u8]) {
+        C::store(element.flatten(), bytes);
     }
 }
 
 type Writer<T> = dyn Fn(&[Option<T>], &mut [u8]) + Sync;
 
-/// One field of answers of the type `T`.
+/// One field of results of the type `T`, with the function that writes it to an array.
 pub(crate) struct Column<T> {
     name: &'static str,
     dtype: &'static str,
@@ -94,17 +96,17 @@ pub(crate) struct Column<T> {
 }
 
 impl<T> Column<T> {
-    pub(crate) fn new<C: Cell>(name: &'static str, get: impl Fn(&T) -> C + Sync + 'static) -> Self {
+    pub(crate) fn new<C: Element>(name: &'static str, get: impl Fn(&T) -> C + Sync + 'static) -> Self {
         let write = move |answers: &[Option<T>], bytes: &mut [u8]| {
-            for (answer, cell) in answers.iter().zip(bytes.chunks_exact_mut(C::BYTES)) {
-                C::store(answer.as_ref().map(&get), cell);
+            for (answer, element) in answers.iter().zip(bytes.chunks_exact_mut(C::BYTES)) {
+                C::store(answer.as_ref().map(&get), element);
             }
         };
         Self { name, dtype: C::DTYPE, bytes: C::BYTES, write: Box::new(write) }
     }
 }
 
-/// Lists columns. A bare name is the field of that name.
+/// Makes an array of [`Column`]s. An entry is `name = expression`, or a bare name for the field of that name.
 macro_rules! columns {
     ($it:ident: $type:ty; $($name:ident $(= $value:expr)?),* $(,)?) => {
         [$($crate::table::Column::new(stringify!($name), |$it: &$type| {
@@ -134,7 +136,7 @@ macro_rules! value {
 
 pub(crate) use {columns, fields, value};
 
-/// Arrays that are being filled.
+/// A dictionary of result arrays, with write access to their memory.
 pub(crate) struct Table<'py> {
     pub(crate) fields: Fields<'py>,
     buffers: Vec<PyReadwriteArray1<'py, u8>>,
@@ -164,7 +166,7 @@ impl<'py> Table<'py> {
     }
 }
 
-/// The arrays of answers that are known already.
+/// Converts results that have already been computed to a dictionary of arrays.
 pub(crate) fn tabulate<'py, T>(
     py: Python<'py>,
     shape: &[usize],
@@ -186,7 +188,7 @@ pub(crate) fn planar(py: Python<'_>, vector: Vec2) -> Bound<'_, PyArray1<f64>> {
     PyArray1::from_slice(py, &vector.to_array())
 }
 
-/// An array with a row for each.
+/// Makes a two-dimensional array with `N` columns and one row for each item.
 pub(crate) fn matrix<const N: usize>(
     py: Python<'_>,
     rows: impl IntoIterator<Item = impl Into<[f64; N]>>,

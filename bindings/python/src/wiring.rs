@@ -1,4 +1,4 @@
-//! Wires in drawings.
+//! Checking and repairing the wires of a CAD drawing.
 
 use std::path::PathBuf;
 
@@ -23,7 +23,7 @@ pub(crate) struct Layers {
 }
 
 impl Layers {
-    /// It borrows the drawing, so it is made anew for each call.
+    /// Builds the wiring. It borrows the drawing, so it is rebuilt for each call rather than stored.
     fn wiring(&self) -> Result<Wiring<'_>> {
         let [wires, against] =
             [&self.wires, &self.against].map(|it| it.iter().map(String::as_str).collect::<Vec<_>>());
@@ -85,7 +85,7 @@ pub(crate) fn load_drawing(
     Ok((fields, warnings))
 }
 
-/// Checks the wires, and repairs them if `repair` names a way and its size.
+/// Checks the wires. If `repair` gives a method and its size, this also repairs them and checks the result.
 #[pyfunction]
 pub(crate) fn check_wiring(
     py: Python<'_>,
@@ -124,7 +124,7 @@ pub(crate) fn check_wiring(
         empty_layers = wiring.empty_layers(), _handle = Handle::new((found, repairs))))
 }
 
-/// Saves a picture or the repaired drawing, and says what that could not keep.
+/// Saves an SVG picture or the repaired drawing. Returns warnings about what the drawing's file could not keep.
 #[pyfunction]
 pub(crate) fn save_wiring(
     py: Python<'_>,

@@ -1,4 +1,4 @@
-//! A grazing X-ray beam. All of this is quick and uses no threads.
+//! The geometry and optics of a grazing X-ray beam. These calls are quick, so they keep the GIL and use no threads.
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -44,8 +44,8 @@ pub(crate) struct Instrument {
     detector: Option<Detector>,
 }
 
-/// Sets fields of a struct that cannot be written out in full from here.
-macro_rules! copying {
+/// Copies fields into a library struct that is `non_exhaustive`, and so cannot be built with a struct literal here.
+macro_rules! copy_fields {
     ($from:expr => $base:expr; $($field:ident),*) => {{
         let mut to = $base;
         $(to.$field = $from.$field;)*
@@ -56,13 +56,13 @@ macro_rules! copying {
 impl Instrument {
     fn setup(&self) -> Result<Setup> {
         let Self { beam, sample, detector } = self;
-        let beam = copying!(beam => truecast_xray::Beam::parallel(beam.angle, beam.height);
+        let beam = copy_fields!(beam => truecast_xray::Beam::parallel(beam.angle, beam.height);
             width, slit, source_distance, source_height);
         let sample =
-            copying!(sample => truecast_xray::Sample::disc(sample.length); width, edge, height, tilt);
+            copy_fields!(sample => truecast_xray::Sample::disc(sample.length); width, edge, height, tilt);
         let detector = detector.as_ref().map(|it| {
             let mut detector =
-                copying!(it => truecast_xray::Detector::new(it.window, 0.0); center, acceptance);
+                copy_fields!(it => truecast_xray::Detector::new(it.window, 0.0); center, acceptance);
             detector.housing = it.housing.unwrap_or(it.window);
             detector
         });
@@ -121,7 +121,7 @@ pub(crate) fn optics_at<'py>(
     tabulate(py, &batch.rows.1, &[Column::new("value", |value: &f64| *value)], &values)
 }
 
-/// The angle of the beam from a source through a slit, and the distance between them.
+/// Returns the angle of the beam from a source through a slit, and the distance between the two.
 #[pyfunction]
 pub(crate) fn aim_beam(source: [f64; 2], slit: [f64; 2]) -> (f64, f64) {
     let beam = truecast_xray::Beam::through_slit(source, slit, 0.0);

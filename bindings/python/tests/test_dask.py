@@ -85,7 +85,7 @@ def test_two_workers_give_the_local_answers_even_if_one_is_closed(client, courty
     futures = client.futures_of(lazy)
     done = wait(futures, timeout=120, return_when="FIRST_COMPLETED").done
     holder = next(iter(client.who_has(done).values()))[0]
-    # Unlike a retirement, this hands nothing over: its results are lost with it.
+    # Closing a worker, unlike retiring it, does not hand over its results, so they are lost.
     (closing,) = (it for it in client.cluster.workers.values() if it.worker_address == holder)
     client.sync(closing.close)
     assert not all(it.done() for it in futures)

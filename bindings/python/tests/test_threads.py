@@ -37,7 +37,9 @@ def test_one_thread_means_one(row):
 @posix
 @pytest.mark.parametrize("query", ["cast_any", "cast_all", "contains"])
 def test_ctrl_c_ends_a_batch_that_would_take_minutes(courtyard, query):
-    """The timer can only fire if the GIL is free, and the handler only run if the batch listens."""
+    """The timer can fire only if the GIL is free, and the handler can run only if the batch polls for
+    signals.
+    """
     points = np.broadcast_to([0, 9.0, 0], (2_000_000_000, 3))
     signal.signal(signal.SIGINT, signal.default_int_handler)
     started = os.times().elapsed

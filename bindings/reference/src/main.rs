@@ -1,4 +1,5 @@
-//! Prints inputs and what the library answers to them, in the format that the README describes.
+//! Prints query inputs and the library's results for them, which each binding's tests must reproduce bit for bit. The
+//! README describes the format.
 
 use truecast::ik::Limb;
 use truecast::motion::{Ball, BallState, Slider, SliderState, WalkInput, Walker};
@@ -11,7 +12,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const TICK: f64 = 1.0 / 60.0;
 
-/// Numbers to print, from anything that holds some.
+/// Flattens numbers, vectors and other values into one list of numbers to print.
 macro_rules! row {
     ($($part:expr),*) => { [$(Numbers::numbers($part)),*].concat() };
 }
@@ -62,7 +63,7 @@ struct Cases {
 }
 
 impl Cases {
-    /// From -1 to 1, by Knuth's MMIX generator.
+    /// Returns a pseudo-random number from -1 to 1, by Knuth's MMIX linear congruential generator.
     fn number(&mut self) -> f64 {
         self.seed = self.seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.seed >> 11) as f64 / (1u64 << 52) as f64 - 1.0

@@ -74,7 +74,7 @@ __all__ = [
     "xray",
 ]
 
-# A type checker that saw this would accept any misspelt name.
+# This is hidden from type checkers, which would otherwise accept any misspelt name in the package.
 if not _typing.TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:

@@ -17,7 +17,8 @@ Words: TypeAlias = NDArray[np.str_]
 Path: TypeAlias = str | os.PathLike[str]
 _Value = TypeVar("_Value")
 
-# The length of the last axis of each argument that does not have 3. With 0 it has no such axis.
+# The length of the last axis of each argument, where that is not 3. A length of 0 marks a scalar for each
+# row.
 _WIDTHS = {
     "barycentrics": 2,
     "rotations": 4,
@@ -29,7 +30,7 @@ _READ_IN_PLACE = (np.dtype(np.float64), np.dtype(np.float32))
 
 
 def numbers(name: str, value: ArrayLike) -> NDArray[Any]:
-    """An aligned array of float32 or float64, which is the caller's own if it is one already."""
+    """Converts to an aligned array of float32 or float64, without a copy if the value is one already."""
     try:
         array = np.asarray(value)
     except ValueError as error:
@@ -42,8 +43,8 @@ def numbers(name: str, value: ArrayLike) -> NDArray[Any]:
     return array.astype(np.float64)
 
 
-def fixed(name: str, value: ArrayLike, *shape: int) -> Any:
-    """Nested lists of exactly this shape."""
+def exact_shape(name: str, value: ArrayLike, *shape: int) -> Any:
+    """Converts to nested lists, after checking that the value has exactly this shape."""
     array = numbers(name, value)
     if array.shape != shape:
         raise ValueError(f"{name} must have the shape {shape}, but has {array.shape}")
@@ -51,7 +52,7 @@ def fixed(name: str, value: ArrayLike, *shape: int) -> Any:
 
 
 def rows(name: str, value: ArrayLike, width: int | None) -> NDArray[Any]:
-    """A two-dimensional array, with any number of columns if `width` is None."""
+    """Converts to a two-dimensional array with `width` columns, or with any number if `width` is None."""
     array = numbers(name, value)
     if array.shape == (0,):
         return array.reshape(0, width or 0)
@@ -60,8 +61,8 @@ def rows(name: str, value: ArrayLike, width: int | None) -> NDArray[Any]:
     return array
 
 
-def whole(name: str, value: int, least: int, limit: int) -> int:
-    """An integer from `least` to just below `limit`."""
+def bounded_int(name: str, value: int, least: int, limit: int) -> int:
+    """Converts to an integer, which must be at least `least` and less than `limit`."""
     try:
         number = operator.index(value)
     except TypeError:
@@ -72,8 +73,8 @@ def whole(name: str, value: int, least: int, limit: int) -> int:
 
 
 def mask(value: int) -> int:
-    """32 layers as bits. A negative number is welcome, since that is what ``~`` gives."""
-    return whole("layers", value, -(1 << 32), 1 << 32) & 0xFFFFFFFF
+    """Converts to a mask of 32 layers. A negative number is accepted, since that is what ``~`` gives."""
+    return bounded_int("layers", value, -(1 << 32), 1 << 32) & 0xFFFFFFFF
 
 
 def one_of(**choices: object) -> None:
@@ -81,14 +82,14 @@ def one_of(**choices: object) -> None:
         raise TypeError(f"give either {' or '.join(choices)}")
 
 
-def of_class(name: str, value: _Value, kind: type[_Value]) -> _Value:
+def require_class(name: str, value: _Value, kind: type[_Value]) -> _Value:
     if not isinstance(value, kind):
         raise TypeError(f"{name} must be of the class {kind.__name__}, but is of the class {type(value).__name__}")
     return value
 
 
 def readable(path: Path) -> Path:
-    """Raises the `OSError` that `open` would. A pipe is left unopened, as that would use it up."""
+    """Raises the `OSError` that `open` would. A pipe is not opened, as that would consume it."""
     path = os.fsdecode(path)
     if os.path.isfile(path) or os.path.isdir(path) or not os.path.exists(path):
         open(path, "rb").close()
@@ -111,7 +112,9 @@ def broadcast(shapes: dict[str, tuple[int, ...]]) -> tuple[int, ...]:
 
 
 class Batch:
-    """Arguments broadcast against each other and flattened, without a copy where NumPy can. None is left out."""
+    """Arguments broadcast together and flattened, without a copy where NumPy allows. Those that are None are
+    omitted.
+    """
 
     def __init__(self, noun: str, /, **given: ArrayLike | None) -> None:
         arrays = {name: _with_last_axis(name, value) for name, value in given.items() if value is not None}

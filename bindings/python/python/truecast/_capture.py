@@ -1,4 +1,4 @@
-"""Explanations, and captures of queries."""
+"""Explanations of hits and misses, and captures of recorded queries."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Flags, Floats, Integers, Path, fixed, readable, whole
-from ._object import Key, ids_of, listed
+from ._arguments import Flags, Floats, Integers, Path, bounded_int, exact_shape, readable
+from ._object import Key, as_key_list, ids_of
 from ._record import Record, Table
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Finding(Record):
-    """One fact about one object. `str` gives it as a sentence. A field that does not apply is None.
+    """One reason for a hit or a miss. `str` gives it as a sentence. A field that does not apply is None.
 
     Attributes:
         object, name: The object's id and name.
@@ -48,11 +48,11 @@ class Finding(Record):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation(Record):
-    """Why a query answered as it did. `str` gives a sentence for each finding.
+    """Why a query hit or missed. `str` gives a sentence for each finding.
 
     Attributes:
         hit: The id of the object that the query hits, or None.
-        findings: The expected objects' come first, and each object's main cause comes before its others.
+        findings: Those of the expected objects come first, and each object's start with its main cause.
     """
 
     hit: int | None
@@ -66,11 +66,13 @@ class Explanation(Record):
 
     def save_png(self, path: Path, *, pixels: tuple[int, int] = (1200, 800), up: ArrayLike = (0, 1, 0)) -> None:
         """Draws the first finding in the scene as it was, with a close-up of the gap if that is small."""
-        size = [whole("pixels", side, 1, 1 << 32) for side in pixels]
-        _native.illustrate(self._link.get(), vars(self)["_expected"], path, size, fixed("up", up, 3))
+        size = [bounded_int("pixels", side, 1, 1 << 32) for side in pixels]
+        _native.illustrate(self._link.get(), vars(self)["_expected"], path, size, exact_shape("up", up, 3))
 
     def shrink(self) -> "Capture":
-        """A capture of this query with only the objects, triangles and settings that the finding depends on."""
+        """Makes a capture of this query, with only the objects, triangles and settings that the finding
+        depends on.
+        """
         return Capture._of(_native.shrink(self._link.get(), vars(self)["_expected"]))
 
     def __str__(self) -> str:
@@ -79,12 +81,12 @@ class Explanation(Record):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Replay(Table):
-    """The queries of a capture, each asked again.
+    """The queries of a capture, each run again.
 
     Attributes:
-        number: Its place among all that the recorder saw, from 0.
+        number: Its index among all the queries that were recorded, from 0.
         origin, direction: Those of the ray or the sweep.
-        hit, object, distance: What the program was told. A query for any hit has no object and no distance.
+        hit, object, distance: The recorded result. A query for any hit has no object and no distance.
         identical: Whether this version gives the same answer in every bit.
     """
 
@@ -98,7 +100,9 @@ class Replay(Table):
 
 
 class Capture:
-    """Queries with all that they depended on. Its files are those of ``truecast why`` and of every other binding."""
+    """A recording of queries and their scenes. Its files are shared with ``truecast why`` and every other
+    binding.
+    """
 
     _handle: _native.Handle
     _numbers: range
@@ -123,22 +127,26 @@ class Capture:
 
     @property
     def numbers(self) -> range:
-        """The numbers of its queries. A recorder counts from 0, those that it has let go included."""
+        """The numbers of its queries. A recorder counts from 0, including the queries that it has since
+        discarded.
+        """
         return self._numbers
 
     def replay(self) -> Replay:
-        """Asks every query again, in the scene as it saw it."""
+        """Runs every query again, in the scene as it was at the time."""
         return Replay._of(_native.replay(self._handle))
 
     def scene(self, number: int = -1) -> "Scene":
-        """The scene as one query saw it, with the same ids. A negative number counts from the end."""
+        """Rebuilds the scene as it was at one query, with the same ids. A negative number counts from the
+        end.
+        """
         from ._scene import Scene
 
         return Scene._of(_native.scene_of_case(self._case(number)))
 
     def explain(self, number: int = -1, *, expect: Key | Iterable[Key] | None = None) -> Explanation:
-        """As `Scene.explain`, for one of its queries. `expect` takes ids and names."""
-        keys = listed(expect)
+        """Explains one recorded query, as `Scene.explain` does. `expect` takes ids and names."""
+        keys = as_key_list(expect)
         return Explanation._of_case(self._case(number), ids_of(self.scene(number)._handle, keys) if keys else [])
 
     def _case(self, number: int) -> _native.Handle:

@@ -1,4 +1,4 @@
-"""The queries that a scene and a recorder both answer."""
+"""Raycasts and shape casts, which both `Scene` and `Recorder` offer."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._arguments import Batch, Flags, one_of
 from ._context import Context, Filter
-from ._record import only
+from ._record import only_field
 from ._results import Hits, SweepHits
 from ._shape import Shape, handle_of
 
@@ -47,7 +47,7 @@ def sweeps(
 
 
 class Casts:
-    """The first hit and any hit, of rays and of moving shapes."""
+    """The closest-hit and any-hit queries, for rays and for moving shapes."""
 
     _handle: _native.Handle
     _recorder: _native.Handle | None = None
@@ -65,7 +65,7 @@ class Casts:
         max_distance: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> Hits:
-        """The first hit of each ray. The arguments broadcast, and the result has their shape.
+        """Raycast: finds the closest hit of each ray. The arguments broadcast, and the result has their shape.
 
         Args:
             origins: Points, of shape ``(..., 3)``. Or earlier `Hits`: then each ray leaves its hit without an offset
@@ -92,9 +92,9 @@ class Casts:
         max_distance: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> Flags:
-        """Whether each ray hits anything, which is quicker to find than where. The arguments are as in `cast`."""
+        """Tests whether each ray hits anything, which is faster than `cast`. The arguments are the same."""
         batch = rays(origins, directions, to, min_distance, max_distance)
-        return only(_native.cast_any(self._context(filter), batch))
+        return only_field(_native.cast_any(self._context(filter), batch))
 
     def sweep(
         self,
@@ -108,7 +108,7 @@ class Casts:
         tolerance: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> SweepHits:
-        """Where a shape first touches anything as it moves from each origin. The arguments broadcast.
+        """Shape cast: finds the first hit of a shape that moves from each origin. The arguments broadcast.
 
         Args:
             shape: A sphere, capsule, cuboid, cylinder, rectangle or hull.
@@ -116,7 +116,7 @@ class Casts:
             directions: Which way it goes, without end unless there is a `max_distance`.
             by: The whole move, in place of directions. If it is zero, only an overlap is a hit.
             rotations: Quaternions ``(x, y, z, w)``.
-            tolerance: How far it may start sunk in a surface, or above it, and count as resting on it.
+            tolerance: How far it may start inside a surface, or above it, and count as resting on it.
             filter: See `Filter`.
         """
         batch = sweeps(origins, directions, by, max_distance, rotations, tolerance)
@@ -134,6 +134,6 @@ class Casts:
         tolerance: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> Flags:
-        """Whether each sweep hits anything. The arguments are as in `sweep`."""
+        """Tests whether each sweep hits anything. The arguments are as in `sweep`."""
         batch = sweeps(origins, directions, by, max_distance, rotations, tolerance)
-        return only(_native.sweep_any(self._context(filter), handle_of(shape), batch))
+        return only_field(_native.sweep_any(self._context(filter), handle_of(shape), batch))

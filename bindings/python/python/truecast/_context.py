@@ -1,17 +1,17 @@
-"""The keywords that every query takes."""
+"""The filter keywords that every query takes, and their conversion for the native module."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
 from . import _native
-from ._arguments import Floats, mask, whole
+from ._arguments import Floats, bounded_int, mask
 from ._object import Key, ids_of
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A hit that a predicate is asked about. The fields are as in `Hits`."""
+    """A possible hit, which a predicate accepts or rejects. The fields are as in `Hits`."""
 
     object: int
     triangle: int
@@ -54,14 +54,16 @@ class Context:
         self.cull = None if cull is None else str(cull)
         self.layers = None if layers is None else mask(layers)
         self.ignore = [] if filter.get("ignore") is None else ids_of(scene, filter["ignore"])
-        self.channel = None if channel is None else whole("channel", channel, 0, 32)
+        self.channel = None if channel is None else bounded_int("channel", channel, 0, 32)
         self.simple, self.solid = bool(filter.get("simple")), bool(filter.get("solid"))
         self.predicate: Callable[..., object] | None = None
         if (keep := filter.get("predicate")) is not None:
             self.predicate = lambda *fields: keep(Candidate(*fields))
 
     def take_channel(self) -> int:
-        """For a trace, whose channel sorts the objects and does not filter them."""
+        """Removes the channel from the filter and returns it. A trace uses it to classify objects, not to
+        filter them.
+        """
         channel, self.channel = self.channel, None
         if channel is None:
             raise TypeError("a trace needs the keyword argument 'channel'")

@@ -10,21 +10,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Floats, fixed, mask, rows, whole
+from ._arguments import Floats, bounded_int, exact_shape, mask, rows
 from ._shape import Shape, handle_of
 from ._transform import to_matrix, upper_rows
 
-_Got = TypeVar("_Got")
-_Given = TypeVar("_Given")
+_Read = TypeVar("_Read")
+_Written = TypeVar("_Written")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Material:
-    """What a surface does to a sliding body or a rolling ball. No query reads it.
+    """A physical material, which affects sliding bodies and rolling balls. No query reads it.
 
     Attributes:
-        friction: Coulomb's coefficient.
-        restitution: The share of its speed into the surface with which a body rebounds.
+        friction: The coefficient of Coulomb friction.
+        restitution: The fraction of its speed into the surface with which a body rebounds.
         drag: The rate per second at which speed along the surface decays.
         rolling_resistance: The steepest gradient on which a ball stays.
     """
@@ -42,7 +42,7 @@ class Material:
 class Motion:
     """A rigid move from the transform `start` that takes `duration`: to `end`, or else at these velocities.
 
-    The angular velocity is an axis in the world, as long as the radians turned in unit time.
+    The angular velocity is the axis in world space, scaled by the radians turned in unit time.
     """
 
     start: ArrayLike
@@ -61,7 +61,7 @@ def _read_motion(parts: Any) -> Motion:
 
 def _write_motion(it: Motion) -> object:
     end = None if it.end is None else upper_rows("end", it.end)
-    velocities = fixed("velocity", it.velocity, 3), fixed("angular_velocity", it.angular_velocity, 3)
+    velocities = exact_shape("velocity", it.velocity, 3), exact_shape("angular_velocity", it.angular_velocity, 3)
     return upper_rows("start", it.start), it.duration, end, *velocities
 
 
@@ -70,7 +70,7 @@ def _read_material(parts: list[float]) -> Material:
 
 
 def _read_matrix(upper: list[list[float]]) -> Floats:
-    """It is a copy, so ``it.transform[0, 3] = 1`` should fail and not be lost."""
+    """Returns a read-only matrix. It is a copy, so ``it.transform[0, 3] = 1`` must fail rather than be lost."""
     matrix = to_matrix(upper)
     matrix.flags.writeable = False
     return matrix
@@ -81,29 +81,31 @@ def _write_matrix(matrix: Any) -> object:
 
 
 def _write_responses(responses: Mapping[int, str]) -> object:
-    return [(whole("a channel", channel, 0, 32), response) for channel, response in responses.items()]
+    return [(bounded_int("a channel", channel, 0, 32), response) for channel, response in responses.items()]
 
 
-class _Property(Generic[_Got, _Given]):
-    """A property that lives in the scene. None passes both ways unconverted, where it is allowed."""
+class _Property(Generic[_Read, _Written]):
+    """A descriptor for a property that is stored in the native scene. If it is optional, None is passed
+    unconverted.
+    """
 
-    def __init__(self, read: Callable[[Any], _Got], write: Callable[[Any], object], optional: bool = False) -> None:
+    def __init__(self, read: Callable[[Any], _Read], write: Callable[[Any], object], optional: bool = False) -> None:
         self._read, self._write, self._optional = read, write, optional
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
     @overload
-    def __get__(self, it: None, owner: type) -> "_Property[_Got, _Given]": ...
+    def __get__(self, it: None, owner: type) -> "_Property[_Read, _Written]": ...
     @overload
-    def __get__(self, it: "Object", owner: type) -> _Got: ...
+    def __get__(self, it: "Object", owner: type) -> _Read: ...
     def __get__(self, it: "Object | None", owner: type) -> object:
         if it is None:
             return self
         value = _native.describe_object(it._scene, it._id)[self._name]
         return None if value is None else self._read(value)
 
-    def __set__(self, it: "Object", value: _Given) -> None:
+    def __set__(self, it: "Object", value: _Written) -> None:
         it._edit(self._name, None if value is None and self._optional else self._write(value))
 
 
@@ -116,11 +118,11 @@ class Object:
         transform: Any affine 4 by 4 matrix.
         drawn_transform: Where it is drawn, or None. Only `Scene.explain` reads it, to find colliders that lag.
         enabled: Whether queries see it.
-        layers: The layers that it is on, as 32 bits. At first 1.
+        layers: The layers that it is on, as 32 bits. The default is 1.
         priority: Of hits at exactly equal distances, the higher wins.
         responses: ``"overlap"`` or ``"ignore"`` for each channel from 0 to 31 that it does not block.
         material: Its `Material`, or None.
-        motion: Its `Motion`, or None. That does not move it: `Scene.impact` and riders read it.
+        motion: Its `Motion`, or None. That does not move it: `Scene.impact`, walkers and bodies read it.
     """
 
     __slots__ = ("_id", "_scene")
@@ -131,7 +133,7 @@ class Object:
     drawn_transform = _Property[Floats | None, ArrayLike | None](_read_matrix, _write_matrix, optional=True)
     enabled = _Property[bool, bool](bool, bool)
     layers = _Property[int, int](int, mask)
-    priority = _Property[int, int](int, lambda number: whole("priority", number, -(1 << 31), 1 << 31))
+    priority = _Property[int, int](int, lambda number: bounded_int("priority", number, -(1 << 31), 1 << 31))
     responses = _Property[Mapping[int, str], Mapping[int, str]](lambda it: MappingProxyType(dict(it)), _write_responses)
     material = _Property[Material | None, Material | None](_read_material, astuple, optional=True)
     motion = _Property[Motion | None, Motion | None](_read_motion, _write_motion, optional=True)
@@ -141,7 +143,7 @@ class Object:
 
     @property
     def id(self) -> int:
-        """Its number in results: how many objects were added before it. No number is used twice."""
+        """Its id in results, which is the number of objects added before it. No id is used twice."""
         return self._id
 
     @property
@@ -150,13 +152,15 @@ class Object:
         return str(_native.describe_object(self._scene, self._id)["name"])
 
     def set_vertices(self, vertices: ArrayLike) -> None:
-        """Moves the vertices of its mesh. The tree is refitted, which is quicker than making a new shape."""
+        """Moves the vertices of its mesh. The BVH is refitted, which is faster than making a new shape."""
         self._edit("vertices", rows("vertices", vertices, 3))
 
     def move_to(self, transform: ArrayLike, duration: float) -> None:
-        """Sets its transform, as a move that took ``duration``: one call for a platform in each frame that it moves.
+        """Moves it kinematically, as a move that took ``duration``. Call this in each frame in which a
+        platform moves.
 
-        The move carries or pushes each mover once. To every query the object is still, and its ``motion`` is None.
+        The move carries or pushes each walker and body once. Queries see the object as still, and its
+        ``motion`` is None.
         """
         self._edit("move_to", (_write_matrix(transform), duration))
 
@@ -180,13 +184,13 @@ Key: TypeAlias = Object | str | int | np.integer[Any]
 
 
 def id_of(scene: _native.Handle, key: Key) -> int:
-    """A name stands for the first object that has it."""
+    """Resolves a key to one id. A name gives the first object that has it."""
     if isinstance(key, Object):
         if key._scene is not scene:
             raise KeyError(f"{key!r} belongs to another scene; give its id or its name")
         return key.id
     if not isinstance(key, str):
-        return whole("an object's id", key, -(1 << 63), 1 << 63)  # type: ignore[arg-type]
+        return bounded_int("an object's id", key, -(1 << 63), 1 << 63)  # type: ignore[arg-type]
     number = _native.find_object(scene, key)
     if number is None:
         close = difflib.get_close_matches(key, [name for _, name in _native.list_objects(scene)], n=1)
@@ -194,15 +198,15 @@ def id_of(scene: _native.Handle, key: Key) -> int:
     return number
 
 
-def listed(keys: Key | Iterable[Key] | None) -> list[Key]:
+def as_key_list(keys: Key | Iterable[Key] | None) -> list[Key]:
     if isinstance(keys, np.ndarray):
         return list(keys.ravel().tolist())
     return [] if keys is None else [keys] if isinstance(keys, str) or not isinstance(keys, Iterable) else list(keys)
 
 
 def ids_of(scene: _native.Handle, keys: Key | Iterable[Key] | None) -> list[int]:
-    """A name stands for every object that has it."""
-    given = listed(keys)
+    """Resolves keys to ids, without duplicates. A name gives every object that has it."""
+    given = as_key_list(keys)
     ids, names = [id_of(scene, key) for key in given], {key for key in given if isinstance(key, str)}
     if names:
         ids += [number for number, name in _native.list_objects(scene) if name in names]

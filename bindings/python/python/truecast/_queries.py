@@ -1,4 +1,6 @@
-"""The rest of a scene's queries."""
+"""The queries of a scene other than the basic casts: all hits, traces, overlaps, closest points and
+explanations.
+"""
 
 from __future__ import annotations
 
@@ -8,12 +10,12 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Batch, Flags, Floats, of_class, whole
+from ._arguments import Batch, Flags, Floats, bounded_int, require_class
 from ._capture import Explanation
 from ._casts import Casts, rays, sweeps
 from ._context import Filter
 from ._object import Key, ids_of
-from ._record import only
+from ._record import only_field
 from ._results import (
     CompactHits,
     Contacts,
@@ -34,7 +36,7 @@ if TYPE_CHECKING:
 
 
 class Queries(Casts):
-    """All that a scene can be asked."""
+    """The query methods of `Scene`."""
 
     def cast_compact(
         self,
@@ -46,7 +48,9 @@ class Queries(Casts):
         max_distance: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> CompactHits:
-        """As `cast`, but with only the distance, the object and the triangle of each hit, which is faster."""
+        """Casts rays as `cast` does, but returns only the distance, the object and the triangle, which is
+        faster.
+        """
         batch = rays(origins, directions, to, min_distance, max_distance)
         return CompactHits._of(_native.cast_compact(self._context(filter), batch))
 
@@ -62,13 +66,15 @@ class Queries(Casts):
         max_hits: int | None = None,
         **filter: Unpack[Filter],
     ) -> Crossings:
-        """Every contact of each ray, as flat arrays with the rays' numbers. The rays are as in `cast`.
+        """Lists every hit of each ray, as flat arrays with the rays' numbers. The rays are given as in
+        `cast`.
 
-        A ray through an edge or a corner makes one contact, however many triangles meet there. `first_per_object`
-        keeps only each object's nearest, and `max_hits` only so many of each ray's nearest.
+        A ray through an edge or a vertex gives one hit, however many triangles meet there. `first_per_object`
+        keeps only the nearest hit on each object, and `max_hits` keeps only that many of each ray's nearest
+        hits.
         """
         batch = rays(origins, directions, to, min_distance, max_distance)
-        most = None if max_hits is None else whole("max_hits", max_hits, 0, 1 << 32)
+        most = None if max_hits is None else bounded_int("max_hits", max_hits, 0, 1 << 32)
         return Crossings._of(_native.cast_all(self._context(filter), batch, bool(first_per_object), most))
 
     def trace(
@@ -81,15 +87,15 @@ class Queries(Casts):
         max_distance: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> tuple[Hits, Crossings]:
-        """The first object that blocks ``channel``, and those that overlap it up to there. See `cast`."""
+        """Finds each ray's first hit that blocks ``channel``, and the overlapping hits before it. See `cast`."""
         batch = rays(origins, directions, to, min_distance, max_distance)
         context = self._context(filter)
         hits, overlaps = _native.trace(context, batch, context.take_channel())
         return Hits._of(hits), Crossings._of(overlaps)
 
     def surface(self, hits: Hits) -> Surfaces:
-        """The smooth normal, the texture coordinates and the pixel of a panel at each of this scene's hits."""
-        batch = Batch("hit", **of_class("hits", hits, Hits)._arguments())
+        """Gets the smooth normal, the texture coordinates and the panel pixel at each of this scene's hits."""
+        batch = Batch("hit", **require_class("hits", hits, Hits)._arguments())
         return Surfaces._of(_native.surface(self._context({}), batch))
 
     def sweep_all(
@@ -104,7 +110,7 @@ class Queries(Casts):
         tolerance: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> SweepCrossings:
-        """Each place where a moving shape runs into something, nearest first. See `sweep`."""
+        """Lists each place where a moving shape would run into something, nearest first. See `sweep`."""
         batch = sweeps(origins, directions, by, max_distance, rotations, tolerance)
         return SweepCrossings._of(_native.sweep_all(self._context(filter), handle_of(shape), batch))
 
@@ -120,7 +126,9 @@ class Queries(Casts):
         tolerance: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> tuple[SweepHits, SweepCrossings]:
-        """The first object that blocks ``channel``, and those that overlap it up to there. See `sweep`."""
+        """Finds each sweep's first hit that blocks ``channel``, and the overlapping hits before it. See
+        `sweep`.
+        """
         batch = sweeps(origins, directions, by, max_distance, rotations, tolerance)
         context = self._context(filter)
         hits, overlaps = _native.sweep_trace(context, handle_of(shape), batch, context.take_channel())
@@ -134,9 +142,9 @@ class Queries(Casts):
         rotations: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> Flags:
-        """Whether a shape overlaps or touches anything at each origin."""
+        """Tests whether a shape overlaps or touches anything at each origin."""
         batch = Batch("mover", origins=origins, rotations=rotations)
-        return only(_native.overlap_any(self._context(filter), handle_of(shape), batch))
+        return only_field(_native.overlap_any(self._context(filter), handle_of(shape), batch))
 
     def overlap_all(
         self,
@@ -146,7 +154,7 @@ class Queries(Casts):
         rotations: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> Overlaps:
-        """The objects that a shape overlaps or touches at each origin."""
+        """Lists the objects that a shape overlaps or touches at each origin."""
         batch = Batch("mover", origins=origins, rotations=rotations)
         return Overlaps._of(_native.overlap_all(self._context(filter), handle_of(shape), batch))
 
@@ -159,7 +167,9 @@ class Queries(Casts):
         margin: ArrayLike = 0.0,
         **filter: Unpack[Filter],
     ) -> Contacts:
-        """A plane, with its gap or depth, for each surface within `margin` of a shape at each origin."""
+        """Lists a contact plane, with its gap or depth, for each surface within `margin` of a shape at each
+        origin.
+        """
         batch = Batch("mover", origins=origins, rotations=rotations, margin=margin)
         return Contacts._of(_native.contacts(self._context(filter), handle_of(shape), batch))
 
@@ -175,7 +185,7 @@ class Queries(Casts):
         tolerance: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> Impacts:
-        """The first contact of a flying, spinning shape, while objects that have a `Motion` make it."""
+        """Finds the time of impact of a moving, spinning shape, while objects go through their `Motion`."""
         turning = {"rotations": rotations, "angular_velocities": angular_velocities}
         batch = Batch(
             "mover", origins=origins, velocities=velocities, duration=duration, tolerance=tolerance, **turning
@@ -189,7 +199,7 @@ class Queries(Casts):
         max_distance: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> NearestPoints:
-        """The nearest point of any surface to each point."""
+        """Finds the closest point on any surface to each point."""
         batch = Batch("point", points=points, max_distance=max_distance)
         return NearestPoints._of(_native.nearest(self._context(filter), batch))
 
@@ -200,17 +210,21 @@ class Queries(Casts):
         max_distance: ArrayLike | None = None,
         **filter: Unpack[Filter],
     ) -> SignedDistances:
-        """The distance of each point, negative inside. Each call first finds the solids, so ask many at once."""
+        """Finds each point's distance, negative inside. Each call first finds the solids, so pass many points
+        at once.
+        """
         batch = Batch("point", points=points, max_distance=max_distance)
         return SignedDistances._of(_native.signed_distance(self._context(filter), batch))
 
     def contains(self, points: ArrayLike, **filter: Unpack[Filter]) -> Flags:
-        """Whether each point is in a solid or on one. A mesh with holes contains nothing: see `winding_number`."""
-        return only(_native.contains(self._context(filter), Batch("point", points=points)))
+        """Tests whether each point is in or on a solid. A mesh with holes contains nothing: see
+        `winding_number`.
+        """
+        return only_field(_native.contains(self._context(filter), Batch("point", points=points)))
 
     def winding_number(self, points: ArrayLike, **filter: Unpack[Filter]) -> Floats:
         """The generalised winding number: 1 inside, 0 outside, and between them near a hole in a mesh."""
-        return only(_native.winding_number(self._context(filter), Batch("point", points=points)))
+        return only_field(_native.winding_number(self._context(filter), Batch("point", points=points)))
 
     def explain(
         self,
@@ -223,9 +237,10 @@ class Queries(Casts):
         expect: Key | Iterable[Key] | None = None,
         **filter: Unpack[Filter],
     ) -> Explanation:
-        """Why one ray, given as in `cast`, hits what it does and misses what it does not.
+        """Explains why one ray, given as in `cast`, hits what it does and misses what it does not.
 
-        `expect` is the object or objects that it should have hit. Without it the likeliest are picked.
+        `expect` is the object or objects that it should have hit. Without it, the likeliest candidates are
+        chosen.
         """
         batch = rays(origins, directions, to, min_distance, max_distance)
         case = _native.ray_case(self._context(filter), batch.single())
@@ -244,7 +259,7 @@ class Queries(Casts):
         expect: Key | Iterable[Key] | None = None,
         **filter: Unpack[Filter],
     ) -> Explanation:
-        """As `explain`, for one sweep given as in `sweep`."""
+        """Explains one sweep, given as in `sweep`, as `explain` does a ray."""
         batch = sweeps(origins, directions, by, max_distance, rotations, tolerance)
         case = _native.sweep_case(self._context(filter), handle_of(shape), batch.single())
         return Explanation._of_case(case, ids_of(self._handle, expect))

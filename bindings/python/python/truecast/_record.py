@@ -1,4 +1,4 @@
-"""What all results have in common."""
+"""The base classes of all results."""
 
 from __future__ import annotations
 
@@ -16,12 +16,15 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-# Inheritance settles the order of fields, and a repr moves these to the front.
+# The fields that a repr lists first. Inheritance would otherwise decide their order.
 _LEADING = {"ray": 0, "mover": 1, "hit": 2, "kind": 3, "side": 4, "distance": 5}
 
 
 class Link:
-    """The part of a result that stays in Rust. It never changes, so copies share it, and pickles leave it out."""
+    """A reference to the part of a result that stays in Rust. Copies share it, and pickles leave it out.
+
+    Stored pickles name this class, so it cannot be renamed or moved.
+    """
 
     def __init__(self, handle: _native.Handle | None = None) -> None:
         self._handle = handle
@@ -46,7 +49,7 @@ class Record:
 
     @classmethod
     def _of(cls, fields: dict[str, Any], **more: Any) -> Self:
-        """As in NumPy, the answer to a single query is made of scalars and not of arrays without axes."""
+        """Makes a result from native fields. As in NumPy, arrays with no axes become scalars."""
         record = object.__new__(cls)
         values = vars(record)
         for name, value in (fields | more).items():
@@ -73,7 +76,9 @@ def _brief(value: object) -> str:
 
 
 class Table(Record):
-    """Arrays with a row for each answer. Index it as you would one of them: ``hits[hits.hit]`` or ``hits[0]``."""
+    """Arrays with a row for each result. Index it as you would one of them: ``hits[hits.hit]`` or
+    ``hits[0]``.
+    """
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -86,7 +91,9 @@ class Table(Record):
         return self.shape[0]
 
     def __bool__(self) -> bool:
-        """Whether a flat list has any rows, or else whether one query hit. As in NumPy, many have no truth value."""
+        """Whether a flat list has any rows, or whether a single query hit. As in NumPy, a batch raises an
+        error.
+        """
         if "ray" in vars(self) or "mover" in vars(self):
             return not self.shape or len(self) > 0
         hit = np.asarray(getattr(self, "hit", True))
@@ -105,8 +112,10 @@ class Table(Record):
         return (self[row] for row in range(len(self)))
 
 
-class Held(Record):
-    """Arrays that show values which stay in Rust. Writing to them would change nothing, so they are read-only."""
+class NativeRecord(Record):
+    """A result whose arrays are copies of values that stay in Rust. They are read-only, as a write would be
+    lost.
+    """
 
     @classmethod
     def _of(cls, fields: dict[str, Any], **more: Any) -> Self:
@@ -116,12 +125,12 @@ class Held(Record):
         return super()._of(fields, **more)
 
     def _numbers(self) -> Integers:
-        """Each row's place in Rust's list. The first field is one of vectors."""
+        """Returns each row's index in the list that Rust holds. The first field must be an array of vectors."""
         first = self._items()[0][1]
         return np.arange(first.size // 3, dtype=np.int64).reshape(first.shape[:-1])
 
 
-def only(fields: dict[str, Any]) -> NDArray[Any]:
-    """The one array of a result, or its scalar for a single query."""
+def only_field(fields: dict[str, Any]) -> NDArray[Any]:
+    """Returns the only array of a result, or its scalar for a single query."""
     (array,) = fields.values()
     return cast("NDArray[Any]", array[()])

@@ -1,4 +1,4 @@
-"""The answers to queries.
+"""The result classes of queries.
 
 Each field has the shape to which the arguments broadcast, and a last axis of 3 if it is a vector. In a miss, ``hit``
 and other flags are false, ``distance`` and ``time`` are infinite, ``object`` and ``triangle`` are -1, words are
@@ -39,7 +39,9 @@ class Hits(Table):
     started_inside: Flags
 
     def _arguments(self) -> dict[str, Any]:
-        """The arrays from which Rust makes these hits again. The stamp tells which pose of its object each was on."""
+        """Returns the arrays from which Rust rebuilds these hits. The stamp identifies each object's pose at
+        the hit.
+        """
         if "_stamp" not in vars(self):
             raise ValueError("these hits were not made by a query, so they have only their fields")
         names = ("object", "triangle", "normal", "barycentrics", "front", "started_inside")
@@ -48,7 +50,7 @@ class Hits(Table):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CompactHits(Table):
-    """How far rays go, and what they hit. The fields are as in `Hits`."""
+    """The distance of each hit, and what was hit. The fields are as in `Hits`."""
 
     hit: Flags
     distance: Floats
@@ -58,7 +60,7 @@ class CompactHits(Table):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Crossings(Hits):
-    """Every contact of some rays, as flat arrays in the order of ray and then of distance.
+    """Every hit of some rays, as flat arrays sorted by ray and then by distance.
 
     Attributes:
         ray: The number of the ray among the flattened arguments. `numpy.unravel_index` undoes that.
@@ -71,7 +73,7 @@ class Crossings(Hits):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Surfaces(Table):
-    """More about the surface at some hits. What a hit lacks is NaN.
+    """The interpolated attributes of the surface at some hits. Those that a hit lacks are NaN.
 
     Attributes:
         smooth_normal: The normals of a loaded mesh, interpolated. If it has none, the hit's normal.
@@ -86,7 +88,7 @@ class Surfaces(Table):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _Touches(Table):
+class _SurfacePoints(Table):
     object: Integers
     triangle: Integers
     point: Floats
@@ -94,7 +96,7 @@ class _Touches(Table):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _Stops(_Touches):
+class _ShapeHits(_SurfacePoints):
     hit: Flags
     fraction: Floats
     position: Floats
@@ -106,16 +108,16 @@ class _Stops(_Touches):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SweepHits(_Stops):
+class SweepHits(_ShapeHits):
     """Where moving shapes stop. Misses are as in `Hits`.
 
     Attributes:
-        distance, fraction: How far the mover gets, and that as a share of the move.
+        distance, fraction: How far the mover gets, and that as a fraction of the move.
         position: Where its origin is then.
         point, normal: The contact, and the direction from the object to the mover. Slide on this normal.
         face_normal, feature: The face's outward normal, and ``"face"``, ``"edge"`` or ``"vertex"``.
         overlap, depth: The mover started in the object, and ``normal * depth`` is the way out.
-        converged: If false, a search was cut short. The travel is still safe.
+        converged: If false, the iteration stopped early, and the distance is conservative.
     """
 
     distance: Floats
@@ -129,8 +131,10 @@ class SweepCrossings(SweepHits):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Impacts(_Stops):
-    """First contacts with both sides moving: as `SweepHits`, with the ``time`` and the mover's ``rotation`` then."""
+class Impacts(_ShapeHits):
+    """Times of impact. The fields are as in `SweepHits`, with the ``time`` and the mover's ``rotation`` at
+    it.
+    """
 
     time: Floats
     rotation: Floats
@@ -145,7 +149,7 @@ class Overlaps(Table):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Contacts(_Touches):
+class Contacts(_SurfacePoints):
     """A plane for each surface near each ``mover``, deepest first, as flat arrays.
 
     ``distance`` is the gap, which is negative in an overlap. The other fields are as in `SweepHits`.
@@ -159,7 +163,7 @@ class Contacts(_Touches):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class NearestPoints(_Touches):
+class NearestPoints(_SurfacePoints):
     """The nearest points of any surface. The fields are as in `Hits`, and a miss has no surface in range."""
 
     hit: Flags
@@ -169,7 +173,7 @@ class NearestPoints(_Touches):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SignedDistances(_Touches):
+class SignedDistances(_SurfacePoints):
     """The nearest points, and which side of the closed surfaces each query is on.
 
     Attributes:

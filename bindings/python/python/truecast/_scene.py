@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Floats, Path, of_class, readable, warn, whole
+from ._arguments import Floats, Path, bounded_int, readable, require_class, warn
 from ._capture import Capture
 from ._casts import Casts
 from ._object import Key, Object, id_of
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Summary(Record):
-    """A scene's size, and the faults of its meshes. ``bounds`` and ``area`` leave planes out."""
+    """The totals of a scene, and the defects of its meshes. ``bounds`` and ``area`` leave planes out."""
 
     objects: int
     triangles: int
@@ -100,7 +100,9 @@ class Scene(Queries):
         return scene
 
     def save(self, path: Path) -> None:
-        """Writes a ``.toml`` scene file, with each mesh once as text. It keeps all but the ids."""
+        """Writes a ``.toml`` scene file, which holds each mesh once, as text. It keeps everything but the
+        ids.
+        """
         if not os.fsdecode(path).lower().endswith(".toml"):
             raise ValueError(f"{os.fsdecode(path)}: the name of a scene file must end in .toml")
         _native.save_scene(self._handle, path)
@@ -115,9 +117,11 @@ class Scene(Queries):
         names: Iterable[str] | None = None,
         transforms: Iterable[ArrayLike | None] | None = None,
     ) -> list[Object]:
-        """Adds many objects, or none if any is refused. Their meshes share one tree, which is as fast as one mesh."""
+        """Adds many objects, or none if any is refused. Neighbouring meshes share one BVH, which is as fast
+        as one mesh.
+        """
         handles = [handle_of(shape) for shape in shapes]
-        names = [""] * len(handles) if names is None else [of_class("a name", it, str) for it in names]
+        names = [""] * len(handles) if names is None else [require_class("a name", it, str) for it in names]
         places = [upper_rows("a transform", it) for it in ([None] * len(handles) if transforms is None else transforms)]
         if not len(handles) == len(names) == len(places):
             raise ValueError(f"there are {len(handles)} shapes, {len(names)} names and {len(places)} transforms")
@@ -125,11 +129,13 @@ class Scene(Queries):
         return [Object(self._handle, number) for number in ids]
 
     def summary(self) -> Summary:
-        """Counts, bounds, area and whether it is closed. It reads every triangle."""
+        """Computes the counts, the bounds, the area and whether the scene is closed. This reads every
+        triangle.
+        """
         return Summary._of(_native.summarize(self._handle))
 
     def copy(self) -> Self:
-        """A scene that changes apart from this one. It shares the meshes and their trees, so it is quick."""
+        """Makes an independent copy. It shares the meshes and their BVHs, so it is fast."""
         return self._of(_native.copy_scene(self._handle))
 
     def __getitem__(self, key: Key) -> Object:
@@ -174,7 +180,7 @@ class Scene(Queries):
 
 
 class Recorder(Casts):
-    """Asks queries of a scene and remembers the latest, so that a miss can be explained elsewhere.
+    """Runs queries on a scene and records the most recent, so that a miss can be explained elsewhere.
 
     Change the scene as usual. The rows of a batch are recorded in order, on one thread.
     """
@@ -184,10 +190,10 @@ class Recorder(Casts):
     def __init__(self, scene: Scene, budget: int = 8 << 20) -> None:
         """`budget` is about how many bytes of history it keeps. The default holds some 20,000 rays."""
         self._handle = scene._handle
-        self._recorder = _native.new_recorder(whole("budget", budget, 0, 1 << 63))
+        self._recorder = _native.new_recorder(bounded_int("budget", budget, 0, 1 << 63))
 
     def capture(self) -> Capture:
-        """What it remembers now. Recording goes on."""
+        """Makes a capture of what has been recorded so far. Recording continues."""
         return Capture._of(_native.take_capture(self._recorder))
 
     def __repr__(self) -> str:

@@ -1,4 +1,4 @@
-"""Shapes, and the questions about them that need no scene."""
+"""Shapes, and the queries between shapes that need no scene."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Floats, Integers, fixed, of_class, rows
+from ._arguments import Floats, Integers, exact_shape, require_class, rows
 from ._record import Record
 from ._transform import upper_rows
 
@@ -26,7 +26,9 @@ class Separation(Record):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Passage(Record):
-    """When a part is in a beam. ``spans`` has a row for each time of entering, with the time of leaving."""
+    """When a moving part breaks a light barrier. Each row of ``spans`` is a time of entering and one of
+    leaving.
+    """
 
     spans: Floats
 
@@ -35,12 +37,12 @@ class Passage(Record):
         return _native.miss_part(self._link.get(), rate, exposure)[0]
 
     def chance_of_miss(self, rate: float, exposure: float) -> float:
-        """The share of parts that such a sensor misses, if they come at random times."""
+        """The fraction of parts that such a sensor misses, if they arrive at random times."""
         return _native.miss_part(self._link.get(), rate, exposure)[1]
 
 
 class Shape:
-    """A shape about its own origin. It never changes, so any number of objects and scenes can share it."""
+    """An immutable shape in its own local space. Any number of objects and scenes can share it."""
 
     _handle: _native.Handle
 
@@ -64,13 +66,13 @@ class Shape:
 
     @staticmethod
     def sphere(radius: float) -> "Shape":
-        """A ball."""
+        """A sphere."""
         return _new("sphere", radius)
 
     @staticmethod
     def cuboid(size: ArrayLike) -> "Shape":
         """A box with these full lengths along X, Y and Z."""
-        return _new("cuboid", fixed("size", size, 3))
+        return _new("cuboid", exact_shape("size", size, 3))
 
     @staticmethod
     def capsule(radius: float, height: float) -> "Shape":
@@ -89,18 +91,18 @@ class Shape:
 
     @staticmethod
     def plane() -> "Shape":
-        """The endless XZ plane, facing +Y and solid below."""
+        """The infinite XZ plane, facing +Y and solid below."""
         return _new("plane", ())
 
     @staticmethod
     def hull(points: ArrayLike) -> "Shape":
-        """The smallest convex solid around some points."""
+        """The convex hull of some points."""
         return _new("hull", rows("points", points, 3))
 
     @staticmethod
     def height_field(heights: ArrayLike, size: ArrayLike) -> "Shape":
         """A grid of ``heights[z, x]`` that covers `size` along X and Z, centred and facing +Y."""
-        return _new("height_field", (rows("heights", heights, None).astype(np.float64), fixed("size", size, 2)))
+        return _new("height_field", (rows("heights", heights, None).astype(np.float64), exact_shape("size", size, 2)))
 
     @property
     def kind(self) -> str:
@@ -109,7 +111,7 @@ class Shape:
 
     @property
     def bounds(self) -> Floats:
-        """The least and the greatest corner of the box around it."""
+        """The minimum and maximum corners of its axis-aligned bounding box."""
         return np.asarray(_native.describe_shape(self._handle)["bounds"])
 
     def to_mesh(self) -> tuple[Floats, Integers]:
@@ -120,7 +122,9 @@ class Shape:
     def separation(
         self, transform: ArrayLike | None, other: "Shape", other_transform: ArrayLike | None
     ) -> Separation | None:
-        """How far it is from another shape, each under its transform. None if either has no surface."""
+        """Finds the distance to another shape, each under its transform. Returns None if either has no
+        surface.
+        """
         places = upper_rows("transform", transform), upper_rows("other_transform", other_transform)
         found = _native.separation(self._handle, places[0], handle_of(other), places[1])
         return None if found is None else Separation._of(found)
@@ -134,12 +138,14 @@ class Shape:
         *,
         radius: float = 0.0,
     ) -> Passage:
-        """When it breaks a sensor's beam of this radius, as it moves on from `transform` at a steady velocity."""
+        """Finds when it breaks a sensor's beam of this radius, moving from `transform` at a constant
+        velocity.
+        """
         place, ends = (
             upper_rows("transform", transform),
-            [fixed("emitter", emitter, 3), fixed("receiver", receiver, 3)],
+            [exact_shape("emitter", emitter, 3), exact_shape("receiver", receiver, 3)],
         )
-        return Passage._of(_native.passage(self._handle, place, fixed("velocity", velocity, 3), ends, radius))
+        return Passage._of(_native.passage(self._handle, place, exact_shape("velocity", velocity, 3), ends, radius))
 
     def __repr__(self) -> str:
         it = _native.describe_shape(self._handle)
@@ -180,4 +186,4 @@ def _indices(faces: ArrayLike) -> NDArray[np.uint32]:
 
 
 def handle_of(shape: Shape) -> _native.Handle:
-    return of_class("a shape", shape, Shape)._handle
+    return require_class("a shape", shape, Shape)._handle

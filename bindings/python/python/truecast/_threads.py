@@ -1,7 +1,7 @@
 """How many threads a call uses."""
 
 from . import _native
-from ._arguments import whole
+from ._arguments import bounded_int
 
 
 def get_threads() -> int:
@@ -15,4 +15,4 @@ def set_threads(count: int | None) -> None:
     ``None`` is the default: ``RAYON_NUM_THREADS`` if that is set, and otherwise one for each CPU. Calls from several
     Python threads run side by side, each on this many, so 1 suits a program with a thread pool of its own.
     """
-    _native.set_threads(0 if count is None else whole("count", count, 1, 1 << 16))
+    _native.set_threads(0 if count is None else bounded_int("count", count, 1, 1 << 16))

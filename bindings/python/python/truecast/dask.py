@@ -39,7 +39,7 @@ def cast(
     The result is a structured Dask array with the fields of `Hits`, so ``hits["distance"].min().compute()`` brings
     back one number. It is for the scene as it is at this call.
 
-    The scene is one task of the graph. Each worker gets it once in a computation and builds its trees once, and it
+    The scene is one task of the graph. Each worker gets it once in a computation and builds its BVHs once, and it
     is sent again if the workers that held it are lost. Each chunk takes one thread, since Dask runs many at a time.
     """
     vectors = {"origins": origins, "directions": directions, "to": to}
@@ -54,17 +54,18 @@ def cast(
     broadcast({name: shape for name, shape in rows.items() if not np.isnan(shape).any()})
     filter["ignore"] = ids_of(scene._handle, filter.get("ignore"))
 
-    # A cast of no rays finds bad keywords now, and gives the fields.
+    # Casting no rays reports bad keywords now, rather than in a worker, and gives the fields of the result.
     none: dict[str, Any] = {name: np.empty((0, 3) if name in vectors else 0) for name in arrays}
     dtype = np.dtype([(name, it.dtype, it.shape[1:]) for name, it in scene.cast(**none, **filter)._items()])
 
     contents = pickle.dumps(scene)
     key = f"truecast-scene-{hashlib.sha256(contents).hexdigest()}"
-    parcel = delayed(_Parcel)(contents, dask_key_name=key)
+    pickled = delayed(_PickledScene)(contents, dask_key_name=key)
 
-    # Axes are named from the right, as they broadcast. The last has a name for each array, and is not in the result.
+    # Axes are numbered from the right, as they broadcast. Each array's last axis gets a number of its own,
+    # which is not in the result.
     axes = tuple(range(max(array.ndim for array in arrays.values()) - 1))
-    operands: list[Any] = [parcel, None]
+    operands: list[Any] = [pickled, None]
     for place, array in enumerate(arrays.values()):
         operands += [
             array.rechunk({array.ndim - 1: -1}),
@@ -89,8 +90,10 @@ def _lazy(value: ArrayLike) -> Any:
     return value if isinstance(value, da.Array) else da.asarray(value)
 
 
-class _Parcel:
-    """A scene in transit. It is unpacked by the first task that needs it, and not on a worker's event loop."""
+class _PickledScene:
+    """A pickled scene. The first task that needs it unpickles it, so that a worker's event loop is not
+    blocked.
+    """
 
     def __init__(self, contents: bytes) -> None:
         self._contents, self._lock = contents, threading.Lock()
@@ -102,14 +105,14 @@ class _Parcel:
                 self._scene = pickle.loads(self._contents)
             return self._scene
 
-    def __reduce__(self) -> tuple[type[_Parcel], tuple[bytes]]:
-        return _Parcel, (self._contents,)
+    def __reduce__(self) -> tuple[type[_PickledScene], tuple[bytes]]:
+        return _PickledScene, (self._contents,)
 
 
 def _cast_chunk(
-    parcel: _Parcel, *chunks: NDArray[Any], names: tuple[str, ...], layout: np.dtype[Any], filter: Filter
+    pickled: _PickledScene, *chunks: NDArray[Any], names: tuple[str, ...], layout: np.dtype[Any], filter: Filter
 ) -> NDArray[Any]:
-    scene = parcel.open()
+    scene = pickled.open()
     given: dict[str, Any] = {
         name: it[..., 0] if it.shape[-1] == 1 else it for name, it in zip(names, chunks, strict=True)
     }

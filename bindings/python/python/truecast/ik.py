@@ -1,7 +1,7 @@
 """Two-bone inverse kinematics, and blending it into an animation.
 
-A `Limb` and an `IkWeight` remember their last frame. Their arguments broadcast, and the rows are frames in turn, each
-``dt`` after the last. With the default, infinity, each arrives at once.
+A `Limb` and an `IkWeight` keep state between frames. Their arguments broadcast, and the rows are consecutive frames,
+each ``dt`` after the last. With the default, infinity, no smoothing or turn rate applies.
 """
 
 import math
@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Batch, Flags, Floats, fixed
-from ._record import Held, Link, Record, Table
+from ._arguments import Batch, Flags, Floats, exact_shape
+from ._record import Link, NativeRecord, Record, Table
 
 __all__ = ["IkWeight", "Limb", "LimbPose", "Solution", "Weighting"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LimbPose(Held):
+class LimbPose(NativeRecord):
     """Two bones joined by a hinge. Each lies along its own +X, and the hinge is the Z of both.
 
     ``bend`` is the elbow's angle, from 0 when straight to pi. Rotations are quaternions ``(x, y, z, w)`` in the world.
@@ -36,14 +36,16 @@ class LimbPose(Held):
         return LimbPose._of(_native.pose_from_joints(Batch("frame", root=root, elbow=elbow, hand=hand, pole=pole)))
 
     def blend(self, other: "LimbPose", weight: ArrayLike) -> "LimbPose":
-        """The pose that is `weight` of the way to `other`, by the shorter arc. For frames, use `Limb.blend`."""
+        """Blends towards `other` by `weight`, along the shorter arc. For consecutive frames, use
+        `Limb.blend`.
+        """
         batch = Batch("frame", pose=self._numbers(), other=other._numbers(), weight=weight)
         return LimbPose._of(_native.blend_poses(self._link.get(), other._link.get(), batch))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution(Record):
-    """What a limb did about a target.
+    """The result of solving a limb for a target.
 
     Attributes:
         shortfall: How far the hand is from the target, for any reason.
@@ -59,7 +61,7 @@ class Solution(Record):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Weighting(Table):
-    """The smoothed ``weight`` for `Limb.blend`, the one ``wanted``, and the target's place."""
+    """The smoothed ``weight`` for `Limb.blend`, the unsmoothed one ``wanted``, and where the target is."""
 
     weight: Floats
     wanted: Floats
@@ -68,7 +70,7 @@ class Weighting(Table):
 
 
 class Limb:
-    """An arm or a leg. Its elbow never flips between frames."""
+    """A two-bone IK solver for an arm or a leg. Its elbow never flips between frames."""
 
     def __init__(
         self,
@@ -88,7 +90,7 @@ class Limb:
             soft_reach: The last length of the reach, which is eased so that the elbow does not snap straight.
             turn_rate: How fast the limb's plane may turn. None is two full turns a second.
         """
-        held = None if cone is None else (fixed("the cone's axis", cone[0], 3), cone[1])
+        held = None if cone is None else (exact_shape("the cone's axis", cone[0], 3), cone[1])
         self._link = Link(_native.new_limb((upper, lower), bend_limits, held, soft_reach, turn_rate))
         self._repr = f"<Limb of {upper:g} and {lower:g}>"
 
@@ -100,7 +102,7 @@ class Limb:
         return Solution._of(fields, pose=LimbPose._of(pose))
 
     def blend(self, animated: LimbPose, solved: LimbPose, weight: ArrayLike, dt: ArrayLike) -> LimbPose:
-        """The pose that is `weight` of the way from `animated` to `solved`, with no jump from the frame before."""
+        """Blends from `animated` to `solved` by `weight`, with no jump from the previous frame."""
         batch = Batch("frame", animated=animated._numbers(), solved=solved._numbers(), weight=weight, dt=dt)
         limb, pose = _native.blend_limb(self._link.get(), animated._link.get(), solved._link.get(), batch)
         self._link = Link(limb)
@@ -130,7 +132,9 @@ class IkWeight:
         pole: ArrayLike | None = None,
         dt: ArrayLike = math.inf,
     ) -> Weighting:
-        """Weighs a target against the animated joints. A straight limb has its plane from `pole`, or keeps the last."""
+        """Computes a target's weight. A straight limb takes its plane from `pole`, or else keeps its last
+        plane.
+        """
         batch = Batch("frame", root=root, elbow=elbow, hand=hand, target=target, pole=pole, dt=dt)
         weight, fields = _native.weigh_target(self._link.get(), batch)
         self._link = Link(weight)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Floats, Integers, Path, fixed, of_class, readable, rows, warn, whole
+from ._arguments import Floats, Integers, Path, bounded_int, exact_shape, readable, require_class, rows, warn
 from ._record import Record
 
 __all__ = [
@@ -68,7 +68,7 @@ class Line(Record):
     @staticmethod
     def through(start: ArrayLike, end: ArrayLike, *, uncertainty: float = 0.1) -> "Line":
         """The line through two points, each of which is known to within `uncertainty`."""
-        return Line._of(_native.line_through(fixed("start", start, 2), fixed("end", end, 2), uncertainty))
+        return Line._of(_native.line_through(exact_shape("start", start, 2), exact_shape("end", end, 2), uncertainty))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -134,9 +134,9 @@ class Guide:
     min_contrast: float = 0.0
 
     def __post_init__(self) -> None:
-        whole("width", self.width, 0, 1 << 32)
+        bounded_int("width", self.width, 0, 1 << 32)
         for name in ("start", "end"):
-            object.__setattr__(self, name, tuple(fixed(name, getattr(self, name), 2)))
+            object.__setattr__(self, name, tuple(exact_shape(name, getattr(self, name), 2)))
 
 
 def fit_line(points: ArrayLike, *, robust: bool = False, max_distance: float | None = None) -> Line:
@@ -159,7 +159,9 @@ def cross(a: Line, b: Line, *, min_angle: float = math.radians(0.1), tolerance: 
     Raises:
         Refused: They are at less than `min_angle`: collinear if within the length `tolerance`, or else parallel.
     """
-    return Corner._of(_native.cross_lines(of_class("a", a, Line), of_class("b", b, Line), min_angle, tolerance))
+    return Corner._of(
+        _native.cross_lines(require_class("a", a, Line), require_class("b", b, Line), min_angle, tolerance)
+    )
 
 
 def load_image(path: Path) -> NDArray[np.float32]:

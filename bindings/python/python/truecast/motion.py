@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Batch, Flags, Floats, Words, fixed, of_class
+from ._arguments import Batch, Flags, Floats, Words, exact_shape, require_class
 from ._context import Filter
 from ._object import Material
-from ._record import Held
-from ._results import Contacts, _Touches
+from ._record import NativeRecord
+from ._results import Contacts, _SurfacePoints
 from ._scene import Scene
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ _STILL = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Ground(_Touches):
-    """The surface that holds each mover up. ``hit`` is false in the air. The fields are as in `SweepHits`."""
+class Ground(_SurfacePoints):
+    """The surface that supports each mover. ``hit`` is false in the air. The fields are as in `SweepHits`."""
 
     hit: Flags
     face_normal: Floats
@@ -40,7 +40,7 @@ class Ground(_Touches):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Strike(_Touches):
+class Strike(_SurfacePoints):
     """Each body's hardest impact in a step, if ``hit``: its ``speed`` into the surface, and its ``time``."""
 
     hit: Flags
@@ -49,7 +49,7 @@ class Strike(_Touches):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _State(Held):
+class _State(NativeRecord):
     position: Floats
     velocity: Floats
     ground: Ground
@@ -74,7 +74,7 @@ class WalkerState(_State):
         smoothed_normal: The ground's normal smoothed over time, to lean a model by.
         turn: How far its platform turned it about up in the step.
         crushed: It is in an overlap with no way out.
-        cut_short: The step needed too many legs, and ended before its time was up. Bodies have this too.
+        cut_short: The step reached the limit on sub-steps, and ended before its time was up. Bodies have this too.
     """
 
     height: Floats
@@ -108,7 +108,7 @@ class Walker:
         max_slope: The steepest ground on which it stands.
         step_height, snap: The highest step that it walks up, and the deepest that it follows down. None is its radius.
         acceleration, braking, air_acceleration: How fast it takes the wanted velocity. Infinity is at once.
-        surface_speed: The wanted speed is that along a slope, and not that seen on a map.
+        surface_speed: The wanted speed is that along a slope, rather than the horizontal speed.
         smoothing: The rate per second at which the smoothed normal follows the ground.
     """
 
@@ -127,11 +127,13 @@ class Walker:
     smoothing: float = 12.0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "up", tuple(fixed("up", self.up, 3)))
+        object.__setattr__(self, "up", tuple(exact_shape("up", self.up, 3)))
         self.start([])
 
     def start(self, positions: ArrayLike) -> WalkerState:
-        """Walkers at rest with their feet at `positions`. The first step finds their ground, and frees them."""
+        """Makes walkers at rest with their feet at `positions`. The first step finds their ground and
+        resolves overlaps.
+        """
         return _state(WalkerState, _native.start_walkers(self, Batch("walker", positions=positions)))
 
     def step(
@@ -154,8 +156,8 @@ class Walker:
             height: The wanted height, to crouch.
             launch: Unless it is zero, the velocity with which a spring or a blow throws it into the air.
         """
-        wishes = {"velocities": velocities, "jump": jump, "height": height, "launch": launch}
-        batch = Batch("walker", state=of_class("state", state, WalkerState)._numbers(), **wishes)
+        inputs = {"velocities": velocities, "jump": jump, "height": height, "launch": launch}
+        batch = Batch("walker", state=require_class("state", state, WalkerState)._numbers(), **inputs)
         return _state(WalkerState, _native.step_walkers(scene._context(filter), self, state._link.get(), batch, dt))
 
 
@@ -170,7 +172,7 @@ class _Body:
     default_material: Material = field(default_factory=Material)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "gravity", tuple(fixed("gravity", self.gravity, 3)))
+        object.__setattr__(self, "gravity", tuple(exact_shape("gravity", self.gravity, 3)))
         nothing = dict.fromkeys(["positions", "velocities", "angular_velocities", "rotations"], ())
         _native.start_bodies(self, Batch("body", **nothing))
 
@@ -200,8 +202,8 @@ class Slider(_Body):
         return _state(SliderState, _native.start_bodies(self, batch))
 
     def step(self, scene: Scene, state: SliderState, dt: float, **filter: Unpack[Filter]) -> SliderState:
-        """The state after `dt`. However fast a body is, it passes through nothing."""
-        return _state(SliderState, self._step(scene, of_class("state", state, SliderState), dt, filter))
+        """Returns the state after `dt`. Collision is continuous, so nothing tunnels at any speed."""
+        return _state(SliderState, self._step(scene, require_class("state", state, SliderState), dt, filter))
 
 
 @dataclass(frozen=True)
@@ -228,5 +230,5 @@ class Ball(_Body):
         return _state(BallState, _native.start_bodies(self, batch))
 
     def step(self, scene: Scene, state: BallState, dt: float, **filter: Unpack[Filter]) -> BallState:
-        """The state after `dt`. However fast a ball is, it passes through nothing."""
-        return _state(BallState, self._step(scene, of_class("state", state, BallState), dt, filter))
+        """Returns the state after `dt`. Collision is continuous, so nothing tunnels at any speed."""
+        return _state(BallState, self._step(scene, require_class("state", state, BallState), dt, filter))

@@ -49,12 +49,12 @@ class RayMeshIntersector:
         **_: object,
     ) -> tuple[Any, ...]:
         """The triangle and the ray of each hit, and its location if asked, in the order of ray and then distance."""
-        origins, directions, numbers, _count = _usable(ray_origins, ray_directions)
+        origins, directions, numbers, _count = _valid_rays(ray_origins, ray_directions)
         if multiple_hits:
             crossings = self.scene.cast_all(origins, directions, max_hits=max_hits)
             rays, triangles, points = crossings.ray, crossings.triangle, crossings.point
             if return_locations:
-                # As in trimesh, faces that lie on each other give one location. Its `contains` counts on that.
+                # As in trimesh, coincident faces give one location. Its `contains` relies on that.
                 is_new = (np.diff(rays, prepend=-1) != 0) | (np.diff(crossings.distance, prepend=0) > tol.merge)
                 rays, triangles, points = rays[is_new], triangles[is_new], points[is_new]
         else:
@@ -73,13 +73,13 @@ class RayMeshIntersector:
 
     def intersects_first(self, ray_origins: ArrayLike, ray_directions: ArrayLike, **_: object) -> Integers:
         """The first triangle that each ray hits, or -1."""
-        origins, directions, numbers, count = _usable(ray_origins, ray_directions)
-        return _spread(self.scene.cast_compact(origins, directions).triangle, numbers, count, -1)
+        origins, directions, numbers, count = _valid_rays(ray_origins, ray_directions)
+        return _scatter(self.scene.cast_compact(origins, directions).triangle, numbers, count, -1)
 
     def intersects_any(self, ray_origins: ArrayLike, ray_directions: ArrayLike, **_: object) -> Flags:
         """Whether each ray hits the mesh."""
-        origins, directions, numbers, count = _usable(ray_origins, ray_directions)
-        return _spread(self.scene.cast_any(origins, directions), numbers, count, False)
+        origins, directions, numbers, count = _valid_rays(ray_origins, ray_directions)
+        return _scatter(self.scene.cast_any(origins, directions), numbers, count, False)
 
     def contains_points(self, points: ArrayLike) -> Flags:
         """Whether each point is inside, by trimesh's own count of crossings.
@@ -107,8 +107,8 @@ def install() -> None:
     trimesh.Trimesh.__init__ = initialize  # type: ignore[assignment]
 
 
-def _usable(origins: ArrayLike, directions: ArrayLike) -> tuple[Floats, Floats, Integers | None, int]:
-    """The rays that can be cast; their numbers, unless that is all of them; and how many were given."""
+def _valid_rays(origins: ArrayLike, directions: ArrayLike) -> tuple[Floats, Floats, Integers | None, int]:
+    """Returns the valid origins and directions, their indices or None if all are valid, and the number given."""
     starts, aims = Batch("ray", ray_origins=origins, ray_directions=directions).arrays.values()
     is_usable = (np.abs(starts) <= _MAX_COORDINATE) & np.isfinite(aims)
     is_aimed = (aims[:, 0] != 0) | (aims[:, 1] != 0) | (aims[:, 2] != 0)
@@ -118,9 +118,9 @@ def _usable(origins: ArrayLike, directions: ArrayLike) -> tuple[Floats, Floats, 
     return starts[numbers], aims[numbers], numbers, len(starts)
 
 
-def _spread(answers: np.ndarray[Any, Any], numbers: Integers | None, count: int, miss: int) -> np.ndarray[Any, Any]:
+def _scatter(answers: np.ndarray[Any, Any], numbers: Integers | None, count: int, miss: int) -> np.ndarray[Any, Any]:
     if numbers is None:
         return answers
-    spread = np.full(count, miss, answers.dtype)
-    spread[numbers] = answers
-    return spread
+    scattered = np.full(count, miss, answers.dtype)
+    scattered[numbers] = answers
+    return scattered

@@ -80,7 +80,9 @@ class Report(Record):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Repairs(Report):
-    """What was found before a repair, the ``repairs``, and how many faults are left. ``passes`` speaks of those."""
+    """The findings before a repair, the ``repairs``, and the counts of faults left, which ``passes`` refers
+    to.
+    """
 
     repairs: tuple[Repair, ...]
     crossings_left: int
@@ -128,7 +130,7 @@ class Drawing(Record):
         Things within `tolerance` of each other touch. With a `clearance`, it also finds where wires run nearer.
         The length `lead` at each end of a wire is its way into a device, and may cross anything.
         """
-        return Report._of(self._study(wires, against, tolerance, lead, clearance, None))
+        return Report._of(self._check(wires, against, tolerance, lead, clearance, None))
 
     def repair(
         self,
@@ -154,9 +156,9 @@ class Drawing(Record):
         if avoid is None and not way[1] > 2 * tolerance:
             raise ValueError(f"{way[0]} must exceed twice the tolerance, but is {way[1]}")
         clearance = avoid if clearance is None else clearance
-        return Repairs._of(self._study(wires, against, tolerance, lead, clearance, way))
+        return Repairs._of(self._check(wires, against, tolerance, lead, clearance, way))
 
-    def _study(
+    def _check(
         self,
         wires: str | Iterable[str],
         against: str | Iterable[str],
@@ -172,9 +174,9 @@ class Drawing(Record):
         found = _native.check_wiring(_layers(*choice), clearance, repair)
         warn((f"the layer {name!r} holds no curves" for name in found["empty_layers"]), depth=2)
         lists: dict[str, list[Finding]] = {"crossings": [], "hopped": [], "touches": [], "too_close": []}
-        homes = {"crossing": "crossings", "hopped": "hopped", "too-close": "too_close"}
+        list_of_kind = {"crossing": "crossings", "hopped": "hopped", "too-close": "too_close"}
         for finding in found["findings"]:
-            lists[homes.get(finding["kind"], "touches")].append(Finding._of(finding))
+            lists[list_of_kind.get(finding["kind"], "touches")].append(Finding._of(finding))
         unread = tuple(Unread._of(it) for it in found["unread"])
         fields = {name: tuple(it) for name, it in lists.items()} | {
             "unread": unread,

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arguments import Batch, Floats, Path, numbers
-from ._record import Record, only
+from ._record import Record, only_field
 
 __all__ = [
     "Alignment",
@@ -72,7 +72,7 @@ class Optics:
         given = numbers("angles", angles)
         if (wrong := given[~((given >= 0) & (given <= math.pi / 2))]).size:
             raise ValueError(f"angles must be from 0 to pi/2 radians, but one is {wrong[0]}")
-        return only(_native.optics_at(self, quantity, Batch("angle", angles=given)))
+        return only_field(_native.optics_at(self, quantity, Batch("angle", angles=given)))
 
 
 @dataclass(frozen=True)
@@ -189,7 +189,7 @@ class Tolerance(Record):
 
 @dataclass(frozen=True)
 class Setup:
-    """An instrument."""
+    """An instrument: a beam, a sample and optionally a detector."""
 
     beam: Beam
     sample: Sample
