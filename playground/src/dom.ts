@@ -25,8 +25,8 @@ export function find<Kind extends Element>(selector: string, kind: new () => Kin
   return found;
 }
 
-/** Whether a key belongs to the browser, or to the field that has the focus, and so is no shortcut. */
-export function isTaken(event: KeyboardEvent): boolean {
+/** Returns whether a key press is meant for the browser or the focused field, and so must not act as a shortcut. */
+export function isKeyReserved(event: KeyboardEvent): boolean {
   const { target, code } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return true;
   if (target instanceof HTMLSelectElement) return true;

@@ -17,7 +17,9 @@ async function compile(): Promise<WebAssembly.Module> {
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
-/** One instance of the library. Each file and demo has its own, so that one which fails takes no other with it. */
+/**
+ * One instance of the wasm module. Each file and demo has its own, so that a crash in one does not affect the others.
+ */
 export class Engine {
   private crash: Error | undefined;
 
@@ -32,7 +34,7 @@ export class Engine {
     if (this.crash) throw this.crash;
     const json = new TextEncoder().encode(JSON.stringify({ ...request, op }));
     const length = json.length + bytes.length;
-    // Addresses are unsigned, and arrive signed.
+    // Addresses are unsigned, but wasm returns them to JavaScript as signed 32-bit numbers.
     const address = length < 2 ** 31 ? this.wasm.reserve(length) >>> 0 : 0;
     if (address === 0) throw new Error("The file is too large for a browser's memory. Try the command line.");
     const room = new Uint8Array(this.wasm.memory.buffer, address, length);

@@ -12,9 +12,9 @@ export interface Setting {
   key: string;
   initial: Value;
   build(set: (value: Value) => void): Field;
-  /** It is hidden unless this holds. */
+  /** The field is hidden unless this returns true. */
   when?: (values: Values) => boolean;
-  /** A demo starts again when it changes. */
+  /** Whether changing this setting restarts the demo. */
   restarts?: boolean;
 }
 
@@ -32,7 +32,9 @@ export function initialValues(groups: Groups): Values {
   return Object.fromEntries(Object.values(groups).flatMap((group) => group.map((it) => [it.key, it.initial])));
 }
 
-/** Adds fields for `values` to `parent`. Returns what to call when they have been changed from elsewhere. */
+/**
+ * Adds fields for `values` to `parent`. Returns a function that refreshes them after `values` is changed elsewhere.
+ */
 export function buildForm(
   parent: HTMLElement,
   groups: Groups,
@@ -88,7 +90,7 @@ export interface Scale {
   max: number;
   step: number;
   unit?: string;
-  /** A greater value may be typed. */
+  /** Whether a value above the slider's maximum may be typed. */
   isOpenEnded?: boolean;
 }
 

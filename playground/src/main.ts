@@ -1,4 +1,4 @@
-/** Starts the page, and decides what is on it: the inspector, or the demo that the address names. */
+/** Starts the page, and shows either the inspector or the demo that the URL's fragment names. */
 
 import { DEMOS } from "./demos/catalogue";
 import { Player } from "./demos/player";
@@ -20,8 +20,8 @@ class App {
   private inspector: Inspector | undefined;
   /** The user's latest files stay in the menu while a sample is open. */
   private offered = [SAMPLES];
-  /** Counts what has been asked for, so that something slow cannot replace what was asked for after it. */
-  private turn = 0;
+  /** Counts the requests to show something, so that a slow load cannot replace the result of a later request. */
+  private request = 0;
 
   start(): void {
     find("#tabs", HTMLElement).append(...this.tabs);
@@ -50,13 +50,13 @@ class App {
     });
   }
 
-  /** Until it has loaded, and if it fails, the page stays as it is. */
+  /** Shows a tool once it has loaded. The page stays as it is until then, and also if loading fails. */
   private present<Tool>(id: string, busy: string, loading: Promise<Tool>, show: (tool: Tool) => void): void {
-    const turn = ++this.turn;
+    const request = ++this.request;
     clearError();
     showBusy(busy);
     const finish = (tool: Tool): void => {
-      if (turn !== this.turn) return;
+      if (request !== this.request) return;
       history.replaceState(null, "", `#${id}`);
       for (const tab of this.tabs) tab.ariaCurrent = tab.hash === location.hash ? "page" : null;
       show(tool);
@@ -65,7 +65,7 @@ class App {
       .then(finish)
       .catch(showError)
       .finally(() => {
-        if (turn === this.turn) showBusy("");
+        if (request === this.request) showBusy("");
       });
   }
 

@@ -1,4 +1,4 @@
-/** What the library is asked, and what it answers. `wasm/src` is the other side. */
+/** The types of the requests to the wasm module and of its replies. `wasm/src` is the other side. */
 
 export type Vec3 = [number, number, number];
 export type Pixel = [number, number];
@@ -30,13 +30,13 @@ export interface Layer {
   normals: Float32Array;
   lines: Vertices;
   points: Vertices;
-  /** Meshes that are drawn many times, with 16 numbers and a colour for each time. */
+  /** Instanced meshes, with a 4 by 4 matrix and a colour for each instance. */
   repeats: { model: Layer; matrices: Float32Array; colors: Float32Array }[];
 }
 
 export interface Sign {
   text: string;
-  /** Of the transform that places a unit square. */
+  /** The columns of the transform that places a unit square. */
   columns: [Vec3, Vec3, Vec3, Vec3];
   aspect: number;
   color: Vec3;
@@ -49,7 +49,7 @@ export interface Finding {
 }
 
 export interface Frame {
-  /** Only when it has changed. */
+  /** The static geometry, which is sent only when it has changed. */
   scenery: Layer | null;
   live: Layer;
   signs: Sign[];

@@ -1,4 +1,4 @@
-import { element, find, isTaken } from "./dom";
+import { element, find, isKeyReserved } from "./dom";
 import { Handles } from "./view/handles";
 import { Viewport } from "./view/viewport";
 
@@ -29,17 +29,17 @@ export class Shell {
   readonly results = find("#results", HTMLElement);
   readonly tools = find("#tools", HTMLElement);
   readonly bar = find("#bar", HTMLElement);
-  private tenant = new AbortController();
+  private activeTool = new AbortController();
 
-  /** Clears the page for a tool. The signal tells that tool when it is replaced. */
-  handOver(hints: Hint[], shortcuts: Partial<Record<string, () => void>>): AbortSignal {
-    this.tenant.abort();
-    const { signal } = (this.tenant = new AbortController());
+  /** Clears the page for a new tool. The returned signal is aborted when that tool is replaced in turn. */
+  switchTool(hints: Hint[], shortcuts: Partial<Record<string, () => void>>): AbortSignal {
+    this.activeTool.abort();
+    const { signal } = (this.activeTool = new AbortController());
     for (const part of [this.settings, this.results, this.tools, this.bar]) part.replaceChildren();
     const items = hints.map(([keys, effect]) => element("li", {}, element("kbd", {}, keys), effect));
     find("#hints", HTMLElement).replaceChildren(...items);
     const onKey = (event: KeyboardEvent): void => {
-      if (!isTaken(event)) shortcuts[event.key.toLowerCase()]?.();
+      if (!isKeyReserved(event)) shortcuts[event.key.toLowerCase()]?.();
     };
     addEventListener("keydown", onKey, { signal });
     return signal;

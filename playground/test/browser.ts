@@ -8,8 +8,8 @@ import { preview } from "vite";
 import type { PreviewServer } from "vite";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 
-/** Milliseconds. Only a test that fails waits this long, so it can allow for a very busy machine. */
-const PATIENCE = 180_000;
+/** The timeout in milliseconds. Only a failing test waits this long, so it can allow for a very busy machine. */
+const TIMEOUT_MS = 180_000;
 
 const FLAGS = [
   "--use-angle=swiftshader",
@@ -37,8 +37,8 @@ function executable(): string {
 }
 
 /**
- * Runs in the page. A GPU that is emulated would take most of the tests' time, so it is given everything but the
- * calls that fill pixels, except while a picture is taken.
+ * Runs in the page. Software rendering would take most of the tests' time, so the WebGL calls that fill pixels are
+ * skipped except while a screenshot is taken.
  */
 function drawOnlyForPictures(): void {
   const calls = WebGL2RenderingContext.prototype as unknown as Record<string, (...parts: unknown[]) => void>;
@@ -53,14 +53,14 @@ function drawOnlyForPictures(): void {
 beforeAll(async () => {
   server = await preview({ preview: { port: 0 }, logLevel: "silent" });
   const address = server.resolvedUrls?.local[0] ?? "";
-  browser = await chromium.launch({ executablePath: executable(), args: FLAGS, timeout: PATIENCE });
+  browser = await chromium.launch({ executablePath: executable(), args: FLAGS, timeout: TIMEOUT_MS });
   // With reduced motion a demo starts paused, so time moves only when a test steps it.
   page = await browser.newPage({
     viewport: { width: 1360, height: 800 },
     reducedMotion: "reduce",
     permissions: ["clipboard-read", "clipboard-write"],
   });
-  page.setDefaultTimeout(PATIENCE);
+  page.setDefaultTimeout(TIMEOUT_MS);
   await page.addInitScript(drawOnlyForPictures);
   page.on("request", (request) => {
     if (!request.url().startsWith(address) || request.method() !== "GET")

@@ -1,4 +1,4 @@
-/** Each demo's words, settings and view. What happens in it is in `wasm/src/demos`. */
+/** The text, the settings and the initial view of each demo. The simulations themselves are in `wasm/src/demos`. */
 
 import { only, options, restarting, slider, toggle, vector } from "../form";
 import type { Groups, Scale } from "../form";
@@ -14,14 +14,14 @@ export interface Demo {
   story: string;
   settings: Groups;
   legend: Legend;
-  /** What to look at, and from which side. */
+  /** The region that the camera frames. `side` is the direction that it is seen from. */
   place: Place;
   side: Vec3;
   handles?: Handle[];
   hints?: Hint[];
-  /** What each key stands for, by its place on the keyboard. */
+  /** The action of each key, by its physical position on the keyboard. */
   keys?: Partial<Record<string, string>>;
-  /** It starts in slow motion. */
+  /** Whether the demo starts in slow motion. */
   isSlow?: boolean;
 }
 

@@ -1,6 +1,8 @@
-import { isTaken } from "../dom";
+import { isKeyReserved } from "../dom";
 
-/** The actions whose keys are down. One that was only tapped between two ticks still counts for the next. */
+/**
+ * Tracks which actions have their keys down. A key that was only tapped between two ticks still counts for the next.
+ */
 export class Keys {
   private readonly held = new Set<string>();
   private readonly tapped = new Set<string>();
@@ -10,7 +12,7 @@ export class Keys {
     signal: AbortSignal,
   ) {
     const onDown = (event: KeyboardEvent): void => {
-      if (!actions[event.code] || isTaken(event)) return;
+      if (!actions[event.code] || isKeyReserved(event)) return;
       // The arrows would also pan the camera.
       event.stopPropagation();
       event.preventDefault();

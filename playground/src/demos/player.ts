@@ -9,11 +9,11 @@ import type { Demo } from "./catalogue";
 import { Keys } from "./keys";
 
 const TICKS_PER_SECOND = 60;
-/** After a longer wait, as in a hidden tab, time does not try to catch up. */
+/** The most time that one frame simulates, so that a demo does not race to catch up after its tab was hidden. */
 const LONGEST_FRAME_SECONDS = 0.1;
 const SLOW_MOTION = 0.25;
 
-/** Runs a demo in fixed ticks, until the page is handed on. */
+/** Runs a demo with a fixed time step, until another tool takes over the page. */
 export class Player {
   private readonly values: Values;
   private readonly keys: Keys;
@@ -29,7 +29,7 @@ export class Player {
     private readonly engine: Engine,
     private readonly demo: Demo,
   ) {
-    const signal = shell.handOver([...(demo.hints ?? []), ["Drag", "orbit"], ["P", "pause"], ["R", "restart"]], {
+    const signal = shell.switchTool([...(demo.hints ?? []), ["Drag", "orbit"], ["P", "pause"], ["R", "restart"]], {
       p: () => this.setPlaying(!this.isPlaying),
       r: () => this.run("start", 0),
       f: () => this.resetView(),

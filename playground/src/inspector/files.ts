@@ -22,7 +22,7 @@ export const SAMPLES: Files = new Map(
   }).map(([name, text]) => [`samples/${name}`, new Blob([text])]),
 );
 
-/** Questions whose answers have something to teach. */
+/** A preset query for each sample, chosen to show an instructive explanation. */
 export const SAMPLE_QUESTIONS: Partial<Record<string, Values>> = {
   "samples/courtyard.toml": { from: [3.4, 1.6, 2.2], to: [1.4, 1.4, 0.9], expect: "ball" },
   "samples/menu.toml": {
@@ -34,7 +34,10 @@ export const SAMPLE_QUESTIONS: Partial<Record<string, Values>> = {
   "samples/panel.toml": { from: [1.3, 1.1, -1], to: [1, 1, -2], range: "endless" },
 };
 
-/** What can be opened. An earlier kind may name files of a later one, so it is the one that is meant. */
+/**
+ * The file types that can be opened, in order of preference. A file of an earlier type may refer to those of later
+ * types.
+ */
 const KINDS = [/\.tcap$/i, /\.toml$/i, /\.(gltf|glb)$/i, /\.(obj|stl|ply)$/i];
 /** These are often dropped with a model, and are never read. */
 const UNREAD = /\.(png|jpe?g|webp|ktx2?|dds|exr|tga|tiff?|mtl|blend|fbx|psd)$/i;

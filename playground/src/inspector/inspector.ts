@@ -33,7 +33,7 @@ const CAPTURE_HINTS: Hint[] = [
   ["Full stop", "next query"],
 ];
 
-/** One open file with its settings. It keeps them while a demo has the page. */
+/** One open file with its settings, which are kept while a demo is showing. */
 export class Inspector {
   private readonly groups: Groups;
   private readonly values: Values;
@@ -67,12 +67,12 @@ export class Inspector {
     return new Inspector(shell, engine, engine.ask("open", { path }), files, path);
   }
 
-  /** Takes the page. `open` is how it asks for another file, of those that are `offered`. */
+  /** Shows the inspector. It calls `open` when the user picks another of the `offered` files. */
   show(offered: Files[], open: (files: Files, path: string) => void): void {
     const { shell, values } = this;
     const isCapture = this.file.queries !== null;
     const [fileMenu, wasInFileMenu] = [this.fileMenu(offered, open), document.activeElement?.ariaLabel === "File"];
-    const signal = shell.handOver([...(isCapture ? CAPTURE_HINTS : SCENE_HINTS), ["Drag", "orbit"]], {
+    const signal = shell.switchTool([...(isCapture ? CAPTURE_HINTS : SCENE_HINTS), ["Drag", "orbit"]], {
       f: () => this.zoom(this.queryPlace),
       a: () => this.zoom(this.file.place),
       ",": () => this.step(-1),
@@ -101,7 +101,7 @@ export class Inspector {
     shell.results.append(this.answer);
     buildForm(shell.results, VIEW_SETTINGS, values, ({ key }) => {
       this.prepareView(key === "up");
-      // The rest change nothing that the library sends.
+      // The other settings affect only the view, and nothing that the library sends.
       if (key === "up" || key === "wireframes") this.update({});
     });
     shell.results.append(section("Colours", legend(EXPLANATION_LEGEND)));
@@ -119,7 +119,7 @@ export class Inspector {
     select.selectedIndex = shown;
     select.onchange = () => {
       const choice = choices[select.selectedIndex];
-      // If the other file fails to open, this one is still on show.
+      // The menu goes back to this file, which stays on show if the other one fails to open.
       select.selectedIndex = shown;
       if (choice) open(choice.files, choice.path);
     };
@@ -169,7 +169,7 @@ export class Inspector {
     viewport.canvas.addEventListener("click", onClick, { signal });
   }
 
-  /** Changes some settings, and asks again. */
+  /** Changes some settings, and runs the query again. */
   private update(changes: Values, scenery: Layer | null = null): void {
     const { shell, values } = this;
     Object.assign(values, changes);

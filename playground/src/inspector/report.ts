@@ -1,4 +1,4 @@
-/** An answer as the inspector shows it. */
+/** Shows the result of a query in the inspector. */
 
 import { button, element, section } from "../dom";
 import type { Inspection, Place, Replies } from "../protocol";

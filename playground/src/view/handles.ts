@@ -12,7 +12,7 @@ const AXES: [string, Vec3][] = [
   ["z", [0, 0, 1]],
 ];
 const ARM_PIXELS = 58;
-/** An axis that points at the viewer cannot be dragged along. */
+/** An axis that is shorter than this on the screen points nearly at the viewer, and cannot be dragged along. */
 const SHORTEST_ARM_PIXELS = 18;
 const ARROWS: Partial<Record<string, Pixel>> = {
   ArrowLeft: [-1, 0],

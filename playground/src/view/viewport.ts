@@ -58,7 +58,7 @@ export class Viewport extends EventTarget {
     this.renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
     this.renderer.shadowMap.enabled = this.renderer.localClippingEnabled = true;
     this.sun.shadow.mapSize.set(1536, 1536);
-    // Backs cast the shadows, so without this a level that faces inward would be striped by its own.
+    // Back faces cast the shadows, so without a bias a level whose faces point inward would have shadow acne.
     this.sun.shadow.bias = -0.0012;
     const lamp = new DirectionalLight(0xffffff, 0.85);
     this.camera.add(lamp, lamp.target);
@@ -69,7 +69,7 @@ export class Viewport extends EventTarget {
     canvas.addEventListener("webglcontextrestored", () => this.redraw());
   }
 
-  /** Sets the stage for a scene of this extent. */
+  /** Sets up the view for a scene of this extent. */
   prepare(world: Place, { up, faces, cut }: Style = { up: "y", faces: "both", cut: 0 }): void {
     [this.world, this.cut] = [world, cut];
     const wanted = up === "y" ? new Vector3(0, 1, 0) : new Vector3(0, 0, 1);
@@ -105,7 +105,10 @@ export class Viewport extends EventTarget {
     this.redraw();
   }
 
-  /** Fits a place into the view: from a side that is given as if Y were up, or else from where it is seen now. */
+  /**
+   * Frames a region. `side` is the direction to look from, given as if Y were up. By default the present direction is
+   * kept.
+   */
   look({ center, radius }: Place, side?: Vec3): void {
     const away = side ? this.upright(side) : this.camera.position.clone().sub(this.orbit.target);
     const narrowness = Math.max(1, this.canvas.clientHeight / Math.max(1, this.canvas.clientWidth));
@@ -192,7 +195,7 @@ export class Viewport extends EventTarget {
     camera.updateProjectionMatrix();
     const ahead = camera.getWorldDirection(new Vector3());
     this.surface.clippingPlanes = this.cut > 0 ? [new Plane(ahead, -ahead.dot(camera.position) - this.cutDepth())] : [];
-    // Shadows are looked up by 32-bit world positions, which are too coarse far from zero.
+    // Shadow maps are looked up by 32-bit world positions, which are too coarse far from the origin.
     const isNearZero = center.length() < 1000 * world.radius;
     this.sun.castShadow = isNearZero && this.triangles <= MOST_TRIANGLES_WITH_SHADOWS && !this.surface.transparent;
     this.renderer.render(this.scene, camera);

@@ -10,10 +10,10 @@ use crate::layer::Layer;
 
 #[derive(Default)]
 pub(crate) struct Frame {
-    /// What stands still. It is sent only when it has changed.
+    /// The static geometry. It is sent only when it has changed.
     pub(crate) scenery: Option<Layer>,
     pub(crate) live: Layer,
-    /// What only the inspector has to say.
+    /// The part of the reply that only the inspector uses.
     pub(crate) inspection: Value,
     signs: Vec<Value>,
     readings: Vec<Value>,
@@ -39,7 +39,7 @@ impl Frame {
             json!({
                 "reason": finding.reason.name(),
                 "text": finding.in_units(unit, per_world_unit).to_string(),
-                "place": ball_around(places.collect()),
+                "place": bounding_sphere(places.collect()),
             })
         }));
     }
@@ -60,8 +60,8 @@ impl Frame {
     }
 }
 
-/// Something for the camera to look at, or null.
-pub(crate) fn ball_around(bounds: Bounds) -> Value {
+/// Returns a sphere around a box, for the camera to frame, or null if there is none.
+pub(crate) fn bounding_sphere(bounds: Bounds) -> Value {
     if bounds.is_empty() {
         return Value::Null;
     }

@@ -19,7 +19,7 @@ pub(crate) struct Layer {
     repeats: BTreeMap<MeshKey, Repeat>,
 }
 
-/// The same for two meshes that share their data.
+/// An address that is equal for two meshes that share their data.
 pub(crate) type MeshKey = *const [u32; 3];
 
 pub(crate) fn key_of(mesh: &Mesh) -> MeshKey {
@@ -52,7 +52,7 @@ impl Layer {
     pub(crate) fn solid(&mut self, shape: &Shape, transform: &Transform, color: Color) {
         let (color, side, [x, y, z]) = (linear(color), transform.determinant().signum(), transform.columns());
         let for_normals = Transform::from_columns([y.cross(z), z.cross(x), x.cross(y)], Vec3::ZERO);
-        // Mirroring keeps outsides outside.
+        // A mirroring transform reverses the winding, so two vertices are swapped to keep the front faces outside.
         let order = if side < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
         solids::facets(shape, &mut |corners, normals| {
             for at in order {
@@ -130,7 +130,7 @@ fn narrow(vector: Vec3) -> [f32; 3] {
     vector.to_array().map(|part| part as f32)
 }
 
-/// From sRGB, nearly.
+/// Converts approximately from sRGB to linear colour.
 fn linear(color: Color) -> [f32; 3] {
     color.0.map(|level| (f32::from(level) / 255.0).powf(2.2))
 }

@@ -31,7 +31,8 @@ thread_local! {
     static STATE: RefCell<State> = RefCell::default();
 }
 
-/// Makes room for a request, and for the bytes of a file after it. Null if there is not enough memory.
+/// Allocates the buffer for a request, and for the bytes of a file after it. Returns null if there is not enough
+/// memory.
 #[unsafe(no_mangle)]
 pub extern "C" fn reserve(length: usize) -> *mut u8 {
     REQUEST.with_borrow_mut(|request| {

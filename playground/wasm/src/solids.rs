@@ -1,27 +1,27 @@
-//! Triangles that show a shape. Queries never see them, unless a demo makes a mesh of them.
+//! Tessellates shapes for drawing. Queries never see these triangles, unless a demo makes a mesh of them.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use truecast::{Geometry, Shape, Vec2, Vec3};
 
 /// Takes a triangle's corners, anticlockwise from outside, and a normal of any length for each.
-pub(crate) type Sink<'a> = dyn FnMut([Vec3; 3], [Vec3; 3]) + 'a;
+pub(crate) type TriangleCallback<'a> = dyn FnMut([Vec3; 3], [Vec3; 3]) + 'a;
 
 const SIDES: u32 = 32;
 
-/// A plane has no end, so it gives none.
-pub(crate) fn facets(shape: &Shape, sink: &mut Sink<'_>) {
-    let mut flat = |corners @ [a, b, c]: [Vec3; 3]| sink(corners, [(b - a).cross(c - a); 3]);
+/// Tessellates a shape. A plane is infinite, so it gives no triangles.
+pub(crate) fn facets(shape: &Shape, emit: &mut TriangleCallback<'_>) {
+    let mut flat = |corners @ [a, b, c]: [Vec3; 3]| emit(corners, [(b - a).cross(c - a); 3]);
     let mut face = |middle: Vec3, across: Vec3, up: Vec3| {
         flat([middle - across - up, middle + across - up, middle + across + up]);
         flat([middle - across - up, middle + across + up, middle - across + up]);
     };
     match shape.geometry() {
-        Geometry::Sphere { radius, .. } => lathe(&capsule(radius, 0.0), SIDES, sink),
+        Geometry::Sphere { radius, .. } => lathe(&capsule(radius, 0.0), SIDES, emit),
         Geometry::Capsule { radius, height, .. } => {
-            lathe(&capsule(radius, height / 2.0 - radius), SIDES, sink)
+            lathe(&capsule(radius, height / 2.0 - radius), SIDES, emit)
         }
-        Geometry::Cylinder { radius, height, .. } => lathe(&cylinder(radius, height / 2.0), 2 * SIDES, sink),
+        Geometry::Cylinder { radius, height, .. } => lathe(&cylinder(radius, height / 2.0), 2 * SIDES, emit),
         Geometry::Rectangle { size, .. } => {
             face(Vec3::ZERO, Vec3::X * (size.x / 2.0), Vec3::Y * (size.y / 2.0))
         }
@@ -40,8 +40,9 @@ pub(crate) fn facets(shape: &Shape, sink: &mut Sink<'_>) {
     }
 }
 
-/// Turns a profile of points and normals about Y. The outside is on the right of the way that it runs.
-pub(crate) fn lathe(profile: &[[Vec2; 2]], sides: u32, sink: &mut Sink<'_>) {
+/// Makes a surface of revolution from a profile of points and normals about Y. The outside is to the right of the
+/// profile's direction.
+pub(crate) fn lathe(profile: &[[Vec2; 2]], sides: u32, emit: &mut TriangleCallback<'_>) {
     for side in 0..sides {
         let turns = [side, (side + 1) % sides].map(|it| (TAU * f64::from(it) / f64::from(sides)).sin_cos());
         for band in profile.windows(2).filter(|band| band[0][0] != band[1][0]) {
@@ -54,7 +55,7 @@ pub(crate) fn lathe(profile: &[[Vec2; 2]], sides: u32, sink: &mut Sink<'_>) {
                         Vec3::new(flat.x * sine, flat.y, flat.x * cosine)
                     })
                 });
-                sink(corners, normals);
+                emit(corners, normals);
             }
         }
     }

@@ -4,7 +4,7 @@ use truecast::gizmo::Color;
 use truecast::ik::{IkWeight, Limb, LimbPose, Solution, Weighting};
 use truecast::{Shape, Transform, Vec3};
 
-use super::{CLAY, Demo, FLOOR, STONE, Set, TICK, Time, at, turned};
+use super::{CLAY, Demo, FLOOR, STONE, StaticObjects, TICK, Time, at, turned};
 use crate::Result;
 use crate::frame::Frame;
 use crate::input::Input;
@@ -15,23 +15,23 @@ const SLEEVE: Color = Color([74, 92, 132]);
 const BONES: [f64; 2] = [0.34, 0.32];
 
 pub(super) struct Reach {
-    /// The solver and the weight as the settings make them, and as they now stand.
-    pattern: (Limb, IkWeight),
+    /// The solver and the weight as the settings define them. `running` holds the copies that have state.
+    configured: (Limb, IkWeight),
     running: (Limb, IkWeight),
     phase: f64,
 }
 
 impl Reach {
-    pub(super) fn new(set: &mut Set, settings: Input<'_>) -> Result<Self> {
-        set.add("floor", Shape::cylinder(0.36, 0.04)?, at([0.0, 0.6, -0.22]), FLOOR)?;
-        set.add("stand", Shape::cylinder(0.03, 0.4)?, at([0.0, 0.8, -0.22]), FLOOR)?;
-        set.add("body", Shape::capsule(0.16, 0.7)?, at([0.0, 1.18, -0.22]), STONE)?;
-        set.add("neck", Shape::cylinder(0.045, 0.12)?, at([0.0, 1.55, -0.22]), STONE)?;
-        set.add("head", Shape::sphere(0.11)?, at([0.01, 1.66, -0.22]), STONE)?;
-        set.add("nose", Shape::sphere(0.022)?, at([0.12, 1.65, -0.22]), STONE)?;
-        set.add("shoulder", Shape::sphere(0.065)?, at(SHOULDER), STONE)?;
-        let pattern = parts(settings)?;
-        Ok(Self { pattern, running: pattern, phase: 0.0 })
+    pub(super) fn new(objects: &mut StaticObjects, settings: Input<'_>) -> Result<Self> {
+        objects.add("floor", Shape::cylinder(0.36, 0.04)?, at([0.0, 0.6, -0.22]), FLOOR)?;
+        objects.add("stand", Shape::cylinder(0.03, 0.4)?, at([0.0, 0.8, -0.22]), FLOOR)?;
+        objects.add("body", Shape::capsule(0.16, 0.7)?, at([0.0, 1.18, -0.22]), STONE)?;
+        objects.add("neck", Shape::cylinder(0.045, 0.12)?, at([0.0, 1.55, -0.22]), STONE)?;
+        objects.add("head", Shape::sphere(0.11)?, at([0.01, 1.66, -0.22]), STONE)?;
+        objects.add("nose", Shape::sphere(0.022)?, at([0.12, 1.65, -0.22]), STONE)?;
+        objects.add("shoulder", Shape::sphere(0.065)?, at(SHOULDER), STONE)?;
+        let configured = parts(settings)?;
+        Ok(Self { configured, running: configured, phase: 0.0 })
     }
 
     /// The animation swings in the plane z = 0.
@@ -44,9 +44,9 @@ impl Reach {
     }
 
     fn update(&mut self, settings: Input<'_>, seconds: f64) -> Result<(Solution, Weighting, LimbPose)> {
-        let pattern = parts(settings)?;
-        if pattern != self.pattern {
-            (self.pattern, self.running) = (pattern, pattern);
+        let configured = parts(settings)?;
+        if configured != self.configured {
+            (self.configured, self.running) = (configured, configured);
         }
         let (joints, target, pole) = (self.animated()?, settings.point("target")?, settings.point("pole")?);
         let (limb, weight) = &mut self.running;

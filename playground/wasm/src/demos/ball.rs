@@ -6,7 +6,7 @@ use truecast::gizmo::Color;
 use truecast::motion::{Ball, BallState};
 use truecast::{Contact, Filter, Material, Mesh, Scene, Shape, Vec2, Vec3};
 
-use super::{BRIGHT, CLAY, Demo, FLOOR, STONE, Set, TICK, Time, at, turned};
+use super::{BRIGHT, CLAY, Demo, FLOOR, STONE, StaticObjects, TICK, Time, at, turned};
 use crate::frame::Frame;
 use crate::input::Input;
 use crate::{Result, solids};
@@ -38,9 +38,9 @@ impl Rolling {
 }
 
 impl Tracks {
-    pub(super) fn new(set: &mut Set, settings: Input<'_>) -> Result<Self> {
-        set.floor([-3, -3], [2, 2])?;
-        set.add("bowl", bowl()?, at([0.0, BOWL_THICKNESS, 0.0]), STONE)?;
+    pub(super) fn new(objects: &mut StaticObjects, settings: Input<'_>) -> Result<Self> {
+        objects.floor([-3, -3], [2, 2])?;
+        objects.add("bowl", bowl()?, at([0.0, BOWL_THICKNESS, 0.0]), STONE)?;
 
         // The groove runs along X, and its low end is past the edge of the floor.
         let place = at([2.7, 0.3, -2.4]) * turned(Vec3::Z, -settings.radians("tilt")?)?;
@@ -50,16 +50,16 @@ impl Tracks {
             let end = |x| {
                 [[x, 0.0, 0.0], [x, top, out], [x, top, 1.15 * out], [x, -0.1, 1.15 * out], [x, -0.1, 0.0]]
             };
-            set.add("groove", Shape::hull([end(-GROOVE_LENGTH), end(0.0)].concat())?, place, color)?;
+            objects.add("groove", Shape::hull([end(-GROOVE_LENGTH), end(0.0)].concat())?, place, color)?;
         }
         for along in [0.2, 0.85] {
             let top = place.point([-along * GROOVE_LENGTH, -0.06, 0.0]);
-            set.add("leg", Shape::cylinder(0.09, top.y)?, at([top.x, top.y / 2.0, top.z]), FLOOR)?;
+            objects.add("leg", Shape::cylinder(0.09, top.y)?, at([top.x, top.y / 2.0, top.z]), FLOOR)?;
         }
         let in_groove = BallState::new(place.point([0.3 - GROOVE_LENGTH, RADIUS / sine, 0.0]), Vec3::ZERO);
         let in_bowl = BallState::new(settings.point("release")?, Vec3::Z * settings.number("push")?);
         Ok(Self {
-            scene: set.take_scene(),
+            scene: objects.take_scene(),
             balls: [Rolling::new("Bowl", in_bowl), Rolling::new("Groove", in_groove)],
         })
     }

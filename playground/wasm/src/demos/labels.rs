@@ -4,7 +4,7 @@ use truecast::gizmo::Color;
 use truecast::ui::{Billboard, Facing};
 use truecast::{Filter, Object, ObjectId, Scene, Shape, Vec3};
 
-use super::{BRIGHT, CLAY, Demo, STONE, Set, TICK, Time, at, seconds, turned};
+use super::{BRIGHT, CLAY, Demo, STONE, StaticObjects, TICK, Time, at, seconds, turned};
 use crate::Result;
 use crate::frame::Frame;
 use crate::input::Input;
@@ -19,24 +19,24 @@ const LABEL_LAYER: u32 = 2;
 pub(super) struct Gallery {
     scene: Scene,
     ids: Vec<ObjectId>,
-    /// A billboard as the settings make it, and the copies of it that follow each target.
-    pattern: Option<Billboard>,
+    /// A billboard as the settings define it. `billboards` holds a copy of it for each target.
+    configured: Option<Billboard>,
     billboards: Vec<Billboard>,
     shown_at: u32,
 }
 
 impl Gallery {
-    pub(super) fn new(set: &mut Set) -> Result<Self> {
-        set.floor([-3, -2], [3, 2])?;
-        set.block("wall", [-3.0, -0.2, -2.3], [3.0, 2.6, -2.0], STONE)?;
-        set.add("column", Shape::cylinder(0.3, 2.8)?, at([0.0, 1.4, 0.0]), STONE)?;
-        set.add("plinth", Shape::cylinder(0.4, 0.6)?, at([GLOBE.x, 0.3, GLOBE.z]), STONE)?;
-        set.add("globe", Shape::sphere(0.5)?, at(GLOBE), Color([112, 150, 132]))?;
-        set.add("crate", Shape::cuboid([0.9; 3])?, at(CRATE) * turned(Vec3::Y, 0.5)?, CLAY)?;
-        let (mut scene, plate) = (set.take_scene(), Shape::rectangle(SIZE)?);
+    pub(super) fn new(objects: &mut StaticObjects) -> Result<Self> {
+        objects.floor([-3, -2], [3, 2])?;
+        objects.block("wall", [-3.0, -0.2, -2.3], [3.0, 2.6, -2.0], STONE)?;
+        objects.add("column", Shape::cylinder(0.3, 2.8)?, at([0.0, 1.4, 0.0]), STONE)?;
+        objects.add("plinth", Shape::cylinder(0.4, 0.6)?, at([GLOBE.x, 0.3, GLOBE.z]), STONE)?;
+        objects.add("globe", Shape::sphere(0.5)?, at(GLOBE), Color([112, 150, 132]))?;
+        objects.add("crate", Shape::cuboid([0.9; 3])?, at(CRATE) * turned(Vec3::Y, 0.5)?, CLAY)?;
+        let (mut scene, plate) = (objects.take_scene(), Shape::rectangle(SIZE)?);
         let ids =
             scene.add_all(NAMES.map(|name| Object::new(name, plate.clone()).with_layers(LABEL_LAYER)))?;
-        Ok(Self { scene, ids, pattern: None, billboards: Vec::new(), shown_at: 0 })
+        Ok(Self { scene, ids, configured: None, billboards: Vec::new(), shown_at: 0 })
     }
 }
 
@@ -69,9 +69,9 @@ impl Demo for Gallery {
     }
 
     fn show(&mut self, settings: Input<'_>, time: Time, frame: &mut Frame) -> Result {
-        let (pattern, camera) = (billboard(settings)?, settings.camera()?);
-        if self.pattern.replace(pattern) != Some(pattern) {
-            self.billboards = vec![pattern; NAMES.len()];
+        let (configured, camera) = (billboard(settings)?, settings.camera()?);
+        if self.configured.replace(configured) != Some(configured) {
+            self.billboards = vec![configured; NAMES.len()];
         }
         let elapsed =
             if time.is_paused { f64::INFINITY } else { f64::from(time.ticks - self.shown_at) * TICK };

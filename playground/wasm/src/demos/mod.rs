@@ -1,4 +1,5 @@
-//! The demos. `src/demos/catalogue.ts` has their words and their settings, which arrive here by name.
+//! The demos. Their text and their settings are defined in `src/demos/catalogue.ts`, and the settings arrive here by
+//! name.
 
 mod arm;
 mod ball;
@@ -26,7 +27,7 @@ trait Demo {
     /// Runs tick `number`, counted from 1.
     fn tick(&mut self, settings: Input<'_>, number: u32) -> Result;
 
-    /// Shows the present. While it is paused, what is smoothed over time takes effect at once.
+    /// Draws the present state. While the demo is paused, smoothed values jump to their targets.
     fn show(&mut self, settings: Input<'_>, time: Time, frame: &mut Frame) -> Result;
 }
 
@@ -44,17 +45,17 @@ pub(crate) struct Running {
 
 impl Running {
     pub(crate) fn start(request: Input<'_>) -> Result<Self> {
-        let mut set = Set::default();
+        let mut objects = StaticObjects::default();
         let demo: Box<dyn Demo> = match request.text("demo")? {
             "button" => Box::new(button::Menu::new()?),
-            "walk" => Box::new(walk::Level::new(&mut set, request)?),
-            "particles" => Box::new(particles::Slope::new(&mut set, request)?),
-            "labels" => Box::new(labels::Gallery::new(&mut set)?),
-            "arm" => Box::new(arm::Reach::new(&mut set, request)?),
-            "ball" => Box::new(ball::Tracks::new(&mut set, request)?),
+            "walk" => Box::new(walk::Level::new(&mut objects, request)?),
+            "particles" => Box::new(particles::Slope::new(&mut objects, request)?),
+            "labels" => Box::new(labels::Gallery::new(&mut objects)?),
+            "arm" => Box::new(arm::Reach::new(&mut objects, request)?),
+            "ball" => Box::new(ball::Tracks::new(&mut objects, request)?),
             other => return Err(format!("there is no demo `{other}`").into()),
         };
-        Ok(Self { demo, ticks: 0, unsent_scenery: Some(set.scenery) })
+        Ok(Self { demo, ticks: 0, unsent_scenery: Some(objects.scenery) })
     }
 
     pub(crate) fn advance(&mut self, request: Input<'_>) -> Result<Frame> {
@@ -74,14 +75,14 @@ impl Running {
     }
 }
 
-/// Still objects, each of which is both drawn and collided with.
+/// The static objects of a demo, each of which is both drawn and collided with.
 #[derive(Default)]
-struct Set {
+struct StaticObjects {
     scene: Scene,
     scenery: Layer,
 }
 
-impl Set {
+impl StaticObjects {
     fn add(
         &mut self,
         name: &str,

@@ -4,7 +4,7 @@ use truecast::gizmo::Color;
 use truecast::motion::{Slider, SliderState};
 use truecast::{Filter, Material, ObjectId, Scene, Shape, Transform, Vec3};
 
-use super::{BRIGHT, Demo, FLOOR, STONE, Set, TICK, Time, at, turned};
+use super::{BRIGHT, Demo, FLOOR, STONE, StaticObjects, TICK, Time, at, turned};
 use crate::Result;
 use crate::frame::Frame;
 use crate::input::Input;
@@ -32,25 +32,31 @@ struct Lane {
 }
 
 impl Slope {
-    pub(super) fn new(set: &mut Set, settings: Input<'_>) -> Result<Self> {
+    pub(super) fn new(objects: &mut StaticObjects, settings: Input<'_>) -> Result<Self> {
         let place = at([0.0, 1.0, 0.0])
             * turned(Vec3::Z, -settings.radians("slope")?)?
             * at([-LENGTH / 2.0, 0.0, 0.0]);
         let mut lanes = Vec::new();
         for (name, middle, color) in [("Ice", -1.1, [120, 168, 200]), ("Sandpaper", 1.1, [158, 122, 84])] {
             let board = Shape::cuboid([LENGTH + 0.6, 0.2, 2.1])?;
-            let id = set.add(name, board, place * at([LENGTH / 2.0 - 0.3, -0.1, middle]), Color(color))?;
-            set.add("nozzle", Shape::cuboid([0.3, 0.7, 0.3])?, place * at([-0.25, 0.35, middle]), STONE)?;
+            let id =
+                objects.add(name, board, place * at([LENGTH / 2.0 - 0.3, -0.1, middle]), Color(color))?;
+            objects.add(
+                "nozzle",
+                Shape::cuboid([0.3, 0.7, 0.3])?,
+                place * at([-0.25, 0.35, middle]),
+                STONE,
+            )?;
             lanes.push(Lane { name, id, middle, particles: Vec::new() });
         }
         for side in [-2.2, 0.0, 2.2] {
             let rail = Shape::cuboid([LENGTH + 0.6, 0.36, 0.1])?;
-            set.add("rail", rail, place * at([LENGTH / 2.0 - 0.3, -0.02, side]), FLOOR)?;
+            objects.add("rail", rail, place * at([LENGTH / 2.0 - 0.3, -0.02, side]), FLOOR)?;
         }
         let (short, long) = (0.526 * RADIUS, 0.851 * RADIUS);
         let corners = [[short, long], [short, -long], [-short, long], [-short, -long]];
         let grain = Shape::hull(corners.map(|[a, b]| [[0.0, a, b], [a, b, 0.0], [b, 0.0, a]]).concat())?;
-        Ok(Self { scene: set.take_scene(), place, lanes, grain })
+        Ok(Self { scene: objects.take_scene(), place, lanes, grain })
     }
 }
 
@@ -60,7 +66,8 @@ fn slider(settings: Input<'_>) -> Result<Slider> {
 
 impl Demo for Slope {
     fn tick(&mut self, settings: Input<'_>, number: u32) -> Result {
-        // Two irrational strides spread the spray evenly, and alike in every run.
+        // Steps of two irrational numbers give a low-discrepancy sequence, which spreads the spray evenly and
+        // identically in every run.
         let count = f64::from(number / TICKS_PER_PARTICLE);
         let [aside, strength] = [0.754_877_666, 0.569_840_291].map(|stride: f64| (count * stride).fract());
         let velocity =

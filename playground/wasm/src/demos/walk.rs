@@ -4,7 +4,7 @@ use truecast::gizmo::Color;
 use truecast::motion::{WalkInput, Walker, WalkerState};
 use truecast::{Contact, Filter, Object, ObjectId, Quat, Scene, Shape, Transform, Vec3};
 
-use super::{BRIGHT, CLAY, Demo, FLOOR, STONE, Set, TICK, Time, at, turned};
+use super::{BRIGHT, CLAY, Demo, FLOOR, STONE, StaticObjects, TICK, Time, at, turned};
 use crate::Result;
 use crate::frame::Frame;
 use crate::input::Input;
@@ -27,23 +27,23 @@ pub(super) struct Level {
 }
 
 impl Level {
-    pub(super) fn new(set: &mut Set, settings: Input<'_>) -> Result<Self> {
-        set.floor([-7, -5], [6, 6])?;
-        set.block("terrace", [-4.5, 0.0, -4.7], [4.5, TERRACE, -2.0], STONE)?;
-        set.block("wall", [-4.5, 0.0, -5.0], [4.5, TERRACE + 1.0, -4.7], STONE)?;
+    pub(super) fn new(objects: &mut StaticObjects, settings: Input<'_>) -> Result<Self> {
+        objects.floor([-7, -5], [6, 6])?;
+        objects.block("terrace", [-4.5, 0.0, -4.7], [4.5, TERRACE, -2.0], STONE)?;
+        objects.block("wall", [-4.5, 0.0, -5.0], [4.5, TERRACE + 1.0, -4.7], STONE)?;
         for step in (1..STEPS).map(f64::from) {
             let (top, back) = (TERRACE * (1.0 - step / f64::from(STEPS)), -2.4 + 0.4 * step);
-            set.block("stairs", [-4.0, 0.0, back], [-2.0, top, back + 0.4], STONE)?;
+            objects.block("stairs", [-4.0, 0.0, back], [-2.0, top, back + 0.4], STONE)?;
         }
         for (name, degrees, x, color) in SLOPES {
             let side = |x| [[x, 0.0, 0.0], [x, TERRACE, 0.0], [x, 0.0, TERRACE / degrees.to_radians().tan()]];
-            set.add(name, Shape::hull([side(-1.0), side(1.0)].concat())?, at([x, 0.0, -2.0]), color)?;
+            objects.add(name, Shape::hull([side(-1.0), side(1.0)].concat())?, at([x, 0.0, -2.0]), color)?;
         }
-        set.block("beam", [-6.0, 1.3, 2.0], [-5.4, 1.6, 4.4], CLAY)?;
+        objects.block("beam", [-6.0, 1.3, 2.0], [-5.4, 1.6, 4.4], CLAY)?;
         for z in [2.0, 4.2] {
-            set.block("post", [-5.8, 0.0, z], [-5.6, 1.3, z + 0.2], CLAY)?;
+            objects.block("post", [-5.8, 0.0, z], [-5.6, 1.3, z + 0.2], CLAY)?;
         }
-        let mut scene = set.take_scene();
+        let mut scene = objects.take_scene();
         let platform =
             scene.add(Object::new("platform", Shape::cylinder(1.9, 0.2)?).with_transform(at(PLATFORM)))?;
         let state = walker(settings)?.state_at(START);

@@ -1,4 +1,4 @@
-//! What a query meets, and why.
+//! Runs the inspector's query, and reports its hits and its explanation.
 
 use serde_json::{Value, json};
 use truecast::capture::Call;
@@ -7,7 +7,7 @@ use truecast::{CrossingKind, Cull, Filter, Geometry, HitList, Object, ObjectId, 
 
 use super::question::layers_of;
 use crate::Result;
-use crate::frame::{Frame, ball_around};
+use crate::frame::{Frame, bounding_sphere};
 
 const MOST_HITS_LISTED: usize = 50;
 
@@ -40,7 +40,7 @@ pub(super) fn explain(
         "isAsExpected": why.hit.is_some_and(|hit| expected.is_empty() || expected.contains(&hit)),
         "hits": hits.iter().take(MOST_HITS_LISTED).map(row).collect::<Vec<_>>(),
         "hitCount": hits.len(),
-        "place": ball_around(gizmos.bounds()),
+        "place": bounding_sphere(gizmos.bounds()),
     }))
 }
 
@@ -73,7 +73,7 @@ fn all_hits(scene: &Scene, query: Query<'_>, filter: &Filter<'_>) -> Vec<Met> {
     met
 }
 
-/// A recorded query has no settings to show it by.
+/// Describes a recorded query in words, since the page has no settings that would show it.
 pub(super) fn describe_call(call: &Call<'_>, frame: &mut Frame) {
     let (query, filter) = (call.query(), call.filter());
     let (kind, range) = match query {
@@ -88,7 +88,7 @@ pub(super) fn describe_call(call: &Call<'_>, frame: &mut Frame) {
         },
         _ => ("unknown", f64::INFINITY),
     };
-    // Adding zero takes the sign from a negative zero.
+    // Adding zero turns a negative zero into a positive one.
     let short = |vector: Vec3| vector.to_array().map(|part| (part as f32 + 0.0).to_string()).join(", ");
     let settings = filter.settings();
     let rules = [

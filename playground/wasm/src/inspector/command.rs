@@ -1,4 +1,4 @@
-//! The `truecast why` command that asks what the inspector asks.
+//! Builds the `truecast why` command that runs the same query as the inspector.
 
 use std::fmt::Display;
 
@@ -16,7 +16,7 @@ impl Command {
         self.0.extend(is_set.then(|| format!("--{name}")));
     }
 
-    /// Numbers print with the digits that give back their bits.
+    /// Adds an option whose numbers are printed with enough digits to round-trip exactly.
     pub(super) fn numbers(&mut self, option: &str, values: impl IntoIterator<Item = impl Display>) {
         let values: Vec<_> = values.into_iter().map(|value| value.to_string()).collect();
         self.0.push(format!("--{option} {}", values.join(",")));
@@ -36,7 +36,8 @@ impl Command {
     }
 }
 
-/// One word to a POSIX shell. Control characters are spelled out, since a terminal would act on them as they are pasted.
+/// Quotes text as one word for a POSIX shell. Control characters are escaped, since a terminal would act on them as
+/// they are pasted.
 fn shell_word(text: &str) -> String {
     if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte)) {
         return text.to_owned();

@@ -21,7 +21,8 @@ impl Files {
         Arc::make_mut(&mut self.0).insert(path.into(), bytes);
     }
 
-    /// A browser gives no folders for files that are picked one by one, so the name alone will do if only one has it.
+    /// Looks up a file. A browser gives no folders for files that are picked one by one, so the file name alone
+    /// matches if it is unique.
     fn get(&self, path: &Path) -> io::Result<(&PathBuf, &Vec<u8>)> {
         let mut namesakes = self.0.iter().filter(|(own, _)| own.file_name() == path.file_name());
         let only = namesakes.next().filter(|_| namesakes.next().is_none());
@@ -83,7 +84,8 @@ impl Model {
         Ok(())
     }
 
-    /// What picks out an animation: its name, unless that is empty or an earlier one has it too.
+    /// Returns what identifies an animation: its name, or its number if the name is empty or an earlier animation has
+    /// it too.
     pub(super) fn animation_name(&self, number: usize) -> String {
         let name = self.animations.get(number).map_or("", |animation| &animation.name);
         let is_own =
@@ -114,19 +116,19 @@ impl Document {
         Ok(Self::Model(Box::new(Model { files, loading: Loading::default(), loaded, animations })))
     }
 
-    /// Runs `look` on the scene. For a capture, that is the scene as query `number` saw it.
+    /// Runs `work` on the scene. For a capture, that is the scene as query `number` saw it.
     pub(super) fn visit<T>(
         &self,
         number: u64,
-        look: impl FnOnce(&Scene, Option<&Call<'_>>) -> Result<T>,
+        work: impl FnOnce(&Scene, Option<&Call<'_>>) -> Result<T>,
     ) -> Result<T> {
         let mut replay = match self {
-            Self::Model(model) => return look(&model.loaded.scene, None),
+            Self::Model(model) => return work(&model.loaded.scene, None),
             Self::Capture(capture) => capture.replay(),
         };
         while let Some(call) = replay.next_call() {
             if call.number() == number {
-                return look(call.scene(), Some(&call));
+                return work(call.scene(), Some(&call));
             }
         }
         Err(format!("the capture has no query {number}").into())

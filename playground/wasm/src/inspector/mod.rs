@@ -1,4 +1,4 @@
-//! One open file, and the questions that are put to it.
+//! The inspector: one open file, and the queries that are run on it.
 
 mod answer;
 mod command;
@@ -14,7 +14,7 @@ use truecast::gizmo::Color;
 use truecast::{Bounds, Cull, Filter, Object, Scene, Summary, Vec3};
 
 use crate::Result;
-use crate::frame::{Frame, ball_around};
+use crate::frame::{Frame, bounding_sphere};
 use crate::input::Input;
 use crate::layer::Layer;
 use command::Command;
@@ -29,14 +29,14 @@ const BETWEEN_ENDS: Color = Color([184, 150, 20]);
 pub(crate) struct Inspector {
     path: String,
     document: Document,
-    /// Around the scene as it was opened. It has a size, even if the scene has none.
+    /// The bounds of the scene as it was opened. They have a nonzero size even if the scene has none.
     bounds: Bounds,
-    drawn: Option<Look>,
+    drawn: Option<SceneryKey>,
 }
 
-/// All that the scenery depends on.
+/// The settings that the static geometry depends on. It is sent again only when they change.
 #[derive(Clone, Copy, PartialEq)]
-struct Look {
+struct SceneryKey {
     loading: Loading,
     query: u64,
     is_simple: bool,
@@ -67,7 +67,7 @@ impl Inspector {
         let (center, size) = (self.bounds.center(), self.bounds.size());
         let offset = Vec3::new(0.38, 0.14, 0.1) * size.length();
         let mut description = json!({
-            "place": ball_around(self.bounds),
+            "place": bounding_sphere(self.bounds),
             "from": (center + offset).to_array(),
             "to": (center - offset).to_array(),
             "queries": null,
@@ -93,7 +93,7 @@ impl Inspector {
     }
 
     pub(crate) fn inspect(&mut self, request: Input<'_>) -> Result<Frame> {
-        let look = Look {
+        let key = SceneryKey {
             loading: Loading::read(request)?,
             query: request.whole("query")?,
             is_simple: request.flag("simple")?,
@@ -101,28 +101,28 @@ impl Inspector {
         };
         let (mut command, mut warnings) = (Command::why(&self.path), Vec::new());
         if let Document::Model(model) = &mut self.document {
-            model.load_as(&self.path, look.loading)?;
+            model.load_as(&self.path, key.loading)?;
             warnings.clone_from(&model.loaded.warnings);
-            look.loading.weld.into_iter().for_each(|distance| command.numbers("weld", [distance]));
-            if let Some((animation, seconds)) = look.loading.pose {
+            key.loading.weld.into_iter().for_each(|distance| command.numbers("weld", [distance]));
+            if let Some((animation, seconds)) = key.loading.pose {
                 command.text("animation", &model.animation_name(animation));
                 command.numbers("time", [seconds]);
             }
         }
         let mut frame = Frame::default();
         frame.live = Layer::around(self.bounds.center());
-        self.document.visit(look.query, |scene, call| {
+        self.document.visit(key.query, |scene, call| {
             frame.inspection = ask(scene, call, request, command, &mut frame)?;
-            if self.drawn != Some(look) {
-                let is_simple = call.map_or(look.is_simple, |call| call.filter().settings().simple);
-                let (layer, left_out) = scenery::of(scene, self.bounds, is_simple, look.has_wireframes);
+            if self.drawn != Some(key) {
+                let is_simple = call.map_or(key.is_simple, |call| call.filter().settings().simple);
+                let (layer, left_out) = scenery::of(scene, self.bounds, is_simple, key.has_wireframes);
                 warnings.extend(left_out);
                 frame.scenery = Some(layer);
                 frame.inspection["contents"] = contents(scene, &warnings);
             }
             Ok(())
         })?;
-        self.drawn = Some(look);
+        self.drawn = Some(key);
         Ok(frame)
     }
 

@@ -1,5 +1,5 @@
-//! The query that the settings describe. Each setting is noted in the command as it is read, and is given the meaning
-//! that the command line gives it.
+//! Builds the query that the settings describe. Each setting is also added to the command as it is read, and has the
+//! meaning that the command line gives it.
 
 use truecast::{Channel, Cull, Filter, Mover, ObjectId, Quat, Query, Ray, Scene, Shape, Sweep, Vec3};
 

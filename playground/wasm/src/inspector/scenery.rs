@@ -1,4 +1,4 @@
-//! The picture of a file's objects.
+//! Builds the triangles that show a file's objects.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,8 @@ const MOST_STORED: usize = 4_000_000;
 /// A repeated mesh costs no more memory, but it still has to be drawn.
 const MOST_DRAWN: usize = 40_000_000;
 const MOST_WIREFRAME_LINES: usize = 3_000_000;
-/// Below this many triangles, a draw call of its own costs more than it saves.
+/// A mesh with fewer triangles than this is not instanced, because a draw call of its own would cost more than it
+/// saves.
 const SMALLEST_REPEAT: usize = 64;
 /// Quiet enough for gizmos to stand out, and different enough to tell neighbours apart.
 const TINTS: [[u8; 3]; 6] =
