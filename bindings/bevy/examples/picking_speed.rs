@@ -51,7 +51,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut in_frames, mut in_bulk, mut tally) = ([[0.0; 2]; ROUNDS], [[0.0; 2]; ROUNDS], Tally::default());
     for (in_frames, in_bulk) in in_frames.iter_mut().zip(&mut in_bulk) {
         for _ in 0..VIEWS {
-            // As a pointer's backend does, each side fetches its parameter for one ray. For ours that is a sync.
+            // Each side fetches its system parameter once for each ray, as a picking backend does. For `SpatialQuery`
+            // that includes a sync.
             for ray in view(&mut app, camera, bounds, &mut dice)? {
                 let world = app.world_mut();
                 let bevy =
@@ -60,7 +61,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 tally.count(bevy?, truecast?);
             }
 
-            // No ray is cast twice by one side, which would find its triangles in the cache.
+            // Each round has new rays, because a ray that was cast before would find its triangles in the cache.
             let rays = view(&mut app, camera, bounds, &mut dice)?;
             let mut cast = theirs.get_mut(app.world_mut())?;
             let bevy: Vec<_> =
@@ -87,13 +88,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// With a predicate, as in the picking backend.
+/// Casts with a predicate, as the picking backend does.
 fn pick(spatial: &SpatialQuery, ray: Ray3d) -> Answer {
     let filter = SpatialFilter::new().cull(Cull::Back).predicate(&|_| true);
     spatial.cast(ray, f32::INFINITY, black_box(&filter)).map(|hit| (hit.entity, hit.distance))
 }
 
-/// Its defaults are its quickest: front faces of the entities that are in view, and no search beyond the first hit.
+/// Casts with Bevy's defaults, which are its fastest settings: front faces of the entities in view, and only the
+/// first hit.
 fn bevys_pick(cast: &mut MeshRayCast, ray: Ray3d) -> Answer {
     cast.cast_ray(ray, &MeshRayCastSettings::default()).first().map(|(entity, hit)| (*entity, hit.distance))
 }
@@ -116,7 +118,7 @@ fn report(case: &str, mut rounds: [[f64; 2]; ROUNDS]) {
     );
 }
 
-/// An entity for each of the file's objects, and the box around them all.
+/// Spawns an entity for each object of the file, and returns the bounds of them all.
 fn spawn(world: &mut World, models: &[tobj::Model]) -> (Vec<Entity>, Bounds) {
     let mut bounds = Bounds::EMPTY;
     let entities = models.iter().map(|model| {
@@ -148,7 +150,8 @@ fn view(
     Ok(pixels.map(|pixel| camera.viewport_to_world(&transform.into(), pixel)).collect::<Result<_, _>>()?)
 }
 
-/// How the answers compare. Distances count as the same within 1e-4 of their size, for Bevy's sums in `f32`.
+/// Counts how the two sides' results compare. Distances within a relative 1e-4 count as equal, because Bevy computes
+/// in `f32`.
 #[derive(Debug, Default)]
 struct Tally {
     both_miss: usize,

@@ -10,9 +10,10 @@ use truecast::Shape;
 
 use crate::Problem;
 
-/// The shape that queries see at an entity's transform, whatever its scale.
+/// The shape that queries see at an entity's transform, under any scale.
 ///
-/// It is immutable, so that no change can go unseen: insert another to replace it.
+/// The component is immutable, so that no change can go unnoticed. Insert another to replace it.
+#[doc(alias = "collision shape", alias = "MeshCollider", alias = "trimesh")]
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[component(immutable)]
 #[reflect(Component, Clone, Debug, Default)]
@@ -25,7 +26,7 @@ pub enum Collider {
     /// The triangles of another mesh, such as a coarser one. It follows the entity's skin and morph weights if it
     /// has the attributes for them.
     Proxy(Handle<Mesh>),
-    /// The convex hull of the entity's `Mesh3d`, at rest.
+    /// The convex hull of the entity's `Mesh3d`, in its rest pose.
     Hull,
     /// A sphere.
     Sphere(Sphere),
@@ -37,13 +38,13 @@ pub enum Collider {
     Cylinder(Cylinder),
     /// A rectangle in the XY plane, facing +Z.
     Rectangle(Rectangle),
-    /// The endless plane `y = 0`, with all below it as its inside.
+    /// The infinite plane `y = 0`. The half-space below it is its inside.
     Plane,
     /// Any of the library's shapes, such as a height field.
     Custom(CustomShape),
 }
 
-/// A [`Shape`] in a [`Collider`]. Reflection can clone it, but not look into it or save it.
+/// A [`Shape`] in a [`Collider`]. Reflection can clone it, but cannot inspect or serialise it.
 #[derive(Clone, Debug, Reflect)]
 #[reflect(opaque, Clone, Debug)]
 pub struct CustomShape(pub Shape);
@@ -67,7 +68,7 @@ impl From<Shape> for Collider {
 }
 
 impl Collider {
-    /// The shape, if no asset is needed to make it.
+    /// Builds the shape of a primitive or custom collider. A collider that needs a mesh asset gives an error.
     pub(crate) fn shape(&self) -> Result<Shape, Problem> {
         let twice = |half: f32| 2.0 * f64::from(half);
         Ok(match self {
@@ -89,7 +90,9 @@ impl Collider {
     }
 }
 
-/// The layers that a collider is on, a bit for each. Without this it is on bit 0. Insert another to change it.
+/// The layers that a collider is on, a bit for each. A collider without this component is on bit 0. Insert another to
+/// change it.
+#[doc(alias = "CollisionLayers", alias = "CollisionGroups", alias = "layer mask")]
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[component(immutable)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]

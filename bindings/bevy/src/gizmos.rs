@@ -1,4 +1,4 @@
-//! Draws the library's gizmos with Bevy's.
+//! Debug drawing: draws the library's gizmos with Bevy's `Gizmos`.
 
 use bevy_app::{App, Plugin, PostUpdate};
 use bevy_ecs::prelude::*;
@@ -11,12 +11,12 @@ use truecast::gizmo::{self, Color};
 
 use crate::{Billboard, BillboardState, Collider, Colliders, TruecastSystems, Walker, WalkerState};
 
-/// Bevy has no points, so each is a cross whose arms are this share of the whole drawing.
-const CROSS: f64 = 1.0 / 128.0;
+/// Bevy's gizmos have no points, so a point is drawn as a cross. Its arms are this fraction of the drawing's size.
+const CROSS_SIZE: f64 = 1.0 / 128.0;
 
 /// Adds the library's lines and points to Bevy's `Gizmos`, or to a `GizmoAsset`.
 pub trait DrawTruecast {
-    /// Draws them, such as those of an [`Explanation`](crate::Explanation).
+    /// Draws the library's gizmos, such as those of an [`Explanation`](crate::Explanation).
     fn truecast(&mut self, gizmos: &gizmo::Gizmos);
 }
 
@@ -26,7 +26,7 @@ impl<Config: GizmoConfigGroup, Clear: Send + Sync> DrawTruecast for GizmoBuffer<
         for line in gizmos.lines() {
             self.line(line.from.into(), line.to.into(), color(line.color));
         }
-        let arm = (gizmos.bounds().size().length() * CROSS) as f32;
+        let arm = (gizmos.bounds().size().length() * CROSS_SIZE) as f32;
         for point in gizmos.points() {
             self.cross(Vec3::from(point.position), arm, color(point.color));
         }
@@ -35,6 +35,7 @@ impl<Config: GizmoConfigGroup, Clear: Send + Sync> DrawTruecast for GizmoBuffer<
 
 /// Draws the colliders, walkers and billboards that have [`ShowGizmo`]. Add it beside
 /// [`TruecastPlugin`](crate::TruecastPlugin) and Bevy's `GizmoPlugin`.
+#[doc(alias = "debug render", alias = "PhysicsDebugPlugin")]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TruecastGizmoPlugin;
 
@@ -50,17 +51,18 @@ impl Plugin for TruecastGizmoPlugin {
 #[derive(Clone, Copy, Debug, Default, Reflect, GizmoConfigGroup)]
 #[reflect(Clone, Debug, Default)]
 pub struct TruecastGizmos {
-    /// Draw entities without [`ShowGizmo`], too.
+    /// Whether to draw entities that lack [`ShowGizmo`] too.
     pub draw_all: bool,
 }
 
-/// Has [`TruecastGizmoPlugin`] draw this entity's collider, walker or billboard.
+/// Makes [`TruecastGizmoPlugin`] draw this entity's collider, walker or billboard.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Clone, Debug, Default)]
 pub struct ShowGizmo;
 
 type Drawable = Or<(With<Collider>, With<Walker>, With<Billboard>)>;
-/// A state stays behind when its settings are removed, so each is asked for with them.
+/// A state component remains when its settings component is removed, so each state is queried together with its
+/// settings.
 type Drawn<'a> = (Entity, Option<(&'a Walker, &'a WalkerState)>, Option<(&'a Billboard, &'a BillboardState)>);
 
 fn draw(

@@ -1,4 +1,5 @@
-//! Where entities are now, read from `Transform` and not from `GlobalTransform`, which lags until `PostUpdate`.
+//! Computes world transforms from `Transform` and `ChildOf`. `GlobalTransform` is not used, because it is out of date
+//! until `PostUpdate`.
 
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
@@ -9,12 +10,12 @@ use bevy_transform::components::{GlobalTransform, Transform};
 
 use crate::Problem;
 
-/// A longer line of ancestors is taken for a loop, which Bevy does not forbid.
-const DEEPEST: usize = 1 << 16;
+/// A longer chain of ancestors is taken to be a cycle, which Bevy does not forbid.
+const MAX_DEPTH: usize = 1 << 16;
 
 #[derive(SystemParam)]
 pub(crate) struct Hierarchy<'w, 's> {
-    /// The filter is `Allow<Disabled>`, in a form that allows iteration by columns.
+    /// The filter means `Allow<Disabled>`, but is written in a form that `contiguous_iter` accepts.
     transforms: Query<'w, 's, (Entity, Ref<'static, Transform>), Or<(With<Disabled>, Without<Disabled>)>>,
     parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
     children: Query<'w, 's, &'static Children, Allow<Disabled>>,
@@ -29,10 +30,10 @@ impl Hierarchy<'_, '_> {
         self.parents.get(entity).ok().map(ChildOf::parent)
     }
 
-    /// Adds the entities whose own transforms were written after `since`.
-    pub(crate) fn written(&self, since: Tick, now: Tick, entities: &mut Vec<Entity>) {
+    /// Appends the entities whose own `Transform` was written after `since`.
+    pub(crate) fn collect_changed(&self, since: Tick, now: Tick, entities: &mut Vec<Entity>) {
         let is_new = |tick: Tick| tick.is_newer_than(since, now);
-        // This is all that a still scene costs, so it reads nothing but the tables' columns of ticks.
+        // This loop is the whole cost of syncing a still scene, so it reads only each table's column of change ticks.
         if let Ok(tables) = self.transforms.contiguous_iter() {
             for (rows, transforms) in tables {
                 let ticks = transforms.changed_ticks_slice();
@@ -46,33 +47,34 @@ impl Hierarchy<'_, '_> {
         }
     }
 
-    /// The entities and all their descendants.
-    pub(crate) fn families(&self, mut heads: Vec<Entity>) -> EntityHashSet {
-        let mut found = EntityHashSet::with_capacity(heads.len());
-        while let Some(entity) = heads.pop() {
+    /// Returns the given entities and all their descendants.
+    pub(crate) fn with_descendants(&self, mut roots: Vec<Entity>) -> EntityHashSet {
+        let mut found = EntityHashSet::with_capacity(roots.len());
+        while let Some(entity) = roots.pop() {
             if found.insert(entity)
                 && let Ok(children) = self.children.get(entity)
             {
-                heads.extend(children);
+                roots.extend(children);
             }
         }
         found
     }
 
-    pub(crate) fn poses(&self) -> Poses<'_> {
-        Poses { hierarchy: self, known: EntityHashMap::new(), unknown: Vec::new() }
+    pub(crate) fn world_transforms(&self) -> WorldTransforms<'_> {
+        WorldTransforms { hierarchy: self, known: EntityHashMap::new(), unknown: Vec::new() }
     }
 }
 
-/// Works out places in the world, and remembers those of ancestors for their other descendants.
-pub(crate) struct Poses<'a> {
+/// Computes world transforms, and caches those of ancestors for their other descendants.
+pub(crate) struct WorldTransforms<'a> {
     hierarchy: &'a Hierarchy<'a, 'a>,
     known: EntityHashMap<GlobalTransform>,
     unknown: Vec<Entity>,
 }
 
-impl Poses<'_> {
-    /// Multiplies from the root down in `f32`, as Bevy does, so it has the bits that `GlobalTransform` will have.
+impl WorldTransforms<'_> {
+    /// Computes an entity's world transform. It multiplies from the root down in `f32`, as Bevy does, so the result
+    /// is bit-identical to what `GlobalTransform` will be.
     pub(crate) fn of(&mut self, entity: Entity) -> Result<GlobalTransform, Problem> {
         Ok(self.of_parent(entity)?.mul_transform(self.hierarchy.local(entity).unwrap_or_default()))
     }
@@ -82,7 +84,7 @@ impl Poses<'_> {
         self.of(entity)
     }
 
-    /// The identity, for an entity with no parent.
+    /// Computes the world transform of an entity's parent, which is the identity if it has none.
     pub(crate) fn of_parent(&mut self, entity: Entity) -> Result<GlobalTransform, Problem> {
         let (mut pose, mut next) = (GlobalTransform::IDENTITY, self.hierarchy.parent(entity));
         self.unknown.clear();
@@ -91,7 +93,7 @@ impl Poses<'_> {
                 pose = known;
                 break;
             }
-            if self.unknown.len() == DEEPEST {
+            if self.unknown.len() == MAX_DEPTH {
                 return Err(Problem::HierarchyLoop);
             }
             self.unknown.push(ancestor);

@@ -1,7 +1,8 @@
-//! Exact, fast ray casts, sweeps, picking and walking for Bevy.
+//! Exact, fast raycasts, shape casts, picking and a character controller for Bevy.
 //!
-//! Add [`TruecastPlugin`], give entities a [`Collider`], and ask a [`SpatialQuery`]. It sees every `Transform` as it
-//! is when the system starts, without waiting for `GlobalTransform`. The manual's page is `docs/bevy.md`.
+//! Add [`TruecastPlugin`], give entities a [`Collider`], and run queries through a [`SpatialQuery`]. It sees every
+//! `Transform` as it is when the system starts, without waiting for `GlobalTransform`. The manual's page is
+//! `docs/bevy.md`.
 
 #![allow(clippy::type_complexity, reason = "Bevy's queries are spelled as types")]
 
@@ -30,7 +31,7 @@ pub use truecast;
 pub use truecast::{Cull, Reason};
 pub use walker::{Ground, Platform, WalkInput, Walker, WalkerState};
 
-/// What most apps use.
+/// The items that most apps use.
 pub mod prelude {
     pub use crate::{
         Avoidance, Billboard, Collider, ColliderLayers, Colliders, Cull, DrawTruecast, Facing, Platform,

@@ -1,4 +1,4 @@
-//! A backend for `bevy_picking`.
+//! A backend for `bevy_picking`, which casts each pointer's ray at the colliders.
 
 use bevy_app::{App, Plugin, PreUpdate};
 use bevy_camera::Camera;
@@ -18,6 +18,7 @@ use crate::{Cull, SpatialFilter, SpatialQuery};
 /// [`TruecastPlugin`](crate::TruecastPlugin).
 ///
 /// Each hit's `extra` is a [`RayHit`](crate::RayHit).
+#[doc(alias = "MeshPickingPlugin", alias = "mouse picking")]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TruecastPickingPlugin;
 
@@ -34,11 +35,12 @@ impl Plugin for TruecastPickingPlugin {
 #[derive(Resource, Clone, Copy, Debug, Reflect)]
 #[reflect(Resource, Clone, Debug, Default)]
 pub struct TruecastPickingSettings {
-    /// Pick only entities with `Pickable`, through cameras with [`TruecastPickingCamera`]. Off by default.
+    /// Whether to pick only entities with `Pickable`, and only through cameras with [`TruecastPickingCamera`]. Off by
+    /// default.
     pub require_markers: bool,
-    /// Pick colliders that are hidden, too. Off by default.
+    /// Whether to pick hidden colliders too. Off by default.
     pub hidden: bool,
-    /// Pick the backs of faces, which Bevy does not draw unless told to. Off by default.
+    /// Whether to pick back faces, which Bevy does not draw by default. Off by default.
     pub back_faces: bool,
     /// The [layers](crate::ColliderLayers) to pick. All by default.
     pub layers: u32,
@@ -72,7 +74,7 @@ fn pick(
         if let Some(now) = spatial.transform(id.camera).filter(|now| now != propagated) {
             let pointer = pointers.iter().find(|pointer| *pointer.0 == id.pointer);
             ray = pointer
-                .and_then(|pointer| aim_again(ray, camera, pointer.1, propagated, &now))
+                .and_then(|pointer| recompute_ray(ray, camera, pointer.1, propagated, &now))
                 .unwrap_or(ray);
         }
         let can_be_picked = |entity| {
@@ -102,9 +104,10 @@ fn pick(
     }
 }
 
-/// Bevy aims a pointer's ray from the camera's `GlobalTransform`, which is stale if the camera has moved since the
-/// last `PostUpdate`. A ray that was put in the map in some other way, as for a hand in VR, gives `None`.
-fn aim_again(
+/// Recomputes a pointer's ray from the camera's present transform. Bevy computes it from `GlobalTransform`, which is
+/// stale if the camera has moved since the last `PostUpdate`. Returns `None` for a ray that was put in the `RayMap`
+/// in some other way, such as that of a hand in VR.
+fn recompute_ray(
     ray: Ray3d,
     camera: &Camera,
     pointer: &PointerLocation,

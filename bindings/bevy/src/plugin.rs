@@ -11,7 +11,7 @@ use bevy_mesh::skinning::SkinnedMeshInverseBindposes;
 use bevy_picking::PickingSystems;
 use bevy_transform::TransformSystems;
 
-use crate::colliders::watch;
+use crate::colliders::observers;
 use crate::{Billboard, Collider, ColliderLayers, Colliders, Platform, WalkInput, Walker, WalkerState};
 use crate::{billboard, sync_colliders, walker};
 
@@ -30,23 +30,23 @@ impl Default for TruecastPlugin {
 }
 
 impl TruecastPlugin {
-    /// Steps walkers in this schedule, and not in `FixedPostUpdate`.
+    /// Steps walkers in this schedule instead of `FixedPostUpdate`.
     pub fn with_walk_schedule(self, schedule: impl ScheduleLabel) -> Self {
         Self { walk_schedule: schedule.intern() }
     }
 }
 
-/// The plugin's systems, to order others against.
+/// The plugin's system sets, for ordering other systems against.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TruecastSystems {
-    /// Brings [`Colliders`] up to date: in `PreUpdate` before picking, in `RunFixedMainLoop` after the fixed steps,
-    /// and in `PostUpdate` after transforms have propagated. The last also takes up changes to assets.
+    /// Brings [`Colliders`] up to date. It runs in `PreUpdate` before picking, in `RunFixedMainLoop` after the fixed
+    /// steps, and in `PostUpdate` after transform propagation. The last of these also applies changes to assets.
     Sync,
     /// Steps walkers, and writes their transforms. Set inputs and move platforms before it.
     Walk,
-    /// Places billboards: in `PostUpdate`, after animation and before transforms propagate. A system that moves the
-    /// camera in that schedule goes before it.
+    /// Places billboards. It runs in `PostUpdate`, after animation and before transform propagation. Order any system
+    /// that moves the camera in that schedule before it.
     Billboards,
     /// Draws the gizmos of [`TruecastGizmoPlugin`](crate::TruecastGizmoPlugin), at the end of `PostUpdate`.
     Gizmos,
@@ -85,22 +85,22 @@ impl Plugin for TruecastPlugin {
                         .chain()
                         .run_if(any_with_component::<Billboard>)
                         .in_set(Billboards),
-                    (watch::assets_and_edits, sync_colliders).chain().in_set(Sync),
+                    (observers::apply_asset_changes_and_edits, sync_colliders).chain().in_set(Sync),
                 ),
             )
             .add_systems(
                 self.walk_schedule,
                 (
-                    walker::state_platform_motions.run_if(walker::has_or_had_platforms),
+                    walker::set_platform_motions.run_if(walker::has_or_had_platforms),
                     (walker::step, walker::write_transforms).chain().run_if(any_with_component::<Walker>),
                 )
                     .chain()
                     .in_set(Walk),
             );
-        watch::observe(app.world_mut());
+        observers::observe(app.world_mut());
     }
 
     fn finish(&self, app: &mut App) {
-        watch::observe_custom_disabling(app.world_mut());
+        observers::observe_custom_disabling(app.world_mut());
     }
 }

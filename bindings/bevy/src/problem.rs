@@ -1,12 +1,12 @@
-//! What can be wrong, and how it is reported.
+//! The plugin's error type, and the helpers that log each error once.
 
 use std::fmt;
 use std::mem::discriminant;
 
 use bevy_ecs::prelude::*;
-use bevy_log::warn;
+use bevy_log::{warn, warn_once};
 
-/// Why a collider is not in the scene, a query was not asked, or a walker or a billboard did not move.
+/// Why a collider is not in the scene, a query was refused, or a walker or a billboard did not move.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Problem {
@@ -24,11 +24,11 @@ pub enum Problem {
     BadMesh(&'static str),
     /// This joint of a skin, or target of a billboard, does not exist or has no `Transform`.
     MissingEntity(Entity),
-    /// The parent of a walker or a billboard is scaled to nothing, or is not finite.
+    /// The parent of a walker or a billboard has a scale of zero, or a transform that is not finite.
     FlatParent,
     /// The entity's ancestors form a loop.
     HierarchyLoop,
-    /// A shape that is swept or tested for overlap cannot come from an asset.
+    /// The shape of a sweep or an overlap test was a mesh collider, which would need an asset.
     NeedsAsset,
     /// The library refused a value.
     Refused(truecast::Error),
@@ -66,16 +66,17 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
-/// The present problem of one thing. It is logged when it begins, and not in each frame that it lasts.
+/// The present problem of one collider, walker or billboard. It is logged when it first occurs, and not in every
+/// frame that it lasts.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Status(Option<Problem>);
+pub(crate) struct ProblemLog(Option<Problem>);
 
-impl Status {
+impl ProblemLog {
     pub(crate) fn problem(&self) -> Option<&Problem> {
         self.0.as_ref()
     }
 
-    pub(crate) fn note<T>(&mut self, result: Result<T, Problem>, subject: fmt::Arguments<'_>) -> Option<T> {
+    pub(crate) fn report<T>(&mut self, result: Result<T, Problem>, subject: fmt::Arguments<'_>) -> Option<T> {
         if let Err(problem) = &result
             && *problem != Problem::NotLoaded
             && self.0.as_ref().map(discriminant) != Some(discriminant(problem))
@@ -85,4 +86,13 @@ impl Status {
         self.0 = None;
         result.map_err(|problem| self.0 = Some(problem)).ok()
     }
+}
+
+/// Unwraps the result of a query, so that one with an invalid argument finds nothing. Only the first such error is
+/// logged, since it would recur in every frame.
+pub(crate) fn unwrap_or_warn<T: Default>(answer: Result<T, Problem>) -> T {
+    answer.unwrap_or_else(|problem| {
+        warn_once!("a spatial query was refused, and found nothing: {problem}");
+        T::default()
+    })
 }

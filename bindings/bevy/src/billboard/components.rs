@@ -1,33 +1,31 @@
-//! Labels and sprites that face a camera.
-
-mod place;
+//! The `Billboard` component, its options and its state.
 
 use bevy_ecs::prelude::*;
 use bevy_math::{Dir3, Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use truecast::ui;
+use truecast::ui::{self, BillboardPose};
 
-pub use place::BillboardState;
-pub(crate) use place::{place, write_transforms};
+use crate::Problem;
+use crate::problem::ProblemLog;
 
-/// How a billboard turns.
+/// How a billboard turns to face the camera.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub enum Facing {
-    /// Parallel to the screen.
+    /// It stays parallel to the screen.
     #[default]
     View,
-    /// Toward the eye, with its top as near to up as that allows.
+    /// It faces the eye, with its top as near to up as that allows.
     Eye,
-    /// Toward the eye, turning only about up.
+    /// It faces the eye, but turns only about the up axis.
     Upright,
 }
 
 /// How a billboard keeps out of colliders: it is pulled toward the camera until it is clear.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 pub struct Avoidance {
-    /// The room that it keeps.
+    /// The distance that it keeps from colliders.
     pub clearance: f32,
     /// The furthest that it is pulled.
     pub max_pull: f32,
@@ -43,35 +41,39 @@ impl Default for Avoidance {
     }
 }
 
-/// Turns an entity's +Z to a camera, as suits a `Rectangle`.
+/// Turns an entity's +Z towards a camera, which suits a `Rectangle` mesh.
 ///
-/// It stays at the translation that it was last given, plus its offsets and its pull. Those are in the `Transform`
-/// too, so to move a billboard that has any, set its translation and do not add to it.
+/// The entity is placed at the translation that it was last given, plus its offsets and its pull towards the camera.
+/// The result is written to its `Transform`. So to move a billboard that has an offset or a pull, assign its
+/// translation rather than adding to it.
+#[doc(alias = "sprite", alias = "look at camera", alias = "nameplate")]
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[require(Transform, BillboardState)]
 pub struct Billboard {
-    /// How it turns.
+    /// How it turns to face the camera.
     pub facing: Facing,
-    /// The width and height of its mesh, which `screen_height` scales. Without that, it is the size in the world that
-    /// `avoidance` makes room for, so multiply in any scale that the entity has.
+    /// The width and height of its mesh, which `screen_height` scales. Without `screen_height`, this is the size in
+    /// world units that `avoidance` makes room for, so include any scale that the entity has.
     pub size: Vec2,
-    /// An entity whose origin it follows, in place of its own translation.
+    /// An entity whose origin it follows, instead of its own translation.
     ///
-    /// A `Transform` cannot undo a parent's uneven scale. To label such an entity, use this and no parent.
+    /// A `Transform` cannot undo a parent's non-uniform scale. To label such an entity, set this and give the
+    /// billboard no parent.
     #[entities]
     pub target: Option<Entity>,
-    /// A shift on the world's axes, which does not turn with the parent.
+    /// An offset along the world's axes, which does not rotate with the parent.
     pub offset: Vec3,
     /// A further shift in logical pixels, to the right and down.
     pub pixel_offset: Vec2,
-    /// A height in logical pixels to keep at any distance. It then sets the scale, too.
+    /// A height in logical pixels to keep at any distance. If this is set, the billboard also controls the entity's
+    /// scale.
     pub screen_height: Option<f32>,
     /// The world's up.
     pub up: Dir3,
-    /// Its fastest turn in radians a second. With `None`, two full turns, or no limit for [`Facing::View`].
+    /// Its fastest rotation, in radians a second. `None` means two full turns, or no limit for [`Facing::View`].
     pub turn_rate: Option<f32>,
-    /// How it keeps out of colliders other than its own and its descendants', if it does.
+    /// How it keeps out of colliders other than its own and its descendants'. With `None` it avoids nothing.
     pub avoidance: Option<Avoidance>,
     /// The camera to face. With `None` it is the active `Camera3d` of the highest order.
     #[entities]
@@ -79,7 +81,7 @@ pub struct Billboard {
 }
 
 impl Billboard {
-    /// A billboard with Y up, that avoids nothing.
+    /// Makes a billboard with Y up that avoids nothing.
     pub fn new(facing: Facing, size: Vec2) -> Self {
         Self {
             facing,
@@ -95,7 +97,7 @@ impl Billboard {
         }
     }
 
-    fn checked(&self) -> Result<ui::Billboard, truecast::Error> {
+    pub(super) fn validated(&self) -> Result<ui::Billboard, truecast::Error> {
         let facing = match self.facing {
             Facing::View => ui::Facing::View,
             Facing::Eye => ui::Facing::Eye,
@@ -117,5 +119,26 @@ impl Billboard {
 impl Default for Billboard {
     fn default() -> Self {
         Self::new(Facing::View, Vec2::ONE)
+    }
+}
+
+/// The state that a [`Billboard`] keeps from frame to frame.
+#[derive(Component, Clone, Debug, Default)]
+pub struct BillboardState {
+    /// The settings in use, and the library's billboard that was made from them, which holds the last rotation and
+    /// pull.
+    pub(super) running: Option<(Billboard, ui::Billboard)>,
+    /// The translation that the user last set. It is told from the plugin's own writes by comparing with `written`.
+    pub(super) given: Vec3,
+    pub(super) written: Option<Vec3>,
+    /// The last pose in world space, and the same as a transform in the parent's space.
+    pub(crate) pose: Option<(BillboardPose, Transform)>,
+    pub(super) log: ProblemLog,
+}
+
+impl BillboardState {
+    /// Why the billboard was not moved in the last frame, if the cause is an invalid value.
+    pub fn problem(&self) -> Option<&Problem> {
+        self.log.problem()
     }
 }

@@ -1,4 +1,5 @@
-//! Places every billboard. Transforms are written by a second system, since the first has to read them all.
+//! The systems that place billboards. One computes the poses and a second writes them, because the first reads every
+//! `Transform` and so cannot also write them.
 
 use bevy_camera::{Camera, Camera3d};
 use bevy_ecs::prelude::*;
@@ -8,27 +9,13 @@ use bevy_transform::components::{GlobalTransform, Transform};
 use truecast::ui::{self, BillboardPose};
 use truecast::{ClipSpace, Filter, Object, Scene};
 
-use super::Billboard;
-use crate::problem::Status;
-use crate::query::Mirror;
+use super::components::{Billboard, BillboardState};
+use crate::query::SyncParams;
 use crate::{Problem, SpatialQuery};
-
-/// What a [`Billboard`] remembers from frame to frame.
-#[derive(Component, Clone, Debug, Default)]
-pub struct BillboardState {
-    /// The settings, and the library's billboard that was made from them. That holds the last turn and pull.
-    running: Option<(Billboard, ui::Billboard)>,
-    /// The translation that the entity was given, and the one that was last written over it.
-    given: Vec3,
-    written: Option<Vec3>,
-    /// In the world, and as a transform in the parent's space.
-    pub(crate) pose: Option<(BillboardPose, Transform)>,
-    status: Status,
-}
 
 pub(crate) fn place(
     mut spatial: SpatialQuery,
-    // The camera can still move in a paused game.
+    // Real time is used because the camera can still move while the game is paused.
     time: Res<Time<Real>>,
     cameras: Query<(Entity, &Camera, Has<Camera3d>)>,
     mut billboards: Query<(Entity, NameOrEntity, &Billboard, &mut BillboardState)>,
@@ -43,8 +30,7 @@ pub(crate) fn place(
         };
         let pose =
             view.map(|view| state.advance(&mut spatial.0, entity, billboard, &view?, time.delta_secs_f64()));
-        state.pose =
-            state.status.note(pose.transpose(), format_args!("billboard {name} stays put")).flatten();
+        state.pose = state.log.report(pose.transpose(), format_args!("billboard {name} stays put")).flatten();
     }
 }
 
@@ -56,7 +42,7 @@ pub(crate) fn write_transforms(mut billboards: Query<(&BillboardState, &mut Tran
     }
 }
 
-/// `None` while the camera has no viewport, as when its window is minimised.
+/// Converts a Bevy camera. Returns `None` while it has no viewport, as when its window is minimised.
 fn view(camera: &Camera, pose: GlobalTransform) -> Option<Result<truecast::Camera, truecast::Error>> {
     let pixels = camera.logical_viewport_size()?.round().as_uvec2();
     let projection = camera.clip_from_view().as_dmat4().to_cols_array_2d();
@@ -67,24 +53,20 @@ fn view(camera: &Camera, pose: GlobalTransform) -> Option<Result<truecast::Camer
 }
 
 impl BillboardState {
-    /// Why it was left where it was in the last frame, if a value is at fault.
-    pub fn problem(&self) -> Option<&Problem> {
-        self.status.problem()
-    }
-
     fn advance(
         &mut self,
-        Mirror { colliders, hierarchy, .. }: &mut Mirror<'_, '_>,
+        SyncParams { colliders, hierarchy, .. }: &mut SyncParams<'_, '_>,
         entity: Entity,
         billboard: &Billboard,
         camera: &truecast::Camera,
         seconds: f64,
     ) -> Result<(BillboardPose, Transform), Problem> {
-        // Offsets are often animated, and that must not make it forget its turn and pull.
+        // Offsets are often animated, so they are left out of the comparison. Otherwise each change would reset the
+        // smoothing.
         let settings = Billboard { offset: Vec3::ZERO, pixel_offset: Default::default(), ..*billboard };
         let (_, running) = match &mut self.running {
             Some(running) if running.0 == settings => running,
-            running => running.insert((settings, settings.checked()?)),
+            running => running.insert((settings, settings.validated()?)),
         };
         *running = running.with_offset(billboard.offset)?.with_pixel_offset(billboard.pixel_offset)?;
 
@@ -92,11 +74,11 @@ impl BillboardState {
         if self.written != Some(own.translation) {
             self.given = own.translation;
         }
-        let mut poses = hierarchy.poses();
-        let to_world = truecast::Transform::from(poses.of_parent(entity)?.affine());
+        let mut world_transforms = hierarchy.world_transforms();
+        let to_world = truecast::Transform::from(world_transforms.of_parent(entity)?.affine());
         let to_parent = to_world.try_inverse().ok_or(Problem::FlatParent)?;
         let anchor = match billboard.target {
-            Some(target) => poses.of_existing(target)?.translation().into(),
+            Some(target) => world_transforms.of_existing(target)?.translation().into(),
             None => to_world.point(self.given),
         };
         let pose = match billboard.avoidance {
@@ -109,7 +91,8 @@ impl BillboardState {
             }
         };
 
-        // Not the pose's own transform, whose scale is zero at the depth of the eye, and then hides the rotation.
+        // The pose's own transform cannot be decomposed, because its scale is zero when it is at the depth of the
+        // eye.
         let unscaled = truecast::Transform::from_parts(pose.transform.translation(), pose.rotation, [1.0; 3]);
         let (scale, rotation, translation) =
             Affine3A::from(to_parent * unscaled).to_scale_rotation_translation();
@@ -119,8 +102,8 @@ impl BillboardState {
     }
 }
 
-/// The library moves an object to the pose. The entity may have no collider, and one that it has follows its
-/// transform anyway, so an empty object stands in.
+/// Finds a pose that avoids colliders. The library's `place` needs an object to move, so a temporary empty one is
+/// added. The entity may have no collider, and one that it has follows its `Transform` anyway.
 fn avoid(
     billboard: &mut ui::Billboard,
     scene: &mut Scene,
@@ -129,7 +112,7 @@ fn avoid(
     filter: &Filter<'_>,
     seconds: f64,
 ) -> Result<BillboardPose, truecast::Error> {
-    let stand_in = scene.add(Object::new("", truecast::Mesh::new(Vec::<[f32; 3]>::new(), Vec::new())?))?;
-    let pose = billboard.place(scene, stand_in, camera, anchor, filter, seconds);
-    scene.remove(stand_in).and(pose)
+    let placeholder = scene.add(Object::new("", truecast::Mesh::new(Vec::<[f32; 3]>::new(), Vec::new())?))?;
+    let pose = billboard.place(scene, placeholder, camera, anchor, filter, seconds);
+    scene.remove(placeholder).and(pose)
 }

@@ -1,4 +1,5 @@
-//! Morphs and skins a mesh as Bevy's vertex shader does, since the result never leaves the GPU.
+//! Applies morph targets and linear blend skinning on the CPU. It repeats what Bevy's vertex shader does, because the
+//! shader's result never leaves the GPU.
 
 use std::sync::Arc;
 
@@ -6,22 +7,22 @@ use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_math::{Affine3A, Mat4, Vec3};
 
-use super::meshes::Source;
+use super::meshes::MeshData;
 use crate::Problem;
-use crate::hierarchy::Poses;
+use crate::hierarchy::WorldTransforms;
 pub(crate) use weights::MorphWeightsParam;
 
 pub(super) struct Deformer {
-    pub(super) source: Arc<Source>,
-    /// Each joint with its inverse bind pose; empty if there is no skin.
+    pub(super) source: Arc<MeshData>,
+    /// Each joint with its inverse bind pose. This is empty if there is no skin.
     joints: Vec<(Entity, Affine3A)>,
-    /// What the last vertices were made from.
+    /// The joint matrices that the last vertices were computed from. `weights` holds the morph weights likewise.
     palette: Vec<Affine3A>,
     weights: Vec<f32>,
 }
 
 impl Deformer {
-    pub(super) fn new(source: Arc<Source>, skin: Option<(&[Entity], &[Mat4])>) -> Result<Self, Problem> {
+    pub(super) fn new(source: Arc<MeshData>, skin: Option<(&[Entity], &[Mat4])>) -> Result<Self, Problem> {
         let count = source.mesh.vertex_count();
         if !source.displacements.len().is_multiple_of(count) {
             return Err(Problem::BadMesh(
@@ -41,20 +42,27 @@ impl Deformer {
         Ok(Self { source, joints, palette: Vec::new(), weights: Vec::new() })
     }
 
-    /// A skin's vertices are in the world: Bevy ignores the transform of the mesh's own entity.
+    /// Whether there is a skin. Skinned vertices are in world space, as Bevy ignores the transform of the mesh's own
+    /// entity.
     pub(super) fn is_skinned(&self) -> bool {
         !self.joints.is_empty()
     }
 
-    pub(super) fn is_stirred(&self, moved: &EntityHashSet, weights: &[f32]) -> bool {
+    pub(super) fn needs_update(&self, moved: &EntityHashSet, weights: &[f32]) -> bool {
         weights != self.weights
             || (!moved.is_empty() && self.joints.iter().any(|joint| moved.contains(&joint.0)))
     }
 
-    /// Takes up the present joints and weights, and says whether they differ from the last.
-    pub(super) fn follow(&mut self, poses: &mut Poses<'_>, weights: &[f32]) -> Result<bool, Problem> {
-        let palette =
-            self.joints.iter().map(|&(joint, bind_pose)| Ok(poses.of_existing(joint)?.affine() * bind_pose));
+    /// Reads the present joint matrices and morph weights, and returns whether they differ from the last ones.
+    pub(super) fn update_pose(
+        &mut self,
+        world_transforms: &mut WorldTransforms<'_>,
+        weights: &[f32],
+    ) -> Result<bool, Problem> {
+        let palette = self
+            .joints
+            .iter()
+            .map(|&(joint, bind_pose)| Ok(world_transforms.of_existing(joint)?.affine() * bind_pose));
         let palette = palette.collect::<Result<Vec<_>, Problem>>()?;
         let differs = palette != self.palette || weights != self.weights;
         (self.palette, self.weights) = (palette, weights.to_vec());
@@ -78,7 +86,8 @@ impl Deformer {
     }
 }
 
-/// Exporters leave any joint number beside a weight of zero.
+/// Iterates over the joints that influence a vertex. Those with a weight of zero are skipped, because exporters put
+/// arbitrary joint indices there.
 fn weighted(&(joints, weights): &([u16; 4], [f32; 4])) -> impl Iterator<Item = (usize, f32)> + use<> {
     joints.into_iter().map(usize::from).zip(weights).filter(|influence| influence.1 != 0.0)
 }

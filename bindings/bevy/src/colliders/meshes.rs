@@ -1,4 +1,4 @@
-//! Mesh assets as the library's meshes: read once, and shared by all the entities that use them.
+//! Converts mesh assets to the library's meshes. Each is read once, and shared by all the entities that use it.
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,22 +12,24 @@ use truecast::Shape;
 
 use crate::Problem;
 
-/// Each asset that a collider has asked for. It stays until the asset goes, since the renderer may take the data.
-pub(super) type Meshes = HashMap<AssetId<Mesh>, Result<Arc<Source>, Problem>>;
+/// The data of each asset that a collider has used. It is kept until the asset is removed, because the renderer may
+/// take the asset's own data, and then it cannot be read again.
+pub(super) type Meshes = HashMap<AssetId<Mesh>, Result<Arc<MeshData>, Problem>>;
 
-/// All that colliders need of one asset.
-pub(super) struct Source {
+/// Everything that colliders need from one mesh asset.
+pub(super) struct MeshData {
     pub(super) mesh: truecast::Mesh,
-    /// Each vertex's joints and their weights, if it can be skinned.
+    /// The joint indices and weights of each vertex. This is empty if the mesh cannot be skinned.
     pub(super) influences: Vec<([u16; 4], [f32; 4])>,
-    /// How far each vertex moves for the first morph target, then for the second, and so on.
+    /// The displacement of each vertex for the first morph target, then for the second, and so on.
     pub(super) displacements: Vec<Vec3>,
     has_uvs: bool,
     hull: OnceLock<Result<Shape, truecast::Error>>,
 }
 
-impl Source {
-    /// If only the vertices differ from `earlier`, as in cloth or water, its tree is refitted and not rebuilt.
+impl MeshData {
+    /// Reads an asset. If only its vertices differ from `earlier`, as with cloth or water, the BVH is refitted rather
+    /// than rebuilt.
     pub(super) fn read(asset: Option<&Mesh>, earlier: Option<&Self>) -> Result<Arc<Self>, Problem> {
         let asset = asset.ok_or(Problem::NotLoaded)?;
         let attribute = |attribute: MeshVertexAttribute| asset.try_attribute(attribute);
@@ -38,7 +40,7 @@ impl Source {
         };
         let count = positions.len();
         let triangles = triangles(asset.primitive_topology(), asset.try_indices().ok(), count)?;
-        // UVs do not change what is hit, so bad ones are left out and not refused.
+        // UVs do not affect what is hit, so invalid ones are dropped rather than refused.
         let uvs = match attribute(Mesh::ATTRIBUTE_UV_0) {
             Ok(VertexAttributeValues::Float32x2(uvs)) => Some(uvs),
             _ => None,
@@ -79,7 +81,7 @@ impl Source {
     }
 }
 
-/// The triangles that a GPU would draw, in its order and winding.
+/// Lists the triangles that a GPU would draw, in the same order and with the same winding.
 fn triangles(
     topology: PrimitiveTopology,
     indices: Option<&Indices>,

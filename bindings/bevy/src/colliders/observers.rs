@@ -1,4 +1,4 @@
-//! Notices every change to a collider other than a move.
+//! The observers and the system that notice every change to a collider other than a move.
 
 use bevy_asset::{Asset, AssetEvent, AssetId, Assets};
 use bevy_ecs::entity_disabling::{DefaultQueryFilters, Disabled};
@@ -9,9 +9,9 @@ use bevy_mesh::{Mesh, Mesh3d};
 use bevy_platform::collections::HashSet;
 use bevy_transform::components::Transform;
 
-use super::Colliders;
 use super::describe::describe;
-use super::meshes::Source;
+use super::meshes::MeshData;
+use super::resource::Colliders;
 use crate::{Collider, ColliderLayers, Problem};
 
 type Parts = (Collider, ColliderLayers, Mesh3d, SkinnedMesh, Name, Disabled);
@@ -19,27 +19,29 @@ type Parts = (Collider, ColliderLayers, Mesh3d, SkinnedMesh, Name, Disabled);
 pub(crate) fn observe(world: &mut World) {
     world.add_observer(redescribe::<Insert, Parts>);
     world.add_observer(redescribe::<Remove, Parts>);
-    world.add_observer(rearrange::<Insert, ChildOf>);
-    world.add_observer(rearrange::<Remove, (ChildOf, Transform)>);
+    world.add_observer(record_reparenting::<Insert, ChildOf>);
+    world.add_observer(record_reparenting::<Remove, (ChildOf, Transform)>);
     let mut earlier = world.query_filtered::<Entity, (With<Collider>, Allow<Disabled>)>();
     for entity in earlier.iter(world).collect::<Vec<_>>() {
         describe(world, entity);
     }
 }
 
-/// For when all plugins have had the chance to register components that disable as `Disabled` does.
+/// Observes the components, other than `Disabled`, that disable an entity. It must run after all plugins have had the
+/// chance to register theirs.
 pub(crate) fn observe_custom_disabling(world: &mut World) {
     let standard = world.register_component::<Disabled>();
     let all = world.get_resource::<DefaultQueryFilters>().into_iter().flat_map(|it| it.disabling_ids());
     for component in all.filter(|&component| component != standard).collect::<Vec<_>>() {
         world.spawn(Observer::new(redescribe::<Insert, ()>).with_component(component));
         world.spawn(Observer::new(redescribe::<Remove, ()>).with_component(component));
-        // No query could read its transform meanwhile.
-        world.spawn(Observer::new(rearrange::<Remove, ()>).with_component(component));
+        // Queries skip the entity while it is disabled, so a move in that time was not seen.
+        world.spawn(Observer::new(record_reparenting::<Remove, ()>).with_component(component));
     }
 }
 
-/// It goes through a command, because a component that is being removed is still there.
+/// Reads a collider again. This is deferred to a command, because a component that is being removed is still present
+/// while its observers run.
 fn redescribe<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWorld) {
     let entity = event.event_target();
     if world.get::<Collider>(entity).is_some() {
@@ -47,13 +49,14 @@ fn redescribe<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWor
     }
 }
 
-/// It is noted now, for the observers that follow, and again by a command: one of them may sync, and so use up the
-/// note, while a component that is being removed is still there.
-fn rearrange<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWorld) {
+/// Records that an entity's place in the hierarchy has changed. It is recorded at once, for the observers that run
+/// next, and again by a command. One of those observers may sync, and so consume the first record, while a component
+/// that is being removed is still present.
+fn record_reparenting<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWorld) {
     let entity = event.event_target();
     let note = move |colliders: Option<Mut<'_, Colliders>>| {
         let mut colliders = colliders.filter(|colliders| !colliders.entries.is_empty())?;
-        colliders.bypass_change_detection().rearranged.push(entity);
+        colliders.bypass_change_detection().reparented.push(entity);
         Some(())
     };
     if note(world.get_resource_mut()).is_some() {
@@ -61,8 +64,9 @@ fn rearrange<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWorl
     }
 }
 
-/// Takes up what no observer is told of: assets that came, changed or went, and components edited in place.
-pub(crate) fn assets_and_edits(
+/// Handles the changes that trigger no observer: assets that are added, modified or removed, and components that are
+/// edited in place.
+pub(crate) fn apply_asset_changes_and_edits(
     mut colliders: ResMut<Colliders>,
     assets: Option<Res<Assets<Mesh>>>,
     mut mesh_events: MessageReader<AssetEvent<Mesh>>,
@@ -73,16 +77,17 @@ pub(crate) fn assets_and_edits(
 ) {
     let mut changed = HashSet::new();
     for event in mesh_events.read() {
-        let id = subject(event);
+        let id = asset_id(event);
         let is_arrival = event.is_added(id) || event.is_loaded_with_dependencies(id);
-        // An asset is often read before the word of its arrival comes.
+        // An asset is often read before the event of its arrival is sent, and then need not be read again.
         if colliders.meshes.get(&id).is_some_and(|known| known.is_err() || !is_arrival) {
             changed.insert(id);
         }
     }
     for &id in &changed {
         let earlier = colliders.meshes.remove(&id).and_then(Result::ok);
-        match (Source::read(assets.as_ref().and_then(|assets| assets.get(id)), earlier.as_deref()), earlier) {
+        match (MeshData::read(assets.as_ref().and_then(|assets| assets.get(id)), earlier.as_deref()), earlier)
+        {
             (Err(Problem::NotLoaded), _) => None,
             (Err(Problem::RenderWorldOnly), Some(earlier)) => colliders.meshes.insert(id, Ok(earlier)),
             (source, _) => colliders.meshes.insert(id, source),
@@ -94,7 +99,7 @@ pub(crate) fn assets_and_edits(
         let uses = |asset: Option<_>| asset.is_some_and(|asset| changed.contains(&asset));
         entities.extend(colliders.entries.iter().filter(|it| uses(it.1.description.asset)).map(|it| *it.0));
     }
-    let bind_poses: HashSet<_> = skin_events.read().map(subject).collect();
+    let bind_poses: HashSet<_> = skin_events.read().map(asset_id).collect();
     if !bind_poses.is_empty() {
         entities.extend(
             skins.iter().filter(|it| bind_poses.contains(&it.1.inverse_bindposes.id())).map(|it| it.0),
@@ -107,7 +112,7 @@ pub(crate) fn assets_and_edits(
     }
 }
 
-fn subject<A: Asset>(event: &AssetEvent<A>) -> AssetId<A> {
+fn asset_id<A: Asset>(event: &AssetEvent<A>) -> AssetId<A> {
     use AssetEvent::{Added, LoadedWithDependencies, Modified, Removed, Unused};
     let (Added { id } | Modified { id } | Removed { id } | Unused { id } | LoadedWithDependencies { id }) =
         event;

@@ -1,4 +1,4 @@
-//! Puts each collider that is new, changed or moved where its transforms say.
+//! Applies new, changed and moved colliders to the scene.
 
 use std::sync::Arc;
 
@@ -6,41 +6,42 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use truecast::{Object, ObjectId, Scene, Shape, Transform};
 
-use super::describe::Form;
-use super::{Colliders, Entry, MorphWeightsParam};
+use super::deform::MorphWeightsParam;
+use super::resource::{ColliderEntry, ColliderShape, Colliders};
 use crate::Problem;
-use crate::hierarchy::{Hierarchy, Poses};
+use crate::hierarchy::{Hierarchy, WorldTransforms};
 
 impl Colliders {
-    /// Says whether any collider had to be looked at.
+    /// Brings the scene up to date, and returns whether any collider needed an update.
     pub(crate) fn sync(
         &mut self,
         hierarchy: &Hierarchy<'_, '_>,
         weights: &MorphWeightsParam<'_, '_>,
         now: Tick,
     ) -> bool {
-        // A system with a `ParamSet` can still write at this very tick, so the next sync looks at it again.
+        // A system with a `ParamSet` can still write transforms at this tick, so the next sync checks this tick
+        // again.
         let since = std::mem::replace(&mut self.synced, Tick::new(now.get().wrapping_sub(1)));
-        let (mut heads, mut due) =
-            (std::mem::take(&mut self.rearranged), std::mem::take(&mut self.described));
+        let (mut roots, mut dirty) =
+            (std::mem::take(&mut self.reparented), std::mem::take(&mut self.described));
         if self.entries.is_empty() {
             return false;
         }
-        hierarchy.written(since, now, &mut heads);
-        let moved = hierarchy.families(heads);
-        due.extend(moved.iter().filter(|&entity| self.entries.contains_key(entity)));
-        due.extend(self.deformed.iter().filter(|&&entity| {
-            let form = self.entries.get(&entity).map(|entry| &entry.description.form);
-            matches!(form, Some(Ok(Form::Deformed(it))) if it.is_stirred(&moved, weights.of(entity)))
+        hierarchy.collect_changed(since, now, &mut roots);
+        let moved = hierarchy.with_descendants(roots);
+        dirty.extend(moved.iter().filter(|&entity| self.entries.contains_key(entity)));
+        dirty.extend(self.deformed.iter().filter(|&&entity| {
+            let geometry = self.entries.get(&entity).map(|entry| &entry.description.geometry);
+            matches!(geometry, Some(Ok(ColliderShape::Deformed(it))) if it.needs_update(&moved, weights.of(entity)))
         }));
-        // Ties between hits go to the object that was added first, so the order must not depend on hashing.
-        due.sort_unstable_by_key(|entity| (entity.index_u32(), entity.to_bits()));
-        due.dedup();
+        // A tie between hits goes to the object that was added first, so the order must not depend on hashing.
+        dirty.sort_unstable_by_key(|entity| (entity.index_u32(), entity.to_bits()));
+        dirty.dedup();
 
-        let (mut poses, mut together) = (hierarchy.poses(), Vec::new());
-        for &entity in &due {
+        let (mut world_transforms, mut together) = (hierarchy.world_transforms(), Vec::new());
+        for &entity in &dirty {
             let Some(entry) = self.entries.get_mut(&entity) else { continue };
-            match entry.update(entity, &mut self.scene, &mut poses, weights.of(entity)) {
+            match entry.update(entity, &mut self.scene, &mut world_transforms, weights.of(entity)) {
                 Ok(None) => {}
                 Ok(Some(object)) if entry.has_mesh_to_itself() => together.push((entity, object)),
                 Ok(Some(object)) => self.add(entity, object),
@@ -48,10 +49,11 @@ impl Colliders {
             }
         }
         self.add_together(together);
-        !due.is_empty()
+        !dirty.is_empty()
     }
 
-    /// The pieces of a level share one tree, which makes them as fast as one mesh. A piece leaves it when it moves.
+    /// Adds objects together, so that the pieces of a level are merged into one BVH and are as fast as one mesh. A
+    /// piece leaves that BVH when it moves. If any object is invalid, they are added one by one to find out which.
     fn add_together(&mut self, objects: Vec<(Entity, Object)>) {
         if objects.is_empty() {
             return;
@@ -68,38 +70,43 @@ impl Colliders {
     }
 
     fn record(&mut self, entity: Entity, object: Result<ObjectId, Problem>) {
-        self.withdraw(entity);
+        self.remove_object(entity);
         let Some(entry) = self.entries.get_mut(&entity) else { return };
         entry.object =
-            entry.status.note(object, format_args!("collider {} is left out", entry.description.name));
+            entry.log.report(object, format_args!("collider {} is left out", entry.description.name));
         self.entities.extend(entry.object.map(|object| (object, entity)));
     }
 }
 
-impl Entry {
-    /// Changes the entry's object, or if it has none, returns one to add.
+impl ColliderEntry {
+    /// Updates the entry's object in the scene. If it has none yet, this returns an object to add.
     fn update(
         &mut self,
         entity: Entity,
         scene: &mut Scene,
-        poses: &mut Poses<'_>,
+        world_transforms: &mut WorldTransforms<'_>,
         weights: &[f32],
     ) -> Result<Option<Object>, Problem> {
         let description = &mut self.description;
-        let form = description.form.as_mut().map_err(|problem| problem.clone())?;
-        let (is_deformed, is_skinned) = match form {
-            Form::Deformed(deformer) => (deformer.follow(poses, weights)?, deformer.is_skinned()),
+        let geometry = description.geometry.as_mut().map_err(|problem| problem.clone())?;
+        let (is_deformed, is_skinned) = match geometry {
+            ColliderShape::Deformed(deformer) => {
+                (deformer.update_pose(world_transforms, weights)?, deformer.is_skinned())
+            }
             _ => (false, false),
         };
-        let transform = if is_skinned { Transform::IDENTITY } else { poses.of(entity)?.affine().into() };
-        let is_reshaped = std::mem::take(&mut self.is_reshaped);
+        let transform =
+            if is_skinned { Transform::IDENTITY } else { world_transforms.of(entity)?.affine().into() };
+        let has_new_shape = std::mem::take(&mut self.has_new_shape);
         let Some(id) = self.object else {
-            let object = Object::new(&description.name, form.shape()?).with_transform(transform);
+            let object = Object::new(&description.name, geometry.shape()?).with_transform(transform);
             return Ok(Some(object.with_layers(description.layers).with_enabled(description.is_enabled)));
         };
-        match form {
-            _ if is_reshaped => scene.set_shape(id, form.shape()?)?,
-            Form::Deformed(deformer) if is_deformed => scene.set_vertices(id, deformer.vertices())?,
+        match geometry {
+            _ if has_new_shape => scene.set_shape(id, geometry.shape()?)?,
+            ColliderShape::Deformed(deformer) if is_deformed => {
+                scene.set_vertices(id, deformer.vertices())?
+            }
             _ => {}
         }
         scene.set_transform(id, transform)?;
@@ -111,14 +118,14 @@ impl Entry {
         Ok(None)
     }
 
-    /// A mesh that several entities use keeps a tree of its own, which they share.
+    /// Whether no other entity uses this mesh. A shared mesh is not merged, as its instances already share one BVH.
     fn has_mesh_to_itself(&self) -> bool {
-        // The other owner is the table of assets.
-        matches!(&self.description.form, Ok(Form::Mesh(source)) if Arc::strong_count(source) == 2)
+        // One reference is this entry's, and the other is in the table of assets.
+        matches!(&self.description.geometry, Ok(ColliderShape::Mesh(source)) if Arc::strong_count(source) == 2)
     }
 }
 
-impl Form {
+impl ColliderShape {
     fn shape(&self) -> Result<Shape, Problem> {
         Ok(match self {
             Self::Fixed(shape) => shape.clone(),

@@ -1,4 +1,4 @@
-//! Why a query answered as it did, in terms of entities.
+//! Explanations of why a query hit or missed, in terms of entities.
 
 use std::fmt;
 
@@ -11,27 +11,27 @@ use super::rays::to_ray;
 use super::shapes::with_mover;
 use crate::{Collider, Colliders, Problem, SpatialFilter};
 
-/// What [`Colliders::explain`] found. It prints as a sentence a line, with each entity's `Name` and id.
+/// The result of [`Colliders::explain`]. It prints as one sentence to a line, with each entity's `Name` and id.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Explanation {
     /// The entity that the query hits.
     pub hit: Option<Entity>,
-    /// The expected entity's come first, the main cause leading.
+    /// The findings. Those of the expected entity come first, starting with the main cause.
     pub findings: Vec<Finding>,
-    /// The same from the library, with remedies and every measurement.
+    /// The library's own explanation, which has the remedies and every measurement.
     pub details: truecast::Explanation,
-    /// A picture of it, for [`DrawTruecast`](crate::DrawTruecast).
+    /// A drawing of the explanation, for [`DrawTruecast`](crate::DrawTruecast).
     pub gizmos: Gizmos,
 }
 
-/// One fact about one collider.
+/// One reason why one collider was hit or missed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Finding {
     /// The collider's entity.
     pub entity: Entity,
-    /// How the query stands to it.
+    /// Why the query hit or missed it.
     pub reason: Reason,
     /// The length that the reason describes, if it has one.
     pub by: Option<f32>,
@@ -48,9 +48,10 @@ impl fmt::Display for Explanation {
 }
 
 impl Colliders {
-    /// Says why [`cast`](Self::cast) misses `expected`, or with `None`, the likeliest colliders.
+    /// Explains why [`cast`](Self::cast) misses `expected`. With `None`, it explains the likeliest colliders.
     ///
-    /// The error is an answer too: the ray is invalid, or the expected entity has no collider in the scene.
+    /// An error is an explanation too: either the ray is invalid, or the expected entity has no collider in the
+    /// scene.
     pub fn explain(
         &self,
         ray: Ray3d,
@@ -61,7 +62,7 @@ impl Colliders {
         self.explanation(to_ray(ray, max)?.into(), filter, expected.into())
     }
 
-    /// As [`explain`](Self::explain), for a [`sweep`](Self::sweep).
+    /// Explains a [`sweep`](Self::sweep), as [`explain`](Self::explain) does a ray.
     pub fn explain_sweep(
         &self,
         shape: impl Into<Collider>,

@@ -1,11 +1,13 @@
-//! What a query may hit.
+//! Query filters in terms of entities, and their conversion to the library's `Filter`.
 
 use bevy_ecs::prelude::*;
 use truecast::{Candidate, Cull, Filter};
 
 use crate::Colliders;
 
-/// What a query may hit. The default lets it hit both faces of every collider that is not disabled, seen or not.
+/// Selects what a query may hit. The default is both faces of every collider that is not disabled, whether or not it
+/// is visible.
+#[doc(alias = "QueryFilter", alias = "SpatialQueryFilter", alias = "MeshRayCastSettings")]
 #[derive(Clone, Copy, Default)]
 pub struct SpatialFilter<'a> {
     plain: Filter<'static>,
@@ -14,7 +16,7 @@ pub struct SpatialFilter<'a> {
 }
 
 impl<'a> SpatialFilter<'a> {
-    /// The filter that lets everything through.
+    /// Makes the default filter, which excludes nothing.
     pub fn new() -> Self {
         Self::default()
     }
@@ -34,7 +36,8 @@ impl<'a> SpatialFilter<'a> {
         Self { ignored: entities, ..self }
     }
 
-    /// Keeps only the hits on entities for which `keep` is true. It is asked in no set order, and perhaps twice.
+    /// Keeps only the hits on entities for which `keep` is true. It is called in no fixed order, and possibly twice
+    /// for one hit.
     pub fn predicate(self, keep: &'a (dyn Fn(Entity) -> bool + Sync)) -> Self {
         Self { predicate: Some(keep), ..self }
     }
@@ -44,7 +47,7 @@ impl<'a> SpatialFilter<'a> {
         Self { plain: self.plain.solid(solid), ..self }
     }
 
-    /// Calls `query` with the same filter in terms of objects.
+    /// Converts this filter from entities to the library's objects, and calls `query` with the result.
     pub(super) fn apply<T>(&self, colliders: &Colliders, query: impl FnOnce(&Filter<'_>) -> T) -> T {
         let ignored: Vec<_> =
             self.ignored.iter().filter_map(|&entity| colliders.object(entity).ok()).collect();

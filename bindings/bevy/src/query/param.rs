@@ -1,4 +1,5 @@
-//! The system parameter, which syncs as it is fetched. That is why no order of systems can make it stale.
+//! The `SpatialQuery` system parameter. It syncs the colliders when it is fetched, so no ordering of systems can make
+//! it stale.
 
 use std::ops::Deref;
 
@@ -13,18 +14,19 @@ use crate::Colliders;
 use crate::colliders::MorphWeightsParam;
 use crate::hierarchy::Hierarchy;
 
-/// The queries of [`Colliders`], on the world as it is when the system starts.
+/// A system parameter that offers the queries of [`Colliders`], on the world as it is when the system starts.
 ///
 /// It sees every spawn, move, change of parent and despawn that has been applied, in any schedule and in observers.
 /// To do so it reads `Transform`, so a system that also writes `Transform` must put the two in a `ParamSet`, or use
 /// `Res<Colliders>` after [`sync_colliders`].
-pub struct SpatialQuery<'w, 's>(pub(crate) Mirror<'w, 's>);
+#[doc(alias = "MeshRayCast", alias = "raycaster")]
+pub struct SpatialQuery<'w, 's>(pub(crate) SyncParams<'w, 's>);
 
 /// Brings `Res<Colliders>` up to date, as any system with a [`SpatialQuery`] does.
 pub fn sync_colliders(_: SpatialQuery) {}
 
 #[derive(SystemParam)]
-pub(crate) struct Mirror<'w, 's> {
+pub(crate) struct SyncParams<'w, 's> {
     #[system_param(validation_message = "add TruecastPlugin to the app")]
     pub(crate) colliders: ResMut<'w, Colliders>,
     pub(crate) hierarchy: Hierarchy<'w, 's>,
@@ -32,9 +34,10 @@ pub(crate) struct Mirror<'w, 's> {
 }
 
 impl SpatialQuery<'_, '_> {
-    /// Where any entity is now: what its `GlobalTransform` will be unless it moves again. Aim rays from this.
+    /// Returns any entity's present world transform, which is what its `GlobalTransform` will be unless it moves
+    /// again. Aim rays from this.
     pub fn transform(&self, entity: Entity) -> Option<GlobalTransform> {
-        self.0.hierarchy.poses().of_existing(entity).ok()
+        self.0.hierarchy.world_transforms().of_existing(entity).ok()
     }
 }
 
@@ -47,17 +50,17 @@ impl Deref for SpatialQuery<'_, '_> {
 }
 
 #[doc(hidden)]
-pub struct SpatialQueryState(<Mirror<'static, 'static> as SystemParam>::State);
+pub struct SpatialQueryState(<SyncParams<'static, 'static> as SystemParam>::State);
 
 #[expect(unsafe_code, reason = "a derived parameter can run no code when it is fetched")]
-// SAFETY: the access that it declares is `Mirror`'s, and it reaches the world only through a `Mirror`. None of the
-// parts of that defers anything, so `apply` and `queue` have nothing to pass on.
+// SAFETY: this declares exactly the access of `SyncParams`, and reaches the world only through one. No part of
+// `SyncParams` defers work, so `apply` and `queue` have nothing to forward.
 unsafe impl SystemParam for SpatialQuery<'_, '_> {
     type State = SpatialQueryState;
     type Item<'w, 's> = SpatialQuery<'w, 's>;
 
     fn init_state(world: &mut World) -> Self::State {
-        SpatialQueryState(Mirror::init_state(world))
+        SpatialQueryState(SyncParams::init_state(world))
     }
 
     fn init_access(
@@ -66,7 +69,7 @@ unsafe impl SystemParam for SpatialQuery<'_, '_> {
         access: &mut FilteredAccessSet,
         world: &mut World,
     ) {
-        Mirror::init_access(&state.0, meta, access, world);
+        SyncParams::init_access(&state.0, meta, access, world);
     }
 
     unsafe fn get_param<'w, 's>(
@@ -76,7 +79,7 @@ unsafe impl SystemParam for SpatialQuery<'_, '_> {
         tick: Tick,
     ) -> Result<Self::Item<'w, 's>, SystemParamValidationError> {
         // SAFETY: the caller grants the access that `init_access` declared, in the world that made the state.
-        let mut mirror = unsafe { Mirror::get_param(&mut state.0, meta, world, tick) }?;
+        let mut mirror = unsafe { SyncParams::get_param(&mut state.0, meta, world, tick) }?;
         if mirror.colliders.bypass_change_detection().sync(&mirror.hierarchy, &mirror.weights, tick) {
             mirror.colliders.set_changed();
         }

@@ -1,11 +1,11 @@
-//! Ray casts.
+//! Raycasts: the closest hit, any hit and all hits.
 
 use bevy_ecs::prelude::*;
 use bevy_math::{Ray3d, Vec2, Vec3};
 use bevy_reflect::Reflect;
 use truecast::{Hit, HitList, Ray};
 
-use super::or_nothing;
+use crate::problem::unwrap_or_warn;
 use crate::{Colliders, Problem, SpatialFilter};
 
 /// Where a ray hits a collider.
@@ -14,7 +14,7 @@ use crate::{Colliders, Problem, SpatialFilter};
 pub struct RayHit {
     /// The collider's entity.
     pub entity: Entity,
-    /// From the ray's origin, in world units.
+    /// The distance from the ray's origin, in world units.
     pub distance: f32,
     /// The point hit, in the world.
     pub point: Vec3,
@@ -22,41 +22,47 @@ pub struct RayHit {
     pub normal: Vec3,
     /// Whether the ray came from the side that the normal points to.
     pub front: bool,
-    /// The triangle's number in the order drawn, on a mesh.
+    /// The index of the triangle in draw order, if the collider is a mesh.
     pub triangle: Option<u32>,
-    /// The weights of the triangle's second and third corners; zero on other shapes.
+    /// The barycentric weights of the triangle's second and third vertices. They are zero on other shapes.
     pub barycentrics: Vec2,
     /// The texture coordinates, on a mesh that has `ATTRIBUTE_UV_0`.
     pub uv: Option<Vec2>,
 }
 
 pub(super) fn to_ray(ray: Ray3d, max: f32) -> Result<Ray, Problem> {
-    Ok(Ray::new(ray.origin, *ray.direction)?.with_max(unlimited_beyond_reach(max))?)
+    Ok(Ray::new(ray.origin, *ray.direction)?.with_max(max_distance(max))?)
 }
 
-/// `f32::MAX` is the usual way to say "no limit", and is more than the library takes for a length.
-pub(super) fn unlimited_beyond_reach(max: f32) -> f64 {
+/// Converts a maximum distance. `f32::MAX` is the usual way to say "no limit", but exceeds the library's greatest
+/// length, so such values become infinity.
+pub(super) fn max_distance(max: f32) -> f64 {
     if f64::from(max) > truecast::MAX_COORDINATE { f64::INFINITY } else { max.into() }
 }
 
 impl Colliders {
-    /// The first hit within `max`, which may be infinite.
+    /// Finds the closest hit within `max`, which may be infinite.
     ///
-    /// Here and in every query, a value that is NaN or out of range is logged and finds nothing.
+    /// In this and every other query, an argument that is NaN or out of range is logged, and the query finds nothing.
+    #[doc(alias = "raycast", alias = "cast_ray", alias = "linecast", alias = "line trace")]
     pub fn cast(&self, ray: Ray3d, max: f32, filter: &SpatialFilter<'_>) -> Option<RayHit> {
-        let ray = or_nothing(to_ray(ray, max).map(Some))?;
+        let ray = unwrap_or_warn(to_ray(ray, max).map(Some))?;
         self.ray_hit(&filter.apply(self, |filter| self.scene.cast(&ray, filter))?)
     }
 
-    /// Whether anything is hit within `max`. It is faster than [`cast`](Self::cast).
+    /// Tests whether anything is hit within `max`. This is faster than [`cast`](Self::cast).
+    #[doc(alias = "occluded", alias = "line of sight", alias = "shadow ray")]
     pub fn cast_any(&self, ray: Ray3d, max: f32, filter: &SpatialFilter<'_>) -> bool {
-        or_nothing(to_ray(ray, max).map(|ray| filter.apply(self, |filter| self.scene.cast_any(&ray, filter))))
+        unwrap_or_warn(
+            to_ray(ray, max).map(|ray| filter.apply(self, |filter| self.scene.cast_any(&ray, filter))),
+        )
     }
 
-    /// Every contact within `max`, nearest first: the ways out as well as the ways in.
+    /// Lists every hit within `max`, nearest first. That includes where the ray leaves a collider.
+    #[doc(alias = "RaycastAll", alias = "ray_hits")]
     pub fn cast_all(&self, ray: Ray3d, max: f32, filter: &SpatialFilter<'_>) -> Vec<RayHit> {
         let mut hits = HitList::new();
-        or_nothing(
+        unwrap_or_warn(
             to_ray(ray, max).map(|ray| filter.apply(self, |it| self.scene.cast_all(&ray, it, &mut hits))),
         );
         hits.iter().filter_map(|crossing| self.ray_hit(&crossing.hit)).collect()

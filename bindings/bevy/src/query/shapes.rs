@@ -1,12 +1,12 @@
-//! Sweeps, overlaps and nearest points.
+//! Shape casts, overlap tests and closest-point queries.
 
 use bevy_ecs::prelude::*;
 use bevy_math::{Isometry3d, Vec3};
 use bevy_reflect::Reflect;
 use truecast::{Mover, PointQuery, Sweep};
 
-use super::or_nothing;
-use super::rays::unlimited_beyond_reach;
+use super::rays::max_distance;
+use crate::problem::unwrap_or_warn;
 use crate::{Collider, Colliders, Problem, SpatialFilter};
 
 /// Where a moving shape is stopped.
@@ -17,27 +17,27 @@ pub struct SweepHit {
     pub entity: Entity,
     /// How far the shape gets.
     pub distance: f32,
-    /// Where its origin is then.
+    /// The position of the shape at the hit.
     pub position: Vec3,
     /// The point of contact.
     pub point: Vec3,
-    /// The direction in which the collider pushes it, of unit length.
+    /// The unit contact normal, from the collider to the shape.
     pub normal: Vec3,
-    /// The triangle's number in the order drawn, on a mesh.
+    /// The index of the triangle in draw order, if the collider is a mesh.
     pub triangle: Option<u32>,
     /// Whether the shape overlapped the collider at the start.
     pub overlap: bool,
-    /// How deep that overlap is, along `normal`.
+    /// The penetration depth of that overlap, along `normal`.
     pub depth: f32,
 }
 
-/// The point of any collider that is nearest to another.
+/// The closest point on any collider to a query point.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[non_exhaustive]
 pub struct NearestPoint {
     /// The collider's entity.
     pub entity: Entity,
-    /// How far away it is.
+    /// The distance from the query point.
     pub distance: f32,
     /// The point, in the world.
     pub point: Vec3,
@@ -45,7 +45,7 @@ pub struct NearestPoint {
     pub normal: Vec3,
 }
 
-/// Calls `query` with a shape in a pose.
+/// Converts a collider and a pose to the library's `Mover`, and calls `query` with it.
 pub(super) fn with_mover<T>(
     shape: Collider,
     pose: Isometry3d,
@@ -55,7 +55,14 @@ pub(super) fn with_mover<T>(
 }
 
 impl Colliders {
-    /// The first hit of a convex shape, such as `Sphere::new(0.5)`, that moves by `motion` without turning.
+    /// Finds the first hit of a convex shape, such as `Sphere::new(0.5)`, that moves by `motion` without rotating.
+    #[doc(
+        alias = "shapecast",
+        alias = "cast_shape",
+        alias = "spherecast",
+        alias = "capsulecast",
+        alias = "boxcast"
+    )]
     pub fn sweep(
         &self,
         shape: impl Into<Collider>,
@@ -63,7 +70,7 @@ impl Colliders {
         motion: Vec3,
         filter: &SpatialFilter<'_>,
     ) -> Option<SweepHit> {
-        let hit = or_nothing(with_mover(shape.into(), pose.into(), |mover| {
+        let hit = unwrap_or_warn(with_mover(shape.into(), pose.into(), |mover| {
             let sweep = Sweep::new(mover, motion)?;
             Ok(filter.apply(self, |filter| self.scene.sweep(&sweep, filter)))
         }))?;
@@ -79,24 +86,26 @@ impl Colliders {
         })
     }
 
-    /// The entities whose colliders a convex shape overlaps or touches.
+    /// Lists the entities whose colliders a convex shape overlaps or touches.
+    #[doc(alias = "shape_intersections", alias = "OverlapSphere")]
     pub fn overlap_all(
         &self,
         shape: impl Into<Collider>,
         pose: impl Into<Isometry3d>,
         filter: &SpatialFilter<'_>,
     ) -> Vec<Entity> {
-        or_nothing(with_mover(shape.into(), pose.into(), |mover| {
+        unwrap_or_warn(with_mover(shape.into(), pose.into(), |mover| {
             let mut objects = Vec::new();
             filter.apply(self, |filter| self.scene.overlap_all(&mover, filter, &mut objects));
             Ok(objects.into_iter().filter_map(|object| self.entity(object)).collect())
         }))
     }
 
-    /// The nearest point of any collider within `max`, which may be infinite.
+    /// Finds the closest point on any collider within `max`, which may be infinite.
+    #[doc(alias = "closest point", alias = "project_point")]
     pub fn nearest(&self, point: Vec3, max: f32, filter: &SpatialFilter<'_>) -> Option<NearestPoint> {
-        let query = PointQuery::new(point).and_then(|query| query.with_max(unlimited_beyond_reach(max)));
-        let query = or_nothing(query.map(Some).map_err(Problem::from))?;
+        let query = PointQuery::new(point).and_then(|query| query.with_max(max_distance(max)));
+        let query = unwrap_or_warn(query.map(Some).map_err(Problem::from))?;
         let nearest = filter.apply(self, |filter| self.scene.nearest(&query, filter))?;
         Some(NearestPoint {
             entity: self.entity(nearest.object)?,

@@ -1,26 +1,21 @@
-//! The character controller as components.
-
-mod platform;
-mod step;
+//! The components of a walker: its settings, its input and its state.
 
 use std::f32::consts::FRAC_PI_4;
 
 use bevy_ecs::prelude::*;
-use bevy_math::{Dir3, Vec3};
+use bevy_math::{Dir3, Quat, Vec3};
 use bevy_reflect::prelude::*;
-use bevy_transform::components::Transform;
-use truecast::motion;
+use bevy_transform::components::{GlobalTransform, Transform};
+use truecast::{Contact, motion};
 
 use crate::Problem;
-use crate::problem::Status;
-pub use platform::Platform;
-pub(crate) use platform::{has_or_had_platforms, state_platform_motions};
-pub(crate) use step::{step, write_transforms};
-
-/// An upright capsule that follows the ground, climbs stairs, slides along walls and rides [`Platform`]s.
+use crate::problem::ProblemLog;
+/// A character controller: an upright capsule that follows the ground, climbs stairs, slides along walls and rides
+/// [`Platform`](crate::Platform)s.
 ///
-/// The entity's translation is the capsule's lowest point; write it to teleport. Sizes are in the world, whatever
-/// the entity's scale. It passes through its own collider and those of its descendants.
+/// The entity's translation is the capsule's lowest point. Write it to teleport. Sizes are in world units, whatever
+/// the entity's scale. The walker passes through its own collider and those of its descendants.
+#[doc(alias = "character controller", alias = "KinematicCharacterController", alias = "move and slide")]
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[require(Transform, WalkInput, WalkerState)]
@@ -35,17 +30,17 @@ pub struct Walker {
     pub max_slope: f32,
     /// The highest step that it walks up.
     pub step_height: f32,
-    /// The deepest drop that it walks down and stays on the ground.
+    /// The deepest drop that it walks down without leaving the ground.
     pub snap: f32,
-    /// The acceleration of a fall.
+    /// The acceleration of gravity.
     pub gravity: f32,
-    /// How fast it gains speed on the ground. Infinity is at once.
+    /// How fast it gains speed on the ground. Infinity is instant.
     pub acceleration: f32,
-    /// How fast it loses speed there.
+    /// How fast it loses speed on the ground.
     pub braking: f32,
     /// How fast it changes its velocity in the air.
     pub air_acceleration: f32,
-    /// Whether the wanted speed is that along a slope, rather than that seen on a map.
+    /// Whether the wanted speed is measured along a slope rather than horizontally.
     pub surface_speed: bool,
     /// The rate per second at which [`WalkerState::smoothed_normal`] follows the ground.
     pub smoothing: f32,
@@ -54,8 +49,8 @@ pub struct Walker {
 }
 
 impl Walker {
-    /// A walker with the library's defaults: Y up, gravity 9.81, slopes to 45°, steps and drops of one radius, and
-    /// no inertia.
+    /// Makes a walker with the library's defaults: Y up, gravity 9.81, slopes up to 45°, steps and drops of one
+    /// radius, and instant acceleration.
     pub fn new(radius: f32, height: f32) -> Self {
         Self {
             radius,
@@ -74,8 +69,8 @@ impl Walker {
         }
     }
 
-    fn checked(&self) -> Result<motion::Walker, truecast::Error> {
-        // The right angle of `f32` is a little over that of `f64`.
+    pub(super) fn validated(&self) -> Result<motion::Walker, truecast::Error> {
+        // A right angle in `f32` is slightly greater than one in `f64`, and the library would refuse it.
         let is_right_angle = self.max_slope == std::f32::consts::FRAC_PI_2;
         motion::Walker::new(self.radius.into(), self.height.into())?
             .with_up(*self.up)?
@@ -91,23 +86,23 @@ impl Walker {
 }
 
 impl Default for Walker {
-    /// A person, in metres.
+    /// A walker of a person's size, in metres.
     fn default() -> Self {
         Self::new(0.3, 1.8)
     }
 }
 
-/// What a [`Walker`] is asked to do. It may be written in any schedule, however often that runs.
+/// The input to a [`Walker`]. It may be written in any schedule, however often that runs.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct WalkInput {
     /// The wanted velocity over the ground, on the world's axes. It holds until it is changed.
     pub velocity: Vec3,
-    /// The wanted height, to crouch. It holds until it is changed, and the walker rises only where there is room.
+    /// The wanted height, for crouching. It holds until it is changed, and the walker rises only where there is room.
     pub height: Option<f32>,
     /// The take-off speed of a jump. The next step clears it, and jumps if the walker is on the ground.
     pub jump: f32,
-    /// A velocity to be thrown with, from the ground or not. The next step clears it.
+    /// A velocity with which to throw the walker, whether or not it is on the ground. The next step clears it.
     pub launch: Option<Vec3>,
 }
 
@@ -123,7 +118,8 @@ pub struct Ground {
     pub normal: Vec3,
 }
 
-/// A [`Walker`] after its last step. Its fields are for reading. To roll back, restore a clone and the `Transform`.
+/// The state of a [`Walker`] after its last step. Writing to its fields has no effect. To roll back, restore a clone
+/// of it together with the `Transform`.
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[reflect(Component, Clone, Debug, Default)]
 pub struct WalkerState {
@@ -135,19 +131,34 @@ pub struct WalkerState {
     pub height: f32,
     /// The ground's normal, smoothed over time, to lean a model by.
     pub smoothed_normal: Vec3,
-    /// It is in an overlap with no way out.
+    /// Whether it overlaps geometry and has no way out.
     pub crushed: bool,
     /// The colliders that it touches, or met in the step.
     pub touching: Vec<Entity>,
     #[reflect(ignore, clone)]
-    pub(crate) last: Option<step::Step>,
+    pub(crate) last: Option<Step>,
     #[reflect(ignore, clone)]
-    status: Status,
+    pub(super) log: ProblemLog,
 }
 
 impl WalkerState {
     /// Why the last step was not taken, if it was not.
     pub fn problem(&self) -> Option<&Problem> {
-        self.status.problem()
+        self.log.problem()
     }
+}
+
+/// The result of a step. It keeps the position in `f64`, because rounding it at each step would push the walker into
+/// walls.
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub(crate) walker: motion::Walker,
+    pub(crate) state: motion::WalkerState,
+    pub(crate) contacts: Vec<Contact>,
+    pub(super) parent: GlobalTransform,
+    /// The new translation in the parent's space. If the entity has a different one at the next step, it was
+    /// teleported.
+    pub(super) translation: Vec3,
+    /// The rotation that its platform gave it, in the parent's space.
+    pub(super) turn: Quat,
 }

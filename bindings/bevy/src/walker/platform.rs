@@ -1,4 +1,4 @@
-//! Tells the scene how platforms have moved since the walkers' last step.
+//! Moving platforms: tells the scene how each has moved since the walkers' last step.
 
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
@@ -7,21 +7,23 @@ use bevy_time::Time;
 use truecast::{Motion, ObjectId, Transform};
 
 use crate::SpatialQuery;
-use crate::query::Mirror;
+use crate::query::SyncParams;
 
 /// Makes the colliders of this entity and its descendants carry, turn and push walkers as they move.
 ///
-/// Move it by its `Transform` or an ancestor's. Any other collider is taken to teleport.
+/// Move it by its own `Transform` or an ancestor's. A collider without this component is treated as teleporting when
+/// it moves.
+#[doc(alias = "moving platform", alias = "kinematic body")]
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Clone, Debug, Default)]
 pub struct Platform;
 
-/// The run after the last platform has gone clears its motion.
+/// A run condition that stays true for one run after the last platform is gone, so that its motion is cleared.
 pub(crate) fn has_or_had_platforms(platforms: Query<(), With<Platform>>, mut has: Local<bool>) -> bool {
     std::mem::replace(&mut *has, !platforms.is_empty()) || *has
 }
 
-pub(crate) fn state_platform_motions(
+pub(crate) fn set_platform_motions(
     mut spatial: SpatialQuery,
     time: Res<Time>,
     platforms: Query<Entity, With<Platform>>,
@@ -30,7 +32,7 @@ pub(crate) fn state_platform_motions(
     if time.delta().is_zero() {
         return;
     }
-    let Mirror { colliders, hierarchy, .. } = &mut spatial.0;
+    let SyncParams { colliders, hierarchy, .. } = &mut spatial.0;
     let objects: Vec<_> = platforms.iter().flat_map(|it| colliders.objects_under(it, hierarchy)).collect();
     let scene = &mut colliders.bypass_change_detection().scene;
     let earlier = std::mem::take(&mut *last);
@@ -41,7 +43,8 @@ pub(crate) fn state_platform_motions(
         let Some(&now) = scene.get(object).map(|object| object.transform()) else { continue };
         last.insert(object, now);
         if let Some(&then) = earlier.get(&object).filter(|&&then| then != now) {
-            // A change of scale is no rigid motion, and so is a teleport.
+            // `Motion::new` refuses a change of scale, which is not a rigid motion. The move then counts as a
+            // teleport.
             scene.set_motion(object, Motion::new(then, now, time.delta_secs_f64()).ok()).ok();
         }
     }

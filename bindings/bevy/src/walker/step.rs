@@ -1,34 +1,22 @@
-//! Steps every walker. Transforms are written by a second system, since the first has to read them all.
+//! The systems that step walkers. One computes the steps and a second writes the transforms, because the first reads
+//! every `Transform` and so cannot also write them.
 
 use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
 use bevy_time::Time;
-use bevy_transform::components::{GlobalTransform, Transform};
-use truecast::{Contact, Filter, motion};
+use bevy_transform::components::Transform;
+use truecast::{Filter, motion};
 
-use super::{Ground, WalkInput, Walker, WalkerState};
-use crate::query::Mirror;
+use super::components::{Ground, Step, WalkInput, Walker, WalkerState};
+use crate::query::SyncParams;
 use crate::{Problem, SpatialQuery};
-
-/// A step's result. It keeps the position in `f64`, since rounding it each step would push the walker into walls.
-#[derive(Clone, Debug)]
-pub(crate) struct Step {
-    pub(crate) walker: motion::Walker,
-    pub(crate) state: motion::WalkerState,
-    pub(crate) contacts: Vec<Contact>,
-    parent: GlobalTransform,
-    /// In the parent's space. If the entity has another at the next step, it was teleported.
-    translation: Vec3,
-    /// By the platform, in the parent's space.
-    turn: Quat,
-}
 
 pub(crate) fn step(
     spatial: SpatialQuery,
     time: Res<Time>,
     mut walkers: Query<(Entity, NameOrEntity, &Walker, &mut WalkInput, &mut WalkerState), With<Transform>>,
 ) {
-    // The first frame, or a paused game. A jump waits for a step that takes time.
+    // No time passes in the first frame or in a paused game. A pending jump is kept for a step that takes time.
     if time.delta().is_zero() {
         return;
     }
@@ -36,7 +24,7 @@ pub(crate) fn step(
         let asked = *input;
         input.set_if_neq(WalkInput { jump: 0.0, launch: None, ..asked });
         let step = advance(&spatial.0, entity, walker, &asked, state.last.as_ref(), time.delta_secs_f64());
-        let Some(step) = state.status.note(step, format_args!("walker {name} stands still")) else {
+        let Some(step) = state.log.report(step, format_args!("walker {name} stands still")) else {
             continue;
         };
         state.ground = step.state.ground.and_then(|ground| {
@@ -56,15 +44,15 @@ pub(crate) fn step(
 }
 
 fn advance(
-    Mirror { colliders, hierarchy, .. }: &Mirror<'_, '_>,
+    SyncParams { colliders, hierarchy, .. }: &SyncParams<'_, '_>,
     entity: Entity,
     settings: &Walker,
     asked: &WalkInput,
     last: Option<&Step>,
     seconds: f64,
 ) -> Result<Step, Problem> {
-    let walker = settings.checked()?;
-    let parent = hierarchy.poses().of_parent(entity)?;
+    let walker = settings.validated()?;
+    let parent = hierarchy.world_transforms().of_parent(entity)?;
     let to_world = truecast::Transform::from(parent.affine());
     let to_parent = to_world.try_inverse().ok_or(Problem::FlatParent)?;
     let translation = hierarchy.local(entity).unwrap_or_default().translation;

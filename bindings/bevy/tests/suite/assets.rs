@@ -1,4 +1,4 @@
-//! Meshes of every kind, which load late, change and go.
+//! Tests meshes of every kind, and assets that load late, change or are removed.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::mesh::{Indices, PrimitiveTopology};

@@ -1,4 +1,4 @@
-//! Billboards face the camera of the same frame.
+//! Tests that billboards face the camera as it is in the same frame.
 
 use bevy_truecast::BillboardState;
 

@@ -1,4 +1,4 @@
-//! A query never sees last frame's transform.
+//! Tests that a query never sees the previous frame's transform.
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::schedule::ScheduleLabel;
@@ -143,7 +143,7 @@ fn a_still_scene_is_left_alone() {
     assert_ne!(touched(&app), before);
 }
 
-/// The slow twin is Bevy's own propagation, which runs afterwards.
+/// The reference is Bevy's own transform propagation, which runs afterwards.
 #[test]
 fn after_random_edits_each_collider_is_exactly_where_bevy_will_draw_it() {
     let (mut app, mut dice) = (app(), fastrand::Rng::with_seed(7));
@@ -196,7 +196,7 @@ fn the_resource_has_the_moves_of_the_fixed_steps_in_update() {
     assert_saw_each_move(app);
 }
 
-/// Such an observer runs while the component is still there.
+/// An observer of a removal runs while the component is still present.
 #[test]
 fn a_query_in_an_observer_of_a_removal_does_not_hide_the_removal() {
     #[derive(Component)]

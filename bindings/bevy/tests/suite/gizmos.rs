@@ -1,4 +1,4 @@
-//! The lines that reach Bevy's renderer.
+//! Tests the gizmo lines that reach Bevy's renderer.
 
 use std::any::TypeId;
 

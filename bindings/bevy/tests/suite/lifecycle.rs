@@ -1,4 +1,4 @@
-//! Colliders come, change and go.
+//! Tests adding, changing and removing colliders.
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy_truecast::Reason;

@@ -1,4 +1,4 @@
-//! The plugin in headless apps.
+//! Tests the plugin in headless apps. This file holds the helpers that the tests share.
 
 mod assets;
 mod billboards;
@@ -15,7 +15,7 @@ use bevy::prelude::*;
 use bevy_truecast::Problem;
 use bevy_truecast::prelude::*;
 
-/// An app that has had its first frame, which takes no time.
+/// Makes an app and runs its first frame, in which no time passes.
 fn app() -> App {
     let mut app = bevy::headless();
     app.add_plugins((TruecastPlugin::default(), TruecastPickingPlugin, TruecastGizmoPlugin)).finish();
@@ -23,7 +23,7 @@ fn app() -> App {
     app
 }
 
-/// From ten units up the Z axis, back along it.
+/// Makes a ray that starts at `(x, y, 10)` and points along -Z.
 fn ray(x: f32, y: f32) -> Ray3d {
     Ray3d::new(vec3(x, y, 10.0), Dir3::NEG_Z)
 }
@@ -44,7 +44,7 @@ trait Ask {
     fn frames(&mut self, count: u32);
     fn ask<T>(&mut self, question: impl FnOnce(&SpatialQuery) -> T) -> T;
 
-    /// What `ray(x, y)` hits, and how far along.
+    /// Returns the entity that `ray(x, y)` hits, and the distance.
     fn seen(&mut self, x: f32, y: f32) -> Option<(Entity, f32)> {
         let hit = self.ask(|spatial| spatial.cast(ray(x, y), f32::INFINITY, &SpatialFilter::new()));
         hit.map(|hit| (hit.entity, hit.distance))

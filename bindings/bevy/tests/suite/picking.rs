@@ -1,4 +1,4 @@
-//! Pointers, from their input to their events.
+//! Tests the picking backend, from pointer input to pointer events.
 
 use bevy::camera::visibility::RenderLayers;
 use bevy::camera::{NormalizedRenderTarget, RenderTarget};

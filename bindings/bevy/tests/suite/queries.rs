@@ -1,4 +1,4 @@
-//! Each query, its filter and its explanation.
+//! Tests each query, its filter and its explanation.
 
 use bevy_truecast::Reason;
 
@@ -98,7 +98,7 @@ fn bad_queries_find_nothing_and_explain_says_why() {
     });
 }
 
-/// The twin is Bevy's own ray cast, which tries every triangle.
+/// The reference is Bevy's own raycast, which tests every triangle.
 #[test]
 fn hits_on_stretched_and_mirrored_meshes_agree_with_bevys() {
     let (mut app, mut dice) = (app(), fastrand::Rng::with_seed(3));

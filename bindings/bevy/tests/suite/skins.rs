@@ -1,4 +1,4 @@
-//! Skinned and morphed meshes.
+//! Tests skinned and morphed meshes.
 
 use bevy::mesh::VertexAttributeValues;
 use bevy::mesh::morph::{MeshMorphWeights, MorphAttributes};

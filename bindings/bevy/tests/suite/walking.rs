@@ -1,4 +1,4 @@
-//! Walkers, at 64 steps a second unless said.
+//! Tests walkers, which take 64 steps a second unless a test says otherwise.
 
 use std::f32::consts::FRAC_PI_2;
 

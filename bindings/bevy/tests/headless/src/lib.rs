@@ -24,7 +24,7 @@ pub const PIXELS: u32 = 512;
 /// Bevy's fixed step.
 pub const TICK: Duration = Duration::from_micros(15_625);
 
-/// An app with a window, whose every frame but the first takes one fixed step.
+/// Makes an app with a window, in which every frame but the first runs one fixed step.
 pub fn headless() -> App {
     let mut app = App::new();
     app.add_plugins((
@@ -43,7 +43,7 @@ pub fn headless() -> App {
     app
 }
 
-/// A camera on that window, with what the renderer would work out for it.
+/// Makes a camera on that window, with the values that the renderer would compute for it.
 pub fn camera(projection: Projection) -> impl Bundle {
     let mut camera = Camera::default();
     let mut projection = projection;
