@@ -36,7 +36,7 @@ if(WIN32)
     set(shared_destination ${CMAKE_INSTALL_BINDIR})
 endif()
 
-# Cargo knows what is out of date. It builds in release for every configuration: unoptimised kernels are of no use.
+# Cargo decides what is out of date. Every configuration gets a release build, as unoptimised kernels are too slow.
 add_custom_target(truecast_cargo ALL
     COMMAND ${TRUECAST_CARGO} build --release --locked -p truecast-c --target-dir ${TRUECAST_CARGO_DIR} ${target_option}
     WORKING_DIRECTORY ${workspace}

@@ -14,7 +14,7 @@ COUNT(void *, realloc, (void *old, size_t size), (old, size))
 COUNT(int, posix_memalign, (void **made, size_t alignment, size_t size), (made, alignment, size))
 // NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
 
-static void ask(fixture it) {
+static void run_queries(fixture it) {
     tc_filter filter;
     tc_hit hits[4];
     tc_ray ray;
@@ -44,10 +44,10 @@ static void ask(fixture it) {
 
 int main(void) {
     const fixture it = make_fixture();
-    ask(it);
+    run_queries(it);
     CHECK(allocations > 0);
     allocations = 0;
-    ask(it);
+    run_queries(it);
     CHECK(allocations == 0);
     return 0;
 }

@@ -71,7 +71,7 @@ static void *has_no_message(void *unused) {
     return unused;
 }
 
-static tc_bool meddle(void *context, const tc_candidate *candidate) {
+static tc_bool edit_from_predicate(void *context, const tc_candidate *candidate) {
     fixture *it = context;
     pthread_t thread;
     size_t count = 0;
@@ -86,7 +86,7 @@ static void edits_during_a_query(fixture it) {
     tc_filter filter;
     size_t count = 0;
     OK(tc_filter_init(&filter, sizeof filter));
-    filter.predicate = meddle, filter.context = &it;
+    filter.predicate = edit_from_predicate, filter.context = &it;
     OK(tc_cast_all(it.scene, DOWN, &filter, 0, NULL, 0, &count));
     CHECK(count == 2);
     OK(tc_object_set_enabled(it.scene, it.ball, 0));

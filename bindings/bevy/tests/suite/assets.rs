@@ -28,7 +28,10 @@ fn a_mesh_loads_late_changes_goes_and_comes_back() {
     let entities = [0.0, 9.0].map(|x| app.spawn((Collider::Mesh, Mesh3d(handle.clone()), at(x, 0.0, 0.0))));
     let check = |app: &mut App, distance: Option<f32>| {
         app.update();
-        assert_eq!([app.seen(0.0, 0.0), app.seen(9.0, 0.0)], entities.map(|it| Some(it).zip(distance)));
+        assert_eq!(
+            [app.first_hit(0.0, 0.0), app.first_hit(9.0, 0.0)],
+            entities.map(|it| Some(it).zip(distance))
+        );
         assert_eq!(app.problem(entities[0]), distance.is_none().then_some(Problem::NotLoaded));
     };
     check(&mut app, None);
@@ -51,14 +54,14 @@ fn the_collider_follows_the_entitys_mesh_component() {
     let entity = app.spawn(Collider::Mesh);
     assert_eq!(app.problem(entity), Some(Problem::NoMesh));
     app.edit(entity).insert(Mesh3d(small.clone()));
-    assert_eq!(app.seen(0.0, 0.0), Some((entity, 9.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((entity, 9.0)));
     app.edit(entity).get_mut::<Mesh3d>().unwrap().0 = large;
     app.update();
-    assert_eq!(app.seen(0.0, 0.0), Some((entity, 8.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((entity, 8.0)));
     app.edit(entity).remove::<Mesh3d>();
-    assert_eq!(app.seen(0.0, 0.0), None);
+    assert_eq!(app.first_hit(0.0, 0.0), None);
     app.edit(entity).insert(Collider::Proxy(small));
-    assert_eq!(app.seen(0.0, 0.0), Some((entity, 9.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((entity, 9.0)));
 }
 
 #[test]
@@ -69,7 +72,7 @@ fn a_system_can_query_and_add_meshes_that_the_next_one_hits() {
         commands.spawn(Mesh3d(meshes.add(cube(2.0))));
     };
     app.world_mut().run_system_cached(add).unwrap();
-    assert_eq!(app.seen(0.0, 0.0).unwrap().1, 9.0);
+    assert_eq!(app.first_hit(0.0, 0.0).unwrap().1, 9.0);
 }
 
 #[test]
@@ -80,8 +83,8 @@ fn entities_with_one_mesh_share_its_tree() {
         for number in 0..count {
             app.spawn((Collider::Mesh, Mesh3d(mesh.clone()), at(3.0 * f32::from(number), 0.0, 0.0)));
         }
-        assert!(app.seen(3.0 * f32::from(count - 1), 0.0).is_some());
-        app.ask(|spatial| spatial.scene().memory_bytes())
+        assert!(app.first_hit(3.0 * f32::from(count - 1), 0.0).is_some());
+        app.run_query(|spatial| spatial.scene().memory_bytes())
     };
     assert!(bytes(50) < bytes(1) * 5 / 4);
 }
@@ -96,7 +99,10 @@ fn the_pieces_of_a_level_move_apart_and_a_bad_one_spoils_no_other() {
         });
         assert_eq!(app.problem(third).is_some(), is_spoilt);
         app.edit(first).insert(at(0.0, 0.0, 1.0));
-        assert_eq!([app.seen(0.0, 0.0), app.seen(3.0, 0.0)], [Some((first, 8.0)), Some((second, 9.0))]);
+        assert_eq!(
+            [app.first_hit(0.0, 0.0), app.first_hit(3.0, 0.0)],
+            [Some((first, 8.0)), Some((second, 9.0))]
+        );
     }
 }
 
@@ -122,7 +128,7 @@ fn lists_and_strips_face_forward_in_every_index_format() {
         let mesh = app.mesh(mesh);
         let entity = app.spawn(Collider::Proxy(mesh));
         let found = [0.25, 0.75, 1.5, 2.25, 2.75].map(|x| {
-            app.ask(|spatial| spatial.cast(ray(x, 0.5), 99.0, &SpatialFilter::new().cull(Cull::Back)))?
+            app.run_query(|spatial| spatial.cast(ray(x, 0.5), 99.0, &SpatialFilter::new().cull(Cull::Back)))?
                 .triangle
         });
         assert_eq!(found, expected, "case {number}");
@@ -165,7 +171,7 @@ fn a_mesh_that_was_read_outlives_its_move_to_the_renderer() {
     app.edit(first).despawn();
     app.update();
     let second = app.spawn(Collider::Proxy(mesh));
-    assert_eq!(app.seen(0.0, 0.0), Some((second, 9.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((second, 9.0)));
 }
 
 #[test]
@@ -173,9 +179,9 @@ fn a_hull_fills_a_ring() {
     let mut app = app();
     let mesh = app.mesh(Torus::new(1.0, 2.0));
     let entity = app.spawn((Collider::Mesh, Mesh3d(mesh), Transform::default().looking_to(Dir3::Y, Dir3::Z)));
-    assert_eq!(app.seen(0.0, 0.0), None);
+    assert_eq!(app.first_hit(0.0, 0.0), None);
     app.edit(entity).insert(Collider::Hull);
-    assert!((app.seen(0.0, 0.0).unwrap().1 - 9.5).abs() < 1e-5);
+    assert!((app.first_hit(0.0, 0.0).unwrap().1 - 9.5).abs() < 1e-5);
 }
 
 #[test]
@@ -183,8 +189,8 @@ fn an_empty_mesh_is_no_fault_and_is_hit_once_it_is_filled() {
     let mut app = app();
     let mesh = app.mesh(raw(PrimitiveTopology::TriangleList, &[], None));
     let chunk = app.spawn((Collider::Mesh, Mesh3d(mesh.clone())));
-    assert_eq!((app.seen(0.0, 0.0), app.problem(chunk)), (None, None));
+    assert_eq!((app.first_hit(0.0, 0.0), app.problem(chunk)), (None, None));
     meshes(&mut app).insert(&mesh, cube(2.0)).unwrap();
     app.update();
-    assert_eq!(app.seen(0.0, 0.0), Some((chunk, 9.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((chunk, 9.0)));
 }

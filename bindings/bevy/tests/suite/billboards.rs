@@ -17,7 +17,7 @@ fn a_label_follows_its_parent_faces_the_camera_and_is_hit_where_it_is_drawn() {
     let billboard = Billboard { offset: Vec3::Y * 3.0, ..Billboard::default() };
     let label = app.spawn((billboard, Collider::from(Rectangle::new(1.0, 1.0)), ChildOf(parent)));
     app.update();
-    assert_eq!([0.95, 1.05].map(|x| app.seen(x, 3.0).map(|hit| hit.0)), [Some(label), None]);
+    assert_eq!([0.95, 1.05].map(|x| app.first_hit(x, 3.0).map(|hit| hit.0)), [Some(label), None]);
 
     app.edit(parent).get_mut::<Transform>().unwrap().translation.x = 4.0;
     app.edit(camera).insert(at(20.0, 0.0, 0.0).looking_at(Vec3::ZERO, Vec3::Y));

@@ -18,11 +18,11 @@ fn distance(colliders: &Colliders) -> Option<f32> {
     colliders.cast(ray(0.0, 0.0), 100.0, &SpatialFilter::new()).map(|hit| hit.distance)
 }
 
-fn look(spatial: SpatialQuery, mut seen: ResMut<Seen>) {
-    seen.0.push(distance(&spatial));
+fn look(spatial: SpatialQuery, mut first_hit: ResMut<Seen>) {
+    first_hit.0.push(distance(&spatial));
 }
 
-fn recede(mut mover: Single<&mut Transform, With<Mover>>) {
+fn move_away(mut mover: Single<&mut Transform, With<Mover>>) {
     mover.translation.z -= 1.0;
 }
 
@@ -49,7 +49,7 @@ fn a_later_system_sees_an_ancestors_move_in_any_schedule() {
     for schedule in [First.intern(), PreUpdate.intern(), FixedUpdate.intern(), Update.intern(), Last.intern()]
     {
         let mut app = family();
-        app.add_systems(schedule, (recede, look).chain());
+        app.add_systems(schedule, (move_away, look).chain());
         assert_saw_each_move(app);
     }
 }
@@ -60,17 +60,17 @@ fn global_transform_is_stale_at_that_moment() {
     let compare = |spatial: SpatialQuery, ball: Single<(Entity, &GlobalTransform), With<Collider>>| {
         [spatial.transform(ball.0).unwrap().translation().z, ball.1.translation().z]
     };
-    app.world_mut().run_system_once(recede).unwrap();
+    app.world_mut().run_system_once(move_away).unwrap();
     assert_eq!(app.world_mut().run_system_once(compare).unwrap(), [-1.0, 0.0]);
 }
 
 #[test]
 fn the_resource_is_fresh_after_a_sync_and_can_share_a_system_with_transforms() {
     let mut app = family();
-    let look = |colliders: Res<Colliders>, _: Query<&mut Transform>, mut seen: ResMut<Seen>| {
-        seen.0.push(distance(&colliders));
+    let look = |colliders: Res<Colliders>, _: Query<&mut Transform>, mut first_hit: ResMut<Seen>| {
+        first_hit.0.push(distance(&colliders));
     };
-    app.add_systems(Update, (recede, sync_colliders, look).chain());
+    app.add_systems(Update, (move_away, sync_colliders, look).chain());
     assert_saw_each_move(app);
 }
 
@@ -78,11 +78,11 @@ fn the_resource_is_fresh_after_a_sync_and_can_share_a_system_with_transforms() {
 fn one_system_sees_its_own_move_through_a_param_set() {
     let mut app = family();
     type Both<'w, 's> = (SpatialQuery<'w, 's>, Query<'w, 's, &'static mut Transform, With<Mover>>);
-    app.add_systems(Update, |mut both: ParamSet<Both>, mut seen: ResMut<Seen>| {
+    app.add_systems(Update, |mut both: ParamSet<Both>, mut first_hit: ResMut<Seen>| {
         let before = distance(&both.p0());
         both.p1().single_mut().unwrap().translation.z -= 1.0;
-        seen.0.push(distance(&both.p0()));
-        assert_ne!(seen.0.last(), Some(&before));
+        first_hit.0.push(distance(&both.p0()));
+        assert_ne!(first_hit.0.last(), Some(&before));
     });
     assert_saw_each_move(app);
 }
@@ -92,9 +92,9 @@ fn an_observer_sees_the_move_of_the_system_that_triggered_it() {
     #[derive(Event)]
     struct Shot;
     let mut app = family();
-    app.add_observer(|_: On<Shot>, spatial: SpatialQuery, seen: ResMut<Seen>| look(spatial, seen));
+    app.add_observer(|_: On<Shot>, spatial: SpatialQuery, first_hit: ResMut<Seen>| look(spatial, first_hit));
     app.add_systems(Update, |mover: Single<&mut Transform, With<Mover>>, mut commands: Commands| {
-        recede(mover);
+        move_away(mover);
         commands.trigger(Shot);
     });
     assert_saw_each_move(app);
@@ -123,9 +123,9 @@ fn a_disabled_ancestor_still_carries_its_children() {
     let mut app = app();
     let parent = app.spawn((Disabled, at(0.0, 0.0, -1.0)));
     let child = app.spawn((ball(), ChildOf(parent)));
-    assert_eq!(app.seen(0.0, 0.0), Some((child, 10.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((child, 10.0)));
     app.edit(parent).insert(at(0.0, 0.0, -2.0));
-    assert_eq!(app.seen(0.0, 0.0), Some((child, 11.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((child, 11.0)));
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn a_still_scene_is_left_alone() {
     let before = touched(&app);
     app.frames(5);
     assert_eq!(touched(&app), before);
-    app.world_mut().run_system_once(recede).unwrap();
+    app.world_mut().run_system_once(move_away).unwrap();
     app.update();
     assert_ne!(touched(&app), before);
 }
@@ -169,7 +169,7 @@ fn after_random_edits_each_collider_is_exactly_where_bevy_will_draw_it() {
             }
             entities.retain(|&entity| app.world().get_entity(entity).is_ok());
         }
-        let mut placed: Vec<_> = app.ask(|spatial| {
+        let mut placed: Vec<_> = app.run_query(|spatial| {
             spatial
                 .scene()
                 .iter()
@@ -191,8 +191,9 @@ fn after_random_edits_each_collider_is_exactly_where_bevy_will_draw_it() {
 #[test]
 fn the_resource_has_the_moves_of_the_fixed_steps_in_update() {
     let mut app = family();
-    let look = |colliders: Res<Colliders>, mut seen: ResMut<Seen>| seen.0.push(distance(&colliders));
-    app.add_systems(FixedUpdate, recede).add_systems(Update, look);
+    let look =
+        |colliders: Res<Colliders>, mut first_hit: ResMut<Seen>| first_hit.0.push(distance(&colliders));
+    app.add_systems(FixedUpdate, move_away).add_systems(Update, look);
     assert_saw_each_move(app);
 }
 
@@ -203,11 +204,13 @@ fn a_query_in_an_observer_of_a_removal_does_not_hide_the_removal() {
     struct Held;
     let mut app = app();
     app.init_resource::<Seen>();
-    app.add_observer(|_: On<Remove, Held>, spatial: SpatialQuery, seen: ResMut<Seen>| look(spatial, seen));
+    app.add_observer(|_: On<Remove, Held>, spatial: SpatialQuery, first_hit: ResMut<Seen>| {
+        look(spatial, first_hit)
+    });
     let hand = app.spawn(at(0.0, 0.0, -3.0));
     let entity = app.spawn((ball(), ChildOf(hand), Held));
     app.update();
     app.edit(entity).remove::<(ChildOf, Held)>();
     assert_eq!(app.world().resource::<Seen>().0, [Some(12.0)]);
-    assert_eq!(app.seen(0.0, 0.0), Some((entity, 9.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((entity, 9.0)));
 }

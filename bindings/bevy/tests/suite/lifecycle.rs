@@ -10,7 +10,7 @@ fn a_despawned_family_is_gone_at_once_even_without_a_sync() {
     let mut app = app();
     let behind = app.spawn((ball(), at(0.0, 0.0, -5.0)));
     let parent = app.spawn((ball(), children![(ball(), at(0.0, 0.0, 2.0))]));
-    assert_eq!(app.seen(0.0, 0.0).unwrap().1, 7.0);
+    assert_eq!(app.first_hit(0.0, 0.0).unwrap().1, 7.0);
     app.edit(parent).despawn();
     let colliders = app.world().resource::<Colliders>();
     assert_eq!(colliders.cast(ray(0.0, 0.0), 99.0, &SpatialFilter::new()).unwrap().entity, behind);
@@ -21,11 +21,11 @@ fn a_despawned_family_is_gone_at_once_even_without_a_sync() {
 fn a_collider_is_replaced_and_removed() {
     let mut app = app();
     let entity = app.spawn(ball());
-    assert_eq!(app.seen(0.0, 0.0), Some((entity, 9.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((entity, 9.0)));
     app.edit(entity).insert(Collider::from(Cuboid::from_length(6.0)));
-    assert_eq!(app.seen(0.0, 0.0), Some((entity, 7.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((entity, 7.0)));
     app.edit(entity).remove::<Collider>();
-    assert_eq!((app.seen(0.0, 0.0), app.problem(entity)), (None, Some(Problem::NoCollider)));
+    assert_eq!((app.first_hit(0.0, 0.0), app.problem(entity)), (None, Some(Problem::NoCollider)));
 }
 
 #[test]
@@ -42,7 +42,8 @@ fn primitives_have_bevys_sizes() {
     for (collider, expected) in cases {
         let entity = app.spawn(collider.clone());
         let reach = [Vec3::Y, Vec3::Z].map(|axis| {
-            let nearest = app.ask(|spatial| spatial.nearest(axis * 10.0, f32::MAX, &SpatialFilter::new()));
+            let nearest =
+                app.run_query(|spatial| spatial.nearest(axis * 10.0, f32::MAX, &SpatialFilter::new()));
             10.0 - nearest.unwrap().distance
         });
         assert_eq!(reach, expected, "{collider:?}");
@@ -58,10 +59,11 @@ fn disabled_entities_are_missed_and_say_so() {
 
     fn check(app: &mut App, marker: impl Component + Clone) {
         let entity = app.spawn(ball());
-        assert_eq!(app.seen(0.0, 0.0), Some((entity, 9.0)));
+        assert_eq!(app.first_hit(0.0, 0.0), Some((entity, 9.0)));
         app.edit(entity).insert(marker.clone());
-        assert_eq!(app.seen(0.0, 0.0), None);
-        let why = app.ask(|spatial| spatial.explain(ray(0.0, 0.0), 99.0, &SpatialFilter::new(), entity));
+        assert_eq!(app.first_hit(0.0, 0.0), None);
+        let why =
+            app.run_query(|spatial| spatial.explain(ray(0.0, 0.0), 99.0, &SpatialFilter::new(), entity));
         assert_eq!(why.unwrap().findings[0].reason, Reason::Disabled);
         app.edit(entity).insert(at(0.0, 0.0, 1.0));
         app.update();
@@ -69,9 +71,9 @@ fn disabled_entities_are_missed_and_say_so() {
             entity.remove::<C>();
         }
         remove(app.edit(entity), marker);
-        assert_eq!(app.seen(0.0, 0.0), Some((entity, 8.0)));
+        assert_eq!(app.first_hit(0.0, 0.0), Some((entity, 8.0)));
         app.edit(entity).insert(at(0.0, 0.0, 2.0));
-        assert_eq!(app.seen(0.0, 0.0), Some((entity, 7.0)));
+        assert_eq!(app.first_hit(0.0, 0.0), Some((entity, 7.0)));
         app.edit(entity).despawn();
     }
 
@@ -88,15 +90,15 @@ fn bad_values_are_reported_and_mended_ones_come_back() {
     let entity = app.spawn(Collider::from(Sphere::new(-1.0)));
     assert!(app.problem(entity).unwrap().to_string().contains("radius"));
     app.edit(entity).insert(ball());
-    assert_eq!(app.seen(0.0, 0.0), Some((entity, 9.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((entity, 9.0)));
 
     app.edit(entity).insert(at(f32::NAN, 0.0, 0.0));
     assert!(matches!(app.problem(entity), Some(Problem::Refused(_))));
-    assert_eq!(app.seen(0.0, 0.0), None);
+    assert_eq!(app.first_hit(0.0, 0.0), None);
     app.edit(entity).insert(Transform::from_scale(Vec3::ZERO));
-    assert_eq!((app.seen(0.0, 0.0), app.problem(entity)), (None, None));
+    assert_eq!((app.first_hit(0.0, 0.0), app.problem(entity)), (None, None));
     app.edit(entity).insert(Transform::from_scale(vec3(1.0, 1.0, -3.0)));
-    assert_eq!(app.seen(0.0, 0.0), Some((entity, 7.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((entity, 7.0)));
 }
 
 #[test]
@@ -113,7 +115,7 @@ fn a_server_needs_no_other_plugin_and_may_have_spawned_already() {
     let mut app = App::new();
     let entity = app.spawn(ball());
     app.add_plugins(TruecastPlugin::default()).frames(2);
-    assert_eq!(app.seen(0.0, 0.0), Some((entity, 9.0)));
+    assert_eq!(app.first_hit(0.0, 0.0), Some((entity, 9.0)));
 }
 
 #[test]
@@ -128,7 +130,10 @@ fn components_are_registered_for_reflection_and_a_clone_is_a_collider_of_its_own
     }
     let clone = app.edit(original).clone_and_spawn();
     app.edit(clone).insert(at(5.0, 0.0, 0.0));
-    assert_eq!([app.seen(0.0, 0.0), app.seen(5.0, 0.0)], [Some((original, 9.0)), Some((clone, 9.0))]);
+    assert_eq!(
+        [app.first_hit(0.0, 0.0), app.first_hit(5.0, 0.0)],
+        [Some((original, 9.0)), Some((clone, 9.0))]
+    );
 }
 
 #[test]

@@ -36,26 +36,26 @@ fn ball() -> Collider {
     Sphere::new(1.0).into()
 }
 
-trait Ask {
+trait AppExt {
     fn spawn(&mut self, bundle: impl Bundle) -> Entity;
     fn edit(&mut self, entity: Entity) -> EntityWorldMut<'_>;
     fn read<C: Component + Clone>(&self, entity: Entity) -> C;
     fn mesh(&mut self, mesh: impl Into<Mesh>) -> Handle<Mesh>;
     fn frames(&mut self, count: u32);
-    fn ask<T>(&mut self, question: impl FnOnce(&SpatialQuery) -> T) -> T;
+    fn run_query<T>(&mut self, question: impl FnOnce(&SpatialQuery) -> T) -> T;
 
     /// Returns the entity that `ray(x, y)` hits, and the distance.
-    fn seen(&mut self, x: f32, y: f32) -> Option<(Entity, f32)> {
-        let hit = self.ask(|spatial| spatial.cast(ray(x, y), f32::INFINITY, &SpatialFilter::new()));
+    fn first_hit(&mut self, x: f32, y: f32) -> Option<(Entity, f32)> {
+        let hit = self.run_query(|spatial| spatial.cast(ray(x, y), f32::INFINITY, &SpatialFilter::new()));
         hit.map(|hit| (hit.entity, hit.distance))
     }
 
     fn problem(&mut self, entity: Entity) -> Option<Problem> {
-        self.ask(|spatial| spatial.object(entity).err())
+        self.run_query(|spatial| spatial.object(entity).err())
     }
 }
 
-impl Ask for App {
+impl AppExt for App {
     fn spawn(&mut self, bundle: impl Bundle) -> Entity {
         self.world_mut().spawn(bundle).id()
     }
@@ -76,7 +76,7 @@ impl Ask for App {
         (0..count).for_each(|_| self.update());
     }
 
-    fn ask<T>(&mut self, question: impl FnOnce(&SpatialQuery) -> T) -> T {
+    fn run_query<T>(&mut self, question: impl FnOnce(&SpatialQuery) -> T) -> T {
         let mut state = SystemState::<SpatialQuery>::new(self.world_mut());
         question(&state.get_mut(self.world_mut()).unwrap())
     }

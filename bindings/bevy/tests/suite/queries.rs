@@ -17,7 +17,7 @@ fn a_hit_on_a_mesh_has_its_place_normal_and_uv() {
     let mut app = app();
     let mesh = app.mesh(Rectangle::new(2.0, 2.0));
     app.spawn((Collider::Mesh, Mesh3d(mesh), at(0.0, 0.0, 1.0).with_scale(Vec3::splat(2.0))));
-    let hit = app.ask(|spatial| spatial.cast(ray(1.0, -1.0), f32::MAX, &SpatialFilter::new())).unwrap();
+    let hit = app.run_query(|spatial| spatial.cast(ray(1.0, -1.0), f32::MAX, &SpatialFilter::new())).unwrap();
     assert_eq!((hit.point, hit.normal, hit.front), (vec3(1.0, -1.0, 1.0), Vec3::Z, true));
     assert_eq!(hit.uv, Some(vec2(0.75, 0.75)));
 }
@@ -25,7 +25,7 @@ fn a_hit_on_a_mesh_has_its_place_normal_and_uv() {
 #[test]
 fn filters_and_ranges_choose_the_hit() {
     let (mut app, near, far) = pair();
-    app.ask(|spatial| {
+    app.run_query(|spatial| {
         let (all, ray) = (SpatialFilter::new(), ray(0.0, 0.0));
         let first =
             |filter: SpatialFilter| spatial.cast(ray, 99.0, &filter).map(|hit| (hit.entity, hit.distance));
@@ -41,13 +41,13 @@ fn filters_and_ranges_choose_the_hit() {
         assert_eq!(spatial.cast(inside, 9.0, &all.solid(true)).unwrap().distance, 0.0);
     });
     app.edit(far).remove::<ColliderLayers>();
-    assert!(!app.ask(|spatial| spatial.cast_any(ray(0.0, 0.0), 99.0, &SpatialFilter::new().layers(2))));
+    assert!(!app.run_query(|spatial| spatial.cast_any(ray(0.0, 0.0), 99.0, &SpatialFilter::new().layers(2))));
 }
 
 #[test]
 fn shapes_are_swept_and_overlapped_in_their_pose() {
     let (mut app, near, far) = pair();
-    app.ask(|spatial| {
+    app.run_query(|spatial| {
         let (all, rod) = (SpatialFilter::new(), Capsule3d::new(0.5, 4.0));
         let lying = |z: f32| Isometry3d::new(Vec3::Z * z, Quat::from_rotation_arc(Vec3::Y, Vec3::Z));
         let hit = spatial.sweep(rod, lying(10.0), Vec3::Z * -20.0, &all).unwrap();
@@ -63,8 +63,9 @@ fn shapes_are_swept_and_overlapped_in_their_pose() {
 #[test]
 fn an_explanation_names_entities() {
     let (mut app, near, far) = pair();
-    let explain =
-        |app: &mut App, x| app.ask(|it| it.explain(ray(x, 0.0), 99.0, &SpatialFilter::new(), far)).unwrap();
+    let explain = |app: &mut App, x| {
+        app.run_query(|it| it.explain(ray(x, 0.0), 99.0, &SpatialFilter::new(), far)).unwrap()
+    };
     let why = explain(&mut app, 0.0);
     let finding = why.findings[0];
     assert_eq!((why.hit, finding.entity, finding.other), (Some(near), far, Some(near)));
@@ -82,7 +83,7 @@ fn an_explanation_names_entities() {
 fn bad_queries_find_nothing_and_explain_says_why() {
     let (mut app, near, _) = pair();
     let bare = app.spawn(at(0.0, 0.0, 0.0));
-    app.ask(|spatial| {
+    app.run_query(|spatial| {
         let all = SpatialFilter::new();
         for (ray, max) in [(ray(f32::NAN, 0.0), 99.0), (ray(0.0, 0.0), f32::NAN), (ray(0.0, 0.0), -1.0)] {
             assert_eq!((spatial.cast(ray, max, &all), spatial.cast_all(ray, max, &all)), (None, vec![]));
