@@ -5,7 +5,7 @@ using static Truecast.Tests.Expect;
 
 namespace Truecast.Tests
 {
-    /// <summary>The calls that the results from Rust do not reach.</summary>
+    /// <summary>Tests the calls that the reference results from Rust do not cover.</summary>
     internal static class LibraryTests
     {
         private static readonly TcRay Ahead = new(default, new(0, 0, 1));
@@ -99,6 +99,15 @@ namespace Truecast.Tests
             Equal((Reason.Blocked, ids[0], ids[0], 1), (why.Findings()[0].Reason, why.Hit, why.Blockers(0).Single(), shrunk.Replay().Length));
             Says("4000 mm", why.Sentence(0));
             Says(why.Sentence(0), why);
+        }
+
+        public static void AFileInALegacyEncodingLoadsWhenTheEncodingIsNamed()
+        {
+            var path = Path.Combine(Program.Folder, "legacy.obj");
+            File.WriteAllBytes(path, "o T\u00fcr\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".Select(it => (byte)it).ToArray());
+            Throws<IOException>("encoding", () => TcScene.Load(path));
+            using var scene = TcScene.Load(path, new() { Encoding = "windows-1252" });
+            Equal("T\u00fcr", scene.NameOf(scene.Objects().Single()));
         }
 
         public static void APointerClicksAWidget()

@@ -1,7 +1,7 @@
 #nullable enable
 
 using System;
-using System.Runtime.InteropServices;
+using System.Collections.Generic;
 using Truecast.Engine;
 using UnityEngine;
 using UnityEngine.UI;
@@ -11,7 +11,8 @@ namespace Truecast
     /// <summary>Reads a Collider, a Graphic, a bare RectTransform, or a TcCollider's own mesh.</summary>
     internal sealed class Source : ISource
     {
-        // A canvas that is sorted later is drawn over every Graphic of an earlier one.
+        // The range of priorities for one sorting order. A canvas that is sorted later is drawn over every Graphic of an earlier
+        // one.
         private const int DepthsPerCanvas = 1 << 15;
 
         // The depth of a Graphic that no canvas has drawn: before its first frame, or under a disabled Canvas.
@@ -21,6 +22,7 @@ namespace Truecast
         private readonly Transform transform;
         private TcSurfaceMaterial? surface;
         private bool knowsSurface;
+        private Mesh? mesh;
 
         internal Source(Component part, TcCollider? owner) =>
             (Part, Owner, gameObject, transform, Name) = (part, owner, part.gameObject, part.transform, part.name);
@@ -32,6 +34,9 @@ namespace Truecast
         internal Component Part { get; }
 
         internal TcCollider? Owner { get; }
+
+        /// <summary>The triangles that its shape is built from, or null if it has no readable mesh.</summary>
+        internal MeshRevision? Revision { get; set; }
 
         internal static bool IsOverlay(Graphic graphic) => graphic.canvas is var canvas && canvas != null
             && (canvas.renderMode == RenderMode.ScreenSpaceOverlay || (canvas.renderMode == RenderMode.ScreenSpaceCamera && canvas.worldCamera == null));
@@ -64,27 +69,52 @@ namespace Truecast
             return true;
         }
 
-        public Shape Build(Form form)
+        public Shape Build(ColliderShape shapeType)
         {
 #if TRUECAST_TERRAIN
-            if (Part is TerrainCollider terrain) {
-                var side = terrain.terrainData.heightmapResolution;
-                var heights = new float[side * side];
-                Buffer.BlockCopy(terrain.terrainData.GetHeights(0, 0, side, side), 0, heights, 0, sizeof(float) * heights.Length);
-                return Shape.HeightField(heights, side, new(1, 1));
+            if (Part is TerrainCollider terrain)
+            {
+                return TerrainReader.BuildGround(terrain.terrainData);
             }
 #endif
-            var mesh = Part is MeshCollider collider ? collider.sharedMesh : Owner!.mesh!;
-            if (!mesh.isReadable)
+            if (Revision == null)
             {
-                throw new ArgumentException($"its mesh \"{mesh.name}\" is not readable; turn on Read/Write in the import settings");
+                throw new ArgumentException($"its mesh \"{mesh!.name}\" is not readable; turn on Read/Write in the import settings");
             }
-            // Unity's fronts are clockwise in a left-handed world, which is the same side as the library's.
-            var vertices = MemoryMarshal.Cast<Vector3, float>(mesh.vertices.AsSpan());
-            return form == Form.Hull ? Shape.Hull(vertices) : Shape.Mesh(vertices, mesh.triangles);
+            // Unity's front faces are clockwise in a left-handed world, which selects the same side as the library's rule.
+            return shapeType == ColliderShape.Hull ? Shape.Hull(Revision.Coordinates) : Shape.Mesh(Revision.Coordinates, Revision.Indices);
         }
 
-        public bool Shows(Vec3 point)
+        public IReadOnlyList<Geometry> ReadTrees()
+        {
+#if TRUECAST_TERRAIN
+            if (Part is TerrainCollider terrain && terrain.terrainData != null)
+            {
+                return TerrainReader.ReadTrees(terrain);
+            }
+#endif
+            return Array.Empty<Geometry>();
+        }
+
+        /// <summary>
+        /// Returns whether to keep the present revision although the mesh has been edited. A MeshCollider keeps its shape until
+        /// a script assigns its sharedMesh again. That assignment cannot be observed, so Unity's collider is tested with rays.
+        /// </summary>
+        internal bool KeepsRevision(MeshRevision newer)
+        {
+            if (Part is not MeshCollider collider || Revision == null)
+            {
+                return false;
+            }
+            var matrix = transform.localToWorldMatrix.ToTruecast();
+            return Revision.IsStillUsed(newer, (from, to) =>
+            {
+                var (start, step) = (matrix.Point(from), matrix.Point(to) - matrix.Point(from));
+                return step.Length > 0 && collider.Raycast(new Ray(start.ToUnity(), (step * (1 / step.Length)).ToUnity()), out _, (float)step.Length);
+            });
+        }
+
+        public bool IsVisibleAt(Vec3 point)
         {
             if (Part is not Graphic graphic || graphic == null || graphic.canvas == null)
             {
@@ -96,14 +126,25 @@ namespace Truecast
 
         public void Warn(string message) => Debug.LogWarning(message, Part);
 
-        private static void ReadMesh(ref Snapshot snapshot, Mesh? mesh, Form form) =>
-            (snapshot.Geometry.Form, snapshot.Asset) = mesh != null ? (form, mesh) : (Form.Empty, null);
+        private void ReadMesh(ref Snapshot snapshot, Mesh? now, ColliderShape shapeType)
+        {
+            now = now != null ? now : null;
+            if (!ReferenceEquals(now, mesh))
+            {
+                if (mesh is not null)
+                {
+                    MirrorHost.Meshes.Untrack(mesh, this);
+                }
+                (mesh, Revision) = (now, now is null ? null : MirrorHost.Meshes.Track(now, this));
+            }
+            (snapshot.Geometry.ColliderShape, snapshot.Asset) = (mesh is null ? ColliderShape.Empty : shapeType, (object?)Revision ?? mesh);
+        }
 
-        /// <summary>The padding is from the left, the bottom, the right and the top.</summary>
+        /// <summary>Reads a rectangle less its padding, which is ordered left, bottom, right, top.</summary>
         private static void ReadRect(ref Geometry it, Rect rect, Vector4 padding)
         {
             it.Size = new(rect.width - padding.x - padding.z, rect.height - padding.y - padding.w, 0);
-            (it.Form, it.Center) = (Form.Rect, new Vec3(rect.x + padding.x, rect.y + padding.y, 0) + it.Size * 0.5);
+            (it.ColliderShape, it.Center) = (ColliderShape.Rect, new Vec3(rect.x + padding.x, rect.y + padding.y, 0) + it.Size * 0.5);
         }
 
         private void ReadShape(ref Snapshot snapshot, ref Geometry it)
@@ -111,28 +152,28 @@ namespace Truecast
             switch (Part)
             {
                 case BoxCollider box:
-                    (it.Form, it.Center, it.Size) = (Form.Box, box.center.ToTruecast(), box.size.ToTruecast());
+                    (it.ColliderShape, it.Center, it.Size) = (ColliderShape.Box, box.center.ToTruecast(), box.size.ToTruecast());
                     break;
                 case SphereCollider sphere:
-                    (it.Form, it.Center, it.Radius) = (Form.Sphere, sphere.center.ToTruecast(), sphere.radius);
+                    (it.ColliderShape, it.Center, it.Radius) = (ColliderShape.Sphere, sphere.center.ToTruecast(), sphere.radius);
                     break;
                 case CapsuleCollider capsule:
-                    (it.Form, it.Center, it.Axis) = (Form.Capsule, capsule.center.ToTruecast(), capsule.direction);
+                    (it.ColliderShape, it.Center, it.Axis) = (ColliderShape.Capsule, capsule.center.ToTruecast(), capsule.direction);
                     (it.Radius, it.Height) = (capsule.radius, capsule.height);
                     break;
                 case CharacterController character:
-                    (it.Form, it.Center, it.Axis) = (Form.Capsule, character.center.ToTruecast(), 1);
+                    (it.ColliderShape, it.Center, it.Axis) = (ColliderShape.Capsule, character.center.ToTruecast(), 1);
                     (it.Radius, it.Height, it.IsUpright) = (character.radius, character.height, true);
                     break;
                 case MeshCollider collider:
-                    ReadMesh(ref snapshot, collider.sharedMesh, collider.convex ? Form.Hull : Form.Mesh);
+                    ReadMesh(ref snapshot, collider.sharedMesh, collider.convex ? ColliderShape.Hull : ColliderShape.Mesh);
                     break;
                 case TcCollider own:
-                    ReadMesh(ref snapshot, own.mesh, Form.Mesh);
+                    ReadMesh(ref snapshot, own.mesh, ColliderShape.Mesh);
                     break;
 #if TRUECAST_TERRAIN
                 case TerrainCollider terrain when terrain.terrainData != null:
-                    (it.Form, it.Size, snapshot.Asset) = (Form.Terrain, terrain.terrainData.size.ToTruecast(), terrain.terrainData);
+                    (it.ColliderShape, it.Size, snapshot.Asset) = (ColliderShape.Terrain, terrain.terrainData.size.ToTruecast(), terrain.terrainData);
                     break;
 #endif
                 case Graphic graphic:
@@ -146,7 +187,7 @@ namespace Truecast
                     ReadRect(ref it, rectangle.rect, default);
                     break;
                 default:
-                    it.Form = Form.Unknown;
+                    it.ColliderShape = ColliderShape.Unknown;
                     break;
             }
         }
