@@ -108,7 +108,7 @@ impl<'a> Traversal<'a> {
     fn walk_index(&mut self, index: &Index, visit: impl Fn(&mut Self, InstanceKey)) {
         let TraversalRay { line, origin_error, near, far, .. } = self.ray;
         let path = (line.origin.0.into(), line.direction().0.into(), Vec3::splat(origin_error));
-        index.along(path, [near, far], self.query.objects.layers, &mut |key| {
+        index.along(|| path, [near, far], self.query.objects.layers, &mut |key| {
             visit(self, InstanceKey(key));
             self.ray.far
         });

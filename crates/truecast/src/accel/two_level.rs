@@ -164,12 +164,12 @@ impl TwoLevelBvh {
     #[inline]
     pub(crate) fn along(
         &self,
-        (origin, direction, half): (Vec3, Vec3, Vec3),
+        path: impl FnOnce() -> (Vec3, Vec3, Vec3),
         range: [f64; 2],
         layers: Option<u32>,
         mut visit: impl FnMut(InstanceKey) -> f64,
     ) {
-        self.index.along((origin, direction, half), range, layers, &mut |key| visit(InstanceKey(key)));
+        self.index.along(path, range, layers, &mut |key| visit(InstanceKey(key)));
     }
 
     /// Visits at least the instances on these `layers` within `radius` of a point. The visitor returns the radius that

@@ -235,15 +235,20 @@ impl Index {
 
     /// Visits the proxies that an AABB of half-size `half` touches as its centre moves along
     /// `origin + t * direction`. A ray has a half-size of zero. Limits are values of `t`, and `near` may be
-    /// minus infinity.
+    /// minus infinity. `path` gives the origin, the direction and `half`, and is called only if there is a box to test.
+    #[inline]
     pub(crate) fn along(
         &self,
-        (origin, direction, half): (Vec3, Vec3, Vec3),
+        path: impl FnOnce() -> (Vec3, Vec3, Vec3),
         [near, far]: [f64; 2],
         layers: Option<u32>,
         visit: &mut dyn FnMut(u32) -> f64,
     ) {
-        self.traverse(|| SweptBoxQuery::new(origin, direction, half, near), far, layers, visit);
+        let query = || {
+            let (origin, direction, half) = path();
+            SweptBoxQuery::new(origin, direction, half, near)
+        };
+        self.traverse(query, far, layers, visit);
     }
 
     /// Visits the proxies that are no farther from `point` than the limit, which starts at `radius`.

@@ -162,7 +162,7 @@ impl IndexAndList {
         let half = if random.bool() { Vec3::ZERO } else { some_box(random).size() };
         self.check(
             layers,
-            |visit| self.index.along((origin, direction, half), range, layers, visit),
+            |visit| self.index.along(|| (origin, direction, half), range, layers, visit),
             |bounds, growth| entry_parameter((origin, direction, half), range, bounds, growth),
         );
 
@@ -244,7 +244,7 @@ fn a_first_hit_visits_few_of_the_boxes_on_its_line() {
         let at = |key: u32| Bounds::around(Vec3::X * f64::from(3 * key), Vec3::splat(1.0));
         index.extend((0..1000).map(|key| (key, Some(at(key)), 1)));
         let mut visits = 0;
-        index.along((Vec3::X * 3000.0, -Vec3::X, Vec3::ZERO), [0.0, f64::INFINITY], None, &mut |key| {
+        index.along(|| (Vec3::X * 3000.0, -Vec3::X, Vec3::ZERO), [0.0, f64::INFINITY], None, &mut |key| {
             visits += 1;
             3000.0 - at(key).max.x
         });

@@ -70,9 +70,12 @@ impl Scene {
         mut far: f64,
         mut visit: impl FnMut(InstanceKey, f64) -> f64,
     ) {
-        let (shape, is_still) = (volume.world_envelope(), volume.direction == Vec3::ZERO);
+        let is_still = volume.direction == Vec3::ZERO;
         let (direction, end) = if is_still { (Vec3::Y, 0.0) } else { (volume.direction, far) };
-        let path = (shape.center, direction, shape.half + Vec3::splat(shape.blur));
+        let path = || {
+            let shape = volume.world_envelope();
+            (shape.center, direction, shape.half + Vec3::splat(shape.blur))
+        };
         self.bvh.along(path, [0.0, end], filter.objects.layers, |key| {
             if far != f64::NEG_INFINITY {
                 far = far.min(visit(key, far));
