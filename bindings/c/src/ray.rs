@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use truecast::{Channel, Crossing, CrossingKind, Hit, HitList, Keep, PanelHit, Ray, Vec2};
+use truecast::{Channel, Crossing, CrossingKind, Hit, HitRecord, HitList, Keep, PanelHit, Ray, Vec2};
 
 use crate::prelude::*;
 
@@ -136,20 +136,25 @@ impl tc_hit {
         if self.object == 0 {
             return Err(CallError::value("the hit is a miss"));
         }
-        let (mut hit, tc_vec2 { x: u, y: v }) =
-            (Hit::blank(object_id(self.object)?, self.stamp), self.barycentrics);
-        hit.triangle = (self.triangle != TC_NONE).then_some(self.triangle);
-        (hit.distance, hit.point, hit.normal, hit.barycentrics) =
-            (self.distance, self.point.into(), self.normal.into(), [u, v]);
-        (hit.front, hit.started_inside) = (self.front != 0, self.started_inside != 0);
-        Ok(hit)
+        let record = HitRecord {
+            object: object_id(self.object)?,
+            distance: self.distance,
+            point: self.point.into(),
+            normal: self.normal.into(),
+            barycentrics: [self.barycentrics.x, self.barycentrics.y],
+            triangle: (self.triangle != TC_NONE).then_some(self.triangle),
+            front: self.front != 0,
+            started_inside: self.started_inside != 0,
+            stamp: self.stamp,
+        };
+        Ok(record.into())
     }
 }
 
 impl From<Option<Hit>> for tc_hit {
     #[inline(always)]
     fn from(hit: Option<Hit>) -> Self {
-        hit.map_or_else(Self::default, |hit| Self {
+        hit.map(HitRecord::from).map_or_else(Self::default, |hit| Self {
             object: hit.object.to_bits(),
             distance: hit.distance,
             point: hit.point.into(),
@@ -159,7 +164,7 @@ impl From<Option<Hit>> for tc_hit {
             front: hit.front.into(),
             started_inside: hit.started_inside.into(),
             crossing: 0,
-            stamp: hit.stamp(),
+            stamp: hit.stamp,
             reserved: 0,
         })
     }

@@ -1,7 +1,7 @@
 //! Hits as arrays, and back.
 
 use pyo3::prelude::*;
-use truecast::{Crossing, Hit, Vec2, Vec3};
+use truecast::{Crossing, Hit, HitRecord, Vec2, Vec3};
 
 use crate::batch::{Listed, fill};
 use crate::context::Context;
@@ -14,7 +14,7 @@ macro_rules! hit_columns {
     ($it:ident: $type:ty => $hit:expr; $($more:ident),*) => {
         columns![$it: $type; hit = true, distance = Far($hit.distance), point = $hit.point, normal = $hit.normal,
             object = $hit.object, triangle = $hit.triangle, barycentrics = $hit.barycentrics, front = $hit.front,
-            started_inside = $hit.started_inside, _stamp = Stamp($hit.stamp()), $($more),*]
+            started_inside = $hit.started_inside, _stamp = Stamp(HitRecord::from($hit).stamp), $($more),*]
     };
 }
 
@@ -43,12 +43,18 @@ impl<'a> GivenHits<'a> {
     /// `None` for a miss.
     pub(crate) fn get(&self, row: usize) -> Option<Hit> {
         let [point, object, stamp, triangle, normal, barycentrics, front, started_inside] = self.fields;
-        let mut hit = Hit::blank(self.stock.id_or_gone(object.number(row) as i64)?, stamp.number(row) as u32);
-        (hit.point, hit.normal, hit.barycentrics) =
-            (point.vector(row), normal.vector(row), barycentrics.get(row));
-        (hit.front, hit.started_inside) = (front.number(row) != 0.0, started_inside.number(row) != 0.0);
-        hit.triangle = u32::try_from(triangle.number(row) as i64).ok();
-        Some(hit)
+        let record = HitRecord {
+            object: self.stock.id_or_gone(object.number(row) as i64)?,
+            distance: 0.0,
+            point: point.vector(row),
+            normal: normal.vector(row),
+            barycentrics: barycentrics.get(row),
+            triangle: u32::try_from(triangle.number(row) as i64).ok(),
+            front: front.number(row) != 0.0,
+            started_inside: started_inside.number(row) != 0.0,
+            stamp: stamp.number(row) as u32,
+        };
+        Some(record.into())
     }
 }
 

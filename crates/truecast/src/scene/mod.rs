@@ -17,7 +17,7 @@ pub(crate) mod sweep;
 mod weld;
 
 pub use crate::object_id::ObjectId;
-pub use cast::{CompactHit, Crossing, CrossingKind, Hit, HitList, Keep, RayArrays, Scalar};
+pub use cast::{CompactHit, Crossing, CrossingKind, Hit, HitList, HitRecord, Keep, RayArrays, Scalar};
 pub(crate) use changes::Moment;
 pub use filter::{Candidate, Cull, Filter, FilterSettings};
 pub use material::Material;

@@ -55,7 +55,7 @@ impl Scene {
             for (ray, index) in range.enumerate() {
                 ray_candidates.clear();
                 ray_candidates.extend(candidates.of(ray));
-                list.fill(&candidates.chunk.context(ray), None, Some(&ray_candidates));
+                candidates.chunk.with_context(ray, |context| list.fill(context, None, Some(&ray_candidates)));
                 found.extend(list.iter().map(|&crossing| (index, crossing)));
             }
         };

@@ -148,13 +148,15 @@ struct Answers<'a, A: Answer> {
 impl<A: Answer> Answers<'_, A> {
     #[inline(always)]
     fn collect<R>(&mut self, ray: usize, work: impl FnOnce(&RayContext<'_>, &mut A::Collector) -> R) -> R {
-        let (context, bit) = (self.chunk.context(ray), 1 << (ray % TILE));
-        if self.collecting[ray / TILE] & bit == 0 {
-            self.collecting[ray / TILE] |= bit;
-            self.places[ray] = self.collectors.len() as u16;
-            self.collectors.push(A::Collector::new(&context));
-        }
-        work(&context, &mut self.collectors[usize::from(self.places[ray])])
+        self.chunk.with_context(ray, |context| {
+            let bit = 1 << (ray % TILE);
+            if self.collecting[ray / TILE] & bit == 0 {
+                self.collecting[ray / TILE] |= bit;
+                self.places[ray] = self.collectors.len() as u16;
+                self.collectors.push(A::Collector::new(context));
+            }
+            work(context, &mut self.collectors[usize::from(self.places[ray])])
+        })
     }
 }
 

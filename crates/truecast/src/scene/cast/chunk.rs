@@ -6,8 +6,9 @@ use std::ops::Range;
 use super::RayArrays;
 use super::context::{Goal, RayContext};
 use super::spawn::Spawn;
-use crate::accel::{BatchTraversal, HitRef, RayQuery, TILE, TILES, Tile, TileCollector, vectorized};
+use crate::accel::{BatchTraversal, HitRef, RayQuery, TILE, TILES, Tile, TileCollector, TraversalRay, vectorized};
 use crate::scene::{Cull, Filter, Scene};
+use crate::shape::RayInterval;
 
 /// The rays of one thread's job, at most.
 pub(super) const CHUNK: usize = TILES * TILE;
@@ -21,8 +22,8 @@ pub(super) struct Chunk<'a> {
     /// Whether traversal culls faces, and whether it defers certain hits.
     culls: bool,
     defers: bool,
-    /// The contact that each ray leaves. It ends at the last spawned ray that has been loaded.
-    spawns: Vec<Option<Spawn<'a>>>,
+    /// The object's slot and the triangle that each spawned ray starts on. It is empty until one is loaded.
+    starts: Vec<Option<(usize, u32)>>,
 }
 
 thread_local!(static SPARE: Cell<Option<BatchTraversal>> = const { Cell::new(None) });
@@ -49,7 +50,7 @@ impl<'a> Chunk<'a> {
             range,
             culls,
             defers: culls && filter.predicate.is_none(),
-            spawns: Vec::new(),
+            starts: Vec::new(),
         }
     }
 
@@ -58,11 +59,10 @@ impl<'a> Chunk<'a> {
         (self.scene, self.filter.ray_query(goal, self.culls), self.range.len())
     }
 
-    /// The ray has been loaded.
+    /// Runs `work` on the context of one ray. Few rays need one, so it is made anew each time.
     #[inline(always)]
-    pub(super) fn context(&self, ray: usize) -> RayContext<'_> {
-        let spawn = self.spawns.get(ray).and_then(Option::as_ref);
-        RayContext::new(self.scene, &self.rays.ray(self.range.start + ray), self.filter, spawn)
+    pub(super) fn with_context<R>(&self, ray: usize, work: impl FnOnce(&RayContext<'_>) -> R) -> R {
+        RayContext::with(self.scene, &self.rays.ray(self.range.start + ray), self.filter, work)
     }
 
     /// Does the work of [`TileCollector::load`].
@@ -75,19 +75,7 @@ impl<'a> Chunk<'a> {
             #[inline(always)]
             || {
                 for (lane, number) in (tile.first..tile.first + tile.len).enumerate() {
-                    let (ray, simple) = (self.rays.ray(self.range.start + number), self.filter.simple);
-                    if let Some(departure) = ray.departure() {
-                        self.spawns.reserve_exact(self.range.len() - self.spawns.len());
-                        self.spawns.resize_with(number + 1, || None);
-                        // It is made in its place, as moving it would cost as much as making it.
-                        let spawn =
-                            self.spawns[number].insert(Spawn::resolve(self.scene, &ray, simple, departure));
-                        spawn.follow_run(self.scene, &ray, simple);
-                    }
-                    let spawn = self.spawns.get(number).and_then(Option::as_ref);
-                    let context = RayContext::new(self.scene, &ray, self.filter, spawn);
-                    let mut ray = context.interval.for_traversal();
-                    context.leave_surface(&mut ray);
+                    let mut ray = self.traversal_ray(number);
                     if !self.defers {
                         ray.defer_nothing();
                     }
@@ -97,14 +85,28 @@ impl<'a> Chunk<'a> {
         );
     }
 
+    /// Sets one ray up for traversal, and notes the triangle that it starts on.
+    #[inline(always)]
+    fn traversal_ray(&mut self, number: usize) -> TraversalRay {
+        let ray = self.rays.ray(self.range.start + number);
+        let Some(departure) = ray.departure() else { return RayInterval::of(&ray).for_traversal() };
+        // The contact does not leave this function, so only the little that is read of it is worked out.
+        let spawn = Spawn::resolve(self.scene, &ray, self.filter.simple, departure);
+        self.starts.resize(self.range.len(), None);
+        self.starts[number] = spawn.triangle();
+        if spawn.may_run_along_surface(&ray) {
+            return self.with_context(number, |context| context.traversal_ray());
+        }
+        RayContext::new(self.scene, &ray, self.filter, Some(&spawn)).traversal_ray()
+    }
+
     /// Whether a hit is on the very triangle that a loaded ray leaves. Nearly every spawned ray reports that one.
     #[inline(always)]
     pub(super) fn is_start(&self, ray: usize, hit: HitRef) -> bool {
-        let Some(Some(spawn)) = self.spawns.get(ray) else { return false };
+        let Some(&start @ Some(_)) = self.starts.get(ray) else { return false };
         let key = hit.instance();
         let target = self.scene.bvh.instance(key).as_blas(key, self.filter.simple);
-        let owner = target.and_then(|it| it.blas.owner(key, it.blas.bvh.id(hit.triangle())));
-        owner.is_some_and(|(slot, triangle)| spawn.starts_on(slot, triangle))
+        target.and_then(|it| it.blas.owner(key, it.blas.bvh.id(hit.triangle()))) == start
     }
 }
 

@@ -147,9 +147,17 @@ impl<'a> RayContext<'a> {
         work(&mut Traversal::new(&self.scene.bvh, ray, query, &mut |hit| self.intersect(hit, collector)))
     }
 
+    /// The ray over its whole range, at the start of its search.
+    #[inline(always)]
+    pub(super) fn traversal_ray(&self) -> TraversalRay {
+        let mut ray = self.interval.for_traversal();
+        self.leave_surface(&mut ray);
+        ray
+    }
+
     /// Adapts a ray's search to the contact that it leaves, if it is spawned.
     #[inline(always)]
-    pub(super) fn leave_surface(&self, ray: &mut TraversalRay) {
+    fn leave_surface(&self, ray: &mut TraversalRay) {
         if let Some(spawn) = self.spawn {
             // A spawned ray hits nothing behind its origin.
             (ray.origin_error, ray.near) = (spawn.origin_error, greater(ray.near, 0.0));
@@ -184,7 +192,7 @@ impl<'a> RayContext<'a> {
         let (scene, simple) = (self.scene, self.filter.simple);
         if let Surface::Blas(blas) = scene.bvh.instance(hit.instance()).surface(simple) {
             if let Some((slot, number)) = blas.owner(hit.instance(), blas.bvh.id(hit.triangle()))
-                && (C::SEES_WHAT_WAS_LEFT || self.spawn.is_none_or(|spawn| !spawn.starts_on(slot, number)))
+                && (C::SEES_WHAT_WAS_LEFT || self.spawn.and_then(Spawn::triangle) != Some((slot, number)))
                 && let Some(record) = scene.record_at(slot)
                 && let line = self.line(record)
                 && !line.is_point()

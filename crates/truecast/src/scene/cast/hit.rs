@@ -60,32 +60,62 @@ impl From<Hit> for CompactHit {
     }
 }
 
+/// Everything in a [`Hit`], as public fields.
+///
+/// A hit also remembers which shape and pose its object had, so a program cannot write one down field by field. Use this
+/// record to keep hits in your own arrays or to pass them through another language, and convert it back to
+/// [spawn](Hit::spawn) a ray or to look up a [UV](Scene::uv). The fields mean what those of a `Hit` do.
+///
+/// ```
+/// use truecast::{Filter, Hit, HitRecord, Object, Ray, Scene, Shape};
+///
+/// let mut scene = Scene::new();
+/// scene.add(Object::new("ball", Shape::sphere(1.0)?))?;
+/// let ray = Ray::new([0.0, 0.0, -5.0], [0.0, 0.0, 1.0])?;
+/// let stored = HitRecord::from(scene.cast(&ray, &Filter::new()).expect("the ball is straight ahead"));
+///
+/// let onward = Hit::from(stored).spawn([0.0, 0.0, 1.0])?;
+/// assert_eq!(scene.cast(&onward, &Filter::new()).map(|hit| hit.distance), Some(2.0));
+/// # Ok::<(), truecast::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the fields of `Hit` describe them")]
+pub struct HitRecord {
+    pub distance: f64,
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub barycentrics: [f64; 2],
+    pub object: ObjectId,
+    pub triangle: Option<u32>,
+    pub front: bool,
+    pub started_inside: bool,
+    /// Identifies the shape and the pose that the object had. It means something only to the scene that was hit, and
+    /// should be handed back unchanged.
+    pub stamp: u32,
+}
+
+impl From<Hit> for HitRecord {
+    #[inline]
+    fn from(hit: Hit) -> Self {
+        let Hit { distance, point, normal, barycentrics, object, triangle, front, started_inside, stamp } = hit;
+        Self { distance, point, normal, barycentrics, object, triangle, front, started_inside, stamp }
+    }
+}
+
+impl From<HitRecord> for Hit {
+    #[inline]
+    fn from(record: HitRecord) -> Self {
+        let HitRecord { distance, point, normal, barycentrics, object, triangle, front, started_inside, stamp } = record;
+        Self { distance, point, normal, barycentrics, object, triangle, front, started_inside, stamp }
+    }
+}
+
 impl Hit {
     #[inline(always)]
     pub(super) fn new(hit: ShapeHit, record: &Record, simple: bool) -> Self {
-        Self::stamped(hit, record.id, record.stamp(simple))
-    }
-
-    #[inline(always)]
-    fn stamped(hit: ShapeHit, object: ObjectId, stamp: u32) -> Self {
+        let (object, stamp) = (record.id, record.stamp(simple));
         let ShapeHit { distance, point, normal, front, triangle, barycentrics } = hit;
         Self { distance, point, normal, barycentrics, object, triangle, front, started_inside: false, stamp }
-    }
-
-    /// Which pose and shape of the object was hit. With [`blank`](Self::blank), it lets Truecast's own bindings keep a
-    /// hit as plain numbers. Neither is part of the API.
-    #[doc(hidden)]
-    #[inline]
-    pub fn stamp(&self) -> u32 {
-        self.stamp
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn blank(object: ObjectId, stamp: u32) -> Self {
-        let (point, normal, barycentrics) = (Vec3::ZERO, Vec3::ZERO, [0.0; 2]);
-        let hit = ShapeHit { distance: 0.0, point, normal, front: true, triangle: None, barycentrics };
-        Self::stamped(hit, object, stamp)
     }
 
     /// A ray that leaves this hit, for a bounce, a shadow or going straight on.

@@ -15,4 +15,4 @@ mod spawn;
 
 pub use all::{Crossing, CrossingKind, HitList, Keep};
 pub use arrays::{RayArrays, Scalar};
-pub use hit::{CompactHit, Hit};
+pub use hit::{CompactHit, Hit, HitRecord};

@@ -49,18 +49,24 @@ impl<'a> Spawn<'a> {
     #[inline(never)]
     fn complete(scene: &'a Scene, ray: &Ray, simple: bool, departure: &Departure) -> Self {
         let mut spawn = Self::resolve(scene, ray, simple, departure);
-        spawn.follow_run(scene, ray, simple);
+        if spawn.may_run_along_surface(ray) {
+            spawn.find_end_of_run(scene, ray, simple);
+        }
         spawn
     }
 
-    /// It is complete once [`follow_run`](Self::follow_run) has been called.
+    /// The result is complete unless the ray [may run along the surface](Self::may_run_along_surface).
     #[inline(always)]
     pub(super) fn resolve(scene: &'a Scene, ray: &Ray, simple: bool, departure: &Departure) -> Self {
         let line = Line::of(ray);
         let record = ObjectId::from_bits(departure.object).and_then(|id| scene.record(id));
-        let source =
-            record.filter(|record| record.stamp(simple) == departure.stamp && !record.pose.is_collapsed());
-        let Some(source) = source.and_then(|record| Source::find(record, simple, departure, &line)) else {
+        let source = match record {
+            Some(record) if record.stamp(simple) == departure.stamp && !record.pose.is_collapsed() => {
+                Source::find(record, simple, departure, &line)
+            }
+            _ => None,
+        };
+        let Some(source) = source else {
             return Self {
                 source: None,
                 origin: line.origin,
@@ -84,22 +90,23 @@ impl<'a> Spawn<'a> {
         }
     }
 
-    /// Finds how far the ray stays on the surface that it leaves, if it does at all.
+    /// Whether the ray starts on an edge of its triangle or lies in that triangle's plane, so that it may stay on the
+    /// mesh for some way.
     #[inline(always)]
-    pub(super) fn follow_run(&mut self, scene: &Scene, ray: &Ray, simple: bool) {
+    pub(super) fn may_run_along_surface(&self, ray: &Ray) -> bool {
         let Some(Source { record, surface: SourceSurface::Triangle { anchor, .. }, .. }) = &self.source
         else {
-            return;
+            return false;
         };
         let [u, v] = anchor.barycentrics;
         let is_inside = u > 0.0 && v > 0.0 && u + v < 1.0;
-        if !is_inside || triangle::is_edge_on(&Line::of(ray).local(&record.pose), &anchor.corners) {
-            self.find_end_of_run(scene, ray, record, simple);
-        }
+        !is_inside || triangle::is_edge_on(&Line::of(ray).local(&record.pose), &anchor.corners)
     }
 
+    /// Finds how far the ray stays on the surface that it leaves.
     #[cold]
-    fn find_end_of_run(&mut self, scene: &Scene, ray: &Ray, record: &Record, simple: bool) {
+    fn find_end_of_run(&mut self, scene: &Scene, ray: &Ray, simple: bool) {
+        let Some(Source { record, .. }) = self.source else { return };
         let mut run = Run { end: (record.id, None, Parameter::given(0.0)), has_grown: true };
         let filter = Filter::new().simple(simple);
         let follower = RayContext::new(scene, ray, &filter, Some(self));
@@ -130,11 +137,13 @@ impl<'a> Spawn<'a> {
         }
     }
 
-    /// Whether this triangle of the object in this slot is the very one that the ray leaves, which needs no test.
+    /// The slot of the object and the triangle that the ray starts on, if it leaves a mesh. That triangle needs no test.
     #[inline(always)]
-    pub(super) fn starts_on(&self, slot: usize, triangle: u32) -> bool {
-        matches!(self.source, Some(Source { record, surface: SourceSurface::Triangle { number, .. }, .. })
-            if record.id.slot() == slot && number == triangle)
+    pub(super) fn triangle(&self) -> Option<(usize, u32)> {
+        match self.source {
+            Some(Source { record, surface: SourceSurface::Triangle { number, .. }, .. }) => Some((record.id.slot(), number)),
+            _ => None,
+        }
     }
 
     /// Gives the local line its exact origin, for the objects that can use it.
@@ -218,8 +227,10 @@ impl<'a> Source<'a> {
         // A hit's fields are public, and it may be another scene's.
         let is_valid = (departure.part as usize) < mesh.triangles().len()
             && departure.barycentrics.iter().all(|weight| (0.0..=1.0).contains(weight));
-        let anchor =
-            is_valid.then(|| Anchor::new(mesh.corners(departure.part as usize), departure.barycentrics))?;
+        if !is_valid {
+            return None;
+        }
+        let anchor = Anchor::new(mesh.corners(departure.part as usize), departure.barycentrics);
         Some(Self {
             record,
             origin: anchor.rounded(),

@@ -29,6 +29,7 @@ pub(crate) struct Anchor {
 }
 
 impl Anchor {
+    #[inline(always)]
     pub(crate) fn new(corners: [Vec3; 3], barycentrics: [f64; 2]) -> Self {
         let [a, b, c] = corners;
         let extent = (b - a).max_abs() + (c - a).max_abs();
@@ -40,6 +41,7 @@ impl Anchor {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn rounded(&self) -> Vec3 {
         let ([a, b, c], [u, v]) = (self.corners, self.barycentrics);
         a + ((b - a) * u + (c - a) * v)
