@@ -26,7 +26,8 @@ pub(super) struct Look {
     pub(super) profile: Vec<Vec3>,
     /// The width at its start.
     pub(super) width: f64,
-    pub(super) greatest_width: f64,
+    /// For a polyline that has a width, the transform from its own plane to model space.
+    pub(super) wide_plane: Option<Box<Transform>>,
     pub(super) is_tapered: bool,
     /// The widths at both ends of each piece of a tapered stroke, unless its arcs only follow it.
     pub(super) widths: Vec<[f64; 2]>,
@@ -91,31 +92,9 @@ pub(super) fn draw(file: &File, entity: usize, place: &Transform) -> Result<Draw
             let axes = [major * cos + minor * sin, minor * cos - major * sin].map(|axis| place.vector(axis));
             Conic { center: place.point(point(10)?), axes, sweep }.draw()
         }
-        "LWPOLYLINE" => {
-            let vertices: Vec<_> = record.groups(10).collect();
-            polyline(
-                &record,
-                &vertices,
-                Some(record.number(38, 0.0)?),
-                [record.number(43, 0.0)?; 2],
-                &plane()?,
-            )?
-        }
         "POLYLINE" if record.flags(70)? & (16 | 64) != 0 => return Ok(Drawn::Skipped("mesh")),
-        "POLYLINE" => {
-            let mut vertices = Vec::new();
-            for vertex in file.vertices(entity) {
-                let is_spline_frame = vertex.flags(70)? & 16 != 0;
-                vertices.extend((!is_spline_frame).then_some(vertex));
-            }
-            let widths = [record.number(40, 0.0)?, record.number(41, 0.0)?];
-            let height =
-                record.number(30, vertices.first().map_or(Ok(0.0), |first| first.number(30, 0.0))?)?;
-            match record.flags(70)? & 8 {
-                0 => polyline(&record, &vertices, Some(height), widths, &plane()?)?,
-                _ => polyline(&record, &vertices, None, widths, place)?,
-            }
-        }
+        "POLYLINE" if record.flags(70)? & 8 != 0 => StoredPolyline::read(file, entity)?.place(place),
+        "LWPOLYLINE" | "POLYLINE" => StoredPolyline::read(file, entity)?.place(&plane()?),
         // One spline that its writer got wrong should not keep the user from the rest of a drawing.
         "SPLINE" => match spline(&record)? {
             Some(spline) => trace(&spline, record.flags(70)? & 1 != 0, place),
@@ -141,40 +120,95 @@ pub(super) type Traced = Result<(Polyline, Look), truecast::Error>;
 
 fn outlines(record: &Record<'_>, traced: Option<Vec<Traced>>) -> Result<Drawn> {
     let Some(traced) = traced else { return Ok(Drawn::Skipped("malformed")) };
-    let has_length = |traced: &Traced| !matches!(traced, Err(truecast::Error::ZeroDirection { .. }));
-    let path = |traced: Traced| traced.map(|(path, _)| path).map_err(|error| record.error(error));
-    let paths = traced.into_iter().filter(has_length).map(path).collect::<Result<Vec<_>>>()?;
+    let paths = paths_with_length(record, traced)?;
     Ok(if paths.is_empty() { Drawn::Skipped("no length") } else { Drawn::Outlines(paths) })
 }
 
-/// `height` is that of a flat polyline's plane.
-fn polyline(
-    record: &Record<'_>,
-    vertices: &[Record<'_>],
-    height: Option<f64>,
-    widths: [f64; 2],
-    place: &Transform,
-) -> Result<Traced> {
-    let (mut points, mut all_widths, is_closed) = (Vec::new(), Vec::new(), record.flags(70)? & 1 != 0);
-    let scale = above(place.vector(Vec3::X)).length();
-    for vertex in vertices {
-        let point = vertex.point(10, Vec3::ZERO)?;
-        let bulge = if height.is_some() { vertex.number(42, 0.0)? } else { 0.0 };
-        points.push((Vec3 { z: height.unwrap_or(point.z), ..point }, bulge));
-        all_widths.push([vertex.number(40, widths[0])? * scale, vertex.number(41, widths[1])? * scale]);
+fn paths_with_length(record: &Record<'_>, traced: Vec<Traced>) -> Result<Vec<Polyline>> {
+    let has_length = |traced: &Traced| !matches!(traced, Err(truecast::Error::ZeroDirection { .. }));
+    let path = |traced: Traced| traced.map(|(path, _)| path).map_err(|error| record.error(error));
+    traced.into_iter().filter(has_length).map(path).collect()
+}
+
+/// A `POLYLINE` or an `LWPOLYLINE` in its own coordinates.
+struct StoredPolyline {
+    /// Each vertex, with the bulge of the piece that leaves it.
+    points: Vec<(Vec3, f64)>,
+    is_closed: bool,
+    /// The widths at the start and at the end of each piece that has a length.
+    widths: Vec<[f64; 2]>,
+    /// The constant width of an `LWPOLYLINE`, or 0.
+    constant_width: f64,
+    /// Whether it lies in one plane. A 3D polyline does not, and is drawn with no bulges and no width.
+    is_flat: bool,
+}
+
+impl StoredPolyline {
+    fn read(file: &File, entity: usize) -> Result<Self> {
+        let (record, mut vertices) = (file.head(entity), Vec::new());
+        let (flags, is_light) = (record.flags(70)?, record.kind() == "LWPOLYLINE");
+        let constant_width = if is_light { record.number(43, 0.0)? } else { 0.0 };
+        let (height, defaults) = if is_light {
+            vertices.extend(record.groups(10));
+            (Some(record.number(38, 0.0)?), [constant_width; 2])
+        } else {
+            for vertex in file.vertices(entity) {
+                let is_spline_frame = vertex.flags(70)? & 16 != 0;
+                vertices.extend((!is_spline_frame).then_some(vertex));
+            }
+            let height =
+                record.number(30, vertices.first().map_or(Ok(0.0), |first| first.number(30, 0.0))?)?;
+            ((flags & 8 == 0).then_some(height), [record.number(40, 0.0)?, record.number(41, 0.0)?])
+        };
+        let (mut points, mut widths, is_closed) = (Vec::new(), Vec::new(), flags & 1 != 0);
+        for vertex in vertices {
+            let point = vertex.point(10, Vec3::ZERO)?;
+            let bulge = if height.is_some() { vertex.number(42, 0.0)? } else { 0.0 };
+            points.push((Vec3 { z: height.unwrap_or(point.z), ..point }, bulge));
+            widths.push([vertex.number(40, defaults[0])?, vertex.number(41, defaults[1])?]);
+        }
+        let ends = points.iter().skip(1).chain(points.first().filter(|_| is_closed));
+        let drawn = points.iter().zip(ends).zip(widths).filter(|((from, to), _)| from.0 != to.0);
+        let widths = drawn.map(|(_, widths)| widths).collect();
+        Ok(Self { points, is_closed, widths, constant_width, is_flat: height.is_some() })
     }
-    let ends = points.iter().skip(1).chain(points.first().filter(|_| is_closed));
-    let drawn = points.iter().zip(ends).zip(all_widths).filter(|((from, to), _)| from.0 != to.0);
-    let mut widths: Vec<_> = drawn.map(|(_, widths)| widths).collect();
-    let width = widths.first().map_or(0.0, |first| first[0]);
-    let is_tapered = widths.iter().any(|ends| *ends != [width; 2]);
-    let greatest_width = widths.as_flattened().iter().fold(0.0, |most, width| width.max(most));
-    Ok(chain(&points, is_closed, place).map(|(path, look)| {
+
+    /// The widths with which it is an obstacle. Programs disagree on whether a constant width or that of a vertex wins,
+    /// so this takes the greater.
+    fn covered_widths(&self) -> impl Iterator<Item = [f64; 2]> {
+        self.widths.iter().map(|ends| ends.map(|width| width.abs().max(self.constant_width.abs())))
+    }
+
+    fn place(&self, plane: &Transform) -> Traced {
+        let (path, look) = chain(&self.points, self.is_closed, plane)?;
+        let scale = above(plane.vector(Vec3::X)).length();
+        let mut widths: Vec<_> = self.widths.iter().map(|ends| ends.map(|width| width * scale)).collect();
+        let width = widths.first().map_or(0.0, |first| first[0]);
+        let is_tapered = widths.iter().any(|ends| *ends != [width; 2]);
         if !is_tapered || widths.len() != path.pieces().len() {
             widths = Vec::new();
         }
-        (path, Look { width, greatest_width, is_tapered, widths, ..look })
-    }))
+        let is_wide = self.is_flat && self.covered_widths().any(|ends| ends != [0.0; 2]);
+        Ok((path, Look { width, is_tapered, widths, wide_plane: is_wide.then(|| Box::new(*plane)), ..look }))
+    }
+}
+
+/// The greatest width of a wide polyline entity, and the closed outlines that it covers, as seen from above.
+///
+/// The outlines are made in the entity's own plane and then placed, so that a block's scale stretches them too.
+pub(super) fn covered_area(file: &File, entity: usize, plane: &Transform) -> Result<(f64, Vec<Polyline>)> {
+    let (stored, record) = (StoredPolyline::read(file, entity)?, file.head(entity));
+    let vertices: Vec<_> = stored.points.iter().map(|&(point, bulge)| (above(point), bulge)).collect();
+    let widths: Vec<_> = stored.covered_widths().collect();
+    let local = Polyline::new(&vertices, stored.is_closed).and_then(|path| path.stroked(&widths));
+    let place = |outline: &Polyline| {
+        let lift = |(point, bulge): (Vec2, f64)| (Vec3::new(point.x, point.y, stored.points[0].0.z), bulge);
+        chain(&outline.vertices().into_iter().map(lift).collect::<Vec<_>>(), true, plane)
+    };
+    let placed = local.map_err(|error| record.error(error))?.iter().map(place).collect();
+    let scale = [Vec3::X, Vec3::Y].map(|axis| above(plane.vector(axis)).length());
+    let greatest = widths.into_iter().flatten().fold(0.0, f64::max) * scale[0].max(scale[1]);
+    Ok((greatest, paths_with_length(&record, placed)?))
 }
 
 /// Points, each with the bulge of the piece that leaves it.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use truecast::planar::wiring::{Item, Plan, Repair};
 
+use super::entities::covered_area;
 use super::expand::inserted;
 use super::file::File;
 use super::{Drawing, Stroke, Unread, edit};
@@ -51,7 +52,10 @@ impl<'a> Wiring<'a> {
                 let mut item = Item::wire(stroke.path.clone());
                 item.device = is_obstacle.then_some(if is_wire { devices + number } else { stroke.device });
                 (item.is_wire, item.is_fixed) = (is_wire, is_outline || shared.contains(&stroke.chain[0]));
-                item.width = if is_wire { 0.0 } else { stroke.look.greatest_width };
+                if let (Some(plane), false) = (&stroke.look.wide_plane, is_wire) {
+                    (item.width, item.area) = covered_area(&drawing.file, stroke.chain[0], plane)
+                        .map_err(|error| error.in_file(&drawing.path))?;
+                }
                 items.push(item);
                 strokes.push(number);
             }

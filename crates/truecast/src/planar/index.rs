@@ -28,6 +28,10 @@ impl Rect {
         Self { min, max }.grown(RESOLUTION * scale)
     }
 
+    pub(super) fn at(point: Vec2) -> Self {
+        Self { min: point, max: point }
+    }
+
     pub(super) fn grown(self, by: f64) -> Self {
         Self { min: self.min - Vec2::splat(by), max: self.max + Vec2::splat(by) }
     }

@@ -23,6 +23,7 @@ mod meeting;
 mod polyline;
 mod set;
 mod straight;
+mod stroke;
 pub mod wiring;
 
 pub use curve::Curve;

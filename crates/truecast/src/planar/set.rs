@@ -63,14 +63,13 @@ impl CurveSet {
         found
     }
 
-    /// Whether each curve is at least `least` of its number from the segment between two points, which may be the
-    /// same. `distance` is the greatest of those.
+    /// Whether every curve that `counts` is at least `distance` from the segment between two points, which may be the same.
     pub(super) fn is_clear_of(
         &self,
         from: Vec2,
         to: Vec2,
         distance: f64,
-        least: &dyn Fn(usize) -> f64,
+        counts: &dyn Fn(usize) -> bool,
     ) -> bool {
         let (segment, step) = (Curve::segment(from, to).ok(), to - from);
         let may_hold = |rect: &Rect| {
@@ -81,8 +80,9 @@ impl CurveSet {
         };
         !self.index.any(&may_hold, &mut |number| {
             let curve = &self.curves[number];
-            segment.map_or_else(|| curve.nearest(from).distance, |segment| segment.gap(curve).distance)
-                < least(number)
+            counts(number)
+                && segment.map_or_else(|| curve.nearest(from).distance, |segment| segment.gap(curve).distance)
+                    < distance
         })
     }
 

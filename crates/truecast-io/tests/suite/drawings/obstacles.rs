@@ -192,3 +192,43 @@ fn what_could_not_be_read_on_a_checked_layer_is_named() {
         assert!(unread(entity, "WALLS").is_empty(), "{entity}");
     }
 }
+
+#[test]
+fn a_wire_that_misses_the_centre_line_of_a_wide_polyline_still_crosses_it() {
+    let blocks = "0 BLOCK 2 BAR 0 LWPOLYLINE 43 2 10 0 20 0 10 20 20 0 0 ENDBLK";
+    for wall in [
+        "LWPOLYLINE 8 WALLS 43 10 10 40 20 3 10 60 20 3",
+        "LWPOLYLINE 8 WALLS 43 10 10 40 20 3 40 0 41 0 10 60 20 3 40 0 41 0",
+        "LWPOLYLINE 8 WALLS 43 10 230 -1 10 -40 20 3 10 -60 20 3",
+        "POLYLINE 8 WALLS 40 10 41 10 0 VERTEX 10 40 20 3 0 VERTEX 10 60 20 3 0 SEQEND",
+        // It is wide enough to reach the wire only between 45 and 55.
+        "LWPOLYLINE 8 WALLS 10 35 20 3 40 0 41 12 10 55 20 3",
+        // A half circle, and a doughnut.
+        "LWPOLYLINE 8 WALLS 43 10 10 30 20 23 42 1 10 70 20 23",
+        "LWPOLYLINE 8 WALLS 70 1 43 10 10 45 20 8 42 1 10 55 20 8 42 1",
+        // Only the tip of the mitre reaches the wire.
+        "LWPOLYLINE 8 WALLS 43 10 10 30 20 26 10 50 20 6 10 70 20 26",
+        "INSERT 8 WALLS 2 BAR 10 40 20 3 42 5",
+    ] {
+        assert_eq!(crossings(blocks, &format!("0 {wall}")), [50.0], "{wall}");
+    }
+    for wall in [
+        "LWPOLYLINE 8 WALLS 43 10 10 50 20 1 10 50 20 30",
+        "LWPOLYLINE 8 WALLS 10 40 20 3 40 0 41 4 10 60 20 3 40 30 41 30 10 60 20 30",
+        "POLYLINE 8 WALLS 70 8 40 10 41 10 0 VERTEX 10 40 20 3 0 VERTEX 10 60 20 3 0 SEQEND",
+        "INSERT 8 WALLS 2 BAR 10 0 20 3 41 5",
+    ] {
+        assert_eq!(crossings(blocks, &format!("0 {wall}")), [0.0; 0], "{wall}");
+    }
+}
+
+#[test]
+fn a_clearance_is_kept_from_the_flat_end_and_the_tapered_side_of_a_wide_polyline() {
+    for wall in
+        ["43 20 10 50 20 3 10 50 20 30", "10 20 20 5 40 4 41 0 10 40 20 5 10 40 20 50 40 30 10 40 20 90"]
+    {
+        let drawing = drawing("", &format!("{WIRE} 0 LWPOLYLINE 8 WALLS {wall}"));
+        let near = wiring(&drawing).plan().too_close(4.0).unwrap();
+        assert_eq!(Vec::from_iter(near.iter().map(|near| near.gap.distance)), [3.0], "{wall}");
+    }
+}

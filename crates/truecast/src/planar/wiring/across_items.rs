@@ -242,7 +242,8 @@ impl Plan {
         let mut couples = BTreeMap::<usize, Vec<Pair>>::new();
         for pair in self.obstacles.met_by(&path, self.rules) {
             let (other, piece) = self.obstacles.owners[pair.curves[1]];
-            if !(members.contains(&other) || is_junction && self.are_mutual(wire, other)) {
+            let is_exempt = members.contains(&other) || is_junction && self.are_mutual(wire, other);
+            if self.is_center_line((other, piece)) && !is_exempt {
                 couples.entry(other).or_default().push(Pair { curves: [pair.curves[0], piece], ..pair });
             }
         }

@@ -2,15 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Meeting, Meetings, Plan};
+use super::{DEPARTURE, Meeting, Meetings, Plan, cuts};
 use crate::math::check_size;
-use crate::planar::distance::union;
-use crate::planar::{Gap, Kind, Pair, Polyline, RESOLUTION, joints};
+use crate::planar::distance::{complement, union};
+use crate::planar::{Gap, Intersection, Kind, Pair, Polyline, RESOLUTION, joints};
 use crate::{Error, Vec2};
-
-/// Beyond the stretch or the lead by which it connects, a wire has this many clearances of length to get clear: enough
-/// to leave at 15°.
-const DEPARTURE: f64 = 4.0;
 
 /// A stretch of a wire that runs too near a device.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,7 +16,8 @@ pub struct TooClose {
     pub wire: usize,
     /// The number of the obstacle that it comes nearest to.
     pub other: usize,
-    /// How near, less half of the obstacle's width, and where on each centre line.
+    /// How near the two come, and where. For a wide obstacle, the distance and the second point are those of its outline,
+    /// and the second parameter is that of the nearest point of its centre line.
     pub gap: Gap,
     /// The places on the wire between which it is too near.
     pub stretch: [f64; 2],
@@ -34,6 +31,10 @@ pub(super) struct Approach {
     connects: bool,
     /// Whether another wire ends on it.
     pub(super) is_junction: bool,
+    /// If every crossing is on a hop, the stretches that those hops excuse, as lengths along the wire.
+    hopped: Vec<[f64; 2]>,
+    /// The parts of the stretch that its hops do not excuse.
+    beyond_hops: Vec<TooClose>,
 }
 
 impl Approach {
@@ -45,8 +46,15 @@ impl Approach {
 /// A stretch of a piece of a wire near a piece of an obstacle.
 struct Near {
     stretch: [f64; 2],
-    piece: usize,
-    obstacle: usize,
+    item: usize,
+    cause: Cause,
+}
+
+enum Cause {
+    /// The wire's piece of this number is near the obstacle piece of this number.
+    Piece { piece: usize, obstacle: usize },
+    /// The wire is inside the area of a wide obstacle, and meets it in this way.
+    Area(Intersection),
 }
 
 impl Plan {
@@ -57,10 +65,12 @@ impl Plan {
     pub fn too_close(&self, clearance: f64) -> Result<Vec<TooClose>, Error> {
         let (limit, mut found) = (self.limit(check_size("a clearance", clearance)?), Vec::new());
         for (wire, item) in self.items.iter().enumerate().filter(|(_, item)| item.is_wire) {
-            let faults = self.approaches(wire, &item.path, limit);
-            let faults = faults.iter().filter(|fault| !fault.crosses && !fault.is_connection());
+            let faults =
+                self.approaches(wire, &item.path, limit).into_iter().filter(|fault| !fault.is_connection());
+            let faults =
+                faults.flat_map(|fault| if fault.crosses { fault.beyond_hops } else { vec![fault.near] });
             let is_ours = |near: &TooClose| near.other < wire || !self.are_mutual(wire, near.other);
-            found.extend(faults.map(|fault| fault.near).filter(is_ours));
+            found.extend(faults.filter(is_ours));
         }
         // An approach knows of one device only, so a crossing at a joint is a touch to it.
         let is_touch = |near: &TooClose| self.touches(near.gap.points[0], near.gap.distance);
@@ -103,14 +113,11 @@ impl Plan {
             for obstacle in self.obstacles.near(curve, distance) {
                 let item = self.obstacles.owners[obstacle].0;
                 if item != wire {
-                    let stretches = curve.stretches_near(
-                        self.obstacles.curve(obstacle),
-                        distance + self.obstacles.margin(obstacle),
-                    );
+                    let stretches = curve.stretches_near(self.obstacles.curve(obstacle), distance);
                     let near = |stretch: [f64; 2]| Near {
                         stretch: stretch.map(|along| along + piece as f64),
-                        piece,
-                        obstacle,
+                        item,
+                        cause: Cause::Piece { piece, obstacle },
                     };
                     devices
                         .entry(self.items[item].device)
@@ -118,6 +125,11 @@ impl Plan {
                         .extend(stretches.into_iter().map(near));
                 }
             }
+        }
+        for passage in self.passages(path) {
+            let (stretch, item) = (passage.stations.map(|station| path.along_at(station)), passage.item);
+            let cause = Cause::Area(self.classify_passage(wire, path, &passage));
+            devices.entry(self.items[item].device).or_default().push(Near { stretch, item, cause });
         }
         let mut found = Vec::new();
         for mut nears in devices.into_values() {
@@ -131,13 +143,35 @@ impl Plan {
                     false => vec![(stretch, true)],
                 };
                 for (part, connects) in parts.into_iter().filter(|(part, _)| part[0] < part[1]) {
-                    let approach = self.approach(wire, path, part, nears);
-                    found.extend(approach.map(|approach| Approach { connects, ..approach }));
+                    let Some(approach) = self.approach(wire, path, part, nears) else { continue };
+                    let beyond_hops = self.beyond_hops(path, &approach, nears, distance);
+                    found.push(Approach { connects, beyond_hops, ..approach });
                 }
             }
         }
         found.sort_by(|a, b| a.near.stretch[0].total_cmp(&b.near.stretch[0]));
         found
+    }
+
+    /// The parts of an approach that are too close although its crossings are hopped. A hop excuses the way over a device,
+    /// but not a run along it.
+    fn beyond_hops(
+        &self,
+        path: &Polyline,
+        approach: &Approach,
+        nears: &[Near],
+        distance: f64,
+    ) -> Vec<TooClose> {
+        if approach.hopped.is_empty() {
+            return Vec::new();
+        }
+        let (TooClose { wire, stretch, .. }, allowance) = (approach.near, DEPARTURE * distance);
+        let excused =
+            union(approach.hopped.iter().map(|[from, to]| [from - allowance, to + allowance]).collect());
+        let within_stretch =
+            |part: [f64; 2]| part.map(|station| path.along_at(station).clamp(stretch[0], stretch[1]));
+        let parts = complement(&excused, path.length()).into_iter().map(within_stretch);
+        parts.filter_map(|part| Some(self.approach(wire, path, part, nears)?.near)).collect()
     }
 
     /// Whether something at `distance` from an end of a wire touches it.
@@ -150,19 +184,17 @@ impl Plan {
         let allowance = |way: usize| {
             let (along, piece) = [(0.0, 0), (path.end(), path.pieces().len() - 1)][way];
             let end = path.at(along);
-            let ends_on = |near: &&Near| {
-                near.piece == piece
-                    && self.touches(
-                        end,
-                        self.obstacles.curve(near.obstacle).nearest(end).distance
-                            - self.obstacles.margin(near.obstacle),
-                    )
+            let ends_on = |near: &&Near| match near.cause {
+                Cause::Piece { piece: own, obstacle } => {
+                    own == piece && self.touches(end, self.obstacles.curve(obstacle).nearest(end).distance)
+                }
+                Cause::Area(_) => near.stretch[way] == along,
             };
             let reach = |near: &Near| {
                 let length = (path.length_to(near.stretch[1 - way]) - path.length_to(along)).abs();
                 // A wire that ends within a wide wall has to leave it, and may not run along inside.
-                let margin = self.obstacles.margin(near.obstacle);
-                if margin > 0.0 { length.min(DEPARTURE * margin) } else { length }
+                let half_width = self.items[near.item].width / 2.0;
+                if half_width > 0.0 { length.min(DEPARTURE * half_width) } else { length }
             };
             let joint = nears.iter().filter(ends_on).map(reach).reduce(f64::max);
             let joint = joint.filter(|_| !path.is_closed() && stretch[way] == along);
@@ -177,38 +209,81 @@ impl Plan {
 
     fn approach(&self, wire: usize, path: &Polyline, stretch: [f64; 2], nears: &[Near]) -> Option<Approach> {
         let (mut nearest, mut pairs) = (None::<TooClose>, BTreeMap::<usize, Vec<Pair>>::new());
-        let mut is_junction = false;
-        for near in nears {
-            let (theirs, (other, their_piece)) =
-                (self.obstacles.curve(near.obstacle), self.obstacles.owners[near.obstacle]);
-            let within = near.stretch.map(|along| along.clamp(stretch[0], stretch[1]));
-            let (whole, [from, to]) =
-                (&path.pieces()[near.piece], within.map(|along| along - near.piece as f64));
-            let Some(ours) = whole.part(from, to) else { continue };
-            let mut gap = ours.gap(theirs);
-            gap.distance = (gap.distance - self.obstacles.margin(near.obstacle)).max(0.0);
+        let (mut is_junction, mut meetings) = (false, Vec::new());
+        let mut consider = |other: usize, gap: Gap| {
             if nearest.is_none_or(|nearest| gap.distance < nearest.gap.distance) {
-                let along = [within[0] + gap.along[0] * (to - from), their_piece as f64 + gap.along[1]];
-                nearest = Some(TooClose { wire, other, gap: Gap { along, ..gap }, stretch });
+                nearest = Some(TooClose { wire, other, gap, stretch });
             }
+        };
+        for near in nears {
+            let (within, other) =
+                (near.stretch.map(|along| along.clamp(stretch[0], stretch[1])), &self.items[near.item]);
+            let (piece, obstacle) = match near.cause {
+                Cause::Piece { piece, obstacle } => (piece, obstacle),
+                Cause::Area(_) if within[0] == within[1] => continue,
+                Cause::Area(meeting) => {
+                    let middle = within[0].midpoint(within[1]);
+                    let along = [middle, other.path.nearest(path.at(middle)).along];
+                    consider(near.item, Gap { distance: 0.0, points: [path.at(middle); 2], along });
+                    meetings.extend(
+                        (within[0]..=within[1]).contains(&meeting.along[0]).then_some((near.item, meeting)),
+                    );
+                    continue;
+                }
+            };
+            let (theirs, owner @ (_, their_piece)) =
+                (self.obstacles.curve(obstacle), self.obstacles.owners[obstacle]);
+            let (whole, [from, to]) = (&path.pieces()[piece], within.map(|along| along - piece as f64));
+            let Some(ours) = whole.part(from, to) else { continue };
+            let (gap, our_along) = (ours.gap(theirs), |along: f64| within[0] + along * (to - from));
+            if !self.is_center_line(owner) {
+                let along = [our_along(gap.along[0]), other.path.nearest(gap.points[1]).along];
+                consider(near.item, Gap { along, ..gap });
+                continue;
+            }
+            consider(
+                near.item,
+                Gap { along: [our_along(gap.along[0]), their_piece as f64 + gap.along[1]], ..gap },
+            );
             whole.meet(theirs, self.rules, &mut |intersection| {
                 if (from..=to).contains(&intersection.along[0]) {
                     pairs
-                        .entry(other)
+                        .entry(near.item)
                         .or_default()
-                        .push(Pair { curves: [near.piece, their_piece], intersection });
+                        .push(Pair { curves: [piece, their_piece], intersection });
                 }
             });
-            let other = &self.items[other];
             for end in [0.0, other.path.end()].map(|along| other.path.at(along)) {
                 is_junction |=
                     other.is_wire && !other.path.is_closed() && self.touches(end, ours.nearest(end).distance);
             }
         }
-        let crosses = pairs.into_iter().any(|(other, pairs)| {
+        for (other, pairs) in pairs {
             let found = joints::join([path, &self.items[other].path], pairs, self.rules);
-            found.iter().any(|found| found.kind == Kind::Crossing && !self.is_entry(path, other, found.along))
+            meetings.extend(found.into_iter().map(|found| (other, found)));
+        }
+        meetings.retain(|(other, found)| {
+            found.kind == Kind::Crossing && !self.is_entry(path, *other, found.along)
         });
-        Some(Approach { near: nearest?, crosses, connects: false, is_junction })
+        let hopped: Option<_> =
+            meetings.iter().map(|(other, found)| self.excused_by_hop(path, *other, found.along)).collect();
+        Some(Approach {
+            near: nearest?,
+            crosses: !meetings.is_empty(),
+            connects: false,
+            is_junction,
+            hopped: hopped.unwrap_or_default(),
+            beyond_hops: Vec::new(),
+        })
+    }
+
+    /// If a crossing of `path` with the item `other` is on a hop of either, the stretch of `path` that the hop excuses,
+    /// as lengths along it. That reaches to each side by the length of the hop, and by the way out of a wide obstacle.
+    fn excused_by_hop(&self, path: &Polyline, other: usize, along: [f64; 2]) -> Option<[f64; 2]> {
+        let other = &self.items[other];
+        let hop =
+            cuts::hop_at(path, along[0]).or(cuts::hop_at(&other.path, along[1]).filter(|_| other.is_wire))?;
+        let (station, reach) = (path.length_to(along[0]), hop.length() + DEPARTURE * other.width / 2.0);
+        Some([station - reach, station + reach])
     }
 }

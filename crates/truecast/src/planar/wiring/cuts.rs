@@ -28,9 +28,22 @@ fn is_hop(path: &Polyline, piece: usize) -> bool {
         && corners(before, &pieces[piece], after).iter().any(|corner| *corner >= FRAC_PI_6)
 }
 
-pub(super) fn is_on_hop(path: &Polyline, along: f64) -> bool {
+/// The hop on which a place of a path lies, if there is one. The ends of a hop belong to it.
+pub(super) fn hop_at(path: &Polyline, along: f64) -> Option<&Curve> {
     let (piece, along) = path.locate(along);
-    is_hop(path, piece) || along == 0.0 && piece > 0 && is_hop(path, piece - 1)
+    let before = piece.checked_sub(1).filter(|_| along == 0.0);
+    [piece].into_iter().chain(before).find(|&piece| is_hop(path, piece)).map(|piece| &path.pieces()[piece])
+}
+
+pub(super) fn is_on_hop(path: &Polyline, along: f64) -> bool {
+    hop_at(path, along).is_some()
+}
+
+/// The hops of a path that overlap a stretch. All are given as lengths from its start.
+pub(super) fn hops_between(path: &Polyline, stretch: [f64; 2]) -> Vec<[f64; 2]> {
+    let [first, last] = stretch.map(|station| path.locate(path.along_at(station)).0);
+    let hops = (first..=last).filter(|&piece| is_hop(path, piece));
+    hops.map(|piece| [piece, piece + 1].map(|along| path.length_to(along as f64))).collect()
 }
 
 /// The parts of a path that lie outside some stretches, which are lengths from its start and may pass its ends.
@@ -61,12 +74,20 @@ fn hop(before: &Polyline, after: &Polyline) -> Option<Curve> {
     Some(if least_corner(&other) > least_corner(&usual) + FRAC_PI_6 { other } else { usual })
 }
 
-fn with_hops(path: &Polyline, stations: &[f64], radius: f64) -> Result<Vec<Polyline>, Unrepaired> {
+fn with_hops(
+    path: &Polyline,
+    stations: &[f64],
+    walls: &[[f64; 2]],
+    radius: f64,
+) -> Result<Vec<Polyline>, Unrepaired> {
     let around = |&station: &f64| {
         let room = if path.is_closed() { radius } else { HOP_ROOM * station.min(path.length() - station) };
         [station - radius.min(room), station + radius.min(room)]
     };
     let mut stretches: Vec<_> = stations.iter().map(around).collect();
+    // A hop spans a wide wall from face to face, unless the wire ends inside that wall.
+    stretches
+        .extend(walls.iter().filter(|[from, to]| path.is_closed() || *from > 0.0 && *to < path.length()));
     // Half of an old hop would be no hop, so a new one that cuts into it takes it in.
     for piece in (0..path.pieces().len()).filter(|&piece| is_hop(path, piece)) {
         let old = [piece, piece + 1].map(|along| path.length_to(along as f64));
@@ -88,10 +109,9 @@ impl Plan {
     pub fn break_crossings(&self, gap: f64) -> Result<Vec<Repair>, Error> {
         let half = check_size("a gap", gap)? / 2.0;
         Ok(self.at_crossings(&|path, stations| {
-            Ok(remains(
-                path,
-                &stations.iter().map(|station| [station - half, station + half]).collect::<Vec<_>>(),
-            ))
+            let mut gaps: Vec<_> = stations.iter().map(|station| [station - half, station + half]).collect();
+            gaps.extend(self.crossed_passages(path, stations));
+            Ok(remains(path, &gaps))
         }))
     }
 
@@ -100,8 +120,14 @@ impl Plan {
         check_size("a hop's radius", radius)?;
         Ok(self.at_crossings(&|path, stations| match stations.iter().any(|&at| self.is_at_end(path, at)) {
             true => Err(Unrepaired::AtJoint),
-            false => with_hops(path, stations, radius),
+            false => with_hops(path, stations, &self.crossed_passages(path, stations), radius),
         }))
+    }
+
+    /// The stretches of a wire inside wide obstacles that hold one of its crossings. All are lengths along the wire.
+    fn crossed_passages(&self, path: &Polyline, crossings: &[f64]) -> Vec<[f64; 2]> {
+        let passages = self.passages(path).into_iter().map(|passage| passage.stations);
+        passages.filter(|&[from, to]| crossings.iter().any(|station| (from..=to).contains(station))).collect()
     }
 
     /// Whether a length along a wire is at one of its ends.

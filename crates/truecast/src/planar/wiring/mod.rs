@@ -16,6 +16,7 @@
 //! ```
 
 mod across_items;
+mod areas;
 mod clearance;
 mod cuts;
 mod pieces;
@@ -32,7 +33,12 @@ pub use clearance::TooClose;
 use super::{Intersection, Kind, Pair, Polyline, Rules, joints};
 use crate::math::check_not_negative;
 use crate::{Error, MAX_COORDINATE};
+use areas::Areas;
 use pieces::Pieces;
+
+/// A wire that connects to a device, or hops over it, is allowed this many times a distance along its length to get
+/// that far clear. That is enough to leave at 15°.
+const DEPARTURE: f64 = 4.0;
 
 /// A wire, an obstacle, or both.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,19 +52,25 @@ pub struct Item {
     pub device: Option<usize>,
     /// Whether repairs must leave it as it is.
     pub is_fixed: bool,
-    /// As an obstacle, its width. Clearances are kept from half of this around its centre line. The default is 0.
+    /// The width of an obstacle, or its greatest width if that varies. The default is 0. A wire has no width.
+    ///
+    /// A wire crosses a wide obstacle wherever it runs through its [area](Item::area), and clearances are measured
+    /// from the outline of that. A wire may still end in it, after at most twice this length inside.
     pub width: f64,
+    /// Closed outlines that together cover a wide obstacle. If this is empty, as it is by default, [`Plan::new`] fills it
+    /// in from `path` and `width`. For a width that varies, use [`Polyline::stroked`].
+    pub area: Vec<Polyline>,
 }
 
 impl Item {
     /// A wire. Give it a `device` of its own to have other wires, and itself, checked against it.
     pub fn wire(path: Polyline) -> Self {
-        Self { path, is_wire: true, device: None, is_fixed: false, width: 0.0 }
+        Self { path, is_wire: true, device: None, is_fixed: false, width: 0.0, area: Vec::new() }
     }
 
     /// A wall, or a part of a device. Parts of one device share a number.
     pub fn obstacle(path: Polyline, device: usize) -> Self {
-        Self { path, is_wire: false, device: Some(device), is_fixed: true, width: 0.0 }
+        Self { path, is_wire: false, device: Some(device), is_fixed: true, width: 0.0, area: Vec::new() }
     }
 }
 
@@ -141,11 +153,12 @@ pub struct Plan {
     rules: Rules,
     lead: f64,
     obstacles: Pieces,
+    areas: Areas,
 }
 
 impl Plan {
     /// Indexes the items. Things within the length `tolerance` of each other touch.
-    pub fn new(items: Vec<Item>, tolerance: f64) -> Result<Self, Error> {
+    pub fn new(mut items: Vec<Item>, tolerance: f64) -> Result<Self, Error> {
         if let Some(item) = items.iter().find(|item| !(0.0..=MAX_COORDINATE).contains(&item.width)) {
             return Err(Error::Invalid {
                 what: "an obstacle's width",
@@ -153,8 +166,15 @@ impl Plan {
                 value: item.width,
             });
         }
-        let obstacles = Pieces::of(&items, |item| item.device.is_some());
-        Ok(Self { rules: Rules::within(tolerance)?, lead: 0.0, items, obstacles })
+        for item in &mut items {
+            if item.is_wire || item.device.is_none() {
+                (item.width, item.area) = (0.0, Vec::new());
+            } else if item.width > 0.0 && item.area.is_empty() {
+                item.area = item.path.stroked(&vec![[item.width; 2]; item.path.pieces().len()])?;
+            }
+        }
+        let (obstacles, areas) = (Pieces::of(&items, |item| item.device.is_some()), Areas::of(&items));
+        Ok(Self { rules: Rules::within(tolerance)?, lead: 0.0, items, obstacles, areas })
     }
 
     /// Lets this length at each end of a wire lead into a device, as a wire drawn to the middle of a lamp does. What
@@ -175,7 +195,7 @@ impl Plan {
         let mut couples = BTreeMap::<[usize; 2], Vec<Pair>>::new();
         for pair in wires.intersections_with(&self.obstacles, self.rules) {
             let (ours, theirs) = (wires.owners[pair.curves[0]], self.obstacles.owners[pair.curves[1]]);
-            if ours > theirs || !self.are_mutual(ours.0, theirs.0) {
+            if self.is_center_line(theirs) && (ours > theirs || !self.are_mutual(ours.0, theirs.0)) {
                 couples
                     .entry([ours.0, theirs.0])
                     .or_default()
@@ -191,6 +211,7 @@ impl Plan {
             all.extend(found.into_iter().map(|intersection| Meeting { wire, other, intersection }));
         }
         self.add_joint_crossings(&mut all);
+        self.add_passages(&mut all);
         all.sort_by(|a, b| {
             a.wire.cmp(&b.wire).then(a.intersection.along[0].total_cmp(&b.intersection.along[0]))
         });
@@ -222,9 +243,19 @@ impl Plan {
         }
         let mut items = Vec::new();
         for (item, paths) in self.items.iter().zip(paths) {
-            items.extend(paths.iter().map(|path| Item { path: path.clone(), ..*item }));
+            items.extend(paths.iter().map(|path| Item {
+                path: path.clone(),
+                area: item.area.clone(),
+                ..*item
+            }));
         }
-        Self { obstacles: Pieces::of(&items, |item| item.device.is_some()), items, ..*self }
+        let (obstacles, areas) = (Pieces::of(&items, |item| item.device.is_some()), Areas::of(&items));
+        Self { obstacles, areas, items, ..*self }
+    }
+
+    /// Whether a piece of an item is part of its centre line, rather than an edge of its area.
+    fn is_center_line(&self, (item, piece): (usize, usize)) -> bool {
+        piece < self.items[item].path.pieces().len()
     }
 
     /// Whether a place is within the lead at the start of a wire, and within that at its end.

@@ -12,31 +12,23 @@ use crate::planar::{Curve, CurveSet, Pair, Polyline, Rules};
 pub(super) struct Pieces {
     /// Each with the number of its first piece, and under half as large as the one before.
     sets: Vec<(usize, CurveSet)>,
-    /// For each piece, its item and its number in that.
+    /// For each piece, its item and its number within that item. The edges of an item's area are numbered after the
+    /// pieces of its centre line.
     pub(super) owners: Vec<(usize, usize)>,
     /// For each replaced item, the first of its pieces that still counts.
     replaced: BTreeMap<usize, usize>,
-    /// Half of the width of each item, and the greatest of those.
-    margins: Vec<f64>,
-    greatest_margin: f64,
 }
 
 impl Pieces {
     pub(super) fn of(items: &[Item], is_wanted: fn(&Item) -> bool) -> Self {
         let (mut curves, mut owners) = (Vec::new(), Vec::new());
         for (number, item) in items.iter().enumerate().filter(|(_, item)| is_wanted(item)) {
+            let first = curves.len();
             curves.extend(item.path.pieces());
-            owners.extend((0..item.path.pieces().len()).map(|piece| (number, piece)));
+            curves.extend(item.area.iter().flat_map(Polyline::pieces));
+            owners.extend((0..curves.len() - first).map(|piece| (number, piece)));
         }
-        let margins: Vec<_> = items.iter().map(|item| item.width / 2.0).collect();
-        let greatest_margin = margins.iter().copied().fold(0.0, f64::max);
-        Self {
-            sets: vec![(0, CurveSet::new(curves))],
-            owners,
-            replaced: BTreeMap::new(),
-            margins,
-            greatest_margin,
-        }
+        Self { sets: vec![(0, CurveSet::new(curves))], owners, replaced: BTreeMap::new() }
     }
 
     pub(super) fn replace(&mut self, item: usize, path: &Polyline) {
@@ -58,24 +50,13 @@ impl Pieces {
         &set.curves()[piece - first]
     }
 
-    /// How far a piece reaches to each side of its curve.
-    pub(super) fn margin(&self, piece: usize) -> f64 {
-        self.margins[self.owners[piece].0]
-    }
-
-    /// The pieces that come within `distance` of `curve`, with their margins, in order.
+    /// The pieces that come within `distance` of `curve`, in order.
     pub(super) fn near(&self, curve: &Curve, distance: f64) -> Vec<usize> {
         let mut found = Vec::new();
         for (first, set) in &self.sets {
-            found.extend(
-                set.near(curve, distance + self.greatest_margin).into_iter().map(|number| first + number),
-            );
+            found.extend(set.near(curve, distance).into_iter().map(|number| first + number));
         }
-        let is_near = |piece: usize| {
-            let margin = self.margin(piece);
-            margin == self.greatest_margin || curve.gap(self.curve(piece)).distance <= distance + margin
-        };
-        found.retain(|&piece| self.is_current(piece) && is_near(piece));
+        found.retain(|&piece| self.is_current(piece));
         found
     }
 
@@ -94,9 +75,8 @@ impl Pieces {
     /// Whether all but the pieces of the item `except` are at least `distance` from a point.
     pub(super) fn are_clear_of(&self, point: Vec2, distance: f64, except: usize) -> bool {
         let counts = |piece: usize| self.owners[piece].0 != except && self.is_current(piece);
-        let least = |piece: usize| if counts(piece) { distance + self.margin(piece) } else { 0.0 };
         let is_clear = |(first, set): &(usize, CurveSet)| {
-            set.is_clear_of(point, point, distance + self.greatest_margin, &|number| least(first + number))
+            set.is_clear_of(point, point, distance, &|number| counts(first + number))
         };
         self.sets.iter().all(is_clear)
     }

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use super::clearance::Approach;
 use super::router::Router;
-use super::{Meeting, Plan, Repair, Unrepaired};
+use super::{Item, Meeting, Plan, Repair, Unrepaired};
 use crate::math::check_size;
 use crate::planar::distance::{complement, union};
 use crate::planar::{Curve, Polyline, left};
@@ -78,6 +78,11 @@ impl Plan {
         Polyline::of_pieces(pieces, true)
     }
 
+    /// Whether a point keeps the clearance from every obstacle. The router sees only the outline of a wide one.
+    fn is_clear(&self, router: &Router<'_>, point: Vec2) -> bool {
+        router.is_clear(point) && self.areas_at(point, 0.0).is_empty()
+    }
+
     fn faults(&self, wire: usize, path: &Polyline, limit: f64) -> Vec<Approach> {
         let mut faults = self.approaches(wire, path, limit);
         faults.retain(|approach| approach.crosses || !approach.is_connection());
@@ -98,7 +103,7 @@ impl Plan {
         // The places that the wire may keep, and between which it may be replaced.
         let mut anchors: Vec<_> = (1..path.pieces().len()).map(|vertex| vertex as f64).collect();
         anchors.extend(connections.iter().flat_map(|connection| connection.near.stretch));
-        anchors.retain(|&along| router.is_clear(path.at(along)));
+        anchors.retain(|&along| self.is_clear(router, path.at(along)));
         anchors.extend([0.0, path.end()]);
         anchors.sort_by(f64::total_cmp);
         anchors.dedup();
@@ -142,22 +147,30 @@ impl Plan {
     /// device, those square to the device.
     fn ports(&self, router: &Router<'_>, path: &Polyline, along: f64) -> Vec<Vec2> {
         let (place, clearance) = (path.at(along), router.clearance);
-        if router.is_clear(place) {
+        if self.is_clear(router, place) {
             return vec![place];
         }
         let around = Curve::circle(place, clearance).ok().filter(|_| !path.is_closed());
         let mut ports = Vec::new();
         for obstacle in router.near(around.as_slice(), 2.0 * clearance) {
             let curve = self.obstacles.curve(obstacle);
-            let (foot, margin) = (curve.nearest(place), self.obstacles.margin(obstacle));
-            if self.touches(place, foot.distance - margin) {
-                let square = left(curve.direction(foot.along)) * (clearance + margin);
+            let foot = curve.nearest(place);
+            if self.touches(place, foot.distance) {
+                let square = left(curve.direction(foot.along)) * clearance;
                 ports.extend([foot.point + square, foot.point - square]);
             }
         }
+        // An end inside a wide wall leaves at right angles to the centre line, to a point beyond the face.
+        for item in self.areas_at(place, self.rules.tolerance).into_iter().filter(|_| !path.is_closed()) {
+            let Item { path: center_line, width, .. } = &self.items[item];
+            let foot = center_line.nearest(place);
+            let (piece, along) = center_line.locate(foot.along);
+            let square = left(center_line.pieces()[piece].direction(along)) * (clearance + width / 2.0);
+            ports.extend([foot.point + square, foot.point - square]);
+        }
         ports.retain(|&port| {
             let stub = Curve::segment(place, port).ok().and_then(Polyline::from_curve);
-            router.is_clear(port)
+            self.is_clear(router, port)
                 && stub.is_some_and(|stub| self.faults(router.wire, &stub, router.limit).is_empty())
         });
         ports

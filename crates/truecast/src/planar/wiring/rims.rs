@@ -40,23 +40,20 @@ impl Rim {
     }
 }
 
-/// `clearances` has one for each obstacle.
-pub(super) fn rims(obstacles: &CurveSet, clearances: &[f64], leeway: f64) -> Vec<Rim> {
-    let curves = || obstacles.curves().iter().zip(clearances.iter().copied());
-    let mut corners: Vec<_> = curves()
-        .flat_map(|(curve, clearance)| curve.ends().iter().map(move |&end| (curve.at(end), clearance)))
-        .collect();
-    corners.sort_by(|(a, _), (b, _)| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+pub(super) fn rims(obstacles: &CurveSet, clearance: f64, leeway: f64) -> Vec<Rim> {
+    let mut corners: Vec<_> =
+        obstacles.curves().iter().flat_map(|curve| curve.ends().iter().map(|&end| curve.at(end))).collect();
+    corners.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
     corners.dedup();
-    let caps = corners.into_iter().filter_map(|(corner, clearance)| Curve::circle(corner, clearance).ok());
-    let outsides = curves().filter_map(|(curve, clearance)| outside(curve, clearance, leeway));
-    let (mut rims, greatest) = (Vec::new(), clearances.iter().copied().fold(0.0, f64::max));
+    let caps = corners.into_iter().filter_map(|corner| Curve::circle(corner, clearance).ok());
+    let outsides = obstacles.curves().iter().filter_map(|curve| outside(curve, clearance, leeway));
+    let mut rims = Vec::new();
     for border in caps.chain(outsides) {
         let (Some(center), Some(radius)) = (border.center(), border.radius()) else { continue };
-        let near = obstacles.near(&border, greatest - leeway);
+        let near = obstacles.near(&border, clearance - leeway);
         let blocked = near
             .iter()
-            .flat_map(|&other| border.stretches_near(&obstacles.curves()[other], clearances[other] - leeway));
+            .flat_map(|&other| border.stretches_near(&obstacles.curves()[other], clearance - leeway));
         let mut free = complement(&union(blocked.collect()), 1.0);
         if let (true, [first, .., last]) = (border.is_circle(), &mut free[..])
             && (first[0], last[1]) == (0.0, 1.0)

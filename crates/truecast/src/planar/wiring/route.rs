@@ -38,9 +38,7 @@ enum Search {
 /// The rims around some obstacles, and the tangents between them.
 pub(super) struct Tangents {
     obstacles: CurveSet,
-    /// From the curve of each obstacle, and the greatest of those.
-    clearances: Vec<f64>,
-    greatest_clearance: f64,
+    clearance: f64,
     leeway: f64,
     rims: Vec<Rim>,
     tangents: Vec<Option<Vec<Tangent>>>,
@@ -56,15 +54,13 @@ fn spoke(direction: Vec2, sense: f64) -> Vec2 {
 }
 
 impl Tangents {
-    pub(super) fn new(obstacles: CurveSet, clearances: Vec<f64>, leeway: f64) -> Self {
-        let rims = rims(&obstacles, &clearances, leeway);
-        let greatest_clearance = clearances.iter().copied().fold(0.0, f64::max);
-        Self { obstacles, clearances, greatest_clearance, leeway, tangents: vec![None; 2 * rims.len()], rims }
+    pub(super) fn new(obstacles: CurveSet, clearance: f64, leeway: f64) -> Self {
+        let rims = rims(&obstacles, clearance, leeway);
+        Self { obstacles, clearance, leeway, tangents: vec![None; 2 * rims.len()], rims }
     }
 
     fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
-        self.obstacles
-            .is_clear_of(from, to, self.greatest_clearance, &|number| self.clearances[number] - self.leeway)
+        self.obstacles.is_clear_of(from, to, self.clearance - self.leeway, &|_| true)
     }
 
     /// The shortest path between two different clear points, if there is any.

@@ -45,9 +45,7 @@ impl Router<'_> {
             reach *= WIDENING;
             heeded.extend(self.near(path.pieces(), reach));
             let curves = heeded.iter().map(|&obstacle| *self.obstacles.curve(obstacle)).collect();
-            let clearances =
-                heeded.iter().map(|&obstacle| self.clearance + self.obstacles.margin(obstacle)).collect();
-            path = Tangents::new(CurveSet::new(curves), clearances, self.leeway).route(from, to)?;
+            path = Tangents::new(CurveSet::new(curves), self.clearance, self.leeway).route(from, to)?;
         }
         Some(path)
     }

@@ -167,10 +167,13 @@ fn a_wide_wall_is_kept_clear_of_by_its_face_and_may_be_ended_on() {
     };
     let before = with_wide_wall(&[[-2.0, 0.0], [2.0, 0.0]]);
     let after = repaired(&before, before.reroute(0.25).unwrap());
-    assert_about(after.items()[0].path.length(), 2.0 * 3_f64.sqrt() + TAU / 6.0, 1e-7);
+    // A tangent and an arc lead round each corner of the flat end.
+    let round_corner = 1.5_f64.sqrt() + 0.25 * libm::asin(0.2);
+    assert_about(after.items()[0].path.length(), 2.0 * round_corner + 1.5, 1e-7);
     assert_eq!(after.too_close(0.25).unwrap(), []);
     for (wire, distances) in [
-        ([[0.5, 2.0], [0.5, 18.0]], &[0.0][..]),
+        ([[0.75, 2.0], [0.75, 18.0]], &[0.0][..]),
+        ([[-5.0, -0.125], [5.0, -0.125]], &[0.125]),
         ([[0.875, 2.0], [0.875, 18.0]], &[0.125]),
         ([[1.0, 2.0], [1.0, 18.0]], &[]),
         ([[-5.0, 5.0], [5.0, 5.0]], &[]),

@@ -7,6 +7,7 @@ mod images;
 mod joints;
 mod polylines;
 mod properties;
+mod wide_walls;
 mod wiring;
 
 use truecast::Vec2;

@@ -146,3 +146,15 @@ fn a_lead_enters_its_device_and_the_rest_of_the_wire_goes_round_others() {
     assert_eq!([counts(&before), counts(&after)], [[2, 2], [0, 2]]);
     assert_eq!(after.too_close(0.5).unwrap(), []);
 }
+
+#[test]
+fn a_hop_over_a_wall_does_not_excuse_running_along_it() {
+    let too_close_after_hop = |wire: &[[f64; 2]]| {
+        let before = plan(&[path(wire)], &[path(&[[0.0, 0.0], [100.0, 0.0]])]);
+        let after = repaired(&before, before.hop_crossings(0.2).unwrap());
+        assert_eq!(after.meetings().hopped.len(), 1);
+        Vec::from_iter(after.too_close(1.0).unwrap().iter().map(|near| near.gap.distance))
+    };
+    assert_eq!(too_close_after_hop(&[[10.0, -5.0], [10.0, 0.5], [90.0, 0.5], [90.0, 5.0]]), [0.5]);
+    assert_eq!(too_close_after_hop(&[[10.0, -5.0], [20.0, 5.0]]), [0.0; 0]);
+}
