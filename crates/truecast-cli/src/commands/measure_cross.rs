@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use truecast::Vec2;
 use truecast::planar::measure::{self, Calipers, Corner, Edge, FittedLine, Refusal};
+use truecast_io::image;
 
 use super::measure::{plus_or_minus, used};
 use crate::Result;
@@ -69,6 +70,10 @@ pub(super) struct Cross {
     #[arg(long, value_name = "LEVELS", value_parser = value::length, requires = "image", help_heading = "Image")]
     min_contrast: Option<f64>,
 
+    /// How the image's levels relate to light [default: as the file states, or else unknown, which widens the uncertainty]
+    #[arg(long, value_name = "CURVE", requires = "image", help_heading = "Image")]
+    transfer: Option<Transfer>,
+
     /// Save the image as PNG with what was found drawn on it
     #[arg(long, value_name = "FILE", value_parser = value::png_path(), requires = "image", help_heading = "Image")]
     overlay: Option<PathBuf>,
@@ -89,25 +94,38 @@ enum Pick {
     Last,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Transfer {
+    Linear,
+    Srgb,
+}
+
+/// What was found in an image, or nothing if there is no image.
+#[derive(Default)]
+struct Measured {
+    edges: Vec<Edge>,
+    has_unknown_transfer_curve: bool,
+}
+
 type Crossed = std::result::Result<Corner, Refusal>;
 
 impl Cross {
     pub(super) fn run(self) -> Result {
         let guides: [[Vec2; 2]; 2] = self.line[..].try_into().map_err(|_| "--line: give it twice")?;
-        let (edges, corner) = match &self.image {
+        let (measured, corner) = match &self.image {
             Some(path) => self.in_image(path, guides)?,
             None => {
                 let [a, b] = guides.map(|[from, to]| FittedLine::through(from, to, self.sigma));
-                (Vec::new(), self.cross(&a?, &b?, 1e-6))
+                (Measured::default(), self.cross(&a?, &b?, 1e-6))
             }
         };
         if let Err(Refusal::Invalid(cause)) = corner {
             return Err(cause.into());
         }
         if self.json {
-            console::print_json(&self.document(&edges, &corner))
+            console::print_json(&self.document(&measured, &corner))
         } else {
-            self.print(&edges, &corner)
+            self.print(&measured, &corner)
         }
     }
 
@@ -134,11 +152,15 @@ impl Cross {
         calipers
     }
 
-    fn in_image(&self, path: &Path, guides: [[Vec2; 2]; 2]) -> Result<(Vec<Edge>, Crossed)> {
+    fn in_image(&self, path: &Path, guides: [[Vec2; 2]; 2]) -> Result<(Measured, Crossed)> {
         if self.polarity.len().max(self.pick.len()) > 2 {
             return Err("--polarity and --pick may be given once, or once for each of the two guides".into());
         }
-        let loaded = truecast_io::image::load(path)?;
+        let loaded = match self.transfer {
+            None => image::load(path)?,
+            Some(Transfer::Linear) => image::load_with_transfer(path, image::Transfer::Linear)?,
+            Some(Transfer::Srgb) => image::load_with_transfer(path, image::Transfer::Srgb)?,
+        };
         console::warn(&loaded.warnings);
         let (image, guided) = (&loaded.image, [0, 1].map(|guide| (self.calipers(guide), guides[guide])));
         let (edges, corner) = match Calipers::edges(image, guided) {
@@ -156,12 +178,12 @@ impl Cross {
         }
         if let Some(path) = &self.overlay {
             let point = corner.as_ref().ok().map(|corner| corner.point);
-            truecast_io::image::overlay(image, &guides, &edges, point)?.save_png(path)?;
+            image::overlay(image, &guides, &edges, point)?.save_png(path)?;
         }
-        Ok((edges, corner))
+        Ok((Measured { edges, has_unknown_transfer_curve: image.has_unknown_transfer_curve() }, corner))
     }
 
-    fn document(&self, edges: &[Edge], corner: &Crossed) -> Value {
+    fn document(&self, measured: &Measured, corner: &Crossed) -> Value {
         let mut document = match corner {
             Ok(corner) => json!({
                 "point": corner.point.to_array(), "angle": corner.angle.to_degrees(), "uncertainty": corner.uncertainty,
@@ -192,12 +214,13 @@ impl Cross {
             })
         };
         if self.image.is_some() {
-            document["edges"] = edges.iter().map(edge).collect();
+            document["edges"] = measured.edges.iter().map(edge).collect();
+            document["transfer_known"] = json!(!measured.has_unknown_transfer_curve);
         }
         document
     }
 
-    fn print(&self, edges: &[Edge], corner: &Crossed) -> Result {
+    fn print(&self, measured: &Measured, corner: &Crossed) -> Result {
         let mut rows = Vec::new();
         match corner {
             Ok(corner) => {
@@ -212,13 +235,19 @@ impl Cross {
             }
             Err(refusal) => rows.push(("no point", refusal.to_string())),
         }
-        for (label, Edge { line, points, contrast, blur, .. }) in ["edge 1", "edge 2"].into_iter().zip(edges)
+        for (label, Edge { line, points, contrast, blur, .. }) in
+            ["edge 1", "edge 2"].into_iter().zip(&measured.edges)
         {
             let points = used(points.len(), &line.outliers);
             rows.push((
                 label,
                 format!("{points} points, rms {:.3}, contrast {contrast:.0}, blur {blur:.1}", line.rms),
             ));
+        }
+        if measured.has_unknown_transfer_curve && corner.is_ok() {
+            let advice =
+                "not stated in the file, so the uncertainty allows for sRGB; give --transfer linear or srgb";
+            rows.push(("transfer", advice.to_owned()));
         }
         console::print_facts(rows)
     }

@@ -110,3 +110,19 @@ fn slips_in_a_header_are_forgiven_and_sizes_that_cannot_be_are_not() {
         folder.refuses(&arguments, &[cause]);
     }
 }
+
+#[test]
+fn an_image_that_states_no_transfer_curve_is_less_certain_until_one_is_given() {
+    let (folder, arguments) = (with_image("corner.bmp"), format!("{GUIDES} --image corner.bmp"));
+    let [unknown, linear, srgb] = ["", "--transfer linear", "--transfer srgb"]
+        .map(|option| folder.json(&format!("{arguments} {option}")));
+    let uncertainty = |found: &Value| found["uncertainty"].as_f64().unwrap();
+    assert!(
+        unknown["point"] == linear["point"]
+            && unknown["transfer_known"] == false
+            && linear["transfer_known"] == true
+    );
+    assert!(uncertainty(&linear) < 0.05 && !is_at(&srgb["point"], [10.25, 12.75], 0.1));
+    assert!(is_at(&srgb["point"], [10.25, 12.75], 2.0 * uncertainty(&unknown)));
+    assert!(folder.run(&arguments).contains("--transfer"));
+}

@@ -9,6 +9,7 @@ use image::metadata::Orientation;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
+use super::transfer::TransferCurve;
 use super::{Samples, checked, widened};
 use crate::{Error, Result};
 
@@ -21,12 +22,15 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Samples> {
     decoder.set_options(options.set_strict_mode(true));
     let pixels = checked(decoder.dimensions().unwrap_or_default().into(), 3, bytes.len())?;
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
+    let curve = decoder.icc_profile().and_then(|profile| TransferCurve::of_icc_profile(&profile));
     let values = widened(decoder.decode().map_err(fault)?);
     Ok(Samples {
         pixels,
         channels: values.len() / (pixels[0] * pixels[1]),
         is_planar: false,
         values,
+        white: u8::MAX.into(),
+        curve,
         orientation,
     })
 }

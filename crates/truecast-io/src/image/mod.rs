@@ -5,6 +5,7 @@ mod jpeg;
 mod overlay;
 #[cfg(feature = "images")]
 mod tiff;
+mod transfer;
 
 use std::io::{Cursor, ErrorKind};
 use std::path::Path;
@@ -12,6 +13,8 @@ use std::path::Path;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 pub use overlay::overlay;
+pub use transfer::Transfer;
+use transfer::TransferCurve;
 use truecast::planar::measure::GrayImage;
 
 use crate::moment::Moment;
@@ -27,22 +30,35 @@ const MAX_PIXELS_PER_BYTE: usize = 10_000;
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct LoadedImage {
-    /// The levels as stored: up to 255 for 8 bits, and 65535 for 16. Colour becomes luma, and alpha is ignored.
-    /// An orientation tag is applied.
+    /// The grey levels, up to 255 for 8 bits and up to 65535 for 16. They are proportional to light if the transfer curve is
+    /// known, and otherwise as stored. Colours are weighted into one level, alpha is ignored, and an orientation tag is applied.
     pub image: GrayImage,
     /// Such as that only the first of several pages was read.
     pub warnings: Vec<String>,
 }
 
-/// Reads a PNG, or with the feature `images` a BMP, TIFF or JPEG. They are told apart by their contents.
+/// Reads a PNG image, or with the feature `images` a BMP, TIFF or JPEG image. The format is found from the contents.
+///
+/// If the file states a transfer curve, in a PNG chunk or an ICC profile, its levels are made proportional to light. If it
+/// states none, they are kept as stored, and the uncertainty of each edge allows for their being sRGB. Use
+/// [`load_with_transfer`] if you know which they are.
 pub fn load(path: impl AsRef<Path>) -> Result<LoadedImage> {
+    open(path.as_ref(), None)
+}
+
+/// Reads an image as [`load`] does, but with the given transfer curve, whatever the file states.
+pub fn load_with_transfer(path: impl AsRef<Path>, transfer: Transfer) -> Result<LoadedImage> {
+    open(path.as_ref(), Some(transfer))
+}
+
+fn open(path: &Path, transfer: Option<Transfer>) -> Result<LoadedImage> {
     let mut warnings = Vec::new();
-    let image = read(&mut Source::new(path.as_ref(), false, &mut Moment::default(), &mut warnings))
-        .map_err(|error| error.in_file(&path))?;
+    let image = read(&mut Source::new(path, false, &mut Moment::default(), &mut warnings), transfer)
+        .map_err(|error| error.in_file(path))?;
     Ok(LoadedImage { image, warnings })
 }
 
-fn read(source: &mut Source<'_>) -> Result<GrayImage> {
+fn read(source: &mut Source<'_>, transfer: Option<Transfer>) -> Result<GrayImage> {
     let bytes = source.read()?;
     let (format, samples) = match image::guess_format(&bytes) {
         Ok(format @ ImageFormat::Png) => ("PNG", decode(&bytes, format)),
@@ -58,13 +74,14 @@ fn read(source: &mut Source<'_>) -> Result<GrayImage> {
         }
         _ => return Err(Error::new("this is not a PNG image, and this build lacks the feature `images`")),
     };
-    let samples = samples.map_err(|error| error.about(format_args!("cannot be read as {format}")))?;
+    let mut samples = samples.map_err(|error| error.about(format_args!("cannot be read as {format}")))?;
     if samples.orientation.is_some_and(|it| it != Orientation::NoTransforms) {
         source.warn(
             None,
             "turned or mirrored as its orientation tag says; coordinates are those that a viewer shows",
         );
     }
+    samples.curve = transfer.map(TransferCurve::from).or(samples.curve);
     samples.into_gray()
 }
 
@@ -81,11 +98,12 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Samples> {
     let pixels = checked([width as usize, height as usize], channels, bytes.len())?;
     let orientation = decoder.orientation().ok();
     let image = DynamicImage::from_decoder(decoder).map_err(fault)?;
-    let values = match image.as_flat_samples_u16() {
-        Some(wide) => wide.samples.iter().map(|&value| value.into()).collect(),
-        None => widened(image.into_bytes()),
+    let (values, white) = match image.as_flat_samples_u16() {
+        Some(wide) => (wide.samples.iter().map(|&value| value.into()).collect(), u16::MAX.into()),
+        None => (widened(image.into_bytes()), u8::MAX.into()),
     };
-    Ok(Samples { pixels, channels, is_planar: false, values, orientation })
+    let curve = if format == ImageFormat::Png { TransferCurve::of_png(bytes) } else { None };
+    Ok(Samples { pixels, channels, is_planar: false, values, white, curve, orientation })
 }
 
 fn widened<T: Into<f32>>(values: Vec<T>) -> Vec<f32> {
@@ -100,18 +118,25 @@ struct Samples {
     /// Whether each channel comes whole, rather than each pixel.
     is_planar: bool,
     values: Vec<f32>,
+    /// The value that stands for white.
+    white: f32,
+    /// How the values relate to light, if that is known.
+    curve: Option<TransferCurve>,
     /// How a tag tells viewers to turn or mirror it.
     orientation: Option<Orientation>,
 }
 
 impl Samples {
-    fn into_gray(self) -> Result<GrayImage> {
+    fn into_gray(mut self) -> Result<GrayImage> {
+        if let Some(curve) = &self.curve {
+            curve.linearize(&mut self.values, self.white);
+        }
         let count = self.values.len() / self.channels.max(1);
         let value = |pixel: usize, channel: usize| {
             self.values
                 [if self.is_planar { channel * count + pixel } else { pixel * self.channels + channel }]
         };
-        // The weights of Rec. 601, which JPEG has. Levels are not linearised: a camera's edge is as it stored it.
+        // These are the weights of Rec. 601, which JPEG uses too. The position of an edge does not depend on them.
         let luma = |pixel| match self.channels {
             3.. => 0.299 * value(pixel, 0) + 0.587 * value(pixel, 1) + 0.114 * value(pixel, 2),
             _ => value(pixel, 0),
@@ -130,7 +155,11 @@ impl Samples {
         if count != width * height {
             return Err(Error::new(format!("it is {width}x{height} pixels, but holds {count}")));
         }
-        GrayImage::new(shown, (0..count).map(stored).map(luma).collect()).map_err(Error::new)
+        let image = GrayImage::new(shown, (0..count).map(stored).map(luma).collect()).map_err(Error::new)?;
+        match self.curve {
+            Some(_) => Ok(image),
+            None => image.with_unknown_transfer_curve(self.white.into()).map_err(Error::new),
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use tiff::ColorType::{Gray, GrayA, Multiband, RGB, RGBA, YCbCr};
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
+use super::transfer::TransferCurve;
 use super::{Samples, checked, widened};
 use crate::source::Source;
 use crate::{Error, Result};
@@ -59,6 +60,15 @@ pub(super) fn decode(bytes: &[u8], source: &mut Source<'_>) -> Result<Samples> {
     }
     let mut decoded = DecodingResult::U8(Vec::new());
     let is_planar = decoder.read_image_to_buffer(&mut decoded).map_err(Error::new)?.planes > 1;
+    let profile = decoder.get_tag_u8_vec(Tag::IccProfile).ok();
+    let (white, usual_curve) = match decoded {
+        DecodingResult::U8(_) => (u8::MAX.into(), None),
+        DecodingResult::U16(_) => (u16::MAX.into(), None),
+        // Signed and floating-point samples are measurements, which no gamma was applied to unless a profile says so.
+        DecodingResult::I16(_) => (i16::MAX.into(), Some(TransferCurve::Linear)),
+        _ => (1.0, Some(TransferCurve::Linear)),
+    };
+    let curve = profile.map_or(usual_curve, |profile| TransferCurve::of_icc_profile(&profile));
     let mut values = match decoded {
         DecodingResult::U8(values) => widened(values),
         DecodingResult::U16(values) => widened(values),
@@ -75,11 +85,19 @@ pub(super) fn decode(bytes: &[u8], source: &mut Source<'_>) -> Result<Samples> {
         let planes = palette
             .chunks(256)
             .flat_map(|plane| values.iter().map(|&index| f32::from(plane[index as usize] >> 8)));
-        return Ok(Samples { pixels, channels: 3, is_planar: true, values: planes.collect(), orientation });
+        return Ok(Samples {
+            pixels,
+            channels: 3,
+            is_planar: true,
+            values: planes.collect(),
+            white,
+            curve,
+            orientation,
+        });
     }
     if color != YCbCr(8) {
-        return Ok(Samples { pixels, channels, is_planar, values, orientation });
+        return Ok(Samples { pixels, channels, is_planar, values, white, curve, orientation });
     }
     values = values.into_iter().step_by(if is_planar { 1 } else { 3 }).take(pixels[0] * pixels[1]).collect();
-    Ok(Samples { pixels, channels: 1, is_planar, values, orientation })
+    Ok(Samples { pixels, channels: 1, is_planar, values, white, curve, orientation })
 }

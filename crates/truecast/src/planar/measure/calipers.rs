@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use super::mixture::{SHARP_BLUR, Step};
+use super::mixture::{LEAST_BLUR, SHARP_BLUR, Step};
 use super::outliers::median;
 use super::profile::Profile;
 use super::scan::{REACH, SEARCH_SPREAD, Track};
@@ -338,15 +338,18 @@ impl Rough {
         } else {
             0.0
         };
+        let contrast = median(found.iter().map(|place| place.1).collect());
+        let mid_level = median(points.iter().map(|&point| track.level_at(point)).collect());
+        let edge_levels = [mid_level - contrast / 2.0, mid_level + contrast / 2.0];
         let shared = [
             grid / (1.0 + rows * rows),
             profile.as_ref().map_or(0.0, |(profile, edge)| profile.ambiguity(*edge)),
             crowded.map_or(0.0, |(profile, edge)| profile.uncertainty(*edge).min(spread)),
+            image.transfer_bias(edge_levels, blur.max(LEAST_BLUR)),
         ];
         let across = self.line.direction[self.axis].abs();
         line.offset_uncertainty =
             shared.iter().fold(line.offset_uncertainty, |sum, error| libm::hypot(sum, error * across));
-        let contrast = median(found.iter().map(|place| place.1).collect());
         Ok(Edge { line, points, contrast, blur: blur * across })
     }
 }

@@ -9,7 +9,7 @@ const MAX_STEPS: usize = 40;
 /// A fit ends when a step gains less than this share of the cost.
 const SETTLED: f64 = 1e-5;
 /// A pixel's own area blurs an edge by about this much.
-const LEAST_BLUR: f64 = 0.3;
+pub(super) const LEAST_BLUR: f64 = 0.3;
 /// An edge with less blur than this shows in too few pixels to measure the blur by.
 pub(super) const SHARP_BLUR: f64 = 0.5;
 

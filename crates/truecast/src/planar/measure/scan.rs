@@ -57,6 +57,15 @@ impl<'a> Track<'a> {
         point
     }
 
+    /// The grey level at a point of the image, interpolated across the track in the nearest column.
+    pub(super) fn level_at(&self, point: Vec2) -> f64 {
+        let [columns, rows] = [self.axis, 1 - self.axis].map(|axis| self.image.pixels()[axis] - 1);
+        let (column, across) =
+            ((point[self.axis].round() as usize).min(columns), point[1 - self.axis].clamp(0.0, rows as f64));
+        let [before, after] = [across.floor(), across.ceil()].map(|row| self.level(column, row as usize));
+        before + (after - before) * across.fract()
+    }
+
     /// The offsets that stay `margin` inside the image in every column of a caliper.
     pub(super) fn room(&self, columns: &Range<usize>, margin: f64) -> [f64; 2] {
         let [a, b] = [columns.start, columns.end - 1].map(|column| self.across(column as f64));

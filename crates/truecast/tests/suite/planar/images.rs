@@ -192,3 +192,22 @@ fn an_edge_with_no_grey_pixels_keeps_its_slope_and_owns_up_to_the_grid() {
     assert_about(line.direction.y, 0.015, 0.003);
     assert_eq!(line.outliers, []);
 }
+
+#[test]
+fn the_uncertainty_covers_the_shift_of_an_edge_that_may_be_encoded_as_srgb() {
+    let encode = |light: f64| 255.0 * (1.055 * libm::pow(light, 1.0 / 2.4) - 0.055);
+    for (dark, light, blur) in
+        [(0.2, 0.7, 1.4), (0.02, 0.8, 0.6), (0.02, 0.8, 2.5), (0.9, 0.01, 1.2), (0.4, 0.5, 1.0)]
+    {
+        let on_line = |x: f64| Vec2::new(x, 60.3 + 0.07 * (x - 64.0));
+        let level = |index: usize| {
+            let below = (index / SIDE) as f64 - on_line((index % SIDE) as f64).y;
+            encode(dark + (light - dark) * step(below, blur)).round() as f32
+        };
+        let image = GrayImage::new([SIDE; 2], (0..SIDE * SIDE).map(level).collect()).unwrap();
+        let image = image.with_unknown_transfer_curve(255.0).unwrap();
+        let line = Calipers::default().edge(&image, [20.0, 108.0].map(on_line)).unwrap().line;
+        let (error, stated) = (line.offset(on_line(64.0)).abs(), line.offset_uncertainty);
+        assert!((0.5..1.5).contains(&(error / stated)), "{dark} {light} {blur}: {error} ± {stated}");
+    }
+}
