@@ -13,10 +13,47 @@
 //! # Ok::<(), truecast::Error>(())
 //! ```
 //!
-//! Start from [`Scene`]. The crate `truecast-io` loads scenes from files.
+//! A [`Scene`] holds [`Object`]s, each of which is a [`Shape`] with a [`Transform`]. A shape is a primitive, a convex hull,
+//! a height field or a triangle [`Mesh`], and many objects can be instances of one mesh. The scene keeps them in a two-level
+//! bounding volume hierarchy (BVH) that every change updates at once, so there is no build or sync step before a query.
+//! The crate `truecast-io` loads scenes from files.
 //!
-//! The features `glam-032`, `glam-033`, `glam-034` and `mint` add conversions for [`Vec2`], [`Vec3`], [`Quat`] and
-//! [`Transform`].
+//! Values are checked when they are constructed, and an invalid one gives an [`Error`]. Queries cannot fail.
+//!
+//! # Queries
+//!
+//! | To do this | Use |
+//! | --- | --- |
+//! | Raycast for the closest hit | [`Scene::cast`], which takes a [`Ray`] and returns a [`Hit`] |
+//! | Test occlusion or line of sight (any hit) | [`Scene::cast_any`] |
+//! | Raycast for all hits | [`Scene::cast_all`], with a [`HitList`] |
+//! | Cast a secondary ray with no self-intersection and no offset | [`Hit::spawn`] |
+//! | Cast many rays, with SIMD and threads | [`Scene::cast_batch`] and [`RayArrays`]; [`Camera`] and [`Scanner`] generate rays |
+//! | Shape cast: sphere, capsule, box or convex hull | [`Scene::sweep`] and [`Scene::sweep_all`], with a [`Mover`] and a [`Sweep`] |
+//! | Test for overlaps, or get contacts and penetration depths | [`Scene::overlap_any`], [`Scene::overlap_all`] and [`Scene::contacts`] |
+//! | Find the time of impact with rotation (continuous collision detection) | [`Scene::impact`], with a [`Flight`] |
+//! | Find the closest point | [`Scene::nearest`], with a [`PointQuery`] |
+//! | Test whether a point is inside, or get a signed distance | [`Scene::solids`] and [`Scene::winding_number`] |
+//! | Apply layer masks, collision channels, ignore lists or backface culling | [`Filter`] |
+//! | Find out why a query missed | [`Explanation`] |
+//!
+//! # Modules
+//!
+//! | Module | Holds |
+//! | --- | --- |
+//! | [`motion`] | A kinematic character controller, a sliding body and a rolling ball |
+//! | [`ui`] | Pointer picking on world-space panels, dragging and billboards |
+//! | [`ik`] | Two-bone inverse kinematics |
+//! | [`gizmo`] | Debug drawing of results, as coloured lines and points |
+//! | [`capture`] | Recording of queries, and their deterministic replay |
+//! | `planar` | 2D intersections of lines, arcs and polylines, shape fitting, edge measurement and wiring checks |
+//!
+//! # Cargo features
+//!
+//! | Feature | Default | Adds |
+//! | --- | --- | --- |
+//! | `planar` | On | The module `planar`. Nothing else depends on it, so a game can set `default-features = false`. |
+//! | `glam-032`, `glam-033`, `glam-034`, `mint` | Off | Conversions for [`Vec2`], [`Vec3`], [`Quat`] and [`Transform`] |
 
 mod accel;
 pub mod capture;
@@ -27,6 +64,7 @@ pub mod ik;
 mod math;
 pub mod motion;
 mod object_id;
+#[cfg(feature = "planar")]
 pub mod planar;
 mod scene;
 mod shape;

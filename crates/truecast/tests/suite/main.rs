@@ -18,6 +18,7 @@ mod limbs;
 mod motion;
 mod nearest;
 mod normals;
+#[cfg(feature = "planar")]
 mod planar;
 mod primitives;
 mod projection;
