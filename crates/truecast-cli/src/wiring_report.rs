@@ -1,4 +1,4 @@
-//! What `truecast wiring` found and did: for people, as JSON and as a table.
+//! Prints the findings and the repairs of `truecast wiring` as text, as JSON or as a table.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -46,7 +46,7 @@ pub(crate) struct Report<'a> {
     pub(crate) layers: &'a Wiring<'a>,
     pub(crate) found: &'a Findings,
     pub(crate) repairs: &'a [Repair],
-    /// What is found after a repair.
+    /// The findings that remain after the repair, if one was asked for.
     pub(crate) left: Option<&'a Findings>,
 }
 
@@ -72,7 +72,8 @@ struct UnreadRow<'a> {
     layer: Option<&'a str>,
 }
 
-/// Typed, because a tree of JSON values takes many times the memory of its text.
+/// The JSON output. It is a struct rather than a `serde_json::Value`, which would take many times the memory of its
+/// text.
 #[derive(Serialize)]
 struct Document<'a> {
     crossings: Vec<Row<'a>>,
@@ -116,7 +117,7 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// Crossings, hops, touches and approaches.
+    /// The rows for crossings, hopped crossings, touches and clearance violations, in that order.
     fn rows(&self) -> [Vec<Row<'a>>; 4] {
         let rows = |meetings: &[Meeting], crossing: &'static str| {
             let row = |Meeting { wire, other, intersection, .. }: &Meeting| {
@@ -156,7 +157,7 @@ impl<'a> Report<'a> {
         self.drawing.handle(self.layers.stroke(repair.wire))
     }
 
-    /// The length of a wire before its repair, and after.
+    /// The length of a wire before its repair, and its length after.
     fn lengths(&self, repair: &Repair) -> [f64; 2] {
         let before = self.layers.plan().items()[repair.wire].path.length();
         [
@@ -256,7 +257,7 @@ impl<'a> Report<'a> {
     }
 }
 
-/// The line that counts the entities with no curve, if there are any.
+/// The line of output that counts the skipped entities by type, or `None` if none were skipped.
 pub(crate) fn skipped(drawing: &Drawing) -> Option<(&'static str, String)> {
     let counts: Vec<_> =
         drawing.skipped().iter().map(|(kind, count)| format!("{count} {}", printable(kind))).collect();

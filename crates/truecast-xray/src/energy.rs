@@ -1,10 +1,11 @@
-//! The energies of emission lines.
+//! Looks up the energies of characteristic X-ray emission lines by their Siegbahn names.
 
 use crate::{Error, not_tabulated, tables};
 
-/// The energy in keV of a line such as `Mo-Ka`, `Cu Kα1` or `W-Lb`.
+/// Returns the energy in keV of an emission line such as `Mo-Ka`, `Cu Kα1` or `W-Lb`.
 ///
-/// An alpha line with no number is the mean of its doublet, weighted by intensity. Any other is its first member.
+/// An alpha line with no number gives the intensity-weighted mean of its doublet. Any other line with no number gives
+/// its first member, so `W-Lb` is `W-Lb1`.
 pub fn line_energy(name: &str) -> Result<f64, Error> {
     let mut plain = name.to_lowercase().replace(['-', '_', ' '], "");
     for (long, short) in [("alpha", "a"), ("beta", "b"), ("gamma", "g"), ("α", "a"), ("β", "b"), ("γ", "g")]

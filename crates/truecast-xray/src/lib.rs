@@ -1,7 +1,8 @@
-//! A grazing X-ray beam, as total-reflection X-ray fluorescence (TXRF) uses it.
+//! The geometry and the optics of a grazing X-ray beam, as it is used in total-reflection X-ray fluorescence (TXRF).
 //!
-//! [`Optics`] says what a surface does to the beam, and [`Setup`] says where the beam goes. Angles are radians from the
-//! surface, lengths of the instrument are millimetres, and energies are keV. `docs/txrf.md` has an example.
+//! [`Optics`] describes how a surface reflects and absorbs the beam, and [`Setup`] describes where the beam goes.
+//! Angles are in radians from the surface, lengths in the instrument are in millimetres, and energies are in keV.
+//! `docs/txrf.md` has an example.
 
 mod alignment;
 mod energy;
@@ -15,26 +16,28 @@ pub use material::Material;
 pub use optics::Optics;
 pub use setup::{Beam, Detector, Sample, Setup};
 
-/// Why a value was refused.
+/// The reason why a value was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A value breaks a rule.
+    /// A number does not satisfy a rule, such as that a length must be positive.
     #[error("{what} must be {rule}, but is {value}")]
     #[non_exhaustive]
     Invalid {
-        /// The quantity at fault.
+        /// The name of the quantity.
         what: &'static str,
-        /// What it has to be.
+        /// The rule that it must satisfy.
         rule: &'static str,
-        /// What it is.
+        /// The value that was given.
         value: f64,
     },
-    /// The tables hold nothing for a material, a line or an energy. The text says why, and what would do.
+    /// The tables have no data for a material, an emission line or an energy. The message says what can be given
+    /// instead.
     #[error("{0}")]
     NotTabulated(String),
 }
 
+/// Refuses a value unless `holds` is true and the value is finite.
 fn require(holds: bool, what: &'static str, rule: &'static str, value: f64) -> Result<(), Error> {
     if holds && value.is_finite() { Ok(()) } else { Err(Error::Invalid { what, rule, value }) }
 }
@@ -43,7 +46,7 @@ fn not_tabulated(cause: impl std::fmt::Display) -> Error {
     Error::NotTabulated(cause.to_string())
 }
 
-/// The tables, which are unpacked on first use.
+/// The X-ray tables of the `xraydb` crate, which are decompressed on first use.
 fn tables() -> Result<xraydb::XrayDb, Error> {
     xraydb::XrayDb::try_new().map_err(not_tabulated)
 }

@@ -1,8 +1,9 @@
-//! Materials, by name or by formula.
+//! Looks up materials by name or by chemical formula.
 
 use crate::{Error, not_tabulated, require, tables};
 
-/// Sample carriers, which come before the table of `xraydb`. The quartz of a carrier is glass, not the crystal.
+/// The names, formulas and densities of common sample carriers. They take precedence over the table of `xraydb`,
+/// because a quartz carrier is fused silica and not the denser crystal.
 const CARRIERS: [(&[&str], &str, f64); 8] = [
     (&["fused quartz", "quartz", "quartz glass", "fused silica", "SiO2 (fused quartz)"], "SiO2", 2.2),
     (&["crystalline quartz"], "SiO2", 2.65),
@@ -14,7 +15,7 @@ const CARRIERS: [(&[&str], &str, f64); 8] = [
     (&["polystyrene"], "C8H8", 1.05),
 ];
 
-/// What a surface is made of.
+/// The material of a surface: a chemical formula and a density.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     formula: String,
@@ -22,15 +23,15 @@ pub struct Material {
 }
 
 impl Material {
-    /// A chemical formula, such as `Si3N4` or `Fe0.7Mg0.3O`, and a density in g/cm³.
+    /// Makes a material from a chemical formula, such as `Si3N4` or `Fe0.7Mg0.3O`, and a density in g/cm³.
     pub fn new(formula: &str, density: f64) -> Result<Self, Error> {
         require(density > 0.0 && density < 30.0, "a density", "between 0 and 30 g/cm³", density)?;
         tables()?.mass_fractions(formula).map_err(not_tabulated)?;
         Ok(Self { formula: formula.to_owned(), density })
     }
 
-    /// A material by its name or its formula, such as `glassy carbon`, `PMMA`, `GaAs` or `Si`. With no `density`, it has
-    /// its usual one.
+    /// Looks up a material by its name or its formula, such as `glassy carbon`, `PMMA`, `GaAs` or `Si`. If `density`
+    /// is `None`, the material's usual density is used.
     pub fn named(name: &str, density: Option<f64>) -> Result<Self, Error> {
         let (tables, name) = (tables()?, name.trim());
         let mut known: Vec<_> = CARRIERS
@@ -46,7 +47,8 @@ impl Material {
             ));
         }
         let plain = |name: &str| name.to_lowercase().replace(['-', '_'], " ");
-        // Letter case tells formulas apart, as it does CO from Co, and so is ignored only in what is no formula.
+        // Letter case matters in a formula, where CO is not Co. It is only ignored if the name is not a valid
+        // formula.
         let is_formula = tables.mass_fractions(name).is_ok();
         let by_name = known.iter().find(|known| plain(known.0) == plain(name));
         let by_formula =

@@ -1,25 +1,25 @@
-//! The parts of the instrument, seen from the side.
+//! The parts of a TXRF instrument, as seen from the side.
 //!
-//! X runs with the beam and Y is up. The origin is the centre of the sample's surface when that is neither raised nor
-//! tilted. All parts are centred on one vertical plane.
+//! X runs in the direction of the beam, and Y is up. The origin is at the centre of the sample's surface when the
+//! sample is not raised. All parts are centred on the same vertical plane.
 
 use std::f64::consts::FRAC_PI_2;
 
 use crate::{Error, require};
 
-/// The rays from a source through a slit. They are spread evenly over the slit.
+/// An X-ray beam: the rays from a source through a slit, which are spread evenly over the slit's opening.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Beam {
     /// The centre of the slit.
     pub slit: [f64; 2],
-    /// How steeply the axis descends.
+    /// The angle of the beam's axis below the horizontal.
     pub angle: f64,
     /// The opening of the slit.
     pub height: f64,
     /// The width of the beam on the sample. The default is 0.
     pub width: f64,
-    /// How far behind the slit the source is; infinity for a parallel beam.
+    /// The distance from the source to the slit, which is infinite for a parallel beam.
     pub source_distance: f64,
     /// The height of the source, which blurs the ends of the footprint. The default is 0.
     pub source_height: f64,
@@ -31,20 +31,20 @@ impl Beam {
         Self { slit: [0.0; 2], angle, height, width: 0.0, source_distance: f64::INFINITY, source_height: 0.0 }
     }
 
-    /// The fan from a source through a slit of the given opening.
+    /// A divergent beam from a source through a slit whose opening is `height`.
     pub fn through_slit(source: [f64; 2], slit: [f64; 2], height: f64) -> Self {
         let (run, fall) = (slit[0] - source[0], source[1] - slit[1]);
         Self { slit, source_distance: run.hypot(fall), ..Self::parallel(fall.atan2(run), height) }
     }
 
-    /// How far a point is beyond the slit, and above the axis.
+    /// The coordinates of a point in the beam's frame: its distance beyond the slit, and its height above the axis.
     pub(crate) fn locate(&self, [x, y]: [f64; 2]) -> [f64; 2] {
         let ((sin, cos), [x, y]) = (self.angle.sin_cos(), [x - self.slit[0], y - self.slit[1]]);
         [x * cos - y * sin, x * sin + y * cos]
     }
 
-    /// The ray from the middle of the source through the slit at `share` of its opening, from -0.5 at the lower edge
-    /// to 0.5: where it passes the slit, and how steeply it descends.
+    /// Returns a ray from the centre of the source, as the point where it passes the slit and its angle below the
+    /// horizontal. `share` runs from -0.5 at the lower edge of the slit to 0.5 at the upper edge.
     pub fn ray(&self, share: f64) -> ([f64; 2], f64) {
         let ((sin, cos), offset) = (self.angle.sin_cos(), share * self.height);
         (
@@ -54,7 +54,7 @@ impl Beam {
     }
 }
 
-/// The flat carrier or wafer.
+/// A flat sample carrier or wafer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sample {
@@ -62,11 +62,11 @@ pub struct Sample {
     pub length: f64,
     /// The width of a rectangle, or `None` for a disc.
     pub width: Option<f64>,
-    /// The rim that is not usable.
+    /// The width of the rim that is not usable (the edge exclusion).
     pub edge: f64,
     /// How far it is raised.
     pub height: f64,
-    /// Its tilt about its centre. Raising the far end is positive, and steepens the glancing angle.
+    /// Its tilt about its centre. A positive tilt raises the far end, and increases the glancing angle.
     pub tilt: f64,
 }
 
@@ -76,12 +76,13 @@ impl Sample {
         Self { length: diameter, width: None, edge: 0.0, height: 0.0, tilt: 0.0 }
     }
 
-    /// The point of the surface at a distance beyond its centre.
+    /// The point of the surface at the distance `along` from its centre, in the direction of the beam.
     pub fn point(&self, along: f64) -> [f64; 2] {
         [along * self.tilt.cos(), self.height + along * self.tilt.sin()]
     }
 
-    /// Half of its length at a distance to the side, less a rim. `None` if it does not reach there.
+    /// Half of the sample's length at a lateral offset from its centre line, after removing a rim of the given width.
+    /// It is `None` if the sample does not extend that far to the side.
     pub(crate) fn half_chord(&self, aside: f64, rim: f64) -> Option<f64> {
         match self.width {
             Some(width) => (aside.abs() <= width / 2.0 - rim).then_some(self.length / 2.0 - rim),
@@ -94,7 +95,7 @@ pub(crate) fn half_chord(radius: f64, aside: f64) -> Option<f64> {
     (aside.abs() <= radius).then(|| (radius * radius - aside * aside).sqrt())
 }
 
-/// A round window that looks straight down on the sample.
+/// A detector with a round window, which looks straight down at the sample.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Detector {
@@ -104,18 +105,19 @@ pub struct Detector {
     pub window: f64,
     /// The diameter of the housing, which is level with the window. The default is the window's.
     pub housing: f64,
-    /// How far from straight down its collimator lets it see. The default is 0: it sees what lies under the window.
+    /// The angle from the vertical up to which its collimator lets it see. The default is 0, so that it sees only
+    /// what lies under the window.
     pub acceptance: f64,
 }
 
 impl Detector {
-    /// A window of the given diameter, at a height above the origin.
+    /// A detector whose window has the diameter `window`, and is `height` above the origin.
     pub fn new(window: f64, height: f64) -> Self {
         Self { center: [0.0, height], window, housing: window, acceptance: 0.0 }
     }
 }
 
-/// A beam, a sample and perhaps a detector.
+/// An instrument: a beam, a sample and optionally a detector.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Setup {
     pub(crate) beam: Beam,
@@ -124,7 +126,8 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Checks that the sizes are sizes, and that the beam runs towards +X.
+    /// Assembles an instrument. It refuses sizes that are negative or not finite, a beam that does not run towards
+    /// +X, a slit that is not before the sample, and a detector that is not above it.
     pub fn new(beam: Beam, sample: Sample, detector: Option<Detector>) -> Result<Self, Error> {
         let positive = |what, value: f64| require(value > 0.0, what, "positive", value);
         let size = |what, value: f64| require(value >= 0.0, what, "0 or more", value);

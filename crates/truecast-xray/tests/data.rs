@@ -5,7 +5,8 @@ use std::path::Path;
 
 use truecast_xray::{Material, Optics, line_energy};
 
-/// The greatest relative differences that the manual claims: of critical angles, and of the other optics.
+/// The greatest relative differences that the manual claims: for critical angles against the same tables and against
+/// Henke's, and for the other optical quantities.
 const SAME_TABLES: f64 = 0.000_004;
 const OTHER_TABLES: f64 = 0.0042;
 const OPTICS: f64 = 0.0024;

@@ -1,41 +1,43 @@
-//! Why a value was refused.
+//! The error type of the crate.
 
 use std::fmt;
 
 use crate::math::Vec3;
 
-/// Why a value was refused. Only making values can fail; queries on valid values cannot.
+/// The reason why a value was refused.
+///
+/// Values are checked when they are constructed. Queries on valid values cannot fail, and so return no errors.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Error {
     /// A number is NaN, infinite or beyond [`MAX_COORDINATE`](crate::MAX_COORDINATE).
     #[non_exhaustive]
     OutOfBounds {
-        /// The quantity at fault.
+        /// The name of the quantity that is out of bounds.
         what: &'static str,
-        /// The first number at fault.
+        /// The first number that is out of bounds.
         value: f64,
     },
     /// A direction or an axis has no length.
     #[non_exhaustive]
     ZeroDirection {
-        /// The quantity at fault.
+        /// The name of the vector that is zero.
         what: &'static str,
     },
-    /// A value breaks a rule of its own.
+    /// A number does not satisfy a rule, such as that a radius must be positive.
     #[non_exhaustive]
     Invalid {
-        /// The quantity at fault.
+        /// The name of the quantity.
         what: &'static str,
-        /// What it has to be.
+        /// The rule that it must satisfy.
         rule: &'static str,
-        /// What it is.
+        /// The value that was given.
         value: f64,
     },
     /// A mesh vertex is NaN, infinite or too large.
     #[non_exhaustive]
     BadVertex {
-        /// Its number, from 0.
+        /// The index of the vertex.
         vertex: usize,
         /// Its position.
         value: Vec3,
@@ -43,11 +45,11 @@ pub enum Error {
     /// A triangle names a vertex, normal or UV that does not exist.
     #[non_exhaustive]
     BadIndex {
-        /// Its number, from 0.
+        /// The index of the triangle.
         triangle: usize,
-        /// The index at fault.
+        /// The vertex, normal or UV index that is out of range.
         index: u32,
-        /// How many values there are to choose from.
+        /// How many vertices, normals or UVs there are.
         count: usize,
     },
     /// Two lists that go together differ in length.
@@ -68,43 +70,43 @@ pub enum Error {
         /// The most that fit.
         limit: usize,
     },
-    /// One item of a list is at fault.
+    /// One item of a list is invalid.
     #[non_exhaustive]
     Item {
         /// What the list holds.
         what: &'static str,
-        /// The item's place, from 0.
+        /// The index of the item.
         index: usize,
         /// What is wrong with it.
         cause: Box<Error>,
     },
-    /// The points given for a convex hull enclose nothing.
+    /// The points given for a convex hull do not span a volume.
     #[non_exhaustive]
     FlatHull {
-        /// How they lie instead.
+        /// A description of how they lie, for example in one plane.
         lie: &'static str,
     },
-    /// The bytes are not a whole, sound capture.
+    /// The bytes of a capture are truncated or corrupt.
     #[non_exhaustive]
     DamagedCapture {
-        /// Where, and how.
+        /// What is wrong with the bytes, and where.
         cause: String,
     },
-    /// The capture is sound, but this version cannot replay it.
+    /// The capture is intact, but was written by a newer version that this one cannot replay.
     #[non_exhaustive]
     NewerCapture {
-        /// What is new.
+        /// The part of it that this version does not know.
         what: String,
     },
-    /// The id belongs to an object that was removed.
+    /// The object was removed, or its id belongs to another scene.
     NoSuchObject,
-    /// The object has no vertices to move.
+    /// The object is not a mesh, so it has no vertices to move.
     NotAMesh,
-    /// The shape cannot be swept.
+    /// The shape cannot be swept, because it is a mesh, a height field or a plane.
     NotAMover,
-    /// A motion's two transforms differ by more than a turn and a move.
+    /// The two transforms of a motion differ by more than a rotation and a translation.
     NotRigid,
-    /// Two planes were asked for their distance.
+    /// The distance between two infinite planes was asked for.
     TwoPlanes,
 }
 
@@ -150,6 +152,7 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 impl Error {
+    /// Wraps this error to say which item of a list caused it.
     pub(crate) fn in_item(self, what: &'static str, index: usize) -> Self {
         Self::Item { what, index, cause: Box::new(self) }
     }

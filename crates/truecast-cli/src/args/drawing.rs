@@ -1,4 +1,4 @@
-//! How a drawing is read.
+//! The options that control how a DXF or DWG drawing is loaded.
 
 use std::path::Path;
 

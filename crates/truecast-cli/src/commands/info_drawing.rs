@@ -1,4 +1,4 @@
-//! `truecast info` for a drawing.
+//! `truecast info` for a drawing: its bounds, its length, and the number of curves on each layer.
 
 use serde_json::json;
 use truecast::Vec2;

@@ -1,4 +1,4 @@
-//! `truecast measure`.
+//! `truecast measure`, and its subcommands that fit a line or a circle to a table of points.
 
 use std::path::PathBuf;
 
@@ -73,7 +73,7 @@ impl Measure {
     }
 }
 
-/// A value's uncertainty to two digits, where it has one.
+/// Formats an uncertainty to two significant digits, to follow a value. It is empty if the uncertainty is not finite.
 pub(super) fn plus_or_minus(uncertainty: f64) -> String {
     let rounded = format!("{uncertainty:.1e}").parse().unwrap_or(uncertainty);
     if uncertainty.is_finite() { format!(" ± {}", number(rounded)) } else { String::new() }
@@ -135,6 +135,7 @@ impl Fit {
     }
 }
 
+/// Formats the number of points that a fit used, as "11 of 12" if some were outliers.
 pub(super) fn used(count: usize, outliers: &[usize]) -> String {
     if outliers.is_empty() { count.to_string() } else { format!("{} of {count}", count - outliers.len()) }
 }

@@ -1,4 +1,4 @@
-//! `truecast measure cross`.
+//! `truecast measure cross`: the intersection of two given lines, or of two edges that are measured in an image.
 
 use std::path::{Path, PathBuf};
 

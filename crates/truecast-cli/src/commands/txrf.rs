@@ -1,4 +1,4 @@
-//! `truecast txrf`.
+//! `truecast txrf`: where a grazing X-ray beam lands on a sample, and how far the sample may be misaligned.
 
 use std::path::PathBuf;
 
@@ -111,7 +111,7 @@ struct Instrument {
     detector_view: Option<f64>,
 }
 
-/// Degrees or milliradians, as radians.
+/// Parses an angle in degrees or milliradians, and returns it in radians.
 fn glancing_angle(text: &str) -> Result<f64> {
     let text = text.trim().to_lowercase();
     let angle = match text.strip_suffix("mrad") {
@@ -185,6 +185,7 @@ impl Txrf {
     }
 }
 
+/// Computes the results as a JSON document. The text output is printed from the same document, so that the two agree.
 fn report(optics: &Optics, setup: &Setup) -> Value {
     let found = setup.alignment();
     let is_total =
@@ -253,7 +254,8 @@ fn print(title: &str, report: &Value) -> Result {
         format!("{} ({})", figure(&report[key], "°"), figure(&report[format!("{key}_mrad")], " mrad"))
     };
     let place = either(&report["lands"], "in", "outside");
-    // To the nanometre, so that a beam aimed at the centre is not shown 1e-15 mm from it.
+    // The position is rounded to nanometres, so that a beam aimed at the centre is not shown as landing 1e-15 mm from
+    // it.
     let landing = json!(report["landing_mm"].as_f64().map(|mm| (mm * 1e6).round() / 1e6 + 0.0));
     let mut rows = vec![
         ("material", title.to_owned()),

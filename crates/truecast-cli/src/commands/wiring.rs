@@ -1,4 +1,4 @@
-//! `truecast wiring`.
+//! `truecast wiring`: checks the wires of a drawing for crossings and clearance, and repairs them.
 
 use std::path::PathBuf;
 

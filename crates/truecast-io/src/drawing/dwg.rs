@@ -1,4 +1,4 @@
-//! DWG, which the crate `acadrust` turns into DXF.
+//! Reads DWG by converting it to DXF with the `acadrust` crate, and records what the conversion left out.
 
 #[cfg(feature = "dwg")]
 use acadrust::{
@@ -8,15 +8,16 @@ use acadrust::{
 use crate::source::Source;
 use crate::{Error, Result};
 
-/// The bytes of a DXF file, and what had to be left out of it.
+/// The bytes of the converted DXF file, and the entities that are missing from it.
 type Converted = (Vec<u8>, Vec<LeftOut>);
 
-/// An entity of a DWG file that is not in its DXF. Of a damaged record, neither the handle nor the layer is known.
+/// An entity of the DWG file that is missing from the converted DXF. For a damaged record, neither the handle nor the
+/// layer is known.
 pub(super) struct LeftOut {
     pub(super) kind: String,
     pub(super) handle: String,
     pub(super) layer: Option<String>,
-    /// The name of its block in capitals, or `None` in model space.
+    /// The name of its block in upper case, or `None` if it is in model space.
     pub(super) block: Option<String>,
 }
 
@@ -30,7 +31,7 @@ pub(super) fn to_dxf(bytes: Vec<u8>, source: &mut Source<'_>) -> Result<Converte
 
     let fault =
         |cause| Error::new(format_args!("cannot be read as DWG: {cause}; save it as DXF in the CAD program"));
-    // Real drawings unpack to a few times their size.
+    // Real drawings decompress to a few times their size. This limit keeps a corrupt file from exhausting memory.
     let most = bytes.len().saturating_mul(100).saturating_add(256 << 20);
     let options = DwgReadOptions::default().with_max_decompressed_bytes(most);
     let mut document =
@@ -58,15 +59,17 @@ pub(super) fn to_dxf(bytes: Vec<u8>, source: &mut Source<'_>) -> Result<Converte
     Ok((bytes, left_out))
 }
 
-/// DWG stores a spline through fit points without its control points. The crate's own would be wrong: it drops the
-/// lengths of the end tangents, and puts a corner in a closed spline.
+/// Computes the control points of a spline that is defined by fit points, for which DWG stores none.
+///
+/// Those that `acadrust` would compute are wrong: it ignores the lengths of the end tangents, and puts a corner in a
+/// closed spline.
 #[cfg(feature = "dwg")]
 fn add_control_points(spline: &mut acadrust::entities::Spline) {
     use acadrust::types::Vector3;
 
     use super::smooth::{Fit, Spline};
 
-    /// The flag of a closed spline, in the flags that files have from AutoCAD 2013 on.
+    /// The bit that marks a closed spline, in the flags that files have from AutoCAD 2013 onwards.
     const CLOSED: i32 = 4;
 
     let point = |it: &Vector3| truecast::Vec3::new(it.x, it.y, it.z);
@@ -88,8 +91,10 @@ fn add_control_points(spline: &mut acadrust::entities::Spline) {
     }
 }
 
-/// The writer omits architectural objects that have no picture of themselves. It refuses a whole drawing for one
-/// object of another program that it cannot make a proxy of, so those are then taken out.
+/// Writes the document as DXF.
+///
+/// The writer omits architectural objects that have no proxy graphics. It also refuses a whole drawing if it cannot
+/// make a proxy for one custom object, in which case all custom objects are removed and the drawing is written again.
 #[cfg(feature = "dwg")]
 fn write(mut document: CadDocument, source: &mut Source<'_>) -> Result<Converted, DxfError> {
     let omitted = DxfWriter::new(&document).omitted_architecture_records();
@@ -114,7 +119,7 @@ fn write(mut document: CadDocument, source: &mut Source<'_>) -> Result<Converted
     Ok((DxfWriter::new(&document).write_to_vec()?, left_out))
 }
 
-/// The visible entities among those with these handles and types.
+/// Describes the visible entities among those in `kinds`, which maps their handles to their types.
 #[cfg(feature = "dwg")]
 fn left_out(
     document: &CadDocument,

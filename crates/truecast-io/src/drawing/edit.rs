@@ -1,4 +1,5 @@
-//! A copy of a drawing in which some strokes are replaced, and every other byte is as it was.
+//! Saves a copy of a drawing with some strokes replaced. New entities are spliced into the original bytes, so that
+//! the rest of the file is unchanged.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -11,6 +12,7 @@ use super::emit::{Emitter, split_groups};
 use crate::output::{cannot_write, write_whole};
 use crate::{Error, Result};
 
+/// A warning lists the handles of at most this many wires.
 const MAX_NAMED: usize = 5;
 
 const LIFTED: &str = "were in blocks, and are now in model space, once for each insert";
@@ -22,7 +24,8 @@ const UNLINKED: &str =
     "belonged to groups or had dictionaries, which stay with their first part or are left behind";
 const STRAIGHTENED: &str = "had vertical runs, which are not kept";
 
-/// Saves the drawing with the given strokes replaced, and says what could not be kept.
+/// Saves the drawing with each stroke in `replaced` replaced by new paths. It returns a warning for each kind of data
+/// that could not be kept.
 pub(super) fn save(
     drawing: &Drawing,
     replaced: &BTreeMap<usize, &[Polyline]>,
@@ -34,7 +37,8 @@ pub(super) fn save(
     let file = &drawing.file;
     let (mut emitter, mut splices) = (Emitter::new(file), Vec::<(Range<usize>, Vec<u8>)>::new());
     let mut losses = BTreeMap::<&str, BTreeSet<String>>::new();
-    // An entity of a block differs from one insert to the next once it is repaired, so it leaves the block.
+    // A repair differs from one insert of a block to the next. A repaired entity is therefore removed from its block,
+    // and each of its strokes is written to model space.
     let changed: BTreeSet<_> = replaced.keys().map(|&stroke| drawing.strokes[stroke].chain[0]).collect();
     splices.extend(changed.iter().map(|&entity| (file.extent(entity), Vec::new())));
     for (number, stroke) in
@@ -89,6 +93,7 @@ fn listed(handles: &BTreeSet<String>) -> String {
     )
 }
 
+/// Writes `original` with each range of bytes replaced by its new contents. An empty range is an insertion.
 fn write(original: &[u8], mut splices: Vec<(Range<usize>, Vec<u8>)>, path: &Path) -> Result<()> {
     splices.sort_by_key(|(range, _)| (range.start, range.end));
     let (mut bytes, mut copied) = (Vec::with_capacity(original.len()), 0);

@@ -1,4 +1,4 @@
-//! Writes new entities in the format and the version of the file that they go into.
+//! Writes new DXF entities, in the same format (ASCII or binary) and the same version as the file that they go into.
 
 use truecast::planar::{Curve, Polyline};
 use truecast::{Vec2, Vec3};
@@ -9,9 +9,11 @@ use super::expand::own_layer;
 use super::file::{File, Record};
 use super::tags::{Format, Storage, Tag, WIDE_CODE};
 
-/// Line type, colours, transparency, line weight, line type scale, visibility, material, plot style and shadows.
+/// The group codes that a new entity copies from the original: line type, colours, transparency, line weight, line
+/// type scale, visibility, material, plot style and shadows.
 const APPEARANCE: [u16; 11] = [6, 62, 420, 430, 440, 370, 48, 60, 347, 390, 284];
-/// R13 brought subclass markers and owners, and R14 the light polyline.
+/// Version numbers from `$ACADVER`. R13 introduced subclass markers and owner handles, and R14 introduced
+/// `LWPOLYLINE`.
 const R13: u32 = 1012;
 const R14: u32 = 1014;
 
@@ -46,7 +48,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Only for words of our own. The file's text is copied as bytes, and so never encoded anew.
+    /// Writes an ASCII keyword or handle. Text from the file is copied as bytes instead, so that it never has to be
+    /// encoded again.
     pub(super) fn word(&mut self, code: u16, word: &str) {
         self.tag(code, word, &[word.as_bytes(), &[0]].concat());
     }
@@ -76,6 +79,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// Writes and returns a new handle, unless the record `like` shows that the file has no handles.
     fn fresh_handle(&mut self, like: &Record<'_>) -> Option<String> {
         let handle = like.find(5).map(|_| format!("{:X}", self.seed))?;
         self.seed = self.seed.saturating_add(1);
@@ -83,8 +87,10 @@ impl<'a> Emitter<'a> {
         Some(handle)
     }
 
-    /// Starts an entity of model space that looks like a stroke, and gives its handle. The heir takes over the
-    /// stroke's own handle, and with it its groups and its dictionary.
+    /// Starts a model space entity with the layer and the appearance of a stroke, and returns its handle.
+    ///
+    /// If `keeps_handle` is set, it takes over the handle of the stroke's entity, and with that its group memberships
+    /// and its extension dictionary.
     fn begin(&mut self, kind: &str, stroke: &Stroke, is_heir: bool) -> Option<String> {
         let chain: Vec<_> = stroke.chain.iter().map(|&entity| self.file.head(entity)).collect();
         self.word(0, kind);
@@ -118,7 +124,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Writes a part of a stroke as the simplest entity that is like the stroke's own. Says whether heights are kept.
+    /// Writes one part of a stroke. A line or an arc keeps its entity type if the part is still a single line or arc,
+    /// and anything else becomes a polyline. It returns whether the stroke's Z coordinates were kept.
     pub(super) fn part(&mut self, stroke: &Stroke, path: &Polyline, is_heir: bool) -> bool {
         let (source, look) = (self.file.head(stroke.chain[0]), &stroke.look);
         let follows_slope =
@@ -160,14 +167,16 @@ impl<'a> Emitter<'a> {
         self.number(51, (start + arc.sweep().abs()).to_degrees().rem_euclid(360.0));
     }
 
-    /// Whether it is closed, and whether its line type runs on through its vertices.
+    /// The flags of group 70: whether the polyline is closed, and whether its line type continues through its
+    /// vertices.
     fn polyline_flags(&self, stroke: &Stroke, path: &Polyline) -> f64 {
         let source = self.file.head(stroke.chain[0]);
         let flags = if source.kind().ends_with("POLYLINE") { source.flags(70).unwrap_or(0) } else { 0 };
         (flags & 128 | i64::from(path.is_closed())) as f64
     }
 
-    /// For a tapered stroke, the widths of the piece that leaves a vertex: those of the stroke's piece beside it.
+    /// For a tapered stroke, writes the start and end widths of the piece that leaves a vertex. They are interpolated
+    /// from the nearest piece of the original stroke.
     fn widths(&mut self, stroke: &Stroke, vertices: &[(Vec2, f64)], number: usize) {
         let (widths, (from, bulge), (to, _)) =
             (&stroke.look.widths, vertices[number], vertices[(number + 1) % vertices.len()]);
@@ -200,6 +209,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// Writes a `POLYLINE` with its `VERTEX` entities. It is a 3D polyline if `slope` gives the Z coordinate of each
+    /// point.
     fn old_polyline(
         &mut self,
         stroke: &Stroke,
@@ -235,7 +246,8 @@ impl<'a> Emitter<'a> {
     }
 }
 
-/// The tags of a record that are in its `{ ... }` groups, and the others.
+/// Splits the tags of a record into those within application-defined groups, which start with `102 {` and end with
+/// `102 }`, and all the others.
 pub(super) fn split_groups<'a>(record: &Record<'a>) -> (Vec<&'a Tag>, Vec<&'a Tag>) {
     let mut is_inside = false;
     record.tags.iter().partition(|tag| {
@@ -246,7 +258,7 @@ pub(super) fn split_groups<'a>(record: &Record<'a>) -> (Vec<&'a Tag>, Vec<&'a Ta
     })
 }
 
-/// The height of a chain of points where it passes nearest to `point`, seen from above.
+/// The Z coordinate of a 3D chain of points, at the place where it passes closest to `point` as seen from above.
 fn height_on(profile: &[Vec3], point: Vec2) -> f64 {
     let passes = profile.windows(2).filter_map(|pair| {
         let foot = Curve::segment(above(pair[0]), above(pair[1])).ok()?.nearest(point);

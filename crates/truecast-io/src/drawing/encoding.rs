@@ -1,10 +1,10 @@
-//! The text of a drawing: its code page, and the escapes for characters outside that.
+//! Decodes the text of a DXF file: its code page, and the escape sequences for characters that the code page lacks.
 
 use encoding_rs::{BIG5, EUC_KR, Encoding, GBK, SHIFT_JIS, UTF_8, WINDOWS_1252};
 
 const R2007: u32 = 1021;
 
-/// An encoding by its usual name, or by a drawing's name for it, such as `ANSI_936`.
+/// Looks up an encoding by its usual name, or by a DXF code page name such as `ANSI_936`.
 pub(super) fn named(name: &str) -> Option<&'static Encoding> {
     let name = name.trim().to_ascii_lowercase();
     let found = match name.trim_start_matches(|c: char| !c.is_ascii_digit()) {
@@ -19,9 +19,10 @@ pub(super) fn named(name: &str) -> Option<&'static Encoding> {
     found.filter(|encoding| encoding.is_ascii_compatible())
 }
 
-/// The encoding that a file declares. From AutoCAD 2007 on it is UTF-8, and before that the code page of the header.
+/// The encoding that a file declares. It is UTF-8 from AutoCAD 2007 onwards, and before that it is the code page in
+/// the header.
 ///
-/// Under a code page that is not known, ASCII is still read.
+/// An unknown code page is read as UTF-8, so that ASCII names still work.
 pub(super) fn declared(bytes: &[u8], version: u32, page: Option<&str>) -> &'static Encoding {
     match page {
         _ if version >= R2007 || bytes.starts_with("\u{feff}".as_bytes()) => UTF_8,
@@ -42,7 +43,8 @@ pub(super) fn decode(bytes: &[u8], encoding: &'static Encoding) -> String {
     text + rest
 }
 
-/// The character that `\U+7535` or `\M+5B5E7` stands for, and the length of the escape.
+/// Decodes an escape such as `\U+7535` or `\M+5B5E7` at the start of `text`, and returns the character and the length
+/// of the escape.
 fn escaped(text: &str) -> Option<(char, usize)> {
     let hex = |at: usize| u16::from_str_radix(text.get(at..at + 4)?, 16).ok();
     if text.starts_with("\\U+") {

@@ -1,4 +1,5 @@
-//! The curve that an entity draws, once placed and seen from above.
+//! Converts one DXF entity to the polylines that it draws, after placing it in model space and projecting it onto the
+//! XY plane.
 
 use std::f64::consts::{FRAC_PI_4, TAU};
 
@@ -11,39 +12,44 @@ use super::multiline::multiline;
 use super::smooth::{Fit, Spline, Vertices, follow};
 use crate::Result;
 
-/// Scales and angles are stored to about a dozen digits. Axes that agree to this share keep circles round.
+/// The relative precision of stored scales and angles, which have about a dozen digits. A circle whose axes are equal
+/// and perpendicular to within this stays a circle.
 const STORED_PRECISION: f64 = 1e-9;
-/// Some programs write the ends of a whole turn to three decimals only, and each may be off by half of the last.
+/// An arc is a full turn if its sweep is within this of one. Some programs write angles to only three decimals, so
+/// that each end may be off by 0.0005.
 const TURN_PRECISION: f64 = 1e-3;
 
-/// What a stroke has beyond its centre line, for a repair to keep.
+/// The properties of a stroke that its 2D centre line lacks, and that a repair should keep.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Look {
-    /// The height of its start.
+    /// The Z coordinate of its start.
     pub(super) height: f64,
     pub(super) is_sloped: bool,
-    /// The points of a sloped stroke that is all straight.
+    /// The 3D vertices of a stroke that is sloped and has no arcs. It is empty for other strokes.
     pub(super) profile: Vec<Vec3>,
     /// The width at its start.
     pub(super) width: f64,
     /// For a polyline that has a width, the transform from its own plane to model space.
     pub(super) wide_plane: Option<Box<Transform>>,
     pub(super) is_tapered: bool,
-    /// The widths at both ends of each piece of a tapered stroke, unless its arcs only follow it.
+    /// The start and end width of each piece of a tapered stroke. It is empty if the width is constant, or if the
+    /// pieces only approximate the entity.
     pub(super) widths: Vec<[f64; 2]>,
-    /// Whether its arcs only follow it.
+    /// Whether the pieces only approximate the entity, as they do for an ellipse or a spline.
     pub(super) is_smooth: bool,
 }
 
+/// What an entity draws.
 pub(super) enum Drawn {
     Stroke(Polyline, Look),
-    /// The edges of something that has an area.
+    /// The outlines of a filled entity, or the lines of a multiline.
     Outlines(Vec<Polyline>),
-    /// Nothing, with any reason that the entity's type does not give.
+    /// The entity gives no curve. The text is the reason, and is empty if the entity's type is reason enough.
     Skipped(&'static str),
 }
 
-/// The object coordinate system of an entity, by DXF's "arbitrary axis" rule.
+/// The transform from an entity's object coordinate system (OCS), by the arbitrary axis algorithm of the DXF
+/// reference.
 pub(super) fn object_space(record: &Record<'_>) -> Result<Transform> {
     let z = record.point(210, Vec3::Z)?.try_normalize().unwrap_or(Vec3::Z);
     let reference = if z.x.abs() < 1.0 / 64.0 && z.y.abs() < 1.0 / 64.0 { Vec3::Y } else { Vec3::Z };
@@ -51,7 +57,7 @@ pub(super) fn object_space(record: &Record<'_>) -> Result<Transform> {
     Ok(Transform::from_columns([x, z.cross(x), z], Vec3::ZERO))
 }
 
-/// The unit vector at an angle in degrees, exact at right angles.
+/// The unit vector in the XY plane at an angle in degrees. It is exact at multiples of 90°.
 pub(super) fn heading(degrees: f64) -> Vec3 {
     let quarters = (degrees / 90.0).round();
     let (sin, cos) = (degrees - 90.0 * quarters).to_radians().sin_cos();
@@ -59,17 +65,20 @@ pub(super) fn heading(degrees: f64) -> Vec3 {
     Vec3::new(x, y, 0.0)
 }
 
-/// The anticlockwise sweep from a start angle to one that is `turn` greater, where a whole turn is `whole`.
+/// The anticlockwise sweep of an arc whose end angle minus its start angle is `turn`. `whole` is a full turn in the
+/// same unit.
 pub(super) fn sweep(turn: f64, whole: f64) -> f64 {
     let sweep = turn.rem_euclid(whole);
     let is_whole = turn > whole / 2.0 && sweep.min(whole - sweep) <= TURN_PRECISION;
     if is_whole || turn != 0.0 && sweep == 0.0 { whole } else { sweep }
 }
 
+/// Projects a point onto the XY plane.
 pub(super) fn above(point: Vec3) -> Vec2 {
     Vec2::new(point.x, point.y)
 }
 
+/// Converts the entity with this index. `place` is the transform from the block that holds it to model space.
 pub(super) fn draw(file: &File, entity: usize, place: &Transform) -> Result<Drawn> {
     let record = file.head(entity);
     let (point, plane) =
@@ -86,7 +95,7 @@ pub(super) fn draw(file: &File, entity: usize, place: &Transform) -> Result<Draw
             let (major, start) = (point(11)?, record.number(41, 0.0)?);
             let minor = object_space(&record)?.vector(Vec3::Z).cross(major) * record.number(40, 1.0)?;
             let sweep = sweep(record.number(42, TAU)? - start, TAU);
-            // Unlike an arc, an ellipse that ends where it starts is whole.
+            // An ellipse that ends where it starts is a full ellipse, whereas such an arc has no length.
             let sweep = if sweep.min(TAU - sweep) < STORED_PRECISION { TAU } else { sweep };
             let (sin, cos) = start.sin_cos();
             let axes = [major * cos + minor * sin, minor * cos - major * sin].map(|axis| place.vector(axis));
@@ -95,12 +104,12 @@ pub(super) fn draw(file: &File, entity: usize, place: &Transform) -> Result<Draw
         "POLYLINE" if record.flags(70)? & (16 | 64) != 0 => return Ok(Drawn::Skipped("mesh")),
         "POLYLINE" if record.flags(70)? & 8 != 0 => StoredPolyline::read(file, entity)?.place(place),
         "LWPOLYLINE" | "POLYLINE" => StoredPolyline::read(file, entity)?.place(&plane()?),
-        // One spline that its writer got wrong should not keep the user from the rest of a drawing.
+        // A malformed spline is skipped and reported, so that the user can still work with the rest of the drawing.
         "SPLINE" => match spline(&record)? {
             Some(spline) => trace(&spline, record.flags(70)? & 1 != 0, place),
             None => return Ok(Drawn::Skipped("malformed")),
         },
-        // The last two corners of a solid are stored the other way round from its outline.
+        // A `SOLID` stores its last two corners in the opposite order to its outline.
         "SOLID" | "TRACE" => {
             return outlines(&record, Some(vec![corners(&record, [10, 11, 13, 12], &plane()?)?]));
         }
@@ -116,6 +125,7 @@ pub(super) fn draw(file: &File, entity: usize, place: &Transform) -> Result<Draw
     }
 }
 
+/// A curve projected onto the XY plane. It is [`truecast::Error::ZeroDirection`] if the projection has no length.
 pub(super) type Traced = Result<(Polyline, Look), truecast::Error>;
 
 fn outlines(record: &Record<'_>, traced: Option<Vec<Traced>>) -> Result<Drawn> {
@@ -211,7 +221,8 @@ pub(super) fn covered_area(file: &File, entity: usize, plane: &Transform) -> Res
     Ok((greatest, paths_with_length(&record, placed)?))
 }
 
-/// Points, each with the bulge of the piece that leaves it.
+/// Places and projects a chain of points, each with the bulge of the piece that starts there. If the transform turns
+/// arcs into ellipses, those are approximated.
 pub(super) fn chain(points: &[(Vec3, f64)], is_closed: bool, place: &Transform) -> Traced {
     let profile: Vec<_> =
         points.iter().chain(points.first().filter(|_| is_closed)).map(|point| place.point(point.0)).collect();
@@ -238,7 +249,8 @@ pub(super) fn chain(points: &[(Vec3, f64)], is_closed: bool, place: &Transform) 
     Ok((Polyline::new(&vertices, is_closed)?, look))
 }
 
-/// 1 if the circle with these axes is an anticlockwise circle from above, -1 if clockwise, and `None` if no circle.
+/// Classifies the projection of a circle with these two radius vectors. It is 1 for an anticlockwise circle, -1 for a
+/// clockwise circle, and `None` for an ellipse.
 pub(super) fn sense(axes: [Vec3; 2]) -> Option<f64> {
     let [x, y] = axes.map(above);
     let is_turned_by =
@@ -246,7 +258,7 @@ pub(super) fn sense(axes: [Vec3; 2]) -> Option<f64> {
     [1.0, -1.0].into_iter().find(is_turned_by)
 }
 
-/// `center + axes[0] cos t + axes[1] sin t`, for `t` from 0 to `sweep`.
+/// The elliptical arc `center + axes[0] cos t + axes[1] sin t`, for `t` from 0 to `sweep`.
 pub(super) struct Conic {
     pub(super) center: Vec3,
     pub(super) axes: [Vec3; 2],
@@ -287,6 +299,7 @@ fn spline(record: &Record<'_>) -> Result<Option<Spline>> {
     })
 }
 
+/// Places and projects a spline, and approximates it by arcs.
 pub(super) fn trace(spline: &Spline, is_closed: bool, place: &Transform) -> Traced {
     let (breaks, mut vertices) = (spline.breaks(), Vertices::new());
     follow(&|parameter| above(place.point(spline.at(parameter))), breaks, &mut vertices);

@@ -1,4 +1,4 @@
-//! Places the entities of model space, and of the blocks that it inserts.
+//! Expands model space into strokes, by placing each entity and recursing into the blocks that it inserts.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -11,7 +11,8 @@ use super::{Stroke, Unread, limits};
 use crate::Result;
 use crate::source::Source;
 
-/// Types that only annotate. Any other that is skipped may be a wall or a wire, and counts as unread.
+/// The entity types that are only annotation. A skipped entity of any other type may be a wall or a wire, and so
+/// counts as unread.
 const ANNOTATIONS: [&str; 21] = [
     "ACAD_TABLE",
     "ARCALIGNEDTEXT",
@@ -43,19 +44,20 @@ pub(super) struct Expanded {
     pub(super) outlines: Vec<Stroke>,
     pub(super) skipped: BTreeMap<String, u64>,
     pub(super) unread: BTreeSet<Unread>,
-    /// The layer of each insert that does not take it from another.
+    /// The layer of each `INSERT` entity, except for those that inherit their layer from an enclosing insert.
     pub(super) insert_layers: HashMap<usize, usize>,
 }
 
 struct Expander<'a> {
     file: &'a File,
     found: Expanded,
-    /// By name in small letters.
+    /// The index of each layer, by its name in lower case.
     layers: HashMap<String, usize>,
-    /// The inserts being expanded, from the outermost.
+    /// The stack of inserts that are being expanded, with the outermost first.
     inserts: Vec<usize>,
     device: usize,
-    /// By the name of the block that held them, in capitals.
+    /// The entities that the conversion from DWG left out, by the upper-case name of their block. `None` is model
+    /// space.
     left_out: HashMap<Option<&'a str>, Vec<&'a LeftOut>>,
 }
 
@@ -88,13 +90,14 @@ pub(super) fn model_space(file: &File, left_out: &[LeftOut], source: &mut Source
     Ok(expander.found)
 }
 
-/// For an insert, its block, if the file holds that.
+/// The block that a record inserts, if it is an `INSERT` and the file defines that block.
 pub(super) fn inserted<'a>(record: &Record<'a>) -> Option<&'a Block> {
     let name = record.text(2).filter(|_| record.kind() == "INSERT")?;
     record.file.blocks.get(&name.to_uppercase())
 }
 
-/// The columns and rows of an insert, and their spacing. Copies in one place count once.
+/// The count and the spacing of the columns of an insert's array, and those of its rows. With a spacing of 0 all
+/// copies coincide, so the count is 1.
 pub(super) fn grid(insert: &Record<'_>) -> Result<[(usize, f64); 2]> {
     let along = |count, spacing| {
         let spacing = insert.number(spacing, 0.0)?;
@@ -106,13 +109,13 @@ pub(super) fn grid(insert: &Record<'_>) -> Result<[(usize, f64); 2]> {
     Ok([along(70, 44)?, along(71, 45)?])
 }
 
-/// From the block of an insert to the space that holds the insert, for a cell of its array.
+/// The transform from an insert's block to the space that holds the insert, for the array cell with the index `cell`.
 pub(super) fn placement(insert: &Record<'_>, block: &Block, cell: usize) -> Result<Transform> {
     // Some exporters write 0 for a scale that they do not use.
     let scale = |code| insert.number(code, 1.0).map(|scale| if scale == 0.0 { 1.0 } else { scale });
     let (x, origin) = (heading(insert.number(50, 0.0)?), insert.point(10, Vec3::ZERO)?);
     let (y, [columns, rows]) = (Vec3::Z.cross(x), grid(insert)?);
-    // An array's spacing turns with it, but is not scaled.
+    // The spacing of an array is rotated with the insert, but is not scaled.
     let offset = x * (columns.1 * (cell % columns.0) as f64) + y * (rows.1 * (cell / columns.0) as f64);
     let axes = [x * scale(41)?, y * scale(42)?, Vec3::Z * scale(43)?];
     Ok(object_space(insert)?
@@ -120,7 +123,8 @@ pub(super) fn placement(insert: &Record<'_>, block: &Block, cell: usize) -> Resu
         * Transform::from_translation(-block.base))
 }
 
-/// The name of an entity's layer, unless that is layer 0, which in a block means the layer of the insert.
+/// The name of an entity's layer, or `None` for layer 0. An entity of a block that is on layer 0 takes the layer of
+/// its insert.
 pub(super) fn own_layer(record: &Record<'_>) -> Option<String> {
     record.text(8).filter(|name| !matches!(name.trim(), "0" | ""))
 }
@@ -140,14 +144,15 @@ impl<'a> Expander<'a> {
         kind
     }
 
-    /// Notes that something may draw on a layer, or on any if that is `None`, and could not be read.
+    /// Records an entity that could not be read and that may draw on `layer`, or on any layer if that is `None`.
     fn add_unread(&mut self, kind: String, own_handle: String, layer: Option<usize>) {
         let handle = self.inserts.first().map_or(own_handle, |&outermost| self.file.handle(outermost));
         let layers = self.inserts.iter().filter_map(|insert| self.found.insert_layers.get(insert));
         self.found.unread.insert(Unread { kind, handle, layer, insert_layers: layers.copied().collect() });
     }
 
-    /// Notes what the conversion from DWG lost of a block, or of model space.
+    /// Records the entities that the conversion from DWG left out of a block, or out of model space if `block` is
+    /// `None`.
     fn add_left_out(&mut self, block: Option<&'a str>, inherited: Option<usize>) {
         for entity in self.left_out.get(&block).cloned().unwrap_or_default() {
             let layer = entity
@@ -170,7 +175,7 @@ impl<'a> Expander<'a> {
         let mut layers = vec![layer];
         let drawn = match inserted(&record) {
             Some(block) if block.is_external && block.entities.is_empty() => {
-                // It draws on the layers that it brought along too, which have its name in front.
+                // An external reference also draws on its own layers, whose names start with its name and a bar.
                 let prefix = format!("{}|", block.name);
                 let names = &self.found.layers;
                 layers.extend(

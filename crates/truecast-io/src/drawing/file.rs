@@ -1,4 +1,5 @@
-//! The parts of a DXF file that matter here: its header, layers, blocks and entities.
+//! Indexes the parts of a DXF file that are needed here: header variables, layers, multiline styles, blocks and
+//! entities.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,30 +14,32 @@ use crate::{Error, Result};
 pub(super) struct File {
     pub(super) tags: Tags,
     encoding: &'static Encoding,
-    /// The number in `$ACADVER`: 1009 for R12.
+    /// The number in `$ACADVER`, such as 1009 for R12.
     pub(super) version: u32,
     pub(super) layer_table: Vec<String>,
-    /// The tags of each entity, with those of its vertices or attributes.
+    /// The range of tags of each entity, including those of its `VERTEX` or `ATTRIB` records.
     pub(super) entities: Vec<Range<usize>>,
-    /// Where each entity's own record ends. A light polyline's holds all of its vertices, and is slow to walk.
+    /// For each entity, the index of the tag after its first record. This is stored because an `LWPOLYLINE` has all
+    /// of its vertices in that record, which makes searching for its end slow.
     head_ends: Vec<usize>,
-    /// By name in capitals.
+    /// The blocks, by their names in upper case.
     pub(super) blocks: HashMap<String, Block>,
-    /// The flags of each style, by name in capitals.
+    /// The flags of each multiline style, by its name in upper case.
     pub(super) multiline_styles: HashMap<String, i64>,
-    /// The entities of model space and of the current layout.
+    /// The entities of the `ENTITIES` section, which holds model space and the current layout.
     pub(super) top_level: Vec<usize>,
 }
 
 pub(super) struct Block {
-    /// In capitals.
+    /// Its name in upper case.
     pub(super) name: String,
     pub(super) base: Vec3,
     pub(super) is_external: bool,
     pub(super) entities: Range<usize>,
 }
 
-/// A tag of code 0 and those up to the next.
+/// A run of tags. Usually this is one DXF record, which is a tag with the code 0 and the tags up to the next such
+/// tag.
 #[derive(Clone, Copy)]
 pub(super) struct Record<'a> {
     pub(super) file: &'a File,
@@ -68,7 +71,7 @@ impl File {
         Ok(file)
     }
 
-    /// The value of a variable of the header.
+    /// The tag that holds the value of a header variable.
     pub(super) fn variable(&self, name: &str) -> Option<&Tag> {
         let is_name = |tag: &Tag| tag.code == 9 && self.tags.raw(tag).trim_ascii() == name.as_bytes();
         self.tags.list.windows(2).find(|pair| is_name(&pair[0])).map(|pair| &pair[1])
@@ -140,7 +143,8 @@ impl File {
         Ok(())
     }
 
-    /// Names that cannot be decoded would all look alike, and so would mix up their layers or blocks.
+    /// Refuses a layer or block name that is not valid in the file's encoding. Such names would all decode to
+    /// replacement characters, so that different layers or blocks would be merged.
     fn check_name(&self, record: &Record<'_>, code: u16) -> Result<()> {
         let Some(tag) = record.find(code) else { return Ok(()) };
         let (name, encoding) = (self.tags.raw(tag), self.encoding);
@@ -156,18 +160,19 @@ impl File {
         self.tags.list[tags].chunk_by(|_, next| next.code != 0).map(|tags| Record { file: self, tags })
     }
 
-    /// The entity's own record, without its vertices or attributes.
+    /// The entity's first record, without its `VERTEX` or `ATTRIB` records.
     pub(super) fn head(&self, entity: usize) -> Record<'_> {
         Record { file: self, tags: &self.tags.list[self.entities[entity].start..self.head_ends[entity]] }
     }
 
-    /// The entities of model space, and those of all layouts. Each may be listed by itself, or in the block of its space.
+    /// The entities of model space, and those of all paper space layouts. Either kind may be in the `ENTITIES`
+    /// section, or in a block that is named after its space.
     pub(super) fn spaces(&self) -> [Vec<usize>; 2] {
         let is_on_layout = |entity: &usize| self.head(*entity).flags(67).is_ok_and(|space| space != 0);
         let (mut layouts, mut model): (Vec<_>, Vec<_>) =
             self.top_level.iter().copied().partition(is_on_layout);
         for block in self.blocks.values() {
-            // R12 has a dollar sign for the star.
+            // In R12 these names start with a dollar sign instead of a star.
             match block.name.strip_prefix(['*', '$']) {
                 Some("MODEL_SPACE") => model.extend(block.entities.clone()),
                 Some(name) if name.starts_with("PAPER_SPACE") => layouts.extend(block.entities.clone()),
@@ -182,7 +187,7 @@ impl File {
         self.records(self.entities[entity].clone()).filter(|record| record.kind() == "VERTEX")
     }
 
-    /// The entity's bytes.
+    /// The range of the file's bytes that the entity takes up.
     pub(super) fn extent(&self, entity: usize) -> Range<usize> {
         let tags = &self.entities[entity];
         self.tags.list[tags.start].whole().start..self.tags.list[tags.end - 1].whole().end
@@ -194,7 +199,7 @@ impl File {
             .map_or_else(|| format!("#{}", entity + 1), |handle| handle.trim().to_owned())
     }
 
-    /// A name. Some programs pad their lines with blanks.
+    /// Decodes the text of a tag. Trailing blanks are removed, because some programs pad their lines.
     pub(super) fn text(&self, tag: &Tag) -> String {
         encoding::decode(self.tags.raw(tag).trim_ascii_end(), self.encoding)
     }
@@ -221,7 +226,7 @@ impl<'a> Record<'a> {
         self.tags.iter().filter(|tag| tag.code == code).map(|tag| self.file.tags.number(tag)).collect()
     }
 
-    /// Whether an entity is hidden, as the other states of a dynamic block are.
+    /// Whether an entity is marked invisible, as those in the inactive visibility states of a dynamic block are.
     pub(super) fn is_invisible(&self) -> Result<bool> {
         Ok(self.flags(60)? == 1)
     }
@@ -230,18 +235,18 @@ impl<'a> Record<'a> {
         Ok(self.number(code, 0.0)? as i64)
     }
 
-    /// The point whose X has this code.
+    /// The point whose X has this group code. Its Y and Z have codes that are 10 and 20 greater.
     pub(super) fn point(&self, code: u16, default: Vec3) -> Result<Vec3> {
         let [x, y, z] = [0, 1, 2].map(|axis| self.number(code + 10 * axis, default[axis.into()]));
         Ok(Vec3::new(x?, y?, z?))
     }
 
-    /// Each point whose X has this code.
+    /// All points whose X has this group code.
     pub(super) fn points(&self, code: u16) -> Result<Vec<Vec3>> {
         self.groups(code).map(|group| group.point(code, Vec3::ZERO)).collect()
     }
 
-    /// The stretches of tags that each begin with this code.
+    /// Splits the tags into runs that each start with this group code, such as the vertices of an `LWPOLYLINE`.
     pub(super) fn groups(&self, code: u16) -> impl Iterator<Item = Record<'a>> + use<'a> {
         let (file, groups) = (self.file, self.tags.chunk_by(move |_, next| next.code != code));
         groups.filter(move |tags| tags[0].code == code).map(move |tags| Record { file, tags })

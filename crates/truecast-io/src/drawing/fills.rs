@@ -1,4 +1,4 @@
-//! The outlines of filled entities: hatches, solids, traces and faces.
+//! The outlines of filled entities: `HATCH`, `MPOLYGON`, `SOLID`, `TRACE` and `3DFACE`.
 
 use truecast::{Transform, Vec3};
 
@@ -7,13 +7,15 @@ use super::file::Record;
 use super::smooth::{Fit, Spline};
 use crate::Result;
 
-/// The codes that follow the last boundary of a hatch. Its seed points would otherwise be taken for vertices.
+/// The group codes that can follow the last boundary path of a hatch. Reading must stop there, or the hatch's seed
+/// points would be taken for vertices.
 const AFTER_BOUNDARIES: [u16; 6] = [75, 76, 78, 98, 450, 1001];
-/// Flags of a boundary.
+/// Bits of a boundary path's type flags, which have the group code 92.
 const POLYLINE: i64 = 2;
 const AROUND_TEXT: i64 = 8;
 
-/// The outline through the corners with these codes. A triangle repeats its third corner, or leaves the fourth out.
+/// The closed outline through the corners with these group codes. A triangle either repeats its third corner or omits
+/// the fourth.
 pub(super) fn corners(record: &Record<'_>, codes: [u16; 4], place: &Transform) -> Result<Traced> {
     let third = record.point(12, Vec3::ZERO)?;
     let corner = |code| {
@@ -25,9 +27,10 @@ pub(super) fn corners(record: &Record<'_>, codes: [u16; 4], place: &Transform) -
     Ok(chain(&codes.map(corner).into_iter().collect::<Result<Vec<_>>>()?, true, place))
 }
 
-/// The boundaries of a hatch, or `None` if they are not as the entity says.
+/// The boundary paths of a hatch, or `None` if they are malformed.
 ///
-/// The edges of a boundary are kept apart, as programs store them in any order and either way round.
+/// Each edge of a boundary path is returned separately, because programs store the edges in any order and in either
+/// direction.
 pub(super) fn hatch(record: &Record<'_>, place: &Transform) -> Result<Option<Vec<Traced>>> {
     let first = record.tags.iter().position(|tag| tag.code == 91).unwrap_or(record.tags.len());
     let count = record.tags[first..].iter().take_while(|tag| !AFTER_BOUNDARIES.contains(&tag.code)).count();
@@ -55,6 +58,8 @@ pub(super) fn hatch(record: &Record<'_>, place: &Transform) -> Result<Option<Vec
     Ok(Some(outlines))
 }
 
+/// One edge of a boundary path. Its type in group 72 is 1 for a line, 2 for an arc, 3 for an elliptical arc and 4 for
+/// a spline.
 fn edge(edge: &Record<'_>, plane: &Transform) -> Result<Option<Traced>> {
     let point = |code| edge.point(code, Vec3::ZERO);
     let (major, ratio) = match edge.flags(72)? {
@@ -64,9 +69,9 @@ fn edge(edge: &Record<'_>, plane: &Transform) -> Result<Option<Traced>> {
         4 => return Ok(spline(edge)?.map(|spline| trace(&spline, false, plane))),
         _ => return Ok(None),
     };
-    // A clockwise edge counts its angles clockwise too.
+    // The angles of a clockwise edge are measured clockwise too.
     let minor = Vec3::Z.cross(major) * if edge.number(73, 1.0)? == 0.0 { -ratio } else { ratio };
-    // Unlike an ellipse entity, an edge stores the true angles of its ends and not their parameters.
+    // A hatch edge stores the polar angles of its ends, whereas an `ELLIPSE` entity stores their parameters.
     let (start, end) = (edge.number(50, 0.0)?, edge.number(51, 360.0)?);
     let [from, to] = [start, end].map(heading).map(|way| way.y.atan2(way.x * ratio.abs()).to_degrees());
     let turn = if sweep(end - start, 360.0) == 360.0 { 360.0 } else { (to - from).rem_euclid(360.0) };

@@ -1,4 +1,5 @@
-//! How much a drawing places, counted before anything is placed. A few nested arrays can ask for any amount.
+//! Counts how much geometry a drawing would expand to, and refuses it before expansion if that is too much. A small
+//! file with a few nested arrays of blocks can expand to any size.
 
 use std::collections::HashMap;
 
@@ -11,29 +12,32 @@ use super::expand::{grid, inserted, placement};
 use super::file::File;
 use crate::{Error, Result};
 
-/// Placed entities and their pieces.
+/// The limit on the number of placed entities and pieces.
 const MAX_PLACED: usize = 20_000_000;
 const MAX_DEPTH: usize = 100;
-/// A stroke lies in a list that doubles as it grows, and has three lists of its own.
+/// The memory for one stroke. Strokes are kept in a `Vec` that may have twice the capacity that it needs, and each
+/// makes three allocations of its own.
 const STROKE_BYTES: usize = 2 * size_of::<Stroke>() + 3 * 16;
 const PIECE_BYTES: usize = size_of::<Curve>() + size_of::<f64>();
 
 #[derive(Clone, Copy)]
 struct Size {
     pieces: usize,
-    /// About how much memory its strokes take.
+    /// An estimate of the memory that its strokes take.
     bytes: usize,
-    /// How many blocks deep it goes.
+    /// How many levels of blocks it has.
     depth: usize,
 }
 
 struct Counter<'a> {
     file: &'a File,
-    /// By entity of a block, and whether it is squashed: a circle is then followed by hundreds of arcs.
+    /// The sizes of the block entities that were already counted, by entity and by whether it is scaled
+    /// non-uniformly. Such a scale turns a circle into an ellipse, which takes hundreds of arcs.
     known: HashMap<(usize, bool), Size>,
 }
 
-/// Refuses entities of model space that place too much for the limit or for memory, or whose blocks nest too deep or in a cycle.
+/// Refuses a drawing whose model space `entities` exceed the limit or the available memory, or whose blocks are
+/// nested too deeply or in a cycle.
 pub(super) fn check(file: &File, entities: &[usize]) -> Result<()> {
     let (mut counter, mut placed, mut bytes) = (Counter { file, known: HashMap::new() }, 0_usize, 0_usize);
     for &entity in entities {
@@ -45,14 +49,14 @@ pub(super) fn check(file: &File, entities: &[usize]) -> Result<()> {
                 .error(format_args!("the drawing places over {MAX_PLACED} pieces, the limit")));
         }
     }
-    // Running out of memory later would abort.
+    // A failed allocation during expansion would abort the process, so this tries the whole amount now.
     Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| {
         Error::new(format_args!("the drawing places {placed} pieces, and there is not the memory for that"))
     })
 }
 
 impl Counter<'_> {
-    /// The size of an entity that is within `depth` blocks.
+    /// The expanded size of an entity that is nested within `depth` blocks.
     fn size(&mut self, entity: usize, depth: usize, is_squashed: bool) -> Result<Size> {
         if let Some(&known) =
             self.known.get(&(entity, is_squashed)).filter(|known| depth + known.depth <= MAX_DEPTH)

@@ -1,4 +1,4 @@
-//! CAD drawings: the curves of model space seen from above, and new drawings with their wiring repaired.
+//! CAD drawings: reads the curves of a DXF or DWG file as seen from above, and saves a copy with its wiring repaired.
 //!
 //! ```
 //! use truecast_io::drawing::{Drawing, Wiring};
@@ -9,8 +9,8 @@
 //! # Ok::<(), truecast_io::Error>(())
 //! ```
 //!
-//! DXF is read here, tag by tag, and an edit changes only the bytes of the entities that it replaces. The crates for
-//! DXF write a file anew from their own model: `acadrust` turned an R12 drawing into R2000, and `dxf` refused one.
+//! This module parses DXF itself, so that saving can keep every byte of the file except those of the entities that it
+//! replaces. The existing DXF crates write the whole file again from their own model, which can change its version.
 
 mod dwg;
 mod edit;
@@ -47,59 +47,65 @@ pub struct Drawing {
     path: PathBuf,
     file: File,
     layers: Vec<String>,
-    /// The curves, and then the outlines.
+    /// The strokes of all curve entities, followed by the outlines. `curves` is the number of the former.
     strokes: Vec<Stroke>,
     curves: usize,
     skipped: BTreeMap<String, u64>,
     unread: BTreeSet<Unread>,
-    /// The layer of each insert that does not take it from another.
+    /// The layer of each `INSERT` entity, except for those that inherit their layer from an enclosing insert.
     insert_layers: HashMap<usize, usize>,
     warnings: Vec<String>,
     is_converted: bool,
 }
 
-/// One curve entity or one [outline](Drawing::outlines), as placed. An entity of a block gives a stroke for each time that the block is inserted.
+/// One curve entity or one [outline](Drawing::outlines), placed in model space. An entity in a block gives one stroke
+/// for each time that the block is inserted.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Stroke {
-    /// Its centre line, seen from above. Ellipses and splines are followed by arcs, to a millionth of their size.
+    /// Its centre line, seen from above. Ellipses and splines are approximated by arcs, to within a millionth of
+    /// their size.
     pub path: Polyline,
-    /// Its place in [`Drawing::layers`].
+    /// The index of its layer in [`Drawing::layers`].
     pub layer: usize,
     look: Look,
-    /// The entity itself, then each insert that places it, from the innermost.
+    /// The index of the entity itself, followed by those of the inserts that place it, from the innermost outwards.
     chain: Vec<usize>,
-    /// Tells apart the entities of model space, and the cells of an array.
+    /// A number that is the same for all strokes of one model space entity. Each cell of an array of inserts has its
+    /// own.
     device: usize,
 }
 
-/// Something in model space that may draw walls or wires and could not be read, such as another program's own object.
+/// An entity that could not be read and that may draw walls or wires, such as another program's custom object.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Unread {
-    /// Its type, as [`Drawing::skipped`] counts it.
+    /// Its type, under the name that [`Drawing::skipped`] counts it by.
     pub kind: String,
-    /// The handle of the entity of model space that is it, or that inserts it. A damaged DWG record has none.
+    /// Its handle, or that of the model space insert that places it. It is empty for a damaged DWG record.
     pub handle: String,
-    /// The place in [`Drawing::layers`] of a layer that it may draw on, or `None` if that may be any.
+    /// The index in [`Drawing::layers`] of a layer that it may draw on, or `None` if it may draw on any layer.
     pub layer: Option<usize>,
     /// The layers of the inserts that place it.
     insert_layers: BTreeSet<usize>,
 }
 
-/// Whether a file is meant as a drawing: it is named `.dxf` or `.dwg`.
+/// Whether a path has the extension `.dxf` or `.dwg`, in any letter case.
 pub fn is_drawing(path: impl AsRef<Path>) -> bool {
     let extension = path.as_ref().extension().unwrap_or_default();
     extension.eq_ignore_ascii_case("dxf") || extension.eq_ignore_ascii_case("dwg")
 }
 
 impl Drawing {
-    /// Reads ASCII or binary DXF from R12 on, or with the feature `dwg`, DWG. They are told apart by their contents.
+    /// Reads ASCII or binary DXF from R12 onwards, or DWG if the feature `dwg` is on. The format is found from the
+    /// contents.
+    #[doc(alias = "dxf", alias = "dwg", alias = "autocad")]
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::read(path.as_ref(), None).map_err(|error| error.in_file(path))
     }
 
-    /// As [`Drawing::load`], for a DXF file that names the wrong code page or none: `gbk` or `shift_jis`, say.
+    /// Reads a drawing as [`Drawing::load`] does, with a text encoding such as `gbk` or `shift_jis`. Use this for a
+    /// DXF file that declares the wrong code page, or none.
     pub fn load_with_encoding(path: impl AsRef<Path>, encoding: &str) -> Result<Self> {
         let encoding = encoding::named(encoding).ok_or_else(|| {
             Error::new(format_args!(
@@ -136,19 +142,21 @@ impl Drawing {
         })
     }
 
-    /// The names in the layer table, then any others that entities use.
+    /// The names in the layer table, followed by any other layer names that entities use.
     pub fn layers(&self) -> &[String] {
         &self.layers
     }
 
-    /// The place in [`Drawing::layers`] of a name, in any letter case. If there is none, the error lists near matches.
+    /// Finds the index in [`Drawing::layers`] of a name, ignoring letter case. If there is no such layer, the error
+    /// suggests similar names.
     pub fn layer(&self, name: &str) -> Result<usize> {
         let wanted = name.to_lowercase();
         if let Some(layer) = self.layers.iter().position(|layer| layer.to_lowercase() == wanted) {
             return Ok(layer);
         }
         let likeness = |layer: &str| {
-            // A layer from a referenced drawing has that drawing's name in front.
+            // The name of a layer from an external reference has that drawing's name as a prefix, which the user may
+            // have left out.
             let layer = layer.to_lowercase();
             let own = layer.rsplit(['$', '|']).next().unwrap_or(&layer);
             strsim::jaro_winkler(&wanted, own).max(strsim::normalized_levenshtein(&wanted, &layer))
@@ -169,12 +177,14 @@ impl Drawing {
         Err(Error::new(format_args!("no layer is called `{name}`; {advice}")).in_file(&self.path))
     }
 
-    /// The curves of model space, with blocks expanded. No layer is hidden, but invisible entities are.
+    /// The curves of model space, with blocks expanded. Layers that are switched off are included, but entities that
+    /// are marked invisible are not.
     pub fn strokes(&self) -> &[Stroke] {
         &self.strokes[..self.curves]
     }
 
-    /// The edges of the hatches, solids, traces, faces and multilines of model space. An entity may have several.
+    /// The outlines of the hatches, solids, traces, 3D faces and multilines of model space. One entity may have
+    /// several.
     pub fn outlines(&self) -> &[Stroke] {
         &self.strokes[self.curves..]
     }
@@ -185,8 +195,8 @@ impl Drawing {
         [stroke.layer].into_iter().chain(inserts.copied())
     }
 
-    /// The handle of the entity of model space that is a stroke, or that inserts it. Where the file has no handles,
-    /// it is `#` and the entity's number in the file.
+    /// The handle of a stroke's entity, or of the model space insert that places it. If the file has no handles, it
+    /// is `#` followed by the entity's position in the file.
     pub fn handle(&self, stroke: &Stroke) -> String {
         stroke.chain.last().map_or_else(String::new, |&entity| self.file.handle(entity))
     }
@@ -196,22 +206,23 @@ impl Drawing {
         (stroke.chain.len() > 1).then(|| self.file.handle(stroke.chain[0]))
     }
 
-    /// How many placed entities of each type gave no curve or outline, such as texts or those of paper space.
+    /// The number of entities of each type that gave no curve or outline, such as texts and the entities of paper
+    /// space.
     pub fn skipped(&self) -> &BTreeMap<String, u64> {
         &self.skipped
     }
 
-    /// What the user should be told, such as that skipped entities may hold geometry.
+    /// Messages to show to the user, for example that some skipped entities may hold geometry.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
-    /// The least and the greatest corner of the box around all [curves](Drawing::strokes), if there are any.
+    /// The minimum and maximum corners of the bounding box of all [curves](Drawing::strokes), if there are any.
     pub fn bounds(&self) -> Option<[Vec2; 2]> {
         bounds(self.strokes().iter().map(|stroke| &stroke.path))
     }
 
-    /// The length of all [curves](Drawing::strokes).
+    /// The total length of all [curves](Drawing::strokes).
     pub fn length(&self) -> f64 {
         self.strokes().iter().fold(0.0, |sum, stroke| sum + stroke.path.length())
     }

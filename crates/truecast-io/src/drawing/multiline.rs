@@ -1,7 +1,8 @@
-//! The lines of a multiline (`MLINE`), with which walls are drawn.
+//! The lines of a multiline (`MLINE`), which is a set of parallel lines that is often used for walls.
 //!
-//! The entity holds its final geometry: at each vertex, how far along the mitre each line lies, and where that line
-//! stops and starts on the way to the next vertex. Only the caps come from its style.
+//! The entity stores its final geometry. At each vertex it has the distance of each line along the mitre, and the
+//! distances at which that line starts and stops on the way to the next vertex. Only the end caps come from the
+//! multiline's style.
 
 use truecast::{Transform, Vec3};
 
@@ -9,24 +10,24 @@ use super::entities::{Conic, Traced, chain};
 use super::file::Record;
 use crate::Result;
 
-/// Flags of the entity. Each pair here is for the start, then the end.
+/// Bits of the entity's flags. Each pair of constants here is for the start and then the end.
 const CLOSED: i64 = 2;
 const NO_CAP: [i64; 2] = [4, 8];
-/// Flags of its style.
+/// Bits of the style's flags.
 const FILLED: i64 = 1;
 const SQUARE_CAP: [i64; 2] = [16, 256];
 const ROUND_CAP: [i64; 2] = [64, 1024];
 
 /// One of the parallel lines, at one vertex.
 struct Element {
-    /// How far along the mitre it is, and that point.
+    /// Its distance along the mitre, which gives `point`.
     offset: f64,
     point: Vec3,
-    /// The distances from there at which it starts and stops in turn.
+    /// The distances from `point` at which the line alternately starts and stops.
     breaks: Vec<f64>,
 }
 
-/// Its lines and caps, or `None` if its vertices do not all have the same lines.
+/// The lines and the caps of a multiline, or `None` if its vertices do not all have the same number of lines.
 pub(super) fn multiline(record: &Record<'_>, place: &Transform) -> Result<Option<Vec<Traced>>> {
     let (mut vertices, flags) = (Vec::new(), record.flags(71)?);
     for vertex in record.groups(11) {

@@ -1,4 +1,4 @@
-//! A drawing as SVG, with what was found in its wiring.
+//! Draws a drawing as SVG, with the findings and the repairs of its wiring check.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -11,12 +11,13 @@ use super::{Wiring, bounds};
 use crate::Result;
 use crate::svg::{BLUE, Escaped, FAINT, GREEN, INK, ORANGE, PURPLE, RED, Svg};
 
-/// The most room that the drawing takes, in pixels.
+/// The greatest size of the drawing, in pixels.
 const CANVAS: Vec2 = Vec2::new(1560.0, 1100.0);
 const MARGIN: f64 = 20.0;
 const ROW: f64 = 22.0;
 
-/// Takes the drawing to pixels. Viewers work in `f32`, and would lose a drawing that is far from its origin.
+/// The mapping from drawing coordinates to pixels. It is applied here and not with an SVG transform, because viewers
+/// compute in `f32` and would distort a drawing that is far from its origin.
 struct View {
     corner: Vec2,
     scale: f64,
@@ -60,8 +61,8 @@ fn ring(svg: &mut Svg, at: Vec2, color: &str, note: &str) {
 }
 
 impl Wiring<'_> {
-    /// Draws the wires and obstacles over the other layers, with findings ringed and repairs made. A ring names its
-    /// entities when pointed at.
+    /// Saves an SVG picture of the wires and the obstacles on top of the other layers, with the repairs drawn in and
+    /// a ring around each finding. Pointing at a ring shows the handles of its entities.
     pub fn save_svg(
         &self,
         meetings: &Meetings,

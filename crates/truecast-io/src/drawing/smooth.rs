@@ -1,20 +1,22 @@
-//! Ellipses and splines, followed by arcs.
+//! B-splines: evaluation by de Boor's algorithm, and cubic interpolation through fit points.
 
 use truecast::planar::Curve;
 use truecast::{MAX_COORDINATE, Vec2, Vec3};
 
-/// How far the arcs may stray, as a share of the curve's size.
+/// The greatest distance between the arcs and the curve, as a share of the curve's size.
 const DEVIATION: f64 = 1e-6;
-/// Halving stops here at a cusp, where no arc fits.
+/// The greatest depth of subdivision. It is reached at a cusp, where no arc fits.
 const MAX_HALVINGS: u32 = 20;
-/// The pull of a point on an interpolating cubic falls to a quarter at each further point.
+/// A periodic spline is solved as an open one with this many points repeated at each end. The influence of an end
+/// falls to about a quarter at each point, so none of it is left in the part that is kept.
 const WRAPPED_POINTS: usize = 16;
 const MAX_DEGREE: usize = 25;
 
-/// Points and bulges, as a polyline takes them.
+/// Points and bulges, in the form that `Polyline::new` takes.
 pub(super) type Vertices = Vec<(Vec2, f64)>;
 
-/// Follows a curve that is smooth between each two of the parameters in `breaks`. The last point is not added.
+/// Appends arcs that approximate `curve`, which must be smooth between neighbouring parameters in `breaks`. The final
+/// end point is not appended.
 pub(super) fn follow(curve: &dyn Fn(f64) -> Vec2, breaks: &[f64], vertices: &mut Vertices) {
     let spans = || breaks.windows(2).filter(|span| span[0] < span[1]);
     let Some(start) = breaks.first().map(|&start| curve(start)) else { return };
@@ -23,7 +25,8 @@ pub(super) fn follow(curve: &dyn Fn(f64) -> Vec2, breaks: &[f64], vertices: &mut
     };
     let size = spans().map(reach).fold(0.0, f64::max);
     let tolerance = (DEVIATION * size).max(16.0 * f64::EPSILON * start.length());
-    // No arc can be made outside the supported sizes, so halving would never succeed.
+    // An arc cannot be constructed outside the supported range of coordinates, so subdividing would never succeed
+    // there.
     let is_supported = tolerance > 1.0 / MAX_COORDINATE && size + start.length() < MAX_COORDINATE / 2.0;
     let halvings = if is_supported { MAX_HALVINGS } else { 0 };
     spans().for_each(|span| add_arcs(curve, [span[0], span[1]], tolerance, halvings, vertices));
@@ -38,7 +41,7 @@ fn add_arcs(
 ) {
     let at = |share: f64| curve(from + (to - from) * share);
     let (start, middle, end) = (at(0.0), at(0.5), curve(to));
-    // The two chords of an arc turn by half of its sweep.
+    // The chords to and from a point of an arc differ in direction by half of the arc's sweep.
     let (first, second) = (middle - start, end - middle);
     let turn = (first.x * second.y - first.y * second.x).atan2(first.dot(second));
     let bulge = if turn.abs() < 1.0 { (turn / 2.0).tan() } else { 0.0 };
@@ -54,27 +57,27 @@ fn add_arcs(
     }
 }
 
-/// How the knots of a spline through fit points are spaced.
+/// The knot parameterisation of a spline through fit points.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Fit {
     Chord,
     SquareRoot,
     Uniform,
-    /// By chord, in a file that does not say so. Its end tangents are directions only.
+    /// The file does not say. Chord length is used, and only the directions of the end tangents count.
     Unstated,
 }
 
-/// A rational B-spline.
+/// A rational B-spline (NURBS curve).
 pub(super) struct Spline {
     degree: usize,
     knots: Vec<f64>,
-    /// Each control point times its weight, and the weight.
+    /// The control points in homogeneous form: each point multiplied by its weight, and the weight.
     controls: Vec<(Vec3, f64)>,
 }
 
 impl Spline {
-    /// `None` if the counts do not agree, the knots fall, or a weight is not positive. With no knots, it runs evenly
-    /// from the first point to the last.
+    /// Returns `None` if the counts do not agree, the knots decrease, or a weight is not positive. If no knots are
+    /// given, clamped uniform knots are used.
     pub(super) fn new(degree: usize, mut knots: Vec<f64>, points: &[Vec3], weights: &[f64]) -> Option<Self> {
         if knots.is_empty() && degree < points.len() {
             knots.extend((0..=points.len() + degree).map(|knot| knot.clamp(degree, points.len()) as f64));
@@ -91,8 +94,10 @@ impl Spline {
         is_valid.then(|| Self { degree, controls: controls.collect(), knots })
     }
 
-    /// The cubic through the points, as CAD programs draw it. A tangent is the derivative at an end, and where it is
-    /// zero that end has no bend. A closed one is periodic, unless it has a tangent.
+    /// The interpolating cubic spline through `points`, as CAD programs draw it.
+    ///
+    /// Each of `tangents` is the derivative at one end. If it is zero, that end is natural, which means that it has
+    /// no curvature. A closed spline is periodic unless it has a tangent.
     pub(super) fn through(
         mut points: Vec<Vec3>,
         tangents: [Vec3; 2],
@@ -132,18 +137,18 @@ impl Spline {
         Self::new(3, knots, &controls, &[])
     }
 
-    /// Its knots, and its control points if it is not rational.
+    /// The knots and the control points. This is only valid for a spline whose weights are all 1.
     #[cfg(feature = "dwg")]
     pub(super) fn into_parts(self) -> (Vec<f64>, Vec<Vec3>) {
         (self.knots, self.controls.into_iter().map(|(point, _)| point).collect())
     }
 
-    /// The knots within which it is defined.
+    /// The knots that lie within the spline's domain.
     pub(super) fn breaks(&self) -> &[f64] {
         &self.knots[self.degree..=self.controls.len()]
     }
 
-    /// De Boor's algorithm.
+    /// Evaluates the spline by de Boor's algorithm.
     pub(super) fn at(&self, parameter: f64) -> Vec3 {
         let (degree, breaks) = (self.degree, self.breaks());
         let last = breaks.partition_point(|knot| *knot < breaks[breaks.len() - 1]);
@@ -160,7 +165,8 @@ impl Spline {
     }
 }
 
-/// The derivative at each point of the cubic whose curvature is continuous: a tridiagonal system, solved in two sweeps.
+/// The derivative at each point of the interpolating cubic spline with continuous curvature. That is a tridiagonal
+/// system, which is solved by the Thomas algorithm.
 fn slopes(points: &[Vec3], intervals: &[f64], ends: [Option<Vec3>; 2]) -> Vec<Vec3> {
     let (last, secant) = (intervals.len(), |span: usize| (points[span + 1] - points[span]) / intervals[span]);
     let (mut factors, mut slopes) = (Vec::<f64>::new(), Vec::<Vec3>::new());

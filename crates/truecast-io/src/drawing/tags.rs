@@ -1,4 +1,5 @@
-//! The tags of a DXF file: each a group code and a value, and where its bytes lie.
+//! Splits an ASCII or binary DXF file into tags. A tag is a group code and a value, and records where its bytes are
+//! in the file.
 
 use std::ops::Range;
 
@@ -6,7 +7,7 @@ use crate::text::line_at;
 use crate::{Error, Place, Result};
 
 const BINARY_SENTINEL: &[u8] = b"AutoCAD Binary DXF\r\n\x1a\0";
-/// In R12's one-byte codes, this says that two bytes follow.
+/// Binary R12 files have group codes of one byte. This byte says that a code of two bytes follows.
 pub(super) const WIDE_CODE: u8 = 255;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,13 +16,13 @@ pub(super) enum Format {
     Binary { has_short_codes: bool },
 }
 
-/// How a binary file stores a value.
+/// How a binary file stores a value, which depends on its group code.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Storage {
     Text,
     Chunk,
     Real,
-    /// A whole number of this many bytes.
+    /// A signed integer of this many bytes.
     Whole(usize),
 }
 
@@ -39,7 +40,8 @@ impl Storage {
     }
 }
 
-/// Its places are of 32 bits, because tags take more memory than all else in a drawing.
+/// A group code, with the byte ranges of the whole tag and of its value. The offsets have 32 bits, because the tags
+/// take more memory than anything else in a drawing.
 #[derive(Clone)]
 pub(super) struct Tag {
     pub(super) code: u16,
@@ -53,7 +55,7 @@ impl Tag {
         Self { code, whole, value }
     }
 
-    /// All of its bytes, line ends included.
+    /// The range of all of the tag's bytes, including its line endings.
     pub(super) fn whole(&self) -> Range<usize> {
         self.whole[0] as usize..self.whole[1] as usize
     }
@@ -88,8 +90,8 @@ impl Tags {
         while !tags.bytes[at..].trim_ascii_start().is_empty() {
             let tag = match format {
                 Format::Ascii { line_end } => {
-                    // A value may be blank, but a code may not. Such lines come from editors, and from text that ends
-                    // in a line break.
+                    // Blank lines before a group code are skipped, although a value may be blank. Text editors leave
+                    // such lines, and so does a text value that ends in a line break.
                     let blanks =
                         &tags.bytes[at..tags.bytes.len() - tags.bytes[at..].trim_ascii_start().len()];
                     at += memchr::memrchr2(b'\r', b'\n', blanks).map_or(0, |last| last + 1);
@@ -150,11 +152,12 @@ impl Tags {
         &self.bytes[tag.value[0] as usize..tag.value[1] as usize]
     }
 
-    /// The finite value of a tag whose code is that of a number.
+    /// Parses the value of a tag that has a numeric group code. A value that is not finite is an error.
     pub(super) fn number(&self, tag: &Tag) -> Result<f64> {
         let raw = self.raw(tag);
         let value = match (self.format, Storage::of(tag.code)) {
-            // Programs that print numbers in the user's locale write a decimal comma. DXF has no other use for one.
+            // Programs that print numbers in the user's locale write a decimal comma. A comma has no other meaning in
+            // a DXF number.
             (Format::Ascii { .. }, _) if raw.contains(&b',') => {
                 let dotted = raw.trim_ascii().iter().map(|&byte| if byte == b',' { b'.' } else { byte });
                 fast_float2::parse(dotted.collect::<Vec<_>>()).ok()

@@ -1,4 +1,5 @@
-//! A drawing's layers as wires and obstacles.
+//! Turns chosen layers of a drawing into the wires and obstacles of a wiring [`Plan`], and saves repairs back to the
+//! drawing.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -11,24 +12,27 @@ use super::file::File;
 use super::{Drawing, Stroke, Unread, edit};
 use crate::{Error, Result};
 
-/// The wires of a drawing, and what they are checked against.
+/// The wires of a drawing, and the obstacles that they are checked against.
 #[derive(Debug)]
 pub struct Wiring<'a> {
     pub(super) drawing: &'a Drawing,
     plan: Plan,
-    /// The stroke of each item of the plan.
+    /// For each item of the plan, the index of its stroke in the drawing.
     pub(super) strokes: Vec<usize>,
     /// The layers of the wires, and those of the obstacles.
     pub(super) layers: [Vec<usize>; 2],
 }
 
 impl<'a> Wiring<'a> {
-    /// Takes the strokes on the layers `wires` as wires, and those on `against` as obstacles. A layer in both lists
-    /// is checked against itself. All that one insert places is one device, and is an obstacle if the insert is on
-    /// a layer that is only in `against`. Hatches, solids and faces on the wires' layers are marks, such as junction dots.
+    /// Takes the strokes on the layers `wires` as wires, and those on the layers `against` as obstacles. A layer that
+    /// is in both lists is checked against itself.
     ///
-    /// A wire in a block is fixed if the block also places it on another layer, or on a layout. So are multilines
-    /// and traces.
+    /// Everything that one insert places is one device. All of it is an obstacle if the insert is on a layer that is
+    /// only in `against`. A polyline with a width is an obstacle over that whole width. Hatches, solids and 3D faces
+    /// on a wire layer are taken to be marks such as junction dots, and are ignored.
+    ///
+    /// Some wires are fixed, so that repairs leave them alone. These are multilines, traces, and wires in a block
+    /// that also places them on another layer or on a layout.
     pub fn new(drawing: &'a Drawing, wires: &[&str], against: &[&str], tolerance: f64) -> Result<Self> {
         let find = |names: &[&str]| names.iter().map(|name| drawing.layer(name)).collect::<Result<Vec<_>>>();
         let [wires, against] = [find(wires)?, find(against)?];
@@ -83,7 +87,7 @@ impl<'a> Wiring<'a> {
         &self.drawing.strokes[self.strokes[item]]
     }
 
-    /// The names of the chosen layers that hold no curve, and so pass any check.
+    /// The names of the chosen layers that hold no curves, and that would therefore pass any check.
     pub fn empty_layers(&self) -> Vec<&'a str> {
         let strokes = || (0..self.strokes.len()).map(|item| self.stroke(item));
         let [wires, against] = &self.layers;
@@ -94,8 +98,8 @@ impl<'a> Wiring<'a> {
         no_wires.chain(no_obstacles).map(|&layer| self.drawing.layers[layer].as_str()).collect()
     }
 
-    /// What could not be read and may be a wire or an obstacle. A drawing that has any must not pass a check, whatever
-    /// the plan finds.
+    /// The entities that could not be read and that may be wires or obstacles. If there are any, a check of this
+    /// drawing must fail, whatever the plan finds.
     pub fn unread(&self) -> Vec<&'a Unread> {
         let [wires, against] = &self.layers;
         let is_checked = |unread: &&Unread| {
@@ -105,9 +109,10 @@ impl<'a> Wiring<'a> {
         self.drawing.unread.iter().filter(is_checked).collect()
     }
 
-    /// Saves the drawing as DXF with the plan's repairs made, whole or not at all, and says what could not be kept.
+    /// Saves the drawing as DXF with the given repairs made, and returns a warning for each kind of data that could
+    /// not be kept. The file is written completely or not at all.
     ///
-    /// A DXF file keeps its version and its encoding, and all but the repaired entities keep their bytes.
+    /// A DXF file keeps its version and its encoding, and all entities except the repaired ones keep their bytes.
     pub fn save(&self, repairs: &[Repair], path: impl AsRef<Path>) -> Result<Vec<String>> {
         let made = repairs
             .iter()
@@ -116,7 +121,7 @@ impl<'a> Wiring<'a> {
     }
 }
 
-/// The entities that layouts show, directly or through blocks.
+/// The entities that appear on paper space layouts, either directly or through blocks.
 fn on_layouts(file: &File) -> HashSet<usize> {
     let [_, mut pending] = file.spaces();
     let mut shown = HashSet::new();

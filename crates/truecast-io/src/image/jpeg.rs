@@ -1,7 +1,7 @@
-//! JPEG images, decoded by the `zune-jpeg` crate.
+//! Decodes JPEG images with the `zune-jpeg` crate.
 //!
-//! `image` 0.25 uses that crate too, but never in its strict mode. It fills in what a damaged file lacks, and the grey
-//! part would have an edge of its own to measure.
+//! `image` 0.25 uses that crate too, but never in its strict mode. It would fill the missing part of a damaged file
+//! with grey, and the border of that part could be measured as an edge.
 
 use std::io::Cursor;
 
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Samples> {
     let fault = |error: zune_jpeg::errors::DecodeErrors| Error::new(error.to_string().trim());
-    // Cameras pad their headers, so only the pixels are read strictly.
+    // Some cameras pad their headers with stray bytes, so only the pixel data is read in strict mode.
     let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), options.set_strict_mode(false));
     decoder.decode_headers().map_err(fault)?;

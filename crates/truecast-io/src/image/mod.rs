@@ -1,4 +1,4 @@
-//! Camera images, read as grey levels, and pictures of what was measured in them.
+//! Loads camera images as grey levels for measuring, and draws overlays of what was measured in them.
 
 #[cfg(feature = "images")]
 mod jpeg;
@@ -21,19 +21,20 @@ use crate::moment::Moment;
 use crate::source::Source;
 use crate::{Error, Result, memory};
 
-/// About 16,000 pixels square.
+/// The limit on the number of pixels, which allows a square image of about 16,000 pixels a side.
 const MAX_PIXELS: usize = 1 << 28;
-/// Deflate packs at most 1,032 bytes into one, and each of them holds up to 8 pixels.
+/// A bound on the number of pixels that one byte of a file can hold. Deflate packs at most 1,032 bytes into one, and
+/// each of those holds up to 8 pixels.
 const MAX_PIXELS_PER_BYTE: usize = 10_000;
 
-/// An image, and what the user should be told about it.
+/// An image that was loaded from a file, with any warnings.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct LoadedImage {
     /// The grey levels, up to 255 for 8 bits and up to 65535 for 16. They are proportional to light if the transfer curve is
     /// known, and otherwise as stored. Colours are weighted into one level, alpha is ignored, and an orientation tag is applied.
     pub image: GrayImage,
-    /// Such as that only the first of several pages was read.
+    /// Messages to show to the user, for example that only the first of several pages was read.
     pub warnings: Vec<String>,
 }
 
@@ -66,7 +67,7 @@ fn read(source: &mut Source<'_>, transfer: Option<Transfer>) -> Result<GrayImage
         Ok(format @ ImageFormat::Bmp) => ("BMP", decode(&bytes, format)),
         #[cfg(feature = "images")]
         Ok(ImageFormat::Jpeg) => ("JPEG", jpeg::decode(&bytes)),
-        // `image` does not know the signature of BigTIFF.
+        // `image::guess_format` does not know the signature of BigTIFF, so TIFF is recognised by its byte order mark.
         #[cfg(feature = "images")]
         _ if bytes.starts_with(b"II") || bytes.starts_with(b"MM") => ("TIFF", tiff::decode(&bytes, source)),
         _ if cfg!(feature = "images") => {
@@ -110,19 +111,19 @@ fn widened<T: Into<f32>>(values: Vec<T>) -> Vec<f32> {
     values.into_iter().map(Into::into).collect()
 }
 
-/// A decoded image.
+/// The samples of a decoded image, before they are converted to grey levels.
 struct Samples {
     pixels: [usize; 2],
-    /// Grey or red, green and blue, with or without alpha.
+    /// The number of channels: 1 for grey or 3 for RGB, plus 1 if there is alpha.
     channels: usize,
-    /// Whether each channel comes whole, rather than each pixel.
+    /// Whether the channels are stored one after another, rather than interleaved pixel by pixel.
     is_planar: bool,
     values: Vec<f32>,
     /// The value that stands for white.
     white: f32,
     /// How the values relate to light, if that is known.
     curve: Option<TransferCurve>,
-    /// How a tag tells viewers to turn or mirror it.
+    /// The rotation or mirroring that the file asks viewers to apply.
     orientation: Option<Orientation>,
 }
 
@@ -141,7 +142,8 @@ impl Samples {
             3.. => 0.299 * value(pixel, 0) + 0.587 * value(pixel, 1) + 0.114 * value(pixel, 2),
             _ => value(pixel, 0),
         };
-        // `image` turns only its own types of image, and none of them has grey levels as floats.
+        // The orientation is applied here, because the `image` crate can only rotate its own image types and none of
+        // them has grey levels as floats.
         let (tag, [width, height]) = (self.orientation.map_or(1, Orientation::to_exif), self.pixels);
         let is_transposed = tag > 4;
         let shown = if is_transposed { [height, width] } else { [width, height] };
@@ -163,7 +165,8 @@ impl Samples {
     }
 }
 
-/// Refuses a size over the limit, one that a file of this many bytes cannot hold, and one that memory cannot.
+/// Refuses a size that is over the limit, that a file of `file_size` bytes cannot hold, or that does not fit in
+/// memory.
 fn checked([width, height]: [usize; 2], channels: usize, file_size: usize) -> Result<[usize; 2]> {
     let count = width.saturating_mul(height);
     let fault = if !(1..=MAX_PIXELS).contains(&count) {
@@ -171,7 +174,7 @@ fn checked([width, height]: [usize; 2], channels: usize, file_size: usize) -> Re
     } else if count / MAX_PIXELS_PER_BYTE > file_size {
         format!("which {file_size} bytes cannot hold")
     } else {
-        // Each sample is held as stored and as a float, and so is each level.
+        // Each sample takes up to 2 bytes as stored and 4 as a float, and each grey level takes 4 more.
         return memory::check(count, 6 * channels + 4).map(|()| [width, height]);
     };
     Err(Error::new(format!("it is {width}x{height} pixels, {fault}")))

@@ -1,4 +1,4 @@
-//! A picture of a measurement.
+//! Draws the result of a measurement on top of its image.
 
 use truecast::Vec2;
 use truecast::planar::Curve;
@@ -6,7 +6,7 @@ use truecast::planar::measure::{Edge, GrayImage};
 
 use crate::{Picture, Result};
 
-/// A small image is enlarged to about this many pixels, so that the marks do not hide it.
+/// A small image is enlarged to about this many pixels a side, so that the marks do not hide it.
 const LEAST_SIDE: usize = 1000;
 
 const GUIDE: [u8; 3] = [86, 180, 233];
@@ -22,8 +22,8 @@ struct Canvas {
     pen: f64,
 }
 
-/// Draws the image with its guides in blue, each edge's points in yellow or as outliers in red, the fitted lines in
-/// green, and the corner in a pink ring.
+/// Draws the image with the guides in blue, the edge points in yellow, the outliers in red, the fitted lines in
+/// green, and a pink ring around the corner.
 pub fn overlay(
     image: &GrayImage,
     guides: &[[Vec2; 2]],
@@ -34,7 +34,8 @@ pub fn overlay(
     let zoom = (LEAST_SIDE / width.max(height).max(1)).max(1);
     let mut picture =
         Picture::new([width, height].map(|side| u32::try_from(side * zoom).unwrap_or(u32::MAX)))?;
-    // Twelve bits in a 16-bit file would be black.
+    // The picture is scaled to the brightest level, because a 12-bit image in a 16-bit file would otherwise look
+    // black.
     let brightest = image.levels().iter().fold(f32::MIN, |most, level| level.max(most));
     let darkest = image.levels().iter().fold(0.0, |least, level| level.min(least));
     let [columns, rows] = picture.pixels();
@@ -65,12 +66,13 @@ impl Canvas {
         self.stroke(Curve::segment(self.place(from), self.place(to)).ok(), self.pen, color);
     }
 
-    /// A ring of `radius` pens. The smallest is a dot.
+    /// Draws a ring whose radius is `radius` times half the line width. At a radius of 1 it looks like a dot.
     fn ring(&mut self, center: Vec2, radius: f64, color: [u8; 3]) {
         self.stroke(Curve::circle(self.place(center), radius * self.pen).ok(), 1.6 * self.pen, color);
     }
 
-    /// Shades each pixel by how far the pen covers it.
+    /// Draws an antialiased curve, blending each pixel by its distance from the curve. Pixels that are far from the
+    /// curve are skipped in strides of that distance.
     fn stroke(&mut self, curve: Option<Curve>, pen: f64, color: [u8; 3]) {
         let Some((curve, [min, max])) = curve.and_then(|curve| Some((curve, curve.bounds()?))) else {
             return;

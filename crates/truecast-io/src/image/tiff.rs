@@ -1,7 +1,7 @@
-//! TIFF images, decoded by the `tiff` crate.
+//! Decodes TIFF images with the `tiff` crate.
 //!
-//! `image` 0.25 uses that crate too, but refuses what microscopes and ImageJ save: palettes, signed or floating-point
-//! grey levels, and JPEG compression in YCbCr.
+//! `image` 0.25 uses that crate too, but refuses several kinds of file that microscopes and ImageJ save: palettes,
+//! signed or floating-point grey levels, and JPEG compression in YCbCr.
 
 use std::io::Cursor;
 
@@ -15,7 +15,8 @@ use super::{Samples, checked, widened};
 use crate::source::Source;
 use crate::{Error, Result};
 
-/// The decoder refuses a file with a palette, so it is given the same file marked as grey.
+/// If the file has a palette, returns a copy that is marked as greyscale instead. The decoder refuses palettes, but
+/// gives the palette indices of such a copy.
 fn without_palette(bytes: &[u8]) -> Option<Vec<u8>> {
     const PALETTE: usize = 3;
     let number = |at: usize, length: usize| {
@@ -23,7 +24,8 @@ fn without_palette(bytes: &[u8]) -> Option<Vec<u8>> {
             (bytes.get(at..)?.get(..length)?.iter(), |sum, byte: &u8| sum << 8 | usize::from(*byte));
         Some(if bytes.starts_with(b"II") { field.rfold(0, append) } else { field.fold(0, append) })
     };
-    // The first directory has a count, and then entries of 12 bytes that start with a tag and end with its value.
+    // The first image file directory has a count, followed by entries of 12 bytes. Each entry starts with its tag,
+    // and has its value at offset 8.
     let directory = number(4, 4).filter(|_| number(2, 2) == Some(42))?;
     let mut entries = (0..number(directory, 2)?).map(|entry| directory + 2 + 12 * entry);
     let at =
@@ -77,7 +79,7 @@ pub(super) fn decode(bytes: &[u8], source: &mut Source<'_>) -> Result<Samples> {
         _ => return Err(Error::new("its samples are not whole numbers of 8 or 16 bits, nor 32-bit floats")),
     };
     if indices.is_some() {
-        // All of the reds, the greens and the blues in turn, each of 16 bits.
+        // The colour map holds all the red values, then the green and then the blue, each in 16 bits.
         let palette = decoder.get_tag_u16_vec(Tag::ColorMap).map_err(Error::new)?;
         if (color, palette.len()) != (Gray(8), 3 * 256) {
             return Err(Error::new("its palette is not one of 256 colours"));

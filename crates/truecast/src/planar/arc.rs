@@ -1,7 +1,7 @@
-//! Arcs, held by their start, heading and curvature.
+//! Circular arcs, stored as a start point, a start tangent, a signed radius and a sweep.
 //!
-//! The centre is never used. A drawing's nearly straight bulge has its centre light years away, and every formula
-//! that starts there loses the arc to rounding.
+//! No calculation goes through the centre. Drawings hold arcs that are nearly straight, whose centres are so far away
+//! that rounding the centre would move the arc by more than its own length.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
@@ -12,18 +12,19 @@ use crate::Vec2;
 pub(super) struct Arc {
     pub(super) from: Vec2,
     pub(super) to: Vec2,
-    /// The true start less `from`, which at survey coordinates is rounded far more coarsely than the radius.
+    /// The exact start minus `from`. At large coordinates, `from` is rounded far more coarsely than the radius is,
+    /// and this keeps the digits that were lost.
     pub(super) residue: Vec2,
-    /// The unit direction at the start.
+    /// The unit tangent at the start.
     pub(super) tangent: Vec2,
-    /// Positive for a left turn.
+    /// The radius, which is positive if the arc turns left and negative if it turns right.
     pub(super) radius: f64,
-    /// The whole turn, with the sign of `radius`.
+    /// The angle that the arc turns through, with the same sign as `radius`.
     pub(super) sweep: f64,
 }
 
-/// The level sets of a circle or a line near a point: `value + slope·v + curvature |v|² / 2` is zero at the
-/// offsets `v` that lie on it.
+/// The implicit equation of a circle or a line, expanded about a reference point. The offset `v` from that point is
+/// on the curve if `value + slope·v + curvature |v|² / 2` is zero.
 pub(super) struct Implicit {
     pub(super) value: f64,
     pub(super) slope: Vec2,
@@ -47,7 +48,8 @@ impl Arc {
     pub(super) fn bulged(from: Vec2, to: Vec2, bulge: f64) -> Self {
         let (chord, square) = (to - from, 1.0 + bulge * bulge);
         let along = chord / chord.length();
-        // The bulge is the tangent of a quarter of the sweep, and the arc leaves its chord at half of it.
+        // The bulge is the tangent of a quarter of the sweep. The angle between the chord and the start tangent is
+        // half of the sweep, so its cosine and sine follow from the double-angle formulas.
         let tangent = along * ((1.0 - bulge * bulge) / square) - left(along) * (2.0 * bulge / square);
         let radius = chord.length() * square / (4.0 * bulge);
         Self { from, to, residue: Vec2::ZERO, tangent, radius, sweep: 4.0 * libm::atan(bulge) }
@@ -61,7 +63,7 @@ impl Arc {
         self.from + (self.residue + left(self.tangent) * self.radius)
     }
 
-    /// From `from` to the point reached after turning by `angle`.
+    /// The vector from `from` to the point that the arc reaches after turning by `angle`.
     pub(super) fn offset(&self, angle: f64) -> Vec2 {
         let half = heading(angle / 2.0);
         let chord = 2.0 * self.radius * half.y;
@@ -73,25 +75,26 @@ impl Arc {
         self.tangent * turned.x + left(self.tangent) * turned.y
     }
 
-    /// A turn of at most a full circle either way, as a parameter that is not negative.
+    /// Converts a turning angle of at most a full circle, in either direction, to a parameter that is not negative.
+    /// The result exceeds 1 if that point of the circle is not on the arc.
     pub(super) fn parameter(&self, angle: f64) -> f64 {
         let along = angle / self.sweep;
         if along < 0.0 { along + TAU / self.sweep.abs() } else { along + 0.0 }
     }
 
-    /// How far `point` is ahead of the start, and to its left.
+    /// The coordinates of `point` in the frame of the start: along the tangent, and to the left of it.
     fn local(&self, point: Vec2) -> Vec2 {
         let offset = (point - self.from) - self.residue;
         Vec2::new(offset.dot(self.tangent), offset.dot(left(self.tangent)))
     }
 
-    /// The parameter of the nearest point of the whole circle.
+    /// The parameter of the point of the full circle that is closest to `point`.
     pub(super) fn project(&self, point: Vec2) -> f64 {
         let local = self.local(point) / self.radius;
         self.parameter(libm::atan2(local.x, 1.0 - local.y))
     }
 
-    /// The distance from the whole circle, positive on the left.
+    /// The signed distance from the full circle, which is positive on the left.
     pub(super) fn side(&self, point: Vec2) -> f64 {
         let local = self.local(point);
         let from_center = Vec2::new(local.x / self.radius, 1.0 - local.y / self.radius).length();
@@ -105,7 +108,8 @@ impl Arc {
         Implicit { value, slope: offset * curvature - normal, curvature }
     }
 
-    /// The two turns at which this circle shares a normal with another curve, given near the start.
+    /// The two turning angles at which this circle has a normal in common with another line or circle. These are the
+    /// extremes of the distance between the two. `other` must be expanded about `self.from`.
     pub(super) fn common_normals(&self, other: &Implicit) -> [f64; 2] {
         let ahead = other.slope.dot(self.tangent);
         let aside = other.slope.dot(left(self.tangent)) + other.curvature * self.radius;
@@ -113,9 +117,12 @@ impl Arc {
         [angle, angle - PI.copysign(angle)]
     }
 
-    /// The turns at which this circle passes through another curve, given near the start.
+    /// The turning angles at which this circle crosses another line or circle, which must be expanded about
+    /// `self.from`.
     pub(super) fn roots(&self, other: &Implicit) -> Option<[f64; 2]> {
-        // With u = tan(turn / 2), the circle is 2 radius (u, u²) / (1 + u²), and the other's equation is quadratic.
+        // With u = tan(angle / 2), a point of the circle is 2 radius (u, u²) / (1 + u²) in the frame of the start.
+        // Substituting that into the implicit equation gives a quadratic in u, which is solved in the form that
+        // avoids cancellation.
         let aside = other.slope.dot(left(self.tangent)) + other.curvature * self.radius;
         let a = other.value + 2.0 * self.radius * aside;
         let (half_b, c) = (self.radius * other.slope.dot(self.tangent), other.value);
@@ -125,6 +132,7 @@ impl Arc {
         (discriminant > 0.0).then(|| [angle(q, a), angle(c, q)])
     }
 
+    /// The bounding box of the ends, and of any of the four axis-aligned extremes that lie on the arc.
     pub(super) fn bounds(&self) -> [Vec2; 2] {
         let mut bounds = [self.from.min(self.to), self.from.max(self.to)];
         let to_axis = turn(self.tangent, Vec2::new(1.0, 0.0));
@@ -138,7 +146,7 @@ impl Arc {
         bounds
     }
 
-    /// The same circle between two parameters, with the given points as its ends.
+    /// The part of the same circle between two parameters, with the given points as its ends.
     pub(super) fn part(&self, [start, end]: [f64; 2], [from, to]: [Vec2; 2]) -> Self {
         let sweep = self.sweep * (end - start);
         Self {

@@ -1,4 +1,4 @@
-//! A line, ray, segment, arc or circle.
+//! The [`Curve`] type, which gives lines, rays, segments, arcs and circles one interface.
 
 use std::f64::consts::TAU;
 
@@ -8,11 +8,12 @@ use super::{checked, cross, left};
 use crate::math::{MIN_SIZE, ROUNDING, check_size};
 use crate::{Error, Vec2};
 
-/// A line, a ray, a segment, an arc or a circle.
+/// A line, a ray, a segment, a circular arc or a circle in the plane.
 ///
-/// A place on it is a parameter, called `along`. That runs evenly from 0 to 1 over a segment, an arc or a circle,
-/// and counts multiples of the direction on a ray or a line.
+/// A position on a curve is given by a parameter, which is called `along`. On a segment, an arc or a circle it runs
+/// from 0 to 1 at constant speed. On a ray or a line it counts multiples of the direction vector.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(alias = "Segment2d", alias = "Line2d", alias = "Ray2d", alias = "Arc2d", alias = "Circle", alias = "LineCurve", alias = "ArcCurve")]
 pub struct Curve(pub(super) Form);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +33,7 @@ impl Curve {
         Self::straight(origin.into(), direction.into(), Reach::Ray)
     }
 
-    /// The endless line through `point`.
+    /// The infinite line through `point`.
     pub fn line(point: impl Into<Vec2>, direction: impl Into<Vec2>) -> Result<Self, Error> {
         Self::straight(point.into(), direction.into(), Reach::Line)
     }
@@ -51,7 +52,7 @@ impl Curve {
         Self::arc(center, radius, 0.0, TAU)
     }
 
-    /// The arc that starts at the angle `start` and turns by `sweep`, which is negative for clockwise.
+    /// The arc that starts at the angle `start` and turns by the angle `sweep`, which is negative for clockwise.
     pub fn arc(center: impl Into<Vec2>, radius: f64, start: f64, sweep: f64) -> Result<Self, Error> {
         let (center, radius) = (checked("a centre", center.into())?, check_size("a radius", radius)?);
         checked("an arc's start angle", Vec2::splat(start))?;
@@ -62,8 +63,10 @@ impl Curve {
         Ok(Self(Form::Arc(Arc::about(center, radius, start, sweep))))
     }
 
-    /// The arc between two points, as drawings give it: `bulge` is the tangent of a quarter of its sweep, positive
-    /// for anticlockwise. A bulge of 1 is a half circle, and one too small to move any point is a segment.
+    /// The arc between two points with the given bulge, as DXF stores it.
+    ///
+    /// The bulge is the tangent of a quarter of the sweep, and is positive for anticlockwise. A bulge of 1 gives a
+    /// half circle. A bulge that is too small to move any point gives a segment.
     pub fn bulged(from: impl Into<Vec2>, to: impl Into<Vec2>, bulge: f64) -> Result<Self, Error> {
         let (from, to) = (from.into(), to.into());
         let chord = Self::segment(from, to)?;
@@ -75,7 +78,7 @@ impl Curve {
         Ok(Self(Form::Arc(arc)))
     }
 
-    /// The point at a parameter. The ends come back exactly as they were given.
+    /// The point at a parameter. The ends are returned exactly as they were given.
     pub fn at(&self, along: f64) -> Vec2 {
         match &self.0 {
             Form::Straight(straight) => straight.at(along),
@@ -85,7 +88,8 @@ impl Curve {
         }
     }
 
-    /// The unit direction of travel at a parameter.
+    /// The unit tangent at a parameter.
+    #[doc(alias = "tangent")]
     pub fn direction(&self, along: f64) -> Vec2 {
         match &self.0 {
             Form::Straight(straight) => straight.step() / straight.step().length(),
@@ -99,7 +103,7 @@ impl Curve {
         self.speed() * (end - start)
     }
 
-    /// The whole turn, positive for anticlockwise. It is 0 for a straight curve.
+    /// The angle that the curve turns through, which is positive for anticlockwise and 0 for a straight curve.
     pub fn sweep(&self) -> f64 {
         self.as_arc().map_or(0.0, |arc| arc.sweep)
     }
@@ -119,7 +123,8 @@ impl Curve {
         self.as_arc().map(|arc| arc.radius.abs())
     }
 
-    /// The least and the greatest corner of the box around it, or `None` for a ray or a line.
+    /// The minimum and maximum corners of the bounding box, or `None` for a ray or a line.
+    #[doc(alias = "aabb")]
     pub fn bounds(&self) -> Option<[Vec2; 2]> {
         match &self.0 {
             Form::Straight(Straight { from, tip, reach }) => {
@@ -129,15 +134,18 @@ impl Curve {
         }
     }
 
-    /// The stretch between two parameters, reversed if `to` is the lesser. `None` if no length is left.
+    /// The part between two parameters, which is reversed if `to` is less than `from`. It is `None` if it has no
+    /// length.
     ///
-    /// To cut curves where they meet, use [`CurveSet::split`](super::CurveSet::split), whose pieces share points.
+    /// To cut curves at their intersections, use [`CurveSet::split`](super::CurveSet::split), which gives the parts
+    /// identical end points.
+    #[doc(alias = "trim", alias = "subcurve")]
     pub fn part(&self, from: f64, to: f64) -> Option<Self> {
         let place = |along: f64| (along, if along.is_finite() { self.at(along) } else { Vec2::ZERO });
         if from.is_nan() || to.is_nan() { None } else { self.between(place(from), place(to)) }
     }
 
-    /// The stretch between two parameters, with the given points as its ends.
+    /// The part between two parameters, each given with the point that is to be the end there.
     pub(super) fn between(&self, (start, from): (f64, Vec2), (end, to): (f64, Vec2)) -> Option<Self> {
         match &self.0 {
             _ if start == end => None,
@@ -174,7 +182,7 @@ impl Curve {
         }
     }
 
-    /// The parameters of the ends that it has.
+    /// The parameters of the curve's end points. A line and a circle have none, and a ray has one.
     pub(super) fn ends(&self) -> &'static [f64] {
         match &self.0 {
             Form::Straight(Straight { reach: Reach::Line, .. }) => &[],
@@ -184,7 +192,7 @@ impl Curve {
         }
     }
 
-    /// The length of a unit of the parameter.
+    /// The length that one unit of the parameter covers.
     pub(super) fn speed(&self) -> f64 {
         match &self.0 {
             Form::Straight(straight) => straight.step().length(),
@@ -192,7 +200,8 @@ impl Curve {
         }
     }
 
-    /// The size that its rounding errors scale with.
+    /// The length that the curve's rounding errors are proportional to. It is 0 for a ray or a line, whose errors
+    /// depend only on the distance from their origin.
     pub(super) fn size(&self) -> f64 {
         if self.range()[1] == 1.0 { self.speed() } else { 0.0 }
     }
@@ -201,7 +210,7 @@ impl Curve {
         self.as_arc().map_or(0.0, |arc| 1.0 / arc.radius)
     }
 
-    /// The direction at a parameter, which for a straight curve is unrounded.
+    /// The tangent at a parameter. For a straight curve it has no rounding error.
     pub(super) fn arrow(&self, along: f64) -> Arrow {
         match &self.0 {
             Form::Straight(straight) => straight.arrow(),
@@ -209,8 +218,8 @@ impl Curve {
         }
     }
 
-    /// The same curve as seen from `origin`. Near the curve this rounds little or nothing, and frees the digits
-    /// that large coordinates take up.
+    /// The same curve in coordinates whose origin is at `origin`. If that is near the curve, the subtraction is exact
+    /// or nearly so, and later calculations lose no digits to large coordinates.
     pub(super) fn seen_from(&self, origin: Vec2) -> Self {
         Self(match self.0 {
             Form::Straight(Straight { from, tip, reach }) => {
@@ -226,7 +235,7 @@ impl Curve {
         })
     }
 
-    /// The parameter of the nearest point of the whole line or circle.
+    /// The parameter of the closest point to `point` on the full line or circle.
     pub(super) fn project(&self, point: Vec2) -> f64 {
         match &self.0 {
             Form::Straight(straight) => straight.project(point),
@@ -234,7 +243,7 @@ impl Curve {
         }
     }
 
-    /// The distance from the whole line or circle, positive on the left.
+    /// The signed distance from the full line or circle, which is positive on the left.
     pub(super) fn side(&self, point: Vec2) -> f64 {
         match &self.0 {
             Form::Straight(straight) => cross(self.direction(0.0), point - straight.from),
@@ -251,7 +260,8 @@ impl Curve {
         }
     }
 
-    /// The bounded curve moved to its left, or `None` if it would shrink to nothing.
+    /// The parallel curve at the distance `by` to the left of this bounded curve, or `None` if an arc's radius would
+    /// shrink to zero.
     pub(super) fn shifted(&self, by: f64) -> Option<Self> {
         let [start, end] = [0.0, 1.0].map(|along| left(self.direction(along)) * by);
         let (from, to) = (self.at(0.0) + start, self.at(1.0) + end);

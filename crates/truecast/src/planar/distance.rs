@@ -1,28 +1,30 @@
-//! Distances from curves to points and to each other.
+//! The distance between two curves, and the parts of one curve that are within a distance of another.
 
 use super::meeting::Couple;
 use super::{Curve, Rules};
 use crate::Vec2;
 
-/// The point of a curve that is nearest to another point.
+/// The point of a curve that is closest to a query point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "ClosestPoint", alias = "projection")]
 pub struct Foot {
-    /// How far the other point is.
+    /// The distance from the query point.
     pub distance: f64,
-    /// The point of the curve.
+    /// The closest point.
     pub point: Vec2,
-    /// Its parameter.
+    /// The parameter of the closest point on the curve.
     pub along: f64,
 }
 
-/// Where two curves come nearest to each other.
+/// The closest points of two curves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "ClosestPoints", alias = "separation")]
 pub struct Gap {
-    /// How far apart they are. It is 0 if they meet.
+    /// The distance between the curves, which is 0 if they intersect.
     pub distance: f64,
-    /// The nearest point of each.
+    /// The closest point on each curve.
     pub points: [Vec2; 2],
     /// The parameter of each point.
     pub along: [f64; 2],
@@ -30,13 +32,14 @@ pub struct Gap {
 
 impl Curve {
     /// The point of this curve that is nearest to `point`.
+    #[doc(alias = "closest_point", alias = "project_point")]
     pub fn nearest(&self, point: impl Into<Vec2>) -> Foot {
         let origin = self.at(0.0);
         let foot = self.seen_from(origin).foot(point.into() - origin);
         Foot { point: self.at(foot.along), ..foot }
     }
 
-    /// As [`Curve::nearest`], for a curve that is near the origin already.
+    /// The same as [`Curve::nearest`], for a curve that has already been moved close to the origin.
     pub(super) fn foot(&self, point: Vec2) -> Foot {
         let (along, [start, end]) = (self.project(point), self.range());
         if self.is_circle() || (start < along && along < end) {
@@ -48,15 +51,16 @@ impl Curve {
         if last.distance < first.distance { last } else { first }
     }
 
-    /// Where the two curves come nearest. Of several such places, one is given.
+    /// The closest points of two curves. If there are several pairs at the same distance, one of them is returned.
+    #[doc(alias = "distance", alias = "closest_points")]
     pub fn gap(&self, other: &Self) -> Gap {
         let mut meeting = None;
         self.meet(other, Rules::EXACT, &mut |found| _ = meeting.get_or_insert(found));
         if let Some(found) = meeting {
             return Gap { distance: 0.0, points: [found.point; 2], along: found.along };
         }
-        // Apart, the nearest points include an end or lie on a common normal. Parallel lines and concentric
-        // circles have one at their starts.
+        // If the curves do not intersect, their closest points include an end or lie on a common normal. Parallel
+        // lines and concentric circles have a common normal everywhere, so testing their starts is enough.
         let couple = Couple::new([self, other], 0.0);
         let mut best = (f64::INFINITY, [0.0; 2]);
         let mut consider = |side: usize, along: f64| {
@@ -77,7 +81,10 @@ impl Curve {
         Gap { distance, points: [self.at(along[0]), other.at(along[1])], along }
     }
 
-    /// The stretches of this bounded curve that are nearer than `distance` to another, in order.
+    /// The intervals of this bounded curve's parameter in which it is closer than `distance` to `other`, in order.
+    ///
+    /// The curve is cut where it meets the border of that region, which consists of two parallel curves and a circle
+    /// around each end. The midpoint of each part then tells whether the part is inside.
     pub(super) fn stretches_near(&self, other: &Self, distance: f64) -> Vec<[f64; 2]> {
         let [ours, other] = Couple::new([self, other], 0.0).curves;
         let caps = other.ends().iter().map(|&end| Self::circle(other.at(end), distance).ok());
@@ -94,7 +101,7 @@ impl Curve {
     }
 }
 
-/// The same numbers as intervals that are in order and apart.
+/// Sorts intervals, and merges those that overlap or touch.
 pub(super) fn union(mut intervals: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
     intervals.sort_by(|a, b| a[0].total_cmp(&b[0]));
     intervals.dedup_by(|next, last| {
@@ -107,7 +114,7 @@ pub(super) fn union(mut intervals: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
     intervals
 }
 
-/// What a [`union`] leaves of the interval from 0 to `end`.
+/// The parts of the interval from 0 to `end` that are not covered by `intervals`, which must come from [`union`].
 pub(super) fn complement(intervals: &[[f64; 2]], end: f64) -> Vec<[f64; 2]> {
     let starts = [0.0].into_iter().chain(intervals.iter().map(|interval| interval[1]));
     let ends = intervals.iter().map(|interval| interval[0]).chain([end]);

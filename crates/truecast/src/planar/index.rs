@@ -1,4 +1,7 @@
-//! A tree of boxes, halved at the median. It needs no cell size, so clusters and far outliers cost nothing extra.
+//! A 2D bounding volume hierarchy (BVH) over curves, built by splitting at the median along the longer axis.
+//!
+//! Unlike a grid, it needs no cell size, so dense clusters and far outliers cost nothing extra. Overlapping pairs are
+//! found by descending two subtrees at once.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -7,9 +10,10 @@ use super::{Curve, RESOLUTION};
 use crate::{Vec2, threads};
 
 const LEAF_SIZE: usize = 12;
-/// The curves under a subtree of this many nodes are fetched together.
+/// When the search for pairs reaches a subtree with this many nodes, it loads all of that subtree's curves into the
+/// cache.
 const FETCHED_NODES: usize = 31;
-/// Work on fewer boxes than this stays on one thread.
+/// Subtrees with fewer boxes than this are built and searched on one thread.
 const PARALLEL_SIZE: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +25,7 @@ pub(super) struct Rect {
 impl Rect {
     const EMPTY: Self = Self { min: Vec2::splat(f64::INFINITY), max: Vec2::splat(f64::NEG_INFINITY) };
 
-    /// Holds every point that rounding could take for a point of the curve.
+    /// The bounding box of a curve, padded so that it holds every point that rounding could place on the curve.
     pub(super) fn around(curve: &Curve) -> Self {
         let [min, max] = curve.bounds().unwrap_or([Vec2::splat(-1e300), Vec2::splat(1e300)]);
         let scale = 8.0 * (max - min).max_abs() + min.max_abs();
@@ -59,12 +63,14 @@ impl Rect {
 
 #[derive(Clone, Debug)]
 pub(super) struct Index {
-    /// Each box with its number, in the order of the leaves.
+    /// The box and the index of each curve, in the order of the leaves.
     items: Vec<(Rect, usize)>,
-    /// A node, then its first half's nodes, then its second's. All leaves are at one depth.
+    /// The boxes of the nodes in depth-first order: a node, its first subtree, and then its second. All leaves are at
+    /// the same depth, so the children of a node are found by arithmetic.
     nodes: Vec<Rect>,
 }
 
+/// A subtree, given by its ranges of nodes and items.
 #[derive(Clone)]
 struct Node<'a> {
     index: &'a Index,
@@ -72,7 +78,7 @@ struct Node<'a> {
     items: Range<usize>,
 }
 
-/// Adds what two numbered boxes give to a list.
+/// A callback that tests the curves with two indices, and appends its results to a list.
 pub(super) type Visit<'a, T> = &'a (dyn Fn(usize, usize, &mut Vec<T>) + Sync);
 
 impl Index {
@@ -87,7 +93,7 @@ impl Index {
         Node { index: self, nodes: 0..self.nodes.len(), items: 0..self.items.len() }
     }
 
-    /// Whether `test` holds for any item, among those whose boxes and whose parents' boxes pass `may_hold`.
+    /// Whether `test` returns true for any item. Nodes and items whose boxes fail `may_hold` are skipped.
     pub(super) fn any(&self, may_hold: &dyn Fn(&Rect) -> bool, test: &mut dyn FnMut(usize) -> bool) -> bool {
         self.root().any(may_hold, test)
     }
@@ -99,8 +105,11 @@ impl Index {
         });
     }
 
-    /// Visits each pair of boxes within `reach` of each other once: of this index and `other`, or of this alone.
-    /// `curves` are those that this index was made from.
+    /// Calls `visit` once for each pair of boxes that are within `reach` of each other, and returns what it
+    /// collected.
+    ///
+    /// With `other`, a pair has one box from each BVH. Without it, both are from this one. `curves` must be the
+    /// curves that this BVH was built from.
     pub(super) fn pairs<T: Send>(
         &self,
         curves: &[Curve],
@@ -123,7 +132,7 @@ fn build(items: &mut [(Rect, usize)], nodes: &mut [Rect]) {
         *own = items.iter().fold(Rect::EMPTY, |all, item| all.with(item.0));
         return;
     }
-    // A sample is enough to tell the long side.
+    // A sample of about 32 centres is enough to find the longer axis.
     let centers = items.iter().step_by(items.len() / 32 + 1).map(|item| item.0.center());
     let spread = centers.fold(Rect::EMPTY, |all, center| all.with(Rect { min: center, max: center })).size();
     let (count, half) = (items.len(), items.len() / 2);
@@ -175,7 +184,8 @@ struct Search<'a, T> {
 
 impl<T: Send> Search<'_, T> {
     fn inside(&self, node: &Node<'_>, found: &mut Vec<T>) {
-        // Neighbours in the plane lie anywhere in memory. Read in one go, their cache misses overlap.
+        // Curves that are neighbours in the plane can be anywhere in memory. Reading them all at once lets their
+        // cache misses overlap.
         if node.nodes.len() == FETCHED_NODES {
             node.items().iter().for_each(|(_, item)| _ = std::hint::black_box(self.curves[*item]));
         }
@@ -209,6 +219,8 @@ impl<T: Send> Search<'_, T> {
         }
     }
 
+    /// Runs `work` on both children of a node, in parallel if the node is large. The results are in the same order
+    /// either way.
     fn for_halves(
         &self,
         node: &Node<'_>,

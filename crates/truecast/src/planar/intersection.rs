@@ -1,33 +1,39 @@
-//! What counts as two curves meeting, and what is reported.
+//! The options and the results of intersection queries.
 
 use crate::{Error, MAX_COORDINATE, Vec2};
 
-/// How two curves meet.
+/// The way in which two curves intersect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Kind {
-    /// Each passes from one side of the other to the other side, away from the ends of both.
+    /// Each curve passes from one side of the other to the opposite side, away from the ends of both.
     Crossing,
-    /// An end lies on the other curve, or a polyline's vertex does and the polyline turns back.
+    /// An end of one curve lies on the other. For polylines, this also covers a vertex at which the polyline turns
+    /// back.
     Touch,
-    /// They graze each other, away from the ends of both.
+    /// The curves are tangent to each other, away from the ends of both.
     Tangent,
-    /// They share a stretch.
+    /// The curves coincide over some length.
     Overlap,
 }
 
-/// One place where two curves meet. Each pair of values is for the first curve, then the second.
+/// One intersection of two curves. In each pair of values, the first is for the first curve and the second for the
+/// second.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Intersection {
-    /// How they meet.
+    /// The way in which they intersect.
     pub kind: Kind,
-    /// Where. For an overlap it is where the first curve enters it, unless that is endlessly far.
+    /// The intersection point. For an overlap, this is where the first curve enters it, unless that is infinitely far
+    /// away.
     pub point: Vec2,
     /// The parameter of `point` on each curve. A touch at an end has that end's parameter exactly.
     pub along: [f64; 2],
-    /// On each curve, the parameters at which an overlap begins and finishes; otherwise `along` twice. They may be
-    /// infinite, they fall where the second curve runs the other way, and they may pass a closed curve's start.
+    /// For each curve, the parameters at which an overlap starts and ends. For other kinds, both are equal to
+    /// `along`.
+    ///
+    /// They may be infinite. They decrease on the second curve if it runs in the opposite direction, and they may run
+    /// past the start of a closed curve.
     pub spans: [[f64; 2]; 2],
 }
 
@@ -43,18 +49,18 @@ impl Intersection {
     }
 }
 
-/// Which ends belong to a curve. A touch at an open end is not reported.
+/// Which end points belong to a curve. A touch at an open end is not reported.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Ends {
-    /// Both.
+    /// Both ends belong to the curve.
     #[default]
     Closed,
-    /// Neither.
+    /// Neither end belongs to the curve.
     Open,
-    /// The start only, so that a chain of curves has each joint once.
+    /// Only the start belongs to the curve, so that a chain of curves has each joint once.
     StartOnly,
-    /// The end only.
+    /// Only the end belongs to the curve.
     EndOnly,
 }
 
@@ -64,18 +70,20 @@ impl Ends {
     }
 }
 
-/// What counts as meeting. The default is [`Rules::EXACT`].
+/// The tolerance and the end point rules of an intersection query. The default is [`Rules::EXACT`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[doc(alias = "tolerance", alias = "epsilon")]
 pub struct Rules {
     pub(super) tolerance: f64,
     pub(super) ends: [Ends; 2],
 }
 
 impl Rules {
-    /// No tolerance, and closed ends. Straight curves are decided by exact signs, and arcs to within rounding.
+    /// No tolerance, and closed ends. Straight curves are tested with exact predicates, and arcs to within rounding.
     pub const EXACT: Self = Self { tolerance: 0.0, ends: [Ends::Closed; 2] };
 
-    /// Curves that come within the length `tolerance` meet, and a meeting that close to an end is a touch.
+    /// Curves that come within the length `tolerance` of each other intersect, and an intersection that is that close
+    /// to an end is a touch.
     pub fn within(tolerance: f64) -> Result<Self, Error> {
         if !(0.0..=MAX_COORDINATE).contains(&tolerance) {
             return Err(Error::Invalid { what: "a tolerance", rule: "from 0 to 1e30", value: tolerance });
@@ -83,7 +91,7 @@ impl Rules {
         Ok(Self { tolerance, ..Self::EXACT })
     }
 
-    /// Says which ends belong to the first curve, and to the second.
+    /// Sets which ends belong to the first curve, and which to the second.
     #[must_use]
     pub fn with_ends(self, first: Ends, second: Ends) -> Self {
         Self { ends: [first, second], ..self }

@@ -1,4 +1,9 @@
-//! Turns the meetings of two polylines' pieces into meetings of the polylines.
+//! Intersections of two polylines, assembled from the intersections of their pieces.
+//!
+//! An intersection at a vertex is found once for each piece that ends there, and an overlap once for each piece that
+//! it covers. A union-find structure groups the piece intersections that are connected across vertices, and each
+//! group is then classified as a whole. It is a crossing if one polyline arrives on one side of the other and leaves
+//! on the opposite side.
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 
@@ -7,7 +12,9 @@ use super::straight::{Arrow, exact_cross};
 use super::{Groups, Intersection, Kind, Pair, Polyline, Rules, cross};
 use crate::Vec2;
 
-/// `pairs` number the pieces of each path, and were found with closed ends.
+/// Merges intersections of pieces into intersections of the two polylines, in order along the first.
+///
+/// Each of `pairs` holds the index of a piece in each polyline, and must have been found with closed ends.
 pub(super) fn join(paths: [&Polyline; 2], mut pairs: Vec<Pair>, rules: Rules) -> Vec<Intersection> {
     pairs.sort_by_key(|pair| pair.curves);
     let joiner = Joiner { paths, rules };
@@ -33,7 +40,8 @@ pub(super) fn join(paths: [&Polyline; 2], mut pairs: Vec<Pair>, rules: Rules) ->
     found
 }
 
-/// The piece before, the piece itself, and the piece after. At an open end, the piece stands in.
+/// The indices of the previous piece, this piece and the next piece. At an end of an open polyline, the piece is its
+/// own neighbour.
 fn neighbours(path: &Polyline, piece: usize) -> [usize; 3] {
     let count = path.pieces().len();
     match path.is_closed() {
@@ -42,7 +50,7 @@ fn neighbours(path: &Polyline, piece: usize) -> [usize; 3] {
     }
 }
 
-/// The intersection with places on the polylines, rather than on their pieces.
+/// The intersection of a pair, with its parameters converted from those of the pieces to those of the polylines.
 pub(super) fn placed(pair: &Pair) -> Intersection {
     let Pair { curves, intersection: mut found } = *pair;
     for (side, piece) in curves.into_iter().enumerate() {
@@ -52,7 +60,7 @@ pub(super) fn placed(pair: &Pair) -> Intersection {
     found
 }
 
-/// A way out of a meeting.
+/// The direction and the curvature with which a polyline leaves an intersection, going either forwards or backwards.
 #[derive(Clone, Copy)]
 struct Branch {
     arrow: Arrow,
@@ -70,7 +78,8 @@ impl Joiner<'_> {
         Couple::new([0, 1].map(|side| &self.paths[side].pieces()[pair.curves[side]]), self.rules.tolerance)
     }
 
-    /// Whether a meeting of two pieces goes on as far as an end of one of them.
+    /// Whether an intersection of two pieces extends to the end with the parameter `end` of the piece on `side`, in
+    /// the sense that the pieces stay within the tolerance all the way there.
     fn reaches(&self, pair: &Pair, side: usize, end: f64) -> bool {
         let (couple, span) = (self.couple(pair), pair.intersection.spans[side]);
         let is_exact = self.rules.tolerance == 0.0 && couple.curves.iter().all(|curve| curve.sweep() == 0.0);
@@ -82,7 +91,8 @@ impl Joiner<'_> {
         from == end || !is_exact && [1.0, 0.5, 0.25].into_iter().all(is_near)
     }
 
-    /// Whether two meetings, of the same or neighbouring pieces, are one that passes over the joints between them.
+    /// Whether two intersections, on the same or on neighbouring pieces, are one intersection that extends across the
+    /// vertices between them.
     fn are_linked(&self, a: &Pair, b: &Pair) -> bool {
         (0..2).all(|side| {
             let leads = |from: &Pair, to: &Pair| {
@@ -94,12 +104,14 @@ impl Joiner<'_> {
         })
     }
 
-    /// The members of a group at which it begins and finishes on one path, which may be closed, with their places.
+    /// The first and the last member of a group along one polyline. Each comes with the index, 0 or 1, of the end of
+    /// its span that is outermost.
     fn extremes<'a>(&self, group: &'a [Pair], side: usize) -> [(&'a Pair, usize); 2] {
         let mut stops: Vec<_> = group.iter().flat_map(|pair| [(pair, 0), (pair, 1)]).collect();
         let key = |(pair, stop): &(&Pair, usize)| (pair.curves[side], pair.intersection.spans[side][*stop]);
         stops.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(Equal));
-        // A group that passes the start of a closed path begins after the widest stretch that it leaves out.
+        // On a closed polyline a group may wrap around the start. It then begins after the widest stretch that it
+        // does not cover.
         let path = self.paths[side];
         let station = |stop| path.length_to(key(stop).0 as f64 + key(stop).1);
         let mut widest = (path.length() + station(&stops[0]) - station(&stops[stops.len() - 1]), 0);
@@ -118,8 +130,8 @@ impl Joiner<'_> {
         [stops[widest.1], stops[(widest.1 + stops.len() - 1) % stops.len()]]
     }
 
-    /// The side of the second path on which the first leaves a stop of an overlap, going back (`way` 0) or on (1).
-    /// `None` if either ends there, or if they do not part.
+    /// Whether the first polyline leaves one end of an overlap to the left of the second, going backwards (`way` is
+    /// 0) or forwards (1). It is `None` if either polyline ends there, or if the two do not separate.
     fn leaves_to_the_left(&self, (pair, stop): (&Pair, usize), way: usize) -> Option<bool> {
         let slack = self.couple(pair).slack;
         let onward = |side: usize, way: usize| {
@@ -137,6 +149,8 @@ impl Joiner<'_> {
         (is_apart(0.5) || is_apart(1.0)).then(|| is_left(leaving, back, ahead, slack))
     }
 
+    /// Classifies one connected group of piece intersections, and appends the intersections of the polylines that it
+    /// stands for.
     fn name(&self, group: &[Pair], found: &mut Vec<Intersection>) {
         let of_kind = |kind| group.iter().filter(move |pair| pair.intersection.kind == kind);
         found.extend(of_kind(Kind::Crossing).map(placed));
@@ -184,7 +198,8 @@ impl Joiner<'_> {
     }
 }
 
-/// The piece and the parameter by which a path leaves a place, going back (`way` 0) or on (1), unless it ends there.
+/// The piece and the parameter at which a polyline leaves a position, going backwards (`way` is 0) or forwards (1).
+/// At a vertex this is on the neighbouring piece. It is `None` if the polyline ends there.
 fn onward(path: &Polyline, (piece, along): (usize, f64), way: usize, slack: f64) -> Option<(usize, f64)> {
     let curve = &path.pieces()[piece];
     if curve.is_circle() || (along - way as f64).abs() * curve.speed() > slack {
@@ -193,13 +208,13 @@ fn onward(path: &Polyline, (piece, along): (usize, f64), way: usize, slack: f64)
     Some((neighbours(path, piece)[2 * way], 1.0 - way as f64)).filter(|next| next.0 != piece)
 }
 
-/// A place on a path, brought back into range if it has passed the start of a closed one.
+/// Brings a parameter back into range if it has run past the start of a closed polyline.
 pub(super) fn wrapped(path: &Polyline, along: f64) -> f64 {
     if path.is_closed() { along - (along / path.end()).floor() * path.end() } else { along }
 }
 
-/// Each way in which the second path leaves a meeting with the first: the place on both, and whether it goes to the
-/// first one's left. There are none where the first ends.
+/// Lists the branches by which the second polyline leaves an intersection with the first. Each has the parameters on
+/// both polylines, and whether it goes to the left of the first. There are none at an end of the first polyline.
 pub(super) fn departures(paths: [&Polyline; 2], found: &Intersection, slack: f64) -> Vec<([f64; 2], bool)> {
     let (mut departures, is_overlap) = (Vec::new(), found.kind == Kind::Overlap);
     for stop in 0..1 + usize::from(is_overlap) {
@@ -213,7 +228,7 @@ pub(super) fn departures(paths: [&Polyline; 2], found: &Intersection, slack: f64
         let [Some(back), Some(ahead)] = ours else { continue };
         let mut theirs: Vec<_> = theirs.into_iter().flatten().collect();
         if is_overlap {
-            // One of them is the overlap itself.
+            // One of the two branches runs into the overlap, and so does not leave the first polyline.
             let inward = [ahead, back][stop].direction;
             theirs.sort_by(|a, b| a.direction.dot(inward).total_cmp(&b.direction.dot(inward)));
             theirs.pop();
@@ -233,10 +248,12 @@ fn branch(path: &Polyline, piece: usize, along: f64, is_forward: bool) -> Branch
     }
 }
 
-/// Whether `branch` leaves to the left of a path that comes in against `back` and goes out along `ahead`.
+/// Whether `branch` leaves a point to the left of a polyline whose own branches from that point are `back` and
+/// `ahead`.
 fn is_left(branch: Branch, back: Branch, ahead: Branch, slack: f64) -> bool {
-    // Branches that leave together are told apart by how they bend: the gap that their directions open before
-    // their bends close it again is sine² / (2 bend).
+    // Branches that start in nearly the same direction are ordered by their curvature. Their directions can open a
+    // gap of at most sine² / (2 bend) before the difference in curvature closes it again, and a gap under the
+    // tolerance does not count.
     let leaves_with = |other: Branch| {
         let (sine, bend) = (cross(branch.direction, other.direction), branch.curvature - other.curvature);
         bend != 0.0 && branch.direction.dot(other.direction) > 0.0 && sine * sine <= 2.0 * slack * bend.abs()

@@ -1,10 +1,12 @@
-//! Where any two curves meet.
+//! The intersections of any two curves.
 //!
-//! Straight curves with no tolerance are decided exactly. For all others:
+//! Two straight curves with no tolerance are tested with exact predicates. Every other case takes three steps:
 //!
-//! 1. List the events: each end that is near the other curve, and where the whole lines or circles cross or graze.
-//! 2. Join neighbouring events between which the curves never part. Each run is one meeting.
-//! 3. Name the meeting by the events that it holds.
+//! 1. List the events. These are the ends that lie within the tolerance of the other curve, and the points where the
+//!    full lines or circles cross or are tangent.
+//! 2. Sort the events along the first curve, and group neighbouring events between which the curves stay within the
+//!    tolerance. Each group is one intersection.
+//! 3. Classify the intersection by the events that it holds.
 
 use std::f64::consts::TAU;
 
@@ -13,15 +15,18 @@ use super::straight::{Reach, Straight, exact_cross};
 use super::{Curve, Intersection, Kind, RESOLUTION, Rules, cross};
 use crate::Vec2;
 
-/// A piece only a few tolerances long is near another curve from end to end even as it cuts across it. An overlap
-/// must also run the same way, to this sine (0.9°).
+/// The greatest sine of the angle between two curves that overlap, which is 0.9°. A curve that is only a few
+/// tolerances long is close to another from end to end even when it cuts straight across it, so distance alone is not
+/// enough.
 const OVERLAP_SINE: f64 = 1.0 / 64.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Cause {
-    /// An end of this curve.
+    /// An end of the curve with this index lies on the other curve.
     End(usize),
+    /// The full lines or circles cross.
     Root,
+    /// The full lines or circles are tangent, to within the tolerance.
     Graze,
 }
 
@@ -31,17 +36,19 @@ struct Event {
     along: [f64; 2],
 }
 
-/// Two curves, seen from a point of one of them.
+/// Two curves, moved into a frame whose origin is the start of one of them, so that large coordinates cost no
+/// precision.
 pub(super) struct Couple<'a> {
     given: [&'a Curve; 2],
     pub(super) origin: Vec2,
     pub(super) curves: [Curve; 2],
-    /// The tolerance, and what rounding may add.
+    /// The tolerance, plus a bound on the rounding error of a distance between the curves.
     pub(super) slack: f64,
 }
 
 impl Curve {
-    /// Every place where the two curves meet, in order along this one.
+    /// Returns every intersection of the two curves, in order along this one.
+    #[doc(alias = "intersect", alias = "line_intersection", alias = "segment_intersection")]
     pub fn intersections(&self, other: &Self, rules: Rules) -> Vec<Intersection> {
         let mut found = Vec::new();
         self.meet(other, rules, &mut |intersection| found.push(intersection));
@@ -49,6 +56,7 @@ impl Curve {
         found
     }
 
+    /// Calls `report` for each intersection, in no particular order.
     pub(super) fn meet(&self, other: &Self, rules: Rules, report: &mut dyn FnMut(Intersection)) {
         let mut report = |found: Intersection| {
             let is_open = |(side, curve): (usize, &Self)| {
@@ -68,7 +76,8 @@ impl Curve {
                     a.alongside(b).into_iter().for_each(report);
                 }
             }
-            // Events are sorted along the first curve, which a circle's start would cut in two.
+            // Events are sorted along the first curve. If that were a circle, its start could cut a group in two, so
+            // the curves are swapped.
             _ if self.is_circle() && !other.is_circle() => {
                 Couple::new([other, self], rules.tolerance).meet(&mut |found| {
                     let mut found = found.swapped();
@@ -85,6 +94,7 @@ impl Curve {
     }
 }
 
+/// Whether two rays or lines are parallel, and both extend to infinity in the same direction.
 fn run_together_endlessly(a: &Straight, b: &Straight) -> bool {
     let reaches = [a.reach, b.reach];
     !reaches.contains(&Reach::Segment)
@@ -94,7 +104,8 @@ fn run_together_endlessly(a: &Straight, b: &Straight) -> bool {
 
 impl<'a> Couple<'a> {
     pub(super) fn new(given: [&'a Curve; 2], tolerance: f64) -> Self {
-        // A short segment seen from far away could round to a point.
+        // The origin is put on the shorter curve, because a short segment that is far from the origin could round to
+        // a point.
         let origin = given[usize::from(given[1].speed() < given[0].speed())].at(0.0);
         let curves = given.map(|curve| curve.seen_from(origin));
         let scale = curves.iter().map(|curve| curve.size() + curve.at(0.0).length()).sum::<f64>();
@@ -129,7 +140,7 @@ impl<'a> Couple<'a> {
         }
     }
 
-    /// The curve that bends the most, which is an arc if either is.
+    /// The index of the curve with the greater curvature, which is an arc if either curve is one.
     pub(super) fn rounder(&self) -> usize {
         usize::from(self.curves[1].curvature().abs() > self.curves[0].curvature().abs())
     }
@@ -154,7 +165,8 @@ impl<'a> Couple<'a> {
         let implicit = other.implicit(arc.from);
         let mut grazes = false;
         for angle in arc.common_normals(&implicit) {
-            // On a nearly straight arc, a turn far beyond its ends leads where rounding decides nothing.
+            // On a nearly straight arc, an angle far outside the sweep gives a point so distant that its rounding
+            // error exceeds the tolerance. No tangency can be decided there.
             let offset = arc.offset(angle);
             let is_near = RESOLUTION * offset.length() <= self.slack * TAU;
             if is_near && other.side(arc.from + offset).abs() <= self.slack {
@@ -167,14 +179,15 @@ impl<'a> Couple<'a> {
         }
     }
 
-    /// Whether the first curve is near the second all the way between two parameters. Between two events the
-    /// distance has one hump at most, so a few samples find it.
+    /// Whether the first curve stays within the tolerance of the second between two parameters. The distance has at
+    /// most one maximum between two events, so three samples are enough to find it.
     fn stay_together(&self, from: f64, to: f64) -> bool {
         [0.5, 0.25, 0.75].into_iter().all(|share| {
             self.curves[1].foot(self.curves[0].at(from + (to - from) * share)).distance <= self.slack
         })
     }
 
+    /// Reports a group of events as an overlap, a crossing, a tangency or a touch, in that order of preference.
     fn name(&self, run: &[Event], report: &mut dyn FnMut(Intersection)) {
         let ends = run.iter().filter(|event| matches!(event.cause, Cause::End(_)));
         if let (Some(first), Some(last)) = (ends.clone().next(), ends.clone().next_back())
@@ -205,7 +218,7 @@ impl<'a> Couple<'a> {
     fn is_overlap(&self, from: f64, to: f64) -> bool {
         let ([a, b], middle) = (&self.curves, from.midpoint(to));
         let sine = cross(a.direction(middle), b.direction(b.foot(a.at(middle)).along));
-        // Each of the two ends may be off by the tolerance.
+        // Each of the two ends may be off by the tolerance, so a shorter overlap cannot be told from a point.
         (to - from) * a.speed() > 2.0 * self.slack && sine.abs() <= OVERLAP_SINE
     }
 

@@ -1,23 +1,25 @@
-//! Chains of segments and arcs.
+//! The [`Polyline`] type: a chain of segments and circular arcs.
 
 use super::{Curve, CurveSet, Foot, Gap, Intersection, Rules, checked, joints};
 use crate::math::MIN_SIZE;
 use crate::{Error, Vec2};
 
-/// A chain of segments and arcs, called its pieces.
+/// A chain of segments and circular arcs, which are called its pieces.
 ///
-/// A place on it, called `along`, is the number of a piece plus the parameter on that piece.
+/// A position on it is given by a parameter, called `along`, which is the index of a piece plus the parameter from 0
+/// to 1 on that piece.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "LineString", alias = "LWPOLYLINE", alias = "polygon", alias = "CurvePath")]
 pub struct Polyline {
     pieces: Vec<Curve>,
-    /// The length up to the start of each piece, and then the whole length.
+    /// The arc length up to the start of each piece, followed by the total length.
     stations: Vec<f64>,
     closed: bool,
 }
 
 impl Polyline {
-    /// Joins the vertices in order. Each is a point and the [bulge](Curve::bulged) of the piece that leaves it.
-    /// Repeated points are dropped, and two different ones must be left.
+    /// Joins the vertices in order. Each vertex is a point and the [bulge](Curve::bulged) of the piece that starts
+    /// there. Repeated points are dropped, and at least two different points must remain.
     pub fn new(vertices: &[(Vec2, f64)], closed: bool) -> Result<Self, Error> {
         let mut pieces = Vec::with_capacity(vertices.len().saturating_sub(usize::from(!closed)));
         for (index, &(from, bulge)) in vertices.iter().enumerate() {
@@ -32,7 +34,8 @@ impl Polyline {
         Self::of_pieces(pieces, closed).ok_or(Error::ZeroDirection { what: "the length of a polyline" })
     }
 
-    /// The outline of the rectangle with two opposite corners, anticlockwise from the least.
+    /// The outline of the axis-aligned rectangle with two opposite corners. It runs anticlockwise from the minimum
+    /// corner.
     pub fn rectangle(corner: impl Into<Vec2>, opposite: impl Into<Vec2>) -> Result<Self, Error> {
         let (a, b) = (checked("a corner", corner.into())?, checked("a corner", opposite.into())?);
         let (min, max) = (a.min(b), a.max(b));
@@ -48,7 +51,7 @@ impl Polyline {
     }
 
     pub(super) fn of_pieces(mut pieces: Vec<Curve>, closed: bool) -> Option<Self> {
-        // A drawing holds millions of these, most of one piece.
+        // A drawing can hold millions of polylines, most of them with one piece, so spare capacity adds up.
         pieces.shrink_to_fit();
         let mut stations = Vec::with_capacity(pieces.len() + 1);
         stations.push(0.0);
@@ -68,8 +71,8 @@ impl Polyline {
         self.closed
     }
 
-    /// Points and bulges from which [`Polyline::new`] makes the same shape. An arc of over three quarters of a
-    /// turn is halved, since its ends say little about it.
+    /// Returns points and bulges from which [`Polyline::new`] makes the same shape. An arc of over three quarters of
+    /// a turn is split in two, because its end points are too close together to determine it accurately.
     pub fn vertices(&self) -> Vec<(Vec2, f64)> {
         let mut vertices = Vec::new();
         for piece in &self.pieces {
@@ -83,41 +86,41 @@ impl Polyline {
         vertices
     }
 
-    /// The length.
+    /// The total length.
     pub fn length(&self) -> f64 {
         self.stations[self.pieces.len()]
     }
 
-    /// The least and the greatest corner of the box around it.
+    /// The minimum and maximum corners of the bounding box.
     pub fn bounds(&self) -> [Vec2; 2] {
         let boxes = self.pieces.iter().filter_map(Curve::bounds);
         boxes.fold([self.at(0.0); 2], |all, [min, max]| [all[0].min(min), all[1].max(max)])
     }
 
-    /// The point at a place.
+    /// The point at a parameter.
     pub fn at(&self, along: f64) -> Vec2 {
         let (piece, along) = self.locate(along);
         self.pieces[piece].at(along)
     }
 
-    /// The place of the end.
+    /// The parameter of the end.
     pub(super) fn end(&self) -> f64 {
         self.pieces.len() as f64
     }
 
-    /// The piece at a place, and the parameter on it.
+    /// The index of the piece at a parameter, and the parameter on that piece.
     pub(super) fn locate(&self, along: f64) -> (usize, f64) {
         let piece = (along as usize).min(self.pieces.len() - 1);
         (piece, (along - piece as f64).clamp(0.0, 1.0))
     }
 
-    /// The length from the start to a place.
+    /// The arc length from the start to a parameter.
     pub fn length_to(&self, along: f64) -> f64 {
         let (piece, along) = self.locate(along);
         self.stations[piece] + along * self.pieces[piece].length()
     }
 
-    /// The place that lies `length` from the start, or the nearer end if there is none.
+    /// The parameter at the arc length `length` from the start. A length that is out of range gives the nearer end.
     pub fn along_at(&self, length: f64) -> f64 {
         if length >= self.length() {
             return self.end();
@@ -126,8 +129,8 @@ impl Polyline {
         piece as f64 + ((length - self.stations[piece]) / self.pieces[piece].length()).clamp(0.0, 1.0)
     }
 
-    /// The open stretch between two places, or `None` if it has no length. On a closed polyline, a `to` that is not
-    /// beyond `from` is reached by way of the start.
+    /// The open part between two parameters, or `None` if it has no length. On a closed polyline, if `to` is not
+    /// greater than `from`, the part wraps around the start.
     pub fn part(&self, from: f64, to: f64) -> Option<Self> {
         let mut pieces = Vec::new();
         if self.closed && to <= from {
@@ -151,6 +154,7 @@ impl Polyline {
     }
 
     /// The point of this polyline that is nearest to `point`.
+    #[doc(alias = "closest_point", alias = "project_point")]
     pub fn nearest(&self, point: impl Into<Vec2>) -> Foot {
         let point = point.into();
         let foot = |piece: usize| {
@@ -160,7 +164,8 @@ impl Polyline {
         (1..self.pieces.len()).map(foot).fold(foot(0), |a, b| if b.distance < a.distance { b } else { a })
     }
 
-    /// Where the two polylines come nearest.
+    /// The closest points of two polylines.
+    #[doc(alias = "distance", alias = "closest_points")]
     pub fn gap(&self, other: &Self) -> Gap {
         let (theirs, mut best) = (CurveSet::new(other.pieces.clone()), self.pieces[0].gap(&other.pieces[0]));
         for (ours, piece) in self.pieces.iter().enumerate() {
@@ -174,11 +179,12 @@ impl Polyline {
         best
     }
 
-    /// Every place where the two polylines meet, in order along this one.
+    /// Returns every intersection of the two polylines, in order along this one.
     ///
-    /// A meeting at a vertex is reported once: as a crossing if the side changes there, and as a touch if not. An
-    /// overlap that this polyline leaves on the other side is followed by a crossing at that place. Only the ends of a
-    /// whole polyline can be open.
+    /// An intersection at a vertex is reported once. It is a crossing if the polyline changes sides there, and a
+    /// touch if it does not. If this polyline leaves an overlap on the opposite side from the one that it arrived on,
+    /// a crossing is also reported at the end of the overlap. Open [ends](super::Ends) apply only to the ends of a
+    /// whole polyline.
     pub fn intersections(&self, other: &Self, rules: Rules) -> Vec<Intersection> {
         let [ours, theirs] = [self, other].map(|path| CurveSet::new(path.pieces.clone()));
         let pairs = ours.intersections_with(&theirs, Rules { tolerance: rules.tolerance, ..Rules::EXACT });

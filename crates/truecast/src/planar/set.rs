@@ -1,28 +1,30 @@
-//! Many curves, indexed.
+//! The [`CurveSet`] type: all intersections among many curves, with a BVH as the broad phase, and splitting curves at
+//! those intersections.
 
 use super::index::{Index, Rect};
 use super::{Curve, Groups, Intersection, Kind, RESOLUTION, Rules, cross};
 use crate::Vec2;
 
-/// Curves in an index, to find all the pairs that meet without trying every pair.
+/// A set of curves in a spatial index, which finds all intersecting pairs without testing every pair.
 #[derive(Clone, Debug)]
+#[doc(alias = "bvh", alias = "rtree", alias = "broad_phase")]
 pub struct CurveSet {
     curves: Vec<Curve>,
     index: Index,
 }
 
-/// A meeting of two curves of a [`CurveSet`], or of two sets.
+/// An intersection of two curves from one [`CurveSet`], or from two sets.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pair {
-    /// The numbers of the two curves. Within one set, the lower comes first.
+    /// The indices of the two curves. Within one set, the lower index comes first.
     pub curves: [usize; 2],
-    /// Where and how they meet.
+    /// Where and how they intersect.
     pub intersection: Intersection,
 }
 
 impl CurveSet {
-    /// Indexes the curves, which are numbered in this order.
+    /// Builds the index. Results refer to the curves by their positions in `curves`.
     pub fn new(curves: Vec<Curve>) -> Self {
         Self { index: Index::new(&curves), curves }
     }
@@ -32,14 +34,14 @@ impl CurveSet {
         &self.curves
     }
 
-    /// Every meeting of two of these curves. The order is the same on any number of threads.
+    /// Returns every intersection between two of these curves. The order does not depend on the number of threads.
     pub fn intersections(&self, rules: Rules) -> Vec<Pair> {
         self.index.pairs(&self.curves, None, rules.tolerance, &|a, b, found| {
             self.meet(self, [a.min(b), a.max(b)], rules, found)
         })
     }
 
-    /// Every meeting of one of these curves with one of `other`.
+    /// Returns every intersection of one of these curves with a curve of `other`.
     pub fn intersections_with(&self, other: &Self, rules: Rules) -> Vec<Pair> {
         self.index.pairs(&self.curves, Some(&other.index), rules.tolerance, &|a, b, found| {
             self.meet(other, [a, b], rules, found)
@@ -51,7 +53,7 @@ impl CurveSet {
         a.meet(b, rules, &mut |intersection| found.push(Pair { curves, intersection }));
     }
 
-    /// The numbers of the curves that come within `distance` of `curve`, in order.
+    /// The indices of the curves that come within `distance` of `curve`, in increasing order.
     pub fn near(&self, curve: &Curve, distance: f64) -> Vec<usize> {
         let mut found = Vec::new();
         self.index.each_in(Rect::around(curve).grown(distance), &mut |number| {
@@ -63,7 +65,8 @@ impl CurveSet {
         found
     }
 
-    /// Whether every curve that `counts` is at least `distance` from the segment between two points, which may be the same.
+    /// Whether every curve that `counts` is at least `distance` from the segment between two points. The points may
+    /// be the same.
     pub(super) fn is_clear_of(
         &self,
         from: Vec2,
@@ -72,6 +75,7 @@ impl CurveSet {
         counts: &dyn Fn(usize) -> bool,
     ) -> bool {
         let (segment, step) = (Curve::segment(from, to).ok(), to - from);
+        // This is a separating axis test of the segment against the box, grown by the distance.
         let may_hold = |rect: &Rect| {
             let (half, offset) = (rect.size() / 2.0 + Vec2::splat(distance), rect.center() - from);
             let apart = (offset - step / 2.0).abs() - step.abs() / 2.0;
@@ -86,10 +90,12 @@ impl CurveSet {
         })
     }
 
-    /// Cuts each curve wherever another meets it, and gives the pieces of each, in order.
+    /// Cuts each curve wherever another intersects it, and returns the parts of each curve in order.
     ///
-    /// A rounded crossing lies on neither curve, so the cuts are made by parameter, and all the pieces that meet there
-    /// get the same point to the bit. Cuts within the tolerance of each other become one.
+    /// An intersection point that has been rounded lies on neither curve. The cuts are therefore made by parameter,
+    /// and all the parts that end at one intersection are given exactly the same end point. Cuts that are within the
+    /// tolerance of each other are merged.
+    #[doc(alias = "noding", alias = "arrangement", alias = "planarize")]
     pub fn split(&self, rules: Rules) -> Vec<Vec<Curve>> {
         let (points, mut cuts) = self.cuts(rules);
         let mut nodes = Groups::new(points.len());
@@ -120,7 +126,10 @@ impl CurveSet {
         self.curves.iter().zip(cuts).map(pieces).collect()
     }
 
-    /// Points, and for each curve the parameters at which it has them. Ends come first, and so win over crossings.
+    /// Returns a list of points, and for each curve its cuts, each as a parameter and an index into that list.
+    ///
+    /// End points are listed first. When cuts are merged the lowest index is kept, so an end point never moves to a
+    /// rounded crossing.
     fn cuts(&self, rules: Rules) -> (Vec<Vec2>, Vec<Vec<(f64, usize)>>) {
         let (mut points, mut cuts) = (Vec::new(), vec![Vec::new(); self.curves.len()]);
         for (curve, cuts) in self.curves.iter().zip(&mut cuts) {

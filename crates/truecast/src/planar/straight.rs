@@ -1,4 +1,7 @@
-//! Lines, rays and segments, and where two of them meet, by exact signs.
+//! Lines, rays and segments, and the intersection of two of them.
+//!
+//! Whether and how they intersect is decided by the signs of cross products (orientation predicates). Each is
+//! evaluated in `f64` with an error bound, and in higher precision only if that bound leaves it in doubt.
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
@@ -17,12 +20,14 @@ pub(super) enum Reach {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Straight {
     pub(super) from: Vec2,
-    /// A segment's end, or the direction of a ray or a line: whichever was given, so that nothing is rounded.
+    /// The end of a segment, or the direction of a ray or a line. It is stored as the user gave it, so that nothing
+    /// is rounded.
     pub(super) tip: Vec2,
     pub(super) reach: Reach,
 }
 
-/// A direction as the unrounded difference of two points: the tail, then the head.
+/// A direction, stored as the two points whose difference it is so that it has no rounding error: the tail, and then
+/// the head.
 pub(super) type Arrow = [Vec2; 2];
 
 fn cross_of<N: Number>(u: Arrow, v: Arrow) -> N {
@@ -30,10 +35,11 @@ fn cross_of<N: Number>(u: Arrow, v: Arrow) -> N {
     step(u[0].x, u[1].x) * step(v[0].y, v[1].y) - step(u[0].y, u[1].y) * step(v[0].x, v[1].x)
 }
 
-/// The cross product. Its sign is exact.
+/// The cross product of two directions. Its sign is exact.
 #[inline]
 pub(super) fn exact_cross(u: Arrow, v: Arrow) -> Scaled {
-    // Each product carries three roundings and the difference one more. Five cover the rounding of the bound too.
+    // Each product has three roundings, and their difference adds a fourth. A factor of five also covers the rounding
+    // of the bound itself.
     let (ours, theirs) = (u[1] - u[0], v[1] - v[0]);
     let (plus, minus) = (ours.x * theirs.y, ours.y * theirs.x);
     let error = 5.0 * ROUNDING * (plus.abs() + minus.abs()) + f64::MIN_POSITIVE;
@@ -50,7 +56,7 @@ impl Straight {
         [if self.reach == Reach::Segment { self.from } else { Vec2::ZERO }, self.tip]
     }
 
-    /// What a unit of the parameter adds.
+    /// The vector that one unit of the parameter adds.
     pub(super) fn step(&self) -> Vec2 {
         let [tail, head] = self.arrow();
         head - tail
@@ -72,15 +78,17 @@ impl Straight {
         }
     }
 
-    /// The parameter of the nearest point of the whole line.
+    /// The parameter of the closest point to `point` on the full line.
     pub(super) fn project(&self, point: Vec2) -> f64 {
         let step = self.step();
         (point - self.from).dot(step) / step.dot(step)
     }
 
-    /// Which side of `other` the start is on, and the end if there is one. `None` if all is on one side.
+    /// The orientation of this curve's start relative to `other`, and the sign of that of its end if it has one. It
+    /// is `None` if this is a segment that lies strictly on one side of `other`.
     fn sides(&self, other: &Self) -> Option<(Scaled, Option<Ordering>)> {
-        // Every joint of a chain would otherwise take exact arithmetic to tell that a point is on its own segment.
+        // At each joint of a chain, a point is the end of the other segment. Without this shortcut, it would take
+        // exact arithmetic to show that the cross product is zero there.
         let is_end = |point| other.reach == Reach::Segment && point == other.tip;
         let side = |point| {
             if is_end(point) { Scaled::ZERO } else { exact_cross(other.arrow(), [other.from, point]) }
@@ -89,7 +97,8 @@ impl Straight {
         (start.is_zero() || end != Some(start.sign())).then_some((start, end))
     }
 
-    /// The parameter at which the other line is met, and whether that is an end.
+    /// The parameter at which this curve reaches the other's line, and whether that is at an end. It takes the result
+    /// of `sides`, and the cross product of the two directions.
     fn reaches(&self, (start, end): (Scaled, Option<Ordering>), rate: Scaled) -> Option<(f64, bool)> {
         let along = start.over(rate) + 0.0;
         match self.reach {
@@ -101,7 +110,7 @@ impl Straight {
         }
     }
 
-    /// Where the two meet, with closed ends and no tolerance.
+    /// The intersection of the two curves, with closed ends and no tolerance.
     pub(super) fn meet(&self, other: &Self) -> Option<Intersection> {
         let (ours, theirs) = (self.sides(other)?, other.sides(self)?);
         let rate = exact_cross(self.arrow(), other.arrow());
@@ -114,7 +123,8 @@ impl Straight {
             (true, _) => self.at(along),
             (_, true) => other.at(their_along),
             _ => {
-                // The error of a point grows with the way from a known one.
+                // The error of a computed point grows with its distance from the curve's start, so the curve with the
+                // nearer start is used.
                 let way = |straight: &Self, along: f64| straight.step().max_abs() * along.abs();
                 let is_nearer = way(self, along) <= way(other, their_along);
                 self.confine(other.confine(if is_nearer { self.at(along) } else { other.at(their_along) }))
@@ -124,7 +134,8 @@ impl Straight {
         Some(Intersection::at(kind, point, [along, their_along]))
     }
 
-    /// Keeps a rounded point in the box of this curve, so that it lies exactly on one that follows an axis.
+    /// Clamps a rounded point to the bounding box of this curve, so that it lies exactly on a curve that is parallel
+    /// to an axis.
     fn confine(&self, point: Vec2) -> Vec2 {
         if self.reach == Reach::Segment {
             return point.max(self.from.min(self.tip)).min(self.from.max(self.tip));
@@ -132,9 +143,9 @@ impl Straight {
         [0, 1].map(|axis| if self.tip[axis] == 0.0 { self.from[axis] } else { point[axis] }).into()
     }
 
-    /// The stretch that two curves on one line share.
+    /// The overlap or the touch of two collinear curves.
     pub(super) fn alongside(&self, other: &Self) -> Option<Intersection> {
-        // Points of a line are ordered by one coordinate, with no arithmetic.
+        // Points on one line can be ordered by a single coordinate, which needs no arithmetic.
         let axis = usize::from(self.step().y.abs() > self.step().x.abs());
         let forward = self.step()[axis].signum();
         let stops = |straight: &Self| {

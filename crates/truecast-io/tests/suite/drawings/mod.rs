@@ -1,4 +1,4 @@
-//! Drawings, written here as tags.
+//! Tests of drawings, which are written here as lists of DXF tags.
 
 mod damage;
 mod obstacles;
@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use truecast::Vec2;
 use truecast_io::drawing::Drawing;
 
-/// The codes and values of a drawing, all parted by blanks.
+/// The group codes and values of a drawing, separated by spaces.
 fn tags(version: &str, blocks: &str, entities: &str) -> String {
     format!(
         "0 SECTION 2 HEADER 9 $ACADVER 1 {version} 9 $HANDSEED 5 FF 0 ENDSEC 0 SECTION 2 BLOCKS {blocks} 0 ENDSEC \
@@ -21,7 +21,7 @@ fn ascii(tags: &str) -> Vec<u8> {
     tags.split_whitespace().flat_map(|word| [word, "\r\n"]).collect::<String>().into_bytes()
 }
 
-/// With R12's codes of one byte, or the later ones of two.
+/// Encodes tags as binary DXF, with group codes of one byte as in R12 or of two bytes as in later versions.
 fn binary(tags: &str, code_bytes: usize) -> Vec<u8> {
     let mut bytes = b"AutoCAD Binary DXF\r\n\x1a\0".to_vec();
     for pair in tags.split_whitespace().collect::<Vec<_>>().chunks(2) {

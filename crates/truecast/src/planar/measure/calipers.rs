@@ -1,10 +1,14 @@
-//! Straight edges found in an image, along rough guides.
+//! Subpixel measurement of straight edges in an image, with the caliper method of machine vision.
 //!
-//! 1. Each caliper searches across the guide and picks one edge. A fit that ignores strays gives a rough line.
-//! 2. The edge's blur is measured, and sets how wide a Gaussian locates it best.
-//! 3. The mean profile across the rough line shows whether another edge is near enough to pull this one.
-//! 4. Each caliper is laid along the rough line and settles on the edge, or fits it together with its neighbours.
-//!    Those points are fitted.
+//! The user gives a rough guide line. A caliper is a narrow strip of pixels across that guide, and gives one edge
+//! point.
+//!
+//! 1. Each caliper looks for peaks of the smoothed gradient, and picks one. A robust fit to those points gives a
+//!    coarse line.
+//! 2. The blur of the edge is estimated, and sets the width of the Gaussian that locates the edge best.
+//! 3. The mean profile across the coarse line shows whether another edge is close enough to bias this one.
+//! 4. Each caliper is centred on the coarse line and locates the edge, either as the centroid of the gradient or by
+//!    fitting it together with the neighbouring edges. A robust fit to those points gives the result.
 
 use std::ops::Range;
 
@@ -17,27 +21,28 @@ use crate::math::check_size;
 use crate::planar::{Curve, cross};
 use crate::{Error, Vec2};
 
-/// An edge stands out from the noise by this many standard deviations.
+/// A gradient peak is an edge only if it exceeds the noise by this many standard deviations.
 const SIGNIFICANCE: f64 = 4.0;
-/// In the search, a point this many pixels from the line is on another edge.
+/// In the coarse search, a point that is further than this many pixels from the line belongs to another edge.
 const STRAY_DISTANCE: f64 = 2.0;
-/// The widest Gaussian, in pixels.
+/// The greatest standard deviation of the Gaussian that locates an edge, in pixels.
 const MAX_SPREAD: f64 = 6.0;
-/// Neighbouring edges are fitted too if they would pull an edge by more than this many pixels.
+/// Neighbouring edges are fitted along with an edge if they would bias it by more than this many pixels.
 const NEGLIGIBLE_PULL: f64 = 0.01;
-/// An edge has no grey pixels, as after a threshold, if one step between pixels typically holds this share of it.
+/// An edge is aliased, as in a thresholded image, if a single step between two pixels typically holds this share of
+/// its contrast.
 const ALIASED: f64 = 0.97;
-/// A sharp edge is drawn toward the pixel grid by up to this many pixels.
+/// The position of a sharp edge is biased towards the pixel grid by up to this many pixels.
 const SHARP_BIAS: f64 = 0.02;
 
-/// Which way the grey level changes at an edge.
+/// The direction in which the grey level changes across an edge.
 ///
-/// Calipers cross a guide from its left to its right, as one who walks along it sees them on the screen: downwards for
-/// a guide that runs to the right.
+/// Left and right are as seen on the screen when facing along the guide. Calipers scan from left to right, which is
+/// downwards for a guide that points to the right.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Polarity {
-    /// Either way.
+    /// The level may change in either direction.
     #[default]
     Any,
     /// Dark on the left, light on the right.
@@ -46,34 +51,38 @@ pub enum Polarity {
     LightToDark,
 }
 
-/// Which edge a caliper takes, of those that are at least half as strong as its strongest.
+/// Which edge a caliper takes if it finds several. Only edges that are at least half as strong as the strongest are
+/// considered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Pick {
-    /// The nearest to the guide.
+    /// The edge that is nearest to the guide.
     #[default]
     Nearest,
-    /// The one of most contrast.
+    /// The edge with the greatest contrast.
     Strongest,
-    /// The furthest to the guide's left.
+    /// The edge that is furthest to the left of the guide.
     First,
-    /// The furthest to its right.
+    /// The edge that is furthest to the right of the guide.
     Last,
 }
 
-/// How to look for an edge. Start from the default, and change its fields.
+/// The settings for finding an edge in an image. Start from the default, and change the fields that you need.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "edge_detection", alias = "subpixel", alias = "find_line", alias = "rake")]
 pub struct Calipers {
     /// How far from the guide to search, in pixels. The default is 12.
     pub search: f64,
-    /// How many pixels along the edge each caliper covers, from 2. More see through more noise. The default is 5.
+    /// How many pixels along the edge each caliper averages. It must be at least 2, and the default is 5. Wider
+    /// calipers tolerate more noise.
     pub width: usize,
-    /// The way that the grey level must change.
+    /// The direction in which the grey level must change.
     pub polarity: Polarity,
     /// Which edge to take where there are several.
     pub pick: Pick,
-    /// The least step that is an edge, in the image's grey levels. It must stand out from the noise in any case.
+    /// The least contrast that counts as an edge, in the image's grey levels. An edge must also stand out from the
+    /// noise.
     pub min_contrast: f64,
 }
 
@@ -83,50 +92,50 @@ impl Default for Calipers {
     }
 }
 
-/// A straight edge of an image.
+/// A straight edge that was measured in an image.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Edge {
-    /// The line fitted to `points`. It runs the way of its guide. The uncertainty of its offset includes the errors
-    /// that all the points share.
+    /// The line fitted to `points`, which runs in the same direction as the guide. The uncertainty of its offset
+    /// includes the systematic errors that all the points share.
     pub line: FittedLine,
     /// Where each caliper found the edge, outliers included.
     pub points: Vec<Vec2>,
-    /// The step across the edge, in grey levels.
+    /// The difference in grey level across the edge.
     pub contrast: f64,
-    /// The standard deviation of its blur, in pixels.
+    /// The standard deviation of the edge's blur, in pixels.
     pub blur: f64,
 }
 
-/// An edge as the search leaves it.
+/// The result of the coarse search for an edge.
 struct Rough {
     guide: usize,
     axis: usize,
     calipers: Vec<Range<usize>>,
-    /// The calipers that agree closely on the line.
+    /// The calipers whose points are not outliers in a robust fit.
     typical: Vec<Range<usize>>,
     line: FittedLine,
     choice: Choice,
-    /// The sign of the steps that the polarity asks for, or 0.
+    /// The sign that the polarity requires of the gradient across the scan line, or 0 if either sign will do.
     sense: f64,
     blur: f64,
 }
 
-/// A [`Pick`] along one guide.
+/// Applies a [`Pick`] to the edges that are found along one guide.
 #[derive(Clone, Copy)]
 struct Choice {
     pick: Pick,
-    /// The sign of the offsets from a track that are to the guide's right.
+    /// The sign of the scan line offsets that lie to the right of the guide.
     rightward: f64,
     /// A point of the guide, and its direction.
     guide: [Vec2; 2],
-    /// The greatest offset from the guide, and the least contrast.
+    /// The greatest offset from the guide that is searched.
     reach: f64,
     min_contrast: f64,
 }
 
 impl Choice {
-    /// The number of the chosen one of some edges, each an offset from the guide and a strength.
+    /// Returns the index of the edge to take. Each edge is given as its offset from the guide and its strength.
     fn among(&self, edges: &[(f64, f64)]) -> Option<usize> {
         let strongest = edges.iter().fold(0.0, |most, edge| edge.1.max(most));
         let rank = |number: &usize| match (self.pick, edges[*number]) {
@@ -142,13 +151,15 @@ impl Choice {
 }
 
 impl Calipers {
-    /// Finds the straight edge near the guide between two points.
+    /// Finds the straight edge near a guide, which is given by two points.
     pub fn edge(&self, image: &GrayImage, guide: [Vec2; 2]) -> Result<Edge, Refusal> {
         self.search(image, guide, 0)?.refine(image, None)
     }
 
-    /// Finds two edges, each with its own calipers. Where they meet, each blurs into the other, so the calipers
-    /// there are left out: the guides may run through the corner.
+    /// Finds two edges, each with its own settings and guide.
+    ///
+    /// The guides may run through the corner where the edges meet. Each edge blurs into the other there, so the
+    /// calipers near it are left out.
     pub fn edges(image: &GrayImage, guides: [(Self, [Vec2; 2]); 2]) -> Result<[Edge; 2], Refusal> {
         let search = |number: usize| guides[number].0.search(image, guides[number].1, number);
         let (a, b) = (search(0)?, search(1)?);
@@ -168,7 +179,7 @@ impl Calipers {
         }
         let axis = usize::from(direction.y.abs() > direction.x.abs());
         let (track, reach) = (Track::new(image, axis, from, direction), self.search / direction[axis].abs());
-        // Whether offsets from the track grow towards the guide's right.
+        // This is 1 if offsets from the scan line increase towards the right of the guide, and -1 otherwise.
         let rightward = direction[axis].signum() * if axis == 0 { 1.0 } else { -1.0 };
         let sense = match self.polarity {
             Polarity::Any => 0.0,
@@ -215,7 +226,8 @@ impl Calipers {
     }
 }
 
-/// The offset and the size of each edge that a caliper sees.
+/// The offset and the strength of each gradient peak in one caliper. A parabola through three samples locates each
+/// peak between pixels.
 fn peaks(track: &Track<'_>, columns: &Range<usize>, reach: f64, sense: f64, floor: f64) -> Vec<(f64, f64)> {
     let [low, high] = track.room(columns, SEARCH_SPREAD);
     let (low, high) = (low.max(-reach - 1.0).ceil(), high.min(reach + 1.0));
@@ -231,7 +243,7 @@ fn peaks(track: &Track<'_>, columns: &Range<usize>, reach: f64, sense: f64, floo
     strengths.windows(3).enumerate().filter_map(peak).collect()
 }
 
-/// The line of the points, if a third of the calipers and at least three agree on it.
+/// Fits a line to the points. It is refused unless at least three of them, and a third of the calipers, are inliers.
 fn agreed(
     points: &[Vec2],
     outliers: Outliers,
@@ -245,12 +257,13 @@ fn agreed(
 }
 
 impl Rough {
-    /// A Gaussian somewhat wider than the blur averages the most noise away.
+    /// The standard deviation of the Gaussian that locates the edge. One that is somewhat wider than the blur
+    /// averages away the most noise.
     fn spread(&self) -> f64 {
         (1.5 * self.blur).clamp(SEARCH_SPREAD, MAX_SPREAD)
     }
 
-    /// Whether a caliper's Gaussian would take in some of another edge's blur.
+    /// Whether the Gaussian of a caliper would reach into the blur of the `other` edge.
     fn is_disturbed(&self, track: &Track<'_>, columns: &Range<usize>, other: &Self) -> bool {
         let mut scan = Vec2::ZERO;
         scan[1 - self.axis] = self.spread();
@@ -261,7 +274,8 @@ impl Rough {
         first * last <= 0.0 || first.abs().min(last.abs()) < 3.0 * reach + 1.0
     }
 
-    /// The mean profile, and which of its edges is wanted. The search may have seen two of them as one.
+    /// The mean profile across the edge, and the index of the wanted edge in it. The coarse search may have seen two
+    /// close edges as one, so the pick is applied again.
     fn profile(&self, track: &Track<'_>, calipers: &[&Range<usize>]) -> Option<(Profile, usize)> {
         let spread = self.spread();
         let profile = Profile::of(track, calipers, REACH * libm::hypot(spread, self.blur) + 2.0, self.blur)?;
@@ -287,7 +301,8 @@ impl Rough {
         let inside: Vec<_> = self.calipers.iter().filter(is_inside).collect();
         let mut clear = inside.clone();
         clear.retain(|columns| other.is_none_or(|other| !self.is_disturbed(&track, columns, other)));
-        // Two guides on one edge disturb each other everywhere. They are measured, to be told as collinear.
+        // If both guides found the same edge, every caliper of one is disturbed by the other. They are all kept, so
+        // that the caller can report the lines as collinear.
         let is_same =
             |other: &Self| other.line.ends.iter().all(|&end| self.line.offset(end).abs() < STRAY_DISTANCE);
         let calipers = if other.is_some_and(is_same) { inside } else { clear };
@@ -298,7 +313,8 @@ impl Rough {
         let typical: Vec<_> = calipers.iter().copied().filter(is_typical).collect();
         let is_aliased =
             median(typical.iter().flat_map(|columns| track.sharpness(columns)).collect()) > ALIASED;
-        // The profile of a staircase is ragged, and only edges that are pixels apart mean anything in it.
+        // The profile of an aliased edge is ragged, so it is only used if it shows edges that are more than a pixel
+        // or so apart.
         let profile = self.profile(&track, &typical).filter(|(profile, edge)| {
             let edges = profile.edges();
             !is_aliased
@@ -320,7 +336,8 @@ impl Rough {
             (contrast * self.sense >= 0.0).then(|| (track.point(columns, offset), contrast.abs()))
         };
         let mut found: Vec<_> = calipers.iter().filter_map(locate).collect();
-        // At least a third are on the edge, and the rest may be beyond its end.
+        // Calipers beyond the end of the edge see little contrast, and are dropped. At least a third of the calipers
+        // are on the edge, so the upper quartile is a contrast of the edge itself.
         let middle = median(found.iter().map(|place| place.1).collect());
         let strong =
             median(found.iter().map(|place| place.1).filter(|strength| *strength >= middle).collect());
@@ -329,7 +346,8 @@ impl Rough {
         let step = if is_aliased { 1.0 } else { 0.0 };
         let mut line = agreed(&points, Outliers::Reject, step, self.guide, calipers.len())?;
 
-        // Scatter does not show the errors that calipers share. The grid's averages out as the edge crosses rows.
+        // The scatter of the points does not show errors that all calipers share, so those are added in quadrature.
+        // The error from the pixel grid averages out as the edge crosses more rows.
         let rows = (line.ends[1] - line.ends[0])[1 - self.axis].abs();
         let grid = if is_aliased {
             1.0 / 12_f64.sqrt()

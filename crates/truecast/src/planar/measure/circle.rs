@@ -1,7 +1,8 @@
-//! The circle with the least sum of squared distances.
+//! Geometric circle fitting, which minimises the sum of squared distances from the points.
 //!
-//! For a given centre the best radius is the mean distance, so only the centre is searched for: by Gauss-Newton steps
-//! from Taubin's algebraic fit, which unlike the plain one does not shrink short arcs.
+//! For a given centre, the best radius is the mean distance of the points, so only the centre has to be found. That
+//! is done by Gauss-Newton iteration. It starts from Taubin's algebraic fit, which does not underestimate the radius
+//! of a short arc as the simple algebraic fit does.
 
 use super::line::mean;
 use super::outliers::{self, Outliers, Shape};
@@ -11,23 +12,25 @@ use crate::planar::RESOLUTION;
 
 const MAX_STEPS: usize = 500;
 
-/// A measured circle, with how well it is known.
+/// A circle fitted to points, with its uncertainties.
 ///
-/// Uncertainties are standard deviations from the scatter of the points. Three points have none, and give infinity.
+/// The uncertainties are standard deviations, estimated from the scatter of the points. Three points have no scatter,
+/// so their uncertainties are infinite.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "circle_fit", alias = "least_squares")]
 pub struct FittedCircle {
     /// The centre.
     pub center: Vec2,
     /// The radius.
     pub radius: f64,
-    /// The root mean square of the points' distances.
+    /// The root mean square distance of the inliers from the circle.
     pub rms: f64,
-    /// The root mean square error to expect of the centre.
+    /// The expected root mean square error of the centre.
     pub center_uncertainty: f64,
     /// The uncertainty of the radius.
     pub radius_uncertainty: f64,
-    /// The numbers of the points that were left out.
+    /// The indices of the points that were left out.
     pub outliers: Vec<usize>,
 }
 
@@ -38,7 +41,7 @@ impl FittedCircle {
     }
 }
 
-/// A symmetric matrix: xx, xy, yy.
+/// A symmetric 2×2 matrix, stored as xx, xy and yy.
 #[derive(Clone, Copy, Default)]
 struct Moments([f64; 3]);
 
@@ -53,7 +56,7 @@ impl Moments {
     }
 }
 
-/// How points lie about a centre.
+/// A candidate centre, with its best radius, its sum of squared residuals and the Gauss-Newton step from it.
 struct Trial {
     center: Vec2,
     radius: f64,
@@ -65,12 +68,14 @@ struct Trial {
 
 impl Trial {
     fn new(points: &[Vec2], center: Vec2) -> Self {
-        // Distances are taken less that of the origin, in a form that does not cancel when the centre is far.
+        // Each distance is computed as its excess over the distance of the origin, in a form that does not cancel
+        // when the centre is far away.
         let base = center.length();
         let measure = |point: &Vec2| {
             let (spoke, distance) = (*point - center, (*point - center).length());
             let excess = point.dot(*point - center * 2.0) / (distance + base);
-            // A point at the centre pulls every way, and any will do to move off it.
+            // The distance has no gradient for a point at the centre. Any unit vector moves the centre off that
+            // point.
             if distance > 0.0 { (spoke / distance, excess) } else { (Vec2::new(0.6, 0.8), -base) }
         };
         let sums =
@@ -93,11 +98,12 @@ impl Trial {
         }
     }
 
-    /// A nearer centre, if there is one.
+    /// Takes the Gauss-Newton step, and halves it until it lowers the cost. It is `None` if no step does.
     fn improved(&self, points: &[Vec2]) -> Option<Self> {
         let toward = |share: f64| Self::new(points, self.center + self.step * share);
         let full = toward(1.0);
-        // Near the minimum the cost is flat to rounding over half of the digits, but the steps still shrink.
+        // Close to the minimum, the cost changes by less than its rounding error while half of the centre's digits
+        // are still wrong. A step is then accepted if the step after it is shorter.
         let is_flat = full.cost <= self.cost * (1.0 + RESOLUTION.sqrt());
         if full.cost < self.cost || is_flat && full.step.length() < self.step.length() {
             return Some(full);
@@ -106,7 +112,8 @@ impl Trial {
     }
 }
 
-/// Taubin's centre for points whose mean is the origin (Chernov, "Circular and Linear Regression", 2010).
+/// The centre of Taubin's algebraic fit, for points whose mean is the origin (Chernov, "Circular and Linear
+/// Regression", 2010).
 fn algebraic_center(points: &[Vec2]) -> Vec2 {
     let count = points.len() as f64;
     let mean_square = points.iter().map(|point| point.dot(*point)).sum::<f64>() / count;
@@ -117,7 +124,8 @@ fn algebraic_center(points: &[Vec2]) -> Vec2 {
         skew += point * lift;
         spread += lift * lift;
     }
-    // Newton's method climbs from 0 to the least eigenvalue, which the plain algebraic fit takes to be 0.
+    // Newton's method, started at 0, finds the least generalised eigenvalue. The simple algebraic fit is the case
+    // where that is left at 0.
     let ([xx, xy, yy], mut shift) = (scatter.0, 0.0);
     let center = |shift: f64| Moments([xx - shift, xy, yy - shift]).solve(skew) / 2.0;
     let least_axis = (xx + yy - libm::hypot(xx - yy, 2.0 * xy)) / 2.0;

@@ -1,23 +1,23 @@
-//! Where two measured lines cross, and how well that is known.
+//! The intersection of two measured lines, with first-order propagation of their uncertainties.
 
 use super::{FittedLine, Refusal};
 use crate::Vec2;
 use crate::math::check_acute;
 use crate::planar::{RESOLUTION, Rules, cross, turn};
 
-/// The crossing of two measured lines.
+/// The intersection of two measured lines, with its uncertainty.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Corner {
-    /// Where they cross.
+    /// The intersection point.
     pub point: Vec2,
-    /// The lesser angle between the lines, up to a right angle.
+    /// The smaller angle between the lines, from 0 to π/2.
     pub angle: f64,
-    /// The angle at `point` between the measured stretches, up to a straight angle.
+    /// The angle at `point` between the parts of the lines that were measured, from 0 to π.
     pub opening: f64,
     /// The uncertainty of either angle.
     pub angle_uncertainty: f64,
-    /// The root mean square error to expect of `point`: the root of the trace of `covariance`.
+    /// The expected root mean square error of `point`, which is the square root of the trace of `covariance`.
     pub uncertainty: f64,
     /// The covariance of `point`.
     pub covariance: [[f64; 2]; 2],
@@ -26,10 +26,10 @@ pub struct Corner {
 }
 
 impl Corner {
-    /// Crosses two lines whose errors are independent.
+    /// Intersects two lines whose errors are independent.
     ///
-    /// Lines at less than `min_angle` are refused: as collinear if both ends of one are within the length `tolerance` of
-    /// the other, and as parallel if not.
+    /// Lines at an angle of less than `min_angle` are refused. They are reported as collinear if both ends of one are
+    /// within the length `tolerance` of the other, and as parallel otherwise.
     pub fn of(a: &FittedLine, b: &FittedLine, min_angle: f64, tolerance: f64) -> Result<Self, Refusal> {
         Rules::within(tolerance)?;
         check_acute("the minimum angle", min_angle)?;
@@ -46,7 +46,7 @@ impl Corner {
             });
         }
         let point = a.point + a.direction * (b.offset(a.point) / sine);
-        // Moving one line sideways slides the crossing along the other.
+        // Moving one line sideways by 1 slides the intersection along the other line by 1 / sine.
         let slides = [(a.variance_at(point), b.direction / sine), (b.variance_at(point), a.direction / sine)];
         let entry =
             |i: usize, j: usize| slides.iter().map(|(variance, way)| variance * way[i] * way[j]).sum();

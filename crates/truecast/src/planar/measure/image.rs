@@ -1,4 +1,4 @@
-//! Grey images.
+//! Greyscale images, and the error that an unknown transfer curve adds to an edge's position.
 
 use std::f64::consts::SQRT_2;
 
@@ -9,7 +9,8 @@ use crate::math::check_size;
 const BIAS_SAMPLES: i32 = 20;
 const BIAS_STEP: f64 = 0.25;
 
-/// Grey levels in rows from the top. The centre of a pixel is at whole numbers, X to the right and Y down.
+/// A greyscale image, stored row by row from the top. Pixel centres have whole coordinates, with X to the right and Y
+/// down.
 #[derive(Clone, PartialEq)]
 pub struct GrayImage {
     pixels: [usize; 2],
@@ -19,7 +20,7 @@ pub struct GrayImage {
 }
 
 impl GrayImage {
-    /// Takes the width and the height, and a finite level for each pixel, in any unit.
+    /// Makes an image from its width and height, and a finite level for each pixel. The levels may be in any unit.
     pub fn new(pixels @ [width, height]: [usize; 2], levels: Vec<f32>) -> Result<Self, Error> {
         let expected = width.saturating_mul(height);
         if levels.len() != expected {

@@ -1,34 +1,36 @@
-//! The line with the least sum of squared distances.
+//! Orthogonal line fitting (total least squares), which minimises the sum of squared distances from the points.
 
 use super::Refusal;
 use super::outliers::{self, Outliers, Shape};
 use crate::planar::{Curve, RESOLUTION, cross};
 use crate::{Error, Vec2};
 
-/// A measured line, with how well it is known.
+/// A measured line, with its uncertainties.
 ///
-/// Uncertainties are standard deviations. A fit takes them from the scatter of its points, whose errors it assumes to
-/// be independent. Two points have no scatter, and give infinity.
+/// The uncertainties are standard deviations. A fit estimates them from the scatter of its points, whose errors it
+/// assumes to be independent. Two points have no scatter, so their uncertainties are infinite.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "line_fit", alias = "total_least_squares", alias = "regression")]
 pub struct FittedLine {
     /// The mean of the points.
     pub point: Vec2,
     /// The unit direction, from the first point towards the last.
     pub direction: Vec2,
-    /// The outermost points, moved onto the line.
+    /// The projections of the two outermost points onto the line.
     pub ends: [Vec2; 2],
-    /// The root mean square of the points' distances.
+    /// The root mean square distance of the inliers from the line.
     pub rms: f64,
     /// The uncertainty of the line's position at `point`, across the line.
     pub offset_uncertainty: f64,
     /// The uncertainty of its angle, which is independent of that of the position.
     pub angle_uncertainty: f64,
-    /// The numbers of the points that were left out.
+    /// The indices of the points that were left out.
     pub outliers: Vec<usize>,
 }
 
-/// A point near the mean, and the rest of the way to it. Large coordinates lose nothing in the sum.
+/// The mean of the points, as an approximation and a small correction to it. Keeping the two apart preserves
+/// precision at large coordinates.
 pub(super) fn mean(points: &[Vec2]) -> (Vec2, Vec2) {
     let from = |origin: Vec2| points.iter().fold(Vec2::ZERO, |sum, &point| sum + (point - origin));
     let near = points[0] + from(points[0]) / points.len() as f64;
@@ -36,12 +38,12 @@ pub(super) fn mean(points: &[Vec2]) -> (Vec2, Vec2) {
 }
 
 impl FittedLine {
-    /// Fits a line by orthogonal least squares, so that no direction is special.
+    /// Fits a line by orthogonal least squares, which treats every direction alike.
     pub fn fit(points: &[Vec2], outliers: Outliers) -> Result<Self, Refusal> {
         Self::fit_rounded(points, outliers, 0.0)
     }
 
-    /// As [`fit`](Self::fit), for points that are known to be rounded to a `step`.
+    /// The same as [`fit`](Self::fit), for points that are known to be rounded to multiples of `step`.
     pub(super) fn fit_rounded(points: &[Vec2], outliers: Outliers, step: f64) -> Result<Self, Refusal> {
         outliers::fit(points, outliers, step).map(|(line, outliers)| Self { outliers, ..line })
     }
@@ -65,7 +67,8 @@ impl FittedLine {
         })
     }
 
-    /// How far `point` is from the line, positive on the side that a turn from +X to +Y leads to.
+    /// The signed distance of `point` from the line. It is positive on the left if Y is up, and on the right if Y is
+    /// down as in an image.
     pub fn offset(&self, point: impl Into<Vec2>) -> f64 {
         cross(self.direction, point.into() - self.point)
     }
@@ -85,7 +88,8 @@ impl Shape for FittedLine {
         let offsets = || points.iter().map(|&point| (point - near) - rest);
         let [xx, xy, yy] =
             offsets().fold([0.0; 3], |[xx, xy, yy], v| [xx + v.x * v.x, xy + v.x * v.y, yy + v.y * v.y]);
-        // The long axis of the scatter, by whichever form does not cancel.
+        // The direction is the principal eigenvector of the scatter matrix. Of its two forms, this takes the one that
+        // does not cancel.
         let excess = libm::hypot(xx - yy, 2.0 * xy);
         let axis = if xx >= yy { [xx - yy + excess, 2.0 * xy] } else { [2.0 * xy, yy - xx + excess] };
         let Some(axis) = Vec2::from(axis).try_normalize().filter(|_| excess > RESOLUTION * (xx + yy)) else {

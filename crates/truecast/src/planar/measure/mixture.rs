@@ -1,25 +1,25 @@
-//! Edges that lie side by side, as a sum of blurred steps fitted by least squares (Levenberg and Marquardt).
+//! A model of parallel edges as a sum of Gaussian-blurred steps, fitted by the Levenberg-Marquardt method.
 //!
-//! The data are differences between neighbouring pixels across the edges. An edge gives a Gaussian bump in those, and
-//! a steady change of lighting gives a constant.
+//! The data are the differences between neighbouring pixels across the edges. In those, each edge appears as a
+//! Gaussian peak, and a linear change in lighting appears as a constant.
 
 use std::f64::consts::{SQRT_2, TAU};
 
 const MAX_STEPS: usize = 40;
-/// A fit ends when a step gains less than this share of the cost.
+/// A fit has converged when an iteration lowers the cost by less than this share.
 const SETTLED: f64 = 1e-5;
-/// A pixel's own area blurs an edge by about this much.
+/// The least blur of any edge, in pixels. It is about the standard deviation of a pixel's own area.
 pub(super) const LEAST_BLUR: f64 = 0.3;
-/// An edge with less blur than this shows in too few pixels to measure the blur by.
+/// An edge with less blur than this, in pixels, covers too few pixels for its blur to be measured.
 pub(super) const SHARP_BLUR: f64 = 0.5;
 
 /// The difference between two neighbouring pixels, or the mean of many.
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
-    /// How far it is across the edges, in pixels.
+    /// Its position across the edges, in pixels.
     pub(super) offset: f64,
     pub(super) value: f64,
-    /// One over its variance.
+    /// The reciprocal of its variance.
     pub(super) weight: f64,
 }
 
@@ -29,7 +29,7 @@ pub(super) struct Step {
     pub(super) contrast: f64,
 }
 
-/// Steps that share one blur, on a slope of lighting.
+/// A sum of steps that all have the same blur, plus a linear change in lighting.
 #[derive(Clone)]
 pub(super) struct Mixture {
     pub(super) steps: Vec<Step>,
@@ -38,7 +38,7 @@ pub(super) struct Mixture {
 }
 
 impl Mixture {
-    /// What a step of contrast 1 adds to the difference at `distance` from it.
+    /// What a step of contrast 1 contributes to the pixel difference at `distance` from it.
     pub(super) fn bump(&self, distance: f64) -> f64 {
         let [low, high] = [-0.5, 0.5].map(|side| libm::erf((distance + side) / (self.blur * SQRT_2)));
         (high - low) / 2.0
@@ -48,7 +48,7 @@ impl Mixture {
         self.steps.iter().fold(self.slope, |sum, step| sum + step.contrast * self.bump(offset - step.offset))
     }
 
-    /// Chi squared.
+    /// The weighted sum of squared residuals, chi squared.
     pub(super) fn cost(&self, samples: &[Sample]) -> f64 {
         let square = |sample: &Sample| {
             let residual = sample.value - self.at(sample.offset);
@@ -57,8 +57,8 @@ impl Mixture {
         samples.iter().map(square).sum()
     }
 
-    /// The normal equations, each row with its right side last. The unknowns are each step's offset and contrast,
-    /// the slope, and the blur if that is free.
+    /// The normal equations, with the right-hand side as the last entry of each row. The unknowns are the offset and
+    /// the contrast of each step, then the slope, and then the blur if that is free.
     fn normal_equations(&self, samples: &[Sample], is_blur_free: bool) -> Vec<Vec<f64>> {
         let count = 2 * self.steps.len() + 1 + usize::from(is_blur_free);
         let (mut rows, mut gradient) = (vec![vec![0.0; count + 1]; count], Vec::new());
@@ -82,7 +82,7 @@ impl Mixture {
         rows
     }
 
-    /// The nearest minimum of the cost, and the cost there.
+    /// Iterates to a local minimum of the cost, and returns the model and the cost there.
     pub(super) fn fitted(mut self, samples: &[Sample], is_blur_free: bool) -> (Self, f64) {
         let (mut cost, mut damping) = (self.cost(samples), 1e-3);
         for _ in 0..MAX_STEPS {
@@ -106,7 +106,7 @@ impl Mixture {
         (self, cost)
     }
 
-    /// The variance of the mean offset of some steps, weighted by contrast, if the samples' weights are right.
+    /// The variance of the contrast-weighted mean offset of some steps, assuming that the samples' weights are right.
     pub(super) fn variance_of_center(&self, steps: &[usize], samples: &[Sample]) -> f64 {
         let (center, mut rows) = (self.merged(steps), self.normal_equations(samples, self.blur > SHARP_BLUR));
         let mut gradient = vec![0.0; rows.len()];
@@ -119,7 +119,7 @@ impl Mixture {
         solve(rows, 0.0).iter().zip(&gradient).map(|(a, b)| a * b).sum()
     }
 
-    /// Some steps as one, at their centre.
+    /// Combines some steps into one, with their total contrast and their contrast-weighted mean offset.
     pub(super) fn merged(&self, steps: &[usize]) -> Step {
         let sum = |of: fn(Step) -> f64| steps.iter().map(|&number| of(self.steps[number])).sum::<f64>();
         let contrast = sum(|step| step.contrast);
@@ -127,8 +127,8 @@ impl Mixture {
     }
 }
 
-/// Gauss-Jordan elimination, with the diagonal raised by the share `damping`. A positive definite matrix needs no
-/// pivoting. An unknown that nothing depends on comes out as 0.
+/// Solves a linear system by Gauss-Jordan elimination, after multiplying its diagonal by `1 + damping`. The matrix is
+/// positive semidefinite, so it needs no pivoting. An unknown that nothing depends on comes out as 0.
 fn solve(mut rows: Vec<Vec<f64>>, damping: f64) -> Vec<f64> {
     (0..rows.len()).for_each(|at| rows[at][at] *= 1.0 + damping);
     for at in 0..rows.len() {

@@ -1,4 +1,5 @@
-//! Measuring: lines and circles fitted to points, edges found in images, and the corners where lines cross.
+//! 2D metrology: fitting lines and circles to points, finding edges in images, and intersecting measured lines, all
+//! with uncertainties.
 //!
 //! ```
 //! use truecast::Vec2;
@@ -32,7 +33,7 @@ pub use image::GrayImage;
 pub use line::FittedLine;
 pub use outliers::Outliers;
 
-/// Why nothing could be measured.
+/// The reason why a measurement has no result.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Refusal {
@@ -43,26 +44,26 @@ pub enum Refusal {
     TooFewPoints {
         /// How many the shape needs.
         needed: usize,
-        /// How many there are, without outliers.
+        /// How many points there are, not counting outliers.
         found: usize,
     },
-    /// The points do not settle the shape.
+    /// The points do not determine the shape.
     #[non_exhaustive]
     Undetermined {
         /// The shape asked for.
         shape: &'static str,
-        /// How the points lie.
+        /// A description of how the points lie.
         why: &'static str,
     },
-    /// Two lines are apart, and nearer parallel than the minimum angle.
+    /// Two lines are distinct, but the angle between them is less than the minimum.
     #[non_exhaustive]
     Parallel {
         /// The angle between them.
         angle: f64,
-        /// The distance from the middle of the second to the first.
+        /// The distance from the middle of the second line to the first line.
         distance: f64,
     },
-    /// Two lines are one, to within the tolerance.
+    /// Two lines are the same line, to within the tolerance.
     #[non_exhaustive]
     Collinear {
         /// The angle between them.
@@ -71,9 +72,9 @@ pub enum Refusal {
     /// Too few calipers agree on a straight edge.
     #[non_exhaustive]
     NoEdge {
-        /// Which guide, from 0.
+        /// The index of the guide.
         guide: usize,
-        /// How many calipers found a point of the best line.
+        /// How many calipers found a point on the best line.
         found: usize,
         /// How many calipers lie in the image.
         calipers: usize,

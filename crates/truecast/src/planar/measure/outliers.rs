@@ -1,11 +1,12 @@
-//! Telling outliers from the points of a shape.
+//! Robust fitting, which separates outliers from the points that belong to a shape.
 //!
-//! Shapes through a few points each are tried, and the one with the least median distance wins (Rousseeuw, "Least
-//! Median of Squares Regression", 1984). The points near it are then fitted by least squares and chosen again, until
-//! the choice holds.
+//! Candidate shapes are fitted to random minimal samples, as in RANSAC. The best is the one with the least median
+//! distance (Rousseeuw, "Least Median of Squares Regression", 1984), or with the least sum of clamped distances if
+//! the user gave a threshold. Its inliers are then fitted by least squares and selected again, until the selection
+//! stops changing.
 //!
-//! Where coordinates are rounded, most points can lie exactly on one row of the grid. Their median distance is then
-//! zero and says nothing of the noise, so points within a cell of the shape are never outliers by their scatter.
+//! If the coordinates are quantised, most points can lie exactly on one row of the grid. Their median distance is
+//! then zero, and says nothing about the noise. Points within one grid cell of the shape are therefore kept.
 
 use std::f64::consts::SQRT_2;
 
@@ -15,32 +16,37 @@ use crate::Vec2;
 use crate::math::check_size;
 use crate::planar::{RESOLUTION, checked};
 
-/// With half the points astray, every one of this many triples holds a stray once in 10^23 fits.
+/// The number of random samples. If half of the points are outliers, all of this many triples contain an outlier only
+/// once in 10^23 fits.
 const TRIALS: usize = 400;
-/// Trials are judged on at most this many points, evenly spread.
+/// Each candidate is scored on at most this many points, taken evenly from the list.
 const JURY: usize = 2000;
 const MAX_REFITS: usize = 20;
-/// In standard deviations. Normal noise goes further once in 2,000 points.
+/// The distance beyond which a point is an outlier, in standard deviations. Gaussian noise exceeds it once in 2,000
+/// points.
 const CUTOFF: f64 = 3.5;
-/// The standard deviation of normal noise over the median of its size.
+/// The ratio of the standard deviation of Gaussian noise to its median absolute deviation.
 pub(super) const DEVIATION_PER_MEDIAN: f64 = 1.4826;
 
-/// What a fit does about points that do not belong.
+/// How a fit treats points that do not belong to the shape.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "RANSAC", alias = "LMedS", alias = "robust")]
 pub enum Outliers {
     /// Every point counts.
     #[default]
     Keep,
-    /// Points beyond 3.5 standard deviations of the rest are left out. Up to half may be astray. Points that are off
-    /// by no more than the rounding of their coordinates stay.
+    /// Points that are more than 3.5 standard deviations from the shape are left out. Up to half of the points may be
+    /// outliers. Points that are off by no more than the rounding of their coordinates are kept.
     Reject,
-    /// Points further from the shape than this length are left out. More than half may be astray.
+    /// Points that are further from the shape than this length are left out. More than half of the points may be
+    /// outliers.
     Beyond(f64),
 }
 
+/// A shape that can be fitted to points.
 pub(super) trait Shape: Sized {
-    /// How many points determine it.
+    /// The number of points that determine the shape.
     const FREEDOM: usize;
     fn least_squares(points: &[Vec2]) -> Result<Self, Refusal>;
     fn distance(&self, point: Vec2) -> f64;
@@ -51,9 +57,9 @@ pub(super) fn median(mut values: Vec<f64>) -> f64 {
     if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
 }
 
-/// The shape, and the numbers of the points left out.
+/// Fits a shape, and returns it with the indices of the points that were left out.
 ///
-/// `step` is one to which the points are known to be rounded, or 0.
+/// If the points are known to be rounded to multiples of a step, `step` is that. Otherwise it is 0.
 pub(super) fn fit<S: Shape>(
     points: &[Vec2],
     outliers: Outliers,
@@ -68,7 +74,7 @@ pub(super) fn fit<S: Shape>(
     };
     let limit = match outliers {
         Outliers::Beyond(limit) => Some(check_size("the distance of an outlier", limit)?),
-        // With one point to spare, any could be the stray.
+        // With only one point more than the minimum, any of them could be the outlier, so none is rejected.
         Outliers::Reject if points.len() > S::FREEDOM + 1 => None,
         _ => return Ok((fit(points)?, Vec::new())),
     };
@@ -78,11 +84,13 @@ pub(super) fn fit<S: Shape>(
     let cell = if limit.is_none() { SQRT_2 * grid_step(points, rounding).max(step) } else { 0.0 };
     for _ in 0..MAX_REFITS {
         let cutoff = limit.unwrap_or_else(|| {
-            // A shape is nearer to the points that it was fitted to than the true one is, the more so the fewer.
+            // A fitted shape is closer to its points than the true shape is, especially if they are few. This is
+            // Rousseeuw's correction for small samples.
             let correction = 1.0 + 5.0 / (kept.len().saturating_sub(S::FREEDOM)).max(1) as f64;
             CUTOFF * DEVIATION_PER_MEDIAN * correction * typical(&shape, &kept) + rounding
         });
-        // One point alone on the next row shows no rounding, unless it is where the shape would leave its row.
+        // A single point on the neighbouring row of the grid is an outlier rather than a sign of rounding. The
+        // exception is the first or the last point, where the shape may be about to change rows.
         let is_on_next_row = |index: &usize| (cutoff..cell).contains(&shape.distance(points[*index]));
         let next_row: Vec<_> = (0..points.len()).filter(is_on_next_row).take(2).collect();
         let is_alone = matches!(next_row[..], [only] if only > 0 && only + 1 < points.len());
@@ -98,7 +106,8 @@ pub(super) fn fit<S: Shape>(
     Ok((shape, strays.unwrap_or_default()))
 }
 
-/// The median distance, not counting the points that any shape can pass through.
+/// The median distance from the shape. The rank is raised to allow for the points that a fit can always pass through
+/// exactly.
 fn typical<S: Shape>(shape: &S, points: &[Vec2]) -> f64 {
     let mut distances: Vec<_> = points.iter().map(|&point| shape.distance(point)).collect();
     let rank = ((points.len() + S::FREEDOM).div_ceil(2) - 1).min(points.len() - 1);
@@ -107,7 +116,8 @@ fn typical<S: Shape>(shape: &S, points: &[Vec2]) -> f64 {
 
 fn best_trial<S: Shape>(points: &[Vec2], limit: Option<f64>) -> Option<S> {
     let jury: Vec<_> = points.iter().copied().step_by(points.len() / JURY + 1).collect();
-    // A fixed sequence (Knuth's 64-bit generator), so that the same points always give the same fit.
+    // The samples come from Knuth's 64-bit linear congruential generator with a fixed seed, so the same points always
+    // give the same fit.
     let mut state = 1_u64;
     let mut draw = || {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);

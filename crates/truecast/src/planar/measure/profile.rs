@@ -1,7 +1,8 @@
-//! The mean profile across an edge, which shows whether other edges lie close beside it.
+//! The mean gradient profile across an edge, which shows whether other edges lie close beside it.
 //!
-//! One caliper is too noisy to tell how many edges it crosses. The mean of all is fitted with as few blurred steps as
-//! explain it. Steps that cannot be told apart count as one edge, since a blur that is not Gaussian looks the same.
+//! A single caliper is too noisy to tell how many edges it crosses. The mean of all calipers is therefore fitted with
+//! as few blurred steps as will explain it. Steps that cannot be resolved count as one edge, because one edge with a
+//! blur that is not Gaussian would look the same.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,18 +11,20 @@ use super::mixture::{Mixture, Sample, Step};
 use super::outliers::median;
 use super::scan::Track;
 
-/// Differences are averaged in this many bins to a pixel.
+/// Pixel differences are averaged in bins, of which there are this many per pixel.
 const BINS: f64 = 4.0;
 const MAX_STEPS: usize = 9;
 /// A profile is symmetric if Gaussians of two widths find its centre within this many pixels of each other.
 const SKEW: f64 = 0.015;
 const CENTERING_ROUNDS: usize = 30;
-/// No real edge is a Gaussian step to better than this share of its steepest slope.
+/// The least error that is assumed for a sample, as a share of the profile's peak. No real edge matches the Gaussian
+/// model better than this.
 const MODEL_ERROR: f64 = 0.01;
-/// A further step must lower chi squared by this much, which is five standard deviations.
+/// A further step is kept only if it lowers chi squared by this much, which is five standard deviations.
 const SIGNIFICANT_GAIN: f64 = 25.0;
-/// Steps of one sign are two edges if they are this many blurs apart, which is about Rayleigh's criterion, or if the
-/// profile dips between them by this many standard deviations.
+/// Two steps of the same sign are separate edges if they are `RESOLVED_BLURS` times the blur apart, which is about
+/// Rayleigh's criterion. They are also separate if the profile dips between them by `RESOLVED_DIP` standard
+/// deviations.
 const RESOLVED_BLURS: f64 = 3.0;
 const RESOLVED_DIP: f64 = 4.0;
 /// Steps whose contrasts differ by less than this share are equally strong.
@@ -30,15 +33,16 @@ const EQUAL_CONTRAST: f64 = 0.15;
 pub(super) struct Profile {
     samples: Vec<Sample>,
     mixture: Mixture,
-    /// How far across the track it reaches.
+    /// How far the profile extends to each side of the scan line.
     reach: f64,
-    /// The numbers of the steps of each edge.
+    /// For each edge, the indices of the model's steps that make it up.
     edges: Vec<Vec<usize>>,
 }
 
 impl Profile {
-    /// The profile of some calipers within `reach` of their track. `blur` is a first guess. It is `None` if they
-    /// show one symmetric edge, for which no model is needed.
+    /// Models the mean profile of some calipers within `reach` of their scan line, with `blur` as the first guess of
+    /// the blur. It returns `None` if they show a single symmetric edge, which needs no model, or if no model can be
+    /// fitted.
     pub(super) fn of(track: &Track<'_>, calipers: &[&Range<usize>], reach: f64, blur: f64) -> Option<Self> {
         let samples =
             mean_samples(calipers.iter().flat_map(|columns| track.differences(columns, 0.0, reach)));
@@ -59,7 +63,7 @@ impl Profile {
             || dips_between(&self.samples, [a.offset, b.offset], a.contrast.signum())
     }
 
-    /// Each edge's offset from the track, and its contrast, in order.
+    /// The offset from the scan line and the contrast of each edge, in order.
     pub(super) fn edges(&self) -> Vec<Step> {
         self.edges.iter().map(|steps| self.mixture.merged(steps)).collect()
     }
@@ -74,7 +78,8 @@ impl Profile {
         libm::hypot(self.mixture.blur, self.edges[edge].iter().map(moment).sum::<f64>().sqrt())
     }
 
-    /// About how far the other edges would pull an edge that is located with a Gaussian of this spread.
+    /// An estimate of how far the other edges would bias this one, if it were located as a centroid under a Gaussian
+    /// of standard deviation `sigma`.
     pub(super) fn pull(&self, edge: usize, spread: f64) -> f64 {
         let (own, width) = (self.mixture.merged(&self.edges[edge]), libm::hypot(spread, self.mixture.blur));
         let pull = |other: &Step| {
@@ -84,8 +89,8 @@ impl Profile {
         self.edges().iter().map(pull).sum::<f64>().abs()
     }
 
-    /// How far the centre of an edge is from its strongest part. It is 0 for any symmetric blur, and otherwise the
-    /// edge may be two that cannot be separated.
+    /// The distance from the centre of an edge to its strongest step. It is 0 for any symmetric blur. If it is not,
+    /// the edge may really be two edges that are too close to resolve.
     pub(super) fn ambiguity(&self, edge: usize) -> f64 {
         let (steps, size) = (&self.edges[edge], |number: &usize| self.mixture.steps[*number].contrast.abs());
         let least = (1.0 - EQUAL_CONTRAST) * steps.iter().map(size).fold(0.0, f64::max);
@@ -93,13 +98,15 @@ impl Profile {
         (self.mixture.merged(steps).offset - self.mixture.merged(&strongest).offset).abs()
     }
 
-    /// The standard deviation of an edge's offset in the fit, raised by as much as the fit misses the profile.
+    /// The standard deviation of an edge's offset in the fit. It is scaled up if the model misses the profile by more
+    /// than noise explains.
     pub(super) fn uncertainty(&self, edge: usize) -> f64 {
         let misfit = (self.mixture.cost(&self.samples) / self.samples.len() as f64).max(1.0);
         (misfit * self.mixture.variance_of_center(&self.edges[edge], &self.samples)).sqrt()
     }
 
-    /// An edge in one caliper. Its neighbours are fitted again with it, as they need not be parallel to it.
+    /// Locates an edge in one caliper. The neighbouring edges are refitted with it, since they need not be parallel
+    /// to it.
     pub(super) fn locate(&self, edge: usize, track: &Track<'_>, columns: &Range<usize>) -> Option<Step> {
         let sample = |(offset, value)| Sample { offset, value, weight: 1.0 };
         let samples: Vec<_> = track.differences(columns, 0.0, self.reach).map(sample).collect();
@@ -109,7 +116,7 @@ impl Profile {
     }
 }
 
-/// The mean of the differences in each bin, weighted by the noise that they show.
+/// Averages the pixel differences in each bin, and weights each bin by the noise that the differences show.
 fn mean_samples(differences: impl Iterator<Item = (f64, f64)>) -> Vec<Sample> {
     let (mut bins, mut are_whole) = (BTreeMap::<i64, [f64; 4]>::new(), true);
     for (offset, value) in differences {
@@ -120,7 +127,8 @@ fn mean_samples(differences: impl Iterator<Item = (f64, f64)>) -> Vec<Sample> {
     let variance =
         |&[count, _, sum, squares]: &[f64; 4]| (squares - sum * sum / count).max(0.0) / (count - 1.0);
     let noise = median(bins.values().filter(|sums| sums[0] > 1.0).map(variance).collect());
-    // Two whole grey levels are each rounded with a variance of 1/12. That only averages out under noise.
+    // Rounding a grey level to a whole number has a variance of 1/12, so a difference has 1/6. Averaging only reduces
+    // this error if there is enough noise to dither it.
     let rounding = if are_whole { (1.0 / 6.0 - noise / 2.0).max(0.0) } else { 0.0 };
     let floor = MODEL_ERROR * bins.values().map(|sums| (sums[2] / sums[0]).abs()).fold(0.0, f64::max);
     let sample = |&[count, offset, sum, _]: &[f64; 4]| Sample {
@@ -133,7 +141,7 @@ fn mean_samples(differences: impl Iterator<Item = (f64, f64)>) -> Vec<Sample> {
 
 /// Whether a narrow and a wide Gaussian find the same centre, and the profile has no dip there.
 fn is_one_symmetric_peak(samples: &[Sample], blur: f64) -> bool {
-    // Each Gaussian is at least a pixel wide, so that it does not matter where the pixels lie.
+    // Each Gaussian is at least a pixel wide, so that the result does not depend on where the pixel boundaries lie.
     let [(narrow, variance), (wide, _)] =
         [(0.7 * blur).max(1.0), (1.5 * blur).max(2.0)].map(|spread| center(samples, spread));
     let is_symmetric = (narrow - wide).abs() <= SKEW + 2.0 * variance.sqrt();
@@ -142,12 +150,13 @@ fn is_one_symmetric_peak(samples: &[Sample], blur: f64) -> bool {
     is_symmetric && !shoulders.any(|apart| dips_between(samples, [wide - apart, wide + apart], sign))
 }
 
-/// The place near 0 at which the samples balance under a Gaussian, and roughly its variance.
+/// The centroid of the samples under a Gaussian that is centred on that centroid, found by iterating from 0, and an
+/// estimate of its variance.
 fn center(samples: &[Sample], spread: f64) -> (f64, f64) {
     let (mut place, mut variance) = (0.0, 0.0);
     for _ in 0..CENTERING_ROUNDS {
         let (mut mass, mut moment, mut noise) = (0.0, 0.0, 0.0);
-        // The bins are not evenly filled, so each sample stands for half of the way to its neighbours.
+        // The samples are not evenly spaced, so each is weighted by the distance between its two neighbours.
         for three in samples.windows(3) {
             let (sample, distance) = (three[1], three[1].offset - place);
             let share = (three[2].offset - three[0].offset)
@@ -160,26 +169,27 @@ fn center(samples: &[Sample], spread: f64) -> (f64, f64) {
     (place, variance)
 }
 
-/// The mean of the samples within half a pixel of a place, and its variance.
+/// The weighted mean of the samples within half a pixel of `offset`, and its variance.
 fn mean_near(samples: &[Sample], offset: f64) -> (f64, f64) {
     let near = || samples.iter().filter(|sample| (sample.offset - offset).abs() <= 0.5);
     let weight: f64 = near().map(|sample| sample.weight).sum();
     (near().map(|sample| sample.value * sample.weight).sum::<f64>() / weight, 1.0 / weight)
 }
 
-/// Whether the profile, times `sign`, is significantly lower between two places than at both.
+/// Whether the profile, multiplied by `sign`, is significantly lower midway between two offsets than at both of them.
 fn dips_between(samples: &[Sample], places: [f64; 2], sign: f64) -> bool {
     let (middle, variance) = mean_near(samples, places[0].midpoint(places[1]));
     let peaks = places.map(|place| mean_near(samples, place));
     peaks.iter().all(|peak| (peak.0 - middle) * sign > RESOLVED_DIP * (peak.1 + variance).sqrt())
 }
 
-/// Adds steps until noise explains what is left, and keeps the last that made a significant difference.
+/// Adds steps to the model until noise explains the residuals. It then returns the simplest of those models that is
+/// not significantly worse than the last.
 fn fewest_steps(samples: &[Sample], blur: f64) -> Option<Mixture> {
     let slope = median(samples.iter().map(|sample| sample.value).collect());
     let mut fits = vec![(Mixture { steps: Vec::new(), blur: blur.max(0.5), slope }, f64::INFINITY)];
     let count = samples.len() as f64;
-    // The mean of chi squared, and two of its standard deviations.
+    // The threshold is the expected value of chi squared plus two of its standard deviations.
     let is_explained = |cost: f64| cost <= count + 2.0 * (2.0 * count).sqrt();
     while let Some((last, _)) = fits.last().filter(|(last, cost)| {
         !is_explained(*cost) && last.steps.len() < MAX_STEPS && 2 * last.steps.len() + 4 < samples.len()
@@ -194,7 +204,8 @@ fn fewest_steps(samples: &[Sample], blur: f64) -> Option<Mixture> {
     Some(mixture)
 }
 
-/// Starting points for a fit: a new step where most is unexplained, and the strongest step split in two.
+/// Two starting points for a fit with one more step. One adds a step at the largest residual, and the other splits
+/// the strongest step in two.
 fn with_another_step(mixture: &Mixture, samples: &[Sample]) -> Vec<Mixture> {
     let residual = |sample: &Sample| sample.value - mixture.at(sample.offset);
     let score = |sample: &&Sample| residual(sample).abs() * sample.weight.sqrt();

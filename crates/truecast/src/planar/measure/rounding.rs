@@ -1,13 +1,17 @@
-//! The step to which the coordinates of points were rounded, such as whole pixels or an instrument's last digit.
+//! Detects the step to which coordinates were quantised, such as whole pixels or the last digit of an instrument.
+//!
+//! The step is an approximate greatest common divisor of the gaps between sorted coordinates.
 
 use crate::Vec2;
 
-/// A difference is a whole number of steps if it is within this share of one, which allows for printed decimals.
+/// A gap is a whole number of steps if it is within this share of a step of one. That allows for coordinates that
+/// were printed with few decimals.
 const FIT: f64 = 0.01;
-/// The least difference between coordinates may be up to this many steps.
+/// The smallest gap between coordinates may be up to this many steps.
 const MOST_STEPS: u8 = 8;
 
-/// The step of the grid on which the points lie, or 0 if there is none. Coordinates within `noise` are the same.
+/// The step of the grid on which the points lie, or 0 if there is none. Coordinates that differ by at most `noise`
+/// count as equal.
 pub(super) fn grid_step(points: &[Vec2], noise: f64) -> f64 {
     let mut axes = [0, 1].map(|axis| {
         let mut values: Vec<_> = points.iter().map(|point| point[axis]).collect();
@@ -15,7 +19,8 @@ pub(super) fn grid_step(points: &[Vec2], noise: f64) -> f64 {
         Vec::from_iter(values.windows(2).map(|pair| pair[1] - pair[0]).filter(|gap| *gap > noise))
     });
     axes.sort_by(|a, b| a.iter().sum::<f64>().total_cmp(&b.iter().sum()));
-    // A profile may be sampled anywhere along its length, with only its heights rounded. Those then repeat.
+    // A surface profile may be sampled at arbitrary positions along its length, with only its heights quantised. The
+    // axis with the smaller extent then has few distinct values, and is tried alone.
     let heights = Some(&axes[0]).filter(|gaps| 2 * gaps.len() < points.len());
     common_step(&axes.concat()).or_else(|| common_step(heights?)).unwrap_or(0.0)
 }

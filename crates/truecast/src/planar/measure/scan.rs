@@ -1,9 +1,12 @@
-//! One caliper: a few whole columns of pixels across an edge, or rows where the edge is steep.
+//! The pixel operations of one caliper, which covers a few whole columns of pixels across an edge. For a steep edge,
+//! rows and columns change roles.
 //!
-//! Nothing is resampled. Interpolation would pull edges towards the pixel grid, and would share noise between
-//! calipers, which must be independent for a fit's uncertainty to be right. Instead, the steps between neighbouring
-//! pixels are weighted by a Gaussian of their distance from the edge, and the edge is where their weighted centre
-//! stays put. For any symmetric blur that is the true edge, also under a steady change of lighting.
+//! The image is never resampled. Interpolation would bias edges towards the pixel grid. It would also correlate the
+//! noise of neighbouring calipers, which must be independent for the uncertainty of a fit to be right.
+//!
+//! Instead, the differences between neighbouring pixels are weighted by a Gaussian, and the Gaussian is moved to
+//! their weighted centroid until it stops moving (mean shift). For any symmetric blur that converges on the true
+//! edge, even if the lighting changes linearly across it.
 
 use std::ops::Range;
 
@@ -11,12 +14,16 @@ use super::GrayImage;
 use super::outliers::{DEVIATION_PER_MEDIAN, median};
 use crate::Vec2;
 
-/// The Gaussian that looks for edges, in pixels. It parts edges about four pixels apart.
+/// The standard deviation of the Gaussian that searches for edges, in pixels. It resolves edges that are about four
+/// pixels apart.
 pub(super) const SEARCH_SPREAD: f64 = 1.5;
-/// How many spreads a Gaussian reaches.
+/// A Gaussian is cut off at this many standard deviations.
 pub(super) const REACH: f64 = 4.0;
 
-/// A line in an image, seen with its nearer axis as the first.
+/// A line in an image, along which calipers are placed.
+///
+/// `axis` is the image axis that is closest to the line's direction. Here "column" is a coordinate along that axis,
+/// and "row" and "offset" are along the other.
 #[derive(Clone, Copy)]
 pub(super) struct Track<'a> {
     image: &'a GrayImage,
@@ -25,12 +32,12 @@ pub(super) struct Track<'a> {
     pub(super) slope: f64,
 }
 
-/// The steps near a place, summed with Gaussian weights.
+/// The sum of the pixel differences near a position, weighted by a Gaussian.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Response {
-    /// For a sharp edge, its contrast.
+    /// The weighted sum itself. For a sharp edge at that position, it equals the contrast.
     pub(super) strength: f64,
-    /// The same sum, with each step times its distance.
+    /// The same sum with each difference multiplied by its distance from the position.
     moment: f64,
 }
 
@@ -49,7 +56,7 @@ impl<'a> Track<'a> {
         self.image.levels()[y * self.image.pixels()[0] + x].into()
     }
 
-    /// The point of the image in the middle of a caliper, `offset` from the track.
+    /// The point of the image that is in the middle of a caliper's columns, at `offset` from the scan line.
     pub(super) fn point(&self, columns: &Range<usize>, offset: f64) -> Vec2 {
         let column = (columns.start + columns.end - 1) as f64 / 2.0;
         let mut point = Vec2::splat(column);
@@ -66,19 +73,21 @@ impl<'a> Track<'a> {
         before + (after - before) * across.fract()
     }
 
-    /// The offsets that stay `margin` inside the image in every column of a caliper.
+    /// The range of offsets that are at least `margin` inside the image in every column of a caliper.
     pub(super) fn room(&self, columns: &Range<usize>, margin: f64) -> [f64; 2] {
         let [a, b] = [columns.start, columns.end - 1].map(|column| self.across(column as f64));
         [margin - a.min(b), self.image.pixels()[1 - self.axis] as f64 - 1.0 - margin - a.max(b)]
     }
 
-    /// The rows within `reach` of a place that have another below them.
+    /// The rows within `reach` of `center`. The last row of the image is left out, since a difference needs the row
+    /// after it.
     fn rows(&self, center: f64, reach: f64) -> Range<usize> {
         let last = self.image.pixels()[1 - self.axis].saturating_sub(1);
         (center - reach).round() as usize..((center + reach).round() as usize).min(last)
     }
 
-    /// The difference between each two neighbouring pixels within `reach` of an offset, with its distance from there.
+    /// The differences between neighbouring pixels within `reach` of an offset. Each is returned as its distance from
+    /// that offset and its value.
     pub(super) fn differences(
         &self,
         columns: &Range<usize>,
@@ -102,7 +111,8 @@ impl<'a> Track<'a> {
         sum
     }
 
-    /// The share of an edge's contrast that lies in its greatest difference between two pixels, in each column.
+    /// For each column, the share of the edge's contrast that lies in the largest single difference between two
+    /// pixels.
     pub(super) fn sharpness(&self, columns: &Range<usize>) -> impl Iterator<Item = f64> {
         columns.clone().map(|column| {
             let differences = self.differences(&(column..column + 1), 0.0, SEARCH_SPREAD).collect::<Vec<_>>();
@@ -111,7 +121,8 @@ impl<'a> Track<'a> {
         })
     }
 
-    /// The offset and strength of the edge that is nearest to `offset`, unless there is none within two spreads.
+    /// Finds the edge nearest to `offset` by mean shift, and returns its offset and strength. It is `None` if the
+    /// search moves by more than twice `sigma`.
     pub(super) fn settle(&self, columns: &Range<usize>, offset: f64, spread: f64) -> Option<(f64, f64)> {
         let (mut place, mut strength) = (offset, 0.0);
         for _ in 0..50 {
@@ -128,10 +139,11 @@ impl<'a> Track<'a> {
         Some((place, strength))
     }
 
-    /// The standard deviation that noise gives to the strength of a search, from the pixels near the track.
+    /// Estimates the standard deviation of the noise in a caliper's search response, from the pixels near the scan
+    /// line.
     pub(super) fn noise(&self, calipers: &[Range<usize>], reach: f64) -> f64 {
-        // Most pixels are on no edge, so the median of what the search sees in single columns is noise. It is
-        // taken between responses, which a slope of lighting adds to alike.
+        // This compares the responses of the first and the last column of each caliper. Lighting and edges add about
+        // the same to both, so the median difference is due to noise.
         let mut changes = Vec::new();
         for columns in calipers {
             let (column, [low, high]) =
@@ -147,8 +159,8 @@ impl<'a> Track<'a> {
         DEVIATION_PER_MEDIAN * median(changes) / (2.0 * width as f64).sqrt()
     }
 
-    /// The standard deviation of the blur of an edge at these places, from its strength at two spreads: a blur `b`
-    /// scales that by `spread / √(spread² + b²)`.
+    /// Estimates the standard deviation of an edge's blur from its strength under two Gaussians, at the given
+    /// calipers and offsets. A blur `b` scales the strength by `sigma / √(sigma² + b²)`.
     pub(super) fn blur(&self, places: &[(Range<usize>, f64)]) -> f64 {
         let strength = |spread: f64| -> f64 {
             places

@@ -1,7 +1,9 @@
-//! Crossings where separate items meet: a wire through the joint of two walls, or a joint of two wires on a wall.
+//! Crossings at the joints between separate items: a wire that passes through the joint of two walls, or two wires
+//! that are joined on a wall.
 //!
-//! Each pair of items only touches there. The obstacles that meet a wire at one place, or along one run, cross it
-//! if they leave it on both sides. Wires that meet end to end are joined into one path, and tested in the same way.
+//! Taken pair by pair, such items only touch. The obstacles that meet a wire at one point, or along one stretch,
+//! cross it together if they leave it on both sides. Wires that are joined end to end are concatenated into one path,
+//! which is then tested in the same way.
 
 use std::collections::BTreeMap;
 
@@ -10,23 +12,23 @@ use crate::Vec2;
 use crate::planar::distance::union;
 use crate::planar::{Curve, Intersection, Kind, Pair, Polyline, RESOLUTION, joints};
 
-/// A wire, and 0 for its start or 1 for its end.
+/// An end of a wire: the index of the wire, and 0 for its start or 1 for its end.
 type End = (usize, usize);
 
-/// An obstacle, and how a path meets it.
+/// The index of an obstacle, and its intersection with a path.
 type Contact = (usize, Intersection);
 
-/// Where an obstacle leaves a path.
+/// A place where an obstacle branches off from a path that it touches.
 struct Departure {
-    /// The length along the path.
+    /// The arc length along the path.
     station: f64,
     is_left: bool,
     obstacle: usize,
-    /// The place on the path, and on the obstacle.
+    /// The parameters on the path and on the obstacle.
     along: [f64; 2],
 }
 
-/// A stretch of a wire, from one place on it to another.
+/// The part of a wire between two parameters. It is reversed if they decrease.
 #[derive(Clone, Copy)]
 struct Part {
     wire: usize,
@@ -34,8 +36,8 @@ struct Part {
 }
 
 impl Plan {
-    /// Adds the crossings at joints to the meetings of each pair of items, which are sorted by wire. The touches that
-    /// make up such a crossing are removed.
+    /// Adds the crossings at joints to `meetings`, which must be sorted by wire, and removes the touches that make up
+    /// those crossings.
     pub(super) fn add_joint_crossings(&self, meetings: &mut Vec<Meeting>) {
         let mut found = Vec::new();
         for own in meetings.chunk_by(|a, b| a.wire == b.wire) {
@@ -52,7 +54,7 @@ impl Plan {
         if found.is_empty() {
             return;
         }
-        // A path of joined wires also finds what each of them crosses by itself.
+        // Testing a concatenated path also finds the crossings of its individual wires, which are known already.
         let pair = |meeting: &Meeting| [meeting.wire.min(meeting.other), meeting.wire.max(meeting.other)];
         let mut known = BTreeMap::<_, Vec<Vec2>>::new();
         for meeting in meetings.iter().filter(|meeting| meeting.intersection.kind == Kind::Crossing) {
@@ -72,13 +74,17 @@ impl Plan {
         meetings.extend(found);
     }
 
-    /// How far apart two ends may be at one joint, among these points. Each may be off by the tolerance.
+    /// The greatest distance between two ends that form one joint, at coordinates as large as those of `points`. Each
+    /// end may be off by the tolerance.
     fn joint_gap(&self, points: impl Iterator<Item = Vec2>) -> f64 {
         2.0 * (self.rules.tolerance + RESOLUTION * points.map(Vec2::max_abs).fold(0.0, f64::max))
     }
 
-    /// Where the obstacles together cross `path`, which stands for a wire, though none does alone. Other wires
-    /// are left out if they are checked against this one in turn, as `cross_joined_wires` finds their joints.
+    /// Finds where several obstacles together cross `path`, although none of them does alone. `path` stands for the
+    /// wire with the index `wire`.
+    ///
+    /// Other wires that are checked against this one in turn are ignored, because `cross_joined_wires` finds their
+    /// joints.
     fn crossings_between_obstacles(
         &self,
         wire: usize,
@@ -90,7 +96,7 @@ impl Plan {
             return Vec::new();
         }
         let (gap, length) = (self.joint_gap(path.bounds().into_iter()), path.length());
-        // A closed path is laid out twice, so that a stretch across its start is in one piece.
+        // A closed path is unrolled twice, so that a stretch which wraps around its start is one interval.
         let laps: &[f64] = if path.is_closed() { &[0.0, length] } else { &[0.0] };
         let (mut departures, mut runs, mut crossed) = (Vec::new(), Vec::new(), Vec::new());
         for (&(obstacle, found), lap) in
@@ -146,7 +152,8 @@ impl Plan {
         crossings
     }
 
-    /// For each end of a wire that lies on an obstacle, the place on the wire to which that contact reaches.
+    /// For each wire end that lies on an obstacle, the parameter up to which the wire stays in contact with
+    /// obstacles.
     fn ends_on_obstacles(&self, meetings: &[Meeting]) -> BTreeMap<End, f64> {
         let mut spans = BTreeMap::<usize, Vec<[f64; 2]>>::new();
         for meeting in meetings.iter().filter(|meeting| meeting.intersection.kind != Kind::Crossing) {
@@ -171,9 +178,12 @@ impl Plan {
         ends
     }
 
-    /// Tests the paths that lead onto an obstacle by one wire and off it by another. Wires that lie wholly on
-    /// obstacles link the joints between. Each way off is paired with the first at its joint, and that with the first
-    /// at the joint before. This is enough: if any two are on different sides, so are the two of some pair.
+    /// Tests the paths that arrive on an obstacle by one wire and leave it by another.
+    ///
+    /// The joints on obstacles form a graph. Its edges, called links, are the wires that lie entirely on obstacles,
+    /// and every other wire at a joint is an exit. A depth-first search pairs each exit with the first exit at its
+    /// joint, and that one with the first exit at the previous joint. Those pairs connect all exits, so if any two
+    /// exits are on different sides, the two of some pair are.
     fn cross_joined_wires(&self, meetings: &[Meeting], found: &mut Vec<Meeting>) {
         let reaches = self.ends_on_obstacles(meetings);
         let place = |(wire, end): End| [0.0, self.items[wire].path.end()][end];
@@ -186,13 +196,14 @@ impl Plan {
         let far_end = |(wire, end): End| (wire, 1 - end);
         let is_link =
             |end: &End| reaches[end] == place(far_end(*end)) && reaches.contains_key(&far_end(*end));
-        // From an end to a whole piece beyond its contact.
+        // An exit runs from the end of the wire until one whole piece beyond its contact with the obstacle.
         let way_off = |end: End| {
             let beyond = [reaches[&end].floor() + 2.0, reaches[&end].ceil() - 2.0][end.1];
             Part { wire: end.0, span: [place(end), beyond.clamp(0.0, self.items[end.0].path.end())] }
         };
         for start in 0..unvisited.len() {
-            // Each part of a path, with the one before it. Paths that branch share their beginning.
+            // Each entry of `parts` also has the index of the part before it, so that paths which branch share their
+            // beginning.
             let (mut parts, mut paths) = (Vec::<(Part, Option<usize>)>::new(), Vec::new());
             let has_way_off = unvisited[start].iter().any(|end| !is_link(end));
             let mut pending = Vec::from_iter(has_way_off.then_some((start, None)));
@@ -211,7 +222,7 @@ impl Plan {
                     parts.push((Part { wire: link.0, span: [place(link), place(far_end(link))] }, before));
                 }
             }
-            // Three wires or more that meet are a junction, at which wires do not cross each other.
+            // Three or more wires that meet form a junction, at which they do not count as crossing each other.
             let is_junction = paths.len() > 1;
             for (last, before) in paths {
                 let earlier = std::iter::successors(Some(before), |&part| parts[part].1);
@@ -222,7 +233,7 @@ impl Plan {
         }
     }
 
-    /// Finds the crossings of the path that these parts make. Each has whole pieces.
+    /// Finds the crossings of the path that these parts form. Each part must consist of whole pieces.
     fn cross_parts(&self, parts: &[Part], is_junction: bool, found: &mut Vec<Meeting>) {
         let (mut pieces, mut sources) = (Vec::<Curve>::new(), Vec::new());
         for &Part { wire, span: [from, to] } in parts {
@@ -263,7 +274,8 @@ impl Plan {
     }
 }
 
-/// Numbers points so that those within a gap of each other share a number, by a grid with cells of that size.
+/// Welds points: those within `gap` of each other get the same number. It looks them up in a grid whose cells have
+/// that size.
 struct Places {
     gap: f64,
     points: Vec<Vec2>,

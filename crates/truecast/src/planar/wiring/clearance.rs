@@ -1,4 +1,7 @@
-//! Where wires run nearer to obstacles than a clearance.
+//! The clearance check, which finds where wires run too close to obstacles.
+//!
+//! For each device, the stretches of a wire that are within the clearance of any of its pieces are merged into
+//! approaches. An approach is allowed if it is the way by which the wire connects to the device.
 
 use std::collections::BTreeMap;
 
@@ -8,28 +11,29 @@ use crate::planar::distance::{complement, union};
 use crate::planar::{Gap, Intersection, Kind, Pair, Polyline, RESOLUTION, joints};
 use crate::{Error, Vec2};
 
-/// A stretch of a wire that runs too near a device.
+/// A stretch of a wire that runs too close to a device.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "clearance_violation")]
 pub struct TooClose {
-    /// The number of the wire among the items.
+    /// The index of the wire among the items.
     pub wire: usize,
-    /// The number of the obstacle that it comes nearest to.
+    /// The index of the obstacle that it comes closest to.
     pub other: usize,
     /// How near the two come, and where. For a wide obstacle, the distance and the second point are those of its outline,
     /// and the second parameter is that of the nearest point of its centre line.
     pub gap: Gap,
-    /// The places on the wire between which it is too near.
+    /// The parameters on the wire between which it is too close.
     pub stretch: [f64; 2],
 }
 
-/// A stretch of a wire near one device.
+/// A stretch of a wire that is within a given distance of one device.
 pub(super) struct Approach {
     pub(super) near: TooClose,
     pub(super) crosses: bool,
-    /// Whether it is the way by which an end of the wire connects to the device.
+    /// Whether this is the stretch by which an end of the wire connects to the device.
     connects: bool,
-    /// Whether another wire ends on it.
+    /// Whether another wire ends on this stretch.
     pub(super) is_junction: bool,
     /// If every crossing is on a hop, the stretches that those hops excuse, as lengths along the wire.
     hopped: Vec<[f64; 2]>,
@@ -43,7 +47,7 @@ impl Approach {
     }
 }
 
-/// A stretch of a piece of a wire near a piece of an obstacle.
+/// An interval of a wire's parameter in which it is close to one piece of the obstacle `item`, or inside its area.
 struct Near {
     stretch: [f64; 2],
     item: usize,
@@ -58,10 +62,13 @@ enum Cause {
 }
 
 impl Plan {
-    /// Finds each stretch of a wire that is nearer to a device than `clearance`, less the tolerance.
+    /// Finds each stretch of a wire that is closer to a device than `clearance` minus the tolerance.
     ///
-    /// A stretch that crosses the device is left to [`Plan::meetings`]. One that ends on it is a connection as
-    /// far as its last piece is near the piece that it ends on, and for four clearances of length beyond.
+    /// A stretch that crosses the device is reported by [`Plan::meetings`] instead. If its crossings are hopped, only
+    /// what lies more than four clearances beyond the hops is reported here.
+    ///
+    /// A wire that ends on a device connects to it. The connection extends as far as the wire's last piece is close
+    /// to the piece that it ends on, and for a length of four clearances beyond that.
     pub fn too_close(&self, clearance: f64) -> Result<Vec<TooClose>, Error> {
         let (limit, mut found) = (self.limit(check_size("a clearance", clearance)?), Vec::new());
         for (wire, item) in self.items.iter().enumerate().filter(|(_, item)| item.is_wire) {
@@ -72,7 +79,8 @@ impl Plan {
             let is_ours = |near: &TooClose| near.other < wire || !self.are_mutual(wire, near.other);
             found.extend(faults.filter(is_ours));
         }
-        // An approach knows of one device only, so a crossing at a joint is a touch to it.
+        // An approach only considers one device, so a crossing at the joint of two devices looks like a touch to it.
+        // Such stretches are removed here, since they are reported as crossings.
         let is_touch = |near: &TooClose| self.touches(near.gap.points[0], near.gap.distance);
         if found.iter().any(is_touch) {
             let Meetings { crossings, hopped, .. } = self.meetings();
@@ -94,19 +102,22 @@ impl Plan {
         Ok(found)
     }
 
-    /// How far inside the clearance a detour may stray. Tangents to circles are found to about half of the digits.
+    /// How far a detour may cut into the clearance. Tangents to circles are only computed to about half of the digits
+    /// of an `f64`.
     pub(super) fn leeway(&self, clearance: f64) -> f64 {
         let wires = self.items.iter().filter(|item| item.is_wire);
         let size = wires.map(|item| item.path.at(0.0).max_abs() + item.path.length()).fold(0.0, f64::max);
         (2.5e-7 * clearance).max(RESOLUTION * size).min(clearance / 8.0)
     }
 
-    /// The distance under which a wire is too close.
+    /// The distance below which a wire is too close. It is far enough inside the clearance that a detour always
+    /// passes.
     pub(super) fn limit(&self, clearance: f64) -> f64 {
         clearance - self.rules.tolerance.clamp(4.0 * self.leeway(clearance), clearance / 2.0)
     }
 
-    /// The stretches of `path`, standing in for a wire, that are within `distance` of a device, in order.
+    /// The stretches of `path` that are within `distance` of a device, in order along it. `path` is the wire with the
+    /// index `wire`, or a candidate to replace it.
     pub(super) fn approaches(&self, wire: usize, path: &Polyline, distance: f64) -> Vec<Approach> {
         let mut devices = BTreeMap::<Option<usize>, Vec<Near>>::new();
         for (piece, curve) in path.pieces().iter().enumerate() {
@@ -174,12 +185,13 @@ impl Plan {
         parts.filter_map(|part| Some(self.approach(wire, path, part, nears)?.near)).collect()
     }
 
-    /// Whether something at `distance` from an end of a wire touches it.
+    /// Whether `distance` is small enough to count as touching, at coordinates as large as those of the point `end`.
     pub(super) fn touches(&self, end: Vec2, distance: f64) -> bool {
         distance <= self.rules.tolerance + RESOLUTION * end.max_abs()
     }
 
-    /// The places between which a stretch near a device is no connection. They are out of order if there are none.
+    /// The parameters between which a stretch near a device is not part of a connection. If all of it is, the first
+    /// is not less than the second.
     fn unconnected(&self, path: &Polyline, stretch: [f64; 2], nears: &[Near], distance: f64) -> [f64; 2] {
         let allowance = |way: usize| {
             let (along, piece) = [(0.0, 0), (path.end(), path.pieces().len() - 1)][way];
@@ -192,7 +204,7 @@ impl Plan {
             };
             let reach = |near: &Near| {
                 let length = (path.length_to(near.stretch[1 - way]) - path.length_to(along)).abs();
-                // A wire that ends within a wide wall has to leave it, and may not run along inside.
+                // A wire that ends inside a wide wall has to leave it directly, and may not run along inside it.
                 let half_width = self.items[near.item].width / 2.0;
                 if half_width > 0.0 { length.min(DEPARTURE * half_width) } else { length }
             };
@@ -207,6 +219,8 @@ impl Plan {
         ]
     }
 
+    /// Finds the closest point and the crossings within a stretch of `path`. It is `None` if the stretch has no
+    /// length.
     fn approach(&self, wire: usize, path: &Polyline, stretch: [f64; 2], nears: &[Near]) -> Option<Approach> {
         let (mut nearest, mut pairs) = (None::<TooClose>, BTreeMap::<usize, Vec<Pair>>::new());
         let (mut is_junction, mut meetings) = (false, Vec::new());

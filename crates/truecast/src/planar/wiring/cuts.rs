@@ -1,4 +1,5 @@
-//! Gaps and hops: the repairs that replace a stretch of wire around each crossing.
+//! The two repairs that replace a short stretch of wire around each crossing: a gap, or a hop in the form of a half
+//! circle.
 
 use std::collections::BTreeMap;
 use std::f64::consts::{FRAC_PI_6, PI};
@@ -9,17 +10,18 @@ use crate::math::check_size;
 use crate::planar::distance::{complement, union};
 use crate::planar::{Curve, Polyline, turn};
 
-/// How far from half a turn a hop may be, in radians. Draughtsmen's are rarely exact.
+/// How far the sweep of a hop may differ from half a turn, in radians. Hops that people draw are rarely exact.
 const HOP_LEEWAY: f64 = 0.01;
-/// A hop near the end of a wire shrinks to this share of the way there, so that the end keeps its heading.
+/// Near the end of a wire, a hop shrinks to this share of the remaining length, so that the end keeps its direction.
 const HOP_ROOM: f64 = 0.75;
 
-/// The corners at the start and at the end of an arc between two other pieces.
+/// The angles of the corners at the start and at the end of an arc between two other pieces.
 fn corners(before: &Curve, arc: &Curve, after: &Curve) -> [f64; 2] {
     [(before, arc), (arc, after)].map(|(from, to)| turn(from.direction(1.0), to.direction(0.0)).abs())
 }
 
-/// A half circle that joins smoothly at both ends is a U-turn, and is not a hop.
+/// Whether a piece is a hop: a half circle between two other pieces, with a corner at one end at least. A half circle
+/// that joins smoothly at both ends is a U-turn.
 fn is_hop(path: &Polyline, piece: usize) -> bool {
     let (pieces, count) = (path.pieces(), path.pieces().len());
     let (before, after) = (&pieces[(piece + count - 1) % count], &pieces[(piece + 1) % count]);
@@ -46,7 +48,8 @@ pub(super) fn hops_between(path: &Polyline, stretch: [f64; 2]) -> Vec<[f64; 2]> 
     hops.map(|piece| [piece, piece + 1].map(|along| path.length_to(along as f64))).collect()
 }
 
-/// The parts of a path that lie outside some stretches, which are lengths from its start and may pass its ends.
+/// The parts of a path that remain after removing some stretches. The stretches are arc lengths from its start, and
+/// may extend beyond its ends.
 fn remains(path: &Polyline, stretches: &[[f64; 2]]) -> Vec<Polyline> {
     let length = path.length();
     let laps: &[f64] = if path.is_closed() { &[-length, 0.0, length] } else { &[0.0] };
@@ -63,17 +66,21 @@ fn remains(path: &Polyline, stretches: &[[f64; 2]]) -> Vec<Polyline> {
     kept.iter().filter_map(|[from, to]| path.part(path.along_at(*from), path.along_at(*to))).collect()
 }
 
-/// The half circle from one part to the next: upwards, or to the left, unless the other side stands out better.
+/// The half circle that joins one part to the next. It bulges upwards, or to the left, unless the other side gives
+/// clearly sharper corners.
 fn hop(before: &Polyline, after: &Polyline) -> Option<Curve> {
     let (before, after) = (before.pieces().last()?, after.pieces().first()?);
     let (from, to) = (before.at(1.0), after.at(0.0));
-    // The sides are parted along a slope that drawings seldom have, so that parallel wires hop alike.
+    // The side changes at a slope that drawings seldom have, so that rounding does not make parallel wires hop to
+    // opposite sides.
     let usual = if (to - from).x + (to - from).y / 3.0 > 0.0 { -1.0 } else { 1.0 };
     let [usual, other] = [Curve::bulged(from, to, usual).ok()?, Curve::bulged(from, to, -usual).ok()?];
     let least_corner = |arc| corners(before, arc, after).into_iter().fold(PI, f64::min);
     Some(if least_corner(&other) > least_corner(&usual) + FRAC_PI_6 { other } else { usual })
 }
 
+/// The path with a hop at each of `stations`, and across each of the stretches `walls` that lie inside wide
+/// obstacles. Both are arc lengths.
 fn with_hops(
     path: &Polyline,
     stations: &[f64],
@@ -88,7 +95,8 @@ fn with_hops(
     // A hop spans a wide wall from face to face, unless the wire ends inside that wall.
     stretches
         .extend(walls.iter().filter(|[from, to]| path.is_closed() || *from > 0.0 && *to < path.length()));
-    // Half of an old hop would be no hop, so a new one that cuts into it takes it in.
+    // Cutting an existing hop in two would leave arcs that are no longer hops, so a new hop that overlaps it replaces
+    // it entirely.
     for piece in (0..path.pieces().len()).filter(|&piece| is_hop(path, piece)) {
         let old = [piece, piece + 1].map(|along| path.length_to(along as f64));
         if stretches.iter().any(|new| new[0] <= old[1] && old[0] <= new[1]) {
@@ -105,7 +113,8 @@ fn with_hops(
 }
 
 impl Plan {
-    /// Takes the length `gap` out of a wire at each crossing, half on either side. Gaps that overlap become one.
+    /// Removes the length `gap` from a wire at each crossing, half of it on each side. Gaps that overlap are merged,
+    /// and a gap in a wide obstacle reaches at least to its faces.
     pub fn break_crossings(&self, gap: f64) -> Result<Vec<Repair>, Error> {
         let half = check_size("a gap", gap)? / 2.0;
         Ok(self.at_crossings(&|path, stations| {
@@ -115,7 +124,9 @@ impl Plan {
         }))
     }
 
-    /// Puts a half circle in a wire at each crossing. Hops that overlap become one larger hop.
+    /// Inserts a half circle into a wire at each crossing. Hops that overlap are merged into a larger hop, and a hop
+    /// over a wide obstacle reaches at least to its faces.
+    #[doc(alias = "jump", alias = "bridge")]
     pub fn hop_crossings(&self, radius: f64) -> Result<Vec<Repair>, Error> {
         check_size("a hop's radius", radius)?;
         Ok(self.at_crossings(&|path, stations| match stations.iter().any(|&at| self.is_at_end(path, at)) {
@@ -130,13 +141,14 @@ impl Plan {
         passages.filter(|&[from, to]| crossings.iter().any(|station| (from..=to).contains(station))).collect()
     }
 
-    /// Whether a length along a wire is at one of its ends.
+    /// Whether an arc length along a wire is at one of its ends, to within the tolerance.
     pub(super) fn is_at_end(&self, path: &Polyline, station: f64) -> bool {
         let point = path.at(path.along_at(station));
         !path.is_closed() && self.touches(point, station.min(path.length() - station))
     }
 
-    /// Repairs each wire, given the lengths along it of its crossings. Of two wires that cross, one is repaired.
+    /// Calls `repair` for each wire that has crossings, with their arc lengths along it. Where two wires cross, the
+    /// later one is repaired unless it is fixed and the other is not.
     fn at_crossings(&self, repair: Cutter<'_>) -> Vec<Repair> {
         let mut stations = BTreeMap::<usize, Vec<f64>>::new();
         for crossing in self.meetings().crossings {

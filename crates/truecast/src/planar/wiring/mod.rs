@@ -1,4 +1,5 @@
-//! Checks wires against walls, devices and each other, and repairs what crosses.
+//! Checks the wires of a plan against walls, devices and each other, and repairs crossings with gaps, hops or
+//! detours.
 //!
 //! ```
 //! use truecast::planar::wiring::{Item, Plan};
@@ -40,15 +41,16 @@ use pieces::Pieces;
 /// that far clear. That is enough to leave at 15°.
 const DEPARTURE: f64 = 4.0;
 
-/// A wire, an obstacle, or both.
+/// A wire or an obstacle in a [`Plan`]. An item can be both.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Item {
-    /// Its centre line. A closed one is an outline, and is not filled.
+    /// Its centre line. A closed path is only an outline, and its inside is not an obstacle.
     pub path: Polyline,
     /// Whether it is checked against the obstacles.
     pub is_wire: bool,
-    /// For an obstacle, the device that it is part of. A wire may come near a device on its way to end on it.
+    /// The device that it belongs to if it is an obstacle, and otherwise `None`. A wire may come close to a device in
+    /// order to end on it.
     pub device: Option<usize>,
     /// Whether repairs must leave it as it is.
     pub is_fixed: bool,
@@ -63,48 +65,50 @@ pub struct Item {
 }
 
 impl Item {
-    /// A wire. Give it a `device` of its own to have other wires, and itself, checked against it.
+    /// Makes a wire. To check other wires, and this wire itself, against it, give it a `device` number of its own.
     pub fn wire(path: Polyline) -> Self {
         Self { path, is_wire: true, device: None, is_fixed: false, width: 0.0, area: Vec::new() }
     }
 
-    /// A wall, or a part of a device. Parts of one device share a number.
+    /// Makes an obstacle, such as a wall or a part of a device. All parts of one device have the same number.
     pub fn obstacle(path: Polyline, device: usize) -> Self {
         Self { path, is_wire: false, device: Some(device), is_fixed: true, width: 0.0, area: Vec::new() }
     }
 }
 
-/// A place where a wire meets an obstacle. Of two wires, the later is `wire`.
+/// An intersection of a wire with an obstacle. If both are wires, `wire` is the later one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Meeting {
-    /// The number of the wire among the items.
+    /// The index of the wire among the items.
     pub wire: usize,
-    /// The number of the obstacle.
+    /// The index of the obstacle among the items.
     pub other: usize,
-    /// Where and how, on the wire and then on the obstacle.
+    /// Where and how they intersect. In each pair of values, the first is for the wire and the second for the
+    /// obstacle's centre line.
     pub intersection: Intersection,
 }
 
-/// Every place where a wire meets an obstacle, in order of wires and along each.
+/// All intersections of wires with obstacles. Each list is sorted by wire, and then along each wire.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Meetings {
-    /// Where a wire passes to the other side.
+    /// The places where a wire passes to the other side of an obstacle, or runs through a wide one.
     pub crossings: Vec<Meeting>,
-    /// Crossings on a hop: a half circle between two other pieces of a wire, with a corner where it joins.
+    /// The crossings that lie on a hop. A hop is a half circle between two other pieces of a wire, with a corner
+    /// where it joins them.
     pub hopped: Vec<Meeting>,
-    /// Contacts at ends and vertices, grazes, overlaps, and crossings within a [lead](Plan::with_lead).
+    /// Contacts at ends and vertices, tangencies, overlaps, and crossings within a [lead](Plan::with_lead).
     pub touches: Vec<Meeting>,
 }
 
-/// What became of a wire that needed repair.
+/// The result of repairing one wire.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Repair {
-    /// Its number among the items.
+    /// The index of the wire among the items.
     pub wire: usize,
-    /// What replaces it, or why it stays as it is.
+    /// The paths that replace the wire, or the reason why it stays as it is.
     pub outcome: Result<Vec<Polyline>, Unrepaired>,
 }
 
@@ -114,13 +118,14 @@ pub struct Repair {
 pub enum Unrepaired {
     /// It is [fixed](Item::is_fixed).
     Fixed,
-    /// Its hops would leave nothing of it.
+    /// The hops would take up the whole wire.
     TooShort,
-    /// An end is too near an obstacle that it does not end on, or is inside a device.
+    /// One of its ends is too close to an obstacle that it does not end on, or is inside a device.
     EndBlocked,
-    /// Obstacles and their clearance part its ends.
+    /// The obstacles and their clearance leave no way from one of its ends to the other.
     NoDetour,
-    /// It crosses at an end, where another wire goes on. A hop or a detour would have to move both.
+    /// It crosses at one of its ends, where another wire continues. A hop or a detour would have to change both
+    /// wires.
     AtJoint,
 }
 
@@ -146,8 +151,9 @@ impl fmt::Display for Unrepaired {
 
 impl std::error::Error for Unrepaired {}
 
-/// Wires and obstacles, indexed.
+/// Wires and obstacles in a spatial index, ready to be checked and repaired.
 #[derive(Clone, Debug)]
+#[doc(alias = "drc", alias = "clash")]
 pub struct Plan {
     items: Vec<Item>,
     rules: Rules,
@@ -157,7 +163,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Indexes the items. Things within the length `tolerance` of each other touch.
+    /// Indexes the items. Curves that are within the length `tolerance` of each other count as touching.
     pub fn new(mut items: Vec<Item>, tolerance: f64) -> Result<Self, Error> {
         if let Some(item) = items.iter().find(|item| !(0.0..=MAX_COORDINATE).contains(&item.width)) {
             return Err(Error::Invalid {
@@ -177,8 +183,11 @@ impl Plan {
         Ok(Self { rules: Rules::within(tolerance)?, lead: 0.0, items, obstacles, areas })
     }
 
-    /// Lets this length at each end of a wire lead into a device, as a wire drawn to the middle of a lamp does. What
-    /// a lead crosses or comes near is a connection, and is neither a finding nor repaired. The default is 0.
+    /// Allows this length at each end of a wire to lead into a device, as a wire that is drawn to the middle of a
+    /// lamp does.
+    ///
+    /// Whatever a lead crosses or comes close to is part of the connection, so it is neither a crossing nor too
+    /// close, and is not repaired. The default is 0.
     pub fn with_lead(self, length: f64) -> Result<Self, Error> {
         Ok(Self { lead: check_not_negative("a lead", length)?, ..self })
     }
@@ -188,8 +197,11 @@ impl Plan {
         &self.items
     }
 
-    /// Finds where wires meet obstacles: a crossing for each pair of pieces, and one where a side changes at a vertex.
-    /// Items that meet end to end cross there as one polyline would.
+    /// Finds the intersections of wires with obstacles.
+    ///
+    /// There is a crossing for each pair of pieces that cross, and for each vertex at which a wire changes sides.
+    /// Items that are joined end to end cross as a single polyline would. A wire that runs through a wide obstacle
+    /// also crosses it where it misses the centre line.
     pub fn meetings(&self) -> Meetings {
         let wires = Pieces::of(&self.items, |item| item.is_wire);
         let mut couples = BTreeMap::<[usize; 2], Vec<Pair>>::new();
@@ -205,7 +217,8 @@ impl Plan {
         let mut all = Vec::new();
         for ([wire, other], pairs) in couples {
             let mut found = joints::join([wire, other].map(|item| &self.items[item].path), pairs, self.rules);
-            // A wire touches itself at every joint.
+            // A wire that is checked against itself touches itself at every vertex, so only its true crossings are
+            // kept.
             found
                 .retain(|found| wire != other || found.kind == Kind::Crossing && !self.is_joint(wire, found));
             all.extend(found.into_iter().map(|intersection| Meeting { wire, other, intersection }));
@@ -233,7 +246,7 @@ impl Plan {
         meetings
     }
 
-    /// The plan with each repaired wire replaced by its parts, to see what is left.
+    /// Returns the plan with each repaired wire replaced by its new paths, so that you can check what is left.
     pub fn repaired(&self, repairs: &[Repair]) -> Self {
         let mut paths: Vec<_> = self.items.iter().map(|item| std::slice::from_ref(&item.path)).collect();
         for repair in repairs {
@@ -258,25 +271,27 @@ impl Plan {
         piece < self.items[item].path.pieces().len()
     }
 
-    /// Whether a place is within the lead at the start of a wire, and within that at its end.
+    /// Whether a position on a wire is within the lead at its start, and whether it is within the lead at its end.
     fn in_leads(&self, path: &Polyline, along: f64) -> [bool; 2] {
         let station = path.length_to(along);
         [station, path.length() - station].map(|length| !path.is_closed() && length < self.lead)
     }
 
-    /// Whether a meeting of a wire's `path` with the item `other` is within the lead of either.
+    /// Whether an intersection of a wire's `path` with the item `other` is within a lead of either of them.
     fn is_entry(&self, path: &Polyline, other: usize, along: [f64; 2]) -> bool {
         let other = &self.items[other];
         self.in_leads(path, along[0]).contains(&true)
             || other.is_wire && self.in_leads(&other.path, along[1]).contains(&true)
     }
 
-    /// Whether each of a wire and an obstacle is checked against the other.
+    /// Whether the wire is also an obstacle and the obstacle is also a wire, so that each is checked against the
+    /// other.
     fn are_mutual(&self, wire: usize, other: usize) -> bool {
         self.items[wire].device.is_some() && self.items[other].is_wire
     }
 
-    /// Whether a wire's meeting with itself is one place of it, seen from two pieces.
+    /// Whether an intersection of a wire with itself is just one of its vertices, found from the two pieces that end
+    /// there.
     fn is_joint(&self, wire: usize, found: &Intersection) -> bool {
         let path = &self.items[wire].path;
         let apart = (path.length_to(found.along[0]) - path.length_to(found.along[1])).abs();

@@ -1,6 +1,7 @@
-//! The pieces of some items in an index, in which an item can be replaced without indexing all the others anew.
+//! A spatial index over the pieces of items, in which one item can be replaced without rebuilding the rest.
 //!
-//! New pieces get a set of their own, and sets of like size are merged (Bentley and Saxe's logarithmic method).
+//! The new pieces get a static index of their own, and indexes of similar size are merged (Bentley and Saxe's
+//! logarithmic method). The old pieces stay where they are, and are filtered out of results.
 
 use std::collections::BTreeMap;
 
@@ -10,12 +11,14 @@ use crate::planar::{Curve, CurveSet, Pair, Polyline, Rules};
 
 #[derive(Clone, Debug)]
 pub(super) struct Pieces {
-    /// Each with the number of its first piece, and under half as large as the one before.
+    /// The static indexes, each with the number of its first piece. Each is less than half as large as the one before
+    /// it.
     sets: Vec<(usize, CurveSet)>,
     /// For each piece, its item and its number within that item. The edges of an item's area are numbered after the
     /// pieces of its centre line.
     pub(super) owners: Vec<(usize, usize)>,
-    /// For each replaced item, the first of its pieces that still counts.
+    /// For each item that was replaced, the number of its first current piece. Its pieces before that are out of
+    /// date.
     replaced: BTreeMap<usize, usize>,
 }
 
@@ -50,7 +53,7 @@ impl Pieces {
         &set.curves()[piece - first]
     }
 
-    /// The pieces that come within `distance` of `curve`, in order.
+    /// The current pieces that come within `distance` of `curve`, in increasing order.
     pub(super) fn near(&self, curve: &Curve, distance: f64) -> Vec<usize> {
         let mut found = Vec::new();
         for (first, set) in &self.sets {
@@ -60,19 +63,20 @@ impl Pieces {
         found
     }
 
-    /// Every meeting of one of these pieces with one of `other`. Neither may have had an item replaced.
+    /// Every intersection of one of these pieces with a piece of `other`. Neither index may have had an item
+    /// replaced.
     pub(super) fn intersections_with(&self, other: &Self, rules: Rules) -> Vec<Pair> {
         debug_assert!(self.replaced.is_empty() && other.replaced.is_empty());
         self.sets[0].1.intersections_with(&other.sets[0].1, rules)
     }
 
-    /// Every meeting of a piece of `path` with one of these. No item may have been replaced.
+    /// Every intersection of a piece of `path` with one of these pieces. No item may have been replaced.
     pub(super) fn met_by(&self, path: &Polyline, rules: Rules) -> Vec<Pair> {
         debug_assert!(self.replaced.is_empty());
         CurveSet::new(path.pieces().to_vec()).intersections_with(&self.sets[0].1, rules)
     }
 
-    /// Whether all but the pieces of the item `except` are at least `distance` from a point.
+    /// Whether every current piece, except those of the item `except`, is at least `distance` from a point.
     pub(super) fn are_clear_of(&self, point: Vec2, distance: f64, except: usize) -> bool {
         let counts = |piece: usize| self.owners[piece].0 != except && self.is_current(piece);
         let is_clear = |(first, set): &(usize, CurveSet)| {

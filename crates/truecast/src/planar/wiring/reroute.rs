@@ -1,4 +1,5 @@
-//! Which stretches of a wire get a detour.
+//! Rerouting: choosing the stretches of a wire that need a detour, and splicing the detours in. The detours
+//! themselves come from the [`Router`].
 
 use std::collections::BTreeSet;
 use std::f64::consts::FRAC_PI_2;
@@ -12,11 +13,13 @@ use crate::planar::{Curve, Polyline, left};
 use crate::{Error, Vec2};
 
 impl Plan {
-    /// Leads each wire that crosses an obstacle, or runs too near one, around the obstacles at `clearance`.
+    /// Reroutes each wire that crosses an obstacle, or runs too close to one, so that it keeps `clearance` from all
+    /// obstacles.
     ///
     /// A wire keeps its ends, the stretches by which it connects to devices, and each vertex that is clear and can be
-    /// reached. Between those it takes the shortest way. A connection that passes through its device, or hugs it, is
-    /// made anew at right angles. A wire is repaired whole or not at all.
+    /// reached. Between those it takes the shortest path. A connection that passes through its device, or runs along
+    /// it, is replaced by one at right angles. A wire is either repaired completely or left as it is.
+    #[doc(alias = "avoid", alias = "autoroute", alias = "shortest_path")]
     pub fn reroute(&self, clearance: f64) -> Result<Vec<Repair>, Error> {
         let (leeway, limit) = (self.leeway(check_size("a clearance", clearance)?), self.limit(clearance));
         let (mut plan, mut repairs) = (self.clone(), Vec::new());
@@ -25,7 +28,8 @@ impl Plan {
             let path = &self.items[wire].path;
             at_joints.extend(self.is_at_end(path, path.length_to(intersection.along[0])).then_some(wire));
         }
-        // Of two wires in each other's way, the later gives way, as it does in the other repairs.
+        // Wires are taken last to first, so that of two wires in each other's way the later is changed, as in the
+        // other repairs.
         for (wire, item) in self.items.iter().enumerate().rev().filter(|(_, item)| item.is_wire) {
             if at_joints.contains(&wire) {
                 repairs.push(Repair { wire, outcome: Err(Unrepaired::AtJoint) });
@@ -47,6 +51,8 @@ impl Plan {
         Ok(repairs)
     }
 
+    /// Reroutes one wire. It first tries to keep the wire's connections, and then tries again with only its junctions
+    /// kept.
     fn rerouted(&self, router: &Router<'_>, path: &Polyline) -> Result<Polyline, Unrepaired> {
         let ring = path.is_closed().then(|| self.restarted(router, path).ok_or(Unrepaired::NoDetour));
         let ring = ring.transpose()?;
@@ -62,8 +68,9 @@ impl Plan {
         if is_clear { Ok(detour) } else { Err(Unrepaired::EndBlocked) }
     }
 
-    /// A closed wire has no ends to keep, and its start may be in a device. It is begun anew in the middle of its
-    /// longest clear stretch. Its arcs get a vertex each quarter turn, since a circle has none to keep.
+    /// Moves the start of a closed wire to the middle of its longest clear stretch, since a detour keeps the start
+    /// and the original one may be inside a device. Arcs are also split at about every quarter turn, so that a circle
+    /// has vertices to keep.
     fn restarted(&self, router: &Router<'_>, path: &Polyline) -> Option<Polyline> {
         let faults = self.faults(router.wire, path, router.limit);
         let clear = complement(&union(faults.iter().map(|fault| fault.near.stretch).collect()), path.end());
@@ -83,13 +90,14 @@ impl Plan {
         router.is_clear(point) && self.areas_at(point, 0.0).is_empty()
     }
 
+    /// The approaches of `path` that fail the check: those that cross a device, and those that are not connections.
     fn faults(&self, wire: usize, path: &Polyline, limit: f64) -> Vec<Approach> {
         let mut faults = self.approaches(wire, path, limit);
         faults.retain(|approach| approach.crosses || !approach.is_connection());
         faults
     }
 
-    /// The wire with its faults led round, and its `connections` kept.
+    /// The path with a detour around each of its `violations`, and with its `connections` unchanged.
     fn detour(
         &self,
         router: &Router<'_>,
@@ -100,7 +108,7 @@ impl Plan {
         let meets = |approaches: &[Approach], from: f64, to: f64| {
             approaches.iter().any(|approach| approach.near.stretch[0] < to && from < approach.near.stretch[1])
         };
-        // The places that the wire may keep, and between which it may be replaced.
+        // The anchors are the parameters at which a detour may start or end.
         let mut anchors: Vec<_> = (1..path.pieces().len()).map(|vertex| vertex as f64).collect();
         anchors.extend(connections.iter().flat_map(|connection| connection.near.stretch));
         anchors.retain(|&along| self.is_clear(router, path.at(along)));
@@ -115,7 +123,8 @@ impl Plan {
                 path.add_part(from, anchors[here], &mut pieces);
                 continue;
             }
-            // A vertex that is clear may yet be walled in, as it is inside a large device.
+            // A vertex can be clear and still be unreachable, for example inside a large device. The detour then aims
+            // for the next anchor.
             let mut refusal = Unrepaired::EndBlocked;
             let route = loop {
                 here += 1;
@@ -143,8 +152,9 @@ impl Plan {
         Polyline::of_pieces(pieces, path.is_closed()).ok_or(Unrepaired::NoDetour)
     }
 
-    /// The clear points from which a detour may go straight to a place of a wire: the place itself, or for an end on a
-    /// device, those square to the device.
+    /// The clear points from which a detour may run straight to the position `along` of a wire. If that position is
+    /// clear, it is the only one. For an end on a device, they lie on the device's normal, at the clearance on either
+    /// side.
     fn ports(&self, router: &Router<'_>, path: &Polyline, along: f64) -> Vec<Vec2> {
         let (place, clearance) = (path.at(along), router.clearance);
         if self.is_clear(router, place) {

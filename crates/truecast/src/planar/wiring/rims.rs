@@ -1,4 +1,7 @@
-//! The convex arcs of the border of the clearance around obstacles. A taut wire bends on these and nowhere else.
+//! The convex arcs on the boundary of the region that is within the clearance of obstacles.
+//!
+//! That region is the Minkowski sum of the obstacles and a disc. A shortest path around it can bend only on these
+//! arcs, so they are the nodes of the tangent graph.
 
 use std::f64::consts::{PI, TAU};
 
@@ -6,31 +9,34 @@ use crate::Vec2;
 use crate::planar::distance::{complement, union};
 use crate::planar::{Curve, CurveSet, turn};
 
-/// The rim outside an arc is made this much longer, in radians, so that it overlaps the rims at the arc's ends.
+/// The boundary arc outside a curved obstacle is extended by this angle at each end, in radians, so that it overlaps
+/// the arcs around that obstacle's ends.
 const OVERHANG: f64 = 1e-3;
 
-/// An arc that is clear of every obstacle.
+/// A circular arc that keeps the clearance from every obstacle.
 #[derive(Clone, Copy)]
 pub(super) struct Rim {
     pub(super) center: Vec2,
     pub(super) radius: f64,
-    /// The unit spoke to its middle.
+    /// The unit vector from the centre to the middle of the arc.
     middle: Vec2,
-    /// The least dot product of `middle` with a unit spoke to the rim.
+    /// The cosine of half of the arc's sweep, or negative infinity for a full circle.
     least_cosine: f64,
 }
 
 impl Rim {
-    /// A point, as a rim that can be left in any direction.
+    /// A point, as a circle of radius 0 that a path can leave in any direction.
     pub(super) fn point(center: Vec2) -> Self {
         Self { center, radius: 0.0, middle: Vec2::new(1.0, 0.0), least_cosine: f64::NEG_INFINITY }
     }
 
+    /// Whether the arc includes the point in the unit direction `radial` from its centre.
     pub(super) fn holds(&self, spoke: Vec2) -> bool {
         self.middle.dot(spoke) >= self.least_cosine
     }
 
-    /// The turn from one spoke to another in the given sense, unless that leaves the rim.
+    /// The angle from one radial direction to another, going anticlockwise if `sense` is 1 and clockwise if it is -1.
+    /// It is `None` if that way leaves the arc.
     pub(super) fn sweep(&self, from: Vec2, to: Vec2, sense: f64, leeway: f64) -> Option<f64> {
         let sweep = (turn(self.middle, to) - turn(self.middle, from)) * sense;
         if sweep * self.radius >= -leeway {
@@ -40,6 +46,8 @@ impl Rim {
     }
 }
 
+/// Takes a circle around each end of an obstacle and a parallel arc outside each curved one, and keeps the parts of
+/// those that are clear of all obstacles.
 pub(super) fn rims(obstacles: &CurveSet, clearance: f64, leeway: f64) -> Vec<Rim> {
     let mut corners: Vec<_> =
         obstacles.curves().iter().flat_map(|curve| curve.ends().iter().map(|&end| curve.at(end))).collect();
@@ -70,7 +78,8 @@ pub(super) fn rims(obstacles: &CurveSet, clearance: f64, leeway: f64) -> Vec<Rim
     rims
 }
 
-/// The anticlockwise arc at the clearance outside an arc. One that hardly leaves its chord needs none.
+/// The anticlockwise arc at the clearance on the convex side of an arc. It is `None` for a curve that is straight to
+/// within the tolerance.
 fn outside(curve: &Curve, clearance: f64, leeway: f64) -> Option<Curve> {
     let (center, radius, sweep) = (curve.center()?, curve.radius()?, curve.sweep().abs());
     if (radius + clearance) * sweep * sweep / 8.0 <= leeway / 2.0 {

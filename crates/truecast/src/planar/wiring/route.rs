@@ -1,6 +1,7 @@
-//! The shortest path that keeps a clearance: A* over the common tangents of the rims.
+//! The shortest path that keeps a clearance from obstacles, by A* search on a tangent visibility graph.
 //!
-//! The tangents from a rim are found when the search first reaches it, and are kept for later searches.
+//! The path alternates between boundary arcs and the straight common tangents of two arcs. The tangents from an arc
+//! are computed when a search first reaches it, and are cached for later searches.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
@@ -9,22 +10,22 @@ use super::rims::{Rim, rims};
 use crate::Vec2;
 use crate::planar::{CurveSet, Polyline, left};
 
-/// A rim and a way round it: twice the rim's number, plus 1 for clockwise.
+/// A boundary arc and a direction of travel on it, encoded as twice the arc's index, plus 1 for clockwise.
 type Wheel = usize;
 
-/// A straight run from one rim to another.
+/// A straight edge of the graph, which is tangent to a boundary arc at each end.
 #[derive(Clone, Copy)]
 struct Tangent {
-    /// The wheel that it arrives on, or `None` for the goal.
+    /// The directed arc that it arrives on, or `None` if it arrives at the goal.
     onto: Option<Wheel>,
     points: [Vec2; 2],
     direction: Vec2,
 }
 
-/// A tangent that a search has reached.
+/// A tangent that the search has reached, with the length of the path up to its end.
 struct Step {
     tangent: Tangent,
-    /// The step before, and the turn on the rim between the two.
+    /// The index of the previous node, and the signed angle travelled on the arc between the two tangents.
     after: Option<(usize, f64)>,
     length: f64,
 }
@@ -35,7 +36,8 @@ enum Search {
     OutOfSteps,
 }
 
-/// The rims around some obstacles, and the tangents between them.
+/// The boundary arcs around some obstacles, and for each directed arc the tangents that leave it, once they have been
+/// computed.
 pub(super) struct Tangents {
     obstacles: CurveSet,
     clearance: f64,
@@ -44,11 +46,12 @@ pub(super) struct Tangents {
     tangents: Vec<Option<Vec<Tangent>>>,
 }
 
+/// The direction of travel on a directed arc: 1 for anticlockwise, and -1 for clockwise.
 fn sense(wheel: Wheel) -> f64 {
     if wheel.is_multiple_of(2) { 1.0 } else { -1.0 }
 }
 
-/// The unit spoke to where a wheel runs in `direction`.
+/// The unit vector from a circle's centre to the point where travel in the given sense has the tangent `direction`.
 fn spoke(direction: Vec2, sense: f64) -> Vec2 {
     left(direction) * -sense
 }
@@ -63,9 +66,10 @@ impl Tangents {
         self.obstacles.is_clear_of(from, to, self.clearance - self.leeway, &|_| true)
     }
 
-    /// The shortest path between two different clear points, if there is any.
+    /// The shortest path between two different points that are both clear, or `None` if there is no path.
     pub(super) fn route(&mut self, from: Vec2, to: Vec2) -> Option<Polyline> {
-        // When one point is walled in, a search from the other would visit every rim, so they take turns.
+        // If one point is enclosed, a search from the other would visit every arc before it failed. Searches from the
+        // two ends therefore alternate, with a budget that doubles each round.
         for steps in (6..usize::BITS).map(|power| 1 << power) {
             for (ends, is_reversed) in [([from, to], false), ([to, from], true)] {
                 match self.search(ends, steps) {
@@ -78,14 +82,16 @@ impl Tangents {
         None
     }
 
-    /// The clear tangent from one rim to another, each run in its sense.
+    /// The common tangent from one arc to another, each travelled in the given sense, if it exists and keeps the
+    /// clearance.
     fn tangent(
         &self,
         (from, leaving): (&Rim, f64),
         (to, arriving): (&Rim, f64),
         onto: Option<Wheel>,
     ) -> Option<Tangent> {
-        // The centres are apart by the run along the tangent, and by the difference of the signed radii across it.
+        // The vector between the centres has the tangent's length as its component along the tangent, and the
+        // difference of the signed radii as its component across it.
         let (between, across) = (to.center - from.center, to.radius * arriving - from.radius * leaving);
         let apart = between.length();
         if across.abs() > apart + self.leeway {
@@ -110,7 +116,8 @@ impl Tangents {
         let push =
             |steps: &mut Vec<Step>, queue: &mut BinaryHeap<_>, tangent: Tangent, after, so_far: f64| {
                 let length = so_far + (tangent.points[1] - tangent.points[0]).length();
-                // The bits of numbers that are not negative sort as the numbers do.
+                // The priority is the length so far plus the straight distance to the goal. The bit patterns of
+                // floats that are not negative sort in the same order as their values.
                 queue.push(Reverse(((length + (to - tangent.points[1]).length()).to_bits(), steps.len())));
                 steps.push(Step { tangent, after, length });
             };
@@ -154,7 +161,7 @@ impl Tangents {
             (1..vertices.len()).for_each(|next| vertices[next - 1].1 = -vertices[next].1);
         }
         let end = vertices.last()?.0;
-        // Rims that touch, and tangents in line, leave pieces of no length.
+        // Arcs that touch each other, and tangents that are collinear, leave pieces of no length, which are dropped.
         vertices.dedup_by(|next, last| {
             let is_same = (next.0 - last.0).length() <= self.leeway;
             if is_same {
@@ -167,7 +174,7 @@ impl Tangents {
     }
 }
 
-/// The points and bulges of the way to a step.
+/// Follows the nodes back from `last`, and returns the points and bulges of the path from the start.
 fn vertices(steps: &[Step], last: usize) -> Vec<(Vec2, f64)> {
     let (mut vertices, mut next) = (Vec::new(), Some((last, 0.0)));
     while let Some((number, sweep)) = next {

@@ -1,7 +1,9 @@
-//! Routes among the obstacles that matter, so that a detour costs the same in a drawing of any size.
+//! Finds detours using only the nearby obstacles, so that the cost of a detour does not depend on the size of the
+//! drawing.
 //!
-//! The shortest way round some of the obstacles is also the shortest round all, if it clears the rest. If it does
-//! not, those near it join in. Where some leave no way, all leave none.
+//! The shortest path around a subset of the obstacles is also the shortest around all of them, provided that it
+//! clears the rest. If it does not, the obstacles near it are added and the search is repeated. If a subset leaves no
+//! path, the whole set leaves none either.
 
 use std::collections::BTreeSet;
 
@@ -10,16 +12,17 @@ use super::route::Tangents;
 use crate::Vec2;
 use crate::planar::{Curve, CurveSet, Polyline};
 
-/// Each round takes in obstacles this many times as far from the way, so that a maze takes few rounds.
+/// Each round adds obstacles from this many times as far from the path as the round before, so that a maze takes few
+/// rounds.
 const WIDENING: f64 = 1.5;
 
 pub(super) struct Router<'a> {
     pub(super) obstacles: &'a Pieces,
-    /// The item being routed, which is not in its own way.
+    /// The index of the wire being routed, which is not an obstacle to itself.
     pub(super) wire: usize,
     pub(super) clearance: f64,
     pub(super) leeway: f64,
-    /// The distance under which a wire is too close.
+    /// The distance below which a wire is too close.
     pub(super) limit: f64,
 }
 
@@ -28,13 +31,13 @@ impl Router<'_> {
         self.obstacles.are_clear_of(point, self.clearance - self.leeway, self.wire)
     }
 
-    /// The pieces of obstacles that come within `distance` of any of some curves.
+    /// The obstacle pieces that come within `distance` of any of `curves`.
     pub(super) fn near(&self, curves: &[Curve], distance: f64) -> impl Iterator<Item = usize> {
         let near = curves.iter().flat_map(move |curve| self.obstacles.near(curve, distance));
         near.filter(|&obstacle| self.obstacles.owners[obstacle].0 != self.wire)
     }
 
-    /// The shortest path between two different clear points, if there is any.
+    /// The shortest path between two different points that are both clear, or `None` if there is no path.
     pub(super) fn route(&self, from: Vec2, to: Vec2) -> Option<Polyline> {
         let mut path = Polyline::from_curve(Curve::segment(from, to).ok()?)?;
         let (mut heeded, mut reach) = (BTreeSet::new(), self.clearance);

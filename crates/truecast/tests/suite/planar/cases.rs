@@ -1,4 +1,4 @@
-//! Single curves in the situations that trip other libraries.
+//! Pairs of curves in degenerate and nearly degenerate positions.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 

@@ -1,4 +1,4 @@
-//! Rerouting, against known lengths and a search among many points.
+//! Rerouting, compared with lengths that are known in closed form and with a brute-force search.
 
 use std::f64::consts::TAU;
 
@@ -107,7 +107,8 @@ fn wires_that_are_obstacles_are_rerouted_as_if_one_at_a_time() {
     assert!(moved > 20, "{moved}");
 }
 
-/// Dijkstra's search among points a little outside the clearance of the obstacles' ends and arcs.
+/// The length of the shortest path by Dijkstra's algorithm, through sample points that lie just outside the clearance
+/// of the obstacles' ends and arcs.
 fn among_points(ends: [Vec2; 2], obstacles: &[Curve], clearance: f64) -> f64 {
     let mut points = ends.to_vec();
     for curve in obstacles {

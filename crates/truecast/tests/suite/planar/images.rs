@@ -13,7 +13,7 @@ fn step(distance: f64, blur: f64) -> f64 {
     (1.0 + libm::erf(distance / blur / 2_f64.sqrt())) / 2.0
 }
 
-/// 8-bit pixels of contrast 160, with noise and uneven lighting.
+/// Renders an 8-bit image with a contrast of 160, noise of the given standard deviation, and uneven lighting.
 fn render(dice: &mut Dice, deviation: f64, shade: &dyn Fn(Vec2) -> f64) -> GrayImage {
     let level = |index: usize| {
         let at = Vec2::new((index % SIDE) as f64, (index / SIDE) as f64);
@@ -29,7 +29,8 @@ fn side(ray: Vec2, offset: Vec2) -> f64 {
 #[test]
 fn blurred_noisy_corners_are_within_a_twentieth_of_a_pixel_and_scatter_as_stated() {
     let (mut seen, mut stated, count, dice) = (0.0, 0.0, 60, &mut Dice::new(0));
-    // The count is fixed: noise has no bound, and among thousands of corners one is a little further off.
+    // The number of corners is fixed, because Gaussian noise is unbounded and one corner among thousands would exceed
+    // the limit.
     for _ in 0..count {
         let (start, opening) = (dice.between(0.0, 6.3), dice.between(1.2, 2.0));
         let (rays, blur) = ([heading(start), heading(start + opening)], dice.between(0.7, 1.6));

@@ -8,7 +8,7 @@ use super::wiring::{plan, repaired};
 use super::{assert_at, path};
 use crate::support::{Dice, for_seeds};
 
-/// A line for each two neighbouring points.
+/// A separate polyline for each pair of neighbouring points.
 fn lines(points: &[[f64; 2]]) -> Vec<Polyline> {
     points.windows(2).map(path).collect()
 }
@@ -71,7 +71,7 @@ fn among_wires_a_joint_can_cross_but_a_junction_cannot() {
     assert_eq!(count(vec![lines(&across), lines(&up)]), 0);
 }
 
-/// A walk on a small grid that visits no point twice, so that two of them often share vertices and runs.
+/// A random walk on a small grid that visits no point twice. Two such walks often share vertices and edges.
 fn grid_walk(dice: &mut Dice) -> Vec<[f64; 2]> {
     let mut points = vec![[dice.whole(1), dice.whole(1)]];
     for _ in 0..14 {

@@ -1,4 +1,4 @@
-//! What polylines do at their vertices.
+//! Intersections of polylines at their vertices.
 
 use truecast::Vec2;
 use truecast::planar::Kind::{Crossing, Overlap, Tangent, Touch};

@@ -1,4 +1,4 @@
-//! Curves and the index against slow, obvious twins.
+//! Property tests that compare curves and their index with slow but simple reference implementations.
 
 use truecast::Vec2;
 use truecast::planar::{Curve, CurveSet, Kind, Rules};
@@ -12,7 +12,7 @@ fn samples(curve: &Curve) -> Vec<Vec2> {
     (0..=SAMPLES).map(|step| curve.at(step as f64 / SAMPLES as f64)).collect()
 }
 
-/// How two segments with whole coordinates meet, in whole numbers.
+/// Classifies the intersection of two segments with integer coordinates, in integer arithmetic.
 fn lattice_kind([a, b, c, d]: [[i64; 2]; 4]) -> Option<Kind> {
     let side = |p: [i64; 2], q: [i64; 2], r: [i64; 2]| {
         ((q[0] - p[0]) * (r[1] - p[1]) - (q[1] - p[1]) * (r[0] - p[0])).signum()
