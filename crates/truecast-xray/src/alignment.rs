@@ -2,8 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use crate::setup::half_chord;
-use crate::{Detector, Sample, Setup};
+use crate::setup::{Detector, Sample, Setup, half_chord};
 
 /// Shares of the beam are exact along its length. They are averaged over `STRIPS` strips across its width, and over
 /// `SOURCE_POINTS` points of the source.
@@ -70,7 +69,7 @@ pub struct Tolerance {
 
 /// The midpoints of `parts` equal parts of an interval that is centred on 0. An interval of no length gives one
 /// point.
-fn spread(length: f64, parts: u32) -> impl ExactSizeIterator<Item = f64> + Clone {
+fn midpoints(length: f64, parts: u32) -> impl ExactSizeIterator<Item = f64> + Clone {
     let parts = if length > 0.0 { parts } else { 1 };
     (0..parts).map(move |part| length * ((f64::from(part) + 0.5) / f64::from(parts) - 0.5))
 }
@@ -79,7 +78,8 @@ impl Setup {
     /// Traces the beam to the sample, and its reflection past the detector.
     pub fn alignment(&self) -> Alignment {
         let (sample, landing) = (&self.sample, self.landing(0.0));
-        let within = |rim: f64| self.share(&|aside| sample.half_chord(aside, rim).map(|half| [-half, half]));
+        let within =
+            |rim: f64| self.share(&|lateral| sample.half_chord(lateral, rim).map(|half| [-half, half]));
         Alignment {
             glancing_angle: self.beam.angle + sample.tilt,
             landing,
@@ -121,7 +121,7 @@ impl Setup {
     /// of positions that the area covers.
     fn share(&self, stretch: &dyn Fn(f64) -> Option<[f64; 2]>) -> f64 {
         let beam = &self.beam;
-        let (strips, sources) = (spread(beam.width, STRIPS), spread(beam.source_height, SOURCE_POINTS));
+        let (strips, sources) = (midpoints(beam.width, STRIPS), midpoints(beam.source_height, SOURCE_POINTS));
         let (count, mut sum) = ((strips.len() * sources.len()) as f64, 0.0);
         for [from, to] in strips.filter_map(stretch).filter(|[from, to]| from < to) {
             for source in sources.clone() {
@@ -141,8 +141,8 @@ impl Setup {
     fn detection(&self, detector: &Detector) -> Detection {
         let (sample, [x, y], half) = (&self.sample, detector.center, self.sample.length / 2.0);
         let view = detector.window / 2.0 + (y - sample.point(x)[1]) * detector.acceptance.tan();
-        let seen = |aside: f64| {
-            let (on_sample, in_view) = (sample.half_chord(aside, 0.0)?, half_chord(view, aside)?);
+        let seen = |lateral: f64| {
+            let (on_sample, in_view) = (sample.half_chord(lateral, 0.0)?, half_chord(view, lateral)?);
             Some([(x - in_view).max(-on_sample), (x + in_view).min(on_sample)])
         };
         let spot = sample.point(self.landing(0.0).unwrap_or(0.0).clamp(-half, half));
@@ -213,5 +213,5 @@ fn disc_solid_angle(radius: f64, height: f64, offset: f64) -> f64 {
         let slant = (radius * turn.cos() - offset).hypot(radius * turn.sin()).hypot(height);
         radius * (radius - offset * turn.cos()) / (slant * (slant + height))
     };
-    spread(TAU, STEPS).map(part).sum::<f64>() * TAU / f64::from(STEPS)
+    midpoints(TAU, STEPS).map(part).sum::<f64>() * TAU / f64::from(STEPS)
 }

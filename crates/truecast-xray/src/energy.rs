@@ -1,6 +1,7 @@
 //! Looks up the energies of characteristic X-ray emission lines by their Siegbahn names.
 
-use crate::{Error, not_tabulated, tables};
+use crate::error::{Error, not_tabulated};
+use crate::tables::tables;
 
 /// Returns the energy in keV of an emission line such as `Mo-Ka`, `Cu Kα1` or `W-Lb`.
 ///

@@ -1,6 +1,7 @@
 //! Looks up materials by name or by chemical formula.
 
-use crate::{Error, not_tabulated, require, tables};
+use crate::error::{Error, not_tabulated, require};
+use crate::tables::tables;
 
 /// The names, formulas and densities of common sample carriers. They take precedence over the table of `xraydb`,
 /// because a quartz carrier is fused silica and not the denser crystal.

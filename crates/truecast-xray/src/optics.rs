@@ -3,10 +3,12 @@
 
 use std::f64::consts::PI;
 
-use crate::{Error, Material, not_tabulated, require, tables};
+use crate::error::{Error, not_tabulated, require};
+use crate::material::Material;
+use crate::tables::tables;
 
 /// Planck's constant times the speed of light, in keV nm.
-const PLANCK_LIGHT: f64 = 1.239_841_984;
+const PLANCK_TIMES_C: f64 = 1.239_841_984;
 
 /// The optical constants of a material at one energy. The refractive index is `1 - delta + i beta`, from Chantler's
 /// tables.
@@ -41,7 +43,7 @@ impl Optics {
         let index = tables
             .xray_delta_beta(material.formula(), material.density(), electronvolts)
             .map_err(not_tabulated)?;
-        Ok(Self { delta: index.delta, beta: index.beta, wavelength_nm: PLANCK_LIGHT / energy })
+        Ok(Self { delta: index.delta, beta: index.beta, wavelength_nm: PLANCK_TIMES_C / energy })
     }
 
     /// The critical angle `√(2 delta)`, below which reflection is total. It is 0 if the real part of the index is

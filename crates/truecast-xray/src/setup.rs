@@ -5,7 +5,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use crate::{Error, require};
+use crate::error::{Error, require};
 
 /// An X-ray beam: the rays from a source through a slit, which are spread evenly over the slit's opening.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,16 +83,16 @@ impl Sample {
 
     /// Half of the sample's length at a lateral offset from its centre line, after removing a rim of the given width.
     /// It is `None` if the sample does not extend that far to the side.
-    pub(crate) fn half_chord(&self, aside: f64, rim: f64) -> Option<f64> {
+    pub(crate) fn half_chord(&self, lateral: f64, rim: f64) -> Option<f64> {
         match self.width {
-            Some(width) => (aside.abs() <= width / 2.0 - rim).then_some(self.length / 2.0 - rim),
-            None => half_chord(self.length / 2.0 - rim, aside),
+            Some(width) => (lateral.abs() <= width / 2.0 - rim).then_some(self.length / 2.0 - rim),
+            None => half_chord(self.length / 2.0 - rim, lateral),
         }
     }
 }
 
-pub(crate) fn half_chord(radius: f64, aside: f64) -> Option<f64> {
-    (aside.abs() <= radius).then(|| (radius * radius - aside * aside).sqrt())
+pub(crate) fn half_chord(radius: f64, lateral: f64) -> Option<f64> {
+    (lateral.abs() <= radius).then(|| (radius * radius - lateral * lateral).sqrt())
 }
 
 /// A detector with a round window, which looks straight down at the sample.

@@ -8,7 +8,7 @@ use truecast::Vec2;
 use truecast::planar::measure::{FittedCircle, FittedLine, Outliers};
 use truecast_io::table::Column;
 
-use super::measure_cross::Cross;
+use super::measure_cross::{Cross, inlier_count, plus_or_minus};
 use crate::Result;
 use crate::args::{TableArgs, TextArgs, value};
 use crate::console::{self, number, planar_point};
@@ -20,11 +20,11 @@ use crate::console::{self, number, planar_point};
   truecast measure cross --line 40,95,200,110 --line 60,20,50,180 --image part.png --overlay found.png")]
 pub(crate) struct Measure {
     #[command(subcommand)]
-    what: What,
+    kind: Kind,
 }
 
 #[derive(Subcommand)]
-enum What {
+enum Kind {
     /// Fit a line by orthogonal least squares
     #[command(after_help = "Examples:
   truecast measure line edge.csv
@@ -65,18 +65,12 @@ struct Fit {
 
 impl Measure {
     pub(crate) fn run(self) -> Result {
-        match self.what {
-            What::Line(fit) => fit.line(),
-            What::Circle(fit) => fit.circle(),
-            What::Cross(cross) => cross.run(),
+        match self.kind {
+            Kind::Line(fit) => fit.line(),
+            Kind::Circle(fit) => fit.circle(),
+            Kind::Cross(cross) => cross.run(),
         }
     }
-}
-
-/// Formats an uncertainty to two significant digits, to follow a value. It is empty if the uncertainty is not finite.
-pub(super) fn plus_or_minus(uncertainty: f64) -> String {
-    let rounded = format!("{uncertainty:.1e}").parse().unwrap_or(uncertainty);
-    if uncertainty.is_finite() { format!(" ± {}", number(rounded)) } else { String::new() }
 }
 
 impl Fit {
@@ -98,21 +92,21 @@ impl Fit {
     fn line(&self) -> Result {
         let (points, outliers) = self.points()?;
         let fit = FittedLine::fit(&points, outliers).map_err(|cause| self.in_file(cause))?;
-        let (angle, swing) =
+        let (angle, angle_uncertainty) =
             (fit.direction.y.atan2(fit.direction.x).to_degrees(), fit.angle_uncertainty.to_degrees());
         if self.json {
             return console::print_json(&json!({
                 "point": fit.point.to_array(), "direction": fit.direction.to_array(), "rms": fit.rms, "angle": angle,
-                "offset_uncertainty": fit.offset_uncertainty, "angle_uncertainty": swing,
+                "offset_uncertainty": fit.offset_uncertainty, "angle_uncertainty": angle_uncertainty,
                 "points": points.len(), "outliers": fit.outliers,
             }));
         }
         console::print_facts(vec![
             ("point", planar_point(fit.point) + &plus_or_minus(fit.offset_uncertainty)),
             ("direction", planar_point(fit.direction)),
-            ("angle", number(angle) + &plus_or_minus(swing)),
+            ("angle", number(angle) + &plus_or_minus(angle_uncertainty)),
             ("rms", number(fit.rms)),
-            ("points", used(points.len(), &fit.outliers)),
+            ("points", inlier_count(points.len(), &fit.outliers)),
         ])
     }
 
@@ -130,12 +124,7 @@ impl Fit {
             ("center", planar_point(fit.center) + &plus_or_minus(fit.center_uncertainty)),
             ("radius", number(fit.radius) + &plus_or_minus(fit.radius_uncertainty)),
             ("rms", number(fit.rms)),
-            ("points", used(points.len(), &fit.outliers)),
+            ("points", inlier_count(points.len(), &fit.outliers)),
         ])
     }
-}
-
-/// Formats the number of points that a fit used, as "11 of 12" if some were outliers.
-pub(super) fn used(count: usize, outliers: &[usize]) -> String {
-    if outliers.is_empty() { count.to_string() } else { format!("{} of {count}", count - outliers.len()) }
 }

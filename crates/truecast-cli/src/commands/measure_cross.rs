@@ -8,7 +8,6 @@ use truecast::Vec2;
 use truecast::planar::measure::{self, Calipers, Corner, Edge, FittedLine, Refusal};
 use truecast_io::image;
 
-use super::measure::{plus_or_minus, used};
 use crate::Result;
 use crate::args::value;
 use crate::console::{self, number, planar_point};
@@ -107,7 +106,7 @@ struct Measured {
     has_unknown_transfer_curve: bool,
 }
 
-type Crossed = std::result::Result<Corner, Refusal>;
+type CornerResult = std::result::Result<Corner, Refusal>;
 
 impl Cross {
     pub(super) fn run(self) -> Result {
@@ -129,7 +128,7 @@ impl Cross {
         }
     }
 
-    fn cross(&self, a: &FittedLine, b: &FittedLine, usual_tolerance: f64) -> Crossed {
+    fn cross(&self, a: &FittedLine, b: &FittedLine, usual_tolerance: f64) -> CornerResult {
         Corner::of(a, b, self.min_angle.to_radians(), self.tolerance.unwrap_or(usual_tolerance))
     }
 
@@ -152,7 +151,7 @@ impl Cross {
         calipers
     }
 
-    fn in_image(&self, path: &Path, guides: [[Vec2; 2]; 2]) -> Result<(Measured, Crossed)> {
+    fn in_image(&self, path: &Path, guides: [[Vec2; 2]; 2]) -> Result<(Measured, CornerResult)> {
         if self.polarity.len().max(self.pick.len()) > 2 {
             return Err("--polarity and --pick may be given once, or once for each of the two guides".into());
         }
@@ -183,7 +182,7 @@ impl Cross {
         Ok((Measured { edges, has_unknown_transfer_curve: image.has_unknown_transfer_curve() }, corner))
     }
 
-    fn document(&self, measured: &Measured, corner: &Crossed) -> Value {
+    fn document(&self, measured: &Measured, corner: &CornerResult) -> Value {
         let mut document = match corner {
             Ok(corner) => json!({
                 "point": corner.point.to_array(), "angle": corner.angle.to_degrees(), "uncertainty": corner.uncertainty,
@@ -220,7 +219,7 @@ impl Cross {
         document
     }
 
-    fn print(&self, measured: &Measured, corner: &Crossed) -> Result {
+    fn print(&self, measured: &Measured, corner: &CornerResult) -> Result {
         let mut rows = Vec::new();
         match corner {
             Ok(corner) => {
@@ -229,16 +228,16 @@ impl Cross {
                 };
                 rows.push(("point", point(1.0)));
                 rows.extend(self.mm_per_px.map(|scale| ("in mm", point(scale))));
-                let spread = plus_or_minus(corner.angle_uncertainty.to_degrees());
-                rows.push(("angle", number(corner.angle.to_degrees()) + &spread));
-                rows.push(("opening", number(corner.opening.to_degrees()) + &spread));
+                let uncertainty = plus_or_minus(corner.angle_uncertainty.to_degrees());
+                rows.push(("angle", number(corner.angle.to_degrees()) + &uncertainty));
+                rows.push(("opening", number(corner.opening.to_degrees()) + &uncertainty));
             }
             Err(refusal) => rows.push(("no point", refusal.to_string())),
         }
         for (label, Edge { line, points, contrast, blur, .. }) in
             ["edge 1", "edge 2"].into_iter().zip(&measured.edges)
         {
-            let points = used(points.len(), &line.outliers);
+            let points = inlier_count(points.len(), &line.outliers);
             rows.push((
                 label,
                 format!("{points} points, rms {:.3}, contrast {contrast:.0}, blur {blur:.1}", line.rms),
@@ -251,4 +250,15 @@ impl Cross {
         }
         console::print_facts(rows)
     }
+}
+
+/// Formats an uncertainty to two significant digits, to follow a value. It is empty if the uncertainty is not finite.
+pub(super) fn plus_or_minus(uncertainty: f64) -> String {
+    let rounded = format!("{uncertainty:.1e}").parse().unwrap_or(uncertainty);
+    if uncertainty.is_finite() { format!(" ± {}", number(rounded)) } else { String::new() }
+}
+
+/// Formats the number of points that a fit used, as "11 of 12" if some were outliers.
+pub(super) fn inlier_count(count: usize, outliers: &[usize]) -> String {
+    if outliers.is_empty() { count.to_string() } else { format!("{} of {count}", count - outliers.len()) }
 }

@@ -67,16 +67,16 @@ pub(super) fn to_dxf(bytes: Vec<u8>, source: &mut Source<'_>) -> Result<Converte
 fn add_control_points(spline: &mut acadrust::entities::Spline) {
     use acadrust::types::Vector3;
 
-    use super::smooth::{Fit, Spline};
+    use super::spline::{KnotSpacing, Spline};
 
     /// The bit that marks a closed spline, in the flags that files have from AutoCAD 2013 onwards.
     const CLOSED: i32 = 4;
 
     let point = |it: &Vector3| truecast::Vec3::new(it.x, it.y, it.z);
     let fit = match spline.knot_parameterization {
-        1 => Fit::SquareRoot,
-        2 => Fit::Uniform,
-        _ => Fit::Chord,
+        1 => KnotSpacing::SquareRoot,
+        2 => KnotSpacing::Uniform,
+        _ => KnotSpacing::Chord,
     };
     let is_closed =
         if spline.dwg_flags1 == 0 { spline.flags.closed } else { spline.dwg_flags1 & CLOSED != 0 };

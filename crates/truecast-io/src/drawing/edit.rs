@@ -7,7 +7,7 @@ use std::path::Path;
 
 use truecast::planar::Polyline;
 
-use super::Drawing;
+use super::document::Drawing;
 use super::emit::{Emitter, split_groups};
 use crate::output::{cannot_write, write_whole};
 use crate::{Error, Result};
@@ -15,14 +15,14 @@ use crate::{Error, Result};
 /// A warning lists the handles of at most this many wires.
 const MAX_NAMED: usize = 5;
 
-const LIFTED: &str = "were in blocks, and are now in model space, once for each insert";
+const MOVED_OUT_OF_BLOCK: &str = "were in blocks, and are now in model space, once for each insert";
 const FLATTENED: &str = "were not level, and their curved parts now lie at the height of their start";
-const EVENED: &str = "varied in width, and now have that of their start";
+const TAPER_LOST: &str = "varied in width, and now have that of their start";
 const APPROXIMATED: &str = "were ellipses or splines, and are now polylines of arcs";
 const REMOVED: &str = "lay wholly within gaps, and are gone";
 const UNLINKED: &str =
     "belonged to groups or had dictionaries, which stay with their first part or are left behind";
-const STRAIGHTENED: &str = "had vertical runs, which are not kept";
+const VERTICAL_RUNS_LOST: &str = "had vertical runs, which are not kept";
 
 /// Saves the drawing with each stroke in `replaced` replaced by new paths. It returns a warning for each kind of data
 /// that could not be kept.
@@ -45,21 +45,21 @@ pub(super) fn save(
         drawing.strokes.iter().enumerate().filter(|(_, stroke)| changed.contains(&stroke.chain[0]))
     {
         let parts = replaced.get(&number).copied().unwrap_or(std::slice::from_ref(&stroke.path));
-        let (is_lifted, mut keeps_heights) = (stroke.chain.len() > 1, true);
+        let (is_from_block, mut keeps_heights) = (stroke.chain.len() > 1, true);
         for (index, part) in parts.iter().enumerate() {
-            keeps_heights &= emitter.part(stroke, part, index == 0 && !is_lifted);
+            keeps_heights &= emitter.part(stroke, part, index == 0 && !is_from_block);
         }
-        let is_linked = !split_groups(&file.head(stroke.chain[0])).0.is_empty();
+        let is_linked = !split_groups(&file.first_record(stroke.chain[0])).0.is_empty();
         let is_vertical =
             |pair: &[truecast::Vec3]| (pair[0].x, pair[0].y) == (pair[1].x, pair[1].y) && pair[0] != pair[1];
         for (applies, loss) in [
-            (is_lifted, LIFTED),
+            (is_from_block, MOVED_OUT_OF_BLOCK),
             (!keeps_heights, FLATTENED),
-            (stroke.look.profile.windows(2).any(is_vertical), STRAIGHTENED),
-            (stroke.look.is_tapered && stroke.look.widths.is_empty(), EVENED),
-            (stroke.look.is_smooth, APPROXIMATED),
+            (stroke.attributes.profile.windows(2).any(is_vertical), VERTICAL_RUNS_LOST),
+            (stroke.attributes.is_tapered && stroke.attributes.widths.is_empty(), TAPER_LOST),
+            (stroke.attributes.is_approximated, APPROXIMATED),
             (parts.is_empty(), REMOVED),
-            (is_linked && (is_lifted || parts.len() != 1), UNLINKED),
+            (is_linked && (is_from_block || parts.len() != 1), UNLINKED),
         ] {
             if applies {
                 losses.entry(loss).or_default().insert(file.handle(stroke.chain[0]));
@@ -69,7 +69,7 @@ pub(super) fn save(
         splices.push((after..after, std::mem::take(&mut emitter.bytes)));
     }
     if let Some(seed) = file.variable("$HANDSEED").filter(|_| !changed.is_empty()) {
-        emitter.word(5, &format!("{:X}", emitter.seed));
+        emitter.word(5, &format!("{:X}", emitter.next_handle));
         splices.push((seed.whole(), emitter.bytes));
     }
     write(&file.tags.bytes, splices, path)?;

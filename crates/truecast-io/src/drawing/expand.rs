@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use truecast::{Transform, Vec3};
+use truecast::Transform;
 
 use super::dwg::LeftOut;
-use super::entities::{Drawn, Look, draw, heading, object_space};
-use super::file::{Block, File, Record};
-use super::{Stroke, Unread, limits};
+use super::entities::{Drawn, draw};
+use super::file::{Block, File};
+use super::inserts::{grid, inserted_block, own_layer, placement};
+use super::limits;
+use super::stroke::{Attributes, Stroke, Unread};
 use crate::Result;
 use crate::source::Source;
 
@@ -75,7 +77,9 @@ pub(super) fn model_space(file: &File, left_out: &[LeftOut], source: &mut Source
         expander.place(entity, &Transform::IDENTITY, None)?;
     }
     expander.add_left_out(None, None);
-    on_layouts.into_iter().for_each(|entity| _ = expander.skip(&file.head(entity).kind(), "paper space"));
+    on_layouts
+        .into_iter()
+        .for_each(|entity| _ = expander.skip(&file.first_record(entity).kind(), "paper space"));
 
     let kinds = BTreeSet::from_iter(expander.found.unread.iter().map(|unread| &unread.kind));
     let list: Vec<_> =
@@ -88,45 +92,6 @@ pub(super) fn model_space(file: &File, left_out: &[LeftOut], source: &mut Source
         );
     }
     Ok(expander.found)
-}
-
-/// The block that a record inserts, if it is an `INSERT` and the file defines that block.
-pub(super) fn inserted<'a>(record: &Record<'a>) -> Option<&'a Block> {
-    let name = record.text(2).filter(|_| record.kind() == "INSERT")?;
-    record.file.blocks.get(&name.to_uppercase())
-}
-
-/// The count and the spacing of the columns of an insert's array, and those of its rows. With a spacing of 0 all
-/// copies coincide, so the count is 1.
-pub(super) fn grid(insert: &Record<'_>) -> Result<[(usize, f64); 2]> {
-    let along = |count, spacing| {
-        let spacing = insert.number(spacing, 0.0)?;
-        Ok::<_, crate::Error>((
-            if spacing == 0.0 { 1 } else { insert.flags(count)?.max(1) as usize },
-            spacing,
-        ))
-    };
-    Ok([along(70, 44)?, along(71, 45)?])
-}
-
-/// The transform from an insert's block to the space that holds the insert, for the array cell with the index `cell`.
-pub(super) fn placement(insert: &Record<'_>, block: &Block, cell: usize) -> Result<Transform> {
-    // Some exporters write 0 for a scale that they do not use.
-    let scale = |code| insert.number(code, 1.0).map(|scale| if scale == 0.0 { 1.0 } else { scale });
-    let (x, origin) = (heading(insert.number(50, 0.0)?), insert.point(10, Vec3::ZERO)?);
-    let (y, [columns, rows]) = (Vec3::Z.cross(x), grid(insert)?);
-    // The spacing of an array is rotated with the insert, but is not scaled.
-    let offset = x * (columns.1 * (cell % columns.0) as f64) + y * (rows.1 * (cell / columns.0) as f64);
-    let axes = [x * scale(41)?, y * scale(42)?, Vec3::Z * scale(43)?];
-    Ok(object_space(insert)?
-        * Transform::from_columns(axes, origin + offset)
-        * Transform::from_translation(-block.base))
-}
-
-/// The name of an entity's layer, or `None` for layer 0. An entity of a block that is on layer 0 takes the layer of
-/// its insert.
-pub(super) fn own_layer(record: &Record<'_>) -> Option<String> {
-    record.text(8).filter(|name| !matches!(name.trim(), "0" | ""))
 }
 
 impl<'a> Expander<'a> {
@@ -165,7 +130,7 @@ impl<'a> Expander<'a> {
     }
 
     fn place(&mut self, entity: usize, place: &Transform, inherited: Option<usize>) -> Result<()> {
-        let (file, record) = (self.file, self.file.head(entity));
+        let (file, record) = (self.file, self.file.first_record(entity));
         let own = own_layer(&record).map(|name| self.layer(&name));
         let layer = own.or(inherited).unwrap_or_else(|| self.layer("0"));
         if record.is_invisible()? {
@@ -173,7 +138,7 @@ impl<'a> Expander<'a> {
             return Ok(());
         }
         let mut layers = vec![layer];
-        let drawn = match inserted(&record) {
+        let drawn = match inserted_block(&record) {
             Some(block) if block.is_external && block.entities.is_empty() => {
                 // An external reference also draws on its own layers, whose names start with its name and a bar.
                 let prefix = format!("{}|", block.name);
@@ -192,14 +157,14 @@ impl<'a> Expander<'a> {
             None if record.kind() == "INSERT" => Drawn::Skipped("missing block"),
             None => draw(file, entity, place)?,
         };
-        let stroke = |path, look| {
+        let stroke = |path, attributes| {
             let chain = [entity].into_iter().chain(self.inserts.iter().rev().copied()).collect();
-            Stroke { path, layer, look, chain, device: self.device }
+            Stroke { path, layer, attributes, chain, device: self.device }
         };
         match drawn {
-            Drawn::Stroke(path, look) => self.found.strokes.push(stroke(path, look)),
+            Drawn::Stroke(path, attributes) => self.found.strokes.push(stroke(path, attributes)),
             Drawn::Outlines(paths) => {
-                self.found.outlines.extend(paths.into_iter().map(|path| stroke(path, Look::default())))
+                self.found.outlines.extend(paths.into_iter().map(|path| stroke(path, Attributes::default())))
             }
             Drawn::Skipped(reason) => {
                 let kind = self.skip(&record.kind(), reason);
@@ -214,7 +179,7 @@ impl<'a> Expander<'a> {
     }
 
     fn insert(&mut self, entity: usize, block: &'a Block, place: &Transform, layer: usize) -> Result<()> {
-        let record = self.file.head(entity);
+        let record = self.file.first_record(entity);
         let [columns, rows] = grid(&record)?;
         self.inserts.push(entity);
         for cell in 0..columns.0 * rows.0 {

@@ -21,7 +21,7 @@ pub(super) struct File {
     pub(super) entities: Vec<Range<usize>>,
     /// For each entity, the index of the tag after its first record. This is stored because an `LWPOLYLINE` has all
     /// of its vertices in that record, which makes searching for its end slow.
-    head_ends: Vec<usize>,
+    first_record_ends: Vec<usize>,
     /// The blocks, by their names in upper case.
     pub(super) blocks: HashMap<String, Block>,
     /// The flags of each multiline style, by its name in upper case.
@@ -48,7 +48,8 @@ pub(super) struct Record<'a> {
 
 impl File {
     pub(super) fn parse(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> Result<Self> {
-        let (layer_table, entities, head_ends, blocks, multiline_styles, top_level) = Default::default();
+        let (layer_table, entities, first_record_ends, blocks, multiline_styles, top_level) =
+            Default::default();
         let tags = Tags::parse(bytes)?;
         let mut file = Self {
             tags,
@@ -56,7 +57,7 @@ impl File {
             version: 0,
             layer_table,
             entities,
-            head_ends,
+            first_record_ends,
             blocks,
             multiline_styles,
             top_level,
@@ -80,7 +81,7 @@ impl File {
     fn index(&mut self) -> Result<()> {
         let (mut layers, mut blocks, mut top_level) = (Vec::new(), HashMap::new(), Vec::new());
         let (mut entities, mut section, mut block) = (Vec::<Range<usize>>::new(), None::<String>, None);
-        let (mut at, mut has_entities, mut head_ends) = (0, false, Vec::new());
+        let (mut at, mut has_entities, mut first_record_ends) = (0, false, Vec::new());
         let mut styles = HashMap::new();
         for record in self.records(0..self.tags.list.len()) {
             self.check_name(&record, 8)?;
@@ -120,7 +121,7 @@ impl File {
                 }
                 (Some(name @ ("BLOCKS" | "ENTITIES")), kind) if kind != "EOF" => {
                     top_level.extend((name == "ENTITIES").then_some(entities.len()));
-                    head_ends.push(range.end);
+                    first_record_ends.push(range.end);
                     entities.push(range);
                 }
                 _ => {}
@@ -137,8 +138,8 @@ impl File {
             return Err(Error::new("the file has no ENTITIES section: it is cut short, or is not a drawing")
                 .at(end()));
         }
-        (self.layer_table, self.entities, self.head_ends, self.blocks, self.top_level) =
-            (layers, entities, head_ends, blocks, top_level);
+        (self.layer_table, self.entities, self.first_record_ends, self.blocks, self.top_level) =
+            (layers, entities, first_record_ends, blocks, top_level);
         self.multiline_styles = styles;
         Ok(())
     }
@@ -161,14 +162,18 @@ impl File {
     }
 
     /// The entity's first record, without its `VERTEX` or `ATTRIB` records.
-    pub(super) fn head(&self, entity: usize) -> Record<'_> {
-        Record { file: self, tags: &self.tags.list[self.entities[entity].start..self.head_ends[entity]] }
+    pub(super) fn first_record(&self, entity: usize) -> Record<'_> {
+        Record {
+            file: self,
+            tags: &self.tags.list[self.entities[entity].start..self.first_record_ends[entity]],
+        }
     }
 
     /// The entities of model space, and those of all paper space layouts. Either kind may be in the `ENTITIES`
     /// section, or in a block that is named after its space.
     pub(super) fn spaces(&self) -> [Vec<usize>; 2] {
-        let is_on_layout = |entity: &usize| self.head(*entity).flags(67).is_ok_and(|space| space != 0);
+        let is_on_layout =
+            |entity: &usize| self.first_record(*entity).flags(67).is_ok_and(|space| space != 0);
         let (mut layouts, mut model): (Vec<_>, Vec<_>) =
             self.top_level.iter().copied().partition(is_on_layout);
         for block in self.blocks.values() {
@@ -194,7 +199,7 @@ impl File {
     }
 
     pub(super) fn handle(&self, entity: usize) -> String {
-        self.head(entity)
+        self.first_record(entity)
             .text(5)
             .map_or_else(|| format!("#{}", entity + 1), |handle| handle.trim().to_owned())
     }

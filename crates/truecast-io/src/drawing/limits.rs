@@ -6,10 +6,11 @@ use std::collections::HashMap;
 use truecast::planar::Curve;
 use truecast::{Transform, Vec3};
 
-use super::Stroke;
-use super::entities::{Drawn, draw, sense};
-use super::expand::{grid, inserted, placement};
+use super::entities::{Drawn, draw};
 use super::file::File;
+use super::inserts::{grid, inserted_block, placement};
+use super::projection::circle_orientation;
+use super::stroke::Stroke;
 use crate::{Error, Result};
 
 /// The limit on the number of placed entities and pieces.
@@ -45,7 +46,7 @@ pub(super) fn check(file: &File, entities: &[usize]) -> Result<()> {
         (placed, bytes) = (placed.saturating_add(size.pieces), bytes.saturating_add(size.bytes));
         if placed > MAX_PLACED {
             return Err(file
-                .head(entity)
+                .first_record(entity)
                 .error(format_args!("the drawing places over {MAX_PLACED} pieces, the limit")));
         }
     }
@@ -57,17 +58,17 @@ pub(super) fn check(file: &File, entities: &[usize]) -> Result<()> {
 
 impl Counter<'_> {
     /// The expanded size of an entity that is nested within `depth` blocks.
-    fn size(&mut self, entity: usize, depth: usize, is_squashed: bool) -> Result<Size> {
+    fn size(&mut self, entity: usize, depth: usize, is_scaled_unevenly: bool) -> Result<Size> {
         if let Some(&known) =
-            self.known.get(&(entity, is_squashed)).filter(|known| depth + known.depth <= MAX_DEPTH)
+            self.known.get(&(entity, is_scaled_unevenly)).filter(|known| depth + known.depth <= MAX_DEPTH)
         {
             return Ok(known);
         }
-        let (record, mut size) = (self.file.head(entity), Size { pieces: 1, bytes: 0, depth: 0 });
+        let (record, mut size) = (self.file.first_record(entity), Size { pieces: 1, bytes: 0, depth: 0 });
         if record.is_invisible()? {
             return Ok(size);
         }
-        if let Some(block) = inserted(&record) {
+        if let Some(block) = inserted_block(&record) {
             if depth == MAX_DEPTH {
                 let name = record.text(2).unwrap_or_default();
                 return Err(record.error(format_args!(
@@ -75,10 +76,10 @@ impl Counter<'_> {
                 )));
             }
             let place = placement(&record, block, 0)?;
-            let is_squashed =
-                is_squashed || sense([Vec3::X, Vec3::Y].map(|axis| place.vector(axis))).is_none();
+            let is_scaled_unevenly = is_scaled_unevenly
+                || circle_orientation([Vec3::X, Vec3::Y].map(|axis| place.vector(axis))).is_none();
             for member in block.entities.clone() {
-                let member = self.size(member, depth + 1, is_squashed)?;
+                let member = self.size(member, depth + 1, is_scaled_unevenly)?;
                 size = Size {
                     pieces: size.pieces.saturating_add(member.pieces),
                     bytes: size.bytes.saturating_add(member.bytes),
@@ -90,7 +91,7 @@ impl Counter<'_> {
             (size.pieces, size.bytes) = (arrayed(size.pieces), arrayed(size.bytes));
             size.depth += 1;
         } else if depth > 0 {
-            let y = if is_squashed { Vec3::Y / 2.0 } else { Vec3::Y };
+            let y = if is_scaled_unevenly { Vec3::Y / 2.0 } else { Vec3::Y };
             let place = Transform::from_columns([Vec3::X, y, Vec3::Z], Vec3::ZERO);
             let paths = match draw(self.file, entity, &place)? {
                 Drawn::Stroke(path, _) => vec![path],
@@ -101,7 +102,7 @@ impl Counter<'_> {
             size.pieces = pieces.max(1);
             size.bytes = paths.len() * (STROKE_BYTES + depth * size_of::<usize>()) + pieces * PIECE_BYTES;
         }
-        self.known.extend((depth > 0).then_some(((entity, is_squashed), size)));
+        self.known.extend((depth > 0).then_some(((entity, is_scaled_unevenly), size)));
         Ok(size)
     }
 }

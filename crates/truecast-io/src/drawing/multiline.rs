@@ -6,8 +6,8 @@
 
 use truecast::{Transform, Vec3};
 
-use super::entities::{Conic, Traced, chain};
 use super::file::Record;
+use super::projection::{EllipticalArc, Projected, project_polyline};
 use crate::Result;
 
 /// Bits of the entity's flags. Each pair of constants here is for the start and then the end.
@@ -28,7 +28,7 @@ struct Element {
 }
 
 /// The lines and the caps of a multiline, or `None` if its vertices do not all have the same number of lines.
-pub(super) fn multiline(record: &Record<'_>, place: &Transform) -> Result<Option<Vec<Traced>>> {
+pub(super) fn multiline(record: &Record<'_>, place: &Transform) -> Result<Option<Vec<Projected>>> {
     let (mut vertices, flags) = (Vec::new(), record.flags(71)?);
     for vertex in record.groups(11) {
         let (center, mitre, mut elements) =
@@ -46,7 +46,7 @@ pub(super) fn multiline(record: &Record<'_>, place: &Transform) -> Result<Option
         return Ok(None);
     }
     let (line, mut lines) =
-        (|from: Vec3, to: Vec3| chain(&[(from, 0.0), (to, 0.0)], false, place), Vec::new());
+        (|from: Vec3, to: Vec3| project_polyline(&[(from, 0.0), (to, 0.0)], false, place), Vec::new());
     let next = vertices.iter().skip(1).chain(vertices.first().filter(|_| flags & CLOSED != 0));
     for (from, to) in vertices.iter().zip(next).flat_map(|(from, to)| from.iter().zip(to)) {
         let step = to.point - from.point;
@@ -66,10 +66,12 @@ pub(super) fn multiline(record: &Record<'_>, place: &Transform) -> Result<Option
         elements.sort_by(|a, b| a.offset.total_cmp(&b.offset));
         let (low, high) = (elements[0].point, elements[elements.len() - 1].point);
         if style & ROUND_CAP[end] != 0 {
-            let (spoke, outward) = ((high - low) / 2.0, vertices[here][0].point - vertices[inward][0].point);
-            let bow = normal.cross(spoke) * normal.cross(spoke).dot(outward).signum();
-            let axes = [spoke, bow].map(|axis| place.vector(axis));
-            lines.push(Conic { center: place.point(low + spoke), axes, sweep: std::f64::consts::PI }.draw());
+            let (radial, outward) = ((high - low) / 2.0, vertices[here][0].point - vertices[inward][0].point);
+            let outward_radial = normal.cross(radial) * normal.cross(radial).dot(outward).signum();
+            let axes = [radial, outward_radial].map(|axis| place.vector(axis));
+            lines.push(
+                EllipticalArc { center: place.point(low + radial), axes, sweep: std::f64::consts::PI }.draw(),
+            );
         }
         if style & SQUARE_CAP[end] != 0 || style & (FILLED | ROUND_CAP[end]) == FILLED {
             lines.push(line(low, high));

@@ -23,17 +23,17 @@ pub(super) enum Storage {
     Chunk,
     Real,
     /// A signed integer of this many bytes.
-    Whole(usize),
+    Integer(usize),
 }
 
 impl Storage {
     pub(super) fn of(code: u16) -> Self {
         match code {
             10..=59 | 110..=149 | 210..=239 | 460..=469 | 1010..=1059 => Self::Real,
-            60..=79 | 170..=179 | 270..=289 | 370..=389 | 400..=409 | 1060..=1070 => Self::Whole(2),
-            90..=99 | 420..=429 | 440..=459 | 1071 => Self::Whole(4),
-            160..=169 => Self::Whole(8),
-            290..=299 => Self::Whole(1),
+            60..=79 | 170..=179 | 270..=289 | 370..=389 | 400..=409 | 1060..=1070 => Self::Integer(2),
+            90..=99 | 420..=429 | 440..=459 | 1071 => Self::Integer(4),
+            160..=169 => Self::Integer(8),
+            290..=299 => Self::Integer(1),
             310..=319 | 1004 => Self::Chunk,
             _ => Self::Text,
         }
@@ -142,7 +142,7 @@ impl Tags {
             Storage::Text => (memchr::memchr(0, &self.bytes[at..])?, 1),
             Storage::Chunk => (1 + usize::from(*self.bytes.get(at)?), 0),
             Storage::Real => (8, 0),
-            Storage::Whole(length) => (length, 0),
+            Storage::Integer(length) => (length, 0),
         };
         let end = at + length + terminator;
         (end <= self.bytes.len()).then(|| Tag::new(code, start..end, at..at + length))
@@ -164,7 +164,7 @@ impl Tags {
             }
             (Format::Ascii { .. }, _) => fast_float2::parse(raw.trim_ascii()).ok(),
             (_, Storage::Real) => raw.try_into().ok().map(f64::from_le_bytes),
-            (_, Storage::Whole(length)) => {
+            (_, Storage::Integer(length)) => {
                 let mut bytes = [0; 8];
                 bytes[8 - length..].copy_from_slice(raw);
                 Some((i64::from_le_bytes(bytes) >> (64 - 8 * length)) as f64)

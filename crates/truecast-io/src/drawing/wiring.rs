@@ -6,10 +6,12 @@ use std::path::Path;
 
 use truecast::planar::wiring::{Item, Plan, Repair};
 
+use super::document::Drawing;
+use super::edit;
 use super::entities::covered_area;
-use super::expand::inserted;
 use super::file::File;
-use super::{Drawing, Stroke, Unread, edit};
+use super::inserts::inserted_block;
+use super::stroke::{Stroke, Unread};
 use crate::{Error, Result};
 
 /// The wires of a drawing, and the obstacles that they are checked against.
@@ -51,12 +53,13 @@ impl<'a> Wiring<'a> {
             let is_obstacle = against.contains(&stroke.layer)
                 || drawing.layers_of(stroke).any(|layer| against.contains(&layer) && !wires.contains(&layer));
             let is_outline = number >= drawing.curves;
-            let is_fill = || !matches!(drawing.file.head(stroke.chain[0]).kind().as_str(), "MLINE" | "TRACE");
+            let is_fill =
+                || !matches!(drawing.file.first_record(stroke.chain[0]).kind().as_str(), "MLINE" | "TRACE");
             if (is_wire || is_obstacle) && !(is_wire && is_outline && is_fill()) {
                 let mut item = Item::wire(stroke.path.clone());
                 item.device = is_obstacle.then_some(if is_wire { devices + number } else { stroke.device });
                 (item.is_wire, item.is_fixed) = (is_wire, is_outline || shared.contains(&stroke.chain[0]));
-                if let (Some(plane), false) = (&stroke.look.wide_plane, is_wire) {
+                if let (Some(plane), false) = (&stroke.attributes.wide_plane, is_wire) {
                     (item.width, item.area) = covered_area(&drawing.file, stroke.chain[0], plane)
                         .map_err(|error| error.in_file(&drawing.path))?;
                 }
@@ -127,7 +130,11 @@ fn on_layouts(file: &File) -> HashSet<usize> {
     let mut shown = HashSet::new();
     while let Some(entity) = pending.pop() {
         if shown.insert(entity) {
-            pending.extend(inserted(&file.head(entity)).into_iter().flat_map(|block| block.entities.clone()));
+            pending.extend(
+                inserted_block(&file.first_record(entity))
+                    .into_iter()
+                    .flat_map(|block| block.entities.clone()),
+            );
         }
     }
     shown

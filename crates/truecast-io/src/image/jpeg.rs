@@ -9,8 +9,8 @@ use image::metadata::Orientation;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
+use super::samples::{Samples, check_size, to_f32};
 use super::transfer::TransferCurve;
-use super::{Samples, checked, widened};
 use crate::{Error, Result};
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Samples> {
@@ -20,10 +20,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Samples> {
     let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), options.set_strict_mode(false));
     decoder.decode_headers().map_err(fault)?;
     decoder.set_options(options.set_strict_mode(true));
-    let pixels = checked(decoder.dimensions().unwrap_or_default().into(), 3, bytes.len())?;
+    let pixels = check_size(decoder.dimensions().unwrap_or_default().into(), 3, bytes.len())?;
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
     let curve = decoder.icc_profile().and_then(|profile| TransferCurve::of_icc_profile(&profile));
-    let values = widened(decoder.decode().map_err(fault)?);
+    let values = to_f32(decoder.decode().map_err(fault)?);
     Ok(Samples {
         pixels,
         channels: values.len() / (pixels[0] * pixels[1]),

@@ -12,7 +12,7 @@ const LEAST_SIDE: usize = 1000;
 const GUIDE: [u8; 3] = [86, 180, 233];
 const LINE: [u8; 3] = [0, 200, 140];
 const POINT: [u8; 3] = [240, 200, 40];
-const STRAY: [u8; 3] = [230, 60, 30];
+const OUTLIER: [u8; 3] = [230, 60, 30];
 const CORNER: [u8; 3] = [255, 60, 200];
 
 struct Canvas {
@@ -50,7 +50,7 @@ pub fn overlay(
         canvas.line(edge.line.ends, LINE);
         corner.into_iter().for_each(|corner| canvas.line([edge.line.point, corner], LINE));
         for (number, &point) in edge.points.iter().enumerate() {
-            canvas.ring(point, 1.0, if edge.line.outliers.contains(&number) { STRAY } else { POINT });
+            canvas.ring(point, 1.0, if edge.line.outliers.contains(&number) { OUTLIER } else { POINT });
         }
     }
     corner.into_iter().for_each(|corner| canvas.ring(corner, 14.0, CORNER));

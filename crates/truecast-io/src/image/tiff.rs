@@ -10,8 +10,8 @@ use tiff::ColorType::{Gray, GrayA, Multiband, RGB, RGBA, YCbCr};
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
+use super::samples::{MAX_PIXELS, Samples, check_size, to_f32};
 use super::transfer::TransferCurve;
-use super::{Samples, checked, widened};
 use crate::source::Source;
 use crate::{Error, Result};
 
@@ -37,7 +37,7 @@ fn without_palette(bytes: &[u8]) -> Option<Vec<u8>> {
 
 pub(super) fn decode(bytes: &[u8], source: &mut Source<'_>) -> Result<Samples> {
     let mut limits = Limits::default();
-    limits.decoding_buffer_size = super::MAX_PIXELS * 4;
+    limits.decoding_buffer_size = MAX_PIXELS * 4;
     let indices = without_palette(bytes);
     let stream = Cursor::new(indices.as_deref().unwrap_or(bytes));
     let mut decoder = Decoder::new(stream).map_err(Error::new)?.with_limits(limits);
@@ -54,7 +54,7 @@ pub(super) fn decode(bytes: &[u8], source: &mut Source<'_>) -> Result<Samples> {
             )));
         }
     };
-    let pixels = checked([width as usize, height as usize], channels, bytes.len())?;
+    let pixels = check_size([width as usize, height as usize], channels, bytes.len())?;
     let orientation =
         decoder.find_tag_unsigned(Tag::Orientation).ok().flatten().and_then(Orientation::from_exif);
     if decoder.more_images() {
@@ -72,9 +72,9 @@ pub(super) fn decode(bytes: &[u8], source: &mut Source<'_>) -> Result<Samples> {
     };
     let curve = profile.map_or(usual_curve, |profile| TransferCurve::of_icc_profile(&profile));
     let mut values = match decoded {
-        DecodingResult::U8(values) => widened(values),
-        DecodingResult::U16(values) => widened(values),
-        DecodingResult::I16(values) => widened(values),
+        DecodingResult::U8(values) => to_f32(values),
+        DecodingResult::U16(values) => to_f32(values),
+        DecodingResult::I16(values) => to_f32(values),
         DecodingResult::F32(values) => values,
         _ => return Err(Error::new("its samples are not whole numbers of 8 or 16 bits, nor 32-bit floats")),
     };

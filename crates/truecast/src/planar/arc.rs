@@ -5,7 +5,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use super::{heading, left, turn};
+use super::vector::{perp, signed_angle, unit_vector};
 use crate::Vec2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,13 +33,13 @@ pub(super) struct Implicit {
 
 impl Arc {
     pub(super) fn about(center: Vec2, radius: f64, start: f64, sweep: f64) -> Self {
-        let spoke = heading(start);
-        let from = center + spoke * radius;
+        let radial = unit_vector(start);
+        let from = center + radial * radius;
         Self {
             from,
-            to: if sweep.abs() == TAU { from } else { center + heading(start + sweep) * radius },
-            residue: (center - from) + spoke * radius,
-            tangent: left(spoke) * sweep.signum(),
+            to: if sweep.abs() == TAU { from } else { center + unit_vector(start + sweep) * radius },
+            residue: (center - from) + radial * radius,
+            tangent: perp(radial) * sweep.signum(),
             radius: radius.copysign(sweep),
             sweep,
         }
@@ -50,7 +50,7 @@ impl Arc {
         let along = chord / chord.length();
         // The bulge is the tangent of a quarter of the sweep. The angle between the chord and the start tangent is
         // half of the sweep, so its cosine and sine follow from the double-angle formulas.
-        let tangent = along * ((1.0 - bulge * bulge) / square) - left(along) * (2.0 * bulge / square);
+        let tangent = along * ((1.0 - bulge * bulge) / square) - perp(along) * (2.0 * bulge / square);
         let radius = chord.length() * square / (4.0 * bulge);
         Self { from, to, residue: Vec2::ZERO, tangent, radius, sweep: 4.0 * libm::atan(bulge) }
     }
@@ -60,19 +60,19 @@ impl Arc {
     }
 
     pub(super) fn center(&self) -> Vec2 {
-        self.from + (self.residue + left(self.tangent) * self.radius)
+        self.from + (self.residue + perp(self.tangent) * self.radius)
     }
 
     /// The vector from `from` to the point that the arc reaches after turning by `angle`.
     pub(super) fn offset(&self, angle: f64) -> Vec2 {
-        let half = heading(angle / 2.0);
+        let half = unit_vector(angle / 2.0);
         let chord = 2.0 * self.radius * half.y;
-        self.residue + (self.tangent * half.x + left(self.tangent) * half.y) * chord
+        self.residue + (self.tangent * half.x + perp(self.tangent) * half.y) * chord
     }
 
     pub(super) fn direction(&self, angle: f64) -> Vec2 {
-        let turned = heading(angle);
-        self.tangent * turned.x + left(self.tangent) * turned.y
+        let turned = unit_vector(angle);
+        self.tangent * turned.x + perp(self.tangent) * turned.y
     }
 
     /// Converts a turning angle of at most a full circle, in either direction, to a parameter that is not negative.
@@ -85,7 +85,7 @@ impl Arc {
     /// The coordinates of `point` in the frame of the start: along the tangent, and to the left of it.
     fn local(&self, point: Vec2) -> Vec2 {
         let offset = (point - self.from) - self.residue;
-        Vec2::new(offset.dot(self.tangent), offset.dot(left(self.tangent)))
+        Vec2::new(offset.dot(self.tangent), offset.dot(perp(self.tangent)))
     }
 
     /// The parameter of the point of the full circle that is closest to `point`.
@@ -95,7 +95,7 @@ impl Arc {
     }
 
     /// The signed distance from the full circle, which is positive on the left.
-    pub(super) fn side(&self, point: Vec2) -> f64 {
+    pub(super) fn signed_distance(&self, point: Vec2) -> f64 {
         let local = self.local(point);
         let from_center = Vec2::new(local.x / self.radius, 1.0 - local.y / self.radius).length();
         (2.0 * local.y - local.dot(local) / self.radius) / (1.0 + from_center)
@@ -103,7 +103,7 @@ impl Arc {
 
     pub(super) fn implicit(&self, near: Vec2) -> Implicit {
         let offset = (near - self.from) - self.residue;
-        let (curvature, normal) = (1.0 / self.radius, left(self.tangent));
+        let (curvature, normal) = (1.0 / self.radius, perp(self.tangent));
         let value = offset.dot(offset) * curvature / 2.0 - offset.dot(normal);
         Implicit { value, slope: offset * curvature - normal, curvature }
     }
@@ -112,7 +112,7 @@ impl Arc {
     /// extremes of the distance between the two. `other` must be expanded about `self.from`.
     pub(super) fn common_normals(&self, other: &Implicit) -> [f64; 2] {
         let ahead = other.slope.dot(self.tangent);
-        let aside = other.slope.dot(left(self.tangent)) + other.curvature * self.radius;
+        let aside = other.slope.dot(perp(self.tangent)) + other.curvature * self.radius;
         let angle = libm::atan2(-ahead * aside.signum(), aside.abs());
         [angle, angle - PI.copysign(angle)]
     }
@@ -123,7 +123,7 @@ impl Arc {
         // With u = tan(angle / 2), a point of the circle is 2 radius (u, u²) / (1 + u²) in the frame of the start.
         // Substituting that into the implicit equation gives a quadratic in u, which is solved in the form that
         // avoids cancellation.
-        let aside = other.slope.dot(left(self.tangent)) + other.curvature * self.radius;
+        let aside = other.slope.dot(perp(self.tangent)) + other.curvature * self.radius;
         let a = other.value + 2.0 * self.radius * aside;
         let (half_b, c) = (self.radius * other.slope.dot(self.tangent), other.value);
         let discriminant = half_b * half_b - a * c;
@@ -135,7 +135,7 @@ impl Arc {
     /// The bounding box of the ends, and of any of the four axis-aligned extremes that lie on the arc.
     pub(super) fn bounds(&self) -> [Vec2; 2] {
         let mut bounds = [self.from.min(self.to), self.from.max(self.to)];
-        let to_axis = turn(self.tangent, Vec2::new(1.0, 0.0));
+        let to_axis = signed_angle(self.tangent, Vec2::new(1.0, 0.0));
         for quarter in 0..4 {
             let angle = (to_axis + FRAC_PI_2 * f64::from(quarter)) % TAU;
             if self.parameter(angle) <= 1.0 {

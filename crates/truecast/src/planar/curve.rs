@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use super::arc::{Arc, Implicit};
-use super::straight::{Arrow, Reach, Straight};
-use super::{checked, cross, left};
+use super::straight::{ExactDirection, Extent, Straight};
+use super::vector::{check_point2, cross, perp};
 use crate::math::{MIN_SIZE, ROUNDING, check_size};
 use crate::{Error, Vec2};
 
@@ -13,7 +13,15 @@ use crate::{Error, Vec2};
 /// A position on a curve is given by a parameter, which is called `along`. On a segment, an arc or a circle it runs
 /// from 0 to 1 at constant speed. On a ray or a line it counts multiples of the direction vector.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[doc(alias = "Segment2d", alias = "Line2d", alias = "Ray2d", alias = "Arc2d", alias = "Circle", alias = "LineCurve", alias = "ArcCurve")]
+#[doc(
+    alias = "Segment2d",
+    alias = "Line2d",
+    alias = "Ray2d",
+    alias = "Arc2d",
+    alias = "Circle",
+    alias = "LineCurve",
+    alias = "ArcCurve"
+)]
 pub struct Curve(pub(super) Form);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,22 +33,23 @@ pub(super) enum Form {
 impl Curve {
     /// The segment between two different points.
     pub fn segment(from: impl Into<Vec2>, to: impl Into<Vec2>) -> Result<Self, Error> {
-        Self::straight(from.into(), to.into(), Reach::Segment)
+        Self::straight(from.into(), to.into(), Extent::Segment)
     }
 
     /// The ray from `origin`. The direction may have any length, and is used as given.
     pub fn ray(origin: impl Into<Vec2>, direction: impl Into<Vec2>) -> Result<Self, Error> {
-        Self::straight(origin.into(), direction.into(), Reach::Ray)
+        Self::straight(origin.into(), direction.into(), Extent::Ray)
     }
 
     /// The infinite line through `point`.
     pub fn line(point: impl Into<Vec2>, direction: impl Into<Vec2>) -> Result<Self, Error> {
-        Self::straight(point.into(), direction.into(), Reach::Line)
+        Self::straight(point.into(), direction.into(), Extent::Line)
     }
 
-    fn straight(from: Vec2, tip: Vec2, reach: Reach) -> Result<Self, Error> {
-        let (from, tip) = (checked("a point of a curve", from)?, checked("a point of a curve", tip)?);
-        let straight = Straight { from, tip, reach };
+    fn straight(from: Vec2, tip: Vec2, extent: Extent) -> Result<Self, Error> {
+        let (from, tip) =
+            (check_point2("a point of a curve", from)?, check_point2("a point of a curve", tip)?);
+        let straight = Straight { from, tip, extent };
         if straight.step().max_abs() < MIN_SIZE {
             return Err(Error::ZeroDirection { what: "the direction of a straight curve" });
         }
@@ -54,8 +63,8 @@ impl Curve {
 
     /// The arc that starts at the angle `start` and turns by the angle `sweep`, which is negative for clockwise.
     pub fn arc(center: impl Into<Vec2>, radius: f64, start: f64, sweep: f64) -> Result<Self, Error> {
-        let (center, radius) = (checked("a centre", center.into())?, check_size("a radius", radius)?);
-        checked("an arc's start angle", Vec2::splat(start))?;
+        let (center, radius) = (check_point2("a centre", center.into())?, check_size("a radius", radius)?);
+        check_point2("an arc's start angle", Vec2::splat(start))?;
         if !(MIN_SIZE..=TAU).contains(&sweep.abs()) {
             let rule = "more than nothing and at most a full turn";
             return Err(Error::Invalid { what: "an arc's sweep", rule, value: sweep });
@@ -70,7 +79,7 @@ impl Curve {
     pub fn bulged(from: impl Into<Vec2>, to: impl Into<Vec2>, bulge: f64) -> Result<Self, Error> {
         let (from, to) = (from.into(), to.into());
         let chord = Self::segment(from, to)?;
-        if checked("a bulge", Vec2::splat(bulge))?.x.abs() <= ROUNDING {
+        if check_point2("a bulge", Vec2::splat(bulge))?.x.abs() <= ROUNDING {
             return Ok(chord);
         }
         let arc = Arc::bulged(from, to, bulge);
@@ -127,8 +136,8 @@ impl Curve {
     #[doc(alias = "aabb")]
     pub fn bounds(&self) -> Option<[Vec2; 2]> {
         match &self.0 {
-            Form::Straight(Straight { from, tip, reach }) => {
-                (*reach == Reach::Segment).then(|| [from.min(*tip), from.max(*tip)])
+            Form::Straight(Straight { from, tip, extent }) => {
+                (*extent == Extent::Segment).then(|| [from.min(*tip), from.max(*tip)])
             }
             Form::Arc(arc) => Some(arc.bounds()),
         }
@@ -185,8 +194,8 @@ impl Curve {
     /// The parameters of the curve's end points. A line and a circle have none, and a ray has one.
     pub(super) fn ends(&self) -> &'static [f64] {
         match &self.0 {
-            Form::Straight(Straight { reach: Reach::Line, .. }) => &[],
-            Form::Straight(Straight { reach: Reach::Ray, .. }) => &[0.0],
+            Form::Straight(Straight { extent: Extent::Line, .. }) => &[],
+            Form::Straight(Straight { extent: Extent::Ray, .. }) => &[0.0],
             Form::Arc(arc) if arc.is_circle() => &[],
             _ => &[0.0, 1.0],
         }
@@ -211,20 +220,20 @@ impl Curve {
     }
 
     /// The tangent at a parameter. For a straight curve it has no rounding error.
-    pub(super) fn arrow(&self, along: f64) -> Arrow {
+    pub(super) fn exact_direction(&self, along: f64) -> ExactDirection {
         match &self.0 {
-            Form::Straight(straight) => straight.arrow(),
+            Form::Straight(straight) => straight.exact_direction(),
             Form::Arc(_) => [Vec2::ZERO, self.direction(along)],
         }
     }
 
     /// The same curve in coordinates whose origin is at `origin`. If that is near the curve, the subtraction is exact
     /// or nearly so, and later calculations lose no digits to large coordinates.
-    pub(super) fn seen_from(&self, origin: Vec2) -> Self {
+    pub(super) fn relative_to(&self, origin: Vec2) -> Self {
         Self(match self.0 {
-            Form::Straight(Straight { from, tip, reach }) => {
-                let tip = if reach == Reach::Segment { tip - origin } else { tip };
-                Form::Straight(Straight { from: from - origin, tip, reach })
+            Form::Straight(Straight { from, tip, extent }) => {
+                let tip = if extent == Extent::Segment { tip - origin } else { tip };
+                Form::Straight(Straight { from: from - origin, tip, extent })
             }
             Form::Arc(arc) => {
                 let from = arc.from - origin;
@@ -244,26 +253,28 @@ impl Curve {
     }
 
     /// The signed distance from the full line or circle, which is positive on the left.
-    pub(super) fn side(&self, point: Vec2) -> f64 {
+    pub(super) fn signed_distance(&self, point: Vec2) -> f64 {
         match &self.0 {
             Form::Straight(straight) => cross(self.direction(0.0), point - straight.from),
-            Form::Arc(arc) => arc.side(point),
+            Form::Arc(arc) => arc.signed_distance(point),
         }
     }
 
     pub(super) fn implicit(&self, near: Vec2) -> Implicit {
         match &self.0 {
-            Form::Straight(_) => {
-                Implicit { value: -self.side(near), slope: -left(self.direction(0.0)), curvature: 0.0 }
-            }
+            Form::Straight(_) => Implicit {
+                value: -self.signed_distance(near),
+                slope: -perp(self.direction(0.0)),
+                curvature: 0.0,
+            },
             Form::Arc(arc) => arc.implicit(near),
         }
     }
 
     /// The parallel curve at the distance `by` to the left of this bounded curve, or `None` if an arc's radius would
     /// shrink to zero.
-    pub(super) fn shifted(&self, by: f64) -> Option<Self> {
-        let [start, end] = [0.0, 1.0].map(|along| left(self.direction(along)) * by);
+    pub(super) fn parallel_at(&self, by: f64) -> Option<Self> {
+        let [start, end] = [0.0, 1.0].map(|along| perp(self.direction(along)) * by);
         let (from, to) = (self.at(0.0) + start, self.at(1.0) + end);
         let Some(arc) = self.as_arc() else { return Self::segment(from, to).ok() };
         let (radius, residue) = (arc.radius - by, (arc.from - from) + start + arc.residue);

@@ -1,6 +1,10 @@
 //! The [`Polyline`] type: a chain of segments and circular arcs.
 
-use super::{Curve, CurveSet, Foot, Gap, Intersection, Rules, checked, joints};
+use super::closest_point::Foot;
+use super::curve::Curve;
+use super::distance::Gap;
+use super::set::CurveSet;
+use super::vector::check_point2;
 use crate::math::MIN_SIZE;
 use crate::{Error, Vec2};
 
@@ -23,11 +27,11 @@ impl Polyline {
     pub fn new(vertices: &[(Vec2, f64)], closed: bool) -> Result<Self, Error> {
         let mut pieces = Vec::with_capacity(vertices.len().saturating_sub(usize::from(!closed)));
         for (index, &(from, bulge)) in vertices.iter().enumerate() {
-            checked("a point", from).map_err(|error| error.in_item("vertex", index))?;
+            check_point2("a point", from).map_err(|error| error.in_item("vertex", index))?;
             let Some(&(to, _)) = vertices.get(index + 1).or(vertices.first().filter(|_| closed)) else {
                 break;
             };
-            if checked("a point", to).is_ok() && (to - from).max_abs() >= MIN_SIZE {
+            if check_point2("a point", to).is_ok() && (to - from).max_abs() >= MIN_SIZE {
                 pieces.push(Curve::bulged(from, to, bulge).map_err(|error| error.in_item("vertex", index))?);
             }
         }
@@ -37,7 +41,7 @@ impl Polyline {
     /// The outline of the axis-aligned rectangle with two opposite corners. It runs anticlockwise from the minimum
     /// corner.
     pub fn rectangle(corner: impl Into<Vec2>, opposite: impl Into<Vec2>) -> Result<Self, Error> {
-        let (a, b) = (checked("a corner", corner.into())?, checked("a corner", opposite.into())?);
+        let (a, b) = (check_point2("a corner", corner.into())?, check_point2("a corner", opposite.into())?);
         let (min, max) = (a.min(b), a.max(b));
         Self::new(
             &[min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)].map(|point| (point, 0.0)),
@@ -177,17 +181,5 @@ impl Polyline {
             }
         }
         best
-    }
-
-    /// Returns every intersection of the two polylines, in order along this one.
-    ///
-    /// An intersection at a vertex is reported once. It is a crossing if the polyline changes sides there, and a
-    /// touch if it does not. If this polyline leaves an overlap on the opposite side from the one that it arrived on,
-    /// a crossing is also reported at the end of the overlap. Open [ends](super::Ends) apply only to the ends of a
-    /// whole polyline.
-    pub fn intersections(&self, other: &Self, rules: Rules) -> Vec<Intersection> {
-        let [ours, theirs] = [self, other].map(|path| CurveSet::new(path.pieces.clone()));
-        let pairs = ours.intersections_with(&theirs, Rules { tolerance: rules.tolerance, ..Rules::EXACT });
-        joints::join([self, other], pairs, rules)
     }
 }

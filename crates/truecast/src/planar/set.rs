@@ -1,8 +1,11 @@
 //! The [`CurveSet`] type: all intersections among many curves, with a BVH as the broad phase, and splitting curves at
 //! those intersections.
 
-use super::index::{Index, Rect};
-use super::{Curve, Groups, Intersection, Kind, RESOLUTION, Rules, cross};
+use super::bvh::{Aabb2, CurveBvh};
+use super::curve::Curve;
+use super::intersection::{Intersection, Kind, Rules};
+use super::union_find::UnionFind;
+use super::vector::{RELATIVE_ERROR, cross};
 use crate::Vec2;
 
 /// A set of curves in a spatial index, which finds all intersecting pairs without testing every pair.
@@ -10,7 +13,7 @@ use crate::Vec2;
 #[doc(alias = "bvh", alias = "rtree", alias = "broad_phase")]
 pub struct CurveSet {
     curves: Vec<Curve>,
-    index: Index,
+    index: CurveBvh,
 }
 
 /// An intersection of two curves from one [`CurveSet`], or from two sets.
@@ -26,7 +29,7 @@ pub struct Pair {
 impl CurveSet {
     /// Builds the index. Results refer to the curves by their positions in `curves`.
     pub fn new(curves: Vec<Curve>) -> Self {
-        Self { index: Index::new(&curves), curves }
+        Self { index: CurveBvh::new(&curves), curves }
     }
 
     /// The curves, in the order given.
@@ -37,26 +40,26 @@ impl CurveSet {
     /// Returns every intersection between two of these curves. The order does not depend on the number of threads.
     pub fn intersections(&self, rules: Rules) -> Vec<Pair> {
         self.index.pairs(&self.curves, None, rules.tolerance, &|a, b, found| {
-            self.meet(self, [a.min(b), a.max(b)], rules, found)
+            self.intersect(self, [a.min(b), a.max(b)], rules, found)
         })
     }
 
     /// Returns every intersection of one of these curves with a curve of `other`.
     pub fn intersections_with(&self, other: &Self, rules: Rules) -> Vec<Pair> {
         self.index.pairs(&self.curves, Some(&other.index), rules.tolerance, &|a, b, found| {
-            self.meet(other, [a, b], rules, found)
+            self.intersect(other, [a, b], rules, found)
         })
     }
 
-    fn meet(&self, other: &Self, curves: [usize; 2], rules: Rules, found: &mut Vec<Pair>) {
+    fn intersect(&self, other: &Self, curves: [usize; 2], rules: Rules, found: &mut Vec<Pair>) {
         let (a, b) = (&self.curves[curves[0]], &other.curves[curves[1]]);
-        a.meet(b, rules, &mut |intersection| found.push(Pair { curves, intersection }));
+        a.intersect(b, rules, &mut |intersection| found.push(Pair { curves, intersection }));
     }
 
     /// The indices of the curves that come within `distance` of `curve`, in increasing order.
     pub fn near(&self, curve: &Curve, distance: f64) -> Vec<usize> {
         let mut found = Vec::new();
-        self.index.each_in(Rect::around(curve).grown(distance), &mut |number| {
+        self.index.for_each_overlapping(Aabb2::around(curve).expanded(distance), &mut |number| {
             if curve.gap(&self.curves[number]).distance <= distance {
                 found.push(number);
             }
@@ -76,13 +79,13 @@ impl CurveSet {
     ) -> bool {
         let (segment, step) = (Curve::segment(from, to).ok(), to - from);
         // This is a separating axis test of the segment against the box, grown by the distance.
-        let may_hold = |rect: &Rect| {
-            let (half, offset) = (rect.size() / 2.0 + Vec2::splat(distance), rect.center() - from);
+        let may_contain = |aabb: &Aabb2| {
+            let (half, offset) = (aabb.size() / 2.0 + Vec2::splat(distance), aabb.center() - from);
             let apart = (offset - step / 2.0).abs() - step.abs() / 2.0;
             let across = half.x * step.y.abs() + half.y * step.x.abs();
             apart.x <= half.x && apart.y <= half.y && cross(step, offset).abs() <= across
         };
-        !self.index.any(&may_hold, &mut |number| {
+        !self.index.any(&may_contain, &mut |number| {
             let curve = &self.curves[number];
             counts(number)
                 && segment.map_or_else(|| curve.nearest(from).distance, |segment| segment.gap(curve).distance)
@@ -98,17 +101,17 @@ impl CurveSet {
     #[doc(alias = "noding", alias = "arrangement", alias = "planarize")]
     pub fn split(&self, rules: Rules) -> Vec<Vec<Curve>> {
         let (points, mut cuts) = self.cuts(rules);
-        let mut nodes = Groups::new(points.len());
+        let mut nodes = UnionFind::new(points.len());
         for (curve, cuts) in self.curves.iter().zip(&mut cuts) {
             cuts.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let slack = (rules.tolerance + RESOLUTION * curve.size()) / curve.speed();
+            let slack = (rules.tolerance + RELATIVE_ERROR * curve.size()) / curve.speed();
             if let (true, Some(&(along, node))) = (curve.is_circle(), cuts.first()) {
                 cuts.push((along + 1.0, node));
             }
             cuts.dedup_by(|next, last| {
                 let is_same = next.0 - last.0 <= slack;
                 if is_same {
-                    nodes.join(next.1, last.1);
+                    nodes.unite(next.1, last.1);
                 }
                 is_same
             });
@@ -118,7 +121,7 @@ impl CurveSet {
                 return vec![*curve];
             }
             let endless = |along: f64| along.is_infinite().then_some((along, Vec2::ZERO));
-            let places = cuts.into_iter().map(|(along, node)| (along, points[nodes.of(node)]));
+            let places = cuts.into_iter().map(|(along, node)| (along, points[nodes.find(node)]));
             let [start, end] = curve.range().map(endless);
             let places: Vec<_> = start.into_iter().chain(places).chain(end).collect();
             places.windows(2).filter_map(|pair| curve.between(pair[0], pair[1])).collect()

@@ -5,13 +5,13 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use super::{Intersection, Kind};
+use super::intersection::{Intersection, Kind};
 use crate::Vec2;
 use crate::math::ROUNDING;
 use crate::math::exact::{ACCURACY, Number, Scaled, accurate};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Reach {
+pub(super) enum Extent {
     Segment,
     Ray,
     Line,
@@ -23,55 +23,55 @@ pub(super) struct Straight {
     /// The end of a segment, or the direction of a ray or a line. It is stored as the user gave it, so that nothing
     /// is rounded.
     pub(super) tip: Vec2,
-    pub(super) reach: Reach,
+    pub(super) extent: Extent,
 }
 
 /// A direction, stored as the two points whose difference it is so that it has no rounding error: the tail, and then
 /// the head.
-pub(super) type Arrow = [Vec2; 2];
+pub(super) type ExactDirection = [Vec2; 2];
 
-fn cross_of<N: Number>(u: Arrow, v: Arrow) -> N {
+fn cross_of<N: Number>(u: ExactDirection, v: ExactDirection) -> N {
     let step = |from: f64, to: f64| N::from(to) - N::from(from);
     step(u[0].x, u[1].x) * step(v[0].y, v[1].y) - step(u[0].y, u[1].y) * step(v[0].x, v[1].x)
 }
 
 /// The cross product of two directions. Its sign is exact.
 #[inline]
-pub(super) fn exact_cross(u: Arrow, v: Arrow) -> Scaled {
+pub(super) fn exact_cross(u: ExactDirection, v: ExactDirection) -> Scaled {
     // Each product has three roundings, and their difference adds a fourth. A factor of five also covers the rounding
     // of the bound itself.
     let (ours, theirs) = (u[1] - u[0], v[1] - v[0]);
     let (plus, minus) = (ours.x * theirs.y, ours.y * theirs.x);
     let error = 5.0 * ROUNDING * (plus.abs() + minus.abs()) + f64::MIN_POSITIVE;
-    if error < ACCURACY * (plus - minus).abs() { (plus - minus).into() } else { doubtful_cross(u, v) }
+    if error < ACCURACY * (plus - minus).abs() { (plus - minus).into() } else { precise_cross(u, v) }
 }
 
 #[inline(never)]
-fn doubtful_cross(u: Arrow, v: Arrow) -> Scaled {
+fn precise_cross(u: ExactDirection, v: ExactDirection) -> Scaled {
     accurate!(cross_of(u, v))
 }
 
 impl Straight {
-    pub(super) fn arrow(&self) -> Arrow {
-        [if self.reach == Reach::Segment { self.from } else { Vec2::ZERO }, self.tip]
+    pub(super) fn exact_direction(&self) -> ExactDirection {
+        [if self.extent == Extent::Segment { self.from } else { Vec2::ZERO }, self.tip]
     }
 
     /// The vector that one unit of the parameter adds.
     pub(super) fn step(&self) -> Vec2 {
-        let [tail, head] = self.arrow();
+        let [tail, head] = self.exact_direction();
         head - tail
     }
 
     pub(super) fn range(&self) -> [f64; 2] {
-        match self.reach {
-            Reach::Segment => [0.0, 1.0],
-            Reach::Ray => [0.0, f64::INFINITY],
-            Reach::Line => [f64::NEG_INFINITY, f64::INFINITY],
+        match self.extent {
+            Extent::Segment => [0.0, 1.0],
+            Extent::Ray => [0.0, f64::INFINITY],
+            Extent::Line => [f64::NEG_INFINITY, f64::INFINITY],
         }
     }
 
     pub(super) fn at(&self, along: f64) -> Vec2 {
-        if self.reach == Reach::Segment && along > 0.5 {
+        if self.extent == Extent::Segment && along > 0.5 {
             self.tip - self.step() * (1.0 - along)
         } else {
             self.from + self.step() * along
@@ -86,39 +86,48 @@ impl Straight {
 
     /// The orientation of this curve's start relative to `other`, and the sign of that of its end if it has one. It
     /// is `None` if this is a segment that lies strictly on one side of `other`.
-    fn sides(&self, other: &Self) -> Option<(Scaled, Option<Ordering>)> {
+    fn orientations(&self, other: &Self) -> Option<(Scaled, Option<Ordering>)> {
         // At each joint of a chain, a point is the end of the other segment. Without this shortcut, it would take
         // exact arithmetic to show that the cross product is zero there.
-        let is_end = |point| other.reach == Reach::Segment && point == other.tip;
+        let is_end = |point| other.extent == Extent::Segment && point == other.tip;
         let side = |point| {
-            if is_end(point) { Scaled::ZERO } else { exact_cross(other.arrow(), [other.from, point]) }
+            if is_end(point) {
+                Scaled::ZERO
+            } else {
+                exact_cross(other.exact_direction(), [other.from, point])
+            }
         };
-        let (start, end) = (side(self.from), (self.reach == Reach::Segment).then(|| side(self.tip).sign()));
+        let (start, end) = (side(self.from), (self.extent == Extent::Segment).then(|| side(self.tip).sign()));
         (start.is_zero() || end != Some(start.sign())).then_some((start, end))
     }
 
     /// The parameter at which this curve reaches the other's line, and whether that is at an end. It takes the result
-    /// of `sides`, and the cross product of the two directions.
-    fn reaches(&self, (start, end): (Scaled, Option<Ordering>), rate: Scaled) -> Option<(f64, bool)> {
-        let along = start.over(rate) + 0.0;
-        match self.reach {
-            Reach::Line => Some((along, false)),
+    /// of `orientations`, and the cross product of the two directions.
+    fn parameter_at_crossing(
+        &self,
+        (start, end): (Scaled, Option<Ordering>),
+        denominator: Scaled,
+    ) -> Option<(f64, bool)> {
+        let along = start.over(denominator) + 0.0;
+        match self.extent {
+            Extent::Line => Some((along, false)),
             _ if start.is_zero() => Some((0.0, true)),
             _ if end == Some(Equal) => Some((1.0, true)),
-            Reach::Ray => (along > 0.0).then_some((along, false)),
-            Reach::Segment => Some((along.min(1.0 - ROUNDING), false)),
+            Extent::Ray => (along > 0.0).then_some((along, false)),
+            Extent::Segment => Some((along.min(1.0 - ROUNDING), false)),
         }
     }
 
     /// The intersection of the two curves, with closed ends and no tolerance.
-    pub(super) fn meet(&self, other: &Self) -> Option<Intersection> {
-        let (ours, theirs) = (self.sides(other)?, other.sides(self)?);
-        let rate = exact_cross(self.arrow(), other.arrow());
-        if rate.is_zero() {
-            return if ours.0.is_zero() { self.alongside(other) } else { None };
+    pub(super) fn intersect(&self, other: &Self) -> Option<Intersection> {
+        let (ours, theirs) = (self.orientations(other)?, other.orientations(self)?);
+        let denominator = exact_cross(self.exact_direction(), other.exact_direction());
+        if denominator.is_zero() {
+            return if ours.0.is_zero() { self.collinear_overlap(other) } else { None };
         }
-        let (along, is_our_end) = self.reaches(ours, rate)?;
-        let (their_along, is_their_end) = other.reaches(theirs, rate.times((-1.0).into()))?;
+        let (along, is_our_end) = self.parameter_at_crossing(ours, denominator)?;
+        let (their_along, is_their_end) =
+            other.parameter_at_crossing(theirs, denominator.times((-1.0).into()))?;
         let point = match (is_our_end, is_their_end) {
             (true, _) => self.at(along),
             (_, true) => other.at(their_along),
@@ -127,7 +136,11 @@ impl Straight {
                 // nearer start is used.
                 let way = |straight: &Self, along: f64| straight.step().max_abs() * along.abs();
                 let is_nearer = way(self, along) <= way(other, their_along);
-                self.confine(other.confine(if is_nearer { self.at(along) } else { other.at(their_along) }))
+                self.clamp_to_bounds(other.clamp_to_bounds(if is_nearer {
+                    self.at(along)
+                } else {
+                    other.at(their_along)
+                }))
             }
         };
         let kind = if is_our_end || is_their_end { Kind::Touch } else { Kind::Crossing };
@@ -136,15 +149,15 @@ impl Straight {
 
     /// Clamps a rounded point to the bounding box of this curve, so that it lies exactly on a curve that is parallel
     /// to an axis.
-    fn confine(&self, point: Vec2) -> Vec2 {
-        if self.reach == Reach::Segment {
+    fn clamp_to_bounds(&self, point: Vec2) -> Vec2 {
+        if self.extent == Extent::Segment {
             return point.max(self.from.min(self.tip)).min(self.from.max(self.tip));
         }
         [0, 1].map(|axis| if self.tip[axis] == 0.0 { self.from[axis] } else { point[axis] }).into()
     }
 
     /// The overlap or the touch of two collinear curves.
-    pub(super) fn alongside(&self, other: &Self) -> Option<Intersection> {
+    pub(super) fn collinear_overlap(&self, other: &Self) -> Option<Intersection> {
         // Points on one line can be ordered by a single coordinate, which needs no arithmetic.
         let axis = usize::from(self.step().y.abs() > self.step().x.abs());
         let forward = self.step()[axis].signum();

@@ -5,7 +5,9 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use super::{Curve, Polyline, RESOLUTION, left, turn};
+use super::curve::Curve;
+use super::polyline::Polyline;
+use super::vector::{RELATIVE_ERROR, perp, signed_angle};
 use crate::math::check_not_negative;
 use crate::{Error, Vec2};
 
@@ -54,10 +56,10 @@ impl Polyline {
     /// either answer.
     pub(super) fn encloses(&self, point: Vec2) -> bool {
         let subtended = |piece: &Curve| {
-            let (angle, sweep) = (turn(piece.at(0.0) - point, piece.at(1.0) - point), piece.sweep());
+            let (angle, sweep) = (signed_angle(piece.at(0.0) - point, piece.at(1.0) - point), piece.sweep());
             // An arc subtends the same angle as its chord, except from a point between the two. From there the arc goes
             // the long way round. The last test keeps rounding from misplacing a point that is in line with a flat arc.
-            let is_behind_chord = piece.side(point) * sweep > 0.0
+            let is_behind_chord = piece.signed_distance(point) * sweep > 0.0
                 && angle * sweep <= 0.0
                 && angle.abs().max(sweep.abs()) > FRAC_PI_2;
             if is_behind_chord { angle + TAU.copysign(sweep) } else { angle }
@@ -77,13 +79,13 @@ fn piece_outline(piece: &Curve, [start, end]: [f64; 2]) -> Vec<(Vec2, f64)> {
     for side in [1.0, -1.0] {
         let point = |step: f64| {
             let along = if side > 0.0 { step / steps } else { 1.0 - step / steps };
-            piece.at(along) + left(piece.direction(along)) * (side * (start + (end - start) * along))
+            piece.at(along) + perp(piece.direction(along)) * (side * (start + (end - start) * along))
         };
         for step in (0..steps as u32).map(f64::from) {
             let [from, middle, to] = [step, step + 0.5, step + 1.0].map(point);
             // The chords to and from a point of an arc differ in direction by half of its sweep.
             let half_sweep = match is_spiral {
-                true => turn(middle - from, to - middle).clamp(-FRAC_PI_2, FRAC_PI_2),
+                true => signed_angle(middle - from, to - middle).clamp(-FRAC_PI_2, FRAC_PI_2),
                 false => side * sweep / steps / 2.0,
             };
             vertices.push((from, libm::tan(half_sweep / 2.0)));
@@ -96,11 +98,11 @@ fn piece_outline(piece: &Curve, [start, end]: [f64; 2]) -> Vec<(Vec2, f64)> {
 /// The wedge that fills the outside of the corner between two pieces, if there is a corner.
 fn join_outline(before: &Curve, after: &Curve, half_width: f64) -> Option<Vec<(Vec2, f64)>> {
     let (corner, directions) = (after.at(0.0), [before.direction(1.0), after.direction(0.0)]);
-    let angle = turn(directions[0], directions[1]);
-    if half_width == 0.0 || angle.abs() <= RESOLUTION {
+    let angle = signed_angle(directions[0], directions[1]);
+    if half_width == 0.0 || angle.abs() <= RELATIVE_ERROR {
         return None;
     }
-    let [first, second] = directions.map(|direction| left(direction) * -half_width.copysign(angle));
+    let [first, second] = directions.map(|direction| perp(direction) * -half_width.copysign(angle));
     let cosine = libm::cos(angle / 2.0);
     let tip = (cosine * MITRE_LIMIT >= 1.0).then(|| (first + second) / (2.0 * cosine * cosine));
     let offsets = [Some(Vec2::ZERO), Some(first), tip, Some(second)];

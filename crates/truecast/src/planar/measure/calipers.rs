@@ -12,23 +12,27 @@
 
 use std::ops::Range;
 
-use super::mixture::{LEAST_BLUR, SHARP_BLUR, Step};
-use super::outliers::median;
+use super::image::GrayImage;
+use super::line::FittedLine;
+use super::outliers::Outliers;
 use super::profile::Profile;
-use super::scan::{REACH, SEARCH_SPREAD, Track};
-use super::{FittedLine, GrayImage, Outliers, Refusal};
+use super::refusal::Refusal;
+use super::scan_line::{GAUSSIAN_RADIUS, SEARCH_SIGMA, ScanLine};
+use super::statistics::median;
+use super::step_model::{LEAST_BLUR, SHARP_BLUR, Step};
 use crate::math::check_size;
-use crate::planar::{Curve, cross};
+use crate::planar::Curve;
+use crate::planar::vector::cross;
 use crate::{Error, Vec2};
 
 /// A gradient peak is an edge only if it exceeds the noise by this many standard deviations.
 const SIGNIFICANCE: f64 = 4.0;
 /// In the coarse search, a point that is further than this many pixels from the line belongs to another edge.
-const STRAY_DISTANCE: f64 = 2.0;
+const OUTLIER_DISTANCE: f64 = 2.0;
 /// The greatest standard deviation of the Gaussian that locates an edge, in pixels.
-const MAX_SPREAD: f64 = 6.0;
+const MAX_SIGMA: f64 = 6.0;
 /// Neighbouring edges are fitted along with an edge if they would bias it by more than this many pixels.
-const NEGLIGIBLE_PULL: f64 = 0.01;
+const NEGLIGIBLE_BIAS: f64 = 0.01;
 /// An edge is aliased, as in a thresholded image, if a single step between two pixels typically holds this share of
 /// its contrast.
 const ALIASED: f64 = 0.97;
@@ -108,14 +112,14 @@ pub struct Edge {
 }
 
 /// The result of the coarse search for an edge.
-struct Rough {
+struct CoarseEdge {
     guide: usize,
     axis: usize,
     calipers: Vec<Range<usize>>,
     /// The calipers whose points are not outliers in a robust fit.
-    typical: Vec<Range<usize>>,
+    inliers: Vec<Range<usize>>,
     line: FittedLine,
-    choice: Choice,
+    selector: EdgeSelector,
     /// The sign that the polarity requires of the gradient across the scan line, or 0 if either sign will do.
     sense: f64,
     blur: f64,
@@ -123,7 +127,7 @@ struct Rough {
 
 /// Applies a [`Pick`] to the edges that are found along one guide.
 #[derive(Clone, Copy)]
-struct Choice {
+struct EdgeSelector {
     pick: Pick,
     /// The sign of the scan line offsets that lie to the right of the guide.
     rightward: f64,
@@ -134,9 +138,9 @@ struct Choice {
     min_contrast: f64,
 }
 
-impl Choice {
+impl EdgeSelector {
     /// Returns the index of the edge to take. Each edge is given as its offset from the guide and its strength.
-    fn among(&self, edges: &[(f64, f64)]) -> Option<usize> {
+    fn select(&self, edges: &[(f64, f64)]) -> Option<usize> {
         let strongest = edges.iter().fold(0.0, |most, edge| edge.1.max(most));
         let rank = |number: &usize| match (self.pick, edges[*number]) {
             (Pick::Nearest, (offset, _)) => offset.abs(),
@@ -166,7 +170,7 @@ impl Calipers {
         Ok([a.refine(image, Some(&b))?, b.refine(image, Some(&a))?])
     }
 
-    fn search(&self, image: &GrayImage, [from, to]: [Vec2; 2], guide: usize) -> Result<Rough, Refusal> {
+    fn search(&self, image: &GrayImage, [from, to]: [Vec2; 2], guide: usize) -> Result<CoarseEdge, Refusal> {
         let direction = Curve::segment(from, to)?.direction(0.0);
         check_size("the search distance", self.search)?;
         if self.width < 2 {
@@ -178,7 +182,8 @@ impl Calipers {
             .into());
         }
         let axis = usize::from(direction.y.abs() > direction.x.abs());
-        let (track, reach) = (Track::new(image, axis, from, direction), self.search / direction[axis].abs());
+        let (scan_line, reach) =
+            (ScanLine::new(image, axis, from, direction), self.search / direction[axis].abs());
         // This is 1 if offsets from the scan line increase towards the right of the guide, and -1 otherwise.
         let rightward = direction[axis].signum() * if axis == 0 { 1.0 } else { -1.0 };
         let sense = match self.polarity {
@@ -191,17 +196,17 @@ impl Calipers {
         let columns = |number: usize| first + number * self.width..first + (number + 1) * self.width;
         let mut calipers: Vec<_> = (0..end.saturating_sub(first) / self.width).map(columns).collect();
         calipers.retain(
-            |columns| matches!(track.room(columns, 0.0), [low, high] if low < reach && high > -reach),
+            |columns| matches!(scan_line.offset_range(columns, 0.0), [low, high] if low < reach && high > -reach),
         );
         if direction[axis] < 0.0 {
             calipers.reverse();
         }
         let floor = self
             .min_contrast
-            .max(SIGNIFICANCE * track.noise(&calipers, reach.max(2.0 * REACH * SEARCH_SPREAD)));
-        let (mut places, choice) = (
+            .max(SIGNIFICANCE * scan_line.noise(&calipers, reach.max(2.0 * GAUSSIAN_RADIUS * SEARCH_SIGMA)));
+        let (mut places, selector) = (
             Vec::new(),
-            Choice {
+            EdgeSelector {
                 pick: self.pick,
                 rightward,
                 guide: [from, direction],
@@ -210,41 +215,59 @@ impl Calipers {
             },
         );
         for columns in &calipers {
-            let peaks = peaks(&track, columns, reach, sense, floor);
-            places.extend(choice.among(&peaks).map(|number| (columns.clone(), peaks[number].0)));
+            let peaks = peaks(&scan_line, columns, reach, sense, floor);
+            places.extend(selector.select(&peaks).map(|number| (columns.clone(), peaks[number].0)));
         }
-        let points: Vec<_> = places.iter().map(|(columns, offset)| track.point(columns, *offset)).collect();
-        let line = agreed(&points, Outliers::Beyond(STRAY_DISTANCE), 0.0, guide, calipers.len())?;
-        for &stray in line.outliers.iter().rev() {
-            places.remove(stray);
+        let points: Vec<_> =
+            places.iter().map(|(columns, offset)| scan_line.point(columns, *offset)).collect();
+        let line = consensus_line(&points, Outliers::Beyond(OUTLIER_DISTANCE), 0.0, guide, calipers.len())?;
+        for &outlier in line.outliers.iter().rev() {
+            places.remove(outlier);
         }
-        let points: Vec<_> = places.iter().map(|(columns, offset)| track.point(columns, *offset)).collect();
-        let burrs = FittedLine::fit(&points, Outliers::Reject).map_or(Vec::new(), |line| line.outliers);
-        let typical = (0..places.len()).filter(|number| burrs.binary_search(number).is_err());
-        let typical = typical.map(|number| places[number].0.clone()).collect();
-        Ok(Rough { guide, axis, calipers, typical, blur: track.blur(&places), line, choice, sense })
+        let points: Vec<_> =
+            places.iter().map(|(columns, offset)| scan_line.point(columns, *offset)).collect();
+        let rejected = FittedLine::fit(&points, Outliers::Reject).map_or(Vec::new(), |line| line.outliers);
+        let inliers = (0..places.len()).filter(|number| rejected.binary_search(number).is_err());
+        let inliers = inliers.map(|number| places[number].0.clone()).collect();
+        Ok(CoarseEdge {
+            guide,
+            axis,
+            calipers,
+            inliers,
+            blur: scan_line.blur(&places),
+            line,
+            selector,
+            sense,
+        })
     }
 }
 
 /// The offset and the strength of each gradient peak in one caliper. A parabola through three samples locates each
 /// peak between pixels.
-fn peaks(track: &Track<'_>, columns: &Range<usize>, reach: f64, sense: f64, floor: f64) -> Vec<(f64, f64)> {
-    let [low, high] = track.room(columns, SEARCH_SPREAD);
+fn peaks(
+    scan_line: &ScanLine<'_>,
+    columns: &Range<usize>,
+    reach: f64,
+    sense: f64,
+    floor: f64,
+) -> Vec<(f64, f64)> {
+    let [low, high] = scan_line.offset_range(columns, SEARCH_SIGMA);
     let (low, high) = (low.max(-reach - 1.0).ceil(), high.min(reach + 1.0));
     let offsets = (0..).map(|step| low + f64::from(step)).take_while(|offset| *offset <= high);
     let strengths: Vec<_> =
-        offsets.map(|offset| track.response(columns, offset, SEARCH_SPREAD).strength).collect();
+        offsets.map(|offset| scan_line.response(columns, offset, SEARCH_SIGMA).strength).collect();
     let peak = |(index, three): (usize, &[f64])| {
         let sign = if sense == 0.0 { three[1].signum() } else { sense };
         let [before, here, after] = [three[0] * sign, three[1] * sign, three[2] * sign];
-        let summit = (after - before) / (2.0 * (2.0 * here - before - after));
-        (here > floor && here > before && here >= after).then_some((low + index as f64 + 1.0 + summit, here))
+        let vertex_offset = (after - before) / (2.0 * (2.0 * here - before - after));
+        (here > floor && here > before && here >= after)
+            .then_some((low + index as f64 + 1.0 + vertex_offset, here))
     };
     strengths.windows(3).enumerate().filter_map(peak).collect()
 }
 
 /// Fits a line to the points. It is refused unless at least three of them, and a third of the calipers, are inliers.
-fn agreed(
+fn consensus_line(
     points: &[Vec2],
     outliers: Outliers,
     step: f64,
@@ -256,84 +279,89 @@ fn agreed(
     line.filter(|_| found >= 3.max(calipers / 3)).ok_or(Refusal::NoEdge { guide, found, calipers })
 }
 
-impl Rough {
+impl CoarseEdge {
     /// The standard deviation of the Gaussian that locates the edge. One that is somewhat wider than the blur
     /// averages away the most noise.
-    fn spread(&self) -> f64 {
-        (1.5 * self.blur).clamp(SEARCH_SPREAD, MAX_SPREAD)
+    fn sigma(&self) -> f64 {
+        (1.5 * self.blur).clamp(SEARCH_SIGMA, MAX_SIGMA)
     }
 
     /// Whether the Gaussian of a caliper would reach into the blur of the `other` edge.
-    fn is_disturbed(&self, track: &Track<'_>, columns: &Range<usize>, other: &Self) -> bool {
+    fn is_disturbed(&self, scan_line: &ScanLine<'_>, columns: &Range<usize>, other: &Self) -> bool {
         let mut scan = Vec2::ZERO;
-        scan[1 - self.axis] = self.spread();
+        scan[1 - self.axis] = self.sigma();
         let reach =
             libm::hypot(cross(other.line.direction, scan), other.blur * other.line.direction[other.axis]);
         let [first, last] = [columns.start, columns.end - 1]
-            .map(|column| other.line.offset(track.point(&(column..column + 1), 0.0)));
+            .map(|column| other.line.offset(scan_line.point(&(column..column + 1), 0.0)));
         first * last <= 0.0 || first.abs().min(last.abs()) < 3.0 * reach + 1.0
     }
 
     /// The mean profile across the edge, and the index of the wanted edge in it. The coarse search may have seen two
     /// close edges as one, so the pick is applied again.
-    fn profile(&self, track: &Track<'_>, calipers: &[&Range<usize>]) -> Option<(Profile, usize)> {
-        let spread = self.spread();
-        let profile = Profile::of(track, calipers, REACH * libm::hypot(spread, self.blur) + 2.0, self.blur)?;
+    fn profile(&self, scan_line: &ScanLine<'_>, calipers: &[&Range<usize>]) -> Option<(Profile, usize)> {
+        let sigma = self.sigma();
+        let profile = Profile::of(
+            scan_line,
+            calipers,
+            GAUSSIAN_RADIUS * libm::hypot(sigma, self.blur) + 2.0,
+            self.blur,
+        )?;
         let seen: f64 =
-            calipers.iter().map(|columns| track.response(columns, 0.0, SEARCH_SPREAD).strength).sum();
-        let [point, direction] = self.choice.guide;
+            calipers.iter().map(|columns| scan_line.response(columns, 0.0, SEARCH_SIGMA).strength).sum();
+        let [point, direction] = self.selector.guide;
         let from_guide =
             cross(direction, self.line.point - point) / direction[self.axis] * [1.0, -1.0][self.axis];
         let candidate = |edge: &Step| {
             let (offset, contrast) = (edge.offset + from_guide, edge.contrast * seen.signum());
-            let was_merged = edge.offset.abs() <= 3.0 * libm::hypot(SEARCH_SPREAD, self.blur);
-            let is_allowed = offset.abs() <= self.choice.reach + 1.0 && contrast >= self.choice.min_contrast;
+            let was_merged = edge.offset.abs() <= 3.0 * libm::hypot(SEARCH_SIGMA, self.blur);
+            let is_allowed =
+                offset.abs() <= self.selector.reach + 1.0 && contrast >= self.selector.min_contrast;
             (offset, if was_merged && is_allowed { contrast } else { 0.0 })
         };
-        let edge = self.choice.among(&profile.edges().iter().map(candidate).collect::<Vec<_>>())?;
+        let edge = self.selector.select(&profile.edges().iter().map(candidate).collect::<Vec<_>>())?;
         Some((profile, edge))
     }
 
     fn refine(&self, image: &GrayImage, other: Option<&Self>) -> Result<Edge, Refusal> {
-        let (track, spread) =
-            (Track::new(image, self.axis, self.line.point, self.line.direction), self.spread());
-        let is_inside = |columns: &&Range<usize>| matches!(track.room(columns, 3.0 * spread), [low, high] if low <= 0.0 && high >= 0.0);
+        let (scan_line, sigma) =
+            (ScanLine::new(image, self.axis, self.line.point, self.line.direction), self.sigma());
+        let is_inside = |columns: &&Range<usize>| matches!(scan_line.offset_range(columns, 3.0 * sigma), [low, high] if low <= 0.0 && high >= 0.0);
         let inside: Vec<_> = self.calipers.iter().filter(is_inside).collect();
         let mut clear = inside.clone();
-        clear.retain(|columns| other.is_none_or(|other| !self.is_disturbed(&track, columns, other)));
+        clear.retain(|columns| other.is_none_or(|other| !self.is_disturbed(&scan_line, columns, other)));
         // If both guides found the same edge, every caliper of one is disturbed by the other. They are all kept, so
         // that the caller can report the lines as collinear.
         let is_same =
-            |other: &Self| other.line.ends.iter().all(|&end| self.line.offset(end).abs() < STRAY_DISTANCE);
+            |other: &Self| other.line.ends.iter().all(|&end| self.line.offset(end).abs() < OUTLIER_DISTANCE);
         let calipers = if other.is_some_and(is_same) { inside } else { clear };
-        let is_typical = |columns: &&Range<usize>| {
-            let key = |columns: &Range<usize>| columns.start as f64 * self.choice.guide[1][self.axis];
-            self.typical.binary_search_by(|other| key(other).total_cmp(&key(columns))).is_ok()
+        let is_inlier = |columns: &&Range<usize>| {
+            let key = |columns: &Range<usize>| columns.start as f64 * self.selector.guide[1][self.axis];
+            self.inliers.binary_search_by(|other| key(other).total_cmp(&key(columns))).is_ok()
         };
-        let typical: Vec<_> = calipers.iter().copied().filter(is_typical).collect();
+        let inliers: Vec<_> = calipers.iter().copied().filter(is_inlier).collect();
         let is_aliased =
-            median(typical.iter().flat_map(|columns| track.sharpness(columns)).collect()) > ALIASED;
+            median(inliers.iter().flat_map(|columns| scan_line.sharpness(columns)).collect()) > ALIASED;
         // The profile of an aliased edge is ragged, so it is only used if it shows edges that are more than a pixel
         // or so apart.
-        let profile = self.profile(&track, &typical).filter(|(profile, edge)| {
+        let profile = self.profile(&scan_line, &inliers).filter(|(profile, edge)| {
             let edges = profile.edges();
-            !is_aliased
-                || edges.iter().any(|other| (other.offset - edges[*edge].offset).abs() > SEARCH_SPREAD)
+            !is_aliased || edges.iter().any(|other| (other.offset - edges[*edge].offset).abs() > SEARCH_SIGMA)
         });
-        let crowded = profile.as_ref().filter(|(profile, edge)| {
-            profile.pull(*edge, spread) > NEGLIGIBLE_PULL
-                || profile.edges()[*edge].offset.abs() > STRAY_DISTANCE
+        let joint_fit = profile.as_ref().filter(|(profile, edge)| {
+            profile.bias(*edge, sigma) > NEGLIGIBLE_BIAS
+                || profile.edges()[*edge].offset.abs() > OUTLIER_DISTANCE
         });
         let blur = profile.as_ref().map_or(self.blur, |(profile, edge)| profile.blur(*edge));
         let locate = |columns: &&Range<usize>| {
-            let Step { offset, contrast } = match crowded {
-                Some((profile, edge)) => profile.locate(*edge, &track, columns)?,
+            let Step { offset, contrast } = match joint_fit {
+                Some((profile, edge)) => profile.locate(*edge, &scan_line, columns)?,
                 None => {
-                    let (offset, strength) = track.settle(columns, 0.0, spread)?;
-                    Step { offset, contrast: strength * libm::hypot(spread, blur) / spread }
+                    let (offset, strength) = scan_line.mean_shift(columns, 0.0, sigma)?;
+                    Step { offset, contrast: strength * libm::hypot(sigma, blur) / sigma }
                 }
             };
-            (contrast * self.sense >= 0.0).then(|| (track.point(columns, offset), contrast.abs()))
+            (contrast * self.sense >= 0.0).then(|| (scan_line.point(columns, offset), contrast.abs()))
         };
         let mut found: Vec<_> = calipers.iter().filter_map(locate).collect();
         // Calipers beyond the end of the edge see little contrast, and are dropped. At least a third of the calipers
@@ -344,7 +372,7 @@ impl Rough {
         found.retain(|place| place.1 >= strong / 3.0);
         let points: Vec<_> = found.iter().map(|place| place.0).collect();
         let step = if is_aliased { 1.0 } else { 0.0 };
-        let mut line = agreed(&points, Outliers::Reject, step, self.guide, calipers.len())?;
+        let mut line = consensus_line(&points, Outliers::Reject, step, self.guide, calipers.len())?;
 
         // The scatter of the points does not show errors that all calipers share, so those are added in quadrature.
         // The error from the pixel grid averages out as the edge crosses more rows.
@@ -357,12 +385,12 @@ impl Rough {
             0.0
         };
         let contrast = median(found.iter().map(|place| place.1).collect());
-        let mid_level = median(points.iter().map(|&point| track.level_at(point)).collect());
+        let mid_level = median(points.iter().map(|&point| scan_line.level_at(point)).collect());
         let edge_levels = [mid_level - contrast / 2.0, mid_level + contrast / 2.0];
         let shared = [
             grid / (1.0 + rows * rows),
             profile.as_ref().map_or(0.0, |(profile, edge)| profile.ambiguity(*edge)),
-            crowded.map_or(0.0, |(profile, edge)| profile.uncertainty(*edge).min(spread)),
+            joint_fit.map_or(0.0, |(profile, edge)| profile.uncertainty(*edge).min(sigma)),
             image.transfer_bias(edge_levels, blur.max(LEAST_BLUR)),
         ];
         let across = self.line.direction[self.axis].abs();

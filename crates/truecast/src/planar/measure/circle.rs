@@ -4,13 +4,13 @@
 //! is done by Gauss-Newton iteration. It starts from Taubin's algebraic fit, which does not underestimate the radius
 //! of a short arc as the simple algebraic fit does.
 
-use super::line::mean;
-use super::outliers::{self, Outliers, Shape};
-use super::{FittedLine, Refusal};
+use super::line::{FittedLine, mean};
+use super::outliers::{self, Fit, Outliers};
+use super::refusal::Refusal;
 use crate::Vec2;
-use crate::planar::RESOLUTION;
+use crate::planar::vector::RELATIVE_ERROR;
 
-const MAX_STEPS: usize = 500;
+const MAX_ITERATIONS: usize = 500;
 
 /// A circle fitted to points, with its uncertainties.
 ///
@@ -43,9 +43,9 @@ impl FittedCircle {
 
 /// A symmetric 2×2 matrix, stored as xx, xy and yy.
 #[derive(Clone, Copy, Default)]
-struct Moments([f64; 3]);
+struct Symmetric2([f64; 3]);
 
-impl Moments {
+impl Symmetric2 {
     fn add(&mut self, v: Vec2) {
         self.0 = [self.0[0] + v.x * v.x, self.0[1] + v.x * v.y, self.0[2] + v.y * v.y];
     }
@@ -57,44 +57,44 @@ impl Moments {
 }
 
 /// A candidate centre, with its best radius, its sum of squared residuals and the Gauss-Newton step from it.
-struct Trial {
+struct Estimate {
     center: Vec2,
     radius: f64,
     cost: f64,
-    mean_spoke: Vec2,
-    normal_matrix: Moments,
+    mean_radial: Vec2,
+    normal_matrix: Symmetric2,
     step: Vec2,
 }
 
-impl Trial {
+impl Estimate {
     fn new(points: &[Vec2], center: Vec2) -> Self {
         // Each distance is computed as its excess over the distance of the origin, in a form that does not cancel
         // when the centre is far away.
         let base = center.length();
         let measure = |point: &Vec2| {
-            let (spoke, distance) = (*point - center, (*point - center).length());
+            let (radial, distance) = (*point - center, (*point - center).length());
             let excess = point.dot(*point - center * 2.0) / (distance + base);
             // The distance has no gradient for a point at the centre. Any unit vector moves the centre off that
             // point.
-            if distance > 0.0 { (spoke / distance, excess) } else { (Vec2::new(0.6, 0.8), -base) }
+            if distance > 0.0 { (radial / distance, excess) } else { (Vec2::new(0.6, 0.8), -base) }
         };
         let sums =
             points.iter().map(measure).fold((Vec2::ZERO, 0.0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
-        let (mean_spoke, mean_excess) = (sums.0 / points.len() as f64, sums.1 / points.len() as f64);
-        let (mut normal_matrix, mut pull, mut cost) = (Moments::default(), Vec2::ZERO, 0.0);
-        for (spoke, excess) in points.iter().map(measure) {
-            let (slope, residual) = (spoke - mean_spoke, excess - mean_excess);
+        let (mean_radial, mean_excess) = (sums.0 / points.len() as f64, sums.1 / points.len() as f64);
+        let (mut normal_matrix, mut gradient, mut cost) = (Symmetric2::default(), Vec2::ZERO, 0.0);
+        for (radial, excess) in points.iter().map(measure) {
+            let (slope, residual) = (radial - mean_radial, excess - mean_excess);
             normal_matrix.add(slope);
-            pull += slope * residual;
+            gradient += slope * residual;
             cost += residual * residual;
         }
         Self {
             center,
             radius: base + mean_excess,
             cost,
-            mean_spoke,
+            mean_radial,
             normal_matrix,
-            step: normal_matrix.solve(pull),
+            step: normal_matrix.solve(gradient),
         }
     }
 
@@ -104,7 +104,7 @@ impl Trial {
         let full = toward(1.0);
         // Close to the minimum, the cost changes by less than its rounding error while half of the centre's digits
         // are still wrong. A step is then accepted if the step after it is shorter.
-        let is_flat = full.cost <= self.cost * (1.0 + RESOLUTION.sqrt());
+        let is_flat = full.cost <= self.cost * (1.0 + RELATIVE_ERROR.sqrt());
         if full.cost < self.cost || is_flat && full.step.length() < self.step.length() {
             return Some(full);
         }
@@ -117,7 +117,7 @@ impl Trial {
 fn algebraic_center(points: &[Vec2]) -> Vec2 {
     let count = points.len() as f64;
     let mean_square = points.iter().map(|point| point.dot(*point)).sum::<f64>() / count;
-    let (mut scatter, mut skew, mut spread) = (Moments::default(), Vec2::ZERO, 0.0);
+    let (mut scatter, mut skew, mut spread) = (Symmetric2::default(), Vec2::ZERO, 0.0);
     for &point in points {
         let lift = point.dot(point) - mean_square;
         scatter.add(point);
@@ -127,7 +127,7 @@ fn algebraic_center(points: &[Vec2]) -> Vec2 {
     // Newton's method, started at 0, finds the least generalised eigenvalue. The simple algebraic fit is the case
     // where that is left at 0.
     let ([xx, xy, yy], mut shift) = (scatter.0, 0.0);
-    let center = |shift: f64| Moments([xx - shift, xy, yy - shift]).solve(skew) / 2.0;
+    let center = |shift: f64| Symmetric2([xx - shift, xy, yy - shift]).solve(skew) / 2.0;
     let least_axis = (xx + yy - libm::hypot(xx - yy, 2.0 * xy)) / 2.0;
     for _ in 0..20 {
         let at = center(shift);
@@ -137,8 +137,8 @@ fn algebraic_center(points: &[Vec2]) -> Vec2 {
     center(shift)
 }
 
-impl Shape for FittedCircle {
-    const FREEDOM: usize = 3;
+impl Fit for FittedCircle {
+    const MIN_POINTS: usize = 3;
 
     fn least_squares(points: &[Vec2]) -> Result<Self, Refusal> {
         let refuse = |why| Err(Refusal::Undetermined { shape: "circle", why });
@@ -147,13 +147,13 @@ impl Shape for FittedCircle {
         }
         let (near, rest) = mean(points);
         let line = FittedLine::least_squares(points).ok();
-        let rounding = RESOLUTION * points.iter().fold(0.0, |size, point| point.max_abs().max(size));
+        let rounding = RELATIVE_ERROR * points.iter().fold(0.0, |size, point| point.max_abs().max(size));
         if line.as_ref().is_some_and(|line| line.rms <= rounding) {
             return refuse("the points lie on a line");
         }
         let local: Vec<_> = points.iter().map(|&point| (point - near) - rest).collect();
-        let mut best = Trial::new(&local, algebraic_center(&local));
-        for _ in 0..MAX_STEPS {
+        let mut best = Estimate::new(&local, algebraic_center(&local));
+        for _ in 0..MAX_ITERATIONS {
             let Some(next) = best.improved(&local) else { break };
             best = next;
             if best.step.length() <= f64::EPSILON * best.radius {
@@ -173,7 +173,7 @@ impl Shape for FittedCircle {
             rms,
             center_uncertainty: (variance * (spread(Vec2::new(1.0, 0.0)) + spread(Vec2::new(0.0, 1.0))))
                 .sqrt(),
-            radius_uncertainty: (variance * (1.0 / count + spread(best.mean_spoke))).sqrt(),
+            radius_uncertainty: (variance * (1.0 / count + spread(best.mean_radial))).sqrt(),
             outliers: Vec::new(),
         })
     }

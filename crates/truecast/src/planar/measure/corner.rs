@@ -1,9 +1,11 @@
 //! The intersection of two measured lines, with first-order propagation of their uncertainties.
 
-use super::{FittedLine, Refusal};
+use super::line::FittedLine;
+use super::refusal::Refusal;
 use crate::Vec2;
 use crate::math::check_acute;
-use crate::planar::{RESOLUTION, Rules, cross, turn};
+use crate::planar::Rules;
+use crate::planar::vector::{RELATIVE_ERROR, cross, signed_angle};
 
 /// The intersection of two measured lines, with its uncertainty.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,9 +37,10 @@ impl Corner {
         check_acute("the minimum angle", min_angle)?;
         let sine = cross(a.direction, b.direction);
         let angle = libm::atan2(sine.abs(), a.direction.dot(b.direction).abs());
-        if angle <= RESOLUTION || angle + RESOLUTION < min_angle {
+        if angle <= RELATIVE_ERROR || angle + RELATIVE_ERROR < min_angle {
             let lies_on = |line: &FittedLine, other: &FittedLine| {
-                let is_near = |end: &Vec2| other.offset(*end).abs() <= tolerance + RESOLUTION * end.max_abs();
+                let is_near =
+                    |end: &Vec2| other.offset(*end).abs() <= tolerance + RELATIVE_ERROR * end.max_abs();
                 line.ends.iter().all(is_near)
             };
             return Err(match lies_on(a, b) || lies_on(b, a) {
@@ -54,7 +57,7 @@ impl Corner {
         Ok(Self {
             point,
             angle,
-            opening: turn(away(a), away(b)).abs(),
+            opening: signed_angle(away(a), away(b)).abs(),
             angle_uncertainty: libm::hypot(a.angle_uncertainty, b.angle_uncertainty),
             uncertainty: (slides[0].0 + slides[1].0).sqrt() / sine.abs(),
             covariance: [[entry(0, 0), entry(0, 1)], [entry(0, 1), entry(1, 1)]],

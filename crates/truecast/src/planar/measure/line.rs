@@ -1,8 +1,9 @@
 //! Orthogonal line fitting (total least squares), which minimises the sum of squared distances from the points.
 
-use super::Refusal;
-use super::outliers::{self, Outliers, Shape};
-use crate::planar::{Curve, RESOLUTION, cross};
+use super::outliers::{self, Fit, Outliers};
+use super::refusal::Refusal;
+use crate::planar::Curve;
+use crate::planar::vector::{RELATIVE_ERROR, cross};
 use crate::{Error, Vec2};
 
 /// A measured line, with its uncertainties.
@@ -75,13 +76,13 @@ impl FittedLine {
 
     /// The variance of the line's position where it passes `point`.
     pub(super) fn variance_at(&self, point: Vec2) -> f64 {
-        let swing = self.angle_uncertainty * self.direction.dot(point - self.point);
-        self.offset_uncertainty * self.offset_uncertainty + swing * swing
+        let from_angle = self.angle_uncertainty * self.direction.dot(point - self.point);
+        self.offset_uncertainty * self.offset_uncertainty + from_angle * from_angle
     }
 }
 
-impl Shape for FittedLine {
-    const FREEDOM: usize = 2;
+impl Fit for FittedLine {
+    const MIN_POINTS: usize = 2;
 
     fn least_squares(points: &[Vec2]) -> Result<Self, Refusal> {
         let (near, rest) = mean(points);
@@ -92,7 +93,8 @@ impl Shape for FittedLine {
         // does not cancel.
         let excess = libm::hypot(xx - yy, 2.0 * xy);
         let axis = if xx >= yy { [xx - yy + excess, 2.0 * xy] } else { [2.0 * xy, yy - xx + excess] };
-        let Some(axis) = Vec2::from(axis).try_normalize().filter(|_| excess > RESOLUTION * (xx + yy)) else {
+        let Some(axis) = Vec2::from(axis).try_normalize().filter(|_| excess > RELATIVE_ERROR * (xx + yy))
+        else {
             let why = if xx + yy == 0.0 {
                 "the points are all the same"
             } else {

@@ -18,13 +18,13 @@ mod circle;
 mod corner;
 mod image;
 mod line;
-mod mixture;
 mod outliers;
 mod profile;
-mod rounding;
-mod scan;
-
-use std::fmt;
+mod quantization;
+mod refusal;
+mod scan_line;
+mod statistics;
+mod step_model;
 
 pub use calipers::{Calipers, Edge, Pick, Polarity};
 pub use circle::FittedCircle;
@@ -32,84 +32,4 @@ pub use corner::Corner;
 pub use image::GrayImage;
 pub use line::FittedLine;
 pub use outliers::Outliers;
-
-/// The reason why a measurement has no result.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Refusal {
-    /// A point or a setting is not valid.
-    Invalid(crate::Error),
-    /// There are too few points for the shape.
-    #[non_exhaustive]
-    TooFewPoints {
-        /// How many the shape needs.
-        needed: usize,
-        /// How many points there are, not counting outliers.
-        found: usize,
-    },
-    /// The points do not determine the shape.
-    #[non_exhaustive]
-    Undetermined {
-        /// The shape asked for.
-        shape: &'static str,
-        /// A description of how the points lie.
-        why: &'static str,
-    },
-    /// Two lines are distinct, but the angle between them is less than the minimum.
-    #[non_exhaustive]
-    Parallel {
-        /// The angle between them.
-        angle: f64,
-        /// The distance from the middle of the second line to the first line.
-        distance: f64,
-    },
-    /// Two lines are the same line, to within the tolerance.
-    #[non_exhaustive]
-    Collinear {
-        /// The angle between them.
-        angle: f64,
-    },
-    /// Too few calipers agree on a straight edge.
-    #[non_exhaustive]
-    NoEdge {
-        /// The index of the guide.
-        guide: usize,
-        /// How many calipers found a point on the best line.
-        found: usize,
-        /// How many calipers lie in the image.
-        calipers: usize,
-    },
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Invalid(error) => error.fmt(f),
-            Self::TooFewPoints { needed, found } => {
-                write!(f, "a fit needs at least {needed} points, but has {found}")
-            }
-            Self::Undetermined { shape, why } => write!(f, "no {shape} fits best: {why}"),
-            Self::Parallel { angle, .. } => write!(
-                f,
-                "the lines are parallel or nearly so: their angle is {:.4}°, under the minimum",
-                angle.to_degrees()
-            ),
-            Self::Collinear { .. } => {
-                write!(f, "the lines are collinear: they are the same line, with no one crossing")
-            }
-            Self::NoEdge { guide, found, calipers } => write!(
-                f,
-                "no straight edge lies along guide {}: {found} of its {calipers} calipers in the image agree on one",
-                guide + 1
-            ),
-        }
-    }
-}
-
-impl std::error::Error for Refusal {}
-
-impl From<crate::Error> for Refusal {
-    fn from(error: crate::Error) -> Self {
-        Self::Invalid(error)
-    }
-}
+pub use refusal::Refusal;

@@ -7,13 +7,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::mixture::{Mixture, Sample, Step};
-use super::outliers::median;
-use super::scan::Track;
+use super::scan_line::ScanLine;
+use super::statistics::median;
+use super::step_model::{Sample, Step, StepModel};
 
 /// Pixel differences are averaged in bins, of which there are this many per pixel.
 const BINS: f64 = 4.0;
-const MAX_STEPS: usize = 9;
+const MAX_MODEL_STEPS: usize = 9;
 /// A profile is symmetric if Gaussians of two widths find its centre within this many pixels of each other.
 const SKEW: f64 = 0.015;
 const CENTERING_ROUNDS: usize = 30;
@@ -32,7 +32,7 @@ const EQUAL_CONTRAST: f64 = 0.15;
 
 pub(super) struct Profile {
     samples: Vec<Sample>,
-    mixture: Mixture,
+    model: StepModel,
     /// How far the profile extends to each side of the scan line.
     reach: f64,
     /// For each edge, the indices of the model's steps that make it up.
@@ -43,75 +43,85 @@ impl Profile {
     /// Models the mean profile of some calipers within `reach` of their scan line, with `blur` as the first guess of
     /// the blur. It returns `None` if they show a single symmetric edge, which needs no model, or if no model can be
     /// fitted.
-    pub(super) fn of(track: &Track<'_>, calipers: &[&Range<usize>], reach: f64, blur: f64) -> Option<Self> {
+    pub(super) fn of(
+        scan_line: &ScanLine<'_>,
+        calipers: &[&Range<usize>],
+        reach: f64,
+        blur: f64,
+    ) -> Option<Self> {
         let samples =
-            mean_samples(calipers.iter().flat_map(|columns| track.differences(columns, 0.0, reach)));
+            mean_samples(calipers.iter().flat_map(|columns| scan_line.differences(columns, 0.0, reach)));
         if is_one_symmetric_peak(&samples, blur) {
             return None;
         }
-        let mixture = fewest_steps(&samples, blur)?;
-        let mut profile = Self { samples, mixture, reach, edges: Vec::new() };
-        let numbers: Vec<_> = (0..profile.mixture.steps.len()).collect();
+        let model = fewest_steps(&samples, blur)?;
+        let mut profile = Self { samples, model, reach, edges: Vec::new() };
+        let numbers: Vec<_> = (0..profile.model.steps.len()).collect();
         profile.edges = numbers.chunk_by(|&a, &b| !profile.are_resolved(a, b)).map(<[_]>::to_vec).collect();
         Some(profile)
     }
 
     fn are_resolved(&self, first: usize, second: usize) -> bool {
-        let [a, b] = [first, second].map(|number| self.mixture.steps[number]);
+        let [a, b] = [first, second].map(|number| self.model.steps[number]);
         a.contrast * b.contrast < 0.0
-            || b.offset - a.offset >= RESOLVED_BLURS * libm::hypot(self.mixture.blur, 0.5)
+            || b.offset - a.offset >= RESOLVED_BLURS * libm::hypot(self.model.blur, 0.5)
             || dips_between(&self.samples, [a.offset, b.offset], a.contrast.signum())
     }
 
     /// The offset from the scan line and the contrast of each edge, in order.
     pub(super) fn edges(&self) -> Vec<Step> {
-        self.edges.iter().map(|steps| self.mixture.merged(steps)).collect()
+        self.edges.iter().map(|steps| self.model.merged(steps)).collect()
     }
 
     /// The standard deviation of an edge's blur.
     pub(super) fn blur(&self, edge: usize) -> f64 {
-        let center = self.mixture.merged(&self.edges[edge]);
+        let center = self.model.merged(&self.edges[edge]);
         let moment = |&number: &usize| {
-            let Step { offset, contrast } = self.mixture.steps[number];
+            let Step { offset, contrast } = self.model.steps[number];
             (offset - center.offset) * (offset - center.offset) * contrast / center.contrast
         };
-        libm::hypot(self.mixture.blur, self.edges[edge].iter().map(moment).sum::<f64>().sqrt())
+        libm::hypot(self.model.blur, self.edges[edge].iter().map(moment).sum::<f64>().sqrt())
     }
 
     /// An estimate of how far the other edges would bias this one, if it were located as a centroid under a Gaussian
     /// of standard deviation `sigma`.
-    pub(super) fn pull(&self, edge: usize, spread: f64) -> f64 {
-        let (own, width) = (self.mixture.merged(&self.edges[edge]), libm::hypot(spread, self.mixture.blur));
-        let pull = |other: &Step| {
+    pub(super) fn bias(&self, edge: usize, sigma: f64) -> f64 {
+        let (own, width) = (self.model.merged(&self.edges[edge]), libm::hypot(sigma, self.model.blur));
+        let bias = |other: &Step| {
             let gap = other.offset - own.offset;
             gap * other.contrast / own.contrast * libm::exp(-gap * gap / (2.0 * width * width))
         };
-        self.edges().iter().map(pull).sum::<f64>().abs()
+        self.edges().iter().map(bias).sum::<f64>().abs()
     }
 
     /// The distance from the centre of an edge to its strongest step. It is 0 for any symmetric blur. If it is not,
     /// the edge may really be two edges that are too close to resolve.
     pub(super) fn ambiguity(&self, edge: usize) -> f64 {
-        let (steps, size) = (&self.edges[edge], |number: &usize| self.mixture.steps[*number].contrast.abs());
+        let (steps, size) = (&self.edges[edge], |number: &usize| self.model.steps[*number].contrast.abs());
         let least = (1.0 - EQUAL_CONTRAST) * steps.iter().map(size).fold(0.0, f64::max);
         let strongest: Vec<_> = steps.iter().copied().filter(|number| size(number) >= least).collect();
-        (self.mixture.merged(steps).offset - self.mixture.merged(&strongest).offset).abs()
+        (self.model.merged(steps).offset - self.model.merged(&strongest).offset).abs()
     }
 
     /// The standard deviation of an edge's offset in the fit. It is scaled up if the model misses the profile by more
     /// than noise explains.
     pub(super) fn uncertainty(&self, edge: usize) -> f64 {
-        let misfit = (self.mixture.cost(&self.samples) / self.samples.len() as f64).max(1.0);
-        (misfit * self.mixture.variance_of_center(&self.edges[edge], &self.samples)).sqrt()
+        let misfit = (self.model.cost(&self.samples) / self.samples.len() as f64).max(1.0);
+        (misfit * self.model.variance_of_center(&self.edges[edge], &self.samples)).sqrt()
     }
 
     /// Locates an edge in one caliper. The neighbouring edges are refitted with it, since they need not be parallel
     /// to it.
-    pub(super) fn locate(&self, edge: usize, track: &Track<'_>, columns: &Range<usize>) -> Option<Step> {
+    pub(super) fn locate(
+        &self,
+        edge: usize,
+        scan_line: &ScanLine<'_>,
+        columns: &Range<usize>,
+    ) -> Option<Step> {
         let sample = |(offset, value)| Sample { offset, value, weight: 1.0 };
-        let samples: Vec<_> = track.differences(columns, 0.0, self.reach).map(sample).collect();
-        let found = self.mixture.clone().fitted(&samples, false).0.merged(&self.edges[edge]);
-        let is_same = found.contrast * self.mixture.merged(&self.edges[edge]).contrast > 0.0;
+        let samples: Vec<_> = scan_line.differences(columns, 0.0, self.reach).map(sample).collect();
+        let found = self.model.clone().fitted(&samples, false).0.merged(&self.edges[edge]);
+        let is_same = found.contrast * self.model.merged(&self.edges[edge]).contrast > 0.0;
         Some(found).filter(|found| is_same && found.offset.abs() <= self.reach)
     }
 }
@@ -143,7 +153,7 @@ fn mean_samples(differences: impl Iterator<Item = (f64, f64)>) -> Vec<Sample> {
 fn is_one_symmetric_peak(samples: &[Sample], blur: f64) -> bool {
     // Each Gaussian is at least a pixel wide, so that the result does not depend on where the pixel boundaries lie.
     let [(narrow, variance), (wide, _)] =
-        [(0.7 * blur).max(1.0), (1.5 * blur).max(2.0)].map(|spread| center(samples, spread));
+        [(0.7 * blur).max(1.0), (1.5 * blur).max(2.0)].map(|sigma| center(samples, sigma));
     let is_symmetric = (narrow - wide).abs() <= SKEW + 2.0 * variance.sqrt();
     let sign = mean_near(samples, wide).0.signum();
     let mut shoulders = (1..=(2.0 * blur) as u32 + 4).map(|half| f64::from(half) / 2.0);
@@ -152,15 +162,15 @@ fn is_one_symmetric_peak(samples: &[Sample], blur: f64) -> bool {
 
 /// The centroid of the samples under a Gaussian that is centred on that centroid, found by iterating from 0, and an
 /// estimate of its variance.
-fn center(samples: &[Sample], spread: f64) -> (f64, f64) {
+fn center(samples: &[Sample], sigma: f64) -> (f64, f64) {
     let (mut place, mut variance) = (0.0, 0.0);
     for _ in 0..CENTERING_ROUNDS {
         let (mut mass, mut moment, mut noise) = (0.0, 0.0, 0.0);
         // The samples are not evenly spaced, so each is weighted by the distance between its two neighbours.
         for three in samples.windows(3) {
             let (sample, distance) = (three[1], three[1].offset - place);
-            let share = (three[2].offset - three[0].offset)
-                * libm::exp(-distance * distance / (2.0 * spread * spread));
+            let share =
+                (three[2].offset - three[0].offset) * libm::exp(-distance * distance / (2.0 * sigma * sigma));
             (mass, moment) = (mass + sample.value * share, moment + sample.value * share * distance);
             noise += share * share * distance * distance / sample.weight;
         }
@@ -185,41 +195,42 @@ fn dips_between(samples: &[Sample], places: [f64; 2], sign: f64) -> bool {
 
 /// Adds steps to the model until noise explains the residuals. It then returns the simplest of those models that is
 /// not significantly worse than the last.
-fn fewest_steps(samples: &[Sample], blur: f64) -> Option<Mixture> {
+fn fewest_steps(samples: &[Sample], blur: f64) -> Option<StepModel> {
     let slope = median(samples.iter().map(|sample| sample.value).collect());
-    let mut fits = vec![(Mixture { steps: Vec::new(), blur: blur.max(0.5), slope }, f64::INFINITY)];
+    let mut fits = vec![(StepModel { steps: Vec::new(), blur: blur.max(0.5), slope }, f64::INFINITY)];
     let count = samples.len() as f64;
     // The threshold is the expected value of chi squared plus two of its standard deviations.
     let is_explained = |cost: f64| cost <= count + 2.0 * (2.0 * count).sqrt();
     while let Some((last, _)) = fits.last().filter(|(last, cost)| {
-        !is_explained(*cost) && last.steps.len() < MAX_STEPS && 2 * last.steps.len() + 4 < samples.len()
+        !is_explained(*cost) && last.steps.len() < MAX_MODEL_STEPS && 2 * last.steps.len() + 4 < samples.len()
     }) {
-        let trials = with_another_step(last, samples).into_iter().map(|start| start.fitted(samples, true));
+        let trials =
+            starts_with_another_step(last, samples).into_iter().map(|start| start.fitted(samples, true));
         fits.push(trials.min_by(|a, b| a.1.total_cmp(&b.1))?);
     }
     let least = fits.last()?.1;
     let enough = least + SIGNIFICANT_GAIN * (least / count).max(1.0);
-    let (mut mixture, _) = fits.into_iter().skip(1).find(|(_, cost)| *cost <= enough)?;
-    mixture.steps.sort_by(|a, b| a.offset.total_cmp(&b.offset));
-    Some(mixture)
+    let (mut model, _) = fits.into_iter().skip(1).find(|(_, cost)| *cost <= enough)?;
+    model.steps.sort_by(|a, b| a.offset.total_cmp(&b.offset));
+    Some(model)
 }
 
 /// Two starting points for a fit with one more step. One adds a step at the largest residual, and the other splits
 /// the strongest step in two.
-fn with_another_step(mixture: &Mixture, samples: &[Sample]) -> Vec<Mixture> {
-    let residual = |sample: &Sample| sample.value - mixture.at(sample.offset);
+fn starts_with_another_step(model: &StepModel, samples: &[Sample]) -> Vec<StepModel> {
+    let residual = |sample: &Sample| sample.value - model.at(sample.offset);
     let score = |sample: &&Sample| residual(sample).abs() * sample.weight.sqrt();
     let mut starts = Vec::new();
     if let Some(worst) = samples.iter().max_by(|a, b| score(a).total_cmp(&score(b))) {
-        let mut added = mixture.clone();
-        added.steps.push(Step { offset: worst.offset, contrast: residual(worst) / mixture.bump(0.0) });
+        let mut added = model.clone();
+        added.steps.push(Step { offset: worst.offset, contrast: residual(worst) / model.unit_response(0.0) });
         starts.push(added);
     }
-    let size = |number: &usize| mixture.steps[*number].contrast.abs();
-    if let Some(strongest) = (0..mixture.steps.len()).max_by(|a, b| size(a).total_cmp(&size(b))) {
-        let mut split = Mixture { blur: 0.6 * mixture.blur, ..mixture.clone() };
+    let size = |number: &usize| model.steps[*number].contrast.abs();
+    if let Some(strongest) = (0..model.steps.len()).max_by(|a, b| size(a).total_cmp(&size(b))) {
+        let mut split = StepModel { blur: 0.6 * model.blur, ..model.clone() };
         let Step { offset, contrast } = split.steps.remove(strongest);
-        let half = |side: f64| Step { offset: offset + side * mixture.blur, contrast: contrast / 2.0 };
+        let half = |side: f64| Step { offset: offset + side * model.blur, contrast: contrast / 2.0 };
         split.steps.extend([-0.8, 0.8].map(half));
         starts.push(split);
     }

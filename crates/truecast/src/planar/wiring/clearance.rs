@@ -5,11 +5,15 @@
 
 use std::collections::BTreeMap;
 
-use super::{DEPARTURE, Meeting, Meetings, Plan, cuts};
+use super::hops::hop_at;
+use super::plan::{EXIT_LENGTH_RATIO, Plan};
+use super::results::{Meeting, Meetings};
+use crate::Error;
 use crate::math::check_size;
-use crate::planar::distance::{complement, union};
-use crate::planar::{Gap, Intersection, Kind, Pair, Polyline, RESOLUTION, joints};
-use crate::{Error, Vec2};
+use crate::planar::intervals::{complement, union};
+use crate::planar::polyline_intersection::merge_intersections;
+use crate::planar::vector::RELATIVE_ERROR;
+use crate::planar::{Gap, Intersection, Kind, Pair, Polyline};
 
 /// A stretch of a wire that runs too close to a device.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +52,7 @@ impl Approach {
 }
 
 /// An interval of a wire's parameter in which it is close to one piece of the obstacle `item`, or inside its area.
-struct Near {
+struct NearInterval {
     stretch: [f64; 2],
     item: usize,
     cause: Cause,
@@ -72,12 +76,15 @@ impl Plan {
     pub fn too_close(&self, clearance: f64) -> Result<Vec<TooClose>, Error> {
         let (limit, mut found) = (self.limit(check_size("a clearance", clearance)?), Vec::new());
         for (wire, item) in self.items.iter().enumerate().filter(|(_, item)| item.is_wire) {
-            let faults =
-                self.approaches(wire, &item.path, limit).into_iter().filter(|fault| !fault.is_connection());
-            let faults =
-                faults.flat_map(|fault| if fault.crosses { fault.beyond_hops } else { vec![fault.near] });
+            let violations = self
+                .approaches(wire, &item.path, limit)
+                .into_iter()
+                .filter(|violation| !violation.is_connection());
+            let violations = violations.flat_map(|violation| {
+                if violation.crosses { violation.beyond_hops } else { vec![violation.near] }
+            });
             let is_ours = |near: &TooClose| near.other < wire || !self.are_mutual(wire, near.other);
-            found.extend(faults.filter(is_ours));
+            found.extend(violations.filter(is_ours));
         }
         // An approach only considers one device, so a crossing at the joint of two devices looks like a touch to it.
         // Such stretches are removed here, since they are reported as crossings.
@@ -104,28 +111,28 @@ impl Plan {
 
     /// How far a detour may cut into the clearance. Tangents to circles are only computed to about half of the digits
     /// of an `f64`.
-    pub(super) fn leeway(&self, clearance: f64) -> f64 {
+    pub(super) fn route_tolerance(&self, clearance: f64) -> f64 {
         let wires = self.items.iter().filter(|item| item.is_wire);
         let size = wires.map(|item| item.path.at(0.0).max_abs() + item.path.length()).fold(0.0, f64::max);
-        (2.5e-7 * clearance).max(RESOLUTION * size).min(clearance / 8.0)
+        (2.5e-7 * clearance).max(RELATIVE_ERROR * size).min(clearance / 8.0)
     }
 
     /// The distance below which a wire is too close. It is far enough inside the clearance that a detour always
     /// passes.
     pub(super) fn limit(&self, clearance: f64) -> f64 {
-        clearance - self.rules.tolerance.clamp(4.0 * self.leeway(clearance), clearance / 2.0)
+        clearance - self.rules.tolerance.clamp(4.0 * self.route_tolerance(clearance), clearance / 2.0)
     }
 
     /// The stretches of `path` that are within `distance` of a device, in order along it. `path` is the wire with the
     /// index `wire`, or a candidate to replace it.
     pub(super) fn approaches(&self, wire: usize, path: &Polyline, distance: f64) -> Vec<Approach> {
-        let mut devices = BTreeMap::<Option<usize>, Vec<Near>>::new();
+        let mut devices = BTreeMap::<Option<usize>, Vec<NearInterval>>::new();
         for (piece, curve) in path.pieces().iter().enumerate() {
             for obstacle in self.obstacles.near(curve, distance) {
                 let item = self.obstacles.owners[obstacle].0;
                 if item != wire {
-                    let stretches = curve.stretches_near(self.obstacles.curve(obstacle), distance);
-                    let near = |stretch: [f64; 2]| Near {
+                    let stretches = curve.intervals_within(self.obstacles.curve(obstacle), distance);
+                    let near = |stretch: [f64; 2]| NearInterval {
                         stretch: stretch.map(|along| along + piece as f64),
                         item,
                         cause: Cause::Piece { piece, obstacle },
@@ -140,22 +147,22 @@ impl Plan {
         for passage in self.passages(path) {
             let (stretch, item) = (passage.stations.map(|station| path.along_at(station)), passage.item);
             let cause = Cause::Area(self.classify_passage(wire, path, &passage));
-            devices.entry(self.items[item].device).or_default().push(Near { stretch, item, cause });
+            devices.entry(self.items[item].device).or_default().push(NearInterval { stretch, item, cause });
         }
         let mut found = Vec::new();
-        for mut nears in devices.into_values() {
-            nears.sort_by(|a, b| a.stretch[0].total_cmp(&b.stretch[0]));
-            for stretch in union(nears.iter().map(|near| near.stretch).collect()) {
-                let before = |along: f64| nears.partition_point(|near| near.stretch[0] < along);
-                let nears = &nears[before(stretch[0])..before(stretch[1])];
-                let [from, to] = self.unconnected(path, stretch, nears, distance);
+        for mut intervals in devices.into_values() {
+            intervals.sort_by(|a, b| a.stretch[0].total_cmp(&b.stretch[0]));
+            for stretch in union(intervals.iter().map(|near| near.stretch).collect()) {
+                let before = |along: f64| intervals.partition_point(|near| near.stretch[0] < along);
+                let intervals = &intervals[before(stretch[0])..before(stretch[1])];
+                let [from, to] = self.unconnected(path, stretch, intervals, distance);
                 let parts = match from < to {
                     true => vec![([stretch[0], from], true), ([from, to], false), ([to, stretch[1]], true)],
                     false => vec![(stretch, true)],
                 };
                 for (part, connects) in parts.into_iter().filter(|(part, _)| part[0] < part[1]) {
-                    let Some(approach) = self.approach(wire, path, part, nears) else { continue };
-                    let beyond_hops = self.beyond_hops(path, &approach, nears, distance);
+                    let Some(approach) = self.approach(wire, path, part, intervals) else { continue };
+                    let beyond_hops = self.beyond_hops(path, &approach, intervals, distance);
                     found.push(Approach { connects, beyond_hops, ..approach });
                 }
             }
@@ -170,48 +177,49 @@ impl Plan {
         &self,
         path: &Polyline,
         approach: &Approach,
-        nears: &[Near],
+        intervals: &[NearInterval],
         distance: f64,
     ) -> Vec<TooClose> {
         if approach.hopped.is_empty() {
             return Vec::new();
         }
-        let (TooClose { wire, stretch, .. }, allowance) = (approach.near, DEPARTURE * distance);
+        let (TooClose { wire, stretch, .. }, allowance) = (approach.near, EXIT_LENGTH_RATIO * distance);
         let excused =
             union(approach.hopped.iter().map(|[from, to]| [from - allowance, to + allowance]).collect());
         let within_stretch =
             |part: [f64; 2]| part.map(|station| path.along_at(station).clamp(stretch[0], stretch[1]));
         let parts = complement(&excused, path.length()).into_iter().map(within_stretch);
-        parts.filter_map(|part| Some(self.approach(wire, path, part, nears)?.near)).collect()
-    }
-
-    /// Whether `distance` is small enough to count as touching, at coordinates as large as those of the point `end`.
-    pub(super) fn touches(&self, end: Vec2, distance: f64) -> bool {
-        distance <= self.rules.tolerance + RESOLUTION * end.max_abs()
+        parts.filter_map(|part| Some(self.approach(wire, path, part, intervals)?.near)).collect()
     }
 
     /// The parameters between which a stretch near a device is not part of a connection. If all of it is, the first
     /// is not less than the second.
-    fn unconnected(&self, path: &Polyline, stretch: [f64; 2], nears: &[Near], distance: f64) -> [f64; 2] {
+    fn unconnected(
+        &self,
+        path: &Polyline,
+        stretch: [f64; 2],
+        intervals: &[NearInterval],
+        distance: f64,
+    ) -> [f64; 2] {
         let allowance = |way: usize| {
             let (along, piece) = [(0.0, 0), (path.end(), path.pieces().len() - 1)][way];
             let end = path.at(along);
-            let ends_on = |near: &&Near| match near.cause {
+            let ends_on = |near: &&NearInterval| match near.cause {
                 Cause::Piece { piece: own, obstacle } => {
                     own == piece && self.touches(end, self.obstacles.curve(obstacle).nearest(end).distance)
                 }
                 Cause::Area(_) => near.stretch[way] == along,
             };
-            let reach = |near: &Near| {
+            let reach = |near: &NearInterval| {
                 let length = (path.length_to(near.stretch[1 - way]) - path.length_to(along)).abs();
                 // A wire that ends inside a wide wall has to leave it directly, and may not run along inside it.
                 let half_width = self.items[near.item].width / 2.0;
-                if half_width > 0.0 { length.min(DEPARTURE * half_width) } else { length }
+                if half_width > 0.0 { length.min(EXIT_LENGTH_RATIO * half_width) } else { length }
             };
-            let joint = nears.iter().filter(ends_on).map(reach).reduce(f64::max);
+            let joint = intervals.iter().filter(ends_on).map(reach).reduce(f64::max);
             let joint = joint.filter(|_| !path.is_closed() && stretch[way] == along);
             (joint.is_some() || self.in_leads(path, stretch[way])[way])
-                .then_some(joint.unwrap_or(0.0).max(self.lead) + DEPARTURE * distance)
+                .then_some(joint.unwrap_or(0.0).max(self.lead) + EXIT_LENGTH_RATIO * distance)
         };
         [
             allowance(0).map_or(stretch[0], |length| path.along_at(length)),
@@ -221,7 +229,13 @@ impl Plan {
 
     /// Finds the closest point and the crossings within a stretch of `path`. It is `None` if the stretch has no
     /// length.
-    fn approach(&self, wire: usize, path: &Polyline, stretch: [f64; 2], nears: &[Near]) -> Option<Approach> {
+    fn approach(
+        &self,
+        wire: usize,
+        path: &Polyline,
+        stretch: [f64; 2],
+        intervals: &[NearInterval],
+    ) -> Option<Approach> {
         let (mut nearest, mut pairs) = (None::<TooClose>, BTreeMap::<usize, Vec<Pair>>::new());
         let (mut is_junction, mut meetings) = (false, Vec::new());
         let mut consider = |other: usize, gap: Gap| {
@@ -229,7 +243,7 @@ impl Plan {
                 nearest = Some(TooClose { wire, other, gap, stretch });
             }
         };
-        for near in nears {
+        for near in intervals {
             let (within, other) =
                 (near.stretch.map(|along| along.clamp(stretch[0], stretch[1])), &self.items[near.item]);
             let (piece, obstacle) = match near.cause {
@@ -259,7 +273,7 @@ impl Plan {
                 near.item,
                 Gap { along: [our_along(gap.along[0]), their_piece as f64 + gap.along[1]], ..gap },
             );
-            whole.meet(theirs, self.rules, &mut |intersection| {
+            whole.intersect(theirs, self.rules, &mut |intersection| {
                 if (from..=to).contains(&intersection.along[0]) {
                     pairs
                         .entry(near.item)
@@ -273,7 +287,7 @@ impl Plan {
             }
         }
         for (other, pairs) in pairs {
-            let found = joints::join([path, &self.items[other].path], pairs, self.rules);
+            let found = merge_intersections([path, &self.items[other].path], pairs, self.rules);
             meetings.extend(found.into_iter().map(|found| (other, found)));
         }
         meetings.retain(|(other, found)| {
@@ -295,9 +309,9 @@ impl Plan {
     /// as lengths along it. That reaches to each side by the length of the hop, and by the way out of a wide obstacle.
     fn excused_by_hop(&self, path: &Polyline, other: usize, along: [f64; 2]) -> Option<[f64; 2]> {
         let other = &self.items[other];
-        let hop =
-            cuts::hop_at(path, along[0]).or(cuts::hop_at(&other.path, along[1]).filter(|_| other.is_wire))?;
-        let (station, reach) = (path.length_to(along[0]), hop.length() + DEPARTURE * other.width / 2.0);
+        let hop = hop_at(path, along[0]).or(hop_at(&other.path, along[1]).filter(|_| other.is_wire))?;
+        let (station, reach) =
+            (path.length_to(along[0]), hop.length() + EXIT_LENGTH_RATIO * other.width / 2.0);
         Some([station - reach, station + reach])
     }
 }

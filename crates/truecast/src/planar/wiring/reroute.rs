@@ -5,11 +5,14 @@ use std::collections::BTreeSet;
 use std::f64::consts::FRAC_PI_2;
 
 use super::clearance::Approach;
+use super::item::Item;
+use super::plan::Plan;
+use super::results::{Meeting, Repair, Unrepaired};
 use super::router::Router;
-use super::{Item, Meeting, Plan, Repair, Unrepaired};
 use crate::math::check_size;
-use crate::planar::distance::{complement, union};
-use crate::planar::{Curve, Polyline, left};
+use crate::planar::intervals::{complement, union};
+use crate::planar::vector::perp;
+use crate::planar::{Curve, Polyline};
 use crate::{Error, Vec2};
 
 impl Plan {
@@ -21,7 +24,8 @@ impl Plan {
     /// it, is replaced by one at right angles. A wire is either repaired completely or left as it is.
     #[doc(alias = "avoid", alias = "autoroute", alias = "shortest_path")]
     pub fn reroute(&self, clearance: f64) -> Result<Vec<Repair>, Error> {
-        let (leeway, limit) = (self.leeway(check_size("a clearance", clearance)?), self.limit(clearance));
+        let (route_tolerance, limit) =
+            (self.route_tolerance(check_size("a clearance", clearance)?), self.limit(clearance));
         let (mut plan, mut repairs) = (self.clone(), Vec::new());
         let mut at_joints = BTreeSet::new();
         for Meeting { wire, intersection, .. } in self.meetings().crossings {
@@ -35,10 +39,10 @@ impl Plan {
                 repairs.push(Repair { wire, outcome: Err(Unrepaired::AtJoint) });
                 continue;
             }
-            if plan.faults(wire, &item.path, limit).is_empty() {
+            if plan.violations(wire, &item.path, limit).is_empty() {
                 continue;
             }
-            let router = Router { obstacles: &plan.obstacles, wire, clearance, leeway, limit };
+            let router = Router { obstacles: &plan.obstacles, wire, clearance, route_tolerance, limit };
             let outcome =
                 if item.is_fixed { Err(Unrepaired::Fixed) } else { plan.rerouted(&router, &item.path) };
             if let (Ok(path), Some(_)) = (&outcome, item.device) {
@@ -54,26 +58,29 @@ impl Plan {
     /// Reroutes one wire. It first tries to keep the wire's connections, and then tries again with only its junctions
     /// kept.
     fn rerouted(&self, router: &Router<'_>, path: &Polyline) -> Result<Polyline, Unrepaired> {
-        let ring = path.is_closed().then(|| self.restarted(router, path).ok_or(Unrepaired::NoDetour));
+        let ring = path.is_closed().then(|| self.with_clear_start(router, path).ok_or(Unrepaired::NoDetour));
         let ring = ring.transpose()?;
         let path = ring.as_ref().unwrap_or(path);
-        let faults = self.faults(router.wire, path, router.limit);
+        let violations = self.violations(router.wire, path, router.limit);
         let mut connections = self.approaches(router.wire, path, router.clearance);
         connections.retain(Approach::is_connection);
-        let detour = self.detour(router, path, &faults, &connections).or_else(|refusal| {
+        let detour = self.detour(router, path, &violations, &connections).or_else(|refusal| {
             connections.retain(|connection| connection.is_junction);
-            self.detour(router, path, &faults, &connections).or(Err(refusal))
+            self.detour(router, path, &violations, &connections).or(Err(refusal))
         })?;
-        let is_clear = self.faults(router.wire, &detour, router.limit).is_empty();
+        let is_clear = self.violations(router.wire, &detour, router.limit).is_empty();
         if is_clear { Ok(detour) } else { Err(Unrepaired::EndBlocked) }
     }
 
     /// Moves the start of a closed wire to the middle of its longest clear stretch, since a detour keeps the start
     /// and the original one may be inside a device. Arcs are also split at about every quarter turn, so that a circle
     /// has vertices to keep.
-    fn restarted(&self, router: &Router<'_>, path: &Polyline) -> Option<Polyline> {
-        let faults = self.faults(router.wire, path, router.limit);
-        let clear = complement(&union(faults.iter().map(|fault| fault.near.stretch).collect()), path.end());
+    fn with_clear_start(&self, router: &Router<'_>, path: &Polyline) -> Option<Polyline> {
+        let violations = self.violations(router.wire, path, router.limit);
+        let clear = complement(
+            &union(violations.iter().map(|violation| violation.near.stretch).collect()),
+            path.end(),
+        );
         let clear = clear.into_iter().map(|stretch| stretch.map(|along| path.length_to(along)));
         let [from, to] = clear.max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])))?;
         let (start, mut pieces) = (path.along_at(from.midpoint(to)), Vec::new());
@@ -91,10 +98,10 @@ impl Plan {
     }
 
     /// The approaches of `path` that fail the check: those that cross a device, and those that are not connections.
-    fn faults(&self, wire: usize, path: &Polyline, limit: f64) -> Vec<Approach> {
-        let mut faults = self.approaches(wire, path, limit);
-        faults.retain(|approach| approach.crosses || !approach.is_connection());
-        faults
+    fn violations(&self, wire: usize, path: &Polyline, limit: f64) -> Vec<Approach> {
+        let mut violations = self.approaches(wire, path, limit);
+        violations.retain(|approach| approach.crosses || !approach.is_connection());
+        violations
     }
 
     /// The path with a detour around each of its `violations`, and with its `connections` unchanged.
@@ -102,7 +109,7 @@ impl Plan {
         &self,
         router: &Router<'_>,
         path: &Polyline,
-        faults: &[Approach],
+        violations: &[Approach],
         connections: &[Approach],
     ) -> Result<Polyline, Unrepaired> {
         let meets = |approaches: &[Approach], from: f64, to: f64| {
@@ -118,7 +125,7 @@ impl Plan {
         let (mut pieces, mut here) = (Vec::new(), 0);
         while here + 1 < anchors.len() {
             let from = anchors[here];
-            if !meets(faults, from, anchors[here + 1]) {
+            if !meets(violations, from, anchors[here + 1]) {
                 here += 1;
                 path.add_part(from, anchors[here], &mut pieces);
                 continue;
@@ -129,13 +136,13 @@ impl Plan {
             let route = loop {
                 here += 1;
                 let Some(&to) = anchors.get(here) else { return Err(refusal) };
-                let [starts, ends] = [from, to].map(|along| self.ports(router, path, along));
+                let [starts, ends] = [from, to].map(|along| self.entry_points(router, path, along));
                 if starts.is_empty() || ends.is_empty() || meets(connections, from, to) {
                     return Err(refusal);
                 }
                 refusal = Unrepaired::NoDetour;
-                let ports = starts.iter().flat_map(|&start| ends.iter().map(move |&end| (start, end)));
-                let routes = ports.filter_map(|(start, end)| {
+                let entry_points = starts.iter().flat_map(|&start| ends.iter().map(move |&end| (start, end)));
+                let routes = entry_points.filter_map(|(start, end)| {
                     let mut pieces = Vec::from_iter(Curve::segment(path.at(from), start).ok());
                     if start != end {
                         pieces.extend(router.route(start, end)?.pieces());
@@ -155,19 +162,19 @@ impl Plan {
     /// The clear points from which a detour may run straight to the position `along` of a wire. If that position is
     /// clear, it is the only one. For an end on a device, they lie on the device's normal, at the clearance on either
     /// side.
-    fn ports(&self, router: &Router<'_>, path: &Polyline, along: f64) -> Vec<Vec2> {
+    fn entry_points(&self, router: &Router<'_>, path: &Polyline, along: f64) -> Vec<Vec2> {
         let (place, clearance) = (path.at(along), router.clearance);
         if self.is_clear(router, place) {
             return vec![place];
         }
         let around = Curve::circle(place, clearance).ok().filter(|_| !path.is_closed());
-        let mut ports = Vec::new();
+        let mut entry_points = Vec::new();
         for obstacle in router.near(around.as_slice(), 2.0 * clearance) {
             let curve = self.obstacles.curve(obstacle);
             let foot = curve.nearest(place);
             if self.touches(place, foot.distance) {
-                let square = left(curve.direction(foot.along)) * clearance;
-                ports.extend([foot.point + square, foot.point - square]);
+                let normal_offset = perp(curve.direction(foot.along)) * clearance;
+                entry_points.extend([foot.point + normal_offset, foot.point - normal_offset]);
             }
         }
         // An end inside a wide wall leaves at right angles to the centre line, to a point beyond the face.
@@ -175,14 +182,15 @@ impl Plan {
             let Item { path: center_line, width, .. } = &self.items[item];
             let foot = center_line.nearest(place);
             let (piece, along) = center_line.locate(foot.along);
-            let square = left(center_line.pieces()[piece].direction(along)) * (clearance + width / 2.0);
-            ports.extend([foot.point + square, foot.point - square]);
+            let normal_offset =
+                perp(center_line.pieces()[piece].direction(along)) * (clearance + width / 2.0);
+            entry_points.extend([foot.point + normal_offset, foot.point - normal_offset]);
         }
-        ports.retain(|&port| {
-            let stub = Curve::segment(place, port).ok().and_then(Polyline::from_curve);
-            self.is_clear(router, port)
-                && stub.is_some_and(|stub| self.faults(router.wire, &stub, router.limit).is_empty())
+        entry_points.retain(|&entry| {
+            let stub = Curve::segment(place, entry).ok().and_then(Polyline::from_curve);
+            self.is_clear(router, entry)
+                && stub.is_some_and(|stub| self.violations(router.wire, &stub, router.limit).is_empty())
         });
-        ports
+        entry_points
     }
 }

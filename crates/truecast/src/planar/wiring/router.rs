@@ -7,8 +7,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Pieces;
-use super::route::Tangents;
+use super::piece_index::PieceIndex;
+use super::tangent_graph::TangentGraph;
 use crate::Vec2;
 use crate::planar::{Curve, CurveSet, Polyline};
 
@@ -17,18 +17,18 @@ use crate::planar::{Curve, CurveSet, Polyline};
 const WIDENING: f64 = 1.5;
 
 pub(super) struct Router<'a> {
-    pub(super) obstacles: &'a Pieces,
+    pub(super) obstacles: &'a PieceIndex,
     /// The index of the wire being routed, which is not an obstacle to itself.
     pub(super) wire: usize,
     pub(super) clearance: f64,
-    pub(super) leeway: f64,
+    pub(super) route_tolerance: f64,
     /// The distance below which a wire is too close.
     pub(super) limit: f64,
 }
 
 impl Router<'_> {
     pub(super) fn is_clear(&self, point: Vec2) -> bool {
-        self.obstacles.are_clear_of(point, self.clearance - self.leeway, self.wire)
+        self.obstacles.are_clear_of(point, self.clearance - self.route_tolerance, self.wire)
     }
 
     /// The obstacle pieces that come within `distance` of any of `curves`.
@@ -40,15 +40,16 @@ impl Router<'_> {
     /// The shortest path between two different points that are both clear, or `None` if there is no path.
     pub(super) fn route(&self, from: Vec2, to: Vec2) -> Option<Polyline> {
         let mut path = Polyline::from_curve(Curve::segment(from, to).ok()?)?;
-        let (mut heeded, mut reach) = (BTreeSet::new(), self.clearance);
+        let (mut active, mut reach) = (BTreeSet::new(), self.clearance);
         while self
-            .near(path.pieces(), self.clearance - self.leeway)
-            .any(|obstacle| !heeded.contains(&obstacle))
+            .near(path.pieces(), self.clearance - self.route_tolerance)
+            .any(|obstacle| !active.contains(&obstacle))
         {
             reach *= WIDENING;
-            heeded.extend(self.near(path.pieces(), reach));
-            let curves = heeded.iter().map(|&obstacle| *self.obstacles.curve(obstacle)).collect();
-            path = Tangents::new(CurveSet::new(curves), self.clearance, self.leeway).route(from, to)?;
+            active.extend(self.near(path.pieces(), reach));
+            let curves = active.iter().map(|&obstacle| *self.obstacles.curve(obstacle)).collect();
+            path = TangentGraph::new(CurveSet::new(curves), self.clearance, self.route_tolerance)
+                .route(from, to)?;
         }
         Some(path)
     }

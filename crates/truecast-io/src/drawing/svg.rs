@@ -7,7 +7,8 @@ use truecast::Vec2;
 use truecast::planar::Polyline;
 use truecast::planar::wiring::{Meeting, Meetings, Repair, TooClose};
 
-use super::{Wiring, bounds};
+use super::document::bounds;
+use super::wiring::Wiring;
 use crate::Result;
 use crate::svg::{BLUE, Escaped, FAINT, GREEN, INK, ORANGE, PURPLE, RED, Svg};
 

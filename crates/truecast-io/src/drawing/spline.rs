@@ -1,65 +1,15 @@
 //! B-splines: evaluation by de Boor's algorithm, and cubic interpolation through fit points.
 
-use truecast::planar::Curve;
-use truecast::{MAX_COORDINATE, Vec2, Vec3};
+use truecast::Vec3;
 
-/// The greatest distance between the arcs and the curve, as a share of the curve's size.
-const DEVIATION: f64 = 1e-6;
-/// The greatest depth of subdivision. It is reached at a cusp, where no arc fits.
-const MAX_HALVINGS: u32 = 20;
 /// A periodic spline is solved as an open one with this many points repeated at each end. The influence of an end
 /// falls to about a quarter at each point, so none of it is left in the part that is kept.
 const WRAPPED_POINTS: usize = 16;
 const MAX_DEGREE: usize = 25;
 
-/// Points and bulges, in the form that `Polyline::new` takes.
-pub(super) type Vertices = Vec<(Vec2, f64)>;
-
-/// Appends arcs that approximate `curve`, which must be smooth between neighbouring parameters in `breaks`. The final
-/// end point is not appended.
-pub(super) fn follow(curve: &dyn Fn(f64) -> Vec2, breaks: &[f64], vertices: &mut Vertices) {
-    let spans = || breaks.windows(2).filter(|span| span[0] < span[1]);
-    let Some(start) = breaks.first().map(|&start| curve(start)) else { return };
-    let reach = |span: &[f64]| {
-        (curve(span[0].midpoint(span[1])) - start).length().max((curve(span[1]) - start).length())
-    };
-    let size = spans().map(reach).fold(0.0, f64::max);
-    let tolerance = (DEVIATION * size).max(16.0 * f64::EPSILON * start.length());
-    // An arc cannot be constructed outside the supported range of coordinates, so subdividing would never succeed
-    // there.
-    let is_supported = tolerance > 1.0 / MAX_COORDINATE && size + start.length() < MAX_COORDINATE / 2.0;
-    let halvings = if is_supported { MAX_HALVINGS } else { 0 };
-    spans().for_each(|span| add_arcs(curve, [span[0], span[1]], tolerance, halvings, vertices));
-}
-
-fn add_arcs(
-    curve: &dyn Fn(f64) -> Vec2,
-    [from, to]: [f64; 2],
-    tolerance: f64,
-    halvings: u32,
-    vertices: &mut Vertices,
-) {
-    let at = |share: f64| curve(from + (to - from) * share);
-    let (start, middle, end) = (at(0.0), at(0.5), curve(to));
-    // The chords to and from a point of an arc differ in direction by half of the arc's sweep.
-    let (first, second) = (middle - start, end - middle);
-    let turn = (first.x * second.y - first.y * second.x).atan2(first.dot(second));
-    let bulge = if turn.abs() < 1.0 { (turn / 2.0).tan() } else { 0.0 };
-    let arc = Curve::bulged(start, end, bulge).ok();
-    let strays =
-        |point: Vec2| arc.map_or((point - start).length(), |arc| arc.nearest(point).distance) > tolerance;
-    if halvings > 0 && [0.2, 0.8, 0.5, 0.05, 0.95].into_iter().map(at).any(strays) {
-        let middle = from.midpoint(to);
-        add_arcs(curve, [from, middle], tolerance, halvings - 1, vertices);
-        add_arcs(curve, [middle, to], tolerance, halvings - 1, vertices);
-    } else {
-        vertices.push((start, bulge));
-    }
-}
-
 /// The knot parameterisation of a spline through fit points.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fit {
+pub(super) enum KnotSpacing {
     Chord,
     SquareRoot,
     Uniform,
@@ -102,10 +52,11 @@ impl Spline {
         mut points: Vec<Vec3>,
         tangents: [Vec3; 2],
         is_closed: bool,
-        fit: Fit,
+        fit: KnotSpacing,
     ) -> Option<Self> {
-        let ends = tangents
-            .map(|given| given.try_normalize().map(|unit| if fit == Fit::Unstated { unit } else { given }));
+        let ends = tangents.map(|given| {
+            given.try_normalize().map(|unit| if fit == KnotSpacing::Unstated { unit } else { given })
+        });
         points.extend(points.first().copied().filter(|_| is_closed));
         points.dedup();
         let is_closed = is_closed && ends == [None; 2];
@@ -120,9 +71,9 @@ impl Spline {
                 .collect();
         }
         let interval = |pair: &[Vec3]| match fit {
-            Fit::Chord | Fit::Unstated => (pair[1] - pair[0]).length(),
-            Fit::SquareRoot => (pair[1] - pair[0]).length().sqrt(),
-            Fit::Uniform => 1.0,
+            KnotSpacing::Chord | KnotSpacing::Unstated => (pair[1] - pair[0]).length(),
+            KnotSpacing::SquareRoot => (pair[1] - pair[0]).length().sqrt(),
+            KnotSpacing::Uniform => 1.0,
         };
         let intervals: Vec<_> = points.windows(2).map(interval).collect();
         let slopes = slopes(&points, &intervals, ends);

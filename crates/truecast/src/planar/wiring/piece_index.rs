@@ -5,12 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use super::Item;
+use super::item::Item;
 use crate::Vec2;
 use crate::planar::{Curve, CurveSet, Pair, Polyline, Rules};
 
 #[derive(Clone, Debug)]
-pub(super) struct Pieces {
+pub(super) struct PieceIndex {
     /// The static indexes, each with the number of its first piece. Each is less than half as large as the one before
     /// it.
     sets: Vec<(usize, CurveSet)>,
@@ -22,7 +22,7 @@ pub(super) struct Pieces {
     replaced: BTreeMap<usize, usize>,
 }
 
-impl Pieces {
+impl PieceIndex {
     pub(super) fn of(items: &[Item], is_wanted: fn(&Item) -> bool) -> Self {
         let (mut curves, mut owners) = (Vec::new(), Vec::new());
         for (number, item) in items.iter().enumerate().filter(|(_, item)| is_wanted(item)) {
@@ -71,7 +71,7 @@ impl Pieces {
     }
 
     /// Every intersection of a piece of `path` with one of these pieces. No item may have been replaced.
-    pub(super) fn met_by(&self, path: &Polyline, rules: Rules) -> Vec<Pair> {
+    pub(super) fn intersections_with_path(&self, path: &Polyline, rules: Rules) -> Vec<Pair> {
         debug_assert!(self.replaced.is_empty());
         CurveSet::new(path.pieces().to_vec()).intersections_with(&self.sets[0].1, rules)
     }

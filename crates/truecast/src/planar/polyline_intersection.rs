@@ -7,18 +7,40 @@
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 
-use super::meeting::Couple;
-use super::straight::{Arrow, exact_cross};
-use super::{Groups, Intersection, Kind, Pair, Polyline, Rules, cross};
+use super::curve_intersection::LocalPair;
+use super::intersection::{Intersection, Kind, Rules};
+use super::polyline::Polyline;
+use super::set::{CurveSet, Pair};
+use super::straight::{ExactDirection, exact_cross};
+use super::union_find::UnionFind;
+use super::vector::cross;
 use crate::Vec2;
+
+impl Polyline {
+    /// Returns every intersection of the two polylines, in order along this one.
+    ///
+    /// An intersection at a vertex is reported once. It is a crossing if the polyline changes sides there, and a
+    /// touch if it does not. If this polyline leaves an overlap on the opposite side from the one that it arrived on,
+    /// a crossing is also reported at the end of the overlap. Open [ends](super::Ends) apply only to the ends of a
+    /// whole polyline.
+    pub fn intersections(&self, other: &Self, rules: Rules) -> Vec<Intersection> {
+        let [ours, theirs] = [self, other].map(|path| CurveSet::new(path.pieces().to_vec()));
+        let pairs = ours.intersections_with(&theirs, Rules { tolerance: rules.tolerance, ..Rules::EXACT });
+        merge_intersections([self, other], pairs, rules)
+    }
+}
 
 /// Merges intersections of pieces into intersections of the two polylines, in order along the first.
 ///
 /// Each of `pairs` holds the index of a piece in each polyline, and must have been found with closed ends.
-pub(super) fn join(paths: [&Polyline; 2], mut pairs: Vec<Pair>, rules: Rules) -> Vec<Intersection> {
+pub(super) fn merge_intersections(
+    paths: [&Polyline; 2],
+    mut pairs: Vec<Pair>,
+    rules: Rules,
+) -> Vec<Intersection> {
     pairs.sort_by_key(|pair| pair.curves);
-    let joiner = Joiner { paths, rules };
-    let mut groups = Groups::new(pairs.len());
+    let merger = Merger { paths, rules };
+    let mut groups = UnionFind::new(pairs.len());
     for (number, pair) in pairs.iter().enumerate() {
         let [ours, theirs] = [0, 1].map(|side| neighbours(paths[side], pair.curves[side]));
         for curves in
@@ -26,16 +48,16 @@ pub(super) fn join(paths: [&Polyline; 2], mut pairs: Vec<Pair>, rules: Rules) ->
         {
             let first = pairs.partition_point(|other| other.curves < curves);
             for other in (first..pairs.len()).take_while(|&other| pairs[other].curves == curves) {
-                if other < number && joiner.are_linked(pair, &pairs[other]) {
-                    groups.join(number, other);
+                if other < number && merger.are_connected(pair, &pairs[other]) {
+                    groups.unite(number, other);
                 }
             }
         }
     }
     let mut members = vec![Vec::new(); pairs.len()];
-    pairs.iter().enumerate().for_each(|(number, pair)| members[groups.of(number)].push(*pair));
+    pairs.iter().enumerate().for_each(|(number, pair)| members[groups.find(number)].push(*pair));
     let mut found = Vec::new();
-    members.iter().filter(|group| !group.is_empty()).for_each(|group| joiner.name(group, &mut found));
+    members.iter().filter(|group| !group.is_empty()).for_each(|group| merger.classify(group, &mut found));
     found.sort_by(|a, b| a.along[0].total_cmp(&b.along[0]));
     found
 }
@@ -51,7 +73,7 @@ fn neighbours(path: &Polyline, piece: usize) -> [usize; 3] {
 }
 
 /// The intersection of a pair, with its parameters converted from those of the pieces to those of the polylines.
-pub(super) fn placed(pair: &Pair) -> Intersection {
+pub(super) fn on_polylines(pair: &Pair) -> Intersection {
     let Pair { curves, intersection: mut found } = *pair;
     for (side, piece) in curves.into_iter().enumerate() {
         found.along[side] += piece as f64;
@@ -63,37 +85,38 @@ pub(super) fn placed(pair: &Pair) -> Intersection {
 /// The direction and the curvature with which a polyline leaves an intersection, going either forwards or backwards.
 #[derive(Clone, Copy)]
 struct Branch {
-    arrow: Arrow,
+    exact_direction: ExactDirection,
     direction: Vec2,
     curvature: f64,
 }
 
-struct Joiner<'a> {
+struct Merger<'a> {
     paths: [&'a Polyline; 2],
     rules: Rules,
 }
 
-impl Joiner<'_> {
-    fn couple(&self, pair: &Pair) -> Couple<'_> {
-        Couple::new([0, 1].map(|side| &self.paths[side].pieces()[pair.curves[side]]), self.rules.tolerance)
+impl Merger<'_> {
+    fn local_pair(&self, pair: &Pair) -> LocalPair<'_> {
+        LocalPair::new([0, 1].map(|side| &self.paths[side].pieces()[pair.curves[side]]), self.rules.tolerance)
     }
 
     /// Whether an intersection of two pieces extends to the end with the parameter `end` of the piece on `side`, in
     /// the sense that the pieces stay within the tolerance all the way there.
     fn reaches(&self, pair: &Pair, side: usize, end: f64) -> bool {
-        let (couple, span) = (self.couple(pair), pair.intersection.spans[side]);
-        let is_exact = self.rules.tolerance == 0.0 && couple.curves.iter().all(|curve| curve.sweep() == 0.0);
+        let (local_pair, span) = (self.local_pair(pair), pair.intersection.spans[side]);
+        let is_exact =
+            self.rules.tolerance == 0.0 && local_pair.curves.iter().all(|curve| curve.sweep() == 0.0);
         let from = if (span[0] - end).abs() < (span[1] - end).abs() { span[0] } else { span[1] };
         let is_near = |share: f64| {
-            let point = couple.curves[side].at(from + (end - from) * share);
-            couple.curves[1 - side].foot(point).distance <= couple.slack
+            let point = local_pair.curves[side].at(from + (end - from) * share);
+            local_pair.curves[1 - side].closest_point(point).distance <= local_pair.slack
         };
         from == end || !is_exact && [1.0, 0.5, 0.25].into_iter().all(is_near)
     }
 
     /// Whether two intersections, on the same or on neighbouring pieces, are one intersection that extends across the
     /// vertices between them.
-    fn are_linked(&self, a: &Pair, b: &Pair) -> bool {
+    fn are_connected(&self, a: &Pair, b: &Pair) -> bool {
         (0..2).all(|side| {
             let leads = |from: &Pair, to: &Pair| {
                 neighbours(self.paths[side], from.curves[side])[2] == to.curves[side]
@@ -106,7 +129,7 @@ impl Joiner<'_> {
 
     /// The first and the last member of a group along one polyline. Each comes with the index, 0 or 1, of the end of
     /// its span that is outermost.
-    fn extremes<'a>(&self, group: &'a [Pair], side: usize) -> [(&'a Pair, usize); 2] {
+    fn outermost_members<'a>(&self, group: &'a [Pair], side: usize) -> [(&'a Pair, usize); 2] {
         let mut stops: Vec<_> = group.iter().flat_map(|pair| [(pair, 0), (pair, 1)]).collect();
         let key = |(pair, stop): &(&Pair, usize)| (pair.curves[side], pair.intersection.spans[side][*stop]);
         stops.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(Equal));
@@ -119,7 +142,7 @@ impl Joiner<'_> {
             let width = station(&stops[next]) - station(&stops[next - 1]);
             let is_covered = || {
                 group.iter().any(|pair| {
-                    let [a, b] = placed(pair).spans[side].map(|along| path.length_to(along));
+                    let [a, b] = on_polylines(pair).spans[side].map(|along| path.length_to(along));
                     a.min(b) <= station(&stops[next - 1]) && station(&stops[next]) <= a.max(b)
                 })
             };
@@ -133,11 +156,16 @@ impl Joiner<'_> {
     /// Whether the first polyline leaves one end of an overlap to the left of the second, going backwards (`way` is
     /// 0) or forwards (1). It is `None` if either polyline ends there, or if the two do not separate.
     fn leaves_to_the_left(&self, (pair, stop): (&Pair, usize), way: usize) -> Option<bool> {
-        let slack = self.couple(pair).slack;
-        let onward = |side: usize, way: usize| {
-            onward(self.paths[side], (pair.curves[side], pair.intersection.spans[side][stop]), way, slack)
+        let slack = self.local_pair(pair).slack;
+        let outgoing_piece = |side: usize, way: usize| {
+            outgoing_piece(
+                self.paths[side],
+                (pair.curves[side], pair.intersection.spans[side][stop]),
+                way,
+                slack,
+            )
         };
-        let (ours, back, ahead) = (onward(0, way)?, onward(1, 0)?, onward(1, 1)?);
+        let (ours, back, ahead) = (outgoing_piece(0, way)?, outgoing_piece(1, 0)?, outgoing_piece(1, 1)?);
         let is_apart = |share: f64| {
             let point = self.paths[0].pieces()[ours.0].at(ours.1 + (way as f64 - ours.1) * share);
             [back, ahead]
@@ -151,12 +179,12 @@ impl Joiner<'_> {
 
     /// Classifies one connected group of piece intersections, and appends the intersections of the polylines that it
     /// stands for.
-    fn name(&self, group: &[Pair], found: &mut Vec<Intersection>) {
+    fn classify(&self, group: &[Pair], found: &mut Vec<Intersection>) {
         let of_kind = |kind| group.iter().filter(move |pair| pair.intersection.kind == kind);
-        found.extend(of_kind(Kind::Crossing).map(placed));
+        found.extend(of_kind(Kind::Crossing).map(on_polylines));
         if of_kind(Kind::Overlap).next().is_some() {
-            let stops = self.extremes(group, 0);
-            let spans = [0, 1].map(|side| stops.map(|(pair, stop)| placed(pair).spans[side][stop]));
+            let stops = self.outermost_members(group, 0);
+            let spans = [0, 1].map(|side| stops.map(|(pair, stop)| on_polylines(pair).spans[side][stop]));
             let (point, along) = (self.paths[0].at(spans[0][0]), spans.map(|span| span[0]));
             found.push(Intersection { kind: Kind::Overlap, point, along, spans });
             let sides = [0, 1].map(|way| self.leaves_to_the_left(stops[way], way));
@@ -171,10 +199,10 @@ impl Joiner<'_> {
         if of_kind(Kind::Crossing).next().is_some() {
             return;
         }
-        let mut meeting = placed(of_kind(Kind::Tangent).next().unwrap_or(&group[group.len() / 2]));
+        let mut meeting = on_polylines(of_kind(Kind::Tangent).next().unwrap_or(&group[group.len() / 2]));
         let mut branches = [[None; 2]; 2];
         for (side, path) in self.paths.into_iter().enumerate() {
-            for (way, (pair, _)) in self.extremes(group, side).into_iter().enumerate() {
+            for (way, (pair, _)) in self.outermost_members(group, side).into_iter().enumerate() {
                 let (piece, end) = (pair.curves[side], [0.0, path.end()][way]);
                 let is_outermost = !path.is_closed() && piece == path.locate(end).0;
                 if meeting.kind == Kind::Touch && is_outermost && self.reaches(pair, side, way as f64) {
@@ -188,7 +216,7 @@ impl Joiner<'_> {
             }
         }
         if let [[Some(back), Some(ahead)], [Some(first), Some(second)]] = branches {
-            let slack = self.couple(&group[0]).slack;
+            let slack = self.local_pair(&group[0]).slack;
             let is_lone_tangent = group.len() == 1 && meeting.kind == Kind::Tangent;
             if !is_lone_tangent && is_left(first, back, ahead, slack) != is_left(second, back, ahead, slack) {
                 meeting.kind = Kind::Crossing;
@@ -200,7 +228,12 @@ impl Joiner<'_> {
 
 /// The piece and the parameter at which a polyline leaves a position, going backwards (`way` is 0) or forwards (1).
 /// At a vertex this is on the neighbouring piece. It is `None` if the polyline ends there.
-fn onward(path: &Polyline, (piece, along): (usize, f64), way: usize, slack: f64) -> Option<(usize, f64)> {
+fn outgoing_piece(
+    path: &Polyline,
+    (piece, along): (usize, f64),
+    way: usize,
+    slack: f64,
+) -> Option<(usize, f64)> {
     let curve = &path.pieces()[piece];
     if curve.is_circle() || (along - way as f64).abs() * curve.speed() > slack {
         return Some((piece, along));
@@ -215,13 +248,18 @@ pub(super) fn wrapped(path: &Polyline, along: f64) -> f64 {
 
 /// Lists the branches by which the second polyline leaves an intersection with the first. Each has the parameters on
 /// both polylines, and whether it goes to the left of the first. There are none at an end of the first polyline.
-pub(super) fn departures(paths: [&Polyline; 2], found: &Intersection, slack: f64) -> Vec<([f64; 2], bool)> {
+pub(super) fn leaving_branches(
+    paths: [&Polyline; 2],
+    found: &Intersection,
+    slack: f64,
+) -> Vec<([f64; 2], bool)> {
     let (mut departures, is_overlap) = (Vec::new(), found.kind == Kind::Overlap);
     for stop in 0..1 + usize::from(is_overlap) {
         let along = [0, 1].map(|side| wrapped(paths[side], found.spans[side][stop]));
         let [ours, theirs] = [0, 1].map(|side| {
             [0, 1].map(|way| {
-                let (piece, along) = onward(paths[side], paths[side].locate(along[side]), way, slack)?;
+                let (piece, along) =
+                    outgoing_piece(paths[side], paths[side].locate(along[side]), way, slack)?;
                 Some(branch(paths[side], piece, along, way == 1))
             })
         });
@@ -240,9 +278,9 @@ pub(super) fn departures(paths: [&Polyline; 2], found: &Intersection, slack: f64
 
 fn branch(path: &Polyline, piece: usize, along: f64, is_forward: bool) -> Branch {
     let piece = &path.pieces()[piece];
-    let ([tail, head], sense) = (piece.arrow(along), if is_forward { 1.0 } else { -1.0 });
+    let ([tail, head], sense) = (piece.exact_direction(along), if is_forward { 1.0 } else { -1.0 });
     Branch {
-        arrow: if is_forward { [tail, head] } else { [head, tail] },
+        exact_direction: if is_forward { [tail, head] } else { [head, tail] },
         direction: piece.direction(along) * sense,
         curvature: piece.curvature() * sense,
     }
@@ -263,9 +301,11 @@ fn is_left(branch: Branch, back: Branch, ahead: Branch, slack: f64) -> bool {
         (false, true) => return branch.curvature < back.curvature,
         _ => {}
     }
-    let turn = |from: Branch, to: Branch| exact_cross(from.arrow, to.arrow).sign();
-    let (after_ahead, before_back) = (turn(ahead, branch) == Greater, turn(branch, back) == Greater);
-    match turn(ahead, back) {
+    let signed_angle =
+        |from: Branch, to: Branch| exact_cross(from.exact_direction, to.exact_direction).sign();
+    let (after_ahead, before_back) =
+        (signed_angle(ahead, branch) == Greater, signed_angle(branch, back) == Greater);
+    match signed_angle(ahead, back) {
         Greater => after_ahead && before_back,
         Less => after_ahead || before_back,
         Equal => after_ahead && ahead.direction.dot(back.direction) < 0.0,

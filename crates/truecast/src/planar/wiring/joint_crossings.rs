@@ -7,10 +7,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Meeting, Plan};
+use super::plan::Plan;
+use super::results::Meeting;
 use crate::Vec2;
-use crate::planar::distance::union;
-use crate::planar::{Curve, Intersection, Kind, Pair, Polyline, RESOLUTION, joints};
+use crate::planar::intervals::union;
+use crate::planar::polyline_intersection::{leaving_branches, merge_intersections, wrapped};
+use crate::planar::vector::RELATIVE_ERROR;
+use crate::planar::{Curve, Intersection, Kind, Pair, Polyline};
 
 /// An end of a wire: the index of the wire, and 0 for its start or 1 for its end.
 type End = (usize, usize);
@@ -60,16 +63,17 @@ impl Plan {
         for meeting in meetings.iter().filter(|meeting| meeting.intersection.kind == Kind::Crossing) {
             known.entry(pair(meeting)).or_default().push(meeting.intersection.point);
         }
-        let mut places = Places::new(self.joint_gap(found.iter().map(|meeting| meeting.intersection.point)));
+        let mut welder =
+            PointWelder::new(self.joint_gap(found.iter().map(|meeting| meeting.intersection.point)));
         found.retain(|meeting| {
             let (point, known) = (meeting.intersection.point, known.entry(pair(meeting)).or_default());
-            let is_new = known.iter().all(|&other| (other - point).length() > places.gap);
+            let is_new = known.iter().all(|&other| (other - point).length() > welder.gap);
             known.push(point);
             is_new
         });
-        found.iter().for_each(|meeting| _ = places.number(meeting.intersection.point));
+        found.iter().for_each(|meeting| _ = welder.number(meeting.intersection.point));
         meetings.retain(|Meeting { intersection, .. }| {
-            intersection.kind != Kind::Touch || places.find(intersection.point).is_none()
+            intersection.kind != Kind::Touch || welder.find(intersection.point).is_none()
         });
         meetings.extend(found);
     }
@@ -77,7 +81,7 @@ impl Plan {
     /// The greatest distance between two ends that form one joint, at coordinates as large as those of `points`. Each
     /// end may be off by the tolerance.
     fn joint_gap(&self, points: impl Iterator<Item = Vec2>) -> f64 {
-        2.0 * (self.rules.tolerance + RESOLUTION * points.map(Vec2::max_abs).fold(0.0, f64::max))
+        2.0 * (self.rules.tolerance + RELATIVE_ERROR * points.map(Vec2::max_abs).fold(0.0, f64::max))
     }
 
     /// Finds where several obstacles together cross `path`, although none of them does alone. `path` stands for the
@@ -102,14 +106,13 @@ impl Plan {
         for (&(obstacle, found), lap) in
             contacts().flat_map(|contact| laps.iter().map(move |lap| (contact, lap)))
         {
-            let [from, to] = found.spans[0].map(|along| path.length_to(joints::wrapped(path, along)) + lap);
+            let [from, to] = found.spans[0].map(|along| path.length_to(wrapped(path, along)) + lap);
             if found.kind == Kind::Crossing {
                 crossed.push(from);
                 continue;
             }
             runs.push([from, if to < from { to + length } else { to } + gap]);
-            for (along, is_left) in joints::departures([path, &self.items[obstacle].path], &found, gap / 2.0)
-            {
+            for (along, is_left) in leaving_branches([path, &self.items[obstacle].path], &found, gap / 2.0) {
                 departures.push(Departure {
                     station: path.length_to(along[0]) + lap,
                     is_left,
@@ -188,7 +191,7 @@ impl Plan {
         let reaches = self.ends_on_obstacles(meetings);
         let place = |(wire, end): End| [0.0, self.items[wire].path.end()][end];
         let point = |end: End| self.items[end.0].path.at(place(end));
-        let mut joints = Places::new(self.joint_gap(reaches.keys().map(|&end| point(end))));
+        let mut joints = PointWelder::new(self.joint_gap(reaches.keys().map(|&end| point(end))));
         let joint_of: BTreeMap<End, usize> =
             reaches.keys().map(|&end| (end, joints.number(point(end)))).collect();
         let mut unvisited = vec![Vec::new(); joints.points.len()];
@@ -197,7 +200,7 @@ impl Plan {
         let is_link =
             |end: &End| reaches[end] == place(far_end(*end)) && reaches.contains_key(&far_end(*end));
         // An exit runs from the end of the wire until one whole piece beyond its contact with the obstacle.
-        let way_off = |end: End| {
+        let exit_part = |end: End| {
             let beyond = [reaches[&end].floor() + 2.0, reaches[&end].ceil() - 2.0][end.1];
             Part { wire: end.0, span: [place(end), beyond.clamp(0.0, self.items[end.0].path.end())] }
         };
@@ -205,12 +208,12 @@ impl Plan {
             // Each entry of `parts` also has the index of the part before it, so that paths which branch share their
             // beginning.
             let (mut parts, mut paths) = (Vec::<(Part, Option<usize>)>::new(), Vec::new());
-            let has_way_off = unvisited[start].iter().any(|end| !is_link(end));
-            let mut pending = Vec::from_iter(has_way_off.then_some((start, None)));
+            let has_exit = unvisited[start].iter().any(|end| !is_link(end));
+            let mut pending = Vec::from_iter(has_exit.then_some((start, None)));
             while let Some((joint, mut before)) = pending.pop() {
-                let (links, ways): (Vec<_>, Vec<_>) =
+                let (links, exits): (Vec<_>, Vec<_>) =
                     std::mem::take(&mut unvisited[joint]).into_iter().partition(is_link);
-                for (number, way) in ways.into_iter().map(way_off).enumerate() {
+                for (number, way) in exits.into_iter().map(exit_part).enumerate() {
                     paths.extend(before.map(|before| (way, before)));
                     if number == 0 {
                         before = Some(parts.len());
@@ -250,17 +253,20 @@ impl Plan {
         let Some(path) = Polyline::of_pieces(pieces, false) else { return };
         let (wire, members) =
             (parts[0].wire, std::collections::BTreeSet::from_iter(parts.iter().map(|part| part.wire)));
-        let mut couples = BTreeMap::<usize, Vec<Pair>>::new();
-        for pair in self.obstacles.met_by(&path, self.rules) {
+        let mut pairs_by_item = BTreeMap::<usize, Vec<Pair>>::new();
+        for pair in self.obstacles.intersections_with_path(&path, self.rules) {
             let (other, piece) = self.obstacles.owners[pair.curves[1]];
             let is_exempt = members.contains(&other) || is_junction && self.are_mutual(wire, other);
             if self.is_center_line((other, piece)) && !is_exempt {
-                couples.entry(other).or_default().push(Pair { curves: [pair.curves[0], piece], ..pair });
+                pairs_by_item
+                    .entry(other)
+                    .or_default()
+                    .push(Pair { curves: [pair.curves[0], piece], ..pair });
             }
         }
         let mut contacts = Vec::new();
-        for (other, pairs) in couples {
-            let met = joints::join([&path, &self.items[other].path], pairs, self.rules);
+        for (other, pairs) in pairs_by_item {
+            let met = merge_intersections([&path, &self.items[other].path], pairs, self.rules);
             contacts.extend(met.into_iter().map(|intersection| (other, intersection)));
         }
         let together = self.crossings_between_obstacles(wire, &path, &contacts);
@@ -276,13 +282,13 @@ impl Plan {
 
 /// Welds points: those within `gap` of each other get the same number. It looks them up in a grid whose cells have
 /// that size.
-struct Places {
+struct PointWelder {
     gap: f64,
     points: Vec<Vec2>,
     cells: BTreeMap<[i64; 2], Vec<usize>>,
 }
 
-impl Places {
+impl PointWelder {
     fn new(gap: f64) -> Self {
         Self { gap, points: Vec::new(), cells: BTreeMap::new() }
     }

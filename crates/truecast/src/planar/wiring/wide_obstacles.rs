@@ -7,21 +7,15 @@
 use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_4;
 
-use super::{DEPARTURE, Item, Meeting, Plan, cuts};
+use super::hops::{hops_between, is_on_hop};
+use super::item::Item;
+use super::plan::{EXIT_LENGTH_RATIO, Plan};
+use super::results::Meeting;
 use crate::Vec2;
-use crate::planar::distance::{complement, union};
-use crate::planar::index::{Index, Rect};
-use crate::planar::{Curve, Intersection, Kind, Polyline, RESOLUTION, heading};
-
-/// A spatial index of the outlines in every [`Item::area`].
-#[derive(Clone, Debug)]
-pub(super) struct Areas {
-    /// For each indexed box, the number of the item and the number of the outline within its area.
-    outlines: Vec<(usize, usize)>,
-    index: Index,
-    /// The ends of all open wires, each with the number of its wire, sorted by X. It is empty if there are no outlines.
-    wire_ends: Vec<(Vec2, usize)>,
-}
+use crate::planar::bvh::Aabb2;
+use crate::planar::intervals::{complement, union};
+use crate::planar::vector::{RELATIVE_ERROR, unit_vector};
+use crate::planar::{Intersection, Kind, Polyline};
 
 /// A maximal stretch of a wire that is in, or within the tolerance of, the area of one obstacle.
 pub(super) struct Passage {
@@ -32,36 +26,10 @@ pub(super) struct Passage {
     parts: Vec<[f64; 2]>,
 }
 
-impl Areas {
-    pub(super) fn of(items: &[Item]) -> Self {
-        let (mut outlines, mut diagonals) = (Vec::new(), Vec::new());
-        for (number, item) in items.iter().enumerate() {
-            for (outline, [min, max]) in item.area.iter().map(Polyline::bounds).enumerate() {
-                // The index takes curves, and the diagonal of a box has that box as its bounds.
-                let Ok(diagonal) = Curve::segment(min, max) else { continue };
-                outlines.push((number, outline));
-                diagonals.push(diagonal);
-            }
-        }
-        let mut wire_ends = Vec::new();
-        for (number, Item { path, is_wire, .. }) in items.iter().enumerate() {
-            if *is_wire && !path.is_closed() && !outlines.is_empty() {
-                wire_ends.extend([0.0, path.end()].map(|along| (path.at(along), number)));
-            }
-        }
-        wire_ends.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
-        Self { outlines, index: Index::new(&diagonals), wire_ends }
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.outlines.is_empty()
-    }
-}
-
 impl Plan {
     /// Calls `visit` with each outline whose box is within `distance` of a box, and with the number of its item.
-    fn each_outline_near(&self, bounds: Rect, distance: f64, visit: &mut dyn FnMut(usize, &Polyline)) {
-        self.areas.index.each_in(bounds.grown(distance), &mut |number| {
+    fn each_outline_near(&self, bounds: Aabb2, distance: f64, visit: &mut dyn FnMut(usize, &Polyline)) {
+        self.areas.index.for_each_overlapping(bounds.expanded(distance), &mut |number| {
             let (item, outline) = self.areas.outlines[number];
             visit(item, &self.items[item].area[outline]);
         });
@@ -70,7 +38,7 @@ impl Plan {
     /// The items whose area holds `point`, or is within `distance` of it. An item may be listed more than once.
     pub(super) fn areas_at(&self, point: Vec2, distance: f64) -> Vec<usize> {
         let mut items = Vec::new();
-        self.each_outline_near(Rect::at(point), distance, &mut |item, outline| {
+        self.each_outline_near(Aabb2::at(point), distance, &mut |item, outline| {
             items.extend(covers(outline, point, distance).then_some(item));
         });
         items
@@ -84,10 +52,10 @@ impl Plan {
         let slack = self.slack(path);
         let mut parts = BTreeMap::<usize, Vec<[f64; 2]>>::new();
         for (number, piece) in path.pieces().iter().enumerate() {
-            self.each_outline_near(Rect::around(piece), slack, &mut |item, outline| {
+            self.each_outline_near(Aabb2::around(piece), slack, &mut |item, outline| {
                 let mut cuts = vec![0.0, 1.0];
                 for edge in outline.pieces() {
-                    piece.meet(edge, self.rules, &mut |found| {
+                    piece.intersect(edge, self.rules, &mut |found| {
                         cuts.extend(found.spans[0].map(|along| along.clamp(0.0, 1.0)));
                     });
                 }
@@ -118,7 +86,7 @@ impl Plan {
 
     /// The tolerance, plus what rounding can add to a distance from `path`.
     fn slack(&self, path: &Polyline) -> f64 {
-        self.rules.tolerance + RESOLUTION * (path.at(0.0).max_abs() + path.length())
+        self.rules.tolerance + RELATIVE_ERROR * (path.at(0.0).max_abs() + path.length())
     }
 
     /// Classifies a passage of `path`, which stands for the wire of this number, without regard to the centre line.
@@ -128,7 +96,7 @@ impl Plan {
     /// hop or in the lead, so that it is sorted as any crossing there would be. All other passages are touches.
     pub(super) fn classify_passage(&self, wire: usize, path: &Polyline, passage: &Passage) -> Intersection {
         let (item, [from, to], length) = (&self.items[passage.item], passage.stations, path.length());
-        let (slack, allowance) = (self.slack(path), DEPARTURE * item.width / 2.0);
+        let (slack, allowance) = (self.slack(path), EXIT_LENGTH_RATIO * item.width / 2.0);
         let is_inside = [from <= slack, to >= length - slack].map(|is_inside| is_inside && !path.is_closed());
         let connects = |end: usize| {
             let point = path.at([0.0, path.end()][end]);
@@ -138,7 +106,7 @@ impl Plan {
                 && (item.path.nearest(point).distance <= slack || !self.is_continued(wire, point, slack))
         };
         let lead = if path.is_closed() { 0.0 } else { self.lead };
-        let mut sorted_elsewhere = cuts::hops_between(path, passage.stations);
+        let mut sorted_elsewhere = hops_between(path, passage.stations);
         let mut exempt: Vec<_> =
             sorted_elsewhere.iter().map(|[from, to]| [from - allowance, to + allowance]).collect();
         let [first, last] = [0, 1].map(|end| if connects(end) { lead.max(allowance) } else { lead });
@@ -168,7 +136,7 @@ impl Plan {
         let is_interior = |station: &f64| {
             let center = path.at(path.along_at(*station));
             (0..8)
-                .map(|eighth| center + heading(FRAC_PI_4 * f64::from(eighth)) * slack)
+                .map(|eighth| center + unit_vector(FRAC_PI_4 * f64::from(eighth)) * slack)
                 .all(|point| self.areas_at(point, rounding).contains(&passage.item))
         };
         let clipped = |[from, to]: &[f64; 2]| [from.max(stretch[0]), to.min(stretch[1])];
@@ -201,7 +169,7 @@ impl Plan {
                 let intersection = self.classify_passage(wire, path, &passage);
                 let passes_check = |found: &Intersection| {
                     found.kind != Kind::Crossing
-                        || cuts::is_on_hop(path, found.along[0])
+                        || is_on_hop(path, found.along[0])
                         || self.in_leads(path, found.along[0]).contains(&true)
                 };
                 // A crossing at the joint of two walls names only one of them, but lies on the centre lines of both.

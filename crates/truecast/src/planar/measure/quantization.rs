@@ -6,7 +6,7 @@ use crate::Vec2;
 
 /// A gap is a whole number of steps if it is within this share of a step of one. That allows for coordinates that
 /// were printed with few decimals.
-const FIT: f64 = 0.01;
+const STEP_TOLERANCE: f64 = 0.01;
 /// The smallest gap between coordinates may be up to this many steps.
 const MOST_STEPS: u8 = 8;
 
@@ -27,6 +27,7 @@ pub(super) fn grid_step(points: &[Vec2], noise: f64) -> f64 {
 
 fn common_step(gaps: &[f64]) -> Option<f64> {
     let least = gaps.iter().copied().reduce(f64::min)?;
-    let divides = |step: &f64| gaps.iter().all(|gap| (gap / step - (gap / step).round()).abs() <= FIT);
+    let divides =
+        |step: &f64| gaps.iter().all(|gap| (gap / step - (gap / step).round()).abs() <= STEP_TOLERANCE);
     (1..=MOST_STEPS).map(|steps| least / f64::from(steps)).find(divides)
 }

@@ -4,53 +4,20 @@
 use std::collections::BTreeMap;
 use std::f64::consts::{FRAC_PI_6, PI};
 
-use super::{Plan, Repair, Unrepaired};
+use super::hops::{corners, is_hop};
+use super::plan::Plan;
+use super::results::{Repair, Unrepaired};
 use crate::Error;
 use crate::math::check_size;
-use crate::planar::distance::{complement, union};
-use crate::planar::{Curve, Polyline, turn};
+use crate::planar::intervals::{complement, union};
+use crate::planar::{Curve, Polyline};
 
-/// How far the sweep of a hop may differ from half a turn, in radians. Hops that people draw are rarely exact.
-const HOP_LEEWAY: f64 = 0.01;
 /// Near the end of a wire, a hop shrinks to this share of the remaining length, so that the end keeps its direction.
-const HOP_ROOM: f64 = 0.75;
-
-/// The angles of the corners at the start and at the end of an arc between two other pieces.
-fn corners(before: &Curve, arc: &Curve, after: &Curve) -> [f64; 2] {
-    [(before, arc), (arc, after)].map(|(from, to)| turn(from.direction(1.0), to.direction(0.0)).abs())
-}
-
-/// Whether a piece is a hop: a half circle between two other pieces, with a corner at one end at least. A half circle
-/// that joins smoothly at both ends is a U-turn.
-fn is_hop(path: &Polyline, piece: usize) -> bool {
-    let (pieces, count) = (path.pieces(), path.pieces().len());
-    let (before, after) = (&pieces[(piece + count - 1) % count], &pieces[(piece + 1) % count]);
-    (path.is_closed() || (0 < piece && piece + 1 < count))
-        && (pieces[piece].sweep().abs() - PI).abs() <= HOP_LEEWAY
-        && corners(before, &pieces[piece], after).iter().any(|corner| *corner >= FRAC_PI_6)
-}
-
-/// The hop on which a place of a path lies, if there is one. The ends of a hop belong to it.
-pub(super) fn hop_at(path: &Polyline, along: f64) -> Option<&Curve> {
-    let (piece, along) = path.locate(along);
-    let before = piece.checked_sub(1).filter(|_| along == 0.0);
-    [piece].into_iter().chain(before).find(|&piece| is_hop(path, piece)).map(|piece| &path.pieces()[piece])
-}
-
-pub(super) fn is_on_hop(path: &Polyline, along: f64) -> bool {
-    hop_at(path, along).is_some()
-}
-
-/// The hops of a path that overlap a stretch. All are given as lengths from its start.
-pub(super) fn hops_between(path: &Polyline, stretch: [f64; 2]) -> Vec<[f64; 2]> {
-    let [first, last] = stretch.map(|station| path.locate(path.along_at(station)).0);
-    let hops = (first..=last).filter(|&piece| is_hop(path, piece));
-    hops.map(|piece| [piece, piece + 1].map(|along| path.length_to(along as f64))).collect()
-}
+const HOP_END_SHARE: f64 = 0.75;
 
 /// The parts of a path that remain after removing some stretches. The stretches are arc lengths from its start, and
 /// may extend beyond its ends.
-fn remains(path: &Polyline, stretches: &[[f64; 2]]) -> Vec<Polyline> {
+fn remaining_parts(path: &Polyline, stretches: &[[f64; 2]]) -> Vec<Polyline> {
     let length = path.length();
     let laps: &[f64] = if path.is_closed() { &[-length, 0.0, length] } else { &[0.0] };
     let on_path = |lap: &f64, stretch: &[f64; 2]| stretch.map(|station| (station + lap).clamp(0.0, length));
@@ -88,7 +55,8 @@ fn with_hops(
     radius: f64,
 ) -> Result<Vec<Polyline>, Unrepaired> {
     let around = |&station: &f64| {
-        let room = if path.is_closed() { radius } else { HOP_ROOM * station.min(path.length() - station) };
+        let room =
+            if path.is_closed() { radius } else { HOP_END_SHARE * station.min(path.length() - station) };
         [station - radius.min(room), station + radius.min(room)]
     };
     let mut stretches: Vec<_> = stations.iter().map(around).collect();
@@ -103,7 +71,7 @@ fn with_hops(
             stretches.push(old);
         }
     }
-    let (parts, mut pieces) = (remains(path, &stretches), Vec::new());
+    let (parts, mut pieces) = (remaining_parts(path, &stretches), Vec::new());
     for (number, part) in parts.iter().enumerate() {
         pieces.extend(part.pieces());
         let next = parts.get(number + 1).or(parts.first().filter(|_| path.is_closed()));
@@ -120,7 +88,7 @@ impl Plan {
         Ok(self.at_crossings(&|path, stations| {
             let mut gaps: Vec<_> = stations.iter().map(|station| [station - half, station + half]).collect();
             gaps.extend(self.crossed_passages(path, stations));
-            Ok(remains(path, &gaps))
+            Ok(remaining_parts(path, &gaps))
         }))
     }
 
@@ -141,15 +109,9 @@ impl Plan {
         passages.filter(|&[from, to]| crossings.iter().any(|station| (from..=to).contains(station))).collect()
     }
 
-    /// Whether an arc length along a wire is at one of its ends, to within the tolerance.
-    pub(super) fn is_at_end(&self, path: &Polyline, station: f64) -> bool {
-        let point = path.at(path.along_at(station));
-        !path.is_closed() && self.touches(point, station.min(path.length() - station))
-    }
-
     /// Calls `repair` for each wire that has crossings, with their arc lengths along it. Where two wires cross, the
     /// later one is repaired unless it is fixed and the other is not.
-    fn at_crossings(&self, repair: Cutter<'_>) -> Vec<Repair> {
+    fn at_crossings(&self, repair: RepairFn<'_>) -> Vec<Repair> {
         let mut stations = BTreeMap::<usize, Vec<f64>>::new();
         for crossing in self.meetings().crossings {
             let items = [crossing.wire, crossing.other];
@@ -169,4 +131,4 @@ impl Plan {
     }
 }
 
-type Cutter<'a> = &'a dyn Fn(&Polyline, &[f64]) -> Result<Vec<Polyline>, Unrepaired>;
+type RepairFn<'a> = &'a dyn Fn(&Polyline, &[f64]) -> Result<Vec<Polyline>, Unrepaired>;

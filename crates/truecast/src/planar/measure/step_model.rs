@@ -5,9 +5,9 @@
 
 use std::f64::consts::{SQRT_2, TAU};
 
-const MAX_STEPS: usize = 40;
+const MAX_ITERATIONS: usize = 40;
 /// A fit has converged when an iteration lowers the cost by less than this share.
-const SETTLED: f64 = 1e-5;
+const CONVERGED: f64 = 1e-5;
 /// The least blur of any edge, in pixels. It is about the standard deviation of a pixel's own area.
 pub(super) const LEAST_BLUR: f64 = 0.3;
 /// An edge with less blur than this, in pixels, covers too few pixels for its blur to be measured.
@@ -31,21 +31,23 @@ pub(super) struct Step {
 
 /// A sum of steps that all have the same blur, plus a linear change in lighting.
 #[derive(Clone)]
-pub(super) struct Mixture {
+pub(super) struct StepModel {
     pub(super) steps: Vec<Step>,
     pub(super) blur: f64,
     pub(super) slope: f64,
 }
 
-impl Mixture {
+impl StepModel {
     /// What a step of contrast 1 contributes to the pixel difference at `distance` from it.
-    pub(super) fn bump(&self, distance: f64) -> f64 {
+    pub(super) fn unit_response(&self, distance: f64) -> f64 {
         let [low, high] = [-0.5, 0.5].map(|side| libm::erf((distance + side) / (self.blur * SQRT_2)));
         (high - low) / 2.0
     }
 
     pub(super) fn at(&self, offset: f64) -> f64 {
-        self.steps.iter().fold(self.slope, |sum, step| sum + step.contrast * self.bump(offset - step.offset))
+        self.steps
+            .iter()
+            .fold(self.slope, |sum, step| sum + step.contrast * self.unit_response(offset - step.offset))
     }
 
     /// The weighted sum of squared residuals, chi squared.
@@ -69,7 +71,7 @@ impl Mixture {
                 let ends = [-0.5, 0.5].map(|side| (sample.offset - step.offset + side) / self.blur);
                 let [low, high] =
                     ends.map(|end| step.contrast * libm::exp(-end * end / 2.0) / (self.blur * TAU.sqrt()));
-                gradient.extend([low - high, self.bump(sample.offset - step.offset)]);
+                gradient.extend([low - high, self.unit_response(sample.offset - step.offset)]);
                 by_blur += low * ends[0] - high * ends[1];
             }
             gradient.push(1.0);
@@ -85,7 +87,7 @@ impl Mixture {
     /// Iterates to a local minimum of the cost, and returns the model and the cost there.
     pub(super) fn fitted(mut self, samples: &[Sample], is_blur_free: bool) -> (Self, f64) {
         let (mut cost, mut damping) = (self.cost(samples), 1e-3);
-        for _ in 0..MAX_STEPS {
+        for _ in 0..MAX_ITERATIONS {
             let change = solve(self.normal_equations(samples, is_blur_free), damping);
             let (mut next, rest) = (self.clone(), &change[2 * self.steps.len()..]);
             for (step, change) in next.steps.iter_mut().zip(change.chunks(2)) {
@@ -96,7 +98,7 @@ impl Mixture {
             let gain = cost - next.cost(samples);
             if gain >= 0.0 {
                 (self, cost, damping) = (next, cost - gain, damping / 4.0);
-                if gain <= SETTLED * cost {
+                if gain <= CONVERGED * cost {
                     break;
                 }
             } else {

@@ -10,22 +10,22 @@
 
 use std::ops::Range;
 
-use super::GrayImage;
-use super::outliers::{DEVIATION_PER_MEDIAN, median};
+use super::image::GrayImage;
+use super::statistics::{DEVIATION_PER_MEDIAN, median};
 use crate::Vec2;
 
 /// The standard deviation of the Gaussian that searches for edges, in pixels. It resolves edges that are about four
 /// pixels apart.
-pub(super) const SEARCH_SPREAD: f64 = 1.5;
+pub(super) const SEARCH_SIGMA: f64 = 1.5;
 /// A Gaussian is cut off at this many standard deviations.
-pub(super) const REACH: f64 = 4.0;
+pub(super) const GAUSSIAN_RADIUS: f64 = 4.0;
 
 /// A line in an image, along which calipers are placed.
 ///
 /// `axis` is the image axis that is closest to the line's direction. Here "column" is a coordinate along that axis,
 /// and "row" and "offset" are along the other.
 #[derive(Clone, Copy)]
-pub(super) struct Track<'a> {
+pub(super) struct ScanLine<'a> {
     image: &'a GrayImage,
     pub(super) axis: usize,
     intercept: f64,
@@ -41,7 +41,7 @@ pub(super) struct Response {
     moment: f64,
 }
 
-impl<'a> Track<'a> {
+impl<'a> ScanLine<'a> {
     pub(super) fn new(image: &'a GrayImage, axis: usize, point: Vec2, direction: Vec2) -> Self {
         let slope = direction[1 - axis] / direction[axis];
         Self { image, axis, intercept: point[1 - axis] - slope * point[axis], slope }
@@ -74,7 +74,7 @@ impl<'a> Track<'a> {
     }
 
     /// The range of offsets that are at least `margin` inside the image in every column of a caliper.
-    pub(super) fn room(&self, columns: &Range<usize>, margin: f64) -> [f64; 2] {
+    pub(super) fn offset_range(&self, columns: &Range<usize>, margin: f64) -> [f64; 2] {
         let [a, b] = [columns.start, columns.end - 1].map(|column| self.across(column as f64));
         [margin - a.min(b), self.image.pixels()[1 - self.axis] as f64 - 1.0 - margin - a.max(b)]
     }
@@ -101,10 +101,10 @@ impl<'a> Track<'a> {
         })
     }
 
-    pub(super) fn response(&self, columns: &Range<usize>, offset: f64, spread: f64) -> Response {
+    pub(super) fn response(&self, columns: &Range<usize>, offset: f64, sigma: f64) -> Response {
         let mut sum = Response::default();
-        for (distance, difference) in self.differences(columns, offset, REACH * spread) {
-            let weight = libm::exp(-distance * distance / (2.0 * spread * spread)) / columns.len() as f64;
+        for (distance, difference) in self.differences(columns, offset, GAUSSIAN_RADIUS * sigma) {
+            let weight = libm::exp(-distance * distance / (2.0 * sigma * sigma)) / columns.len() as f64;
             let step = difference * weight;
             sum = Response { strength: sum.strength + step, moment: sum.moment + step * distance };
         }
@@ -115,7 +115,7 @@ impl<'a> Track<'a> {
     /// pixels.
     pub(super) fn sharpness(&self, columns: &Range<usize>) -> impl Iterator<Item = f64> {
         columns.clone().map(|column| {
-            let differences = self.differences(&(column..column + 1), 0.0, SEARCH_SPREAD).collect::<Vec<_>>();
+            let differences = self.differences(&(column..column + 1), 0.0, SEARCH_SIGMA).collect::<Vec<_>>();
             let sizes = || differences.iter().map(|(_, difference)| difference.abs());
             sizes().fold(0.0, f64::max) / sizes().sum::<f64>().max(f64::MIN_POSITIVE)
         })
@@ -123,13 +123,13 @@ impl<'a> Track<'a> {
 
     /// Finds the edge nearest to `offset` by mean shift, and returns its offset and strength. It is `None` if the
     /// search moves by more than twice `sigma`.
-    pub(super) fn settle(&self, columns: &Range<usize>, offset: f64, spread: f64) -> Option<(f64, f64)> {
+    pub(super) fn mean_shift(&self, columns: &Range<usize>, offset: f64, sigma: f64) -> Option<(f64, f64)> {
         let (mut place, mut strength) = (offset, 0.0);
         for _ in 0..50 {
-            let response = self.response(columns, place, spread);
+            let response = self.response(columns, place, sigma);
             let shift = response.moment / response.strength;
             (place, strength) = (place + shift, response.strength);
-            if !place.is_finite() || (place - offset).abs() > 2.0 * spread {
+            if !place.is_finite() || (place - offset).abs() > 2.0 * sigma {
                 return None;
             }
             if shift.abs() < 1e-4 {
@@ -146,12 +146,15 @@ impl<'a> Track<'a> {
         // the same to both, so the median difference is due to noise.
         let mut changes = Vec::new();
         for columns in calipers {
-            let (column, [low, high]) =
-                (columns.start..columns.start + 1, self.room(columns, REACH * SEARCH_SPREAD));
-            let offsets = (0..).map(|step| low.max(-reach) + REACH * SEARCH_SPREAD * f64::from(step));
+            let (column, [low, high]) = (
+                columns.start..columns.start + 1,
+                self.offset_range(columns, GAUSSIAN_RADIUS * SEARCH_SIGMA),
+            );
+            let offsets =
+                (0..).map(|step| low.max(-reach) + GAUSSIAN_RADIUS * SEARCH_SIGMA * f64::from(step));
             let other = columns.end - 1..columns.end;
             for offset in offsets.take_while(|offset| *offset <= high.min(reach)) {
-                let strength = |column| self.response(column, offset, SEARCH_SPREAD).strength;
+                let strength = |column| self.response(column, offset, SEARCH_SIGMA).strength;
                 changes.push((strength(&column) - strength(&other)).abs());
             }
         }
@@ -162,13 +165,10 @@ impl<'a> Track<'a> {
     /// Estimates the standard deviation of an edge's blur from its strength under two Gaussians, at the given
     /// calipers and offsets. A blur `b` scales the strength by `sigma / √(sigma² + b²)`.
     pub(super) fn blur(&self, places: &[(Range<usize>, f64)]) -> f64 {
-        let strength = |spread: f64| -> f64 {
-            places
-                .iter()
-                .map(|(columns, offset)| self.response(columns, *offset, spread).strength.abs())
-                .sum()
+        let strength = |sigma: f64| -> f64 {
+            places.iter().map(|(columns, offset)| self.response(columns, *offset, sigma).strength.abs()).sum()
         };
-        let ratio = (strength(SEARCH_SPREAD) / strength(2.0 * SEARCH_SPREAD)).clamp(0.52, 1.0);
-        2.0 * SEARCH_SPREAD * ((1.0 - ratio * ratio) / (4.0 * ratio * ratio - 1.0)).sqrt()
+        let ratio = (strength(SEARCH_SIGMA) / strength(2.0 * SEARCH_SIGMA)).clamp(0.52, 1.0);
+        2.0 * SEARCH_SIGMA * ((1.0 - ratio * ratio) / (4.0 * ratio * ratio - 1.0)).sqrt()
     }
 }

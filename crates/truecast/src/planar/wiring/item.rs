@@ -1,0 +1,38 @@
+//! The [`Item`] type, which describes one wire or obstacle.
+
+use crate::planar::Polyline;
+
+/// A wire or an obstacle in a [`Plan`](super::Plan). An item can be both.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Item {
+    /// Its centre line. A closed path is only an outline, and its inside is not an obstacle.
+    pub path: Polyline,
+    /// Whether it is checked against the obstacles.
+    pub is_wire: bool,
+    /// The device that it belongs to if it is an obstacle, and otherwise `None`. A wire may come close to a device in
+    /// order to end on it.
+    pub device: Option<usize>,
+    /// Whether repairs must leave it as it is.
+    pub is_fixed: bool,
+    /// The width of an obstacle, or its greatest width if that varies. The default is 0. A wire has no width.
+    ///
+    /// A wire crosses a wide obstacle wherever it runs through its [area](Item::area), and clearances are measured
+    /// from the outline of that. A wire may still end in it, after at most twice this length inside.
+    pub width: f64,
+    /// Closed outlines that together cover a wide obstacle. If this is empty, as it is by default, [`Plan::new`](super::Plan::new) fills it
+    /// in from `path` and `width`. For a width that varies, use [`Polyline::stroked`].
+    pub area: Vec<Polyline>,
+}
+
+impl Item {
+    /// Makes a wire. To check other wires, and this wire itself, against it, give it a `device` number of its own.
+    pub fn wire(path: Polyline) -> Self {
+        Self { path, is_wire: true, device: None, is_fixed: false, width: 0.0, area: Vec::new() }
+    }
+
+    /// Makes an obstacle, such as a wall or a part of a device. All parts of one device have the same number.
+    pub fn obstacle(path: Polyline, device: usize) -> Self {
+        Self { path, is_wire: false, device: Some(device), is_fixed: true, width: 0.0, area: Vec::new() }
+    }
+}

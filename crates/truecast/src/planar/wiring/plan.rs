@@ -1,0 +1,118 @@
+//! The [`Plan`] type, which holds the items and their indexes, and the small tests that its checks and repairs share.
+
+use super::area_index::AreaIndex;
+use super::item::Item;
+use super::piece_index::PieceIndex;
+use super::results::Repair;
+use crate::math::check_not_negative;
+use crate::planar::vector::RELATIVE_ERROR;
+use crate::planar::{Polyline, Rules};
+use crate::{Error, MAX_COORDINATE, Vec2};
+
+/// A wire that connects to a device, or hops over it, is allowed this many times a distance along its length to get
+/// that far clear. That is enough to leave at 15°.
+pub(super) const EXIT_LENGTH_RATIO: f64 = 4.0;
+
+/// Wires and obstacles in a spatial index, ready to be checked and repaired.
+#[derive(Clone, Debug)]
+#[doc(alias = "drc", alias = "clash")]
+pub struct Plan {
+    pub(super) items: Vec<Item>,
+    pub(super) rules: Rules,
+    pub(super) lead: f64,
+    pub(super) obstacles: PieceIndex,
+    pub(super) areas: AreaIndex,
+}
+
+impl Plan {
+    /// Indexes the items. Curves that are within the length `tolerance` of each other count as touching.
+    pub fn new(mut items: Vec<Item>, tolerance: f64) -> Result<Self, Error> {
+        if let Some(item) = items.iter().find(|item| !(0.0..=MAX_COORDINATE).contains(&item.width)) {
+            return Err(Error::Invalid {
+                what: "an obstacle's width",
+                rule: "from 0 to 1e30",
+                value: item.width,
+            });
+        }
+        for item in &mut items {
+            if item.is_wire || item.device.is_none() {
+                (item.width, item.area) = (0.0, Vec::new());
+            } else if item.width > 0.0 && item.area.is_empty() {
+                item.area = item.path.stroked(&vec![[item.width; 2]; item.path.pieces().len()])?;
+            }
+        }
+        let (obstacles, areas) =
+            (PieceIndex::of(&items, |item| item.device.is_some()), AreaIndex::of(&items));
+        Ok(Self { rules: Rules::within(tolerance)?, lead: 0.0, items, obstacles, areas })
+    }
+
+    /// Allows this length at each end of a wire to lead into a device, as a wire that is drawn to the middle of a
+    /// lamp does.
+    ///
+    /// Whatever a lead crosses or comes close to is part of the connection, so it is neither a crossing nor too
+    /// close, and is not repaired. The default is 0.
+    pub fn with_lead(self, length: f64) -> Result<Self, Error> {
+        Ok(Self { lead: check_not_negative("a lead", length)?, ..self })
+    }
+
+    /// The items, in the order given.
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    /// Returns the plan with each repaired wire replaced by its new paths, so that you can check what is left.
+    pub fn repaired(&self, repairs: &[Repair]) -> Self {
+        let mut paths: Vec<_> = self.items.iter().map(|item| std::slice::from_ref(&item.path)).collect();
+        for repair in repairs {
+            if let (Some(paths), Ok(parts)) = (paths.get_mut(repair.wire), &repair.outcome) {
+                *paths = parts;
+            }
+        }
+        let mut items = Vec::new();
+        for (item, paths) in self.items.iter().zip(paths) {
+            items.extend(paths.iter().map(|path| Item {
+                path: path.clone(),
+                area: item.area.clone(),
+                ..*item
+            }));
+        }
+        let (obstacles, areas) =
+            (PieceIndex::of(&items, |item| item.device.is_some()), AreaIndex::of(&items));
+        Self { obstacles, areas, items, ..*self }
+    }
+
+    /// Whether a piece of an item is part of its centre line, rather than an edge of its area.
+    pub(super) fn is_center_line(&self, (item, piece): (usize, usize)) -> bool {
+        piece < self.items[item].path.pieces().len()
+    }
+
+    /// Whether a position on a wire is within the lead at its start, and whether it is within the lead at its end.
+    pub(super) fn in_leads(&self, path: &Polyline, along: f64) -> [bool; 2] {
+        let station = path.length_to(along);
+        [station, path.length() - station].map(|length| !path.is_closed() && length < self.lead)
+    }
+
+    /// Whether an intersection of a wire's `path` with the item `other` is within a lead of either of them.
+    pub(super) fn is_entry(&self, path: &Polyline, other: usize, along: [f64; 2]) -> bool {
+        let other = &self.items[other];
+        self.in_leads(path, along[0]).contains(&true)
+            || other.is_wire && self.in_leads(&other.path, along[1]).contains(&true)
+    }
+
+    /// Whether the wire is also an obstacle and the obstacle is also a wire, so that each is checked against the
+    /// other.
+    pub(super) fn are_mutual(&self, wire: usize, other: usize) -> bool {
+        self.items[wire].device.is_some() && self.items[other].is_wire
+    }
+
+    /// Whether `distance` is small enough to count as touching, at coordinates as large as those of the point `end`.
+    pub(super) fn touches(&self, end: Vec2, distance: f64) -> bool {
+        distance <= self.rules.tolerance + RELATIVE_ERROR * end.max_abs()
+    }
+
+    /// Whether an arc length along a wire is at one of its ends, to within the tolerance.
+    pub(super) fn is_at_end(&self, path: &Polyline, station: f64) -> bool {
+        let point = path.at(path.along_at(station));
+        !path.is_closed() && self.touches(point, station.min(path.length() - station))
+    }
+}

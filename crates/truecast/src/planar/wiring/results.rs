@@ -1,0 +1,80 @@
+//! The results of checking a plan for crossings, and of repairing it.
+
+use std::fmt;
+
+use crate::planar::{Intersection, Polyline};
+
+/// An intersection of a wire with an obstacle. If both are wires, `wire` is the later one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Meeting {
+    /// The index of the wire among the items.
+    pub wire: usize,
+    /// The index of the obstacle among the items.
+    pub other: usize,
+    /// Where and how they intersect. In each pair of values, the first is for the wire and the second for the
+    /// obstacle's centre line.
+    pub intersection: Intersection,
+}
+
+/// All intersections of wires with obstacles. Each list is sorted by wire, and then along each wire.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Meetings {
+    /// The places where a wire passes to the other side of an obstacle, or runs through a wide one.
+    pub crossings: Vec<Meeting>,
+    /// The crossings that lie on a hop. A hop is a half circle between two other pieces of a wire, with a corner
+    /// where it joins them.
+    pub hopped: Vec<Meeting>,
+    /// Contacts at ends and vertices, tangencies, overlaps, and crossings within a [lead](super::Plan::with_lead).
+    pub touches: Vec<Meeting>,
+}
+
+/// The result of repairing one wire.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Repair {
+    /// The index of the wire among the items.
+    pub wire: usize,
+    /// The paths that replace the wire, or the reason why it stays as it is.
+    pub outcome: Result<Vec<Polyline>, Unrepaired>,
+}
+
+/// Why a wire could not be repaired.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unrepaired {
+    /// It is [fixed](super::Item::is_fixed).
+    Fixed,
+    /// The hops would take up the whole wire.
+    TooShort,
+    /// One of its ends is too close to an obstacle that it does not end on, or is inside a device.
+    EndBlocked,
+    /// The obstacles and their clearance leave no way from one of its ends to the other.
+    NoDetour,
+    /// It crosses at one of its ends, where another wire continues. A hop or a detour would have to change both
+    /// wires.
+    AtJoint,
+}
+
+impl fmt::Display for Unrepaired {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fixed => write!(f, "it cannot be changed"),
+            Self::TooShort => write!(f, "it is too short for hops of this radius"),
+            Self::AtJoint => {
+                write!(f, "it crosses at its joint with another wire; join the two into one polyline")
+            }
+            Self::EndBlocked => write!(
+                f,
+                "there is no detour: an end is within the clearance of an obstacle, or inside a device"
+            ),
+            Self::NoDetour => write!(
+                f,
+                "there is no detour: obstacles and their clearance wall its ends off from each other"
+            ),
+        }
+    }
+}
+
+impl std::error::Error for Unrepaired {}
