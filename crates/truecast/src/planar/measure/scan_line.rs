@@ -64,7 +64,7 @@ impl<'a> ScanLine<'a> {
         point
     }
 
-    /// The grey level at a point of the image, interpolated across the track in the nearest column.
+    /// The grey level at a point of the image, interpolated across the scan line in the nearest column.
     pub(super) fn level_at(&self, point: Vec2) -> f64 {
         let [columns, rows] = [self.axis, 1 - self.axis].map(|axis| self.image.pixels()[axis] - 1);
         let (column, across) =
