@@ -209,6 +209,9 @@ fn the_uncertainty_covers_the_shift_of_an_edge_that_may_be_encoded_as_srgb() {
         let image = image.with_unknown_transfer_curve(255.0).unwrap();
         let line = Calipers::default().edge(&image, [20.0, 108.0].map(on_line)).unwrap().line;
         let (error, stated) = (line.offset(on_line(64.0)).abs(), line.offset_uncertainty);
-        assert!((0.5..1.5).contains(&(error / stated)), "{dark} {light} {blur}: {error} ± {stated}");
+        assert!(
+            error < 1.5 * stated && stated < 1.5 * error + 0.03,
+            "{dark} {light} {blur}: {error} ± {stated}"
+        );
     }
 }

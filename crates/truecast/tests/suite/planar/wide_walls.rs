@@ -120,6 +120,27 @@ fn the_area_of_a_tapered_curve_is_what_lies_within_its_width_also_at_survey_coor
 }
 
 #[test]
+fn a_rerouted_wire_keeps_its_clearance_from_every_outline_of_random_wide_walls() {
+    let mut rerouted = 0;
+    for_seeds(40, |dice| {
+        let vertices = [(); 4].map(|()| (point(dice, 10.0), dice.pick(&[0.0, 0.0, 0.4, -1.0])));
+        let mut wall = Item::obstacle(Polyline::new(&vertices, false).unwrap(), 0);
+        wall.width = dice.between(0.1, 3.0);
+        let wire = Item::wire(path(&[[-30.0, dice.between(-10.0, 10.0)], [30.0, dice.between(-10.0, 10.0)]]));
+        let plan = Plan::new(vec![wire, wall], 1e-9).unwrap();
+        let gap = |plan: &Plan| {
+            let gaps = plan.items()[1].area.iter().map(|outline| outline.gap(&plan.items()[0].path).distance);
+            gaps.fold(f64::MAX, f64::min)
+        };
+        assert_eq!(plan.meetings().crossings.is_empty(), gap(&plan) > 0.0);
+        assert_eq!(repaired(&plan, plan.break_crossings(0.01).unwrap()).meetings().crossings, []);
+        assert!(gap(&repaired(&plan, plan.reroute(0.5).unwrap())) >= 0.5 * (1.0 - 1e-5));
+        rerouted += usize::from(gap(&plan) < 0.5);
+    });
+    assert!(rerouted > 15);
+}
+
+#[test]
 fn bad_widths_are_refused() {
     let line = path(&[[0.0, 0.0], [1.0, 0.0]]);
     for widths in [&[][..], &[[1.0, -1.0]], &[[f64::NAN, 1.0]], &[[1.0; 2]; 2]] {
