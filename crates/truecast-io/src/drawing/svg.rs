@@ -125,7 +125,9 @@ impl Wiring<'_> {
             .iter()
             .filter(|stroke| !self.layers.iter().any(|layers| layers.contains(&stroke.layer)));
         view.group(&mut svg, others.map(|stroke| &stroke.path), FAINT, "stroke-width=\"0.5\"");
-        view.group(&mut svg, items.iter().flat_map(|item| &item.area), INK, "stroke-width=\"0.4\"");
+        for item in items.iter().filter(|item| !item.area.is_empty()) {
+            view.group(&mut svg, item.area.iter(), INK, "stroke-width=\"0.4\"");
+        }
         let of_role = |is_wire| items.iter().enumerate().filter(move |(_, item)| item.is_wire == is_wire);
         view.group(&mut svg, of_role(false).map(|(_, item)| &item.path), INK, "stroke-width=\"0.7\"");
         let touched: std::collections::HashSet<_> = repairs.iter().map(|repair| repair.wire).collect();
