@@ -33,7 +33,7 @@
 //! | Test for overlaps, or get contacts and penetration depths | [`Scene::overlap_any`], [`Scene::overlap_all`] and [`Scene::contacts`] |
 //! | Find the time of impact with rotation (continuous collision detection) | [`Scene::impact`], with a [`Flight`] |
 //! | Find the closest point | [`Scene::nearest`], with a [`PointQuery`] |
-//! | Test whether a point is inside, or get a signed distance | [`Scene::solids`] and [`Scene::winding_number`] |
+//! | Test whether a point is inside, or get a signed distance | [`Scene::solids`] and [`Solids::winding_number`] |
 //! | Apply layer masks, collision channels, ignore lists or backface culling | [`Filter`] |
 //! | Find out why a query missed | [`Explanation`] |
 //!
