@@ -1,17 +1,20 @@
-//! Places the entities of model space, and of the blocks that it inserts.
+//! Expands model space into strokes, by placing each entity and recursing into the blocks that it inserts.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use truecast::{Transform, Vec3};
+use truecast::Transform;
 
 use super::dwg::LeftOut;
-use super::entities::{Drawn, Look, draw, heading, object_space};
-use super::file::{Block, File, Record};
-use super::{Stroke, Unread, limits};
+use super::entities::{Drawn, draw};
+use super::file::{Block, File};
+use super::inserts::{grid, inserted_block, own_layer, placement};
+use super::limits;
+use super::stroke::{Attributes, Stroke, Unread};
 use crate::Result;
 use crate::source::Source;
 
-/// Types that only annotate. Any other that is skipped may be a wall or a wire, and counts as unread.
+/// The entity types that are only annotation. A skipped entity of any other type may be a wall or a wire, and so
+/// counts as unread.
 const ANNOTATIONS: [&str; 21] = [
     "ACAD_TABLE",
     "ARCALIGNEDTEXT",
@@ -43,19 +46,20 @@ pub(super) struct Expanded {
     pub(super) outlines: Vec<Stroke>,
     pub(super) skipped: BTreeMap<String, u64>,
     pub(super) unread: BTreeSet<Unread>,
-    /// The layer of each insert that does not take it from another.
+    /// The layer of each `INSERT` entity, except for those that inherit their layer from an enclosing insert.
     pub(super) insert_layers: HashMap<usize, usize>,
 }
 
 struct Expander<'a> {
     file: &'a File,
     found: Expanded,
-    /// By name in small letters.
+    /// The index of each layer, by its name in lower case.
     layers: HashMap<String, usize>,
-    /// The inserts being expanded, from the outermost.
+    /// The stack of inserts that are being expanded, with the outermost first.
     inserts: Vec<usize>,
     device: usize,
-    /// By the name of the block that held them, in capitals.
+    /// The entities that the conversion from DWG left out, by the upper-case name of their block. `None` is model
+    /// space.
     left_out: HashMap<Option<&'a str>, Vec<&'a LeftOut>>,
 }
 
@@ -73,7 +77,9 @@ pub(super) fn model_space(file: &File, left_out: &[LeftOut], source: &mut Source
         expander.place(entity, &Transform::IDENTITY, None)?;
     }
     expander.add_left_out(None, None);
-    on_layouts.into_iter().for_each(|entity| _ = expander.skip(&file.head(entity).kind(), "paper space"));
+    on_layouts
+        .into_iter()
+        .for_each(|entity| _ = expander.skip(&file.first_record(entity).kind(), "paper space"));
 
     let kinds = BTreeSet::from_iter(expander.found.unread.iter().map(|unread| &unread.kind));
     let list: Vec<_> =
@@ -86,43 +92,6 @@ pub(super) fn model_space(file: &File, left_out: &[LeftOut], source: &mut Source
         );
     }
     Ok(expander.found)
-}
-
-/// For an insert, its block, if the file holds that.
-pub(super) fn inserted<'a>(record: &Record<'a>) -> Option<&'a Block> {
-    let name = record.text(2).filter(|_| record.kind() == "INSERT")?;
-    record.file.blocks.get(&name.to_uppercase())
-}
-
-/// The columns and rows of an insert, and their spacing. Copies in one place count once.
-pub(super) fn grid(insert: &Record<'_>) -> Result<[(usize, f64); 2]> {
-    let along = |count, spacing| {
-        let spacing = insert.number(spacing, 0.0)?;
-        Ok::<_, crate::Error>((
-            if spacing == 0.0 { 1 } else { insert.flags(count)?.max(1) as usize },
-            spacing,
-        ))
-    };
-    Ok([along(70, 44)?, along(71, 45)?])
-}
-
-/// From the block of an insert to the space that holds the insert, for a cell of its array.
-pub(super) fn placement(insert: &Record<'_>, block: &Block, cell: usize) -> Result<Transform> {
-    // Some exporters write 0 for a scale that they do not use.
-    let scale = |code| insert.number(code, 1.0).map(|scale| if scale == 0.0 { 1.0 } else { scale });
-    let (x, origin) = (heading(insert.number(50, 0.0)?), insert.point(10, Vec3::ZERO)?);
-    let (y, [columns, rows]) = (Vec3::Z.cross(x), grid(insert)?);
-    // An array's spacing turns with it, but is not scaled.
-    let offset = x * (columns.1 * (cell % columns.0) as f64) + y * (rows.1 * (cell / columns.0) as f64);
-    let axes = [x * scale(41)?, y * scale(42)?, Vec3::Z * scale(43)?];
-    Ok(object_space(insert)?
-        * Transform::from_columns(axes, origin + offset)
-        * Transform::from_translation(-block.base))
-}
-
-/// The name of an entity's layer, unless that is layer 0, which in a block means the layer of the insert.
-pub(super) fn own_layer(record: &Record<'_>) -> Option<String> {
-    record.text(8).filter(|name| !matches!(name.trim(), "0" | ""))
 }
 
 impl<'a> Expander<'a> {
@@ -140,14 +109,15 @@ impl<'a> Expander<'a> {
         kind
     }
 
-    /// Notes that something may draw on a layer, or on any if that is `None`, and could not be read.
+    /// Records an entity that could not be read and that may draw on `layer`, or on any layer if that is `None`.
     fn add_unread(&mut self, kind: String, own_handle: String, layer: Option<usize>) {
         let handle = self.inserts.first().map_or(own_handle, |&outermost| self.file.handle(outermost));
         let layers = self.inserts.iter().filter_map(|insert| self.found.insert_layers.get(insert));
         self.found.unread.insert(Unread { kind, handle, layer, insert_layers: layers.copied().collect() });
     }
 
-    /// Notes what the conversion from DWG lost of a block, or of model space.
+    /// Records the entities that the conversion from DWG left out of a block, or out of model space if `block` is
+    /// `None`.
     fn add_left_out(&mut self, block: Option<&'a str>, inherited: Option<usize>) {
         for entity in self.left_out.get(&block).cloned().unwrap_or_default() {
             let layer = entity
@@ -160,7 +130,7 @@ impl<'a> Expander<'a> {
     }
 
     fn place(&mut self, entity: usize, place: &Transform, inherited: Option<usize>) -> Result<()> {
-        let (file, record) = (self.file, self.file.head(entity));
+        let (file, record) = (self.file, self.file.first_record(entity));
         let own = own_layer(&record).map(|name| self.layer(&name));
         let layer = own.or(inherited).unwrap_or_else(|| self.layer("0"));
         if record.is_invisible()? {
@@ -168,9 +138,9 @@ impl<'a> Expander<'a> {
             return Ok(());
         }
         let mut layers = vec![layer];
-        let drawn = match inserted(&record) {
+        let drawn = match inserted_block(&record) {
             Some(block) if block.is_external && block.entities.is_empty() => {
-                // It draws on the layers that it brought along too, which have its name in front.
+                // An external reference also draws on its own layers, whose names start with its name and a bar.
                 let prefix = format!("{}|", block.name);
                 let names = &self.found.layers;
                 layers.extend(
@@ -187,14 +157,14 @@ impl<'a> Expander<'a> {
             None if record.kind() == "INSERT" => Drawn::Skipped("missing block"),
             None => draw(file, entity, place)?,
         };
-        let stroke = |path, look| {
+        let stroke = |path, attributes| {
             let chain = [entity].into_iter().chain(self.inserts.iter().rev().copied()).collect();
-            Stroke { path, layer, look, chain, device: self.device }
+            Stroke { path, layer, attributes, chain, device: self.device }
         };
         match drawn {
-            Drawn::Stroke(path, look) => self.found.strokes.push(stroke(path, look)),
+            Drawn::Stroke(path, attributes) => self.found.strokes.push(stroke(path, attributes)),
             Drawn::Outlines(paths) => {
-                self.found.outlines.extend(paths.into_iter().map(|path| stroke(path, Look::default())))
+                self.found.outlines.extend(paths.into_iter().map(|path| stroke(path, Attributes::default())))
             }
             Drawn::Skipped(reason) => {
                 let kind = self.skip(&record.kind(), reason);
@@ -209,7 +179,7 @@ impl<'a> Expander<'a> {
     }
 
     fn insert(&mut self, entity: usize, block: &'a Block, place: &Transform, layer: usize) -> Result<()> {
-        let record = self.file.head(entity);
+        let record = self.file.first_record(entity);
         let [columns, rows] = grid(&record)?;
         self.inserts.push(entity);
         for cell in 0..columns.0 * rows.0 {

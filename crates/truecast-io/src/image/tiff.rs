@@ -1,7 +1,7 @@
-//! TIFF images, decoded by the `tiff` crate.
+//! Decodes TIFF images with the `tiff` crate.
 //!
-//! `image` 0.25 uses that crate too, but refuses what microscopes and ImageJ save: palettes, signed or floating-point
-//! grey levels, and JPEG compression in YCbCr.
+//! `image` 0.25 uses that crate too, but refuses several kinds of file that microscopes and ImageJ save: palettes,
+//! signed or floating-point grey levels, and JPEG compression in YCbCr.
 
 use std::io::Cursor;
 
@@ -10,11 +10,13 @@ use tiff::ColorType::{Gray, GrayA, Multiband, RGB, RGBA, YCbCr};
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
-use super::{Samples, checked, widened};
+use super::samples::{MAX_PIXELS, Samples, check_size, to_f32};
+use super::transfer::TransferCurve;
 use crate::source::Source;
 use crate::{Error, Result};
 
-/// The decoder refuses a file with a palette, so it is given the same file marked as grey.
+/// If the file has a palette, returns a copy that is marked as greyscale instead. The decoder refuses palettes, but
+/// gives the palette indices of such a copy.
 fn without_palette(bytes: &[u8]) -> Option<Vec<u8>> {
     const PALETTE: usize = 3;
     let number = |at: usize, length: usize| {
@@ -22,7 +24,8 @@ fn without_palette(bytes: &[u8]) -> Option<Vec<u8>> {
             (bytes.get(at..)?.get(..length)?.iter(), |sum, byte: &u8| sum << 8 | usize::from(*byte));
         Some(if bytes.starts_with(b"II") { field.rfold(0, append) } else { field.fold(0, append) })
     };
-    // The first directory has a count, and then entries of 12 bytes that start with a tag and end with its value.
+    // The first image file directory has a count, followed by entries of 12 bytes. Each entry starts with its tag,
+    // and has its value at offset 8.
     let directory = number(4, 4).filter(|_| number(2, 2) == Some(42))?;
     let mut entries = (0..number(directory, 2)?).map(|entry| directory + 2 + 12 * entry);
     let at =
@@ -34,7 +37,7 @@ fn without_palette(bytes: &[u8]) -> Option<Vec<u8>> {
 
 pub(super) fn decode(bytes: &[u8], source: &mut Source<'_>) -> Result<Samples> {
     let mut limits = Limits::default();
-    limits.decoding_buffer_size = super::MAX_PIXELS * 4;
+    limits.decoding_buffer_size = MAX_PIXELS * 4;
     let indices = without_palette(bytes);
     let stream = Cursor::new(indices.as_deref().unwrap_or(bytes));
     let mut decoder = Decoder::new(stream).map_err(Error::new)?.with_limits(limits);
@@ -51,7 +54,7 @@ pub(super) fn decode(bytes: &[u8], source: &mut Source<'_>) -> Result<Samples> {
             )));
         }
     };
-    let pixels = checked([width as usize, height as usize], channels, bytes.len())?;
+    let pixels = check_size([width as usize, height as usize], channels, bytes.len())?;
     let orientation =
         decoder.find_tag_unsigned(Tag::Orientation).ok().flatten().and_then(Orientation::from_exif);
     if decoder.more_images() {
@@ -59,15 +62,24 @@ pub(super) fn decode(bytes: &[u8], source: &mut Source<'_>) -> Result<Samples> {
     }
     let mut decoded = DecodingResult::U8(Vec::new());
     let is_planar = decoder.read_image_to_buffer(&mut decoded).map_err(Error::new)?.planes > 1;
+    let profile = decoder.get_tag_u8_vec(Tag::IccProfile).ok();
+    let (white, usual_curve) = match decoded {
+        DecodingResult::U8(_) => (u8::MAX.into(), None),
+        DecodingResult::U16(_) => (u16::MAX.into(), None),
+        // Signed and floating-point samples are measurements, which no gamma was applied to unless a profile says so.
+        DecodingResult::I16(_) => (i16::MAX.into(), Some(TransferCurve::Linear)),
+        _ => (1.0, Some(TransferCurve::Linear)),
+    };
+    let curve = profile.map_or(usual_curve, |profile| TransferCurve::of_icc_profile(&profile));
     let mut values = match decoded {
-        DecodingResult::U8(values) => widened(values),
-        DecodingResult::U16(values) => widened(values),
-        DecodingResult::I16(values) => widened(values),
+        DecodingResult::U8(values) => to_f32(values),
+        DecodingResult::U16(values) => to_f32(values),
+        DecodingResult::I16(values) => to_f32(values),
         DecodingResult::F32(values) => values,
         _ => return Err(Error::new("its samples are not whole numbers of 8 or 16 bits, nor 32-bit floats")),
     };
     if indices.is_some() {
-        // All of the reds, the greens and the blues in turn, each of 16 bits.
+        // The colour map holds all the red values, then the green and then the blue, each in 16 bits.
         let palette = decoder.get_tag_u16_vec(Tag::ColorMap).map_err(Error::new)?;
         if (color, palette.len()) != (Gray(8), 3 * 256) {
             return Err(Error::new("its palette is not one of 256 colours"));
@@ -75,11 +87,19 @@ pub(super) fn decode(bytes: &[u8], source: &mut Source<'_>) -> Result<Samples> {
         let planes = palette
             .chunks(256)
             .flat_map(|plane| values.iter().map(|&index| f32::from(plane[index as usize] >> 8)));
-        return Ok(Samples { pixels, channels: 3, is_planar: true, values: planes.collect(), orientation });
+        return Ok(Samples {
+            pixels,
+            channels: 3,
+            is_planar: true,
+            values: planes.collect(),
+            white,
+            curve,
+            orientation,
+        });
     }
     if color != YCbCr(8) {
-        return Ok(Samples { pixels, channels, is_planar, values, orientation });
+        return Ok(Samples { pixels, channels, is_planar, values, white, curve, orientation });
     }
     values = values.into_iter().step_by(if is_planar { 1 } else { 3 }).take(pixels[0] * pixels[1]).collect();
-    Ok(Samples { pixels, channels: 1, is_planar, values, orientation })
+    Ok(Samples { pixels, channels: 1, is_planar, values, white, curve, orientation })
 }

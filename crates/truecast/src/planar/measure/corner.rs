@@ -1,23 +1,25 @@
-//! Where two measured lines cross, and how well that is known.
+//! The intersection of two measured lines, with first-order propagation of their uncertainties.
 
-use super::{FittedLine, Refusal};
+use super::line::FittedLine;
+use super::refusal::Refusal;
 use crate::Vec2;
 use crate::math::check_acute;
-use crate::planar::{RESOLUTION, Rules, cross, turn};
+use crate::planar::Rules;
+use crate::planar::vector::{RELATIVE_ERROR, cross, signed_angle};
 
-/// The crossing of two measured lines.
+/// The intersection of two measured lines, with its uncertainty.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Corner {
-    /// Where they cross.
+    /// The intersection point.
     pub point: Vec2,
-    /// The lesser angle between the lines, up to a right angle.
+    /// The smaller angle between the lines, from 0 to π/2.
     pub angle: f64,
-    /// The angle at `point` between the measured stretches, up to a straight angle.
+    /// The angle at `point` between the parts of the lines that were measured, from 0 to π.
     pub opening: f64,
     /// The uncertainty of either angle.
     pub angle_uncertainty: f64,
-    /// The root mean square error to expect of `point`: the root of the trace of `covariance`.
+    /// The expected root mean square error of `point`, which is the square root of the trace of `covariance`.
     pub uncertainty: f64,
     /// The covariance of `point`.
     pub covariance: [[f64; 2]; 2],
@@ -26,18 +28,19 @@ pub struct Corner {
 }
 
 impl Corner {
-    /// Crosses two lines whose errors are independent.
+    /// Intersects two lines whose errors are independent.
     ///
-    /// Lines at less than `min_angle` are refused: as collinear if both ends of one are within the length `tolerance` of
-    /// the other, and as parallel if not.
+    /// Lines at an angle of less than `min_angle` are refused. They are reported as collinear if both ends of one are
+    /// within the length `tolerance` of the other, and as parallel otherwise.
     pub fn of(a: &FittedLine, b: &FittedLine, min_angle: f64, tolerance: f64) -> Result<Self, Refusal> {
         Rules::within(tolerance)?;
         check_acute("the minimum angle", min_angle)?;
         let sine = cross(a.direction, b.direction);
         let angle = libm::atan2(sine.abs(), a.direction.dot(b.direction).abs());
-        if angle <= RESOLUTION || angle + RESOLUTION < min_angle {
+        if angle <= RELATIVE_ERROR || angle + RELATIVE_ERROR < min_angle {
             let lies_on = |line: &FittedLine, other: &FittedLine| {
-                let is_near = |end: &Vec2| other.offset(*end).abs() <= tolerance + RESOLUTION * end.max_abs();
+                let is_near =
+                    |end: &Vec2| other.offset(*end).abs() <= tolerance + RELATIVE_ERROR * end.max_abs();
                 line.ends.iter().all(is_near)
             };
             return Err(match lies_on(a, b) || lies_on(b, a) {
@@ -46,7 +49,7 @@ impl Corner {
             });
         }
         let point = a.point + a.direction * (b.offset(a.point) / sine);
-        // Moving one line sideways slides the crossing along the other.
+        // Moving one line sideways by 1 slides the intersection along the other line by 1 / sine.
         let slides = [(a.variance_at(point), b.direction / sine), (b.variance_at(point), a.direction / sine)];
         let entry =
             |i: usize, j: usize| slides.iter().map(|(variance, way)| variance * way[i] * way[j]).sum();
@@ -54,7 +57,7 @@ impl Corner {
         Ok(Self {
             point,
             angle,
-            opening: turn(away(a), away(b)).abs(),
+            opening: signed_angle(away(a), away(b)).abs(),
             angle_uncertainty: libm::hypot(a.angle_uncertainty, b.angle_uncertainty),
             uncertainty: (slides[0].0 + slides[1].0).sqrt() / sine.abs(),
             covariance: [[entry(0, 0), entry(0, 1)], [entry(0, 1), entry(1, 1)]],

@@ -1,4 +1,5 @@
-//! Measuring: lines and circles fitted to points, edges found in images, and the corners where lines cross.
+//! 2D metrology: fitting lines and circles to points, finding edges in images, and intersecting measured lines, all
+//! with uncertainties.
 //!
 //! ```
 //! use truecast::Vec2;
@@ -17,13 +18,13 @@ mod circle;
 mod corner;
 mod image;
 mod line;
-mod mixture;
 mod outliers;
 mod profile;
-mod rounding;
-mod scan;
-
-use std::fmt;
+mod quantization;
+mod refusal;
+mod scan_line;
+mod statistics;
+mod step_model;
 
 pub use calipers::{Calipers, Edge, Pick, Polarity};
 pub use circle::FittedCircle;
@@ -31,84 +32,4 @@ pub use corner::Corner;
 pub use image::GrayImage;
 pub use line::FittedLine;
 pub use outliers::Outliers;
-
-/// Why nothing could be measured.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Refusal {
-    /// A point or a setting is not valid.
-    Invalid(crate::Error),
-    /// There are too few points for the shape.
-    #[non_exhaustive]
-    TooFewPoints {
-        /// How many the shape needs.
-        needed: usize,
-        /// How many there are, without outliers.
-        found: usize,
-    },
-    /// The points do not settle the shape.
-    #[non_exhaustive]
-    Undetermined {
-        /// The shape asked for.
-        shape: &'static str,
-        /// How the points lie.
-        why: &'static str,
-    },
-    /// Two lines are apart, and nearer parallel than the minimum angle.
-    #[non_exhaustive]
-    Parallel {
-        /// The angle between them.
-        angle: f64,
-        /// The distance from the middle of the second to the first.
-        distance: f64,
-    },
-    /// Two lines are one, to within the tolerance.
-    #[non_exhaustive]
-    Collinear {
-        /// The angle between them.
-        angle: f64,
-    },
-    /// Too few calipers agree on a straight edge.
-    #[non_exhaustive]
-    NoEdge {
-        /// Which guide, from 0.
-        guide: usize,
-        /// How many calipers found a point of the best line.
-        found: usize,
-        /// How many calipers lie in the image.
-        calipers: usize,
-    },
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Invalid(error) => error.fmt(f),
-            Self::TooFewPoints { needed, found } => {
-                write!(f, "a fit needs at least {needed} points, but has {found}")
-            }
-            Self::Undetermined { shape, why } => write!(f, "no {shape} fits best: {why}"),
-            Self::Parallel { angle, .. } => write!(
-                f,
-                "the lines are parallel or nearly so: their angle is {:.4}°, under the minimum",
-                angle.to_degrees()
-            ),
-            Self::Collinear { .. } => {
-                write!(f, "the lines are collinear: they are the same line, with no one crossing")
-            }
-            Self::NoEdge { guide, found, calipers } => write!(
-                f,
-                "no straight edge lies along guide {}: {found} of its {calipers} calipers in the image agree on one",
-                guide + 1
-            ),
-        }
-    }
-}
-
-impl std::error::Error for Refusal {}
-
-impl From<crate::Error> for Refusal {
-    fn from(error: crate::Error) -> Self {
-        Self::Invalid(error)
-    }
-}
+pub use refusal::Refusal;

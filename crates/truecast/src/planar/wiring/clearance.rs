@@ -1,39 +1,48 @@
-//! Where wires run nearer to obstacles than a clearance.
+//! The clearance check, which finds where wires run too close to obstacles.
+//!
+//! For each device, the stretches of a wire that are within the clearance of any of its pieces are merged into
+//! approaches. An approach is allowed if it is the way by which the wire connects to the device.
 
 use std::collections::BTreeMap;
 
-use super::{Meeting, Meetings, Plan};
+use super::hops::hop_at;
+use super::plan::{EXIT_LENGTH_RATIO, Plan};
+use super::results::{Meeting, Meetings};
+use crate::Error;
 use crate::math::check_size;
-use crate::planar::distance::union;
-use crate::planar::{Gap, Kind, Pair, Polyline, RESOLUTION, joints};
-use crate::{Error, Vec2};
+use crate::planar::intervals::{complement, union};
+use crate::planar::polyline_intersection::merge_intersections;
+use crate::planar::vector::RELATIVE_ERROR;
+use crate::planar::{Gap, Intersection, Kind, Pair, Polyline};
 
-/// Beyond the stretch or the lead by which it connects, a wire has this many clearances of length to get clear: enough
-/// to leave at 15°.
-const DEPARTURE: f64 = 4.0;
-
-/// A stretch of a wire that runs too near a device.
+/// A stretch of a wire that runs too close to a device.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "clearance_violation")]
 pub struct TooClose {
-    /// The number of the wire among the items.
+    /// The index of the wire among the items.
     pub wire: usize,
-    /// The number of the obstacle that it comes nearest to.
+    /// The index of the obstacle that it comes closest to.
     pub other: usize,
-    /// How near, less half of the obstacle's width, and where on each centre line.
+    /// How near the two come, and where. For a wide obstacle, the distance and the second point are those of its outline,
+    /// and the second parameter is that of the nearest point of its centre line.
     pub gap: Gap,
-    /// The places on the wire between which it is too near.
+    /// The parameters on the wire between which it is too close.
     pub stretch: [f64; 2],
 }
 
-/// A stretch of a wire near one device.
+/// A stretch of a wire that is within a given distance of one device.
 pub(super) struct Approach {
     pub(super) near: TooClose,
     pub(super) crosses: bool,
-    /// Whether it is the way by which an end of the wire connects to the device.
+    /// Whether this is the stretch by which an end of the wire connects to the device.
     connects: bool,
-    /// Whether another wire ends on it.
+    /// Whether another wire ends on this stretch.
     pub(super) is_junction: bool,
+    /// If every crossing is on a hop, the stretches that those hops excuse, as lengths along the wire.
+    hopped: Vec<[f64; 2]>,
+    /// The parts of the stretch that its hops do not excuse.
+    beyond_hops: Vec<TooClose>,
 }
 
 impl Approach {
@@ -42,27 +51,43 @@ impl Approach {
     }
 }
 
-/// A stretch of a piece of a wire near a piece of an obstacle.
-struct Near {
+/// An interval of a wire's parameter in which it is close to one piece of the obstacle `item`, or inside its area.
+struct NearInterval {
     stretch: [f64; 2],
-    piece: usize,
-    obstacle: usize,
+    item: usize,
+    cause: Cause,
+}
+
+enum Cause {
+    /// The wire's piece of this number is near the obstacle piece of this number.
+    Piece { piece: usize, obstacle: usize },
+    /// The wire is inside the area of a wide obstacle, and meets it in this way.
+    Area(Intersection),
 }
 
 impl Plan {
-    /// Finds each stretch of a wire that is nearer to a device than `clearance`, less the tolerance.
+    /// Finds each stretch of a wire that is closer to a device than `clearance` minus the tolerance.
     ///
-    /// A stretch that crosses the device is left to [`Plan::meetings`]. One that ends on it is a connection as
-    /// far as its last piece is near the piece that it ends on, and for four clearances of length beyond.
+    /// A stretch that crosses the device is reported by [`Plan::meetings`] instead. If its crossings are hopped, only
+    /// what lies more than four clearances beyond the hops is reported here.
+    ///
+    /// A wire that ends on a device connects to it. The connection extends as far as the wire's last piece is close
+    /// to the piece that it ends on, and for a length of four clearances beyond that.
     pub fn too_close(&self, clearance: f64) -> Result<Vec<TooClose>, Error> {
         let (limit, mut found) = (self.limit(check_size("a clearance", clearance)?), Vec::new());
         for (wire, item) in self.items.iter().enumerate().filter(|(_, item)| item.is_wire) {
-            let faults = self.approaches(wire, &item.path, limit);
-            let faults = faults.iter().filter(|fault| !fault.crosses && !fault.is_connection());
+            let violations = self
+                .approaches(wire, &item.path, limit)
+                .into_iter()
+                .filter(|violation| !violation.is_connection());
+            let violations = violations.flat_map(|violation| {
+                if violation.crosses { violation.beyond_hops } else { vec![violation.near] }
+            });
             let is_ours = |near: &TooClose| near.other < wire || !self.are_mutual(wire, near.other);
-            found.extend(faults.map(|fault| fault.near).filter(is_ours));
+            found.extend(violations.filter(is_ours));
         }
-        // An approach knows of one device only, so a crossing at a joint is a touch to it.
+        // An approach only considers one device, so a crossing at the joint of two devices looks like a touch to it.
+        // Such stretches are removed here, since they are reported as crossings.
         let is_touch = |near: &TooClose| self.touches(near.gap.points[0], near.gap.distance);
         if found.iter().any(is_touch) {
             let Meetings { crossings, hopped, .. } = self.meetings();
@@ -84,33 +109,33 @@ impl Plan {
         Ok(found)
     }
 
-    /// How far inside the clearance a detour may stray. Tangents to circles are found to about half of the digits.
-    pub(super) fn leeway(&self, clearance: f64) -> f64 {
+    /// How far a detour may cut into the clearance. Tangents to circles are only computed to about half of the digits
+    /// of an `f64`.
+    pub(super) fn route_tolerance(&self, clearance: f64) -> f64 {
         let wires = self.items.iter().filter(|item| item.is_wire);
         let size = wires.map(|item| item.path.at(0.0).max_abs() + item.path.length()).fold(0.0, f64::max);
-        (2.5e-7 * clearance).max(RESOLUTION * size).min(clearance / 8.0)
+        (2.5e-7 * clearance).max(RELATIVE_ERROR * size).min(clearance / 8.0)
     }
 
-    /// The distance under which a wire is too close.
+    /// The distance below which a wire is too close. It is far enough inside the clearance that a detour always
+    /// passes.
     pub(super) fn limit(&self, clearance: f64) -> f64 {
-        clearance - self.rules.tolerance.clamp(4.0 * self.leeway(clearance), clearance / 2.0)
+        clearance - self.rules.tolerance.clamp(4.0 * self.route_tolerance(clearance), clearance / 2.0)
     }
 
-    /// The stretches of `path`, standing in for a wire, that are within `distance` of a device, in order.
+    /// The stretches of `path` that are within `distance` of a device, in order along it. `path` is the wire with the
+    /// index `wire`, or a candidate to replace it.
     pub(super) fn approaches(&self, wire: usize, path: &Polyline, distance: f64) -> Vec<Approach> {
-        let mut devices = BTreeMap::<Option<usize>, Vec<Near>>::new();
+        let mut devices = BTreeMap::<Option<usize>, Vec<NearInterval>>::new();
         for (piece, curve) in path.pieces().iter().enumerate() {
             for obstacle in self.obstacles.near(curve, distance) {
                 let item = self.obstacles.owners[obstacle].0;
                 if item != wire {
-                    let stretches = curve.stretches_near(
-                        self.obstacles.curve(obstacle),
-                        distance + self.obstacles.margin(obstacle),
-                    );
-                    let near = |stretch: [f64; 2]| Near {
+                    let stretches = curve.intervals_within(self.obstacles.curve(obstacle), distance);
+                    let near = |stretch: [f64; 2]| NearInterval {
                         stretch: stretch.map(|along| along + piece as f64),
-                        piece,
-                        obstacle,
+                        item,
+                        cause: Cause::Piece { piece, obstacle },
                     };
                     devices
                         .entry(self.items[item].device)
@@ -119,20 +144,26 @@ impl Plan {
                 }
             }
         }
+        for passage in self.passages(path) {
+            let (stretch, item) = (passage.stations.map(|station| path.along_at(station)), passage.item);
+            let cause = Cause::Area(self.classify_passage(wire, path, &passage));
+            devices.entry(self.items[item].device).or_default().push(NearInterval { stretch, item, cause });
+        }
         let mut found = Vec::new();
-        for mut nears in devices.into_values() {
-            nears.sort_by(|a, b| a.stretch[0].total_cmp(&b.stretch[0]));
-            for stretch in union(nears.iter().map(|near| near.stretch).collect()) {
-                let before = |along: f64| nears.partition_point(|near| near.stretch[0] < along);
-                let nears = &nears[before(stretch[0])..before(stretch[1])];
-                let [from, to] = self.unconnected(path, stretch, nears, distance);
+        for mut intervals in devices.into_values() {
+            intervals.sort_by(|a, b| a.stretch[0].total_cmp(&b.stretch[0]));
+            for stretch in union(intervals.iter().map(|near| near.stretch).collect()) {
+                let before = |along: f64| intervals.partition_point(|near| near.stretch[0] < along);
+                let intervals = &intervals[before(stretch[0])..before(stretch[1])];
+                let [from, to] = self.unconnected(path, stretch, intervals, distance);
                 let parts = match from < to {
                     true => vec![([stretch[0], from], true), ([from, to], false), ([to, stretch[1]], true)],
                     false => vec![(stretch, true)],
                 };
                 for (part, connects) in parts.into_iter().filter(|(part, _)| part[0] < part[1]) {
-                    let approach = self.approach(wire, path, part, nears);
-                    found.extend(approach.map(|approach| Approach { connects, ..approach }));
+                    let Some(approach) = self.approach(wire, path, part, intervals) else { continue };
+                    let beyond_hops = self.beyond_hops(path, &approach, intervals, distance);
+                    found.push(Approach { connects, beyond_hops, ..approach });
                 }
             }
         }
@@ -140,34 +171,55 @@ impl Plan {
         found
     }
 
-    /// Whether something at `distance` from an end of a wire touches it.
-    pub(super) fn touches(&self, end: Vec2, distance: f64) -> bool {
-        distance <= self.rules.tolerance + RESOLUTION * end.max_abs()
+    /// The parts of an approach that are too close although its crossings are hopped. A hop excuses the way over a device,
+    /// but not a run along it.
+    fn beyond_hops(
+        &self,
+        path: &Polyline,
+        approach: &Approach,
+        intervals: &[NearInterval],
+        distance: f64,
+    ) -> Vec<TooClose> {
+        if approach.hopped.is_empty() {
+            return Vec::new();
+        }
+        let (TooClose { wire, stretch, .. }, allowance) = (approach.near, EXIT_LENGTH_RATIO * distance);
+        let excused =
+            union(approach.hopped.iter().map(|[from, to]| [from - allowance, to + allowance]).collect());
+        let within_stretch =
+            |part: [f64; 2]| part.map(|station| path.along_at(station).clamp(stretch[0], stretch[1]));
+        let parts = complement(&excused, path.length()).into_iter().map(within_stretch);
+        parts.filter_map(|part| Some(self.approach(wire, path, part, intervals)?.near)).collect()
     }
 
-    /// The places between which a stretch near a device is no connection. They are out of order if there are none.
-    fn unconnected(&self, path: &Polyline, stretch: [f64; 2], nears: &[Near], distance: f64) -> [f64; 2] {
+    /// The parameters between which a stretch near a device is not part of a connection. If all of it is, the first
+    /// is not less than the second.
+    fn unconnected(
+        &self,
+        path: &Polyline,
+        stretch: [f64; 2],
+        intervals: &[NearInterval],
+        distance: f64,
+    ) -> [f64; 2] {
         let allowance = |way: usize| {
             let (along, piece) = [(0.0, 0), (path.end(), path.pieces().len() - 1)][way];
             let end = path.at(along);
-            let ends_on = |near: &&Near| {
-                near.piece == piece
-                    && self.touches(
-                        end,
-                        self.obstacles.curve(near.obstacle).nearest(end).distance
-                            - self.obstacles.margin(near.obstacle),
-                    )
+            let ends_on = |near: &&NearInterval| match near.cause {
+                Cause::Piece { piece: own, obstacle } => {
+                    own == piece && self.touches(end, self.obstacles.curve(obstacle).nearest(end).distance)
+                }
+                Cause::Area(_) => near.stretch[way] == along,
             };
-            let reach = |near: &Near| {
+            let reach = |near: &NearInterval| {
                 let length = (path.length_to(near.stretch[1 - way]) - path.length_to(along)).abs();
-                // A wire that ends within a wide wall has to leave it, and may not run along inside.
-                let margin = self.obstacles.margin(near.obstacle);
-                if margin > 0.0 { length.min(DEPARTURE * margin) } else { length }
+                // A wire that ends inside a wide wall has to leave it directly, and may not run along inside it.
+                let half_width = self.items[near.item].width / 2.0;
+                if half_width > 0.0 { length.min(EXIT_LENGTH_RATIO * half_width) } else { length }
             };
-            let joint = nears.iter().filter(ends_on).map(reach).reduce(f64::max);
+            let joint = intervals.iter().filter(ends_on).map(reach).reduce(f64::max);
             let joint = joint.filter(|_| !path.is_closed() && stretch[way] == along);
             (joint.is_some() || self.in_leads(path, stretch[way])[way])
-                .then_some(joint.unwrap_or(0.0).max(self.lead) + DEPARTURE * distance)
+                .then_some(joint.unwrap_or(0.0).max(self.lead) + EXIT_LENGTH_RATIO * distance)
         };
         [
             allowance(0).map_or(stretch[0], |length| path.along_at(length)),
@@ -175,40 +227,91 @@ impl Plan {
         ]
     }
 
-    fn approach(&self, wire: usize, path: &Polyline, stretch: [f64; 2], nears: &[Near]) -> Option<Approach> {
+    /// Finds the closest point and the crossings within a stretch of `path`. It is `None` if the stretch has no
+    /// length.
+    fn approach(
+        &self,
+        wire: usize,
+        path: &Polyline,
+        stretch: [f64; 2],
+        intervals: &[NearInterval],
+    ) -> Option<Approach> {
         let (mut nearest, mut pairs) = (None::<TooClose>, BTreeMap::<usize, Vec<Pair>>::new());
-        let mut is_junction = false;
-        for near in nears {
-            let (theirs, (other, their_piece)) =
-                (self.obstacles.curve(near.obstacle), self.obstacles.owners[near.obstacle]);
-            let within = near.stretch.map(|along| along.clamp(stretch[0], stretch[1]));
-            let (whole, [from, to]) =
-                (&path.pieces()[near.piece], within.map(|along| along - near.piece as f64));
-            let Some(ours) = whole.part(from, to) else { continue };
-            let mut gap = ours.gap(theirs);
-            gap.distance = (gap.distance - self.obstacles.margin(near.obstacle)).max(0.0);
+        let (mut is_junction, mut meetings) = (false, Vec::new());
+        let mut consider = |other: usize, gap: Gap| {
             if nearest.is_none_or(|nearest| gap.distance < nearest.gap.distance) {
-                let along = [within[0] + gap.along[0] * (to - from), their_piece as f64 + gap.along[1]];
-                nearest = Some(TooClose { wire, other, gap: Gap { along, ..gap }, stretch });
+                nearest = Some(TooClose { wire, other, gap, stretch });
             }
-            whole.meet(theirs, self.rules, &mut |intersection| {
+        };
+        for near in intervals {
+            let (within, other) =
+                (near.stretch.map(|along| along.clamp(stretch[0], stretch[1])), &self.items[near.item]);
+            let (piece, obstacle) = match near.cause {
+                Cause::Piece { piece, obstacle } => (piece, obstacle),
+                Cause::Area(_) if within[0] == within[1] => continue,
+                Cause::Area(meeting) => {
+                    let middle = within[0].midpoint(within[1]);
+                    let along = [middle, other.path.nearest(path.at(middle)).along];
+                    consider(near.item, Gap { distance: 0.0, points: [path.at(middle); 2], along });
+                    meetings.extend(
+                        (within[0]..=within[1]).contains(&meeting.along[0]).then_some((near.item, meeting)),
+                    );
+                    continue;
+                }
+            };
+            let (theirs, owner @ (_, their_piece)) =
+                (self.obstacles.curve(obstacle), self.obstacles.owners[obstacle]);
+            let (whole, [from, to]) = (&path.pieces()[piece], within.map(|along| along - piece as f64));
+            let Some(ours) = whole.part(from, to) else { continue };
+            let (gap, our_along) = (ours.gap(theirs), |along: f64| within[0] + along * (to - from));
+            if !self.is_center_line(owner) {
+                let along = [our_along(gap.along[0]), other.path.nearest(gap.points[1]).along];
+                consider(near.item, Gap { along, ..gap });
+                continue;
+            }
+            consider(
+                near.item,
+                Gap { along: [our_along(gap.along[0]), their_piece as f64 + gap.along[1]], ..gap },
+            );
+            whole.intersect(theirs, self.rules, &mut |intersection| {
                 if (from..=to).contains(&intersection.along[0]) {
                     pairs
-                        .entry(other)
+                        .entry(near.item)
                         .or_default()
-                        .push(Pair { curves: [near.piece, their_piece], intersection });
+                        .push(Pair { curves: [piece, their_piece], intersection });
                 }
             });
-            let other = &self.items[other];
             for end in [0.0, other.path.end()].map(|along| other.path.at(along)) {
                 is_junction |=
                     other.is_wire && !other.path.is_closed() && self.touches(end, ours.nearest(end).distance);
             }
         }
-        let crosses = pairs.into_iter().any(|(other, pairs)| {
-            let found = joints::join([path, &self.items[other].path], pairs, self.rules);
-            found.iter().any(|found| found.kind == Kind::Crossing && !self.is_entry(path, other, found.along))
+        for (other, pairs) in pairs {
+            let found = merge_intersections([path, &self.items[other].path], pairs, self.rules);
+            meetings.extend(found.into_iter().map(|found| (other, found)));
+        }
+        meetings.retain(|(other, found)| {
+            found.kind == Kind::Crossing && !self.is_entry(path, *other, found.along)
         });
-        Some(Approach { near: nearest?, crosses, connects: false, is_junction })
+        let hopped: Option<_> =
+            meetings.iter().map(|(other, found)| self.excused_by_hop(path, *other, found.along)).collect();
+        Some(Approach {
+            near: nearest?,
+            crosses: !meetings.is_empty(),
+            connects: false,
+            is_junction,
+            hopped: hopped.unwrap_or_default(),
+            beyond_hops: Vec::new(),
+        })
+    }
+
+    /// If a crossing of `path` with the item `other` is on a hop of either, the stretch of `path` that the hop excuses,
+    /// as lengths along it. That reaches to each side by the length of the hop, and by the way out of a wide obstacle.
+    fn excused_by_hop(&self, path: &Polyline, other: usize, along: [f64; 2]) -> Option<[f64; 2]> {
+        let other = &self.items[other];
+        let hop = hop_at(path, along[0]).or(hop_at(&other.path, along[1]).filter(|_| other.is_wire))?;
+        let (station, reach) =
+            (path.length_to(along[0]), hop.length() + EXIT_LENGTH_RATIO * other.width / 2.0);
+        Some([station - reach, station + reach])
     }
 }

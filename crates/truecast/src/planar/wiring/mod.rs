@@ -1,4 +1,5 @@
-//! Checks wires against walls, devices and each other, and repairs what crosses.
+//! Checks the wires of a plan against walls, devices and each other, and repairs crossings with gaps, hops or
+//! detours.
 //!
 //! ```
 //! use truecast::planar::wiring::{Item, Plan};
@@ -15,241 +16,23 @@
 //! # Ok::<(), truecast::Error>(())
 //! ```
 
-mod across_items;
+mod area_index;
+mod boundary_arcs;
 mod clearance;
-mod cuts;
-mod pieces;
+mod crossings;
+mod gaps_and_hops;
+mod hops;
+mod item;
+mod joint_crossings;
+mod piece_index;
+mod plan;
 mod reroute;
-mod rims;
-mod route;
+mod results;
 mod router;
-
-use std::collections::BTreeMap;
-use std::fmt;
+mod tangent_graph;
+mod wide_obstacles;
 
 pub use clearance::TooClose;
-
-use super::{Intersection, Kind, Pair, Polyline, Rules, joints};
-use crate::math::check_not_negative;
-use crate::{Error, MAX_COORDINATE};
-use pieces::Pieces;
-
-/// A wire, an obstacle, or both.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Item {
-    /// Its centre line. A closed one is an outline, and is not filled.
-    pub path: Polyline,
-    /// Whether it is checked against the obstacles.
-    pub is_wire: bool,
-    /// For an obstacle, the device that it is part of. A wire may come near a device on its way to end on it.
-    pub device: Option<usize>,
-    /// Whether repairs must leave it as it is.
-    pub is_fixed: bool,
-    /// As an obstacle, its width. Clearances are kept from half of this around its centre line. The default is 0.
-    pub width: f64,
-}
-
-impl Item {
-    /// A wire. Give it a `device` of its own to have other wires, and itself, checked against it.
-    pub fn wire(path: Polyline) -> Self {
-        Self { path, is_wire: true, device: None, is_fixed: false, width: 0.0 }
-    }
-
-    /// A wall, or a part of a device. Parts of one device share a number.
-    pub fn obstacle(path: Polyline, device: usize) -> Self {
-        Self { path, is_wire: false, device: Some(device), is_fixed: true, width: 0.0 }
-    }
-}
-
-/// A place where a wire meets an obstacle. Of two wires, the later is `wire`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Meeting {
-    /// The number of the wire among the items.
-    pub wire: usize,
-    /// The number of the obstacle.
-    pub other: usize,
-    /// Where and how, on the wire and then on the obstacle.
-    pub intersection: Intersection,
-}
-
-/// Every place where a wire meets an obstacle, in order of wires and along each.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Meetings {
-    /// Where a wire passes to the other side.
-    pub crossings: Vec<Meeting>,
-    /// Crossings on a hop: a half circle between two other pieces of a wire, with a corner where it joins.
-    pub hopped: Vec<Meeting>,
-    /// Contacts at ends and vertices, grazes, overlaps, and crossings within a [lead](Plan::with_lead).
-    pub touches: Vec<Meeting>,
-}
-
-/// What became of a wire that needed repair.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Repair {
-    /// Its number among the items.
-    pub wire: usize,
-    /// What replaces it, or why it stays as it is.
-    pub outcome: Result<Vec<Polyline>, Unrepaired>,
-}
-
-/// Why a wire could not be repaired.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Unrepaired {
-    /// It is [fixed](Item::is_fixed).
-    Fixed,
-    /// Its hops would leave nothing of it.
-    TooShort,
-    /// An end is too near an obstacle that it does not end on, or is inside a device.
-    EndBlocked,
-    /// Obstacles and their clearance part its ends.
-    NoDetour,
-    /// It crosses at an end, where another wire goes on. A hop or a detour would have to move both.
-    AtJoint,
-}
-
-impl fmt::Display for Unrepaired {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Fixed => write!(f, "it cannot be changed"),
-            Self::TooShort => write!(f, "it is too short for hops of this radius"),
-            Self::AtJoint => {
-                write!(f, "it crosses at its joint with another wire; join the two into one polyline")
-            }
-            Self::EndBlocked => write!(
-                f,
-                "there is no detour: an end is within the clearance of an obstacle, or inside a device"
-            ),
-            Self::NoDetour => write!(
-                f,
-                "there is no detour: obstacles and their clearance wall its ends off from each other"
-            ),
-        }
-    }
-}
-
-impl std::error::Error for Unrepaired {}
-
-/// Wires and obstacles, indexed.
-#[derive(Clone, Debug)]
-pub struct Plan {
-    items: Vec<Item>,
-    rules: Rules,
-    lead: f64,
-    obstacles: Pieces,
-}
-
-impl Plan {
-    /// Indexes the items. Things within the length `tolerance` of each other touch.
-    pub fn new(items: Vec<Item>, tolerance: f64) -> Result<Self, Error> {
-        if let Some(item) = items.iter().find(|item| !(0.0..=MAX_COORDINATE).contains(&item.width)) {
-            return Err(Error::Invalid {
-                what: "an obstacle's width",
-                rule: "from 0 to 1e30",
-                value: item.width,
-            });
-        }
-        let obstacles = Pieces::of(&items, |item| item.device.is_some());
-        Ok(Self { rules: Rules::within(tolerance)?, lead: 0.0, items, obstacles })
-    }
-
-    /// Lets this length at each end of a wire lead into a device, as a wire drawn to the middle of a lamp does. What
-    /// a lead crosses or comes near is a connection, and is neither a finding nor repaired. The default is 0.
-    pub fn with_lead(self, length: f64) -> Result<Self, Error> {
-        Ok(Self { lead: check_not_negative("a lead", length)?, ..self })
-    }
-
-    /// The items, in the order given.
-    pub fn items(&self) -> &[Item] {
-        &self.items
-    }
-
-    /// Finds where wires meet obstacles: a crossing for each pair of pieces, and one where a side changes at a vertex.
-    /// Items that meet end to end cross there as one polyline would.
-    pub fn meetings(&self) -> Meetings {
-        let wires = Pieces::of(&self.items, |item| item.is_wire);
-        let mut couples = BTreeMap::<[usize; 2], Vec<Pair>>::new();
-        for pair in wires.intersections_with(&self.obstacles, self.rules) {
-            let (ours, theirs) = (wires.owners[pair.curves[0]], self.obstacles.owners[pair.curves[1]]);
-            if ours > theirs || !self.are_mutual(ours.0, theirs.0) {
-                couples
-                    .entry([ours.0, theirs.0])
-                    .or_default()
-                    .push(Pair { curves: [ours.1, theirs.1], ..pair });
-            }
-        }
-        let mut all = Vec::new();
-        for ([wire, other], pairs) in couples {
-            let mut found = joints::join([wire, other].map(|item| &self.items[item].path), pairs, self.rules);
-            // A wire touches itself at every joint.
-            found
-                .retain(|found| wire != other || found.kind == Kind::Crossing && !self.is_joint(wire, found));
-            all.extend(found.into_iter().map(|intersection| Meeting { wire, other, intersection }));
-        }
-        self.add_joint_crossings(&mut all);
-        all.sort_by(|a, b| {
-            a.wire.cmp(&b.wire).then(a.intersection.along[0].total_cmp(&b.intersection.along[0]))
-        });
-        let mut meetings = Meetings::default();
-        for meeting in all {
-            let Meeting { wire, other, intersection: Intersection { kind, along, .. } } = meeting;
-            let hops = |item: usize, along| {
-                self.items[item].is_wire && cuts::is_on_hop(&self.items[item].path, along)
-            };
-            match kind {
-                _ if self.is_entry(&self.items[wire].path, other, along) => meetings.touches.push(meeting),
-                Kind::Crossing if hops(wire, along[0]) || hops(other, along[1]) => {
-                    meetings.hopped.push(meeting)
-                }
-                Kind::Crossing => meetings.crossings.push(meeting),
-                _ => meetings.touches.push(meeting),
-            }
-        }
-        meetings
-    }
-
-    /// The plan with each repaired wire replaced by its parts, to see what is left.
-    pub fn repaired(&self, repairs: &[Repair]) -> Self {
-        let mut paths: Vec<_> = self.items.iter().map(|item| std::slice::from_ref(&item.path)).collect();
-        for repair in repairs {
-            if let (Some(paths), Ok(parts)) = (paths.get_mut(repair.wire), &repair.outcome) {
-                *paths = parts;
-            }
-        }
-        let mut items = Vec::new();
-        for (item, paths) in self.items.iter().zip(paths) {
-            items.extend(paths.iter().map(|path| Item { path: path.clone(), ..*item }));
-        }
-        Self { obstacles: Pieces::of(&items, |item| item.device.is_some()), items, ..*self }
-    }
-
-    /// Whether a place is within the lead at the start of a wire, and within that at its end.
-    fn in_leads(&self, path: &Polyline, along: f64) -> [bool; 2] {
-        let station = path.length_to(along);
-        [station, path.length() - station].map(|length| !path.is_closed() && length < self.lead)
-    }
-
-    /// Whether a meeting of a wire's `path` with the item `other` is within the lead of either.
-    fn is_entry(&self, path: &Polyline, other: usize, along: [f64; 2]) -> bool {
-        let other = &self.items[other];
-        self.in_leads(path, along[0]).contains(&true)
-            || other.is_wire && self.in_leads(&other.path, along[1]).contains(&true)
-    }
-
-    /// Whether each of a wire and an obstacle is checked against the other.
-    fn are_mutual(&self, wire: usize, other: usize) -> bool {
-        self.items[wire].device.is_some() && self.items[other].is_wire
-    }
-
-    /// Whether a wire's meeting with itself is one place of it, seen from two pieces.
-    fn is_joint(&self, wire: usize, found: &Intersection) -> bool {
-        let path = &self.items[wire].path;
-        let apart = (path.length_to(found.along[0]) - path.length_to(found.along[1])).abs();
-        let apart = if path.is_closed() { apart.min(path.length() - apart) } else { apart };
-        apart <= 4.0 * (self.rules.tolerance + super::RESOLUTION * path.length())
-    }
-}
+pub use item::Item;
+pub use plan::Plan;
+pub use results::{Meeting, Meetings, Repair, Unrepaired};

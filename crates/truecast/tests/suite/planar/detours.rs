@@ -1,4 +1,4 @@
-//! Rerouting, against known lengths and a search among many points.
+//! Rerouting, compared with lengths that are known in closed form and with a brute-force search.
 
 use std::f64::consts::TAU;
 
@@ -107,7 +107,8 @@ fn wires_that_are_obstacles_are_rerouted_as_if_one_at_a_time() {
     assert!(moved > 20, "{moved}");
 }
 
-/// Dijkstra's search among points a little outside the clearance of the obstacles' ends and arcs.
+/// The length of the shortest path by Dijkstra's algorithm, through sample points that lie just outside the clearance
+/// of the obstacles' ends and arcs.
 fn among_points(ends: [Vec2; 2], obstacles: &[Curve], clearance: f64) -> f64 {
     let mut points = ends.to_vec();
     for curve in obstacles {
@@ -167,10 +168,13 @@ fn a_wide_wall_is_kept_clear_of_by_its_face_and_may_be_ended_on() {
     };
     let before = with_wide_wall(&[[-2.0, 0.0], [2.0, 0.0]]);
     let after = repaired(&before, before.reroute(0.25).unwrap());
-    assert_about(after.items()[0].path.length(), 2.0 * 3_f64.sqrt() + TAU / 6.0, 1e-7);
+    // A tangent and an arc lead round each corner of the flat end.
+    let round_corner = 1.5_f64.sqrt() + 0.25 * libm::asin(0.2);
+    assert_about(after.items()[0].path.length(), 2.0 * round_corner + 1.5, 1e-7);
     assert_eq!(after.too_close(0.25).unwrap(), []);
     for (wire, distances) in [
-        ([[0.5, 2.0], [0.5, 18.0]], &[0.0][..]),
+        ([[0.75, 2.0], [0.75, 18.0]], &[0.0][..]),
+        ([[-5.0, -0.125], [5.0, -0.125]], &[0.125]),
         ([[0.875, 2.0], [0.875, 18.0]], &[0.125]),
         ([[1.0, 2.0], [1.0, 18.0]], &[]),
         ([[-5.0, 5.0], [5.0, 5.0]], &[]),

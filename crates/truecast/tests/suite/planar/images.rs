@@ -13,7 +13,7 @@ fn step(distance: f64, blur: f64) -> f64 {
     (1.0 + libm::erf(distance / blur / 2_f64.sqrt())) / 2.0
 }
 
-/// 8-bit pixels of contrast 160, with noise and uneven lighting.
+/// Renders an 8-bit image with a contrast of 160, noise of the given standard deviation, and uneven lighting.
 fn render(dice: &mut Dice, deviation: f64, shade: &dyn Fn(Vec2) -> f64) -> GrayImage {
     let level = |index: usize| {
         let at = Vec2::new((index % SIDE) as f64, (index / SIDE) as f64);
@@ -29,7 +29,8 @@ fn side(ray: Vec2, offset: Vec2) -> f64 {
 #[test]
 fn blurred_noisy_corners_are_within_a_twentieth_of_a_pixel_and_scatter_as_stated() {
     let (mut seen, mut stated, count, dice) = (0.0, 0.0, 60, &mut Dice::new(0));
-    // The count is fixed: noise has no bound, and among thousands of corners one is a little further off.
+    // The number of corners is fixed, because Gaussian noise is unbounded and one corner among thousands would exceed
+    // the limit.
     for _ in 0..count {
         let (start, opening) = (dice.between(0.0, 6.3), dice.between(1.2, 2.0));
         let (rays, blur) = ([heading(start), heading(start + opening)], dice.between(0.7, 1.6));
@@ -191,4 +192,26 @@ fn an_edge_with_no_grey_pixels_keeps_its_slope_and_owns_up_to_the_grid() {
     let line = Calipers::default().edge(&image, [[0.0, 61.0], [99.0, 61.0]].map(Vec2::from)).unwrap().line;
     assert_about(line.direction.y, 0.015, 0.003);
     assert_eq!(line.outliers, []);
+}
+
+#[test]
+fn the_uncertainty_covers_the_shift_of_an_edge_that_may_be_encoded_as_srgb() {
+    let encode = |light: f64| 255.0 * (1.055 * libm::pow(light, 1.0 / 2.4) - 0.055);
+    for (dark, light, blur) in
+        [(0.2, 0.7, 1.4), (0.02, 0.8, 0.6), (0.02, 0.8, 2.5), (0.9, 0.01, 1.2), (0.4, 0.5, 1.0)]
+    {
+        let on_line = |x: f64| Vec2::new(x, 60.3 + 0.07 * (x - 64.0));
+        let level = |index: usize| {
+            let below = (index / SIDE) as f64 - on_line((index % SIDE) as f64).y;
+            encode(dark + (light - dark) * step(below, blur)).round() as f32
+        };
+        let image = GrayImage::new([SIDE; 2], (0..SIDE * SIDE).map(level).collect()).unwrap();
+        let image = image.with_unknown_transfer_curve(255.0).unwrap();
+        let line = Calipers::default().edge(&image, [20.0, 108.0].map(on_line)).unwrap().line;
+        let (error, stated) = (line.offset(on_line(64.0)).abs(), line.offset_uncertainty);
+        assert!(
+            error < 1.5 * stated && stated < 1.5 * error + 0.03,
+            "{dark} {light} {blur}: {error} ± {stated}"
+        );
+    }
 }

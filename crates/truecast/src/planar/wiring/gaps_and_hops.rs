@@ -1,40 +1,23 @@
-//! Gaps and hops: the repairs that replace a stretch of wire around each crossing.
+//! The two repairs that replace a short stretch of wire around each crossing: a gap, or a hop in the form of a half
+//! circle.
 
 use std::collections::BTreeMap;
 use std::f64::consts::{FRAC_PI_6, PI};
 
-use super::{Plan, Repair, Unrepaired};
+use super::hops::{corners, is_hop};
+use super::plan::Plan;
+use super::results::{Repair, Unrepaired};
 use crate::Error;
 use crate::math::check_size;
-use crate::planar::distance::{complement, union};
-use crate::planar::{Curve, Polyline, turn};
+use crate::planar::intervals::{complement, union};
+use crate::planar::{Curve, Polyline};
 
-/// How far from half a turn a hop may be, in radians. Draughtsmen's are rarely exact.
-const HOP_LEEWAY: f64 = 0.01;
-/// A hop near the end of a wire shrinks to this share of the way there, so that the end keeps its heading.
-const HOP_ROOM: f64 = 0.75;
+/// Near the end of a wire, a hop shrinks to this share of the remaining length, so that the end keeps its direction.
+const HOP_END_SHARE: f64 = 0.75;
 
-/// The corners at the start and at the end of an arc between two other pieces.
-fn corners(before: &Curve, arc: &Curve, after: &Curve) -> [f64; 2] {
-    [(before, arc), (arc, after)].map(|(from, to)| turn(from.direction(1.0), to.direction(0.0)).abs())
-}
-
-/// A half circle that joins smoothly at both ends is a U-turn, and is not a hop.
-fn is_hop(path: &Polyline, piece: usize) -> bool {
-    let (pieces, count) = (path.pieces(), path.pieces().len());
-    let (before, after) = (&pieces[(piece + count - 1) % count], &pieces[(piece + 1) % count]);
-    (path.is_closed() || (0 < piece && piece + 1 < count))
-        && (pieces[piece].sweep().abs() - PI).abs() <= HOP_LEEWAY
-        && corners(before, &pieces[piece], after).iter().any(|corner| *corner >= FRAC_PI_6)
-}
-
-pub(super) fn is_on_hop(path: &Polyline, along: f64) -> bool {
-    let (piece, along) = path.locate(along);
-    is_hop(path, piece) || along == 0.0 && piece > 0 && is_hop(path, piece - 1)
-}
-
-/// The parts of a path that lie outside some stretches, which are lengths from its start and may pass its ends.
-fn remains(path: &Polyline, stretches: &[[f64; 2]]) -> Vec<Polyline> {
+/// The parts of a path that remain after removing some stretches. The stretches are arc lengths from its start, and
+/// may extend beyond its ends.
+fn remaining_parts(path: &Polyline, stretches: &[[f64; 2]]) -> Vec<Polyline> {
     let length = path.length();
     let laps: &[f64] = if path.is_closed() { &[-length, 0.0, length] } else { &[0.0] };
     let on_path = |lap: &f64, stretch: &[f64; 2]| stretch.map(|station| (station + lap).clamp(0.0, length));
@@ -50,31 +33,45 @@ fn remains(path: &Polyline, stretches: &[[f64; 2]]) -> Vec<Polyline> {
     kept.iter().filter_map(|[from, to]| path.part(path.along_at(*from), path.along_at(*to))).collect()
 }
 
-/// The half circle from one part to the next: upwards, or to the left, unless the other side stands out better.
+/// The half circle that joins one part to the next. It bulges upwards, or to the left, unless the other side gives
+/// clearly sharper corners.
 fn hop(before: &Polyline, after: &Polyline) -> Option<Curve> {
     let (before, after) = (before.pieces().last()?, after.pieces().first()?);
     let (from, to) = (before.at(1.0), after.at(0.0));
-    // The sides are parted along a slope that drawings seldom have, so that parallel wires hop alike.
+    // The side changes at a slope that drawings seldom have, so that rounding does not make parallel wires hop to
+    // opposite sides.
     let usual = if (to - from).x + (to - from).y / 3.0 > 0.0 { -1.0 } else { 1.0 };
     let [usual, other] = [Curve::bulged(from, to, usual).ok()?, Curve::bulged(from, to, -usual).ok()?];
     let least_corner = |arc| corners(before, arc, after).into_iter().fold(PI, f64::min);
     Some(if least_corner(&other) > least_corner(&usual) + FRAC_PI_6 { other } else { usual })
 }
 
-fn with_hops(path: &Polyline, stations: &[f64], radius: f64) -> Result<Vec<Polyline>, Unrepaired> {
+/// The path with a hop at each of `stations`, and across each of the stretches `walls` that lie inside wide
+/// obstacles. Both are arc lengths.
+fn with_hops(
+    path: &Polyline,
+    stations: &[f64],
+    walls: &[[f64; 2]],
+    radius: f64,
+) -> Result<Vec<Polyline>, Unrepaired> {
     let around = |&station: &f64| {
-        let room = if path.is_closed() { radius } else { HOP_ROOM * station.min(path.length() - station) };
+        let room =
+            if path.is_closed() { radius } else { HOP_END_SHARE * station.min(path.length() - station) };
         [station - radius.min(room), station + radius.min(room)]
     };
     let mut stretches: Vec<_> = stations.iter().map(around).collect();
-    // Half of an old hop would be no hop, so a new one that cuts into it takes it in.
+    // A hop spans a wide wall from face to face, unless the wire ends inside that wall.
+    stretches
+        .extend(walls.iter().filter(|[from, to]| path.is_closed() || *from > 0.0 && *to < path.length()));
+    // Cutting an existing hop in two would leave arcs that are no longer hops, so a new hop that overlaps it replaces
+    // it entirely.
     for piece in (0..path.pieces().len()).filter(|&piece| is_hop(path, piece)) {
         let old = [piece, piece + 1].map(|along| path.length_to(along as f64));
         if stretches.iter().any(|new| new[0] <= old[1] && old[0] <= new[1]) {
             stretches.push(old);
         }
     }
-    let (parts, mut pieces) = (remains(path, &stretches), Vec::new());
+    let (parts, mut pieces) = (remaining_parts(path, &stretches), Vec::new());
     for (number, part) in parts.iter().enumerate() {
         pieces.extend(part.pieces());
         let next = parts.get(number + 1).or(parts.first().filter(|_| path.is_closed()));
@@ -84,34 +81,37 @@ fn with_hops(path: &Polyline, stations: &[f64], radius: f64) -> Result<Vec<Polyl
 }
 
 impl Plan {
-    /// Takes the length `gap` out of a wire at each crossing, half on either side. Gaps that overlap become one.
+    /// Removes the length `gap` from a wire at each crossing, half of it on each side. Gaps that overlap are merged,
+    /// and a gap in a wide obstacle reaches at least to its faces.
     pub fn break_crossings(&self, gap: f64) -> Result<Vec<Repair>, Error> {
         let half = check_size("a gap", gap)? / 2.0;
         Ok(self.at_crossings(&|path, stations| {
-            Ok(remains(
-                path,
-                &stations.iter().map(|station| [station - half, station + half]).collect::<Vec<_>>(),
-            ))
+            let mut gaps: Vec<_> = stations.iter().map(|station| [station - half, station + half]).collect();
+            gaps.extend(self.crossed_passages(path, stations));
+            Ok(remaining_parts(path, &gaps))
         }))
     }
 
-    /// Puts a half circle in a wire at each crossing. Hops that overlap become one larger hop.
+    /// Inserts a half circle into a wire at each crossing. Hops that overlap are merged into a larger hop, and a hop
+    /// over a wide obstacle reaches at least to its faces.
+    #[doc(alias = "jump", alias = "bridge")]
     pub fn hop_crossings(&self, radius: f64) -> Result<Vec<Repair>, Error> {
         check_size("a hop's radius", radius)?;
         Ok(self.at_crossings(&|path, stations| match stations.iter().any(|&at| self.is_at_end(path, at)) {
             true => Err(Unrepaired::AtJoint),
-            false => with_hops(path, stations, radius),
+            false => with_hops(path, stations, &self.crossed_passages(path, stations), radius),
         }))
     }
 
-    /// Whether a length along a wire is at one of its ends.
-    pub(super) fn is_at_end(&self, path: &Polyline, station: f64) -> bool {
-        let point = path.at(path.along_at(station));
-        !path.is_closed() && self.touches(point, station.min(path.length() - station))
+    /// The stretches of a wire inside wide obstacles that hold one of its crossings. All are lengths along the wire.
+    fn crossed_passages(&self, path: &Polyline, crossings: &[f64]) -> Vec<[f64; 2]> {
+        let passages = self.passages(path).into_iter().map(|passage| passage.stations);
+        passages.filter(|&[from, to]| crossings.iter().any(|station| (from..=to).contains(station))).collect()
     }
 
-    /// Repairs each wire, given the lengths along it of its crossings. Of two wires that cross, one is repaired.
-    fn at_crossings(&self, repair: Cutter<'_>) -> Vec<Repair> {
+    /// Calls `repair` for each wire that has crossings, with their arc lengths along it. Where two wires cross, the
+    /// later one is repaired unless it is fixed and the other is not.
+    fn at_crossings(&self, repair: RepairFn<'_>) -> Vec<Repair> {
         let mut stations = BTreeMap::<usize, Vec<f64>>::new();
         for crossing in self.meetings().crossings {
             let items = [crossing.wire, crossing.other];
@@ -131,4 +131,4 @@ impl Plan {
     }
 }
 
-type Cutter<'a> = &'a dyn Fn(&Polyline, &[f64]) -> Result<Vec<Polyline>, Unrepaired>;
+type RepairFn<'a> = &'a dyn Fn(&Polyline, &[f64]) -> Result<Vec<Polyline>, Unrepaired>;

@@ -1,0 +1,174 @@
+//! The pixel operations of one caliper, which covers a few whole columns of pixels across an edge. For a steep edge,
+//! rows and columns change roles.
+//!
+//! The image is never resampled. Interpolation would bias edges towards the pixel grid. It would also correlate the
+//! noise of neighbouring calipers, which must be independent for the uncertainty of a fit to be right.
+//!
+//! Instead, the differences between neighbouring pixels are weighted by a Gaussian, and the Gaussian is moved to
+//! their weighted centroid until it stops moving (mean shift). For any symmetric blur that converges on the true
+//! edge, even if the lighting changes linearly across it.
+
+use std::ops::Range;
+
+use super::image::GrayImage;
+use super::statistics::{DEVIATION_PER_MEDIAN, median};
+use crate::Vec2;
+
+/// The standard deviation of the Gaussian that searches for edges, in pixels. It resolves edges that are about four
+/// pixels apart.
+pub(super) const SEARCH_SIGMA: f64 = 1.5;
+/// A Gaussian is cut off at this many standard deviations.
+pub(super) const GAUSSIAN_RADIUS: f64 = 4.0;
+
+/// A line in an image, along which calipers are placed.
+///
+/// `axis` is the image axis that is closest to the line's direction. Here "column" is a coordinate along that axis,
+/// and "row" and "offset" are along the other.
+#[derive(Clone, Copy)]
+pub(super) struct ScanLine<'a> {
+    image: &'a GrayImage,
+    pub(super) axis: usize,
+    intercept: f64,
+    pub(super) slope: f64,
+}
+
+/// The sum of the pixel differences near a position, weighted by a Gaussian.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Response {
+    /// The weighted sum itself. For a sharp edge at that position, it equals the contrast.
+    pub(super) strength: f64,
+    /// The same sum with each difference multiplied by its distance from the position.
+    moment: f64,
+}
+
+impl<'a> ScanLine<'a> {
+    pub(super) fn new(image: &'a GrayImage, axis: usize, point: Vec2, direction: Vec2) -> Self {
+        let slope = direction[1 - axis] / direction[axis];
+        Self { image, axis, intercept: point[1 - axis] - slope * point[axis], slope }
+    }
+
+    fn across(&self, column: f64) -> f64 {
+        self.intercept + self.slope * column
+    }
+
+    fn level(&self, column: usize, row: usize) -> f64 {
+        let (x, y) = if self.axis == 0 { (column, row) } else { (row, column) };
+        self.image.levels()[y * self.image.pixels()[0] + x].into()
+    }
+
+    /// The point of the image that is in the middle of a caliper's columns, at `offset` from the scan line.
+    pub(super) fn point(&self, columns: &Range<usize>, offset: f64) -> Vec2 {
+        let column = (columns.start + columns.end - 1) as f64 / 2.0;
+        let mut point = Vec2::splat(column);
+        point[1 - self.axis] = self.across(column) + offset;
+        point
+    }
+
+    /// The grey level at a point of the image, interpolated across the scan line in the nearest column.
+    pub(super) fn level_at(&self, point: Vec2) -> f64 {
+        let [columns, rows] = [self.axis, 1 - self.axis].map(|axis| self.image.pixels()[axis] - 1);
+        let (column, across) =
+            ((point[self.axis].round() as usize).min(columns), point[1 - self.axis].clamp(0.0, rows as f64));
+        let [before, after] = [across.floor(), across.ceil()].map(|row| self.level(column, row as usize));
+        before + (after - before) * across.fract()
+    }
+
+    /// The range of offsets that are at least `margin` inside the image in every column of a caliper.
+    pub(super) fn offset_range(&self, columns: &Range<usize>, margin: f64) -> [f64; 2] {
+        let [a, b] = [columns.start, columns.end - 1].map(|column| self.across(column as f64));
+        [margin - a.min(b), self.image.pixels()[1 - self.axis] as f64 - 1.0 - margin - a.max(b)]
+    }
+
+    /// The rows within `reach` of `center`. The last row of the image is left out, since a difference needs the row
+    /// after it.
+    fn rows(&self, center: f64, reach: f64) -> Range<usize> {
+        let last = self.image.pixels()[1 - self.axis].saturating_sub(1);
+        (center - reach).round() as usize..((center + reach).round() as usize).min(last)
+    }
+
+    /// The differences between neighbouring pixels within `reach` of an offset. Each is returned as its distance from
+    /// that offset and its value.
+    pub(super) fn differences(
+        &self,
+        columns: &Range<usize>,
+        offset: f64,
+        reach: f64,
+    ) -> impl Iterator<Item = (f64, f64)> {
+        columns.clone().flat_map(move |column| {
+            let center = self.across(column as f64) + offset;
+            let difference = move |row| self.level(column, row + 1) - self.level(column, row);
+            self.rows(center, reach).map(move |row| (row as f64 + 0.5 - center, difference(row)))
+        })
+    }
+
+    pub(super) fn response(&self, columns: &Range<usize>, offset: f64, sigma: f64) -> Response {
+        let mut sum = Response::default();
+        for (distance, difference) in self.differences(columns, offset, GAUSSIAN_RADIUS * sigma) {
+            let weight = libm::exp(-distance * distance / (2.0 * sigma * sigma)) / columns.len() as f64;
+            let step = difference * weight;
+            sum = Response { strength: sum.strength + step, moment: sum.moment + step * distance };
+        }
+        sum
+    }
+
+    /// For each column, the share of the edge's contrast that lies in the largest single difference between two
+    /// pixels.
+    pub(super) fn sharpness(&self, columns: &Range<usize>) -> impl Iterator<Item = f64> {
+        columns.clone().map(|column| {
+            let differences = self.differences(&(column..column + 1), 0.0, SEARCH_SIGMA).collect::<Vec<_>>();
+            let sizes = || differences.iter().map(|(_, difference)| difference.abs());
+            sizes().fold(0.0, f64::max) / sizes().sum::<f64>().max(f64::MIN_POSITIVE)
+        })
+    }
+
+    /// Finds the edge nearest to `offset` by mean shift, and returns its offset and strength. It is `None` if the
+    /// search moves by more than twice `sigma`.
+    pub(super) fn mean_shift(&self, columns: &Range<usize>, offset: f64, sigma: f64) -> Option<(f64, f64)> {
+        let (mut place, mut strength) = (offset, 0.0);
+        for _ in 0..50 {
+            let response = self.response(columns, place, sigma);
+            let shift = response.moment / response.strength;
+            (place, strength) = (place + shift, response.strength);
+            if !place.is_finite() || (place - offset).abs() > 2.0 * sigma {
+                return None;
+            }
+            if shift.abs() < 1e-4 {
+                break;
+            }
+        }
+        Some((place, strength))
+    }
+
+    /// Estimates the standard deviation of the noise in a caliper's search response, from the pixels near the scan
+    /// line.
+    pub(super) fn noise(&self, calipers: &[Range<usize>], reach: f64) -> f64 {
+        // This compares the responses of the first and the last column of each caliper. Lighting and edges add about
+        // the same to both, so the median difference is due to noise.
+        let mut changes = Vec::new();
+        for columns in calipers {
+            let (column, [low, high]) = (
+                columns.start..columns.start + 1,
+                self.offset_range(columns, GAUSSIAN_RADIUS * SEARCH_SIGMA),
+            );
+            let offsets =
+                (0..).map(|step| low.max(-reach) + GAUSSIAN_RADIUS * SEARCH_SIGMA * f64::from(step));
+            let other = columns.end - 1..columns.end;
+            for offset in offsets.take_while(|offset| *offset <= high.min(reach)) {
+                let strength = |column| self.response(column, offset, SEARCH_SIGMA).strength;
+                changes.push((strength(&column) - strength(&other)).abs());
+            }
+        }
+        let width = calipers.first().map_or(1, Range::len);
+        DEVIATION_PER_MEDIAN * median(changes) / (2.0 * width as f64).sqrt()
+    }
+
+    /// Estimates the standard deviation of an edge's blur from its strength under two Gaussians, at the given
+    /// calipers and offsets. A blur `b` scales the strength by `sigma / √(sigma² + b²)`.
+    pub(super) fn blur(&self, places: &[(Range<usize>, f64)]) -> f64 {
+        let strength = |sigma: f64| -> f64 {
+            places.iter().map(|(columns, offset)| self.response(columns, *offset, sigma).strength.abs()).sum()
+        };
+        let ratio = (strength(SEARCH_SIGMA) / strength(2.0 * SEARCH_SIGMA)).clamp(0.52, 1.0);
+        2.0 * SEARCH_SIGMA * ((1.0 - ratio * ratio) / (4.0 * ratio * ratio - 1.0)).sqrt()
+    }
+}
