@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use truecast::{Channel, Crossing, CrossingKind, Hit, HitRecord, HitList, Keep, PanelHit, Ray, Vec2};
+use truecast::{Channel, Crossing, CrossingKind, Hit, HitList, HitRecord, Keep, PanelHit, Ray, Vec2};
 
 use crate::prelude::*;
 

@@ -8,8 +8,8 @@ use numpy::PyArray1;
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 
-use crate::context::{Context, Job};
-use crate::fault::{Fault, Result};
+use crate::context::{Context, RunningQuery};
+use crate::error::{CallError, Result};
 use crate::input::Rows;
 use crate::pool::lock;
 use crate::table::{Column, Fields, Table, tabulate};
@@ -19,16 +19,16 @@ const BLOCK: usize = 64;
 
 type BlockWork<'a> = dyn Fn(Range<usize>, Vec<&mut [u8]>) -> Result + Sync + 'a;
 
-/// Hands out blocks in order, each with its part of `buffers`, which come with their bytes to a row. The fault
+/// Hands out blocks in order, each with its part of `buffers`, which come with their bytes to a row. The error
 /// returned is the earliest, on any number of threads.
 fn share(
-    job: &Job<'_>,
+    job: &RunningQuery<'_>,
     len: usize,
     block: usize,
     buffers: Vec<(usize, &mut [u8])>,
     work: &BlockWork<'_>,
 ) -> Result {
-    let (rest, faults) = (Mutex::new((0, buffers)), Mutex::new(Vec::<(usize, Fault)>::new()));
+    let (rest, faults) = (Mutex::new((0, buffers)), Mutex::new(Vec::<(usize, CallError)>::new()));
     let has_failed = AtomicBool::new(false);
     let next = || {
         let (start, buffers) = &mut *lock(&rest);
@@ -42,9 +42,9 @@ fn share(
         while !(job.stop.load(Relaxed) || has_failed.load(Relaxed))
             && let Some((rows, parts)) = next()
         {
-            if let Err(fault) = work(rows.clone(), parts) {
+            if let Err(error) = work(rows.clone(), parts) {
                 has_failed.store(true, Relaxed);
-                lock(&faults).push((rows.start, fault));
+                lock(&faults).push((rows.start, error));
             }
         }
     };
@@ -54,12 +54,12 @@ fn share(
         (1..threads.min(len.div_ceil(block))).for_each(|_| scope.spawn(|_| take_turns()));
         take_turns();
     });
-    lock(&faults).drain(..).min_by_key(|(start, _)| *start).map_or(Ok(()), |(_, fault)| Err(fault))
+    lock(&faults).drain(..).min_by_key(|(start, _)| *start).map_or(Ok(()), |(_, error)| Err(error))
 }
 
 /// Arrays that wait for one answer to each row.
 pub(crate) struct Sheet<'a, T> {
-    job: &'a Job<'a>,
+    job: &'a RunningQuery<'a>,
     rows: &'a Rows,
     columns: &'a [Column<T>],
     buffers: Vec<(usize, &'a mut [u8])>,
@@ -81,7 +81,9 @@ impl<T> Sheet<'_, T> {
 
     pub(crate) fn by_rows(self, answer: &(dyn Fn(usize) -> Result<Option<T>> + Sync)) -> Result {
         let all = self.rows;
-        self.by_blocks(BLOCK, &|rows| rows.map(|row| answer(row).map_err(|it| all.blame(row, it))).collect())
+        self.by_blocks(BLOCK, &|rows| {
+            rows.map(|row| answer(row).map_err(|it| all.with_row_index(row, it))).collect()
+        })
     }
 }
 
@@ -91,7 +93,7 @@ pub(crate) fn fill<'py, T>(
     context: &Context,
     rows: &Rows,
     columns: &[Column<T>],
-    work: &(dyn Fn(&Job<'_>, Sheet<'_, T>) -> Result + Sync),
+    work: &(dyn Fn(&RunningQuery<'_>, Sheet<'_, T>) -> Result + Sync),
 ) -> Result<Fields<'py>> {
     let mut table = Table::new(py, &rows.1, columns)?;
     let buffers = table.buffers()?;
@@ -127,7 +129,7 @@ impl<T> Listed<T> {
     }
 }
 
-type RowWork<'a, A, T> = dyn Fn(&Job<'_>, usize, &mut Vec<T>) -> Result<A> + Sync + 'a;
+type RowWork<'a, A, T> = dyn Fn(&RunningQuery<'_>, usize, &mut Vec<T>) -> Result<A> + Sync + 'a;
 
 /// Runs a query that gives an answer and a list for each row. `work` gets an empty list.
 pub(crate) fn gather<A: Send, T: Send>(
@@ -139,14 +141,15 @@ pub(crate) fn gather<A: Send, T: Send>(
     gather_blocks(py, context, all, BLOCK, &|job, rows| {
         let (mut answers, mut found, mut list) = (Vec::new(), Vec::new(), Vec::new());
         for row in rows {
-            answers.push(work(job, row, &mut list).map_err(|fault| all.blame(row, fault))?);
+            answers.push(work(job, row, &mut list).map_err(|error| all.with_row_index(row, error))?);
             found.extend(list.drain(..).map(|item| (row, item)));
         }
         Ok((answers, found))
     })
 }
 
-type ListWork<'a, A, T> = dyn Fn(&Job<'_>, Range<usize>) -> Result<(Vec<A>, Vec<(usize, T)>)> + Sync + 'a;
+type ListWork<'a, A, T> =
+    dyn Fn(&RunningQuery<'_>, Range<usize>) -> Result<(Vec<A>, Vec<(usize, T)>)> + Sync + 'a;
 
 /// [`gather`] for a query that takes a `block` of rows at once, and lists each item with its row.
 pub(crate) fn gather_blocks<A: Send, T: Send>(

@@ -9,10 +9,10 @@ use pyo3::prelude::*;
 use truecast::Vec3;
 use truecast::capture::{Answer, Capture, Recorder};
 
-use crate::fault::{Fault, Result};
+use crate::error::{CallError, Result};
 use crate::handle::Handle;
 use crate::pool::{self, lock};
-use crate::table::{Far, Fields, columns, tabulate};
+use crate::table::{Fields, InfiniteOnMiss, columns, tabulate};
 
 /// A capture's handle, with the number of its first query and the number after its last.
 pub(crate) type CaptureWithRange = (Handle, u64, u64);
@@ -89,7 +89,7 @@ pub(crate) fn capture_bytes(py: Python<'_>, capture: &Handle) -> Result<Vec<u8>>
 #[pyfunction]
 pub(crate) fn save_capture(py: Python<'_>, capture: &Handle, path: PathBuf) -> Result {
     pool::run(py, |_| {
-        truecast_io::save_capture(capture.to::<Arc<Capture>>()?, path).map_err(Fault::cannot_write)
+        truecast_io::save_capture(capture.to::<Arc<Capture>>()?, path).map_err(CallError::cannot_write)
     })
 }
 
@@ -116,6 +116,6 @@ pub(crate) fn replay<'py>(py: Python<'py>, capture: &Handle) -> Result<Fields<'p
         Ok(calls)
     })?;
     let columns = columns![it: Replayed; number, origin, direction, identical, hit = it.recorded.is_hit(),
-        object = it.recorded.object(), distance = it.recorded.distance().map(Far)];
+        object = it.recorded.object(), distance = it.recorded.distance().map(InfiniteOnMiss)];
     tabulate(py, &[calls.len()], &columns, &calls)
 }

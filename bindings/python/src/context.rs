@@ -8,11 +8,11 @@ use truecast::capture::Recorder;
 use truecast::{Candidate, Channel, Cull, Filter, ObjectId, Scene};
 
 use crate::capture::RecorderInUse;
-use crate::fault::{Fault, Result};
+use crate::error::{CallError, Result};
 use crate::handle::Handle;
 use crate::ids::number_of;
 use crate::pool::{self, lock};
-use crate::scene::{Stock, snapshot};
+use crate::scene::{NumberedScene, snapshot};
 use crate::table::vector;
 
 #[derive(FromPyObject)]
@@ -29,7 +29,7 @@ struct Arguments {
 }
 
 pub(crate) struct Context {
-    pub(crate) stock: Arc<Stock>,
+    pub(crate) numbered: Arc<NumberedScene>,
     recorder: Option<Py<Handle>>,
     /// The filter without its ignore list and its predicate, which it would have to borrow from this struct.
     filter: Filter<'static>,
@@ -38,7 +38,7 @@ pub(crate) struct Context {
 }
 
 /// The borrowed form of a [`Context`], which a query uses while it runs on the thread pool.
-pub(crate) struct Job<'a> {
+pub(crate) struct RunningQuery<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) filter: &'a Filter<'a>,
     pub(crate) recorder: Option<&'a Recorder>,
@@ -60,7 +60,7 @@ impl Context {
             None => Cull::None,
             Some("back") => Cull::Back,
             Some("front") => Cull::Front,
-            Some(other) => return Err(Fault::unknown("cull", "\"back\", \"front\" or None", other)),
+            Some(other) => return Err(CallError::unknown("cull", "\"back\", \"front\" or None", other)),
         };
         let mut filter = Filter::new().cull(cull).simple(given.simple).solid(given.solid);
         if let Some(mask) = given.layers {
@@ -69,22 +69,22 @@ impl Context {
         if let Some(number) = given.channel {
             filter = filter.channel(Channel::new(number)?);
         }
-        let stock = snapshot(py, given.scene.get())?;
-        let ignore = given.ignore.iter().filter_map(|&number| stock.id(number).ok()).collect();
-        Ok(Self { stock, recorder: given.recorder, filter, ignore, predicate: given.predicate })
+        let numbered = snapshot(py, given.scene.get())?;
+        let ignore = given.ignore.iter().filter_map(|&number| numbered.id(number).ok()).collect();
+        Ok(Self { numbered, recorder: given.recorder, filter, ignore, predicate: given.predicate })
     }
 
     pub(crate) fn run<R: Send>(
         &self,
         py: Python<'_>,
-        work: impl FnOnce(&Job<'_>) -> Result<R> + Send,
+        work: impl FnOnce(&RunningQuery<'_>) -> Result<R> + Send,
     ) -> Result<R> {
         let (mut work, mut result) = (Some(work), None);
         self.run_dyn(py, &mut |job| result = work.take().map(|work| work(job)))?;
         result.expect("the work has run")
     }
 
-    fn run_dyn(&self, py: Python<'_>, work: &mut (dyn FnMut(&Job<'_>) + Send)) -> Result {
+    fn run_dyn(&self, py: Python<'_>, work: &mut (dyn FnMut(&RunningQuery<'_>) + Send)) -> Result {
         let in_use = self.recorder.as_ref().map(|handle| RecorderInUse::new(py, handle.get())).transpose()?;
         let recorder = in_use.as_ref().map(RecorderInUse::get);
         pool::run(py, |stop| {
@@ -99,7 +99,7 @@ impl Context {
             };
             let filter = self.filter.ignore(&self.ignore);
             let filter = if self.predicate.is_some() { filter.predicate(&keep) } else { filter };
-            work(&Job { scene: &self.stock.scene, filter: &filter, recorder, stop });
+            work(&RunningQuery { scene: &self.numbered.scene, filter: &filter, recorder, stop });
             lock(&raised).take().map_or(Ok(()), |error| Err(error.into()))
         })
     }

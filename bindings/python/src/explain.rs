@@ -11,13 +11,13 @@ use truecast_io::render::{self, RenderOptions};
 
 use crate::capture::{CaptureWithRange, with_range};
 use crate::context::Context;
-use crate::fault::{Fault, Result};
+use crate::error::{CallError, Result};
 use crate::handle::Handle;
 use crate::ids::number_of;
 use crate::input::Batch;
 use crate::pool;
 use crate::rays::Rays;
-use crate::scene::{Stock, share};
+use crate::scene::{NumberedScene, share};
 use crate::sweeps::{Movers, SweepArguments};
 use crate::table::{Fields, fields, vector};
 
@@ -36,9 +36,10 @@ fn with_query<R: Send>(
     expected: &[i64],
     work: &QueryWork<'_, R>,
 ) -> Result<R> {
-    let ids = |stock: &Stock| expected.iter().map(|&number| stock.id(number)).collect::<Result<_>>();
+    let ids =
+        |numbered: &NumberedScene| expected.iter().map(|&number| numbered.id(number)).collect::<Result<_>>();
     let live = |context: &Context, query| {
-        context.run(py, |job| work(job.scene, query, job.filter, ids(&context.stock)?))
+        context.run(py, |job| work(job.scene, query, job.filter, ids(&context.numbered)?))
     };
     match case.to()? {
         StoredQuery::Ray(context, ray) => live(context, Query::Ray(*ray)),
@@ -47,7 +48,7 @@ fn with_query<R: Send>(
             let mut replay = capture.replay();
             while let Some(call) = replay.next_call() {
                 if call.number() == *number {
-                    let expected = ids(&Stock::of(call.scene().clone()))?;
+                    let expected = ids(&NumberedScene::of(call.scene().clone()))?;
                     return work(call.scene(), call.query(), &call.filter(), expected);
                 }
             }
@@ -60,8 +61,9 @@ fn with_query<R: Send>(
 
 #[pyfunction]
 pub(crate) fn ray_case(context: Context, batch: Batch<'_>) -> Result<Handle> {
-    let ray =
-        Rays::new(&context, &batch)?.get(0)?.ok_or_else(|| Fault::Value("no ray leaves a miss".into()))?;
+    let ray = Rays::new(&context, &batch)?
+        .get(0)?
+        .ok_or_else(|| CallError::Value("no ray leaves a miss".into()))?;
     Ok(Handle::new(StoredQuery::Ray(context, ray)))
 }
 
@@ -78,7 +80,7 @@ pub(crate) fn recorded_case(capture: &Handle, number: u64) -> Result<Handle> {
 
 #[pyfunction]
 pub(crate) fn scene_of_case(py: Python<'_>, case: &Handle) -> Result<Handle> {
-    with_query(py, case, &[], &|scene, _, _, _| Ok(share(Stock::of(scene.clone()))))
+    with_query(py, case, &[], &|scene, _, _, _| Ok(share(NumberedScene::of(scene.clone()))))
 }
 
 /// Returns the id of the object that was hit, the whole explanation as text, and the findings.
@@ -119,7 +121,7 @@ pub(crate) fn illustrate(
             (scene.explain(query, filter, expected)?, RenderOptions::new().pixels(pixels).up(up));
         let caption = why.findings.first().map_or_else(|| why.to_string(), ToString::to_string);
         let picture = render::illustrate(scene, query, filter, &why, &caption, &options)?;
-        picture.save_png(&path).map_err(Fault::cannot_write)
+        picture.save_png(&path).map_err(CallError::cannot_write)
     })
 }
 

@@ -5,7 +5,7 @@ use std::any::Any;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
-use crate::fault::Result;
+use crate::error::Result;
 
 /// An opaque Rust value that Python only stores and passes back.
 #[pyclass(frozen, module = "truecast._native")]

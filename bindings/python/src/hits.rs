@@ -5,16 +5,16 @@ use truecast::{Crossing, Hit, HitRecord, Vec2, Vec3};
 
 use crate::batch::{Listed, fill};
 use crate::context::Context;
-use crate::fault::Result;
+use crate::error::Result;
 use crate::input::{Batch, View};
-use crate::scene::Stock;
-use crate::table::{Column, Far, Fields, Stamp, columns};
+use crate::scene::NumberedScene;
+use crate::table::{Column, Fields, InfiniteOnMiss, Stamp, columns};
 
 macro_rules! hit_columns {
     ($it:ident: $type:ty => $hit:expr; $($more:ident),*) => {
-        columns![$it: $type; hit = true, distance = Far($hit.distance), point = $hit.point, normal = $hit.normal,
+        columns![$it: $type; hit = true, distance = InfiniteOnMiss($hit.distance), point = $hit.point, normal = $hit.normal,
             object = $hit.object, triangle = $hit.triangle, barycentrics = $hit.barycentrics, front = $hit.front,
-            started_inside = $hit.started_inside, _stamp = Stamp(HitRecord::from($hit).stamp), $($more),*]
+            started_inside = $hit.started_inside, _stamp = Stamp(HitRecord::from($hit.to_owned()).stamp), $($more),*]
     };
 }
 
@@ -28,7 +28,7 @@ pub(crate) fn crossing_fields(py: Python<'_>, listed: Listed<Crossing>) -> Resul
 
 /// Earlier hits that Python hands back, without their distances.
 pub(crate) struct GivenHits<'a> {
-    stock: &'a Stock,
+    numbered: &'a NumberedScene,
     fields: [View<'a>; 8],
 }
 
@@ -37,14 +37,14 @@ impl<'a> GivenHits<'a> {
         let names =
             ["origins", "object", "stamp", "triangle", "normal", "barycentrics", "front", "started_inside"];
         let [a, b, c, d, e, f, g, h] = names.map(|name| batch.get(name));
-        Ok(Self { stock: &context.stock, fields: [a?, b?, c?, d?, e?, f?, g?, h?] })
+        Ok(Self { numbered: &context.numbered, fields: [a?, b?, c?, d?, e?, f?, g?, h?] })
     }
 
     /// `None` for a miss.
     pub(crate) fn get(&self, row: usize) -> Option<Hit> {
         let [point, object, stamp, triangle, normal, barycentrics, front, started_inside] = self.fields;
         let record = HitRecord {
-            object: self.stock.id_or_gone(object.number(row) as i64)?,
+            object: self.numbered.id_or_removed(object.number(row) as i64)?,
             distance: 0.0,
             point: point.vector(row),
             normal: normal.vector(row),

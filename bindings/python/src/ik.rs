@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use pyo3::prelude::*;
 use truecast::ik::{IkWeight, Limb, LimbPose, Solution, Weighting};
 
-use crate::fault::{Fault, Result};
+use crate::error::{CallError, Result};
 use crate::handle::Handle;
 use crate::input::{Batch, Rows};
 use crate::pool;
@@ -17,7 +17,7 @@ fn frames<T: Send>(
     rows: &Rows,
     frame: &mut (dyn FnMut(usize) -> Result<T> + Send),
 ) -> Result<Vec<Option<T>>> {
-    let interrupted = || Fault::Value("interrupted".into());
+    let interrupted = || CallError::Value("interrupted".into());
     pool::run(py, |stop| rows.each(|row| if stop.load(Relaxed) { Err(interrupted()) } else { frame(row) }))
 }
 
@@ -108,7 +108,7 @@ pub(crate) fn weigh_target<'py>(
 ) -> Result<(Handle, Fields<'py>)> {
     let (mut weight, joints) =
         (*weight.to::<IkWeight>()?, [batch.get("root")?, batch.get("elbow")?, batch.get("hand")?]);
-    let (pole, target, dt) = (batch.given("pole"), batch.get("target")?, batch.get("dt")?);
+    let (pole, target, dt) = (batch.optional("pole"), batch.get("target")?, batch.get("dt")?);
     let found = frames(py, &batch.rows, &mut |row| {
         let (joints, pole) = (joints.map(|it| it.vector(row)), pole.map(|it| it.vector(row)));
         Ok(weight.update(joints, target.vector(row), pole, dt.number(row))?)

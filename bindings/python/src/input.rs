@@ -8,7 +8,7 @@ use numpy::{PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use truecast::{Quat, Transform, Vec3, Vertices};
 
-use crate::fault::{Fault, Result};
+use crate::error::{CallError, Result};
 use crate::handle::Handle;
 
 /// A borrowed two-dimensional NumPy array of `f32` or `f64`. It is aligned, and may have any strides.
@@ -105,12 +105,12 @@ pub(crate) struct Batch<'py> {
 }
 
 impl Batch<'_> {
-    pub(crate) fn given(&self, name: &str) -> Option<View<'_>> {
+    pub(crate) fn optional(&self, name: &str) -> Option<View<'_>> {
         self.arrays.get(name).map(Array::view)
     }
 
     pub(crate) fn get(&self, name: &str) -> Result<View<'_>> {
-        self.given(name).ok_or_else(|| Fault::Value(format!("{name} must be given")))
+        self.optional(name).ok_or_else(|| CallError::Value(format!("{name} must be given")))
     }
 
     /// Returns a function from a row to its item in the `Vec<T>` that `handle` holds. The array `name` gives each
@@ -121,7 +121,7 @@ impl Batch<'_> {
         handle: &'a Handle,
     ) -> Result<impl Fn(usize) -> Result<T> + Sync + use<'a, T>> {
         let (items, numbers) = (handle.to::<Vec<T>>()?, self.get(name)?);
-        let missing = || Fault::Value("the result has been altered".into());
+        let missing = || CallError::Value("the result has been altered".into());
         Ok(move |row| items.get(numbers.number(row) as usize).copied().ok_or_else(missing))
     }
 }
@@ -137,20 +137,24 @@ impl Rows {
 
     /// Computes a result for each row in order, on this thread.
     pub(crate) fn each<T>(&self, mut answer: impl FnMut(usize) -> Result<T>) -> Result<Vec<Option<T>>> {
-        (0..self.len()).map(|row| answer(row).map(Some).map_err(|fault| self.blame(row, fault))).collect()
+        (0..self.len())
+            .map(|row| answer(row).map(Some).map_err(|error| self.with_row_index(row, error)))
+            .collect()
     }
 
     /// Prefixes an error's message with the index of its row, written as NumPy would index it.
-    pub(crate) fn blame(&self, mut row: usize, fault: Fault) -> Fault {
+    pub(crate) fn with_row_index(&self, mut row: usize, error: CallError) -> CallError {
         let Self(noun, shape) = self;
         let mut place = vec![String::new(); shape.len()];
         for (index, size) in place.iter_mut().zip(shape).rev() {
             (*index, row) = ((row % size).to_string(), row / size);
         }
-        match (fault, &place[..]) {
-            (Fault::Value(cause), [index]) => Fault::Value(format!("{noun} {index}: {cause}")),
-            (Fault::Value(cause), [_, ..]) => Fault::Value(format!("{noun} ({}): {cause}", place.join(", "))),
-            (fault, _) => fault,
+        match (error, &place[..]) {
+            (CallError::Value(cause), [index]) => CallError::Value(format!("{noun} {index}: {cause}")),
+            (CallError::Value(cause), [_, ..]) => {
+                CallError::Value(format!("{noun} ({}): {cause}", place.join(", ")))
+            }
+            (error, _) => error,
         }
     }
 }

@@ -6,8 +6,8 @@
 mod batch;
 mod capture;
 mod context;
+mod error;
 mod explain;
-mod fault;
 mod handle;
 mod hits;
 mod ids;

@@ -9,13 +9,13 @@ use truecast::planar::measure::{
     Calipers, Corner, Edge, FittedCircle, FittedLine, GrayImage, Outliers, Pick, Polarity, Refusal,
 };
 
-use crate::fault::{Fault, Result};
+use crate::error::{CallError, Result};
 use crate::pool;
 use crate::table::{Fields, fields, matrix, planar};
 
 pyo3::import_exception!(truecast.measure, Refused);
 
-impl From<Refusal> for Fault {
+impl From<Refusal> for CallError {
     fn from(refusal: Refusal) -> Self {
         let reason = match refusal {
             Refusal::TooFewPoints { .. } => "too-few-points",
@@ -141,14 +141,16 @@ impl Guide {
             "any" => Polarity::Any,
             "dark-to-light" => Polarity::DarkToLight,
             "light-to-dark" => Polarity::LightToDark,
-            other => return Err(Fault::unknown("polarity", "any, dark-to-light or light-to-dark", other)),
+            other => {
+                return Err(CallError::unknown("polarity", "any, dark-to-light or light-to-dark", other));
+            }
         };
         it.pick = match self.pick.as_str() {
             "nearest" => Pick::Nearest,
             "strongest" => Pick::Strongest,
             "first" => Pick::First,
             "last" => Pick::Last,
-            other => return Err(Fault::unknown("pick", "nearest, strongest, first or last", other)),
+            other => return Err(CallError::unknown("pick", "nearest, strongest, first or last", other)),
         };
         Ok((it, [self.start.into(), self.end.into()]))
     }

@@ -11,12 +11,12 @@ use truecast::motion::{
 
 use crate::batch::{Listed, gather};
 use crate::context::Context;
-use crate::fault::Result;
+use crate::error::Result;
 use crate::handle::Handle;
 use crate::input::{Batch, Rows, quaternion};
 use crate::object::{MaterialParts, material};
 use crate::sweeps::contact_fields;
-use crate::table::{Column, Far, Fields, columns, tabulate};
+use crate::table::{Column, Fields, InfiniteOnMiss, columns, tabulate};
 
 type Stepped<S> = (Vec<Option<S>>, Listed<Contact>);
 
@@ -82,8 +82,7 @@ fn state_fields<'py, S: Send + Sync + 'static>(
     let fields = tabulate(py, &rows.1, columns, &states)?;
     let (grounds, strikes): (Vec<_>, Vec<_>) = states.iter().flatten().map(ground_and_strike).unzip();
     let ground = columns![it: Ground; hit = true, object, triangle, point, normal, face_normal, feature];
-    let strike =
-        columns![it: Strike; hit = true, object, triangle, point, normal, speed, time = Far(it.time)];
+    let strike = columns![it: Strike; hit = true, object, triangle, point, normal, speed, time = InfiniteOnMiss(it.time)];
     fields.set_item("ground", tabulate(py, &rows.1, &ground, &grounds)?)?;
     fields.set_item("strike", tabulate(py, &rows.1, &strike, &strikes)?)?;
     fields.set_item("contacts", contact_fields(py, contacts)?)?;
@@ -131,8 +130,8 @@ pub(crate) fn step_walkers<'py>(
     dt: f64,
 ) -> Result<Fields<'py>> {
     let (walker, state) = (settings.walker()?, batch.native_items::<WalkerState>("state", before)?);
-    let (velocities, jump, height) = (batch.get("velocities")?, batch.get("jump")?, batch.given("height"));
-    let launches = batch.given("launch");
+    let (velocities, jump, height) = (batch.get("velocities")?, batch.get("jump")?, batch.optional("height"));
+    let launches = batch.optional("launch");
     let stepped = gather(py, &context, &batch.rows, &|job, row, contacts| {
         let mut input = WalkInput::new(velocities.vector(row)).with_jump(jump.number(row));
         input.height = height.map(|it| it.number(row));

@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use truecast::{Channel, Material, Motion, ObjectId, Quat, Response, Scene, Shape, Transform};
 
-use crate::fault::{Fault, Result};
+use crate::error::{CallError, Result};
 use crate::handle::Handle;
 use crate::input::{Array, Matrix, from_matrix, quaternion, to_matrix};
 use crate::scene::{edit, snapshot};
@@ -54,9 +54,9 @@ pub(crate) fn transform(position: [f64; 3], rotation: [f64; 4], scale: [f64; 3])
 
 #[pyfunction]
 pub(crate) fn describe_object<'py>(py: Python<'py>, scene: &Handle, number: i64) -> Result<Fields<'py>> {
-    let stock = snapshot(py, scene)?;
-    let id = stock.id(number)?;
-    let it = stock.scene.get(id).ok_or(truecast::Error::NoSuchObject)?;
+    let numbered = snapshot(py, scene)?;
+    let id = numbered.id(number)?;
+    let it = numbered.scene.get(id).ok_or(truecast::Error::NoSuchObject)?;
     let response = |number| {
         let response = it.response(Channel::new(number).ok()?);
         RESPONSES[1..].iter().find(|named| named.1 == response).map(|named| (number, named.0))
@@ -71,7 +71,7 @@ pub(crate) fn describe_object<'py>(py: Python<'py>, scene: &Handle, number: i64)
         layers = it.layers(),
         priority = it.priority(),
         material = it.material().map(|it| [it.friction(), it.restitution(), it.drag(), it.rolling_resistance()]),
-        motion = stock.scene.motion(id).map(motion_parts),
+        motion = numbered.scene.motion(id).map(motion_parts),
         responses = (0..32).filter_map(response).collect::<Vec<_>>(),
     ))
 }
@@ -107,9 +107,10 @@ fn change(name: &str, value: &Bound<'_, PyAny>) -> PyResult<Change> {
         "responses" => {
             let mut responses = [Response::Block; 32];
             for (number, name) in value.extract::<Vec<(u32, String)>>()? {
-                let unknown = || Fault::unknown("a response", "\"block\", \"overlap\" or \"ignore\"", &name);
+                let unknown =
+                    || CallError::unknown("a response", "\"block\", \"overlap\" or \"ignore\"", &name);
                 let response = RESPONSES.iter().find(|named| named.0 == name).ok_or_else(unknown)?.1;
-                responses[Channel::new(number).map_err(Fault::from)?.number() as usize] = response;
+                responses[Channel::new(number).map_err(CallError::from)?.number() as usize] = response;
             }
             Box::new(move |scene, id| {
                 (0..)
@@ -117,7 +118,7 @@ fn change(name: &str, value: &Bound<'_, PyAny>) -> PyResult<Change> {
                     .try_for_each(|(number, it)| scene.set_response(id, Channel::new(number)?, it))
             })
         }
-        _ => return Err(Fault::unknown("the name", "that of a property", name).into()),
+        _ => return Err(CallError::unknown("the name", "that of a property", name).into()),
     })
 }
 
@@ -125,11 +126,11 @@ fn change(name: &str, value: &Bound<'_, PyAny>) -> PyResult<Change> {
 #[pyfunction]
 pub(crate) fn edit_object(scene: &Handle, number: i64, name: &str, value: &Bound<'_, PyAny>) -> Result {
     let change = (name != "remove").then(|| change(name, value)).transpose()?;
-    edit(value.py(), scene, |stock| {
-        let id = stock.id(number)?;
+    edit(value.py(), scene, |numbered| {
+        let id = numbered.id(number)?;
         Ok(match change {
-            Some(change) => change(&mut stock.scene, id),
-            None => stock.remove(id),
+            Some(change) => change(&mut numbered.scene, id),
+            None => numbered.remove(id),
         }?)
     })
 }

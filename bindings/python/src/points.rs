@@ -5,13 +5,13 @@ use truecast::{NearestPoint, PointQuery, SignedDistance, Solids};
 
 use crate::batch::fill;
 use crate::context::Context;
-use crate::fault::Result;
+use crate::error::Result;
 use crate::input::Batch;
-use crate::rays::verdict;
-use crate::table::{Column, Far, Fields, columns};
+use crate::rays::bool_column;
+use crate::table::{Column, Fields, InfiniteOnMiss, columns};
 
 fn queries<'a>(batch: &'a Batch<'_>) -> Result<impl Fn(usize) -> Result<PointQuery> + Sync + use<'a>> {
-    let (points, max) = (batch.get("points")?, batch.given("max_distance"));
+    let (points, max) = (batch.get("points")?, batch.optional("max_distance"));
     Ok(move |row| {
         Ok(max
             .iter()
@@ -36,7 +36,7 @@ fn query_solids<'py, T>(
 #[pyfunction]
 pub(crate) fn nearest<'py>(py: Python<'py>, context: Context, batch: Batch<'py>) -> Result<Fields<'py>> {
     let query = queries(&batch)?;
-    let columns = columns![it: NearestPoint; hit = true, distance = Far(it.distance), point, normal, object,
+    let columns = columns![it: NearestPoint; hit = true, distance = InfiniteOnMiss(it.distance), point, normal, object,
         triangle, barycentrics, started_inside];
     fill(py, &context, &batch.rows, &columns, &|job, sheet| {
         sheet.by_rows(&|row| Ok(job.scene.nearest(&query(row)?, job.filter)))
@@ -57,7 +57,7 @@ pub(crate) fn signed_distance<'py>(
 
 #[pyfunction]
 pub(crate) fn contains<'py>(py: Python<'py>, context: Context, batch: Batch<'py>) -> Result<Fields<'py>> {
-    query_solids(py, &context, &batch, &verdict(), |solids, query| solids.contains(query))
+    query_solids(py, &context, &batch, &bool_column(), |solids, query| solids.contains(query))
 }
 
 #[pyfunction]

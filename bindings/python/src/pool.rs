@@ -13,7 +13,7 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::fault::Result;
+use crate::error::Result;
 
 const SIGNAL_PERIOD: Duration = Duration::from_millis(50);
 

@@ -7,10 +7,10 @@ use truecast::{Channel, CompactHit, HitList, Keep, Ray, RayArrays, Scalar};
 
 use crate::batch::{fill, gather, gather_blocks};
 use crate::context::Context;
-use crate::fault::Result;
+use crate::error::Result;
 use crate::hits::{GivenHits, crossing_fields, hit_columns};
 use crate::input::{Batch, Rows, View};
-use crate::table::{Column, Far, Fields, columns, tabulate};
+use crate::table::{Column, Fields, InfiniteOnMiss, columns, tabulate};
 
 /// Enough for the library's streams and packets to run at full speed, and few enough to stay in the cache.
 const BLOCK: usize = 1024;
@@ -26,7 +26,7 @@ pub(crate) struct Rays<'a> {
     min: Option<View<'a>>,
     max: Option<View<'a>>,
     /// The hits that the rays leave.
-    departures: Option<GivenHits<'a>>,
+    left_hits: Option<GivenHits<'a>>,
 }
 
 impl<'a> Rays<'a> {
@@ -34,21 +34,21 @@ impl<'a> Rays<'a> {
         Ok(Self {
             rows: &batch.rows,
             origins: batch.get("origins")?,
-            aims: batch.given("to").map_or_else(|| batch.get("directions"), Ok)?,
-            are_segments: batch.given("to").is_some(),
-            min: batch.given("min_distance"),
-            max: batch.given("max_distance"),
-            departures: batch.given("stamp").map(|_| GivenHits::new(context, batch)).transpose()?,
+            aims: batch.optional("to").map_or_else(|| batch.get("directions"), Ok)?,
+            are_segments: batch.optional("to").is_some(),
+            min: batch.optional("min_distance"),
+            max: batch.optional("max_distance"),
+            left_hits: batch.optional("stamp").map(|_| GivenHits::new(context, batch)).transpose()?,
         })
     }
 
     /// `None` for a ray that would leave a miss.
     pub(crate) fn get(&self, row: usize) -> Result<Option<Ray>> {
         let (origin, aim) = (self.origins.vector(row), self.aims.vector(row));
-        let ray = match &self.departures {
+        let ray = match &self.left_hits {
             None if self.are_segments => Ray::segment(origin, aim)?,
             None => Ray::new(origin, aim)?,
-            Some(departures) => match departures.get(row) {
+            Some(left_hits) => match left_hits.get(row) {
                 Some(hit) => hit.spawn(aim)?,
                 None => return Ok(None),
             },
@@ -67,7 +67,7 @@ impl<'a> Rays<'a> {
         rows: Range<usize>,
         cast: &dyn Fn(RayArrays<'_>, &mut Vec<A>),
     ) -> Result<Vec<A>> {
-        if self.min.is_none() && self.departures.is_none() {
+        if self.min.is_none() && self.left_hits.is_none() {
             let views = [self.origins, self.aims];
             let answers = match views.map(|view| view.singles(rows.clone())) {
                 [Some(origins), Some(aims)] => self.answer_plainly(rows.clone(), [origins, aims], cast),
@@ -89,7 +89,9 @@ impl<'a> Rays<'a> {
     fn present(&self, rows: Range<usize>) -> Result<(Vec<usize>, Vec<Ray>)> {
         let mut present = (Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len()));
         for row in rows {
-            present.extend(self.get(row).map_err(|fault| self.rows.blame(row, fault))?.map(|ray| (row, ray)));
+            present.extend(
+                self.get(row).map_err(|error| self.rows.with_row_index(row, error))?.map(|ray| (row, ray)),
+            );
         }
         Ok(present)
     }
@@ -109,7 +111,7 @@ impl<'a> Rays<'a> {
 }
 
 /// The one column of a query that says yes or no.
-pub(crate) fn verdict() -> [Column<bool>; 1] {
+pub(crate) fn bool_column() -> [Column<bool>; 1] {
     columns![it: bool; hit = *it]
 }
 
@@ -129,7 +131,8 @@ pub(crate) fn cast<'py>(py: Python<'py>, context: Context, batch: Batch<'py>) ->
 #[pyfunction]
 pub(crate) fn cast_compact<'py>(py: Python<'py>, context: Context, batch: Batch<'py>) -> Result<Fields<'py>> {
     let rays = Rays::new(&context, &batch)?;
-    let columns = columns![it: CompactHit; hit = true, distance = Far(it.distance), object, triangle];
+    let columns =
+        columns![it: CompactHit; hit = true, distance = InfiniteOnMiss(it.distance), object, triangle];
     fill(py, &context, &batch.rows, &columns, &|job, sheet| {
         sheet.by_blocks(BLOCK, &|rows| {
             rays.answer(rows, &|rays, hits| job.scene.cast_compact_batch(rays, job.filter, hits))
@@ -140,7 +143,7 @@ pub(crate) fn cast_compact<'py>(py: Python<'py>, context: Context, batch: Batch<
 #[pyfunction]
 pub(crate) fn cast_any<'py>(py: Python<'py>, context: Context, batch: Batch<'py>) -> Result<Fields<'py>> {
     let rays = Rays::new(&context, &batch)?;
-    fill(py, &context, &batch.rows, &verdict(), &|job, sheet| match job.recorder {
+    fill(py, &context, &batch.rows, &bool_column(), &|job, sheet| match job.recorder {
         Some(it) => {
             sheet.by_rows(&|row| Ok(rays.get(row)?.map(|ray| it.cast_any(job.scene, &ray, job.filter))))
         }

@@ -14,7 +14,7 @@ use truecast::capture::{Capture, Recorder};
 use truecast::{Filter, Object, ObjectId, Ray, Scene, Shape, Summary, Vec3};
 use truecast_io::LoadOptions;
 
-use crate::fault::{Fault, Result};
+use crate::error::{CallError, Result};
 use crate::handle::Handle;
 use crate::ids::{number_of, removed_id};
 use crate::input::{Matrix, from_matrix};
@@ -23,18 +23,18 @@ use crate::table::{Fields, fields, matrix};
 
 /// A scene, with the map from Python's object numbers back to `ObjectId`s.
 #[derive(Clone, Default)]
-pub(crate) struct Stock {
+pub(crate) struct NumberedScene {
     pub(crate) scene: Scene,
     ids: BTreeMap<i64, ObjectId>,
     /// The number that the next object to be added will get.
     next: i64,
 }
 
-impl Stock {
+impl NumberedScene {
     pub(crate) fn of(scene: Scene) -> Self {
-        let (ids, mut stock) = (scene.iter().map(|(id, _)| id).collect(), Self::default());
-        stock.register(ids);
-        Self { scene, ..stock }
+        let (ids, mut numbered) = (scene.iter().map(|(id, _)| id).collect(), Self::default());
+        numbered.register(ids);
+        Self { scene, ..numbered }
     }
 
     pub(crate) fn id(&self, number: i64) -> Result<ObjectId> {
@@ -43,7 +43,7 @@ impl Stock {
     }
 
     /// Looks up a number. A removed object gets an id that matches no object, and the -1 of a miss gets `None`.
-    pub(crate) fn id_or_gone(&self, number: i64) -> Option<ObjectId> {
+    pub(crate) fn id_or_removed(&self, number: i64) -> Option<ObjectId> {
         self.ids.get(&number).copied().or_else(|| removed_id(number))
     }
 
@@ -60,13 +60,13 @@ impl Stock {
 }
 
 struct SharedScene {
-    stock: Mutex<Arc<Stock>>,
+    numbered: Mutex<Arc<NumberedScene>>,
     /// The id of the process in which an edit holds the lock, or 0.
     editor: AtomicU32,
 }
 
-pub(crate) fn share(stock: impl Into<Arc<Stock>>) -> Handle {
-    Handle::new(SharedScene { stock: Mutex::new(stock.into()), editor: AtomicU32::new(0) })
+pub(crate) fn share(numbered: impl Into<Arc<NumberedScene>>) -> Handle {
+    Handle::new(SharedScene { numbered: Mutex::new(numbered.into()), editor: AtomicU32::new(0) })
 }
 
 /// Gets a shared scene, or fails in a forked child if an edit was running at the fork. Its lock would never be
@@ -82,22 +82,22 @@ fn shared_scene(scene: &Handle) -> Result<&SharedScene> {
     }
 }
 
-pub(crate) fn snapshot(py: Python<'_>, scene: &Handle) -> Result<Arc<Stock>> {
-    let stock = &shared_scene(scene)?.stock;
-    let uncontended = stock.try_lock().ok().map(|stock| stock.clone());
-    Ok(uncontended.unwrap_or_else(|| py.detach(|| lock(stock).clone())))
+pub(crate) fn snapshot(py: Python<'_>, scene: &Handle) -> Result<Arc<NumberedScene>> {
+    let numbered = &shared_scene(scene)?.numbered;
+    let uncontended = numbered.try_lock().ok().map(|numbered| numbered.clone());
+    Ok(uncontended.unwrap_or_else(|| py.detach(|| lock(numbered).clone())))
 }
 
 pub(crate) fn edit<R: Send>(
     py: Python<'_>,
     scene: &Handle,
-    change: impl FnOnce(&mut Stock) -> Result<R> + Send,
+    change: impl FnOnce(&mut NumberedScene) -> Result<R> + Send,
 ) -> Result<R> {
     let shared = shared_scene(scene)?;
     pool::run(py, |_| {
-        let mut stock = lock(&shared.stock);
+        let mut numbered = lock(&shared.numbered);
         shared.editor.store(std::process::id(), SeqCst);
-        let result = change(Arc::make_mut(&mut stock));
+        let result = change(Arc::make_mut(&mut numbered));
         shared.editor.store(0, SeqCst);
         result
     })
@@ -105,7 +105,7 @@ pub(crate) fn edit<R: Send>(
 
 #[pyfunction]
 pub(crate) fn new_scene() -> Handle {
-    share(Stock::default())
+    share(NumberedScene::default())
 }
 
 #[pyfunction]
@@ -129,13 +129,13 @@ pub(crate) fn load_scene(
     let options = animation.into_iter().fold(options, LoadOptions::animation);
     let options = time.into_iter().fold(options, LoadOptions::time);
     let loaded = pool::run(py, |_| Ok(truecast_io::load_with(path, &options)?))?;
-    Ok((share(Stock::of(loaded.scene)), loaded.warnings))
+    Ok((share(NumberedScene::of(loaded.scene)), loaded.warnings))
 }
 
 #[pyfunction]
 pub(crate) fn save_scene(py: Python<'_>, scene: &Handle, path: PathBuf) -> Result {
-    let stock = snapshot(py, scene)?;
-    pool::run(py, |_| truecast_io::save_scene(&stock.scene, path).map_err(Fault::cannot_write))
+    let numbered = snapshot(py, scene)?;
+    pool::run(py, |_| truecast_io::save_scene(&numbered.scene, path).map_err(CallError::cannot_write))
 }
 
 #[pyfunction]
@@ -148,12 +148,12 @@ pub(crate) fn add_objects(
         Ok(Object::new(name, shape.get().to::<Shape>()?.clone()).with_transform(from_matrix(matrix)))
     };
     let mut objects = objects.into_iter().map(object).collect::<Result<Vec<_>>>()?;
-    edit(py, scene, |stock| {
+    edit(py, scene, |numbered| {
         let ids = match objects.len() {
-            1 => vec![stock.scene.add(objects.remove(0))?],
-            _ => stock.scene.add_all(objects)?,
+            1 => vec![numbered.scene.add(objects.remove(0))?],
+            _ => numbered.scene.add_all(objects)?,
         };
-        Ok(stock.register(ids))
+        Ok(numbered.register(ids))
     })
 }
 
@@ -174,8 +174,8 @@ pub(crate) fn find_object(py: Python<'_>, scene: &Handle, name: &str) -> Result<
 
 #[pyfunction]
 pub(crate) fn summarize<'py>(py: Python<'py>, scene: &Handle) -> Result<Fields<'py>> {
-    let stock = snapshot(py, scene)?;
-    let it = pool::run(py, |_| Ok(Summary::of(&stock.scene)))?;
+    let numbered = snapshot(py, scene)?;
+    let it = pool::run(py, |_| Ok(Summary::of(&numbered.scene)))?;
     Ok(
         fields!(py, it; objects, triangles, bounds = matrix(py, [it.bounds.min, it.bounds.max])?, area, closed,
         open_edges, non_manifold_edges, miswound_edges, zero_area_triangles),
@@ -186,12 +186,12 @@ pub(crate) fn summarize<'py>(py: Python<'py>, scene: &Handle) -> Result<Fields<'
 /// next object number; and the numbers of the objects that have a motion, which a capture leaves out.
 #[pyfunction]
 pub(crate) fn pack_scene(py: Python<'_>, scene: &Handle) -> Result<(Vec<u8>, i64, Vec<i64>)> {
-    let stock = snapshot(py, scene)?;
+    let numbered = snapshot(py, scene)?;
     pool::run(py, |_| {
         let recorder = Recorder::new(0);
-        recorder.cast_any(&stock.scene, &Ray::new(Vec3::ZERO, Vec3::X)?, &Filter::new());
-        let moving = stock.scene.motions().map(|(id, _)| number_of(id)).collect();
-        Ok((recorder.capture().to_bytes(), stock.next, moving))
+        recorder.cast_any(&numbered.scene, &Ray::new(Vec3::ZERO, Vec3::X)?, &Filter::new());
+        let moving = numbered.scene.motions().map(|(id, _)| number_of(id)).collect();
+        Ok((recorder.capture().to_bytes(), numbered.next, moving))
     })
 }
 
@@ -199,14 +199,14 @@ pub(crate) fn pack_scene(py: Python<'_>, scene: &Handle) -> Result<(Vec<u8>, i64
 pub(crate) fn unpack_scene(py: Python<'_>, bytes: &[u8], next: i64) -> Result<Handle> {
     pool::run(py, |stop| {
         let capture = Capture::from_bytes(bytes)?;
-        let mut stock =
-            Stock::of(capture.replay().next_call().map(|it| it.scene().clone()).unwrap_or_default());
+        let mut numbered =
+            NumberedScene::of(capture.replay().next_call().map(|it| it.scene().clone()).unwrap_or_default());
         // If the last objects had been removed, use up their numbers, so that no number is given out twice.
-        while stock.next < next && !stop.load(SeqCst) {
-            let id = stock.scene.add(Object::new("", Shape::sphere(1.0)?))?;
-            stock.register(vec![id]);
-            stock.remove(id)?;
+        while numbered.next < next && !stop.load(SeqCst) {
+            let id = numbered.scene.add(Object::new("", Shape::sphere(1.0)?))?;
+            numbered.register(vec![id]);
+            numbered.remove(id)?;
         }
-        Ok(share(stock))
+        Ok(share(numbered))
     })
 }

@@ -4,7 +4,7 @@ use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use truecast::{Geometry, Mesh, Passage, Quality, Sensor, Shape};
 
-use crate::fault::{Fault, Result};
+use crate::error::{CallError, Result};
 use crate::handle::Handle;
 use crate::input::{Array, Matrix, from_matrix, triples};
 use crate::pool;
@@ -15,7 +15,7 @@ fn quality(name: &str) -> Result<Quality> {
         "fast" => Ok(Quality::Fast),
         "default" => Ok(Quality::Default),
         "high" => Ok(Quality::High),
-        _ => Err(Fault::unknown("quality", "\"fast\", \"default\" or \"high\"", name)),
+        _ => Err(CallError::unknown("quality", "\"fast\", \"default\" or \"high\"", name)),
     }
 }
 
@@ -47,7 +47,7 @@ pub(crate) fn new_shape(py: Python<'_>, kind: &str, parts: &Bound<'_, PyAny>) ->
             let (vertices, faces) = (vertices.to_vertices(), triples(faces.as_array()));
             pool::run(py, |_| Ok(Mesh::new(vertices, faces)?.with_quality(quality(&name)?).into()))?
         }
-        _ => return Err(Fault::unknown("the kind", "that of a shape", kind)),
+        _ => return Err(CallError::unknown("the kind", "that of a shape", kind)),
     }))
 }
 
@@ -72,8 +72,10 @@ pub(crate) fn describe_shape<'py>(py: Python<'py>, shape: &Handle) -> Result<Fie
 
 #[pyfunction]
 pub(crate) fn mesh_arrays<'py>(py: Python<'py>, shape: &Handle) -> Result<Fields<'py>> {
-    let it =
-        shape.to::<Shape>()?.as_mesh().ok_or_else(|| Fault::Value("the shape has no triangles".into()))?;
+    let it = shape
+        .to::<Shape>()?
+        .as_mesh()
+        .ok_or_else(|| CallError::Value("the shape has no triangles".into()))?;
     let corners = PyArray1::from_iter(py, it.triangles().as_flattened().iter().map(|&it| i64::from(it)));
     Ok(fields!(py, it; vertices = matrix(py, (0..it.vertex_count()).map(|index| it.vertex(index)))?,
         faces = corners.call_method1("reshape", (-1, 3))?))

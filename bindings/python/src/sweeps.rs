@@ -5,11 +5,11 @@ use truecast::{Channel, Contact, Flight, Impact, Mover, ObjectId, Shape, Sweep, 
 
 use crate::batch::{Listed, fill, gather};
 use crate::context::Context;
-use crate::fault::Result;
+use crate::error::Result;
 use crate::handle::Handle;
 use crate::input::{Batch, View, quaternion};
-use crate::rays::verdict;
-use crate::table::{Column, Far, Fields, columns, tabulate};
+use crate::rays::bool_column;
+use crate::table::{Column, Fields, InfiniteOnMiss, columns, tabulate};
 
 /// The arguments of one sweep, other than its shape, which a `Sweep` would have to borrow.
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ impl<'a> Movers<'a> {
         // The shape is validated here, so that the error for one that cannot be swept names no row.
         let shape = Mover::new(shape.to()?, Vec3::ZERO)?.shape();
         let optional =
-            ["rotations", "directions", "by", "max_distance", "tolerance"].map(|it| batch.given(it));
+            ["rotations", "directions", "by", "max_distance", "tolerance"].map(|it| batch.optional(it));
         Ok(Self { shape, origins: batch.get("origins")?, optional })
     }
 
@@ -72,7 +72,7 @@ impl<'a> Movers<'a> {
 }
 
 fn hit_columns() -> [Column<SweepHit>; 13] {
-    columns![it: SweepHit; hit = true, distance = Far(it.distance), fraction, position, point, normal, face_normal,
+    columns![it: SweepHit; hit = true, distance = InfiniteOnMiss(it.distance), fraction, position, point, normal, face_normal,
         feature, object, triangle, overlap, depth, converged]
 }
 
@@ -108,7 +108,7 @@ pub(crate) fn sweep_any<'py>(
     batch: Batch<'py>,
 ) -> Result<Fields<'py>> {
     let movers = Movers::new(shape, &batch)?;
-    fill(py, &context, &batch.rows, &verdict(), &|job, sheet| {
+    fill(py, &context, &batch.rows, &bool_column(), &|job, sheet| {
         sheet.by_rows(&|row| {
             Ok(Some(match job.recorder {
                 Some(recorder) => recorder.sweep_any(job.scene, &movers.sweep(row)?, job.filter),
@@ -155,7 +155,7 @@ pub(crate) fn overlap_any<'py>(
     batch: Batch<'py>,
 ) -> Result<Fields<'py>> {
     let movers = Movers::new(shape, &batch)?;
-    fill(py, &context, &batch.rows, &verdict(), &|job, sheet| {
+    fill(py, &context, &batch.rows, &bool_column(), &|job, sheet| {
         sheet.by_rows(&|row| Ok(Some(job.scene.overlap_any(&movers.mover(row)?, job.filter))))
     })
 }
@@ -195,9 +195,9 @@ pub(crate) fn impact<'py>(
     shape: &Handle,
     batch: Batch<'py>,
 ) -> Result<Fields<'py>> {
-    let (movers, spins) = (Movers::new(shape, &batch)?, batch.given("angular_velocities"));
+    let (movers, spins) = (Movers::new(shape, &batch)?, batch.optional("angular_velocities"));
     let (velocities, duration) = (batch.get("velocities")?, batch.get("duration")?);
-    let columns = columns![it: (ObjectId, Impact); hit = true, object = it.0, time = Far(it.1.time),
+    let columns = columns![it: (ObjectId, Impact); hit = true, object = it.0, time = InfiniteOnMiss(it.1.time),
         fraction = it.1.fraction, position = it.1.position, rotation = it.1.rotation, point = it.1.point,
         normal = it.1.normal, face_normal = it.1.face_normal, feature = it.1.feature, triangle = it.1.triangle,
         overlap = it.1.overlap, depth = it.1.depth, converged = it.1.converged];

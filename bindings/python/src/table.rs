@@ -7,7 +7,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::PyDict;
 use truecast::{CrossingKind, Feature, ObjectId, Quat, Side, Vec2, Vec3};
 
-use crate::fault::Result;
+use crate::error::Result;
 use crate::ids::number_of;
 use crate::memory;
 
@@ -23,7 +23,7 @@ pub(crate) trait Element: Sized {
 }
 
 /// A distance or a time, which is infinite for a miss.
-pub(crate) struct Far(pub(crate) f64);
+pub(crate) struct InfiniteOnMiss(pub(crate) f64);
 
 /// Identifies the pose and shape that an object had when it was hit.
 pub(crate) struct Stamp(pub(crate) u32);
@@ -46,7 +46,7 @@ macro_rules! elements {
 elements! {
     bool: "?", [0u8], |it| [it.into()];
     f64: "f8", [f64::NAN], |it| [it];
-    Far: "f8", [f64::INFINITY], |it| [it.0];
+    InfiniteOnMiss: "f8", [f64::INFINITY], |it| [it.0];
     Stamp: "u4", [0u32], |it| [it.0];
     u32: "i8", [-1i64], |it| [it.into()];
     u64: "i8", [-1i64], |it| [it as i64];

@@ -8,7 +8,7 @@ use truecast::planar::wiring::{Meeting, Meetings, Plan, Repair, TooClose};
 use truecast::planar::{Kind, Polyline};
 use truecast_io::drawing::{Drawing, Unread, Wiring};
 
-use crate::fault::{Fault, Result};
+use crate::error::{CallError, Result};
 use crate::handle::Handle;
 use crate::pool;
 use crate::table::{Fields, fields, matrix, planar};
@@ -140,6 +140,6 @@ pub(crate) fn save_wiring(
             true => wiring.save_svg(&found.meetings, &found.too_close, repairs, path).map(|()| Vec::new()),
             false => wiring.save(repairs, path),
         };
-        saved.map_err(Fault::cannot_write)
+        saved.map_err(CallError::cannot_write)
     })
 }

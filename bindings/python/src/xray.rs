@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use truecast_xray::{Alignment, Material, Optics, Setup};
 
-use crate::fault::{Fault, Result};
+use crate::error::{CallError, Result};
 use crate::input::Batch;
 use crate::table::{Column, Fields, fields, tabulate};
 
@@ -161,5 +161,5 @@ pub(crate) fn tolerance<'py>(
 #[pyfunction]
 pub(crate) fn save_beam_svg(instrument: Instrument, surface: Surface, title: &str, path: PathBuf) -> Result {
     truecast_io::xray::save_svg(title, &surface.look_up()?.1, &instrument.setup()?, path)
-        .map_err(Fault::cannot_write)
+        .map_err(CallError::cannot_write)
 }

@@ -8,10 +8,10 @@ use super::bvh::Bvh;
 use super::frame::ROUNDING_F32;
 use super::leaf::{Leaf, TriangleRef};
 use super::node::Node;
-use super::ranked::{LowerBounds, traverse_ordered};
+use super::ordered_traversal::{LowerBounds, traverse_ordered};
 use super::simd::{dispatch, level};
-use super::swept::Envelope;
-use super::vectors::{Vec3x8, narrow};
+use super::swept::ConvexBounds;
+use super::vec3x8::{Vec3x8, narrow};
 use crate::math::{Vec3, lesser};
 
 /// The query box is clamped to this many frame units, so that squared distances stay finite in `f32`.
@@ -21,11 +21,12 @@ const MAX_COORDINATE: f64 = 1e15;
 impl Bvh {
     /// Visits the triangles that may be within `limit` of the AABB of `shape`, roughly nearest first. `visit`
     /// returns the limit for the rest of the search.
-    pub(crate) fn around(&self, shape: &Envelope, limit: f64, visit: &mut dyn FnMut(TriangleRef) -> f64) {
+    pub(crate) fn around(&self, shape: &ConvexBounds, limit: f64, visit: &mut dyn FnMut(TriangleRef) -> f64) {
         let frame = &self.frame;
         let (center, half) = (frame.enter(shape.center), shape.half * frame.scale);
-        let padding =
-            shape.blur * frame.scale + frame.padding.length + frame.padding.per_distance * center.max_abs();
+        let padding = shape.padding * frame.scale
+            + frame.padding.length
+            + frame.padding.per_distance * center.max_abs();
         // There are three roundings to cover: of a vertex, of a side of the box, and of their difference.
         let rounding = 4.0 * f64::from(ROUNDING_F32) * (1.0 + center.max_abs() + half.max_abs());
         let half = half + Vec3::splat(padding + rounding);

@@ -15,9 +15,9 @@ use super::bvh::Bvh;
 use super::frame::{Frame, ROUNDING_F32};
 use super::leaf::{Leaf, TriangleRef};
 use super::node::Node;
-use super::ranked::{LowerBounds, traverse_ordered};
+use super::ordered_traversal::{LowerBounds, traverse_ordered};
 use super::simd::{dispatch, level};
-use super::vectors::{Vec3x8, narrow};
+use super::vec3x8::{Vec3x8, narrow};
 use crate::math::{Transform, Vec3, greater, lesser, normalizing_power};
 
 /// The query point is clamped to this many frame units, so that no square overflows.

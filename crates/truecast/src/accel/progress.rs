@@ -46,14 +46,15 @@ impl<const N: usize> Progress<N> {
     pub(super) fn start<S: Simd>(
         &mut self,
         first: usize,
-        [a, b]: [(&DepthScale<Lanes<S>>, [Lanes<S>; 3]); 2],
+        [a, b]: [&DepthScale<Lanes<S>>; 2],
+        ends: [[Lanes<S>; 3]; 2],
     ) {
-        for (start, scale) in [(first, a.0), (first + S::f64s::LEN, b.0)] {
+        for (start, scale) in [(first, a), (first + S::f64s::LEN, b)] {
             store(&mut self.origin_depth, start, scale.origin_depth.0);
             store(&mut self.depth_per_t, start, scale.depth_per_t.0);
             store(&mut self.margin, start, scale.margin.0);
         }
-        let (simd, a, b) = (a.0.margin.0.token(), a.0.depths(a.1), b.0.depths(b.1));
+        let (simd, a, b) = (a.margin.0.token(), a.depths(ends[0]), b.depths(ends[1]));
         store(&mut self.near, first, a[0].narrow(b[0]));
         store(&mut self.defer_after, first, a[1].narrow(b[1]));
         store(&mut self.defer_before, first, a[2].narrow(b[2]));

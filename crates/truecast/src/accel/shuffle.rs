@@ -44,7 +44,7 @@ fn has_byte_shuffle<S: Simd>(_simd: S) -> bool {
 
 /// Whether the instruction set compacts lanes in one instruction, as AVX-512 does.
 #[inline(always)]
-pub(super) fn compresses<S: Simd>(_simd: S) -> bool {
+pub(super) fn has_compress_instruction<S: Simd>(_simd: S) -> bool {
     #[cfg(target_arch = "x86_64")]
     return _simd.level().as_avx512().is_some();
     #[cfg(not(target_arch = "x86_64"))]
@@ -65,13 +65,13 @@ static KEPT_LANES: [u32; 256] = {
 /// Moves the lanes selected by `keep` to the front of both vectors, in order. The remaining lanes are
 /// unspecified.
 #[inline(always)]
-pub(super) fn pack<S: Simd>(
+pub(super) fn compact_lanes<S: Simd>(
     children: u32x8<S>,
     entries: f32x8<S>,
     keep: mask32x8<S>,
 ) -> (u32x8<S>, f32x8<S>) {
     let simd = children.simd;
-    if compresses(simd) {
+    if has_compress_instruction(simd) {
         return (children.compress(keep), entries.compress(keep));
     }
     let lanes = u32x8::splat(simd, KEPT_LANES[keep.to_bitmask() as usize % 256])

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::dispatch;
 use super::frame_ray::{DepthRange, FrameRay};
-use super::index::{Index, Tlas};
+use super::index::{SpatialIndex, Tlas};
 use super::instance::{Blas, BlasInstance, Instance, InstanceKey, Surface};
 use super::leaf::TriangleRef;
 use super::merged::MemberFilter;
@@ -105,7 +105,7 @@ impl<'a> Traversal<'a> {
 
     /// The grid and the octree have their own walks.
     #[inline(never)]
-    fn walk_index(&mut self, index: &Index, visit: impl Fn(&mut Self, InstanceKey)) {
+    fn walk_index(&mut self, index: &SpatialIndex, visit: impl Fn(&mut Self, InstanceKey)) {
         let TraversalRay { line, origin_error, near, far, .. } = self.ray;
         let path = (line.origin.0.into(), line.direction().0.into(), Vec3::splat(origin_error));
         index.along(|| path, [near, far], self.query.objects.layers, &mut |key| {
@@ -127,7 +127,7 @@ impl<'a> Traversal<'a> {
             while let Some(node) = tlas.nodes.get(child.index()) {
                 steps.count();
                 let (entry, exit) = ray.boxes.spans(simd, node, near, limit);
-                let spans = [entry, tlas.on_layers(child, layers, exit)];
+                let spans = [entry, tlas.mask_by_layers(child, layers, exit)];
                 let next = nearest_child(node, &ray.boxes, spans, limit, &mut stack, |_| {});
                 child = Child(predictor.follow(child.0, next.0));
             }

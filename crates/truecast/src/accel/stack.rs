@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use super::node::{Child, MAX_DEPTH, Node, WIDTH};
-use super::shuffle::{pack, permute};
+use super::shuffle::{compact_lanes, permute};
 
 /// Each level leaves at most seven children behind. The rest is the end marks and room for whole-vector stores.
 pub(super) const CAPACITY: usize = MAX_DEPTH * (WIDTH - 1) + 3 * WIDTH;
@@ -140,7 +140,7 @@ impl<'a> Stack<'a> {
     fn push_where<S: Simd>(&mut self, children: u32x8<S>, entries: f32x8<S>, keep: mask32x8<S>) {
         assert!(self.len + WIDTH <= CAPACITY);
         let (to_children, to_entries) = self.space.rows();
-        let (children, entries) = pack(children, entries, keep);
+        let (children, entries) = compact_lanes(children, entries, keep);
         // SAFETY: both stores are in range, by the check above.
         unsafe {
             to_children.add(self.len).cast::<[u32; WIDTH]>().write(children.to_array());

@@ -17,7 +17,7 @@ use crate::math::{Pose, Real, Reals};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct InstanceTransform {
     /// The three columns of the matrix, each followed by a zero so that it loads as one vector. Then the translation,
-    /// followed by `Pose::drift`, which is zero only for the identity.
+    /// followed by `Pose::round_trip_error`, which is zero only for the identity.
     rows: [[f64; 4]; 4],
 }
 
@@ -26,16 +26,16 @@ pub(crate) struct InstanceTransform {
 pub(super) struct Affine<R> {
     columns: [Reals<R>; 3],
     translation: Reals<R>,
-    drift: R,
+    round_trip_error: R,
 }
 
 impl<R: Real> Affine<R> {
     #[inline(always)]
-    fn new([a, b, c, _, d, e, f, _]: [R; 8], [g, h, i, _, x, y, z, drift]: [R; 8]) -> Self {
+    fn new([a, b, c, _, d, e, f, _]: [R; 8], [g, h, i, _, x, y, z, round_trip_error]: [R; 8]) -> Self {
         Self {
             columns: [Reals([a, b, c]), Reals([d, e, f]), Reals([g, h, i])],
             translation: Reals([x, y, z]),
-            drift,
+            round_trip_error,
         }
     }
 
@@ -58,7 +58,7 @@ impl<R: Real> Affine<R> {
     /// within that is ever taken for certain.
     #[inline(always)]
     pub(super) fn origin_error(&self, origin: Reals<R>, error: f64) -> R {
-        let mut stretch = self.drift.constant(0.0);
+        let mut stretch = self.round_trip_error.constant(0.0);
         if error.to_bits() == 0 {
             return stretch;
         }
@@ -66,7 +66,8 @@ impl<R: Real> Affine<R> {
         for row in 0..3 {
             stretch = stretch.greater(x[row].abs() + y[row].abs() + z[row].abs());
         }
-        (origin.minus(self.translation).max_abs() * self.drift.times(4.004)).plus(2.0 * error) * stretch
+        (origin.minus(self.translation).max_abs() * self.round_trip_error.times(4.004)).plus(2.0 * error)
+            * stretch
     }
 }
 
@@ -126,7 +127,12 @@ impl InstanceTransform {
     pub(crate) fn of(pose: &Pose) -> Self {
         let ([a, b, c], [x, y, z]) = (pose.inverse_rows(), pose.transform().translation().to_array());
         Self {
-            rows: [[a.x, b.x, c.x, 0.0], [a.y, b.y, c.y, 0.0], [a.z, b.z, c.z, 0.0], [x, y, z, pose.drift()]],
+            rows: [
+                [a.x, b.x, c.x, 0.0],
+                [a.y, b.y, c.y, 0.0],
+                [a.z, b.z, c.z, 0.0],
+                [x, y, z, pose.round_trip_error()],
+            ],
         }
     }
 

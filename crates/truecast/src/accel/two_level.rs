@@ -1,6 +1,6 @@
 //! A scene's acceleration structure: a flat table of instances, and the top-level index over them.
 
-use super::index::{Index, IndexKind};
+use super::index::{IndexKind, SpatialIndex};
 use super::instance::{Blas, BlasInstance, Instance, InstanceKey, Label, Surface};
 use super::merged::{MemberFilter, Members};
 use super::query::{ObjectFilter, RayQuery};
@@ -13,12 +13,12 @@ pub(crate) struct TwoLevelBvh {
     /// The objects' instances, and those of merged BLASes. The low bit of a key chooses between them.
     tables: [Vec<Instance>; 2],
     free_merged: Vec<usize>,
-    pub(super) index: Index,
+    pub(super) index: SpatialIndex,
 }
 
 impl TwoLevelBvh {
     pub(crate) fn new(kind: IndexKind) -> Self {
-        Self { index: Index::new(kind), ..Self::default() }
+        Self { index: SpatialIndex::new(kind), ..Self::default() }
     }
 
     #[inline(always)]

@@ -11,15 +11,15 @@ use hashbrown::HashMap;
 
 use super::entry::RecordedQuery;
 use super::history::{Capture, CaptureStep};
-use crate::scene::{Edit, Moment, Scene, Snapshot};
+use crate::scene::{ChangeLogPosition, Edit, ObjectSnapshot, Scene};
 use crate::shape::Shape;
 
 pub(super) struct Journal {
     budget: usize,
     /// The point in the scene's history up to which `present` is current.
-    moment: Option<Moment>,
+    log_position: Option<ChangeLogPosition>,
     /// The present objects, indexed by slot.
-    present: Vec<Option<Arc<Snapshot>>>,
+    present: Vec<Option<Arc<ObjectSnapshot>>>,
     /// The oldest event is always a query, since no query needs the objects that were replaced before it.
     log: VecDeque<LogEvent>,
     log_bytes: usize,
@@ -29,7 +29,7 @@ pub(super) struct Journal {
 
 enum LogEvent {
     Query(Arc<RecordedQuery>),
-    Replaced { slot: usize, before: Option<Arc<Snapshot>> },
+    Replaced { slot: usize, before: Option<Arc<ObjectSnapshot>> },
 }
 
 impl LogEvent {
@@ -38,7 +38,7 @@ impl LogEvent {
     fn memory_bytes(&self) -> usize {
         let own = match self {
             Self::Query(entry) => entry.memory_bytes(),
-            Self::Replaced { before, .. } => before.as_deref().map_or(0, Snapshot::memory_bytes),
+            Self::Replaced { before, .. } => before.as_deref().map_or(0, ObjectSnapshot::memory_bytes),
         };
         own + 2 * (size_of::<Self>() + size_of::<usize>())
     }
@@ -51,14 +51,14 @@ impl LogEvent {
     }
 }
 
-fn shapes_of(snapshot: &Option<Arc<Snapshot>>) -> [Option<&Shape>; 2] {
+fn shapes_of(snapshot: &Option<Arc<ObjectSnapshot>>) -> [Option<&Shape>; 2] {
     snapshot.as_ref().map_or([None; 2], |it| [Some(it.object.shape()), it.object.simple_shape()])
 }
 
 impl Journal {
     pub(super) fn new(budget: usize) -> Self {
         let (present, log, shared) = (Vec::new(), VecDeque::new(), SharedShapes::default());
-        Self { budget, moment: None, present, log, log_bytes: 0, shared, count: 0 }
+        Self { budget, log_position: None, present, log, log_bytes: 0, shared, count: 0 }
     }
 
     pub(super) fn count(&self) -> u64 {
@@ -70,7 +70,7 @@ impl Journal {
     }
 
     pub(super) fn record(&mut self, scene: &Scene, entry: RecordedQuery) {
-        if self.moment != Some(scene.changes().now()) {
+        if self.log_position != Some(scene.changes().now()) {
             self.catch_up(scene);
         }
         self.push(LogEvent::Query(Arc::new(entry)));
@@ -81,7 +81,7 @@ impl Journal {
     /// Updates `present`, and logs each object that has changed since the last query.
     fn catch_up(&mut self, scene: &Scene) {
         self.present.resize(self.present.len().max(scene.slot_count()), None);
-        let changed = self.moment.and_then(|then| scene.changes().since(then));
+        let changed = self.log_position.and_then(|then| scene.changes().since(then));
         for slot in changed.unwrap_or_else(|| (0..self.present.len()).collect()) {
             let now = scene.snapshot(slot);
             if now.as_ref() == self.present[slot].as_deref() {
@@ -94,7 +94,7 @@ impl Journal {
             self.push(LogEvent::Replaced { slot, before });
             self.trim(0);
         }
-        self.moment = Some(scene.changes().now());
+        self.log_position = Some(scene.changes().now());
     }
 
     fn push(&mut self, event: LogEvent) {

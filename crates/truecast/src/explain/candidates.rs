@@ -43,7 +43,7 @@ impl<'a> Explainer<'a> {
     pub(super) fn candidates(&self, may_be_meant: &dyn Fn(&Record) -> bool) -> Vec<&'a Record> {
         // First come the objects on the query's line, whatever the filter: the nearest few ahead, and one
         // behind.
-        let (unbounded, open) = (self.query.unbounded(), Filter::open().simple(self.filter.simple));
+        let (unbounded, open) = (self.query.unbounded(), Filter::two_sided().simple(self.filter.simple));
         let record = |hit: QueryHit| self.scene.record(hit.object).filter(|record| may_be_meant(record));
         let behind = unbounded.reversed().and_then(|back| back.first_hit(self.scene, &open));
         let ahead = unbounded.first_hit_per_object(self.scene, &open).into_iter().filter_map(record);

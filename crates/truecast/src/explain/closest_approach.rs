@@ -8,8 +8,8 @@ use super::query::Query;
 use crate::math::{Bounds, Transform, Vec3};
 use crate::scene::Scene;
 use crate::scene::record::{Home, Record};
-use crate::shape::convex::{Convex, Core, Gap, Pair};
-use crate::shape::sweep::Piece;
+use crate::shape::convex::{Convex, ConvexGap, ConvexPair, Core};
+use crate::shape::sweep::ConvexPiece;
 
 /// The bisection steps for the closest approach of a mover to a piece: one for each bit of an `f64`
 /// significand.
@@ -38,8 +38,8 @@ pub(super) struct QueryPath<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Approach<'a> {
     pub(super) record: &'a Record,
-    pub(super) piece: Piece<'a>,
-    pub(super) gap: Gap,
+    pub(super) piece: ConvexPiece<'a>,
+    pub(super) gap: ConvexGap,
     /// The distance along the path at which it is closest.
     pub(super) travel: f64,
 }
@@ -109,9 +109,10 @@ impl<'a> QueryPath<'a> {
     }
 
     /// The smallest gap to a convex piece, and the distance along the path at which it occurs.
-    pub(super) fn closest_approach(&self, target: &Convex<'_>) -> (Gap, f64) {
+    pub(super) fn closest_approach(&self, target: &Convex<'_>) -> (ConvexGap, f64) {
         let direction = self.direction;
-        let gap_at = |travel: f64| Pair { mover: &self.convex.shifted(direction * travel), target }.gap();
+        let gap_at =
+            |travel: f64| ConvexPair { mover: &self.convex.shifted(direction * travel), target }.gap();
         if direction == Vec3::ZERO || matches!(target.core, Core::HalfSpace) {
             // A path that misses a plane is nearest to it at the start.
             return (gap_at(self.clamp_to_range(0.0)), self.clamp_to_range(0.0));
@@ -124,7 +125,7 @@ impl<'a> QueryPath<'a> {
         if let Core::Point = self.convex.core {
             let (middle, half) = (direction * ((low + high) / 2.0), direction * ((high - low) / 2.0));
             let mover = &Convex::capsule(self.convex.center + middle, half, self.convex.radius);
-            let gap = Pair { mover, target }.gap();
+            let gap = ConvexPair { mover, target }.gap();
             return (gap, self.clamp_to_range((gap.point - self.convex.center).dot(direction)));
         }
         // The gap is a convex function of the distance travelled, and its derivative is the dot product of
@@ -164,7 +165,9 @@ impl<'a> QueryPath<'a> {
                 best.truncate(count);
             }
             let last = best.get(count - 1).map_or(f64::INFINITY, |last| last.gap.distance);
-            wanted.reach.min(last + TIE_MARGIN * (last + approach.travel.abs()) + approach.piece.grain)
+            wanted
+                .reach
+                .min(last + TIE_MARGIN * (last + approach.travel.abs()) + approach.piece.position_error)
         });
         best
     }
@@ -182,8 +185,8 @@ impl<'a> QueryPath<'a> {
         if record.pose.is_collapsed() || shape.bounds().is_empty() {
             return;
         }
-        let mut visit = |piece: Option<Piece<'s>>| {
-            if let Some(piece @ Piece { convex, .. }) = piece
+        let mut visit = |piece: Option<ConvexPiece<'s>>| {
+            if let Some(piece @ ConvexPiece { convex, .. }) = piece
                 && self.gap_lower_bound(convex.inner_point(), &|axis| convex.extent(axis)) < reach
                 && let (gap, travel) = self.closest_approach(&convex)
                 && let approach = (Approach { record, piece, gap, travel })
@@ -196,11 +199,12 @@ impl<'a> QueryPath<'a> {
             reach
         };
         let Some(mesh) = shape.as_mesh() else {
-            visit(Piece::whole(shape, &record.pose, self.origin));
+            visit(ConvexPiece::whole(shape, &record.pose, self.origin));
             return;
         };
-        let triangle =
-            |number: u32| Piece::triangle(number, mesh.corners(number as usize), &record.pose, self.origin);
+        let triangle = |number: u32| {
+            ConvexPiece::triangle(number, mesh.corners(number as usize), &record.pose, self.origin)
+        };
         if let Home::Merged { blas, member } = record.home
             && let Some((bvh, members)) = scene.bvh.merged(blas)
             && let Some(own) = record.world_bounds()
@@ -226,7 +230,7 @@ impl<'a> QueryPath<'a> {
 
     /// The two ends of an approach's gap in world space: first on the path, and then on the piece.
     pub(super) fn ends(&self, approach: &Approach<'_>) -> [Vec3; 2] {
-        let Gap { point, normal, distance, .. } = approach.gap;
+        let ConvexGap { point, normal, distance, .. } = approach.gap;
         [point + normal * distance, point].map(|end| self.origin + end)
     }
 }
@@ -234,5 +238,5 @@ impl<'a> QueryPath<'a> {
 /// The diagonal of a box around an object's shape, in world units. It is infinite for a plane.
 pub(super) fn object_size(record: &Record, simple: bool) -> f64 {
     let size = record.shape(simple).bounds().size();
-    if size.is_finite() { record.pose.transform().reach(size).length() } else { f64::INFINITY }
+    if size.is_finite() { record.pose.transform().half_extents(size).length() } else { f64::INFINITY }
 }

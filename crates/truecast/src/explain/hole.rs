@@ -104,9 +104,9 @@ impl Diagnosis<'_> {
         // The neighbours of a triangle that the ray hits also lie on both sides of the ray, so check that
         // nothing is hit between the two sides.
         let [near, far] = [rim.travel.min(across.travel), rim.travel.max(across.travel)];
-        let margin = rim.gap.distance / 8.0 + rim.piece.grain;
+        let margin = rim.gap.distance / 8.0 + rim.piece.position_error;
         let between = self.explainer.query.with_range(near - margin, far + margin);
-        (is_opening && self.isolated.first_hit(&between, &Filter::open()).is_none()).then(|| {
+        (is_opening && self.isolated.first_hit(&between, &Filter::two_sided()).is_none()).then(|| {
             let remedy = weld_distance(rim, &across).map_or(Remedy::Patch, Remedy::Weld);
             let (on_object, on_query, triangle) = (Some(on_object), Some(on_query), rim.piece.triangle);
             let finding =
@@ -205,7 +205,7 @@ impl Diagnosis<'_> {
 }
 
 fn coincidence_distance(approach: &Approach<'_>, simple: bool) -> f64 {
-    COINCIDENT * piece_size(approach, simple) + approach.piece.grain
+    COINCIDENT * piece_size(approach, simple) + approach.piece.position_error
 }
 
 /// The longest edge of a triangle, or the diagonal of a primitive.
@@ -238,7 +238,7 @@ fn weld_distance(rim: &Approach<'_>, across: &Approach<'_>) -> Option<f64> {
     let [(_, start), (distance, end), _] = corners;
     // Round up to two significant digits, after allowing for the rounding of transformed vertices, so that
     // the printed value works.
-    let least = distance * (1.0 + COINCIDENT) + rim.piece.grain;
+    let least = distance * (1.0 + COINCIDENT) + rim.piece.position_error;
     let step = libm::pow(10.0, libm::log10(least).floor() - 1.0);
     let rounded = format!("{:.1e}", (least / step).ceil() * step).parse().ok()?;
     (distance > 0.0 && rounded <= MAX_WELD * (end - start).length()).then_some(rounded)

@@ -51,7 +51,7 @@ impl<'a> IsolatedObject<'a> {
 
     /// The first hit on either side of any face, at any distance ahead.
     pub(super) fn first_hit_ahead(&self, query: &Query<'_>) -> Option<QueryHit> {
-        self.first_hit(&query.unbounded(), &Filter::open())
+        self.first_hit(&query.unbounded(), &Filter::two_sided())
     }
 
     pub(super) fn encloses(&self, point: Vec3) -> bool {

@@ -1,6 +1,6 @@
 //! A common interface to rays and sweeps, with the modifications of a query that an explanation tries.
 
-use crate::math::{Departure, Ray, Transform, Vec3};
+use crate::math::{Ray, SpawnContact, Transform, Vec3};
 use crate::scene::sweep::SweepHit;
 use crate::scene::{Filter, Hit, HitList, Keep, ObjectId, Scene};
 use crate::shape::sweep::Sweep;
@@ -174,13 +174,13 @@ impl Query<'_> {
     /// scene.
     pub(super) fn unspawned(&self) -> Self {
         match *self {
-            Self::Ray(ray) => Self::Ray(ray.leaving(Departure::default())),
+            Self::Ray(ray) => Self::Ray(ray.with_spawn_contact(SpawnContact::default())),
             sweep => sweep,
         }
     }
 
     /// Whether the query is a ray from [`Hit::spawn`].
     pub fn is_spawned(&self) -> bool {
-        matches!(self, Self::Ray(ray) if ray.departure().is_some())
+        matches!(self, Self::Ray(ray) if ray.spawn_contact().is_some())
     }
 }

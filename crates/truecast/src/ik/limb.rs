@@ -10,7 +10,7 @@ use super::blend::Blend;
 use super::pose::{COLLINEAR_SINE, LimbPose};
 use crate::Error;
 use crate::math::{
-    Quat, Vec3, allowance, check_angle, check_direction, check_not_negative, check_point, check_size,
+    Quat, Vec3, check_angle, check_direction, check_not_negative, check_point, check_size, max_turn_angle,
 };
 
 /// The bisection steps in the search for how far a limb can move in one frame.
@@ -132,11 +132,11 @@ impl Limb {
 
         let aimed = self.last.unwrap_or_default().frame.aimed(Vec3::X, to_target, f64::INFINITY);
         let aim = to_target.try_normalize().unwrap_or(aimed * Vec3::X);
-        let side = to_pole.across(aim, COLLINEAR_SINE);
+        let side = to_pole.perpendicular_direction(aim, COLLINEAR_SINE);
         let frame = side.map_or(aimed, |side| Quat::from_axes(aim, side));
         let wanted =
             self.confined(Configuration { frame: self.swivelled(frame, self.root_angle(bend)), bend });
-        let max_turn = allowance(self.turn_rate, seconds);
+        let max_turn = max_turn_angle(self.turn_rate, seconds);
         let configuration = self.last.map_or(wanted, |last| self.rate_limited(last, wanted, max_turn));
         self.last = Some(configuration);
 
@@ -160,7 +160,7 @@ impl Limb {
     pub fn blend(&mut self, animated: &LimbPose, solved: &LimbPose, weight: f64, seconds: f64) -> LimbPose {
         // An infinite turn rate still keeps the arc. Only infinite time forgets it.
         let last = self.last_blend.filter(|_| seconds != f64::INFINITY);
-        let max_turn = allowance(self.turn_rate, seconds);
+        let max_turn = max_turn_angle(self.turn_rate, seconds);
         self.last_blend.insert(Blend::after(last, [animated, solved], weight, max_turn)).pose
     }
 

@@ -34,7 +34,9 @@ impl LimbPose {
         let (upper, lower, what) = (elbow - root, hand - elbow, "a bone's length");
         let lengths = [check_size(what, upper.length())?, check_size(what, lower.length())?];
         let x = upper / lengths[0];
-        let y = (-lower).across(x, COLLINEAR_SINE).or_else(|| (pole - root).across(x, COLLINEAR_SINE));
+        let y = (-lower)
+            .perpendicular_direction(x, COLLINEAR_SINE)
+            .or_else(|| (pole - root).perpendicular_direction(x, COLLINEAR_SINE));
         let y = y.unwrap_or_else(|| x.perpendicular());
         Ok(Self { root, upper: Quat::from_axes(x, y), bend: upper.angle_between(lower), lengths })
     }

@@ -3,8 +3,7 @@
 
 use super::pose::COLLINEAR_SINE;
 use crate::Error;
-use crate::math::{Vec3, check_not_negative, check_point, smooth};
-use crate::shape::sweep::check_length;
+use crate::math::{Vec3, check_length, check_not_negative, check_point, smooth};
 
 /// The result of [`IkWeight::update`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,8 +66,9 @@ impl IkWeight {
         let [root, elbow, hand] = joints;
         let (upper, lower, to_target) =
             (elbow - root, hand - elbow, check_point("the target", target.into())? - root);
-        let normal_with = |other: Vec3| upper.cross(other.across(upper, COLLINEAR_SINE)?).try_normalize();
-        let last = self.normal.and_then(|normal| normal.across(upper, COLLINEAR_SINE));
+        let normal_with =
+            |other: Vec3| upper.cross(other.perpendicular_direction(upper, COLLINEAR_SINE)?).try_normalize();
+        let last = self.normal.and_then(|normal| normal.perpendicular_direction(upper, COLLINEAR_SINE));
         self.normal = normal_with(lower).or_else(|| normal_with(pole? - root)).or(last);
         let plane_distance = self
             .normal

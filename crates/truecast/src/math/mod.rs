@@ -32,13 +32,13 @@ pub(crate) use limits::{
 };
 pub(crate) use pose::Pose;
 pub use ray::Ray;
-pub(crate) use ray::{Departure, is_moderate};
+pub(crate) use ray::{SpawnContact, is_supported_direction};
 pub(crate) use real::{Real, Reals};
 pub use rotation::Quat;
 pub use scanner::Scanner;
 pub use screen::Handedness;
 pub use smoothing::{decay, smooth};
 pub use transform::Transform;
-pub(crate) use turning::allowance;
+pub(crate) use turning::max_turn_angle;
 pub(crate) use vector::without_minus_zero;
 pub use vector::{Vec2, Vec3};

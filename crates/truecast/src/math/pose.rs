@@ -4,9 +4,9 @@
 use super::{Bounds, ROUNDING, Transform, Vec3, check_point, greater, is_supported};
 use crate::Error;
 
-/// A matrix whose [round-trip error](Pose::drift) exceeds this is numerically singular, and its computed inverse is
+/// A matrix whose [round-trip error](Pose::round_trip_error) exceeds this is numerically singular, and its computed inverse is
 /// meaningless.
-const COLLAPSED_DRIFT: f64 = 1.0 / 1024.0;
+const SINGULAR_ERROR: f64 = 1.0 / 1024.0;
 
 /// A matrix `M` counts as rigid if the absolute values on and above the diagonal of `M M^T - I` add up to at most
 /// this.
@@ -17,7 +17,7 @@ const RIGID_RESIDUAL: f64 = 32.0 * ROUNDING;
 pub(crate) struct Pose {
     transform: Transform,
     inverse_rows: [Vec3; 3],
-    drift: f64,
+    round_trip_error: f64,
     /// An upper bound on the length of any row of the matrix, with a margin for `f64` rounding.
     max_row_length: f32,
     is_identity: bool,
@@ -27,7 +27,7 @@ impl Pose {
     pub(crate) const IDENTITY: Self = Self {
         transform: Transform::IDENTITY,
         inverse_rows: [Vec3::X, Vec3::Y, Vec3::Z],
-        drift: 0.0,
+        round_trip_error: 0.0,
         max_row_length: 1.0 + f32::EPSILON,
         is_identity: true,
     };
@@ -59,12 +59,12 @@ impl Pose {
         if !is_rigid || *transform == Transform::IDENTITY {
             return None;
         }
-        // This is the bound of `round_trip_drift`, using the residual computed above.
-        let condition = transform.reach(a.abs() + b.abs() + c.abs()).max_abs();
+        // This is the bound of `bound_round_trip_error`, using the residual computed above.
+        let condition = transform.half_extents(a.abs() + b.abs() + c.abs()).max_abs();
         Some(Self {
             transform: *transform,
             inverse_rows: [x, y, z],
-            drift: residual + 10.0 * ROUNDING * greater(condition, 1.0),
+            round_trip_error: residual + 10.0 * ROUNDING * greater(condition, 1.0),
             max_row_length: 1.0 + f32::EPSILON,
             is_identity: false,
         })
@@ -80,10 +80,11 @@ impl Pose {
         }
         let inverse_rows = transform.inverse_rows();
         let invertible = inverse_rows.iter().all(|&row| is_supported(row));
-        let drift = if invertible { round_trip_drift(&transform, inverse_rows) } else { f64::INFINITY };
+        let round_trip_error =
+            if invertible { bound_round_trip_error(&transform, inverse_rows) } else { f64::INFINITY };
         let [a, b, c] = rows(&transform);
         let max_row_length = (Vec3::new(a.dot(a), b.dot(b), c.dot(c)).max_abs().sqrt() as f32).next_up();
-        Ok(Self { transform, inverse_rows, drift, max_row_length, is_identity: false })
+        Ok(Self { transform, inverse_rows, round_trip_error, max_row_length, is_identity: false })
     }
 
     #[inline]
@@ -105,14 +106,14 @@ impl Pose {
     /// Whether the transform is singular or nearly so. An object with such a transform is never hit.
     #[inline]
     pub(crate) fn is_collapsed(&self) -> bool {
-        self.drift > COLLAPSED_DRIFT
+        self.round_trip_error > SINGULAR_ERROR
     }
 
     /// The round-trip error: how much rounding can change a vector that is mapped to local space and back, relative
     /// to its largest component.
     #[inline]
-    pub(crate) fn drift(&self) -> f64 {
-        self.drift
+    pub(crate) fn round_trip_error(&self) -> f64 {
+        self.round_trip_error
     }
 
     /// Maps a world point to local space. The translation is subtracted first, so a point near the object stays
@@ -145,16 +146,17 @@ impl Pose {
     /// A bound, in world units, on how far rounding can move a point of the box `local` when it is mapped between
     /// the two spaces.
     #[inline(always)]
-    pub(crate) fn displacement(&self, local: Bounds) -> f64 {
-        let reach = self.transform.reach(local.magnitude()).max_abs();
-        2.0 * self.drift * reach + 8.0 * ROUNDING * (reach + self.transform.translation().max_abs())
+    pub(crate) fn position_error(&self, local: Bounds) -> f64 {
+        let reach = self.transform.half_extents(local.magnitude()).max_abs();
+        2.0 * self.round_trip_error * reach
+            + 8.0 * ROUNDING * (reach + self.transform.translation().max_abs())
     }
 
     /// A world AABB around a finite, non-empty `local` box, padded by twice its [rounding
-    /// error](Self::displacement).
+    /// error](Self::position_error).
     #[inline]
     pub(crate) fn world_bounds(&self, local: Bounds) -> Bounds {
-        self.around(local, self.transform.reach(local.size() * 0.5))
+        self.around(local, self.transform.half_extents(local.size() * 0.5))
     }
 
     /// Like [`world_bounds`](Self::world_bounds), for contents that also lie within `radius` of the box's centre.
@@ -162,12 +164,12 @@ impl Pose {
     #[inline(always)]
     pub(crate) fn world_bounds_within(&self, local: Bounds, radius: f64) -> Bounds {
         let reach = f64::from(self.max_row_length) * radius;
-        self.around(local, self.transform.reach(local.size() * 0.5).min(Vec3::splat(reach)))
+        self.around(local, self.transform.half_extents(local.size() * 0.5).min(Vec3::splat(reach)))
     }
 
     #[inline(always)]
     fn around(&self, local: Bounds, half: Vec3) -> Bounds {
-        let half = half + Vec3::splat(2.0 * self.displacement(local));
+        let half = half + Vec3::splat(2.0 * self.position_error(local));
         Bounds::around(self.transform.point(local.center()), half)
     }
 }
@@ -185,12 +187,12 @@ fn rows(transform: &Transform) -> [Vec3; 3] {
 /// `| |M| |N| |`. There are four roundings in computing `N (p - t)` and three in measuring the residual, so ten
 /// leaves a margin. The condition number stays near 1 for any scale along the object's own axes, however
 /// non-uniform.
-fn round_trip_drift(transform: &Transform, [x, y, z]: [Vec3; 3]) -> f64 {
+fn bound_round_trip_error(transform: &Transform, [x, y, z]: [Vec3; 3]) -> f64 {
     let (mut residual, mut condition) = (Vec3::ZERO, Vec3::ZERO);
     for (axis, unit) in [Vec3::X, Vec3::Y, Vec3::Z].into_iter().enumerate() {
         let column = Vec3::new(x[axis], y[axis], z[axis]);
         residual += (transform.vector(column) - unit).abs();
-        condition += transform.reach(column.abs());
+        condition += transform.half_extents(column.abs());
     }
     residual.max_abs() + 10.0 * ROUNDING * greater(condition.max_abs(), 1.0)
 }

@@ -14,14 +14,14 @@ pub struct Ray {
     aim: Vec3,
     min: f64,
     max: f64,
-    departure: Departure,
+    spawn_contact: SpawnContact,
     is_segment: bool,
 }
 
 /// The surface contact that a spawned ray starts from, so that the ray does not hit it again. `Hit::spawn` fills it
 /// in, and `scene/cast/spawn.rs` interprets it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Departure {
+pub(crate) struct SpawnContact {
     /// The bits of the object's id, or 0 if the ray was not spawned.
     pub(crate) object: u64,
     /// Identifies the shape and the transform that the object had when it was hit, to detect a later change.
@@ -31,7 +31,7 @@ pub(crate) struct Departure {
     pub(crate) barycentrics: [f64; 2],
 }
 
-impl Departure {
+impl SpawnContact {
     /// The ray heads out of a primitive.
     pub(crate) const OUTWARD: u32 = 0;
     /// The ray heads into a primitive that was hit from outside.
@@ -45,7 +45,7 @@ impl Ray {
     #[inline(always)]
     pub fn new(origin: impl Into<Vec3>, direction: impl Into<Vec3>) -> Result<Self, Error> {
         let (origin, mut direction) = (origin.into(), direction.into());
-        if !(is_supported(origin) & is_moderate(direction)) {
+        if !(is_supported(origin) & is_supported_direction(direction)) {
             direction = direction * rescaling(origin, direction)?;
         }
         Ok(Self::unchecked(origin, direction, false))
@@ -138,31 +138,31 @@ impl Ray {
     /// would.
     #[inline]
     pub(crate) fn unchecked(origin: Vec3, aim: Vec3, is_segment: bool) -> Self {
-        Self { origin, aim, min: 0.0, max: f64::INFINITY, departure: Departure::default(), is_segment }
+        Self { origin, aim, min: 0.0, max: f64::INFINITY, spawn_contact: SpawnContact::default(), is_segment }
     }
 
     /// Copies the ray, loading each number through `read`. The copy does not keep the contact that a spawned ray
     /// starts from.
     #[inline(always)]
-    pub(crate) fn read_by(&self, read: impl Fn(&f64) -> f64) -> Self {
+    pub(crate) fn copy_with(&self, read: impl Fn(&f64) -> f64) -> Self {
         let vector = |vector: &Vec3| Vec3::new(read(&vector.x), read(&vector.y), read(&vector.z));
         let (min, max) = (read(&self.min), read(&self.max));
         Self { min, max, ..Self::unchecked(vector(&self.origin), vector(&self.aim), self.is_segment) }
     }
 
-    pub(crate) fn leaving(self, departure: Departure) -> Self {
-        Self { departure, ..self }
+    pub(crate) fn with_spawn_contact(self, spawn_contact: SpawnContact) -> Self {
+        Self { spawn_contact, ..self }
     }
 
     #[inline]
-    pub(crate) fn departure(&self) -> Option<&Departure> {
-        (self.departure.object != 0).then_some(&self.departure)
+    pub(crate) fn spawn_contact(&self) -> Option<&SpawnContact> {
+        (self.spawn_contact.object != 0).then_some(&self.spawn_contact)
     }
 }
 
 /// Whether a direction's magnitude is in the supported range, so that it can be used without rescaling.
 #[inline]
-pub(crate) fn is_moderate(direction: Vec3) -> bool {
+pub(crate) fn is_supported_direction(direction: Vec3) -> bool {
     // A sum propagates NaN, which a maximum might drop.
     let size = direction.x.abs() + direction.y.abs() + direction.z.abs();
     (MIN_SIZE..=MAX_COORDINATE).contains(&size)

@@ -103,7 +103,7 @@ impl Transform {
 
     /// The half-extents of the AABB around a box with the half-extents `half`, once that box is transformed.
     #[inline(always)]
-    pub(crate) fn reach(&self, half: Vec3) -> Vec3 {
+    pub(crate) fn half_extents(&self, half: Vec3) -> Vec3 {
         let [x, y, z] = self.columns;
         x.abs() * half.x + y.abs() * half.y + z.abs() * half.z
     }

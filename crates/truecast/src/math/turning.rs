@@ -18,7 +18,7 @@ impl Vec3 {
 
     /// The unit direction of this vector's component perpendicular to `axis`, or `None` if the sine of the angle
     /// between them is below `least_sine`.
-    pub(crate) fn across(self, axis: Self, least_sine: f64) -> Option<Self> {
+    pub(crate) fn perpendicular_direction(self, axis: Self, least_sine: f64) -> Option<Self> {
         let across = self.try_normalize()?.project_on_plane(axis);
         (across.length() >= least_sine).then(|| across.project_on_plane(axis).try_normalize())?
     }
@@ -55,7 +55,9 @@ impl Quat {
         let from = self * axis;
         // If the two directions are opposite, any rotation axis would do. One that is fixed in the local frame
         // stays the same from one step to the next.
-        let side = direction.across(from, 8.0 * f64::EPSILON).unwrap_or(self * axis.perpendicular());
+        let side = direction
+            .perpendicular_direction(from, 8.0 * f64::EPSILON)
+            .unwrap_or(self * axis.perpendicular());
         Self::about(from.cross(side), from.angle_between(direction).min(most)) * self
     }
 
@@ -74,6 +76,6 @@ impl Quat {
 }
 
 /// The angle covered in `seconds` at `rate`. It is infinite for an infinite rate, even in zero time.
-pub(crate) fn allowance(rate: f64, seconds: f64) -> f64 {
+pub(crate) fn max_turn_angle(rate: f64, seconds: f64) -> f64 {
     if rate == f64::INFINITY || seconds == f64::INFINITY { f64::INFINITY } else { (rate * seconds).max(0.0) }
 }

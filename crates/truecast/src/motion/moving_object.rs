@@ -31,7 +31,7 @@ impl MovingObject {
         let (transform, velocity, spin) = (object.transform(), motion.velocity(), motion.angular_velocity());
         let shapes = [Some(object.shape()), object.simple_shape()].into_iter().flatten();
         let half = shapes.map(|shape| shape.bounds().magnitude()).fold(Vec3::ZERO, Vec3::max);
-        let reach = reach + transform.reach(half).length() + velocity.length() * dt;
+        let reach = reach + transform.half_extents(half).length() + velocity.length() * dt;
         let is_near = !half.is_finite() || (point - transform.translation()).length() <= reach;
         let pose_time = if transform == motion.start() { 0.0 } else { dt };
         (is_near && (velocity != Vec3::ZERO || spin != Vec3::ZERO)).then_some(Self {

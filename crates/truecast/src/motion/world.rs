@@ -10,9 +10,8 @@ use smallvec::SmallVec;
 use super::collider::Collider;
 use super::moving_object::MovingObject;
 use super::tuning::{CHORD_TURN, MAX_CHORDS, MIN_TRAVEL, SWEEP_OVERLAP_DEPTH};
-use crate::math::greater;
+use crate::math::{greater, without_minus_zero};
 use crate::scene::PendingMoves;
-use crate::shape::without_minus_zero;
 use crate::{Candidate, Contact, Cull, Feature, Filter, Hit, Mover, ObjectId, Quat, Ray, Scene, Sweep, Vec3};
 
 pub(super) type Contacts = SmallVec<[Contact; 4]>;

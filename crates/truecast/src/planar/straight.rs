@@ -8,7 +8,7 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use super::intersection::{Intersection, Kind};
 use crate::Vec2;
 use crate::math::ROUNDING;
-use crate::math::exact::{ACCURACY, Number, Scaled, accurate};
+use crate::math::exact::{ACCURACY, ExtendedF64, Number, accurate};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Extent {
@@ -37,7 +37,7 @@ fn cross_of<N: Number>(u: ExactDirection, v: ExactDirection) -> N {
 
 /// The cross product of two directions. Its sign is exact.
 #[inline]
-pub(super) fn exact_cross(u: ExactDirection, v: ExactDirection) -> Scaled {
+pub(super) fn exact_cross(u: ExactDirection, v: ExactDirection) -> ExtendedF64 {
     // Each product has three roundings, and their difference adds a fourth. A factor of five also covers the rounding
     // of the bound itself.
     let (ours, theirs) = (u[1] - u[0], v[1] - v[0]);
@@ -47,7 +47,7 @@ pub(super) fn exact_cross(u: ExactDirection, v: ExactDirection) -> Scaled {
 }
 
 #[inline(never)]
-fn precise_cross(u: ExactDirection, v: ExactDirection) -> Scaled {
+fn precise_cross(u: ExactDirection, v: ExactDirection) -> ExtendedF64 {
     accurate!(cross_of(u, v))
 }
 
@@ -86,13 +86,13 @@ impl Straight {
 
     /// The orientation of this curve's start relative to `other`, and the sign of that of its end if it has one. It
     /// is `None` if this is a segment that lies strictly on one side of `other`.
-    fn orientations(&self, other: &Self) -> Option<(Scaled, Option<Ordering>)> {
+    fn orientations(&self, other: &Self) -> Option<(ExtendedF64, Option<Ordering>)> {
         // At each joint of a chain, a point is the end of the other segment. Without this shortcut, it would take
         // exact arithmetic to show that the cross product is zero there.
         let is_end = |point| other.extent == Extent::Segment && point == other.tip;
         let side = |point| {
             if is_end(point) {
-                Scaled::ZERO
+                ExtendedF64::ZERO
             } else {
                 exact_cross(other.exact_direction(), [other.from, point])
             }
@@ -105,8 +105,8 @@ impl Straight {
     /// of `orientations`, and the cross product of the two directions.
     fn parameter_at_crossing(
         &self,
-        (start, end): (Scaled, Option<Ordering>),
-        denominator: Scaled,
+        (start, end): (ExtendedF64, Option<Ordering>),
+        denominator: ExtendedF64,
     ) -> Option<(f64, bool)> {
         let along = start.over(denominator) + 0.0;
         match self.extent {

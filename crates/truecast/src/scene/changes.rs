@@ -9,8 +9,8 @@ const RECENT: usize = 256;
 
 /// The change log of one scene.
 #[derive(Debug)]
-pub(crate) struct Changes {
-    now: Moment,
+pub(crate) struct ChangeLog {
+    now: ChangeLogPosition,
     /// For each slot, the total number of changes just after it last changed.
     latest: Vec<u64>,
     /// A ring buffer of the slots that changed most recently, indexed by the number of the change.
@@ -19,17 +19,17 @@ pub(crate) struct Changes {
 
 /// A position in the change log of one scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Moment {
+pub(crate) struct ChangeLogPosition {
     /// Identifies the scene among all those of this process.
     scene: u64,
     /// The number of changes so far.
     count: u64,
 }
 
-impl Changes {
+impl ChangeLog {
     /// Records that the object in `slot` was added, changed or removed.
     #[inline]
-    pub(super) fn note(&mut self, slot: usize) {
+    pub(super) fn mark_changed(&mut self, slot: usize) {
         if slot >= self.latest.len() {
             self.latest.resize(slot + 1, 0);
             self.recent.resize(RECENT, 0);
@@ -39,13 +39,13 @@ impl Changes {
         self.latest[slot] = self.now.count;
     }
 
-    pub(crate) fn now(&self) -> Moment {
+    pub(crate) fn now(&self) -> ChangeLogPosition {
         self.now
     }
 
     /// The slots that may have changed since `then`, in ascending order. Returns `None` if `then` belongs to
     /// another scene.
-    pub(crate) fn since(&self, then: Moment) -> Option<Vec<usize>> {
+    pub(crate) fn since(&self, then: ChangeLogPosition) -> Option<Vec<usize>> {
         if then.scene != self.now.scene {
             return None;
         }
@@ -60,16 +60,16 @@ impl Changes {
     }
 }
 
-impl Default for Changes {
+impl Default for ChangeLog {
     fn default() -> Self {
         static SCENES: AtomicU64 = AtomicU64::new(0);
-        let now = Moment { scene: SCENES.fetch_add(1, Ordering::Relaxed), count: 0 };
+        let now = ChangeLogPosition { scene: SCENES.fetch_add(1, Ordering::Relaxed), count: 0 };
         Self { now, latest: Vec::new(), recent: Vec::new() }
     }
 }
 
 /// A clone of a scene is edited independently of the original, so it starts a new log.
-impl Clone for Changes {
+impl Clone for ChangeLog {
     fn clone(&self) -> Self {
         Self::default()
     }

@@ -124,7 +124,7 @@ impl<'a> Filter<'a> {
     }
 
     /// A filter that hits every face, including the back of a one-sided panel.
-    pub(crate) fn open() -> Self {
+    pub(crate) fn two_sided() -> Self {
         Self { two_sided: true, ..Self::new() }
     }
 
@@ -156,7 +156,7 @@ impl<'a> Filter<'a> {
 
     /// Whether the filter may reject individual hits on an object that it admits.
     #[inline(always)]
-    pub(crate) fn picks_hits(&self) -> bool {
+    pub(crate) fn may_reject_hits(&self) -> bool {
         (self.cull != Cull::None) | self.predicate.is_some()
     }
 }

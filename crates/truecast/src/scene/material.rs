@@ -1,7 +1,7 @@
 //! Physics materials: the friction, restitution and damping of a surface.
 
 use crate::Error;
-use crate::shape::sweep::check_length;
+use crate::math::check_length;
 
 /// How a surface affects a body that slides, rolls or bounces on it. Geometric queries ignore it.
 ///

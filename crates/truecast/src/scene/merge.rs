@@ -114,7 +114,7 @@ pub(super) struct Merged {
     pub(super) slots: Vec<usize>,
     pub(super) bounds: Bounds,
     /// How far, within `bounds`, a ray in a member's own space can lie from the world's ray.
-    pub(super) displacement: f64,
+    pub(super) position_error: f64,
 }
 
 impl Merged {
@@ -139,8 +139,8 @@ impl Merged {
                 bounds = bounds.union(mesh.bounds());
             } else {
                 bounds = bounds.union(pose.world_bounds(mesh.bounds()));
-                padding.length = greater(padding.length, pose.displacement(mesh.bounds()));
-                padding.per_distance = greater(padding.per_distance, 4.0 * pose.drift());
+                padding.length = greater(padding.length, pose.position_error(mesh.bounds()));
+                padding.per_distance = greater(padding.per_distance, 4.0 * pose.round_trip_error());
             }
         }
         let quality = meshes.iter().map(|(mesh, ..)| mesh.quality()).max().unwrap_or_default();
@@ -159,7 +159,7 @@ impl Merged {
             blas: Blas { bvh: bvh.into(), members: Some(Box::new(members)), is_one_sided: false },
             slots: ids.iter().map(|id| id.slot()).collect(),
             bounds,
-            displacement: padding.length + padding.per_distance * bounds.size().max_abs(),
+            position_error: padding.length + padding.per_distance * bounds.size().max_abs(),
         }
     }
 }

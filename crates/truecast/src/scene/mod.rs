@@ -18,13 +18,13 @@ mod weld;
 
 pub use crate::object_id::ObjectId;
 pub use cast::{CompactHit, Crossing, CrossingKind, Hit, HitList, HitRecord, Keep, RayArrays, Scalar};
-pub(crate) use changes::Moment;
+pub(crate) use changes::ChangeLogPosition;
 pub use filter::{Candidate, Cull, Filter, FilterSettings};
 pub use material::Material;
 pub(crate) use moves::PendingMoves;
 pub use nearest::{NearestPoint, PointQuery, Side, SignedDistance, Solids};
 pub use object::{Channel, Object, Response};
-pub(crate) use snapshot::{Edit, Snapshot};
+pub(crate) use snapshot::{Edit, ObjectSnapshot};
 pub use store::Scene;
 pub use summary::Summary;
 pub use weld::weld;

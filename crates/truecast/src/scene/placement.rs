@@ -21,12 +21,12 @@ impl Scene {
         let sets = merge::choose(slots.iter().filter_map(|&slot| self.record_at(slot)));
         let merged: Vec<_> = threads::map(sets, |records| merge::Merged::new(&records)).collect();
         let mut shown = Vec::new();
-        for merge::Merged { blas, slots, bounds, displacement } in merged {
+        for merge::Merged { blas, slots, bounds, position_error } in merged {
             let blas = self.bvh.add_merged(blas);
             for (member, slot) in (0..).zip(slots) {
                 self.set_home(slot, Home::Merged { blas, member });
             }
-            self.merged_displacement = greater(self.merged_displacement, displacement);
+            self.merged_position_error = greater(self.merged_position_error, position_error);
             shown.push((blas, Some(bounds)));
         }
 

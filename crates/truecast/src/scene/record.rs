@@ -61,7 +61,7 @@ impl Record {
     #[inline]
     pub(crate) fn world_bounds(&self) -> Option<Bounds> {
         let local = self.local_bounds();
-        (local.min.is_finite() && 4.0 * self.pose.drift() <= INDEX_SLACK)
+        (local.min.is_finite() && 4.0 * self.pose.round_trip_error() <= INDEX_SLACK)
             .then(|| self.pose.world_bounds(local))
     }
 
@@ -70,7 +70,9 @@ impl Record {
     #[inline(always)]
     pub(super) fn moving_bounds(&self) -> Option<Bounds> {
         match (self.object.shape.as_mesh(), &self.object.simple_shape) {
-            (Some(mesh), None) if 4.0 * self.pose.drift() <= INDEX_SLACK && !mesh.triangles().is_empty() => {
+            (Some(mesh), None)
+                if 4.0 * self.pose.round_trip_error() <= INDEX_SLACK && !mesh.triangles().is_empty() =>
+            {
                 Some(self.pose.world_bounds_within(mesh.bounds(), mesh.radius()))
             }
             _ => self.can_be_hit().then(|| self.world_bounds())?,

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::changes::Changes;
+use super::changes::ChangeLog;
 use super::record::{Home, Record};
 use super::{Object, ObjectId, Scene};
 use crate::math::Pose;
@@ -11,14 +11,14 @@ use crate::math::Pose;
 /// A copy of everything about one object on which a query or its explanation can depend. Its transform is
 /// valid.
 #[derive(Clone, Debug)]
-pub(crate) struct Snapshot {
+pub(crate) struct ObjectSnapshot {
     pub(crate) id: ObjectId,
     /// The object's version, by which a spawned ray tells whether the surface that it leaves is unchanged.
     pub(crate) stamp: u32,
     pub(crate) object: Object,
 }
 
-impl Snapshot {
+impl ObjectSnapshot {
     /// The memory that it uses, not counting meshes and panels, which are shared.
     pub(crate) fn memory_bytes(&self) -> usize {
         let object = &self.object;
@@ -31,7 +31,7 @@ impl Snapshot {
 }
 
 /// Two meshes count as equal only if they are the same shared mesh.
-impl PartialEq for Snapshot {
+impl PartialEq for ObjectSnapshot {
     fn eq(&self, other: &Self) -> bool {
         (self.id, self.stamp) == (other.id, other.stamp) && self.object.is_copy_of(&other.object)
     }
@@ -41,13 +41,13 @@ impl PartialEq for Snapshot {
 #[derive(Clone, Debug)]
 pub(crate) enum Edit {
     /// Puts an object in the slot that its id names, replacing any object there.
-    Put(Arc<Snapshot>),
+    Put(Arc<ObjectSnapshot>),
     /// Removes the object in this slot, if there is one.
     Remove(usize),
 }
 
 impl Scene {
-    pub(crate) fn changes(&self) -> &Changes {
+    pub(crate) fn changes(&self) -> &ChangeLog {
         &self.changes
     }
 
@@ -56,9 +56,9 @@ impl Scene {
     }
 
     /// A copy of the object in a slot, if there is one.
-    pub(crate) fn snapshot(&self, slot: usize) -> Option<Snapshot> {
+    pub(crate) fn snapshot(&self, slot: usize) -> Option<ObjectSnapshot> {
         let Record { id, stamp, ref object, .. } = *self.record_at(slot)?;
-        Some(Snapshot { id, stamp, object: object.clone() })
+        Some(ObjectSnapshot { id, stamp, object: object.clone() })
     }
 
     /// Applies the edits in order.
@@ -75,7 +75,7 @@ impl Scene {
             if let Edit::Put(snapshot) = edit
                 && let Ok(pose) = Pose::new(snapshot.object.transform)
             {
-                let Snapshot { id, stamp, object } = Snapshot::clone(snapshot);
+                let ObjectSnapshot { id, stamp, object } = ObjectSnapshot::clone(snapshot);
                 self.insert_record(Record { id, stamp, home: Home::Nowhere, pose, object });
                 slots.push(slot);
             }
@@ -99,7 +99,7 @@ impl Scene {
             self.free_slots.swap_remove(place);
         }
         self.additions = self.additions.max(record.id.serial() + 1);
-        self.changes.note(slot);
+        self.changes.mark_changed(slot);
         self.records[slot] = Some(record);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::changes::Changes;
+use super::changes::ChangeLog;
 use super::moves::Moves;
 use super::record::{Home, Record};
 use super::{Channel, Material, Object, ObjectId, Response};
@@ -22,11 +22,11 @@ pub struct Scene {
     pub(super) free_slots: Vec<usize>,
     pub(super) additions: u64,
     /// For recorders. Whatever changes an object notes its slot here.
-    pub(super) changes: Changes,
+    pub(super) changes: ChangeLog,
     /// It follows the records through `placement.rs`.
     pub(crate) bvh: TwoLevelBvh,
     /// The most that rounding has moved a transformed triangle of a merged BLAS.
-    pub(super) merged_displacement: f64,
+    pub(super) merged_position_error: f64,
     pub(super) motions: BTreeMap<ObjectId, Motion>,
     /// No object has both a motion and a move.
     pub(crate) moves: Moves,
@@ -76,7 +76,7 @@ impl Scene {
         self.motions.remove(&id);
         self.moves.remove(id);
         self.free_slots.push(id.slot());
-        self.changes.note(id.slot());
+        self.changes.mark_changed(id.slot());
         self.records[id.slot()].take().map(|record| record.object).ok_or(Error::NoSuchObject)
     }
 
@@ -236,7 +236,7 @@ impl Scene {
     fn record_mut(&mut self, id: ObjectId) -> Result<&mut Record, Error> {
         match self.records.get_mut(id.slot()) {
             Some(Some(record)) if record.id == id => {
-                self.changes.note(id.slot());
+                self.changes.mark_changed(id.slot());
                 Ok(record)
             }
             _ => Err(Error::NoSuchObject),
@@ -270,7 +270,7 @@ impl Scene {
         let record =
             Record { id: ObjectId::new(self.additions, slot), stamp: 0, home: Home::Nowhere, pose, object };
         self.additions += 1;
-        self.changes.note(slot);
+        self.changes.mark_changed(slot);
         self.records[slot].insert(record).id
     }
 

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::Object;
 use crate::Error;
 use crate::math::{Pose, Vec3};
-use crate::shape::{Mesh, Welder, bits};
+use crate::shape::{Mesh, Welder, position_key};
 
 /// Closes cracks up to `distance` wide, in world units, within and between the meshes of `objects`.
 ///
@@ -56,7 +56,7 @@ fn weld_together(objects: &mut [&mut Object], distance: f64) -> Result<(), Error
             continue;
         }
         let [x, y, z] = transform.columns();
-        let key = [x, y, z, transform.translation()].map(|column| bits(column.to_array()));
+        let key = [x, y, z, transform.translation()].map(|column| position_key(column.to_array()));
         let space = *space_numbers.entry(key).or_insert_with(|| {
             spaces.push(pose);
             is_joined.push(false);
@@ -64,7 +64,7 @@ fn weld_together(objects: &mut [&mut Object], distance: f64) -> Result<(), Error
         });
         let anchor_of = |vertex| {
             let local = mesh.vertex(vertex);
-            let anchor = welder.anchor(transform.point(local));
+            let anchor = welder.representative(transform.point(local));
             match anchors.get(anchor) {
                 None => anchors.push(AnchorVertex { space, local }),
                 Some(other) if other.space != space => {

@@ -1,6 +1,6 @@
 //! [`Shape::cast`]: a raycast against a single shape, without a scene.
 
-use super::{Encounter, Parameter, RayInterval, Shape, ShapeHit, Witness};
+use super::{ExactParameter, Parameter, RawHit, RayInterval, Shape, ShapeHit};
 use crate::Error;
 use crate::accel::{Faces, TraversalRay};
 use crate::math::{Pose, Ray, Transform};
@@ -26,14 +26,14 @@ impl Shape {
         if pose.is_collapsed() || line.is_point() {
             return Ok(None);
         }
-        let mut best: Option<(ShapeHit, Witness<'_>)> = None;
-        let mut offer = |raw_hit: Option<Encounter<'static>>| {
+        let mut best: Option<(ShapeHit, ExactParameter<'_>)> = None;
+        let mut offer = |raw_hit: Option<RawHit<'static>>| {
             if let Some(raw_hit) = raw_hit
-                && let Some((hit, at)) = raw_hit.report(&interval, &pose)
+                && let Some((hit, at)) = raw_hit.shape_hit(&interval, &pose)
                 && (hit.front || !self.is_one_sided())
             {
-                let exact = raw_hit.witness(at);
-                let precedes = |(other, best_exact): &(ShapeHit, Witness<'static>)| {
+                let exact = raw_hit.exact_parameter(at);
+                let precedes = |(other, best_exact): &(ShapeHit, ExactParameter<'static>)| {
                     Parameter::compare(at, best_exact.parameter, || [exact, *best_exact])
                         .then(hit.triangle.cmp(&other.triangle))
                         .is_lt()
@@ -46,14 +46,13 @@ impl Shape {
         };
         if let Some(mesh) = self.as_mesh() {
             let bvh = mesh.bvh();
-            let mut intersect = |triangle| {
-                offer(Encounter::with_triangle(line, bvh.id(triangle), mesh.corners_at(bvh, triangle)))
-            };
+            let mut intersect =
+                |triangle| offer(RawHit::on_triangle(line, bvh.id(triangle), mesh.corners_at(bvh, triangle)));
             let faces = if self.is_one_sided() { Faces::FRONT } else { Faces::BOTH };
             let ray = TraversalRay { line: line.for_traversal(), ..interval.for_traversal() };
             bvh.traverse(&ray, faces, &mut intersect).map(intersect);
         }
-        for raw_hit in self.primitive_encounters(line) {
+        for raw_hit in self.intersect_primitive(line) {
             offer(Some(raw_hit));
         }
         Ok(best.map(|best| best.0))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Panel;
 use super::mesh::{Mesh, Vertices, convex_hull, height_field};
-use super::raycast::{Encounter, Line, Round, cuboid};
+use super::raycast::{RawHit, RayLine, Round, cuboid};
 use crate::Error;
 use crate::accel::{Blas, Primitive, Surface};
 use crate::math::{Bounds, Vec2, Vec3, check_size};
@@ -296,18 +296,18 @@ impl Shape {
     /// The intersections of an infinite line with a primitive. A mesh gives none. The line's origin must be a plain
     /// `f64` point, not a point on a triangle.
     #[inline(always)]
-    pub(crate) fn primitive_encounters<'a>(
+    pub(crate) fn intersect_primitive<'a>(
         &self,
-        line: Line<'a>,
-    ) -> impl Iterator<Item = Encounter<'a>> + use<'a> {
+        line: RayLine<'a>,
+    ) -> impl Iterator<Item = RawHit<'a>> + use<'a> {
         let [first, second] = match &self.0 {
             ShapeKind::Slab(_) | ShapeKind::Panel(_) => cuboid::intersect(&line, self.bounds()),
             ShapeKind::Round(round, _) => round.intersect(&line),
             ShapeKind::Mesh(..) => [None, None],
         };
-        let points = self.witness_points(None);
-        first.into_iter().chain(second).map(move |intersection| Encounter {
-            meeting: intersection,
+        let points = self.defining_points(None);
+        first.into_iter().chain(second).map(move |intersection| RawHit {
+            intersection,
             line,
             points,
             triangle: None,
@@ -316,9 +316,9 @@ impl Shape {
 
     /// The points from which exact ray parameters on this shape are computed: the corners of the given triangle, or
     /// the low and the high corner of a box. Round shapes have none, and give zeros.
-    pub(crate) fn witness_points(&self, triangle: Option<u32>) -> [Vec3; 3] {
+    pub(crate) fn defining_points(&self, triangle: Option<u32>) -> [Vec3; 3] {
         match (&self.0, triangle) {
-            (ShapeKind::Slab(_) | ShapeKind::Panel(_), _) => cuboid::witness_points(self.bounds()),
+            (ShapeKind::Slab(_) | ShapeKind::Panel(_), _) => cuboid::defining_points(self.bounds()),
             (ShapeKind::Mesh(mesh, _), Some(triangle)) => mesh.corners(triangle as usize),
             _ => [Vec3::ZERO; 3],
         }
@@ -326,10 +326,10 @@ impl Shape {
 
     /// Projects a point that is already close to a primitive's surface onto that surface. A mesh leaves it
     /// unchanged.
-    pub(crate) fn snap(&self, point: Vec3) -> Vec3 {
+    pub(crate) fn project_to_surface(&self, point: Vec3) -> Vec3 {
         match &self.0 {
-            ShapeKind::Slab(_) | ShapeKind::Panel(_) => cuboid::snap(self.bounds(), point),
-            ShapeKind::Round(round, _) => round.snap(point),
+            ShapeKind::Slab(_) | ShapeKind::Panel(_) => cuboid::project_to_surface(self.bounds(), point),
+            ShapeKind::Round(round, _) => round.project_to_surface(point),
             ShapeKind::Mesh(..) => point,
         }
     }

@@ -22,12 +22,13 @@ pub(crate) fn area_and_bounds(geometry: &Geometry, transform: &Transform) -> Opt
             return Some(of_mesh(mesh, transform));
         }
         Geometry::Sphere { radius } => (ball_area(radius), round_half_extents(y) * radius),
-        Geometry::Rectangle { size } => {
-            (size.x * size.y * across_z.length(), transform.reach(Vec3::new(size.x, size.y, 0.0) * 0.5))
-        }
+        Geometry::Rectangle { size } => (
+            size.x * size.y * across_z.length(),
+            transform.half_extents(Vec3::new(size.x, size.y, 0.0) * 0.5),
+        ),
         Geometry::Cuboid { size } => {
             let faces = Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y);
-            (2.0 * faces.dot(facing.map(Vec3::length).into()), transform.reach(size * 0.5))
+            (2.0 * faces.dot(facing.map(Vec3::length).into()), transform.half_extents(size * 0.5))
         }
         Geometry::Capsule { radius, height } => {
             let straight = height - 2.0 * radius;

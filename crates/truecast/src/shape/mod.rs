@@ -23,16 +23,16 @@ mod raycast;
 pub(crate) mod sweep;
 mod widget;
 
-pub(crate) use crate::math::without_minus_zero;
 pub use geometry::{Geometry, Shape};
 pub(crate) use measure::area_and_bounds;
-pub(crate) use mesh::{BoundaryEdge, EdgeFault, PointNumbers, Welder, bits, find_faulty_edges};
+pub(crate) use mesh::{BoundaryEdge, EdgeFault, PointNumbers, Welder, find_faulty_edges, position_key};
 pub use mesh::{Mesh, MeshCheck, Vertices};
 pub(crate) use nearest::{TriangleClosestPoint, face_normal};
 pub use panel::{Panel, PanelHit};
 pub(crate) use predicates::{has_zero_area, plane_side};
 pub use raycast::ShapeHit;
 pub(crate) use raycast::{
-    Anchor, Encounter, Facing, Line, Parameter, PlainHit, RayInterval, Witness, plain_hit, triangle,
+    CertainHit, ExactParameter, FaceSide, Parameter, RawHit, RayInterval, RayLine, TrianglePoint,
+    certain_triangle_hit, triangle,
 };
 pub use widget::Widget;

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::math::Vec3;
-use crate::math::exact::{ExactVec3, Number, Scaled, accurate, exact_sign};
+use crate::math::exact::{ExactVec3, ExtendedF64, Number, accurate, exact_sign};
 
 /// The triangle's normal, whose length is twice its area.
 pub(crate) fn exact_normal<N: Number>(&[a, b, c]: &[Vec3; 3]) -> ExactVec3<N> {
@@ -23,5 +23,5 @@ pub(crate) fn has_zero_area([a, b, c]: [Vec3; 3]) -> bool {
 /// The triangle's unit normal, accurate even for a sliver, or `None` if its area is exactly zero.
 pub(crate) fn unit_normal(&[a, b, c]: &[Vec3; 3]) -> Option<Vec3> {
     let component = |axis| accurate!(ExactVec3::between(a, b).cross_at(&ExactVec3::between(a, c), axis));
-    Scaled::proportions([0, 1, 2].map(component)).try_normalize()
+    ExtendedF64::proportions([0, 1, 2].map(component)).try_normalize()
 }

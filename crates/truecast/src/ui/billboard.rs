@@ -6,11 +6,13 @@
 use std::f64::consts::TAU;
 
 use crate::Error;
-use crate::math::{Camera, Handedness, Quat, Transform, Vec2, Vec3};
-use crate::math::{allowance, check_angle, check_direction, check_not_negative, check_point, check_size};
+use crate::math::{
+    Camera, Handedness, Quat, Transform, Vec2, Vec3, check_angle, check_direction, check_length,
+    check_not_negative, check_point, check_size, max_turn_angle,
+};
 use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::Shape;
-use crate::shape::sweep::{Mover, Sweep, check_length};
+use crate::shape::sweep::{Mover, Sweep};
 
 /// The sine of one degree. If the viewer is closer than that to straight above or below, the slightest
 /// movement would spin the billboard, so it keeps its last yaw.
@@ -177,7 +179,7 @@ impl Billboard {
     ) -> Result<BillboardPose, Error> {
         let point = check_point("the billboard's target", target.into())? + self.offset;
         let anchor = point + camera.offset(self.pixel_offset, camera.depth(point).abs());
-        let max_turn = allowance(self.turn_rate, seconds);
+        let max_turn = max_turn_angle(self.turn_rate, seconds);
         let wanted = self.wanted_rotation(camera, anchor);
         let rotation = self.rotation.map_or(wanted, |last| match self.facing {
             Facing::Eye => last.aimed_toward(wanted, Vec3::Z, max_turn),
@@ -282,12 +284,12 @@ impl Billboard {
         match self.facing {
             Facing::View => view,
             Facing::Eye => {
-                let axes = self.up.across(z, OVERHEAD_SINE).zip(z.try_normalize());
+                let axes = self.up.perpendicular_direction(z, OVERHEAD_SINE).zip(z.try_normalize());
                 axes.map_or_else(|| kept(Vec3::Z, z), |(y, z)| frame(y, z))
             }
-            Facing::Upright => {
-                z.across(self.up, OVERHEAD_SINE).map_or_else(|| kept(Vec3::Y, self.up), |z| frame(self.up, z))
-            }
+            Facing::Upright => z
+                .perpendicular_direction(self.up, OVERHEAD_SINE)
+                .map_or_else(|| kept(Vec3::Y, self.up), |z| frame(self.up, z)),
         }
     }
 

@@ -3,7 +3,7 @@
 use truecast::{CrossingKind, Cull, Filter, Hit, Keep, Quat, Scene, Transform, Vec3};
 
 use crate::Digest;
-use crate::support::{Dice, all, bits, lone, placed, ray, rays, scenes, soups};
+use crate::support::{Rng, all, bits, placed, ray, rays, scene_of_shape, scenes, soups};
 
 impl Digest {
     pub(crate) fn add_hit(&mut self, scene: &Scene, hit: Option<Hit>) {
@@ -15,16 +15,16 @@ impl Digest {
 
 pub(crate) fn singles(digest: &mut Digest) {
     for seed in 0..30 {
-        let dice = &mut Dice::new(seed);
-        let (mut scene, soup) = scenes::any(dice, 100);
-        if dice.one_in(3) {
-            let turn = Quat::from_axis_angle(dice.point(1.0), dice.between(-9.0, 9.0)).unwrap();
-            scene.add(placed(scenes::primitive(dice), Transform::from_rotation(turn))).unwrap();
+        let rng = &mut Rng::new(seed);
+        let (mut scene, soup) = scenes::any(rng, 100);
+        if rng.one_in(3) {
+            let turn = Quat::from_axis_angle(rng.point(1.0), rng.between(-9.0, 9.0)).unwrap();
+            scene.add(placed(scenes::primitive(rng), Transform::from_rotation(turn))).unwrap();
         }
         for _ in 0..50 {
-            let ray = if dice.one_in(4) { rays::lattice(dice) } else { rays::aimed(dice, &soup, 1.0) };
+            let ray = if rng.one_in(4) { rays::lattice(rng) } else { rays::aimed(rng, &soup, 1.0) };
             let filter =
-                Filter::new().cull(dice.pick(&[Cull::None, Cull::None, Cull::Back])).solid(dice.one_in(4));
+                Filter::new().cull(rng.pick(&[Cull::None, Cull::None, Cull::Back])).solid(rng.one_in(4));
             let hit = scene.cast(&ray, &filter);
             digest.add_hit(&scene, hit);
             digest.add([scene.cast_any(&ray, &filter).into()]);
@@ -34,23 +34,22 @@ pub(crate) fn singles(digest: &mut Digest) {
                     [CrossingKind::Enter, CrossingKind::Exit].map(|kind| (crossing.kind == kind).into()),
                 );
             }
-            let bounce = hit.map(|hit| hit.spawn(dice.lattice_direction(2)).unwrap());
+            let bounce = hit.map(|hit| hit.spawn(rng.lattice_direction(2)).unwrap());
             digest.add_hit(&scene, bounce.and_then(|bounce| scene.cast(&bounce, &filter)));
         }
     }
 }
 
 pub(crate) fn batches(digest: &mut Digest) {
-    let (dice, mut hits, mut blocked) = (&mut Dice::new(0), Vec::new(), Vec::new());
+    let (rng, mut hits, mut blocked) = (&mut Rng::new(0), Vec::new(), Vec::new());
     for offset in [0.0, 1e7] {
-        let soup = soups::mapped(&soups::potato(dice, 4), |corner| corner + Vec3::splat(offset));
-        let (scene, mut batch) = (lone(soups::mesh(&soup)), Vec::new());
+        let soup = soups::mapped(&soups::bumpy_sphere(rng, 4), |corner| corner + Vec3::splat(offset));
+        let (scene, mut batch) = (scene_of_shape(soups::mesh(&soup)), Vec::new());
         for _ in 0..24 {
-            let to = rays::target(dice, &soup);
-            let from = to + dice.lattice_direction(2) * 8.0;
-            batch
-                .extend(rays::tile(dice, (from, to), 1.0).into_iter().map(|(from, to)| ray(from, to - from)));
-            batch.extend((0..64).map(|_| rays::aimed(dice, &soup, 1.0)));
+            let to = rays::target(rng, &soup);
+            let from = to + rng.lattice_direction(2) * 8.0;
+            batch.extend(rays::tile(rng, (from, to), 1.0).into_iter().map(|(from, to)| ray(from, to - from)));
+            batch.extend((0..64).map(|_| rays::aimed(rng, &soup, 1.0)));
         }
         scene.cast_batch(&batch, &Filter::new(), &mut hits);
         scene.cast_any_batch(&batch, &Filter::new(), &mut blocked);

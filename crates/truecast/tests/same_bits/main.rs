@@ -3,7 +3,7 @@
 //! The results of many queries are hashed and compared with committed values. These tests do that at each
 //! SIMD level and with several thread counts, and `.ci/cross` runs them on aarch64 and wasm.
 //!
-//! To cover a new kind of query, add a module and a line in [`HASHES`]. Its inputs must come from `Dice` and
+//! To cover a new kind of query, add a module and a line in [`HASHES`]. Its inputs must come from `Rng` and
 //! basic arithmetic, and never from the platform's trigonometric functions. If a hash changes, so do answers
 //! that users have stored.
 //!
@@ -36,7 +36,7 @@ struct Digest(u64);
 
 impl Digest {
     fn add(&mut self, words: impl IntoIterator<Item = u64>) {
-        self.0 = words.into_iter().fold(self.0, |hash, word| support::Dice::new(hash ^ word).bits());
+        self.0 = words.into_iter().fold(self.0, |hash, word| support::Rng::new(hash ^ word).bits());
     }
 }
 

@@ -4,20 +4,20 @@
 use truecast::{Filter, PointQuery, Shape, Side};
 
 use crate::Digest;
-use crate::support::{Dice, placed, rays, scenes};
+use crate::support::{Rng, placed, rays, scenes};
 
 pub(crate) fn points(digest: &mut Digest) {
     for seed in 0..30 {
-        let dice = &mut Dice::new(seed);
-        let (mut scene, soup) = scenes::any(dice, 100);
-        let hull = Shape::hull((0..20).map(|_| dice.lattice_point(2) * 0.3).collect::<Vec<_>>());
-        let field = Shape::height_field([(); 12].map(|()| dice.between(0.0, 1.0)), 4, [1.0, 0.7]);
-        for shape in [hull.unwrap(), field.unwrap(), scenes::primitive(dice)] {
-            scene.add(placed(shape, dice.transform(3.0))).unwrap();
+        let rng = &mut Rng::new(seed);
+        let (mut scene, soup) = scenes::any(rng, 100);
+        let hull = Shape::hull((0..20).map(|_| rng.lattice_point(2) * 0.3).collect::<Vec<_>>());
+        let field = Shape::height_field([(); 12].map(|()| rng.between(0.0, 1.0)), 4, [1.0, 0.7]);
+        for shape in [hull.unwrap(), field.unwrap(), scenes::primitive(rng)] {
+            scene.add(placed(shape, rng.transform(3.0))).unwrap();
         }
         let solids = scene.solids(&Filter::new());
         for _ in 0..40 {
-            let point = if dice.one_in(4) { rays::target(dice, &soup) } else { dice.point(4.0) };
+            let point = if rng.one_in(4) { rays::target(rng, &soup) } else { rng.point(4.0) };
             let query = PointQuery::new(point).unwrap();
             let found = solids.signed_distance(&query);
             let nearest = found.nearest.unwrap();

@@ -3,7 +3,7 @@
 use truecast::{Feature, Filter, Flight, Motion, Mover, Shape, Sweep, Vec3};
 
 use crate::Digest;
-use crate::support::{Dice, scenes};
+use crate::support::{Rng, scenes};
 
 impl Digest {
     fn add_contact(
@@ -21,22 +21,22 @@ impl Digest {
 pub(crate) fn queries(digest: &mut Digest) {
     let (filter, mut hits, mut contacts) = (Filter::new(), Vec::new(), Vec::new());
     for seed in 0..16 {
-        let dice = &mut Dice::new(seed);
-        let (mut scene, soup) = scenes::any(dice, 60);
+        let rng = &mut Rng::new(seed);
+        let (mut scene, soup) = scenes::any(rng, 60);
         let (id, start) = scene.iter().next().map(|(id, object)| (id, *object.transform())).unwrap();
         scene
-            .set_motion(id, Motion::from_velocity(start, dice.point(1.0), dice.point(0.5), 1.0).unwrap())
+            .set_motion(id, Motion::from_velocity(start, rng.point(1.0), rng.point(0.5), 1.0).unwrap())
             .unwrap();
         let shapes = [
             Shape::sphere(0.25),
             Shape::capsule(0.125, 0.5),
             Shape::cuboid([0.25, 0.5, 0.125]),
-            Shape::hull((0..7).map(|_| dice.point(0.25)).collect::<Vec<_>>()),
+            Shape::hull((0..7).map(|_| rng.point(0.25)).collect::<Vec<_>>()),
         ];
         for (index, shape) in shapes.map(Result::unwrap).iter().cycle().take(16).enumerate() {
-            let direction = dice.lattice_direction(2) * 2.0;
-            let mover = Mover::new(shape, dice.pick(&soup)[0] - direction).unwrap();
-            let mover = if dice.one_in(2) { mover } else { mover.with_rotation(dice.rotation()) };
+            let direction = rng.lattice_direction(2) * 2.0;
+            let mover = Mover::new(shape, rng.pick(&soup)[0] - direction).unwrap();
+            let mover = if rng.one_in(2) { mover } else { mover.with_rotation(rng.rotation()) };
             let sweep = Sweep::new(mover, direction * 2.0).unwrap();
             scene.sweep_all(&sweep, &filter, &mut hits);
             for hit in hits.iter().chain(&scene.sweep(&sweep, &filter)) {
@@ -57,8 +57,7 @@ pub(crate) fn queries(digest: &mut Digest) {
                     it.triangle,
                 );
             }
-            let flight =
-                Flight::new(mover, direction * 2.0, 1.0).unwrap().with_spin(dice.point(3.0)).unwrap();
+            let flight = Flight::new(mover, direction * 2.0, 1.0).unwrap().with_spin(rng.point(3.0)).unwrap();
             if let Some((_, it)) = (index < 4).then(|| scene.impact(&flight, &filter)).flatten() {
                 digest.add_contact(
                     [it.time, it.depth],

@@ -4,7 +4,7 @@
 use truecast::{Ray, Scene, Vec3};
 
 use crate::support::soups::{self, QUALITIES, Triangle};
-use crate::support::{Dice, first, lone, ray, rays};
+use crate::support::{Rng, first, ray, rays, scene_of_shape};
 
 fn level_triangle(corner: Vec3, size: f64) -> Triangle {
     [corner, corner + Vec3::X * size, corner + Vec3::Y * size]
@@ -18,7 +18,7 @@ fn ray_onto([a, b, c]: Triangle) -> Ray {
 /// Checks that every `stride`th triangle is hit, and returns the greatest traversal cost of any of those rays.
 fn check_each_is_found(soup: &[Triangle], stride: usize) -> u32 {
     let costs = QUALITIES.map(|quality| {
-        let scene = lone(soups::mesh(soup).with_quality(quality));
+        let scene = scene_of_shape(soups::mesh(soup).with_quality(quality));
         let cost = |number: usize| {
             let hit = first(&scene, &ray_onto(soup[number]));
             assert_eq!(hit.and_then(|hit| hit.triangle), Some(number as u32), "{quality:?}");
@@ -37,7 +37,7 @@ fn all_triangles_identical() {
 #[test]
 fn all_triangles_one_point() {
     for quality in QUALITIES {
-        let scene = lone(soups::mesh(&[[Vec3::X; 3]; 5000]).with_quality(quality));
+        let scene = scene_of_shape(soups::mesh(&[[Vec3::X; 3]; 5000]).with_quality(quality));
         assert_eq!(first(&scene, &ray(Vec3::ZERO, Vec3::X)), None);
     }
 }
@@ -64,16 +64,16 @@ fn sizes_in_geometric_progression() {
 
 #[test]
 fn the_tree_is_the_same_on_any_number_of_threads() {
-    let dice = &mut Dice::new(1);
-    let soup = soups::potato(dice, 6);
-    let rays: Vec<_> = (0..500).map(|_| rays::aimed(dice, &soup, 1.0)).collect();
+    let rng = &mut Rng::new(1);
+    let soup = soups::bumpy_sphere(rng, 6);
+    let rays: Vec<_> = (0..500).map(|_| rays::aimed(rng, &soup, 1.0)).collect();
     // A BVH's structure is private, so compare its memory use and the work that rays do in it.
     let outline =
         |scene: Scene| (scene.memory_bytes(), rays.iter().map(|it| scene.cast_cost(it)).collect::<Vec<_>>());
     for quality in QUALITIES {
         let [alone, together] = [1, 5].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            outline(pool.install(|| lone(soups::mesh(&soup).with_quality(quality))))
+            outline(pool.install(|| scene_of_shape(soups::mesh(&soup).with_quality(quality))))
         });
         assert!(alone == together, "{quality:?}");
     }

@@ -104,10 +104,10 @@ fn public_types_keep_their_auto_traits() {
 #[test]
 fn a_query_allocates_nothing() {
     assert_eq!(allocation_counter::measure(|| drop(std::hint::black_box(Box::new(0)))).count_total, 1);
-    for_seeds(16, |dice| {
-        let (scene, soup) = scenes::any(dice, 60);
-        let rays: Vec<_> = (0..30).map(|_| rays::aimed(dice, &soup, 1.0)).collect();
-        let (filter, mut list) = (Filter::new().solid(dice.one_in(2)).simple(dice.one_in(2)), HitList::new());
+    for_seeds(16, |rng| {
+        let (scene, soup) = scenes::any(rng, 60);
+        let rays: Vec<_> = (0..30).map(|_| rays::aimed(rng, &soup, 1.0)).collect();
+        let (filter, mut list) = (Filter::new().solid(rng.one_in(2)).simple(rng.one_in(2)), HitList::new());
         let firsts = allocation_counter::measure(|| {
             for ray in &rays {
                 if let Some(hit) = scene.cast(ray, &filter) {

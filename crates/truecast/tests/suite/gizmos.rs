@@ -25,8 +25,8 @@ fn a_wireframe_lies_on_its_solid_and_spans_it() {
         let mut gizmos = Gizmos::new();
         assert_eq!(gizmos.wireframe(&shape, &Transform::IDENTITY, Color::X).lines().len(), count);
         assert_near_point(gizmos.bounds().size(), shape.bounds().size(), 1e-14);
-        for_seeds(3, |dice| {
-            let place = dice.transform(2.0);
+        for_seeds(3, |rng| {
+            let place = rng.transform(2.0);
             let scene = scene_of([placed(shape.clone(), place)]);
             gizmos.clear();
             for line in gizmos.wireframe(&shape, &place, Color::X).lines() {

@@ -3,26 +3,24 @@
 
 use truecast::{Filter, IndexKind, Keep, Ray, Scene, Shape, Transform, Vec3};
 
-use crate::support::{Dice, all, assert_same_bits, first, for_seeds, placed, rays, scenes, soups};
+use crate::support::{Rng, all, assert_same_bits, first, for_seeds, placed, rays, scenes, soups};
 
 /// A transform near `center`. It is a general affine one, an exact one that keeps lattice rays degenerate, or
 /// a rotation with a uniform scale.
-fn pose(dice: &mut Dice, center: Vec3) -> Transform {
-    let local = match dice.below(4) {
-        0 => dice.transform(10.0),
-        1 => Transform::from_translation(dice.lattice_point(8)) * dice.lattice_transform(),
-        _ => {
-            Transform::from_parts(dice.point(10.0), dice.rotation(), Vec3::splat(dice.pick(&[1.0, 1.0, 3.0])))
-        }
+fn pose(rng: &mut Rng, center: Vec3) -> Transform {
+    let local = match rng.below(4) {
+        0 => rng.transform(10.0),
+        1 => Transform::from_translation(rng.lattice_point(8)) * rng.lattice_transform(),
+        _ => Transform::from_parts(rng.point(10.0), rng.rotation(), Vec3::splat(rng.pick(&[1.0, 1.0, 3.0]))),
     };
     Transform::from_translation(center) * local
 }
 
 /// A point at the boundary of a random object: a vertex of a mesh, or a corner of a primitive's box.
-fn boundary_point(dice: &mut Dice, scene: &Scene) -> Vec3 {
-    let (_, object) = scene.iter().nth(dice.below(scene.len())).unwrap();
+fn boundary_point(rng: &mut Rng, scene: &Scene) -> Vec3 {
+    let (_, object) = scene.iter().nth(rng.below(scene.len())).unwrap();
     let local = match object.shape().as_mesh() {
-        Some(mesh) => mesh.vertex(dice.below(mesh.vertex_count())),
+        Some(mesh) => mesh.vertex(rng.below(mesh.vertex_count())),
         None => object.shape().bounds().max.min(Vec3::splat(2.0)),
     };
     object.transform().point(local)
@@ -52,14 +50,14 @@ fn check(scenes: &[Scene; 3], rays: &[Ray]) {
 
 #[test]
 fn every_index_finds_what_each_object_would_alone() {
-    for_seeds(3, |dice| {
-        let center = dice.pick(&[Vec3::ZERO, Vec3::splat(1e7)]);
-        let soup = soups::potato(dice, 0);
+    for_seeds(3, |rng| {
+        let center = rng.pick(&[Vec3::ZERO, Vec3::splat(1e7)]);
+        let soup = soups::bumpy_sphere(rng, 0);
         let mesh = Shape::from(soups::mesh(&soup));
-        let object = |dice: &mut Dice| {
-            placed(if dice.one_in(2) { mesh.clone() } else { scenes::primitive(dice) }, pose(dice, center))
+        let object = |rng: &mut Rng| {
+            placed(if rng.one_in(2) { mesh.clone() } else { scenes::primitive(rng) }, pose(rng, center))
         };
-        let objects: Vec<_> = (0..60).map(|_| object(dice)).collect();
+        let objects: Vec<_> = (0..60).map(|_| object(rng)).collect();
         let mut scenes = [IndexKind::Tree, IndexKind::Grid, IndexKind::Octree].map(Scene::with_index);
         scenes.iter_mut().for_each(|scene| drop(scene.add_all(objects.clone()).unwrap()));
 
@@ -67,9 +65,9 @@ fn every_index_finds_what_each_object_would_alone() {
             for id in scenes[0].iter().map(|(id, _)| id).collect::<Vec<_>>() {
                 let now = scenes[0].get(id).unwrap();
                 let is_mesh = now.shape().as_mesh().is_some();
-                let nudged = Transform::from_translation(dice.point(0.2)) * *now.transform();
-                let (choice, new, teleported) = (dice.below(12), object(dice), pose(dice, center));
-                let growth = dice.between(0.5, 2.0);
+                let nudged = Transform::from_translation(rng.point(0.2)) * *now.transform();
+                let (choice, new, teleported) = (rng.below(12), object(rng), pose(rng, center));
+                let growth = rng.between(0.5, 2.0);
                 for scene in &mut scenes {
                     match choice {
                         0 => scene.remove(id).and_then(|_| scene.add(new.clone())).map(drop),
@@ -83,13 +81,13 @@ fn every_index_finds_what_each_object_would_alone() {
                 }
             }
             let aimed = |_| {
-                let to = boundary_point(dice, &scenes[0]);
-                let from = if dice.one_in(2) {
-                    boundary_point(dice, &scenes[0])
+                let to = boundary_point(rng, &scenes[0]);
+                let from = if rng.one_in(2) {
+                    boundary_point(rng, &scenes[0])
                 } else {
-                    to + dice.lattice_direction(1)
+                    to + rng.lattice_direction(1)
                 };
-                rays::through(dice, from, to)
+                rays::through(rng, from, to)
             };
             check(&scenes, &(0..24).filter_map(aimed).collect::<Vec<_>>());
         }

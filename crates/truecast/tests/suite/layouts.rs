@@ -10,8 +10,8 @@ use truecast::{
 
 use crate::support::soups::{self, QUALITIES, Triangle};
 use crate::support::{
-    Dice, all, assert_batches_match_singles, ball_at, for_seeds, placed, ray, rays, scene_of, scenes,
-    shared_scene_of,
+    Rng, all, assert_batches_match_singles, ball_at, for_seeds, merged_scene_of, placed, ray, rays, scene_of,
+    scenes,
 };
 use crate::twin::check_casts_agree;
 
@@ -43,24 +43,23 @@ struct RandomScene {
 }
 
 impl RandomScene {
-    fn new(dice: &mut Dice, layout: Layout) -> Self {
-        let (offset, size) = dice.pick(&[(0.0, 1.0), (0.0, 1.0), (1e6, 1.0), (0.0, 1e-9), (3e9, 1e5)]);
+    fn new(rng: &mut Rng, layout: Layout) -> Self {
+        let (offset, size) = rng.pick(&[(0.0, 1.0), (0.0, 1.0), (1e6, 1.0), (0.0, 1e-9), (3e9, 1e5)]);
         let frame =
             Transform::from_translation(Vec3::splat(offset)) * Transform::from_scale(Vec3::splat(size));
         let kind =
-            dice.pick(&[[IndexKind::Tree; 4].as_slice(), &[IndexKind::Grid, IndexKind::Octree]].concat());
-        let meshes = (0..3).map(|_| mesh(dice)).collect();
+            rng.pick(&[[IndexKind::Tree; 4].as_slice(), &[IndexKind::Grid, IndexKind::Octree]].concat());
+        let meshes = (0..3).map(|_| mesh(rng)).collect();
         let mut random = Self {
             scene: Scene::with_index(kind),
             layout,
             meshes,
             frame,
             size,
-            outlier_percent: dice.pick(&[0, 0, 10, 50]),
+            outlier_percent: rng.pick(&[0, 0, 10, 50]),
         };
-        let objects: Vec<_> =
-            (0..dice.pick(&[1, 2, 3, 9, 30, 50, 80])).map(|_| random.object(dice)).collect();
-        if dice.one_in(4) {
+        let objects: Vec<_> = (0..rng.pick(&[1, 2, 3, 9, 30, 50, 80])).map(|_| random.object(rng)).collect();
+        if rng.one_in(4) {
             for object in objects {
                 random.scene.add(object).unwrap();
             }
@@ -70,50 +69,50 @@ impl RandomScene {
         random
     }
 
-    fn transform(&self, dice: &mut Dice) -> Transform {
+    fn transform(&self, rng: &mut Rng) -> Transform {
         let reach = if matches!(self.layout, Layout::Pieces) { 1 } else { 5 };
-        let shift = Transform::from_translation(dice.lattice_point(reach));
-        let turn = [Transform::IDENTITY, dice.lattice_transform(), dice.transform(1.0), dice.transform(1.0)];
-        let far = Transform::from_translation(dice.lattice_direction(1) * 1e9);
+        let shift = Transform::from_translation(rng.lattice_point(reach));
+        let turn = [Transform::IDENTITY, rng.lattice_transform(), rng.transform(1.0), rng.transform(1.0)];
+        let far = Transform::from_translation(rng.lattice_direction(1) * 1e9);
         let outlier = [far, Transform::from_scale(Vec3::splat(1e8))];
         let outlier =
-            if dice.below(100) < self.outlier_percent { dice.pick(&outlier) } else { Transform::IDENTITY };
-        self.frame * outlier * shift * dice.pick(&turn)
+            if rng.below(100) < self.outlier_percent { rng.pick(&outlier) } else { Transform::IDENTITY };
+        self.frame * outlier * shift * rng.pick(&turn)
     }
 
-    fn shape(&self, dice: &mut Dice) -> Shape {
+    fn shape(&self, rng: &mut Rng) -> Shape {
         let layouts = [Layout::Instances, Layout::Pieces, Layout::Primitives];
-        match if matches!(self.layout, Layout::Mixed) { dice.pick(&layouts) } else { self.layout } {
-            Layout::Instances => dice.pick(&self.meshes),
-            Layout::Pieces => mesh(dice),
-            _ => scenes::primitive(dice),
+        match if matches!(self.layout, Layout::Mixed) { rng.pick(&layouts) } else { self.layout } {
+            Layout::Instances => rng.pick(&self.meshes),
+            Layout::Pieces => mesh(rng),
+            _ => scenes::primitive(rng),
         }
     }
 
-    fn object(&self, dice: &mut Dice) -> Object {
-        let object = placed(self.shape(dice), self.transform(dice))
-            .with_layers(dice.pick(&LAYERS))
-            .with_enabled(!dice.one_in(10))
-            .with_response(scenes::channel(), dice.pick(&RESPONSES));
-        if dice.one_in(8) { object.with_simple_shape(self.shape(dice)) } else { object }
+    fn object(&self, rng: &mut Rng) -> Object {
+        let object = placed(self.shape(rng), self.transform(rng))
+            .with_layers(rng.pick(&LAYERS))
+            .with_enabled(!rng.one_in(10))
+            .with_response(scenes::channel(), rng.pick(&RESPONSES));
+        if rng.one_in(8) { object.with_simple_shape(self.shape(rng)) } else { object }
     }
 
     fn ids(&self) -> Vec<ObjectId> {
         self.scene.iter().map(|(id, _)| id).collect()
     }
 
-    fn edit(&mut self, dice: &mut Dice) {
-        let id = dice.pick(&self.ids());
-        match dice.below(9) {
-            0 => _ = self.scene.add(self.object(dice)).unwrap(),
-            1 => drop(self.scene.add_all([(); 4].map(|()| self.object(dice))).unwrap()),
+    fn edit(&mut self, rng: &mut Rng) {
+        let id = rng.pick(&self.ids());
+        match rng.below(9) {
+            0 => _ = self.scene.add(self.object(rng)).unwrap(),
+            1 => drop(self.scene.add_all([(); 4].map(|()| self.object(rng))).unwrap()),
             2 if self.scene.len() > 1 => drop(self.scene.remove(id).unwrap()),
-            3 => self.scene.set_enabled(id, dice.one_in(2)).unwrap(),
-            4 => self.scene.set_layers(id, dice.pick(&LAYERS)).unwrap(),
-            5 => self.scene.set_response(id, scenes::channel(), dice.pick(&RESPONSES)).unwrap(),
-            6 => self.scene.set_shape(id, self.shape(dice)).unwrap(),
-            7 => self.scene.set_simple_shape(id, dice.one_in(2).then(|| self.shape(dice))).unwrap(),
-            _ => self.scene.set_transform(id, self.transform(dice)).unwrap(),
+            3 => self.scene.set_enabled(id, rng.one_in(2)).unwrap(),
+            4 => self.scene.set_layers(id, rng.pick(&LAYERS)).unwrap(),
+            5 => self.scene.set_response(id, scenes::channel(), rng.pick(&RESPONSES)).unwrap(),
+            6 => self.scene.set_shape(id, self.shape(rng)).unwrap(),
+            7 => self.scene.set_simple_shape(id, rng.one_in(2).then(|| self.shape(rng))).unwrap(),
+            _ => self.scene.set_transform(id, self.transform(rng)).unwrap(),
         }
     }
 
@@ -138,15 +137,15 @@ impl RandomScene {
 
     /// Coherent tiles, then scattered rays, and then rays that graze the surfaces that the scattered ones
     /// hit. Each kind fills whole tiles.
-    fn rays(&self, dice: &mut Dice) -> Vec<Ray> {
+    fn rays(&self, rng: &mut Rng) -> Vec<Ray> {
         let targets = self.targets();
-        let mut found = rays::tiled(dice, &targets, self.size, 2);
-        found.resize_with(192, || rays::aimed(dice, &targets, self.size));
+        let mut found = rays::tiled(rng, &targets, self.size, 2);
+        found.resize_with(192, || rays::aimed(rng, &targets, self.size));
         for index in 128..192 {
             let grazing = self.scene.cast(&found[index], &Filter::new()).and_then(|hit| {
-                let along = hit.normal.cross(dice.point(1.0)) * self.size;
-                let from = hit.point - along * dice.pick(&[1e-9, 1.0, 30.0]);
-                rays::through(dice, from, hit.point)
+                let along = hit.normal.cross(rng.point(1.0)) * self.size;
+                let from = hit.point - along * rng.pick(&[1e-9, 1.0, 30.0]);
+                rays::through(rng, from, hit.point)
             });
             found.push(grazing.unwrap_or(found[index]));
         }
@@ -157,9 +156,9 @@ impl RandomScene {
 const LAYERS: [u32; 6] = [1, 1, 2, 3, 1 << 31, 0];
 const RESPONSES: [Response; 4] = [Response::Block, Response::Block, Response::Overlap, Response::Ignore];
 
-fn mesh(dice: &mut Dice) -> Shape {
-    let count = dice.pick(&[4, 12, 40]);
-    soups::mesh(&soups::any(dice, count)).with_quality(dice.pick(&QUALITIES)).into()
+fn mesh(rng: &mut Rng) -> Shape {
+    let count = rng.pick(&[4, 12, 40]);
+    soups::mesh(&soups::any(rng, count)).with_quality(rng.pick(&QUALITIES)).into()
 }
 
 /// The rule of the only predicate that these tests use.
@@ -167,10 +166,10 @@ fn keeps(triangle: Option<u32>) -> bool {
     triangle.is_none_or(|number| number % 3 != 0)
 }
 
-fn filter<'a>(dice: &mut Dice, ignored: &'a [ObjectId]) -> Filter<'a> {
-    (0..dice.below(4)).fold(Filter::new(), |filter, _| {
-        let mask = dice.pick(&LAYERS);
-        dice.pick(&[
+fn filter<'a>(rng: &mut Rng, ignored: &'a [ObjectId]) -> Filter<'a> {
+    (0..rng.below(4)).fold(Filter::new(), |filter, _| {
+        let mask = rng.pick(&LAYERS);
+        rng.pick(&[
             filter.cull(Cull::Back),
             filter.cull(Cull::Back),
             filter.cull(Cull::Front),
@@ -270,22 +269,22 @@ fn check_ray(scene: &Scene, parts: &[Part], ray: &Ray, filter: &Filter<'_>) -> b
 
 fn check(layout: Layout) {
     let (mut cast, mut hit) = (0, 0);
-    for_seeds(10, |dice| {
-        let mut random = RandomScene::new(dice, layout);
+    for_seeds(10, |rng| {
+        let mut random = RandomScene::new(rng, layout);
         for edits in [0, 0, 3, 25] {
-            (0..edits).for_each(|_| random.edit(dice));
-            let (scene, ids, rays) = (&random.scene, random.ids(), random.rays(dice));
-            let ignored: Vec<_> = (0..dice.pick(&[1, 2, 12])).map(|_| dice.pick(&ids)).collect();
-            let filter = filter(dice, &ignored);
+            (0..edits).for_each(|_| random.edit(rng));
+            let (scene, ids, rays) = (&random.scene, random.ids(), random.rays(rng));
+            let ignored: Vec<_> = (0..rng.pick(&[1, 2, 12])).map(|_| rng.pick(&ids)).collect();
+            let filter = filter(rng, &ignored);
             let parts = parts(scene, &filter);
             for ray in rays[..128].iter().step_by(16).chain(rays[128..].iter().step_by(4)) {
                 (cast, hit) = (cast + 1, hit + usize::from(check_ray(scene, &parts, ray, &filter)));
             }
-            assert_batches_match_singles(scene, &rays[..], &rays, &filter.solid(dice.one_in(5)));
+            assert_batches_match_singles(scene, &rays[..], &rays, &filter.solid(rng.one_in(5)));
 
-            let light = dice.point(1.0);
+            let light = rng.point(1.0);
             let spawn = |(index, ray): (usize, &Ray)| {
-                let direction = if index < 128 { light } else { dice.lattice_direction(2) };
+                let direction = if index < 128 { light } else { rng.lattice_direction(2) };
                 scene.cast(ray, &filter).map_or(*ray, |hit| hit.spawn(direction).unwrap())
             };
             let spawned: Vec<_> = rays.iter().enumerate().map(spawn).collect();
@@ -317,19 +316,19 @@ fn all_kinds_together() {
 
 #[test]
 fn distant_objects_do_not_slow_rays_among_the_rest() {
-    for_seeds(6, |dice| {
-        let balls: Vec<_> = (0..1000).map(|_| ball_at(dice.point(40.0), 0.5)).collect();
-        let rays: Vec<_> = (0..50).map(|_| ray(dice.point(40.0), dice.point(1.0))).collect();
+    for_seeds(6, |rng| {
+        let balls: Vec<_> = (0..1000).map(|_| ball_at(rng.point(40.0), 0.5)).collect();
+        let rays: Vec<_> = (0..50).map(|_| ray(rng.point(40.0), rng.point(1.0))).collect();
         let cost = |scene: &Scene| rays.iter().map(|ray| scene.cast_cost(ray)).sum::<u32>();
-        let (usual, far) = (cost(&scene_of(balls.clone())), Vec3::Y * dice.pick(&[-1e9, 1e20]));
-        let outliers = vec![ball_at(far, 0.5); dice.pick(&[1, 100])];
+        let (usual, far) = (cost(&scene_of(balls.clone())), Vec3::Y * rng.pick(&[-1e9, 1e20]));
+        let outliers = vec![ball_at(far, 0.5); rng.pick(&[1, 100])];
 
         let first = [outliers.clone(), balls.clone()].concat();
         let mut moved = scene_of(balls.clone());
         let ids: Vec<_> = moved.iter().map(|(id, _)| id).take(outliers.len()).collect();
         ids.iter().for_each(|&id| moved.set_transform(id, Transform::from_translation(far)).unwrap());
         for scene in
-            [scene_of(first.clone()), shared_scene_of(first), scene_of([balls, outliers].concat()), moved]
+            [scene_of(first.clone()), merged_scene_of(first), scene_of([balls, outliers].concat()), moved]
         {
             assert!(cost(&scene) < 2 * usual, "{} against {usual}", cost(&scene));
             let hit = scene.cast(&ray(far * 2.0, -far), &Filter::new()).unwrap();

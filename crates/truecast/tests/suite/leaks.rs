@@ -5,35 +5,33 @@ use truecast::{CrossingKind, Filter, Keep, Ray, Scene, Transform, Vec3};
 
 use crate::support::soups::{self, QUALITIES};
 use crate::support::{
-    Dice, all, first, for_seeds, placed, ray, rays, rounded_to_f32, scene_of, shared_scene_of,
+    Rng, all, first, for_seeds, merged_scene_of, placed, ray, rays, rounded_to_f32, scene_of,
 };
 
 /// A bumpy sphere that is split into `pieces` objects, and pairs of a point inside it and a target on its
 /// surface.
-fn closed_scene(dice: &mut Dice, pieces: usize, pairs: usize) -> (Scene, Vec<(Vec3, Vec3)>) {
-    let (scale, offset) = dice.pick(&[(1.0, 0.0), (1.0, 1e6), (1e-4, 0.0), (1e12, 0.0)]);
+fn closed_scene(rng: &mut Rng, pieces: usize, pairs: usize) -> (Scene, Vec<(Vec3, Vec3)>) {
+    let (scale, offset) = rng.pick(&[(1.0, 0.0), (1.0, 1e6), (1e-4, 0.0), (1e12, 0.0)]);
     let place = |point: Vec3| point * scale + Vec3::splat(offset);
-    let is_f32 = offset == 0.0 && dice.one_in(2);
-    let soup =
-        soups::mapped(
-            &soups::potato(dice, 3),
-            |at| if is_f32 { rounded_to_f32(place(at)) } else { place(at) },
-        );
-    let transform = if dice.one_in(2) { dice.transform(100.0 * scale) } else { Transform::IDENTITY };
+    let is_f32 = offset == 0.0 && rng.one_in(2);
+    let soup = soups::mapped(&soups::bumpy_sphere(rng, 3), |at| {
+        if is_f32 { rounded_to_f32(place(at)) } else { place(at) }
+    });
+    let transform = if rng.one_in(2) { rng.transform(100.0 * scale) } else { Transform::IDENTITY };
     let objects = soup.chunks(soup.len().div_ceil(pieces));
     let objects: Vec<_> = objects
-        .map(|piece| placed(soups::mesh(piece).with_quality(dice.pick(&QUALITIES)), transform))
+        .map(|piece| placed(soups::mesh(piece).with_quality(rng.pick(&QUALITIES)), transform))
         .collect();
-    let scene = if dice.one_in(2) { scene_of(objects) } else { shared_scene_of(objects) };
-    let pair = |_| (transform.point(place(dice.point(1.0))), transform.point(rays::target(dice, &soup)));
+    let scene = if rng.one_in(2) { scene_of(objects) } else { merged_scene_of(objects) };
+    let pair = |_| (transform.point(place(rng.point(1.0))), transform.point(rays::target(rng, &soup)));
     (scene, (0..pairs).map(pair).collect())
 }
 
 #[test]
 fn rays_from_inside_at_corners_and_edges_all_hit() {
-    for_seeds(8, |dice| {
-        let pieces = dice.pick(&[1, 3]);
-        let (scene, pairs) = closed_scene(dice, pieces, 1000);
+    for_seeds(8, |rng| {
+        let pieces = rng.pick(&[1, 3]);
+        let (scene, pairs) = closed_scene(rng, pieces, 1000);
         let (rays, mut hits): (Vec<_>, _) =
             (pairs.iter().map(|&(from, to)| ray(from, to - from)).collect(), vec![]);
         scene.cast_batch(&rays, &Filter::new(), &mut hits);
@@ -48,8 +46,8 @@ fn rays_from_inside_at_corners_and_edges_all_hit() {
 
 #[test]
 fn exits_and_entries_alternate() {
-    for_seeds(8, |dice| {
-        let (scene, pairs) = closed_scene(dice, 1, 300);
+    for_seeds(8, |rng| {
+        let (scene, pairs) = closed_scene(rng, 1, 300);
         for (from, to) in pairs {
             let crossings = all(&scene, &ray(from, to - from), &Filter::new(), Keep::new());
             let kinds: Vec<_> =
@@ -62,13 +60,13 @@ fn exits_and_entries_alternate() {
 
 #[test]
 fn a_chain_of_short_segments_is_stopped() {
-    for_seeds(8, |dice| {
-        let pieces = dice.pick(&[1, 3]);
-        let (scene, pairs) = closed_scene(dice, pieces, 200);
+    for_seeds(8, |rng| {
+        let pieces = rng.pick(&[1, 3]);
+        let (scene, pairs) = closed_scene(rng, pieces, 200);
         for (from, to) in pairs {
             // The segments' ends cluster around the surface, as little as a rounding error apart, and one is
             // at the target.
-            let step = (to - from) * dice.pick(&[0.1, 1e-6, 1e-12, 1e-15]);
+            let step = (to - from) * rng.pick(&[0.1, 1e-6, 1e-12, 1e-15]);
             let ends = [from, to - step * 2.0, to - step, to, to + step, to + (to - from) * 30.0];
             let segments = ends.windows(2).filter(|segment| segment[0] != segment[1]);
             let segments: Vec<_> =

@@ -51,20 +51,20 @@ fn a_straight_arm_bends_to_the_pole_or_as_it_last_did() {
 
 #[test]
 fn bones_keep_their_lengths_and_limits_and_the_hand_arrives_if_it_can() {
-    for_seeds(2000, |dice| {
-        let lengths = [(); 2].map(|()| dice.pick(&[0.5, 0.5, 0.9, 0.2]));
-        let (least, most) = (dice.pick(&[0.0, 0.2]), dice.pick(&[PI, 2.0]));
+    for_seeds(2000, |rng| {
+        let lengths = [(); 2].map(|()| rng.pick(&[0.5, 0.5, 0.9, 0.2]));
+        let (least, most) = (rng.pick(&[0.0, 0.2]), rng.pick(&[PI, 2.0]));
         let mut limb = Limb::new(lengths[0], lengths[1]).unwrap().with_bend_limits(least, most).unwrap();
-        let (root, target, pole) = (dice.point(0.5), dice.point(0.5), dice.point(2.0));
+        let (root, target, pole) = (rng.point(0.5), rng.point(0.5), rng.point(2.0));
         let free = limb.solve(root, target, pole, 0.0).unwrap();
         assert_eq!(free.out_of_reach, free.shortfall > 1e-9);
         assert!((free.pose.elbow() - root).project_on_plane(target - root).dot(pole - root) > -1e-12);
 
-        let (axis, angle) = (dice.point(1.0), dice.between(0.1, 2.0));
+        let (axis, angle) = (rng.point(1.0), rng.between(0.1, 2.0));
         let mut held = limb.with_cone(axis, angle).unwrap();
-        let held = held.solve(root, target, pole, dice.pick(&[0.01, f64::INFINITY])).unwrap().pose;
+        let held = held.solve(root, target, pole, rng.pick(&[0.01, f64::INFINITY])).unwrap().pose;
         assert!((held.elbow() - root).length_along(axis) >= lengths[0] * libm::cos(angle) - 1e-12);
-        for pose in [free.pose, held, blend_once(&free.pose, &held, dice.between(0.0, 1.0))] {
+        for pose in [free.pose, held, blend_once(&free.pose, &held, rng.between(0.0, 1.0))] {
             assert_lengths(&pose, lengths);
             assert!((least - 1e-12..=most + 1e-12).contains(&pose.bend()));
         }
@@ -102,18 +102,18 @@ fn turn(from: &LimbPose, to: &LimbPose) -> f64 {
 
 #[test]
 fn through_straight_folded_and_overhead_the_elbow_keeps_to_its_turn_rate() {
-    for_seeds(100, |dice| {
-        let (lengths, rate) = ([0.4, dice.pick(&[0.3, 0.4, 0.5])], dice.between(4.0, 12.0));
+    for_seeds(100, |rng| {
+        let (lengths, rate) = ([0.4, rng.pick(&[0.3, 0.4, 0.5])], rng.between(4.0, 12.0));
         let mut limb = Limb::new(lengths[0], lengths[1]).unwrap().with_turn_rate(rate).unwrap();
-        if dice.one_in(3) {
-            let axes = [dice.point(1.0), Vec3::X, Vec3::Y, -Vec3::Y];
-            limb = limb.with_cone(dice.pick(&axes), dice.between(0.3, 2.8)).unwrap();
+        if rng.one_in(3) {
+            let axes = [rng.point(1.0), Vec3::X, Vec3::Y, -Vec3::Y];
+            limb = limb.with_cone(rng.pick(&axes), rng.between(0.3, 2.8)).unwrap();
         }
         // The target's path goes through the root, or crosses the line to the pole, or passes very close to
         // them.
-        let (tilt, seconds) = (dice.rotation(), dice.pick(&[1.0 / 30.0, 1.0 / 90.0]));
-        let (tilt, end) = (dice.pick(&[tilt, Quat::IDENTITY]), dice.pick(&[15, 60]));
-        let (height, aside) = (dice.pick(&[0.0, 0.05, 0.5, -0.5]), dice.pick(&[0.0, 1e-9, 0.01]));
+        let (tilt, seconds) = (rng.rotation(), rng.pick(&[1.0 / 30.0, 1.0 / 90.0]));
+        let (tilt, end) = (rng.pick(&[tilt, Quat::IDENTITY]), rng.pick(&[15, 60]));
+        let (height, aside) = (rng.pick(&[0.0, 0.05, 0.5, -0.5]), rng.pick(&[0.0, 1e-9, 0.01]));
         let solve = |limb: &mut Limb, step: i32, seconds| {
             let target = tilt * Vec3::new(f64::from(step.min(end)) * 0.02, height, aside);
             limb.solve(Vec3::ZERO, target, tilt * Vec3::Y, seconds).unwrap().pose
@@ -205,12 +205,11 @@ fn a_blend_toward_a_target_overhead_does_not_flip() {
 
 #[test]
 fn a_blend_is_continuous_for_any_target_and_pole_even_as_they_circle_the_root() {
-    for_seeds(60, |dice| {
-        let (start, axis, rate) =
-            ([dice.point(0.6), dice.point(1.0)], dice.point(1.0), dice.pick(&[0.0, 3.0]));
+    for_seeds(60, |rng| {
+        let (start, axis, rate) = ([rng.point(0.6), rng.point(1.0)], rng.point(1.0), rng.pick(&[0.0, 3.0]));
         let place = |time: f64| start.map(|point| Quat::from_axis_angle(axis, rate * time).unwrap() * point);
         // The bone turns at most 0.14 rad a frame, and the elbow bends at most 0.13 rad.
-        assert!(greatest_blended_moves(dice.between(0.05, 0.95), place)[0] < 0.14 * 0.66 + 0.13 * 0.32);
+        assert!(greatest_blended_moves(rng.between(0.05, 0.95), place)[0] < 0.14 * 0.66 + 0.13 * 0.32);
     });
 }
 

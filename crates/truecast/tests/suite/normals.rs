@@ -2,7 +2,7 @@
 
 use truecast::{Mesh, Quat, Transform, Vec3};
 
-use crate::support::{assert_near_point, first, lone, ray};
+use crate::support::{assert_near_point, first, ray, scene_of_shape};
 
 /// Two squares in the plane z = 0, which meet along the Y axis. The right one has its own copies of that edge.
 const SHEET: [[f64; 3]; 8] = [
@@ -38,7 +38,7 @@ fn corner_normal(mesh: &Mesh, triangle: usize, corner: usize) -> Vec3 {
 #[test]
 fn a_quad_that_is_turned_has_a_turned_smooth_normal() {
     let mesh = sheet().with_normals(vec![UP; 8], None).unwrap();
-    let mut scene = lone(mesh.clone());
+    let mut scene = scene_of_shape(mesh.clone());
     let id = scene.iter().next().unwrap().0;
     for (turn, normal) in [(1.0, Vec3::X), (-1.0, -Vec3::X)] {
         scene.set_vertices(id, moved(|at| Vec3::new(0.0, at.y, -turn * at.x))).unwrap();
@@ -98,7 +98,7 @@ fn a_shear_and_a_mirror_leave_the_normal_on_the_front() {
     let mesh = sheet().with_normals(vec![UP; 8], None).unwrap();
     let map =
         Transform::from_columns([Vec3::new(-3.0, 0.0, 1.0), Vec3::new(2.0, 1.0, 0.5), Vec3::Z], Vec3::ZERO);
-    let scene = lone(mesh.with_vertices(moved(|at| map.vector(at))).unwrap());
+    let scene = scene_of_shape(mesh.with_vertices(moved(|at| map.vector(at))).unwrap());
     let hit = first(&scene, &ray([0.3, 0.5, 9.0], -Vec3::Z)).unwrap();
     assert_near_point(scene.smooth_normal(&hit).unwrap(), hit.normal, 1e-7);
     assert!(hit.normal.z < 0.0);

@@ -6,28 +6,28 @@ use truecast::CrossingKind::{Enter, Exit, Touch};
 use truecast::{Filter, Geometry, Keep, Ray, Shape, Transform, Vec3};
 
 use crate::support::{
-    Dice, all, assert_near, assert_near_point, contacts, first, for_seeds, lone, placed, ray, rays, scene_of,
-    scenes, soups,
+    Rng, all, assert_near, assert_near_point, contacts, first, for_seeds, placed, ray, rays, scene_of,
+    scene_of_shape, scenes, soups,
 };
 use crate::twin::check_casts_agree;
 use crate::twin::round::{Passage, Round};
 
 /// A random ray: one on the integer lattice, one that is a rounding error away from that, or an arbitrary one.
-fn probing_ray(dice: &mut Dice) -> Ray {
-    let lattice = rays::lattice(dice);
-    let shake = dice.pick(&[0.0, 0.0, 0.0, 2e-16, 1e-9, 1.0]);
-    let from = lattice.origin() + dice.lattice_point(1) * (shake * dice.between(0.5, 1.0));
-    let step = lattice.direction() + dice.lattice_point(1) * (shake * dice.between(0.0, 0.4));
-    if shake == 0.0 { lattice } else { rays::through(dice, from, from + step).unwrap_or(lattice) }
+fn probing_ray(rng: &mut Rng) -> Ray {
+    let lattice = rays::lattice(rng);
+    let shake = rng.pick(&[0.0, 0.0, 0.0, 2e-16, 1e-9, 1.0]);
+    let from = lattice.origin() + rng.lattice_point(1) * (shake * rng.between(0.5, 1.0));
+    let step = lattice.direction() + rng.lattice_point(1) * (shake * rng.between(0.0, 0.4));
+    if shake == 0.0 { lattice } else { rays::through(rng, from, from + step).unwrap_or(lattice) }
 }
 
 #[test]
 fn boxes_rectangles_and_planes_agree_with_meshes() {
-    for_seeds(30, |dice| {
-        let half = Vec3::from([(); 3].map(|()| dice.pick(&[0.5, 1.0, 1.5])));
+    for_seeds(30, |rng| {
+        let half = Vec3::from([(); 3].map(|()| rng.pick(&[0.5, 1.0, 1.5])));
         let fitted = |at: Vec3| Vec3::new(at.x * half.x, at.y * half.y, at.z * half.z);
         let top: Vec<_> = soups::cube().into_iter().filter(|it| it.iter().all(|at| at.z == 1.0)).collect();
-        let (shape, soup) = match dice.below(4) {
+        let (shape, soup) = match rng.below(4) {
             0 => (
                 Shape::rectangle([2.0 * half.x, 2.0 * half.y]),
                 soups::mapped(&top, |at| fitted(at - Vec3::Z)),
@@ -35,12 +35,12 @@ fn boxes_rectangles_and_planes_agree_with_meshes() {
             1 => (Ok(Shape::plane()), soups::mapped(&top, |at| Vec3::new(at.x, 0.0, -at.y) * 1e28)),
             _ => (Shape::cuboid(half * 2.0), soups::mapped(&soups::cube(), fitted)),
         };
-        let (shape, transform) = (shape.unwrap(), dice.lattice_transform());
+        let (shape, transform) = (shape.unwrap(), rng.lattice_transform());
         let geometry = shape.geometry();
         let [scene, twin] =
             [shape.clone(), soups::mesh(&soup).into()].map(|it| scene_of([placed(it, transform)]));
         for _ in 0..100 {
-            let ray = probing_ray(dice);
+            let ray = probing_ray(rng);
             if matches!(geometry, Geometry::Plane) && ray.range().0 == f64::NEG_INFINITY {
                 continue;
             }
@@ -56,9 +56,9 @@ fn boxes_rectangles_and_planes_agree_with_meshes() {
     });
 }
 
-fn round(dice: &mut Dice) -> (Shape, Round) {
-    let (radius, half) = (dice.pick(&[0.5, 1.0, 1.5, 2.5]), dice.pick(&[0.5, 1.0]));
-    let (shape, half, has_flat_ends) = match dice.below(4) {
+fn round(rng: &mut Rng) -> (Shape, Round) {
+    let (radius, half) = (rng.pick(&[0.5, 1.0, 1.5, 2.5]), rng.pick(&[0.5, 1.0]));
+    let (shape, half, has_flat_ends) = match rng.below(4) {
         0 => (Shape::sphere(radius), 0.0, false),
         1 => (Shape::capsule(radius, 2.0 * (half + radius)), half, false),
         _ => (Shape::cylinder(radius, 2.0 * half), half, true),
@@ -69,12 +69,12 @@ fn round(dice: &mut Dice) -> (Shape, Round) {
 #[test]
 fn lines_miss_touch_or_cross_round_shapes_as_exact_arithmetic_says() {
     let mut seen = [0; 3];
-    for_seeds(30, |dice| {
-        let (shape, twin) = round(dice);
-        let scene = lone(shape);
+    for_seeds(30, |rng| {
+        let (shape, twin) = round(rng);
+        let scene = scene_of_shape(shape);
         for _ in 0..80 {
-            let probe = probing_ray(dice);
-            let origin = probe.origin() - probe.direction() * dice.pick(&[0.0, 0.0, 0.0, 1048576.0]);
+            let probe = probing_ray(rng);
+            let origin = probe.origin() - probe.direction() * rng.pick(&[0.0, 0.0, 0.0, 1048576.0]);
             let line = Ray::line(origin, probe.direction()).unwrap();
             let (found, passage) = (contacts(&scene, &line), twin.passage(&line));
             seen[found.len()] += 1;
@@ -93,18 +93,18 @@ fn lines_miss_touch_or_cross_round_shapes_as_exact_arithmetic_says() {
 }
 
 /// A point on a round shape's surface, or as near as rounding allows.
-fn surface_point(dice: &mut Dice, shape: &Shape) -> Vec3 {
-    let direction = if dice.one_in(2) { dice.point(1.0) } else { dice.lattice_direction(2) };
+fn surface_point(rng: &mut Rng, shape: &Shape) -> Vec3 {
+    let direction = if rng.one_in(2) { rng.point(1.0) } else { rng.lattice_direction(2) };
     shape.cast(&ray(Vec3::ZERO, direction), &Transform::IDENTITY).unwrap().unwrap().point
 }
 
 #[test]
 fn a_ray_from_a_round_surface_knows_which_side_it_starts_on() {
-    for_seeds(20, |dice| {
-        let (shape, twin) = round(dice);
-        let scene = lone(shape.clone());
+    for_seeds(20, |rng| {
+        let (shape, twin) = round(rng);
+        let scene = scene_of_shape(shape.clone());
         for _ in 0..60 {
-            let ray = ray(surface_point(dice, &shape), dice.lattice_direction(2));
+            let ray = ray(surface_point(rng, &shape), rng.lattice_direction(2));
             let (found, side) = (contacts(&scene, &ray), twin.side(ray.origin()));
             let is_right = match side {
                 Ordering::Less => matches!(found[..], [(Exit, distance)] if distance > 0.0),
@@ -120,13 +120,13 @@ fn a_ray_from_a_round_surface_knows_which_side_it_starts_on() {
 
 #[test]
 fn a_segment_hits_a_round_shape_if_its_ends_are_not_on_one_side() {
-    for_seeds(20, |dice| {
-        let (shape, twin) = round(dice);
-        let scene = lone(shape.clone());
+    for_seeds(20, |rng| {
+        let (shape, twin) = round(rng);
+        let scene = scene_of_shape(shape.clone());
         for _ in 0..60 {
-            let near = surface_point(dice, &shape);
+            let near = surface_point(rng, &shape);
             let [from, to] =
-                [(); 2].map(|()| near + dice.lattice_point(1) * dice.pick(&[2e-16, 5e-16, 1e-8, 1.0]));
+                [(); 2].map(|()| near + rng.lattice_point(1) * rng.pick(&[2e-16, 5e-16, 1e-8, 1.0]));
             let Ok(segment) = Ray::segment(from, to) else { continue };
             let (found, sides) = (contacts(&scene, &segment), [twin.side(from), twin.side(to)]);
             let kinds: Vec<_> = found.iter().map(|contact| contact.0).collect();
@@ -144,16 +144,16 @@ fn a_segment_hits_a_round_shape_if_its_ends_are_not_on_one_side() {
 
 #[test]
 fn normals_point_out_of_the_surface_at_the_point_hit() {
-    for_seeds(30, |dice| {
-        let (shape, transform) = (scenes::primitive(dice), dice.transform(3.0));
+    for_seeds(30, |rng| {
+        let (shape, transform) = (scenes::primitive(rng), rng.transform(3.0));
         let scene = scene_of([placed(shape, transform)]);
         for _ in 0..10 {
-            let (from, to) = (transform.point(dice.point(4.0)), transform.point(dice.point(0.2)));
+            let (from, to) = (transform.point(rng.point(4.0)), transform.point(rng.point(0.2)));
             let Some(hit) = first(&scene, &ray(from, to - from)) else { continue };
             assert_near(hit.normal.length(), 1.0, 1e-15);
             assert_near_point(hit.point, ray(from, to - from).point_at(hit.distance), 1e-12);
             assert_eq!(hit.front, (to - from).dot(hit.normal) < 0.0);
-            let beside = first(&scene, &ray(from, to - from + dice.point(1e-8))).unwrap();
+            let beside = first(&scene, &ray(from, to - from + rng.point(1e-8))).unwrap();
             assert_near((beside.point - hit.point).try_normalize().unwrap().dot(hit.normal), 0.0, 1e-4);
         }
     });
@@ -161,14 +161,14 @@ fn normals_point_out_of_the_surface_at_the_point_hit() {
 
 #[test]
 fn every_kind_of_cast_agrees_with_the_shape_alone() {
-    for_seeds(40, |dice| {
+    for_seeds(40, |rng| {
         let shape =
-            if dice.one_in(3) { soups::mesh(&soups::any(dice, 30)).into() } else { scenes::primitive(dice) };
-        let choices = [Transform::IDENTITY, dice.lattice_transform(), dice.transform(1.0)];
-        let transform = dice.pick(&choices);
+            if rng.one_in(3) { soups::mesh(&soups::any(rng, 30)).into() } else { scenes::primitive(rng) };
+        let choices = [Transform::IDENTITY, rng.lattice_transform(), rng.transform(1.0)];
+        let transform = rng.pick(&choices);
         let (scene, filter) = (scene_of([placed(shape.clone(), transform)]), Filter::new());
         for _ in 0..40 {
-            let ray = probing_ray(dice);
+            let ray = probing_ray(rng);
             check_casts_agree(&scene, &ray, &filter, &all(&scene, &ray, &filter, Keep::new()));
             let alone = shape.cast(&ray, &transform).unwrap();
             assert_eq!(

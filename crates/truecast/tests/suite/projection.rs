@@ -6,9 +6,9 @@ use crate::support::{assert_near, assert_near_point, for_seeds};
 
 #[test]
 fn normals_of_any_length_give_the_same_parts() {
-    for_seeds(50, |dice| {
-        let (vector, unit) = (dice.point(5.0), dice.point(1.0).try_normalize().unwrap());
-        let (normal, length) = (unit * dice.pick(&[1e-300, 1e-3, 7.0, 1e300]), vector.dot(unit));
+    for_seeds(50, |rng| {
+        let (vector, unit) = (rng.point(5.0), rng.point(1.0).try_normalize().unwrap());
+        let (normal, length) = (unit * rng.pick(&[1e-300, 1e-3, 7.0, 1e300]), vector.dot(unit));
         let (along, across) = vector.split(normal);
         assert_near(vector.length_along(normal), length, 1e-14);
         assert_near_point(along, unit * length, 1e-14);
@@ -68,9 +68,9 @@ fn smoothing_does_not_depend_on_the_frame_rate() {
 
 #[test]
 fn a_rotation_comes_back_from_its_components_bit_for_bit() {
-    for_seeds(2000, |dice| {
-        let turn = Quat::from_axis_angle(dice.point(1.0), dice.point(7.0).x).unwrap();
-        for rotation in [turn, dice.rotation(), turn * dice.rotation(), turn.slerp(dice.rotation(), 0.3)] {
+    for_seeds(2000, |rng| {
+        let turn = Quat::from_axis_angle(rng.point(1.0), rng.point(7.0).x).unwrap();
+        for rotation in [turn, rng.rotation(), turn * rng.rotation(), turn.slerp(rng.rotation(), 0.3)] {
             let [x, y, z, w] = rotation.to_xyzw();
             assert_eq!(Quat::from_xyzw(x, y, z, w), Ok(rotation));
         }

@@ -6,8 +6,8 @@ use truecast::{
 };
 
 use crate::support::{
-    all, assert_near, assert_near_point, ball_at, contacts, distance, first, lone, placed, ray,
-    rounded_to_f32, scene_of, soups,
+    all, assert_near, assert_near_point, ball_at, contacts, distance, first, placed, ray, rounded_to_f32,
+    scene_of, scene_of_shape, soups,
 };
 
 const SQUARE: [[f32; 3]; 5] = [[0., 0., 0.], [3., 0., 0.], [3., 3., 0.], [0., 3., 0.], [1., 1., 0.]];
@@ -18,14 +18,15 @@ fn box_at(center: [f64; 3], side: f64) -> Object {
 
 #[test]
 fn a_ray_does_not_slip_through_a_shared_edge() {
-    let scene = lone(Mesh::new(SQUARE.to_vec(), vec![[1, 2, 0], [3, 0, 2]]).unwrap());
+    let scene = scene_of_shape(Mesh::new(SQUARE.to_vec(), vec![[1, 2, 0], [3, 0, 2]]).unwrap());
     let direction = rounded_to_f32(Vec3::new(6.0, 4.0, -1.0) / 53f64.sqrt());
     assert_near(distance(&scene, &ray([-4.0, -2.0, 1.0], direction)).unwrap(), 53f64.sqrt(), 1e-6);
 }
 
 #[test]
 fn a_ray_does_not_slip_through_a_shared_corner() {
-    let scene = lone(Mesh::new(SQUARE.to_vec(), vec![[0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]]).unwrap());
+    let scene =
+        scene_of_shape(Mesh::new(SQUARE.to_vec(), vec![[0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]]).unwrap());
     let direction = Vec3::new(5.0, 4.0, -3.0);
     for direction in [direction, rounded_to_f32(direction / 50f64.sqrt())] {
         assert_near(distance(&scene, &ray([-4.0, -3.0, 3.0], direction)).unwrap(), 50f64.sqrt(), 1e-6);
@@ -34,13 +35,13 @@ fn a_ray_does_not_slip_through_a_shared_corner() {
 
 #[test]
 fn a_crossing_on_an_edge_is_reported_once() {
-    let scene = lone(soups::mesh(&soups::cube()));
+    let scene = scene_of_shape(soups::mesh(&soups::cube()));
     assert_eq!(contacts(&scene, &ray([0.0, 0.0, 5.0], -Vec3::Z)), [(Enter, 4.0), (Exit, 6.0)]);
 }
 
 #[test]
 fn a_graze_is_not_a_crossing() {
-    let (scene, solid) = (lone(soups::mesh(&soups::octahedron(0))), Filter::new().solid(true));
+    let (scene, solid) = (scene_of_shape(soups::mesh(&soups::octahedron(0))), Filter::new().solid(true));
     let (grazing, from_inside) = (ray([-3.0, 0.5, 0.5], Vec3::X), ray(Vec3::ZERO, Vec3::X));
     assert_eq!(contacts(&scene, &grazing), [(Touch, 3.0)]);
     assert!(!scene.cast(&grazing, &solid).unwrap().started_inside);
@@ -63,8 +64,9 @@ fn a_ray_that_lies_in_a_box_face_hits_it() {
 #[test]
 fn a_small_triangle_is_hit_at_any_scale() {
     for scale in [1e-25, 1e-9, 1.0, 1e9, 1e29] {
-        let scene =
-            lone(Shape::triangle(Vec3::ZERO, Vec3::X * 1e-4 * scale, Vec3::Y * 1e-4 * scale).unwrap());
+        let scene = scene_of_shape(
+            Shape::triangle(Vec3::ZERO, Vec3::X * 1e-4 * scale, Vec3::Y * 1e-4 * scale).unwrap(),
+        );
         let hit = first(&scene, &ray(Vec3::new(2.5e-5, 2.5e-5, 1.0) * scale, -Vec3::Z)).unwrap();
         assert_near(hit.distance / scale, 1.0, 1e-15);
         hit.barycentrics.into_iter().for_each(|weight| assert_near(weight, 0.25, 1e-15));
@@ -82,7 +84,7 @@ fn every_shape_treats_an_origin_inside_it_alike() {
         (soups::mesh(&soups::cube()).into(), 0.5, 0.5),
     ];
     for (shape, height, exit_distance) in shapes {
-        let (scene, ray) = (lone(shape), ray([0.0, height, 0.0], Vec3::Y));
+        let (scene, ray) = (scene_of_shape(shape), ray([0.0, height, 0.0], Vec3::Y));
         let solid = scene.cast(&ray, &Filter::new().solid(true)).unwrap();
         assert_eq!((solid.distance, solid.started_inside), (0.0, true));
         let hit = first(&scene, &ray).unwrap();
@@ -153,14 +155,14 @@ fn the_next_query_sees_a_move_an_insert_or_a_removal() {
 fn one_bad_triangle_neither_crashes_nor_blanks_a_mesh() {
     let mut vertices = vec![[0f32, 0., 0.], [1., 0., 0.], [0., 1., 0.], [0.25, 0.25, 1.], [0.5, 0.5, 2.]];
     let (triangles, ray) = (vec![[3, 3, 3], [0, 3, 4], [0, 1, 2]], ray([0.25, 0.25, 2.0], -Vec3::Z));
-    let hit = first(&lone(Mesh::new(vertices.clone(), triangles.clone()).unwrap()), &ray).unwrap();
+    let hit = first(&scene_of_shape(Mesh::new(vertices.clone(), triangles.clone()).unwrap()), &ray).unwrap();
     assert_eq!((hit.distance, hit.triangle), (2.0, Some(2)));
 
     vertices.push([0.0, f32::NAN, 0.0]);
     let error = Mesh::new(vertices, [triangles, vec![[0, 1, 5]]].concat()).unwrap_err();
     assert!(matches!(error, Error::BadVertex { vertex: 5, .. }));
     assert!(error.to_string().contains("NaN"), "{error}");
-    assert_eq!(first(&lone(soups::mesh(&[])), &ray), None);
+    assert_eq!(first(&scene_of_shape(soups::mesh(&[])), &ray), None);
 }
 
 #[test]

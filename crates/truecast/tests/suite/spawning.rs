@@ -4,32 +4,32 @@
 use truecast::{Filter, Hit, Keep, Object, Quat, Ray, Scene, Shape, Transform, Vec3};
 
 use crate::support::{
-    Dice, all, assert_near, ball_at, first, for_seeds, lone, magnitude, placed, ray, rays, scene_of, scenes,
-    shared_scene_of, soups,
+    Rng, all, assert_near, ball_at, first, for_seeds, magnitude, merged_scene_of, placed, ray, rays,
+    scene_of, scene_of_shape, scenes, soups,
 };
 
 fn reflected(direction: Vec3, hit: &Hit) -> Vec3 {
     direction - hit.normal * (2.0 * direction.dot(hit.normal))
 }
 
-fn placement(dice: &mut Dice) -> Transform {
-    let choices = [Transform::IDENTITY, dice.lattice_transform(), dice.transform(3.0), dice.transform(1e7)];
-    dice.pick(&choices)
+fn placement(rng: &mut Rng) -> Transform {
+    let choices = [Transform::IDENTITY, rng.lattice_transform(), rng.transform(3.0), rng.transform(1e7)];
+    rng.pick(&choices)
 }
 
 #[test]
 fn a_ray_that_leaves_a_convex_shape_never_hits_it_again() {
-    for_seeds(60, |dice| {
+    for_seeds(60, |rng| {
         let shape =
-            if dice.one_in(3) { soups::mesh(&soups::octahedron(1)).into() } else { scenes::primitive(dice) };
-        let transform = placement(dice);
+            if rng.one_in(3) { soups::mesh(&soups::octahedron(1)).into() } else { scenes::primitive(rng) };
+        let transform = placement(rng);
         let scene = scene_of([placed(shape, transform)]);
         for _ in 0..40 {
-            let from = dice.lattice_direction(2) * dice.pick(&[3.0, 3e9]);
-            let (from, to) = (transform.point(from), transform.point(dice.lattice_point(2) * 0.25));
+            let from = rng.lattice_direction(2) * rng.pick(&[3.0, 3e9]);
+            let (from, to) = (transform.point(from), transform.point(rng.lattice_point(2) * 0.25));
             let Some(hit) = first(&scene, &ray(from, to - from)) else { continue };
-            let along = dice.point(1.0).cross(hit.normal);
-            let leaving = hit.spawn(along + hit.normal * dice.pick(&[1.0, 1e-3, 1e-9])).unwrap();
+            let along = rng.point(1.0).cross(hit.normal);
+            let leaving = hit.spawn(along + hit.normal * rng.pick(&[1.0, 1e-3, 1e-9])).unwrap();
             assert_eq!(first(&scene, &leaving), None, "{hit:?}");
             assert!(!scene.cast_any(&leaving, &Filter::new().solid(true)), "{hit:?}");
         }
@@ -38,11 +38,11 @@ fn a_ray_that_leaves_a_convex_shape_never_hits_it_again() {
 
 #[test]
 fn a_ray_that_goes_on_into_a_shape_finds_its_far_side() {
-    for_seeds(40, |dice| {
-        let (shape, transform) = (scenes::primitive(dice), placement(dice));
+    for_seeds(40, |rng| {
+        let (shape, transform) = (scenes::primitive(rng), placement(rng));
         let scene = scene_of([placed(shape, transform)]);
         for _ in 0..20 {
-            let (from, to) = (transform.point(dice.point(9.0)), transform.point(dice.point(0.5)));
+            let (from, to) = (transform.point(rng.point(9.0)), transform.point(rng.point(0.5)));
             let expected = all(&scene, &ray(from, to - from), &Filter::new(), Keep::new());
             let Some(entry) = expected.first() else { continue };
             let exit = first(&scene, &entry.hit.spawn(to - from).unwrap());
@@ -56,16 +56,16 @@ fn a_ray_that_goes_on_into_a_shape_finds_its_far_side() {
 
 #[test]
 fn a_layer_one_rounding_step_thick_is_not_skipped() {
-    for_seeds(40, |dice| {
+    for_seeds(40, |rng| {
         let lower =
-            [[-9.0, -9.0], [9.0, -9.0], [0.0, 9.0]].map(|[x, y]| Vec3::new(x, y, dice.between(1.0, 2.0)));
+            [[-9.0, -9.0], [9.0, -9.0], [0.0, 9.0]].map(|[x, y]| Vec3::new(x, y, rng.between(1.0, 2.0)));
         let upper = lower.map(|corner| Vec3 { z: corner.z.next_up(), ..corner });
-        let transform = placement(dice);
+        let transform = placement(rng);
         let apart = [lower, upper].map(|layer| placed(soups::mesh(&[layer]), transform));
         let together = placed(soups::mesh(&[upper, lower]), transform);
-        for scene in [scene_of([together]), scene_of(apart.clone()), shared_scene_of(apart)] {
-            let direction = transform.vector(dice.point(0.4) + Vec3::Z);
-            let one = first(&scene, &ray(transform.point(dice.point(0.5)), direction)).unwrap();
+        for scene in [scene_of([together]), scene_of(apart.clone()), merged_scene_of(apart)] {
+            let direction = transform.vector(rng.point(0.4) + Vec3::Z);
+            let one = first(&scene, &ray(transform.point(rng.point(0.5)), direction)).unwrap();
             let other = first(&scene, &one.spawn(direction).unwrap()).expect("the second layer");
             assert_ne!((one.object, one.triangle), (other.object, other.triangle));
             assert!(0.0 < other.distance && other.distance < 1e-14, "{other:?}");
@@ -99,13 +99,13 @@ fn assert_stays_inside(scene: &Scene, start: Ray) {
 
 #[test]
 fn bounces_inside_a_closed_mesh_never_escape() {
-    for_seeds(12, |dice| {
-        let (soup, transform) = (soups::potato(dice, 2), placement(dice));
+    for_seeds(12, |rng| {
+        let (soup, transform) = (soups::bumpy_sphere(rng, 2), placement(rng));
         let scene =
-            shared_scene_of(soup.chunks(dice.pick(&[50, 128])).map(|it| placed(soups::mesh(it), transform)));
+            merged_scene_of(soup.chunks(rng.pick(&[50, 128])).map(|it| placed(soups::mesh(it), transform)));
         for _ in 0..40 {
             let (from, to) =
-                (transform.point(dice.lattice_point(1) * 0.5), transform.point(rays::target(dice, &soup)));
+                (transform.point(rng.lattice_point(1) * 0.5), transform.point(rays::target(rng, &soup)));
             assert_stays_inside(&scene, ray(from, to - from));
         }
     });
@@ -120,14 +120,14 @@ fn a_bounce_exactly_in_a_corner_does_not_escape_through_the_next_wall() {
         Shape::cylinder(1.0, 2.0).unwrap(),
         Shape::capsule(1.0, 4.0).unwrap(),
     ];
-    for_seeds(50, |dice| {
+    for_seeds(50, |rng| {
         for room in &rooms {
-            let transform = if dice.one_in(2) { Transform::IDENTITY } else { placement(dice) };
+            let transform = if rng.one_in(2) { Transform::IDENTITY } else { placement(rng) };
             let scene = scene_of([placed(room.clone(), transform)]);
             for _ in 0..10 {
                 assert_stays_inside(
                     &scene,
-                    ray(transform.translation(), transform.vector(dice.lattice_direction(1))),
+                    ray(transform.translation(), transform.vector(rng.lattice_direction(1))),
                 );
             }
         }
@@ -137,16 +137,16 @@ fn a_bounce_exactly_in_a_corner_does_not_escape_through_the_next_wall() {
 #[test]
 fn walking_from_hit_to_hit_finds_all_hits() {
     let mut steps = 0;
-    for_seeds(40, |dice| {
+    for_seeds(40, |rng| {
         // The triangles of unit cubes, hit along small integer directions, have barycentric coordinates that
         // need no rounding.
-        let is_lattice = dice.one_in(2);
-        let soup = if is_lattice { soups::voxels(dice, 12, 1) } else { soups::potato(dice, 2) };
-        let scene = lone(soups::mesh(&soup));
+        let is_lattice = rng.one_in(2);
+        let soup = if is_lattice { soups::voxels(rng, 12, 1) } else { soups::bumpy_sphere(rng, 2) };
+        let scene = scene_of_shape(soups::mesh(&soup));
         for _ in 0..30 {
             let (to, direction) = match is_lattice {
-                true => (dice.lattice_point(3) * 0.5, dice.lattice_direction(2)),
-                false => (dice.point(2.0), dice.point(1.0).try_normalize().unwrap()),
+                true => (rng.lattice_point(3) * 0.5, rng.lattice_direction(2)),
+                false => (rng.point(2.0), rng.point(1.0).try_normalize().unwrap()),
             };
             let mut current = ray(to - direction * 8.0, direction);
             for expected in all(&scene, &current, &Filter::new(), Keep::new()) {
@@ -164,8 +164,8 @@ fn walking_from_hit_to_hit_finds_all_hits() {
 
 #[test]
 fn a_coincident_face_of_another_object_is_not_hit_on_leaving() {
-    for_seeds(20, |dice| {
-        let (turn, center) = (dice.rotation(), dice.point(100.0));
+    for_seeds(20, |rng| {
+        let (turn, center) = (rng.rotation(), rng.point(100.0));
         let sheet = |spin, size| {
             let turn = Transform::from_parts(center, turn, [size; 3]);
             turn * Transform::from_rotation(Quat::from_axis_angle(Vec3::Z, spin).unwrap())
@@ -178,9 +178,9 @@ fn a_coincident_face_of_another_object_is_not_hit_on_leaving() {
         ]);
         for _ in 0..20 {
             let (from, to) =
-                (center + dice.point(5.0), sheet(0.0, 1.0).point(Vec3 { z: 0.0, ..dice.point(1.0) }));
+                (center + rng.point(5.0), sheet(0.0, 1.0).point(Vec3 { z: 0.0, ..rng.point(1.0) }));
             let hit = first(&scene, &ray(from, to - from)).unwrap();
-            assert_eq!(first(&scene, &hit.spawn(dice.point(1.0)).unwrap()), None);
+            assert_eq!(first(&scene, &hit.spawn(rng.point(1.0)).unwrap()), None);
         }
     });
 }

@@ -28,9 +28,9 @@ use std::ops::Range;
 
 use super::bvh::Bvh;
 use super::frame::{Frame, Padding};
+use super::huge_pages::prefer_huge_pages;
 use super::leaf::{ROWS, TAIL};
 use super::node::{Child, MAX_DEPTH, Node};
-use super::pages::prefer_huge_pages;
 use super::simd::{dispatch, level};
 use crate::math::{Bounds, Vec3};
 use crate::threads;

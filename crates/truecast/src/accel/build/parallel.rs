@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::accel::pages::prefer_huge_pages;
+use crate::accel::huge_pages::prefer_huge_pages;
 
 /// A pass over all the triangles is divided into jobs of about this many.
 pub(super) const TRIANGLES_PER_JOB: usize = 1024;

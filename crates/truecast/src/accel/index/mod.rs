@@ -72,7 +72,7 @@ enum AnyStructure {
 
 /// A spatial index of any kind. The module's documentation gives its contract.
 #[derive(Clone, Debug)]
-pub(crate) struct Index {
+pub(crate) struct SpatialIndex {
     /// The proxies by key. The proxy of an outlier has its layers here, but no box.
     proxies: Vec<Proxy>,
     /// The number of proxies that have a box, not counting outliers.
@@ -89,13 +89,13 @@ pub(crate) struct Index {
     level: Level,
 }
 
-impl Default for Index {
+impl Default for SpatialIndex {
     fn default() -> Self {
         Self::new(IndexKind::default())
     }
 }
 
-impl Index {
+impl SpatialIndex {
     pub(crate) fn new(kind: IndexKind) -> Self {
         let structure = match kind {
             IndexKind::Tree => AnyStructure::Tlas(Tlas::default()),

@@ -7,7 +7,7 @@
 use super::inlier_region::{InlierRegion, extent_from, median, median_center};
 use super::proxy::{Proxy, present};
 use super::table::element_or_grow;
-use super::{AnyStructure, Index, IndexKind};
+use super::{AnyStructure, IndexKind, SpatialIndex};
 use crate::math::Bounds;
 
 /// Outliers are not separated in an index with fewer boxes than this, where it costs little if a ray enters
@@ -19,7 +19,7 @@ const MIN_BOXES: usize = 32;
 /// the centre.
 const MAX_EXTENT_RATIO: f64 = (1 << 17) as f64;
 
-impl Index {
+impl SpatialIndex {
     /// The index of the outliers, if there are any.
     #[inline(always)]
     pub(in crate::accel) fn outliers(&self) -> Option<&Self> {

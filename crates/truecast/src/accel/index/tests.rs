@@ -42,7 +42,7 @@ pub(super) const DISTRIBUTIONS: [(&str, BoxGenerator); 9] = [
     ("identical", |_| Bounds::around(Vec3::splat(3.0), Vec3::splat(1.0))),
 ];
 
-impl Index {
+impl SpatialIndex {
     pub(super) fn insert(&mut self, key: u32, bounds: Bounds) {
         self.extend([(key, Some(bounds), layers_of(key))].into_iter());
     }
@@ -54,13 +54,13 @@ fn layers_of(key: u32) -> u32 {
 
 /// An index, and a plain list of the same boxes with which it must agree.
 pub(super) struct IndexAndList {
-    pub(super) index: Index,
+    pub(super) index: SpatialIndex,
     list: Vec<Option<Bounds>>,
 }
 
 impl IndexAndList {
     pub(super) fn new(kind: IndexKind, keys: usize) -> Self {
-        Self { index: Index::new(kind), list: vec![None; keys] }
+        Self { index: SpatialIndex::new(kind), list: vec![None; keys] }
     }
 
     /// Inserts, removes, teleports or slightly moves one proxy. Occasionally it inserts many at once.
@@ -240,7 +240,7 @@ fn an_index_follows_its_boxes_from_one_distribution_to_another_and_back_to_none(
 #[test]
 fn a_first_hit_visits_few_of_the_boxes_on_its_line() {
     for kind in KINDS {
-        let mut index = Index::new(kind);
+        let mut index = SpatialIndex::new(kind);
         let at = |key: u32| Bounds::around(Vec3::X * f64::from(3 * key), Vec3::splat(1.0));
         index.extend((0..1000).map(|key| (key, Some(at(key)), 1)));
         let mut visits = 0;

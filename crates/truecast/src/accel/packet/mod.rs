@@ -98,11 +98,11 @@ impl<S: Simd> Packet<'_, S> {
         let Some(course) = Course::of(simd, top, shear, Extent::of_tlas(tlas, &shear)) else { return false };
         let mut space = StackSpace::new();
         let mut traversal = PacketTraversal::new(simd, &tlas.nodes, &course, top, &mut space);
-        let on_layers = {
+        let mask_by_layers = {
             #[inline(always)]
-            |node, exit| tlas.on_layers(node, layers, exit)
+            |node, exit| tlas.mask_by_layers(node, layers, exit)
         };
-        while let Some((child, rays)) = traversal.next_leaf(top, on_layers, |_| {}) {
+        while let Some((child, rays)) = traversal.next_leaf(top, mask_by_layers, |_| {}) {
             let key = InstanceKey(child.key());
             if !self.scene.query.objects.admits(&self.scene.bvh.instance(key).label) {
                 continue;

@@ -130,7 +130,8 @@ impl PacketRays {
             }
             self.progress.start(
                 start,
-                [(&a.scale, self.ends(zero, tile, start)), (&b.scale, self.ends(zero, tile, next))],
+                [&a.scale, &b.scale],
+                [self.ends(zero, tile, start), self.ends(zero, tile, next)],
             );
             let rays = RoundedRays::<S>::new([&a, &b], S::f32s::splat(simd, sign as f32));
             for (axis, slab) in rays.slabs.iter().enumerate() {

@@ -183,7 +183,8 @@ impl<S: Simd> StreamTraversal<'_, S> {
             let (node, boxes, range) =
                 (&nodes[child.index()], in_tlas.box_test(slot), in_tlas.progress.range(slot));
             let (entry, exit) = boxes.spans(self.simd, node, range.near, range.limit);
-            let children = far_to_near(node, boxes.order_shift, entry, tlas.on_layers(child, layers, exit));
+            let children =
+                far_to_near(node, boxes.order_shift, entry, tlas.mask_by_layers(child, layers, exit));
             stack_end[number] = stacks.push(stack_end[number], children) - 1;
         }
         self.read_popped(at_nodes);

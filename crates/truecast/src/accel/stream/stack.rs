@@ -5,7 +5,7 @@ use fearless_simd::{f32x8, f32x16, mask32x8, u32x8, u32x16};
 
 use super::LANES;
 use crate::accel::node::{Child, WIDTH};
-use crate::accel::shuffle::{compresses, pack};
+use crate::accel::shuffle::{compact_lanes, has_compress_instruction};
 use crate::accel::stack::CAPACITY;
 
 /// An index into [`Stacks`].
@@ -63,7 +63,7 @@ impl Stacks<'_> {
         end: StackIndex,
         (children, entries, keep): (u32x8<S>, f32x8<S>, mask32x8<S>),
     ) -> StackIndex {
-        let (children, entries) = pack(children, entries, keep);
+        let (children, entries) = compact_lanes(children, entries, keep);
         children.store_slice(&mut self.0[index(end)..][..WIDTH]);
         entries.to_bits().store_slice(&mut self.0[ENTRIES + index(end)..][..WIDTH]);
         end + keep.to_bitmask().count_ones()
@@ -86,7 +86,7 @@ impl Stacks<'_> {
             let entries = u32x16::from_slice(simd, &self.0[ENTRIES + index(start)..][..16]);
             let lanes = u32x16::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
             let keep = lanes.simd_lt(end - start) & !f32x16::from_bits(entries).simd_gt(limit);
-            if compresses(simd) {
+            if has_compress_instruction(simd) {
                 children.compress(keep).store_slice(&mut self.0[index(kept)..][..16]);
                 entries.compress(keep).store_slice(&mut self.0[ENTRIES + index(kept)..][..16]);
                 kept += keep.to_bitmask().count_ones();

@@ -127,7 +127,7 @@ impl RayStates {
     #[inline(always)]
     pub(super) fn store<S: Simd>(&mut self, first: usize, [a, b]: &[Rebased<Lanes<S>>; 2], faces: Faces) {
         let (first, sign) = (first % SLOTS, a.sign.narrow(b.sign));
-        self.progress.start(first, [(&a.rays.scale, a.ends), (&b.rays.scale, b.ends)]);
+        self.progress.start(first, [&a.rays.scale, &b.rays.scale], [a.ends, b.ends]);
         let rays = RoundedRays::<S>::new([&a.rays, &b.rays], sign);
         for (axis, slab) in rays.slabs.iter().enumerate() {
             store(&mut self.base[axis], first, rays.base[axis]);

@@ -9,10 +9,10 @@ mod separating_axes;
 use super::bvh::Bvh;
 use super::frame::{Frame, ROUNDING_F32};
 use super::leaf::TriangleRef;
-use super::ranked::traverse_ordered;
+use super::ordered_traversal::traverse_ordered;
 use super::simd::{dispatch, level};
 use super::slab_test::LEAST_SLOPE;
-use super::vectors::narrow;
+use super::vec3x8::narrow;
 use crate::math::{Vec3, greater, lesser};
 
 /// A shape that is larger than this many frame units is treated as touching every triangle, so that no `f32`
@@ -22,7 +22,7 @@ const MAX_SHAPE_SIZE: f64 = (1u64 << 20) as f64;
 /// Two conservative bounds on a convex shape, about the same centre: an oriented box (OBB) grown by `radius`,
 /// and an axis-aligned box (AABB). The shape lies within both.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Envelope {
+pub(crate) struct ConvexBounds {
     pub(crate) center: Vec3,
     /// The OBB's half-axes. For a capsule only the second is not zero, and for a sphere all are zero.
     pub(crate) axes: [Vec3; 3],
@@ -30,7 +30,7 @@ pub(crate) struct Envelope {
     /// The AABB's half-size.
     pub(crate) half: Vec3,
     /// How far the shape may extend beyond these bounds along each axis, because of rounding.
-    pub(crate) blur: f64,
+    pub(crate) padding: f64,
 }
 
 impl Bvh {
@@ -39,7 +39,7 @@ impl Bvh {
     /// still matters, or minus infinity to stop.
     pub(crate) fn sweep(
         &self,
-        shape: &Envelope,
+        shape: &ConvexBounds,
         direction: Vec3,
         far: f64,
         visit: &mut dyn FnMut(TriangleRef) -> f64,
@@ -80,10 +80,11 @@ struct FrameSweep {
 impl FrameSweep {
     /// Returns `None` if the shape never reaches the frame.
     #[inline(always)]
-    fn new(frame: &Frame, shape: &Envelope, direction: Vec3, far: f64) -> Option<Self> {
+    fn new(frame: &Frame, shape: &ConvexBounds, direction: Vec3, far: f64) -> Option<Self> {
         let origin = frame.enter(shape.center);
-        let padding =
-            shape.blur * frame.scale + frame.padding.length + frame.padding.per_distance * origin.max_abs();
+        let padding = shape.padding * frame.scale
+            + frame.padding.length
+            + frame.padding.per_distance * origin.max_abs();
         let half = shape.half * frame.scale;
         let speed = direction.max_abs();
         let (step, rate) =

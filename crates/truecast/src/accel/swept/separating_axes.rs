@@ -16,9 +16,9 @@ use fearless_simd::prelude::*;
 use super::FrameSweep;
 use crate::accel::leaf::Leaf;
 use crate::accel::node::Node;
-use crate::accel::ranked::LowerBounds;
+use crate::accel::ordered_traversal::LowerBounds;
 use crate::accel::slab_test::LEAST_SLOPE;
-use crate::accel::vectors::{TINY, Vec3x8};
+use crate::accel::vec3x8::{TINY, Vec3x8};
 use crate::math::greater;
 
 /// The most Newton steps for a sphere or a capsule against the triangles of one leaf.

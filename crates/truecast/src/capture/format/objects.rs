@@ -3,7 +3,7 @@
 use super::field::{Decoded, Field, Input, put, refuse, write_list};
 use super::record::{kind, write_record};
 use super::shapes::{self, ShapeTable};
-use crate::scene::{Channel, Material, Object, Response, Snapshot};
+use crate::scene::{Channel, Material, Object, ObjectSnapshot, Response};
 use crate::shape::Shape;
 
 /// The responses that are stored, each as a mask of channels. A channel that is in neither mask is blocked.
@@ -80,8 +80,8 @@ pub(super) fn property(kind: u8) -> Option<&'static Property> {
     PROPERTIES.iter().find(|property| property.kind == kind)
 }
 
-pub(super) fn write(snapshot: &Snapshot, shapes: &mut ShapeTable, file: &mut Vec<u8>) {
-    let Snapshot { id, stamp, ref object } = *snapshot;
+pub(super) fn write(snapshot: &ObjectSnapshot, shapes: &mut ShapeTable, file: &mut Vec<u8>) {
+    let ObjectSnapshot { id, stamp, ref object } = *snapshot;
     let shape = shapes.number(object.shape(), file);
     write_record(file, kind::OBJECT, |out| {
         put!(out, id, stamp);
@@ -95,11 +95,11 @@ pub(super) fn write(snapshot: &Snapshot, shapes: &mut ShapeTable, file: &mut Vec
     }
 }
 
-pub(super) fn read(input: &mut Input<'_>, shapes: &[Shape]) -> Decoded<Snapshot> {
+pub(super) fn read(input: &mut Input<'_>, shapes: &[Shape]) -> Decoded<ObjectSnapshot> {
     let (id, stamp) = (input.get()?, input.get()?);
     let name = String::from_utf8(input.get()?).or_else(|_| refuse("an object's name is not UTF-8"))?;
     let object = Object::new(name, shapes::numbered(shapes, input.get()?)?).with_transform(input.get()?);
-    Ok(Snapshot { id, stamp, object })
+    Ok(ObjectSnapshot { id, stamp, object })
 }
 
 fn bytes(value: impl Field) -> Vec<u8> {

@@ -4,7 +4,7 @@ use super::field::{Decoded, Field, Input, number_of, put, refuse};
 use super::record::{kind, write_record};
 use super::shapes::{self, ShapeTable};
 use crate::capture::entry::{Answer, OwnedQuery, PredicateVerdict, RecordedFilter, RecordedQuery};
-use crate::math::{Departure, Quat, ROUNDING, Ray, Vec3};
+use crate::math::{Quat, ROUNDING, Ray, SpawnContact, Vec3};
 use crate::scene::sweep::SweepHit;
 use crate::scene::{Channel, Cull, Hit, ObjectId};
 use crate::shape::Shape;
@@ -85,9 +85,9 @@ impl Field for Ray {
     fn write(&self, out: &mut Vec<u8>) {
         let (min, max) = self.range();
         put!(out, self.end().is_some(), self.origin(), self.end().unwrap_or(self.direction()), min, max);
-        let source = self.departure().and_then(|departure| ObjectId::from_bits(departure.object));
+        let source = self.spawn_contact().and_then(|spawn_contact| ObjectId::from_bits(spawn_contact.object));
         put!(out, source);
-        if let Some(Departure { stamp, part, barycentrics, .. }) = self.departure().copied() {
+        if let Some(SpawnContact { stamp, part, barycentrics, .. }) = self.spawn_contact().copied() {
             put!(out, stamp, part, barycentrics);
         }
     }
@@ -98,7 +98,7 @@ impl Field for Ray {
         let ray = ray?.with_range(input.get()?, input.get()?)?;
         let Some(source) = input.get::<Option<ObjectId>>()? else { return Ok(ray) };
         let (stamp, part, barycentrics) = (input.get()?, input.get()?, input.get()?);
-        Ok(ray.leaving(Departure { object: source.to_bits(), stamp, part, barycentrics }))
+        Ok(ray.with_spawn_contact(SpawnContact { object: source.to_bits(), stamp, part, barycentrics }))
     }
 }
 

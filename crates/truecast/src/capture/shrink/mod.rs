@@ -19,7 +19,7 @@ use super::entry::{Answer, OwnedQuery, RecordedFilter, RecordedQuery};
 use super::history::{Capture, CaptureStep};
 use crate::Error;
 use crate::explain::{Explanation, Query, Reason, Remedy};
-use crate::math::{Departure, Vec3};
+use crate::math::{SpawnContact, Vec3};
 use crate::scene::record::Record;
 use crate::scene::{Candidate, Cull, Edit, Filter, ObjectId, Scene};
 
@@ -236,7 +236,7 @@ impl<'a> Reduction<'a> {
     /// its range is made to start beyond the rounding error of `f32`.
     fn unspawn(&mut self, parts: &[KeptObject<'_>]) {
         let Query::Ray(ray) = self.query else { return };
-        if ray.departure().is_none() {
+        if ray.spawn_contact().is_none() {
             return;
         }
         let coarse = |facts: &[Fact]| -> Vec<_> {
@@ -245,7 +245,9 @@ impl<'a> Reduction<'a> {
         let size = self.facts.iter().filter_map(|fact| fact.by).fold(ray.origin().max_abs(), f64::max);
         let (min, max) = ray.range();
         for start in [min, min.max(size * f64::from(f32::EPSILON))] {
-            let Ok(plain) = ray.leaving(Departure::default()).with_range(start, max) else { continue };
+            let Ok(plain) = ray.with_spawn_contact(SpawnContact::default()).with_range(start, max) else {
+                continue;
+            };
             self.query = Query::Ray(plain);
             if self.facts_in(parts).is_some_and(|facts| coarse(&facts) == coarse(&self.facts)) {
                 return;

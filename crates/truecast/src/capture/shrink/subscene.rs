@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::Error;
 use crate::explain::Query;
-use crate::math::Departure;
+use crate::math::SpawnContact;
 use crate::scene::record::Record;
 use crate::scene::{Candidate, Filter, Object, ObjectId, Scene};
 use crate::shape::{Mesh, Shape};
@@ -105,21 +105,23 @@ impl<'a> Subscene<'a> {
     /// kept.
     pub(super) fn query<'q>(&self, query: Query<'q>, simple: bool) -> Query<'q> {
         let Query::Ray(ray) = query else { return query };
-        let Some(&departure) = ray.departure() else { return query };
+        let Some(&spawn_contact) = ray.spawn_contact() else { return query };
         let renumbered = || {
-            let id = self.new_id(ObjectId::from_bits(departure.object)?)?;
+            let id = self.new_id(ObjectId::from_bits(spawn_contact.object)?)?;
             let part =
-                Some(&self.parts[id.slot()]).filter(|it| it.record.stamp(simple) == departure.stamp)?;
+                Some(&self.parts[id.slot()]).filter(|it| it.record.stamp(simple) == spawn_contact.stamp)?;
             let number = match part.submesh(simple) {
-                Some(submesh) => submesh.triangles.binary_search(&departure.part).ok()? as u32,
-                None => departure.part,
+                Some(submesh) => submesh.triangles.binary_search(&spawn_contact.part).ok()? as u32,
+                None => spawn_contact.part,
             };
             let stamp = self.scene.record(id)?.stamp(simple);
-            Some(Departure { object: id.to_bits(), stamp, part: number, ..departure })
+            Some(SpawnContact { object: id.to_bits(), stamp, part: number, ..spawn_contact })
         };
         // No object in a new scene has this stamp, so the ray is treated as leaving a surface that no longer
         // exists.
-        Query::Ray(ray.leaving(renumbered().unwrap_or(Departure { stamp: u32::MAX, ..departure })))
+        Query::Ray(
+            ray.with_spawn_contact(renumbered().unwrap_or(SpawnContact { stamp: u32::MAX, ..spawn_contact })),
+        )
     }
 
     /// Runs `run_query` with the filter translated to this scene. The predicate still sees the original

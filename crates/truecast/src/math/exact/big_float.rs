@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 use std::ops::{Add, Mul, Sub};
 
-use super::scaled::Scaled;
+use super::scaled::ExtendedF64;
 
 /// The number `±(limbs[0] + limbs[1] 2^64 + ...) 2^(64 low)`. Only the first `len` limbs are in use, and the first
 /// and the last of those are not zero.
@@ -23,16 +23,16 @@ impl<const LIMBS: usize> BigFloat<LIMBS> {
     const OVERFLOWED: Self = Self { overflowed: true, ..Self::ZERO };
 
     /// The value rounded to 53 bits, or `None` if it overflowed.
-    pub(super) fn to_scaled(self) -> Option<Scaled> {
+    pub(super) fn to_scaled(self) -> Option<ExtendedF64> {
         if self.len == 0 {
-            return (!self.overflowed).then_some(Scaled::ZERO);
+            return (!self.overflowed).then_some(ExtendedF64::ZERO);
         }
         let top = self.high() - 1;
         let leading = u128::from(self.limb_at(top)) << 64 | u128::from(self.limb_at(top - 1));
         // The lowest bit is a sticky bit, set if any lower limb is not zero. With it, the rounding does not depend
         // on where the limb boundaries fall, so scaling a scene by a power of two scales the result exactly.
         let size = (leading | u128::from(self.len > 2)) as f64;
-        Some(Scaled { value: if self.negative { -size } else { size }, exponent: 64 * (top - 1) })
+        Some(ExtendedF64 { value: if self.negative { -size } else { size }, exponent: 64 * (top - 1) })
     }
 
     #[inline]

@@ -6,7 +6,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use super::scaled::Scaled;
+use super::scaled::ExtendedF64;
 use crate::math::ROUNDING;
 
 /// The number `high + low`, which is within `error` of the true value. `low` is no larger than the rounding error
@@ -22,7 +22,7 @@ impl DoubleDouble {
     /// Returns `high` if the relative error is at most `tolerance`, not counting the dropped `low`. Returns `None`
     /// if it is not, or if the value overflowed.
     #[inline]
-    pub(super) fn within(self, tolerance: f64) -> Option<Scaled> {
+    pub(super) fn within(self, tolerance: f64) -> Option<ExtendedF64> {
         (self.error <= self.high.abs() * tolerance && self.high.is_finite()).then(|| self.high.into())
     }
 

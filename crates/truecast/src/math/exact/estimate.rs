@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use super::scaled::Scaled;
+use super::scaled::ExtendedF64;
 use crate::math::ROUNDING;
 
 /// A rounded value, and a bound on its distance from the true value.
@@ -18,7 +18,7 @@ pub(crate) struct Estimate {
 impl Estimate {
     /// Returns the value if its relative error is at most `tolerance`, and `None` if it is not or if it overflowed.
     #[inline]
-    pub(super) fn within(self, tolerance: f64) -> Option<Scaled> {
+    pub(super) fn within(self, tolerance: f64) -> Option<ExtendedF64> {
         (self.error <= self.value.abs() * tolerance && self.error.is_finite()).then(|| self.value.into())
     }
 }

@@ -23,7 +23,7 @@ use super::Vec3;
 use big_float::BigFloat;
 use double_double::DoubleDouble;
 use estimate::Estimate;
-pub(crate) use scaled::Scaled;
+pub(crate) use scaled::ExtendedF64;
 
 /// The largest relative error of a value from [`accurate!`].
 pub(crate) const ACCURACY: f64 = 1.0 / (1u64 << 35) as f64;
@@ -98,7 +98,7 @@ macro_rules! exact_sign {
     };
 }
 
-/// Evaluates a formula, generic over [`Number`], to a [`Scaled`] whose relative error is at most [`ACCURACY`]. The
+/// Evaluates a formula, generic over [`Number`], to a [`ExtendedF64`] whose relative error is at most [`ACCURACY`]. The
 /// sign is exact.
 macro_rules! accurate {
     ($formula:expr) => {
@@ -122,9 +122,12 @@ pub(crate) fn evaluate_in_stages(
     double_double: impl FnOnce() -> DoubleDouble,
     short: impl FnOnce() -> Short,
     long: impl FnOnce() -> Long,
-) -> Scaled {
+) -> ExtendedF64 {
     #[inline(never)]
-    fn try_double_double(tolerance: f64, double_double: impl FnOnce() -> DoubleDouble) -> Option<Scaled> {
+    fn try_double_double(
+        tolerance: f64,
+        double_double: impl FnOnce() -> DoubleDouble,
+    ) -> Option<ExtendedF64> {
         double_double().within(tolerance)
     }
     // Halving covers the rounding in the error bounds themselves.
@@ -138,13 +141,13 @@ pub(crate) fn evaluate_in_stages(
 /// The exact stage. It is never inlined, so that callers' stack frames need no space for the big numbers.
 #[cold]
 #[inline(never)]
-fn evaluate_exactly(short: impl FnOnce() -> Short, long: impl FnOnce() -> Long) -> Scaled {
+fn evaluate_exactly(short: impl FnOnce() -> Short, long: impl FnOnce() -> Long) -> ExtendedF64 {
     #[cold]
     #[inline(never)]
-    fn at_full_length(long: impl FnOnce() -> Long) -> Scaled {
+    fn at_full_length(long: impl FnOnce() -> Long) -> ExtendedF64 {
         let value = long().to_scaled();
         debug_assert!(value.is_some(), "a formula outgrew the longest number");
-        value.unwrap_or(Scaled::ZERO)
+        value.unwrap_or(ExtendedF64::ZERO)
     }
     short().to_scaled().unwrap_or_else(|| at_full_length(long))
 }

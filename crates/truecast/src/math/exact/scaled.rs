@@ -6,12 +6,12 @@ use crate::math::Vec3;
 
 /// The number `value * 2^exponent`, which may lie outside the range of `f64`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Scaled {
+pub(crate) struct ExtendedF64 {
     pub(super) value: f64,
     pub(super) exponent: i32,
 }
 
-impl Scaled {
+impl ExtendedF64 {
     pub(crate) const ZERO: Self = Self { value: 0.0, exponent: 0 };
 
     #[inline]
@@ -77,7 +77,7 @@ impl Scaled {
     }
 }
 
-impl From<f64> for Scaled {
+impl From<f64> for ExtendedF64 {
     #[inline]
     fn from(value: f64) -> Self {
         Self { value, exponent: 0 }

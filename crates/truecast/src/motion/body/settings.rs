@@ -43,7 +43,7 @@ macro_rules! body_methods {
         /// Sets the air's linear drag, per second, which acts both in flight and on a surface. The default is
         /// zero.
         pub fn with_drag(self, drag: f64) -> Result<Self, Error> {
-            Ok(Self(BodySettings { drag: crate::shape::sweep::check_length("the drag", drag)?, ..self.0 }))
+            Ok(Self(BodySettings { drag: crate::math::check_length("the drag", drag)?, ..self.0 }))
         }
 
         /// Sets the speed below which the body does not bounce. Below it the body also stops, if something is
@@ -51,7 +51,7 @@ macro_rules! body_methods {
         /// a jerk, and if it is too low the last bounces take time to compute.
         pub fn with_rest_speed(self, speed: f64) -> Result<Self, Error> {
             Ok(Self(BodySettings {
-                rest_speed: crate::shape::sweep::check_length("the rest speed", speed)?,
+                rest_speed: crate::math::check_length("the rest speed", speed)?,
                 ..self.0
             }))
         }
@@ -89,7 +89,7 @@ macro_rules! body_methods {
             dt: f64,
         ) -> Result<(), Error> {
             use rayon::prelude::*;
-            crate::shape::sweep::check_length("the time step", dt)?;
+            crate::math::check_length("the time step", dt)?;
             let step = |contacts: &mut Vec<Contact>, (index, state): (usize, &mut $state)| {
                 self.step(scene, filter, state, dt, contacts)
                     .map(|next| *state = next)

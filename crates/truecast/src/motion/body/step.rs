@@ -4,15 +4,13 @@ use super::context::{BodyContext, TouchedSurface};
 use super::friction::Twist;
 use super::settings::BodySettings;
 use super::state::BallState;
-use crate::math::check_point;
+use crate::math::{check_length, check_point, without_minus_zero};
 use crate::motion::collider::Collider;
 use crate::motion::first_step::{is_placed_after_moves, without_earlier_moves};
 use crate::motion::ground::Ground;
 use crate::motion::placement::Placement;
 use crate::motion::tuning::{BODY_MAX_STALLS, BODY_STALL_TIME, MAX_SUBSTEPS, REACH_MARGIN};
 use crate::motion::world::World;
-use crate::shape::sweep::check_length;
-use crate::shape::without_minus_zero;
 use crate::{Contact, Error, Filter, Scene};
 
 impl BodySettings {

@@ -7,10 +7,10 @@
 use super::acceleration;
 use super::context::WalkerContext;
 use super::state::WalkerState;
+use crate::math::without_minus_zero;
 use crate::motion::ground::Ground;
 use crate::motion::placement::is_same_normal;
 use crate::motion::tuning::{FAST_PATH_DEPTH, FAST_PATH_MARGIN, FAST_PATH_MAX_RAYS};
-use crate::shape::without_minus_zero;
 use crate::{Contact, Feature, Shape, Vec3};
 
 impl WalkerContext<'_> {

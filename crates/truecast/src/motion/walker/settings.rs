@@ -2,12 +2,11 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use crate::math::{check_not_negative, check_point};
+use crate::math::{check_length, check_not_negative, check_point};
 use crate::motion::collider::Collider;
 use crate::motion::tuning::{
     DEFAULT_MAX_SLOPE, DEFAULT_NORMAL_SMOOTHING, GRAVITY, MAX_SLOPE_LIMIT, SLOPE_SLACK,
 };
-use crate::shape::sweep::check_length;
 use crate::{Error, Quat, Shape, Vec3};
 
 /// A kinematic character controller: an upright capsule, and the settings for how it moves. See

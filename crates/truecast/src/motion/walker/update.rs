@@ -5,7 +5,7 @@ use super::acceleration;
 use super::context::{WalkerContext, WalkerProgress};
 use super::settings::Walker;
 use super::state::{WalkInput, WalkerState};
-use crate::math::check_point;
+use crate::math::{check_length, check_point, without_minus_zero};
 use crate::motion::first_step::{is_placed_after_moves, without_earlier_moves};
 use crate::motion::ground::Ground;
 use crate::motion::tuning::{
@@ -13,8 +13,6 @@ use crate::motion::tuning::{
     WALKER_MIN_SUBSTEP, WALKER_STALL_TIME,
 };
 use crate::motion::world::World;
-use crate::shape::sweep::check_length;
-use crate::shape::without_minus_zero;
 use crate::{Contact, Error, Filter, Scene, Vec3};
 
 impl Walker {

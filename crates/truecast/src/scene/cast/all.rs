@@ -14,7 +14,7 @@ use crate::accel::HitRef;
 use crate::math::Ray;
 use crate::scene::record::Record;
 use crate::scene::{Channel, Filter, ObjectId, Response, Scene};
-use crate::shape::{Encounter, Parameter};
+use crate::shape::{Parameter, RawHit};
 
 /// How a ray passes a surface at a contact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -243,13 +243,13 @@ impl HitCollector for AllHits<'_> {
         self.far
     }
 
-    fn take(&mut self, context: &RayContext<'_>, record: &Record, encounter: &Encounter<'_>) {
-        let (meeting, list) = (&encounter.meeting, &mut *self.list);
-        let found = context.report(record, encounter).filter(|found| context.keeps(found));
-        let (start, end, winding) = (meeting.start, meeting.end, meeting.winding);
+    fn take(&mut self, context: &RayContext<'_>, record: &Record, raw_hit: &RawHit<'_>) {
+        let (intersection, list) = (&raw_hit.intersection, &mut *self.list);
+        let found = context.report(record, raw_hit).filter(|found| context.keeps(found));
+        let (start, end, winding) = (intersection.start, intersection.end, intersection.winding);
         list.parts.push(ContactPart {
             object: record.id,
-            triangle: encounter.triangle,
+            triangle: raw_hit.triangle,
             start,
             end,
             winding,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::Error;
 use crate::accel::{TILE, Tile, prefetch_all, vectorized};
-use crate::math::{MIN_SIZE, Ray, Vec3, is_moderate, is_supported};
+use crate::math::{MIN_SIZE, Ray, Vec3, is_supported, is_supported_direction};
 
 /// `f32` or `f64`.
 pub trait Scalar: sealed::Sealed {}
@@ -232,7 +232,7 @@ fn are_plainly_valid<T: Into<f64> + Copy + Sync>(origins: &[T], aims: &[T], are_
                     let is_aim_valid = if are_segments {
                         is_supported(aim) & ((aim - origin).max_abs() >= MIN_SIZE)
                     } else {
-                        is_moderate(aim)
+                        is_supported_direction(aim)
                     };
                     valid &= is_supported(origin) & is_aim_valid;
                 }

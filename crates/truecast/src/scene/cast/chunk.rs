@@ -6,7 +6,9 @@ use std::ops::Range;
 use super::RayArrays;
 use super::context::{Goal, RayContext};
 use super::spawn::Spawn;
-use crate::accel::{BatchTraversal, HitRef, RayQuery, TILE, TILES, Tile, TileCollector, TraversalRay, vectorized};
+use crate::accel::{
+    BatchTraversal, HitRef, RayQuery, TILE, TILES, Tile, TileCollector, TraversalRay, vectorized,
+};
 use crate::scene::{Cull, Filter, Scene};
 use crate::shape::RayInterval;
 
@@ -89,9 +91,9 @@ impl<'a> Chunk<'a> {
     #[inline(always)]
     fn traversal_ray(&mut self, number: usize) -> TraversalRay {
         let ray = self.rays.ray(self.range.start + number);
-        let Some(departure) = ray.departure() else { return RayInterval::of(&ray).for_traversal() };
+        let Some(spawn_contact) = ray.spawn_contact() else { return RayInterval::of(&ray).for_traversal() };
         // The contact does not leave this function, so only the little that is read of it is worked out.
-        let spawn = Spawn::resolve(self.scene, &ray, self.filter.simple, departure);
+        let spawn = Spawn::resolve(self.scene, &ray, self.filter.simple, spawn_contact);
         self.starts.resize(self.range.len(), None);
         self.starts[number] = spawn.triangle();
         if spawn.may_run_along_surface(&ray) {

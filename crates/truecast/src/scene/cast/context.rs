@@ -8,7 +8,7 @@ use crate::accel::{Faces, HitRef, InstanceKey, RayQuery, Surface, Traversal, Tra
 use crate::math::{Ray, Vec3, greater};
 use crate::scene::record::{Home, Record};
 use crate::scene::{Cull, Filter, ObjectId, Scene};
-use crate::shape::{Encounter, Line, Parameter, RayInterval, Witness, triangle};
+use crate::shape::{ExactParameter, Parameter, RawHit, RayInterval, RayLine, triangle};
 
 /// A segment's ends are rounded into each object's space one by one, which turns it. If it is this many times as long as
 /// they move, it strays across a whole frame by less than the triangle test has to spare.
@@ -36,7 +36,7 @@ pub(super) trait HitCollector {
     fn far(&self) -> f64;
 
     /// Takes an intersection with an object that the filter admits. It may be out of range, or come twice.
-    fn take(&mut self, context: &RayContext<'_>, record: &Record, encounter: &Encounter<'_>);
+    fn take(&mut self, context: &RayContext<'_>, record: &Record, raw_hit: &RawHit<'_>);
 }
 
 impl<'a> Filter<'a> {
@@ -75,7 +75,7 @@ impl Scene {
     /// Whether a segment is so short that the world-space triangles of a merged BLAS cannot tell which face it meets.
     #[inline(always)]
     pub(super) fn is_too_short_to_cull(&self, length: f64) -> bool {
-        length < LEAST_SEGMENT * self.merged_displacement
+        length < LEAST_SEGMENT * self.merged_position_error
     }
 }
 
@@ -125,7 +125,7 @@ impl<'a> RayContext<'a> {
 
     /// The ray in an object's space.
     #[inline(always)]
-    pub(super) fn line(&self, record: &Record) -> Line<'a> {
+    pub(super) fn line(&self, record: &Record) -> RayLine<'a> {
         let line = self.interval.line.local(&record.pose);
         match self.spawn {
             Some(spawn) => spawn.adjust(line, record, self.filter.simple),
@@ -199,12 +199,12 @@ impl<'a> RayContext<'a> {
             {
                 let corners = match blas.is_verbatim() {
                     true => blas.bvh.corners(hit.triangle()),
-                    false => record.shape(simple).witness_points(Some(number)),
+                    false => record.shape(simple).defining_points(Some(number)),
                 };
                 if !(triangle::is_behind(&line, &corners) && collector.near(self) >= 0.0)
-                    && let Some(encounter) = Encounter::with_triangle(line, number, corners)
+                    && let Some(raw_hit) = RawHit::on_triangle(line, number, corners)
                 {
-                    self.offer(record, &encounter, collector);
+                    self.offer(record, &raw_hit, collector);
                 }
             }
         } else if let Some(record) = scene.record_at(hit.instance().index()) {
@@ -216,25 +216,25 @@ impl<'a> RayContext<'a> {
     /// Traversal passes on no segment that is a point in the object's space.
     #[inline(never)]
     fn intersect_primitive<C: HitCollector>(&self, record: &Record, collector: &mut C) {
-        let encounters = record.shape(self.filter.simple).primitive_encounters(self.line(record));
-        encounters.for_each(|encounter| self.offer(record, &encounter, collector));
+        let raw_hits = record.shape(self.filter.simple).intersect_primitive(self.line(record));
+        raw_hits.for_each(|raw_hit| self.offer(record, &raw_hit, collector));
     }
 
     #[inline(always)]
-    fn offer<C: HitCollector>(&self, record: &Record, encounter: &Encounter<'_>, collector: &mut C) {
-        if C::SEES_WHAT_WAS_LEFT || self.spawn.is_none_or(|spawn| !spawn.has_left(self, record, encounter)) {
-            collector.take(self, record, encounter);
+    fn offer<C: HitCollector>(&self, record: &Record, raw_hit: &RawHit<'_>, collector: &mut C) {
+        if C::SEES_WHAT_WAS_LEFT || self.spawn.is_none_or(|spawn| !spawn.has_left(self, record, raw_hit)) {
+            collector.take(self, record, raw_hit);
         }
     }
 
-    /// The hit that a meeting makes, if it is in range and not culled.
+    /// The hit that a intersection makes, if it is in range and not culled.
     #[inline(always)]
-    pub(super) fn report(&self, record: &Record, encounter: &Encounter<'_>) -> Option<Found> {
-        let (hit, at) = encounter.report(&self.interval, &record.pose)?;
+    pub(super) fn report(&self, record: &Record, raw_hit: &RawHit<'_>) -> Option<Found> {
+        let (hit, at) = raw_hit.shape_hit(&self.interval, &record.pose)?;
         let found = Found {
             hit: Hit::new(hit, record, self.filter.simple),
             at,
-            is_run: encounter.meeting.end.is_some(),
+            is_run: raw_hit.intersection.end.is_some(),
         };
         let has_face = hit.front || self.filter.two_sided || !record.shape(self.filter.simple).is_one_sided();
         (has_face && self.filter.admits_face(hit.front)).then_some(found)
@@ -261,17 +261,17 @@ impl<'a> RayContext<'a> {
     /// Orders two places exactly, each on an object and perhaps one of its triangles.
     #[inline]
     pub(super) fn compare(&self, a: Place, b: Place) -> Ordering {
-        a.2.compare(b.2, || [self.witness(a), self.witness(b)])
+        a.2.compare(b.2, || [self.exact_parameter(a), self.exact_parameter(b)])
     }
 
-    fn witness(&self, (object, triangle, parameter): Place) -> Witness<'a> {
+    fn exact_parameter(&self, (object, triangle, parameter): Place) -> ExactParameter<'a> {
         match self.scene.record(object) {
-            Some(record) => Witness {
+            Some(record) => ExactParameter {
                 line: self.line(record),
-                points: record.shape(self.filter.simple).witness_points(triangle),
+                points: record.shape(self.filter.simple).defining_points(triangle),
                 parameter,
             },
-            None => Witness {
+            None => ExactParameter {
                 line: self.interval.line,
                 points: [Vec3::ZERO; 3],
                 parameter: Parameter::given(parameter.t),

@@ -6,7 +6,7 @@ use crate::accel::{HitRef, Traversal, TraversalRay, on_best_level, read_singly};
 use crate::math::Ray;
 use crate::scene::record::Record;
 use crate::scene::{Filter, Scene};
-use crate::shape::{Encounter, RayInterval};
+use crate::shape::{RawHit, RayInterval};
 
 impl Scene {
     /// The first hit along a ray. Shapes are closed sets, so touching counts.
@@ -22,7 +22,7 @@ impl Scene {
         }
         // In one BLAS a ray needs no search state in memory, which would be a tenth of its work.
         on_best_level!(simd => {
-            let mut search = RayInterval::of(&ray.read_by(read_singly)).for_traversal();
+            let mut search = RayInterval::of(&ray.copy_with(read_singly)).for_traversal();
             let query = self.prepare(&mut search, filter, Goal::First);
             let Some(target) = self.bvh.only_blas(&query) else { return self.closest_hit(ray, filter, false) };
             if !search.expects_doubts()
@@ -44,7 +44,7 @@ impl Scene {
     #[inline(never)]
     fn closest_hit(&self, ray: &Ray, filter: &Filter<'_>, expects_doubts: bool) -> Option<Hit> {
         on_best_level!(simd => {
-            let (mut closest, search) = (None, RayInterval::of(&ray.read_by(read_singly)).for_traversal());
+            let (mut closest, search) = (None, RayInterval::of(&ray.copy_with(read_singly)).for_traversal());
             let mut intersect = |hit| self.collect::<ClosestHit>(ray, filter, hit, &mut closest);
             let mut traversal = self.traversal(search, filter, Goal::First, &mut intersect);
             traversal.expects_doubts |= expects_doubts;
@@ -81,7 +81,7 @@ impl Scene {
         let mut any = None;
         let mut intersect = |hit| self.collect::<AnyHit>(ray, filter, hit, &mut any);
         let mut traversal = self.traversal(
-            RayInterval::of(&ray.read_by(read_singly)).for_traversal(),
+            RayInterval::of(&ray.copy_with(read_singly)).for_traversal(),
             filter,
             Goal::Any,
             &mut intersect,
@@ -130,7 +130,7 @@ impl Scene {
 /// in. Any other ray gets its context and its collector at its first doubtful hit, and most never have one.
 #[inline(always)]
 fn needs_context(ray: &Ray, filter: &Filter<'_>) -> bool {
-    ray.departure().is_some() | filter.solid
+    ray.spawn_contact().is_some() | filter.solid
 }
 
 /// A collector that wants one hit, and so lets traversal defer certain ones.
@@ -172,9 +172,9 @@ impl HitCollector for ClosestHit {
     }
 
     #[inline(always)]
-    fn take(&mut self, context: &RayContext<'_>, record: &Record, encounter: &Encounter<'_>) {
-        if !encounter.meeting.start.is_surely_beyond(self.far)
-            && let Some(found) = context.report(record, encounter)
+    fn take(&mut self, context: &RayContext<'_>, record: &Record, raw_hit: &RawHit<'_>) {
+        if !raw_hit.intersection.start.is_surely_beyond(self.far)
+            && let Some(found) = context.report(record, raw_hit)
             && self.is_beaten_by(context, &found)
             && context.keeps(&found)
         {
@@ -220,8 +220,8 @@ impl HitCollector for AnyHit {
         self.far
     }
 
-    fn take(&mut self, context: &RayContext<'_>, record: &Record, encounter: &Encounter<'_>) {
-        if context.report(record, encounter).is_some_and(|found| context.keeps(&found)) {
+    fn take(&mut self, context: &RayContext<'_>, record: &Record, raw_hit: &RawHit<'_>) {
+        if context.report(record, raw_hit).is_some_and(|found| context.keeps(&found)) {
             self.far = f64::NEG_INFINITY;
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::accel::PARAMETER_ERROR;
-use crate::math::{Departure, ROUNDING, Ray, Vec2, Vec3, is_supported};
+use crate::math::{ROUNDING, Ray, SpawnContact, Vec2, Vec3, is_supported};
 use crate::scene::record::Record;
 use crate::scene::{Candidate, ObjectId, Scene};
 use crate::shape::{Mesh, PanelHit, ShapeHit};
@@ -97,7 +97,8 @@ pub struct HitRecord {
 impl From<Hit> for HitRecord {
     #[inline]
     fn from(hit: Hit) -> Self {
-        let Hit { distance, point, normal, barycentrics, object, triangle, front, started_inside, stamp } = hit;
+        let Hit { distance, point, normal, barycentrics, object, triangle, front, started_inside, stamp } =
+            hit;
         Self { distance, point, normal, barycentrics, object, triangle, front, started_inside, stamp }
     }
 }
@@ -105,7 +106,17 @@ impl From<Hit> for HitRecord {
 impl From<HitRecord> for Hit {
     #[inline]
     fn from(record: HitRecord) -> Self {
-        let HitRecord { distance, point, normal, barycentrics, object, triangle, front, started_inside, stamp } = record;
+        let HitRecord {
+            distance,
+            point,
+            normal,
+            barycentrics,
+            object,
+            triangle,
+            front,
+            started_inside,
+            stamp,
+        } = record;
         Self { distance, point, normal, barycentrics, object, triangle, front, started_inside, stamp }
     }
 }
@@ -132,14 +143,19 @@ impl Hit {
         }
         let rise = ray.direction().dot(self.normal);
         let part = self.triangle.unwrap_or(match (rise < 0.0, self.front) {
-            (false, _) => Departure::OUTWARD,
-            (true, true) => Departure::INWARD,
-            (true, false) => Departure::BACK_INSIDE,
+            (false, _) => SpawnContact::OUTWARD,
+            (true, true) => SpawnContact::INWARD,
+            (true, false) => SpawnContact::BACK_INSIDE,
         });
         // Beyond the normal's error, so that going straight on after an edge-on hit is never a bounce.
         let is_bounce = (if self.front { rise } else { -rise }) > NORMAL_ERROR * ray.direction().max_abs();
         let barycentrics = if is_bounce { off_the_edges(self.barycentrics) } else { self.barycentrics };
-        Ok(ray.leaving(Departure { object: self.object.to_bits(), stamp: self.stamp, part, barycentrics }))
+        Ok(ray.with_spawn_contact(SpawnContact {
+            object: self.object.to_bits(),
+            stamp: self.stamp,
+            part,
+            barycentrics,
+        }))
     }
 
     /// The hit as a predicate sees it.

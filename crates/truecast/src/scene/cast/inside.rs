@@ -5,10 +5,10 @@
 
 use super::Hit;
 use super::context::{Found, Goal, HitCollector, RayContext};
-use crate::math::{Ray, Vec3, is_supported};
+use crate::math::{Ray, Vec3, is_supported, without_minus_zero};
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
-use crate::shape::{Encounter, ShapeHit, without_minus_zero};
+use crate::shape::{RawHit, ShapeHit};
 
 impl RayContext<'_> {
     /// If the filter treats shapes as solid, passes `take` a hit for each object that strictly contains the
@@ -65,13 +65,13 @@ impl Scene {
         let shape = record.shape(simple);
         shape.bounds().contains(record.pose.local_point(point))
             && shape.is_solid()
-            && self.crossings_above(record, simple, point).is_some_and(|sum| sum > 0)
+            && self.signed_crossings(record, simple, point).is_some_and(|sum| sum > 0)
     }
 
     /// The winding number of an enabled object around `point`: the number of exits minus the number of
     /// entries along a ray from it. Returns `None` if the point is on the surface. Its coordinates must be in
     /// the supported range.
-    pub(crate) fn crossings_above(&self, record: &Record, simple: bool, point: Vec3) -> Option<i64> {
+    pub(crate) fn signed_crossings(&self, record: &Record, simple: bool, point: Vec3) -> Option<i64> {
         // The ray follows the object's local Y axis. That is a plane's normal, so the ray is sure to leave
         // the half-space below a plane.
         let ray = Ray::unchecked(point, record.pose.transform().vector(Vec3::Y), false);
@@ -130,14 +130,14 @@ impl HitCollector for WindingCounter {
         f64::INFINITY
     }
 
-    fn take(&mut self, _: &RayContext<'_>, record: &Record, encounter: &Encounter<'_>) {
-        let meeting = &encounter.meeting;
-        if record.id != self.object || meeting.last().t < 0.0 {
+    fn take(&mut self, _: &RayContext<'_>, record: &Record, raw_hit: &RawHit<'_>) {
+        let intersection = &raw_hit.intersection;
+        if record.id != self.object || intersection.last().t < 0.0 {
             return;
         }
-        self.is_on_surface |= meeting.start.t <= 0.0;
-        let Some(triangle) = encounter.triangle else {
-            self.sum += i64::from(meeting.winding);
+        self.is_on_surface |= intersection.start.t <= 0.0;
+        let Some(triangle) = raw_hit.triangle else {
+            self.sum += i64::from(intersection.winding);
             return;
         };
         if triangle >= self.first
@@ -145,7 +145,7 @@ impl HitCollector for WindingCounter {
                 self.crossed[..self.len].binary_search_by_key(&triangle, |crossed| crossed.0)
         {
             self.crossed.copy_within(position..self.len, position + 1);
-            self.crossed[position] = (triangle, meeting.winding);
+            self.crossed[position] = (triangle, intersection.winding);
             self.len = TRIANGLES_PER_PASS.min(self.len + 1);
         }
     }

@@ -13,7 +13,7 @@ use crate::accel::{
 };
 use crate::math::{Bounds, Vec3};
 use crate::scene::{ObjectId, Scene};
-use crate::shape::{PlainHit, plain_hit};
+use crate::shape::{CertainHit, certain_triangle_hit};
 
 /// Fewer of a tile's hits on one instance than this are resolved faster one at a time.
 const FEWEST_IN_VECTORS: u32 = 6;
@@ -76,7 +76,7 @@ impl Scene {
                 simple,
             ),
             Surface::Primitive(primitive) => {
-                let plain = PlainHit::on_box(
+                let plain = CertainHit::on_box(
                     line,
                     &instance.transform,
                     &primitive.as_box()?,
@@ -106,12 +106,16 @@ impl Scene {
         };
         let owner =
             if blas.members.is_some() { self.bvh.instance(InstanceKey::object(slot)) } else { instance };
-        settled(&plain_hit(simd, line, &owner.transform, corners), owner.identity(simple)?, Some(number))
+        settled(
+            &certain_triangle_hit(simd, line, &owner.transform, corners),
+            owner.identity(simple)?,
+            Some(number),
+        )
     }
 }
 
 #[inline(always)]
-fn settled(plain: &PlainHit<f64>, identity: (ObjectId, u32), triangle: Option<u32>) -> Option<Hit> {
+fn settled(plain: &CertainHit<f64>, identity: (ObjectId, u32), triangle: Option<u32>) -> Option<Hit> {
     let ([x, y, z], [nx, ny, nz], [u, v]) = (plain.point.0, plain.normal.0, plain.barycentrics);
     let numbers = ([plain.distance, x, y, z, nx, ny, nz, u], v);
     plain.is_settled.then(|| hit(numbers, plain.is_front, identity, triangle))
@@ -346,7 +350,7 @@ impl<H: Resolved> WideKernel for Test<'_, H> {
             let lines = tile.lines(zero, start);
             let plain = match target {
                 Target::Box(bounds, backs) => {
-                    PlainHit::on_box(&lines, transform, &bounds, zero.mask(backs >> start))
+                    CertainHit::on_box(&lines, transform, &bounds, zero.mask(backs >> start))
                 }
                 Target::Triangles(blas) => {
                     let ([a, b, c], gathered, bvh) = (&rows.corners, &rows.gathered, &*blas.bvh);
@@ -359,7 +363,7 @@ impl<H: Resolved> WideKernel for Test<'_, H> {
                     } else {
                         [zero.load_rows(a, start), zero.load_rows(b, start), zero.load_rows(c, start)]
                     };
-                    PlainHit::on_triangle(&lines, tile.origin_error, transform, corners)
+                    CertainHit::on_triangle(&lines, tile.origin_error, transform, corners)
                 }
             };
             let ([x, y, z], [nx, ny, nz], [u, v]) = (plain.point.0, plain.normal.0, plain.barycentrics);

@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use crate::Error;
 use crate::math::Vec3;
 use crate::scene::record::Record;
-use crate::shape::{BoundaryEdge, Mesh, bits};
+use crate::shape::{BoundaryEdge, Mesh, position_key};
 
 /// An object whose mesh has a boundary.
 pub(super) struct OpenMesh<'a> {
@@ -82,7 +82,7 @@ impl Seams {
         for (number, open_mesh) in open_meshes.iter().enumerate() {
             let handedness = if open_mesh.is_mirrored() { -1 } else { 1 };
             for edge in open_mesh.edges.iter() {
-                let [from, to] = edge.ends.map(|end| bits(open_mesh.placed(end).to_array()));
+                let [from, to] = edge.ends.map(|end| position_key(open_mesh.placed(end).to_array()));
                 let next = numbers.len();
                 let seam = *numbers.entry([from.min(to), from.max(to)]).or_insert(next);
                 uses.push(SeamUse {

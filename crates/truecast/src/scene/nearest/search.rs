@@ -9,10 +9,10 @@ use rayon::prelude::*;
 
 use super::query::{CHUNK, NearestPoint, PointQuery};
 use crate::accel::{Bvh, InstanceKey, Members};
-use crate::math::{ROUNDING, Vec3};
+use crate::math::{ROUNDING, Vec3, without_minus_zero};
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
-use crate::shape::{Mesh, TriangleClosestPoint, face_normal, without_minus_zero};
+use crate::shape::{Mesh, TriangleClosestPoint, face_normal};
 
 impl Scene {
     /// The nearest point on the surface of any object, if there is one in range. It does not allocate.
@@ -186,7 +186,7 @@ impl<'a> NearestSearch<'a> {
             // The BVH is searched in local space, but distances are measured in the world. This bounds how much
             // rounding can make the two disagree.
             let away = (self.point - pose.transform().translation()).max_abs();
-            let padding = 2.0 * (pose.displacement(mesh.bounds()) + pose.drift() * away);
+            let padding = 2.0 * (pose.position_error(mesh.bounds()) + pose.round_trip_error() * away);
             (pose.local_point(self.point), Some(pose.transform()), padding)
         };
         bvh.near_point(point, stretch, self.limit + padding, &mut |triangle| {
@@ -209,7 +209,7 @@ impl<'a> NearestSearch<'a> {
                 let corners = if is_verbatim {
                     bvh.corners(triangle)
                 } else {
-                    record.shape(false).witness_points(Some(number))
+                    record.shape(false).defining_points(Some(number))
                 };
                 self.test_triangle(record, number, corners);
             }
@@ -248,7 +248,7 @@ impl<'a> NearestSearch<'a> {
     /// it.
     #[inline(always)]
     fn take(&mut self, found: NearestCandidate<'a>, offset: Vec3) {
-        if !self.filter.picks_hits() || self.passes(&found, offset) {
+        if !self.filter.may_reject_hits() || self.passes(&found, offset) {
             (self.limit, self.best) = (found.distance, Some(found));
         }
     }

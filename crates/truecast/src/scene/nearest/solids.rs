@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::assembly::{OpenMesh, assemblies};
 use super::query::{CHUNK, NearestPoint, PointQuery};
-use crate::accel::Index;
+use crate::accel::SpatialIndex;
 use crate::math::Vec3;
 use crate::scene::record::Record;
 use crate::scene::{Filter, Object, ObjectId, Scene};
@@ -71,7 +71,7 @@ pub struct Solids<'a> {
     is_oriented: Vec<bool>,
     /// A spatial index of all the closed surfaces. A key below `closed.len()` is an index into `closed`, and higher
     /// keys continue with the slots of `joined`.
-    index: Index,
+    index: SpatialIndex,
     open: Vec<ObjectId>,
 }
 
@@ -121,7 +121,7 @@ impl Scene {
             .collect();
 
         let (records, mut index) =
-            (closed.iter().copied().chain(joined.records.iter().flatten()), Index::default());
+            (closed.iter().copied().chain(joined.records.iter().flatten()), SpatialIndex::default());
         let boxes: Vec<_> = (0..).zip(records).map(|(key, record)| (key, record.world_bounds(), 0)).collect();
         index.extend(boxes.into_iter());
         Solids { scene: self, filter: *filter, closed, open_meshes, joined, is_oriented, index, open }
@@ -186,12 +186,12 @@ impl Solids<'_> {
             if !shape.bounds().contains(record.pose.local_point(point)) {
                 return;
             }
-            match scene.crossings_above(record, self.filter.simple, point) {
+            match scene.signed_crossings(record, self.filter.simple, point) {
                 None => is_on_surface = true,
                 Some(winding) if shape.as_mesh().is_none() => is_in_primitive |= winding > 0,
                 Some(winding) => {
                     let winding = if is_oriented { winding } else { winding & 1 };
-                    let size = record.pose.transform().reach(shape.bounds().size()).length();
+                    let size = record.pose.transform().half_extents(shape.bounds().size()).length();
                     total += winding;
                     if winding != 0 && (size, key, winding) < smallest {
                         smallest = (size, key, winding);

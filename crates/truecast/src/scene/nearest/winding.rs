@@ -31,14 +31,14 @@ impl Solids<'_> {
                 return 0.0;
             }
             let on_surface = || shape.as_mesh().map_or(0.5, |mesh| by_triangles(record, mesh, local));
-            self.scene.crossings_above(record, simple, point).map_or_else(on_surface, |count| count as f64)
+            self.scene.signed_crossings(record, simple, point).map_or_else(on_surface, |count| count as f64)
         };
         let of_mesh = |open_mesh: &OpenMesh<'_>| {
             let local = open_mesh.record.pose.local_point(point);
             let by_edges = || {
                 Some(
                     boundary_term(open_mesh, local)?
-                        + self.scene.crossings_above(open_mesh.record, simple, point)? as f64,
+                        + self.scene.signed_crossings(open_mesh.record, simple, point)? as f64,
                 )
             };
             by_edges().unwrap_or_else(|| by_triangles(open_mesh.record, open_mesh.mesh, local))
@@ -70,7 +70,7 @@ fn turns(record: &Record, half_angles: f64) -> f64 {
 /// The correction for the extruded boundary, or `None` if the ray passes too near a boundary edge for it to be
 /// reliable.
 fn boundary_term(open_mesh: &OpenMesh<'_>, local: Vec3) -> Option<f64> {
-    let (mut sum, threshold) = (0.0, NEAR_EDGE + 16.0 * open_mesh.record.pose.drift());
+    let (mut sum, threshold) = (0.0, NEAR_EDGE + 16.0 * open_mesh.record.pose.round_trip_error());
     for edge in open_mesh.edges.iter() {
         let (sine, cosine) =
             half_angle(open_mesh.record, [-Vec3::Y, edge.ends[0] - local, edge.ends[1] - local])?;

@@ -7,10 +7,11 @@
 use super::Contact;
 use super::depenetration::SEAM;
 use crate::Error;
+use crate::math::check_length;
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::convex::{ConvexContact, Feature};
-use crate::shape::sweep::{Mover, Piece, check_length};
+use crate::shape::sweep::{ConvexPiece, Mover};
 
 impl Scene {
     /// Whether a mover overlaps anything. Shapes include their surfaces, so touching counts. It does not allocate.
@@ -111,7 +112,7 @@ impl Scene {
         mover: &Mover<'_>,
         margin: f64,
         filter: &Filter<'_>,
-        take: &mut dyn FnMut(&Record, &Piece<'_>, &ConvexContact) -> f64,
+        take: &mut dyn FnMut(&Record, &ConvexPiece<'_>, &ConvexContact) -> f64,
     ) {
         let (origin, mut far) = (mover.position(), 0.0);
         self.for_each_enclosing_mesh(mover, filter, &mut |record, piece, convex_contact| {
@@ -137,7 +138,7 @@ impl Scene {
 
 /// Whether `contact`, which is on `piece`, is redundant: keeping the mover out of the plane of the `deeper` contact
 /// also keeps it out of this one.
-fn makes_redundant(deeper: &Contact, contact: &Contact, piece: &Piece<'_>, mover: &Mover<'_>) -> bool {
+fn makes_redundant(deeper: &Contact, contact: &Contact, piece: &ConvexPiece<'_>, mover: &Mover<'_>) -> bool {
     let (pair, touch_tolerance) = piece.against(&mover.convex);
     if (deeper.normal - contact.normal).max_abs() * mover.convex.max_extent <= touch_tolerance {
         return deeper.object == contact.object;

@@ -9,8 +9,8 @@ use super::hit::ObjectHit;
 use crate::math::Vec3;
 use crate::scene::record::Record;
 use crate::scene::{Filter, Scene};
-use crate::shape::convex::{Convex, ConvexContact, FaceAxis, Feature, Gap, Pair};
-use crate::shape::sweep::{Mover, Piece, Sweep, SweptVolume};
+use crate::shape::convex::{Convex, ConvexContact, ConvexGap, ConvexPair, FaceAxis, Feature};
+use crate::shape::sweep::{ConvexPiece, Mover, Sweep, SweptVolume};
 
 /// Pieces that are meant to be flush can be apart by this fraction of their size, because their vertices were
 /// rounded to `f32`.
@@ -44,7 +44,7 @@ impl Scene {
         mover: &Mover<'_>,
         filter: &Filter<'_>,
         record: &Record,
-        piece: &Piece<'_>,
+        piece: &ConvexPiece<'_>,
     ) -> Option<ConvexContact> {
         let (pair, touch_tolerance) = piece.against(&mover.convex);
         let least = pair.gap();
@@ -75,7 +75,7 @@ impl Scene {
             if distance > best.map_or(-2.0 * width, |best| best.gap.distance)
                 && is_near_side()
                 && filter.admits_approach(piece, -normal)
-                && let gap = (Gap { distance, normal, ..least })
+                && let gap = (ConvexGap { distance, normal, ..least })
                 && let feature = if is_edge_normal { Feature::Edge } else { Feature::Face }
                 && let way = with_exit_point(
                     &pair,
@@ -97,7 +97,7 @@ impl Scene {
         &self,
         mover: &Mover<'_>,
         filter: &Filter<'_>,
-        piece: &Piece<'_>,
+        piece: &ConvexPiece<'_>,
         way: &ConvexContact,
         is_edge_normal: bool,
     ) -> bool {
@@ -111,7 +111,7 @@ impl Scene {
             0.0,
             &mut |_, other| {
                 let (pair, touch_tolerance) = other.against(&moved);
-                is_blocked = Pair { mover: &probe, ..pair }.gap().distance <= margin
+                is_blocked = ConvexPair { mover: &probe, ..pair }.gap().distance <= margin
                     && pair.gap().distance < -touch_tolerance;
                 if is_blocked { f64::NEG_INFINITY } else { 0.0 }
             },
@@ -122,10 +122,13 @@ impl Scene {
 
 /// Sets the point of `way` to where the mover leaves the piece. On a face, it is the point nearest to the mover's
 /// centre. A point at the border of a wide contact area could be next to an unrelated wall.
-fn with_exit_point(pair: &Pair<'_>, way: ConvexContact) -> ConvexContact {
+fn with_exit_point(pair: &ConvexPair<'_>, way: ConvexContact) -> ConvexContact {
     let moved = pair.mover.shifted(way.gap.normal * -way.gap.distance);
     let probe = if way.feature == Feature::Face { point_shape(moved.inner_point()) } else { moved };
-    ConvexContact { gap: Gap { point: Pair { mover: &probe, ..*pair }.gap().point, ..way.gap }, ..way }
+    ConvexContact {
+        gap: ConvexGap { point: ConvexPair { mover: &probe, ..*pair }.gap().point, ..way.gap },
+        ..way
+    }
 }
 
 fn point_shape(point: Vec3) -> Convex<'static> {

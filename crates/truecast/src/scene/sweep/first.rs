@@ -4,7 +4,7 @@ use super::SweepHit;
 use super::hit::ObjectHit;
 use super::resting::RestingSurfaces;
 use crate::scene::{Filter, Scene};
-use crate::shape::sweep::{Piece, PieceHit, Sweep, SweptVolume};
+use crate::shape::sweep::{ConvexPiece, PieceHit, Sweep, SweptVolume};
 
 /// Restarting a search costs about as much as processing this many hits.
 const HITS_PER_SEARCH: usize = 8;
@@ -67,7 +67,7 @@ impl Scene {
         &self,
         sweep: &Sweep<'_>,
         filter: &Filter<'_>,
-        take: &mut dyn FnMut(ObjectHit, &Piece<'_>) -> f64,
+        take: &mut dyn FnMut(ObjectHit, &ConvexPiece<'_>) -> f64,
     ) {
         self.for_each_hit_with_margin(sweep, 0.0, filter, take);
     }
@@ -79,7 +79,7 @@ impl Scene {
         sweep: &Sweep<'_>,
         margin: f64,
         filter: &Filter<'_>,
-        take: &mut dyn FnMut(ObjectHit, &Piece<'_>) -> f64,
+        take: &mut dyn FnMut(ObjectHit, &ConvexPiece<'_>) -> f64,
     ) {
         let mut far = if margin < 0.0 { 0.0 } else { sweep.length };
         self.for_each_enclosing_hit(sweep, filter, &mut |found, piece| far = far.min(take(found, piece)));
@@ -112,7 +112,7 @@ impl Scene {
         &self,
         sweep: &Sweep<'_>,
         filter: &Filter<'_>,
-        take: &mut dyn FnMut(ObjectHit, &Piece<'_>),
+        take: &mut dyn FnMut(ObjectHit, &ConvexPiece<'_>),
     ) {
         self.for_each_enclosing_mesh(&sweep.mover, filter, &mut |record, piece, contact| {
             if filter.predicate_accepts(record, piece, &contact, sweep.mover.position()) {

@@ -6,7 +6,7 @@ use crate::Error;
 use crate::math::{Pose, Transform};
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
-use crate::shape::sweep::{Flight, Impact, Motion, Piece, PieceHit, RelativeFlight};
+use crate::shape::sweep::{ConvexPiece, Flight, Impact, Motion, PieceHit, RelativeFlight};
 
 impl Scene {
     /// States how an object is moving, or with `None` that it is still. The motion applies until it is replaced.
@@ -62,7 +62,7 @@ impl Scene {
         let admits = |relative: &RelativeFlight<'_>,
                       resting: &RestingSurfaces<'_>,
                       record: &Record,
-                      piece: &Piece<'_>,
+                      piece: &ConvexPiece<'_>,
                       piece_hit: &PieceHit| {
             let position = flight.mover.position() + flight.shift * piece_hit.travel;
             if relative.is_straight() {

@@ -2,12 +2,11 @@
 
 use std::cmp::Ordering;
 
-use crate::math::Vec3;
+use crate::math::{Vec3, without_minus_zero};
 use crate::scene::record::Record;
 use crate::scene::{Candidate, Filter, ObjectId};
 use crate::shape::convex::{ConvexContact, Feature};
-use crate::shape::sweep::{Piece, PieceHit, Sweep};
-use crate::shape::without_minus_zero;
+use crate::shape::sweep::{ConvexPiece, PieceHit, Sweep};
 
 /// The hit that stops a sweep.
 #[doc(alias("ShapeCastHit", "ShapeCastResult"))]
@@ -68,7 +67,12 @@ pub struct Contact {
 }
 
 impl Contact {
-    pub(super) fn new(record: &Record, piece: &Piece<'_>, contact: &ConvexContact, origin: Vec3) -> Self {
+    pub(super) fn new(
+        record: &Record,
+        piece: &ConvexPiece<'_>,
+        contact: &ConvexContact,
+        origin: Vec3,
+    ) -> Self {
         Self {
             distance: contact.gap.distance + 0.0,
             point: without_minus_zero(origin + contact.gap.point),
@@ -93,7 +97,7 @@ pub(super) struct ObjectHit {
 
 impl ObjectHit {
     #[inline]
-    pub(super) fn new(record: &Record, piece: &Piece<'_>, piece_hit: PieceHit) -> Self {
+    pub(super) fn new(record: &Record, piece: &ConvexPiece<'_>, piece_hit: PieceHit) -> Self {
         let triangle = piece.triangle.or(piece_hit.contact.triangle);
         Self { piece_hit, object: record.id, triangle, priority: record.object.priority }
     }
@@ -142,7 +146,7 @@ impl Filter<'_> {
     /// Whether face culling lets a mover that moves along `approach` hit this piece. A solid piece always counts as
     /// hit from the front.
     #[inline]
-    pub(super) fn admits_approach(&self, piece: &Piece<'_>, approach: Vec3) -> bool {
+    pub(super) fn admits_approach(&self, piece: &ConvexPiece<'_>, approach: Vec3) -> bool {
         self.admits_face(piece.front().is_none_or(|front| front.dot(approach) <= 0.0))
     }
 
@@ -152,7 +156,7 @@ impl Filter<'_> {
     pub(super) fn admits_hit(
         &self,
         record: &Record,
-        piece: &Piece<'_>,
+        piece: &ConvexPiece<'_>,
         piece_hit: &PieceHit,
         direction: Vec3,
         position: Vec3,
@@ -167,7 +171,7 @@ impl Filter<'_> {
     pub(super) fn predicate_accepts(
         &self,
         record: &Record,
-        piece: &Piece<'_>,
+        piece: &ConvexPiece<'_>,
         contact: &ConvexContact,
         origin: Vec3,
     ) -> bool {
@@ -176,7 +180,7 @@ impl Filter<'_> {
                 (piece.triangle.or(contact.triangle), without_minus_zero(origin + contact.gap.point));
             let barycentrics = triangle.map_or([0.0; 2], |triangle| {
                 barycentrics_at(
-                    record.shape(self.simple).witness_points(Some(triangle)),
+                    record.shape(self.simple).defining_points(Some(triangle)),
                     record.pose.local_point(point),
                 )
             });

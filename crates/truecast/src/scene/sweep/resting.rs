@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use crate::math::Vec3;
 use crate::scene::{Filter, Scene};
-use crate::shape::sweep::{Piece, Sweep};
+use crate::shape::sweep::{ConvexPiece, Sweep};
 
 /// The surfaces that a mover rests on at the start of a sweep. They are only searched for once something is hit.
 pub(super) struct RestingSurfaces<'a> {
@@ -32,7 +32,7 @@ impl<'a> RestingSurfaces<'a> {
     /// Whether a hit on `piece` should be ignored, because the piece intrudes into the mover from a resting surface
     /// by no more than the tolerance.
     #[inline]
-    pub(super) fn hides(&self, piece: &Piece<'_>) -> bool {
+    pub(super) fn hides(&self, piece: &ConvexPiece<'_>) -> bool {
         let hides = |normal| self.sweep.is_within_tolerance_of(piece, normal);
         !self.is_absent.get() && (self.normal.get().is_some_and(hides) || self.find(&hides))
     }

@@ -5,12 +5,12 @@ use crate::accel::{Bvh, InstanceKey, Members};
 use crate::math::{Pose, Vec3};
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
-use crate::shape::convex::{Convex, ConvexContact, Feature, Gap, Pair};
-use crate::shape::sweep::{Mover, Piece, SweptVolume, nearest_piece};
+use crate::shape::convex::{Convex, ConvexContact, ConvexGap, ConvexPair, Feature};
+use crate::shape::sweep::{ConvexPiece, Mover, SweptVolume, nearest_piece};
 
 /// A callback that is given one piece of an object. It returns the travel beyond which pieces are no longer wanted,
 /// or minus infinity to end the search.
-pub(super) type Visit<'a> = dyn FnMut(&Record, &Piece<'_>) -> f64 + 'a;
+pub(super) type Visit<'a> = dyn FnMut(&Record, &ConvexPiece<'_>) -> f64 + 'a;
 
 impl Scene {
     /// Visits every piece that `volume` reaches within a travel of `far`, among the objects that the filter admits.
@@ -51,9 +51,9 @@ impl Scene {
                 let corners = if is_verbatim {
                     bvh.corners(triangle)
                 } else {
-                    record.shape(false).witness_points(Some(number))
+                    record.shape(false).defining_points(Some(number))
                 };
-                if let Some(piece) = Piece::triangle(number, corners, &record.pose, volume.origin) {
+                if let Some(piece) = ConvexPiece::triangle(number, corners, &record.pose, volume.origin) {
                     far = visit(record, &piece);
                 }
             }
@@ -73,8 +73,8 @@ impl Scene {
         let is_still = volume.direction == Vec3::ZERO;
         let (direction, end) = if is_still { (Vec3::Y, 0.0) } else { (volume.direction, far) };
         let path = || {
-            let shape = volume.world_envelope();
-            (shape.center, direction, shape.half + Vec3::splat(shape.blur))
+            let shape = volume.world_bounds();
+            (shape.center, direction, shape.half + Vec3::splat(shape.padding))
         };
         self.bvh.along(path, [0.0, end], filter.objects.layers, |key| {
             if far != f64::NEG_INFINITY {
@@ -91,11 +91,11 @@ impl Scene {
         triangle: Option<u32>,
         mover: &Mover<'_>,
         filter: &Filter<'_>,
-    ) -> Option<(&Record, Piece<'_>)> {
+    ) -> Option<(&Record, ConvexPiece<'_>)> {
         let record = self.record(object)?;
         let (shape, pose, origin) = (record.shape(filter.simple), &record.pose, mover.position());
-        let of_mesh = || Piece::triangle(triangle?, shape.witness_points(triangle), pose, origin);
-        Some((record, Piece::whole(shape, pose, origin).or_else(of_mesh)?))
+        let of_mesh = || ConvexPiece::triangle(triangle?, shape.defining_points(triangle), pose, origin);
+        Some((record, ConvexPiece::whole(shape, pose, origin).or_else(of_mesh)?))
     }
 
     /// Whether `piece` is a triangle of a closed mesh that contains the mover's centre, under [`Filter::solid`].
@@ -106,7 +106,7 @@ impl Scene {
         mover: &Mover<'_>,
         filter: &Filter<'_>,
         record: &Record,
-        piece: &Piece<'_>,
+        piece: &ConvexPiece<'_>,
     ) -> bool {
         filter.solid
             && piece.triangle.is_some()
@@ -120,7 +120,7 @@ impl Scene {
         &self,
         mover: &Mover<'_>,
         filter: &Filter<'_>,
-        take: &mut dyn FnMut(&Record, &Piece<'_>, ConvexContact),
+        take: &mut dyn FnMut(&Record, &ConvexPiece<'_>, ConvexContact),
     ) {
         if !filter.solid {
             return;
@@ -136,10 +136,10 @@ impl Scene {
                 && let Some((gap, piece)) = nearest_piece(&middle, origin, shape, &record.pose, f64::INFINITY)
             {
                 let (pair, touch_tolerance) = piece.against(&mover.convex);
-                let contact = Pair { mover: &middle, ..pair }.contact(gap, touch_tolerance);
+                let contact = ConvexPair { mover: &middle, ..pair }.contact(gap, touch_tolerance);
                 let normal = if contact.feature == Feature::Face { contact.face_normal } else { -gap.normal };
                 let distance = -mover.convex.extent(-normal) - gap.point.dot(normal);
-                take(record, &piece, ConvexContact { gap: Gap { distance, normal, ..gap }, ..contact });
+                take(record, &piece, ConvexContact { gap: ConvexGap { distance, normal, ..gap }, ..contact });
             }
         };
         self.instances_along(&mover.swept_volume(0.0), filter, 0.0, |key, far| {

@@ -2,7 +2,7 @@
 //! only grazes the target there.
 
 use super::simplex::{perpendicular_part, unit_normal};
-use super::{Convex, Core, Gap, Pair};
+use super::{Convex, ConvexGap, ConvexPair, Core};
 use crate::math::{ROUNDING, Vec3};
 use crate::shape::Mesh;
 
@@ -22,7 +22,7 @@ pub enum Feature {
 /// A gap, with the feature of the target that it is measured to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ConvexContact {
-    pub(crate) gap: Gap,
+    pub(crate) gap: ConvexGap,
     pub(crate) feature: Feature,
     /// The outward normal of the face at the contact that is most nearly parallel to the gap's normal.
     pub(crate) face_normal: Vec3,
@@ -33,12 +33,12 @@ pub(crate) struct ConvexContact {
     pub(crate) triangle: Option<u32>,
 }
 
-impl Pair<'_> {
+impl ConvexPair<'_> {
     /// Finds the feature of the target that `gap` is measured to.
     ///
     /// If the separation along a face's normal is within `touch_tolerance` of the gap, the contact counts as a face
     /// contact and takes that normal. This keeps the internal edges of a flat surface from tilting the normal.
-    pub(crate) fn contact(&self, gap: Gap, touch_tolerance: f64) -> ConvexContact {
+    pub(crate) fn contact(&self, gap: ConvexGap, touch_tolerance: f64) -> ConvexContact {
         let (target, normal) = (self.target, gap.normal);
         let is_perpendicular = |axis: &Vec3| *axis != Vec3::ZERO && axis.dot(normal).abs() <= touch_tolerance;
         let smooth = ConvexContact {
@@ -75,7 +75,7 @@ impl Pair<'_> {
             (if is_edge { Feature::Edge } else { Feature::Vertex }, normal)
         };
         ConvexContact {
-            gap: Gap { normal, ..gap },
+            gap: ConvexGap { normal, ..gap },
             feature,
             face_normal,
             misalignment: (1.0 - agreement.abs()).max(0.0),
@@ -141,7 +141,7 @@ impl Convex<'_> {
 
     /// Among a hull's triangles that contain the gap's point, finds the one whose normal is closest to the gap's.
     /// Returns its number and its normal.
-    fn hull_face(&self, mesh: &Mesh, gap: &Gap, touch_tolerance: f64) -> Option<(u32, Vec3)> {
+    fn hull_face(&self, mesh: &Mesh, gap: &ConvexGap, touch_tolerance: f64) -> Option<(u32, Vec3)> {
         let [x, y, z] = self.axes;
         let (mirrored, point) = (x.dot(y.cross(z)) < 0.0, gap.point - self.center);
         let faces = (0..mesh.triangles().len()).filter_map(|triangle| {

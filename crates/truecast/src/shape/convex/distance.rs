@@ -1,27 +1,27 @@
 //! The gap between two convex pieces. It uses a closed form where there is one, GJK otherwise, and EPA if GJK finds
 //! that the cores overlap.
 
-use super::{Core, Gap, Pair, epa, gjk, segment_triangle};
+use super::{ConvexGap, ConvexPair, Core, epa, gjk, segment_triangle};
 use crate::math::Vec3;
 
-impl Pair<'_> {
+impl ConvexPair<'_> {
     /// The distance between the pieces, or the penetration depth if they overlap.
     #[inline]
-    pub(crate) fn gap(&self) -> Gap {
+    pub(crate) fn gap(&self) -> ConvexGap {
         self.gap_if_apart().unwrap_or_else(|_| self.with_radii(epa::overlap(self)))
     }
 
     /// Like [`gap`](Self::gap), but never runs EPA. Where that would be needed, the error is a point that the two
     /// cores share.
     #[inline]
-    pub(crate) fn gap_if_apart(&self) -> Result<Gap, Vec3> {
+    pub(crate) fn gap_if_apart(&self) -> Result<ConvexGap, Vec3> {
         let of_cores = match (self.mover.core, self.target.core) {
             (Core::Point | Core::Segment, Core::Triangle(front)) => segment_triangle::gap(self, front),
             (_, Core::HalfSpace) => {
                 let normal = self.target.axes[1];
                 let lowest = self.mover.support(-normal);
                 let distance = (lowest - self.target.center).dot(normal);
-                Gap { distance, normal, point: lowest - normal * distance, converged: true }
+                ConvexGap { distance, normal, point: lowest - normal * distance, converged: true }
             }
             _ => gjk::gap(self)?,
         };
@@ -30,8 +30,8 @@ impl Pair<'_> {
 
     /// Turns the gap between the cores into the gap between the pieces, by subtracting their radii.
     #[inline]
-    fn with_radii(&self, gap: Gap) -> Gap {
+    fn with_radii(&self, gap: ConvexGap) -> ConvexGap {
         let distance = gap.distance - (self.mover.radius + self.target.radius);
-        Gap { distance, point: gap.point + gap.normal * self.target.radius, ..gap }
+        ConvexGap { distance, point: gap.point + gap.normal * self.target.radius, ..gap }
     }
 }

@@ -10,7 +10,7 @@
 //! touch are not a special case.
 
 use super::simplex::{SupportPoint, perpendicular_part, unit_normal};
-use super::{Gap, Pair, gjk};
+use super::{ConvexGap, ConvexPair, gjk};
 use crate::math::Vec3;
 
 const MAX_VERTICES: usize = 128;
@@ -35,7 +35,7 @@ impl PolytopeFace {
 /// The gap between two cores that touch or overlap. Moving the mover by the depth along the normal always separates
 /// them, even if the search did not converge.
 #[inline(never)]
-pub(super) fn overlap(pair: &Pair<'_>) -> Gap {
+pub(super) fn overlap(pair: &ConvexPair<'_>) -> ConvexGap {
     let (outward, converged) = match tetrahedron(pair) {
         Ok(vertices) => Polytope::new(vertices).least_penetration(pair),
         Err(flat_side) => (flat_side, true),
@@ -45,13 +45,14 @@ pub(super) fn overlap(pair: &Pair<'_>) -> Gap {
     // To find the contact point, move the mover out along the normal until the cores are slightly apart, and let
     // GJK find their closest points.
     let lifted = pair.mover.shifted(normal * (pair.mover.max_extent / 1024.0 - distance));
-    let point = gjk::gap(&Pair { mover: &lifted, ..*pair }).map_or_else(|shared| shared, |gap| gap.point);
-    Gap { distance, normal, point, converged }
+    let point =
+        gjk::gap(&ConvexPair { mover: &lifted, ..*pair }).map_or_else(|shared| shared, |gap| gap.point);
+    ConvexGap { distance, normal, point, converged }
 }
 
 /// Picks four support points, with the last behind the triangle of the first three. If the Minkowski difference has
 /// no volume, the error is a direction in which it has no thickness.
-fn tetrahedron(pair: &Pair<'_>) -> Result<[SupportPoint; 4], Vec3> {
+fn tetrahedron(pair: &ConvexPair<'_>) -> Result<[SupportPoint; 4], Vec3> {
     let farthest = |from: &SupportPoint, directions: &[Vec3], measure: &dyn Fn(Vec3) -> f64| {
         let vertices = directions.iter().flat_map(|&way| [pair.support(way), pair.support(-way)]);
         let measured = vertices.map(|vertex| (measure(from.edge_to(&vertex)), vertex));
@@ -94,7 +95,7 @@ impl Polytope {
 
     /// Runs EPA. Returns the direction in which the Minkowski difference extends least from the origin, and whether
     /// the search converged.
-    fn least_penetration(&mut self, pair: &Pair<'_>) -> (Vec3, bool) {
+    fn least_penetration(&mut self, pair: &ConvexPair<'_>) -> (Vec3, bool) {
         let (mut lower, mut upper, mut outward) = (f64::NEG_INFINITY, f64::INFINITY, Vec3::Y);
         while let Some(nearest) =
             (0..self.face_count).min_by(|&a, &b| self.faces[a].distance.total_cmp(&self.faces[b].distance))

@@ -2,7 +2,7 @@
 //! penetration is ambiguous, or leads into a neighbouring piece.
 
 use super::simplex::unit_normal;
-use super::{Core, Pair};
+use super::{ConvexPair, Core};
 use crate::math::Vec3;
 
 /// The normal of a flat face of the target, or the in-plane normal of an edge of a triangle or a rectangle.
@@ -16,7 +16,7 @@ pub(crate) struct FaceAxis {
     pub(crate) is_edge_normal: bool,
 }
 
-impl Pair<'_> {
+impl ConvexPair<'_> {
     /// Calls `visit` for each axis of the target. Round shapes, cylinders and half-spaces have none.
     pub(crate) fn for_each_face_axis(&self, visit: &mut dyn FnMut(FaceAxis)) {
         let (target, [x, y, z]) = (self.target, self.target.axes);

@@ -26,16 +26,16 @@
 //! # The result
 //! Textbook GJK returns the upper bound. This one returns the best **lower** bound and its normal, which define a
 //! separating plane. A sweep never advances past that plane, so it cannot tunnel even if the search ends before the
-//! bounds agree. In that case [`Gap::converged`] is false. GJK does not measure the depth of an overlap: `epa.rs` does.
+//! bounds agree. In that case [`ConvexGap::converged`] is false. GJK does not measure the depth of an overlap: `epa.rs` does.
 
 use super::simplex::{Simplex, SupportPoint};
-use super::{Gap, Pair};
+use super::{ConvexGap, ConvexPair};
 use crate::math::Vec3;
 
 /// The iteration limit. Polyhedral cores need about ten steps, and curved ones about forty.
 const MAX_STEPS: usize = 128;
 
-impl Pair<'_> {
+impl ConvexPair<'_> {
     /// The support point of the Minkowski difference of the cores, `mover - target`: its farthest point along
     /// `direction`.
     #[inline]
@@ -45,14 +45,14 @@ impl Pair<'_> {
 }
 
 /// Returns the gap between the cores. If they touch or overlap, the error is a point that they share.
-pub(super) fn gap(pair: &Pair<'_>) -> Result<Gap, Vec3> {
+pub(super) fn gap(pair: &ConvexPair<'_>) -> Result<ConvexGap, Vec3> {
     let (rounding_error, precision) = (pair.rounding_error(), pair.precision());
     // Any support point will do as a start. One that faces the target is usually close to the answer.
     let mut simplex = Simplex::vertex(pair.support(pair.target.support(Vec3::Y) - pair.mover.center));
     // `best` holds the greatest lower bound so far with its normal, and the target's point for the least upper
     // bound.
     let mut best =
-        Gap { distance: f64::NEG_INFINITY, normal: Vec3::Y, point: simplex.point, converged: true };
+        ConvexGap { distance: f64::NEG_INFINITY, normal: Vec3::Y, point: simplex.point, converged: true };
     let mut upper = f64::INFINITY;
     for _ in 0..MAX_STEPS {
         // Step 1: the upper bound.
@@ -79,5 +79,5 @@ pub(super) fn gap(pair: &Pair<'_>) -> Result<Gap, Vec3> {
     }
     let converged = upper - best.distance <= pair.touch_tolerance(0.0);
     // Without a positive lower bound, no separating plane was found, so the cores count as touching.
-    if best.distance > 0.0 { Ok(Gap { converged, ..best }) } else { Err(best.point) }
+    if best.distance > 0.0 { Ok(ConvexGap { converged, ..best }) } else { Err(best.point) }
 }

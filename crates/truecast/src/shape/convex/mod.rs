@@ -30,5 +30,5 @@ mod tests;
 pub(crate) use contact::ConvexContact;
 pub use contact::Feature;
 pub(crate) use face_axes::FaceAxis;
-pub(crate) use pair::{Gap, Pair};
+pub(crate) use pair::{ConvexGap, ConvexPair};
 pub(crate) use support::{Convex, Core};

@@ -14,7 +14,7 @@ const CURVED_TOUCH_FRACTION: f64 = 1.0 / (1u64 << 26) as f64;
 
 /// The signed distance between two pieces, with its direction and a closest point.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Gap {
+pub(crate) struct ConvexGap {
     /// The separation along `normal`, which is negative if the pieces overlap. It never exceeds the true signed
     /// distance by more than rounding.
     pub(crate) distance: f64,
@@ -22,18 +22,18 @@ pub(crate) struct Gap {
     pub(crate) normal: Vec3,
     /// The closest or deepest point on the target.
     pub(crate) point: Vec3,
-    /// Whether `distance` is within the [touch tolerance](Pair::touch_tolerance) of the true signed distance.
+    /// Whether `distance` is within the [touch tolerance](ConvexPair::touch_tolerance) of the true signed distance.
     pub(crate) converged: bool,
 }
 
 /// Two pieces whose coordinates are relative to the same point. The mover must not be a half-space.
 #[derive(Clone, Copy)]
-pub(crate) struct Pair<'a> {
+pub(crate) struct ConvexPair<'a> {
     pub(crate) mover: &'a Convex<'a>,
     pub(crate) target: &'a Convex<'a>,
 }
 
-impl Pair<'_> {
+impl ConvexPair<'_> {
     /// The separation of the pieces along a unit `normal` that points from the target to the mover. For any normal,
     /// this is a lower bound on their signed distance.
     #[inline]
@@ -59,12 +59,12 @@ impl Pair<'_> {
     /// The largest gap or depth that counts as touching. `position_error` is the rounding error of world
     /// coordinates at the pieces' location.
     #[inline]
-    pub(crate) fn touch_tolerance(&self, grain: f64) -> f64 {
+    pub(crate) fn touch_tolerance(&self, position_error: f64) -> f64 {
         let share = if self.is_curved() { CURVED_TOUCH_FRACTION } else { TOUCH_FRACTION };
         // Without the cap, a tiny mover far from the origin could be halfway through a surface and count as only
         // touching it.
         lesser(
-            2.0 * self.rounding_error() + share * self.mover.max_extent + grain,
+            2.0 * self.rounding_error() + share * self.mover.max_extent + position_error,
             self.mover.max_extent / 4.0,
         )
     }

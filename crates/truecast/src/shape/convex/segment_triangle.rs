@@ -10,12 +10,12 @@
 //!    Then every pair of features is tried, and the normal with the greatest separation wins.
 
 use super::simplex::perpendicular_part;
-use super::{Gap, Pair};
+use super::{ConvexGap, ConvexPair};
 use crate::math::{Vec3, greater};
 
 /// The gap between the cores. The mover is a point or a segment, and `front` is the triangle's unit normal.
 #[inline]
-pub(super) fn gap(pair: &Pair<'_>, front: Vec3) -> Gap {
+pub(super) fn gap(pair: &ConvexPair<'_>, front: Vec3) -> ConvexGap {
     let shift = pair.target.center - pair.mover.center;
     let [a, b, c] = pair.target.axes;
     let (corners, edges) = ([a + shift, b + shift, c + shift], [b - a, c - b, a - c]);
@@ -46,7 +46,7 @@ pub(super) fn gap(pair: &Pair<'_>, front: Vec3) -> Gap {
     if !is_done {
         search.try_every_pair(edges);
     }
-    Gap {
+    ConvexGap {
         distance: search.separation,
         normal: search.normal,
         point: search.point + pair.mover.center,

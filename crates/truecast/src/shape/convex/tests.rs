@@ -1,23 +1,24 @@
 //! Checks the closed form for segments and triangles against GJK and EPA.
 
-use super::{Convex, Core, Pair, epa, gjk, segment_triangle};
+use super::{Convex, ConvexPair, Core, epa, gjk, segment_triangle};
 use crate::math::Vec3;
 
 #[test]
 fn closed_forms_agree_with_gjk_and_epa() {
-    let mut dice = fastrand::Rng::with_seed(4);
+    let mut rng = fastrand::Rng::with_seed(4);
     let mut overlaps = 0;
     for round in 0..20_000 {
         // Integer coordinates produce parallel edges, and ties between features.
         let is_whole = round % 3 == 0;
-        let size = if is_whole { 1.0 } else { [1e-3, 1.0, 2.0, 1e4][dice.usize(..4)] };
-        let mut number = || if is_whole { f64::from(dice.i8(-2..=2)) } else { dice.f64() * 2.0 - 1.0 };
+        let size = if is_whole { 1.0 } else { [1e-3, 1.0, 2.0, 1e4][rng.usize(..4)] };
+        let mut number = || if is_whole { f64::from(rng.i8(-2..=2)) } else { rng.f64() * 2.0 - 1.0 };
         let mut point = || Vec3::new(number(), number(), number());
         let [a, b, c] = [point() * size, point() * size, point() * size];
         let near = [a, (a + b) * 0.5, (a + b + c + c) * 0.25, Vec3::ZERO][round / 3 % 4] + point();
         let mover = Convex::capsule(Vec3::ZERO, if round % 5 == 0 { Vec3::ZERO } else { point() }, 0.25);
         let target = Convex::triangle([a - near, b - near, c - near], false);
-        let (Core::Triangle(front), pair) = (target.core, Pair { mover: &mover, target: &target }) else {
+        let (Core::Triangle(front), pair) = (target.core, ConvexPair { mover: &mover, target: &target })
+        else {
             continue;
         };
         let (closed, searched) =

@@ -22,7 +22,7 @@ impl PointNumbers {
     }
 
     pub(crate) fn number(&mut self, point: Vec3) -> u32 {
-        let hash = |point: Vec3| self.hasher.hash_one(bits(point.to_array()));
+        let hash = |point: Vec3| self.hasher.hash_one(position_key(point.to_array()));
         let known = |&number: &u32| self.points[number as usize];
         let entry =
             self.numbers.entry(hash(point), |number| known(number) == point, |number| hash(known(number)));
@@ -39,7 +39,7 @@ impl PointNumbers {
 }
 
 /// A hashable key that is equal exactly when the values are. Adding zero turns -0 into 0.
-pub(crate) fn bits(values: [f64; 3]) -> [u64; 3] {
+pub(crate) fn position_key(values: [f64; 3]) -> [u64; 3] {
     values.map(|value| (value + 0.0).to_bits())
 }
 

@@ -17,7 +17,7 @@ mod weld;
 
 pub(crate) use boundary_edges::BoundaryEdge;
 pub use check::MeshCheck;
-pub(crate) use edges::{EdgeFault, PointNumbers, bits, find_faulty_edges};
+pub(crate) use edges::{EdgeFault, PointNumbers, find_faulty_edges, position_key};
 pub use triangle_mesh::Mesh;
 pub use vertices::Vertices;
 pub(crate) use weld::Welder;

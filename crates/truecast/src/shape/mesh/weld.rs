@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::Mesh;
-use super::edges::bits;
+use super::edges::position_key;
 use crate::Error;
 use crate::math::{MIN_SIZE, Vec3, check_size};
 
@@ -22,7 +22,7 @@ impl Mesh {
     pub fn welded(&self, distance: f64) -> Result<Self, Error> {
         let mut welder = Welder::new(distance)?;
         let representatives: Vec<usize> =
-            (0..self.vertex_count()).map(|vertex| welder.anchor(self.vertex(vertex))).collect();
+            (0..self.vertex_count()).map(|vertex| welder.representative(self.vertex(vertex))).collect();
         self.with_moved_vertices(
             representatives.into_iter().map(|number| welder.representatives[number].point).collect(),
         )
@@ -68,7 +68,7 @@ impl Welder {
 
     /// Returns the number of the representative that `point` moves to. If there is none within the weld distance,
     /// `point` becomes one and gets the next number.
-    pub(crate) fn anchor(&mut self, point: Vec3) -> usize {
+    pub(crate) fn representative(&mut self, point: Vec3) -> usize {
         // Cell coordinates are kept as floats, because integers could overflow.
         let side = CELL_SIDE * self.distance.max(MIN_SIZE);
         let cell_of = |coordinate: f64| (coordinate / side).floor();
@@ -80,7 +80,7 @@ impl Welder {
         for x in reached(point.x) {
             for y in reached(point.y) {
                 for z in reached(point.z) {
-                    let latest = self.latest_in_cell.get(&bits([x, y, z])).copied();
+                    let latest = self.latest_in_cell.get(&position_key([x, y, z])).copied();
                     for number in
                         std::iter::successors(latest, |&number| self.representatives[number].earlier)
                     {
@@ -92,7 +92,7 @@ impl Welder {
         }
         if nearest.1 == usize::MAX {
             nearest.1 = self.representatives.len();
-            let earlier = self.latest_in_cell.insert(bits(point.to_array().map(cell_of)), nearest.1);
+            let earlier = self.latest_in_cell.insert(position_key(point.to_array().map(cell_of)), nearest.1);
             self.representatives.push(Representative { point, earlier });
         }
         nearest.1

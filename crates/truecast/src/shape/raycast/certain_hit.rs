@@ -2,7 +2,7 @@
 //! rays.
 //!
 //! Such a hit is well inside its face and well within range, so the special cases of the general path cannot arise.
-//! This file repeats the arithmetic of `triangle::intersect`, `cuboid::intersect` and `Encounter::report` without
+//! This file repeats the arithmetic of `triangle::intersect`, `cuboid::intersect` and `RawHit::shape_hit` without
 //! their branches. It keeps their order of operations, so the results have the same bits.
 
 use super::triangle_error_bound::F64TriangleTest;
@@ -11,7 +11,7 @@ use crate::accel::{InstanceTransform, PARAMETER_ERROR, WorldRay};
 use crate::math::{Bounds, Real, Reals};
 
 #[derive(Clone, Copy)]
-pub(crate) struct PlainHit<R: Real> {
+pub(crate) struct CertainHit<R: Real> {
     /// Whether `f64` was accurate enough. If not, the other fields are meaningless, and the caller must use the
     /// general path.
     pub(crate) is_settled: R::Mask,
@@ -22,7 +22,7 @@ pub(crate) struct PlainHit<R: Real> {
     pub(crate) barycentrics: [R; 2],
 }
 
-impl<R: Real> PlainHit<R> {
+impl<R: Real> CertainHit<R> {
     /// The hit on a triangle. `corners` and `origin_error` are in the object's local space.
     #[inline(always)]
     pub(crate) fn on_triangle(

@@ -1,23 +1,23 @@
-//! A SIMD version of [`PlainHit::on_triangle`] for a single ray. The four triple products of the triangle test are
+//! A SIMD version of [`CertainHit::on_triangle`] for a single ray. The four triple products of the triangle test are
 //! computed in the four lanes of one vector.
 //!
 //! Every value comes from the same operations in the same order as in `triangle_error_bound.rs`, apart from exact
 //! changes of sign. The accuracy check here is slightly stricter. So any hit that is accepted here would be
 //! accepted there, with the same bits.
 
-use super::PlainHit;
+use super::CertainHit;
 use super::triangle_error_bound::{BARYCENTRIC_ERROR, TRIPLE_ERROR, UNDERFLOW};
 use crate::accel::{InstanceTransform, PARAMETER_ERROR, Quad, Simd, WorldRay, transpose};
 use crate::math::Reals;
 
 /// Computes the hit on a triangle. Each corner holds x, y and z in its first three lanes.
 #[inline(always)]
-pub(crate) fn plain_hit<S: Simd>(
+pub(crate) fn certain_triangle_hit<S: Simd>(
     simd: S,
     ray: &WorldRay<f64>,
     transform: &InstanceTransform,
     [a, b, c]: [Quad<S>; 3],
-) -> PlainHit<f64> {
+) -> CertainHit<f64> {
     let [origin, direction] = transform.ray_in_lanes(simd, ray);
     // The four lanes hold the edge from `a` to `b`, the edge from `a` to `c`, the offset from the origin to `a`,
     // and the direction.
@@ -55,7 +55,7 @@ pub(crate) fn plain_hit<S: Simd>(
         (point, transform.world_normal_in_lanes(simd, normal), direction.dot(direction).sqrt())
     };
     let ([x, y, z, _], [nx, ny, nz, _]) = ((point + zero).lanes(), (normal + zero).lanes());
-    PlainHit {
+    CertainHit {
         is_settled,
         is_front: products.lanes()[1] > 0.0,
         distance: -minus_t * direction_length,

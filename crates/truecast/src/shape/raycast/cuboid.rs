@@ -5,21 +5,21 @@
 
 use std::cmp::Ordering;
 
-use super::Line;
+use super::RayLine;
 use super::intersection::{LineIntersection, LineIntersections};
-use super::parameter::{ExactFormula, Parameter, Witness};
-use crate::math::exact::Scaled;
+use super::parameter::{ExactFormula, ExactParameter, Parameter};
+use crate::math::exact::ExtendedF64;
 use crate::math::{Bounds, Vec3};
 
 /// The points from which the exact parameters of [`intersect`] are computed.
-pub(in crate::shape) fn witness_points(bounds: Bounds) -> [Vec3; 3] {
+pub(in crate::shape) fn defining_points(bounds: Bounds) -> [Vec3; 3] {
     [bounds.min, bounds.max, Vec3::ZERO]
 }
 
-pub(in crate::shape) fn intersect(line: &Line<'_>, bounds: Bounds) -> LineIntersections {
-    let points = witness_points(bounds);
+pub(in crate::shape) fn intersect(line: &RayLine<'_>, bounds: Bounds) -> LineIntersections {
+    let points = defining_points(bounds);
     let order = |a: Parameter, b: Parameter| {
-        a.compare(b, || [a, b].map(|parameter| Witness { line: *line, points, parameter }))
+        a.compare(b, || [a, b].map(|parameter| ExactParameter { line: *line, points, parameter }))
     };
     let unit = |axis: usize, corner: usize| [Vec3::X, Vec3::Y, Vec3::Z][axis] * [-1.0, 1.0][corner];
     let mut entry = (Parameter::given(f64::NEG_INFINITY), Vec3::ZERO);
@@ -43,7 +43,7 @@ pub(in crate::shape) fn intersect(line: &Line<'_>, bounds: Bounds) -> LineInters
             let plane = points[corner][axis];
             if plane.is_finite() {
                 let formula = ExactFormula::AxisPlane { corner: corner as u8, axis: axis as u8 };
-                let crossing = Parameter { t: Scaled::from(plane - origin).over(step.into()), formula };
+                let crossing = Parameter { t: ExtendedF64::from(plane - origin).over(step.into()), formula };
                 if order(crossing, kept.0) == further {
                     *kept = (crossing, unit(axis, corner));
                 }
@@ -68,7 +68,7 @@ pub(in crate::shape) fn intersect(line: &Line<'_>, bounds: Bounds) -> LineInters
 }
 
 /// The intersection with a rectangle, whose normal is +Z whichever side is hit.
-fn intersect_rectangle(line: &Line<'_>, entry: Parameter, exit: Parameter) -> LineIntersection {
+fn intersect_rectangle(line: &RayLine<'_>, entry: Parameter, exit: Parameter) -> LineIntersection {
     match line.direction.z.partial_cmp(&0.0) {
         Some(Ordering::Less) => LineIntersection::entering(entry, Vec3::Z),
         Some(Ordering::Greater) => LineIntersection::leaving(entry, Vec3::Z),
@@ -77,7 +77,7 @@ fn intersect_rectangle(line: &Line<'_>, entry: Parameter, exit: Parameter) -> Li
 }
 
 /// The point of the box's surface that is nearest to `point`.
-pub(in crate::shape) fn snap(bounds: Bounds, point: Vec3) -> Vec3 {
+pub(in crate::shape) fn project_to_surface(bounds: Bounds, point: Vec3) -> Vec3 {
     let mut point = point.max(bounds.min).min(bounds.max);
     let planes = (0..3).flat_map(|axis| [(axis, bounds.min[axis]), (axis, bounds.max[axis])]);
     let gap = |&(axis, plane): &(usize, f64)| (point[axis] - plane).abs();

@@ -1,10 +1,10 @@
 //! Turns an intersection in a shape's local space into the hit that is reported in world space.
 
-use super::intersection::{Facing, LineIntersection};
-use super::parameter::{ExactFormula, Parameter, Witness};
+use super::intersection::{FaceSide, LineIntersection};
+use super::parameter::{ExactFormula, ExactParameter, Parameter};
 use super::triangle::{self, reals};
 use super::triangle_point::clamp_to_triangle_bounds;
-use super::{Line, RayInterval, triangle_coplanar};
+use super::{RayInterval, RayLine, triangle_coplanar};
 use crate::math::{Pose, Vec3, without_minus_zero};
 
 /// Where a ray hits one shape.
@@ -28,34 +28,35 @@ pub struct ShapeHit {
 /// An intersection before the ray's range and the filter are applied, with the data that is needed to order it
 /// exactly against others and to report it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Encounter<'a> {
-    pub(crate) meeting: LineIntersection,
+pub(crate) struct RawHit<'a> {
+    pub(crate) intersection: LineIntersection,
     /// The ray in the shape's space.
-    pub(crate) line: Line<'a>,
+    pub(crate) line: RayLine<'a>,
     /// The points from which the intersection's exact parameters are computed: a triangle's corners, or the low and
     /// the high corner of a box.
     pub(crate) points: [Vec3; 3],
     pub(crate) triangle: Option<u32>,
 }
 
-impl<'a> Encounter<'a> {
+impl<'a> RawHit<'a> {
     /// Intersects `line` with the triangle that has this `number` and these `corners`.
     #[inline(always)]
-    pub(crate) fn with_triangle(line: Line<'a>, number: u32, corners: [Vec3; 3]) -> Option<Self> {
+    pub(crate) fn on_triangle(line: RayLine<'a>, number: u32, corners: [Vec3; 3]) -> Option<Self> {
         let intersection = triangle::intersect(&line, &corners)?;
-        Some(Self { meeting: intersection, line, points: corners, triangle: Some(number) })
+        Some(Self { intersection, line, points: corners, triangle: Some(number) })
     }
 
     #[inline(always)]
-    pub(crate) fn witness(&self, parameter: Parameter) -> Witness<'a> {
-        Witness { line: self.line, points: self.points, parameter }
+    pub(crate) fn exact_parameter(&self, parameter: Parameter) -> ExactParameter<'a> {
+        ExactParameter { line: self.line, points: self.points, parameter }
     }
 
     /// Returns the hit and its parameter on the ray, or `None` if no part of the intersection is in range.
     #[inline(always)]
-    pub(crate) fn report(&self, interval: &RayInterval, pose: &Pose) -> Option<(ShapeHit, Parameter)> {
-        let LineIntersection { mut normal, mut barycentrics, facing, .. } = self.meeting;
-        let (at, distance) = interval.clip(&self.meeting, |parameter| self.witness(parameter))?;
+    pub(crate) fn shape_hit(&self, interval: &RayInterval, pose: &Pose) -> Option<(ShapeHit, Parameter)> {
+        let LineIntersection { mut normal, mut barycentrics, facing, .. } = self.intersection;
+        let (at, distance) =
+            interval.clip(&self.intersection, |parameter| self.exact_parameter(parameter))?;
         let mut point = interval.line.at(at.t);
         // The range starts partway along a segment that lies in the triangle, so the stored barycentrics are for
         // another point.
@@ -73,7 +74,7 @@ impl<'a> Encounter<'a> {
                 distance,
                 point,
                 normal,
-                front: facing != Facing::Back,
+                front: facing != FaceSide::Back,
                 triangle: self.triangle,
                 barycentrics,
             },

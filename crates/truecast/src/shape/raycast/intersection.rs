@@ -14,7 +14,7 @@ pub(crate) struct LineIntersection {
     /// The barycentric coordinates at `start`. They are rounded, but they lie in the interior, on an edge or on a
     /// corner exactly when the true point does.
     pub(crate) barycentrics: [f64; 2],
-    pub(crate) facing: Facing,
+    pub(crate) facing: FaceSide,
     /// The contribution to the winding number: -1 if the line enters here, 1 if it leaves, and 0 if it only
     /// touches. On a triangle's edge, this is decided for the symbolically perturbed line (see `triangle.rs`), so
     /// that the crossing counts for only one of the triangles there.
@@ -23,7 +23,7 @@ pub(crate) struct LineIntersection {
 
 /// Which side of a surface a line comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Facing {
+pub(crate) enum FaceSide {
     Front,
     Back,
     EdgeOn,
@@ -31,15 +31,15 @@ pub(crate) enum Facing {
 
 impl LineIntersection {
     pub(super) fn entering(start: Parameter, normal: Vec3) -> Self {
-        Self { start, end: None, normal, barycentrics: [0.0; 2], facing: Facing::Front, winding: -1 }
+        Self { start, end: None, normal, barycentrics: [0.0; 2], facing: FaceSide::Front, winding: -1 }
     }
 
     pub(super) fn leaving(start: Parameter, normal: Vec3) -> Self {
-        Self { facing: Facing::Back, winding: 1, ..Self::entering(start, normal) }
+        Self { facing: FaceSide::Back, winding: 1, ..Self::entering(start, normal) }
     }
 
     pub(super) fn grazing(start: Parameter, end: Option<Parameter>, normal: Vec3) -> Self {
-        Self { end, facing: Facing::EdgeOn, winding: 0, ..Self::entering(start, normal) }
+        Self { end, facing: FaceSide::EdgeOn, winding: 0, ..Self::entering(start, normal) }
     }
 
     #[inline(always)]

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::Line;
+use super::RayLine;
 use super::intersection::LineIntersection;
-use super::parameter::{Parameter, Witness, could_be_equal};
+use super::parameter::{ExactParameter, Parameter, could_be_equal};
 use crate::accel::TraversalRay;
 use crate::math::exact::{Number, exact_sign};
 use crate::math::{Ray, Vec3, greater, lesser};
@@ -15,7 +15,7 @@ use crate::math::{Ray, Vec3, greater, lesser};
 /// surface exactly 5 away is within a limit of 5, and using a hit's own distance as the limit finds that hit again.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RayInterval {
-    pub(crate) line: Line<'static>,
+    pub(crate) line: RayLine<'static>,
     /// The length of the direction, which converts `t` to a distance.
     pub(crate) length: f64,
     min: f64,
@@ -25,7 +25,7 @@ pub(crate) struct RayInterval {
 impl RayInterval {
     #[inline(always)]
     pub(crate) fn of(ray: &Ray) -> Self {
-        let (line, (min, max)) = (Line::of(ray), ray.range());
+        let (line, (min, max)) = (RayLine::of(ray), ray.range());
         let min = if line.end.is_some() { greater(min, 0.0) } else { min };
         Self { line, length: line.direction.length(), min, max }
     }
@@ -71,7 +71,7 @@ impl RayInterval {
     pub(crate) fn clip<'a>(
         &self,
         intersection: &LineIntersection,
-        exact_form: impl Fn(Parameter) -> Witness<'a>,
+        exact_form: impl Fn(Parameter) -> ExactParameter<'a>,
     ) -> Option<(Parameter, f64)> {
         let distance = intersection.start.t * self.length;
         let well_within_segment = self.line.end.is_none() || intersection.start.t < 0.999;
@@ -87,7 +87,7 @@ impl RayInterval {
     fn clip_exactly<'a>(
         &self,
         intersection: &LineIntersection,
-        exact_form: &dyn Fn(Parameter) -> Witness<'a>,
+        exact_form: &dyn Fn(Parameter) -> ExactParameter<'a>,
     ) -> Option<(Parameter, f64)> {
         match self.classify(intersection.start, exact_form) {
             Ok(in_range) => Some(in_range),
@@ -112,7 +112,7 @@ impl RayInterval {
     fn classify<'a>(
         &self,
         mut at: Parameter,
-        exact_form: &dyn Fn(Parameter) -> Witness<'a>,
+        exact_form: &dyn Fn(Parameter) -> ExactParameter<'a>,
     ) -> Result<(Parameter, f64), Ordering> {
         if self.line.end.is_some() {
             let end = Parameter::given(1.0);
@@ -142,8 +142,8 @@ impl RayInterval {
     }
 
     /// Compares the exact distance with a `bound` of the same sign. Both are squared, which avoids the square root.
-    fn exact_order(&self, exact_form: &Witness<'_>, bound: f64) -> Ordering {
-        fn excess<N: Number>(line: &Line<'_>, exact_form: &Witness<'_>, bound: f64) -> N {
+    fn exact_order(&self, exact_form: &ExactParameter<'_>, bound: f64) -> Ordering {
+        fn excess<N: Number>(line: &RayLine<'_>, exact_form: &ExactParameter<'_>, bound: f64) -> N {
             let direction = line.exact_direction::<N>();
             exact_form.numerator::<N>().squared() * direction.dot(&direction)
                 - (exact_form.denominator::<N>() * bound.into()).squared()

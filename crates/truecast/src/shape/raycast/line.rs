@@ -1,7 +1,7 @@
 //! A ray's supporting line in one shape's local space, with exact forms of its origin and direction.
 
 use crate::accel::WorldRay;
-use crate::math::exact::{ExactVec3, Number, Scaled, accurate, exact_sign};
+use crate::math::exact::{ExactVec3, ExtendedF64, Number, accurate, exact_sign};
 use crate::math::{Pose, ROUNDING, Ray, Vec3};
 
 /// The points `origin + t direction`, in a shape's local space. A point has the same `t` in every space.
@@ -9,26 +9,26 @@ use crate::math::{Pose, ROUNDING, Ray, Vec3};
 /// `origin` is rounded if the ray was spawned from a triangle, and `direction` is rounded if it is a segment.
 /// Decisions use [`exact_origin`](Self::exact_origin) and [`exact_direction`](Self::exact_direction) instead.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Line<'a> {
+pub(crate) struct RayLine<'a> {
     pub(crate) origin: Vec3,
     pub(crate) direction: Vec3,
     /// A segment's end, where `t` is 1.
     pub(crate) end: Option<Vec3>,
     /// The exact origin of a ray that was spawned from a triangle.
-    pub(crate) anchor: Option<&'a Anchor>,
+    pub(crate) triangle_origin: Option<&'a TrianglePoint>,
 }
 
 /// A point that is exactly on a triangle, stored as barycentric coordinates. A point with `f64` coordinates would
 /// nearly always be slightly above or below it. Spawned rays start from such a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Anchor {
+pub(crate) struct TrianglePoint {
     pub(crate) corners: [Vec3; 3],
     pub(crate) barycentrics: [f64; 2],
     /// A bound on the error of each coordinate of [`rounded`](Self::rounded).
     pub(crate) error: f64,
 }
 
-impl Anchor {
+impl TrianglePoint {
     #[inline(always)]
     pub(crate) fn new(corners: [Vec3; 3], barycentrics: [f64; 2]) -> Self {
         let [a, b, c] = corners;
@@ -48,10 +48,10 @@ impl Anchor {
     }
 }
 
-impl Line<'_> {
+impl RayLine<'_> {
     #[inline(always)]
     pub(crate) fn of(ray: &Ray) -> Self {
-        Self { origin: ray.origin(), direction: ray.direction(), end: ray.end(), anchor: None }
+        Self { origin: ray.origin(), direction: ray.direction(), end: ray.end(), triangle_origin: None }
     }
 
     #[inline(always)]
@@ -68,7 +68,7 @@ impl Line<'_> {
         }
         let (origin, end) = (pose.local_point(self.origin), self.end.map(|end| pose.local_point(end)));
         let direction = end.map_or_else(|| pose.local_vector(self.direction), |end| end - origin);
-        Self { origin, direction, end, anchor: None }
+        Self { origin, direction, end, triangle_origin: None }
     }
 
     /// Whether rounding has collapsed a segment to a point. It can then be skipped, because the segments before and
@@ -80,7 +80,7 @@ impl Line<'_> {
 
     #[inline(always)]
     pub(crate) fn origin_error(&self) -> f64 {
-        self.anchor.map_or(0.0, |anchor| anchor.error)
+        self.triangle_origin.map_or(0.0, |triangle_origin| triangle_origin.error)
     }
 
     #[inline(always)]
@@ -92,7 +92,8 @@ impl Line<'_> {
     }
 
     pub(crate) fn exact_origin<N: Number>(&self) -> ExactVec3<N> {
-        let Some(&Anchor { corners: [a, b, c], barycentrics: [u, v], .. }) = self.anchor else {
+        let Some(&TrianglePoint { corners: [a, b, c], barycentrics: [u, v], .. }) = self.triangle_origin
+        else {
             return self.origin.into();
         };
         ExactVec3::from(a)
@@ -112,7 +113,7 @@ impl Line<'_> {
 
     /// The edge function of the edge from `from` to `to`, with an exact sign. The sign says on which side the line
     /// passes the edge, and it is zero if the two are coplanar.
-    pub(crate) fn edge_function(&self, (from, to): (Vec3, Vec3)) -> Scaled {
+    pub(crate) fn edge_function(&self, (from, to): (Vec3, Vec3)) -> ExtendedF64 {
         accurate!(self.exact_direction().dot(&self.exact_offset(from).cross(&ExactVec3::between(from, to))))
     }
 

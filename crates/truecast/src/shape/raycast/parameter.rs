@@ -6,7 +6,7 @@
 
 use std::cmp::Ordering;
 
-use super::Line;
+use super::RayLine;
 use crate::accel::PARAMETER_ERROR;
 use crate::math::exact::{ExactVec3, Number, accurate, exact_sign};
 use crate::math::{Vec3, greater};
@@ -49,7 +49,11 @@ impl Parameter {
 
     /// Orders two parameters exactly. `exact_forms` is only called if the rounded values are too close to decide.
     #[inline(always)]
-    pub(crate) fn compare<'a>(self, other: Self, exact_forms: impl FnOnce() -> [Witness<'a>; 2]) -> Ordering {
+    pub(crate) fn compare<'a>(
+        self,
+        other: Self,
+        exact_forms: impl FnOnce() -> [ExactParameter<'a>; 2],
+    ) -> Ordering {
         let both_exact = self.formula == ExactFormula::Given && other.formula == ExactFormula::Given;
         if both_exact || !could_be_equal(self.t, other.t) {
             return self.t.partial_cmp(&other.t).unwrap_or(Ordering::Equal);
@@ -68,19 +72,20 @@ pub(super) fn could_be_equal(a: f64, b: f64) -> bool {
 
 /// A [`Parameter`] together with the line and the points that its exact value is computed from.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Witness<'a> {
-    pub(crate) line: Line<'a>,
+pub(crate) struct ExactParameter<'a> {
+    pub(crate) line: RayLine<'a>,
     pub(crate) points: [Vec3; 3],
     pub(crate) parameter: Parameter,
 }
 
-impl<'a> Witness<'a> {
+impl<'a> ExactParameter<'a> {
     /// Evaluates `formula` to get the rounded `t`. The line must not be parallel to the plane or edge that it
     /// crosses.
-    pub(super) fn evaluate(line: &Line<'a>, points: [Vec3; 3], formula: ExactFormula) -> Self {
-        let mut witness = Self { line: *line, points, parameter: Parameter { t: 0.0, formula } };
-        witness.parameter.t = accurate!(witness.numerator()).over(accurate!(witness.denominator()));
-        witness
+    pub(super) fn evaluate(line: &RayLine<'a>, points: [Vec3; 3], formula: ExactFormula) -> Self {
+        let mut exact_parameter = Self { line: *line, points, parameter: Parameter { t: 0.0, formula } };
+        exact_parameter.parameter.t =
+            accurate!(exact_parameter.numerator()).over(accurate!(exact_parameter.denominator()));
+        exact_parameter
     }
 
     /// The exact `t` is this divided by [`denominator`](Self::denominator).
@@ -115,7 +120,7 @@ impl<'a> Witness<'a> {
 
     #[cold]
     fn compare(&self, other: &Self) -> Ordering {
-        fn difference<N: Number>(a: &Witness<'_>, b: &Witness<'_>) -> N {
+        fn difference<N: Number>(a: &ExactParameter<'_>, b: &ExactParameter<'_>) -> N {
             a.numerator::<N>() * b.denominator() - b.numerator::<N>() * a.denominator()
         }
         if self.is_known_tie(other) {

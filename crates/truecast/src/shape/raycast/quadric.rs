@@ -3,8 +3,8 @@
 
 use std::cmp::Ordering;
 
-use super::Line;
-use crate::math::exact::{ExactVec3, Number, Scaled, accurate, exact_sign};
+use super::RayLine;
+use crate::math::exact::{ExactVec3, ExtendedF64, Number, accurate, exact_sign};
 use crate::math::{Vec3, greater, lesser};
 
 /// How a line meets a convex solid. The union of two spans has the greater of their kinds.
@@ -77,7 +77,7 @@ impl LineSpan {
 /// `(d . d) t² + 2 (o . d) t + (o . o - r²) = 0`.
 #[derive(Clone, Copy)]
 struct CenteredLine<'a> {
-    line: &'a Line<'a>,
+    line: &'a RayLine<'a>,
     center: Vec3,
     along_y: bool,
 }
@@ -130,17 +130,17 @@ impl CenteredLine<'_> {
         // follows from the product of the roots.
         let half_chord = discriminant.root().over(direction_squared);
         let far = (nearest + half_chord.copysign(nearest)).clamp(f64::MIN, f64::MAX);
-        let near = accurate!(self.excess(radius)).over(direction_squared.times(Scaled::from(far)));
+        let near = accurate!(self.excess(radius)).over(direction_squared.times(ExtendedF64::from(far)));
         Some(LineSpan::new([lesser(near, far), greater(near, far)], [0.0; 2], SpanKind::Through))
     }
 }
 
-pub(super) fn sphere_span(line: &Line<'_>, center: Vec3, radius: f64) -> Option<LineSpan> {
+pub(super) fn sphere_span(line: &RayLine<'_>, center: Vec3, radius: f64) -> Option<LineSpan> {
     CenteredLine { line, center, along_y: false }.span(radius)
 }
 
 /// The line must not be parallel to Y.
-pub(super) fn infinite_cylinder_span(line: &Line<'_>, radius: f64) -> Option<LineSpan> {
+pub(super) fn infinite_cylinder_span(line: &RayLine<'_>, radius: f64) -> Option<LineSpan> {
     CenteredLine { line, center: Vec3::ZERO, along_y: true }.span(radius)
 }
 
@@ -155,8 +155,8 @@ pub(super) fn point_side(point: Vec3, center: Vec3, radius: f64) -> Ordering {
 
 /// Compares `radius` with the line's distance from the Y axis where it crosses the plane `y = height`. The line
 /// must not be parallel to that plane.
-pub(super) fn cap_side(line: &Line<'_>, height: f64, radius: f64) -> Ordering {
-    fn excess<N: Number>(line: &Line<'_>, height: f64, radius: f64) -> N {
+pub(super) fn cap_side(line: &RayLine<'_>, height: f64, radius: f64) -> Ordering {
+    fn excess<N: Number>(line: &RayLine<'_>, height: f64, radius: f64) -> N {
         let (offset, direction) =
             (ExactVec3::<N>::between(Vec3::Y * height, line.origin), line.exact_direction());
         offset.cross_at(&direction, 0).squared() + offset.cross_at(&direction, 2).squared()
@@ -166,7 +166,7 @@ pub(super) fn cap_side(line: &Line<'_>, height: f64, radius: f64) -> Ordering {
 }
 
 /// Whether the line's closest approach to the Y axis is at a height from `-half` to `half`.
-pub(super) fn is_nearest_between_caps(line: &Line<'_>, half: f64) -> bool {
+pub(super) fn is_nearest_between_caps(line: &RayLine<'_>, half: f64) -> bool {
     fn above<N: Number>(centered: CenteredLine<'_>, height: f64) -> N {
         (N::from(centered.line.origin.y) - height.into()) * centered.direction_squared()
             - centered.offset_dot_direction::<N>() * centered.line.exact_direction().0[1]

@@ -6,13 +6,13 @@
 
 use std::cmp::Ordering;
 
-use super::Line;
+use super::RayLine;
 use super::intersection::{LineIntersection, LineIntersections};
 use super::parameter::Parameter;
 use super::quadric::{
     LineSpan, SpanKind, cap_side, infinite_cylinder_span, is_nearest_between_caps, point_side, sphere_span,
 };
-use crate::math::exact::Scaled;
+use crate::math::exact::ExtendedF64;
 use crate::math::{Bounds, Vec3, greater, lesser};
 
 /// A sphere, a capsule or a cylinder: the points within `radius` of the Y axis from `-half` to `half`.
@@ -26,7 +26,7 @@ pub(crate) struct Round {
 }
 
 impl Round {
-    pub(in crate::shape) fn intersect(&self, line: &Line<'_>) -> LineIntersections {
+    pub(in crate::shape) fn intersect(&self, line: &RayLine<'_>) -> LineIntersections {
         let span = if self.flat_ends { self.cylinder_span(line) } else { self.capsule_span(line) };
         let Some(mut span) = span else { return [None, None] };
         span.agree_with(0.0, self.side(line.origin));
@@ -61,7 +61,7 @@ impl Round {
         Vec3::Y * if self.flat_ends { point.y } else { point.y.clamp(-self.half, self.half) }
     }
 
-    fn curved_normal(&self, line: &Line<'_>, t: f64) -> Vec3 {
+    fn curved_normal(&self, line: &RayLine<'_>, t: f64) -> Vec3 {
         let point = line.at(t);
         // If the origin is very far away, the point can round onto the axis. The normal then faces the ray, which
         // is as accurate as `f64` allows.
@@ -72,7 +72,7 @@ impl Round {
     }
 
     /// Projects a point that is already close to the surface onto it.
-    pub(in crate::shape) fn snap(&self, point: Vec3) -> Vec3 {
+    pub(in crate::shape) fn project_to_surface(&self, point: Vec3) -> Vec3 {
         let center = self.center_near(point);
         let radial = point - center;
         let (past_end, past_side) = (point.y.abs() - self.half, radial.length() - self.radius);
@@ -91,18 +91,18 @@ impl Round {
         if self.flat_ends { radial.max(point.y.abs().total_cmp(&self.half)) } else { radial }
     }
 
-    fn is_parallel(line: &Line<'_>) -> bool {
+    fn is_parallel(line: &RayLine<'_>) -> bool {
         line.direction.x == 0.0 && line.direction.z == 0.0
     }
 
     /// The parameters at which the line crosses the planes of the two caps, in increasing order. The line must not
     /// be parallel to them.
-    fn cap_crossings(&self, line: &Line<'_>) -> [f64; 2] {
+    fn cap_crossings(&self, line: &RayLine<'_>) -> [f64; 2] {
         let first = -self.half.copysign(line.direction.y);
-        [first, -first].map(|height| Scaled::from(height - line.origin.y).over(line.direction.y.into()))
+        [first, -first].map(|height| ExtendedF64::from(height - line.origin.y).over(line.direction.y.into()))
     }
 
-    fn capsule_span(&self, line: &Line<'_>) -> Option<LineSpan> {
+    fn capsule_span(&self, line: &RayLine<'_>) -> Option<LineSpan> {
         let ball = |height: f64| sphere_span(line, Vec3::Y * height, self.radius);
         if self.half == 0.0 {
             return ball(0.0);
@@ -120,7 +120,7 @@ impl Round {
         Some(LineSpan { caps: [0.0; 2], ..span })
     }
 
-    fn cylinder_span(&self, line: &Line<'_>) -> Option<LineSpan> {
+    fn cylinder_span(&self, line: &RayLine<'_>) -> Option<LineSpan> {
         let rise = line.direction.y;
         if rise == 0.0 {
             let (height, span) = (line.origin.y, infinite_cylinder_span(line, self.radius)?);

@@ -11,12 +11,12 @@
 
 use std::cmp::Ordering;
 
-use super::intersection::{Facing, LineIntersection};
-use super::parameter::{ExactFormula, Parameter, Witness};
+use super::intersection::{FaceSide, LineIntersection};
+use super::parameter::{ExactFormula, ExactParameter, Parameter};
 use super::triangle_error_bound::{F64TriangleTest, TRIPLE_ERROR, UNDERFLOW};
 use super::triangle_point::barycentrics;
-use super::{Line, triangle_coplanar};
-use crate::math::exact::{ExactVec3, Scaled, exact_sign};
+use super::{RayLine, triangle_coplanar};
+use crate::math::exact::{ExactVec3, ExtendedF64, exact_sign};
 use crate::math::{Reals, Vec3};
 use crate::shape::predicates::{exact_normal, unit_normal};
 
@@ -30,18 +30,18 @@ pub(crate) fn reals(&[a, b, c]: &[Vec3; 3]) -> [Reals<f64>; 3] {
 /// For a ray that starts just off a surface, `t` is too small to be accurate, but its sign is usually still
 /// certain. Checking this first avoids exact arithmetic.
 #[inline(always)]
-pub(crate) fn is_behind(line: &Line<'_>, corners: &[Vec3; 3]) -> bool {
+pub(crate) fn is_behind(line: &RayLine<'_>, corners: &[Vec3; 3]) -> bool {
     F64TriangleTest::new(line.origin.into(), line.direction.into(), line.origin_error(), reals(corners))
         .is_behind
 }
 
 /// Intersects an infinite line with a triangle.
 #[inline(always)]
-pub(crate) fn intersect(line: &Line<'_>, corners: &[Vec3; 3]) -> Option<LineIntersection> {
+pub(crate) fn intersect(line: &RayLine<'_>, corners: &[Vec3; 3]) -> Option<LineIntersection> {
     let test =
         F64TriangleTest::new(line.origin.into(), line.direction.into(), line.origin_error(), reals(corners));
     if test.is_hit {
-        let (facing, winding) = if test.is_front { (Facing::Front, -1) } else { (Facing::Back, 1) };
+        let (facing, winding) = if test.is_front { (FaceSide::Front, -1) } else { (FaceSide::Back, 1) };
         let start = Parameter { t: test.t, formula: ExactFormula::Face };
         Some(LineIntersection {
             start,
@@ -61,12 +61,12 @@ pub(crate) fn intersect(line: &Line<'_>, corners: &[Vec3; 3]) -> Option<LineInte
 /// The fallback for cases that `f64` cannot decide.
 #[cold]
 #[inline(never)]
-fn intersect_exactly(line: &Line<'_>, corners: &[Vec3; 3]) -> Option<LineIntersection> {
+fn intersect_exactly(line: &RayLine<'_>, corners: &[Vec3; 3]) -> Option<LineIntersection> {
     // Proving that an edge function is zero is the expensive case. If the line passes through a corner, the two
     // edges at that corner are known to give zero and can be skipped.
     let corner_on_line = corners.iter().position(|&corner| line.passes_through(corner));
     let opposite_edge = |corner: usize| (corners[(corner + 1) % 3], corners[(corner + 2) % 3]);
-    let (mut weights, mut side) = ([Scaled::ZERO; 3], Ordering::Equal);
+    let (mut weights, mut side) = ([ExtendedF64::ZERO; 3], Ordering::Equal);
     for (corner, weight) in weights.iter_mut().enumerate() {
         if corner_on_line.is_none_or(|corner_on_line| corner_on_line == corner) {
             *weight = line.edge_function(opposite_edge(corner));
@@ -84,11 +84,11 @@ fn intersect_exactly(line: &Line<'_>, corners: &[Vec3; 3]) -> Option<LineInterse
     let passes = (0..3)
         .all(|corner| !weights[corner].is_zero() || perturbed_side(line, opposite_edge(corner)) == side);
     Some(LineIntersection {
-        start: Witness::evaluate(line, *corners, ExactFormula::Face).parameter,
+        start: ExactParameter::evaluate(line, *corners, ExactFormula::Face).parameter,
         end: None,
         normal,
-        barycentrics: barycentrics(Scaled::proportions(weights)),
-        facing: if side.is_lt() { Facing::Front } else { Facing::Back },
+        barycentrics: barycentrics(ExtendedF64::proportions(weights)),
+        facing: if side.is_lt() { FaceSide::Front } else { FaceSide::Back },
         winding: if passes { side as i8 } else { 0 },
     })
 }
@@ -99,14 +99,14 @@ fn intersect_exactly(line: &Line<'_>, corners: &[Vec3; 3]) -> Option<LineInterse
 /// The move adds `(e, e², e³) . ((from - to) x d)`, so the first non-zero component of that cross product gives the
 /// sign. It depends only on the edge and the direction, so the triangles on both sides agree without any adjacency
 /// data.
-fn perturbed_side(line: &Line<'_>, (from, to): (Vec3, Vec3)) -> Ordering {
+fn perturbed_side(line: &RayLine<'_>, (from, to): (Vec3, Vec3)) -> Ordering {
     let component = |axis| exact_sign!(ExactVec3::between(to, from).cross_at(&line.exact_direction(), axis));
     (0..3).map(component).find(|sign| sign.is_ne()).unwrap_or(Ordering::Equal)
 }
 
 /// Whether a line is exactly parallel to a triangle's plane.
 #[inline(always)]
-pub(crate) fn is_edge_on(line: &Line<'_>, corners: &[Vec3; 3]) -> bool {
+pub(crate) fn is_edge_on(line: &RayLine<'_>, corners: &[Vec3; 3]) -> bool {
     // This is the `determinant` of `triangle_error_bound.rs`, with the same error bound.
     let (ab, ac) = (corners[1] - corners[0], corners[2] - corners[0]);
     let error = line.direction.max_abs() * TRIPLE_ERROR * (ab.max_abs() * ac.max_abs()) + UNDERFLOW;
@@ -114,6 +114,6 @@ pub(crate) fn is_edge_on(line: &Line<'_>, corners: &[Vec3; 3]) -> bool {
 }
 
 #[cold]
-fn is_exactly_edge_on(line: &Line<'_>, corners: &[Vec3; 3]) -> bool {
+fn is_exactly_edge_on(line: &RayLine<'_>, corners: &[Vec3; 3]) -> bool {
     exact_sign!(line.exact_direction().dot(&exact_normal(corners))).is_eq()
 }

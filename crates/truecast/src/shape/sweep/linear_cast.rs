@@ -7,9 +7,9 @@
 //! Two tolerances appear here. `touch_tolerance` covers rounding, and is derived from the pieces' sizes.
 //! `tolerance` is the user's, from [`Sweep::with_tolerance`].
 
-use super::{Piece, PieceHit, Sweep};
+use super::{ConvexPiece, PieceHit, Sweep};
 use crate::math::{Vec3, greater, lesser};
-use crate::shape::convex::{ConvexContact, FaceAxis, Feature, Gap, Pair};
+use crate::shape::convex::{ConvexContact, ConvexGap, ConvexPair, FaceAxis, Feature};
 
 /// The iteration limit. A tangential approach is the slowest case, in which each step divides the gap by four.
 const MAX_STEPS: usize = 96;
@@ -24,7 +24,7 @@ const SHALLOW: f64 = 1.0 / (1u64 << 20) as f64;
 impl Sweep<'_> {
     /// The hit on `piece`, if it blocks the mover within the distance `far`. Lowering `far` can remove the hit, but
     /// never changes its values.
-    pub(crate) fn hit_on(&self, piece: &Piece<'_>, far: f64) -> Option<PieceHit> {
+    pub(crate) fn hit_on(&self, piece: &ConvexPiece<'_>, far: f64) -> Option<PieceHit> {
         let (pair, touch_tolerance) = piece.against(&self.mover.convex);
         let start = pair.gap();
         if start.distance < -(self.tolerance + touch_tolerance) {
@@ -37,7 +37,7 @@ impl Sweep<'_> {
             ));
         }
         let (travel, gap) = advance(&pair, start, self.direction, lesser(far, self.length))?;
-        let pair = Pair { target: &piece.convex.shifted(self.direction * -travel), ..pair };
+        let pair = ConvexPair { target: &piece.convex.shifted(self.direction * -travel), ..pair };
         let mut contact = pair.contact(gap, touch_tolerance / 2.0);
         // Where a corner meets a corner many normals are valid, and rounding picks one. The contact is ambiguous in
         // this way if the starting normal, or one of the target's face normals, also separates the pieces. It is
@@ -61,14 +61,14 @@ impl Sweep<'_> {
     }
 
     /// The travel beyond which the mover is certainly clear of a bounded `piece`, which it touches at `travel`.
-    pub(crate) fn clear_of(&self, piece: &Piece<'_>, travel: f64) -> f64 {
+    pub(crate) fn clear_of(&self, piece: &ConvexPiece<'_>, travel: f64) -> f64 {
         let (pair, touch_tolerance) = piece.against(&self.mover.convex);
         let exit = (self.direction != Vec3::ZERO).then(|| line_entry(&pair, -self.direction)).flatten();
         exit.map_or(travel, |exit| greater(-exit, travel)) + touch_tolerance
     }
 
     /// The contact with `piece`, if the mover starts resting on it and either slides along it or moves away.
-    pub(crate) fn resting_contact(&self, piece: &Piece<'_>) -> Option<ConvexContact> {
+    pub(crate) fn resting_contact(&self, piece: &ConvexPiece<'_>) -> Option<ConvexContact> {
         let (pair, touch_tolerance) = piece.against(&self.mover.convex);
         let gap = Some(pair.gap()).filter(|gap| gap.distance.abs() <= self.tolerance + touch_tolerance)?;
         let contact = pair.contact(gap, touch_tolerance / 2.0);
@@ -81,7 +81,7 @@ impl Sweep<'_> {
         }
         // For a corner that is sunk in the floor next to a seam, the least penetration is sideways across the seam.
         // It still rests on the face, so try the face normals too.
-        let mut rest: Option<Gap> = None;
+        let mut rest: Option<ConvexGap> = None;
         pair.for_each_face_axis(&mut |FaceAxis { normal, separation: distance, is_edge_normal }| {
             if !is_edge_normal
                 && gap.distance < 0.0
@@ -89,7 +89,7 @@ impl Sweep<'_> {
                 && pair.mover.extent(normal) + pair.mover.extent(-normal) > 2.0 * self.tolerance
                 && self.is_sideways(-self.direction.dot(normal), self.length, distance, touch_tolerance)
             {
-                rest = Some(Gap { distance, normal, ..gap });
+                rest = Some(ConvexGap { distance, normal, ..gap });
             }
         });
         rest.map(|rest| pair.contact(rest, touch_tolerance / 2.0))
@@ -97,7 +97,7 @@ impl Sweep<'_> {
 
     /// Whether `piece` intrudes into the mover by no more than the tolerance, measured along the normal of a
     /// resting contact.
-    pub(crate) fn is_within_tolerance_of(&self, piece: &Piece<'_>, rest: Vec3) -> bool {
+    pub(crate) fn is_within_tolerance_of(&self, piece: &ConvexPiece<'_>, rest: Vec3) -> bool {
         let (pair, touch_tolerance) = piece.against(&self.mover.convex);
         pair.separation_along(rest) >= -(self.tolerance + touch_tolerance)
     }
@@ -113,18 +113,18 @@ impl Sweep<'_> {
 
 /// The first travel, positive or negative, at which a mover on an infinite line along the unit `direction` touches
 /// a bounded target.
-pub(super) fn line_entry(pair: &Pair<'_>, direction: Vec3) -> Option<f64> {
+pub(super) fn line_entry(pair: &ConvexPair<'_>, direction: Vec3) -> Option<f64> {
     let clear = pair.separation_along(-direction) - pair.mover.max_extent;
-    let pair = Pair { target: &pair.target.shifted(direction * -clear), ..*pair };
+    let pair = ConvexPair { target: &pair.target.shifted(direction * -clear), ..*pair };
     advance(&pair, pair.gap(), direction, f64::INFINITY).map(|(travel, _)| clear + travel)
 }
 
 /// Advances along the unit `direction` from the gap `start` until the pieces touch. Returns the travel and the gap
 /// there, or `None` if they do not touch within `far`.
-fn advance(pair: &Pair<'_>, start: Gap, direction: Vec3, far: f64) -> Option<(f64, Gap)> {
+fn advance(pair: &ConvexPair<'_>, start: ConvexGap, direction: Vec3, far: f64) -> Option<(f64, ConvexGap)> {
     let radius = pair.mover.radius + pair.target.radius;
     let gap_at = |travel: f64| {
-        let pair = Pair { target: &pair.target.shifted(direction * -travel), ..*pair };
+        let pair = ConvexPair { target: &pair.target.shifted(direction * -travel), ..*pair };
         (pair.gap_if_apart(), greater(pair.precision(), 4.0 * f64::EPSILON * travel))
     };
     let (mut travel, mut gap, mut precision) = (0.0, start, pair.precision());
@@ -173,7 +173,7 @@ fn advance(pair: &Pair<'_>, start: Gap, direction: Vec3, far: f64) -> Option<(f6
         }
         let (next, next_precision) = gap_at(safe);
         // Cores that touch have no direction between them, so the previous normal is kept.
-        let reached = |point| Gap { distance: 0.0, point, ..gap };
+        let reached = |point| ConvexGap { distance: 0.0, point, ..gap };
         gap = match next {
             Ok(next) if next.distance + radius <= next_precision => reached(next.point),
             Ok(next) => next,
@@ -181,5 +181,5 @@ fn advance(pair: &Pair<'_>, start: Gap, direction: Vec3, far: f64) -> Option<(f6
         };
         (travel, precision) = (safe, next_precision);
     }
-    Some((travel, Gap { converged: false, ..gap }))
+    Some((travel, ConvexGap { converged: false, ..gap }))
 }

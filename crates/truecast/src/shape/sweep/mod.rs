@@ -15,10 +15,9 @@ mod separation;
 mod swept_volume;
 mod time_of_impact;
 
-pub(crate) use crate::math::check_length;
 pub use motion::Motion;
 pub use mover::{Mover, Sweep};
-pub(crate) use piece::Piece;
+pub(crate) use piece::ConvexPiece;
 pub(crate) use piece_hit::PieceHit;
 pub use sensor::{Passage, Sensor};
 pub use separation::Separation;

@@ -2,9 +2,12 @@
 
 use super::SweptVolume;
 use crate::Error;
-use crate::math::{Quat, Transform, Vec3, check_length, check_not_negative, check_point, normalizing_power};
+use crate::math::{
+    Quat, Transform, Vec3, check_length, check_not_negative, check_point, normalizing_power,
+    without_minus_zero,
+};
+use crate::shape::Shape;
 use crate::shape::convex::{Convex, Core};
-use crate::shape::{Shape, without_minus_zero};
 
 /// A convex shape with a position and a rotation. It is the query shape of sweeps and overlap tests.
 #[derive(Clone, Copy, Debug)]

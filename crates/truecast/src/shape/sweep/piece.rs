@@ -2,22 +2,22 @@
 
 use crate::math::{Pose, ROUNDING, Vec3, greater};
 use crate::shape::Shape;
-use crate::shape::convex::{Convex, Core, Pair};
+use crate::shape::convex::{Convex, ConvexPair, Core};
 
 /// A whole convex shape or one triangle, relative to a query's origin.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Piece<'a> {
+pub(crate) struct ConvexPiece<'a> {
     pub(crate) convex: Convex<'a>,
     pub(crate) triangle: Option<u32>,
     /// A bound on how far the rounding of world coordinates may have moved the piece or the mover.
-    pub(crate) grain: f64,
+    pub(crate) position_error: f64,
 }
 
-impl<'a> Piece<'a> {
+impl<'a> ConvexPiece<'a> {
     /// The whole shape as one piece, or `None` if it is not convex.
     pub(crate) fn whole(shape: &'a Shape, pose: &Pose, origin: Vec3) -> Option<Self> {
         let convex = Convex::of(shape, pose.transform(), origin)?;
-        Some(Self { convex, triangle: None, grain: grain(pose, origin) })
+        Some(Self { convex, triangle: None, position_error: position_error(pose, origin) })
     }
 
     /// One triangle, whose `corners` are in the shape's local space. Returns `None` if it has no area.
@@ -38,7 +38,7 @@ impl<'a> Piece<'a> {
                 transform.determinant() < 0.0,
             )
         };
-        Some(Self { convex, triangle: Some(number), grain: grain(pose, origin) })
+        Some(Self { convex, triangle: Some(number), position_error: position_error(pose, origin) })
     }
 
     /// The normal of the front face, if the piece is a triangle or a rectangle. Solid pieces have none.
@@ -53,13 +53,13 @@ impl<'a> Piece<'a> {
 
     /// Pairs the piece with `mover`, and returns the largest gap between them that counts as touching.
     #[inline]
-    pub(crate) fn against<'b>(&'b self, mover: &'b Convex<'b>) -> (Pair<'b>, f64) {
-        let pair = Pair { mover, target: &self.convex };
-        (pair, pair.touch_tolerance(self.grain))
+    pub(crate) fn against<'b>(&'b self, mover: &'b Convex<'b>) -> (ConvexPair<'b>, f64) {
+        let pair = ConvexPair { mover, target: &self.convex };
+        (pair, pair.touch_tolerance(self.position_error))
     }
 }
 
 #[inline]
-fn grain(pose: &Pose, origin: Vec3) -> f64 {
+fn position_error(pose: &Pose, origin: Vec3) -> f64 {
     8.0 * ROUNDING * greater(origin.max_abs(), pose.transform().translation().max_abs())
 }

@@ -6,9 +6,9 @@
 //! hardly closes the gap. The bound used here is of second order.
 
 use super::motion::rotation_by;
-use super::{Piece, PieceHit};
+use super::{ConvexPiece, PieceHit};
 use crate::math::{Vec3, greater, lesser};
-use crate::shape::convex::{Convex, Core, Gap, Pair};
+use crate::shape::convex::{Convex, ConvexGap, ConvexPair, Core};
 
 /// The iteration limit. It is enough for a near miss in each of about a hundred revolutions.
 const MAX_STEPS: usize = 2048;
@@ -34,7 +34,7 @@ impl RotatingMotion {
     pub(super) fn hit_on(
         &self,
         mover: &Convex<'_>,
-        piece: &Piece<'_>,
+        piece: &ConvexPiece<'_>,
         tolerance: f64,
         far: f64,
     ) -> Option<PieceHit> {
@@ -44,8 +44,8 @@ impl RotatingMotion {
             let pivot = self.pivot + self.shift * time;
             let mover = mover.turned(&rotation_by(self.mover_turn * time));
             let target = about_pivot.turned(&rotation_by(self.target_turn * time)).shifted(pivot);
-            let pair = Pair { mover: &mover, target: &target };
-            let (gap, touch_tolerance) = (pair.gap(), pair.touch_tolerance(piece.grain));
+            let pair = ConvexPair { mover: &mover, target: &target };
+            let (gap, touch_tolerance) = (pair.gap(), pair.touch_tolerance(piece.position_error));
             let contact = pair.contact(gap, touch_tolerance / 2.0);
             let bound = SeparationBound::new(self, &pair, pivot, gap);
             let piece_hit = |converged: bool| {
@@ -67,7 +67,7 @@ impl RotatingMotion {
             // be hit, not even at its edges. That covers sliding over a face, and spinning flat on top of one.
             let axes = [self.target_turn, self.mover_turn].into_iter().filter_map(Vec3::try_normalize);
             let is_sliding = axes.flat_map(|axis| [axis, -axis]).chain([contact.face_normal]).any(|normal| {
-                let over = SeparationBound::new(self, &pair, pivot, Gap { normal, ..gap });
+                let over = SeparationBound::new(self, &pair, pivot, ConvexGap { normal, ..gap });
                 let now = over.separation_at(0.0);
                 now >= -(tolerance + touch_tolerance)
                     && over.separation_at(1.0 - time) >= lesser(now, 0.0) - touch_tolerance / 2.0
@@ -112,7 +112,7 @@ struct SeparationBound<'a> {
 }
 
 impl<'a> SeparationBound<'a> {
-    fn new(spin: &RotatingMotion, pair: &Pair<'a>, pivot: Vec3, gap: Gap) -> Self {
+    fn new(spin: &RotatingMotion, pair: &ConvexPair<'a>, pivot: Vec3, gap: ConvexGap) -> Self {
         let (normal, mover) = (gap.normal, pair.mover);
         let target_turn = effective_turn(&pair.target.shifted(-pivot), spin.target_turn);
         let mover_turn = effective_turn(mover, spin.mover_turn);

@@ -4,9 +4,9 @@
 //! piece are then merged.
 
 use super::linear_cast::line_entry;
-use super::{Piece, SweptVolume, check_length};
+use super::{ConvexPiece, SweptVolume};
 use crate::Error;
-use crate::math::{Pose, Transform, Vec3, check_point, check_size};
+use crate::math::{Pose, Transform, Vec3, check_length, check_point, check_size};
 use crate::shape::convex::Convex;
 use crate::shape::{Geometry, Shape};
 
@@ -91,7 +91,7 @@ struct BeamInterval {
     error: f64,
 }
 
-fn beam_interval(beam: &Convex<'_>, piece: &Piece<'_>, direction: Vec3) -> Option<BeamInterval> {
+fn beam_interval(beam: &Convex<'_>, piece: &ConvexPiece<'_>, direction: Vec3) -> Option<BeamInterval> {
     let (pair, touch_tolerance) = piece.against(beam);
     let (from, to) = (line_entry(&pair, direction)?, -line_entry(&pair, -direction)?);
     Some(BeamInterval { from: from.min(to), to: from.max(to), error: touch_tolerance })

@@ -1,11 +1,11 @@
 //! [`Shape::separation`]: the distance or the penetration depth between two shapes, with their closest points.
 
 use super::swept_volume::local_stretch;
-use super::{Piece, SweptVolume};
+use super::{ConvexPiece, SweptVolume};
 use crate::Error;
-use crate::math::{Pose, Transform, Vec3};
-use crate::shape::convex::{Convex, Core, Gap};
-use crate::shape::{Geometry, Shape, without_minus_zero};
+use crate::math::{Pose, Transform, Vec3, without_minus_zero};
+use crate::shape::convex::{Convex, ConvexGap, Core};
+use crate::shape::{Geometry, Shape};
 
 /// The distance or the overlap between two shapes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,21 +54,21 @@ impl Shape {
             if is_swapped { (second, first) } else { (first, second) };
         let origin = mover_pose.transform().translation();
 
-        let mut best: Option<Gap> = None;
+        let mut best: Option<ConvexGap> = None;
         let mut measure = |convex: &Convex<'_>| {
             let max_gap = best.map_or(f64::INFINITY, |best| best.distance);
             best = nearest_piece(convex, origin, target, &pose, max_gap).map(|found| found.0).or(best);
         };
-        if let Some(piece) = Piece::whole(mover, &mover_pose, origin) {
+        if let Some(piece) = ConvexPiece::whole(mover, &mover_pose, origin) {
             measure(&piece.convex);
         } else if let Some(mesh) = mover.as_mesh() {
             (0..mesh.triangles().len())
                 .filter_map(|number| {
-                    Piece::triangle(number as u32, mesh.corners(number), &mover_pose, origin)
+                    ConvexPiece::triangle(number as u32, mesh.corners(number), &mover_pose, origin)
                 })
                 .for_each(|piece| measure(&piece.convex));
         }
-        Ok(best.map(|Gap { distance, normal, point, converged }| {
+        Ok(best.map(|ConvexGap { distance, normal, point, converged }| {
             let points = [origin + (point + normal * distance), origin + point];
             let (normal, points) =
                 if is_swapped { (-normal, [points[1], points[0]]) } else { (normal, points) };
@@ -101,9 +101,9 @@ pub(crate) fn nearest_piece<'a>(
     shape: &'a Shape,
     pose: &Pose,
     max_gap: f64,
-) -> Option<(Gap, Piece<'a>)> {
-    let mut best: Option<(Gap, Piece<'a>)> = None;
-    let mut offer = |piece: Option<Piece<'a>>| {
+) -> Option<(ConvexGap, ConvexPiece<'a>)> {
+    let mut best: Option<(ConvexGap, ConvexPiece<'a>)> = None;
+    let mut offer = |piece: Option<ConvexPiece<'a>>| {
         if let Some(piece) = piece {
             let gap = piece.against(convex).0.gap();
             let to_beat = best.map_or((max_gap, None), |best| (best.0.distance, best.1.triangle));
@@ -113,7 +113,7 @@ pub(crate) fn nearest_piece<'a>(
         }
         best.map_or(max_gap, |best| best.0.distance)
     };
-    if let Some(piece) = Piece::whole(shape, pose, origin) {
+    if let Some(piece) = ConvexPiece::whole(shape, pose, origin) {
         offer(Some(piece));
     } else if let Some(mesh) = shape.as_mesh().filter(|mesh| !mesh.bounds().is_empty()) {
         let core = SweptVolume {
@@ -124,8 +124,8 @@ pub(crate) fn nearest_piece<'a>(
         };
         let (bvh, stretch) = (mesh.bvh(), local_stretch(pose));
         let local_radius = |gap: f64| (gap + convex.radius) * stretch;
-        bvh.around(&core.envelope(pose, mesh.bounds()), local_radius(max_gap), &mut |triangle| {
-            local_radius(offer(Piece::triangle(
+        bvh.around(&core.local_bounds(pose, mesh.bounds()), local_radius(max_gap), &mut |triangle| {
+            local_radius(offer(ConvexPiece::triangle(
                 bvh.id(triangle),
                 mesh.corners_at(bvh, triangle),
                 pose,

@@ -1,7 +1,7 @@
 //! The volume that a convex shape sweeps, and the search of a mesh's BVH for the pieces that it may touch.
 
-use super::Piece;
-use crate::accel::{Bvh, Envelope, TriangleRef};
+use super::ConvexPiece;
+use crate::accel::{Bvh, ConvexBounds, TriangleRef};
 use crate::math::{Bounds, Pose, ROUNDING, Vec3};
 use crate::shape::Shape;
 use crate::shape::convex::Convex;
@@ -30,18 +30,18 @@ impl SweptVolume<'_> {
         shape: &Shape,
         pose: &Pose,
         mut far: f64,
-        visit: &mut dyn FnMut(&Piece<'_>) -> f64,
+        visit: &mut dyn FnMut(&ConvexPiece<'_>) -> f64,
     ) {
         if pose.is_collapsed() {
             return;
         }
-        if let Some(piece) = Piece::whole(shape, pose, self.origin) {
+        if let Some(piece) = ConvexPiece::whole(shape, pose, self.origin) {
             visit(&piece);
         } else if let Some(mesh) = shape.as_mesh() {
             let bvh = mesh.bvh();
             self.for_each_triangle(bvh, pose, mesh.bounds(), far, &mut |triangle| {
                 if let Some(piece) =
-                    Piece::triangle(bvh.id(triangle), mesh.corners_at(bvh, triangle), pose, self.origin)
+                    ConvexPiece::triangle(bvh.id(triangle), mesh.corners_at(bvh, triangle), pose, self.origin)
                 {
                     far = visit(&piece);
                 }
@@ -62,31 +62,37 @@ impl SweptVolume<'_> {
         visit: &mut dyn FnMut(TriangleRef) -> f64,
     ) {
         if !bounds.is_empty() {
-            bvh.sweep(&self.envelope(pose, bounds), pose.local_vector(self.direction), far, visit);
+            bvh.sweep(&self.local_bounds(pose, bounds), pose.local_vector(self.direction), far, visit);
         }
     }
 
     /// World-space bounds for culling, around the shape and its margin at the start.
     #[inline]
-    pub(crate) fn world_envelope(&self) -> Envelope {
+    pub(crate) fn world_bounds(&self) -> ConvexBounds {
         let (offset, axes @ [x, y, z]) = self.convex.core_box();
         let (center, radius) =
             (self.origin + (self.convex.center + offset), self.convex.radius + self.margin);
         let magnitude = self.origin.max_abs() + self.convex.center.max_abs() + self.margin.abs();
-        let blur = 64.0 * ROUNDING * magnitude + CULLING_MARGIN * self.convex.max_extent;
-        Envelope { center, axes, radius, half: x.abs() + y.abs() + z.abs() + Vec3::splat(radius), blur }
+        let padding = 64.0 * ROUNDING * magnitude + CULLING_MARGIN * self.convex.max_extent;
+        ConvexBounds {
+            center,
+            axes,
+            radius,
+            half: x.abs() + y.abs() + z.abs() + Vec3::splat(radius),
+            padding,
+        }
     }
 
     /// The same bounds in the local space of a shape that has this `pose` and these local `bounds`.
     #[inline]
-    pub(super) fn envelope(&self, pose: &Pose, bounds: Bounds) -> Envelope {
-        let world = self.world_envelope();
+    pub(super) fn local_bounds(&self, pose: &Pose, bounds: Bounds) -> ConvexBounds {
+        let world = self.world_bounds();
         if pose.is_identity() {
             return world;
         }
         let axes @ [x, y, z] = world.axes.map(|axis| pose.local_vector(axis));
         let distance = (world.center - pose.transform().translation()).max_abs() + world.half.max_abs();
-        Envelope {
+        ConvexBounds {
             center: pose.local_point(world.center),
             axes,
             radius: world.radius * local_stretch(pose),
@@ -94,7 +100,9 @@ impl SweptVolume<'_> {
                 + y.abs()
                 + z.abs()
                 + Vec3::from(inverse_rows(pose).map(Vec3::length)) * world.radius,
-            blur: pose.local_length(world.blur + 4.0 * (pose.displacement(bounds) + pose.drift() * distance)),
+            padding: pose.local_length(
+                world.padding + 4.0 * (pose.position_error(bounds) + pose.round_trip_error() * distance),
+            ),
         }
     }
 }

@@ -5,11 +5,13 @@
 
 use super::motion::rotation_by;
 use super::rotating_cast::RotatingMotion;
-use super::{Motion, Mover, Piece, PieceHit, Sweep, SweptVolume, check_length};
+use super::{ConvexPiece, Motion, Mover, PieceHit, Sweep, SweptVolume};
 use crate::Error;
-use crate::math::{Bounds, Pose, Quat, Transform, Vec3, check_point, check_size};
+use crate::math::{
+    Bounds, Pose, Quat, Transform, Vec3, check_length, check_point, check_size, without_minus_zero,
+};
+use crate::shape::Shape;
 use crate::shape::convex::{Convex, Feature};
-use crate::shape::{Shape, without_minus_zero};
 
 /// To cull the triangles of a rotating mesh, the mover's relative path is cut into straight slices. Each covers at
 /// most this angle in radians, unless that would take more than [`MAX_SLICES`].
@@ -168,7 +170,7 @@ impl RelativeFlight<'_> {
         let Sweep { mover, direction, length, .. } = &self.sweep;
         let pivot = start.translation() - mover.position();
         let nearest = pivot - *direction * pivot.dot(*direction).clamp(0.0, *length);
-        let radius = start.reach(bounds.magnitude()).length() + self.bounding_sphere.radius;
+        let radius = start.half_extents(bounds.magnitude()).length() + self.bounding_sphere.radius;
         !bounds.min.is_finite() || nearest.length() <= radius + (radius + length) / 1024.0
     }
 
@@ -179,7 +181,7 @@ impl RelativeFlight<'_> {
         if self.is_straight() { straight } else { SweptVolume { convex: &self.bounding_sphere, ..straight } }
     }
 
-    pub(crate) fn hit_on(&self, piece: &Piece<'_>, far: f64) -> Option<PieceHit> {
+    pub(crate) fn hit_on(&self, piece: &ConvexPiece<'_>, far: f64) -> Option<PieceHit> {
         let sweep = &self.sweep;
         if let Some(spin) = &self.spin {
             return spin.hit_on(&sweep.mover.convex, piece, sweep.tolerance, far);
@@ -201,9 +203,9 @@ impl RelativeFlight<'_> {
         shape: &Shape,
         pose: &Pose,
         mut far: f64,
-        take: &mut dyn FnMut(&Piece<'_>, PieceHit) -> f64,
+        take: &mut dyn FnMut(&ConvexPiece<'_>, PieceHit) -> f64,
     ) {
-        let mut visit = |piece: &Piece<'_>| {
+        let mut visit = |piece: &ConvexPiece<'_>| {
             if let Some(piece_hit) = self.hit_on(piece, far) {
                 far = take(piece, piece_hit).min(1.0);
             }

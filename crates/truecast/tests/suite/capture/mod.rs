@@ -9,7 +9,7 @@ use truecast::capture::{Answer, Capture, Recorder};
 use truecast::{Candidate, Cull, Filter, Mover, ObjectId, Query, Scene, Shape, Sweep, Vec3};
 
 use crate::support::soups::Triangle;
-use crate::support::{Dice, rays, scenes};
+use crate::support::{Rng, rays, scenes};
 
 fn ids(scene: &Scene) -> Vec<ObjectId> {
     scene.iter().map(|(id, _)| id).collect()
@@ -24,7 +24,7 @@ fn stripes(hit: &Candidate) -> bool {
     (hit.point.x * 3.0 + hit.point.y * 5.0 + hit.barycentrics[0]).rem_euclid(2.0) < 1.0
 }
 
-fn any_filter<'a>(dice: &mut Dice, ignored: &'a [ObjectId]) -> Filter<'a> {
+fn any_filter<'a>(rng: &mut Rng, ignored: &'a [ObjectId]) -> Filter<'a> {
     let changes: [fn(Filter<'a>) -> Filter<'a>; 7] = [
         |filter| filter.cull(Cull::Back),
         |filter| filter.cull(Cull::Front),
@@ -34,27 +34,27 @@ fn any_filter<'a>(dice: &mut Dice, ignored: &'a [ObjectId]) -> Filter<'a> {
         |filter| filter.solid(true),
         |filter| filter.predicate(&stripes),
     ];
-    let filter = if dice.one_in(4) { Filter::new().ignore(ignored) } else { Filter::new() };
-    changes.into_iter().fold(filter, |filter, change| if dice.one_in(4) { change(filter) } else { filter })
+    let filter = if rng.one_in(4) { Filter::new().ignore(ignored) } else { Filter::new() };
+    changes.into_iter().fold(filter, |filter, change| if rng.one_in(4) { change(filter) } else { filter })
 }
 
-fn movers(dice: &mut Dice) -> Vec<Shape> {
-    let points: Vec<_> = (0..9).map(|_| dice.point(0.3)).collect();
+fn movers(rng: &mut Rng) -> Vec<Shape> {
+    let points: Vec<_> = (0..9).map(|_| rng.point(0.3)).collect();
     let shapes =
         [Shape::sphere(0.2), Shape::capsule(0.1, 0.5), Shape::cuboid([0.2, 0.3, 0.1]), Shape::hull(points)];
     shapes.map(Result::unwrap).to_vec()
 }
 
 /// A random ray of any kind, a spawned ray, or a sweep.
-fn any_query<'a>(dice: &mut Dice, scene: &Scene, targets: &[Triangle], movers: &'a [Shape]) -> Query<'a> {
-    let ray = rays::aimed(dice, targets, 1.0);
-    match (dice.below(4), scene.cast(&ray, &Filter::new())) {
-        (0, Some(hit)) => hit.spawn(dice.point(1.0)).unwrap().into(),
+fn any_query<'a>(rng: &mut Rng, scene: &Scene, targets: &[Triangle], movers: &'a [Shape]) -> Query<'a> {
+    let ray = rays::aimed(rng, targets, 1.0);
+    match (rng.below(4), scene.cast(&ray, &Filter::new())) {
+        (0, Some(hit)) => hit.spawn(rng.point(1.0)).unwrap().into(),
         (1, _) => {
-            let mover = Mover::new(&movers[dice.below(movers.len())], dice.point(4.0)).unwrap();
-            let mover = if dice.one_in(2) { mover.with_rotation(dice.rotation()) } else { mover };
-            let motion = if dice.one_in(9) { Vec3::ZERO } else { dice.point(2.0) - mover.position() };
-            Sweep::new(mover, motion).unwrap().with_tolerance(dice.pick(&[0.0, 0.01])).unwrap().into()
+            let mover = Mover::new(&movers[rng.below(movers.len())], rng.point(4.0)).unwrap();
+            let mover = if rng.one_in(2) { mover.with_rotation(rng.rotation()) } else { mover };
+            let motion = if rng.one_in(9) { Vec3::ZERO } else { rng.point(2.0) - mover.position() };
+            Sweep::new(mover, motion).unwrap().with_tolerance(rng.pick(&[0.0, 0.01])).unwrap().into()
         }
         _ => ray.into(),
     }

@@ -4,28 +4,28 @@ use truecast::capture::{Answer, Recorder};
 use truecast::{Filter, Reason, Response, Scene, Transform, Vec3};
 
 use super::{any_filter, any_query, ask, ids, movers, replayed, through_bytes};
-use crate::support::{Dice, ball_at, for_seeds, placed, ray, scene_of, scenes};
+use crate::support::{Rng, ball_at, for_seeds, placed, ray, scene_of, scenes};
 
 /// Makes one random edit, of any kind that a scene allows.
-fn edit(dice: &mut Dice, scene: &mut Scene) {
-    let id = dice.pick(&ids(scene));
+fn edit(rng: &mut Rng, scene: &mut Scene) {
+    let id = rng.pick(&ids(scene));
     let mesh = scene.get(id).unwrap().shape().as_mesh();
-    let outcome = match (dice.below(12), mesh) {
-        (0, _) => scene.add(placed(scenes::primitive(dice), dice.transform(2.0))).map(drop),
+    let outcome = match (rng.below(12), mesh) {
+        (0, _) => scene.add(placed(scenes::primitive(rng), rng.transform(2.0))).map(drop),
         (1, _) if scene.len() > 1 => scene.remove(id).map(drop),
-        (2, _) => scene.set_shape(id, scenes::primitive(dice)),
-        (3, _) => scene.set_simple_shape(id, dice.one_in(2).then(|| scenes::primitive(dice))),
-        (4, _) => scene.set_enabled(id, dice.one_in(2)),
-        (5, _) => scene.set_layers(id, dice.pick(&[1, 2])),
-        (6, _) => scene.set_priority(id, dice.whole(2) as i32),
-        (7, _) => scene.set_response(id, scenes::channel(), dice.pick(&[Response::Block, Response::Ignore])),
-        (8, _) => scene.set_drawn_transform(id, Some(dice.transform(1.0))),
+        (2, _) => scene.set_shape(id, scenes::primitive(rng)),
+        (3, _) => scene.set_simple_shape(id, rng.one_in(2).then(|| scenes::primitive(rng))),
+        (4, _) => scene.set_enabled(id, rng.one_in(2)),
+        (5, _) => scene.set_layers(id, rng.pick(&[1, 2])),
+        (6, _) => scene.set_priority(id, rng.integer(2) as i32),
+        (7, _) => scene.set_response(id, scenes::channel(), rng.pick(&[Response::Block, Response::Ignore])),
+        (8, _) => scene.set_drawn_transform(id, Some(rng.transform(1.0))),
         (9, Some(mesh)) => {
             let vertices: Vec<_> =
                 (0..mesh.vertex_count()).map(|vertex| mesh.vertex(vertex) * 1.01).collect();
             scene.set_vertices(id, vertices)
         }
-        _ => scene.set_transform(id, dice.transform(1.0)),
+        _ => scene.set_transform(id, rng.transform(1.0)),
     };
     outcome.unwrap();
 }
@@ -43,18 +43,18 @@ fn describe(scene: &Scene) -> String {
 #[test]
 fn each_query_replays_bit_for_bit_in_the_scene_that_it_saw() {
     let (mut hits, mut trimmed) = (0, 0);
-    for_seeds(60, |dice| {
-        let ((mut scene, targets), movers) = (scenes::any(dice, 60), movers(dice));
-        let recorder = Recorder::new(dice.pick(&[0, 9000, 1 << 30, 1 << 30]));
+    for_seeds(60, |rng| {
+        let ((mut scene, targets), movers) = (scenes::any(rng, 60), movers(rng));
+        let recorder = Recorder::new(rng.pick(&[0, 9000, 1 << 30, 1 << 30]));
         let mut seen = Vec::new();
         for _ in 0..25 {
             // Chosen before the edits, so that a spawned ray may leave an object that has changed or gone.
-            let (query, ignored) = (any_query(dice, &scene, &targets, &movers), [dice.pick(&ids(&scene))]);
-            (0..dice.pick(&[0, 0, 0, 1, 1, 4])).for_each(|_| edit(dice, &mut scene));
-            if dice.one_in(20) {
+            let (query, ignored) = (any_query(rng, &scene, &targets, &movers), [rng.pick(&ids(&scene))]);
+            (0..rng.pick(&[0, 0, 0, 1, 1, 4])).for_each(|_| edit(rng, &mut scene));
+            if rng.one_in(20) {
                 scene = scene.clone();
             }
-            let answer = ask(&recorder, &scene, query, &any_filter(dice, &ignored), dice.one_in(4));
+            let answer = ask(&recorder, &scene, query, &any_filter(rng, &ignored), rng.one_in(4));
             seen.push((answer, describe(&scene)));
         }
         let capture = through_bytes(&recorder.capture());
@@ -117,7 +117,8 @@ fn a_material_is_kept() {
     let felt =
         truecast::Material::new().with_friction(0.1).and_then(|it| it.with_restitution(0.2)?.with_drag(0.3));
     let felt = felt.and_then(|it| it.with_rolling_resistance(0.4)).unwrap();
-    let (mut scene, recorder) = (crate::support::lone(truecast::Shape::plane()), Recorder::new(1 << 20));
+    let (mut scene, recorder) =
+        (crate::support::scene_of_shape(truecast::Shape::plane()), Recorder::new(1 << 20));
     let id = ids(&scene)[0];
     for material in [None, Some(felt)] {
         scene.set_material(id, material).unwrap();

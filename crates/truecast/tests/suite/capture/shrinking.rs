@@ -9,7 +9,7 @@ use truecast::{
 };
 
 use super::{any_filter, any_query, ids, movers, replayed, stripes, through_bytes};
-use crate::support::{ball_at, for_seeds, ray, scene_of, scenes, shared_scene_of, soups};
+use crate::support::{ball_at, for_seeds, merged_scene_of, ray, scene_of, scenes, soups};
 
 /// Whether the query hit, and the reasons and lengths for the first object. A spawned ray's lengths are
 /// rounded to `f32`.
@@ -26,14 +26,14 @@ fn size(shrunk: &Shrunk) -> (usize, u64) {
 #[test]
 fn a_shrunk_scene_gives_the_same_finding() {
     let (mut reasons, mut sizes) = (HashSet::new(), Vec::new());
-    for_seeds(100, |dice| {
-        let ((mut scene, targets), movers) = (scenes::any(dice, 48), movers(dice));
-        let [moved, ignored, expected] = [(); 3].map(|()| dice.pick(&ids(&scene)));
-        if dice.one_in(4) {
-            scene.set_transform(moved, dice.transform(3.0)).unwrap();
+    for_seeds(100, |rng| {
+        let ((mut scene, targets), movers) = (scenes::any(rng, 48), movers(rng));
+        let [moved, ignored, expected] = [(); 3].map(|()| rng.pick(&ids(&scene)));
+        if rng.one_in(4) {
+            scene.set_transform(moved, rng.transform(3.0)).unwrap();
         }
-        let (query, ignored) = (any_query(dice, &scene, &targets, &movers), [ignored]);
-        let (filter, expected) = (any_filter(dice, &ignored), Some(expected).filter(|_| !dice.one_in(3)));
+        let (query, ignored) = (any_query(rng, &scene, &targets, &movers), [ignored]);
+        let (filter, expected) = (any_filter(rng, &ignored), Some(expected).filter(|_| !rng.one_in(3)));
         let whole = main_findings(&scene.explain(query, &filter, expected).unwrap(), query.is_spawned());
 
         let shrunk = scene.shrink(query, &filter, expected).unwrap();
@@ -56,7 +56,7 @@ fn of_a_large_scene_the_two_triangles_that_matter_are_left() {
             .with_transform(Transform::from_translation(Vec3::Z * f64::from(3 * z)))
     };
     let scene =
-        shared_scene_of((0..4).map(at).chain((0..500).map(|x| ball_at([f64::from(x), 3.0, 0.0], 0.4))));
+        merged_scene_of((0..4).map(at).chain((0..500).map(|x| ball_at([f64::from(x), 3.0, 0.0], 0.4))));
     let filter = Filter::new().cull(Cull::Back).layers(7);
     let shrunk = scene.shrink(ray([0.11, 0.23, -5.0], Vec3::Z), &filter, Some(ids(&scene)[3])).unwrap();
     assert_eq!(shrunk.explanation().findings[0].reason, Reason::Blocked);

@@ -5,7 +5,7 @@ use truecast::{Cull, Object, Remedy, Shape, Transform, Vec3};
 
 use super::Setup;
 use crate::support::soups::{self, Triangle};
-use crate::support::{assert_near, for_seeds, placed, scene_of, shared_scene_of};
+use crate::support::{assert_near, for_seeds, merged_scene_of, placed, scene_of};
 
 /// A rectangle at depth `z` that faces the origin.
 fn quad([left, right]: [f64; 2], [low, high]: [f64; 2], z: f64) -> Vec<Triangle> {
@@ -36,7 +36,7 @@ fn welding_closes_a_crack_of_any_width() {
 
 #[test]
 fn welding_closes_a_seam_between_objects() {
-    let mut setup = Setup::new(shared_scene_of(halves(0.001).map(|half| object(&half))));
+    let mut setup = Setup::new(merged_scene_of(halves(0.001).map(|half| object(&half))));
     let found = setup.findings_on(setup.id(1)).remove(0);
     assert_eq!(
         (found.reason, found.other, &found.remedy),
@@ -116,9 +116,9 @@ fn the_room_between_two_parts_of_a_mesh_is_no_hole() {
 fn no_ray_beside_a_fine_sheet_goes_through_a_hole() {
     let setup =
         Setup::new(scene_of([Object::new("", Shape::height_field([0.0; 900], 30, [4.0, 4.0]).unwrap())]));
-    for_seeds(100, |dice| {
-        let (from, beside) = (dice.point(3.0) + Vec3::Y * 3.5, Vec3::new(2.11, 0.0, 0.0) + dice.point(0.1));
-        let setup = Setup { from, direction: beside + Vec3::Z * dice.point(2.0).z - from, ..setup.clone() };
+    for_seeds(100, |rng| {
+        let (from, beside) = (rng.point(3.0) + Vec3::Y * 3.5, Vec3::new(2.11, 0.0, 0.0) + rng.point(0.1));
+        let setup = Setup { from, direction: beside + Vec3::Z * rng.point(2.0).z - from, ..setup.clone() };
         assert!(setup.findings_on(setup.id(0)).iter().all(|finding| finding.reason != Hole));
     });
 }

@@ -3,34 +3,34 @@
 use truecast::{Cull, Geometry, Reason, Shape, Transform, Vec3};
 
 use super::Setup;
-use crate::support::{Dice, assert_near, for_seeds, scenes};
+use crate::support::{Rng, assert_near, for_seeds, scenes};
 
-fn any_setup(dice: &mut Dice) -> Setup {
-    let mut setup = Setup::new(scenes::any(dice, 40).0);
+fn any_setup(rng: &mut Rng) -> Setup {
+    let mut setup = Setup::new(scenes::any(rng, 40).0);
     let movers = [Shape::sphere(0.2), Shape::capsule(0.1, 0.6), Shape::cuboid([0.2, 0.3, 0.4])];
-    setup.mover = dice.one_in(3).then(|| dice.pick(&movers).unwrap());
-    (setup.from, setup.direction) = match dice.one_in(4) {
-        true => (dice.lattice_point(3), dice.lattice_direction(2)),
-        false => (dice.point(5.0), dice.point(1.0)),
+    setup.mover = rng.one_in(3).then(|| rng.pick(&movers).unwrap());
+    (setup.from, setup.direction) = match rng.one_in(4) {
+        true => (rng.lattice_point(3), rng.lattice_direction(2)),
+        false => (rng.point(5.0), rng.point(1.0)),
     };
-    setup.range.1 = dice.pick(&[f64::INFINITY, 1.0, 5.0]);
-    (setup.cull, setup.layers) = (dice.pick(&[Cull::None, Cull::Back]), dice.pick(&[1, 3, 3]));
-    setup.channel = dice.one_in(4).then(scenes::channel);
-    (setup.simple, setup.solid) = (dice.one_in(3), dice.one_in(5));
-    let mut any_id = || setup.id(dice.below(setup.scene.len()));
+    setup.range.1 = rng.pick(&[f64::INFINITY, 1.0, 5.0]);
+    (setup.cull, setup.layers) = (rng.pick(&[Cull::None, Cull::Back]), rng.pick(&[1, 3, 3]));
+    setup.channel = rng.one_in(4).then(scenes::channel);
+    (setup.simple, setup.solid) = (rng.one_in(3), rng.one_in(5));
+    let mut any_id = || setup.id(rng.below(setup.scene.len()));
     let (ignored, rejected) = (any_id(), any_id());
-    setup.ignored.extend(dice.one_in(5).then_some(ignored));
-    setup.rejected = dice.one_in(5).then_some(rejected);
+    setup.ignored.extend(rng.one_in(5).then_some(ignored));
+    setup.rejected = rng.one_in(5).then_some(rejected);
     setup
 }
 
 #[test]
 fn the_reported_hit_is_that_of_the_query() {
-    for_seeds(300, |dice| {
-        let mut setup = any_setup(dice);
-        let id = setup.id(dice.below(setup.scene.len()));
-        if dice.one_in(3) {
-            setup.scene.set_transform(id, dice.transform(2.0)).unwrap();
+    for_seeds(300, |rng| {
+        let mut setup = any_setup(rng);
+        let id = setup.id(rng.below(setup.scene.len()));
+        if rng.one_in(3) {
+            setup.scene.set_transform(id, rng.transform(2.0)).unwrap();
         }
         for expected in [None, Some(id)] {
             let (why, hit) = (setup.explain(expected), setup.hit());
@@ -46,9 +46,9 @@ fn the_reported_hit_is_that_of_the_query() {
 #[test]
 fn the_remedies_together_make_any_query_hit_any_object() {
     let mut remedied = 0;
-    for_seeds(500, |dice| {
-        let mut setup = any_setup(dice);
-        let id = setup.id(dice.below(setup.scene.len()));
+    for_seeds(500, |rng| {
+        let mut setup = any_setup(rng);
+        let id = setup.id(rng.below(setup.scene.len()));
         let findings = setup.findings_on(id);
         if setup.hit() == Some(id)
             || findings.iter().any(|finding| finding.remedy == Some(truecast::Remedy::GiveSize))
@@ -87,12 +87,12 @@ fn the_remedies_together_make_any_query_hit_any_object() {
 fn a_near_miss_is_the_least_gap() {
     const LENGTH: f64 = 64.0;
     let mut compared = 0;
-    for_seeds(200, |dice| {
-        let (from, radius) = (dice.point(5.0) - Vec3::Y * 8.0, 1.0 / 1024.0);
+    for_seeds(200, |rng| {
+        let (from, radius) = (rng.point(5.0) - Vec3::Y * 8.0, 1.0 / 1024.0);
         let movers = [None, Shape::sphere(radius).ok(), Shape::cuboid([0.2, 0.3, 0.4]).ok()];
-        let (kind, scene) = (dice.below(3), scenes::any(dice, 200).0);
+        let (kind, scene) = (rng.below(3), scenes::any(rng, 200).0);
         let setup = Setup { from, direction: Vec3::Y, mover: movers[kind].clone(), ..Setup::new(scene) };
-        let id = setup.id(dice.below(setup.scene.len()));
+        let id = setup.id(rng.below(setup.scene.len()));
         let (object, findings) = (setup.scene.get(id).unwrap(), setup.findings_on(id));
         let Some(miss) = findings.iter().find(|finding| finding.reason == Reason::NearMiss) else { return };
         if findings.iter().any(|finding| finding.reason == Reason::Behind)

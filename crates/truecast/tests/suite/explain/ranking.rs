@@ -4,14 +4,14 @@ use truecast::Reason::*;
 use truecast::{Filter, Object, Reason, Transform, Vec3};
 
 use super::Setup;
-use crate::support::{Dice, ball_at, ray, shared_scene_of};
+use crate::support::{Rng, ball_at, merged_scene_of, ray};
 
 /// The object's index and the reason of each finding, for a scene of `objects` and 300 others that are far
 /// from the ray.
 fn ranked(objects: impl IntoIterator<Item = Object>, max: f64) -> Vec<(usize, Reason)> {
-    let mut dice = Dice::new(1);
-    let crowd = (0..300).map(|_| ball_at(Vec3::new(30.0, 0.0, 0.0) + dice.point(20.0), 0.5));
-    let scene = shared_scene_of(objects.into_iter().chain(crowd));
+    let mut rng = Rng::new(1);
+    let crowd = (0..300).map(|_| ball_at(Vec3::new(30.0, 0.0, 0.0) + rng.point(20.0), 0.5));
+    let scene = merged_scene_of(objects.into_iter().chain(crowd));
     let setup = Setup { layers: 1, range: (0.0, max), from: Vec3::new(0.0, 0.0, -1.0), ..Setup::new(scene) };
     let place = |object| setup.scene.iter().position(|(id, _)| id == object).unwrap();
     setup.explain(None).findings.iter().map(|finding| (place(finding.object), finding.reason)).collect()
@@ -53,7 +53,7 @@ fn the_hit_comes_first_and_then_what_was_passed_on_the_way() {
 #[test]
 fn of_many_expected_objects_the_likeliest_few_are_reported() {
     let row = (0..200).map(|x| ball_at([f64::from(x) - 70.6, 0.0, 5.0], 0.3));
-    let scene = shared_scene_of(row.chain([ball_at([0.0, 0.0, 9.0], 1.0)]));
+    let scene = merged_scene_of(row.chain([ball_at([0.0, 0.0, 9.0], 1.0)]));
     let ids: Vec<_> = scene.iter().map(|(id, _)| id).collect();
     let why = scene.explain(ray(Vec3::ZERO, Vec3::Z), &Filter::new(), ids[..200].to_vec()).unwrap();
     let objects: Vec<_> = why.findings.iter().map(|finding| finding.object).collect();

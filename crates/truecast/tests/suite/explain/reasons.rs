@@ -4,7 +4,7 @@ use truecast::Reason::*;
 use truecast::{Channel, Cull, Error, Filter, Object, Quat, Ray, Remedy, Response, Shape, Transform, Vec3};
 
 use super::Setup;
-use crate::support::{assert_near_point, ball_at, ray, scene_of, shared_scene_of, soups};
+use crate::support::{assert_near_point, ball_at, merged_scene_of, ray, scene_of, soups};
 
 fn at(x: f64, z: f64) -> Transform {
     Transform::from_translation([x, 0.0, z])
@@ -118,7 +118,7 @@ fn every_cause_is_listed() {
 #[test]
 fn a_disabled_member_of_a_shared_tree() {
     let cube = |z| Object::new("", soups::mesh(&soups::cube())).with_transform(at(0.0, z));
-    let scene = shared_scene_of([cube(5.0).with_enabled(false), cube(9.0)]);
+    let scene = merged_scene_of([cube(5.0).with_enabled(false), cube(9.0)]);
     Setup::new(scene).assert_remedied(&[(Disabled, None)], 1);
 }
 
@@ -250,7 +250,7 @@ fn bad_ids_and_poses_are_refused() {
 
 #[test]
 fn a_predicate_is_reported_where_there_is_no_way_out_to_hit() {
-    let mut setup = Setup::new(crate::support::lone(Shape::plane()));
+    let mut setup = Setup::new(crate::support::scene_of_shape(Shape::plane()));
     (setup.from, setup.direction, setup.rejected) = (-Vec3::Y, -Vec3::Y, Some(setup.id(0)));
     setup.assert_remedied(&[(Filtered, None), (StartedInside, None)], 2);
 }

@@ -11,22 +11,22 @@ fn a_step_that_meets_nothing_ends_as_the_full_step_does() {
     // A filter with a predicate turns the fast path off.
     let keep = |_: &Candidate| true;
     let (full, mut contacts) = (Filter::new().predicate(&keep), Vec::new());
-    for_seeds(24, |dice| {
-        let heights: Vec<_> = (0..36).map(|_| dice.between(-0.5, 0.8)).collect();
+    for_seeds(24, |rng| {
+        let heights: Vec<_> = (0..36).map(|_| rng.between(-0.5, 0.8)).collect();
         let mut objects =
             vec![floor(), Object::new("", Shape::height_field(heights, 6, [9.0, 9.0]).unwrap())];
         for _ in 0..6 {
-            let corner = dice.point(4.0).project_on_plane(Vec3::Y);
-            objects.push(block(corner, corner + dice.point(1.0).abs() + Vec3::splat(0.1), dice.one_in(2)));
+            let corner = rng.point(4.0).project_on_plane(Vec3::Y);
+            objects.push(block(corner, corner + rng.point(1.0).abs() + Vec3::splat(0.1), rng.one_in(2)));
         }
         objects.push(ball_at([1.0, -2.0, 0.0], 2.9));
-        let walker = person().with_surface_speed(dice.one_in(2)).with_air_acceleration(9.0).unwrap();
-        let walker = walker.with_acceleration(20.0, dice.pick(&[30.0, f64::INFINITY])).unwrap();
-        let mut walk = Walk::new(objects, walker, dice.point(1.0) + Vec3::Y * 2.5, dice.pick(&RATES));
+        let walker = person().with_surface_speed(rng.one_in(2)).with_air_acceleration(9.0).unwrap();
+        let walker = walker.with_acceleration(20.0, rng.pick(&[30.0, f64::INFINITY])).unwrap();
+        let mut walk = Walk::new(objects, walker, rng.point(1.0) + Vec3::Y * 2.5, rng.pick(&RATES));
         let mut input = WalkInput::default();
         for _ in 0..300 {
-            input = if dice.one_in(20) { WalkInput::new(dice.point(5.0)) } else { input };
-            let input = input.with_jump(if dice.one_in(60) { 4.0 } else { 0.0 });
+            input = if rng.one_in(20) { WalkInput::new(rng.point(5.0)) } else { input };
+            let input = input.with_jump(if rng.one_in(60) { 4.0 } else { 0.0 });
             let slow = walker.step(&walk.scene, &full, &walk.state, &input, 1.0 / walk.hz, &mut contacts);
             let states = [walk.step(input), slow.unwrap()];
             let [found, expected] = states.map(|it| {

@@ -4,7 +4,7 @@ use truecast::motion::{Slider, SliderState};
 use truecast::{Filter, Material, Motion, Object, Scene, Shape, Transform, Vec3};
 
 use super::{G, block, extruded, floor, lathe, slope, tilted};
-use crate::support::{Dice, assert_near, assert_near_point, scene_of, soups};
+use crate::support::{Rng, assert_near, assert_near_point, scene_of, soups};
 
 pub(super) const RATES: [f64; 3] = [30.0, 60.0, 240.0];
 
@@ -256,11 +256,11 @@ fn a_belt_brings_it_up_to_speed_and_a_bat_strikes_it() {
 
 #[test]
 fn a_batch_of_bullets_stays_in_a_turning_shell_with_the_bits_of_single_steps() {
-    let (dice, filter, mut contacts) = (&mut Dice::new(3), Filter::new(), Vec::new());
+    let (rng, filter, mut contacts) = (&mut Rng::new(3), Filter::new(), Vec::new());
     let mut scene = scene_of([Object::new("shell", soups::mesh(&soups::octahedron(1)))]);
     let (id, bullet) =
         (scene.find("shell").unwrap(), Slider::new(1e-3).unwrap().with_default_material(material(0.1, 0.6)));
-    let mut states: Vec<_> = (0..100).map(|_| SliderState::new(dice.point(0.2), dice.point(300.0))).collect();
+    let mut states: Vec<_> = (0..100).map(|_| SliderState::new(rng.point(0.2), rng.point(300.0))).collect();
     for tick in 0..12 {
         if tick >= 6 {
             let turn =

@@ -9,7 +9,7 @@ use truecast::{Filter, NearestPoint, ObjectId, PointQuery, Scene, Shape, Transfo
 
 use super::{at, nearest};
 use crate::support::soups::{self, Triangle};
-use crate::support::{Dice, assert_near, assert_near_point, for_seeds, lone, magnitude, placed};
+use crate::support::{Rng, assert_near, assert_near_point, for_seeds, magnitude, placed, scene_of_shape};
 use crate::support::{rays, scene_of, scenes};
 
 /// The exact squared distance, from the normal equations of the face and of each edge. Returns `None` if the
@@ -37,18 +37,18 @@ fn exact_squared_distance(triangle: Triangle, point: Vec3) -> Option<Exact> {
     [(&a, &b), (&b, &c), (&c, &a)].into_iter().map(to_edge).min()
 }
 
-fn point_near(dice: &mut Dice, soup: &[Triangle]) -> Vec3 {
-    let reach = dice.pick(&[0.0, 1e-12, 1e-7, 1e-3, 0.3, 1.0, 3.0, 1e3]);
-    if dice.one_in(4) { dice.lattice_point(5) * 0.5 } else { rays::target(dice, soup) + dice.point(reach) }
+fn point_near(rng: &mut Rng, soup: &[Triangle]) -> Vec3 {
+    let reach = rng.pick(&[0.0, 1e-12, 1e-7, 1e-3, 0.3, 1.0, 3.0, 1e3]);
+    if rng.one_in(4) { rng.lattice_point(5) * 0.5 } else { rays::target(rng, soup) + rng.point(reach) }
 }
 
 #[test]
 fn one_triangle_is_right_to_rounding_however_thin() {
-    for_seeds(400, |dice| {
-        let soup = soups::any(dice, 8);
-        let triangle @ [a, b, c] = dice.pick(&soup);
-        let point = point_near(dice, &[triangle]);
-        let found = lone(soups::mesh(&[triangle])).nearest(&at(point), &Filter::new());
+    for_seeds(400, |rng| {
+        let soup = soups::any(rng, 8);
+        let triangle @ [a, b, c] = rng.pick(&soup);
+        let point = point_near(rng, &[triangle]);
+        let found = scene_of_shape(soups::mesh(&[triangle])).nearest(&at(point), &Filter::new());
         let expected = exact_squared_distance(triangle, point);
         assert_eq!(found.is_some(), expected.is_some());
         let (Some(found), Some(expected)) = (found, expected) else { return };
@@ -63,9 +63,9 @@ fn one_triangle_is_right_to_rounding_however_thin() {
 
 #[test]
 fn a_point_on_a_slanted_face_or_edge_is_at_no_distance() {
-    for_seeds(200, |dice| {
-        let [a, b, c] = [(); 3].map(|()| dice.lattice_point(1000));
-        let scene = lone(soups::mesh(&[[a, b, c].map(|corner| corner * 7.0)]));
+    for_seeds(200, |rng| {
+        let [a, b, c] = [(); 3].map(|()| rng.lattice_point(1000));
+        let scene = scene_of_shape(soups::mesh(&[[a, b, c].map(|corner| corner * 7.0)]));
         for point in [a * 7.0, a * 3.0 + b * 4.0, a + b * 2.0 + c * 4.0] {
             let found = scene.nearest(&at(point).with_max(0.0).unwrap(), &Filter::new()).unwrap();
             assert_eq!((found.distance, found.point), (0.0, point));
@@ -105,10 +105,10 @@ impl BruteForce {
 
 #[test]
 fn trees_and_batches_change_no_bit() {
-    for_seeds(150, |dice| {
-        let ((scene, soup), simple) = (scenes::any(dice, 130), dice.one_in(4));
+    for_seeds(150, |rng| {
+        let ((scene, soup), simple) = (scenes::any(rng, 130), rng.one_in(4));
         let (brute_force, filter) = (BruteForce::of(&scene, simple), Filter::new().simple(simple));
-        let query = |_| at(point_near(dice, &soup)).with_max(dice.pick(&[0.0, 0.5, 1e9, 1e9, 1e9])).unwrap();
+        let query = |_| at(point_near(rng, &soup)).with_max(rng.pick(&[0.0, 0.5, 1e9, 1e9, 1e9])).unwrap();
         let (queries, mut answers): (Vec<_>, _) = ((0..24).map(query).collect(), Vec::new());
         scene.nearest_batch(&queries, &filter, &mut answers);
         assert_eq!(answers, queries.iter().map(|query| brute_force.nearest(query)).collect::<Vec<_>>());
@@ -117,20 +117,20 @@ fn trees_and_batches_change_no_bit() {
 
 #[test]
 fn no_scale_stretch_or_distance_hides_the_nearest_triangle() {
-    for_seeds(150, |dice| {
-        let (size, offset) = (dice.pick(&[1e-20, 1.0, 1.0, 1e15]), dice.pick(&[0.0, 0.0, 1e3, 1e7, 1e11]));
-        let shift = dice.point(offset);
-        let soup = soups::mapped(&soups::any(dice, 130), |corner| (corner + shift) * size);
-        let stretch = Transform::from_scale([1.0, dice.pick(&[1.0, 1e-4, 300.0]), 1.0]);
+    for_seeds(150, |rng| {
+        let (size, offset) = (rng.pick(&[1e-20, 1.0, 1.0, 1e15]), rng.pick(&[0.0, 0.0, 1e3, 1e7, 1e11]));
+        let shift = rng.point(offset);
+        let soup = soups::mapped(&soups::any(rng, 130), |corner| (corner + shift) * size);
+        let stretch = Transform::from_scale([1.0, rng.pick(&[1.0, 1e-4, 300.0]), 1.0]);
         let placings =
-            [Transform::IDENTITY, stretch, dice.transform(1e6 * size) * stretch * dice.transform(0.0)];
-        let transform = dice.pick(&placings);
+            [Transform::IDENTITY, stretch, rng.transform(1e6 * size) * stretch * rng.transform(0.0)];
+        let transform = rng.pick(&placings);
         let scene =
-            scene_of([placed(soups::mesh(&soup).with_quality(dice.pick(&soups::QUALITIES)), transform)]);
+            scene_of([placed(soups::mesh(&soup).with_quality(rng.pick(&soups::QUALITIES)), transform)]);
         let brute_force = BruteForce::of(&scene, false);
         for _ in 0..16 {
-            let reach = size * dice.pick(&[0.0, 1e-6, 1.0, 1.0, 1e4, 1e9]);
-            let query = at(transform.point(rays::target(dice, &soup)) + dice.point(reach));
+            let reach = size * rng.pick(&[0.0, 1e-6, 1.0, 1.0, 1e4, 1e9]);
+            let query = at(transform.point(rays::target(rng, &soup)) + rng.point(reach));
             assert_eq!(scene.nearest(&query, &Filter::new()), brute_force.nearest(&query));
         }
     });
@@ -138,11 +138,12 @@ fn no_scale_stretch_or_distance_hides_the_nearest_triangle() {
 
 #[test]
 fn a_placed_mesh_is_as_near_as_its_moved_vertices() {
-    for_seeds(40, |dice| {
-        let (soup, transform) = (soups::potato(dice, 2), dice.transform(3.0));
+    for_seeds(40, |rng| {
+        let (soup, transform) = (soups::bumpy_sphere(rng, 2), rng.transform(3.0));
         let moved = soups::mapped(&soup, |corner| transform.point(corner));
-        let (scene, baked) = (scene_of([placed(soups::mesh(&soup), transform)]), lone(soups::mesh(&moved)));
-        for point in [(); 20].map(|()| dice.point(6.0)) {
+        let (scene, baked) =
+            (scene_of([placed(soups::mesh(&soup), transform)]), scene_of_shape(soups::mesh(&moved)));
+        for point in [(); 20].map(|()| rng.point(6.0)) {
             let (found, expected) = (nearest(&scene, point), nearest(&baked, point));
             assert_near(found.distance, expected.distance, 1e-13);
             assert_near_point(found.point, expected.point, 1e-12);

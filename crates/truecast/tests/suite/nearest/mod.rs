@@ -6,7 +6,7 @@ mod solids;
 
 use truecast::{Cull, Filter, NearestPoint, Object, PointQuery, Response, Scene, Shape, Transform, Vec3};
 
-use crate::support::{ball_at, for_seeds, lone, placed, scene_of, scenes, shared_scene_of, soups};
+use crate::support::{ball_at, for_seeds, merged_scene_of, placed, scene_of, scene_of_shape, scenes, soups};
 
 fn at(point: impl Into<Vec3>) -> PointQuery {
     PointQuery::new(point).unwrap()
@@ -44,7 +44,8 @@ fn filters_and_ranges_choose_among_objects() {
 fn a_solid_filter_stops_at_a_point_that_is_inside() {
     let cube = || Object::new("", soups::mesh(&soups::cube()));
     let far_cube = cube().with_transform(Transform::from_translation([9.0, 0.0, 0.0]));
-    for scene in [scene_of([cube()]), shared_scene_of([far_cube, cube()]), lone(Shape::sphere(1.0).unwrap())]
+    for scene in
+        [scene_of([cube()]), merged_scene_of([far_cube, cube()]), scene_of_shape(Shape::sphere(1.0).unwrap())]
     {
         let found = scene.nearest(&at([0.5, 0.0, 0.0]), &Filter::new().solid(true)).unwrap();
         assert_eq!((found.distance, found.point, found.started_inside), (0.0, Vec3::X * 0.5, true));
@@ -59,7 +60,7 @@ fn bad_points_and_ranges_are_refused_and_empty_scenes_give_nothing() {
     assert!(PointQuery::new([f64::NAN, 0.0, 0.0]).is_err() && PointQuery::new([0.0, 2e30, 0.0]).is_err());
     assert!(at([0.0; 3]).with_max(-1.0).is_err() && at([0.0; 3]).with_max(f64::NAN).is_err());
     let flat = soups::mesh(&[[Vec3::ZERO, Vec3::X, Vec3::X * 2.0], [Vec3::Y; 3]]);
-    for scene in [Scene::new(), lone(soups::mesh(&[])), lone(flat)] {
+    for scene in [Scene::new(), scene_of_shape(soups::mesh(&[])), scene_of_shape(flat)] {
         assert_eq!(scene.nearest(&at([0.0; 3]), &Filter::new()), None);
         assert!(!scene.solids(&Filter::new()).contains(&at([0.0; 3])));
     }
@@ -67,11 +68,11 @@ fn bad_points_and_ranges_are_refused_and_empty_scenes_give_nothing() {
 
 #[test]
 fn questions_about_a_point_allocate_nothing() {
-    for_seeds(16, |dice| {
-        let ((scene, _), filter) = (scenes::any(dice, 60), Filter::new().solid(dice.one_in(2)));
+    for_seeds(16, |rng| {
+        let ((scene, _), filter) = (scenes::any(rng, 60), Filter::new().solid(rng.one_in(2)));
         let solids = scene.solids(&filter);
         let allocations = allocation_counter::measure(|| {
-            for query in [(); 20].map(|()| at(dice.point(3.0))) {
+            for query in [(); 20].map(|()| at(rng.point(3.0))) {
                 std::hint::black_box((solids.signed_distance(&query), solids.winding_number(&query)));
             }
         });

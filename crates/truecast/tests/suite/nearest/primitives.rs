@@ -6,7 +6,9 @@
 use truecast::{Filter, Geometry, Shape, Side, Transform, Vec3};
 
 use super::{at, nearest};
-use crate::support::{Dice, assert_near, assert_near_point, for_seeds, lone, placed, scene_of, scenes};
+use crate::support::{
+    Rng, assert_near, assert_near_point, for_seeds, placed, scene_of, scene_of_shape, scenes,
+};
 
 fn support(shape: &Shape, transform: &Transform, direction: Vec3) -> f64 {
     let local = Vec3::from(transform.columns().map(|column| column.dot(direction)));
@@ -37,11 +39,11 @@ fn implicit_value(shape: &Shape, point: Vec3) -> f64 {
 }
 
 /// Maximises `value` over unit vectors, by random hill climbing with several restarts.
-fn maximize(dice: &mut Dice, value: impl Fn(Vec3) -> f64) -> f64 {
+fn maximize(rng: &mut Rng, value: impl Fn(Vec3) -> f64) -> f64 {
     let mut one = || {
         let (mut best, mut step) = ((f64::MIN, Vec3::ZERO), 1.0);
         for _ in 0..120 {
-            let direction = (best.1 + dice.point(step)).try_normalize().unwrap();
+            let direction = (best.1 + rng.point(step)).try_normalize().unwrap();
             let found = value(direction);
             (best, step) = if found > best.0 { ((found, direction), step * 1.3) } else { (best, step * 0.9) };
         }
@@ -50,29 +52,29 @@ fn maximize(dice: &mut Dice, value: impl Fn(Vec3) -> f64) -> f64 {
     (0..8).map(|_| one()).fold(f64::MIN, f64::max)
 }
 
-fn any_transform(dice: &mut Dice) -> Transform {
-    let stretch = Transform::from_scale([(); 3].map(|()| dice.pick(&[1.0, 1.0, 1.0, 0.1, 0.01, 3.0, -1.0])));
+fn any_transform(rng: &mut Rng) -> Transform {
+    let stretch = Transform::from_scale([(); 3].map(|()| rng.pick(&[1.0, 1.0, 1.0, 0.1, 0.01, 3.0, -1.0])));
     let (before, after) =
-        (Transform::from_rotation(dice.rotation()), Transform::from_rotation(dice.rotation()));
-    let choices = [stretch, after * stretch, stretch * before, dice.transform(0.0) * stretch * before];
-    dice.pick(&choices)
+        (Transform::from_rotation(rng.rotation()), Transform::from_rotation(rng.rotation()));
+    let choices = [stretch, after * stretch, stretch * before, rng.transform(0.0) * stretch * before];
+    rng.pick(&choices)
 }
 
 #[test]
 fn every_primitive_is_right_from_both_sides_under_any_transform() {
-    for_seeds(6000, |dice| {
-        let (shape, transform) = (scenes::primitive(dice), any_transform(dice));
+    for_seeds(6000, |rng| {
+        let (shape, transform) = (scenes::primitive(rng), any_transform(rng));
         if matches!(shape.geometry(), Geometry::Plane) {
             return;
         }
         // Include centres, axes and planes of symmetry, because the nearest point is discontinuous there.
-        let noise = dice.pick(&[0.0, 0.0, 1e-15, 1e-9]);
-        let local = match dice.below(4) {
-            0 => dice.lattice_point(2) * 0.25 + dice.point(noise),
-            1 => dice.point(3.0),
-            _ => [0, 1, 2].map(|axis| shape.bounds().max[axis] * dice.between(-1.0, 1.0)).into(),
+        let noise = rng.pick(&[0.0, 0.0, 1e-15, 1e-9]);
+        let local = match rng.below(4) {
+            0 => rng.lattice_point(2) * 0.25 + rng.point(noise),
+            1 => rng.point(3.0),
+            _ => [0, 1, 2].map(|axis| shape.bounds().max[axis] * rng.between(-1.0, 1.0)).into(),
         };
-        let point = if dice.one_in(6) { dice.point(5.0) } else { transform.point(local) };
+        let point = if rng.one_in(6) { rng.point(5.0) } else { transform.point(local) };
         let inverse = transform.try_inverse().unwrap();
         let scene = scene_of([placed(shape.clone(), transform)]);
         let found = scene.solids(&Filter::new()).signed_distance(&at(point));
@@ -85,7 +87,7 @@ fn every_primitive_is_right_from_both_sides_under_any_transform() {
         if depth < -1e-9 {
             assert_eq!(found.side, Side::Inside);
             assert!(
-                closest.distance <= 1e-13 - maximize(dice, value),
+                closest.distance <= 1e-13 - maximize(rng, value),
                 "{shape:?} {transform:?} {point} {closest:?}"
             );
             assert_near(-value(closest.normal), closest.distance, 1e-11);
@@ -113,13 +115,13 @@ fn a_sheared_plane_is_measured_along_its_normal() {
     let found = scene.solids(&Filter::new()).signed_distance(&at([3.0, -3.0, 7.0]));
     assert_near(found.distance().unwrap(), -5.0, 1e-15);
     assert_near_point(found.nearest.unwrap().point, [0.0, 1.0, 7.0], 1e-15);
-    assert_eq!(nearest(&lone(Shape::plane()), [1e20, 0.1, 3.0]).distance, 0.1);
+    assert_eq!(nearest(&scene_of_shape(Shape::plane()), [1e20, 0.1, 3.0]).distance, 0.1);
 }
 
 #[test]
 fn a_power_of_two_scales_answers_bit_for_bit() {
-    for_seeds(300, |dice| {
-        let (shape, transform, point) = (scenes::primitive(dice), dice.transform(1.0), dice.point(2.0));
+    for_seeds(300, |rng| {
+        let (shape, transform, point) = (scenes::primitive(rng), rng.transform(1.0), rng.point(2.0));
         let answer = |scale: f64| {
             let scene = scene_of([placed(shape.clone(), Transform::from_scale([scale; 3]) * transform)]);
             let found = nearest(&scene, point * scale);

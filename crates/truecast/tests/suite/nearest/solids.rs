@@ -6,7 +6,7 @@ use truecast::{Filter, Object, Scene, Shape, Side, Transform, Vec3};
 
 use super::at;
 use crate::support::soups::{self, Triangle};
-use crate::support::{Dice, assert_near, for_seeds, lone, placed, rays, scene_of, shared_scene_of};
+use crate::support::{Rng, assert_near, for_seeds, merged_scene_of, placed, rays, scene_of, scene_of_shape};
 
 fn side(scene: &Scene, point: impl Into<Vec3>) -> Side {
     scene.solids(&Filter::new()).signed_distance(&at(point)).side
@@ -27,7 +27,7 @@ fn flipped(soup: &[Triangle]) -> Vec<Triangle> {
 
 #[test]
 fn a_graze_does_not_flip_inside_and_outside() {
-    let scene = lone(soups::mesh(&soups::octahedron(0)));
+    let scene = scene_of_shape(soups::mesh(&soups::octahedron(0)));
     let solids = scene.solids(&Filter::new());
     // These points are in line with an edge along each axis, so the test ray grazes one whichever way it goes.
     for point in [[-3.0, 0.5, 0.5], [0.5, -3.0, 0.5], [0.5, 0.5, -3.0]] {
@@ -40,10 +40,10 @@ fn a_graze_does_not_flip_inside_and_outside() {
 }
 
 /// Splits the triangles into several objects, some of which have a transform of their own.
-fn in_pieces(dice: &mut Dice, soup: &[Triangle]) -> Vec<Object> {
-    let count = dice.pick(&[1, 2, 7, soup.len()]);
+fn in_pieces(rng: &mut Rng, soup: &[Triangle]) -> Vec<Object> {
+    let count = rng.pick(&[1, 2, 7, soup.len()]);
     let piece = |piece: &[Triangle]| {
-        let transform = if dice.one_in(3) { dice.lattice_transform() } else { Transform::IDENTITY };
+        let transform = if rng.one_in(3) { rng.lattice_transform() } else { Transform::IDENTITY };
         let inverse = transform.try_inverse().unwrap();
         let local = soups::mapped(piece, |corner| inverse.point(corner));
         placed(soups::mesh(&if transform.determinant() < 0.0 { flipped(&local) } else { local }), transform)
@@ -53,19 +53,19 @@ fn in_pieces(dice: &mut Dice, soup: &[Triangle]) -> Vec<Object> {
 
 #[test]
 fn heaps_of_cubes_are_right_in_any_pieces_and_with_any_faces_flipped() {
-    for_seeds(120, |dice| {
+    for_seeds(120, |rng| {
         let mut cells: Vec<_> =
             (0..27).map(|n| Vec3::from([n % 3, n / 3 % 3, n / 9].map(f64::from))).collect();
-        cells.retain(|cell| *cell == Vec3::ZERO || dice.one_in(2));
+        cells.retain(|cell| *cell == Vec3::ZERO || rng.one_in(2));
         let mut soup = soups::cubes(&cells);
-        dice.shuffle(&mut soup);
-        let flips = dice.pick(&[0, 0, 1, soup.len()]);
+        rng.shuffle(&mut soup);
+        let flips = rng.pick(&[0, 0, 1, soup.len()]);
         soup[..flips].iter_mut().for_each(|triangle| triangle.swap(1, 2));
-        let objects = in_pieces(dice, &soup);
-        let scene = if dice.one_in(2) { scene_of(objects) } else { shared_scene_of(objects) };
+        let objects = in_pieces(rng, &soup);
+        let scene = if rng.one_in(2) { scene_of(objects) } else { merged_scene_of(objects) };
         let solids = scene.solids(&Filter::new());
         assert_eq!(solids.open_objects(), []);
-        let queries: Vec<_> = (0..60).map(|_| at(dice.lattice_point(4) * 0.5 + Vec3::splat(1.5))).collect();
+        let queries: Vec<_> = (0..60).map(|_| at(rng.lattice_point(4) * 0.5 + Vec3::splat(1.5))).collect();
         let mut answers = Vec::new();
         solids.signed_distance_batch(&queries, &mut answers);
         for (query, answer) in queries.iter().zip(answers) {
@@ -101,7 +101,7 @@ fn overlaps_are_inside_and_cavities_are_not() {
             both.chunks(12).map(object).collect(),
             both.chunks(5).map(object).collect(),
         ];
-        for scene in parts.map(shared_scene_of) {
+        for scene in parts.map(merged_scene_of) {
             assert_eq!([side(&scene, [0.0; 3]), side(&scene, [-1.5, 0.0, 0.0])], [at_center, in_first]);
             assert_eq!(side(&scene, [-1.5, 2.25, 0.0]), Side::Outside);
         }
@@ -134,9 +134,9 @@ fn an_open_mesh_says_so_and_spoils_no_other() {
 
 #[test]
 fn hulls_have_an_inside_and_height_fields_do_not() {
-    let hull = lone(Shape::hull(soups::vertices(&soups::cube())).unwrap());
+    let hull = scene_of_shape(Shape::hull(soups::vertices(&soups::cube())).unwrap());
     assert_eq!(hull.solids(&Filter::new()).signed_distance(&at([0.5, 0.0, 0.0])).distance(), Some(-0.5));
-    let field = lone(Shape::height_field([0.0; 4], 2, [2.0, 2.0]).unwrap());
+    let field = scene_of_shape(Shape::height_field([0.0; 4], 2, [2.0, 2.0]).unwrap());
     assert_eq!(side(&field, [0.0, -1.0, 0.0]), Side::Open);
     assert_near(field.solids(&Filter::new()).winding_number(&at([0.0, -1.0, 0.0])), 1.0 / 6.0, 1e-15);
 }
@@ -156,19 +156,19 @@ fn by_definition(soup: &[Triangle], point: Vec3) -> f64 {
 
 #[test]
 fn winding_numbers_are_the_sum_of_solid_angles() {
-    for_seeds(150, |dice| {
-        let is_lattice = dice.one_in(2);
-        let mut soup = if is_lattice { soups::lattice(dice, 60) } else { soups::potato(dice, 2) };
-        soup.truncate(soup.len() - dice.below(soup.len() / 2));
-        let transform = if is_lattice { dice.lattice_transform() } else { dice.transform(1.0) };
+    for_seeds(150, |rng| {
+        let is_lattice = rng.one_in(2);
+        let mut soup = if is_lattice { soups::lattice(rng, 60) } else { soups::bumpy_sphere(rng, 2) };
+        soup.truncate(soup.len() - rng.below(soup.len() / 2));
+        let transform = if is_lattice { rng.lattice_transform() } else { rng.transform(1.0) };
         let piece = |piece: &[Triangle]| placed(soups::mesh(piece), transform);
-        let scene = shared_scene_of(soup.chunks(dice.pick(&[20, 1000])).map(piece));
+        let scene = merged_scene_of(soup.chunks(rng.pick(&[20, 1000])).map(piece));
         let (solids, world) = (scene.solids(&Filter::new()), soups::mapped(&soup, |at| transform.point(at)));
         for _ in 0..20 {
-            let point = transform.point(match dice.below(3) {
-                0 if is_lattice => dice.lattice_point(4) * 0.5,
-                1 => rays::target(dice, &soup) - Vec3::Y * dice.between(0.1, 2.0),
-                _ => dice.point(3.0),
+            let point = transform.point(match rng.below(3) {
+                0 if is_lattice => rng.lattice_point(4) * 0.5,
+                1 => rays::target(rng, &soup) - Vec3::Y * rng.between(0.1, 2.0),
+                _ => rng.point(3.0),
             });
             // The winding number jumps at a surface. Unless the point is on the lattice, rounding could put the
             // reference sum on either side of the jump.

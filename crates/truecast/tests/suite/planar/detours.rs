@@ -83,10 +83,10 @@ fn a_closed_wire_is_led_round_wherever_it_begins() {
 #[test]
 fn wires_that_are_obstacles_are_rerouted_as_if_one_at_a_time() {
     let mut moved = 0;
-    for_seeds(16, |dice| {
+    for_seeds(16, |rng| {
         let wire = |device| {
-            let near = point(dice, 7.0);
-            let mut item = Item::wire(Polyline::from_curve(any_curve(dice, near, 2.0)).unwrap());
+            let near = point(rng, 7.0);
+            let mut item = Item::wire(Polyline::from_curve(any_curve(rng, near, 2.0)).unwrap());
             item.device = Some(device);
             item
         };
@@ -142,10 +142,10 @@ fn among_points(ends: [Vec2; 2], obstacles: &[Curve], clearance: f64) -> f64 {
 #[test]
 fn no_path_through_many_points_is_shorter() {
     let mut bent = 0;
-    for_seeds(25, |dice| {
+    for_seeds(25, |rng| {
         let curves = [(); 4].map(|()| {
-            let near = point(dice, 2.0);
-            any_curve(dice, near, 1.5)
+            let near = point(rng, 2.0);
+            any_curve(rng, near, 1.5)
         });
         let (ends, obstacles) =
             ([[-9.0, 0.1], [9.0, -0.1]], curves.map(|curve| Polyline::from_curve(curve).unwrap()));

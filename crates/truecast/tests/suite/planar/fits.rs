@@ -31,10 +31,10 @@ fn long_lines_at_a_tiny_angle_are_refused_by_that_angle() {
 #[test]
 fn no_nearby_circle_fits_better_however_short_the_arc() {
     let (mut squares, mut count) = (0.0, 0.0_f64);
-    for_seeds(60, |dice| {
-        let (center, sweep) = (point(dice, 1.0) * dice.pick(&[1.0, 1e6]), dice.pick(&[0.2, 1.0, 6.0]));
+    for_seeds(60, |rng| {
+        let (center, sweep) = (point(rng, 1.0) * rng.pick(&[1.0, 1e6]), rng.pick(&[0.2, 1.0, 6.0]));
         let points: Vec<_> = (0..20)
-            .map(|step| center + heading(sweep * f64::from(step) / 20.0) * (10.0 + noise(dice) * 0.003))
+            .map(|step| center + heading(sweep * f64::from(step) / 20.0) * (10.0 + noise(rng) * 0.003))
             .collect();
         let fit = FittedCircle::fit(&points, Outliers::Keep).unwrap();
         // At the least sum of squares, its gradient is zero.
@@ -63,17 +63,18 @@ fn a_line_fit_is_the_same_at_every_slope() {
 
 #[test]
 fn outliers_are_left_out_and_named() {
-    for_seeds(10, |dice| {
+    for_seeds(10, |rng| {
         let strays: Vec<usize> = (0..60).filter(|number| number % 3 == 1).collect();
-        let offsets: Vec<_> =
-            (0..60)
-                .map(|number| {
-                    if strays.contains(&number) { dice.between(1.0, 4.0) } else { dice.between(-0.01, 0.01) }
-                })
-                .collect();
+        let offsets: Vec<_> = (0..60)
+            .map(
+                |number| {
+                    if strays.contains(&number) { rng.between(1.0, 4.0) } else { rng.between(-0.01, 0.01) }
+                },
+            )
+            .collect();
         let line: Vec<_> = offsets.iter().zip(0..).map(|(off, x)| Vec2::new(f64::from(x), *off)).collect();
         let ring: Vec<_> = line.iter().map(|point| heading(point.x / 15.0) * (5.0 + point.y)).collect();
-        let outliers = dice.pick(&[Outliers::Reject, Outliers::Beyond(0.1)]);
+        let outliers = rng.pick(&[Outliers::Reject, Outliers::Beyond(0.1)]);
         assert_eq!(FittedLine::fit(&line, outliers).unwrap().outliers, strays);
         let circle = FittedCircle::fit(&ring, outliers).unwrap();
         assert_about(circle.radius, 5.0, 0.01);
@@ -86,9 +87,9 @@ fn outliers_are_left_out_and_named() {
 #[test]
 fn a_corner_scatters_as_its_uncertainty_says() {
     let (mut seen, mut stated) = (0.0, 0.0);
-    for_seeds(600, |dice| {
+    for_seeds(600, |rng| {
         let [a, b] = [0.3, 0.8].map(|angle| {
-            let along = |step| heading(angle) * f64::from(step) + Vec2::new(noise(dice), noise(dice)) * 0.05;
+            let along = |step| heading(angle) * f64::from(step) + Vec2::new(noise(rng), noise(rng)) * 0.05;
             FittedLine::fit(&(10..22).map(along).collect::<Vec<_>>(), Outliers::Keep).unwrap()
         });
         let corner = Corner::of(&a, &b, MIN_ANGLE, 0.0).unwrap();
@@ -121,11 +122,11 @@ fn a_robust_fit_keeps_points_that_are_only_rounded() {
     assert_about(libm::atan(fit.direction.y / fit.direction.x).to_degrees(), 0.9, 0.1);
     assert!(fit.outliers.is_empty() && fit.angle_uncertainty > 0.0);
 
-    for_seeds(100, |dice| {
+    for_seeds(100, |rng| {
         let (slope, height, unit) =
-            (dice.between(-0.03, 0.03), dice.between(0.0, 1.0), dice.pick(&[1.0, 0.0254, 5.0]));
+            (rng.between(-0.03, 0.03), rng.between(0.0, 1.0), rng.pick(&[1.0, 0.0254, 5.0]));
         let (stride, is_upright, origin) =
-            (dice.pick(&[1.0, 3.0, 0.377]), dice.one_in(2), dice.pick(&[0.0, 1e6]));
+            (rng.pick(&[1.0, 3.0, 0.377]), rng.one_in(2), rng.pick(&[0.0, 1e6]));
         let mut points = Vec::new();
         for x in (0..80).map(|number| f64::from(number) * stride) {
             let y = (height + slope * x).round() + if points.len() == 40 { 4.0 } else { 0.0 };

@@ -4,7 +4,7 @@ use truecast::Vec2;
 use truecast::planar::measure::{Calipers, Corner, GrayImage, Pick, Polarity, Refusal};
 
 use super::{assert_about, assert_at, heading, noise, point};
-use crate::support::Dice;
+use crate::support::Rng;
 
 const SIDE: usize = 128;
 
@@ -14,10 +14,10 @@ fn step(distance: f64, blur: f64) -> f64 {
 }
 
 /// Renders an 8-bit image with a contrast of 160, noise of the given standard deviation, and uneven lighting.
-fn render(dice: &mut Dice, deviation: f64, shade: &dyn Fn(Vec2) -> f64) -> GrayImage {
+fn render(rng: &mut Rng, deviation: f64, shade: &dyn Fn(Vec2) -> f64) -> GrayImage {
     let level = |index: usize| {
         let at = Vec2::new((index % SIDE) as f64, (index / SIDE) as f64);
-        (40.0 + 160.0 * shade(at) + 0.1 * at.x + deviation * noise(dice)).round() as f32
+        (40.0 + 160.0 * shade(at) + 0.1 * at.x + deviation * noise(rng)).round() as f32
     };
     GrayImage::new([SIDE; 2], (0..SIDE * SIDE).map(level).collect()).unwrap()
 }
@@ -28,18 +28,18 @@ fn side(ray: Vec2, offset: Vec2) -> f64 {
 
 #[test]
 fn blurred_noisy_corners_are_within_a_twentieth_of_a_pixel_and_scatter_as_stated() {
-    let (mut seen, mut stated, count, dice) = (0.0, 0.0, 60, &mut Dice::new(0));
+    let (mut seen, mut stated, count, rng) = (0.0, 0.0, 60, &mut Rng::new(0));
     // The number of corners is fixed, because Gaussian noise is unbounded and one corner among thousands would exceed
     // the limit.
     for _ in 0..count {
-        let (start, opening) = (dice.between(0.0, 6.3), dice.between(1.2, 2.0));
-        let (rays, blur) = ([heading(start), heading(start + opening)], dice.between(0.7, 1.6));
-        let apex = Vec2::splat(64.0) - (rays[0] + rays[1]) * 36.0 + point(dice, 0.5);
+        let (start, opening) = (rng.between(0.0, 6.3), rng.between(1.2, 2.0));
+        let (rays, blur) = ([heading(start), heading(start + opening)], rng.between(0.7, 1.6));
+        let apex = Vec2::splat(64.0) - (rays[0] + rays[1]) * 36.0 + point(rng, 0.5);
         let shade = |at: Vec2| step(side(rays[0], at - apex), blur) * step(-side(rays[1], at - apex), blur);
-        let image = render(dice, 2.0, &shade);
+        let image = render(rng, 2.0, &shade);
         // The guides are several pixels off, and run past the corner and out of the image.
         let guides = rays
-            .map(|ray| (Calipers::default(), [-8.0, 130.0].map(|far| apex + ray * far + point(dice, 3.0))));
+            .map(|ray| (Calipers::default(), [-8.0, 130.0].map(|far| apex + ray * far + point(rng, 3.0))));
         let [a, b] = Calipers::edges(&image, guides).unwrap();
         let corner = Corner::of(&a.line, &b.line, 0.01, 0.5).unwrap();
         assert_at(corner.point, apex, 0.05);
@@ -59,10 +59,10 @@ fn blurred_noisy_corners_are_within_a_twentieth_of_a_pixel_and_scatter_as_stated
 
 #[test]
 fn polarity_and_pick_choose_among_the_edges_of_a_bar() {
-    let dice = &mut Dice::new(1);
+    let rng = &mut Rng::new(1);
     for axis in 0..2 {
         let image =
-            render(dice, 1.0, &|at| step(at[1 - axis] - 58.3, 1.0) - 0.8 * step(at[1 - axis] - 68.6, 1.0));
+            render(rng, 1.0, &|at| step(at[1 - axis] - 58.3, 1.0) - 0.8 * step(at[1 - axis] - 68.6, 1.0));
         // On the screen, the right of a guide that runs right is below it, and that of one that runs up is to the right.
         let guide = if axis == 0 { [[10.0, 65.0], [110.0, 65.0]] } else { [[65.0, 110.0], [65.0, 10.0]] };
         for (polarity, pick, expected) in [
@@ -87,7 +87,7 @@ fn polarity_and_pick_choose_among_the_edges_of_a_bar() {
 #[test]
 fn a_burr_does_not_move_an_edge() {
     let burr = |at: Vec2| if (40.0..60.0).contains(&at.x) { 1.5 } else { 0.0 };
-    let image = render(&mut Dice::new(2), 2.0, &|at| step(at.y - 60.25 - burr(at), 1.0));
+    let image = render(&mut Rng::new(2), 2.0, &|at| step(at.y - 60.25 - burr(at), 1.0));
     let edge = Calipers::default().edge(&image, [[0.0, 62.0], [127.0, 57.0]].map(Vec2::from)).unwrap();
     assert_about(edge.line.point.y, 60.25, 0.02);
     assert_eq!(edge.line.outliers.len(), 4);
@@ -95,7 +95,7 @@ fn a_burr_does_not_move_an_edge() {
 
 #[test]
 fn noise_alone_and_guides_outside_the_image_give_no_edge() {
-    let image = render(&mut Dice::new(3), 8.0, &|_| 0.5);
+    let image = render(&mut Rng::new(3), 8.0, &|_| 0.5);
     for guide in [[[5.0, 60.0], [120.0, 70.0]], [[-50.0, -60.0], [1e20, -70.0]], [[3.0, 3.0], [4.0, 4.0]]] {
         assert!(matches!(
             Calipers::default().edge(&image, guide.map(Vec2::from)),
@@ -106,9 +106,9 @@ fn noise_alone_and_guides_outside_the_image_give_no_edge() {
 
 /// How far the edge that is found near the line `y = 60.3 + slope * (x - 64)` is from it, and the stated uncertainty.
 /// `shade` takes the distance below that line, and X.
-fn edge_error(dice: &mut Dice, noise: f64, slope: f64, shade: &dyn Fn(f64, f64) -> f64) -> [f64; 2] {
+fn edge_error(rng: &mut Rng, noise: f64, slope: f64, shade: &dyn Fn(f64, f64) -> f64) -> [f64; 2] {
     let on_line = |x: f64| Vec2::new(x, 60.3 + slope * (x - 64.0));
-    let image = render(dice, noise, &|at| shade((at.y - on_line(at.x).y) / libm::hypot(1.0, slope), at.x));
+    let image = render(rng, noise, &|at| shade((at.y - on_line(at.x).y) / libm::hypot(1.0, slope), at.x));
     let guide = [20.0, 108.0].map(|x| on_line(x) - Vec2::new(0.0, 0.6));
     let line = Calipers::default().edge(&image, guide).unwrap().line;
     [line.offset(on_line(64.0)).abs(), line.offset_uncertainty]
@@ -118,7 +118,7 @@ fn edge_error(dice: &mut Dice, noise: f64, slope: f64, shade: &dyn Fn(f64, f64) 
 fn a_second_edge_beside_each_arm_does_not_pull_a_corner() {
     let apex = Vec2::new(50.3, 60.6);
     let corner = |at: Vec2, inset: f64| step(at.x - apex.x - inset, 1.0) * step(at.y - apex.y - inset, 1.0);
-    let image = render(&mut Dice::new(4), 1.0, &|at| 0.6 * (corner(at, 0.0) + corner(at, 5.0)));
+    let image = render(&mut Rng::new(4), 1.0, &|at| 0.6 * (corner(at, 0.0) + corner(at, 5.0)));
     for start in [45.0, 80.0] {
         let guides = [[[start, 60.0], [125.0, 60.0]], [[50.0, start + 10.0], [50.0, 125.0]]];
         let [a, b] =
@@ -134,12 +134,12 @@ fn a_second_edge_beside_each_arm_does_not_pull_a_corner() {
 
 #[test]
 fn close_edges_are_separated_or_the_uncertainty_covers_the_error() {
-    let dice = &mut Dice::new(5);
+    let rng = &mut Rng::new(5);
     for gap in [1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 8.0, 11.0] {
         for other in [1.0, 1.5, 0.5, 0.2, -0.4, -1.0] {
-            let (blur, slope) = (dice.between(0.7, 1.5), dice.pick(&[0.0, 0.03, 0.4]));
+            let (blur, slope) = (rng.between(0.7, 1.5), rng.pick(&[0.0, 0.03, 0.4]));
             let shade = |below: f64, _| 0.5 * (step(below, blur) + other * step(below - gap, blur));
-            let [error, stated] = edge_error(dice, 1.0, slope, &shade);
+            let [error, stated] = edge_error(rng, 1.0, slope, &shade);
             let case = format!("{gap} px apart, {other} as strong, blur {blur:.2}: {error:.3} ± {stated:.3}");
             if gap > 4.0 * blur {
                 assert!(error < 0.05 && stated < 0.05, "{case}");
@@ -152,20 +152,20 @@ fn close_edges_are_separated_or_the_uncertainty_covers_the_error() {
 
 #[test]
 fn an_edge_is_found_beside_one_that_converges_and_among_many() {
-    let dice = &mut Dice::new(6);
+    let rng = &mut Rng::new(6);
     let wedge = |below: f64, x: f64| 0.5 * (step(below, 1.0) + step(below - 4.0 - x / 32.0, 1.0));
     let stripes = |below: f64, _| {
         (0..6).map(|n| step(below - 4.0 * f64::from(n), 0.9) * f64::from(1 - n % 2 * 2)).sum()
     };
     for shade in [&wedge as &dyn Fn(f64, f64) -> f64, &stripes] {
-        let [error, stated] = edge_error(dice, 1.0, 0.05, shade);
+        let [error, stated] = edge_error(rng, 1.0, 0.05, shade);
         assert!(error <= 3.0 * stated + 0.02 && stated < 0.1, "{error} ± {stated}");
     }
 }
 
 #[test]
 fn a_blur_that_is_not_gaussian_is_still_one_edge() {
-    let dice = &mut Dice::new(7);
+    let rng = &mut Rng::new(7);
     for (noise, slope) in [(0.0, 0.0), (0.0, 0.1), (2.0, 0.1)] {
         let ramp = |width: f64| move |below: f64, _| (below / width + 0.5).clamp(0.0, 1.0);
         let sharpened = |below: f64, _| 1.5 * step(below, 1.0) - 0.5 * step(below, 2.0);
@@ -175,7 +175,7 @@ fn a_blur_that_is_not_gaussian_is_still_one_edge() {
                 .into_iter()
                 .enumerate()
         {
-            let [error, stated] = edge_error(dice, noise, slope, shade);
+            let [error, stated] = edge_error(rng, noise, slope, shade);
             assert!(error < 0.06 && stated < 0.1, "{number}: {error} ± {stated}");
         }
     }
@@ -185,10 +185,10 @@ fn a_blur_that_is_not_gaussian_is_still_one_edge() {
 fn an_edge_with_no_grey_pixels_keeps_its_slope_and_owns_up_to_the_grid() {
     let hard = |below: f64, _| f64::from(u8::from(below > 0.0));
     for slope in [0.0, 0.008, 0.015, 0.1] {
-        let [error, stated] = edge_error(&mut Dice::new(8), 0.0, slope, &hard);
+        let [error, stated] = edge_error(&mut Rng::new(8), 0.0, slope, &hard);
         assert!(error <= 3.0 * stated && stated < 0.3, "{slope}: {error} ± {stated}");
     }
-    let image = render(&mut Dice::new(8), 0.0, &|at| hard(at.y - 60.2 - 0.015 * at.x, 0.0));
+    let image = render(&mut Rng::new(8), 0.0, &|at| hard(at.y - 60.2 - 0.015 * at.x, 0.0));
     let line = Calipers::default().edge(&image, [[0.0, 61.0], [99.0, 61.0]].map(Vec2::from)).unwrap().line;
     assert_about(line.direction.y, 0.015, 0.003);
     assert_eq!(line.outliers, []);

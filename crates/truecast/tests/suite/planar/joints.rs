@@ -6,7 +6,7 @@ use truecast::planar::{Curve, Polyline};
 
 use super::wiring::{plan, repaired};
 use super::{assert_at, path};
-use crate::support::{Dice, for_seeds};
+use crate::support::{Rng, for_seeds};
 
 /// A separate polyline for each pair of neighbouring points.
 fn lines(points: &[[f64; 2]]) -> Vec<Polyline> {
@@ -72,11 +72,11 @@ fn among_wires_a_joint_can_cross_but_a_junction_cannot() {
 }
 
 /// A random walk on a small grid that visits no point twice. Two such walks often share vertices and edges.
-fn grid_walk(dice: &mut Dice) -> Vec<[f64; 2]> {
-    let mut points = vec![[dice.whole(1), dice.whole(1)]];
+fn grid_walk(rng: &mut Rng) -> Vec<[f64; 2]> {
+    let mut points = vec![[rng.integer(1), rng.integer(1)]];
     for _ in 0..14 {
         let (last, step) =
-            (points[points.len() - 1], dice.pick(&[[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]]));
+            (points[points.len() - 1], rng.pick(&[[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]]));
         let next = [last[0] + step[0], last[1] + step[1]];
         points.extend((!points.contains(&next)).then_some(next));
     }
@@ -86,15 +86,15 @@ fn grid_walk(dice: &mut Dice) -> Vec<[f64; 2]> {
 #[test]
 fn exploding_wires_and_walls_into_lines_changes_no_count() {
     let mut total = 0;
-    for_seeds(1500, |dice| {
-        let (turn, origin) = (super::heading(dice.pick(&[0.0, 0.7])), Vec2::splat(dice.pick(&[0.0, 1e4])));
+    for_seeds(1500, |rng| {
+        let (turn, origin) = (super::heading(rng.pick(&[0.0, 0.7])), Vec2::splat(rng.pick(&[0.0, 1e4])));
         let place = |[x, y]: [f64; 2]| (origin + turn * x + Vec2::new(-turn.y, turn.x) * y).to_array();
-        let walks = [(); 2].map(|()| grid_walk(dice).into_iter().map(place).collect::<Vec<_>>());
+        let walks = [(); 2].map(|()| grid_walk(rng).into_iter().map(place).collect::<Vec<_>>());
         let [wires, walls] = walks.each_ref().map(|walk| {
             let flipped =
-                |pair: &[[f64; 2]]| if dice.one_in(2) { path(pair) } else { path(&[pair[1], pair[0]]) };
+                |pair: &[[f64; 2]]| if rng.one_in(2) { path(pair) } else { path(&[pair[1], pair[0]]) };
             let mut lines: Vec<_> = walk.windows(2).map(flipped).collect();
-            dice.shuffle(&mut lines);
+            rng.shuffle(&mut lines);
             [vec![path(walk)], lines]
         });
         let expected = crossings(&wires[0], &walls[0]);

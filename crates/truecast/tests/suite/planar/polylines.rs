@@ -59,10 +59,10 @@ fn a_path_crosses_an_outline_an_odd_number_of_times_to_get_in() {
     let outline = [[-2.0, -2.0], [2.0, -2.0], [2.0, 2.0], [0.0, 0.0], [-2.0, 2.0]];
     let outline = Polyline::new(&outline.map(|point| (point.into(), 0.0)), true).unwrap();
     let (mut at_vertices, mut overlaps) = (0, 0);
-    for_seeds(1000, |dice| {
-        let middle = [(); 3].map(|()| [dice.whole(3), dice.whole(3)]);
+    for_seeds(1000, |rng| {
+        let middle = [(); 3].map(|()| [rng.integer(3), rng.integer(3)]);
         let wire = path(&[&[[5.0, 4.0]][..], &middle, &[[0.0, -1.0]]].concat());
-        let found = wire.intersections(&outline, within(dice.pick(&[0.0, 1e-6])));
+        let found = wire.intersections(&outline, within(rng.pick(&[0.0, 1e-6])));
         let crossings = found.iter().filter(|found| found.kind == Crossing);
         at_vertices +=
             crossings.clone().filter(|found| found.along.iter().any(|at| at.fract() == 0.0)).count();

@@ -27,9 +27,9 @@ fn lattice_kind([a, b, c, d]: [[i64; 2]; 4]) -> Option<Kind> {
 
 #[test]
 fn lattice_segments_meet_as_whole_numbers_say_also_at_survey_coordinates() {
-    for_seeds(3000, |dice| {
-        let points = [(); 4].map(|()| [dice.whole(2) as i64, dice.whole(2) as i64]);
-        let origin = dice.pick(&[0.0, 5_432_109.0, -1e12]);
+    for_seeds(3000, |rng| {
+        let points = [(); 4].map(|()| [rng.integer(2) as i64, rng.integer(2) as i64]);
+        let origin = rng.pick(&[0.0, 5_432_109.0, -1e12]);
         let [a, b, c, d] = points.map(|point| point.map(|whole| origin + whole as f64 / 1024.0));
         let (Ok(ours), Ok(theirs)) = (Curve::segment(a, b), Curve::segment(c, d)) else { return };
         for rules in [Rules::EXACT, within(1e-9)] {
@@ -45,8 +45,8 @@ fn lattice_segments_meet_as_whole_numbers_say_also_at_survey_coordinates() {
 #[test]
 fn curves_cross_where_their_samples_change_side() {
     let mut total = 0;
-    for_seeds(700, |dice| {
-        let [a, b] = [(); 2].map(|()| any_curve(dice, Vec2::ZERO, 1.0));
+    for_seeds(700, |rng| {
+        let [a, b] = [(); 2].map(|()| any_curve(rng, Vec2::ZERO, 1.0));
         let found = a.intersections(&b, Rules::EXACT);
         let side = |point: Vec2| {
             let foot = b.nearest(point);
@@ -74,9 +74,9 @@ fn curves_cross_where_their_samples_change_side() {
 
 #[test]
 fn distances_are_the_least_of_any_samples() {
-    for_seeds(150, |dice| {
-        let [a, b] = [(); 2].map(|()| any_curve(dice, Vec2::ZERO, 1.0));
-        let (gap, target) = (a.gap(&b), point(dice, 2.0));
+    for_seeds(150, |rng| {
+        let [a, b] = [(); 2].map(|()| any_curve(rng, Vec2::ZERO, 1.0));
+        let (gap, target) = (a.gap(&b), point(rng, 2.0));
         let least =
             |distance: &dyn Fn(Vec2) -> f64| samples(&a).into_iter().map(distance).fold(f64::MAX, f64::min);
         for (ours, sampled) in [
@@ -91,9 +91,9 @@ fn distances_are_the_least_of_any_samples() {
 
 #[test]
 fn survey_coordinates_change_no_parameter() {
-    for_seeds(300, |dice| {
-        let [p, q, r] = [(); 3].map(|()| Vec2::new(dice.whole(999), dice.whole(999)) / 1024.0);
-        let (radius, bulge) = (dice.between(0.1, 1.0), dice.between(-2.0, 2.0));
+    for_seeds(300, |rng| {
+        let [p, q, r] = [(); 3].map(|()| Vec2::new(rng.integer(999), rng.integer(999)) / 1024.0);
+        let (radius, bulge) = (rng.between(0.1, 1.0), rng.between(-2.0, 2.0));
         let [near, far] = [Vec2::ZERO, Vec2::new(500_000.0, 9_000_000.0)].map(|origin| {
             let arc = Curve::arc(origin + p, radius, 1.0, 5.0).unwrap();
             arc.intersections(&Curve::bulged(origin + q, origin + r, bulge).unwrap(), Rules::EXACT)
@@ -105,12 +105,12 @@ fn survey_coordinates_change_no_parameter() {
 
 #[test]
 fn the_index_finds_what_trying_every_pair_finds() {
-    for_seeds(8, |dice| {
-        let rules = within(dice.pick(&[0.0, 0.05]));
-        let mut curves = vec![Curve::line(point(dice, 5.0), point(dice, 1.0)).unwrap()];
-        for _ in 0..dice.below(150) {
-            let near = point(dice, 8.0) * dice.pick(&[1.0, 1.0, 0.1, 1e6]);
-            curves.push(any_curve(dice, near, 1.0));
+    for_seeds(8, |rng| {
+        let rules = within(rng.pick(&[0.0, 0.05]));
+        let mut curves = vec![Curve::line(point(rng, 5.0), point(rng, 1.0)).unwrap()];
+        for _ in 0..rng.below(150) {
+            let near = point(rng, 8.0) * rng.pick(&[1.0, 1.0, 0.1, 1e6]);
+            curves.push(any_curve(rng, near, 1.0));
         }
         let (set, few) = (CurveSet::new(curves.clone()), CurveSet::new(curves[..curves.len() / 3].to_vec()));
         let meetings =
@@ -126,7 +126,7 @@ fn the_index_finds_what_trying_every_pair_finds() {
                 pairs().filter(|&(a, b)| wanted(a, b)).flat_map(|(a, b)| meetings(a, b)).collect();
             assert_eq!(found, expected);
         }
-        let probe = any_curve(dice, Vec2::ZERO, 3.0);
+        let probe = any_curve(rng, Vec2::ZERO, 3.0);
         let near = (0..curves.len()).filter(|&number| probe.gap(&curves[number]).distance <= 0.5);
         assert_eq!(set.near(&probe, 0.5), near.collect::<Vec<_>>());
     });
@@ -135,8 +135,8 @@ fn the_index_finds_what_trying_every_pair_finds() {
 
 #[test]
 fn split_pieces_chain_up_keep_their_length_and_cross_nothing() {
-    for_seeds(40, |dice| {
-        let curves: Vec<_> = (0..8).map(|_| any_curve(dice, Vec2::ZERO, 1.0)).collect();
+    for_seeds(40, |rng| {
+        let curves: Vec<_> = (0..8).map(|_| any_curve(rng, Vec2::ZERO, 1.0)).collect();
         let split = CurveSet::new(curves.clone()).split(Rules::EXACT);
         for (curve, pieces) in curves.iter().zip(&split) {
             assert_about(pieces.iter().map(Curve::length).sum(), curve.length(), 1e-12);

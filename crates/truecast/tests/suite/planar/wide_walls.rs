@@ -6,7 +6,7 @@ use truecast::planar::{Curve, Polyline};
 
 use super::wiring::repaired;
 use super::{any_curve, assert_about, path, point};
-use crate::support::{Dice, for_seeds};
+use crate::support::{Rng, for_seeds};
 
 /// The wires, and a wall of width 2 that runs from the origin to (20, 0) and then to (20, 20).
 fn corner_plan(wires: &[&[[f64; 2]]]) -> Plan {
@@ -98,17 +98,17 @@ fn is_covered(curve: &Curve, [start, end]: [f64; 2], point: Vec2) -> Option<bool
 #[test]
 fn the_area_of_a_tapered_curve_is_what_lies_within_its_width_also_at_survey_coordinates() {
     let mut inside = 0;
-    for_seeds(200, |dice: &mut Dice| {
-        let origin = dice.pick(&[Vec2::ZERO, Vec2::new(5e5, 9e6)]);
-        let curve = any_curve(dice, origin, 10.0);
+    for_seeds(200, |rng: &mut Rng| {
+        let origin = rng.pick(&[Vec2::ZERO, Vec2::new(5e5, 9e6)]);
+        let curve = any_curve(rng, origin, 10.0);
         let most = curve.radius().unwrap_or(4.0).min(4.0);
-        let start = dice.between(0.0, most);
-        let other = dice.between(0.0, most);
-        let widths = [start, dice.pick(&[start, other, 0.0])];
+        let start = rng.between(0.0, most);
+        let other = rng.between(0.0, most);
+        let widths = [start, rng.pick(&[start, other, 0.0])];
         let mut wall = Item::obstacle(Polyline::from_curve(curve).unwrap(), 0);
         (wall.width, wall.area) = (most, wall.path.stroked(&[widths]).unwrap());
         for _ in 0..20 {
-            let probe = curve.at(dice.between(0.0, 1.0)) + point(dice, most);
+            let probe = curve.at(rng.between(0.0, 1.0)) + point(rng, most);
             let Some(expected) = is_covered(&curve, widths, probe) else { continue };
             let wire = Item::wire(path(&[probe.into(), (probe + Vec2::splat(1e-5)).into()]));
             let crossings = Plan::new(vec![wire, wall.clone()], 1e-9).unwrap().meetings().crossings;
@@ -122,11 +122,11 @@ fn the_area_of_a_tapered_curve_is_what_lies_within_its_width_also_at_survey_coor
 #[test]
 fn a_rerouted_wire_keeps_its_clearance_from_every_outline_of_random_wide_walls() {
     let mut rerouted = 0;
-    for_seeds(40, |dice| {
-        let vertices = [(); 4].map(|()| (point(dice, 10.0), dice.pick(&[0.0, 0.0, 0.4, -1.0])));
+    for_seeds(40, |rng| {
+        let vertices = [(); 4].map(|()| (point(rng, 10.0), rng.pick(&[0.0, 0.0, 0.4, -1.0])));
         let mut wall = Item::obstacle(Polyline::new(&vertices, false).unwrap(), 0);
-        wall.width = dice.between(0.1, 3.0);
-        let wire = Item::wire(path(&[[-30.0, dice.between(-10.0, 10.0)], [30.0, dice.between(-10.0, 10.0)]]));
+        wall.width = rng.between(0.1, 3.0);
+        let wire = Item::wire(path(&[[-30.0, rng.between(-10.0, 10.0)], [30.0, rng.between(-10.0, 10.0)]]));
         let plan = Plan::new(vec![wire, wall], 1e-9).unwrap();
         let gap = |plan: &Plan| {
             let gaps = plan.items()[1].area.iter().map(|outline| outline.gap(&plan.items()[0].path).distance);

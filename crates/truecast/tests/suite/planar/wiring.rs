@@ -44,15 +44,15 @@ fn a_gap_passes_the_start_of_a_closed_wire() {
 #[test]
 fn no_crossing_outlives_gaps_or_hops() {
     let mut total = 0;
-    for_seeds(60, |dice| {
+    for_seeds(60, |rng| {
         let mut items = Vec::new();
         for device in 0..4 {
-            let vertices = [(); 4].map(|()| (point(dice, 10.0), dice.pick(&[0.0, 0.0, 0.3, -0.6])));
+            let vertices = [(); 4].map(|()| (point(rng, 10.0), rng.pick(&[0.0, 0.0, 0.3, -0.6])));
             items.push(Item::wire(Polyline::new(&vertices, false).unwrap()));
-            let near = point(dice, 8.0);
-            items.push(Item::obstacle(Polyline::from_curve(any_curve(dice, near, 4.0)).unwrap(), device));
+            let near = point(rng, 8.0);
+            items.push(Item::obstacle(Polyline::from_curve(any_curve(rng, near, 4.0)).unwrap(), device));
         }
-        if dice.one_in(2) {
+        if rng.one_in(2) {
             items.iter_mut().zip(0..).for_each(|(item, device)| item.device = Some(device));
         }
         let before = Plan::new(items, 1e-9).unwrap();

@@ -1,19 +1,19 @@
 //! Generators of random input, shorthands and assertions that all the tests share.
 
-mod dice;
 pub(crate) mod levels;
 pub(crate) mod rays;
+mod rng;
 pub(crate) mod scenes;
 pub(crate) mod soups;
 
-pub(crate) use dice::Dice;
+pub(crate) use rng::Rng;
 use truecast::{
     Crossing, CrossingKind, Filter, Hit, HitList, Keep, Object, Ray, RayArrays, Scene, Shape, Transform, Vec3,
 };
 
 /// Runs a property test with `count` seeds, multiplied by the environment variable `TRUECAST_ROUNDS` if it is
 /// set. If the test panics, the seed is printed.
-pub(crate) fn for_seeds(count: u64, mut property: impl FnMut(&mut Dice)) {
+pub(crate) fn for_seeds(count: u64, mut property: impl FnMut(&mut Rng)) {
     struct Seed(u64);
     impl Drop for Seed {
         fn drop(&mut self) {
@@ -24,7 +24,7 @@ pub(crate) fn for_seeds(count: u64, mut property: impl FnMut(&mut Dice)) {
     }
     let rounds = std::env::var("TRUECAST_ROUNDS").map_or(1, |rounds| rounds.parse().expect("a whole number"));
     for seed in (0..count * rounds).map(Seed) {
-        property(&mut Dice::new(seed.0));
+        property(&mut Rng::new(seed.0));
     }
 }
 
@@ -50,14 +50,14 @@ pub(crate) fn scene_of(objects: impl IntoIterator<Item = Object>) -> Scene {
 }
 
 /// A scene whose objects were added together, so that crowded meshes are merged into one BLAS.
-pub(crate) fn shared_scene_of(objects: impl IntoIterator<Item = Object>) -> Scene {
+pub(crate) fn merged_scene_of(objects: impl IntoIterator<Item = Object>) -> Scene {
     let mut scene = Scene::new();
     scene.add_all(objects).unwrap();
     scene
 }
 
 /// A scene with one untransformed object.
-pub(crate) fn lone(shape: impl Into<Shape>) -> Scene {
+pub(crate) fn scene_of_shape(shape: impl Into<Shape>) -> Scene {
     scene_of([Object::new("", shape)])
 }
 

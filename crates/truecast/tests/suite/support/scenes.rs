@@ -4,12 +4,12 @@
 use truecast::{Channel, Object, Response, Scene, Shape, Transform};
 
 use super::soups::{self, QUALITIES, Triangle};
-use super::{Dice, placed, scene_of, shared_scene_of};
+use super::{Rng, merged_scene_of, placed, scene_of};
 
 /// A random primitive. Its sizes are simple numbers, so that lattice rays hit its edges and graze its surface
 /// exactly.
-pub(crate) fn primitive(dice: &mut Dice) -> Shape {
-    let [a, b, c] = [(); 3].map(|()| dice.pick(&[0.5, 1.0, 1.0, 2.0]));
+pub(crate) fn primitive(rng: &mut Rng) -> Shape {
+    let [a, b, c] = [(); 3].map(|()| rng.pick(&[0.5, 1.0, 1.0, 2.0]));
     let shapes = [
         Shape::sphere(a),
         Shape::cuboid([a, b, c]),
@@ -17,38 +17,37 @@ pub(crate) fn primitive(dice: &mut Dice) -> Shape {
         Shape::capsule(a / 2.0, a + b),
         Shape::cylinder(a / 2.0, b),
     ];
-    if dice.one_in(12) { Shape::plane() } else { dice.pick(&shapes).unwrap() }
+    if rng.one_in(12) { Shape::plane() } else { rng.pick(&shapes).unwrap() }
 }
 
 /// Random objects with about `triangles` triangles in all, and those triangles in world space as targets for
 /// rays.
-pub(crate) fn objects(dice: &mut Dice, triangles: usize) -> (Vec<Object>, Vec<Triangle>) {
+pub(crate) fn objects(rng: &mut Rng, triangles: usize) -> (Vec<Object>, Vec<Triangle>) {
     let (mut objects, mut targets) = (Vec::new(), Vec::new());
-    let (meshes, primitives) = dice.pick(&[(1, 0), (1, 0), (1, 0), (2, 0), (3, 0), (9, 0), (1, 3), (6, 12)]);
-    let placing = dice.below(4);
-    let place = |dice: &mut Dice| match placing {
-        0 => dice.transform(2.0),
-        1 if dice.one_in(2) => dice.lattice_transform(),
+    let (meshes, primitives) = rng.pick(&[(1, 0), (1, 0), (1, 0), (2, 0), (3, 0), (9, 0), (1, 3), (6, 12)]);
+    let placing = rng.below(4);
+    let place = |rng: &mut Rng| match placing {
+        0 => rng.transform(2.0),
+        1 if rng.one_in(2) => rng.lattice_transform(),
         _ => Transform::IDENTITY,
     };
     for _ in 0..meshes {
-        let soup = soups::any(dice, triangles / meshes);
-        let mesh = soups::mesh(&soup).with_quality(dice.pick(&QUALITIES));
-        for _ in 0..dice.pick(&[1, 1, 1, 1, 1, 2]) {
-            let transform = place(dice);
+        let soup = soups::any(rng, triangles / meshes);
+        let mesh = soups::mesh(&soup).with_quality(rng.pick(&QUALITIES));
+        for _ in 0..rng.pick(&[1, 1, 1, 1, 1, 2]) {
+            let transform = place(rng);
             targets.extend(soups::mapped(&soup, |corner| transform.point(corner)));
             objects.push(placed(mesh.clone(), transform));
         }
     }
     for _ in 0..primitives {
-        objects
-            .push(placed(primitive(dice), Transform::from_translation(dice.lattice_point(2)) * place(dice)));
+        objects.push(placed(primitive(rng), Transform::from_translation(rng.lattice_point(2)) * place(rng)));
     }
-    dice.shuffle(&mut objects);
+    rng.shuffle(&mut objects);
     let with_settings = |object: Object| {
-        let object = (object.with_priority(dice.whole(1) as i32).with_layers(dice.pick(&[1, 2, 3])))
-            .with_response(channel(), dice.pick(&[Response::Block, Response::Block, Response::Overlap]));
-        if dice.one_in(12) { object.with_simple_shape(primitive(dice)) } else { object }
+        let object = (object.with_priority(rng.integer(1) as i32).with_layers(rng.pick(&[1, 2, 3])))
+            .with_response(channel(), rng.pick(&[Response::Block, Response::Block, Response::Overlap]));
+        if rng.one_in(12) { object.with_simple_shape(primitive(rng)) } else { object }
     };
     (objects.into_iter().map(with_settings).collect(), targets)
 }
@@ -59,12 +58,12 @@ pub(crate) fn channel() -> Channel {
 }
 
 /// A scene of [`objects`], of which one may be disabled, and the triangles to aim at.
-pub(crate) fn any(dice: &mut Dice, triangles: usize) -> (Scene, Vec<Triangle>) {
-    let (objects, targets) = objects(dice, triangles);
-    let mut scene = if dice.one_in(3) { scene_of(objects) } else { shared_scene_of(objects) };
+pub(crate) fn any(rng: &mut Rng, triangles: usize) -> (Scene, Vec<Triangle>) {
+    let (objects, targets) = objects(rng, triangles);
+    let mut scene = if rng.one_in(3) { scene_of(objects) } else { merged_scene_of(objects) };
     let ids: Vec<_> = scene.iter().map(|(id, _)| id).collect();
-    if ids.len() > 2 && dice.one_in(4) {
-        scene.set_enabled(dice.pick(&ids), false).unwrap();
+    if ids.len() > 2 && rng.one_in(4) {
+        scene.set_enabled(rng.pick(&ids), false).unwrap();
     }
     (scene, targets)
 }

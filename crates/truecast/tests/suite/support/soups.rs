@@ -3,7 +3,7 @@
 
 use truecast::{Mesh, Quality, Vec3};
 
-use super::{Dice, rounded_to_f32};
+use super::{Rng, rounded_to_f32};
 
 pub(crate) type Triangle = [Vec3; 3];
 
@@ -64,78 +64,77 @@ pub(crate) fn octahedron(levels: u32) -> Vec<Triangle> {
 }
 
 /// A closed, bumpy sphere of `8 * 4^levels` triangles. Its vertices are 2 to 2.5 from the origin.
-pub(crate) fn potato(dice: &mut Dice, levels: u32) -> Vec<Triangle> {
-    let seed = dice.bits();
+pub(crate) fn bumpy_sphere(rng: &mut Rng, levels: u32) -> Vec<Triangle> {
+    let seed = rng.bits();
     mapped(&octahedron(levels), |corner| {
-        let seed =
-            corner.to_array().iter().fold(seed, |seed, value| Dice::new(seed ^ value.to_bits()).bits());
-        corner * (Dice::new(seed).between(2.0, 2.5) / corner.length())
+        let seed = corner.to_array().iter().fold(seed, |seed, value| Rng::new(seed ^ value.to_bits()).bits());
+        corner * (Rng::new(seed).between(2.0, 2.5) / corner.length())
     })
 }
 
 /// Up to `tries` distinct lattice points.
-pub(crate) fn cells(dice: &mut Dice, tries: usize, reach: usize) -> Vec<Vec3> {
+pub(crate) fn cells(rng: &mut Rng, tries: usize, reach: usize) -> Vec<Vec3> {
     let mut cells = Vec::new();
     for _ in 0..tries {
-        let cell = dice.lattice_point(reach);
+        let cell = rng.lattice_point(reach);
         cells.extend((!cells.contains(&cell)).then_some(cell));
     }
     cells
 }
 
 /// The closed surface of random unit cubes, which may meet at faces, edges and corners.
-pub(crate) fn voxels(dice: &mut Dice, tries: usize, reach: usize) -> Vec<Triangle> {
-    cubes(&cells(dice, tries, reach))
+pub(crate) fn voxels(rng: &mut Rng, tries: usize, reach: usize) -> Vec<Triangle> {
+    cubes(&cells(rng, tries, reach))
 }
 
 /// About `count` triangles whose coordinates are small multiples of a half. They may intersect, be
 /// duplicated, be flipped or have no area.
-pub(crate) fn lattice(dice: &mut Dice, count: usize) -> Vec<Triangle> {
-    let mut soup: Vec<Triangle> = match dice.below(4) {
-        0 => voxels(dice, count / 10 + 1, 1 + count / 200),
+pub(crate) fn lattice(rng: &mut Rng, count: usize) -> Vec<Triangle> {
+    let mut soup: Vec<Triangle> = match rng.below(4) {
+        0 => voxels(rng, count / 10 + 1, 1 + count / 200),
         1 => mapped(&octahedron(1), |corner| corner * 2.0),
-        2 => (0..count).map(|_| [(); 3].map(|()| dice.lattice_point(2))).collect(),
+        2 => (0..count).map(|_| [(); 3].map(|()| rng.lattice_point(2))).collect(),
         _ => {
-            let (u, v) = (dice.lattice_direction(1), dice.lattice_direction(1));
-            (0..count).map(|_| [(); 3].map(|()| u * (dice.whole(3) / 2.0) + v * dice.whole(1))).collect()
+            let (u, v) = (rng.lattice_direction(1), rng.lattice_direction(1));
+            (0..count).map(|_| [(); 3].map(|()| u * (rng.integer(3) / 2.0) + v * rng.integer(1))).collect()
         }
     };
-    for _ in 0..dice.below(4) {
-        let [a, b, c] = dice.pick(&soup);
-        soup.push(dice.pick(&[[a, b, c], [b, c, a], [a, c, b], [a, a, a], [a, b, b], [a, (a + b) * 0.5, b]]));
+    for _ in 0..rng.below(4) {
+        let [a, b, c] = rng.pick(&soup);
+        soup.push(rng.pick(&[[a, b, c], [b, c, a], [a, c, b], [a, a, a], [a, b, b], [a, (a + b) * 0.5, b]]));
     }
-    dice.shuffle(&mut soup);
+    rng.shuffle(&mut soup);
     soup
 }
 
 /// Needle-shaped and cap-shaped triangles that share vertices. Some are only a rounding error wide.
-fn slivers(dice: &mut Dice, count: usize) -> Vec<Triangle> {
-    let corners: Vec<_> = (0..8).map(|_| dice.point(2.0)).collect();
+fn slivers(rng: &mut Rng, count: usize) -> Vec<Triangle> {
+    let corners: Vec<_> = (0..8).map(|_| rng.point(2.0)).collect();
     let sliver = |_| {
         let (a, b, width) =
-            (dice.pick(&corners), dice.pick(&corners), dice.pick(&[0.0, 1e-15, 1e-9, 1e-7, 1e-4]));
-        [a, b, a + (b - a) * dice.pick(&[0.0, 0.3, 0.5, 1.0]) + dice.point(width)]
+            (rng.pick(&corners), rng.pick(&corners), rng.pick(&[0.0, 1e-15, 1e-9, 1e-7, 1e-4]));
+        [a, b, a + (b - a) * rng.pick(&[0.0, 0.3, 0.5, 1.0]) + rng.point(width)]
     };
     (0..count).map(sliver).collect()
 }
 
 /// Triangles that lie in one slanted plane, to within rounding or slightly more.
-fn nearly_coplanar(dice: &mut Dice, count: usize) -> Vec<Triangle> {
-    let (u, v, gap) = (dice.point(1.0), dice.point(1.0), dice.pick(&[0.0, 1e-12, 1e-7, 1e-6]));
-    (0..count).map(|_| [(); 3].map(|()| u * dice.whole(2) + v * dice.whole(2) + dice.point(gap))).collect()
+fn nearly_coplanar(rng: &mut Rng, count: usize) -> Vec<Triangle> {
+    let (u, v, gap) = (rng.point(1.0), rng.point(1.0), rng.pick(&[0.0, 1e-12, 1e-7, 1e-6]));
+    (0..count).map(|_| [(); 3].map(|()| u * rng.integer(2) + v * rng.integer(2) + rng.point(gap))).collect()
 }
 
 /// About `count` triangles from one of the other generators, within a few units of the origin.
-pub(crate) fn any(dice: &mut Dice, count: usize) -> Vec<Triangle> {
-    let soup = match dice.below(7) {
-        0 | 1 => lattice(dice, count),
+pub(crate) fn any(rng: &mut Rng, count: usize) -> Vec<Triangle> {
+    let soup = match rng.below(7) {
+        0 | 1 => lattice(rng, count),
         2 => {
-            let transform = dice.transform(1.0);
-            mapped(&lattice(dice, count), |corner| transform.point(corner))
+            let transform = rng.transform(1.0);
+            mapped(&lattice(rng, count), |corner| transform.point(corner))
         }
-        3 | 4 => potato(dice, (count.max(8) / 8).ilog(4)),
-        5 => slivers(dice, count),
-        _ => nearly_coplanar(dice, count),
+        3 | 4 => bumpy_sphere(rng, (count.max(8) / 8).ilog(4)),
+        5 => slivers(rng, count),
+        _ => nearly_coplanar(rng, count),
     };
-    if dice.one_in(2) { mapped(&soup, rounded_to_f32) } else { soup }
+    if rng.one_in(2) { mapped(&soup, rounded_to_f32) } else { soup }
 }

@@ -4,7 +4,7 @@ use truecast::{Filter, Scene, Shape, Sweep, Transform, Vec3};
 
 use super::brute_force::{self, BruteShape, unit};
 use super::{first, sweep, unit_movers};
-use crate::support::{assert_near, for_seeds, lone, soups};
+use crate::support::{assert_near, for_seeds, scene_of_shape, soups};
 
 fn distances(scene: &Scene, sweep: &Sweep<'_>) -> Vec<f64> {
     let mut hits = Vec::new();
@@ -18,7 +18,8 @@ fn each_wall_of_one_mesh_is_hit_once() {
     let block = |y: f64, half: f64| {
         soups::mapped(&soups::cube(), |corner| Vec3::new(corner.x * 2.0, y + corner.y * half, corner.z * 2.0))
     };
-    let slabs = lone(soups::mesh(&[block(3.0, 0.125), block(8.0, 2.0), block(13.0, 0.125)].concat()));
+    let slabs =
+        scene_of_shape(soups::mesh(&[block(3.0, 0.125), block(8.0, 2.0), block(13.0, 0.125)].concat()));
     for shape in &unit_movers() {
         for (from, expected) in
             [(0.0, &[2.375, 5.5, 12.375][..]), (3.0, &[0.0, 2.5, 9.375]), (8.0, &[1.5, 4.375])]
@@ -33,11 +34,11 @@ fn each_wall_of_one_mesh_is_hit_once() {
 #[test]
 fn hits_are_where_brute_force_goes_from_clear_to_touching() {
     let mut repeats = 0;
-    for_seeds(30, |dice| {
-        let soup = [(); 8].map(|()| [dice.point(3.0); 3].map(|middle| middle + dice.point(2.0)));
+    for_seeds(30, |rng| {
+        let soup = [(); 8].map(|()| [rng.point(3.0); 3].map(|middle| middle + rng.point(2.0)));
         let (mesh, shape, way): (Shape, _, _) =
-            (soups::mesh(&soup).into(), brute_force::mover(dice, 0.7), unit(dice));
-        let found = distances(&lone(mesh.clone()), &sweep(&shape, way * -10.0, way * 20.0));
+            (soups::mesh(&soup).into(), brute_force::mover(rng, 0.7), unit(rng));
+        let found = distances(&scene_of_shape(mesh.clone()), &sweep(&shape, way * -10.0, way * 20.0));
         let mover = BruteShape::of(&shape, &Transform::IDENTITY, Vec3::ZERO);
         let pieces = BruteShape::pieces(&mesh, &Transform::IDENTITY, way * -10.0);
         let pieces: Vec<_> = pieces.iter().filter(|piece| mover.least_gap(way * 20.0, piece) < 0.0).collect();

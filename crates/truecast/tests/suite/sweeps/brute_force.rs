@@ -3,7 +3,7 @@
 
 use truecast::{Geometry, Shape, Transform, Vec3};
 
-use crate::support::Dice;
+use crate::support::Rng;
 
 /// The points within `radius` of the convex hull of `corners`.
 #[derive(Clone, Debug)]
@@ -80,13 +80,13 @@ impl BruteShape {
     }
 
     /// A random point of the hull: a corner, a point on an edge, or a point inside.
-    pub(super) fn sample(&self, dice: &mut Dice) -> Vec3 {
-        let count = 1 + dice.below(4);
-        (0..count).fold(Vec3::ZERO, |sum, _| sum + dice.pick(&self.corners)) / count as f64
+    pub(super) fn sample(&self, rng: &mut Rng) -> Vec3 {
+        let count = 1 + rng.below(4);
+        (0..count).fold(Vec3::ZERO, |sum, _| sum + rng.pick(&self.corners)) / count as f64
     }
 
-    pub(super) fn any_normal(&self, dice: &mut Dice) -> Vec3 {
-        dice.pick(&self.normals).try_normalize().unwrap_or_else(|| unit(dice))
+    pub(super) fn any_normal(&self, rng: &mut Rng) -> Vec3 {
+        rng.pick(&self.normals).try_normalize().unwrap_or_else(|| unit(rng))
     }
 
     /// The distance to `other` after this shape is moved by `shift`, or minus the penetration depth. It is the
@@ -136,35 +136,35 @@ impl BruteShape {
     }
 }
 
-pub(super) fn unit(dice: &mut Dice) -> Vec3 {
-    dice.rotation() * Vec3::X
+pub(super) fn unit(rng: &mut Rng) -> Vec3 {
+    rng.rotation() * Vec3::X
 }
 
 /// A sphere, capsule, box or hull about `size` across.
-pub(super) fn mover(dice: &mut Dice, size: f64) -> Shape {
-    let [a, b, c] = [(); 3].map(|()| size * dice.pick(&[0.25, 0.5, 1.0, 1.0, 0.7]));
-    match dice.below(4) {
+pub(super) fn mover(rng: &mut Rng, size: f64) -> Shape {
+    let [a, b, c] = [(); 3].map(|()| size * rng.pick(&[0.25, 0.5, 1.0, 1.0, 0.7]));
+    match rng.below(4) {
         0 => Shape::sphere(a / 2.0),
         1 => Shape::capsule(a / 4.0, a / 2.0 + b),
         2 => Shape::cuboid([a, b, c]),
-        _ => Shape::hull((0..4 + dice.below(5)).map(|_| dice.point(size / 2.0)).collect::<Vec<_>>()),
+        _ => Shape::hull((0..4 + rng.below(5)).map(|_| rng.point(size / 2.0)).collect::<Vec<_>>()),
     }
     .unwrap()
 }
 
 /// A random convex shape of about this `size`, with a random transform, both of a kind that [`BruteShape`]
 /// supports.
-pub(super) fn target(dice: &mut Dice, size: f64) -> (Shape, Transform) {
-    let shape = match dice.below(6) {
-        0 | 1 => Shape::triangle(dice.point(size), dice.point(size), dice.point(size)).unwrap(),
-        2 => Shape::rectangle([size, size * dice.pick(&[1.0, 0.01])]).unwrap(),
-        _ => mover(dice, size),
+pub(super) fn target(rng: &mut Rng, size: f64) -> (Shape, Transform) {
+    let shape = match rng.below(6) {
+        0 | 1 => Shape::triangle(rng.point(size), rng.point(size), rng.point(size)).unwrap(),
+        2 => Shape::rectangle([size, size * rng.pick(&[1.0, 0.01])]).unwrap(),
+        _ => mover(rng, size),
     };
     let is_round = matches!(shape.geometry(), Geometry::Sphere { .. } | Geometry::Capsule { .. });
-    let transform = match dice.below(3) {
+    let transform = match rng.below(3) {
         0 => Transform::IDENTITY,
-        1 if !is_round => dice.transform(0.0),
-        _ => Transform::from_parts(Vec3::ZERO, dice.rotation(), Vec3::splat(dice.pick(&[1.0, -1.5]))),
+        1 if !is_round => rng.transform(0.0),
+        _ => Transform::from_parts(Vec3::ZERO, rng.rotation(), Vec3::splat(rng.pick(&[1.0, -1.5]))),
     };
     (shape, transform)
 }

@@ -7,7 +7,7 @@ use truecast::{
 
 use super::{at, block, first, sweep, unit_movers};
 use crate::support::{
-    assert_near, assert_near_point, ball_at, lone, placed, scene_of, shared_scene_of, soups,
+    assert_near, assert_near_point, ball_at, merged_scene_of, placed, scene_of, scene_of_shape, soups,
 };
 
 fn ball(radius: f64) -> Shape {
@@ -26,7 +26,7 @@ pub(super) fn floors(transform: Transform) -> Vec<Scene> {
         solids(Shape::hull(soups::cube().concat()).unwrap()),
         scene_of([placed(soups::mesh(&[tile(-1.0), tile(1.0)].concat()), transform)]),
         scene_of(meshes()),
-        shared_scene_of(meshes()),
+        merged_scene_of(meshes()),
         scene_of([placed(Shape::height_field([0.0; 45], 9, [4.0, 2.0]).unwrap(), transform)]),
     ]
 }
@@ -120,7 +120,7 @@ fn a_ball_hits_what_every_ray_on_its_path_misses() {
 
 #[test]
 fn a_face_that_is_met_head_on_along_a_diagonal_is_hit() {
-    let slope = lone(soups::mesh(&soups::octahedron(0)));
+    let slope = scene_of_shape(soups::mesh(&soups::octahedron(0)));
     for (shape, step) in unit_movers().iter().flat_map(|shape| (1..40).map(move |step| (shape, step))) {
         let from = Vec3::splat(1.0 + f64::from(step) * 0.37);
         let hit =
@@ -153,7 +153,7 @@ fn faces_edges_and_corners_are_named() {
 
 #[test]
 fn a_sweep_that_ends_in_touch_hits() {
-    let (floor, shape) = (lone(Shape::plane()), ball(0.5));
+    let (floor, shape) = (scene_of_shape(Shape::plane()), ball(0.5));
     let fall = sweep(&shape, [0.0, 2.0, 0.0], [0.0, -1.5, 0.0]);
     assert_eq!(first(&floor, &fall).map(|hit| hit.fraction), Some(1.0));
     assert_eq!(first(&floor, &fall.with_max(1.499).unwrap()), None);
@@ -161,7 +161,8 @@ fn a_sweep_that_ends_in_touch_hits() {
 
 #[test]
 fn a_one_way_platform_is_passed_from_below() {
-    let (platform, shape) = (lone(Shape::height_field([0.0; 4], 2, [4.0, 4.0]).unwrap()), ball(0.5));
+    let (platform, shape) =
+        (scene_of_shape(Shape::height_field([0.0; 4], 2, [4.0, 4.0]).unwrap()), ball(0.5));
     let one_way = Filter::new().cull(Cull::Back);
     for height in [-2.0, -0.2, 0.2] {
         assert!(!platform.sweep_any(&sweep(&shape, [0.0, height, 0.0], [0.0, 4.0, 0.0]), &one_way));
@@ -173,14 +174,14 @@ fn a_one_way_platform_is_passed_from_below() {
 
 #[test]
 fn a_closed_mesh_is_a_room_unless_it_is_asked_to_be_solid() {
-    let (separation, shape) = (lone(soups::mesh(&soups::cube())), ball(0.25));
+    let (separation, shape) = (scene_of_shape(soups::mesh(&soups::cube())), ball(0.25));
     let inside = sweep(&shape, [0.5, 0.1, 0.0], [-4.0, 0.0, 0.0]);
     assert_eq!(first(&separation, &inside).map(|hit| (hit.distance, hit.normal)), Some((1.25, Vec3::X)));
     let buried = separation.sweep(&inside, &Filter::new().solid(true)).unwrap();
     assert_eq!((buried.overlap, buried.depth, buried.normal), (true, 0.75, Vec3::X));
 
     let hull = Shape::hull(soups::cube().concat()).unwrap();
-    let hulls = shared_scene_of([0.0, 5.0, 9.0].map(|x| placed(hull.clone(), at([x, 0.0, 0.0]))));
+    let hulls = merged_scene_of([0.0, 5.0, 9.0].map(|x| placed(hull.clone(), at([x, 0.0, 0.0]))));
     assert_eq!(first(&hulls, &inside).map(|hit| (hit.depth, hit.normal)), Some((0.75, Vec3::X)));
 }
 

@@ -5,7 +5,7 @@ use truecast::{Contact, Error, Feature, Filter, Mover, Quat, Scene, Shape, Trans
 use super::brute_force::{self, BruteShape};
 use super::cases::floors;
 use super::{at, block, unit_movers};
-use crate::support::{assert_near, assert_near_point, for_seeds, lone, placed, scene_of, soups};
+use crate::support::{assert_near, assert_near_point, for_seeds, placed, scene_of, scene_of_shape, soups};
 
 fn contacts(scene: &Scene, shape: &Shape, position: impl Into<Vec3>, margin: f64) -> Vec<Contact> {
     let mut contacts = Vec::new();
@@ -34,7 +34,7 @@ fn a_flat_floor_gives_its_own_normal_however_it_is_cut() {
 
 #[test]
 fn a_corner_gives_a_contact_for_each_wall() {
-    let separation = lone(soups::mesh(&soups::cube()));
+    let separation = scene_of_shape(soups::mesh(&soups::cube()));
     for shape in [Shape::sphere(0.5).unwrap(), Shape::cuboid([1.0; 3]).unwrap()] {
         let found = contacts(&separation, &shape, [-0.6, -0.5, 0.45], 0.1);
         assert_eq!(
@@ -65,12 +65,12 @@ fn a_floor_does_not_hide_a_post_or_a_step() {
 #[test]
 fn overlaps_match_brute_force() {
     let mut overlaps = 0;
-    for_seeds(100, |dice| {
-        let targets: Vec<_> = (0..6).map(|_| brute_force::target(dice, 1.0)).collect();
+    for_seeds(100, |rng| {
+        let targets: Vec<_> = (0..6).map(|_| brute_force::target(rng, 1.0)).collect();
         let targets: Vec<_> =
-            targets.into_iter().map(|(shape, transform)| (shape, at(dice.point(1.0)) * transform)).collect();
+            targets.into_iter().map(|(shape, transform)| (shape, at(rng.point(1.0)) * transform)).collect();
         let scene = scene_of(targets.iter().map(|(shape, transform)| placed(shape.clone(), *transform)));
-        let (shape, position, mut found) = (brute_force::mover(dice, 1.0), dice.point(1.0), Vec::new());
+        let (shape, position, mut found) = (brute_force::mover(rng, 1.0), rng.point(1.0), Vec::new());
         let (mover, solid) =
             (Mover::new(&shape, position).unwrap(), BruteShape::of(&shape, &Transform::IDENTITY, Vec3::ZERO));
         let gaps: Vec<_> = targets
@@ -102,7 +102,7 @@ fn overlaps_match_brute_force() {
 #[test]
 fn inside_a_solid_mesh_the_one_contact_is_the_way_out() {
     let (scene, shape, mut found) =
-        (lone(soups::mesh(&soups::cube())), Shape::sphere(0.25).unwrap(), Vec::new());
+        (scene_of_shape(soups::mesh(&soups::cube())), Shape::sphere(0.25).unwrap(), Vec::new());
     let mover = Mover::new(&shape, [0.0, 0.875, 0.5]).unwrap();
     scene.contacts(&mover, 0.5, &Filter::new().solid(true), &mut found).unwrap();
     assert_eq!(

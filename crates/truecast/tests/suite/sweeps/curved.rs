@@ -5,7 +5,7 @@ use truecast::{Geometry, Mover, Shape, Sweep, Transform, Vec3};
 use super::brute_force::{self, BruteShape, unit};
 use super::pairs::{SIZES, rotation};
 use super::{at, first};
-use crate::support::{Dice, assert_near, for_seeds, magnitude, placed, scene_of};
+use crate::support::{Rng, assert_near, for_seeds, magnitude, placed, scene_of};
 
 /// A convex shape under a linear map.
 #[derive(Debug)]
@@ -47,45 +47,45 @@ impl PlacedShape {
     }
 }
 
-fn curved_target(dice: &mut Dice, size: f64) -> PlacedShape {
+fn curved_target(rng: &mut Rng, size: f64) -> PlacedShape {
     let shapes = [
         Shape::sphere(size),
         Shape::capsule(size / 2.0, 2.0 * size),
         Shape::cylinder(size, size),
         Shape::cylinder(size / 8.0, size),
     ];
-    let map = if dice.one_in(3) { Transform::from_scale([1.0, 2.0, 1.0]) } else { dice.transform(0.0) };
-    PlacedShape { shape: dice.pick(&shapes).unwrap(), map }
+    let map = if rng.one_in(3) { Transform::from_scale([1.0, 2.0, 1.0]) } else { rng.transform(0.0) };
+    PlacedShape { shape: rng.pick(&shapes).unwrap(), map }
 }
 
 #[test]
 fn cylinders_and_stretched_round_shapes_are_met_to_a_millionth() {
     let mut counts = [0; 2];
-    for_seeds(1200, |dice| {
-        let (is_cylinder, rotation) = (dice.one_in(3), rotation(dice));
+    for_seeds(1200, |rng| {
+        let (is_cylinder, rotation) = (rng.one_in(3), rotation(rng));
         let shape =
-            if is_cylinder { Shape::cylinder(0.3, 1.0).unwrap() } else { brute_force::mover(dice, 1.0) };
+            if is_cylinder { Shape::cylinder(0.3, 1.0).unwrap() } else { brute_force::mover(rng, 1.0) };
         let width = magnitude(shape.bounds().size());
-        let (size, tolerance) = (width * dice.pick(&SIZES), 1e-6 * width);
-        let target = if is_cylinder && dice.one_in(2) {
-            let (shape, map) = brute_force::target(dice, size);
+        let (size, tolerance) = (width * rng.pick(&SIZES), 1e-6 * width);
+        let target = if is_cylinder && rng.one_in(2) {
+            let (shape, map) = brute_force::target(rng, size);
             PlacedShape { shape, map }
         } else {
-            curved_target(dice, size)
+            curved_target(rng, size)
         };
         let body = PlacedShape { shape, map: Transform::from_rotation(rotation) };
 
         // Halfway along the sweep, the mover's leading point is inside the target: either deep inside, or just
         // under the surface at a tiny angle.
-        let normal = if dice.one_in(3) { Vec3::Y } else { unit(dice) };
+        let normal = if rng.one_in(3) { Vec3::Y } else { unit(rng) };
         let (top, bottom) = (target.farthest(normal), target.farthest(-normal));
-        let (aim, way) = if dice.one_in(2) {
-            ((top + bottom) * 0.5, if dice.one_in(3) { dice.lattice_direction(1) } else { unit(dice) })
+        let (aim, way) = if rng.one_in(2) {
+            ((top + bottom) * 0.5, if rng.one_in(3) { rng.lattice_direction(1) } else { unit(rng) })
         } else {
-            let along = normal.cross(unit(dice)).try_normalize().unwrap();
-            (top + (bottom - top) * (tolerance / size), along - normal * dice.pick(&[1e-2, 1e-4, 1e-6, 1e-8]))
+            let along = normal.cross(unit(rng)).try_normalize().unwrap();
+            (top + (bottom - top) * (tolerance / size), along - normal * rng.pick(&[1e-2, 1e-4, 1e-6, 1e-8]))
         };
-        let (way, origin) = (way * (8.0 * size + 3.0), Vec3::splat(dice.pick(&[0.0, 1e6])));
+        let (way, origin) = (way * (8.0 * size + 3.0), Vec3::splat(rng.pick(&[0.0, 1e6])));
         let from = origin + (aim - body.farthest(-normal) - way);
         let sweep =
             Sweep::new(Mover::new(&body.shape, from).unwrap().with_rotation(rotation), way * 2.0).unwrap();

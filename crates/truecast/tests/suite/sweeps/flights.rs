@@ -76,14 +76,14 @@ fn resting_on_a_turntable_is_no_impact() {
 #[test]
 fn spinning_shapes_touch_at_the_impact_and_not_before() {
     let mut hits = 0;
-    for_seeds(120, |dice| {
-        let (shape, (mut target, start)) = (brute_force::mover(dice, 1.0), brute_force::target(dice, 2.0));
-        if dice.one_in(6) {
-            target = soups::mesh(&soups::potato(dice, 0)).into();
+    for_seeds(120, |rng| {
+        let (shape, (mut target, start)) = (brute_force::mover(rng, 1.0), brute_force::target(rng, 2.0));
+        if rng.one_in(6) {
+            target = soups::mesh(&soups::bumpy_sphere(rng, 0)).into();
         }
-        let spins = [(); 2].map(|()| unit(dice) * dice.pick(&[0.0, 1.0, 10.0]));
-        let (from, rotation, drift) = (unit(dice) * 4.0, dice.rotation(), dice.point(1.0));
-        let velocity = dice.point(1.0) - from * 2.0;
+        let spins = [(); 2].map(|()| unit(rng) * rng.pick(&[0.0, 1.0, 10.0]));
+        let (from, rotation, drift) = (unit(rng) * 4.0, rng.rotation(), rng.point(1.0));
+        let velocity = rng.point(1.0) - from * 2.0;
         let motion = Motion::from_velocity(start, drift, spins[1], 0.5).unwrap();
         let mover = Mover::new(&shape, from).unwrap().with_rotation(rotation);
         let flight = Flight::new(mover, velocity, 1.0).unwrap().with_spin(spins[0]).unwrap();
@@ -123,9 +123,9 @@ fn spinning_shapes_touch_at_the_impact_and_not_before() {
 
 #[test]
 fn a_motion_between_two_transforms_turns_the_short_way() {
-    for_seeds(200, |dice| {
-        let (from, turn, point) = (dice.transform(3.0), unit(dice) * dice.between(0.0, 3.1), dice.point(1.0));
-        let to = *Motion::from_velocity(from, dice.point(2.0), turn / 2.0, 2.0).unwrap().end();
+    for_seeds(200, |rng| {
+        let (from, turn, point) = (rng.transform(3.0), unit(rng) * rng.between(0.0, 3.1), rng.point(1.0));
+        let to = *Motion::from_velocity(from, rng.point(2.0), turn / 2.0, 2.0).unwrap().end();
         let motion = Motion::new(from, to, 2.0).unwrap();
         assert_near_point(motion.angular_velocity(), turn / 2.0, 1e-13);
         assert_near_point(motion.carry(from.point(point), 2.0), to.point(point), 1e-13);
@@ -176,9 +176,9 @@ fn a_part_with_a_hole_breaks_the_beam_twice() {
 #[test]
 fn beam_times_match_brute_force() {
     let mut passes = 0;
-    for_seeds(200, |dice| {
-        let ((part, transform), velocity) = (brute_force::target(dice, 1.0), unit(dice) * 3.0);
-        let (half, middle, radius) = (unit(dice) * 2.0, dice.point(0.2), dice.pick(&[0.0, 0.05]));
+    for_seeds(200, |rng| {
+        let ((part, transform), velocity) = (brute_force::target(rng, 1.0), unit(rng) * 3.0);
+        let (half, middle, radius) = (unit(rng) * 2.0, rng.point(0.2), rng.pick(&[0.0, 0.05]));
         let sensor = Sensor::new(middle - half, middle + half).unwrap().with_radius(radius).unwrap();
         let (beam, solid) = (
             BruteShape::of_triangles(&[[-half, half, half]], radius),

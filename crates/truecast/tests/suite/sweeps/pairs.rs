@@ -4,24 +4,23 @@ use truecast::{Feature, Mover, Quat, Sweep, Transform, Vec3};
 
 use super::brute_force::{self, BruteShape, unit};
 use super::{at, first};
-use crate::support::{Dice, for_seeds, magnitude, placed, scene_of};
+use crate::support::{Rng, for_seeds, magnitude, placed, scene_of};
 
 pub(super) const SIZES: [f64; 8] = [1e-3, 0.1, 1.0, 1.0, 3.0, 100.0, 1e4, 1e4];
 
-pub(super) fn rotation(dice: &mut Dice) -> Quat {
-    if dice.one_in(3) { Quat::IDENTITY } else { dice.rotation() }
+pub(super) fn rotation(rng: &mut Rng) -> Quat {
+    if rng.one_in(3) { Quat::IDENTITY } else { rng.rotation() }
 }
 
 /// Returns a start and a motion that end near `aim`, either head-on or at a tiny angle to a face with this
 /// `normal`.
-fn approach(dice: &mut Dice, mover: &BruteShape, aim: Vec3, normal: Vec3) -> (Vec3, Vec3) {
-    let length = dice.pick(&[2.0, 5.0, 300.0]);
-    if dice.one_in(2) {
-        let way = if dice.one_in(3) { dice.lattice_direction(1) } else { unit(dice) };
-        return (aim + dice.point(1.0) * dice.pick(&[0.0, 0.6]) - way * length, way * (2.0 * length));
+fn approach(rng: &mut Rng, mover: &BruteShape, aim: Vec3, normal: Vec3) -> (Vec3, Vec3) {
+    let length = rng.pick(&[2.0, 5.0, 300.0]);
+    if rng.one_in(2) {
+        let way = if rng.one_in(3) { rng.lattice_direction(1) } else { unit(rng) };
+        return (aim + rng.point(1.0) * rng.pick(&[0.0, 0.6]) - way * length, way * (2.0 * length));
     }
-    let way =
-        normal.cross(unit(dice)).try_normalize().unwrap() - normal * dice.pick(&[1e-2, 1e-4, 1e-6, 1e-8]);
+    let way = normal.cross(unit(rng)).try_normalize().unwrap() - normal * rng.pick(&[1e-2, 1e-4, 1e-6, 1e-8]);
     (aim + normal * mover.extent(-normal) - way * length, way * (2.0 * length))
 }
 
@@ -29,21 +28,20 @@ fn approach(dice: &mut Dice, mover: &BruteShape, aim: Vec3, normal: Vec3) -> (Ve
 /// of the coordinates.
 fn check_sweeps(origin: Vec3) {
     let mut counts = [0; 3];
-    for_seeds(900, |dice| {
-        let (shape, rotation) = (brute_force::mover(dice, 1.0), rotation(dice));
+    for_seeds(900, |rng| {
+        let (shape, rotation) = (brute_force::mover(rng, 1.0), rotation(rng));
         let width = magnitude(shape.bounds().size());
-        let (size, tolerance) =
-            (width * dice.pick(&SIZES), (1e-9 * width).max(8.0 * f64::EPSILON * origin.x));
-        let (target, transform) = brute_force::target(dice, size);
+        let (size, tolerance) = (width * rng.pick(&SIZES), (1e-9 * width).max(8.0 * f64::EPSILON * origin.x));
+        let (target, transform) = brute_force::target(rng, size);
         let transform = at(origin) * transform;
         let scene = scene_of([placed(target.clone(), transform)]);
         let (mover, outline) = (
             BruteShape::of(&shape, &Transform::from_rotation(rotation), Vec3::ZERO),
             BruteShape::of(&target, &transform, origin),
         );
-        let (normal, inner) = (outline.any_normal(dice), outline.sample(dice));
+        let (normal, inner) = (outline.any_normal(rng), outline.sample(rng));
         let (from, motion) =
-            approach(dice, &mover, inner + normal * (outline.extent(normal) - inner.dot(normal)), normal);
+            approach(rng, &mover, inner + normal * (outline.extent(normal) - inner.dot(normal)), normal);
         let from = origin + from;
         let sweep = Sweep::new(Mover::new(&shape, from).unwrap().with_rotation(rotation), motion).unwrap();
         let solid = BruteShape::of(&target, &transform, from);
@@ -91,13 +89,13 @@ fn far_from_the_origin_they_hold_to_the_rounding_of_the_coordinates() {
 
 #[test]
 fn separations_match_brute_force() {
-    for_seeds(1500, |dice| {
-        let size = dice.pick(&SIZES);
+    for_seeds(1500, |rng| {
+        let size = rng.pick(&SIZES);
         let ((a, mut place_a), (b, place_b)) =
-            (brute_force::target(dice, 1.0), brute_force::target(dice, size));
+            (brute_force::target(rng, 1.0), brute_force::target(rng, size));
         let solid_b = BruteShape::of(&b, &place_b, Vec3::ZERO);
-        let offset = if dice.one_in(2) { dice.lattice_point(2) * 0.25 } else { dice.point(1.5) };
-        place_a = at(solid_b.sample(dice) + offset) * place_a;
+        let offset = if rng.one_in(2) { rng.lattice_point(2) * 0.25 } else { rng.point(1.5) };
+        place_a = at(solid_b.sample(rng) + offset) * place_a;
         let origin = place_a.translation();
         let (solid_a, solid_b) = (BruteShape::of(&a, &place_a, origin), BruteShape::of(&b, &place_b, origin));
         let apart = a.separation(&place_a, &b, &place_b).unwrap().unwrap();

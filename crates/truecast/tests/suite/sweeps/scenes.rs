@@ -4,35 +4,35 @@ use truecast::{Candidate, Cull, Filter, Mover, Quat, Scene, Shape, Sweep, SweepH
 
 use super::brute_force::{self, BruteShape, unit};
 use super::{at, first};
-use crate::support::{Dice, for_seeds, lone, placed, scene_of, scenes, shared_scene_of, soups};
+use crate::support::{Rng, for_seeds, merged_scene_of, placed, scene_of, scene_of_shape, scenes, soups};
 
-fn any_sweep<'a>(dice: &mut Dice, shape: &'a Shape, aim: Vec3) -> Sweep<'a> {
-    let way = if dice.one_in(2) { dice.lattice_direction(1) } else { unit(dice) }
-        * dice.pick(&[0.0, 0.3, 2.0, 6.0, 1e5]);
-    let rotation = if dice.one_in(2) { Quat::IDENTITY } else { dice.rotation() };
-    let mover = Mover::new(shape, aim + dice.lattice_point(1) * 0.25 - way).unwrap().with_rotation(rotation);
-    Sweep::new(mover, way * 1.5).unwrap().with_tolerance(dice.pick(&[0.0, 0.0, 0.01])).unwrap()
+fn any_sweep<'a>(rng: &mut Rng, shape: &'a Shape, aim: Vec3) -> Sweep<'a> {
+    let way = if rng.one_in(2) { rng.lattice_direction(1) } else { unit(rng) }
+        * rng.pick(&[0.0, 0.3, 2.0, 6.0, 1e5]);
+    let rotation = if rng.one_in(2) { Quat::IDENTITY } else { rng.rotation() };
+    let mover = Mover::new(shape, aim + rng.lattice_point(1) * 0.25 - way).unwrap().with_rotation(rotation);
+    Sweep::new(mover, way * 1.5).unwrap().with_tolerance(rng.pick(&[0.0, 0.0, 0.01])).unwrap()
 }
 
-fn any_shape(dice: &mut Dice) -> Shape {
-    let size = dice.pick(&[1e-3, 0.1, 0.5, 1.0]);
-    brute_force::mover(dice, size)
+fn any_shape(rng: &mut Rng) -> Shape {
+    let size = rng.pick(&[1e-3, 0.1, 0.5, 1.0]);
+    brute_force::mover(rng, size)
 }
 
 #[test]
 fn layouts_and_kinds_of_query_agree() {
     let odd_triangles = |candidate: &Candidate| candidate.triangle.is_none_or(|number| number % 2 == 1);
-    for_seeds(24, |dice| {
-        let (objects, targets) = scenes::objects(dice, 200);
-        let (apart, shared, shape) = (scene_of(objects.clone()), shared_scene_of(objects), any_shape(dice));
+    for_seeds(24, |rng| {
+        let (objects, targets) = scenes::objects(rng, 200);
+        let (apart, shared, shape) = (scene_of(objects.clone()), merged_scene_of(objects), any_shape(rng));
         let filters = [
             Filter::new(),
             Filter::new().cull(Cull::Back).layers(1),
             Filter::new().predicate(&odd_triangles).simple(true).solid(true),
         ];
-        let filter = dice.pick(&filters);
-        let aims: Vec<_> = (0..30).map(|_| dice.pick(&targets)[0]).collect();
-        let sweeps: Vec<_> = aims.into_iter().map(|aim| any_sweep(dice, &shape, aim)).collect();
+        let filter = rng.pick(&filters);
+        let aims: Vec<_> = (0..30).map(|_| rng.pick(&targets)[0]).collect();
+        let sweeps: Vec<_> = aims.into_iter().map(|aim| any_sweep(rng, &shape, aim)).collect();
         let (mut firsts, mut anys, mut alls, mut list) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         shared.sweep_batch(&sweeps, &filter, &mut firsts);
         shared.sweep_any_batch(&sweeps, &filter, &mut anys);
@@ -60,15 +60,15 @@ fn layouts_and_kinds_of_query_agree() {
 #[test]
 fn no_triangle_that_matters_is_culled() {
     let mut hits = 0;
-    for_seeds(40, |dice| {
-        let (soup, shape) = (soups::any(dice, 100), any_shape(dice));
-        let offset = Vec3::splat(dice.pick(&[0.0, 0.0, 1e6]));
-        let transform = at(offset) * if dice.one_in(2) { Transform::IDENTITY } else { dice.transform(1.0) };
+    for_seeds(40, |rng| {
+        let (soup, shape) = (soups::any(rng, 100), any_shape(rng));
+        let offset = Vec3::splat(rng.pick(&[0.0, 0.0, 1e6]));
+        let transform = at(offset) * if rng.one_in(2) { Transform::IDENTITY } else { rng.transform(1.0) };
         let mesh: Shape = soups::mesh(&soup).into();
         let scene = scene_of([placed(mesh.clone(), transform)]);
         for _ in 0..6 {
-            let aim = transform.point(dice.pick(&soup)[0]);
-            let sweep = any_sweep(dice, &shape, aim).with_tolerance(0.0).unwrap();
+            let aim = transform.point(rng.pick(&soup)[0]);
+            let sweep = any_sweep(rng, &shape, aim).with_tolerance(0.0).unwrap();
             let (from, hit) = (sweep.mover().position(), first(&scene, &sweep));
             let rotation = Transform::from_rotation(sweep.mover().rotation());
             let mover = BruteShape::of(&shape, &rotation, Vec3::ZERO);
@@ -117,9 +117,9 @@ fn no_triangle_that_matters_is_culled() {
 
 #[test]
 fn a_power_of_two_scales_results_bit_for_bit() {
-    for_seeds(150, |dice| {
-        let (soup, transform, kind) = (soups::potato(dice, 1), dice.transform(1.0), dice.below(3));
-        let (from, rotation, target) = (unit(dice) * 4.0, dice.rotation(), dice.below(3));
+    for_seeds(150, |rng| {
+        let (soup, transform, kind) = (soups::bumpy_sphere(rng, 1), rng.transform(1.0), rng.below(3));
+        let (from, rotation, target) = (unit(rng) * 4.0, rng.rotation(), rng.below(3));
         let answer = |scale: f64| {
             let shape = [Shape::sphere(scale), Shape::capsule(scale, 3.0 * scale), Shape::cuboid([scale; 3])]
                 [kind]
@@ -143,36 +143,36 @@ fn a_power_of_two_scales_results_bit_for_bit() {
 
 #[test]
 fn fast_shapes_stay_inside_a_closed_mesh() {
-    for_seeds(20, |dice| {
-        let soup = soups::potato(dice, 3);
-        let (scene, size) = (lone(soups::mesh(&soup)), dice.pick(&[1e-9, 1e-4, 0.01, 0.2]));
+    for_seeds(20, |rng| {
+        let soup = soups::bumpy_sphere(rng, 3);
+        let (scene, size) = (scene_of_shape(soups::mesh(&soup)), rng.pick(&[1e-9, 1e-4, 0.01, 0.2]));
         let shapes = [
             Shape::sphere(size).unwrap(),
             Shape::cylinder(size / 2.0, size).unwrap(),
-            brute_force::mover(dice, size),
-            brute_force::mover(dice, size),
+            brute_force::mover(rng, size),
+            brute_force::mover(rng, size),
         ];
-        let shape = dice.pick(&shapes);
+        let shape = rng.pick(&shapes);
         let (mut mover, mut way) =
-            (Mover::new(&shape, Vec3::ZERO).unwrap().with_rotation(dice.rotation()), unit(dice));
+            (Mover::new(&shape, Vec3::ZERO).unwrap().with_rotation(rng.rotation()), unit(rng));
         for _ in 0..400 {
             let sweep = Sweep::new(mover, way * 1e4).unwrap();
             let hit = first(&scene, &sweep).unwrap_or_else(|| panic!("it got out: {sweep:?}"));
             assert!(!hit.overlap && hit.normal.dot(way) < 0.0, "{hit:?}\n{sweep:?}");
             // Sliding tests resting contacts, and aiming at a corner or an edge tests the seams.
-            let ([a, b, _], into) = (dice.pick(&soup), hit.normal * way.dot(hit.normal));
+            let ([a, b, _], into) = (rng.pick(&soup), hit.normal * way.dot(hit.normal));
             let ways = [way - into * 2.0, way - into, a - hit.position, (a + b) * 0.5 - hit.position];
-            (mover, way) = (mover.at(hit.position).unwrap(), dice.pick(&ways).try_normalize().unwrap_or(way));
+            (mover, way) = (mover.at(hit.position).unwrap(), rng.pick(&ways).try_normalize().unwrap_or(way));
         }
     });
 }
 
 #[test]
 fn a_query_allocates_nothing() {
-    for_seeds(8, |dice| {
-        let ((scene, soup), shape) = (scenes::any(dice, 60), any_shape(dice));
-        let sweeps: Vec<_> = soup.iter().take(20).map(|aim| any_sweep(dice, &shape, aim[0])).collect();
-        let is_solid = dice.one_in(2);
+    for_seeds(8, |rng| {
+        let ((scene, soup), shape) = (scenes::any(rng, 60), any_shape(rng));
+        let sweeps: Vec<_> = soup.iter().take(20).map(|aim| any_sweep(rng, &shape, aim[0])).collect();
+        let is_solid = rng.one_in(2);
         let (filter, mut contacts) = (Filter::new().solid(is_solid), Vec::with_capacity(500));
         let mut ask = || {
             for sweep in &sweeps {

@@ -5,11 +5,13 @@ use truecast::{Filter, Flight, Mover, Quat, Scene, Shape, Sweep, Transform, Vec3
 use super::brute_force::{self, BruteShape};
 use super::cases::floors;
 use super::{at, block, first, sweep};
-use crate::support::{Dice, assert_near, assert_near_point, for_seeds, lone, placed, scene_of, soups};
+use crate::support::{
+    Rng, assert_near, assert_near_point, for_seeds, placed, scene_of, scene_of_shape, soups,
+};
 
 /// The floor `y = 0` from -4 to 4, in triangles or tiles that may be much smaller than a mover.
-fn cut_floor(dice: &mut Dice, place: Transform) -> Scene {
-    let count: usize = dice.pick(&[2, 5, 16]);
+fn cut_floor(rng: &mut Rng, place: Transform) -> Scene {
+    let count: usize = rng.pick(&[2, 5, 16]);
     let size = 8.0 / count as f64;
     let along = |index: usize| (index as f64 + 0.5) * size - 4.0;
     let centers = (0..count * count).map(|tile| Vec3::new(along(tile % count), -2.0, along(tile / count)));
@@ -19,7 +21,7 @@ fn cut_floor(dice: &mut Dice, place: Transform) -> Scene {
         Shape::hull(soups::cube().concat()).unwrap(),
         soups::mesh(&soups::cube()).into(),
     ];
-    match tiles.get(dice.below(5)) {
+    match tiles.get(rng.below(5)) {
         Some(tile) => scene_of(centers.map(|center| placed(tile.clone(), place * at(center) * stretch))),
         None => {
             let side = 2 * count + 1;
@@ -30,17 +32,16 @@ fn cut_floor(dice: &mut Dice, place: Transform) -> Scene {
 
 #[test]
 fn any_mover_lands_on_and_slides_over_any_cut_floor_as_on_a_plane() {
-    for_seeds(60, |dice| {
-        let turn = if dice.one_in(2) { Quat::IDENTITY } else { dice.rotation() };
-        let place = Transform::from_parts(dice.point(1.0) * dice.pick(&[0.0, 5.0, 1e6]), turn, [1.0; 3]);
-        let (floor, shape, up) =
-            (cut_floor(dice, place), brute_force::mover(dice, 1.0), place.vector(Vec3::Y));
+    for_seeds(60, |rng| {
+        let turn = if rng.one_in(2) { Quat::IDENTITY } else { rng.rotation() };
+        let place = Transform::from_parts(rng.point(1.0) * rng.pick(&[0.0, 5.0, 1e6]), turn, [1.0; 3]);
+        let (floor, shape, up) = (cut_floor(rng, place), brute_force::mover(rng, 1.0), place.vector(Vec3::Y));
         for _ in 0..8 {
-            let tilt = if dice.one_in(2) { Quat::IDENTITY } else { dice.rotation() };
+            let tilt = if rng.one_in(2) { Quat::IDENTITY } else { rng.rotation() };
             let height = BruteShape::of(&shape, &Transform::from_rotation(tilt), Vec3::ZERO).extent(-Vec3::Y);
             let level = |point: Vec3| Vec3 { y: 0.0, ..point };
-            let spot = level(if dice.one_in(2) { dice.lattice_point(2) * 0.5 } else { dice.point(1.0) });
-            let way = level(if dice.one_in(2) { dice.lattice_point(1) } else { dice.point(1.5) });
+            let spot = level(if rng.one_in(2) { rng.lattice_point(2) * 0.5 } else { rng.point(1.0) });
+            let way = level(if rng.one_in(2) { rng.lattice_point(1) } else { rng.point(1.5) });
             let moved = |from: Vec3, motion: Vec3, tolerance: f64| {
                 let mover = Mover::new(&shape, place.point(from + Vec3::Y * height))
                     .unwrap()
@@ -87,13 +88,13 @@ fn the_way_out_of_a_floor_is_up_and_never_into_the_next_piece() {
             assert_near(contacts[0].distance, -0.5, 1e-15);
         }
     }
-    for_seeds(100, |dice| {
-        let place = Transform::from_parts(dice.point(5.0), dice.rotation(), [1.0; 3]);
-        let (floor, shape, tilt) = (cut_floor(dice, place), brute_force::mover(dice, 1.0), dice.rotation());
+    for_seeds(100, |rng| {
+        let place = Transform::from_parts(rng.point(5.0), rng.rotation(), [1.0; 3]);
+        let (floor, shape, tilt) = (cut_floor(rng, place), brute_force::mover(rng, 1.0), rng.rotation());
         let (solid, up) =
             (BruteShape::of(&shape, &Transform::from_rotation(tilt), Vec3::ZERO), place.vector(Vec3::Y));
-        let depth = (solid.extent(up) + solid.extent(-up)) * dice.between(0.0, 0.45);
-        let position = place.point(Vec3 { y: solid.extent(-up) - depth, ..dice.point(1.0) });
+        let depth = (solid.extent(up) + solid.extent(-up)) * rng.between(0.0, 0.45);
+        let position = place.point(Vec3 { y: solid.extent(-up) - depth, ..rng.point(1.0) });
         let sunk = Sweep::new(Mover::new(&shape, position).unwrap().with_rotation(tilt), Vec3::ZERO).unwrap();
         let hit = first(&floor, &sunk).unwrap();
         assert!((hit.normal * hit.depth - up * depth).length() < 1e-9, "{hit:?}\n{sunk:?}\n{depth} {up}");
@@ -103,7 +104,7 @@ fn the_way_out_of_a_floor_is_up_and_never_into_the_next_piece() {
 #[test]
 fn a_rim_is_still_a_way_out_and_what_stands_on_a_floor_is_no_seam() {
     let post = Shape::cuboid([0.3, 1.8, 0.3]).unwrap();
-    let plank = lone(Shape::height_field([0.0; 4], 2, [0.2, 9.0]).unwrap());
+    let plank = scene_of_shape(Shape::height_field([0.0; 4], 2, [0.2, 9.0]).unwrap());
     let hit = first(&plank, &sweep(&post, [0.02, 0.1, 0.0], Vec3::ZERO)).unwrap();
     assert!(hit.normal.y == 0.0 && hit.depth < 0.3, "{hit:?}");
     let freed = Vec3::new(0.02, 0.1, 0.0) + hit.normal * hit.depth;

@@ -6,7 +6,9 @@ use truecast::{Camera, Filter, Handedness, Object, Shape, Transform, Vec3};
 
 use super::cameras::any_camera;
 use super::square;
-use crate::support::{assert_near, assert_near_point, ball_at, first, for_seeds, lone, placed, ray};
+use crate::support::{
+    assert_near, assert_near_point, ball_at, first, for_seeds, placed, ray, scene_of_shape,
+};
 
 fn looking(forward: Vec3, up: Vec3, degrees: f64, pixels: [u32; 2]) -> Camera {
     Camera::perspective(Vec3::ZERO, forward, up, degrees.to_radians(), pixels).unwrap()
@@ -14,7 +16,7 @@ fn looking(forward: Vec3, up: Vec3, degrees: f64, pixels: [u32; 2]) -> Camera {
 
 #[test]
 fn a_sprite_is_picked_at_the_size_that_it_is_drawn() {
-    let (camera, mut scene) = (looking(Vec3::Z, Vec3::Y, 90.0, [1000, 1000]), lone(square(0.3)));
+    let (camera, mut scene) = (looking(Vec3::Z, Vec3::Y, 90.0, [1000, 1000]), scene_of_shape(square(0.3)));
     let id = scene.find("").unwrap();
     let mut sprite = Billboard::new(Facing::View, [0.3, 0.3]).unwrap().with_screen_height(50.0).unwrap();
     for depth in [10.0, 20.0] {
@@ -29,8 +31,8 @@ fn a_sprite_is_picked_at_the_size_that_it_is_drawn() {
 
 #[test]
 fn an_upright_label_ignores_the_turn_of_the_head_and_keeps_its_yaw_overhead() {
-    for_seeds(50, |dice| {
-        let head = looking(dice.point(1.0), dice.point(1.0), 90.0, [9, 9]);
+    for_seeds(50, |rng| {
+        let head = looking(rng.point(1.0), rng.point(1.0), 90.0, [9, 9]);
         let mut label = Billboard::new(Facing::Upright, [1.0, 1.0]).unwrap();
         for target in [[3.0, 2.0, 4.0], [0.0, 2.0, 0.0], [0.0, 0.0, 0.0]] {
             let [_, up, front] = label.update(&head, target, 1.0).unwrap().transform.columns();
@@ -54,9 +56,9 @@ fn a_pixel_offset_is_in_pixels_in_either_handedness() {
 
 #[test]
 fn no_billboard_is_mirrored_on_the_screen() {
-    for_seeds(600, |dice| {
-        let (camera, facing) = (any_camera(dice), dice.pick(&[Facing::View, Facing::Eye, Facing::Upright]));
-        let mut label = Billboard::new(facing, [1.0, 1.0]).unwrap().with_up(dice.point(1.0)).unwrap();
+    for_seeds(600, |rng| {
+        let (camera, facing) = (any_camera(rng), rng.pick(&[Facing::View, Facing::Eye, Facing::Upright]));
+        let mut label = Billboard::new(facing, [1.0, 1.0]).unwrap().with_up(rng.point(1.0)).unwrap();
         let place = label.update(&camera, camera.to_world([300.0, 150.0], 5.0), 0.0).unwrap().transform;
         let [middle, right, top] =
             [Vec3::ZERO, Vec3::X, Vec3::Y].map(|it| camera.to_screen(place.point(it * 0.01)).unwrap());
@@ -68,12 +70,12 @@ fn no_billboard_is_mirrored_on_the_screen() {
 
 #[test]
 fn passing_overhead_or_through_the_eye_never_exceeds_the_turn_rate() {
-    for_seeds(100, |dice| {
-        let camera = looking(dice.point(1.0), Vec3::Y, 60.0, [9, 9]);
-        let (facing, rate) = (dice.pick(&[Facing::Eye, Facing::Upright]), dice.between(4.0, 12.0));
+    for_seeds(100, |rng| {
+        let camera = looking(rng.point(1.0), Vec3::Y, 60.0, [9, 9]);
+        let (facing, rate) = (rng.pick(&[Facing::Eye, Facing::Upright]), rng.between(4.0, 12.0));
         let mut label = Billboard::new(facing, [1.0, 1.0]).unwrap().with_turn_rate(rate).unwrap();
         let (height, aside, seconds) =
-            (dice.whole(2), dice.pick(&[0.0, 1e-9, 0.03]), dice.pick(&[1.0 / 30.0, 1.0 / 90.0]));
+            (rng.integer(2), rng.pick(&[0.0, 1e-9, 0.03]), rng.pick(&[1.0 / 30.0, 1.0 / 90.0]));
         let target = |step: i32| Vec3::new(f64::from(step.min(50)) * 0.04, height, aside);
         let mut last = label.update(&camera, target(-50), seconds).unwrap();
         for step in -49..150 {
@@ -90,7 +92,7 @@ fn passing_overhead_or_through_the_eye_never_exceeds_the_turn_rate() {
 fn a_label_in_a_wall_is_pulled_out_smoothly_at_any_frame_rate() {
     let camera = looking(-Vec3::Z, Vec3::Y, 60.0, [9, 9]);
     for hz in [30, 240] {
-        let (mut scene, filter) = (lone(square(0.4)), Filter::new());
+        let (mut scene, filter) = (scene_of_shape(square(0.4)), Filter::new());
         let (id, target) = (scene.find("").unwrap(), [0.0, 0.0, -5.0]);
         let fresh = Billboard::new(Facing::Eye, [0.4, 0.4]).unwrap().with_avoidance(0.01, 2.0, 3.0).unwrap();
         let mut label = fresh;
@@ -115,7 +117,7 @@ fn a_label_in_a_wall_is_pulled_out_smoothly_at_any_frame_rate() {
 
 #[test]
 fn a_far_label_is_pulled_out_of_what_cuts_it_and_not_past_what_else_is_on_the_way() {
-    let (camera, mut scene) = (looking(-Vec3::Z, Vec3::Y, 60.0, [9, 9]), lone(square(0.4)));
+    let (camera, mut scene) = (looking(-Vec3::Z, Vec3::Y, 60.0, [9, 9]), scene_of_shape(square(0.4)));
     let id = scene.find("").unwrap();
     scene.add_all([-100.0, -95.0].map(|z| ball_at([0.0, 0.0, z], 0.5))).unwrap();
     let mut label =
@@ -126,8 +128,8 @@ fn a_far_label_is_pulled_out_of_what_cuts_it_and_not_past_what_else_is_on_the_wa
 
 #[test]
 fn a_label_of_one_angular_height_keeps_its_size_as_the_head_turns() {
-    for_seeds(50, |dice| {
-        let head = looking(dice.point(1.0), dice.point(1.0), 90.0, [9, 9]);
+    for_seeds(50, |rng| {
+        let head = looking(rng.point(1.0), rng.point(1.0), 90.0, [9, 9]);
         let mut label = Billboard::new(Facing::Eye, [4.0, 2.0]).unwrap().with_angular_height(0.1).unwrap();
         let top = label.update(&head, [3.0, 0.0, 4.0], 0.0).unwrap().transform.point(Vec3::Y);
         assert_near(libm::atan2(top.y, 5.0), 0.05, 1e-12);
@@ -136,7 +138,7 @@ fn a_label_of_one_angular_height_keeps_its_size_as_the_head_turns() {
 
 #[test]
 fn a_label_of_one_screen_height_can_be_placed_beside_or_at_the_eye() {
-    let (camera, mut scene) = (looking(-Vec3::Z, Vec3::Y, 60.0, [9, 9]), lone(square(0.4)));
+    let (camera, mut scene) = (looking(-Vec3::Z, Vec3::Y, 60.0, [9, 9]), scene_of_shape(square(0.4)));
     let (id, label) = (scene.find("").unwrap(), Billboard::new(Facing::Eye, [0.4, 0.4]).unwrap());
     let mut label = label.with_screen_height(2.0).unwrap().with_avoidance(0.01, 1.0, 1.0).unwrap();
     for (x, z) in [0.0, 1e-17, -1e-40, 1e-300, 1.0].into_iter().flat_map(|z| [(0.0, z), (1.0, z)]) {
@@ -149,7 +151,7 @@ fn a_label_of_one_screen_height_can_be_placed_beside_or_at_the_eye() {
 fn a_label_against_a_wall_comes_clear_from_every_side() {
     let wall =
         placed(Shape::cuboid([6.0, 2.8, 0.3]).unwrap(), Transform::from_translation([0.0, 1.2, -2.15]));
-    let (mut scene, plate) = (lone(square(0.4)), Shape::rectangle([1.1, 0.34]).unwrap());
+    let (mut scene, plate) = (scene_of_shape(square(0.4)), Shape::rectangle([1.1, 0.34]).unwrap());
     let (id, target) = (scene.find("").unwrap(), Vec3::new(1.9, 1.9, -1.95));
     scene.add(wall).unwrap();
     for facing in [Facing::View, Facing::Eye, Facing::Upright] {
@@ -173,7 +175,7 @@ fn a_label_against_a_wall_comes_clear_from_every_side() {
 
 #[test]
 fn a_label_that_is_left_cut_says_so() {
-    let (camera, mut scene) = (looking(-Vec3::Z, Vec3::Y, 60.0, [9, 9]), lone(square(0.4)));
+    let (camera, mut scene) = (looking(-Vec3::Z, Vec3::Y, 60.0, [9, 9]), scene_of_shape(square(0.4)));
     let (id, plain) = (scene.find("").unwrap(), Billboard::new(Facing::Eye, [0.4, 0.4]).unwrap());
     scene.add(ball_at([0.0, 0.0, -5.0], 1.0)).unwrap();
     let mut is_cut = |label: &mut Billboard, z: f64, seconds: f64| {

@@ -7,7 +7,8 @@ use truecast::{Cull, Filter, Keep, Object, Panel, Reason, Remedy, Shape, Transfo
 use super::cameras::{any_camera, any_pixel};
 use super::{menu, panel_at};
 use crate::support::{
-    all, assert_near, assert_near_point, first, for_seeds, lone, placed, ray, scene_of, shared_scene_of,
+    all, assert_near, assert_near_point, first, for_seeds, merged_scene_of, placed, ray, scene_of,
+    scene_of_shape,
 };
 
 #[test]
@@ -25,20 +26,20 @@ fn the_pixel_is_right_on_a_turned_panel() {
 
 #[test]
 fn a_pixel_of_any_panel_round_trips_through_a_ray() {
-    for_seeds(150, |dice| {
-        let radius = dice.pick(&[None, Some(0.3), Some(2.0), Some(-1.0), Some(1e9)]);
+    for_seeds(150, |rng| {
+        let radius = rng.pick(&[None, Some(0.3), Some(2.0), Some(-1.0), Some(1e9)]);
         let (panel, transform) =
-            (radius.into_iter().try_fold(menu(), Panel::with_radius).unwrap(), dice.transform(9.0));
+            (radius.into_iter().try_fold(menu(), Panel::with_radius).unwrap(), rng.transform(9.0));
         let scene = scene_of([placed(panel.clone(), transform)]);
         for _ in 0..8 {
-            let pixel = any_pixel(dice, [800.0, 300.0]);
+            let pixel = any_pixel(rng, [800.0, 300.0]);
             let local = panel.local_point(pixel);
             let angle = radius.map_or(0.0, |radius| (pixel.x - 400.0) * 0.002 / radius);
             let (sine, cosine) = libm::sincos(angle);
             if let Some(radius) = radius {
                 assert_near_point(local, [radius * sine, local.y, radius * (1.0 - cosine)], 0.002 * 1e-3);
             }
-            let out = (Vec3::new(-sine, 0.0, cosine) * 0.2 + dice.point(0.05)) * dice.pick(&[1.0, -1.0]);
+            let out = (Vec3::new(-sine, 0.0, cosine) * 0.2 + rng.point(0.05)) * rng.pick(&[1.0, -1.0]);
             let hit = first(&scene, &ray(transform.point(local + out), transform.vector(-out))).unwrap();
             assert_near((scene.panel_hit(&hit).unwrap().pixel - pixel).length(), 0.0, 1e-8);
             assert_eq!(scene.panel_hit_at(hit.object, hit.point), scene.panel_hit(&hit));
@@ -50,15 +51,15 @@ fn a_pixel_of_any_panel_round_trips_through_a_ray() {
 
 #[test]
 fn every_kind_of_cast_passes_through_the_back_of_a_one_sided_panel() {
-    for_seeds(60, |dice| {
-        let radius = dice.pick(&[None, Some(0.3), Some(-0.3)]);
+    for_seeds(60, |rng| {
+        let radius = rng.pick(&[None, Some(0.3), Some(-0.3)]);
         let panel = radius.into_iter().try_fold(menu(), Panel::with_radius).unwrap();
-        let (moved, copies) = (dice.transform(0.2), dice.pick(&[1, 2]));
-        let transform = dice.pick(&[moved, Transform::IDENTITY]);
+        let (moved, copies) = (rng.transform(0.2), rng.pick(&[1, 2]));
+        let transform = rng.pick(&[moved, Transform::IDENTITY]);
         let shapes = [false, true].map(|it| Shape::from(panel.clone().with_one_sided(it)));
-        let [both, one] = shapes.clone().map(|shape| shared_scene_of(vec![placed(shape, transform); copies]));
-        let eye = dice.point(2.0);
-        let rays: Vec<_> = (0..64).map(|_| ray(eye, dice.point(0.4) - eye)).collect();
+        let [both, one] = shapes.clone().map(|shape| merged_scene_of(vec![placed(shape, transform); copies]));
+        let eye = rng.point(2.0);
+        let rays: Vec<_> = (0..64).map(|_| ray(eye, rng.point(0.4) - eye)).collect();
         let (filter, culled, mut hits, mut verdicts) =
             (Filter::new(), Filter::new().cull(Cull::Back), vec![], vec![]);
         one.cast_batch(&rays, &filter, &mut hits);
@@ -80,7 +81,7 @@ fn every_kind_of_cast_passes_through_the_back_of_a_one_sided_panel() {
 fn an_explanation_says_that_a_one_sided_panel_is_met_from_behind() {
     for panel in [menu(), menu().with_radius(2.0).unwrap()] {
         let query = ray(panel.local_point([700.0, 100.0]) - Vec3::Z, Vec3::Z);
-        let scene = lone(panel.with_one_sided(true));
+        let scene = scene_of_shape(panel.with_one_sided(true));
         let remedies = |query, filter| {
             let why = scene.explain(query, &filter, None).unwrap();
             assert!(why.hit.is_none() && why.findings[0].reason == Reason::BackFace, "{why}");
@@ -98,8 +99,8 @@ fn an_explanation_says_that_a_one_sided_panel_is_met_from_behind() {
 
 #[test]
 fn an_overlay_matches_the_screen_of_any_camera() {
-    for_seeds(300, |dice| {
-        let (camera, pixel) = (any_camera(dice), any_pixel(dice, [800.0, 300.0]));
+    for_seeds(300, |rng| {
+        let (camera, pixel) = (any_camera(rng), any_pixel(rng, [800.0, 300.0]));
         let scene = scene_of([placed(menu(), menu().overlay(&camera, [-20.0, 30.0], 1.0))]);
         let hit = first(&scene, &camera.ray(pixel + [-20.0, 30.0].into()).unwrap()).unwrap();
         assert_near((scene.panel_hit(&hit).unwrap().pixel - pixel).length(), 0.0, 1e-8);
@@ -118,7 +119,7 @@ fn priority_and_then_order_decide_between_widgets() {
 
 #[test]
 fn an_explanation_counts_the_pixels_to_a_widget() {
-    let scene = lone(menu());
+    let scene = scene_of_shape(menu());
     for (x, y, words) in [
         (550.0, 100.0, "(pixel 550,100, 6 px left of \"Open\")"),
         (700.0, 100.0, "(pixel 700,100, on \"Save\")"),

@@ -6,9 +6,7 @@ use truecast::ui::{Drag, Grip, Pointer, PointerSettings};
 use truecast::{Filter, Ray, Scene, Transform, Vec3, Widget};
 
 use super::{menu, panel_at, square};
-use crate::support::{
-    Dice, assert_near, assert_near_point, ball_at, first, for_seeds, placed, ray, scene_of,
-};
+use crate::support::{Rng, assert_near, assert_near_point, ball_at, first, for_seeds, placed, ray, scene_of};
 
 const AHEAD: [f64; 3] = [0.0, 0.0, -2.0];
 
@@ -74,14 +72,14 @@ fn a_press_that_knocks_the_ray_off_still_clicks() {
 #[test]
 fn the_press_tolerance_is_an_angle_however_a_panel_is_slanted_sheared_or_far() {
     let mut forgiven = 0;
-    for_seeds(200, |dice| {
+    for_seeds(200, |rng| {
         let panel = square(1.0).with_widget(Widget::new("slider", [10.0, 48.0], [80.0, 4.0]).unwrap());
-        let radius = dice.pick(&[None, None, Some(20.0)]);
+        let radius = rng.pick(&[None, None, Some(20.0)]);
         let panel = radius.into_iter().try_fold(panel, truecast::Panel::with_radius).unwrap();
-        let transform = Transform::from_translation(Vec3::X * dice.pick(&[0.0, 1e7])) * dice.transform(1.0);
-        let eye = transform.point(Vec3::new(dice.between(-2.0, 2.0), 2.0, dice.between(0.2, 2.0)));
+        let transform = Transform::from_translation(Vec3::X * rng.pick(&[0.0, 1e7])) * rng.transform(1.0);
+        let eye = transform.point(Vec3::new(rng.between(-2.0, 2.0), 2.0, rng.between(0.2, 2.0)));
         let to = |x, y| transform.point(panel.local_point([x, y])) - eye;
-        let (direction, filter) = (to(dice.between(0.0, 100.0), 50.0) + dice.point(0.1), Filter::new());
+        let (direction, filter) = (to(rng.between(0.0, 100.0), 50.0) + rng.point(0.1), Filter::new());
         let outline = (0..=400).map(|it| f64::from(it) / 400.0).flat_map(|share| {
             let (x, y) = (10.0 + 80.0 * share, 48.0 + 4.0 * share);
             [to(x, 48.0), to(x, 52.0), to(10.0, y), to(90.0, y)]
@@ -132,14 +130,14 @@ fn a_press_follows_a_widget_that_moves_and_never_clicks_one_that_takes_its_numbe
 
 /// Aims near the edge of a 2 cm button at 2 m, with a tremor of up to 0.25 degrees each way, and presses 20 times.
 /// The trigger knocks the ray 0.75 degrees aside. Returns the clicks, and how often the button was entered or left.
-fn trembling(dice: &mut Dice, settings: PointerSettings) -> [usize; 2] {
+fn trembling(rng: &mut Rng, settings: PointerSettings) -> [usize; 2] {
     let button = |name, x| Widget::new(name, [x, 49.0], [2.0, 2.0]).unwrap();
     let panel = square(1.0).with_widget(button("button", 49.0)).with_widget(button("other", 52.0));
     let (scene, mut pointer) = (scene_of([panel_at("panel", panel, AHEAD)]), Pointer::new(settings));
     let mut events = step(&mut pointer, &scene, tilted(0.0, 0.0), false);
     for frame in (0..20).flat_map(|_| 0..30) {
         let knock = if (15..=25).contains(&frame) { 0.75 } else { 0.0 };
-        let aim = tilted(0.2 + dice.between(-0.25, 0.25), dice.between(-0.25, 0.25) - knock);
+        let aim = tilted(0.2 + rng.between(-0.25, 0.25), rng.between(-0.25, 0.25) - knock);
         events.extend(step(&mut pointer, &scene, aim, (15..25).contains(&frame)));
     }
     let count = |kind| events.iter().filter(|&&event| event == (kind, "button")).count();
@@ -148,8 +146,8 @@ fn trembling(dice: &mut Dice, settings: PointerSettings) -> [usize; 2] {
 
 #[test]
 fn a_trembling_hand_clicks_a_small_button_every_time_without_flicker() {
-    for_seeds(20, |dice| assert_eq!(trembling(dice, PointerSettings::HAND), [20, 1]));
-    let [clicks, crossings] = trembling(&mut Dice::new(0), PointerSettings::MOUSE);
+    for_seeds(20, |rng| assert_eq!(trembling(rng, PointerSettings::HAND), [20, 1]));
+    let [clicks, crossings] = trembling(&mut Rng::new(0), PointerSettings::MOUSE);
     assert!(clicks == 0 && crossings > 100, "unforgiven: {clicks} clicks, {crossings} crossings");
 }
 

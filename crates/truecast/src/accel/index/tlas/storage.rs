@@ -71,7 +71,7 @@ impl Tlas {
     /// leaves the children's boxes. It is returned with minus infinity, which is a miss, for each child that
     /// has nothing on `layers`.
     #[inline(always)]
-    pub(in crate::accel) fn on_layers<S: Simd>(
+    pub(in crate::accel) fn mask_by_layers<S: Simd>(
         &self,
         node: Child,
         layers: Option<u32>,

@@ -6,7 +6,7 @@ use super::child::cost;
 use crate::accel::index::link::{MAX_HEIGHT, NodeLane, NodeOrProxy, ROOT, lanes};
 use crate::accel::index::proxy::{contains, present};
 use crate::accel::index::tests::{DISTRIBUTIONS, IndexAndList, vector};
-use crate::accel::index::{AnyStructure, Index, IndexKind};
+use crate::accel::index::{AnyStructure, IndexKind, SpatialIndex};
 use crate::math::{Bounds, Vec3};
 
 /// The statistics of a subtree, as found by traversing it.
@@ -18,7 +18,7 @@ struct MeasuredSubtree {
 }
 
 /// Measures the subtree below a node, and checks every link, count and box in it.
-fn check_subtree(index: &Index, node_index: u32) -> MeasuredSubtree {
+fn check_subtree(index: &SpatialIndex, node_index: u32) -> MeasuredSubtree {
     let AnyStructure::Tlas(tree) = &index.structure else { unreachable!() };
     let info = tree.info(node_index);
     let mut found = MeasuredSubtree { proxies: 0, height: 1, cost: 0.0 };
@@ -54,8 +54,8 @@ fn check_subtree(index: &Index, node_index: u32) -> MeasuredSubtree {
 }
 
 /// The ratio of the tree's cost to that of a tree newly built from the same boxes.
-fn cost_over_fresh(index: &Index) -> f64 {
-    let mut fresh = Index::default();
+fn cost_over_fresh(index: &SpatialIndex) -> f64 {
+    let mut fresh = SpatialIndex::default();
     fresh.extend(
         present(&index.proxies).map(|(key, bounds)| (key, Some(bounds), 1)).collect::<Vec<_>>().into_iter(),
     );
@@ -82,7 +82,7 @@ fn sorted_insertions_keep_the_tree_shallow() {
         |_| Bounds::around(Vec3::ZERO, Vec3::ZERO),
     ];
     for order in orders {
-        let mut index = Index::default();
+        let mut index = SpatialIndex::default();
         (0..10_000).for_each(|key| index.insert(key, order(key.into())));
         let height = check_subtree(&index, ROOT).height;
         assert!(height <= 24, "the height is {height}");
@@ -94,7 +94,7 @@ fn the_tree_stays_good_through_long_motion_and_teleports() {
     let random = &mut Rng::with_seed(2);
     let mut movers: Vec<_> = (0..2000).map(|_| (vector(random) * 30.0, vector(random) * 0.3)).collect();
     let at = |center| Bounds::around(center, Vec3::splat(1.0));
-    let mut index = Index::default();
+    let mut index = SpatialIndex::default();
     (0..).zip(&movers).for_each(|(key, mover)| index.insert(key, at(mover.0)));
     for frame in 1..=400 {
         for (key, (center, velocity)) in (0..).zip(&mut movers) {
@@ -111,7 +111,7 @@ fn the_tree_stays_good_through_long_motion_and_teleports() {
 
 #[test]
 fn the_frame_follows_a_level_that_is_far_from_the_first_object() {
-    let (mut index, random) = (Index::default(), &mut Rng::with_seed(3));
+    let (mut index, random) = (SpatialIndex::default(), &mut Rng::with_seed(3));
     index.insert(0, Bounds::around(Vec3::ZERO, Vec3::splat(1.0)));
     let site = Vec3::new(5e5, 300.0, 5e6);
     (1..500)

@@ -4,9 +4,9 @@
 use truecast::{Quat, Transform, Vec3};
 
 /// SplitMix64 (Steele, Lea and Flood, 2014).
-pub(crate) struct Dice(u64);
+pub(crate) struct Rng(u64);
 
-impl Dice {
+impl Rng {
     pub(crate) fn new(seed: u64) -> Self {
         Self(seed)
     }
@@ -30,7 +30,7 @@ impl Dice {
     }
 
     /// An integer from `-reach` to `reach`, as a float.
-    pub(crate) fn whole(&mut self, reach: usize) -> f64 {
+    pub(crate) fn integer(&mut self, reach: usize) -> f64 {
         self.below(2 * reach + 1) as f64 - reach as f64
     }
 
@@ -45,7 +45,7 @@ impl Dice {
 
     /// A point with integer coordinates from `-reach` to `reach`.
     pub(crate) fn lattice_point(&mut self, reach: usize) -> Vec3 {
-        [(); 3].map(|()| self.whole(reach)).into()
+        [(); 3].map(|()| self.integer(reach)).into()
     }
 
     /// A [lattice point](Self::lattice_point) other than zero.

@@ -7,7 +7,7 @@ use crate::math::{Bounds, Pose, Vec3};
 impl Bvh {
     /// Visits the boxes that are `depth` levels below the root's children, and those of any leaves above that
     /// level.
-    pub(crate) fn boxes(&self, depth: u32, visit: &mut dyn FnMut(Bounds)) {
+    pub(crate) fn visit_node_bounds(&self, depth: u32, visit: &mut dyn FnMut(Bounds)) {
         let mut pending = vec![(Child::ROOT, depth)];
         while let Some((parent, depth)) = pending.pop() {
             let Some(node) = self.nodes.get(parent.index()) else { continue };
@@ -36,8 +36,10 @@ impl Bvh {
             let [min, max] =
                 [0, 1].map(|side| self.frame.leave([0, 1, 2].map(|axis| node.planes[2 * axis + side][lane])));
             let part = Bounds { min, max };
-            bounds = bounds
-                .union(Bounds::around(transform.vector(part.center()), transform.reach(part.size() * 0.5)));
+            bounds = bounds.union(Bounds::around(
+                transform.vector(part.center()),
+                transform.half_extents(part.size() * 0.5),
+            ));
         };
         let root = self.node(Child::ROOT);
         for lane in (0..WIDTH).filter(|&lane| root.is_used(lane)) {
@@ -51,9 +53,9 @@ impl Bvh {
         }
         // The frame's padding covers coordinates that underflow in `f32`. The other term covers the rounding
         // of the transform, as in `Pose::world_bounds`.
-        let in_frame = transform.reach(Vec3::splat(self.frame.padding.length * self.frame.unit));
+        let in_frame = transform.half_extents(Vec3::splat(self.frame.padding.length * self.frame.unit));
         let (padding, shift) =
-            (in_frame + Vec3::splat(3.0 * pose.displacement(local)), transform.translation());
+            (in_frame + Vec3::splat(3.0 * pose.position_error(local)), transform.translation());
         Bounds { min: bounds.min + shift - padding, max: bounds.max + shift + padding }
     }
 }

@@ -3,15 +3,15 @@
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
 
-pub(crate) type Result<T = ()> = std::result::Result<T, Fault>;
+pub(crate) type Result<T = ()> = std::result::Result<T, CallError>;
 
-pub(crate) enum Fault {
+pub(crate) enum CallError {
     /// Becomes a `ValueError`. It is kept as text until then, so that the index of its row can be put in front.
     Value(String),
     Python(PyErr),
 }
 
-impl Fault {
+impl CallError {
     pub(crate) fn unknown(what: &str, choices: &str, found: &str) -> Self {
         Self::Value(format!("{what} must be {choices}, but is {found:?}"))
     }
@@ -21,22 +21,22 @@ impl Fault {
     }
 }
 
-impl From<Fault> for PyErr {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::Value(message) => PyValueError::new_err(message),
-            Fault::Python(error) => error,
+impl From<CallError> for PyErr {
+    fn from(error: CallError) -> Self {
+        match error {
+            CallError::Value(message) => PyValueError::new_err(message),
+            CallError::Python(error) => error,
         }
     }
 }
 
-impl From<PyErr> for Fault {
+impl From<PyErr> for CallError {
     fn from(error: PyErr) -> Self {
         Self::Python(error)
     }
 }
 
-impl From<truecast_io::Error> for Fault {
+impl From<truecast_io::Error> for CallError {
     fn from(error: truecast_io::Error) -> Self {
         let message = error.to_string();
         if error.is_out_of_memory() {
@@ -49,7 +49,7 @@ impl From<truecast_io::Error> for Fault {
 
 macro_rules! value_errors {
     ($($error:ty),*) => {$(
-        impl From<$error> for Fault {
+        impl From<$error> for CallError {
             fn from(error: $error) -> Self {
                 Self::Value(error.to_string())
             }
