@@ -1,13 +1,13 @@
 //! Splits a row of a text table into cells, with the parser of the `csv` crate.
 //!
-//! That crate's own reader must know the separator before it has seen the title rows, and counts lines only by
-//! `\n`. So its parser, `csv-core`, is given one row at a time.
+//! The `csv` crate's own reader needs the separator before it has seen the title rows, and counts lines only
+//! by `\n`. We therefore use its parser, `csv-core`, and give it one row at a time.
 
 use std::cell::RefCell;
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder, Terminator};
 
-/// What stands between two cells.
+/// The character between two cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Separator {
     Semicolon,
@@ -25,7 +25,8 @@ thread_local! {
 }
 
 impl Separator {
-    /// A comma may be a decimal mark and a blank may be padding, so those two come last.
+    /// The order in which separators are tried. A comma may be a decimal mark and a space may be padding, so
+    /// those two come last.
     pub(super) const BY_PREFERENCE: [Self; 4] = [Self::Semicolon, Self::Tab, Self::Comma, Self::Blanks];
 
     pub(super) fn split(self, line: &str) -> Vec<String> {
@@ -34,20 +35,21 @@ impl Separator {
         cells.iter().map(str::to_owned).collect()
     }
 
-    /// The cells of `line` up to the last that holds something: spreadsheets pad rows with empty ones.
-    pub(super) fn filled(self, line: &str) -> Vec<String> {
+    /// Splits `line` and drops the empty cells at its end, which spreadsheets add as padding.
+    pub(super) fn split_unpadded(self, line: &str) -> Vec<String> {
         let mut cells = self.split(line);
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         cells
     }
 }
 
-/// The cells of the latest row, in buffers that the next row uses again.
+/// The cells of one row. The buffers are reused from row to row.
 pub(super) struct Cells {
     separator: Separator,
     input: Vec<u8>,
-    /// The cells end to end, without their quotes.
+    /// The text of all cells, concatenated, without their quotes.
     output: Vec<u8>,
+    /// The offset in `output` at which each cell ends.
     ends: Vec<usize>,
 }
 
@@ -56,7 +58,7 @@ impl Cells {
         Self { separator, input: Vec::new(), output: Vec::new(), ends: Vec::new() }
     }
 
-    /// Returns false if `row` stops inside a quoted cell, which then runs on into the next line.
+    /// Splits `row`. Returns false if it ends inside a quoted cell, which then continues on the next line.
     pub(super) fn split(&mut self, row: &str) -> bool {
         let joins_tabs = self.separator == Separator::Blanks;
         self.input.clear();
@@ -74,7 +76,8 @@ impl Cells {
         outcome == ReadRecordResult::Record
     }
 
-    /// Each cell without its padding. The parser leaves the quotes of a cell that has a space before them.
+    /// Yields each cell, trimmed. The parser keeps the quotes of a cell that starts with a space, so they are
+    /// removed here.
     pub(super) fn iter(&self) -> impl Iterator<Item = &str> {
         let text = str::from_utf8(&self.output).expect("the parser removes only ASCII from the row");
         let cells =
@@ -85,14 +88,14 @@ impl Cells {
     }
 }
 
-/// Whether `line` holds nothing: only separators, empty quotes and DOS's end-of-file mark, or the fence
-/// of a Markdown code block.
+/// Whether `line` has no content: only separators, quotes and the DOS end-of-file character, or the fence of
+/// a Markdown code block.
 pub(super) fn is_blank(line: &str) -> bool {
     line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"' | '\x1a'))
         || line.starts_with("```")
 }
 
-/// What follows the mark, if `line` starts like a comment.
+/// Returns the text after `#`, `%` or `//`, if `line` starts with one of them.
 pub(super) fn comment_text(line: &str) -> Option<&str> {
     let line = line.trim_start();
     line.strip_prefix(['#', '%']).or_else(|| line.strip_prefix("//"))

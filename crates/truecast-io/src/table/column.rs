@@ -1,4 +1,4 @@
-//! The columns that a caller wants.
+//! [`Column`] describes a column that the caller wants to read, and matches it against the titles of a file.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,7 @@ use crate::{Error, Result, text};
 
 const AXES: [char; 3] = ['x', 'y', 'z'];
 
-/// A column to read from a table. It holds lengths, unless it is said to hold something else.
+/// A column to read from a table. By default its values are lengths.
 ///
 /// No unit is converted, so a table whose header gives these columns different units of length is refused.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +42,8 @@ impl Column {
         Self { quantity: Quantity::Speed, ..self }
     }
 
-    /// The same optional column, for which a column that has no name is never taken.
+    /// The same optional column, but read only if a header or
+    /// [`TableOptions::columns`](super::TableOptions::columns) names it. It is never matched by position.
     #[must_use]
     pub const fn only_by_name(self) -> Self {
         Self { needs_name: true, ..self }
@@ -52,14 +53,15 @@ impl Column {
         self.default.is_none()
     }
 
-    /// Whether a file's `title` means this column: in any letter case, and with any unit.
-    pub(super) fn is_called(&self, title: &str) -> bool {
+    /// Whether `title` is this column's name, ignoring letter case and any unit.
+    pub(super) fn matches_title(&self, title: &str) -> bool {
         title.eq_ignore_ascii_case(self.name) || unit::split_title(title).0.eq_ignore_ascii_case(self.name)
     }
 
-    /// The place of the one title that looks like this column's name, as `dir_x` does like `dx`. This is a guess, so
-    /// it may refuse a table or word a suggestion, and never decides what is read.
-    pub(super) fn likeliest(&self, titles: &[String]) -> Option<usize> {
+    /// Returns the position of the title that resembles this column's name, as `dir_x` resembles `dx`, if
+    /// exactly one does. This is a guess, so it is used only to refuse a table or to suggest names, and never
+    /// to choose what is read.
+    pub(super) fn find_similar(&self, titles: &[String]) -> Option<usize> {
         let own = self.name.to_lowercase();
         let names: Vec<String> = titles.iter().map(|title| unit::split_title(title).0).collect();
         let only = |fits: &dyn Fn(&str) -> bool| {
@@ -71,7 +73,7 @@ impl Column {
             return exact.or_else(|| only(&|name| name.contains(&own)));
         };
         let axis = &own[stem.len()..];
-        // `dirx` ends in an axis because `diry` stands beside it, and `index` does not.
+        // The `x` of `dirx` counts as an axis because there is also a `diry`. That of `index` does not.
         let known: HashSet<&str> = names.iter().map(String::as_str).collect();
         let has_sibling =
             |start: &str| AXES.iter().filter(|it| known.contains(&*format!("{start}{it}"))).count() > 1;
@@ -85,11 +87,11 @@ impl Column {
         })
     }
 
-    /// The value of a cell, given what it holds.
+    /// Checks a cell's number, and applies the default if the cell is empty (`None`).
     #[inline]
-    pub(super) fn value(&self, held: Option<f64>) -> Result<f64> {
-        match held {
-            Some(value) if value.is_finite() || held == self.default => Ok(value),
+    pub(super) fn value(&self, cell: Option<f64>) -> Result<f64> {
+        match cell {
+            Some(value) if value.is_finite() || cell == self.default => Ok(value),
             Some(value) => Err(self.error(format_args!("{value} is not a finite number"))),
             None => self.default.ok_or_else(|| self.error("the value is missing")),
         }
@@ -100,12 +102,12 @@ impl Column {
     }
 }
 
-/// How many columns without titles it takes to reach the last required one.
-pub(super) fn least_width(columns: &[Column]) -> usize {
+/// The number of columns that a table without a header needs in order to include every required column.
+pub(super) fn required_width(columns: &[Column]) -> usize {
     columns.iter().rposition(Column::is_required).map_or(0, |last| last + 1)
 }
 
-/// The columns as a usage line shows them: `x,y[,weight]`.
+/// Formats the columns as a usage line does: `x,y[,weight]`.
 pub(super) fn synopsis(columns: &[Column]) -> String {
     let mut text = String::new();
     for column in columns {
@@ -115,7 +117,8 @@ pub(super) fn synopsis(columns: &[Column]) -> String {
     text
 }
 
-/// A file's text, quoted and cut to a length that suits a message.
+/// Quotes text from a file for a message, shortened to 80 characters. If it was not decoded properly, advice
+/// on encodings is added.
 pub(super) fn excerpt(text: &str) -> String {
     let quoted = match text.char_indices().nth(80) {
         Some((end, _)) => format!("`{}...`", &text[..end]),

@@ -1,15 +1,15 @@
-//! The points of a LAS file as rows of x, y and z, decoded by the `las` crate.
+//! Reads the points of a LAS point cloud as rows of x, y and z. The `las` crate decodes them.
 //!
-//! That crate's `Reader` cannot be sent to another thread, so the blocks of records are fetched here.
+//! That crate's `Reader` is not `Send`, so this module reads the blocks of point records itself.
 
 use std::fs::File;
 use std::io::{BufReader, ErrorKind, Read, Seek};
 
 use las::{Header, PointData, PointDataBuilder};
 
-use super::heading::Heading;
-use super::reader::Rows;
-use super::request::{Positions, Request};
+use super::column_lookup::{ColumnLookup, Positions};
+use super::row_source::RowSource;
+use super::schema::Schema;
 use crate::{Error, Place, Result};
 
 const BLOCK_BYTES: usize = 1 << 20;
@@ -18,14 +18,14 @@ pub(super) struct LasRows {
     file: BufReader<File>,
     positions: Positions,
     block: PointData,
-    /// The points of the block that are not yet given.
+    /// The points of the block that have not been returned yet.
     pending: std::vec::IntoIter<[f64; 3]>,
     count: u64,
-    given: u64,
+    returned: u64,
 }
 
 impl LasRows {
-    pub(super) fn new(mut file: File, request: &mut Request) -> Result<Self> {
+    pub(super) fn new(mut file: File, lookup: &mut ColumnLookup) -> Result<Self> {
         file.rewind()?;
         let mut file = BufReader::new(file);
         let header = Header::new(&mut file)
@@ -35,16 +35,16 @@ impl LasRows {
         }
         Ok(Self {
             file,
-            positions: request.locate(&Heading::named(["x", "y", "z"].map(String::from).into()))?,
+            positions: lookup.locate(&Schema::named(["x", "y", "z"].map(String::from).into()))?,
             block: PointDataBuilder::new().for_header(&header).build(),
             pending: Vec::new().into_iter(),
             count: header.number_of_points(),
-            given: 0,
+            returned: 0,
         })
     }
 
     fn read_block(&mut self) -> Result<()> {
-        let points = (self.count - self.given).min((BLOCK_BYTES / self.block.record_len()) as u64);
+        let points = (self.count - self.returned).min((BLOCK_BYTES / self.block.record_len()) as u64);
         self.file.read_exact(self.block.resize_for(points as usize)).map_err(|error| match error.kind() {
             ErrorKind::UnexpectedEof => Error::new(format_args!(
                 "the file is cut off before the {} points that its header gives",
@@ -58,24 +58,25 @@ impl LasRows {
     }
 }
 
-impl Rows for LasRows {
-    fn next(&mut self, held: &mut [Option<f64>], _: &mut Vec<Error>) -> Result<bool> {
+impl RowSource for LasRows {
+    fn next(&mut self, numbers: &mut [Option<f64>], _: &mut Vec<Error>) -> Result<bool> {
         if self.pending.len() == 0 {
             self.read_block().map_err(|error| error.at(Place::Part("point data".to_owned())))?;
         }
         let Some(point) = self.pending.next() else { return Ok(false) };
-        held.iter_mut()
+        numbers
+            .iter_mut()
             .zip(&self.positions)
-            .for_each(|(held, position)| *held = position.map(|axis| point[axis]));
-        self.given += 1;
+            .for_each(|(number, position)| *number = position.map(|axis| point[axis]));
+        self.returned += 1;
         Ok(true)
     }
 
     fn place(&self) -> Place {
-        Place::Part(format!("point {}", self.given.saturating_sub(1)))
+        Place::Part(format!("point {}", self.returned.saturating_sub(1)))
     }
 
     fn fraction_read(&self) -> Option<f64> {
-        Some(self.given as f64 / self.count.max(1) as f64)
+        Some(self.returned as f64 / self.count.max(1) as f64)
     }
 }

@@ -1,19 +1,22 @@
-//! Finds the separator, the header and the first row among the first lines of a text table.
+//! Detects the layout of a text table from its first lines: the separator, the header and the first row.
 //!
-//! Titles are skipped, but nothing that could be a header or a damaged row is.
+//! Title lines are skipped. A line that could be a header or a damaged row is never skipped, so that it is
+//! either understood or reported.
 
 use super::cells::{Separator, comment_text, is_blank};
 use super::column::{self, Column};
-use super::heading::{Heading, are_column_numbers};
-use super::{number, totals, unit};
+use super::schema::{Schema, are_column_numbers};
+use super::summary_rows::Label;
+use super::{number, unit};
 use crate::{Error, Place, Result};
 
-/// Between blanks, the words of a unit in brackets join the title before them, up to this length.
+/// In a space-separated header, the words of a unit in brackets are joined to the title before them until the
+/// title has this length.
 const MAX_TITLE_BYTES: usize = 64;
 
 pub(super) struct Layout {
     pub(super) separator: Separator,
-    pub(super) heading: Heading,
+    pub(super) schema: Schema,
     /// The index of the header's line.
     pub(super) header: Option<usize>,
     /// The index of the first line that may hold a row.
@@ -22,7 +25,7 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) fn detect(lines: &[String], columns: &[Column]) -> Result<Self> {
-        let has_enough = |line: &str| count_numbers(&words(line)) >= column::least_width(columns);
+        let has_enough = |line: &str| count_numbers(&words(line)) >= column::required_width(columns);
         let first = |is_row: &dyn Fn(&str) -> bool| {
             lines.iter().position(|it| comment_text(it).is_none() && is_row(it))
         };
@@ -33,16 +36,16 @@ impl Layout {
             return Err(at_line(index, "this is an Esri grid of heights, not a table of points"));
         }
         let headers = (0..lines.len()).filter_map(|i| Some((i, header_separator(&lines[i], columns)?)));
-        // The last is the nearest to the rows: a comment further up may well list the columns too.
+        // Take the header nearest to the rows, because a comment further up may also list the columns.
         let above_rows = headers.clone().take_while(|&(i, _)| first_row.is_none_or(|row| i <= row)).last();
-        // Above a header, a line such as `Origin,0,0,0` states a fact and is not a row.
+        // A line such as `Origin,0,0,0` above a header is metadata, so it does not count as the first row.
         let is_row = |line: &String| {
             !line.trim_start_matches('"').starts_with(char::is_alphabetic)
                 && is_mostly_numbers(line)
                 && has_enough(line)
         };
-        let below_facts = || headers.clone().next().filter(|&(i, _)| !lines[..i].iter().any(is_row));
-        let mut layout = match (above_rows.or_else(below_facts), first_row) {
+        let below_metadata = || headers.clone().next().filter(|&(i, _)| !lines[..i].iter().any(is_row));
+        let mut layout = match (above_rows.or_else(below_metadata), first_row) {
             (Some((index, separator)), _) => Self::under_header(lines, index, separator),
             (None, Some(index)) => Self::around_first_row(lines, index, columns),
             (None, None) => return Err(no_table(lines, columns)),
@@ -51,46 +54,47 @@ impl Layout {
         Ok(layout)
     }
 
-    /// The line `index` names every required column.
+    /// The layout of a table whose line `index` names every required column.
     fn under_header(lines: &[String], index: usize, separator: Separator) -> Self {
-        let mut heading = Heading::named(titles(&lines[index], separator));
+        let mut schema = Schema::named(titles(&lines[index], separator));
         let units = lines.get(index + 1).and_then(|line| unit::of_row(&titles(line, separator)));
         let body = index + 1 + usize::from(units.is_some());
-        heading.units = units.unwrap_or_default();
-        // `numpy.savetxt` writes the header as it was given, whatever separates the numbers.
+        schema.units = units.unwrap_or_default();
+        // `numpy.savetxt` writes the header verbatim, so the rows may have another separator than the header.
         let row = lines[body..].iter().find(|line| comment_text(line).is_none() && is_mostly_numbers(line));
-        let separator = row
-            .filter(|row| separator.split(row).len() == 1)
-            .map_or(separator, |row| likeliest_separator(row));
-        Self { separator, heading, header: Some(index), body }
+        let separator =
+            row.filter(|row| separator.split(row).len() == 1).map_or(separator, |row| guess_separator(row));
+        Self { separator, schema, header: Some(index), body }
     }
 
-    /// No line names every required column, but one above the rows may still be a header.
+    /// The layout of a table in which no line names every required column. The lines above `first_row` are
+    /// searched upward for damaged rows, which become part of the body, and for a header with other names.
     fn around_first_row(lines: &[String], first_row: usize, columns: &[Column]) -> Self {
-        let separator = likeliest_separator(&lines[first_row]);
-        let row = separator.filled(&lines[first_row]);
-        let heading = Heading { width: row.len(), ..Heading::default() };
-        let mut layout = Self { separator, heading, header: None, body: first_row };
+        let separator = guess_separator(&lines[first_row]);
+        let row = separator.split_unpadded(&lines[first_row]);
+        let schema = Schema { width: row.len(), ..Schema::default() };
+        let mut layout = Self { separator, schema, header: None, body: first_row };
         for (index, line) in lines[..first_row].iter().enumerate().rev().filter(|(_, line)| !is_blank(line)) {
             let cells = titles(line, separator);
             let starts_as_row =
                 separator != Separator::Blanks && cells.len() > 1 && count_numbers(&cells[..1]) == 1;
             if layout.header.is_none()
-                && !states_fact(&cells)
+                && !is_key_value(&cells)
                 && (starts_as_row || (cells.len() == row.len() && count_numbers(&cells) > 0))
             {
                 layout.body = index;
             } else if let Some(titles) = possible_header(line, separator, row.len(), columns) {
                 let units = unit::of_row(&titles).filter(|_| layout.header.is_none());
-                (layout.header, layout.heading.titles) = (Some(index), titles);
+                (layout.header, layout.schema.titles) = (Some(index), titles);
                 match units {
-                    Some(units) => layout.heading.units = units,
+                    Some(units) => layout.schema.units = units,
                     None => break,
                 }
             }
         }
-        // Above its index, a data frame has an empty cell or a name.
-        let next = lines.get(first_row + 1).map(|line| separator.filled(line)).unwrap_or_default();
+        // Detect the header `0,1,2,...` of pandas. If the index was saved too, an empty cell or the index's
+        // name comes first.
+        let next = lines.get(first_row + 1).map(|line| separator.split_unpadded(line)).unwrap_or_default();
         let is_number = |cell: &String| number::parse(cell).is_some();
         let has_index = row
             .first()
@@ -99,24 +103,25 @@ impl Layout {
             && layout.body == first_row
             && are_column_numbers(&row[usize::from(has_index)..])
         {
-            (layout.header, layout.heading.titles, layout.body) = (Some(first_row), row, first_row + 1);
+            (layout.header, layout.schema.titles, layout.body) = (Some(first_row), row, first_row + 1);
         }
         layout
     }
 
-    /// Notes the first rows, and how wide they are.
+    /// Fills in the sample of the first rows, and sets the table's width from it.
     fn sample(&mut self, lines: &[String]) {
         let header = self.header.map(|index| &lines[index]);
         let rows =
             lines[self.body..].iter().filter(|&line| comment_text(line).is_none() && Some(line) != header);
         let rows = rows
-            .map(|line| self.separator.filled(line))
-            .filter(|row| row.len() > 1 && !totals::is_label(&row[0]));
+            .map(|line| self.separator.split_unpadded(line))
+            .filter(|row| row.len() > 1 && !matches!(Label::of(&row[0]), Label::Statistic | Label::Extreme));
         let value = |cell: &String| number::parse(cell).unwrap_or(f64::NAN);
-        let Heading { titles, width, sample, .. } = &mut self.heading;
+        let Schema { titles, width, sample, .. } = &mut self.schema;
         *sample = rows.map(|row| row.iter().map(value).collect()).collect();
         if let Some(first) = sample.first().filter(|_| header.is_some()) {
-            // Blanks leave no trace of an empty cell, so only with another separator may a row stop short of its header.
+            // A row may be shorter than its header, except between spaces, where it would be unknown which
+            // cell is missing.
             *width =
                 if self.separator == Separator::Blanks { first.len() } else { first.len().max(titles.len()) };
         }
@@ -127,15 +132,15 @@ fn at_line(index: usize, cause: impl std::fmt::Display) -> Error {
     Error::new(cause).at(Place::Line(index as u64 + 1))
 }
 
-/// The cells of a header, which may be written as a comment.
+/// Splits a header line into titles. The line may be a comment.
 fn titles(line: &str, separator: Separator) -> Vec<String> {
-    // In `#,x,y` the mark is the title of a column of row numbers.
+    // In `#,x,y`, the `#` is not a comment marker but the title of a column of row numbers.
     let text =
         comment_text(line).filter(|text| separator.split(text).first().is_some_and(|it| !it.is_empty()));
     // In `# columns: x y z` the first word is a label.
     let label = text.and_then(|text| text.trim_start().split_once(": "));
     let label = label.filter(|(word, _)| word.len() > 2 && word.chars().all(char::is_alphabetic));
-    let mut titles = separator.filled(label.map(|(_, rest)| rest).or(text).unwrap_or(line));
+    let mut titles = separator.split_unpadded(label.map(|(_, rest)| rest).or(text).unwrap_or(line));
     if separator == Separator::Blanks && !titles.first().is_some_and(|it| it.starts_with(['(', '['])) {
         titles.dedup_by(|word, title| {
             let is_open = || title.matches(['(', '[']).count() > title.matches([')', ']']).count();
@@ -146,36 +151,39 @@ fn titles(line: &str, separator: Separator) -> Vec<String> {
     titles
 }
 
-/// The separator under which `line` names every required column.
+/// Returns the first separator that splits `line` into titles that name every required column.
 fn header_separator(line: &str, columns: &[Column]) -> Option<Separator> {
     let has_letters = line.contains(|c: char| c.is_alphabetic() && c != 'e');
     Separator::BY_PREFERENCE.into_iter().filter(|_| has_letters).find(|&separator| {
         let titles = titles(line, separator);
-        let is_named = |column: &Column| titles.iter().any(|title| column.is_called(title));
+        let is_named = |column: &Column| titles.iter().any(|title| column.matches_title(title));
         columns.iter().any(is_named) && columns.iter().all(|column| !column.is_required() || is_named(column))
     })
 }
 
-/// The cells of `line`, if it has one for each column of the rows, or seems to put the columns in another order.
+/// Returns the titles of `line` if it could be a header with unknown names: it has a cell for each column of
+/// the rows, it seems to list the wanted columns in another order, or it has a title for each vector.
 fn possible_header(line: &str, of_rows: Separator, width: usize, columns: &[Column]) -> Option<Vec<String>> {
     let splits = [of_rows].into_iter().chain(Separator::BY_PREFERENCE).map(|it| (it, titles(line, it)));
     let is_as_wide = |(separator, titles): &(Separator, Vec<String>)| {
-        // Above rows that have another separator, the words of a title are not cells.
+        // Space-separated words above rows with another separator are a sentence, unless they are in a
+        // comment.
         let is_prose =
             *separator == Separator::Blanks && of_rows != *separator && comment_text(line).is_none();
-        titles.len() == width && !is_prose && !states_fact(titles)
+        titles.len() == width && !is_prose && !is_key_value(titles)
     };
     let is_reordered = |(_, titles): &(Separator, Vec<String>)| {
         let is_elsewhere =
-            |&(place, column): &(usize, &Column)| column.likeliest(titles).is_some_and(|it| it != place);
+            |&(place, column): &(usize, &Column)| column.find_similar(titles).is_some_and(|it| it != place);
         titles.len() > 1 && columns.iter().enumerate().filter(is_elsewhere).count() > 1
     };
     let found = splits.clone().find(is_as_wide).or_else(|| splits.clone().find(is_reordered));
     found.map(|(_, titles)| titles).or_else(|| vector_header(line, of_rows, width))
 }
 
-/// A title for each column, if `line` has one for each vector: in merged cells, which are saved as
-/// `Direction,,,Origin,,`, or as a word in a comment such as `# direction, origin`.
+/// Expands a header with one title for each vector into one title for each column. Such a header comes from
+/// merged spreadsheet cells, which are saved as `Direction,,,Origin,,`, or is a comment such as `# direction,
+/// origin`.
 fn vector_header(line: &str, separator: Separator, width: usize) -> Option<Vec<String>> {
     let mut cells = titles(line, separator);
     let words = titles(line, Separator::Comma);
@@ -188,15 +196,15 @@ fn vector_header(line: &str, separator: Separator, width: usize) -> Option<Vec<S
     cells.resize(width, String::new());
     let is_vector =
         |cells: &[String]| cells[0].contains(char::is_alphabetic) && cells[1..3].iter().all(String::is_empty);
-    let start = cells.windows(6).position(|it| is_vector(it) && is_vector(&it[3..]) && !states_fact(it))?;
+    let start = cells.windows(6).position(|it| is_vector(it) && is_vector(&it[3..]) && !is_key_value(it))?;
     for vector in cells[start..start + 6].as_chunks_mut().0 {
         *vector = ["x", "y", "z"].map(|axis| format!("{axis}: {}", vector[0]));
     }
     Some(cells)
 }
 
-/// Whether the cells are such as `Date: 12 May`.
-fn states_fact(cells: &[String]) -> bool {
+/// Whether the cells are a key and a value, such as `Date: 12 May`.
+fn is_key_value(cells: &[String]) -> bool {
     cells.iter().any(|cell| cell.ends_with(':'))
 }
 
@@ -208,19 +216,22 @@ fn words(line: &str) -> Vec<&str> {
     line.split([',', ';', '\t', ' ', '"']).filter(|word| !word.is_empty()).collect()
 }
 
-/// A lone number, such as a year or the count of a point cloud, is not a row.
+/// Whether `line` has several words, of which more than half are numbers. A single number, such as a year or
+/// a point count, is not a row.
 fn is_mostly_numbers(line: &str) -> bool {
     let words = words(line);
     words.len() > 1 && 2 * count_numbers(&words) > words.len()
 }
 
-/// The separator that leaves the largest share of numbers in `row`.
-fn likeliest_separator(row: &str) -> Separator {
+/// Returns the separator that makes the largest share of the cells of `row` numbers.
+fn guess_separator(row: &str) -> Separator {
     let share = |separator: Separator| {
-        let mut cells = separator.filled(row);
+        let mut cells = separator.split_unpadded(row);
         cells.retain(|cell| !cell.is_empty());
-        // Between tabs, `1 500` is one number to refuse, and not two to read.
-        let numbers = count_numbers(&cells) + cells.iter().filter(|cell| number::is_spaced_out(cell)).count();
+        // Between tabs, `1 500` is one number with a thousands separator, which is refused later. It must not
+        // be read as two numbers.
+        let numbers =
+            count_numbers(&cells) + cells.iter().filter(|cell| number::has_spaced_thousands(cell)).count();
         if cells.len() < 2 { 0.0 } else { numbers as f64 / cells.len() as f64 }
     };
     let better = |best, other| if share(other) > share(best) { other } else { best };

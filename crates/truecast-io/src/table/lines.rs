@@ -1,4 +1,4 @@
-//! The lines of a stream of UTF-8, which may end in `\n`, `\r\n` or `\r`.
+//! Reads the lines of a UTF-8 stream, with look-ahead. A line may end in `\n`, `\r\n` or `\r`.
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read};
@@ -14,7 +14,7 @@ pub(super) struct Lines {
     /// Lines that were read ahead to find the layout.
     ahead: VecDeque<String>,
     is_after_return: bool,
-    /// The number of the line last given, from 1.
+    /// The number of the line that was last returned, counted from 1.
     pub(super) number: u64,
 }
 
@@ -24,7 +24,7 @@ impl Lines {
         Self { source, ahead: VecDeque::new(), is_after_return: false, number: 0 }
     }
 
-    /// The first lines, which are then given again.
+    /// Reads ahead and returns the first lines. [`append_next`](Self::append_next) will still return them.
     pub(super) fn head(&mut self) -> Result<&[String]> {
         let (mut head, mut bytes, mut line) = (VecDeque::new(), 0, String::new());
         while head.len() < HEAD_LINES && bytes < MAX_ROW_BYTES && self.append_next(&mut line)? {
@@ -41,13 +41,13 @@ impl Lines {
         Ok(self.ahead.make_contiguous())
     }
 
-    /// Passes over the first `count` lines of the [`head`](Self::head).
+    /// Skips the first `count` lines of the [`head`](Self::head).
     pub(super) fn skip(&mut self, count: usize) {
         self.ahead.drain(..count);
         self.number += count as u64;
     }
 
-    /// Appends a line without its end to `text`, or returns false at the end of the file.
+    /// Appends the next line to `text`, without its line ending. Returns false at the end of the file.
     pub(super) fn append_next(&mut self, text: &mut String) -> Result<bool> {
         self.number += 1;
         if let Some(line) = self.ahead.pop_front() {

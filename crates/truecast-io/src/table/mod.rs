@@ -1,4 +1,4 @@
-//! Tables of numbers, read and written a row at a time. Point clouds are tables of points.
+//! Reads and writes tables of numbers, a row at a time. A point cloud is read as a table of points.
 //!
 //! ```
 //! use truecast_io::table::{Column, TableReader};
@@ -12,20 +12,21 @@
 
 mod cells;
 mod column;
-mod heading;
+mod column_lookup;
 #[cfg(feature = "las")]
 mod las_rows;
 mod layout;
 mod lines;
-mod literal;
 mod npy_header;
 mod npy_rows;
 mod number;
 mod ply_rows;
+mod python_literal;
 mod reader;
-mod request;
+mod row_source;
+mod schema;
+mod summary_rows;
 mod text_rows;
-mod totals;
 mod unit;
 mod writer;
 

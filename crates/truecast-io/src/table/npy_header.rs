@@ -1,11 +1,12 @@
-//! The header of a NumPy `.npy` file, as `numpy.lib.format` defines it.
+//! Reads and writes the header of a NumPy `.npy` file, as `numpy.lib.format` defines it.
 //!
-//! `npyz` 0.9 gives elements in their stored order, so the rows of a Fortran-ordered array take a seek for
-//! each value or the whole array in memory. It also allocates whatever length a header claims.
+//! The `npyz` crate (0.9) is not used, because it yields elements in their stored order: reading a
+//! Fortran-ordered array by rows would take a seek for each value, or the whole array in memory. It also
+//! allocates whatever length a header claims.
 
 use std::io::Read;
 
-use super::literal::Literal;
+use super::python_literal::Literal;
 use crate::{Error, Result};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
@@ -15,7 +16,7 @@ pub(super) struct Header {
     pub(super) element: Element,
     pub(super) shape: Vec<u64>,
     pub(super) fortran_order: bool,
-    /// Where the data starts.
+    /// The header's length in bytes, which is the offset of the data.
     pub(super) length: u64,
 }
 
@@ -31,7 +32,7 @@ pub(super) struct RecordField {
     pub(super) size: u64,
 }
 
-/// A type such as `<f8`.
+/// A NumPy scalar type, such as `<f8`.
 #[derive(Clone, Copy)]
 pub(super) struct Scalar {
     kind: char,
@@ -52,7 +53,7 @@ impl Scalar {
         matches!((self.kind, self.size), ('f', 4 | 8) | ('i' | 'u' | 'b', 1 | 2 | 4 | 8))
     }
 
-    /// The number at the start of `bytes`.
+    /// Decodes the number at the start of `bytes`. The type must satisfy [`is_number`](Self::is_number).
     pub(super) fn read(self, bytes: &[u8]) -> f64 {
         let bytes = bytes[..self.size as usize].iter();
         let append = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
@@ -117,8 +118,8 @@ fn shape(lengths: &Literal<'_>) -> Option<Vec<u64>> {
 }
 
 /// The number of elements in an array of this shape, unless it overflows.
-pub(super) fn volume(shape: &[u64]) -> Option<u64> {
-    shape.iter().try_fold(1, |volume: u64, &length| volume.checked_mul(length))
+pub(super) fn element_count(shape: &[u64]) -> Option<u64> {
+    shape.iter().try_fold(1, |count: u64, &length| count.checked_mul(length))
 }
 
 fn element(description: &Literal<'_>) -> Option<Element> {
@@ -131,7 +132,7 @@ fn element(description: &Literal<'_>) -> Option<Element> {
 
 fn record_field(description: &Literal<'_>) -> Option<RecordField> {
     let [Literal::Text(name), kind, array_shape @ ..] = description.items()? else { return None };
-    let count = array_shape.first().map_or(Some(1), |lengths| volume(&shape(lengths)?))?;
+    let count = array_shape.first().map_or(Some(1), |lengths| element_count(&shape(lengths)?))?;
     let (scalar, size) = match element(kind)? {
         Element::Plain(scalar) => ((count == 1).then_some(scalar), scalar.size),
         Element::Record(fields) => (None, record_size(&fields)),
@@ -143,8 +144,8 @@ pub(super) fn record_size(fields: &[RecordField]) -> u64 {
     fields.iter().fold(0, |size, field| size.saturating_add(field.size))
 }
 
-/// The header of a list of records, whose fields are given as names and types. Its length does not depend
-/// on `rows`, so it can be written again once they are counted.
+/// Encodes the header of a one-dimensional structured array, given each field's name and type. The header's
+/// length does not depend on `rows`, so it can be overwritten in place once the rows are counted.
 pub(super) fn for_records(fields: impl Iterator<Item = (&'static str, String)>, rows: u64) -> Vec<u8> {
     let fields: String = fields.map(|(name, kind)| format!("({name:?}, '{kind}'), ")).collect();
     let dictionary = format!("{{'descr': [{fields}], 'fortran_order': False, 'shape': ({rows:20},)}}");

@@ -1,18 +1,19 @@
-//! The rows of a NumPy array: a matrix of numbers, or a list of records with named fields.
+//! Reads the rows of a NumPy array, which is either a matrix of numbers or a structured array with named
+//! fields.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
-use super::column::{least_width, synopsis};
-use super::heading::Heading;
-use super::npy_header::{Element, Header, Scalar, record_size, volume};
-use super::reader::{Rows, seekable_copy};
-use super::request::Request;
+use super::column::{required_width, synopsis};
+use super::column_lookup::ColumnLookup;
+use super::npy_header::{Element, Header, Scalar, element_count, record_size};
+use super::row_source::{RowSource, seekable_copy};
+use super::schema::Schema;
 use crate::{Error, Place, Result};
 
-/// Rows are read in blocks of this size, which is also the most that one row may take.
+/// Rows are read in blocks of this size, which is also the limit for one row.
 const BLOCK_BYTES: u64 = 1 << 20;
-/// The rows that are looked at to tell whether a column counts them.
+/// How many rows are sampled to detect a column of IDs.
 const SAMPLE_ROWS: usize = 1000;
 
 pub(super) struct NpyRows<R> {
@@ -22,24 +23,23 @@ pub(super) struct NpyRows<R> {
     /// For each wanted column, its offset in a row and its type.
     cells: Vec<Option<(u64, Scalar)>>,
     block: Vec<u8>,
-    /// The rows that are in `block` and not yet given.
+    /// The numbers of the rows in `block` that have not been returned yet.
     pending: std::ops::Range<u64>,
+    /// The number of the first row in `block`.
     block_start: u64,
 }
 
 enum Storage<R> {
+    /// C order, which is read sequentially.
     ByRow(R),
-    /// Column follows column from `start` on, so a block of rows takes a seek for each.
-    ByColumn {
-        file: File,
-        start: u64,
-        item_size: u64,
-    },
+    /// Fortran order. The columns follow one another from the offset `start`, so reading a block of rows
+    /// takes one seek for each column.
+    ByColumn { file: File, start: u64, item_size: u64 },
 }
 
 impl<R: Read> NpyRows<R> {
     /// `file` is the file behind `source`, if there is one that can seek.
-    pub(super) fn new(mut source: R, file: Option<File>, request: &mut Request) -> Result<Self> {
+    pub(super) fn new(mut source: R, file: Option<File>, lookup: &mut ColumnLookup) -> Result<Self> {
         let Header { element, shape, fortran_order, length } = Header::read(&mut source)?;
         let is_by_column = fortran_order && shape.iter().filter(|&&length| length > 1).count() > 1;
         if is_by_column && !matches!((&element, shape.len()), (Element::Plain(_), 2)) {
@@ -50,12 +50,12 @@ impl<R: Read> NpyRows<R> {
                 return Err(Error::new("the array is not of float32, float64 or integers"));
             }
             Element::Plain(scalar) => {
-                let (outer, width) = row_axes(&shape, request)?;
+                let (outer, width) = row_axes(&shape, lookup)?;
                 (outer, width.saturating_mul(scalar.size))
             }
             Element::Record(fields) => (&shape[..], record_size(fields)),
         };
-        let rows = volume(outer)
+        let rows = element_count(outer)
             .filter(|&rows| (1..=BLOCK_BYTES).contains(&row_size) && rows <= (u64::MAX >> 2) / row_size);
         let rows = rows.ok_or_else(|| Error::new("the .npy header claims an impossible size"))?;
         let storage = match (&element, file) {
@@ -76,11 +76,12 @@ impl<R: Read> NpyRows<R> {
             pending: 0..0,
             block_start: 0,
         };
-        this.cells = this.locate(&element, request)?;
+        this.cells = this.locate(&element, lookup)?;
         Ok(this)
     }
 
-    fn locate(&mut self, element: &Element, request: &mut Request) -> Result<Vec<Option<(u64, Scalar)>>> {
+    /// Finds the byte offset within a row, and the type, of each wanted column.
+    fn locate(&mut self, element: &Element, lookup: &mut ColumnLookup) -> Result<Vec<Option<(u64, Scalar)>>> {
         match *element {
             Element::Plain(scalar) => {
                 self.read_block()?;
@@ -88,13 +89,13 @@ impl<R: Read> NpyRows<R> {
                     ((self.row_size / scalar.size) as usize, |it: usize| (it as u64 * scalar.size, scalar));
                 let row = |row| (0..width).map(|position| self.value(row, cell(position))).collect();
                 let sample = self.pending.clone().take(SAMPLE_ROWS).map(row).collect();
-                let positions = request.locate(&Heading { width, sample, ..Heading::default() })?;
+                let positions = lookup.locate(&Schema { width, sample, ..Schema::default() })?;
                 Ok(positions.into_iter().map(|position| position.map(cell)).collect())
             }
             Element::Record(ref fields) => {
                 let positions =
-                    request.locate(&Heading::named(fields.iter().map(|it| it.name.clone()).collect()))?;
-                let cells = positions.into_iter().zip(request.columns).map(|(position, column)| {
+                    lookup.locate(&Schema::named(fields.iter().map(|it| it.name.clone()).collect()))?;
+                let cells = positions.into_iter().zip(lookup.columns).map(|(position, column)| {
                     let Some(position) = position else { return Ok(None) };
                     let scalar = fields[position].scalar.filter(|scalar| scalar.is_number());
                     let scalar =
@@ -106,7 +107,7 @@ impl<R: Read> NpyRows<R> {
         }
     }
 
-    /// A cell of a row that is in the block.
+    /// Decodes one cell of a row that is in the current block.
     fn value(&self, row: u64, (offset, scalar): (u64, Scalar)) -> f64 {
         let (row, block_rows) = (row - self.block_start, self.pending.end - self.block_start);
         let start = match self.storage {
@@ -151,19 +152,20 @@ impl<R: Read> NpyRows<R> {
     }
 }
 
-impl<R: Read + Send> Rows for NpyRows<R> {
-    fn next(&mut self, held: &mut [Option<f64>], _: &mut Vec<Error>) -> Result<bool> {
+impl<R: Read + Send> RowSource for NpyRows<R> {
+    fn next(&mut self, numbers: &mut [Option<f64>], _: &mut Vec<Error>) -> Result<bool> {
         if self.pending.is_empty() {
             self.read_block()?;
         }
         let Some(row) = self.pending.next() else { return Ok(false) };
-        held.iter_mut()
+        numbers
+            .iter_mut()
             .zip(&self.cells)
-            .for_each(|(held, cell)| *held = cell.map(|cell| self.value(row, cell)));
+            .for_each(|(number, cell)| *number = cell.map(|cell| self.value(row, cell)));
         Ok(true)
     }
 
-    /// The last row, counted from 0 as NumPy does.
+    /// The row that was last returned, counted from 0 as in NumPy.
     fn place(&self) -> Place {
         Place::Part(format!("row {}", self.pending.start.saturating_sub(1)))
     }
@@ -173,16 +175,16 @@ impl<R: Read + Send> Rows for NpyRows<R> {
     }
 }
 
-/// The axes that number the rows of a matrix, and the width of a row.
+/// Splits an array's shape into the axes that index its rows, and the width of a row.
 ///
 /// A row is the last axis, or the last two if they are a pair of vectors, such as a ray's origin and direction.
 /// No other axes are joined, as that would interleave their values.
-fn row_axes<'a>(shape: &'a [u64], request: &Request) -> Result<(&'a [u64], u64)> {
-    let least = least_width(request.columns) as u64;
-    let fits = |width: u64| (least..=request.columns.len() as u64).contains(&width);
-    // A few rows that are each far too long are the columns of a transposed array.
-    let is_transposed =
-        |rows: u64, width: u64| fits(rows) && width > 2 * least + 2 && request.names.is_none();
+fn row_axes<'a>(shape: &'a [u64], lookup: &ColumnLookup) -> Result<(&'a [u64], u64)> {
+    let least = required_width(lookup.columns) as u64;
+    let fits = |width: u64| (least..=lookup.columns.len() as u64).contains(&width);
+    // An array with as many rows as there are wanted columns, and far too many columns, is probably
+    // transposed.
+    let is_transposed = |rows: u64, width: u64| fits(rows) && width > 2 * least + 2 && lookup.names.is_none();
     let advice = match *shape {
         [_, .., 2, 3] if least == 6 => return Ok((&shape[..shape.len() - 2], 6)),
         [rows, width] if is_transposed(rows, width) => "; transpose it",
@@ -193,6 +195,6 @@ fn row_axes<'a>(shape: &'a [u64], request: &Request) -> Result<(&'a [u64], u64)>
     };
     Err(Error::new(format_args!(
         "expected rows of {}, found shape {shape:?}{advice}",
-        synopsis(request.columns)
+        synopsis(lookup.columns)
     )))
 }

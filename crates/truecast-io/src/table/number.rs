@@ -1,4 +1,4 @@
-//! Numbers in text tables, with a decimal point or a decimal comma but never both.
+//! Parses the numbers of a text table, which may use decimal points or decimal commas but not both.
 
 use super::cells::Separator;
 use super::column::excerpt;
@@ -11,7 +11,7 @@ pub(super) fn parse(cell: &str) -> Option<f64> {
 }
 
 fn parse_localised(cell: &str) -> Option<f64> {
-    // `1,` and `,1` are the debris of splitting on the wrong separator.
+    // `1,` and `,1` result from splitting on the wrong separator, so they are not numbers.
     if cell.starts_with(',') || cell.ends_with(',') {
         return None;
     }
@@ -24,7 +24,7 @@ fn parse_localised(cell: &str) -> Option<f64> {
 }
 
 /// Whether `cell` is a number with spaces between its thousands, such as `12 500,25`.
-pub(super) fn is_spaced_out(cell: &str) -> bool {
+pub(super) fn has_spaced_thousands(cell: &str) -> bool {
     let whole = cell.trim_start_matches(['-', '+']).split(['.', ',']).next().unwrap_or_default();
     whole.split_once(' ').is_some_and(|(first, rest)| {
         (1..=3).contains(&first.len())
@@ -33,32 +33,33 @@ pub(super) fn is_spaced_out(cell: &str) -> bool {
     })
 }
 
-/// Holds a table to one decimal mark. The other mark could only separate thousands, and `1,500` read as
-/// one and a half would be wrong without looking it.
+/// Checks that a table uses only one decimal mark. A second mark could only be a thousands separator, and
+/// reading `1,500` as one and a half would be an error that nobody notices.
 #[derive(Default)]
 pub(super) struct DecimalMark {
-    first: Option<Sighting>,
-    /// Some number, such as `0,5`, has the mark where it cannot separate thousands.
+    first: Option<MarkedNumber>,
+    /// Whether some number, such as `0,5`, has the mark where it cannot be a thousands separator.
     proven: bool,
-    /// Some number has no mark, as those below 1,000 would if it separated thousands.
+    /// Whether some number has no mark, as numbers below 1,000 would if the mark separated thousands.
     has_unmarked: bool,
 }
 
-struct Sighting {
+/// The first number that has a mark, kept for messages.
+struct MarkedNumber {
     mark: u8,
     cell: String,
     line: u64,
 }
 
 impl DecimalMark {
-    /// Takes note of `cell`, which is a number.
+    /// Records the mark in `cell`, which must be a number. Fails if an earlier number had the other mark.
     #[inline]
     pub(super) fn observe(&mut self, cell: &str, line: u64) -> Result<()> {
         let Some(mark) = cell.bytes().find(|&byte| byte == b'.' || byte == b',') else {
             self.has_unmarked = true;
             return Ok(());
         };
-        let first = self.first.get_or_insert_with(|| Sighting { mark, cell: cell.to_owned(), line });
+        let first = self.first.get_or_insert_with(|| MarkedNumber { mark, cell: cell.to_owned(), line });
         if first.mark != mark {
             return Err(Error::new(format_args!(
                 "{} and {} on line {} have different decimal marks; use one, and no thousands separators",
@@ -71,22 +72,25 @@ impl DecimalMark {
         Ok(())
     }
 
-    /// Judges a whole table in which every mark might separate thousands. Semicolons go with decimal commas
-    /// and the other separators with decimal points; against that custom the table is refused, unless every
-    /// number has a point and so a fixed three decimals. That is returned as a warning.
-    pub(super) fn conclude(&mut self, separator: Separator) -> Result<Option<Error>> {
+    /// Decides, at the end of a table, whether its marks were ambiguous because every one could separate
+    /// thousands.
+    ///
+    /// By convention, semicolons go with decimal commas and other separators with decimal points. An
+    /// ambiguous table that breaks the convention is refused. The exception is one in which every number has
+    /// a point, which suggests a fixed format with three decimals. For that, a warning is returned.
+    pub(super) fn finish(&mut self, separator: Separator) -> Result<Option<Error>> {
         let Some(first) = self.first.take().filter(|_| !self.proven) else { return Ok(None) };
-        let doubt = |advice| {
+        let ambiguity = |advice| {
             let cause =
                 format!("the mark in `{}` may be decimal or separate thousands; {advice}", first.cell);
             Error::new(cause).at(Place::Line(first.line))
         };
         match (first.mark, separator == Separator::Semicolon) {
-            (b',', false) => Err(doubt("save with decimal points and no thousands separators")),
-            (b'.', true) if self.has_unmarked => Err(doubt(
+            (b',', false) => Err(ambiguity("save with decimal points and no thousands separators")),
+            (b'.', true) if self.has_unmarked => Err(ambiguity(
                 "save without thousands separators, and with decimal commas or with commas between the cells",
             )),
-            (b'.', true) => Ok(Some(doubt("it was read as decimal"))),
+            (b'.', true) => Ok(Some(ambiguity("it was read as decimal"))),
             _ => Ok(None),
         }
     }

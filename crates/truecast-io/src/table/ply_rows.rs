@@ -1,28 +1,28 @@
-//! The vertices of a PLY file as rows, whose columns are their properties. Faces are passed over.
+//! Reads the vertices of a PLY file as rows, with a column for each property. Faces are ignored.
 
 use std::io::Read;
 
 use encoding_rs::Encoding;
 
-use super::heading::Heading;
-use super::reader::Rows;
-use super::request::{Positions, Request};
+use super::column_lookup::{ColumnLookup, Positions};
+use super::row_source::RowSource;
+use super::schema::Schema;
 use crate::model::ply::PlyFile;
 use crate::{Error, Place, Result, memory};
 
 pub(super) struct PlyRows {
     positions: Positions,
-    /// The wanted values of each vertex, end to end.
+    /// The values of the wanted columns, vertex after vertex.
     values: Vec<f64>,
     count: usize,
-    given: usize,
+    returned: usize,
 }
 
 impl PlyRows {
     pub(super) fn new(
         mut source: impl Read,
         encoding: Option<&'static Encoding>,
-        request: &mut Request,
+        lookup: &mut ColumnLookup,
     ) -> Result<Self> {
         let mut bytes = Vec::new();
         source.read_to_end(&mut bytes)?;
@@ -31,7 +31,7 @@ impl PlyRows {
         }
         let file = PlyFile::open(&bytes, encoding)?;
         let (vertices, titles) = file.vertices()?;
-        let positions = request.locate(&Heading::named(titles))?;
+        let positions = lookup.locate(&Schema::named(titles))?;
         let (mut values, mut count) = (Vec::new(), 0);
         let warning = file.read(|element, record| {
             if element != vertices {
@@ -43,29 +43,30 @@ impl PlyRows {
                 .flatten()
                 .try_for_each(|&property| memory::push(&mut values, record.scalar(property)))
         })?;
-        request.warnings.extend(warning);
-        Ok(Self { positions, values, count, given: 0 })
+        lookup.warnings.extend(warning);
+        Ok(Self { positions, values, count, returned: 0 })
     }
 }
 
-impl Rows for PlyRows {
-    fn next(&mut self, held: &mut [Option<f64>], _: &mut Vec<Error>) -> Result<bool> {
-        if self.given == self.count {
+impl RowSource for PlyRows {
+    fn next(&mut self, numbers: &mut [Option<f64>], _: &mut Vec<Error>) -> Result<bool> {
+        if self.returned == self.count {
             return Ok(false);
         }
-        let mut values = self.values[self.given * (self.values.len() / self.count)..].iter().copied();
-        held.iter_mut()
+        let mut values = self.values[self.returned * (self.values.len() / self.count)..].iter().copied();
+        numbers
+            .iter_mut()
             .zip(&self.positions)
-            .for_each(|(held, position)| *held = position.and_then(|_| values.next()));
-        self.given += 1;
+            .for_each(|(number, position)| *number = position.and_then(|_| values.next()));
+        self.returned += 1;
         Ok(true)
     }
 
     fn place(&self) -> Place {
-        Place::Part(format!("vertex {}", self.given.saturating_sub(1)))
+        Place::Part(format!("vertex {}", self.returned.saturating_sub(1)))
     }
 
     fn fraction_read(&self) -> Option<f64> {
-        Some(self.given as f64 / self.count.max(1) as f64)
+        Some(self.returned as f64 / self.count.max(1) as f64)
     }
 }

@@ -1,4 +1,4 @@
-//! Opens a table of any format, and checks its values.
+//! [`TableReader`] detects a table's format, reads its rows and checks their values.
 
 use std::fmt::{self, Display};
 use std::fs::File;
@@ -6,13 +6,14 @@ use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use super::column::Column;
+use super::column_lookup::ColumnLookup;
 use super::lines::Lines;
 use super::npy_header::MAGIC;
 use super::npy_rows::NpyRows;
 use super::ply_rows::PlyRows;
-use super::request::Request;
+use super::row_source::RowSource;
 use super::text_rows::TextRows;
-use crate::{Error, Place, Result, text};
+use crate::{Error, Result, text};
 
 const POINT_CLOUD_EXTENSIONS: [&str; 3] = ["xyz", "pts", "asc"];
 
@@ -24,12 +25,13 @@ pub struct TableOptions {
 }
 
 impl TableOptions {
-    /// The file names its own columns, and text is UTF-8 unless it has a byte-order mark.
+    /// The defaults: columns are named by the file, and text is UTF-8 unless it has a byte-order mark.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Names each column of the file in order, in place of any header. `-,x,y,z` passes over the first of four.
+    /// Names each column of the file in order, overriding any header. A `-` skips a column, so `-,x,y,z`
+    /// ignores the first of four.
     #[must_use]
     pub fn columns(mut self, names: impl Into<String>) -> Self {
         self.names = Some(names.into());
@@ -44,20 +46,6 @@ impl TableOptions {
     }
 }
 
-/// The rows of one format.
-pub(super) trait Rows: Send {
-    /// Puts what each wanted column holds in the next row into `held`, or returns false at the end.
-    fn next(&mut self, held: &mut [Option<f64>], warnings: &mut Vec<Error>) -> Result<bool>;
-
-    /// Where the last row is.
-    fn place(&self) -> Place;
-
-    /// The share of the rows that has been read, if their number is known.
-    fn fraction_read(&self) -> Option<f64> {
-        None
-    }
-}
-
 /// Reads chosen columns of a text table, a NumPy `.npy` file or a point cloud: PLY, XYZ, PTS, ASC, or with the
 /// feature `las`, LAS.
 ///
@@ -66,15 +54,16 @@ pub(super) trait Rows: Send {
 /// Titles, blank rows and comments are skipped. What is ambiguous is an error.
 ///
 /// Only PLY is read whole. The other formats take constant memory.
+#[doc(alias = "csv", alias = "npy", alias = "point cloud")]
 pub struct TableReader {
     name: PathBuf,
     columns: Vec<Column>,
-    rows: Box<dyn Rows>,
-    held: Vec<Option<f64>>,
+    rows: Box<dyn RowSource>,
+    numbers: Vec<Option<f64>>,
     values: Vec<f64>,
     warnings: Vec<Error>,
-    /// A second handle on the file, which shares its position, and the file's length.
-    gauge: Option<(File, u64)>,
+    /// For reporting progress: a second handle on the file, which shares its position, and the file's length.
+    progress_file: Option<(File, u64)>,
 }
 
 impl TableReader {
@@ -92,14 +81,15 @@ impl TableReader {
         let open = || {
             let file = File::open(path)?;
             let metadata = file.metadata()?;
-            let gauge = if metadata.is_file() { Some((file.try_clone()?, metadata.len())) } else { None };
-            Self::start(Box::new(file), gauge, path, columns, options)
+            let progress_file =
+                if metadata.is_file() { Some((file.try_clone()?, metadata.len())) } else { None };
+            Self::start(Box::new(file), progress_file, path, columns, options)
         };
         open().map_err(|error| error.in_file(path))
     }
 
-    /// Reads a table from `source`, which errors will call `name`. The extension of that tells XYZ, PTS and ASC
-    /// from other text.
+    /// Reads a table from `source`. `name` is used in errors, and its extension distinguishes XYZ, PTS and
+    /// ASC point clouds from other text.
     pub fn from_reader(
         source: impl Read + Send + 'static,
         name: impl AsRef<Path>,
@@ -121,7 +111,7 @@ impl TableReader {
 
     fn start(
         mut source: Box<dyn Read + Send>,
-        gauge: Option<(File, u64)>,
+        progress_file: Option<(File, u64)>,
         name: &Path,
         columns: &[Column],
         options: &TableOptions,
@@ -130,24 +120,24 @@ impl TableReader {
         let (mut head, mut warnings) = (Vec::new(), Vec::new());
         source.by_ref().take(MAGIC.len() as u64).read_to_end(&mut head)?;
         let source = Cursor::new(head.clone()).chain(source);
-        let file = gauge.as_ref().map(|(file, _)| file.try_clone()).transpose()?;
+        let file = progress_file.as_ref().map(|(file, _)| file.try_clone()).transpose()?;
         let extension = name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let is_ply = extension == "ply" || head.starts_with(b"ply\n") || head.starts_with(b"ply\r");
         let wants_points = columns.iter().filter(|it| it.is_required()).map(|it| it.name).eq(["x", "y", "z"]);
         let is_point_cloud = wants_points && (is_ply || POINT_CLOUD_EXTENSIONS.contains(&extension.as_str()));
-        let request = &mut Request {
+        let lookup = &mut ColumnLookup {
             columns,
             names: options.names.as_deref(),
             is_point_cloud,
             warnings: &mut warnings,
         };
-        let rows: Box<dyn Rows> = match head[..] {
-            _ if head == MAGIC => Box::new(NpyRows::new(source, file, request)?),
-            _ if is_ply => Box::new(PlyRows::new(source, encoding, request)?),
+        let rows: Box<dyn RowSource> = match head[..] {
+            _ if head == MAGIC => Box::new(NpyRows::new(source, file, lookup)?),
+            _ if is_ply => Box::new(PlyRows::new(source, encoding, lookup)?),
             #[cfg(feature = "las")]
             [b'L', b'A', b'S', b'F', ..] => Box::new(super::las_rows::LasRows::new(
-                file.map_or_else(|| seekable_copy(source), Ok)?,
-                request,
+                file.map_or_else(|| super::row_source::seekable_copy(source), Ok)?,
+                lookup,
             )?),
             #[cfg(not(feature = "las"))]
             [b'L', b'A', b'S', b'F', ..] => {
@@ -158,31 +148,41 @@ impl TableReader {
                     "this is a zip archive, such as .xlsx or .npz; save the table as CSV or .npy",
                 ));
             }
-            _ => Box::new(TextRows::new(Lines::new(text::decode_stream(source, encoding)), request)?),
+            _ => Box::new(TextRows::new(Lines::new(text::decode_stream(source, encoding)), lookup)?),
         };
-        let (held, values) = (vec![None; columns.len()], vec![0.0; columns.len()]);
-        Ok(Self { name: name.to_owned(), columns: columns.to_vec(), rows, held, values, warnings, gauge })
+        let (numbers, values) = (vec![None; columns.len()], vec![0.0; columns.len()]);
+        Ok(Self {
+            name: name.to_owned(),
+            columns: columns.to_vec(),
+            rows,
+            numbers,
+            values,
+            warnings,
+            progress_file,
+        })
     }
 
     /// The next row, with a value for each column in the order asked for.
     ///
-    /// Read on until `None`: that a decimal mark is ambiguous can be known only at the end.
+    /// Keep calling this until it returns `None`, because some errors, such as an ambiguous decimal mark, can
+    /// be detected only at the end of the table.
     pub fn next_row(&mut self) -> Result<Option<&[f64]>> {
         let found = self.advance().map_err(|error| self.locate(error))?;
         Ok(found.then_some(&self.values))
     }
 
     fn advance(&mut self) -> Result<bool> {
-        if !self.rows.next(&mut self.held, &mut self.warnings)? {
+        if !self.rows.next(&mut self.numbers, &mut self.warnings)? {
             return Ok(false);
         }
-        for ((value, column), held) in self.values.iter_mut().zip(&self.columns).zip(&self.held) {
-            *value = column.value(*held)?;
+        for ((value, column), number) in self.values.iter_mut().zip(&self.columns).zip(&self.numbers) {
+            *value = column.value(*number)?;
         }
         Ok(true)
     }
 
-    /// An error at the row last read, for a fault that only the caller can see, such as a zero direction.
+    /// Makes an error located at the row that was last read. Use it for faults that only the caller can
+    /// detect, such as a zero direction.
     pub fn error(&self, cause: impl Display) -> Error {
         self.locate(Error::new(cause))
     }
@@ -191,7 +191,7 @@ impl TableReader {
         error.at(self.rows.place()).in_file(&self.name)
     }
 
-    /// Takes what the user should be told so far, such as columns that are ignored, each as one printable line.
+    /// Removes and returns the warnings so far, such as that a column is ignored. Each is one printable line.
     pub fn take_warnings(&mut self) -> Vec<String> {
         self.warnings.drain(..).map(|warning| warning.in_file(&self.name).to_string()).collect()
     }
@@ -199,17 +199,10 @@ impl TableReader {
     /// Roughly how much has been read, from 0 to 1. Text from a pipe has no known length.
     pub fn fraction_read(&self) -> Option<f64> {
         self.rows.fraction_read().or_else(|| {
-            let (mut file, length) = self.gauge.as_ref().map(|(file, length)| (file, *length))?;
+            let (mut file, length) = self.progress_file.as_ref().map(|(file, length)| (file, *length))?;
             Some((file.stream_position().ok()? as f64 / length.max(1) as f64).min(1.0))
         })
     }
-}
-
-/// What is left of a pipe as a temporary file, for a format that is not read from start to end.
-pub(super) fn seekable_copy(mut source: impl Read) -> io::Result<File> {
-    let mut file = tempfile::tempfile()?;
-    io::copy(&mut source, &mut file)?;
-    Ok(file)
 }
 
 impl fmt::Debug for TableReader {

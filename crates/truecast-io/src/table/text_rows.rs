@@ -1,34 +1,35 @@
-//! The rows of a text table.
+//! Reads the rows of a text table, once `layout` has found its separator and header.
 
 use super::cells::{Cells, Separator, comment_text, is_blank};
 use super::column::{Column, excerpt};
+use super::column_lookup::ColumnLookup;
 use super::layout::Layout;
 use super::lines::{Lines, MAX_ROW_BYTES};
 use super::number::{self, DecimalMark};
-use super::reader::Rows;
-use super::request::Request;
-use super::totals::{self, Sums};
+use super::row_source::RowSource;
+use super::summary_rows::{Label, Summaries};
 use crate::{Error, Place, Result};
 
 pub(super) struct TextRows {
     lines: Lines,
     separator: Separator,
     header: Option<String>,
-    /// For each cell of a row, the wanted column that it belongs to.
-    slots: Vec<Option<(usize, Column)>>,
+    /// For each cell of a row, the wanted column that it holds and that column's index, or `None` if it is
+    /// ignored.
+    targets: Vec<Option<(usize, Column)>>,
     row: String,
     row_line: u64,
     cells: Cells,
     decimal_mark: DecimalMark,
-    /// The first row of empty cells, and whether the user has been told of it.
+    /// The line of the first row of empty cells, and whether a warning about it has been given.
     empty_row: Option<(u64, bool)>,
-    has_met_totals: bool,
-    sums: Sums,
+    has_skipped_summary: bool,
+    summaries: Summaries,
     is_point_cloud: bool,
     count: Option<PointCount>,
 }
 
-/// A line of a point cloud that says how many points follow. A PTS file has one before each scan.
+/// A line in a point cloud that says how many points follow. A PTS file has one before each scan.
 struct PointCount {
     line: u64,
     stated: u64,
@@ -36,73 +37,76 @@ struct PointCount {
 }
 
 impl TextRows {
-    pub(super) fn new(mut lines: Lines, request: &mut Request) -> Result<Self> {
+    pub(super) fn new(mut lines: Lines, lookup: &mut ColumnLookup) -> Result<Self> {
         let head = lines.head()?;
-        let Layout { separator, mut heading, header, mut body } = Layout::detect(head, request.columns)?;
-        // The first row may leave its last cells empty.
+        let Layout { separator, mut schema, header, mut body } = Layout::detect(head, lookup.columns)?;
+        // The last cells of the first row may be empty, so `--columns` may name more columns than were
+        // detected.
         let cells = head.get(body).map_or(0, |row| separator.split(row).len());
-        let named = request.names.map(|names| names.split(',').count());
-        heading.width = named.filter(|it| (heading.width..=cells).contains(it)).unwrap_or(heading.width);
-        let (place, known) = (Place::Line(header.unwrap_or(body) as u64 + 1), request.warnings.len());
-        let positions = request.locate(&heading).map_err(|error| error.at(place.clone()))?;
-        request.warnings[known..].iter_mut().for_each(|warning| *warning = warning.clone().at(place.clone()));
+        let named = lookup.names.map(|names| names.split(',').count());
+        schema.width = named.filter(|it| (schema.width..=cells).contains(it)).unwrap_or(schema.width);
+        let (place, known) = (Place::Line(header.unwrap_or(body) as u64 + 1), lookup.warnings.len());
+        let positions = lookup.locate(&schema).map_err(|error| error.at(place.clone()))?;
+        lookup.warnings[known..].iter_mut().for_each(|warning| *warning = warning.clone().at(place.clone()));
         let header = header.map(|index| head[index].clone());
+        // The line just above the rows of a point cloud may be a point count, which must be read and checked.
         let above = head[..body].iter().rposition(|line| !is_blank(line));
         body = above
-            .filter(|&it| request.is_point_cloud && head[it].trim().parse::<u64>().is_ok())
+            .filter(|&it| lookup.is_point_cloud && head[it].trim().parse::<u64>().is_ok())
             .unwrap_or(body);
         lines.skip(body);
-        let slot =
-            |cell| positions.iter().position(|&it| it == Some(cell)).map(|it| (it, request.columns[it]));
+        let target =
+            |cell| positions.iter().position(|&it| it == Some(cell)).map(|it| (it, lookup.columns[it]));
         Ok(Self {
             lines,
             separator,
             header,
-            slots: (0..heading.width).map(slot).collect(),
+            targets: (0..schema.width).map(target).collect(),
             row: String::new(),
             row_line: 0,
             cells: Cells::new(separator),
             decimal_mark: DecimalMark::default(),
             empty_row: None,
-            has_met_totals: false,
-            sums: Sums::default(),
-            is_point_cloud: request.is_point_cloud,
+            has_skipped_summary: false,
+            summaries: Summaries::default(),
+            is_point_cloud: lookup.is_point_cloud,
             count: None,
         })
     }
 
-    /// A cell too many or too few shifts the others, so a row may stop short only where that cannot be
-    /// the reason: under a header, or with separators that mark the empty cells.
-    fn check_width(&self, filled: usize) -> Result<()> {
-        let width = self.slots.len();
+    /// Checks the number of cells in a row. A missing or extra cell would shift the others into the wrong
+    /// columns. A short row is therefore accepted only with an explicit separator, and only under a header or
+    /// if its trailing empty cells are written out.
+    fn check_width(&self, cell_count: usize) -> Result<()> {
+        let width = self.targets.len();
         let may_stop_short = || {
             self.separator != Separator::Blanks
                 && (self.header.is_some() || self.cells.iter().count() >= width)
         };
-        if filled == width || (filled < width && may_stop_short()) {
+        if cell_count == width || (cell_count < width && may_stop_short()) {
             return Ok(());
         }
         let model = if self.header.is_some() { "the header" } else { "the first row" };
         let advice = match self.separator {
-            Separator::Comma if filled > width => " (decimal commas need semicolons between the values)",
+            Separator::Comma if cell_count > width => " (decimal commas need semicolons between the values)",
             _ => "",
         };
-        Err(Error::new(format_args!("{model} has {width} columns, but this row has {filled}{advice}")))
+        Err(Error::new(format_args!("{model} has {width} columns, but this row has {cell_count}{advice}")))
     }
 
     /// Whether the line is a comment, rather than a row that starts with `#N/A` or a label such as `#12`.
     fn is_comment(&self) -> bool {
         comment_text(&self.row).is_some_and(|text| {
             let (cells, is_number) =
-                (self.separator.filled(&self.row), |cell: &String| number::parse(cell).is_some());
-            let is_row_shaped = cells.len() == self.slots.len() && cells.iter().any(is_number);
+                (self.separator.split_unpadded(&self.row), |cell: &String| number::parse(cell).is_some());
+            let is_row_shaped = cells.len() == self.targets.len() && cells.iter().any(is_number);
             let is_disabled_row =
-                self.slots[0].is_some() && self.separator.split(text).first().is_some_and(is_number);
+                self.targets[0].is_some() && self.separator.split(text).first().is_some_and(is_number);
             !is_row_shaped || is_disabled_row
         })
     }
 
-    /// Checks the latest count of points, and starts on `next`.
+    /// Checks that the previous point count was right, and starts counting toward `next`.
     fn restart_count(&mut self, next: Option<u64>) -> Result<()> {
         let next = next.map(|stated| PointCount { line: self.row_line, stated, found: 0 });
         match std::mem::replace(&mut self.count, next) {
@@ -116,15 +120,15 @@ impl TextRows {
         }
     }
 
-    /// Splits the next row into `self.cells`, passing blank lines, comments, counts, totals and repeats of the header.
-    fn advance(&mut self, warnings: &mut Vec<Error>) -> Result<bool> {
+    /// Splits the next row into `self.cells`. Skips blank lines, comments, point counts and repeats of the header.
+    fn advance(&mut self) -> Result<bool> {
         loop {
             self.row.clear();
             if !self.lines.append_next(&mut self.row)? {
                 return self.restart_count(None).map(|()| false);
             }
             self.row_line = self.lines.number;
-            // Files that were joined keep their byte-order marks.
+            // Concatenated files have byte-order marks in the middle.
             if self.row.starts_with('\u{feff}') {
                 self.row.remove(0);
             }
@@ -137,23 +141,17 @@ impl TextRows {
             {
                 self.restart_count(Some(count))?;
             } else if !(self.repeats_header() || self.is_comment()) {
-                self.split_row()?;
-                if !self.cells.iter().find(|cell| !cell.is_empty()).is_some_and(totals::is_label) {
-                    return Ok(true);
-                }
-                if !std::mem::replace(&mut self.has_met_totals, true) {
-                    warnings.push(Error::new("skipped this row of totals, and any like it").at(self.place()));
-                }
+                return self.split_row().map(|()| true);
             }
         }
     }
 
-    /// Further down, a line like the header `0,1` is a row.
+    /// Whether the line repeats the header. A repeat of a numbered header such as `0,1` is data.
     fn repeats_header(&self) -> bool {
         self.header.as_ref() == Some(&self.row) && !self.row.starts_with('0')
     }
 
-    /// A quoted cell may run on over several lines.
+    /// Splits the current line, appending further lines while a quoted cell is open.
     fn split_row(&mut self) -> Result<()> {
         let mut start = 0;
         while (start > 0 && !self.row[start..].contains('"')) || !self.cells.split(&self.row) {
@@ -165,37 +163,56 @@ impl TextRows {
         }
         Ok(())
     }
-}
 
-impl Rows for TextRows {
-    fn next(&mut self, held: &mut [Option<f64>], warnings: &mut Vec<Error>) -> Result<bool> {
-        if !self.advance(warnings)? {
-            warnings.extend(self.decimal_mark.conclude(self.separator)?);
-            warnings.extend(std::mem::take(&mut self.sums).conclude(held)?);
-            return Ok(false);
-        }
-        if let Some((line, is_told @ false)) = &mut self.empty_row {
-            // Programs write a row of missing values so, and its writer expects an answer in its place.
-            let cause =
-                "skipped this row of empty cells and any like it, so the rows after it are numbered lower";
-            warnings.push(Error::new(cause).at(Place::Line(*line)));
-            *is_told = true;
-        }
-        held.fill(None);
+    /// Parses the current row's wanted cells into `numbers`.
+    fn parse_row(&mut self, numbers: &mut [Option<f64>]) -> Result<()> {
+        numbers.fill(None);
         let (mut width, mut fault) = (0, None);
         for (index, cell) in self.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
             width = index + 1;
-            let Some(Some((slot, column))) = self.slots.get(index) else { continue };
-            held[*slot] = number::parse(cell);
-            if held[*slot].is_some() {
+            let Some(Some((target, column))) = self.targets.get(index) else { continue };
+            numbers[*target] = number::parse(cell);
+            if numbers[*target].is_some() {
                 self.decimal_mark.observe(cell, self.row_line)?;
             } else {
                 fault = fault.or_else(|| Some(column.error(not_a_number(cell))));
             }
         }
         self.check_width(width)?;
-        fault.map_or(Ok(()), Err)?;
-        self.sums.add(held, self.cells.iter().find(|cell| !cell.is_empty()).unwrap_or(""), self.row_line)?;
+        fault.map_or(Ok(()), Err)
+    }
+
+    /// The first cell of the current row that is not empty.
+    fn label(&self) -> &str {
+        self.cells.iter().find(|cell| !cell.is_empty()).unwrap_or("")
+    }
+}
+
+impl RowSource for TextRows {
+    fn next(&mut self, numbers: &mut [Option<f64>], warnings: &mut Vec<Error>) -> Result<bool> {
+        loop {
+            if !self.advance()? {
+                warnings.extend(self.decimal_mark.finish(self.separator)?);
+                return self.summaries.check_last_row().map(|()| false);
+            }
+            let label = Label::of(self.label());
+            if label != Label::Statistic {
+                self.parse_row(numbers)?;
+                if self.summaries.is_data(numbers, label, self.row_line)? {
+                    break;
+                }
+            }
+            if !std::mem::replace(&mut self.has_skipped_summary, true) {
+                warnings.push(Error::new("skipped this row of totals, and any like it").at(self.place()));
+            }
+        }
+        if let Some((line, has_warned @ false)) = &mut self.empty_row {
+            // Programs write a row of missing values like this, and may expect a row of output for it.
+            let cause =
+                "skipped this row of empty cells and any like it, so the rows after it are numbered lower";
+            warnings.push(Error::new(cause).at(Place::Line(*line)));
+            *has_warned = true;
+        }
         self.count.iter_mut().for_each(|count| count.found += 1);
         Ok(true)
     }

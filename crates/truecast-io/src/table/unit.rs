@@ -1,7 +1,4 @@
-//! Units in a header, or in a row below it. None is converted, so they must agree.
-
-use super::column::{Column, excerpt};
-use crate::Result;
+//! Recognises units in a header's titles, or in a row below the header.
 
 /// What the numbers of a column measure.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,7 +8,8 @@ pub(super) enum Quantity {
     Speed,
 }
 
-/// The spellings of each unit, its symbol first. The first row has the ways to say that there is none.
+/// Each entry lists the spellings of one unit, with its symbol first. The first entry lists the ways to say
+/// that there is no unit.
 const SPELLINGS: [&str; 21] = [
     "- unit unitless dimensionless none normalized normalised",
     "m metre meter",
@@ -36,21 +34,22 @@ const SPELLINGS: [&str; 21] = [
     "kn knot",
 ];
 
-/// The symbol of a unit in lower case, if it is a known one.
+/// Returns the symbol of a known unit. `unit` must be in lower case, and may be a plural.
 fn symbol(unit: &str) -> Option<&'static str> {
     let singular = unit.strip_suffix('s').filter(|stem| stem.len() > 2);
     let row = SPELLINGS.iter().find(|row| row.split(' ').any(|it| it == unit || Some(it) == singular))?;
     row.split(' ').next()
 }
 
-/// One spelling for each unit, known or not. It is empty for none.
-fn normalised(written: &str) -> String {
+/// Returns a canonical spelling of any unit, so that units can be compared. It is empty if the text means "no
+/// unit".
+pub(super) fn normalised(written: &str) -> String {
     let bare: String = written
         .replace(" per ", "/")
         .chars()
         .filter(|c| !c.is_whitespace() && !"()[]".contains(*c))
         .collect();
-    // A rule of dashes below the header is a row of no units, and in `p[0]` or `p(x)` the brackets hold an index.
+    // A line of dashes below the header gives no unit, and the brackets of `p[0]` or `p(x)` hold an index.
     if bare.chars().all(|c| c.is_ascii_digit() || "-=xyz".contains(c)) {
         return String::new();
     }
@@ -58,7 +57,7 @@ fn normalised(written: &str) -> String {
     if parts[0] == "-" { String::new() } else { parts.join("/") }
 }
 
-/// A unit without its brackets, or an empty string if it says that there is none.
+/// Returns a unit without its brackets, or an empty string if the text means "no unit".
 fn written(unit: &str) -> String {
     if normalised(unit).is_empty() {
         String::new()
@@ -67,8 +66,8 @@ fn written(unit: &str) -> String {
     }
 }
 
-/// In lower case, with the full-width forms of East Asian keyboards as ASCII.
-fn folded(text: &str) -> String {
+/// Converts `text` to lower case, and the full-width characters of East Asian keyboards to ASCII.
+fn fold_case(text: &str) -> String {
     let narrow = |c: char| match c {
         '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(c) - 0xfee0) as u8),
         '【' => '[',
@@ -82,10 +81,11 @@ fn is_known(unit: &str) -> bool {
     unit.split('/').all(|part| symbol(part).is_some())
 }
 
-/// A title's name in lower case, and its unit or an empty string. Anything in brackets is a unit, but only a known
-/// one may be written as in `x_mm`, `x mm` or `x/mm`: `x_error` is another column.
+/// Splits a title into its name, in lower case, and its unit, which may be empty. Anything in brackets is a
+/// unit. A suffix, as in `x_mm`, `x mm` or `x/mm`, is a unit only if it is a known one, since `x_error` is a
+/// different column.
 pub(super) fn split_title(title: &str) -> (String, String) {
-    let title = folded(title);
+    let title = fold_case(title);
     let marks = ['_', ' ', '/'];
     let mut suffixes = title.match_indices(marks).map(|(at, _)| at);
     let is_unit = |&at: &usize| is_known(title[at..].trim_start_matches(marks));
@@ -95,9 +95,10 @@ pub(super) fn split_title(title: &str) -> (String, String) {
     (name.strip_suffix(" in").unwrap_or(name).to_owned(), written(unit.trim_start_matches(marks)))
 }
 
-/// The units of a row that holds them, if `cells` are one. A row of other words, such as `n/a`, is damaged data.
+/// Returns the units if `cells` are a row of units. A row of other words, such as `n/a`, is treated as
+/// damaged data.
 pub(super) fn of_row(cells: &[String]) -> Option<Vec<String>> {
-    let cells: Vec<String> = cells.iter().map(|cell| folded(cell)).collect();
+    let cells: Vec<String> = cells.iter().map(|cell| fold_case(cell)).collect();
     let is_unit = |cell: &String| {
         is_known(cell) || cell.starts_with(['(', '[']) || cell.starts_with("--") || cell.starts_with("==")
     };
@@ -105,31 +106,4 @@ pub(super) fn of_row(cells: &[String]) -> Option<Vec<String>> {
         .iter()
         .any(|cell| cell.trim_start_matches(['(', '-', '+']).starts_with(|c: char| c.is_ascii_digit()));
     (cells.iter().any(is_unit) && !has_number).then(|| cells.iter().map(|cell| written(cell)).collect())
-}
-
-/// Checks that times are in seconds, and that lengths and speeds have one unit of length.
-pub(super) fn check<'a>(units: impl Iterator<Item = (&'a Column, String)>) -> Result<()> {
-    let mut first: Option<(&str, String, String)> = None;
-    for (column, unit) in units.filter(|(_, unit)| !unit.is_empty()) {
-        let refuse = |rule: &str| {
-            column.error(format_args!("it is in {}, {rule}; no unit is converted", excerpt(&unit)))
-        };
-        let symbol = normalised(&unit);
-        let length = match column.quantity {
-            // Two units that were not decoded may look alike.
-            _ if unit.contains(char::REPLACEMENT_CHARACTER) => return Err(refuse("which cannot be read")),
-            Quantity::Length => &symbol,
-            Quantity::Time if symbol == "s" => continue,
-            Quantity::Time => return Err(refuse("and must be in seconds")),
-            Quantity::Speed => symbol
-                .strip_suffix("/s")
-                .ok_or_else(|| refuse("and must be a length per second, such as m/s"))?,
-        };
-        let (other, other_unit, other_length) =
-            first.get_or_insert_with(|| (column.name, unit.clone(), length.to_owned()));
-        if other_length != length {
-            return Err(refuse(&format!("but {other} is in {}", excerpt(other_unit))));
-        }
-    }
-    Ok(())
 }

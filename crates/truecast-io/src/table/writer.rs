@@ -1,4 +1,4 @@
-//! Writes rows as CSV or as a NumPy array of records.
+//! Writes a table as CSV or as a NumPy structured array.
 
 use std::fmt;
 use std::io::{self, Seek, Write};
@@ -37,13 +37,14 @@ impl Field {
         Self { name, kind: Kind::Integer }
     }
 
-    /// A column of [`Cell::Flag`]. In `.npy` it is `bool`, and false where it is missing because it does not
-    /// apply, such as the side of a miss.
+    /// A column of [`Cell::Flag`] in which a missing value means "does not apply", such as the side that a
+    /// miss hit. In `.npy` it is `bool`, and false where missing.
     pub const fn flag(name: &'static str) -> Self {
         Self { name, kind: Kind::Flag }
     }
 
-    /// A column of [`Cell::Flag`] in which a missing value is unknown. In `.npy` it is `float64`: 1, 0, or NaN.
+    /// A column of [`Cell::Flag`] in which a missing value means "unknown". In `.npy` it is `float64`: 1, 0,
+    /// or NaN.
     pub const fn uncertain_flag(name: &'static str) -> Self {
         Self { name, kind: Kind::UncertainFlag }
     }
@@ -63,7 +64,7 @@ impl Field {
         (self.name, kind)
     }
 
-    fn admits(&self, cell: Cell<'_>) -> bool {
+    fn accepts(&self, cell: Cell<'_>) -> bool {
         match (self.kind, cell) {
             (Kind::Text(chars), Cell::Text(text)) => text.len() <= chars || text.chars().count() <= chars,
             (Kind::Number, Cell::Number(_))
@@ -93,13 +94,13 @@ pub enum Cell<'a> {
 /// Writes a table a row at a time. A file appears only on [`TableWriter::finish`].
 pub struct TableWriter<'a> {
     name: PathBuf,
-    sink: Sink<'a>,
+    destination: Destination<'a>,
     fields: Vec<Field>,
     buffer: Vec<u8>,
     rows: u64,
 }
 
-enum Sink<'a> {
+enum Destination<'a> {
     CsvStream(Box<dyn Write + Send + 'a>),
     CsvFile(OutputFile),
     NpyFile(OutputFile),
@@ -109,40 +110,40 @@ impl<'a> TableWriter<'a> {
     /// Starts a file in the format that its extension names: `.npy`, or `.csv` or none for CSV.
     pub fn create(path: impl AsRef<Path>, fields: &[Field]) -> Result<Self> {
         let path = path.as_ref();
-        let sink = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-            Some(extension) if extension == "npy" => Sink::NpyFile,
+        let destination = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "npy" => Destination::NpyFile,
             Some(extension) if extension != "csv" => {
                 return Err(cannot_write("a table is .csv or .npy", path));
             }
-            _ => Sink::CsvFile,
+            _ => Destination::CsvFile,
         };
-        Ok(Self::start(sink(OutputFile::create(path)?), path, fields))
+        Ok(Self::start(destination(OutputFile::create(path)?), path, fields))
     }
 
-    /// Writes CSV to `stream`, which errors will call `name`. It needs no buffer of its own.
+    /// Writes CSV to `stream`, which need not be buffered. `name` is used in errors.
     pub fn to_writer(stream: impl Write + Send + 'a, name: impl AsRef<Path>, fields: &[Field]) -> Self {
-        Self::start(Sink::CsvStream(Box::new(stream)), name.as_ref(), fields)
+        Self::start(Destination::CsvStream(Box::new(stream)), name.as_ref(), fields)
     }
 
-    fn start(sink: Sink<'a>, name: &Path, fields: &[Field]) -> Self {
+    fn start(destination: Destination<'a>, name: &Path, fields: &[Field]) -> Self {
         let mut buffer = Vec::new();
-        match sink {
-            Sink::NpyFile(_) => {
+        match destination {
+            Destination::NpyFile(_) => {
                 buffer = npy_header::for_records(fields.iter().map(Field::npy_description), 0)
             }
             _ => push_csv_row(&mut buffer, fields.iter().map(|field| Cell::Text(field.name))),
         }
-        Self { name: name.to_owned(), sink, fields: fields.to_vec(), buffer, rows: 0 }
+        Self { name: name.to_owned(), destination, fields: fields.to_vec(), buffer, rows: 0 }
     }
 
-    /// Adds a row, which must have a fitting cell for each field.
+    /// Adds a row, which must have a cell of the right type for each field.
     pub fn write_row(&mut self, cells: &[Cell<'_>]) -> Result<()> {
         let pairs = self.fields.iter().zip(cells);
-        if cells.len() != self.fields.len() || !pairs.clone().all(|(field, cell)| field.admits(*cell)) {
+        if cells.len() != self.fields.len() || !pairs.clone().all(|(field, cell)| field.accepts(*cell)) {
             return Err(Error::new(format_args!("{cells:?} does not fit the columns")).in_file(&self.name));
         }
-        match self.sink {
-            Sink::NpyFile(_) => {
+        match self.destination {
+            Destination::NpyFile(_) => {
                 pairs.for_each(|(field, cell)| push_npy_cell(&mut self.buffer, field.kind, *cell))
             }
             _ => push_csv_row(&mut self.buffer, cells.iter().copied()),
@@ -151,13 +152,13 @@ impl<'a> TableWriter<'a> {
         if self.buffer.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
     }
 
-    /// Writes what is left and, for a file, puts it in its place.
+    /// Writes the buffered rows and, for a file, moves it to its final path.
     pub fn finish(mut self) -> Result<()> {
         self.flush()?;
-        match self.sink {
-            Sink::CsvStream(_) => Ok(()),
-            Sink::CsvFile(file) => file.finish(),
-            Sink::NpyFile(mut file) => {
+        match self.destination {
+            Destination::CsvStream(_) => Ok(()),
+            Destination::CsvFile(file) => file.finish(),
+            Destination::NpyFile(mut file) => {
                 let header =
                     npy_header::for_records(self.fields.iter().map(Field::npy_description), self.rows);
                 let outcome = file.rewind().and_then(|()| file.write_all(&header));
@@ -168,9 +169,9 @@ impl<'a> TableWriter<'a> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let stream: &mut dyn Write = match &mut self.sink {
-            Sink::CsvStream(stream) => stream,
-            Sink::CsvFile(file) | Sink::NpyFile(file) => file,
+        let stream: &mut dyn Write = match &mut self.destination {
+            Destination::CsvStream(stream) => stream,
+            Destination::CsvFile(file) | Destination::NpyFile(file) => file,
         };
         let outcome: io::Result<()> = stream.write_all(&self.buffer).and_then(|()| stream.flush());
         self.buffer.clear();
@@ -203,7 +204,7 @@ fn push_csv_row<'a>(out: &mut Vec<u8>, cells: impl Iterator<Item = Cell<'a>>) {
 fn push_csv_text(out: &mut Vec<u8>, text: &str) {
     let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     let guard = if is_formula { "'" } else { "" };
-    // Semicolons and tabs too, since a spreadsheet may be set to split on them.
+    // Semicolons and tabs are quoted too, because a spreadsheet may be set to split on them.
     if text.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r')) {
         out.extend(format!("\"{guard}{}\"", text.replace('"', "\"\"")).as_bytes());
     } else {

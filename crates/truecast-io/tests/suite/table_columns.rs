@@ -90,6 +90,48 @@ fn a_column_that_counts_the_rows_is_not_data() {
 }
 
 #[test]
+fn ids_with_gaps_or_out_of_order_are_not_data_however_short_the_table() {
+    for ids in [&[101, 105][..], &[101, 102, 105], &[17, 4, 230, 9]] {
+        let rows = |row: &dyn Fn(i32) -> String| ids.iter().map(|&id| row(id)).collect::<String>();
+        assert_eq!(as_advised(rows(&|id| format!("{id},3,5,2,0,-1,0\n")), &RAYS), vec![RAY; ids.len()]);
+        assert_eq!(as_advised(rows(&|id| format!("3,5,2,0,-1,0,{id}\n")), &RAYS), vec![RAY; ids.len()]);
+        let points = rows(&|id| format!("{id} 3 5 2\n"));
+        assert_eq!(as_advised(&points, &POINTS), vec![THREE_POINTS[0]; ids.len()]);
+        let refusal = read("t.xyz", &points, &POINTS, &TableOptions::new()).unwrap_err();
+        assert!(
+            refusal.contains("its columns are x,y,z,-") && refusal.ends_with("--columns -,x,y,z"),
+            "{refusal}"
+        );
+    }
+    for not_ids in [[1.0, 4.0, 1.0], [-1.0, 0.0, 1.0], [1.0, 2.5, 3.0]] {
+        let saved = not_ids.map(|x| format!("{x},5,2,0,-1,0,9\n")).concat();
+        assert_eq!(plain(saved, &RAYS).unwrap().iter().map(|row| row[0]).collect::<Vec<_>>(), not_ids);
+    }
+}
+
+#[test]
+fn rows_labelled_min_and_max_are_skipped_or_refused_but_never_read() {
+    let points = "name,x,y,z\nA,3,5,2\nB,1.5,2,1\nC,-1,3,2.5\n";
+    for summary in
+        ["Min,-1,2,1\nMax,3,5,2.5\n", ",,,\nMAXIMUM:,3,5,2.5\nAvg,1.2,3.3,1.8\nmin.,-1,2,\nCount,3,3,3\n"]
+    {
+        assert_eq!(plain(format!("{points}{summary}"), &POINTS), Ok(THREE_POINTS.to_vec()), "{summary}");
+    }
+    assert_eq!(as_advised("A,3,5,2\nB,1.5,2,1\nMin,1.5,2,1\nMax,3,5,2\n", &POINTS), THREE_POINTS[..2]);
+    for (saved, cause) in [
+        (
+            "name,x,y,z\nmin,0,0,0\nmax,1,1,1\n".to_owned(),
+            "line 2: this row is labelled as a minimum or maximum",
+        ),
+        (format!("{points}Max,9,9,9\n"), "line 5: this row is labelled as a minimum or maximum"),
+        (format!("{points}最小值,-1,2,1\n"), "line 5: this row is the minimum or maximum of those above"),
+    ] {
+        let refusal = plain(&saved, &POINTS).expect_err(&saved);
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}
+
+#[test]
 fn a_header_that_is_not_understood_is_refused_and_never_dropped() {
     for saved in [
         "origin_x,origin_y,origin_z,dir_x,dir_y,dir_z\n3,5,2,0,-1,0\n",

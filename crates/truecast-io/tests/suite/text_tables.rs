@@ -179,12 +179,8 @@ fn a_row_of_empty_cells_is_reported_only_if_it_renumbers_others() {
 
 #[test]
 fn numbers_that_may_mean_something_else_are_warned_of() {
-    for (saved, words) in [
-        ("name,x,y,z\nA,1,2,3\nTotal,1,2,3\n", "line 3: skipped this row of totals"),
-        ("x;y;z\n1;2;0\n1;2;0\n0,1;2;0\n2,1;6;0\n", "line 5: this last row is the sum"),
-    ] {
-        assert!(warnings(saved).last().is_some_and(|warning| warning.contains(words)), "{saved}");
-    }
+    let told = warnings("name,x,y,z\nA,1,2,3\nTotal,1,2,3\n");
+    assert!(told.last().is_some_and(|it| it.contains("line 3: skipped this row of totals")), "{told:?}");
     for saved in ["x_mm,y_mm,z_mm\n1,2,3\n", "x,y,z\n0,1,2\n3,4,5\n", "0,7,7\n1,7,7\n2,7,7\n3,7,7\n"] {
         assert_eq!(warnings(saved), [""; 0]);
     }
@@ -196,6 +192,7 @@ fn a_row_of_totals_is_not_data_whatever_its_label() {
         ("n;x;y;z\nA;1;2;0\nB;1;2;0\nC;0,1;2;0\nSumme;2,1;6;0\n", 5),
         ("n,x,y,z\nP1,0.33,2,0\nP2,0.33,2,1\n,,,\n合计,0.67,4,1\n平均,0.33,2,0.5\n", 5),
         ("n,x,y,z\nnorth,1,2,3\nsouth,1,5,3\neast,2,2,3\nwest,1,2,4\nИтого,5,11,13\n", 6),
+        ("x;y;z\n1;2;0\n1;2;0\n0,1;2;0\n2,1;6;0\n", 5),
         ("x,y,z\n1,2,3\n1,5,3\n2,2,3\n1,2,4\n5,11,13\n", 6),
     ] {
         let error = read(saved).expect_err(saved);

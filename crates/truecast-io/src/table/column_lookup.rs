@@ -1,25 +1,29 @@
-//! The rules by which the wanted columns are found among those of a table. `docs/tables.md` states them.
+//! Finds the wanted columns among those of a table, and checks their units. `docs/tables.md` states the
+//! rules.
 
-use super::column::{Column, excerpt, least_width, synopsis};
-use super::heading::{Heading, are_column_numbers};
-use super::unit;
+use super::column::{Column, excerpt, required_width, synopsis};
+use super::schema::{Schema, are_column_numbers};
+use super::unit::{self, Quantity};
 use crate::{Error, Result};
 
 /// For each wanted column, its position in the file.
 pub(super) type Positions = Vec<Option<usize>>;
 
-pub(super) struct Request<'a> {
+/// The columns that the caller wants, and the settings for finding them.
+pub(super) struct ColumnLookup<'a> {
     pub(super) columns: &'a [Column],
-    /// The user's names for the file's columns, with commas between them.
+    /// The user's names for the file's columns (`--columns`), separated by commas.
     pub(super) names: Option<&'a str>,
-    /// Points are wanted, and the format is one that starts with x, y and z and usually has more.
+    /// Whether x, y and z are wanted from a point cloud format, whose rows start with those and usually have
+    /// more columns.
     pub(super) is_point_cloud: bool,
     pub(super) warnings: &'a mut Vec<Error>,
 }
 
-impl Request<'_> {
-    pub(super) fn locate(&mut self, heading: &Heading) -> Result<Positions> {
-        let positions = self.find(heading).map_err(|error| match heading.suggestion(self.columns) {
+impl ColumnLookup<'_> {
+    /// Finds the wanted columns. If that fails, the error suggests a value for `--columns` where possible.
+    pub(super) fn locate(&mut self, schema: &Schema) -> Result<Positions> {
+        let positions = self.find(schema).map_err(|error| match schema.suggestion(self.columns) {
             Some(names) => Error::new(format_args!(
                 "{}; to read it, name the columns in their order, as in --columns {names}",
                 error.cause()
@@ -27,12 +31,12 @@ impl Request<'_> {
             None => error,
         })?;
         let read = self.columns.iter().zip(&positions);
-        unit::check(read.filter_map(|(column, position)| Some((column, heading.unit((*position)?)))))?;
+        check_units(read.filter_map(|(column, position)| Some((column, schema.unit((*position)?)))))?;
         Ok(positions)
     }
 
-    fn find(&mut self, heading: &Heading) -> Result<Positions> {
-        let Heading { titles, width, .. } = heading;
+    fn find(&mut self, schema: &Schema) -> Result<Positions> {
+        let Schema { titles, width, .. } = schema;
         let numbering = are_column_numbers(titles).then(|| {
             let (row, header) = (excerpt(&titles.join(",")), synopsis(self.columns).replace(['[', ']'], ""));
             let header = header.split(',').take(*width).collect::<Vec<_>>().join(",");
@@ -53,7 +57,7 @@ impl Request<'_> {
         }
         match numbering {
             Some(refusal) => Err(refusal),
-            None if titles.is_empty() => self.by_position(heading),
+            None if titles.is_empty() => self.by_position(schema),
             None if titles.len() != *width => Err(Error::new(format_args!(
                 "the header {} has {} columns, but the first row has {width}",
                 excerpt(&titles.join(",")),
@@ -66,16 +70,18 @@ impl Request<'_> {
     fn by_title(&mut self, titles: &[String]) -> Result<Positions> {
         let known = synopsis(self.columns);
         let find = |column: &Column| {
-            // Beside `x`, `x_px` is another column.
+            // If there is a plain `x`, then `x_px` is a different column and not `x` with a unit.
             let is_bare = |title: &String| title.eq_ignore_ascii_case(column.name);
             let has_bare = titles.iter().any(is_bare);
-            let means_it = |title: &String| if has_bare { is_bare(title) } else { column.is_called(title) };
+            let means_it =
+                |title: &String| if has_bare { is_bare(title) } else { column.matches_title(title) };
             let mut found = (0..titles.len()).filter(|&i| means_it(&titles[i]));
             let name = column.name;
             match (found.next(), found.next()) {
                 (Some(_), Some(_)) => Err(Error::new(format_args!("two columns are called {name}"))),
-                // An optional column under a name such as `max_distance` must not be lost.
-                (None, _) if column.is_required() || column.likeliest(titles).is_some() => {
+                // An optional column with a similar title, such as `max_distance`, must not be silently
+                // ignored.
+                (None, _) if column.is_required() || column.find_similar(titles).is_some() => {
                     let found = excerpt(&titles.join(","));
                     Err(Error::new(format_args!(
                         "no column is called {name}: expected {known}, found {found}"
@@ -95,9 +101,9 @@ impl Request<'_> {
         Ok(positions)
     }
 
-    /// Takes columns without titles to be the wanted ones, in order.
-    fn by_position(&self, heading: &Heading) -> Result<Positions> {
-        let (least, width) = (least_width(self.columns), heading.width);
+    /// Matches the columns of a table without a header to the wanted columns, in order.
+    fn by_position(&self, schema: &Schema) -> Result<Positions> {
+        let (least, width) = (required_width(self.columns), schema.width);
         let most = self.columns.iter().take_while(|column| !column.needs_name).count();
         let read = if self.is_point_cloud { width.min(least) } else { width };
         if !(least..=most).contains(&read) {
@@ -106,15 +112,46 @@ impl Request<'_> {
                 "expected the columns {expected}, found {width} without names"
             )));
         }
-        // With no column to spare, each is needed whatever it holds.
+        // If the table is wider than required, the extra column could be an ID or a label and not an optional value.
         for position in [0, least].into_iter().filter(|&position| width > least && position < read) {
-            let doubt = match heading.holds_numbers(position) {
-                true if heading.counts_rows(position) => "may only count the rows",
-                false if position == 0 => "holds no numbers",
-                _ => continue,
+            let problem = if schema.may_hold_ids(position) {
+                let names = (0..width).map(|i| if i < read { self.columns[i].name } else { "-" });
+                let names = names.collect::<Vec<_>>().join(",");
+                format!("may only count the rows or hold IDs (if it is data, its columns are {names})")
+            } else if position == 0 && !schema.holds_numbers(0) {
+                "holds no numbers".to_owned()
+            } else {
+                continue;
             };
-            return Err(Error::new(format_args!("column {} has no name, and {doubt}", position + 1)));
+            return Err(Error::new(format_args!("column {} has no name, and {problem}", position + 1)));
         }
         Ok((0..self.columns.len()).map(|i| (i < read).then_some(i)).collect())
     }
+}
+
+/// Checks that times are in seconds, and that all lengths and speeds use the same unit of length.
+fn check_units<'a>(units: impl Iterator<Item = (&'a Column, String)>) -> Result<()> {
+    let mut first: Option<(&str, String, String)> = None;
+    for (column, unit) in units.filter(|(_, unit)| !unit.is_empty()) {
+        let refuse = |rule: &str| {
+            column.error(format_args!("it is in {}, {rule}; no unit is converted", excerpt(&unit)))
+        };
+        let symbol = unit::normalised(&unit);
+        let length = match column.quantity {
+            // Different units that failed to decode could compare equal.
+            _ if unit.contains(char::REPLACEMENT_CHARACTER) => return Err(refuse("which cannot be read")),
+            Quantity::Length => &symbol,
+            Quantity::Time if symbol == "s" => continue,
+            Quantity::Time => return Err(refuse("and must be in seconds")),
+            Quantity::Speed => symbol
+                .strip_suffix("/s")
+                .ok_or_else(|| refuse("and must be a length per second, such as m/s"))?,
+        };
+        let (other, other_unit, other_length) =
+            first.get_or_insert_with(|| (column.name, unit.clone(), length.to_owned()));
+        if other_length != length {
+            return Err(refuse(&format!("but {other} is in {}", excerpt(other_unit))));
+        }
+    }
+    Ok(())
 }

@@ -1,31 +1,33 @@
-//! What the start of a table tells about its columns, whatever its format.
+//! What is known about a table's columns before its rows are read: titles, units and a sample of the values.
+//! Every format produces this, and `column_lookup` finds the wanted columns in it.
+
+use std::collections::HashSet;
 
 use super::column::Column;
 use super::unit;
 
-/// Row numbers that have gaps, as after a filter, are known as such from this many rows on.
-const LEAST_ROWS_WITH_GAPS: usize = 10;
-/// A wider table is not one whose columns anybody would name on a command line.
+/// No `--columns` is suggested for a wider table, as nobody would type it.
 const MOST_SUGGESTED_COLUMNS: usize = 100;
 
 #[derive(Default)]
-pub(super) struct Heading {
-    /// The cells of the header. There are none without one.
+pub(super) struct Schema {
+    /// The cells of the header. This is empty if there is no header.
     pub(super) titles: Vec<String>,
-    /// The cells of a row of units.
+    /// The cells of the row of units below the header, if there is one.
     pub(super) units: Vec<String>,
     /// How many columns the rows have.
     pub(super) width: usize,
-    /// The first rows, with NaN for a cell that is not a number. A format that always names its columns gives none.
+    /// The first rows, with NaN for a cell that is not a number. This is empty for formats that always name
+    /// their columns.
     pub(super) sample: Vec<Vec<f64>>,
 }
 
-impl Heading {
+impl Schema {
     pub(super) fn named(titles: Vec<String>) -> Self {
         Self { width: titles.len(), titles, ..Self::default() }
     }
 
-    /// The title of a column, unless the header has another number of them.
+    /// Returns a column's title, provided that the header is as wide as the rows.
     fn title(&self, position: usize) -> Option<&str> {
         self.titles.get(position).map(String::as_str).filter(|_| self.titles.len() == self.width)
     }
@@ -47,16 +49,19 @@ impl Heading {
         self.sample.is_empty() || self.values(position).any(|value| !value.is_nan())
     }
 
-    /// Whether a column holds whole numbers that rise from row to row as row numbers do.
-    pub(super) fn counts_rows(&self, position: usize) -> bool {
-        let greatest_step = if self.sample.len() < LEAST_ROWS_WITH_GAPS { 1.0 } else { f64::MAX };
-        let rises = |(value, next): (f64, f64)| (1.0..=greatest_step).contains(&(next - value));
-        self.sample.len() > 1
-            && self.values(position).all(|value| value.fract() == 0.0)
-            && self.values(position).zip(self.values(position).skip(1)).all(rises)
+    /// Whether a column looks like row numbers or IDs: whole numbers, none negative and all different. IDs may
+    /// have gaps and may be unsorted. Two numbers are weak evidence, so in a table of two rows they must also
+    /// rise by only a little, as 1, 2 or 101, 105 do.
+    pub(super) fn may_hold_ids(&self, position: usize) -> bool {
+        let mut seen = HashSet::new();
+        let is_new_id = |value: f64| value >= 0.0 && value.fract() == 0.0 && seen.insert(value as u64);
+        let is_next = |(a, b): (f64, f64)| a < b && b - a <= (a / 2.0).max(1.0);
+        let rises_a_little = || self.values(position).zip(self.values(position).skip(1)).any(is_next);
+        self.values(position).all(is_new_id) && (self.sample.len() > 2 || rises_a_little())
     }
 
-    /// The likeliest value for `--columns`, if the table has enough columns of numbers.
+    /// Guesses the value for `--columns` that reads this table. Returns `None` if it has too few numeric
+    /// columns.
     pub(super) fn suggestion(&self, columns: &[Column]) -> Option<String> {
         if self.width > MOST_SUGGESTED_COLUMNS {
             return None;
@@ -65,18 +70,19 @@ impl Heading {
             ((0..self.width).filter(|&it| self.holds_numbers(it)).collect(), vec!["-"; self.width]);
         let mut unplaced = Vec::new();
         for column in columns {
-            let likeliest = column.likeliest(&self.titles);
-            match free.iter().position(|&it| Some(it) == likeliest && self.title(it).is_some()) {
+            let similar = column.find_similar(&self.titles);
+            match free.iter().position(|&it| Some(it) == similar && self.title(it).is_some()) {
                 Some(place) => names[free.remove(place)] = column.name,
-                None if column.is_required() => unplaced.push((likeliest, column.name)),
+                None if column.is_required() => unplaced.push((similar, column.name)),
                 None => {}
             }
         }
-        // A header of another width than the rows still gives the order.
-        if unplaced.iter().all(|(likeliest, _)| likeliest.is_some()) {
+        // If the header is not as wide as the rows, its titles cannot be matched to columns, but they still
+        // give the order.
+        if unplaced.iter().all(|(similar, _)| similar.is_some()) {
             unplaced.sort();
         }
-        let is_index = self.counts_rows(0) || self.title(0) == Some("");
+        let is_index = self.may_hold_ids(0) || self.title(0) == Some("");
         let skips_first = is_index && free.first() == Some(&0) && free.len() > unplaced.len();
         for (&position, (_, name)) in
             free[usize::from(skips_first)..].get(..unplaced.len())?.iter().zip(unplaced)
@@ -87,7 +93,7 @@ impl Heading {
     }
 }
 
-/// Whether `cells` are `0,1,2,...`, which a data frame writes for columns that have no names.
+/// Whether `cells` are `0,1,2,...`, which is the header that pandas writes for columns without names.
 pub(super) fn are_column_numbers(cells: &[String]) -> bool {
     cells.len() > 1 && cells.iter().enumerate().all(|(number, cell)| *cell == number.to_string())
 }

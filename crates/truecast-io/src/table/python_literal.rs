@@ -1,18 +1,18 @@
-//! The Python literals that a `.npy` header is made of.
+//! A recursive-descent parser for the subset of Python literals that occurs in a `.npy` header.
 //!
-//! `py_literal`, which `npyz` uses, depends on `pest`. That brings in `stacker` on the common desktop targets
-//! (as of `pest` 2.9), and with it the need for a C compiler.
+//! The `py_literal` crate, which `npyz` uses, is avoided because it depends on `pest`. As of version 2.9,
+//! that depends on `stacker` on the common desktop targets, which needs a C compiler.
 
-/// A record inside a record inside a record reaches eight.
+/// Bounds the recursion. A header with records nested three deep needs about half of this.
 const MAX_NESTING: u32 = 16;
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Literal<'a> {
-    /// Between its quotes, with any escapes left as they are.
+    /// The text between the quotes. Escape sequences are not decoded.
     Text(&'a str),
     Integer(u64),
     Boolean(bool),
-    /// A tuple, a list, or a dictionary's keys and values in turn.
+    /// The items of a tuple or list, or the alternating keys and values of a dictionary.
     Items(Vec<Literal<'a>>),
 }
 
@@ -25,7 +25,7 @@ impl<'a> Literal<'a> {
         if let Self::Items(items) = self { Some(items) } else { None }
     }
 
-    /// Takes one literal from the start of `rest`.
+    /// Parses one literal at the start of `rest`, and advances `rest` past it.
     fn take(rest: &mut &'a str, depth: u32) -> Option<Self> {
         let text = rest.trim_start();
         match text.chars().next()? {
@@ -56,7 +56,7 @@ impl<'a> Literal<'a> {
                 (word, *rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric())?);
                 match word {
                     "True" | "False" => Some(Self::Boolean(word == "True")),
-                    // Python 2 marked long integers.
+                    // Python 2 wrote an `L` after long integers.
                     _ => word.trim_end_matches('L').parse().ok().map(Self::Integer),
                 }
             }
