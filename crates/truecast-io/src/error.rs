@@ -1,4 +1,4 @@
-//! The one error of this crate: which file, where in it, and why.
+//! This crate's error type, which records the file, the location in it and the cause.
 
 use std::fmt::{self, Display, Write};
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 /// The result of reading or writing a file.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Where in a file a fault lies.
+/// The location of an error within a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Place {
@@ -32,7 +32,7 @@ impl Display for Place {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
-// Boxed so that the `Result` of each number parsed stays small.
+// These are boxed to keep `Result` small, because the parsers return one for every number.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
     file: Option<PathBuf>,
@@ -61,16 +61,17 @@ impl Error {
         self
     }
 
-    /// Names the file, unless one is named already: a fault in a mesh stays with the mesh when it
-    /// passes through the scene file that uses it.
+    /// Sets the file, unless one is already set. An error in a model file therefore still names that model
+    /// after it has passed through the scene file that uses it.
     #[must_use]
     pub fn in_file(mut self, file: impl AsRef<Path>) -> Self {
         self.0.file.get_or_insert_with(|| file.as_ref().to_owned());
         self
     }
 
-    /// Names the place, unless a place or a file is named already. The innermost place is the most exact,
-    /// and a place in one file says nothing about another, so call this before [`Error::in_file`].
+    /// Sets the place, unless a place or a file is already set. The first place to be set is the most
+    /// precise, and a place set after the file would belong to a different file. Call this before
+    /// [`Error::in_file`].
     #[must_use]
     pub fn at(mut self, place: Place) -> Self {
         if self.0.file.is_none() {
@@ -79,12 +80,12 @@ impl Error {
         self
     }
 
-    /// The file at fault.
+    /// The file in which the error was found.
     pub fn file(&self) -> Option<&Path> {
         self.0.file.as_deref()
     }
 
-    /// The place in the file, when the fault has one.
+    /// The place in the file, if it is known.
     pub fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
     }
@@ -94,7 +95,8 @@ impl Error {
         &self.0.cause
     }
 
-    /// Whether the file needs more memory than the system would give. It may be sound.
+    /// Whether reading failed because the system would not provide enough memory. The file itself may be
+    /// valid.
     pub fn is_out_of_memory(&self) -> bool {
         self.0.is_out_of_memory
     }
@@ -121,7 +123,7 @@ impl From<std::io::Error> for Error {
     }
 }
 
-/// Escapes control characters, so that text quoted from a file cannot drive a terminal.
+/// Escapes control characters, so that text quoted from a file cannot send escape sequences to a terminal.
 fn write_printable(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
     text.chars()
         .try_for_each(|c| if c.is_control() { write!(f, "{}", c.escape_debug()) } else { f.write_char(c) })

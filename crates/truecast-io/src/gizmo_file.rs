@@ -1,4 +1,5 @@
-//! Gizmos as a glTF model, to lay over a scene in a viewer or an editor.
+//! Exports gizmos (debug lines and points) as a glTF model, which a viewer or an editor can show over the
+//! scene.
 
 use std::path::Path;
 
@@ -15,9 +16,10 @@ const LINES: u32 = 1;
 const FLOAT: u32 = 5126;
 const ARRAY_BUFFER: u32 = 34962;
 
-/// Saves gizmos as unlit lines and points in a `.gltf` or `.glb` file that names no other.
+/// Saves gizmos as unlit lines and points in a self-contained `.gltf` or `.glb` file.
 ///
-/// glTF holds `f32`, so positions are stored from the gizmos' middle, and their node is placed there.
+/// glTF positions are `f32`. To keep their precision, they are stored relative to the centre of the gizmos,
+/// and the node is translated there.
 pub fn save_gizmos(gizmos: &Gizmos, path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
     let refuse = |cause| cannot_write(cause, path);
@@ -39,6 +41,7 @@ pub fn save_gizmos(gizmos: &Gizmos, path: impl AsRef<Path>) -> Result<()> {
     write_whole(path, &bytes)
 }
 
+/// Builds the glTF document and its binary buffer.
 fn describe(gizmos: &Gizmos) -> (Value, Vec<u8>) {
     let asset = json!({ "version": "2.0", "generator": "Truecast" });
     if gizmos.bounds().is_empty() {
@@ -86,13 +89,14 @@ fn describe(gizmos: &Gizmos) -> (Value, Vec<u8>) {
     (document, buffer)
 }
 
-/// Vertex colours in glTF are linear light.
+/// Converts an sRGB colour to linear RGB, which glTF requires for vertex colours.
 fn linear(color: Color) -> [f32; 3] {
     let decode =
         |value: f32| if value <= 0.040_45 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
     color.0.map(|value| decode(f32::from(value) / 255.0).min(1.0))
 }
 
+/// Packs a document and its buffer into a GLB container. Returns `None` if that would exceed 4 GiB.
 fn binary(document: &Value, buffer: &[u8]) -> Option<Vec<u8>> {
     let mut text = document.to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');

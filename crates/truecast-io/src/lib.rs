@@ -1,4 +1,4 @@
-//! Files for Truecast: meshes, scene files, tables and pictures.
+//! Reads and writes files for Truecast: models, scene files, drawings, tables and pictures.
 //!
 //! ```no_run
 //! use truecast::{Filter, Ray};
@@ -8,8 +8,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Bad input gives an [`Error`] that names the file, the place and the cause. What is read but doubtful gives a
-//! warning, a line of text in the same form. Every file is saved whole or not at all.
+//! Invalid input gives an [`Error`] that names the file, the place and the cause. Input that is readable but
+//! suspicious gives a warning, which is a line of text in the same form. Every file is saved atomically: it
+//! is either written completely or left as it was.
 
 mod capture;
 pub mod drawing;
@@ -18,6 +19,7 @@ mod gizmo_file;
 pub mod image;
 mod limits;
 mod load;
+mod load_options;
 mod memory;
 mod model;
 mod moment;
@@ -35,7 +37,8 @@ pub mod xray;
 pub use capture::{is_capture, load_capture, save_capture};
 pub use error::{Error, Place, Result};
 pub use gizmo_file::save_gizmos;
-pub use load::{LoadOptions, Loaded, load, load_with};
+pub use load::{Loaded, load, load_with};
+pub use load_options::LoadOptions;
 pub use model::{AnimatedModel, Animation};
 pub use output::OutputFile;
 pub use picture::Picture;

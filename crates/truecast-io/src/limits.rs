@@ -1,7 +1,7 @@
-//! Ceilings on what a small file can ask for. `docs/files.md` states them.
+//! Limits that keep a small file from demanding unbounded time or memory. `docs/files.md` lists them.
 //!
-//! Counts in a header need no ceiling: they are checked against the bytes that follow before anything is
-//! allocated.
+//! Counts in a file's header need no limit, because they are checked against the file's size before anything
+//! is allocated.
 
 use truecast::Shape;
 
@@ -11,37 +11,39 @@ use crate::{Error, Result, memory};
 const MAX_OBJECTS: u64 = 2_000_000;
 /// Triangles in a scene, counting a shared mesh once for each use.
 const MAX_PLACED_TRIANGLES: u64 = 1_000_000_000;
-/// Placed triangles where each use of a mesh is copied: in a weld, or in a model joined into one mesh.
+/// Triangles in operations that copy a mesh for each use: welding, and joining a model into one mesh.
 const MAX_COPIED_TRIANGLES: u64 = 100_000_000;
-/// Triangles of a scene file's curved panels, each of which is a short line that becomes up to 8,192.
+/// Triangles in a scene file's curved panels. One short line can describe a panel of 8,192 triangles.
 const MAX_PANEL_TRIANGLES: u64 = 8_000_000;
 /// The name of an OBJ object, which is copied into the name of each of its pieces.
 const MAX_NAME_BYTES: u64 = 1024;
-/// The names that a scene file copies for each use of a model, or an OBJ file for each group, with 64 bytes for each.
+/// The total size of names, which a scene file copies for each use of a model and an OBJ file copies for each
+/// group. Each name counts 64 bytes more than its length.
 const MAX_ALL_NAMES_BYTES: u64 = 512 << 20;
-/// A file that is read whole. This is 340 million triangles of binary STL.
+/// The size of a file that is read into memory whole. It allows a binary STL file of 340 million triangles.
 pub(crate) const MAX_FILE_BYTES: u64 = 16 << 30;
-/// A glTF document may have this many JSON objects, and one more for each `JSON_OBJECT_BYTES` of it. The two bytes
-/// of an empty one take hundreds once read.
+/// A glTF document may have this many JSON objects, plus one for every `JSON_OBJECT_BYTES` of its size. An
+/// empty object is two bytes of text, but takes hundreds of bytes once parsed.
 const JSON_OBJECT_ALLOWANCE: u64 = 4_000_000;
 const JSON_OBJECT_BYTES: u64 = 32;
 const PARSED_OBJECT_BYTES: usize = 800;
 /// Decoded geometry may take this many bytes, plus `EXPANSION_RATIO` for each byte read from disk.
 const EXPANSION_ALLOWANCE: u64 = 512 << 20;
 const EXPANSION_RATIO: u64 = 100;
-/// What each object counts as decoded geometry. An instance is stored in 12 bytes or more, and so pays for itself.
+/// How many bytes of decoded geometry each object is charged as. An instance takes at least 12 bytes in the
+/// file, which adds more than this to the budget.
 pub(crate) const OBJECT_BYTES: usize = 1024;
 
-/// Counts objects and their triangles before they are made.
+/// Counts objects, triangles and names against the limits, before they are created.
 #[derive(Default)]
-pub(crate) struct Placed {
+pub(crate) struct SceneBudget {
     objects: u64,
     triangles: u64,
     name_bytes: u64,
     panel_triangles: u64,
 }
 
-impl Placed {
+impl SceneBudget {
     pub(crate) fn add(&mut self, objects: usize, triangles_each: usize) -> Result<()> {
         self.objects = self.objects.saturating_add(objects as u64);
         self.triangles =
@@ -83,7 +85,7 @@ pub(crate) fn check_name(name: String) -> Result<String> {
     at_most(name.len() as u64, MAX_NAME_BYTES, "bytes in a name").map(|()| name)
 }
 
-/// A count of vertices as a `u32`, with `u32::MAX` left free to mean none.
+/// Checks that a vertex count fits in a `u32`. `u32::MAX` is reserved to mean "no index".
 pub(crate) fn vertex_number(count: usize) -> Result<u32> {
     at_most(count as u64, u64::from(u32::MAX - 1), "vertices").map(|()| count as u32)
 }
@@ -95,21 +97,24 @@ fn at_most(count: u64, limit: u64, what: &str) -> Result<()> {
     Ok(())
 }
 
-/// The bytes that decompression and reuse of data may still produce.
-pub(crate) struct Expansion {
+/// The number of bytes that a glTF model may still decode. This guards against decompression bombs, and
+/// against files that reuse the same data many times.
+pub(crate) struct DecodeBudget {
     left: u64,
 }
 
-impl Expansion {
+impl DecodeBudget {
     pub(crate) fn new() -> Self {
         Self { left: EXPANSION_ALLOWANCE }
     }
 
-    pub(crate) fn earn(&mut self, bytes_read: usize) {
+    /// Adds to the budget for bytes that were read from a file.
+    pub(crate) fn add_file_bytes(&mut self, bytes_read: usize) {
         self.left += EXPANSION_RATIO * bytes_read as u64;
     }
 
-    pub(crate) fn spend(&mut self, count: usize, bytes_each: usize) -> Result<()> {
+    /// Charges for `count` decoded elements, and checks that there is memory for them.
+    pub(crate) fn charge(&mut self, count: usize, bytes_each: usize) -> Result<()> {
         let bytes = (count as u64).saturating_mul(bytes_each as u64);
         self.left = self.left.checked_sub(bytes).ok_or_else(|| {
             Error::new(format!(
@@ -118,7 +123,7 @@ impl Expansion {
                 EXPANSION_ALLOWANCE >> 20
             ))
         })?;
-        // What is decoded is often copied once more on its way into a mesh.
+        // Decoded data is often copied once more when the mesh is assembled.
         memory::check(count, 2 * bytes_each)
     }
 

@@ -1,92 +1,30 @@
-//! Loading a scene from a file of any supported format.
+//! Loads a scene from a file of any supported format.
 
 use std::collections::HashSet;
-use std::io;
 use std::path::{Path, PathBuf};
 
-use truecast::{Mesh, Object, ObjectId, Scene, Shape};
+use truecast::{Object, ObjectId, Scene, Shape};
 
-use crate::model::{Contents, Parent, is_flattened};
-use crate::moment::{self, Moment};
-use crate::source::{Reader, Source};
+use crate::load_options::LoadOptions;
+use crate::model::{Contents, Parent, is_flattened, mesh_address, triangle_count};
+use crate::moment;
+use crate::source::Source;
 use crate::{Error, Result, limits, memory, model, scene_file};
 
-/// The peak memory of building a BVH or of welding, and of adding an object to a scene, a little above what was measured.
+/// The peak memory of building a BVH, of welding, and of adding an object to a scene. Each is slightly above
+/// the measured value.
 const BUILD_BYTES_PER_TRIANGLE: usize = 165;
 const WELD_BYTES_PER_TRIANGLE: usize = 500;
 const BYTES_PER_OBJECT: usize = 1500;
 
-/// Settings for [`load_with`].
-#[derive(Clone, Debug, Default)]
-pub struct LoadOptions {
-    pub(crate) weld: Option<f64>,
-    pub(crate) allow_outside_files: bool,
-    pub(crate) encoding: Option<String>,
-    pub(crate) moment: Moment,
-    pub(crate) reader: Option<Reader>,
-}
-
-impl LoadOptions {
-    /// No welding, no animation, text in UTF-8, and no files from outside the folder of the one that names them.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Closes cracks up to `distance` wide, within and between the file's objects, as [`truecast::weld`] does.
-    #[must_use]
-    pub fn weld(mut self, distance: f64) -> Self {
-        self.weld = Some(distance);
-        self
-    }
-
-    /// Poses glTF models by the animation with this name, or else this number. At least one must have it.
-    #[must_use]
-    pub fn animation(mut self, name_or_number: impl Into<String>) -> Self {
-        self.moment.animation = Some(name_or_number.into());
-        self
-    }
-
-    /// Sets the time in the animation, which is each model's first unless one is named. Past the end the last
-    /// pose holds.
-    #[must_use]
-    pub fn time(mut self, seconds: f64) -> Self {
-        self.moment.time = Some(seconds);
-        self
-    }
-
-    /// Sets the encoding of text that has no byte-order mark, such as `windows-1252` or `gbk`.
-    #[must_use]
-    pub fn encoding(mut self, name: impl Into<String>) -> Self {
-        self.encoding = Some(name.into());
-        self
-    }
-
-    /// Lets a scene file or a glTF model name files outside its own folder tree. URLs are never followed.
-    #[must_use]
-    pub fn allow_outside_files(mut self, allow: bool) -> Self {
-        self.allow_outside_files = allow;
-        self
-    }
-
-    /// Takes every file's bytes from `read` and never from the disk: from memory, say, or from an archive.
-    ///
-    /// It is asked for the path that is loaded, and then once for each file that this names. Those paths are joined
-    /// to the naming file's folder, with `.` and `..` worked out. It decides for itself which models a scene file
-    /// may name.
-    #[must_use]
-    pub fn reader(mut self, read: impl Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
-        self.reader = Some(Reader::new(read));
-        self
-    }
-}
-
-/// A loaded scene, and what its user should know about it.
+/// A loaded scene, with the warnings and the list of files from loading it.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Loaded {
     /// The file's objects, in the file's order.
     pub scene: Scene,
-    /// What was skipped or looked wrong, each as one printable line of file, place and cause.
+    /// What was skipped or looked wrong. Each warning is one printable line with the file, the place and the
+    /// cause.
     pub warnings: Vec<String>,
     /// Every file that was read: the one loaded, and then the models and buffers that it names.
     pub files: Vec<PathBuf>,
@@ -95,25 +33,28 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    /// The names that the file gives to sets of objects, each with all that stand under it: an OBJ `o` that has
-    /// groups, or a glTF node that has no triangles of its own. A name may repeat. Of nested sets the outer comes first.
+    /// The named groups of objects in the file, each with all the objects under it. A group is an OBJ `o`
+    /// that has `g` groups, or a glTF node that has no triangles of its own. Names may repeat. A group comes
+    /// before those nested in it.
     pub fn parents(&self) -> impl Iterator<Item = (&str, &[ObjectId])> {
         self.parents.iter().map(|parent| (parent.name.as_str(), &self.ids[parent.objects.clone()]))
     }
 }
 
-/// Loads an OBJ, STL, PLY, glTF, GLB or TOML scene file, told apart by extension in any letter case.
+/// Loads an OBJ, STL, PLY, glTF, GLB or TOML scene file. The extension, in any letter case, selects the
+/// format.
 ///
 /// ```no_run
 /// let scene = truecast_io::load("level.glb")?;
 /// println!("{} objects", scene.len());
 /// # Ok::<(), truecast_io::Error>(())
 /// ```
+#[doc(alias = "import", alias = "GLTFLoader", alias = "OBJLoader", alias = "STLLoader")]
 pub fn load(path: impl AsRef<Path>) -> Result<Scene> {
     Ok(load_with(path, &LoadOptions::new())?.scene)
 }
 
-/// As [`load`], with settings, and with the warnings kept.
+/// As [`load`], but takes settings and also returns the warnings.
 pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded> {
     load_scene(path.as_ref(), options).map_err(|error| error.in_file(path))
 }
@@ -132,7 +73,7 @@ fn load_scene(path: &Path, options: &LoadOptions) -> Result<Loaded> {
     Ok(Loaded { scene, warnings, files, ids, parents })
 }
 
-/// An estimate of the memory that a scene needs to take in `objects`, beyond what they hold already.
+/// Estimates the additional memory that a scene needs in order to add `objects`.
 fn bytes_to_add(objects: &[Object]) -> usize {
     let shapes = objects.iter().flat_map(|object| [Some(object.shape()), object.simple_shape()]).flatten();
     let mut seen = HashSet::new();
@@ -149,7 +90,7 @@ fn read(source: &mut Source, options: &LoadOptions) -> Result<Contents> {
         "toml" => scene_file::read(source)?,
         _ => model::read(source)?.into_contents()?,
     };
-    if let Some(warning) = source.moment.verdict()? {
+    if let Some(warning) = source.moment.finish()? {
         source.warn(None, warning);
     }
     if let Some(distance) = options.weld {
@@ -167,13 +108,4 @@ fn read(source: &mut Source, options: &LoadOptions) -> Result<Contents> {
         source.warn(None, format!("`{name}` is scaled to zero along one axis{others}: nothing will hit it"));
     }
     Ok(Contents { objects, parents, motions })
-}
-
-/// The same for all the clones of a mesh that has triangles, and for no other living mesh.
-pub(crate) fn mesh_address(mesh: &Mesh) -> usize {
-    mesh.triangles().as_ptr().addr()
-}
-
-pub(crate) fn triangle_count(object: &Object) -> usize {
-    object.shape().as_mesh().map_or(0, |mesh| mesh.triangles().len())
 }

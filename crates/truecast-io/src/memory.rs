@@ -1,14 +1,15 @@
-//! Lack of memory as an error. Rust ends the process when an allocation fails, so the readers ask first.
+//! Turns a lack of memory into an error. Rust aborts when an allocation fails, so the readers check first.
 //!
-//! Lists whose length the file decides grow through [`push`] and [`reserve`]. Before a step that allocates in
-//! other code, such as a parser or the building of a BVH, [`check`] asks for an estimate of its peak.
+//! A `Vec` whose length depends on the file grows through [`push`] and [`reserve`]. Before a step that
+//! allocates in other code, such as a parser or a BVH build, [`check`] makes a trial allocation of that
+//! step's estimated peak.
 
 use crate::{Error, Result};
 
-/// What must be left over for the small allocations that nothing checks.
+/// The memory that must remain free for the small allocations that are not checked.
 const MARGIN_BYTES: usize = 8 << 20;
 
-/// Fails unless the system would now give room for `count` items of `bytes_each`.
+/// Fails unless `count` items of `bytes_each` bytes could be allocated now.
 pub(crate) fn check(count: usize, bytes_each: usize) -> Result<()> {
     let mut trial = Vec::<u8>::new();
     let outcome = trial.try_reserve_exact(count.saturating_mul(bytes_each).saturating_add(MARGIN_BYTES));

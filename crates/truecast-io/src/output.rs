@@ -1,4 +1,4 @@
-//! Output files that are replaced whole or not at all.
+//! Output files that are replaced atomically, so that a failed write leaves the old file intact.
 
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
@@ -10,7 +10,7 @@ use atomic_write_file::AtomicWriteFile;
 use crate::limits::MAX_FILE_BYTES;
 use crate::{Error, Result};
 
-/// A file being written. Whatever stood at its path stays there until [`OutputFile::finish`].
+/// A file that is being written. Any existing file at its path stays there until [`OutputFile::finish`].
 ///
 /// The bytes go to a temporary file in the same folder. On Linux that file has no name, so even a killed
 /// process leaves nothing behind; elsewhere it may leave a hidden file. A device or a named pipe cannot be
@@ -27,7 +27,7 @@ enum Target {
     Device(File),
 }
 
-/// In a browser there are no files, so none can be opened.
+/// A placeholder for browsers, which have no file system. Opening it always fails.
 #[cfg(target_os = "unknown")]
 #[derive(Debug)]
 enum AtomicWriteFile {}
@@ -48,13 +48,13 @@ impl AtomicWriteFile {
 }
 
 impl OutputFile {
-    /// Starts a file at `path`. A symbolic link is followed, and an existing file keeps its permissions.
-    /// One that is read-only is refused.
+    /// Starts writing a file at `path`. A symbolic link is followed, and an existing file keeps its
+    /// permissions. A read-only file is an error.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let target = match fs::metadata(path) {
             Ok(existing) if !existing.is_file() => File::options().write(true).open(path).map(Target::Device),
-            // A rename needs leave to write only the folder.
+            // Renaming needs only permission to write the folder, so it would replace a read-only file.
             Ok(existing) if existing.permissions().readonly() => Err(io::Error::other("it is read-only")),
             Ok(_) => fs::canonicalize(path).and_then(AtomicWriteFile::open).map(Target::Replaced),
             Err(_) => AtomicWriteFile::open(path).map(Target::Replaced),
@@ -62,12 +62,12 @@ impl OutputFile {
         Ok(Self { target: target.map_err(|error| cannot_write(error, path))?, path: path.to_owned() })
     }
 
-    /// Where the file will stand.
+    /// The file's final path.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Puts the file in its place. Dropping it instead discards what was written.
+    /// Moves the file to its final path. If the file is dropped instead, what was written is discarded.
     pub fn finish(self) -> Result<()> {
         match self.target {
             Target::Replaced(file) => file.commit().map_err(|error| cannot_write(error, &self.path)),

@@ -1,4 +1,4 @@
-//! Pictures, and saving them as PNG.
+//! An RGB image buffer that can be saved as PNG.
 
 use std::path::Path;
 
@@ -13,7 +13,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// The most pixels along either side.
+    /// The greatest width or height, in pixels.
     pub const MAX_SIDE: u32 = 16_384;
 
     /// A black picture of the given width and height.
@@ -42,14 +42,14 @@ impl Picture {
         self.index(pixel).map(|index| self.colors[index])
     }
 
-    /// Paints `[column, row]`. What falls outside the picture is clipped.
+    /// Sets the pixel at `[column, row]`. A pixel outside the picture is ignored.
     pub(crate) fn set(&mut self, pixel: [u32; 2], color: [u8; 3]) {
         if let Some(index) = self.index(pixel) {
             self.colors[index] = color;
         }
     }
 
-    /// Mixes a share of `color`, from 0 to 1, into a pixel.
+    /// Blends `color` into a pixel, with an opacity `share` from 0 to 1.
     pub(crate) fn blend(&mut self, pixel: [u32; 2], color: [u8; 3], share: f64) {
         if let Some(index) = self.index(pixel) {
             for (old, new) in self.colors[index].iter_mut().zip(color) {
@@ -58,7 +58,7 @@ impl Picture {
         }
     }
 
-    /// Mixes a share of `color` into every pixel.
+    /// Blends `color` into every pixel, with an opacity `share` from 0 to 1.
     pub(crate) fn tint(&mut self, color: [u8; 3], share: f64) {
         let [width, height] = self.pixels;
         for row in 0..height {
@@ -78,7 +78,7 @@ impl Picture {
         (column < width && row < height).then(|| (row * width + column) as usize)
     }
 
-    /// Saves the picture as PNG, whole or not at all.
+    /// Saves the picture as PNG. The file is replaced atomically.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut file = OutputFile::create(&path)?;
         let mut encoder = png::Encoder::new(&mut file, self.pixels[0], self.pixels[1]);

@@ -1,46 +1,29 @@
-//! The file being read: its bytes, the files it may name, and its warnings.
+//! [`Source`] is the context for reading one file. It fetches and decodes the file's bytes, resolves the
+//! files that it refers to, and collects warnings.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
 use crate::limits::MAX_FILE_BYTES;
+use crate::load_options::{FileReader, LoadOptions};
 use crate::moment::Moment;
-use crate::{Error, LoadOptions, Place, Result, text};
-
-type Read = dyn Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync;
-
-/// What stands in for the disk.
-#[derive(Clone)]
-pub(crate) struct Reader(Arc<Read>);
-
-impl Reader {
-    pub(crate) fn new(read: impl Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
-        Self(Arc::new(read))
-    }
-}
-
-impl fmt::Debug for Reader {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reader").finish_non_exhaustive()
-    }
-}
+use crate::{Error, Place, Result, text};
 
 pub(crate) struct Source<'a> {
     path: &'a Path,
     allow_outside_files: bool,
-    reader: Option<&'a Reader>,
+    reader: Option<&'a FileReader>,
     encoding: Option<&'static Encoding>,
-    /// Some of the file's text was not valid in its encoding.
+    /// Whether some of the file's text was not valid in its encoding.
     is_malformed: bool,
-    /// Every file read so far, shared with the sources of the files that this one names.
+    /// Every file read so far. The list is shared with the sources of the files that this one refers to.
     files: Rc<RefCell<Vec<PathBuf>>>,
     pub(crate) moment: &'a mut Moment,
     warnings: &'a mut Vec<String>,
@@ -76,7 +59,7 @@ impl<'a> Source<'a> {
         Ok(Self { reader: options.reader.as_ref(), encoding, ..source })
     }
 
-    /// The source for a file that this one names.
+    /// Makes the source for a file that this one refers to.
     pub(crate) fn named<'b>(&'b mut self, path: &'b Path) -> Source<'b> {
         Source {
             reader: self.reader,
@@ -90,7 +73,7 @@ impl<'a> Source<'a> {
         self.path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
     }
 
-    /// The name of an object to which the file gives none.
+    /// The file's name without its extension, which is the default name for objects.
     pub(crate) fn stem(&self) -> String {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
@@ -106,34 +89,37 @@ impl<'a> Source<'a> {
         Ok(bytes)
     }
 
-    /// The encoding that the user named, if it is meant for this file.
+    /// Returns the encoding that the user named, if it applies to this file.
     ///
-    /// One name serves all the files of a load, and a command's table too. So it does not apply to plain ASCII, nor
-    /// to TOML and JSON that are in UTF-8 as their standards require.
+    /// One `--encoding` covers all the files of a load, and a command's table too, so it may be meant for
+    /// another file. It is therefore not applied to plain ASCII, nor to TOML and JSON that are valid UTF-8,
+    /// as their standards require.
     pub(crate) fn encoding_for(&self, bytes: &[u8]) -> Option<&'static Encoding> {
         let is_standard =
             || matches!(self.extension().as_str(), "toml" | "gltf" | "glb") && str::from_utf8(bytes).is_ok();
-        // UTF-16 has a zero byte in its first character.
+        // UTF-16 can pass for ASCII, but has a zero byte in its first character.
         self.encoding
             .filter(|_| bytes.iter().take(2).any(|&byte| byte == 0) || !(bytes.is_ascii() || is_standard()))
     }
 
-    /// The file's `bytes` as text. Pass the names that are read from it to [`check_names`](Self::check_names).
+    /// Decodes the file's `bytes`. Names read from the text must then be passed to
+    /// [`check_names`](Self::check_names).
     pub(crate) fn decode<'b>(&mut self, bytes: &'b [u8]) -> Result<Cow<'b, str>> {
         let text;
         (text, self.is_malformed) = text::decode(bytes, self.encoding_for(bytes))?;
         Ok(text)
     }
 
-    /// Refuses a name that was not decoded. One that was may still be so by chance, if other text in the file was not.
+    /// Fails if a name has bytes that could not be decoded. If only other text has such bytes, a non-ASCII
+    /// name may have decoded by chance, so a warning is given.
     pub(crate) fn check_names<'b>(&mut self, names: impl Iterator<Item = &'b str>) -> Result<()> {
         let stem = self.stem();
-        let doubtful: Vec<&str> =
+        let suspect: Vec<&str> =
             names.filter(|name| self.is_malformed && !name.is_ascii() && *name != stem).collect();
-        if let Some(name) = doubtful.iter().find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+        if let Some(name) = suspect.iter().find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
             return Err(Error::new(format!("the name `{name}` cannot be decoded; {}", text::ADVICE)));
         }
-        if let Some(name) = doubtful.first() {
+        if let Some(name) = suspect.first() {
             self.warn(
                 None,
                 format!(
@@ -154,7 +140,7 @@ impl<'a> Source<'a> {
         self.reader.map_or_else(|| read_whole(path), |reader| reader.0(path))
     }
 
-    /// The one name of a resolved file, however it was reached.
+    /// The canonical path of a resolved file, which is the same however the file was referred to.
     pub(crate) fn identity(&self, resolved: &Path) -> io::Result<PathBuf> {
         if self.reader.is_some() { Ok(resolved.to_owned()) } else { resolved.canonicalize() }
     }
@@ -164,22 +150,25 @@ impl<'a> Source<'a> {
         self.warnings.push(warning.in_file(self.path).to_string());
     }
 
-    /// Finds a file that this model names. Models come from anywhere, so it must be in the model's folder
-    /// tree unless the user allows others.
+    /// Resolves a path that this model refers to. Models may be untrusted, so the file must be in the model's
+    /// folder or below, unless the user allows outside files.
     pub(crate) fn resolve(&self, reference: &str) -> Result<PathBuf> {
         self.find(reference, self.allow_outside_files)
     }
 
-    /// Finds a model that this scene file names, by the same rule. A caller's own reader decides what it will give.
+    /// Resolves the path of a model that this scene file refers to, by the rule of
+    /// [`resolve`](Self::resolve). With a custom reader any path is allowed, and the reader decides what to
+    /// provide.
     pub(crate) fn resolve_model(&self, reference: &str) -> Result<PathBuf> {
         self.find(reference, self.allow_outside_files || self.reader.is_some())
     }
 
-    /// Only a regular file will do, as a device or a pipe may never end.
+    /// Resolves a path. It must be a regular file, because a device or a pipe may never end.
     fn find(&self, reference: &str, may_be_outside: bool) -> Result<PathBuf> {
         let reference = reference.replace('\\', "/");
         let refuse = |why: &dyn Display| Error::new(format!("cannot read `{reference}`: {why}"));
-        // One letter before a colon is a Windows drive. Two leading slashes are a network share there.
+        // A single letter before a colon is a Windows drive, not a URL scheme. Two leading slashes are a
+        // Windows network share.
         let has_scheme = reference.split_once(':').is_some_and(|(scheme, _)| {
             scheme.len() > 1 && scheme.bytes().all(|c| c.is_ascii_alphanumeric() || b"+-".contains(&c))
         });
@@ -204,7 +193,7 @@ impl<'a> Source<'a> {
             return confine(&path).map(|()| path);
         }
         let real = path.canonicalize().or_else(|error| {
-            // The refusal must be the same whether or not an outside file exists.
+            // The error for an outside path must not reveal whether the file exists.
             confine(&without_dots(&root.join(&reference)))?;
             Err(refuse(&error))
         })?;
@@ -216,7 +205,8 @@ impl<'a> Source<'a> {
     }
 }
 
-/// The bytes of a file or a pipe. A checkout may hold a link to a device, which would never end.
+/// Reads all of a file or a pipe. Character devices are refused, because a repository may contain a symbolic
+/// link to one that never ends.
 pub(crate) fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
     #[cfg(unix)]
@@ -229,6 +219,7 @@ pub(crate) fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
     fs::read(path)
 }
 
+/// Removes `.` and `..` from a path, without consulting the file system.
 fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {

@@ -1,4 +1,4 @@
-//! SVG documents. All text goes through [`Escaped`], so that what a file holds stays text.
+//! A minimal SVG writer. All text goes through [`Escaped`], so names from a file cannot inject markup.
 
 use std::fmt::{self, Display, Write as _};
 use std::path::Path;
@@ -8,7 +8,7 @@ use truecast::Vec2;
 use crate::Result;
 use crate::output::write_whole;
 
-/// Colours that people with any common colour blindness tell apart (Okabe and Ito).
+/// Colours from the palette of Okabe and Ito, which stay distinct under the common kinds of colour blindness.
 pub(crate) const BLUE: &str = "#0072b2";
 pub(crate) const RED: &str = "#d55e00";
 pub(crate) const GREEN: &str = "#009e73";
@@ -30,7 +30,7 @@ impl Display for Escaped<'_> {
     }
 }
 
-/// A document being written, in pixels from its top left.
+/// An SVG document that is being written. Coordinates are pixels from the top left.
 pub(crate) struct Svg(String);
 
 impl Svg {
@@ -43,12 +43,12 @@ impl Svg {
         ))
     }
 
-    /// Adds markup of our own.
+    /// Appends markup without escaping it, so it must not contain raw text from a file.
     pub(crate) fn add(&mut self, markup: impl Display) {
         _ = writeln!(self.0, "{markup}");
     }
 
-    /// `anchor` is `start`, `middle` or `end`.
+    /// Adds a line of text. `anchor` is `start`, `middle` or `end`.
     pub(crate) fn text(&mut self, at: Vec2, anchor: &str, color: &str, text: &str) {
         let (Vec2 { x, y }, text) = (at, Escaped(text));
         self.add(format_args!(
@@ -56,7 +56,7 @@ impl Svg {
         ));
     }
 
-    /// The line through the points, with more attributes in `style`.
+    /// Adds a polyline. `style` holds any further SVG attributes.
     pub(crate) fn line(&mut self, points: &[Vec2], color: &str, style: &str) {
         let points: Vec<_> = points.iter().map(|point| format!("{:.2},{:.2}", point.x, point.y)).collect();
         self.add(format_args!(
@@ -65,7 +65,7 @@ impl Svg {
         ));
     }
 
-    /// Saves it whole or not at all.
+    /// Saves the document. The file is replaced atomically.
     pub(crate) fn save(self, path: &Path) -> Result<()> {
         write_whole(path, (self.0 + "</svg>\n").as_bytes())
     }

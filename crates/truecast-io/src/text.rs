@@ -1,7 +1,8 @@
-//! Bytes as text. A byte-order mark gives the encoding, or else the user does, or else it is UTF-8.
+//! Decodes text. The encoding is that of the byte-order mark, or else the one that the user named, or else
+//! UTF-8.
 //!
-//! Bytes that are not valid in the encoding become U+FFFD. They do no harm in a comment, so it is for each reader to
-//! refuse them in what it uses.
+//! Invalid bytes become U+FFFD. That is harmless in a comment, so each reader rejects the character only in
+//! the text that it uses.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -11,11 +12,11 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::{Error, Result, memory};
 
-/// What to do about text that was not decoded rightly.
+/// The advice that is added to messages about text that could not be decoded.
 pub(crate) const ADVICE: &str =
     "name the file's encoding with --encoding, such as windows-1252, gbk or utf-16le";
 
-/// An encoding by its label in the WHATWG Encoding Standard, or by its name in Python or Windows.
+/// Looks up an encoding by its label in the WHATWG Encoding Standard, or by its name in Python or Windows.
 pub(crate) fn encoding_named(name: Option<&str>) -> Result<Option<&'static Encoding>> {
     let Some(name) = name else { return Ok(None) };
     let plain = name.to_ascii_lowercase().replace(['-', '_'], "");
@@ -36,13 +37,14 @@ pub(crate) fn encoding_named(name: Option<&str>) -> Result<Option<&'static Encod
     found.map(Some).ok_or_else(|| Error::new(unknown()))
 }
 
-/// A whole file as text whose lines end in `\n` or `\r\n`, and whether any of its bytes were not valid.
+/// Decodes a whole file. Returns the text, with lines that end in `\n` or `\r\n`, and whether any bytes were
+/// invalid.
 pub(crate) fn decode<'a>(
     bytes: &'a [u8],
     encoding: Option<&'static Encoding>,
 ) -> Result<(Cow<'a, str>, bool)> {
     if encoding.is_some() || str::from_utf8(bytes).is_err() {
-        // The text is a copy, in which a byte may become three.
+        // Decoding makes a copy, in which one byte may become three.
         memory::check(bytes.len(), 3)?;
     }
     let (text, _, is_malformed) = encoding.unwrap_or(UTF_8).decode(bytes);
@@ -54,7 +56,7 @@ pub(crate) fn decode<'a>(
     Ok((text.replace("\r\n", "\n").replace('\r', "\n").into(), is_malformed))
 }
 
-/// A stream as UTF-8, in constant memory.
+/// Converts a stream to UTF-8, in constant memory.
 pub(crate) fn decode_stream(source: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
     DecodeReaderBytesBuilder::new().encoding(encoding.or(Some(UTF_8))).bom_override(true).build(source)
 }

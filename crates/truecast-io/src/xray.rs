@@ -1,4 +1,5 @@
-//! Plots of a grazing X-ray beam: a scan over its angle, and the instrument from the side.
+//! Plots a grazing X-ray beam as SVG: its optical quantities against the glancing angle, and a side view of
+//! the instrument.
 
 use std::path::Path;
 
@@ -12,7 +13,7 @@ const WIDTH: f64 = 1080.0;
 const SCAN_STEPS: u32 = 400;
 const DASHED: &str = "stroke-dasharray=\"5 4\"";
 
-/// A frame with linear axes.
+/// A rectangular plot area with linear axes.
 struct Axes {
     corner: Vec2,
     size: Vec2,
@@ -27,7 +28,8 @@ impl Axes {
         self.corner + Vec2::new(share(0, x) * self.size.x, (1.0 - share(1, y)) * self.size.y)
     }
 
-    /// On a logarithmic Y axis, values are exponents of ten.
+    /// Draws the grid, the tick labels and the titles. If `is_logarithmic`, the Y values are exponents of
+    /// ten.
     fn draw(&self, svg: &mut Svg, [x_title, y_title]: [&str; 2], is_logarithmic: bool) {
         let [[left, right], [bottom, top]] = self.ranges;
         for (x, label) in ticks(left, right, 0.0) {
@@ -58,7 +60,7 @@ impl Axes {
     }
 }
 
-/// About five round values in a range, with their labels.
+/// Chooses about five round tick values in a range, and formats their labels.
 fn ticks(from: f64, to: f64, least_step: f64) -> Vec<(f64, String)> {
     let rough = ((to - from) / 6.0).max(least_step);
     let power = 10_f64.powf(rough.log10().floor());
@@ -94,7 +96,8 @@ fn angle_scan(svg: &mut Svg, optics: &Optics, angle: f64) {
         let (corner, size) = (Vec2::new(70.0 + 350.0 * number as f64, 70.0), Vec2::new(280.0, 220.0));
         let axes = Axes { corner, size, ranges: [[0.0, end.to_degrees()], range] };
         axes.draw(svg, ["glancing angle (°)", name], number == 2);
-        // Half of the steps go to the angles near the critical one, however far the scan runs.
+        // The range around the critical angle gets its own samples, so that it is resolved however wide the
+        // scan is.
         let steps =
             |end: f64| (0..=SCAN_STEPS).map(move |step| end * f64::from(step) / f64::from(SCAN_STEPS));
         let mut angles: Vec<_> = steps(end).chain(steps(end.min(2.0 * optics.critical_angle()))).collect();
@@ -155,7 +158,7 @@ fn side_view(svg: &mut Svg, setup: &Setup) {
     let beam =
         [height_at(-0.5, -reach), height_at(0.5, -reach), height_at(0.5, reach), height_at(-0.5, reach)];
     axes.area(svg, &beam, ORANGE, 0.45);
-    // The sample's shadow.
+    // Erase the part of the beam that is in the sample's shadow.
     let shadow =
         ends.map(|[x, y]| [reach, y - (reach - x) * (setup.reflected_angle(x) - 2.0 * sample.tilt).tan()]);
     axes.area(
@@ -181,7 +184,8 @@ fn side_view(svg: &mut Svg, setup: &Setup) {
         svg.line(&surface(lit), RED, "stroke-width=\"3\"");
     }
     if let Some(detector) = setup.detector() {
-        // It is usually a hundred beams above the sample, and is then drawn at the top.
+        // The detector is usually about a hundred beam heights above the sample. If it is off the scale, it
+        // is drawn at the top.
         let ([x, y], shown) = (detector.center, detector.center[1].min(top - 0.12 * (top - bottom)));
         let [left, right] = [-0.5, 0.5].map(|side| x + side * detector.housing);
         axes.area(svg, &[[left, shown], [right, shown], [right, top], [left, top]], INK, 0.25);

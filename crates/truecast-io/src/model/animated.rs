@@ -1,4 +1,5 @@
-//! A glTF model that is posed again and again, in a scene that lives on.
+//! [`AnimatedModel`] keeps a glTF model's skins and animations, so that its objects can be posed in every
+//! frame.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -21,9 +22,11 @@ pub struct Animation {
     pub seconds: f64,
 }
 
-/// A glTF model with its skins, morph targets and animations. Any number of copies can stand in any scenes.
+/// A glTF model with its skins, morph targets and animations. It can pose any number of copies, in any
+/// scenes.
 ///
 /// For one pose only, [`LoadOptions::animation`] is simpler.
+#[doc(alias = "SkinnedMesh", alias = "skeletal mesh", alias = "SkinnedMeshRenderer")]
 pub struct AnimatedModel {
     path: PathBuf,
     rig: Rig,
@@ -60,7 +63,8 @@ impl AnimatedModel {
         Ok(Self { path: path.to_owned(), rig, objects, animations, warnings })
     }
 
-    /// Its objects at rest. Add them to a scene, and keep the ids in this order for [`pose`](Self::pose).
+    /// The model's objects in their rest pose. Add them to a scene, and keep the ids in this order for
+    /// [`pose`](Self::pose).
     pub fn objects(&self) -> impl ExactSizeIterator<Item = Object> {
         self.objects.iter().cloned()
     }
@@ -75,17 +79,18 @@ impl AnimatedModel {
         &self.warnings
     }
 
-    /// The number of the animation with this name, or else this number. The error lists them all.
+    /// Finds an animation by its name, or else by its number. The error lists all the animations.
     pub fn find(&self, name_or_number: &str) -> Result<usize> {
         let names: Vec<_> = self.animations.iter().map(|animation| animation.name.as_str()).collect();
         let missing = || moment::missing(name_or_number, &moment::listed(&names)).in_file(&self.path);
         moment::find(&names, name_or_number).ok_or_else(missing)
     }
 
-    /// Poses the copy that `ids` name at `seconds` into an animation, or at rest, and puts it at `place`.
+    /// Poses the copy whose objects are `ids` at `seconds` into an animation, or at rest for `None`, and puts
+    /// it at `place`.
     ///
-    /// Deformed meshes are refitted, not rebuilt, and the next query sees them. Past the end the last pose holds;
-    /// to loop, pass the remainder of the time by [`Animation::seconds`].
+    /// The BVH of a deformed mesh is refitted rather than rebuilt, and the next query sees it. After the end
+    /// of the animation, the last pose is held. To loop, pass the time modulo [`Animation::seconds`].
     pub fn pose(
         &self,
         scene: &mut Scene,

@@ -1,4 +1,5 @@
-//! Polygon faces, held until every vertex is known, since OBJ and PLY may both list faces first.
+//! Collects polygon faces and triangulates them once all vertices are known. In both OBJ and PLY, faces may
+//! come before their vertices.
 
 use super::polygon::Triangulator;
 use crate::{Result, memory};
@@ -6,9 +7,11 @@ use crate::{Result, memory};
 /// Marks a corner that has no UV or no normal.
 pub(super) const NONE: u32 = u32::MAX;
 
-/// The corners of many faces, end to end. `uvs` and `normals` stop after the last corner that has one.
+/// The corner indices of many faces, concatenated. `uvs` and `normals` end after the last corner that has
+/// one.
 #[derive(Default)]
 pub(super) struct Faces {
+    /// The number of corners of each face.
     pub(super) sizes: Vec<u32>,
     pub(super) vertices: Vec<u32>,
     pub(super) uvs: Vec<u32>,
@@ -35,7 +38,7 @@ impl Faces {
         memory::push(&mut self.vertices, vertex)
     }
 
-    /// Takes back the last `count` corners.
+    /// Removes the last `count` corners.
     pub(super) fn drop_corners(&mut self, count: usize) {
         let kept = self.vertices.len() - count;
         [&mut self.vertices, &mut self.uvs, &mut self.normals]
@@ -43,7 +46,8 @@ impl Faces {
             .for_each(|list| list.truncate(kept));
     }
 
-    /// Every face has three corners or more, and every vertex index is within `positions`.
+    /// Splits every face into triangles. Each face must have at least three corners, and each vertex index
+    /// must be within `positions`.
     pub(super) fn triangulate(self, positions: &[[f64; 3]]) -> Result<Triangles> {
         let mut out = Triangles::default();
         let count = self.vertices.len() - 2 * self.sizes.len();

@@ -1,10 +1,11 @@
-//! A mesh as plain arrays, on its way from a file to a [`Mesh`].
+//! A mesh as plain arrays, which the readers build and then convert to a [`Mesh`].
 
 use truecast::{MAX_COORDINATE, Mesh, Transform, Vec3, Vertices};
 
 use crate::{Error, Result, limits, memory};
 
-/// A position with its normal, its UV and its number. That is also more than a triangle's three lists of corners.
+/// The size of a position with its normal, its UV and its index. It also exceeds the size of a triangle's
+/// three index triples.
 const VERTEX_BYTES: usize = 52;
 
 #[derive(Clone, Default)]
@@ -19,12 +20,13 @@ pub(crate) struct MeshData {
 #[derive(Clone)]
 pub(super) struct Attribute<const N: usize> {
     pub(super) values: Vec<[f32; N]>,
-    /// The values at each triangle's corners. `None` when they are indexed like the vertices.
+    /// The indices into `values` for each triangle's corners, or `None` if the vertex indices apply.
     pub(super) corners: Option<Vec<[u32; 3]>>,
 }
 
 impl<const N: usize> Attribute<N> {
-    /// Exporters write NaN for the normal of a collapsed face. That spoils no geometry, so it counts as none.
+    /// Replaces values that are not finite with zeros. Exporters write NaN for the normal of a degenerate
+    /// face, and that does not affect the geometry.
     pub(super) fn new(mut values: Vec<[f32; N]>, corners: Option<Vec<[u32; 3]>>) -> Self {
         values.iter_mut().filter(|value| !value.iter().all(|x| x.is_finite())).for_each(|v| *v = [0.0; N]);
         Self { values, corners }
@@ -41,7 +43,7 @@ pub(super) fn check_position(position: [f64; 3]) -> Result<[f64; 3]> {
     )))
 }
 
-/// The positions in `f32`, for half the memory, if nothing is lost by it.
+/// Converts positions to `f32`, which halves their memory, if that is exact for all of them.
 pub(crate) fn compact_vertices(positions: Vec<[f64; 3]>) -> Vertices {
     if positions.as_flattened().iter().all(|&x| f64::from(x as f32) == x) {
         positions.iter().map(|position| position.map(|x| x as f32)).collect::<Vec<_>>().into()
@@ -75,13 +77,14 @@ impl MeshData {
         append_indexed(&mut self.positions, &mut self.triangles, &other.positions, &other.triangles)
     }
 
-    /// A copy with `transform` applied, and rewound if it mirrors, so that outsides stay outside.
+    /// Returns a copy with `transform` applied. If it mirrors, the winding is reversed so that the triangles
+    /// still face outward.
     pub(super) fn transformed(&self, transform: &Transform) -> Result<Self> {
         memory::check(self.positions.len().max(self.triangles.len()), VERTEX_BYTES)?;
         let mut copy = self.clone();
         copy.positions.iter_mut().for_each(|p| *p = transform.point(Vec3::from(*p)).to_array());
         for normal in copy.normals.iter_mut().flat_map(|normals| &mut normals.values) {
-            *normal = turned_normal(*normal, transform);
+            *normal = transform_normal(*normal, transform);
         }
         if transform.determinant().signum() < 0.0 {
             let normals = copy.normals.iter_mut().flat_map(|normals| normals.corners.iter_mut().flatten());
@@ -92,8 +95,8 @@ impl MeshData {
     }
 }
 
-/// By the inverse transpose, and of unit length or zero.
-pub(super) fn turned_normal(normal: [f32; 3], transform: &Transform) -> [f32; 3] {
+/// Transforms a normal by the inverse transpose of `transform`. The result has unit length, or is zero.
+pub(super) fn transform_normal(normal: [f32; 3], transform: &Transform) -> [f32; 3] {
     let ([x, y, z], n) = (transform.columns(), Vec3::from(normal) * transform.determinant().signum());
     let turned = y.cross(z) * n.x + z.cross(x) * n.y + x.cross(y) * n.z;
     turned.try_normalize().unwrap_or(Vec3::ZERO).to_array().map(|x| x as f32)
@@ -138,16 +141,17 @@ fn append_indexed<T: Copy>(
     Ok(())
 }
 
-/// Renumbers the vertices that one mesh uses out of a pool that many share, in time that follows the mesh's
-/// size and not the pool's.
+/// Gives consecutive indices to the vertices that one mesh uses from a pool that many meshes share. Each call
+/// takes time proportional to the mesh's size, and not to the pool's.
 #[derive(Default)]
 pub(super) struct Renumbering {
-    /// One more than each pool entry's new number. All zero between calls.
+    /// For each pool entry, its new index plus one, or zero if it has none. All are zero between calls.
     numbers: Vec<u32>,
 }
 
 impl Renumbering {
-    /// Rewrites `triangles`, whose indices are all below `pool`, and returns the old number of each new one.
+    /// Rewrites the indices in `triangles`, which must be below `pool`, and returns the old index of each new
+    /// one.
     pub(super) fn compact(&mut self, triangles: &mut [[u32; 3]], pool: usize) -> Result<Vec<u32>> {
         let more = pool.saturating_sub(self.numbers.len());
         memory::reserve(&mut self.numbers, more)?;

@@ -1,8 +1,8 @@
-//! STL, binary and text. Facet normals are not read: the order of the corners gives the outside.
+//! Reads binary and text STL. Facet normals are ignored, and the winding gives the front side.
 //!
-//! Written here because `stl_io` 0.11 rounds text to f32, and stops at the first `endsolid`.
+//! The `stl_io` crate (0.11) is not used, because it rounds text to `f32` and stops at the first `endsolid`.
 
-use super::Model;
+use super::contents::Model;
 use super::mesh_data::{MeshData, check_position};
 use super::polygon::Triangulator;
 use super::words::{Lines, Numbers, Words, quoted};
@@ -21,7 +21,8 @@ pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
     }
 }
 
-/// The text of a file that has only zero bytes after its `endsolid` line, as when a C string is saved whole.
+/// Returns the text without its padding, if only zero bytes follow the `endsolid` line, as when a C string
+/// buffer is saved whole.
 fn padded_text(bytes: &[u8]) -> Option<&[u8]> {
     let (text, padding) = bytes.split_at(memchr::memchr(0, bytes)?);
     let last_line = text.trim_ascii_end().rsplit(|&c| c == b'\n').next()?;
@@ -29,8 +30,9 @@ fn padded_text(bytes: &[u8]) -> Option<&[u8]> {
     (has_end && padding.iter().all(|&c| c == 0)).then_some(text)
 }
 
-/// Many binary headers start with `solid` too. But a triangle count below 2^24 holds a zero byte, and for a
-/// larger count the file's size tells.
+/// Whether the file is text. The keyword `solid` does not tell, because many binary headers start with it
+/// too. A binary file is recognised by a size that matches its triangle count, or by a zero byte, which any
+/// count below 2^24 contains.
 fn is_text(bytes: &[u8], source: &Source) -> Result<bool> {
     let fits_binary = claimed_facets(bytes).is_some_and(|count| binary_size(count) == bytes.len() as u64);
     let head = &bytes[..bytes.len().min(1024)];
@@ -62,7 +64,8 @@ fn read_binary(bytes: &[u8], source: &mut Source) -> Result<Model> {
     if rest.iter().all(|&byte| byte <= b' ') || (rest.len() < FACET_BYTES && claimed > 0) {
         facets = &facets[..claimed as usize];
     } else if spare.is_empty() {
-        // Writers that stream cannot go back to fill in the count, and those that append may forget to.
+        // Writers that stream cannot go back to fill in the count, and those that append may forget to update
+        // it.
         let counted = if claimed == 0 { "no".to_owned() } else { claimed.to_string() };
         source.warn(
             None,
@@ -77,20 +80,20 @@ fn read_binary(bytes: &[u8], source: &mut Source) -> Result<Model> {
         );
         return Err(Error::new(cause).at(Place::Byte(size)));
     }
-    let mut soup = Soup::new();
-    memory::reserve(&mut soup.mesh.triangles, facets.len())?;
+    let mut builder = MeshBuilder::new();
+    memory::reserve(&mut builder.mesh.triangles, facets.len())?;
     for (number, facet) in facets.iter().enumerate() {
         let floats = facet.as_chunks::<4>().0;
         let mut corners = [0; 3];
         for (corner, first) in corners.iter_mut().zip([3, 6, 9]) {
             let position = [0, 1, 2].map(|axis| f64::from(f32::from_le_bytes(floats[first + axis])));
             let offset = (HEADER_BYTES + number * FACET_BYTES + 4 * first) as u64;
-            *corner = soup.vertex(position).map_err(|error| error.at(Place::Byte(offset)))?;
+            *corner = builder.vertex(position).map_err(|error| error.at(Place::Byte(offset)))?;
         }
-        soup.mesh.triangles.push(corners);
+        builder.mesh.triangles.push(corners);
     }
     let mut model = Model::default();
-    model.push(source.stem(), soup.mesh);
+    model.push(source.stem(), builder.mesh);
     Ok(model)
 }
 
@@ -100,7 +103,7 @@ fn read_text(text: &str, source: &Source) -> Result<Model> {
         default_name: source.stem(),
         name: None,
         facet: None,
-        soup: Soup::new(),
+        builder: MeshBuilder::new(),
         numbers: Numbers::default(),
         triangulator: Triangulator::default(),
         solids: 0,
@@ -118,11 +121,11 @@ fn read_text(text: &str, source: &Source) -> Result<Model> {
 struct TextSolids {
     model: Model,
     default_name: String,
-    /// The solid that is open.
+    /// The name of the current solid, between `solid` and `endsolid`.
     name: Option<String>,
-    /// The vertices so far of the facet that is open.
+    /// The vertices of the current facet, between `facet` and `endfacet`.
     facet: Option<Vec<u32>>,
-    soup: Soup,
+    builder: MeshBuilder,
     numbers: Numbers,
     triangulator: Triangulator,
     solids: usize,
@@ -142,7 +145,7 @@ impl TextSolids {
             let is = |expected: &str| keyword.eq_ignore_ascii_case(expected.as_bytes());
             match (&self.name, &mut self.facet, ends) {
                 (_, Some(facet), false) if is("vertex") => {
-                    facet.push(self.soup.vertex(self.numbers.triple(&mut words)?)?);
+                    facet.push(self.builder.vertex(self.numbers.triple(&mut words)?)?);
                 }
                 (_, Some(_), _) if is("outer") || is("loop") => {}
                 (_, Some(_), false) if is("normal") => {
@@ -153,7 +156,7 @@ impl TextSolids {
                 (Some(_), None, false) if is("facet") => self.facet = Some(Vec::with_capacity(3)),
                 (Some(_), None, false) if is("color") => break,
                 (Some(name), None, true) if is("solid") => {
-                    self.model.push(name.clone(), std::mem::take(&mut self.soup.mesh));
+                    self.model.push(name.clone(), std::mem::take(&mut self.builder.mesh));
                     (self.name, self.solids) = (None, self.solids + 1);
                     break;
                 }
@@ -170,7 +173,7 @@ impl TextSolids {
     }
 
     fn end_facet(&mut self) -> Result<()> {
-        let (facet, mesh) = (self.facet.take().unwrap_or_default(), &mut self.soup.mesh);
+        let (facet, mesh) = (self.facet.take().unwrap_or_default(), &mut self.builder.mesh);
         if facet.len() < 3 {
             return Err(Error::new(format!("a facet needs 3 vertices, and this one has {}", facet.len())));
         }
@@ -186,14 +189,15 @@ fn unexpected(word: &[u8], expected: &str) -> Error {
     Error::new(format!("expected {expected}, found {}", quoted(word)))
 }
 
-/// STL repeats each vertex about six times. A table of recent vertices, small enough to stay in the CPU's
-/// cache, catches most repeats. The rest cost only memory, as equal coordinates are one vertex to every query.
-struct Soup {
+/// Builds a mesh while merging repeated vertices, which STL stores about six times each. A direct-mapped
+/// cache of recent vertices, small enough to stay in the CPU's cache, finds most repeats. Those that it
+/// misses cost only memory, because queries treat equal coordinates as one vertex.
+struct MeshBuilder {
     mesh: MeshData,
     recent: Vec<u32>,
 }
 
-impl Soup {
+impl MeshBuilder {
     const TABLE_BITS: u32 = 16;
 
     fn new() -> Self {
@@ -201,7 +205,7 @@ impl Soup {
     }
 
     fn vertex(&mut self, position: [f64; 3]) -> Result<u32> {
-        // Fibonacci hashing (Knuth): the top bits of a product with 2^64 over the golden ratio.
+        // Fibonacci hashing (Knuth) takes the top bits of a product with 2^64 divided by the golden ratio.
         let mix =
             |hash: u64, x: &f64| (hash ^ x.to_bits()).rotate_left(29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let slot = &mut self.recent[(position.iter().fold(0, mix) >> (64 - Self::TABLE_BITS)) as usize];

@@ -1,15 +1,15 @@
-//! Lines, words and numbers of the text formats.
+//! A tokenizer for the text formats OBJ, STL and PLY: lines, words and numbers.
 
 use crate::{Error, Place, Result};
 
-/// The lines of decoded text, without their ends.
+/// The lines of decoded text, split at `\n`.
 pub(super) struct Lines<'a> {
     rest: &'a [u8],
     number: u64,
 }
 
 impl<'a> Lines<'a> {
-    /// Refuses zero bytes: they mean binary data, or a download that never filled the file.
+    /// Fails if the text has a zero byte, which means binary data or an incomplete download.
     pub(super) fn new(text: &'a str) -> Result<Self> {
         let text = text.as_bytes();
         if let Some(offset) = memchr::memchr(0, text) {
@@ -52,7 +52,7 @@ impl<'a> Iterator for Lines<'a> {
     }
 }
 
-/// The words of a line, up to a word that starts with `#`. Spaces and control characters divide them.
+/// The words of a line, up to the first that starts with `#`. Spaces and control characters separate them.
 #[derive(Clone)]
 pub(super) struct Words<'a>(pub(super) &'a [u8]);
 
@@ -85,8 +85,8 @@ pub(super) fn quoted(word: &[u8]) -> String {
     format!("`{}{more}`", String::from_utf8_lossy(&word[..word.len().min(SHOWN)]))
 }
 
-/// Reads the numbers of one file. Exporters that follow the system's locale write decimal commas, which are
-/// taken as such unless the file also has decimal points: then `1,234` could mean two things.
+/// Parses the numbers of one file. Exporters that follow the system's locale write decimal commas. Those are
+/// accepted unless the file also has decimal points, in which case `1,234` would be ambiguous.
 #[derive(Default)]
 pub(super) struct Numbers {
     seen_point: bool,
@@ -114,7 +114,7 @@ impl Numbers {
     #[cold]
     fn parse_unusual(&mut self, word: &[u8]) -> Result<f64> {
         let text = String::from_utf8_lossy(word);
-        // How Microsoft's C library prints what is not finite: 1.#QNAN, -1.#IND, 1.#INF, -nan(ind).
+        // Microsoft's C library prints non-finite values as 1.#QNAN, -1.#IND, 1.#INF and -nan(ind).
         if text.contains("1.#") || text.contains("nan(") {
             return Ok(f64::NAN);
         }

@@ -1,4 +1,4 @@
-//! Words on a picture.
+//! Draws text on a picture with a bitmap font.
 
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
@@ -8,7 +8,8 @@ const HEIGHT: RasterHeight = RasterHeight::Size20;
 pub(super) const LINE_HEIGHT: u32 = HEIGHT.val() as u32 + 2;
 pub(super) const LETTER_WIDTH: u32 = get_raster_width(FontWeight::Regular, HEIGHT) as u32;
 
-/// Writes one line from its top left corner. The font has Latin-1; other letters show as `?`.
+/// Draws one line of text, given its top left corner. The font covers Latin-1, and other characters are drawn
+/// as `?`.
 pub(super) fn write(picture: &mut Picture, [left, top]: [u32; 2], text: &str, color: [u8; 3]) {
     let raster = |letter| get_raster(letter, FontWeight::Regular, HEIGHT);
     let glyphs = text.chars().filter_map(|letter| raster(letter).or_else(|| raster('?')));

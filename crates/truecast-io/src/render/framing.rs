@@ -1,14 +1,16 @@
-//! Places the camera.
+//! Chooses a camera position that frames the scene.
 //!
-//! Several views are tried with a few thousand rays each, and the one that shows the most creases and
-//! overlaps wins. Some stand inside the scene, because a closed room is a plain box from outside.
+//! Each candidate view is sampled with a few thousand rays, and the view with the most creases and object
+//! boundaries is chosen. Some candidates are inside the scene, because a closed room looks like a plain box
+//! from outside.
 
 use std::f64::consts::TAU;
 
 use rayon::prelude::*;
 use truecast::{Bounds, Camera, Error, Filter, Hit, Scene, Vec3};
 
-use super::{RenderOptions, silhouette};
+use super::options::RenderOptions;
+use super::silhouette;
 
 const OUTSIDE_ANGLE: f64 = 35_f64.to_radians();
 const INSIDE_ANGLE: f64 = 60_f64.to_radians();
@@ -16,16 +18,17 @@ const INSIDE_ANGLE: f64 = 60_f64.to_radians();
 const FILL: f64 = 0.9;
 const PROBE_ROWS: u32 = 48;
 
-/// Right-handed unit axes.
+/// A right-handed orthonormal basis.
 #[derive(Clone, Copy)]
-pub(super) struct Axes {
+pub(super) struct Basis {
     pub(super) right: Vec3,
     pub(super) up: Vec3,
     pub(super) back: Vec3,
 }
 
-impl Axes {
-    /// Axes with the given `up`, and with X to the right where that can be.
+impl Basis {
+    /// A basis with the given `up`, whose `right` is as near to X as possible. If `up` is close to X, Z is
+    /// used instead.
     pub(super) fn around(up: Vec3) -> Self {
         let up = up.try_normalize().unwrap_or(Vec3::Y);
         let back = if up.x.abs() < 0.9 { Vec3::X } else { Vec3::Z }.cross(up);
@@ -33,7 +36,8 @@ impl Axes {
         Self { right: up.cross(back), up, back }
     }
 
-    /// The axes of a viewer who stands upright in these and looks along `forward`, straight down included.
+    /// The basis of a camera that looks along `forward` and is upright in this basis. `forward` may be
+    /// straight up or down.
     pub(super) fn looking(self, forward: Vec3) -> Self {
         let back = -forward.try_normalize().unwrap_or(-self.back);
         let right = self.up.cross(back).try_normalize().unwrap_or(self.right);
@@ -58,7 +62,7 @@ pub(super) struct View {
 }
 
 impl View {
-    pub(super) fn camera(self, world: Axes, pixels: [u32; 2]) -> Result<Camera, Error> {
+    pub(super) fn camera(self, world: Basis, pixels: [u32; 2]) -> Result<Camera, Error> {
         Camera::perspective(
             self.eye,
             self.target,
@@ -69,8 +73,9 @@ impl View {
     }
 }
 
+/// Chooses the view, keeping any eye, target or angle that `options` sets.
 pub(super) fn choose(scene: &Scene, filter: &Filter<'_>, options: &RenderOptions) -> View {
-    let world = Axes::around(options.up);
+    let world = Basis::around(options.up);
     let inside = |eye, target| View {
         eye,
         target,
@@ -110,24 +115,26 @@ pub(super) fn choose(scene: &Scene, filter: &Filter<'_>, options: &RenderOptions
     let views: Vec<View> = outside_views.chain(inside_views).collect();
     let [width, height] = options.pixels;
     let probe_pixels = [(PROBE_ROWS * width / height).clamp(1, 4 * PROBE_ROWS), PROBE_ROWS];
-    let appeal = |view: &View| {
-        view.camera(world, probe_pixels).map_or(0.0, |probe| appeal(scene, filter, &probe, view.is_inside))
+    let detail_score = |view: &View| {
+        view.camera(world, probe_pixels)
+            .map_or(0.0, |probe| detail_score(scene, filter, &probe, view.is_inside))
     };
-    let appeals: Vec<f64> = views.par_iter().map(appeal).collect();
-    // The first view, from the front right, is what people expect; another must be clearly better.
+    let scores: Vec<f64> = views.par_iter().map(detail_score).collect();
+    // People expect the first view, from the front right, so another one must score clearly higher to replace
+    // it.
     let best = (1..views.len()).fold(0, |best, view| {
-        if appeals[view] > appeals[best] * if best == 0 { 1.25 } else { 1.0 } { view } else { best }
+        if scores[view] > scores[best] * if best == 0 { 1.25 } else { 1.0 } { view } else { best }
     });
     views[best]
 }
 
-/// The nearest view with the given axes that holds all of `points`.
-pub(super) fn fit(points: &[Vec3], axes: Axes, options: &RenderOptions) -> View {
+/// Returns the closest view with the given orientation that contains all of `points`.
+pub(super) fn fit(points: &[Vec3], axes: Basis, options: &RenderOptions) -> View {
     let angle = options.vertical_angle.unwrap_or(OUTSIDE_ANGLE);
     let [width, height] = options.pixels.map(f64::from);
     let slopes = [width / height, 1.0].map(|stretch| FILL * stretch * (angle / 2.0).tan());
     let pivot = options.target.unwrap_or(points[0]);
-    // Slide each of the four sides of the view's pyramid inward until it touches a point.
+    // Move each of the four side planes of the view frustum inward until it touches a point.
     let mut sides = [[f64::NEG_INFINITY; 2]; 2];
     for &point in points {
         let local = axes.to_local(point - pivot);
@@ -145,8 +152,9 @@ pub(super) fn fit(points: &[Vec3], axes: Axes, options: &RenderOptions) -> View 
     View { eye, target: pivot + axes.to_world(Vec3::new(x, y, 0.0)), angle, is_inside: false }
 }
 
-/// How much there is to see: the neighbouring rays that land on different surfaces.
-fn appeal(scene: &Scene, filter: &Filter<'_>, probe: &Camera, is_inside: bool) -> f64 {
+/// Scores a view by its visible detail: the number of neighbouring pixels that hit different objects or
+/// differently oriented surfaces.
+fn detail_score(scene: &Scene, filter: &Filter<'_>, probe: &Camera, is_inside: bool) -> f64 {
     let width = probe.pixels()[0] as usize;
     let mut hits = vec![None; probe.rays().len()];
     for ([column, row], ray) in probe.rays() {
@@ -159,12 +167,12 @@ fn appeal(scene: &Scene, filter: &Filter<'_>, probe: &Camera, is_inside: bool) -
     let detail = [1, width].map(|step| hits.iter().zip(&hits[step..]).filter(differ).count());
     let detail = (detail[0] + detail[1]) as f64;
     if !is_inside {
-        // Worth less than one pair, so that it decides only where there is no detail, as on a lone panel.
+        // This is at most 1, so it only breaks ties, as between the two sides of a single panel.
         let faced = hits.iter().flatten().filter(|hit| hit.front).count() as f64 / hits.len() as f64;
         return detail + faced;
     }
-    // A view from inside shows only a part, so it must be of a room: not of open ground, nor of the
-    // inside of a solid.
+    // A view from inside shows only part of the scene. It is accepted only in a room, and not over open
+    // ground or inside a solid.
     let is_roofed = 10 * hits[..width].iter().flatten().count() >= 9 * width;
     let faces_viewer = 2 * hits.iter().flatten().filter(|hit| hit.front).count() > hits.len();
     if is_roofed && faces_viewer { detail / 2.0 } else { 0.0 }

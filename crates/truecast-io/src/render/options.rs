@@ -1,4 +1,4 @@
-//! What to draw, and from where.
+//! The settings for rendering: what the colours show, the picture's size and the camera.
 
 use truecast::Vec3;
 
@@ -17,11 +17,12 @@ pub enum Show {
     Normal,
     /// A flat colour for each object.
     Object,
-    /// The tree nodes and leaves that each ray visits, from black for few to white for many.
+    /// The number of BVH nodes and leaves that each ray visits, from black for few to white for many.
     Cost,
 }
 
-/// The settings of [`render`](super::render). What is not set of the camera is chosen to suit the scene.
+/// The settings of [`render`](super::render). Camera settings that are not given are chosen to suit the
+/// scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct RenderOptions {
@@ -76,7 +77,7 @@ impl RenderOptions {
         Self { vertical_angle: Some(radians), ..self }
     }
 
-    /// A picture to draw on, if the settings are usable.
+    /// Validates the settings, and returns a black picture of the requested size.
     pub(super) fn blank_picture(&self) -> Result<Picture> {
         match self.up.try_normalize() {
             Some(_) => Picture::new(self.pixels),

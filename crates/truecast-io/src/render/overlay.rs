@@ -1,78 +1,84 @@
-//! Gizmos drawn over a rendering.
+//! Draws gizmos over a rendering as anti-aliased lines and points. Occlusion is tested by casting a ray from
+//! the eye.
 
 use truecast::gizmo::{Color, Gizmos};
 use truecast::{Filter, Ray, Scene, Vec2, Vec3};
 
-use super::Rendering;
-use super::framing::Axes;
+use super::framing::Basis;
+use super::renderer::Rendering;
 use crate::Picture;
 
 /// Radii in pixels.
 const LINE_RADIUS: f64 = 1.0;
 const POINT_RADIUS: f64 = 3.5;
-/// A dark rim keeps a pale line visible on a pale surface.
-const RIM: f64 = 0.9;
-const RIM_OPACITY: f64 = 0.45;
+/// The width of the dark outline that keeps a pale line visible on a pale surface.
+const OUTLINE_WIDTH: f64 = 0.9;
+const OUTLINE_OPACITY: f64 = 0.45;
 const HIDDEN_OPACITY: f64 = 0.3;
-/// A line on a surface must not be hidden by it, so what is fewer pixels behind one counts as in front.
-const DEPTH_SLACK: f64 = 2.0;
+/// The depth bias, in pixels. A point that is less than this far behind a surface counts as visible, so that
+/// a line on a surface is not hidden by it.
+const DEPTH_BIAS: f64 = 2.0;
 
 impl Rendering {
-    /// Draws gizmos on the picture. Where what `filter` lets through of `scene` hides them, they are faint.
+    /// Draws gizmos on the picture. They are faint where they are hidden by the objects of `scene` that pass
+    /// `filter`.
     ///
-    /// Lines and points are as wide at any distance. Later ones cover earlier ones, and points cover lines.
+    /// Lines and points have the same width at any distance. Later ones cover earlier ones, and points cover
+    /// lines.
     pub fn draw(&mut self, gizmos: &Gizmos, scene: &Scene, filter: &Filter<'_>) {
-        let lens = Lens::of(self);
+        let projection = Projection::of(self);
         let is_hidden = |point: Vec3| {
-            let reach = (point - lens.eye).length() * (1.0 - DEPTH_SLACK / lens.focal_length);
-            let sight = Ray::segment(lens.eye, point).and_then(|sight| sight.with_max(reach));
+            let reach = (point - projection.eye).length() * (1.0 - DEPTH_BIAS / projection.focal_length);
+            let sight = Ray::segment(projection.eye, point).and_then(|sight| sight.with_max(reach));
             sight.is_ok_and(|sight| scene.cast_any(&sight, filter))
         };
         let lines = gizmos.lines().iter().map(|line| ([line.from, line.to], LINE_RADIUS, line.color));
         let points = gizmos.points().iter().map(|point| ([point.position; 2], POINT_RADIUS, point.color));
         let strokes: Vec<_> = lines
             .chain(points)
-            .filter_map(|(ends, radius, color)| lens.stroke(ends, radius, color))
+            .filter_map(|(ends, radius, color)| projection.stroke(ends, radius, color))
             .collect();
-        // Rims go under a whole run of one colour, or each line of a curve would dent the one before.
+        // All the outlines of a run of one colour are drawn first. Otherwise each segment of a curve would
+        // draw its outline over the previous segment.
         for run in strokes.chunk_by(|a, b| (a.color, a.radius) == (b.color, b.radius)) {
-            for is_rim in [true, false] {
+            for is_outline in [true, false] {
                 for stroke in run {
-                    stroke.paint(&mut self.picture, is_rim, &is_hidden);
+                    stroke.paint(&mut self.picture, is_outline, &is_hidden);
                 }
             }
         }
     }
 
-    /// Where a point of the world is in the picture, in pixels from the top left, unless it is behind the eye.
+    /// Projects a world point to pixels from the picture's top left. Returns `None` if it is behind the eye.
     pub fn project(&self, point: impl Into<Vec3>) -> Option<Vec2> {
-        let lens = Lens::of(self);
-        let seen = lens.to_view(point.into());
-        (seen.z > 0.0).then(|| lens.to_screen(seen))
+        let projection = Projection::of(self);
+        let seen = projection.to_view(point.into());
+        (seen.z > 0.0).then(|| projection.to_screen(seen))
     }
 }
 
-struct Lens {
+/// The perspective projection of a rendering's camera.
+struct Projection {
     eye: Vec3,
-    axes: Axes,
+    axes: Basis,
     middle: Vec2,
     /// In pixels.
     focal_length: f64,
 }
 
-impl Lens {
+impl Projection {
     fn of(rendering: &Rendering) -> Self {
         let camera = &rendering.camera;
         let middle = Vec2::from(camera.pixels().map(f64::from)) * 0.5;
         let (back, top) = (-camera.forward(), camera.ray([middle.x, 0.0]));
         let right = top.ok().and_then(|top| top.direction().cross(back).try_normalize()).unwrap_or(Vec3::X);
         let focal_length = middle.y / (rendering.vertical_angle / 2.0).tan();
-        Self { eye: camera.eye(), axes: Axes { right, up: back.cross(right), back }, middle, focal_length }
+        Self { eye: camera.eye(), axes: Basis { right, up: back.cross(right), back }, middle, focal_length }
     }
 
-    /// To the right, down and ahead of the eye.
+    /// Converts a world point to view space, whose axes point right, down and forward.
     fn to_view(&self, point: Vec3) -> Vec3 {
-        let (Axes { right, up, back }, offset) = (self.axes, point - self.eye);
+        let (Basis { right, up, back }, offset) = (self.axes, point - self.eye);
         Vec3::new(offset.dot(right), -offset.dot(up), -offset.dot(back))
     }
 
@@ -80,9 +86,9 @@ impl Lens {
         self.middle + Vec2::new(seen.x, seen.y) * (self.focal_length / seen.z)
     }
 
-    /// What is in view of a line, cut by the four sides of the view's pyramid.
+    /// Clips a line to the four sides of the view frustum, and projects what remains.
     fn stroke(&self, ends: [Vec3; 2], radius: f64, color: Color) -> Option<Stroke> {
-        let slopes = (self.middle + Vec2::splat(radius + RIM + 1.0)) / self.focal_length;
+        let slopes = (self.middle + Vec2::splat(radius + OUTLINE_WIDTH + 1.0)) / self.focal_length;
         let mut world = ends;
         for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)] {
             let inside =
@@ -102,6 +108,7 @@ impl Lens {
     }
 }
 
+/// A clipped and projected line. A point is a line whose ends coincide.
 struct Stroke {
     world: [Vec3; 2],
     depths: [f64; 2],
@@ -111,21 +118,22 @@ struct Stroke {
 }
 
 impl Stroke {
-    /// Steps along the screen axis that the line runs most along, and paints a short span across it.
-    fn paint(&self, picture: &mut Picture, is_rim: bool, is_hidden: &dyn Fn(Vec3) -> bool) {
+    /// Rasterises the line by stepping along its major screen axis, and painting a short span across it at
+    /// each step.
+    fn paint(&self, picture: &mut Picture, is_outline: bool, is_hidden: &dyn Fn(Vec3) -> bool) {
         let ([from, to], size) = (self.screen, picture.pixels());
         let run = to - from;
         let (along, across) = if run.x.abs() >= run.y.abs() { (0, 1) } else { (1, 0) };
-        let radius = self.radius + if is_rim { RIM } else { 0.0 };
+        let radius = self.radius + if is_outline { OUTLINE_WIDTH } else { 0.0 };
         let span = |low: f64, high: f64, axis: usize| {
             (low - 2.0 * radius - 1.0) as u32..((high + 2.0 * radius + 2.0) as u32).min(size[axis])
         };
         let ratio = |part: f64, whole: f64| if whole == 0.0 { 0.0 } else { (part / whole).clamp(0.0, 1.0) };
         for step in span(from[along].min(to[along]), from[along].max(to[along]), along) {
             let share = ratio(f64::from(step) + 0.5 - from[along], run[along]);
-            let (color, opacity) = match (is_rim, is_hidden(self.point_at(share))) {
+            let (color, opacity) = match (is_outline, is_hidden(self.point_at(share))) {
                 (true, true) => continue,
-                (true, false) => ([0; 3], RIM_OPACITY),
+                (true, false) => ([0; 3], OUTLINE_OPACITY),
                 (false, true) => (self.color.0, HIDDEN_OPACITY),
                 (false, false) => (self.color.0, 1.0),
             };
@@ -139,7 +147,8 @@ impl Stroke {
         }
     }
 
-    /// The point of the world at a share of the way across the screen, where it is 1 / depth that is linear.
+    /// Returns the world point at a fraction of the line's length on screen, by perspective-correct
+    /// interpolation.
     fn point_at(&self, share: f64) -> Vec3 {
         let ([from, to], [near, far]) = (self.world, self.depths);
         from + (to - from) * (share * near / (share * near + (1.0 - share) * far))

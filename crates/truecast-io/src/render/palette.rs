@@ -5,10 +5,10 @@ use std::f64::consts::TAU;
 
 use truecast::{ObjectId, Scene, Vec3};
 
-/// Stepping by this share of a turn keeps any run of steps far apart.
+/// The golden ratio, as a fraction of a turn. Successive multiples of it are spread evenly around the circle.
 pub(super) const GOLDEN_TURN: f64 = 0.618_033_988_749_894_9;
 
-/// A colour for each object, by its place in the scene.
+/// A colour for each object, chosen by its order in the scene.
 pub(super) struct ObjectColors(HashMap<ObjectId, ObjectColor>);
 
 struct ObjectColor {
@@ -30,18 +30,19 @@ impl ObjectColors {
         self.0[&object].vivid
     }
 
-    /// In linear light.
+    /// The object's albedo for shading, in linear RGB.
     pub(super) fn pale(&self, object: ObjectId) -> Vec3 {
         self.0[&object].pale
     }
 }
 
-/// A widget's colour in linear light, darker than any panel's.
+/// A widget's albedo in linear RGB, which is darker than that of any panel.
 pub(super) fn widget(number: usize) -> Vec3 {
     from_oklch(0.6, 0.1, TAU * (0.7 + GOLDEN_TURN * number as f64))
 }
 
-/// Linear sRGB from Björn Ottosson's Oklab (2020), in which hues of one lightness look equally bright.
+/// Converts from the polar form of Björn Ottosson's Oklab (2020) to linear sRGB. In Oklab, hues of equal
+/// lightness look equally bright.
 fn from_oklch(lightness: f64, chroma: f64, hue: f64) -> Vec3 {
     let lab = Vec3::new(lightness, chroma * hue.cos(), chroma * hue.sin());
     let cones = [[1.0, 0.39634, 0.21580], [1.0, -0.10556, -0.06385], [1.0, -0.08948, -1.29149]]
@@ -57,7 +58,7 @@ pub(super) fn to_srgb(linear: Vec3) -> [u8; 3] {
     linear.to_array().map(|value| (255.0 * encode(value)).round() as u8)
 }
 
-/// How far `value` lies from the first end of `range` to the second, from 0 to 1.
+/// Maps `value` from `range` to the interval from 0 to 1, and clamps it.
 pub(super) fn share(value: f64, [low, high]: [f64; 2]) -> f64 {
     if high > low { ((value - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 }
 }
@@ -66,7 +67,7 @@ pub(super) fn normal(normal: Vec3) -> [u8; 3] {
     normal.to_array().map(|component| (127.5 * (component + 1.0)).round() as u8)
 }
 
-// Brightness runs one way along both scales, so they also read in grey and without colour vision.
+// Brightness is monotonic along both scales, so they also work in greyscale and for colour-blind readers.
 
 pub(super) fn depth(share: f64) -> [u8; 3] {
     blend(&[[255, 248, 205], [150, 215, 150], [50, 165, 170], [45, 100, 165], [35, 35, 95]], share)

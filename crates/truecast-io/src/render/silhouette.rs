@@ -1,11 +1,11 @@
-//! Points that stand for a scene's outline when it is fitted into a picture.
+//! Collects the points that a camera must keep in view in order to show a whole scene.
 
 use truecast::{Bounds, Geometry, Object, Scene, Vec3};
 
-/// In a scene with more triangles than this, each mesh stands in as its box.
+/// In a scene with more triangles than this, each mesh is represented by the corners of its bounding box.
 const MAX_TRIANGLES: usize = 300_000;
 
-/// Points whose convex hull holds every enabled object that has an end.
+/// Returns points whose convex hull contains every enabled, bounded object.
 pub(super) fn points(scene: &Scene) -> Vec<Vec3> {
     let objects = || scene.iter().map(|(_, object)| object).filter(|object| object.is_enabled());
     let triangles = |object: &Object| match object.shape().geometry() {

@@ -1,4 +1,5 @@
-//! The scene file: TOML that places shapes and model files. `docs/files.md` describes it.
+//! Reads and writes scene files, which are TOML files that place shapes and models. `docs/files.md` describes
+//! the format.
 
 mod motion;
 mod placement;
@@ -12,20 +13,19 @@ use std::path::PathBuf;
 
 use truecast::{Object, Panel, Shape, Widget};
 
-use crate::limits::Placed;
-use crate::load::triangle_count;
-use crate::model::{self, Contents, Model, Parent};
+use crate::limits::SceneBudget;
+use crate::model::{self, Contents, Model, Parent, triangle_count};
 use crate::source::Source;
 use crate::{Result, memory};
 use settings::Settings;
-use shapes::Described;
+use shapes::ShapeSource;
 use value::Value;
 pub use write::{save_scene, save_scene_with_comment};
 
 /// Version 2 adds shared shapes, normals, UVs and motions. Every key of version 1 means what it did.
 const VERSION: u64 = 2;
 const KEYS: [&str; 3] = ["version", "shapes", "object"];
-/// The parser's peak memory for each item of a list and for each key, a little above what was measured.
+/// The TOML parser's peak memory for each list item and for each key, slightly above the measured values.
 const PARSED_BYTES: [(u8, usize); 2] = [(b',', 400), (b'=', 1100)];
 
 pub(crate) fn read(source: &mut Source) -> Result<Contents> {
@@ -37,17 +37,17 @@ pub(crate) fn read(source: &mut Source) -> Result<Contents> {
     let document = value::parse(&text)?;
     let root = Value::root(&text, &document);
     check_version(root)?;
-    let mut reader = Reader {
+    let mut reader = SceneReader {
         source,
         files: HashMap::new(),
         shared: HashMap::new(),
-        placed: Placed::default(),
+        budget: SceneBudget::default(),
         contents: Contents::default(),
     };
     let root = root.table(&KEYS)?;
     if let Some(shapes) = root.get("shapes") {
         for (name, value) in shapes.open_table()?.iter() {
-            let shape = reader.lone_shape(value)?;
+            let shape = reader.shape_table(value)?;
             reader.shared.insert(name.to_owned(), shape);
         }
     }
@@ -64,7 +64,8 @@ pub(crate) fn read(source: &mut Source) -> Result<Contents> {
     Ok(reader.contents)
 }
 
-/// This comes before the check of keys, since a newer file may rightly have keys that we do not know.
+/// Checks the version. This must come before the check for unknown keys, because a newer file may validly
+/// have new keys.
 fn check_version(root: Value) -> Result<()> {
     let Some(version) = root.open_table()?.get("version") else {
         root.table(&KEYS)?;
@@ -79,25 +80,27 @@ fn check_version(root: Value) -> Result<()> {
     }
 }
 
-struct Reader<'a, 'b> {
+struct SceneReader<'a, 'b> {
     source: &'a mut Source<'b>,
-    /// The model files read so far, by real path and form. Clones of their objects share the meshes.
+    /// The model files read so far, by canonical path and form. Clones of their objects share the meshes.
     files: HashMap<(PathBuf, Form), Contents>,
     /// The entries of `[shapes]`.
     shared: HashMap<String, Shape>,
-    placed: Placed,
+    budget: SceneBudget,
     contents: Contents,
 }
 
+/// How a model file is turned into objects.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Form {
     /// An object for each named piece.
     Pieces,
-    /// One mesh. A simple shape or a motion belongs to one object, and refers to that object's own space.
+    /// One object with all the pieces joined. This is needed for a simple shape or a motion, which belongs to
+    /// a single object and is given in its local space.
     Joined,
 }
 
-impl Reader<'_, '_> {
+impl SceneReader<'_, '_> {
     fn object(&mut self, value: Value) -> Result<()> {
         let keys = ["name"].into_iter().chain(shapes::keys()).chain(placement::KEYS).chain(settings::KEYS);
         let table =
@@ -109,10 +112,10 @@ impl Reader<'_, '_> {
             (placement::read_other(&table, "previous")?, placement::read_other(&table, "drawn")?);
         let motion = table.get("motion").map(|value| motion::read(value, transform)).transpose()?;
         let Contents { objects: pieces, parents, .. } = match (shapes::read(&table)?, table.get("simple")) {
-            (Described::File(file), None) if motion.is_none() => self.file(file, Form::Pieces)?.clone(),
+            (ShapeSource::File(file), None) if motion.is_none() => self.file(file, Form::Pieces)?.clone(),
             (detailed, simple) => {
                 let object = Object::new("", self.shape(value, detailed)?);
-                let simple = simple.map(|simple| self.lone_shape(simple)).transpose()?;
+                let simple = simple.map(|simple| self.shape_table(simple)).transpose()?;
                 simple.into_iter().fold(object, Object::with_simple_shape).into()
             }
         };
@@ -120,7 +123,7 @@ impl Reader<'_, '_> {
         self.contents.motions.extend(motion.map(|motion| (first, motion)));
         for Parent { name: own, objects } in parents {
             let (name, objects) = (format!("{name}/{own}"), first + objects.start..first + objects.end);
-            self.placed.add_name(&name).map_err(|error| error.at(value.place()))?;
+            self.budget.add_name(&name).map_err(|error| error.at(value.place()))?;
             self.contents.parents.push(Parent { name, objects });
         }
         for piece in &pieces {
@@ -133,9 +136,9 @@ impl Reader<'_, '_> {
             let object = previous.into_iter().fold(object, Object::with_previous_transform);
             let object = drawn.into_iter().fold(object, Object::with_drawn_transform);
             let mut poses = [Some(*object.transform()), previous, drawn].into_iter().flatten();
-            let checked = self.placed.add(1, triangle_count(&object));
+            let checked = self.budget.add(1, triangle_count(&object));
             checked
-                .and_then(|()| self.placed.add_name(object.name()))
+                .and_then(|()| self.budget.add_name(object.name()))
                 .and_then(|()| poses.try_for_each(|pose| model::check_transform(&pose)))
                 .map_err(|error| error.at(value.place()))?;
             memory::push(&mut self.contents.objects, settings.apply(object))?;
@@ -143,23 +146,23 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    /// A table that holds a shape and nothing else.
-    fn lone_shape(&mut self, value: Value) -> Result<Shape> {
+    /// Reads a table that has a shape and no other keys.
+    fn shape_table(&mut self, value: Value) -> Result<Shape> {
         self.shape(value, shapes::read(&value.table(&shapes::keys().collect::<Vec<_>>())?)?)
     }
 
-    fn shape(&mut self, object: Value, described: Described) -> Result<Shape> {
+    fn shape(&mut self, object: Value, described: ShapeSource) -> Result<Shape> {
         match described {
-            Described::Shape(shape) => {
-                self.placed.add_panel(&shape).map_err(|error| error.at(object.place()))?;
+            ShapeSource::Shape(shape) => {
+                self.budget.add_panel(&shape).map_err(|error| error.at(object.place()))?;
                 Ok(shape)
             }
-            Described::Shared(name) => self
+            ShapeSource::Shared(name) => self
                 .shared
                 .get(name.string()?)
                 .cloned()
                 .ok_or_else(|| name.error("`[shapes]` has none of this name")),
-            Described::File(file) => Ok(self.file(file, Form::Joined)?.objects[0].shape().clone()),
+            ShapeSource::File(file) => Ok(self.file(file, Form::Joined)?.objects[0].shape().clone()),
         }
     }
 

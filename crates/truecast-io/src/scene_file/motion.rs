@@ -1,4 +1,4 @@
-//! How a scene file says that an object is moving: by its velocities, or by where it starts and ends.
+//! Reads the `motion` key of an object, which gives either velocities or an end pose.
 
 use truecast::{Motion, Transform};
 
@@ -6,7 +6,7 @@ use super::placement;
 use super::value::Value;
 use crate::Result;
 
-/// `here` is the object's own transform, where a motion starts unless it says otherwise.
+/// `here` is the object's own transform, which is the default for `start`.
 pub(super) fn read(value: Value, here: Transform) -> Result<Motion> {
     let table = value.table(&["duration", "start", "end", "velocity", "angular_velocity"])?;
     let duration = table.get("duration").map_or(Ok(1.0), Value::number)?;

@@ -1,4 +1,4 @@
-//! Where a scene file puts an object: position, rotation and scale, or a matrix.
+//! Reads a transform from a scene file: a position, rotation and scale, or a matrix.
 
 use truecast::{Quat, Transform, Vec3};
 
@@ -25,12 +25,13 @@ pub(super) fn read(object: &Table) -> Result<Transform> {
     Ok(Transform::from_columns([0, 1, 2].map(|axis| rotation[axis] * scale[axis]), position))
 }
 
-/// The pose under `key`, which is a table of [`KEYS`]. It stands alone, and inherits nothing from the object.
+/// Reads the transform under `key`, which is a table of [`KEYS`]. It inherits nothing from the object's own
+/// transform.
 pub(super) fn read_other(object: &Table, key: &'static str) -> Result<Option<Transform>> {
     object.get(key).map(|value| read(&value.table(&KEYS)?)).transpose()
 }
 
-/// Where X, Y and Z go.
+/// Reads a rotation, and returns the columns of its matrix.
 fn read_rotation(value: Value) -> Result<[Vec3; 3]> {
     if !value.is_table() {
         return Err(
@@ -56,12 +57,14 @@ fn read_rotation(value: Value) -> Result<[Vec3; 3]> {
     };
     let rotation = rotation.map_err(|error| value.error(error))?;
     let columns = Transform::from_parts(Vec3::ZERO, rotation, [1.0; 3]).columns();
-    // The true entries are then 0 and ±1. Sines and roots miss them by 1e-16, enough to open a flush seam.
+    // If the rotation only permutes the axes, its true entries are 0 and ±1. Sines and square roots miss
+    // those by about 1e-16, which is enough to open a gap between flush objects.
     let exact = |column: Vec3| Vec3::from(column.to_array().map(|x| x.round() + 0.0));
     Ok(if swaps_axes { columns.map(exact) } else { columns })
 }
 
-/// Whether a quaternion is one of the 24 turns of a cube: one, two or four parts of one size, and the rest zero.
+/// Whether a quaternion is one of the 24 rotations of a cube. Those have one, two or four components of equal
+/// magnitude, and the rest zero.
 fn swaps_axes(quaternion: [f64; 4]) -> bool {
     let sizes: Vec<f64> = quaternion.into_iter().filter(|&x| x != 0.0).map(f64::abs).collect();
     sizes.len() != 3 && sizes.windows(2).all(|pair| pair[0] == pair[1])

@@ -1,5 +1,5 @@
-//! How queries and movers treat an object of a scene file: layers, priority, channels, material, and whether it is
-//! enabled.
+//! Reads the keys that say how queries and movers treat an object: `layers`, `priority`, `channels`,
+//! `enabled` and `material`.
 
 use truecast::{Channel, Material, Object, Response};
 
@@ -8,7 +8,7 @@ use crate::Result;
 
 pub(super) const KEYS: [&str; 5] = ["layers", "priority", "channels", "enabled", "material"];
 
-/// What is not given keeps the library's default.
+/// An object's settings. One that is absent keeps the library's default.
 pub(super) struct Settings {
     layers: Option<u32>,
     priority: Option<i32>,
@@ -32,7 +32,7 @@ impl Settings {
     pub(super) fn apply(&self, object: Object) -> Object {
         let object = self.layers.into_iter().fold(object, Object::with_layers);
         let object = self.priority.into_iter().fold(object, Object::with_priority);
-        // A piece that its model hides stays hidden.
+        // `enabled = true` does not enable a piece that its own model hides.
         let object = if self.enabled == Some(false) { object.with_enabled(false) } else { object };
         let object = self.material.into_iter().fold(object, Object::with_material);
         self.responses

@@ -1,4 +1,4 @@
-//! The shapes that a scene file can describe. A new one needs only a row in [`SHAPES`].
+//! Reads the shape keys of a scene file. To read a new shape, add a row to [`SHAPES`].
 
 use truecast::{Mesh, Panel, Shape, Widget};
 
@@ -22,7 +22,8 @@ const SHAPES: [(&str, ReadShape); 11] = [
     ("panel", panel),
 ];
 
-pub(super) enum Described<'a> {
+/// An object's shape as the file gives it, before references are resolved.
+pub(super) enum ShapeSource<'a> {
     Shape(Shape),
     /// The value that names a model file.
     File(Value<'a>),
@@ -34,13 +35,13 @@ pub(super) fn keys() -> impl Iterator<Item = &'static str> {
     SHAPES.iter().map(|(key, _)| *key).chain(["shape"])
 }
 
-/// Reads the one shape among the keys of `table`.
-pub(super) fn read<'a>(table: &Table<'a>) -> Result<Described<'a>> {
+/// Reads the shape in `table`, which must have exactly one shape key.
+pub(super) fn read<'a>(table: &Table<'a>) -> Result<ShapeSource<'a>> {
     let mut present = keys().enumerate().filter_map(|(row, key)| Some((key, row, table.get(key)?)));
     match (present.next(), present.next()) {
-        (Some(("mesh", _, value)), None) if !value.is_table() => Ok(Described::File(value)),
-        (Some(("shape", _, value)), None) => Ok(Described::Shared(value)),
-        (Some((_, row, value)), None) => SHAPES[row].1(value).map(Described::Shape),
+        (Some(("mesh", _, value)), None) if !value.is_table() => Ok(ShapeSource::File(value)),
+        (Some(("shape", _, value)), None) => Ok(ShapeSource::Shared(value)),
+        (Some((_, row, value)), None) => SHAPES[row].1(value).map(ShapeSource::Shape),
         (Some((first, ..)), Some((.., second))) => {
             Err(second.error(format!("there is a `{first}` too, and an object has one shape")))
         }
@@ -63,7 +64,7 @@ fn indices(value: Value) -> Result<Vec<[u32; 3]>> {
     value.list(|triangle| triangle.array(Value::integer))
 }
 
-/// Adds the normals or the UVs that `table` has under the keys for their values and their indices.
+/// Adds the normals or UVs in `table` to `mesh`, given the keys for their values and their indices.
 fn with_attribute<const N: usize>(
     mesh: Mesh,
     table: &Table,
@@ -75,7 +76,7 @@ fn with_attribute<const N: usize>(
         return Ok(mesh);
     }
     let value = table.require(values)?;
-    add(mesh, value.list(|item| item.array(Value::single))?, corners).map_err(|error| value.error(error))
+    add(mesh, value.list(|item| item.array(Value::number_f32))?, corners).map_err(|error| value.error(error))
 }
 
 fn sphere(value: Value) -> Result<Shape> {

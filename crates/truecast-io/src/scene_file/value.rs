@@ -1,4 +1,4 @@
-//! TOML values that know their line, with the conversions and messages that scene files need.
+//! Typed access to TOML values. Each value remembers its key and its line, for error messages.
 
 use std::fmt::Display;
 
@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::{Error, Place, Result, text};
 
-/// What word processors and web pages put in place of spaces, quotes and minus signs.
+/// Characters that word processors and web pages substitute for spaces, quotes and minus signs.
 const LOOKALIKES: &str = "\u{a0}\u{200b}\u{2018}\u{2019}\u{201c}\u{201d}\u{2013}\u{2212}";
 
 const BACKSLASH_ADVICE: &str = "between double quotes `\\` starts an escape, so write a path with `/`";
@@ -15,7 +15,7 @@ const BACKSLASH_ADVICE: &str = "between double quotes `\\` starts an escape, so 
 #[derive(Clone, Copy)]
 pub(super) struct Value<'a> {
     text: &'a str,
-    /// The key that this value, or the list that holds it, is under.
+    /// The key of this value, or of the list that contains it.
     key: &'a str,
     value: &'a Spanned<DeValue<'a>>,
 }
@@ -80,7 +80,8 @@ impl<'a> Value<'a> {
         self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
     }
 
-    /// Text that names a file. In `"models\table.obj"`, TOML reads a tab.
+    /// Reads a file path. A control character in it comes from an unintended escape, such as the `\t` in
+    /// `"models\table.obj"`.
     pub(super) fn path(self) -> Result<&'a str> {
         let path = self.string()?;
         if path.contains(char::is_control) { Err(self.error(BACKSLASH_ADVICE)) } else { Ok(path) }
@@ -106,8 +107,9 @@ impl<'a> Value<'a> {
         number.filter(|number| number.is_finite()).ok_or_else(|| self.expected("a finite number"))
     }
 
-    /// A number as `f32`. It is rounded straight from its digits, as rounding twice may give the neighbouring value.
-    pub(super) fn single(self) -> Result<f32> {
+    /// Reads an `f32`. It is parsed directly from the digits, because rounding to `f64` first may give a
+    /// neighbouring value.
+    pub(super) fn number_f32(self) -> Result<f32> {
         let float = self.value.get_ref().as_float().and_then(|float| float.as_str().parse().ok());
         self.number().map(|number| float.unwrap_or(number as f32))
     }
@@ -128,13 +130,13 @@ impl<'a> Value<'a> {
         self.array(Self::number)
     }
 
-    /// A table with any keys.
+    /// Reads a table, and accepts any keys in it.
     pub(super) fn open_table(self) -> Result<Table<'a>> {
         let entries = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table in braces"))?;
         Ok(Table { whole: self, entries })
     }
 
-    /// A table that has no key but those `known`.
+    /// Reads a table, and fails if it has a key that is not in `known`.
     pub(super) fn table(self, known: &[&str]) -> Result<Table<'a>> {
         let table = self.open_table()?;
         let unknown = table.entries.keys().filter(|key| !known.contains(&key.get_ref().as_ref()));
@@ -168,7 +170,7 @@ impl<'a> Table<'a> {
     }
 }
 
-/// What other tools call our keys.
+/// Names that other tools use for our keys, for suggestions.
 const SYNONYMS: [(&str, &str); 8] = [
     ("translation", "position"),
     ("location", "position"),

@@ -1,4 +1,4 @@
-//! A scene as a scene file that reads back with the same bits.
+//! Writes a scene as a scene file that loads with exactly the same numbers.
 
 use std::collections::HashMap;
 use std::fmt::Debug;
@@ -7,15 +7,16 @@ use std::path::Path;
 
 use truecast::{Channel, Geometry, Material, Mesh, Motion, Object, Panel, Response, Scene, Shape, Transform};
 
-use crate::limits::Placed;
-use crate::load::{mesh_address, triangle_count};
+use crate::limits::SceneBudget;
+use crate::model::{mesh_address, triangle_count};
 use crate::output::{cannot_write, write_whole};
 use crate::{Error, Result};
 
-/// Saves a scene as a scene file that names no other. The path must end in `.toml`.
+/// Saves a scene as a self-contained scene file. The path must end in `.toml`.
 ///
 /// Each mesh is written once as text, with its normals and UVs, and is shared again on loading. Ids are not kept,
 /// but their order is. A scene that is beyond the limits for loading is refused.
+#[doc(alias = "export", alias = "serialize")]
 pub fn save_scene(scene: &Scene, path: impl AsRef<Path>) -> Result<()> {
     save_scene_with_comment(scene, "", path)
 }
@@ -31,7 +32,8 @@ pub fn save_scene_with_comment(scene: &Scene, comment: &str, path: impl AsRef<Pa
     write_whole(path, (lines.join("\n") + "\n").as_bytes())
 }
 
-/// What the uses of one shape have in common. A hull and a plain mesh may share their triangles, and still differ.
+/// A key that is equal for all uses of one shape. The address of the triangles is not enough, because a hull
+/// or a panel may share them with a plain mesh.
 type Identity<'a> = (usize, Discriminant<Geometry<'a>>, bool);
 
 fn identity(shape: &Shape) -> Option<Identity<'_>> {
@@ -45,8 +47,8 @@ struct Writer<'a> {
     meshes: HashMap<Identity<'a>, (usize, Option<usize>)>,
     /// The entries of `[shapes]`.
     shared: Vec<String>,
-    /// What a reader will count against its limits.
-    placed: Placed,
+    /// The counts that loading will check against its limits.
+    budget: SceneBudget,
     has_attributes: bool,
 }
 
@@ -56,14 +58,14 @@ impl<'a> Writer<'a> {
         let shapes =
             scene.iter().flat_map(|(_, object)| [Some(object.shape()), object.simple_shape()]).flatten();
         shapes.filter_map(identity).for_each(|identity| meshes.entry(identity).or_default().0 += 1);
-        Self { scene, meshes, shared: Vec::new(), placed: Placed::default(), has_attributes: false }
+        Self { scene, meshes, shared: Vec::new(), budget: SceneBudget::default(), has_attributes: false }
     }
 
     fn lines(mut self) -> Result<impl Iterator<Item = String>> {
         let mut objects = Vec::new();
         for (id, object) in self.scene.iter() {
-            self.placed.add(1, triangle_count(object))?;
-            self.placed.add_name(object.name())?;
+            self.budget.add(1, triangle_count(object))?;
+            self.budget.add_name(object.name())?;
             objects.push(format!("\n[[object]]\nname = {}", quoted(object.name())));
             objects.push(self.shape_key(object.shape())?);
             if let Some(simple) = object.simple_shape() {
@@ -71,22 +73,24 @@ impl<'a> Writer<'a> {
             }
             objects.extend(settings(object).chain(self.scene.motion(id).map(motion)));
         }
-        // The lowest version that holds the scene is the one that most programs can read.
+        // Write the lowest version that can hold the scene, so that older programs can read it.
         let is_plain =
             self.shared.is_empty() && !self.has_attributes && self.scene.motions().next().is_none();
         let version = format!("version = {}", if is_plain { 1 } else { 2 });
         Ok([version].into_iter().chain(self.shared).chain(objects))
     }
 
-    /// The key that gives an object this shape: the shape itself, or its name if it has other uses.
+    /// Returns the TOML key for an object's shape: the shape inline, or a reference to `[shapes]` if it is
+    /// used more than once.
     fn shape_key(&mut self, shape: &'a Shape) -> Result<String> {
         let shared = identity(shape).and_then(|it| self.meshes.get_mut(&it)).filter(|(uses, _)| *uses > 1);
         if let Some((_, Some(number))) = shared {
             return Ok(format!("shape = \"shape{number}\""));
         }
-        self.placed.add_panel(shape)?;
+        self.budget.add_panel(shape)?;
         self.has_attributes |= matches!(shape.geometry(), Geometry::Mesh(mesh) if shape.as_panel().is_none() && (mesh.normals().is_some() || mesh.uvs().is_some()));
-        let key = described(shape).ok_or_else(|| Error::new("a scene file cannot hold one of the shapes"))?;
+        let key =
+            format_shape(shape).ok_or_else(|| Error::new("a scene file cannot hold one of the shapes"))?;
         let Some((_, number)) = shared else { return Ok(key) };
         let number = *number.insert(self.shared.len());
         self.shared.push(format!("\n[shapes.shape{number}]\n{key}"));
@@ -128,7 +132,8 @@ fn settings(object: &Object) -> impl Iterator<Item = String> {
     keys.into_iter().flatten()
 }
 
-/// By its ends if they give the same motion, and by its velocities if it turns too far for that.
+/// Formats a motion by its start and end if those reproduce it, and otherwise by its velocities, as when it
+/// turns too far.
 fn motion(motion: &Motion) -> String {
     let (start, end, duration) = (motion.start(), motion.end(), motion.duration());
     let rest = if Motion::new(*start, *end, duration).is_ok_and(|again| again == *motion) {
@@ -170,13 +175,13 @@ fn panel(panel: &Panel) -> String {
     format!("panel = {{ {} }}", fields.join(", "))
 }
 
-/// The keys for the normals or the UVs of a mesh, each after a comma.
+/// Formats the keys for a mesh's normals or UVs, each preceded by a comma.
 fn attribute(name: &str, (values, corners): (&[impl Debug], Option<&[[u32; 3]]>)) -> String {
     let corners = corners.map(|corners| format!(", {name}_indices = {corners:?}")).unwrap_or_default();
     format!(", {name}s = {values:?}{corners}")
 }
 
-fn described(shape: &Shape) -> Option<String> {
+fn format_shape(shape: &Shape) -> Option<String> {
     if let Some(own) = shape.as_panel() {
         return Some(panel(own));
     }

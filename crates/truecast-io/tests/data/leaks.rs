@@ -15,7 +15,8 @@ pub(super) fn hammer() -> Mesh {
     mesh.clone()
 }
 
-/// The winding number as a sum of solid angles (Van Oosterom and Strackee, 1983), so that no ray decides it.
+/// Tests a point by its winding number, as a sum of solid angles (Van Oosterom and Strackee, 1983). This is
+/// independent of the ray casts under test.
 pub(super) fn is_inside(mesh: &Mesh, point: Vec3) -> bool {
     let half_angle = |triangle| {
         let [a, b, c] = mesh.corners(triangle).map(|corner| (corner - point).try_normalize().unwrap());
@@ -37,14 +38,14 @@ pub(super) fn corner_or_edge_point(mesh: &Mesh, random: &mut fastrand::Rng) -> V
     corners[corner] + (corners[(corner + 1) % 3] - corners[corner]) * share
 }
 
-/// Whether the ray gets out once more than in, by turns.
+/// Whether the ray's crossings alternate between exit and entry, starting and ending with an exit.
 fn alternates(scene: &Scene, ray: &Ray, list: &mut HitList) -> bool {
     scene.cast_all(ray, &Filter::new(), list);
     let kinds = || list.iter().map(|crossing| crossing.kind).filter(|&kind| kind != CrossingKind::Touch);
     [CrossingKind::Exit, CrossingKind::Enter].into_iter().cycle().take(kinds().count() | 1).eq(kinds())
 }
 
-/// Whether a chain with joints at and around `to`, which ends outside the mesh, is stopped.
+/// Whether a polyline from `from` to outside the mesh, with vertices at and very near `to`, hits something.
 fn chain_is_stopped(scene: &Scene, from: Vec3, to: Vec3, reach: f64) -> bool {
     let step = (to - from).try_normalize().unwrap() * reach;
     let around = [-1e-6, -1e-12, -1e-16, 0.0, 1e-16, 1e-12, 1e-6, 1.0].map(|share| to + step * share);
@@ -68,8 +69,8 @@ fn assert_watertight(mesh: Mesh, transform: Transform) {
             .zip(&hits)
             .for_each(|(ray, &hit)| assert_eq!(scene.cast(ray, &filter), hit, "{ray:?}"));
         leaks += hits.iter().filter(|hit| hit.is_none()).count();
-        let verdicts = rays.par_iter().map_init(HitList::new, |list, ray| alternates(&scene, ray, list));
-        wrong_counts += verdicts.filter(|&is_right| !is_right).count();
+        let results = rays.par_iter().map_init(HitList::new, |list, ray| alternates(&scene, ray, list));
+        wrong_counts += results.filter(|&is_right| !is_right).count();
         let chains = targets[..RAYS_A_ROUND / 10].par_iter();
         broken_chains += chains.filter(|&&to| !chain_is_stopped(&scene, from, to, reach)).count();
     }

@@ -14,7 +14,7 @@ use serde_json::Value;
 use truecast::{Geometry, Scene, Summary, Transform};
 use truecast_io::{AnimatedModel, LoadOptions, load, load_with};
 
-/// How closely the readers behind the reference values agreed.
+/// The relative agreement among the readers that produced the reference values.
 const RELATIVE_TOLERANCE: f64 = 1e-5;
 
 fn folder() -> PathBuf {

@@ -130,7 +130,8 @@ fn every_drawing_has_the_crossings_of_the_reference() {
         let wiring = wiring(drawing);
         let (mut found, tolerance) =
             (wiring.plan().meetings().crossings, expected["tolerance"].as_f64().unwrap());
-        // The reference knows no outlines and no layers of inserts, and leaves out crossings at the ends of pieces.
+        // The reference ignores outlines and the layers of inserts, and omits crossings at the ends of
+        // segments and arcs.
         let is_plain = |item: usize, layer: &Value, point: Vec2| {
             let stroke = wiring.stroke(item);
             let ends = stroke.path.pieces().iter().flat_map(|piece| [piece.at(0.0), piece.at(1.0)]);

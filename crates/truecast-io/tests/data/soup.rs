@@ -1,10 +1,10 @@
-//! A level as a plain list of triangles, measured with none of the library's geometry.
+//! A brute-force reference for distances to a level's triangles, which uses none of the library's queries.
 
 use truecast::{Scene, Vec3};
 
 pub(crate) type Triangle = [Vec3; 3];
 
-/// The triangles near a place are kept, and are picked again from all of them once that place is left.
+/// A list of triangles. Those in a region around the last query are cached until a query leaves that region.
 pub(crate) struct Soup<'a> {
     all: &'a [Triangle],
     near: Vec<(Triangle, [Vec3; 2])>,
@@ -63,7 +63,8 @@ fn segment_to_segment(a: Vec3, b: Vec3, c: Vec3, d: Vec3) -> f64 {
         let share = if p == q { 0.0 } else { ((point - p).dot(q - p) / (q - p).dot(q - p)).clamp(0.0, 1.0) };
         (point - p - (q - p) * share).length()
     };
-    // The point of the first that is nearest to the second's line. It is NaN, and dropped, if they are parallel.
+    // The point of the first segment that is nearest to the second's line. If they are parallel it is NaN,
+    // which `f64::min` ignores.
     let common = (b - a).cross(d - c);
     let share = ((c - a).cross(d - c).dot(common) / common.dot(common)).clamp(0.0, 1.0);
     let from_first = [a, b, a + (b - a) * share].map(|point| to_segment(point, c, d));

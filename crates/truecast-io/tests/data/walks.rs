@@ -12,14 +12,15 @@ use super::soup::{Soup, Triangle, triangles};
 
 const TICKS_A_WALK: usize = 500;
 
-/// Walks that are always made, as they reach rare places: banks in the dungeon, and wedges under overhangs.
-const HARD: [usize; 6] = [947, 981, 1619, 3260, 4598, 10110];
+/// Seeds that are always run, because they reach rare places: banks in the dungeon, and wedges under
+/// overhangs.
+const HARD_SEEDS: [usize; 6] = [947, 981, 1619, 3260, 4598, 10110];
 
 /// The deepest that a walker may be in anything, as a share of its radius.
-const DEEPEST: f64 = 2e-6;
+const MAX_PENETRATION: f64 = 2e-6;
 
 /// The radius, height and step height. The first is the command line's default.
-const BUILDS: [[f64; 3]; 4] = [[0.3, 1.8, 0.3], [0.3, 1.8, 0.3], [0.2, 0.9, 0.45], [0.6, 2.0, 0.4]];
+const WALKER_SIZES: [[f64; 3]; 4] = [[0.3, 1.8, 0.3], [0.3, 1.8, 0.3], [0.2, 0.9, 0.45], [0.6, 2.0, 0.4]];
 
 struct Walk<'a> {
     scene: &'a Scene,
@@ -30,14 +31,14 @@ struct Walk<'a> {
 }
 
 #[derive(Debug, Default)]
-struct Tally {
+struct Counts {
     grounded: usize,
     idle: usize,
     blocked: usize,
     walked_back: usize,
 }
 
-fn level(vector: Vec3) -> Vec3 {
+fn horizontal(vector: Vec3) -> Vec3 {
     Vec3::new(vector.x, 0.0, vector.z)
 }
 
@@ -57,7 +58,8 @@ impl Walk<'_> {
         [radius, height - radius, height / 2.0].map(|up| feet + Vec3::Y * up)
     }
 
-    /// The gap round the capsule as a share of its radius, up to a hundredth.
+    /// The clearance around the capsule as a fraction of its radius, capped at 0.01. It is negative for
+    /// penetration.
     fn gap(&mut self, feet: Vec3) -> f64 {
         let ([low, high, _], radius) = (self.axis(feet), self.walker.radius());
         self.soup.distance(low, high, 1.01 * radius) / radius - 1.0
@@ -73,18 +75,24 @@ impl Walk<'_> {
         }
     }
 
-    /// What is wrong with one tick.
-    fn judge(&mut self, before: &WalkerState, input: WalkInput, after: &WalkerState) -> Option<&'static str> {
+    /// Returns the name of the first invariant that a tick violates.
+    fn find_fault(
+        &mut self,
+        before: &WalkerState,
+        input: WalkInput,
+        after: &WalkerState,
+    ) -> Option<&'static str> {
         let (moved, gap) = (after.position - before.position, self.gap(after.position));
         let walks = before.ground.is_some() && input.jump == 0.0;
         let ([from, to], stays) =
             ([before, after].map(|state| self.axis(state.position)), walks && after.ground.is_some());
-        // A long tick can go round a corner, which its chord cuts. The same tick in pieces must not.
+        // A long tick may go round a corner that the straight line between its ends cuts. That is valid only
+        // if the same tick in small steps cuts nothing.
         let cuts = (0..3).any(|point| self.soup.distance(from[point], to[point], 1e-9) == 0.0);
         let faults = [
-            (gap < -DEEPEST || after.crushed, "inside"),
+            (gap < -MAX_PENETRATION || after.crushed, "inside"),
             (cuts && !self.goes_round(before, input, after), "through"),
-            (after.ground.is_some() && gap > 4.0 * DEEPEST, "floating"),
+            (after.ground.is_some() && gap > 4.0 * MAX_PENETRATION, "floating"),
             (walks && input.velocity == Vec3::ZERO && (moved != Vec3::ZERO || !stays), "not still"),
             (before.ground.is_none() && after.ground.is_none() && moved == Vec3::ZERO, "hanging"),
         ];
@@ -106,7 +114,7 @@ impl Walk<'_> {
         self.soup.distance(found, expected, 1e-9) > 0.0
     }
 
-    /// Whether it stays where it is when asked to go a way that brute force finds free.
+    /// Whether the walker fails to move in a direction that brute force shows to be free.
     fn is_stuck(&mut self, state: &WalkerState, way: Vec3) -> bool {
         let by = way * (self.walker.radius() / 16.0);
         let is_free = (1..=4).all(|part| self.gap(state.position + by * (f64::from(part) / 4.0)) >= -1e-12);
@@ -120,7 +128,7 @@ impl Walk<'_> {
         floors: &[Triangle],
         lowest: f64,
         random: &mut Rng,
-        tally: &mut Tally,
+        counts_of_walk: &mut Counts,
     ) -> Result<(), String> {
         let (mut state, mut input) = (self.start(floors, random), WalkInput::default());
         let mut setbacks: Vec<Vec3> = Vec::new();
@@ -136,15 +144,17 @@ impl Walk<'_> {
             let input =
                 input.with_jump(if random.f64() < 0.3 * self.dt { 2.0 + 4.0 * random.f64() } else { 0.0 });
             let next = self.step(&state, input, self.dt);
-            let mut fault = self.judge(&state, input, &next);
+            let mut fault = self.find_fault(&state, input, &next);
 
             let (moved, is_walking) =
                 (next.position - state.position, state.ground.is_some() && next.ground.is_some());
-            let is_blocked = is_walking && level(moved).length() < input.velocity.length() * self.dt / 2.0;
+            let is_blocked =
+                is_walking && horizontal(moved).length() < input.velocity.length() * self.dt / 2.0;
             if is_blocked && self.is_stuck(&next, heading(random.f64())) {
                 fault = Some("stuck");
             }
-            // A slide off steep ground may set it back. To be set back again and again in one place is jitter.
+            // Sliding off steep ground may push the walker backward. If that repeats in one place, it is
+            // jitter.
             let is_set_back =
                 moved.dot(input.velocity) < -1e-4 * self.walker.radius() * input.velocity.length();
             if input.jump > 0.0 {
@@ -154,20 +164,23 @@ impl Walk<'_> {
                 fault = fault.or((setbacks.iter().filter(is_here).count() >= 2).then_some("jitter"));
                 setbacks.push(state.position);
             }
-            // A short way back is open, unless it came down the side of a rock, whose top may be more than a step up.
+            // A short move must be reversible, unless it came down a steep side whose top may be more than a
+            // step up.
             let is_steep = |state: &WalkerState| state.ground.is_some_and(|ground| ground.normal.y < 0.7);
             let is_walking_on = is_walking && (is_steep(&next) || !is_steep(&state));
-            let length = level(moved).length() / self.walker.radius();
+            let length = horizontal(moved).length() / self.walker.radius();
             if is_walking_on
                 && input.jump == 0.0
                 && (1e-3..0.25).contains(&length)
                 && (moved.y.abs() > 1e-6 || tick % 8 == 0)
             {
-                let back = self.step(&next, WalkInput::new(level(-moved) / self.dt), self.dt);
-                if (back.position - next.position).dot(level(-moved)) < level(moved).dot(moved) / 4.0 {
+                let back = self.step(&next, WalkInput::new(horizontal(-moved) / self.dt), self.dt);
+                if (back.position - next.position).dot(horizontal(-moved))
+                    < horizontal(moved).dot(moved) / 4.0
+                {
                     fault = Some("no way back");
                 }
-                tally.walked_back += 1;
+                counts_of_walk.walked_back += 1;
             }
             if let Some(fault) = fault {
                 return Err(format!(
@@ -175,9 +188,9 @@ impl Walk<'_> {
                     self.walker, self.dt
                 ));
             }
-            tally.grounded += usize::from(is_walking);
-            tally.idle += usize::from(is_walking && input.velocity == Vec3::ZERO);
-            tally.blocked += usize::from(is_blocked);
+            counts_of_walk.grounded += usize::from(is_walking);
+            counts_of_walk.idle += usize::from(is_walking && input.velocity == Vec3::ZERO);
+            counts_of_walk.blocked += usize::from(is_blocked);
             state = if next.position.y < lowest { self.start(floors, random) } else { next };
         }
         Ok(())
@@ -193,25 +206,25 @@ fn wander(name: &str) {
     let setting =
         |name, default: usize| std::env::var(name).map_or(default, |text| text.parse().expect(name));
     let (ticks, first) = (setting("TRUECAST_TICKS", 150_000), setting("TRUECAST_SEED", 0));
-    let seeds: Vec<_> = (first..first + ticks / TICKS_A_WALK).chain(HARD).collect();
+    let seeds: Vec<_> = (first..first + ticks / TICKS_A_WALK).chain(HARD_SEEDS).collect();
     let walk = |seed: usize| {
-        let (random, mut tally) = (&mut Rng::with_seed(seed as u64), Tally::default());
-        let [radius, height, step] = BUILDS[seed % BUILDS.len()];
+        let (random, mut counts_of_walk) = (&mut Rng::with_seed(seed as u64), Counts::default());
+        let [radius, height, step] = WALKER_SIZES[seed % WALKER_SIZES.len()];
         let walker =
             Walker::new(radius, height).unwrap().with_step_height(step).unwrap().with_snap(step).unwrap();
         let dt = 1.0 / [10.0, 20.0, 30.0, 60.0, 60.0, 144.0, 240.0][seed % 7];
         let mut walk = Walk { scene, soup: Soup::new(&all), walker, dt, contacts: Vec::new() };
         (
-            walk.run(&floors, lowest, random, &mut tally)
+            walk.run(&floors, lowest, random, &mut counts_of_walk)
                 .map_err(|fault| format!("seed {seed}: {fault}"))
                 .err(),
-            tally,
+            counts_of_walk,
         )
     };
-    let (faults, tallies): (Vec<_>, Vec<_>) = seeds.into_par_iter().map(walk).unzip();
+    let (faults, counts_of_walks): (Vec<_>, Vec<_>) = seeds.into_par_iter().map(walk).unzip();
     let faults: Vec<_> = faults.into_iter().flatten().collect();
     assert!(faults.is_empty(), "{} walks failed:\n{}", faults.len(), faults.join("\n"));
-    let sum = |count: fn(&Tally) -> usize| tallies.iter().map(count).sum::<usize>();
+    let sum = |count: fn(&Counts) -> usize| counts_of_walks.iter().map(count).sum::<usize>();
     let counts = [sum(|it| it.grounded), sum(|it| it.idle), sum(|it| it.blocked), sum(|it| it.walked_back)];
     println!("{name}: {ticks} ticks; on the ground, idle, blocked and walked back: {counts:?}");
     assert!(counts.iter().all(|&count| count > ticks / 100), "the walks test too little: {counts:?}");

@@ -1,6 +1,7 @@
 //! Tests of the public interface.
 
 mod drawings;
+mod gizmo_output;
 #[cfg(feature = "images")]
 mod images;
 mod models;
@@ -8,7 +9,6 @@ mod mutants;
 mod npy_tables;
 mod output;
 mod point_clouds;
-mod showing;
 mod table_columns;
 mod text_tables;
 

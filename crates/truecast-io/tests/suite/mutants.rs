@@ -26,7 +26,8 @@ pub(crate) fn read_mutants(
     );
 }
 
-/// The bytes with a few changed, added or taken away. Sizes and offsets lie near either end.
+/// Returns the bytes with a few changed, inserted or removed. Changes favour both ends, where formats keep
+/// their sizes and offsets.
 pub(crate) fn damaged(original: &[u8], random: &mut Rng) -> Vec<u8> {
     let mut bytes = original.to_vec();
     for _ in 0..random.u8(1..4) {

@@ -1,4 +1,5 @@
-//! Typed arrays over buffer views: interleaved, quantized or sparse.
+//! Reads glTF accessors, which are typed arrays over buffer views. They may be interleaved, quantized or
+//! sparse.
 
 use super::buffers::{Buffers, Bytes};
 use super::json::{self, with_entry};
@@ -46,7 +47,7 @@ impl Component {
         }
     }
 
-    /// The stored value that stands for 1 when normalized.
+    /// The stored value that represents 1 in a normalized accessor.
     fn unit(self) -> Option<f64> {
         match self {
             Self::I8 => Some(i8::MAX.into()),
@@ -58,8 +59,8 @@ impl Component {
     }
 }
 
-/// An array of `N` numbers an element, all of which lie within `bytes`. Elements are decoded on demand, since
-/// many primitives may each use a little of one large array.
+/// An array with `N` numbers in each element, checked to lie within `bytes`. Elements are decoded on demand,
+/// because many primitives may each use a small part of one large array.
 pub(super) struct Accessor<const N: usize> {
     bytes: Bytes,
     stride: usize,
@@ -78,8 +79,9 @@ impl<const N: usize> Accessor<N> {
                     Self::over(&bytes, json.byte_offset, document.buffer_views[view].byte_stride, json)?
                 }
                 None => {
-                    // Charged as what it will be decoded into, since no bytes in the file vouch for the count.
-                    buffers.expansion.spend(json.count, N * size_of::<f64>())?;
+                    // An accessor without a view is all zeros. The file's size does not bound its count, so
+                    // it is charged at its decoded size.
+                    buffers.decode_budget.charge(json.count, N * size_of::<f64>())?;
                     let size = json.count * N * Component::from_code(json.component_type)?.size();
                     Self::over(&vec![0; size].into(), 0, 0, json)?
                 }
@@ -91,7 +93,7 @@ impl<const N: usize> Accessor<N> {
         })
     }
 
-    /// The array that `json` describes, in `view`. A stride of 0 means tightly packed.
+    /// Opens the array that `json` describes within `view`. A stride of 0 means tightly packed.
     fn over(view: &Bytes, offset: usize, stride: usize, json: &json::Accessor) -> Result<Self> {
         let expected = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(N - 1).copied().unwrap_or("MAT4");
         if json.kind != expected {
@@ -125,12 +127,13 @@ impl<const N: usize> Accessor<N> {
         Ok(Self { unit, ..self })
     }
 
+    /// Returns a copy with the replacements of a sparse accessor applied.
     fn patched(self, buffers: &mut Buffers, sparse: &json::Sparse) -> Result<Self> {
         let (indices, values, size) = (&sparse.indices, &sparse.values, N * self.component.size());
         let view = buffers.view(indices.buffer_view)?;
         let indices = Accessor::new(&view, indices.byte_offset, 0, sparse.count, indices.component_type)?;
         let values = buffers.view(values.buffer_view)?.part(values.byte_offset, sparse.count * size)?;
-        buffers.expansion.spend(self.count + sparse.count, size)?;
+        buffers.decode_budget.charge(self.count + sparse.count, size)?;
         let mut bytes: Vec<u8> =
             self.bytes.chunks(self.stride).flat_map(|element| &element[..size]).copied().collect();
         for (index, value) in indices.indices(self.count)?.into_iter().zip(values.chunks(size)) {
@@ -153,7 +156,7 @@ impl<const N: usize> Accessor<N> {
 }
 
 impl Accessor<1> {
-    /// The elements as indices into an array of `limit` elements.
+    /// Returns the elements as indices, and checks that each is below `limit`.
     pub(super) fn indices(&self, limit: usize) -> Result<Vec<u32>> {
         if self.component == Component::F32 {
             return Err(Error::new("indices must be integers, and these are floats"));

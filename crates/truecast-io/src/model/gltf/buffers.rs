@@ -1,4 +1,5 @@
-//! Buffers and buffer views, read when first needed: one that holds only textures may be missing.
+//! Loads glTF buffers and buffer views on first use, so that a buffer that holds only textures may be
+//! missing.
 
 use std::collections::HashMap;
 use std::ops::{Deref, Range};
@@ -9,11 +10,11 @@ use base64::Engine;
 use percent_encoding::percent_decode_str;
 
 use super::json::{Buffer, Document, with_entry};
-use crate::limits::Expansion;
+use crate::limits::DecodeBudget;
 use crate::source::Source;
 use crate::{Error, Result};
 
-/// A share of some bytes.
+/// A range of a reference-counted byte buffer.
 #[derive(Clone)]
 pub(super) struct Bytes {
     whole: Rc<Vec<u8>>,
@@ -49,7 +50,7 @@ impl Deref for Bytes {
 
 pub(super) struct Buffers<'a> {
     pub(super) document: &'a Document,
-    pub(super) expansion: Expansion,
+    pub(super) decode_budget: DecodeBudget,
     source: &'a Source<'a>,
     binary_chunk: Option<Bytes>,
     buffers: HashMap<usize, Bytes>,
@@ -60,7 +61,7 @@ pub(super) struct Buffers<'a> {
 impl<'a> Buffers<'a> {
     pub(super) fn new(document: &'a Document, binary_chunk: Option<Bytes>, source: &'a Source) -> Self {
         let (buffers, views, files) = Default::default();
-        Self { document, expansion: Expansion::new(), source, binary_chunk, buffers, views, files }
+        Self { document, decode_budget: DecodeBudget::new(), source, binary_chunk, buffers, views, files }
     }
 
     /// The bytes of a view, decompressed.
@@ -75,7 +76,7 @@ impl<'a> Buffers<'a> {
                 Some(meshopt) => {
                     let packed =
                         self.buffer(meshopt.buffer)?.part(meshopt.byte_offset, meshopt.byte_length)?;
-                    self.expansion.spend(meshopt.count, meshopt.byte_stride)?;
+                    self.decode_budget.charge(meshopt.count, meshopt.byte_stride)?;
                     super::meshopt::decode(meshopt, &packed).map(Bytes::from)
                 }
                 #[cfg(not(feature = "meshopt"))]
@@ -127,7 +128,7 @@ impl<'a> Buffers<'a> {
         }
         let bytes = self.source.bytes_at(&path);
         let bytes = bytes.map_err(|error| Error::from(error).about(format_args!("cannot read `{name}`")))?;
-        self.expansion.earn(bytes.len());
+        self.decode_budget.add_file_bytes(bytes.len());
         Ok(self.files.entry(path).or_insert(bytes.into()).clone())
     }
 }

@@ -1,4 +1,4 @@
-//! Animations: keyframes of node properties, and their values at a time.
+//! Reads glTF animations, and samples their keyframes with step, linear or cubic Hermite interpolation.
 
 use truecast::Quat;
 
@@ -20,7 +20,7 @@ pub(super) enum Property {
 enum Interpolation {
     Step,
     Linear,
-    /// Each key holds a tangent in, a value and a tangent out.
+    /// A cubic spline, in which each key has an in-tangent, a value and an out-tangent.
     Cubic,
 }
 
@@ -29,10 +29,10 @@ pub(super) struct Track {
     pub(super) node: usize,
     pub(super) property: Property,
     interpolation: Interpolation,
-    /// At least one, in order.
+    /// The times of the keys, in ascending order. There is at least one.
     times: Vec<f64>,
     values: Vec<f64>,
-    /// The numbers in one value.
+    /// How many numbers one value has.
     width: usize,
 }
 
@@ -44,7 +44,7 @@ impl Clip {
     pub(super) fn read(buffers: &mut Buffers, json: &json::Animation) -> Result<Self> {
         let (document, mut tracks) = (buffers.document, Vec::new());
         for channel in &json.channels {
-            let Some((node, property)) = subject(&channel.target) else { continue };
+            let Some((node, property)) = animated_property(&channel.target) else { continue };
             let &json::Node { mesh, matrix, .. } = with_entry(&document.nodes, "node", node, Ok)?;
             if matrix.is_some() && !matches!(property, Property::Weights | Property::Visible) {
                 return Err(Error::new(format!(
@@ -74,8 +74,9 @@ impl Clip {
     }
 }
 
-/// `None` for what moves no geometry, such as a material.
-fn subject(target: &json::Target) -> Option<(usize, Property)> {
+/// Returns the node and the property that a channel animates, or `None` if it does not affect geometry, as
+/// for a material.
+fn animated_property(target: &json::Target) -> Option<(usize, Property)> {
     let (node, path) = match &target.extensions.pointer {
         Some(extension) => {
             let (node, path) = extension.pointer.strip_prefix("/nodes/")?.split_once('/')?;
@@ -96,7 +97,7 @@ fn subject(target: &json::Target) -> Option<(usize, Property)> {
 
 fn numbers<const N: usize>(buffers: &mut Buffers, index: usize) -> Result<Vec<f64>> {
     let array = Accessor::<N>::open(buffers, index)?;
-    buffers.expansion.spend(array.len(), N * size_of::<f64>())?;
+    buffers.decode_budget.charge(array.len(), N * size_of::<f64>())?;
     let numbers: Vec<f64> = (0..array.len()).flat_map(|element| array.get(element)).collect();
     match numbers.iter().position(|number| !number.is_finite()) {
         Some(at) => Err(Error::new(format!("element {} of accessor {index} is {}", at / N, numbers[at]))),
@@ -138,11 +139,13 @@ impl Track {
         Ok(Self { node, property, interpolation, times, values, width })
     }
 
-    /// Before the first key and after the last, that key holds. A rotation may need normalising.
+    /// Samples the track. Outside its time range, the first or last key is held. A rotation may need to be
+    /// normalised.
     pub(super) fn at(&self, seconds: f64) -> Result<Vec<f64>> {
         let slot = |number: usize| &self.values[number * self.width..][..self.width];
         let value = |key| slot(if self.interpolation == Interpolation::Cubic { 3 * key + 1 } else { key });
-        // Keys are f32. One that is written as 0.1 has come when the time is 0.1, though it is stored as more.
+        // Compare in `f32`, as key times are stored. A key at 0.1 is stored as slightly more, but must be
+        // reached at the time 0.1.
         let next = self.times.partition_point(|&time| time as f32 <= seconds as f32);
         let key = next.saturating_sub(1);
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {

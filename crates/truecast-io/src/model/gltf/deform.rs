@@ -1,11 +1,11 @@
-//! Skins and morph targets: what moves each vertex of a mesh, and where to.
+//! Deforms meshes by morph targets and by linear blend skinning.
 
 use truecast::{Transform, Vec3};
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::json::{self, Attributes, with_entry};
-use crate::model::mesh_data::{MeshData, check_position, turned_normal};
+use crate::model::mesh_data::{MeshData, check_position, transform_normal};
 use crate::{Error, Result};
 
 pub(super) struct Skin {
@@ -33,7 +33,7 @@ impl Skin {
         self.joints.len()
     }
 
-    /// For each joint, the map from the stored mesh to the world.
+    /// Returns the skinning matrices, which map the stored mesh to world space for each joint.
     pub(super) fn matrices(&self, worlds: &[Transform]) -> Vec<Transform> {
         self.joints.iter().map(|&(node, bind)| worlds[node] * bind).collect()
     }
@@ -42,7 +42,7 @@ impl Skin {
 /// A pair of `JOINTS_n` and `WEIGHTS_n`.
 pub(super) type InfluenceSet = [Accessor<4>; 2];
 
-/// Opens each set that a primitive has.
+/// Opens all the pairs of joint and weight attributes of a primitive.
 pub(super) fn influence_sets(
     mut open: impl FnMut(&str) -> Result<Option<Accessor<4>>>,
 ) -> Result<Vec<InfluenceSet>> {
@@ -57,7 +57,7 @@ pub(super) fn influence_sets(
     }
 }
 
-/// A joint's share of a vertex.
+/// The weight of one joint on one vertex.
 struct Influence {
     vertex: u32,
     joint: u32,
@@ -66,28 +66,29 @@ struct Influence {
 
 /// The vertices that a morph target moves, and by how much.
 #[derive(Default)]
-struct Target {
+struct MorphTarget {
     positions: Vec<(u32, Vec3)>,
     normals: Vec<(u32, Vec3)>,
 }
 
-/// All that can move the vertices of one mesh.
+/// The skin weights and morph targets of one mesh.
 #[derive(Default)]
 pub(super) struct Deformer {
-    /// By vertex, then by joint. Copies of a vertex along a seam may list their joints in any order, and only
-    /// sums in one order put them at the very same point.
+    /// Sorted by vertex and then by joint. Duplicates of a vertex along a seam may list their joints in any
+    /// order, and they get exactly the same position only if their sums are evaluated in the same order.
     influences: Vec<Influence>,
-    targets: Vec<Target>,
+    targets: Vec<MorphTarget>,
 }
 
-/// The stored vertices that a primitive uses, and the number that the first of them has in the mesh.
+/// The accessor indices of the vertices that a primitive uses, and the index that the first of them has in
+/// the combined mesh.
 #[derive(Clone, Copy)]
-pub(super) struct Used<'a> {
+pub(super) struct UsedVertices<'a> {
     pub(super) vertices: &'a [u32],
     pub(super) first: usize,
 }
 
-impl Used<'_> {
+impl UsedVertices<'_> {
     fn numbered(&self) -> impl Iterator<Item = (u32, usize)> {
         (self.first..).zip(self.vertices).map(|(new, &stored)| (new as u32, stored as usize))
     }
@@ -105,11 +106,11 @@ impl Deformer {
         &mut self,
         buffers: &mut Buffers,
         sets: &[InfluenceSet],
-        used: Used,
+        used: UsedVertices,
     ) -> Result<()> {
         let Some([first_joints, _]) = sets.first() else { return Ok(()) };
         sets.as_flattened().iter().try_for_each(|array| used.check("joints or weights", array.len()))?;
-        buffers.expansion.spend(used.vertices.len(), 4 * sets.len() * size_of::<Influence>())?;
+        buffers.decode_budget.charge(used.vertices.len(), 4 * sets.len() * size_of::<Influence>())?;
         let mut own = Vec::new();
         for (vertex, stored) in used.numbered() {
             own.clear();
@@ -117,7 +118,8 @@ impl Deformer {
                 own.extend(joints.get(stored).into_iter().zip(weights.get(stored)).filter(|it| it.1 != 0.0));
             }
             if own.is_empty() {
-                // Viewers leave such a vertex with its first joint, rather than drop it on the origin.
+                // Viewers bind a vertex without weights to its first joint, rather than move it to the
+                // origin.
                 own.push((first_joints.get(stored)[0], 1.0));
             }
             own.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -136,9 +138,9 @@ impl Deformer {
         &mut self,
         buffers: &mut Buffers,
         json: &[Attributes],
-        used: Used,
+        used: UsedVertices,
     ) -> Result<()> {
-        self.targets.resize_with(json.len().max(self.targets.len()), Target::default);
+        self.targets.resize_with(json.len().max(self.targets.len()), MorphTarget::default);
         for (target, attributes) in self.targets.iter_mut().zip(json) {
             for (name, moves) in [("POSITION", &mut target.positions), ("NORMAL", &mut target.normals)] {
                 let Some(&index) = attributes.get(name) else { continue };
@@ -147,14 +149,14 @@ impl Deformer {
                 let before = moves.len();
                 let all = used.numbered().map(|(vertex, stored)| (vertex, Vec3::from(array.get(stored))));
                 moves.extend(all.filter(|it| it.1 != Vec3::ZERO));
-                buffers.expansion.spend(used.vertices.len(), 1)?;
-                buffers.expansion.spend(moves.len() - before, size_of::<(u32, Vec3)>())?;
+                buffers.decode_budget.charge(used.vertices.len(), 1)?;
+                buffers.decode_budget.charge(moves.len() - before, size_of::<(u32, Vec3)>())?;
             }
         }
         Ok(())
     }
 
-    /// The highest joint that any vertex follows.
+    /// The highest joint index that any vertex uses.
     pub(super) fn last_joint(&self) -> Option<usize> {
         self.influences.iter().map(|influence| influence.joint as usize).max()
     }
@@ -178,20 +180,24 @@ impl Deformer {
         }
     }
 
-    /// Blends `joints` for each vertex that has any, and moves the others by `rigid`. Returns the transform that
-    /// the result needs: a mirror if the joints do mirror, so that outsides stay outside with the same winding.
+    /// Skins the vertices that have weights with `joints`, and moves the others by `rigid`.
+    ///
+    /// Returns the transform that the object must have. If the joints mostly mirror the mesh, that is a
+    /// mirror, and the vertices are mirrored to match. The triangles then face outward without a change of
+    /// winding.
     pub(super) fn skin(&self, mesh: &mut MeshData, joints: &[Transform], rigid: &Transform) -> Transform {
         let signs: Vec<_> =
             joints.iter().map(|joint| if joint.determinant() < 0.0 { -1.0 } else { 1.0 }).collect();
-        let vote: f64 = self.influences.iter().map(|it| signs[it.joint as usize] * it.weight).sum();
-        let mirror = if vote < 0.0 { Transform::from_scale([-1.0, 1.0, 1.0]) } else { Transform::IDENTITY };
+        let handedness: f64 = self.influences.iter().map(|it| signs[it.joint as usize] * it.weight).sum();
+        let mirror =
+            if handedness < 0.0 { Transform::from_scale([-1.0, 1.0, 1.0]) } else { Transform::IDENTITY };
         let mut groups = self.influences.chunk_by(|a, b| a.vertex == b.vertex).peekable();
         for (vertex, position) in mesh.positions.iter_mut().enumerate() {
             let own = groups.next_if(|group| group[0].vertex as usize == vertex);
             let map = mirror * own.map_or(*rigid, |own| blend(own, joints));
             *position = map.point(*position).to_array();
             if let Some(normals) = &mut mesh.normals {
-                normals.values[vertex] = turned_normal(normals.values[vertex], &map);
+                normals.values[vertex] = transform_normal(normals.values[vertex], &map);
             }
         }
         mirror

@@ -1,4 +1,4 @@
-//! `KHR_draco_mesh_compression`, decoded by `draco-core`.
+//! Decodes primitives that use `KHR_draco_mesh_compression`, with the `draco-core` crate.
 
 use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
 
@@ -6,7 +6,7 @@ use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::deform::influence_sets;
 use super::json::{Draco, Primitive, with_entry};
-use super::primitive::Arrays;
+use super::vertex_arrays::Arrays;
 use crate::{Error, Result, memory};
 
 const FLOAT: u32 = 5126;
@@ -22,10 +22,11 @@ pub(super) fn decode(
     let packed = buffers.view(draco.buffer_view)?;
     let document = buffers.document;
     with_entry(&document.buffer_views, "buffer view", draco.buffer_view, |_| {
-        let room = buffers.expansion.left();
+        let room = buffers.decode_budget.left();
         let limits =
             DecodeLimits::default().with_max_faces(room / BYTES_PER_FACE).with_max_decoded_bytes(room);
-        // The decoder cannot report a lack of memory, so the counts in the document stand for what it will need.
+        // The decoder cannot report a lack of memory, so its needs are estimated beforehand from the
+        // accessors' counts.
         let counts = primitive
             .attributes
             .values()
@@ -37,7 +38,7 @@ pub(super) fn decode(
         let decoded =
             MeshDecoder::new().decode(&mut DecoderBuffer::new(&packed).with_limits(limits), &mut mesh);
         decoded.map_err(|error| Error::new(format!("its Draco data cannot be decoded: {error}")))?;
-        buffers.expansion.spend(mesh.num_faces(), size_of::<[u32; 3]>())?;
+        buffers.decode_budget.charge(mesh.num_faces(), size_of::<[u32; 3]>())?;
         let triangles: Vec<[u32; 3]> = mesh.faces().iter().map(|face| face.map(|point| point.0)).collect();
         let positions = attribute(buffers, &mesh, primitive, draco, "POSITION")?;
         let positions = positions.ok_or_else(|| Error::new("its Draco data has no positions"))?;
@@ -70,10 +71,10 @@ fn attribute<const N: usize>(
     let stored = stored.filter(|stored| usize::from(stored.num_components()) == N);
     let stored =
         stored.ok_or_else(|| Error::new(format!("its Draco data has no attribute {id} fit for {name}")))?;
-    buffers.expansion.spend(mesh.num_points(), N * size_of::<f32>())?;
+    buffers.decode_budget.charge(mesh.num_points(), N * size_of::<f32>())?;
     let bytes: Vec<u8> =
         stored.read_f32s(mesh.num_points(), N).into_iter().flat_map(f32::to_le_bytes).collect();
     let floats = Accessor::new(&bytes.into(), 0, 0, mesh.num_points(), FLOAT)?;
-    // Integers come out widened to floats, and the accessor says whether they stand for fractions.
+    // The decoder converts integers to floats unscaled, and the accessor says whether they are normalized.
     with_entry(&buffers.document.accessors, "accessor", index, |json| floats.normalized_as(json)).map(Some)
 }

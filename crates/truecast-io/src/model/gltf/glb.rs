@@ -1,9 +1,10 @@
-//! The GLB container: a header, a JSON chunk and perhaps a binary chunk.
+//! Splits a GLB container, which has a header, a JSON chunk and an optional binary chunk.
 
 use super::buffers::Bytes;
 use crate::{Error, Place, Result};
 
-/// The JSON and the binary chunk. A file that is not GLB is all JSON, whatever its extension.
+/// Returns the JSON and the binary chunk. A file without the GLB signature is treated as all JSON, whatever
+/// its extension.
 pub(super) fn split(file: Bytes) -> Result<(Bytes, Option<Bytes>)> {
     if !file.starts_with(b"glTF") {
         return Ok((file, None));

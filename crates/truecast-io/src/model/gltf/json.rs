@@ -1,10 +1,11 @@
-//! The parts of a glTF 2.0 document that shape geometry. Materials, textures and the rest are passed over.
+//! The parts of the glTF 2.0 schema that affect geometry. Materials, textures and the rest are ignored.
 
 use serde::Deserialize;
 
 use crate::{Error, Place, Result};
 
-/// Extensions that a file may require. All but the first seven change only how things look or behave.
+/// Names, or prefixes of names, of the extensions that a file may require. The first seven affect geometry
+/// and are read, as is `KHR_animation_pointer`. The others affect only appearance or behaviour.
 const KNOWN_EXTENSIONS: [&str; 21] = [
     "KHR_mesh_quantization",
     "KHR_draco_mesh_compression",
@@ -52,7 +53,7 @@ pub(super) struct DocumentExtensions {
     pub(super) relative_to_center: Option<RelativeToCenter>,
 }
 
-/// The point that the whole scene is relative to.
+/// The origin of the scene's coordinates, from `CESIUM_RTC`.
 #[derive(Deserialize)]
 pub(super) struct RelativeToCenter {
     pub(super) center: [f64; 3],
@@ -85,12 +86,12 @@ pub(super) struct Node {
 }
 
 impl Node {
-    /// Whether it is shown, at rest, if its parent is.
+    /// The node's own visibility in the rest pose. It is also hidden if an ancestor is.
     pub(super) fn is_visible(&self) -> bool {
         self.extensions.visibility.as_ref().and_then(|visibility| visibility.visible).unwrap_or(true)
     }
 
-    /// A copy of what places it, for an animation to change.
+    /// Returns a copy of the node's transform properties alone, for an animation to modify.
     pub(super) fn placement(&self) -> Self {
         let Self { matrix, translation, rotation, scale, .. } = *self;
         Self { matrix, translation, rotation, scale, ..Self::default() }
@@ -282,7 +283,8 @@ impl Document {
         // Some writers pad a GLB's JSON with zeros.
         let text = text.trim_end_matches('\0');
         let document: Self = serde_json::from_str(text).or_else(|error| {
-            // Another version's layout differs, and its number explains that better than the first misfit.
+            // Other versions of glTF have another schema, so report the version rather than the first field
+            // that does not fit.
             #[derive(Deserialize)]
             struct AnyVersion {
                 asset: Asset,
@@ -312,7 +314,7 @@ impl Asset {
     }
 }
 
-/// Runs `read` on an entry of one of the document's lists, and names the entry as the place of any fault.
+/// Calls `read` on an entry of one of the document's lists, and sets that entry as the place of any error.
 pub(super) fn with_entry<'a, T, R>(
     list: &'a [T],
     kind: &str,

@@ -1,5 +1,5 @@
-//! `EXT_meshopt_compression` and `KHR_meshopt_compression`, decoded by `optimesh`. The `meshopt` crate would
-//! need a C++ compiler.
+//! Decodes buffer views that use `EXT_meshopt_compression` or `KHR_meshopt_compression`, with the `optimesh`
+//! crate. It is pure Rust, whereas the `meshopt` crate needs a C++ compiler.
 
 use std::fmt::Debug;
 
@@ -8,7 +8,7 @@ use optimesh::{indexcodec, vertexcodec, vertexfilter};
 use super::json::Meshopt;
 use crate::{Error, Result};
 
-/// The decoders assume a lawful stride and count, so each is called only with those.
+/// Decodes a view. The decoders assume a valid stride and count, so those are checked here first.
 pub(super) fn decode(view: &Meshopt, packed: &[u8]) -> Result<Vec<u8>> {
     let (count, stride) = (view.count, view.byte_stride);
     let decode_indices = match (view.mode.as_str(), stride) {

@@ -1,4 +1,5 @@
-//! glTF 2.0 and GLB: the default scene in any pose, with a piece for each node or instance that has triangles.
+//! Reads the default scene of a glTF 2.0 or GLB file, in any pose. Each node or instance that has triangles
+//! becomes a piece of the model.
 //!
 //! The document is read with `serde_json`, as `gltf` 1.4 has no support for Draco, meshopt or instancing,
 //! and its mesh reader gives positions as f32 only, where quantized files hold integers.
@@ -16,12 +17,13 @@ mod meshopt;
 mod nodes;
 mod primitive;
 mod rig;
+mod vertex_arrays;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::Model;
+use super::contents::Model;
 use super::mesh_data::{MeshData, Renumbering};
-use crate::limits::{self, OBJECT_BYTES, Placed};
+use crate::limits::{self, OBJECT_BYTES, SceneBudget};
 use crate::source::Source;
 use crate::{Error, Place, Result};
 use buffers::Buffers;
@@ -29,6 +31,7 @@ use clip::{Clip, Property};
 use deform::{Deformer, Skin};
 use json::{Document, Node, with_entry};
 use nodes::{Hierarchy, Instances};
+use primitive::DeformationUse;
 use rig::Part;
 pub(crate) use rig::Rig;
 
@@ -42,7 +45,8 @@ pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
     model.bake_flattened().map(|()| model)
 }
 
-/// `choose` is given the names of the animations, and says which to read. A fault in another does no harm.
+/// Reads a model and some of its animations. `choose` is given the animations' names, and returns the indices
+/// of those to read. Errors in the others are not noticed.
 pub(crate) fn read_rig(
     bytes: Vec<u8>,
     source: &mut Source,
@@ -56,7 +60,7 @@ pub(crate) fn read_rig(
     let names: Vec<_> = document.animations.iter().map(|it| it.name.as_deref().unwrap_or("")).collect();
     let chosen = choose(source, &names);
     let mut buffers = Buffers::new(&document, binary_chunk, source);
-    buffers.expansion.earn(size);
+    buffers.decode_budget.add_file_bytes(size);
     let mut clips = BTreeMap::new();
     for number in chosen {
         let read = |json| Clip::read(&mut buffers, json);
@@ -66,11 +70,11 @@ pub(crate) fn read_rig(
         let tracks = clips.values().flat_map(|clip| &clip.tracks);
         tracks.filter(|track| track.property == property).map(|track| track.node).collect()
     };
-    let switched = animated(Property::Visible);
+    let toggled = animated(Property::Visible);
     let may_be_visible =
-        hierarchy.inherited(|node| document.nodes[node].is_visible() || switched.contains(&node));
-    let is_steady = hierarchy.inherited(|node| !switched.contains(&node));
-    let mut reader = Reader {
+        hierarchy.inherited(|node| document.nodes[node].is_visible() || toggled.contains(&node));
+    let has_constant_visibility = hierarchy.inherited(|node| !toggled.contains(&node));
+    let mut reader = GltfReader {
         buffers,
         meshes: Vec::new(),
         deformers: Vec::new(),
@@ -78,45 +82,47 @@ pub(crate) fn read_rig(
         numbers: HashMap::new(),
         morphing: animated(Property::Weights),
         renumbering: Renumbering::default(),
-        placed: Placed::default(),
+        budget: SceneBudget::default(),
     };
     let mut parts = Vec::new();
     for &(index, parent) in hierarchy.shown().iter().filter(|(index, _)| may_be_visible[*index]) {
         let parent = parent.map(|parent| &document.nodes[parent]);
         parts.extend(with_entry(&document.nodes, "node", index, |node| reader.part(node, index, parent))?);
     }
-    let Reader { meshes, deformers, skins, .. } = { reader };
+    let GltfReader { meshes, deformers, skins, .. } = { reader };
     warn_of_skipped(&document, &hierarchy, source);
-    Ok(Rig { nodes: document.nodes, hierarchy, skins, clips, meshes, deformers, parts, is_steady })
+    Ok(Rig {
+        nodes: document.nodes,
+        hierarchy,
+        skins,
+        clips,
+        meshes,
+        deformers,
+        parts,
+        has_constant_visibility,
+    })
 }
 
-/// What a node needs of its mesh beyond the stored shape.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Needs {
-    skin: bool,
-    targets: bool,
-}
-
-struct Reader<'a> {
+struct GltfReader<'a> {
     buffers: Buffers<'a>,
     meshes: Vec<MeshData>,
     deformers: Vec<Deformer>,
     skins: BTreeMap<usize, Skin>,
-    /// The place in `meshes` of each glTF mesh read so far.
-    numbers: HashMap<(usize, Needs), usize>,
+    /// The index in `meshes` of each glTF mesh read so far.
+    numbers: HashMap<(usize, DeformationUse), usize>,
     /// The nodes whose morph weights are animated.
     morphing: HashSet<usize>,
     renumbering: Renumbering,
-    placed: Placed,
+    budget: SceneBudget,
 }
 
-impl Reader<'_> {
+impl GltfReader<'_> {
     fn part(&mut self, node: &Node, index: usize, parent: Option<&Node>) -> Result<Option<Part>> {
         let Some(number) = node.mesh else { return Ok(None) };
         let json = with_entry(&self.buffers.document.meshes, "mesh", number, Ok)?;
         let weights = node.weights.as_ref().unwrap_or(&json.weights);
         let targets = self.morphing.contains(&index) || weights.iter().any(|&weight| weight != 0.0);
-        let mesh = self.mesh(number, Needs { skin: node.skin.is_some(), targets })?;
+        let mesh = self.mesh(number, DeformationUse { skin: node.skin.is_some(), targets })?;
         let triangles = self.meshes[mesh].triangles.len();
         if triangles == 0 {
             return Ok(None);
@@ -124,13 +130,14 @@ impl Reader<'_> {
         let skin = node.skin.zip(self.deformers[mesh].last_joint());
         let skin = skin.map(|(skin, last_joint)| self.skin(skin, last_joint)).transpose()?;
         if skin.is_some() || self.deformers[mesh].has_targets() {
-            // It gets a copy of its own.
-            let (data, expansion) = (&self.meshes[mesh], &mut self.buffers.expansion);
-            expansion.spend(data.positions.len(), size_of::<[f64; 3]>())?;
-            expansion.spend(triangles, size_of::<[u32; 3]>())?;
-            expansion.spend(weights.len(), size_of::<f64>())?;
+            // A deformed node gets its own copy of the mesh, so charge for that.
+            let (data, decode_budget) = (&self.meshes[mesh], &mut self.buffers.decode_budget);
+            decode_budget.charge(data.positions.len(), size_of::<[f64; 3]>())?;
+            decode_budget.charge(triangles, size_of::<[u32; 3]>())?;
+            decode_budget.charge(weights.len(), size_of::<f64>())?;
         }
-        // Optimisers that quantize move a named node's mesh to a nameless child, which holds the scale.
+        // Tools that quantize meshes move a named node's mesh to an unnamed child that holds the scale, so
+        // the parent's name is the last resort.
         let given = [&node.name, &json.name, parent.map_or(&None, |parent| &parent.name)];
         let name = given.into_iter().flatten().find(|name| !name.is_empty());
         let name = name.map_or_else(|| format!("node{index}"), String::clone);
@@ -138,23 +145,23 @@ impl Reader<'_> {
             node.extensions.instancing.as_ref().map(|json| Instances::open(&mut self.buffers, json));
         let instances = instances.transpose()?;
         let count = instances.as_ref().map_or(1, Instances::len);
-        self.placed.add(count, triangles)?;
-        self.buffers.expansion.spend(count, OBJECT_BYTES + name.len())?;
+        self.budget.add(count, triangles)?;
+        self.buffers.decode_budget.charge(count, OBJECT_BYTES + name.len())?;
         let instances = instances.map(|all| (0..count).map(|it| all.transform(it)).collect()).transpose()?;
         let weights = if self.deformers[mesh].has_targets() { weights.clone() } else { Vec::new() };
         Ok(Some(Part { node: index, name, mesh, skin, weights, instances }))
     }
 
-    fn mesh(&mut self, index: usize, needs: Needs) -> Result<usize> {
-        if let Some(&known) = self.numbers.get(&(index, needs)) {
+    fn mesh(&mut self, index: usize, uses: DeformationUse) -> Result<usize> {
+        if let Some(&known) = self.numbers.get(&(index, uses)) {
             return Ok(known);
         }
         let document = self.buffers.document;
-        let read = |mesh| primitive::read_mesh(&mut self.buffers, mesh, needs, &mut self.renumbering);
+        let read = |mesh| primitive::read_mesh(&mut self.buffers, mesh, uses, &mut self.renumbering);
         let (mesh, deformer) = with_entry(&document.meshes, "mesh", index, read)?;
         self.meshes.push(mesh);
         self.deformers.push(deformer);
-        Ok(*self.numbers.entry((index, needs)).or_insert(self.meshes.len() - 1))
+        Ok(*self.numbers.entry((index, uses)).or_insert(self.meshes.len() - 1))
     }
 
     fn skin(&mut self, index: usize, last_joint: usize) -> Result<usize> {

@@ -1,4 +1,4 @@
-//! The node hierarchy: where each node and each instance stands in the world.
+//! Traverses the glTF node hierarchy, and computes the transforms of nodes and instances.
 
 use truecast::{Quat, Transform, Vec3};
 
@@ -7,18 +7,20 @@ use super::buffers::Buffers;
 use super::json::{Document, Instancing, Node, with_entry};
 use crate::{Error, Result};
 
-/// A hundred roundings of `f32`, in a row of size 1.
+/// How far the first three entries of a matrix's last row may be from zero: a hundred `f32` roundings of 1.
 const LAST_ROW_ROUNDING: f64 = 100.0 * f32::EPSILON as f64;
 
 const NO_ROTATION: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
 
-/// Nodes with their parents, each after its parent.
+/// The nodes in an order in which every parent comes before its children.
 pub(super) struct Hierarchy {
-    /// The default scene depth first, then any joints that lie outside it, and their ancestors.
+    /// Each node with its parent: the default scene depth first, and then any joints outside that scene, with
+    /// their ancestors.
     order: Vec<(usize, Option<usize>)>,
+    /// How many entries of `order` are in the default scene.
     shown: usize,
     node_count: usize,
-    /// The transform of the scene itself, which the roots stand in.
+    /// The transform of the whole scene, which is the parent of the root nodes.
     root: Transform,
 }
 
@@ -29,7 +31,7 @@ impl Hierarchy {
         let (mut order, mut reached) = (Vec::new(), vec![false; node_count]);
         while let Some((index, parent)) = pending.pop() {
             with_entry(&document.nodes, "node", index, |node| {
-                // With one visit a node, no depth or branching can make the walk longer than the file.
+                // Visiting each node only once keeps the traversal linear in the size of the file.
                 if std::mem::replace(&mut reached[index], true) {
                     return Err(Error::new("it is reached twice: it has two parents, or is part of a cycle"));
                 }
@@ -58,7 +60,7 @@ impl Hierarchy {
         &self.order[..self.shown]
     }
 
-    /// By node of the default scene, whether `holds` for it and for each of its ancestors.
+    /// For each node of the default scene, whether `holds` is true for it and for all its ancestors.
     pub(super) fn inherited(&self, holds: impl Fn(usize) -> bool) -> Vec<bool> {
         let mut flags = vec![false; self.node_count];
         for &(index, parent) in self.shown() {
@@ -67,7 +69,7 @@ impl Hierarchy {
         flags
     }
 
-    /// The world transforms, by node. `local` gives a node's transform within its parent.
+    /// Computes the world transform of each node. `local` gives a node's transform relative to its parent.
     pub(super) fn worlds(&self, local: impl Fn(usize) -> Result<Transform>) -> Result<Vec<Transform>> {
         let mut worlds = vec![Transform::IDENTITY; self.node_count];
         for &(index, parent) in &self.order {
@@ -88,10 +90,11 @@ fn roots(document: &Document) -> Result<Vec<usize>> {
     Ok((0..document.nodes.len()).filter(|node| !children.contains(node)).collect())
 }
 
-/// A node's transform within its parent.
+/// A node's transform relative to its parent.
 pub(super) fn local(node: &Node) -> Result<Transform> {
     match &node.matrix {
-        // Exporters leave rounding in the last row, but a translation there means that the matrix is transposed.
+        // Exporters leave rounding errors in the last row, but larger values there mean that the matrix is
+        // transposed.
         Some(matrix) if [3, 7, 11].iter().any(|&at| matrix[at].abs() > LAST_ROW_ROUNDING) => Err(Error::new(
             "its matrix does not end in the row 0, 0, 0, 1: glTF lists a matrix column by column",
         )),
@@ -146,7 +149,7 @@ impl Instances {
         self.count
     }
 
-    /// An instance's transform within its node.
+    /// An instance's transform relative to its node.
     pub(super) fn transform(&self, instance: usize) -> Result<Transform> {
         compose(
             self.translations.as_ref().map(|array| array.get(instance)),

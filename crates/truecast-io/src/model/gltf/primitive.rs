@@ -1,10 +1,10 @@
-//! A glTF mesh: the triangles of its primitives, numbered through.
+//! Reads a glTF mesh by concatenating the triangles of its primitives.
 
-use super::Needs;
 use super::accessor::Accessor;
 use super::buffers::Buffers;
-use super::deform::{Deformer, InfluenceSet, Used, influence_sets};
+use super::deform::{Deformer, UsedVertices, influence_sets};
 use super::json::{self, Primitive, with_entry};
+use super::vertex_arrays::Arrays;
 use crate::model::mesh_data::{Attribute, MeshData, Renumbering, check_position};
 use crate::{Error, Place, Result};
 
@@ -12,13 +12,11 @@ const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
 
-/// A primitive's triangles and the vertex arrays that they index.
-pub(super) struct Arrays {
-    pub(super) triangles: Vec<[u32; 3]>,
-    pub(super) positions: Accessor<3>,
-    pub(super) normals: Option<Accessor<3>>,
-    pub(super) uvs: Option<Accessor<2>>,
-    pub(super) influences: Vec<InfluenceSet>,
+/// Which of a mesh's deformation data a node uses.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct DeformationUse {
+    pub(super) skin: bool,
+    pub(super) targets: bool,
 }
 
 pub(super) fn is_lines_or_points(primitive: &Primitive) -> bool {
@@ -28,7 +26,7 @@ pub(super) fn is_lines_or_points(primitive: &Primitive) -> bool {
 pub(super) fn read_mesh(
     buffers: &mut Buffers,
     mesh: &json::Mesh,
-    needs: Needs,
+    uses: DeformationUse,
     renumbering: &mut Renumbering,
 ) -> Result<(MeshData, Deformer)> {
     let (mut data, mut deformer) = (MeshData::default(), Deformer::default());
@@ -38,15 +36,15 @@ pub(super) fn read_mesh(
         check_has_data(buffers, primitive, positions)?;
         let mut arrays = match &primitive.extensions.draco {
             #[cfg(feature = "draco")]
-            Some(draco) => super::draco::decode(buffers, primitive, draco, needs.skin)?,
+            Some(draco) => super::draco::decode(buffers, primitive, draco, uses.skin)?,
             #[cfg(not(feature = "draco"))]
             Some(_) => return Err(Error::new("it is compressed, and this build lacks the `draco` feature")),
-            None => open_arrays(buffers, primitive, positions, needs.skin)?,
+            None => open_arrays(buffers, primitive, positions, uses.skin)?,
         };
         let vertices = &renumbering.compact(&mut arrays.triangles, arrays.positions.len())?;
-        let used = Used { vertices, first: data.positions.len() };
+        let used = UsedVertices { vertices, first: data.positions.len() };
         deformer.add_skin(buffers, &arrays.influences, used)?;
-        if needs.targets {
+        if uses.targets {
             deformer.add_targets(buffers, &primitive.targets, used)?;
         }
         let part = gather(buffers, arrays, vertices);
@@ -55,7 +53,8 @@ pub(super) fn read_mesh(
     Ok((data, deformer))
 }
 
-/// Positions of all zeros are lawful, but in practice mean data hidden in an extension that we do not know.
+/// Refuses positions that have no data. The format defines them as all zeros, but in practice the data is in
+/// an extension that we do not know.
 fn check_has_data(buffers: &Buffers, primitive: &Primitive, positions: usize) -> Result<()> {
     let in_draco = primitive.extensions.draco.iter().any(|draco| draco.attributes.contains_key("POSITION"));
     with_entry(&buffers.document.accessors, "accessor", positions, |json| {
@@ -73,7 +72,9 @@ fn open_arrays(
     let document = buffers.document;
     let positions = Accessor::open(buffers, positions)?;
     let indices = primitive.indices.map(|index| Accessor::<1>::open(buffers, index)).transpose()?;
-    buffers.expansion.spend(indices.as_ref().map_or(positions.len(), Accessor::len), size_of::<u32>())?;
+    buffers
+        .decode_budget
+        .charge(indices.as_ref().map_or(positions.len(), Accessor::len), size_of::<u32>())?;
     let corners = match indices.zip(primitive.indices) {
         Some((indices, index)) => {
             with_entry(&document.accessors, "accessor", index, |_| indices.indices(positions.len()))?
@@ -109,7 +110,7 @@ fn assemble(corners: &[u32], mode: u32) -> Result<Vec<[u32; 3]>> {
 fn gather(buffers: &mut Buffers, arrays: Arrays, used: &[u32]) -> Result<MeshData> {
     let count = arrays.positions.len();
 
-    buffers.expansion.spend(used.len(), size_of::<[f64; 3]>())?;
+    buffers.decode_budget.charge(used.len(), size_of::<[f64; 3]>())?;
     let position = |&vertex: &u32| {
         let position = check_position(arrays.positions.get(vertex as usize));
         position.map_err(|error| error.about(format_args!("element {vertex}")))

@@ -1,4 +1,4 @@
-//! A glTF model that can be posed: its nodes, skins and animations, with the file let go.
+//! A glTF model's meshes, nodes, skins and animations, which can be posed without the file.
 
 use std::collections::BTreeMap;
 
@@ -8,23 +8,24 @@ use super::clip::{Clip, Property};
 use super::deform::{Deformer, Skin, check_posed};
 use super::json::{Node, with_entry};
 use super::nodes::{self, Hierarchy};
+use crate::model::contents::{Model, Piece};
 use crate::model::mesh_data::MeshData;
-use crate::model::{Model, Piece};
 use crate::{Error, Place, Result};
 
 pub(crate) struct Rig {
     pub(super) nodes: Vec<Node>,
     pub(super) hierarchy: Hierarchy,
-    /// Those that the parts use.
+    /// The skins that the parts use, by glTF index.
     pub(super) skins: BTreeMap<usize, Skin>,
-    /// Those that were asked for.
+    /// The animations that were read, by glTF index.
     pub(super) clips: BTreeMap<usize, Clip>,
     pub(super) meshes: Vec<MeshData>,
     /// One for each mesh.
     pub(super) deformers: Vec<Deformer>,
     pub(super) parts: Vec<Part>,
-    /// By node, whether no animation shows or hides it.
-    pub(super) is_steady: Vec<bool>,
+    /// For each node, whether its visibility is constant, because no animation changes it or that of an
+    /// ancestor.
+    pub(super) has_constant_visibility: Vec<bool>,
 }
 
 /// A node that has triangles.
@@ -33,37 +34,37 @@ pub(super) struct Part {
     pub(super) name: String,
     pub(super) mesh: usize,
     pub(super) skin: Option<usize>,
-    /// Of its morph targets, at rest.
+    /// The weights of its morph targets in the rest pose.
     pub(super) weights: Vec<f64>,
-    /// Each one's transform within the node, if it is instanced.
+    /// If the node is instanced, each instance's transform relative to it.
     pub(super) instances: Option<Vec<Transform>>,
 }
 
 /// A part in one pose.
 pub(crate) struct Posed {
-    /// Of each of its objects.
+    /// The world transform of each of the part's objects.
     pub(crate) transforms: Vec<Transform>,
-    /// Its own copy of the mesh, if anything can move its vertices.
+    /// The deformed mesh, if the part has a skin or morph targets.
     pub(crate) mesh: Option<MeshData>,
     /// Whether it is shown, if an animation can change that.
     pub(crate) is_visible: Option<bool>,
 }
 
 impl Rig {
-    /// Each part at `seconds` into an animation, or at rest.
+    /// Poses each part at `seconds` into an animation, or at rest for `None`.
     pub(crate) fn pose(&self, animation: Option<usize>, seconds: f64) -> Result<Vec<Posed>> {
-        let (mut moved, mut switched) = (BTreeMap::<usize, Node>::new(), BTreeMap::new());
+        let (mut moved, mut toggled) = (BTreeMap::<usize, Node>::new(), BTreeMap::new());
         if let Some((number, clip)) = animation.and_then(|number| self.clips.get_key_value(&number)) {
             for track in &clip.tracks {
-                let at_fault = |error: Error| error.at(Place::Part(format!("animation {number}")));
-                let value = track.at(seconds).map_err(at_fault)?;
+                let locate = |error: Error| error.at(Place::Part(format!("animation {number}")));
+                let value = track.at(seconds).map_err(locate)?;
                 let node = moved.entry(track.node).or_insert_with(|| self.nodes[track.node].placement());
                 match track.property {
                     Property::Translation => node.translation = value.try_into().ok(),
                     Property::Rotation => node.rotation = value.try_into().ok(),
                     Property::Scale => node.scale = value.try_into().ok(),
                     Property::Weights => node.weights = Some(value),
-                    Property::Visible => _ = switched.insert(track.node, value[0] != 0.0),
+                    Property::Visible => _ = toggled.insert(track.node, value[0] != 0.0),
                 }
             }
         }
@@ -72,7 +73,7 @@ impl Rig {
         })?;
         let visible = self
             .hierarchy
-            .inherited(|node| switched.get(&node).copied().unwrap_or(self.nodes[node].is_visible()));
+            .inherited(|node| toggled.get(&node).copied().unwrap_or(self.nodes[node].is_visible()));
         let joints: BTreeMap<_, _> =
             self.skins.iter().map(|(&number, skin)| (number, skin.matrices(&worlds))).collect();
         let pose = |part: &Part| {
@@ -85,7 +86,7 @@ impl Rig {
                 if let Some(skin) = part.skin {
                     transform = deformer.skin(mesh, &joints[&skin], &transform);
                 }
-                check_posed(mesh).map_err(|error| part.at_fault(error))?;
+                check_posed(mesh).map_err(|error| part.locate(error))?;
             }
             let transforms = match &part.instances {
                 Some(instances) => instances.iter().map(|&instance| transform * instance).collect(),
@@ -94,7 +95,7 @@ impl Rig {
             Ok(Posed {
                 transforms,
                 mesh,
-                is_visible: (!self.is_steady[part.node]).then_some(visible[part.node]),
+                is_visible: (!self.has_constant_visibility[part.node]).then_some(visible[part.node]),
             })
         };
         self.parts.iter().map(pose).collect()
@@ -105,7 +106,8 @@ impl Rig {
         self.clips.values().map(Clip::seconds)
     }
 
-    /// A model in one pose. Meshes that nothing deforms are moved into it, as no pose needs them again.
+    /// Returns the model in one pose. Rigid meshes are moved into it rather than copied, since later poses do
+    /// not need them.
     pub(crate) fn take_model(&mut self, animation: Option<usize>, seconds: f64) -> Result<Model> {
         let (mut model, mut shared) = (Model::default(), BTreeMap::new());
         let posed = self.pose(animation, seconds)?;
@@ -125,14 +127,15 @@ impl Rig {
                 };
                 model
                     .place(Piece { name, mesh, transform, is_visible: posed.is_visible.unwrap_or(true) })
-                    .map_err(|error| part.at_fault(error))?;
+                    .map_err(|error| part.locate(error))?;
             }
         }
         self.name_parents(&mut model);
         Ok(model)
     }
 
-    /// Nodes come depth first, so the pieces under each are one run.
+    /// Adds a parent for each node that has no triangles of its own. Nodes are in depth-first order, so the
+    /// pieces under each are a contiguous range.
     fn name_parents(&self, model: &mut Model) {
         let mut own = vec![0; self.nodes.len()];
         for part in &self.parts {
@@ -153,7 +156,7 @@ impl Rig {
 }
 
 impl Part {
-    fn at_fault(&self, error: Error) -> Error {
+    fn locate(&self, error: Error) -> Error {
         error.at(Place::Part(format!("node {}", self.node)))
     }
 }

@@ -1,9 +1,9 @@
-//! Which object each OBJ face belongs to, and what the objects are called.
+//! Assigns OBJ faces to objects by the `o` and `g` statements, and names those objects.
 
 use std::collections::HashMap;
 
 use crate::Result;
-use crate::limits::Placed;
+use crate::limits::SceneBudget;
 use crate::model::faces::Faces;
 
 /// The names of the latest `o` and of the latest `g` after it. Either may be empty.
@@ -13,10 +13,10 @@ struct Names {
     group: String,
 }
 
-/// The faces of one object to be.
-pub(super) struct Named {
+/// The faces that will become one object.
+pub(super) struct NamedFaces {
     pub(super) name: String,
-    /// The `o` that it stands under, unless its name says so.
+    /// The name of the enclosing `o`, unless that is already part of `name`.
     pub(super) parent: Option<String>,
     pub(super) faces: Faces,
 }
@@ -24,11 +24,11 @@ pub(super) struct Named {
 #[derive(Default)]
 pub(super) struct Groups {
     names: Names,
-    /// The piece for `names`, found when the first face comes.
+    /// The index of the piece for `names`, which is looked up at the first face.
     current: Option<usize>,
     pieces: Vec<(Names, Faces)>,
     by_names: HashMap<Names, usize>,
-    placed: Placed,
+    budget: SceneBudget,
 }
 
 impl Groups {
@@ -37,12 +37,12 @@ impl Groups {
     }
 
     pub(super) fn start_group(&mut self, group: String) {
-        // Exporters write these to leave a group, and they should not hide the object's name.
+        // Exporters write these names to end a group, so they must not replace the object's name.
         let is_none = !self.names.object.is_empty() && matches!(group.as_str(), "default" | "(null)" | "off");
         (self.names.group, self.current) = (if is_none { String::new() } else { group }, None);
     }
 
-    /// Where the next face goes. A group that is entered again carries on where it left off.
+    /// Returns the face list of the current group. A group that is entered again continues its earlier list.
     pub(super) fn faces(&mut self) -> Result<&mut Faces> {
         let piece = match self.current.or_else(|| self.by_names.get(&self.names).copied()) {
             Some(piece) => piece,
@@ -53,16 +53,17 @@ impl Groups {
     }
 
     fn start_piece(&mut self) -> Result<usize> {
-        self.placed.add(1, 0)?;
+        self.budget.add(1, 0)?;
         // Each group has a copy of its object's name.
-        self.placed.add_name(&self.names.object)?;
+        self.budget.add_name(&self.names.object)?;
         self.by_names.insert(self.names.clone(), self.pieces.len());
         self.pieces.push((self.names.clone(), Faces::default()));
         Ok(self.pieces.len() - 1)
     }
 
-    /// A piece is named for its group, or else its object. Where objects share a group name, it gets both.
-    pub(super) fn into_named(self, default_name: &str) -> Vec<Named> {
+    /// Names each piece after its group, or else its object. If several objects have a group of that name,
+    /// the name is `object/group`.
+    pub(super) fn into_named(self, default_name: &str) -> Vec<NamedFaces> {
         let mut uses = HashMap::<&str, usize>::new();
         self.by_names.keys().for_each(|names| *uses.entry(&names.group).or_default() += 1);
         let named = |(names, faces): (Names, Faces)| {
@@ -73,7 +74,7 @@ impl Groups {
                 (object, group) if uses[group] > 1 => (format!("{object}/{group}"), None),
                 _ => (names.group, Some(names.object)),
             };
-            Named { name, parent, faces }
+            NamedFaces { name, parent, faces }
         };
         self.pieces.into_iter().map(named).collect()
     }

@@ -1,27 +1,27 @@
-//! Wavefront OBJ: vertices, UVs, normals, polygon faces, objects and groups.
+//! Reads Wavefront OBJ: vertices, UVs, normals, polygon faces, objects and groups.
 //!
-//! Written here because `tobj` 4.0 splits every face as a fan, which is wrong for concave ones, and its
-//! errors hold no line number.
+//! The `tobj` crate (4.0) is not used, because it splits every face as a fan, which is wrong for concave
+//! faces, and its errors have no line number.
 
 mod groups;
 mod pool;
 
-use super::Model;
+use super::contents::Model;
 use super::faces::{Faces, NONE};
 use super::mesh_data::{MeshData, Renumbering, check_position};
 use super::words::{Lines, Numbers, Words, quoted};
 use crate::source::Source;
 use crate::{Error, Place, Result, limits, memory};
-use groups::{Groups, Named};
+use groups::{Groups, NamedFaces};
 use pool::Pool;
 
-/// Statements that say nothing about surfaces that we read, or that only support `surf`.
+/// Statements that do not affect polygon surfaces, or that only support `surf`.
 const IGNORED: &str = "usemtl mtllib s mg vp vc cstype deg bmat step curv2 parm trim hole scrv sp end con \
                        bevel c_interp d_interp lod usemap maplib shadow_obj trace_obj ctech stech";
 
 pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
     let text = source.decode(&bytes)?;
-    let mut reader = Reader::default();
+    let mut reader = ObjReader::default();
     let mut lines = Lines::new(&text)?;
     let mut joined = Vec::new();
     let has_open_end = !text.ends_with('\n');
@@ -46,7 +46,8 @@ pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
     reader.finish(source)
 }
 
-/// A backslash continues a statement, but in a comment or a name it is the end of a Windows path.
+/// Whether the statement continues on the next line. A final backslash in a comment or a name is taken to be
+/// the end of a Windows path instead.
 fn continues(line: &[u8]) -> bool {
     line.trim_ascii_end().ends_with(b"\\")
         && !line.contains(&b'#')
@@ -54,24 +55,25 @@ fn continues(line: &[u8]) -> bool {
 }
 
 #[derive(Default)]
-struct Reader {
+struct ObjReader {
     line: u64,
-    /// The line is the last, and has no line end.
+    /// Whether this is the last line and has no line ending, so that it may be truncated.
     may_be_cut: bool,
     numbers: Numbers,
     positions: Pool<[f64; 3]>,
     uvs: Pool<[f32; 2]>,
     normals: Pool<[f32; 3]>,
     groups: Groups,
-    /// The number and the line of each vertex that is not finite, which is a fault only if a face uses it.
+    /// The index and the line of each vertex that is not finite or is out of range. That is an error only if
+    /// a face uses it.
     unusable: Vec<(u32, u64)>,
-    /// The first line of each kind that was skipped.
+    /// The first line of each kind of statement that was skipped, for warnings.
     lines_and_points: Option<u64>,
     edge_as_face: Option<u64>,
     unknown: Option<(u64, String)>,
 }
 
-impl Reader {
+impl ObjReader {
     fn statement(&mut self, mut words: Words) -> Result<()> {
         let Some(keyword) = words.next() else { return Ok(()) };
         match keyword {
@@ -80,7 +82,8 @@ impl Reader {
                 if check_position(position).is_err() {
                     memory::push(&mut self.unusable, (self.positions.values().len() as u32, self.line))?;
                 }
-                // A weight or a colour may follow. Anything else is two lines run together.
+                // A weight or a colour may follow. Anything but numbers means that two lines were run
+                // together.
                 words.try_for_each(|word| self.numbers.parse(word).map(drop))?;
                 self.positions.push(position, self.may_be_cut)
             }
@@ -162,7 +165,7 @@ impl Reader {
         let pieces = std::mem::take(&mut self.groups).into_named(&source.stem());
         self.report_skipped(!pieces.is_empty(), source)?;
         let (mut model, mut renumbering, mut used) = (Model::default(), Renumbering::default(), 0);
-        for Named { name, parent, faces } in pieces {
+        for NamedFaces { name, parent, faces } in pieces {
             let mesh = self.mesh(faces, &mut renumbering);
             let mesh = mesh.map_err(|error| error.at(Place::Part(format!("object `{name}`"))))?;
             used += mesh.positions.len();

@@ -1,4 +1,4 @@
-//! The vertices, UVs or normals of an OBJ file, which all its faces index.
+//! A list of the vertices, UVs or normals of an OBJ file, with checks on the indices that refer to it.
 
 use crate::model::faces::NONE;
 use crate::model::mesh_data::{Attribute, Renumbering};
@@ -7,11 +7,12 @@ use crate::{Error, Result, limits, memory};
 #[derive(Default)]
 pub(super) struct Pool<T> {
     values: Vec<T>,
-    /// Line and index of references past the values read so far, each larger than the one before. They may yet
-    /// be met, as faces can come first.
-    ahead: Vec<(u64, i64)>,
-    /// Line and index of the first reference to before the first value.
-    behind: Option<(u64, i64)>,
+    /// The line and index of forward references, keeping only those larger than all before. They may still
+    /// turn out valid, because faces can come before their vertices.
+    forward_references: Vec<(u64, i64)>,
+    /// The line and index of the first reference that is zero, or is negative and reaches before the first
+    /// value.
+    first_underflow: Option<(u64, i64)>,
 }
 
 impl<T> Pool<T> {
@@ -19,9 +20,10 @@ impl<T> Pool<T> {
         &self.values
     }
 
-    /// `ends_file` says that the file stops in the value's line. Only a face that came first can explain that.
+    /// Adds a value. `ends_file` says that its line is the last and has no line ending. The file is then
+    /// truncated, unless some face has made a forward reference.
     pub(super) fn push(&mut self, value: T, ends_file: bool) -> Result<()> {
-        if ends_file && self.ahead.is_empty() {
+        if ends_file && self.forward_references.is_empty() {
             return Err(Error::new(
                 "the file is cut off: it stops here, before the faces that would use this",
             ));
@@ -30,22 +32,23 @@ impl<T> Pool<T> {
         limits::vertex_number(self.values.len()).map(drop)
     }
 
-    /// Turns an index that counts from 1, or back from the latest value, into one that counts from 0.
+    /// Converts an OBJ index, which counts from 1 or back from the latest value, to one that counts from 0.
     pub(super) fn resolve(&mut self, index: i64, line: u64) -> Result<u32> {
         let count = self.values.len() as i64;
-        if index > count && self.ahead.last().is_none_or(|&(_, largest)| index > largest) {
-            memory::push(&mut self.ahead, (line, index))?;
+        if index > count && self.forward_references.last().is_none_or(|&(_, largest)| index > largest) {
+            memory::push(&mut self.forward_references, (line, index))?;
         }
         if index == 0 || index < -count {
-            self.behind.get_or_insert((line, index));
+            self.first_underflow.get_or_insert((line, index));
         }
         Ok(u32::try_from(if index < 0 { count + index } else { index - 1 }).unwrap_or(NONE))
     }
 
-    /// Once the file is read, the line and index of the first reference to no value.
+    /// Returns the line and index of the first reference that is out of range. Call this after the whole file
+    /// is read.
     pub(super) fn first_bad_reference(&self) -> Option<(u64, i64)> {
-        let unmet = self.ahead.iter().find(|&&(_, index)| index > self.values.len() as i64);
-        unmet.copied().into_iter().chain(self.behind).min()
+        let unmet = self.forward_references.iter().find(|&&(_, index)| index > self.values.len() as i64);
+        unmet.copied().into_iter().chain(self.first_underflow).min()
     }
 }
 

@@ -1,16 +1,16 @@
-//! The values after a PLY header, in text or binary.
+//! Reads the values that follow a PLY header, in text or binary.
 
-use super::header::Scalar;
+use super::header::ScalarType;
 use crate::model::words::{Lines, Numbers, Words};
 use crate::{Error, Place, Result};
 
 pub(super) trait Body {
-    /// Moves to the next element. False at the end of the file.
+    /// Moves to the next element. Returns false at the end of the file.
     fn next_element(&mut self) -> bool;
-    fn value(&mut self, scalar: Scalar) -> Result<f64>;
+    fn value(&mut self, scalar: ScalarType) -> Result<f64>;
     /// Where the current element starts.
     fn place(&self) -> Place;
-    /// The first place, if any, that held more values than its element has.
+    /// The first place, if any, where an element had more values than the header lists.
     fn surplus(&self) -> Option<Place> {
         None
     }
@@ -20,7 +20,8 @@ pub(super) trait Body {
     }
 }
 
-/// One element a line. Reading by lines keeps a missing value from shifting all that follow.
+/// A text body, with one element on each line. It is read by lines so that a missing value cannot shift all
+/// the later ones.
 pub(super) struct TextBody<'a> {
     lines: Lines<'a>,
     words: Words<'a>,
@@ -44,8 +45,9 @@ impl Body for TextBody<'_> {
         line.is_some()
     }
 
-    // Text keeps every digit whatever its declared type: survey tools write doubles under `float`.
-    fn value(&mut self, _: Scalar) -> Result<f64> {
+    // Text is read as `f64` whatever its declared type, because survey tools write doubles in `float`
+    // properties.
+    fn value(&mut self, _: ScalarType) -> Result<f64> {
         self.numbers.parse(self.words.next().ok_or_else(|| Error::new("the line has too few values"))?)
     }
 
@@ -88,18 +90,18 @@ impl Body for BinaryBody<'_> {
     }
 
     #[inline]
-    fn value(&mut self, scalar: Scalar) -> Result<f64> {
+    fn value(&mut self, scalar: ScalarType) -> Result<f64> {
         Ok(match scalar {
-            Scalar::I8 => i8::from_le_bytes(self.little_endian()?).into(),
-            Scalar::U8 => u8::from_le_bytes(self.little_endian()?).into(),
-            Scalar::I16 => i16::from_le_bytes(self.little_endian()?).into(),
-            Scalar::U16 => u16::from_le_bytes(self.little_endian()?).into(),
-            Scalar::I32 => i32::from_le_bytes(self.little_endian()?).into(),
-            Scalar::U32 => u32::from_le_bytes(self.little_endian()?).into(),
-            Scalar::I64 => i64::from_le_bytes(self.little_endian()?) as f64,
-            Scalar::U64 => u64::from_le_bytes(self.little_endian()?) as f64,
-            Scalar::F32 => f32::from_le_bytes(self.little_endian()?).into(),
-            Scalar::F64 => f64::from_le_bytes(self.little_endian()?),
+            ScalarType::I8 => i8::from_le_bytes(self.little_endian()?).into(),
+            ScalarType::U8 => u8::from_le_bytes(self.little_endian()?).into(),
+            ScalarType::I16 => i16::from_le_bytes(self.little_endian()?).into(),
+            ScalarType::U16 => u16::from_le_bytes(self.little_endian()?).into(),
+            ScalarType::I32 => i32::from_le_bytes(self.little_endian()?).into(),
+            ScalarType::U32 => u32::from_le_bytes(self.little_endian()?).into(),
+            ScalarType::I64 => i64::from_le_bytes(self.little_endian()?) as f64,
+            ScalarType::U64 => u64::from_le_bytes(self.little_endian()?) as f64,
+            ScalarType::F32 => f32::from_le_bytes(self.little_endian()?).into(),
+            ScalarType::F64 => f64::from_le_bytes(self.little_endian()?),
         })
     }
 

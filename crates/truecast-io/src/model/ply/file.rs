@@ -1,4 +1,4 @@
-//! The elements of a PLY file in order, whatever they stand for.
+//! Iterates over the elements of a PLY file. Both the mesh reader and the point cloud reader use this.
 
 use encoding_rs::Encoding as TextEncoding;
 
@@ -17,14 +17,15 @@ pub(crate) struct PlyFile<'a> {
 impl<'a> PlyFile<'a> {
     /// Reads the header.
     pub(crate) fn open(bytes: &'a [u8], text_encoding: Option<&'static TextEncoding>) -> Result<Self> {
-        // A header in single bytes needs no decoding, as all that is used of it is ASCII.
+        // If the end of the header is found in single-byte text, the user's encoding is not needed, as only
+        // the header's ASCII keywords are used.
         let (body_start, text_encoding) =
             header::body_offset(bytes).map_or((bytes.len(), text_encoding), |at| (at, None));
         let header = Header::read(&mut Lines::new(&text::decode(&bytes[..body_start], text_encoding)?.0)?)?;
         Ok(Self { bytes, text_encoding, body_start, header })
     }
 
-    /// The place of `vertex` among the kinds of element, and the names of its properties.
+    /// Returns the index of the element type `vertex` in the header, and the names of its properties.
     pub(crate) fn vertices(&self) -> Result<(usize, Vec<String>)> {
         let mut found =
             self.header.elements.iter().enumerate().filter(|(_, element)| element.name == "vertex");
@@ -37,7 +38,8 @@ impl<'a> PlyFile<'a> {
         }
     }
 
-    /// Gives each element to `visit`, with the place of its kind in the header. Returns a warning, if there is one.
+    /// Calls `visit` with each element and the index of its type in the header. Returns a warning, if there
+    /// is one.
     pub(crate) fn read(&self, visit: impl FnMut(usize, &Record) -> Result<()>) -> Result<Option<Error>> {
         if self.header.encoding != Encoding::Text {
             let big_endian = self.header.encoding == Encoding::BigEndian;
@@ -56,7 +58,8 @@ impl<'a> PlyFile<'a> {
     ) -> Result<Option<Error>> {
         let mut record = Record::default();
         for (kind, element) in self.header.elements.iter().enumerate() {
-            // An element with no properties takes no room in the file, so nothing would bound its count.
+            // An element with no properties takes no bytes, so the file's size would not bound the loop over
+            // its count.
             let count = if element.properties.is_empty() { 0 } else { element.count };
             for number in 0..count {
                 let read = match body.next_element() {
@@ -79,7 +82,7 @@ impl<'a> PlyFile<'a> {
     }
 }
 
-/// The values of one element, end to end.
+/// The values of all the properties of one element, concatenated.
 #[derive(Default)]
 pub(crate) struct Record {
     values: Vec<f64>,
@@ -105,7 +108,7 @@ impl Record {
         Ok(())
     }
 
-    /// The value of a property, or NaN for a list of other than one.
+    /// The value of a property, or NaN if it is a list whose length is not 1.
     pub(crate) fn scalar(&self, property: usize) -> f64 {
         if let [value] = *self.list(property) { value } else { f64::NAN }
     }

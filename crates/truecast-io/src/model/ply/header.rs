@@ -1,4 +1,4 @@
-//! The PLY header: the encoding, and the properties of each kind of element.
+//! Parses the PLY header, which gives the encoding and the properties of each element type.
 
 use crate::model::words::{Lines, Words, quoted};
 use crate::{Error, Result};
@@ -11,7 +11,7 @@ pub(super) enum Encoding {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Scalar {
+pub(super) enum ScalarType {
     I8,
     U8,
     I16,
@@ -25,15 +25,15 @@ pub(super) enum Scalar {
 }
 
 pub(super) struct Property {
-    /// In lower case.
+    /// The name, in lower case.
     pub(super) name: String,
     /// The type of a list's length, if this is a list.
-    pub(super) length: Option<Scalar>,
-    pub(super) scalar: Scalar,
+    pub(super) length: Option<ScalarType>,
+    pub(super) scalar: ScalarType,
 }
 
 pub(super) struct Element {
-    /// In lower case.
+    /// The name, in lower case.
     pub(super) name: String,
     pub(super) count: usize,
     pub(super) properties: Vec<Property>,
@@ -80,7 +80,7 @@ impl Header {
                 [b"property" | b"element" | b"format" | b"end_header", ..] => {
                     return Err(Error::new(format!("this {} line has the wrong words", quoted(&words[0]))));
                 }
-                // Comments, which old Blender exporters wrote without the keyword.
+                // Any other line is a comment. Old Blender exporters wrote those without the keyword.
                 _ => continue,
             };
             let element =
@@ -91,7 +91,7 @@ impl Header {
     }
 }
 
-/// Where the body starts, if the header is in single-byte text and has an end.
+/// Returns the offset of the body, if the header is in a single-byte encoding and has an `end_header` line.
 pub(super) fn body_offset(bytes: &[u8]) -> Option<usize> {
     const END: &[u8] = b"end_header";
     let is_line_end = |c: &u8| b"\r\n".contains(c);
@@ -99,7 +99,7 @@ pub(super) fn body_offset(bytes: &[u8]) -> Option<usize> {
         |&at: &usize| bytes[..at].iter().rfind(|c| !b" \t".contains(c)).is_some_and(is_line_end);
     let keyword = memchr::memmem::find_iter(bytes, END).find(starts_line)?;
     let line_end = keyword + bytes[keyword..].iter().position(is_line_end)?;
-    // Where lines end in a bare return, a line feed here is the body's first byte.
+    // If the header's lines end in `\r` alone, a `\n` here is the first byte of the body.
     let has_pair = bytes[line_end..].starts_with(b"\r\n") && bytes[..keyword].contains(&b'\n');
     Some(line_end + 1 + usize::from(has_pair))
 }
@@ -113,18 +113,18 @@ fn parse_encoding(name: &[u8]) -> Result<Encoding> {
     }
 }
 
-fn parse_scalar(name: &[u8]) -> Result<Scalar> {
+fn parse_scalar(name: &[u8]) -> Result<ScalarType> {
     Ok(match name {
-        b"char" | b"int8" => Scalar::I8,
-        b"uchar" | b"uint8" => Scalar::U8,
-        b"short" | b"int16" => Scalar::I16,
-        b"ushort" | b"uint16" => Scalar::U16,
-        b"int" | b"int32" => Scalar::I32,
-        b"uint" | b"uint32" => Scalar::U32,
-        b"int64" => Scalar::I64,
-        b"uint64" => Scalar::U64,
-        b"float" | b"float32" => Scalar::F32,
-        b"double" | b"float64" => Scalar::F64,
+        b"char" | b"int8" => ScalarType::I8,
+        b"uchar" | b"uint8" => ScalarType::U8,
+        b"short" | b"int16" => ScalarType::I16,
+        b"ushort" | b"uint16" => ScalarType::U16,
+        b"int" | b"int32" => ScalarType::I32,
+        b"uint" | b"uint32" => ScalarType::U32,
+        b"int64" => ScalarType::I64,
+        b"uint64" => ScalarType::U64,
+        b"float" | b"float32" => ScalarType::F32,
+        b"double" | b"float64" => ScalarType::F64,
         _ => return Err(Error::new(format!("{} is not a PLY type", quoted(name)))),
     })
 }

@@ -1,13 +1,14 @@
-//! Stanford PLY, text and binary: vertices with normals and UVs, polygon faces and triangle strips.
+//! Reads Stanford PLY meshes, in text or binary: vertices with normals and UVs, polygon faces and triangle
+//! strips.
 //!
-//! Written here because `ply-rs-bw` 4.0 rounds text to the type that the header declares, so survey
-//! coordinates under `float` lose their centimetres.
+//! The `ply-rs-bw` crate (4.0) is not used, because it rounds text to the type that the header declares.
+//! Survey coordinates that are declared as `float` would lose their centimetres.
 
 mod body;
 mod file;
 mod header;
 
-use super::Model;
+use super::contents::Model;
 use super::faces::{Faces, NONE};
 use super::mesh_data::{Attribute, MeshData, check_position};
 use crate::source::Source;
@@ -20,14 +21,14 @@ const UV_NAMES: [[&str; 2]; 4] =
     [["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]];
 
 pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
-    let contents = read_contents(&PlyFile::open(&bytes, source.encoding_for(&bytes))?, source)?;
+    let mesh = read_mesh(&PlyFile::open(&bytes, source.encoding_for(&bytes))?, source)?;
     drop(bytes);
     let mut model = Model::default();
-    model.push(source.stem(), contents.into_mesh()?);
+    model.push(source.stem(), mesh.into_mesh()?);
     Ok(model)
 }
 
-/// What an element is to us, with the numbers of the properties that we read.
+/// How an element type is used in the mesh, with the indices of the properties that are read.
 enum Role {
     Vertex { position: [usize; 3], normal: Option<[usize; 3]>, uv: Option<[usize; 2]> },
     Face { corners: usize, uvs: Option<usize> },
@@ -60,27 +61,28 @@ impl Role {
     }
 }
 
-fn read_contents(file: &PlyFile, source: &mut Source) -> Result<Contents> {
+fn read_mesh(file: &PlyFile, source: &mut Source) -> Result<PlyMesh> {
     let elements = &file.header.elements;
     if !elements.iter().any(|element| element.name == "face" || element.name == "tristrips") {
         return Err(Error::new("the header lists no faces: a point cloud has no surface to hit"));
     }
     let vertex_count = limits::vertex_number(elements[file.vertices()?.0].count)?;
     let roles = elements.iter().map(Role::of).collect::<Result<Vec<_>>>()?;
-    let mut contents = Contents { vertex_count, ..Contents::default() };
-    if let Some(warning) = file.read(|kind, record| contents.add(&roles[kind], record))? {
+    let mut mesh = PlyMesh { vertex_count, ..PlyMesh::default() };
+    if let Some(warning) = file.read(|kind, record| mesh.add(&roles[kind], record))? {
         source.warn(warning.place().cloned(), warning.cause());
     }
-    if contents.has_edges {
+    if mesh.has_edges {
         source.warn(None, "skipped faces of fewer than 3 corners, which have no surface");
     }
-    // A scanner writes NaN for each pixel that gave no point, and leaves it out of the faces.
+    // Scanners write NaN for each pixel without a measurement. That is an error only if a face uses the
+    // vertex.
     let is_unusable = |position: &[f64; 3]| check_position(*position).is_err();
-    if contents.positions.iter().any(is_unusable) {
+    if mesh.positions.iter().any(is_unusable) {
         if let Some(&vertex) =
-            contents.faces.vertices.iter().find(|&&it| is_unusable(&contents.positions[it as usize]))
+            mesh.faces.vertices.iter().find(|&&it| is_unusable(&mesh.positions[it as usize]))
         {
-            // Reading again gives the error its place in the file.
+            // Read the file again to find the vertex's place for the error.
             let mut numbers = 0..;
             file.read(|kind, record| match roles[kind] {
                 Role::Vertex { position, .. } if numbers.next() == Some(vertex) => {
@@ -89,29 +91,28 @@ fn read_contents(file: &PlyFile, source: &mut Source) -> Result<Contents> {
                 _ => Ok(()),
             })?;
         }
-        contents
-            .positions
+        mesh.positions
             .iter_mut()
             .filter(|position| is_unusable(position))
             .for_each(|position| *position = [0.0; 3]);
     }
-    Ok(contents)
+    Ok(mesh)
 }
 
 #[derive(Default)]
-struct Contents {
-    /// As the header claims, since faces may come first.
+struct PlyMesh {
+    /// The count from the header, which is used to check indices because faces may come before vertices.
     vertex_count: u32,
     positions: Vec<[f64; 3]>,
     normals: Vec<[f32; 3]>,
     vertex_uvs: Vec<[f32; 2]>,
     corner_uvs: Vec<[f32; 2]>,
     faces: Faces,
-    /// Some face had fewer than three corners.
+    /// Whether some face had fewer than three corners.
     has_edges: bool,
 }
 
-impl Contents {
+impl PlyMesh {
     fn add(&mut self, role: &Role, record: &Record) -> Result<()> {
         match *role {
             Role::Vertex { position, normal, uv } => {

@@ -22,7 +22,8 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
 fn a_cut_file_is_an_error_wherever_its_format_can_tell() {
     let folder = Folder::new();
     for (name, bytes) in samples().into_iter().filter(|(name, _)| !["a.obj", "a.toml"].contains(name)) {
-        // What may go unmissed is a last line end, or the repeat of a solid's name.
+        // The only cuts that may go undetected are of the last line ending, or of the solid's name after
+        // `endsolid`.
         let needless =
             [" Tür 1\n", "\n"].into_iter().find(|end| bytes.ends_with(end.as_bytes())).unwrap_or("");
         for length in 0..bytes.len() - needless.len() {

@@ -1,3 +1,5 @@
+//! Reading glTF and GLB files.
+
 use serde_json::{Value, json};
 use truecast::{Vec2, Vec3};
 

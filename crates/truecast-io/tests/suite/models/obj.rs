@@ -1,3 +1,5 @@
+//! Reading OBJ files.
+
 use truecast::{Summary, Vec2, Vec3};
 
 use super::*;
@@ -51,7 +53,6 @@ fn faces_may_come_first() {
     assert_eq!(triangles(&clean("a.obj", format!("f 1 2 3\n{}", VERTICES.trim_end()))), [TRIANGLE]);
 }
 
-/// Case 13.
 #[test]
 fn a_nan_vertex_is_named_and_flat_triangles_keep_their_numbers() {
     let good = format!("{VERTICES}v 2 0 0\nf 1 1 1\nf 1 2 4\nf 1 2 3\n");

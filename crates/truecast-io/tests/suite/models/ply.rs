@@ -1,3 +1,5 @@
+//! Reading PLY meshes.
+
 use truecast::{Vec2, Vec3};
 
 use super::*;

@@ -1,3 +1,5 @@
+//! Triangulating polygon faces.
+
 use std::collections::HashMap;
 use std::fmt::Write;
 
@@ -41,7 +43,6 @@ fn doubled_area(points: &[Point]) -> f64 {
         .abs()
 }
 
-/// Case 40.
 #[test]
 fn a_concave_face_is_not_filled() {
     let mut points = [[0, 0], [2, 1], [4, 0], [2, 3]];
@@ -54,8 +55,8 @@ fn a_concave_face_is_not_filled() {
     }
 }
 
-/// The rim of a random tree of grid cells, with bridges where its branches meet: a face full of straight
-/// corners, repeated vertices and keyholes.
+/// The outline of a random tree of grid cells, with bridges where its branches meet. Such a face has many
+/// collinear corners, repeated vertices and holes.
 fn random_rim(random: &mut fastrand::Rng) -> Vec<Point> {
     let (mut rim, mut cells) = (vec![[0, 0], [1, 0], [1, 1], [0, 1]], vec![[1, 1]]);
     for _ in 0..random.usize(..60) {

@@ -1,3 +1,5 @@
+//! Reading scene files.
+
 use truecast::{Channel, Panel, Response, Summary, Vec2, Vec3, Widget};
 
 use super::gltf_builder::Gltf;

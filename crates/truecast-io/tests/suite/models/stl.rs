@@ -1,3 +1,5 @@
+//! Reading STL files.
+
 use super::*;
 
 pub(super) const SAMPLE: &str = "solid Tür 1\nfacet normal 0 0 0\n outer loop\n  vertex 0 0 0\n  vertex 1e+000 0 0\n  \
@@ -14,7 +16,6 @@ pub(super) fn binary(claimed: u32, triangles: &[[[f64; 3]; 3]]) -> Vec<u8> {
     bytes
 }
 
-/// Case 39.
 #[test]
 fn a_binary_file_may_start_with_solid() {
     let bytes = binary(1, &[TRIANGLE]);
