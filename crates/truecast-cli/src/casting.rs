@@ -1,4 +1,5 @@
-//! What `cast` and `sweep` share: their arguments, and the way from rays to printed hits.
+//! What `cast` and `sweep` share: their options, and the loop that reads rays, casts them and writes the
+//! hits.
 
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
@@ -8,7 +9,7 @@ use clap::Args;
 use truecast::{Channel, Filter, Ray, Scene};
 
 use crate::args::{FilterArgs, RayArgs, SceneArgs};
-use crate::hits::{self, Report, Sink};
+use crate::hits::{self, HitReport, HitWriter};
 use crate::{Result, stream};
 
 #[derive(Args)]
@@ -52,17 +53,17 @@ pub(crate) struct CastArgs {
     filter: FilterArgs,
 }
 
-/// Takes a hit or a miss, with its ray's index.
-pub(crate) type Tell<'a, 'b> = &'b mut dyn FnMut(usize, Option<Report<'a>>) -> Result;
+/// A callback that receives a ray's index with one of its hits, or with `None` for a miss.
+pub(crate) type EmitHit<'a, 'b> = &'b mut dyn FnMut(usize, Option<HitReport<'a>>) -> Result;
 
-/// Tells of each ray's overlaps, and then of its blocker.
-pub(crate) fn tell_traces<'a>(
-    traces: Vec<(Vec<Report<'a>>, Option<Report<'a>>)>,
-    tell: Tell<'a, '_>,
+/// Emits each ray's overlaps, followed by its blocking hit.
+pub(crate) fn emit_traces<'a>(
+    traces: Vec<(Vec<HitReport<'a>>, Option<HitReport<'a>>)>,
+    emit: EmitHit<'a, '_>,
 ) -> Result {
     traces.into_iter().enumerate().try_for_each(|(ray, (overlaps, blocker))| {
         let overlaps = overlaps.into_iter().map(|hit| hit.with_kind("overlap"));
-        overlaps.chain(blocker.map(|hit| hit.with_kind("block"))).try_for_each(|hit| tell(ray, Some(hit)))
+        overlaps.chain(blocker.map(|hit| hit.with_kind("block"))).try_for_each(|hit| emit(ray, Some(hit)))
     })
 }
 
@@ -70,13 +71,13 @@ fn channel(text: &str) -> Result<Channel> {
     Ok(Channel::new(text.parse().map_err(|_| "expected a number from 0 to 31")?)?)
 }
 
-/// What is sent along each ray.
+/// The query that is run for each ray: a raycast or a sweep.
 pub(crate) trait Caster: Sync {
-    /// Whether it is a shape, whose hits have more to them, and which may stand still.
+    /// Whether this sweeps a shape. Its hits then have more columns, and its path may have zero length.
     const IS_SHAPE: bool;
 
-    /// Tells of each hit, and of each miss if only first hits are wanted.
-    fn cast<'a>(&self, scene: &'a Scene, filter: &Filter<'_>, rays: &[Ray], tell: Tell<'a, '_>) -> Result;
+    /// Emits each hit. Misses are emitted only if just the first hit of each ray is wanted.
+    fn cast<'a>(&self, scene: &'a Scene, filter: &Filter<'_>, rays: &[Ray], emit: EmitHit<'a, '_>) -> Result;
 }
 
 impl CastArgs {
@@ -86,7 +87,7 @@ impl CastArgs {
     }
 
     pub(crate) fn run<C: Caster>(&self, caster: &C) -> Result {
-        // Faults in the rays are quicker to find than a scene is to load.
+        // Check the rays first, so that a mistake in them is reported without waiting for the scene to load.
         let ray = if C::IS_SHAPE { self.rays.single_path()? } else { self.rays.single()? };
         let table = self.rays.open_table(&self.scene.text)?;
         let scene = self.scene.load()?;
@@ -99,12 +100,12 @@ impl CastArgs {
                 })?;
                 return hits::print(&found, self.json);
             }
-            let mut sink = match self.json {
-                true => Sink::json(),
-                false => Sink::table(&scene, self.output.as_deref(), self.wants_many(), C::IS_SHAPE)?,
+            let mut writer = match self.json {
+                true => HitWriter::json(),
+                false => HitWriter::table(&scene, self.output.as_deref(), self.wants_many(), C::IS_SHAPE)?,
             };
             let mut answer = |first: usize, rays: &[Ray]| {
-                caster.cast(&scene, filter, rays, &mut |ray, hit| sink.write(first + ray, hit))
+                caster.cast(&scene, filter, rays, &mut |ray, hit| writer.write(first + ray, hit))
             };
             let shows_progress = self.output.is_some() || !io::stdout().is_terminal();
             match table {
@@ -113,7 +114,7 @@ impl CastArgs {
                 }
                 None => answer(0, ray.as_slice())?,
             }
-            sink.finish()
+            writer.finish()
         })
     }
 }

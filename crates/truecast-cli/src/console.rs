@@ -1,4 +1,4 @@
-//! Standard output and error, and values written for people.
+//! Writes to standard output and standard error, and formats numbers for reading.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
@@ -9,7 +9,8 @@ use truecast::{Vec2, Vec3};
 
 use crate::Result;
 
-/// Writes to standard output, and says whether anybody still reads it. Text from a file cannot drive a terminal.
+/// Writes to standard output, and returns false if the pipe is closed. On a terminal, control characters are
+/// escaped, since the text may come from a file.
 fn write_out(bytes: &[u8]) -> io::Result<bool> {
     let mut out = io::stdout().lock();
     let outcome = if out.is_terminal() {
@@ -24,19 +25,20 @@ fn write_out(bytes: &[u8]) -> io::Result<bool> {
     }
 }
 
-static OWES_A_FILE: AtomicBool = AtomicBool::new(false);
+static KEEPS_RUNNING: AtomicBool = AtomicBool::new(false);
 
-/// Says that a file is written after the rows, so that the command must outlive whoever reads them.
-pub(crate) fn owe_a_file() {
-    OWES_A_FILE.store(true, Relaxed);
+/// Declares that a file will be written after the rows, so a closed pipe must not end the command.
+pub(crate) fn keep_running_on_closed_pipe() {
+    KEEPS_RUNNING.store(true, Relaxed);
 }
 
-/// Standard output for rows that may never end. A closed pipe ends the program quietly, unless a file is owed.
+/// Standard output, for a stream of rows that may be endless. If the pipe is closed, the program exits
+/// quietly, unless [`keep_running_on_closed_pipe`] was called.
 pub(crate) struct Stream;
 
 impl Write for Stream {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if write_out(bytes)? || OWES_A_FILE.load(Relaxed) { Ok(bytes.len()) } else { std::process::exit(0) }
+        if write_out(bytes)? || KEEPS_RUNNING.load(Relaxed) { Ok(bytes.len()) } else { std::process::exit(0) }
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -44,12 +46,13 @@ impl Write for Stream {
     }
 }
 
-/// Prints part of a stream.
+/// Prints part of a stream of rows, through [`Stream`].
 pub(crate) fn print_rows(text: &str) -> Result {
     Stream.write_all(text.as_bytes()).map_err(cannot_print)
 }
 
-/// After a closed pipe the command goes on, so that its files are written and a failed check still fails.
+/// Prints text. A closed pipe is ignored, so that the command still writes its files and a failed check still
+/// sets the exit status.
 pub(crate) fn print(text: &str) -> Result {
     write_out(text.as_bytes()).map(drop).map_err(cannot_print)
 }
@@ -78,18 +81,18 @@ pub(crate) fn print_aligned(rows: &[Vec<String>]) -> Result {
     print(&rows.iter().map(line).collect::<String>())
 }
 
-/// Prints each fact beside its label.
+/// Prints labels and values in two columns.
 pub(crate) fn print_facts(facts: Vec<(&str, String)>) -> Result {
     print_aligned(&facts.into_iter().map(|(label, fact)| vec![label.to_owned(), fact]).collect::<Vec<_>>())
 }
 
-/// Writes `label: message` to standard error. If that is closed, there is nobody left to tell.
-pub(crate) fn tell(label: &str, message: impl Display) {
+/// Writes `label: message` to standard error. A failure is ignored, as there is nowhere to report it.
+pub(crate) fn print_diagnostic(label: &str, message: impl Display) {
     _ = writeln!(io::stderr(), "{label}: {}", printable(&message.to_string()));
 }
 
 pub(crate) fn warn(warnings: impl IntoIterator<Item: Display>) {
-    warnings.into_iter().for_each(|warning| tell("warning", warning));
+    warnings.into_iter().for_each(|warning| print_diagnostic("warning", warning));
 }
 
 /// `text` with its control characters escaped.
@@ -110,8 +113,8 @@ pub(crate) fn number(value: f64) -> String {
     rounded(value, value.abs())
 }
 
-/// A vector as `X,Y,Z`, ready to paste into another command. Components are rounded alike, which hides
-/// the rounding error of one that should be 0.
+/// Formats a vector as `X,Y,Z`, ready to paste into another command. All components are rounded to the
+/// precision of the largest, which hides rounding errors in one that should be 0.
 pub(crate) fn vector(vector: Vec3) -> String {
     let components = vector.to_array();
     let size = components.iter().fold(0.0, |size, value| value.abs().max(size));

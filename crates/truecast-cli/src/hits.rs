@@ -1,4 +1,4 @@
-//! Hits as they are shown to people, as JSON and as rows of a table.
+//! Writes hits as aligned text, as JSON or as rows of a table.
 
 use std::path::Path;
 
@@ -10,9 +10,9 @@ use crate::Result;
 use crate::console::{self, number, printable, vector};
 use crate::stream::{self, JsonList};
 
-/// A hit with everything that is shown of it. The field names are the JSON keys.
+/// A hit as it is reported. The field names are the JSON keys.
 #[derive(Serialize)]
-pub(crate) struct Report<'a> {
+pub(crate) struct HitReport<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     ray: Option<usize>,
     distance: f64,
@@ -44,13 +44,13 @@ impl<'a> OnPanel<'a> {
         Some(Self { pixel: pixel.into(), uv: uv.into(), local: local.into(), widget: widget.and_then(name) })
     }
 
-    /// Its pixel and its widget, for people.
+    /// Formats the pixel and the widget for text output.
     fn words(&self) -> [String; 2] {
         [self.pixel.map(number).join(","), printable(self.widget.unwrap_or("-"))]
     }
 }
 
-/// What only a ray's hit has, or only a shape's.
+/// The fields that differ between the hit of a ray and that of a sweep.
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Detail {
@@ -68,8 +68,9 @@ enum Detail {
     },
 }
 
-impl<'a> Report<'a> {
-    /// A hit of a sweep that began `start` along its ray. In a list, each is the way into one object.
+impl<'a> HitReport<'a> {
+    /// Reports the hit of a sweep that began at the distance `start` along its ray. If `is_listed`, it is one
+    /// of a list of all hits, and has the kind `enter`.
     pub(crate) fn swept(scene: &'a Scene, hit: &SweepHit, start: f64, is_listed: bool) -> Self {
         Self {
             ray: None,
@@ -124,10 +125,10 @@ impl<'a> Report<'a> {
 }
 
 /// Prints the hits of one ray.
-pub(crate) fn print(hits: &[Report<'_>], as_json: bool) -> Result {
+pub(crate) fn print(hits: &[HitReport<'_>], as_json: bool) -> Result {
     #[derive(Serialize)]
     struct Document<'a> {
-        hits: &'a [Report<'a>],
+        hits: &'a [HitReport<'a>],
     }
     if as_json {
         return console::print_json(&Document { hits });
@@ -142,7 +143,7 @@ pub(crate) fn print(hits: &[Report<'_>], as_json: bool) -> Result {
     if hits.iter().any(|hit| hit.panel.is_some()) {
         titles.extend(["pixel", "widget"].map(str::to_owned));
     }
-    let row = |hit: &Report<'_>| {
+    let row = |hit: &HitReport<'_>| {
         let (fifth, last) = match hit.detail {
             Detail::Ray { .. } => {
                 (if hit.front { "front" } else { "back" }.into(), hit.kind.unwrap_or_default().into())
@@ -169,24 +170,24 @@ pub(crate) fn print(hits: &[Report<'_>], as_json: bool) -> Result {
     console::print_aligned(&std::iter::once(titles).chain(hits.iter().map(row)).collect::<Vec<_>>())
 }
 
-/// Where the hits of many rays go.
-pub(crate) enum Sink {
+/// Writes the hits of many rays.
+pub(crate) enum HitWriter {
     Table {
         writer: TableWriter<'static>,
         width: usize,
-        /// The first of the columns for panels, if the scene has any.
+        /// The index of the first panel column, if the scene has panels.
         panel_column: Option<usize>,
     },
     /// The same document as for one ray, in which each hit names its ray.
     Json(JsonList),
 }
 
-impl Sink {
+impl HitWriter {
     pub(crate) fn json() -> Self {
         Self::Json(JsonList::new("hits"))
     }
 
-    /// A table at `path`, or else CSV on standard output.
+    /// Opens a table at `path`, or CSV on standard output if there is none.
     pub(crate) fn table(scene: &Scene, path: Option<&Path>, has_kind: bool, is_swept: bool) -> Result<Self> {
         let mut fields = vec![Field::integer("ray"), Field::flag("hit")];
         fields.extend(["distance", "x", "y", "z", "nx", "ny", "nz"].map(Field::number));
@@ -211,13 +212,13 @@ impl Sink {
     }
 
     /// Adds a hit of ray number `ray`, or its miss.
-    pub(crate) fn write(&mut self, ray: usize, hit: Option<Report<'_>>) -> Result {
+    pub(crate) fn write(&mut self, ray: usize, hit: Option<HitReport<'_>>) -> Result {
         match (self, hit) {
             (Self::Table { writer, width, panel_column }, hit) => {
                 writer.write_row(&cells(ray, hit, *panel_column)[..*width])?
             }
             (Self::Json(_), None) => {}
-            (Self::Json(list), Some(hit)) => list.push(&Report { ray: Some(ray), ..hit })?,
+            (Self::Json(list), Some(hit)) => list.push(&HitReport { ray: Some(ray), ..hit })?,
         }
         Ok(())
     }
@@ -230,8 +231,8 @@ impl Sink {
     }
 }
 
-/// A row, and empty cells beyond it.
-fn cells(ray: usize, hit: Option<Report<'_>>, panel_column: Option<usize>) -> [Cell<'_>; 23] {
+/// Returns the cells of one row, padded with missing values to the width of the widest table.
+fn cells(ray: usize, hit: Option<HitReport<'_>>, panel_column: Option<usize>) -> [Cell<'_>; 23] {
     let mut cells = [Cell::Missing; 23];
     cells[..2].copy_from_slice(&[Cell::Integer(ray as i64), Cell::Flag(hit.is_some())]);
     let Some(hit) = hit else { return cells };

@@ -1,9 +1,11 @@
-//! The `truecast` command line: arguments and printing. The geometry is all in the libraries.
+//! The `truecast` command line. This crate only parses arguments and prints results; the geometry is in the
+//! libraries.
 
 mod args;
 mod casting;
 mod commands;
 mod console;
+mod error;
 mod hits;
 mod memory;
 mod outputs;
@@ -14,23 +16,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-/// Whatever stops a command is the fault of its arguments or files, and is shown as one line.
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
-
-/// The same status that clap gives to bad usage.
-const BAD_INPUT: u8 = 2;
-
-/// Ends a run whose `--check` failed. The command has already said how.
-#[derive(Debug)]
-struct CheckFailed;
-
-impl std::fmt::Display for CheckFailed {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("the check failed")
-    }
-}
-
-impl std::error::Error for CheckFailed {}
+use error::{BAD_INPUT, CheckFailed, Result};
 
 /// Exact, fast spatial queries on meshes and scenes
 #[derive(Parser)]
@@ -55,7 +41,7 @@ struct Cli {
 impl Cli {
     fn run(self) -> Result {
         rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build_global()?;
-        self.command.run()
+        self.command.run(Self::command)
     }
 }
 
@@ -66,7 +52,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<CheckFailed>() => ExitCode::FAILURE,
         Err(error) => {
-            console::tell("error", error);
+            console::print_diagnostic("error", error);
             ExitCode::from(BAD_INPUT)
         }
     }

@@ -1,4 +1,5 @@
-//! Ends the command with a message and status 2 when the system refuses it memory, where Rust would abort.
+//! A global allocator that exits with a message and status 2 when an allocation fails, where Rust would
+//! abort.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::{self, Write};
@@ -6,12 +7,13 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use crate::{BAD_INPUT, console};
+use crate::console;
+use crate::error::BAD_INPUT;
 
 /// The name of the file being read, ready to print. Nothing may allocate while it is locked.
 static READING: Mutex<Option<String>> = Mutex::new(None);
 
-/// Runs `read`, and names `path` if the memory runs out meanwhile.
+/// Calls `read`. If memory runs out during the call, the message names `path`.
 pub(crate) fn while_reading<T>(path: &Path, read: impl FnOnce() -> T) -> T {
     let set = |name: Option<String>| _ = READING.lock().map(|mut reading| *reading = name);
     set(Some(console::printable(&path.to_string_lossy())));
@@ -20,10 +22,10 @@ pub(crate) fn while_reading<T>(path: &Path, read: impl FnOnce() -> T) -> T {
     outcome
 }
 
-/// Outputs are put in place only once they are whole, so leaving here damages none.
+/// Exiting here cannot damage an output, because output files are replaced only once they are complete.
 #[cold]
 fn exit_for_lack_of_memory() -> ! {
-    // Threads tend to run out together, and one message is enough.
+    // Several threads may run out of memory at once. The first reports it, and the others wait for the exit.
     static IS_ENDING: AtomicBool = AtomicBool::new(false);
     while IS_ENDING.swap(true, SeqCst) {
         std::thread::sleep(std::time::Duration::from_secs(1));
@@ -36,7 +38,7 @@ fn exit_for_lack_of_memory() -> ! {
 }
 
 #[inline]
-fn granted(block: *mut u8) -> *mut u8 {
+fn exit_if_null(block: *mut u8) -> *mut u8 {
     if block.is_null() { exit_for_lack_of_memory() } else { block }
 }
 
@@ -50,17 +52,17 @@ static ALLOCATOR: ExitingAllocator = ExitingAllocator;
 unsafe impl GlobalAlloc for ExitingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        granted(unsafe { System.alloc(layout) })
+        exit_if_null(unsafe { System.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        granted(unsafe { System.alloc_zeroed(layout) })
+        exit_if_null(unsafe { System.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller keeps the same contract, and `block` came from `System`.
-        granted(unsafe { System.realloc(block, layout, size) })
+        exit_if_null(unsafe { System.realloc(block, layout, size) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {

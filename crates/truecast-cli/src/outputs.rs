@@ -10,10 +10,11 @@ use same_file::Handle;
 
 use crate::Result;
 
-/// The ids of the arguments that name a file to read. Any other path is taken for an output, which is the safe guess.
+/// The ids of the arguments that name a file to read. Any other path is treated as an output, which errs on
+/// the safe side.
 const INPUTS: [&str; 5] = ["path", "rays", "points", "moves", "image"];
 
-/// The outputs that exist already.
+/// The output paths at which a file already exists.
 static EXISTING: OnceLock<Vec<PathBuf>> = OnceLock::new();
 
 /// Checks the files that the arguments name against each other.
@@ -22,7 +23,7 @@ pub(crate) fn check(arguments: &ArgMatches) -> Result {
         return check(inner);
     }
     let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
-    // The id of a group holds the ids of its members, and so no path.
+    // The ids include those of argument groups, whose values are not paths and are skipped.
     for id in arguments.ids().map(clap::Id::as_str) {
         let paths = arguments.try_get_many::<PathBuf>(id).ok().flatten().into_iter().flatten();
         if INPUTS.contains(&id) { &mut inputs } else { &mut outputs }.extend(paths.cloned());
@@ -38,9 +39,10 @@ pub(crate) fn check(arguments: &ArgMatches) -> Result {
     inputs.iter().try_for_each(|input| check_input(input))
 }
 
-/// Checks a file that the command reads, such as a model that a scene file names. `-` is standard input.
+/// Fails if an output would replace `input`, which may be any file that the command reads, such as a model
+/// that a scene file names. `-` is standard input.
 pub(crate) fn check_input(input: &Path) -> Result {
-    // To open a named pipe would disturb its writer.
+    // Only regular files are opened, because opening a named pipe would affect its writer.
     let handle = || match input == Path::new("-") {
         true => Handle::stdin().ok(),
         false => input.is_file().then(|| Handle::from_path(input).ok())?,
@@ -59,7 +61,7 @@ pub(crate) fn check_input(input: &Path) -> Result {
     }
 }
 
-/// Where a file will stand once it is written, with links followed.
+/// Returns the canonical path that a file will have once it is written.
 fn destination(path: &Path) -> PathBuf {
     let in_real_folder =
         || Some(Path::new(".").join(path.parent()?).canonicalize().ok()?.join(path.file_name()?));

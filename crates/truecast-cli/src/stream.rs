@@ -1,4 +1,5 @@
-//! Answers a table of questions in constant memory, with a progress bar.
+//! Streams a table of queries in batches, in constant memory and with a progress bar, and opens the outputs
+//! for the results.
 
 use std::path::Path;
 
@@ -13,8 +14,8 @@ use crate::{Result, console};
 const BATCH_ROWS: usize = 1 << 15;
 const BAR_STEPS: f64 = 1e4;
 
-/// Turns each row of `table` into a question with `parse`, and hands them to `answer` in batches, along with
-/// the number of the batch's first row. The next batch is read meanwhile.
+/// Converts each row of `table` to a query with `parse`, and passes the queries to `answer` in batches, with
+/// the index of the batch's first row. The next batch is read in parallel with answering the current one.
 ///
 /// Pass `shows_progress` as false when the answers go to the terminal, where a bar would garble them.
 pub(crate) fn for_each_batch<Q: Send + Sync>(
@@ -48,14 +49,15 @@ pub(crate) fn for_each_batch<Q: Send + Sync>(
     answer(done, &batch)
 }
 
-/// It draws on standard error, and only if that is a terminal.
+/// Makes a progress bar, which draws on standard error only if that is a terminal.
 fn progress_bar(has_end: bool) -> Result<ProgressBar> {
     let template = if has_end { "{bar:40} {percent:>3}%  {msg}  {eta} left" } else { "{spinner} {msg}" };
     let style = ProgressStyle::with_template(template)?;
     Ok(ProgressBar::new(BAR_STEPS as u64).with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
-/// A table at `path`, or else CSV on standard output. That may be a file open for appending, so is never replaced.
+/// Opens a table at `path`, or CSV on standard output if there is none. `/dev/stdout` is written directly,
+/// because it may lead to a file that is open for appending and must not be replaced.
 pub(crate) fn table_writer(path: Option<&Path>, fields: &[Field]) -> Result<TableWriter<'static>> {
     Ok(match path.filter(|path| !["-", "/dev/stdout"].map(Path::new).contains(path)) {
         Some(path) => TableWriter::create(path, fields)?,
@@ -63,12 +65,12 @@ pub(crate) fn table_writer(path: Option<&Path>, fields: &[Field]) -> Result<Tabl
     })
 }
 
-/// The column `object`, with room for any name in the scene.
+/// The column `object`, wide enough for any name in the scene.
 pub(crate) fn object_field(scene: &Scene) -> Field {
     Field::text("object", scene.iter().map(|(_, object)| object.name().chars().count()).max().unwrap_or(0))
 }
 
-/// A JSON document of one list, printed as it grows.
+/// A JSON document with a single list, which is printed incrementally.
 pub(crate) struct JsonList {
     pending: String,
     is_empty: bool,

@@ -1,9 +1,9 @@
-//! Which objects and faces a query may hit.
+//! The options that select which objects and faces a query may hit.
 
 use clap::{Args, ValueEnum};
 use truecast::{Channel, Cull, Filter};
 
-use super::LoadedScene;
+use super::scene::LoadedScene;
 use crate::Result;
 
 #[derive(Args, Default, PartialEq)]
@@ -41,7 +41,8 @@ enum Side {
 }
 
 impl FilterArgs {
-    /// Runs `query` with the filter, which borrows its list of objects and so cannot be returned.
+    /// Calls `query` with the filter. The filter borrows a local list of ignored objects, so it cannot be
+    /// returned.
     pub(crate) fn apply<T>(
         &self,
         scene: &LoadedScene,

@@ -11,7 +11,7 @@ pub(crate) mod value;
 
 pub(crate) use drawing::DrawingArgs;
 pub(crate) use filter::FilterArgs;
-pub(crate) use mover::{MoverArgs, Swept};
+pub(crate) use mover::{MoverArgs, SweptShape};
 pub(crate) use names::objects_named;
 pub(crate) use ray::RayArgs;
 pub(crate) use scene::{LoadedScene, SceneArgs};

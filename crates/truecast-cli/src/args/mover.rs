@@ -1,4 +1,4 @@
-//! The shape that a sweep moves.
+//! The options that describe the shape of a sweep.
 
 use clap::{ArgGroup, Args};
 use truecast::{Mover, Quat, Ray, Shape, Sweep, Vec3};
@@ -31,31 +31,33 @@ pub(crate) struct MoverArgs {
     tolerance: Option<f64>,
 }
 
-/// A shape, ready to be sent along rays.
-pub(crate) struct Swept<'a> {
+/// The shape and tolerance from the options, from which a sweep is made for each ray.
+pub(crate) struct SweptShape<'a> {
     mover: Mover<'a>,
     tolerance: f64,
 }
 
 impl MoverArgs {
-    /// `None` if no shape was given.
-    pub(crate) fn swept(&self) -> Result<Option<Swept<'_>>> {
+    /// Returns `None` if no shape was given.
+    pub(crate) fn swept(&self) -> Result<Option<SweptShape<'_>>> {
         let Some(shape) = self.sphere.as_ref().or(self.capsule.as_ref()).or(self.cuboid.as_ref()) else {
             return Ok(None);
         };
         let mut mover = Mover::new(shape, Vec3::ZERO)?;
         let axis = self.up.try_normalize().filter(|up| self.capsule.is_some() && (up.x, up.z) != (0.0, 0.0));
         if let Some(up) = axis {
-            // A capsule is the same either way up, and the nearer way keeps the turn far from half a circle.
+            // A capsule is symmetric, so use the upward one of the two directions. That keeps the rotation
+            // away from a half turn, where this formula is singular.
             let up = up * up.y.signum();
             mover = mover.with_rotation(Quat::from_xyzw(up.z, 0.0, -up.x, 1.0 + up.y)?);
         }
-        Ok(Some(Swept { mover, tolerance: self.tolerance.unwrap_or(0.0) }))
+        Ok(Some(SweptShape { mover, tolerance: self.tolerance.unwrap_or(0.0) }))
     }
 }
 
-impl<'a> Swept<'a> {
-    /// The move over a ray's range, and how far along the ray it starts. `None` if a segment ends before that.
+impl<'a> SweptShape<'a> {
+    /// Returns the sweep over a ray's range, and the distance along the ray at which it starts. Returns
+    /// `None` if the ray is a segment that ends before its range starts.
     pub(crate) fn along(&self, ray: &Ray) -> Result<Option<(Sweep<'a>, f64)>> {
         let (min, mut max) = ray.range();
         if min == f64::NEG_INFINITY {

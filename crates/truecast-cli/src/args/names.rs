@@ -1,4 +1,4 @@
-//! Finds the objects that a name on the command line means.
+//! Resolves a name on the command line to the objects that it refers to.
 
 use std::collections::BTreeSet;
 
@@ -8,9 +8,9 @@ use crate::Result;
 
 const MAX_SUGGESTIONS: usize = 5;
 
-/// Every object called `name`, with its pieces (`level` covers `level/Door`), and all under any of `parents` that is
-/// so called. Failing that, `name` may be that of a piece, as its model has it. If there is none, the error suggests
-/// what may have been meant.
+/// Returns every object called `name`, its pieces (`level` matches `level/Door`), and the objects under any
+/// of `parents` with that name. If there are none, `name` is tried without a model's prefix (`Door` matches
+/// `level/Door`). If that fails too, the error suggests similar names.
 pub(crate) fn objects_named(
     scene: &Scene,
     parents: &[(&str, &[ObjectId])],
@@ -22,7 +22,7 @@ pub(crate) fn objects_named(
     for matches in [&covers as &dyn Fn(&str) -> bool, &covers_piece] {
         let mut found = BTreeSet::new();
         for &(_, held) in parents.iter().filter(|(name, _)| matches(name)) {
-            // An outer parent comes first, and has brought in all that an inner one holds.
+            // Outer parents come first, so a nested parent's objects may all have been added already.
             if held.first().is_some_and(|first| !found.contains(first)) {
                 found.extend(held);
             }

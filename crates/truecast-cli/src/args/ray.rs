@@ -1,4 +1,4 @@
-//! One ray from the command line, or many from a table.
+//! The options that give one ray, or a table of rays.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,8 @@ use clap::{ArgGroup, Args};
 use truecast::{Ray, Vec3};
 use truecast_io::table::{Column, TableReader};
 
-use super::{TableArgs, TextArgs, value};
+use super::table::{TableArgs, TextArgs};
+use super::value;
 
 const RAY_COLUMNS: [Column; 7] = [
     Column::required("ox"),
@@ -57,7 +58,7 @@ pub(crate) struct RayArgs {
 }
 
 impl RayArgs {
-    /// The ray on the command line, unless there is a table.
+    /// Returns the ray that the options give, or `None` if rays come from a table.
     pub(crate) fn single(&self) -> crate::Result<Option<Ray>> {
         self.limit(self.toward(Vec3::ZERO, Vec3::X)?, f64::INFINITY)
             .map_err(|cause| format!("--min, --max: {cause}"))?;
@@ -73,7 +74,7 @@ impl RayArgs {
         Ok(Some(self.limit(ray, f64::INFINITY)?))
     }
 
-    /// As [`single`](Self::single), but `--to` may be the start, which gives a ray with no length.
+    /// As [`single`](Self::single), but `--to` may equal `--from`, which gives a ray of length zero.
     pub(crate) fn single_path(&self) -> crate::Result<Option<Ray>> {
         match self.from.filter(|_| self.from == self.to) {
             Some(from) => {
@@ -88,7 +89,7 @@ impl RayArgs {
         self.rays.as_ref().map(|path| self.table.open(path, &RAY_COLUMNS, text)).transpose()
     }
 
-    /// The ray in a row of the table.
+    /// Makes the ray for a row of the table.
     pub(crate) fn of_row(&self, row: &[f64]) -> Result<Ray, truecast::Error> {
         let vector = |start: usize| Vec3::new(row[start], row[start + 1], row[start + 2]);
         self.limit(self.toward(vector(0), vector(3))?, row[6])

@@ -1,4 +1,4 @@
-//! The scene that a command works on.
+//! The options that name a scene and say how to load it.
 
 use std::ops::Deref;
 use std::path::PathBuf;
@@ -7,7 +7,9 @@ use clap::Args;
 use truecast::{ObjectId, Scene};
 use truecast_io::{LoadOptions, Loaded};
 
-use super::{TextArgs, objects_named, value};
+use super::names::objects_named;
+use super::table::TextArgs;
+use super::value;
 use crate::{Result, console, memory, outputs};
 
 #[derive(Args)]
@@ -37,7 +39,7 @@ pub(crate) struct SceneArgs {
 }
 
 impl SceneArgs {
-    /// Whether the geometry is to be other than the file has it.
+    /// Whether any option changes the geometry that is stored in the file.
     pub(crate) fn changes_geometry(&self) -> bool {
         self.weld.is_some() || self.animation.is_some() || self.time.is_some()
     }
@@ -62,7 +64,7 @@ impl SceneArgs {
     }
 }
 
-/// A scene, with the names that its file gives to sets of its objects.
+/// A scene, together with its file's named groups of objects.
 pub(crate) struct LoadedScene(Loaded);
 
 impl LoadedScene {

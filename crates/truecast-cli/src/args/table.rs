@@ -1,4 +1,4 @@
-//! How tables and other text files are read.
+//! The options for reading tables and other text files.
 
 use std::path::Path;
 
@@ -27,7 +27,7 @@ impl TableArgs {
     }
 }
 
-// One encoding serves all the text files of a command.
+// One encoding applies to all the text files of a command.
 #[derive(Args)]
 pub(crate) struct TextArgs {
     /// The encoding of text files that are not UTF-8, such as windows-1252, gbk or shift_jis

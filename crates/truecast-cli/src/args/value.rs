@@ -1,4 +1,4 @@
-//! Parsers of single values. Clap puts the option's name and its text in front of each message.
+//! Parsers for the values of options. Clap prefixes each error message with the option's name and value.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use truecast_io::Picture;
 
 type Parsed<T> = Result<T, String>;
 
-/// Any number but NaN.
+/// Any number except NaN, so a limit may be `inf`.
 pub(crate) fn limit(text: &str) -> Parsed<f64> {
     let value = text.trim().parse().ok().filter(|value: &f64| !value.is_nan());
     value.ok_or_else(|| format!("`{}` is not a number", text.escape_debug()))
@@ -28,7 +28,7 @@ pub(crate) fn positive(text: &str) -> Parsed<f64> {
     Some(finite(text)?).filter(|value| *value > 0.0).ok_or_else(|| "it must be more than zero".to_owned())
 }
 
-/// `X,Y,Z`, also in the brackets that it has when pasted from JSON or a debugger.
+/// `X,Y,Z`, optionally in brackets, as when it is pasted from JSON or a debugger.
 pub(crate) fn vector(text: &str) -> Parsed<Vec3> {
     match text.trim_matches(['(', ')', '[', ']']).split(',').collect::<Vec<_>>()[..] {
         [x, y, z] => Ok(Vec3::new(finite(x)?, finite(y)?, finite(z)?)),
@@ -44,7 +44,7 @@ pub(crate) fn point(text: &str) -> Parsed<Vec2> {
     }
 }
 
-/// `X1,Y1,X2,Y2`, which are not the same point.
+/// Two different points, as `X1,Y1,X2,Y2`.
 pub(crate) fn two_points(text: &str) -> Parsed<[Vec2; 2]> {
     match text.split(',').map(finite).collect::<Parsed<Vec<_>>>()?[..] {
         [x1, y1, x2, y2] if (x1, y1) == (x2, y2) => Err("the two points are the same".to_owned()),
@@ -53,7 +53,7 @@ pub(crate) fn two_points(text: &str) -> Parsed<[Vec2; 2]> {
     }
 }
 
-/// An axis by name, or any vector but zero.
+/// An axis such as `z` or `-y`, or any non-zero vector.
 pub(crate) fn direction(text: &str) -> Parsed<Vec3> {
     let (sign, name) =
         text.strip_prefix('-').map_or((1.0, text.trim_start_matches('+')), |name| (-1.0, name));
@@ -70,7 +70,7 @@ pub(crate) fn direction(text: &str) -> Parsed<Vec3> {
     }
 }
 
-/// A field of view in degrees, as radians.
+/// A field of view, given in degrees and returned in radians.
 pub(crate) fn view_angle(text: &str) -> Parsed<f64> {
     let degrees = Some(finite(text)?).filter(|degrees| *degrees > 0.0 && *degrees < 180.0);
     degrees.map(f64::to_radians).ok_or_else(|| "expected more than 0 and less than 180 degrees".to_owned())
@@ -88,7 +88,7 @@ pub(crate) fn pixels(text: &str) -> Parsed<[u32; 2]> {
     }
 }
 
-/// A file whose name ends in one of `extensions`. Like any path, it need not be Unicode.
+/// A path that ends in one of `extensions`. It need not be valid Unicode.
 pub(crate) fn path(extensions: &'static [&str]) -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(move |path| {
         let is_known =
@@ -97,7 +97,7 @@ pub(crate) fn path(extensions: &'static [&str]) -> impl TypedValueParser<Value =
     })
 }
 
-/// A picture's file, which may have no extension.
+/// A path that ends in `.png` or has no extension.
 pub(crate) fn png_path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| {
         let is_png = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));

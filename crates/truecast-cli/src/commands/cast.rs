@@ -1,12 +1,12 @@
-//! `truecast cast`.
+//! `truecast cast`: casts one ray, or a table of rays.
 
 use clap::Args;
 use rayon::prelude::*;
 use truecast::{Filter, HitList, Keep, Ray, Scene};
 
 use crate::Result;
-use crate::casting::{CastArgs, Caster, Tell, tell_traces};
-use crate::hits::Report;
+use crate::casting::{CastArgs, Caster, EmitHit, emit_traces};
+use crate::hits::HitReport;
 
 /// Find what a ray hits, or what each ray of a table hits
 #[derive(Args)]
@@ -30,27 +30,27 @@ impl Cast {
 impl Caster for Cast {
     const IS_SHAPE: bool = false;
 
-    fn cast<'a>(&self, scene: &'a Scene, filter: &Filter<'_>, rays: &[Ray], tell: Tell<'a, '_>) -> Result {
+    fn cast<'a>(&self, scene: &'a Scene, filter: &Filter<'_>, rays: &[Ray], emit: EmitHit<'a, '_>) -> Result {
         if let Some(channel) = self.args.trace {
             let traces = rays.par_iter().map_init(HitList::new, |overlaps, ray| {
                 let blocker = scene.trace(ray, channel, filter, overlaps);
-                let report = |hit| Report::new(scene, hit, None);
+                let report = |hit| HitReport::new(scene, hit, None);
                 (overlaps.iter().map(|overlap| report(&overlap.hit)).collect(), blocker.as_ref().map(report))
             });
-            return tell_traces(traces.collect(), tell);
+            return emit_traces(traces.collect(), emit);
         }
         if !self.args.wants_many() {
             let mut hits = Vec::new();
             scene.cast_batch(rays, filter, &mut hits);
-            let report = |hit| Report::new(scene, hit, None);
-            return hits.iter().enumerate().try_for_each(|(ray, hit)| tell(ray, hit.as_ref().map(report)));
+            let report = |hit| HitReport::new(scene, hit, None);
+            return hits.iter().enumerate().try_for_each(|(ray, hit)| emit(ray, hit.as_ref().map(report)));
         }
         let keep =
             Keep::new().first_per_object(self.args.per_object).nearest(self.args.nearest.map(usize::from));
         let mut crossings = Vec::new();
         scene.cast_all_batch(rays, filter, keep, &mut crossings);
-        crossings
-            .iter()
-            .try_for_each(|(ray, found)| tell(*ray, Some(Report::new(scene, &found.hit, Some(found.kind)))))
+        crossings.iter().try_for_each(|(ray, found)| {
+            emit(*ray, Some(HitReport::new(scene, &found.hit, Some(found.kind))))
+        })
     }
 }

@@ -1,9 +1,9 @@
-//! `truecast completions`.
+//! `truecast completions`: prints a shell completion script.
 
-use clap::{Args, CommandFactory};
+use clap::Args;
 use clap_complete::Shell;
 
-use crate::{Cli, Result, console};
+use crate::{Result, console};
 
 /// Print a script that completes commands and options in your shell
 #[derive(Args)]
@@ -14,10 +14,10 @@ pub(crate) struct Completions {
 }
 
 impl Completions {
-    pub(crate) fn run(self) -> Result {
-        // The generator panics if a write fails, so it gets a buffer.
+    pub(crate) fn run(self, mut definition: clap::Command) -> Result {
+        // The generator panics if a write fails, so it writes to a buffer and not to standard output.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "truecast", &mut script);
+        clap_complete::generate(self.shell, &mut definition, "truecast", &mut script);
         console::print(&String::from_utf8(script)?)
     }
 }

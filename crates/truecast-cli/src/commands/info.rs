@@ -1,4 +1,4 @@
-//! `truecast info`.
+//! `truecast info`: prints the counts and size of a scene, and whether it is closed.
 
 use clap::Args;
 use serde::Serialize;

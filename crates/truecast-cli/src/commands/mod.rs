@@ -1,4 +1,5 @@
-//! The commands, one a file. The doc comment of each one's arguments is its help.
+//! The subcommands, each in its own module. The doc comments on a command's struct and fields are its
+//! `--help`.
 
 mod cast;
 mod completions;
@@ -32,7 +33,8 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self) -> crate::Result {
+    /// `definition` builds the description of the whole command line, which `completions` needs.
+    pub(crate) fn run(self, definition: fn() -> clap::Command) -> crate::Result {
         match self {
             Self::Info(command) => command.run(),
             Self::Cast(command) => command.run(),
@@ -46,7 +48,7 @@ impl Command {
             Self::Measure(command) => command.run(),
             Self::Wiring(command) => command.run(),
             Self::Txrf(command) => command.run(),
-            Self::Completions(command) => command.run(),
+            Self::Completions(command) => command.run(definition()),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! `truecast nearest`.
+//! `truecast nearest`: finds the closest point and the signed distance for one point, or a table of points.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -123,7 +123,7 @@ impl Nearest {
     }
 }
 
-/// All that is shown of one point. The field names are the JSON keys.
+/// The result for one point. The field names are the JSON keys.
 #[derive(Serialize)]
 struct Report<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]

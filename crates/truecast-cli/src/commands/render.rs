@@ -1,4 +1,4 @@
-//! `truecast render`.
+//! `truecast render`: saves a picture of a scene.
 
 use std::path::PathBuf;
 
@@ -78,7 +78,7 @@ enum Show {
     Cost,
 }
 
-/// Enough to take the same picture again, and to read its colours.
+/// The camera and the colour scale, which are enough to reproduce the picture and to interpret its colours.
 #[derive(Serialize)]
 struct Report {
     from: [f64; 3],

@@ -1,4 +1,4 @@
-//! `truecast sweep`.
+//! `truecast sweep`: casts a sphere, capsule or box along one ray, or a table of rays.
 
 use std::collections::HashSet;
 
@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use truecast::{Filter, Ray, Scene, SweepHit};
 
 use crate::Result;
-use crate::args::{MoverArgs, Swept};
-use crate::casting::{CastArgs, Caster, Tell, tell_traces};
-use crate::hits::Report;
+use crate::args::{MoverArgs, SweptShape};
+use crate::casting::{CastArgs, Caster, EmitHit, emit_traces};
+use crate::hits::HitReport;
 
 /// Move a sphere, capsule or box along a ray, and find what stops it
 #[derive(Args)]
@@ -38,29 +38,29 @@ impl Sweep {
 
 struct Sweeper<'a> {
     args: &'a CastArgs,
-    swept: Swept<'a>,
+    swept: SweptShape<'a>,
 }
 
 impl Caster for Sweeper<'_> {
     const IS_SHAPE: bool = true;
 
-    fn cast<'a>(&self, scene: &'a Scene, filter: &Filter<'_>, rays: &[Ray], tell: Tell<'a, '_>) -> Result {
+    fn cast<'a>(&self, scene: &'a Scene, filter: &Filter<'_>, rays: &[Ray], emit: EmitHit<'a, '_>) -> Result {
         let moves =
             rays.iter().filter_map(|ray| self.swept.along(ray).transpose()).collect::<Result<Vec<_>>>()?;
-        // A row whose `max` is below `--min` is refused when read. So only the one segment on the command line
-        // can end before its range starts, and no index shifts.
+        // Dropping sweeps cannot shift the indices of a table, because a row whose `max` is below `--min` is
+        // refused when it is read. Only the single segment from the command line can be dropped.
         if moves.is_empty() && !self.args.wants_many() {
-            return (0..rays.len()).try_for_each(|ray| tell(ray, None));
+            return (0..rays.len()).try_for_each(|ray| emit(ray, None));
         }
         let (sweeps, starts): (Vec<_>, Vec<_>) = moves.into_iter().unzip();
         let is_listed = self.args.wants_many();
-        let report = |ray: usize, hit: &SweepHit| Report::swept(scene, hit, starts[ray], is_listed);
+        let report = |ray: usize, hit: &SweepHit| HitReport::swept(scene, hit, starts[ray], is_listed);
         if let Some(channel) = self.args.trace {
             let traces = sweeps.par_iter().enumerate().map_init(Vec::new, |overlaps, (ray, sweep)| {
                 let blocker = scene.sweep_trace(sweep, channel, filter, overlaps);
                 (overlaps.iter().map(|hit| report(ray, hit)).collect(), blocker.map(|hit| report(ray, &hit)))
             });
-            return tell_traces(traces.collect(), tell);
+            return emit_traces(traces.collect(), emit);
         }
         if !is_listed {
             let mut hits = Vec::new();
@@ -68,7 +68,7 @@ impl Caster for Sweeper<'_> {
             return hits
                 .iter()
                 .enumerate()
-                .try_for_each(|(ray, hit)| tell(ray, hit.map(|hit| report(ray, &hit))));
+                .try_for_each(|(ray, hit)| emit(ray, hit.map(|hit| report(ray, &hit))));
         }
         let (mut hits, most) = (Vec::new(), self.args.nearest.map_or(usize::MAX, usize::from));
         scene.sweep_all_batch(&sweeps, filter, &mut hits);
@@ -77,6 +77,6 @@ impl Caster for Sweeper<'_> {
             hits.retain(|(ray, hit)| seen.insert((*ray, hit.object)));
         }
         let mut kept = hits.chunk_by(|a, b| a.0 == b.0).flat_map(|of_ray| of_ray.iter().take(most));
-        kept.try_for_each(|(ray, hit)| tell(*ray, Some(report(*ray, hit))))
+        kept.try_for_each(|(ray, hit)| emit(*ray, Some(report(*ray, hit))))
     }
 }

@@ -1,4 +1,4 @@
-//! Tables of rays in, tables of hits out.
+//! Casting tables of rays, and writing tables of hits.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
@@ -97,7 +97,8 @@ fn a_killed_run_leaves_the_old_output() {
         .stdin(Stdio::piped())
         .spawn()
         .unwrap();
-    // The pipe holds far less than this, so hits have been written by the time it is all taken.
+    // The input is far larger than a pipe's buffer, so some hits have been written by the time it is all
+    // consumed.
     child.stdin.as_mut().unwrap().write_all(many_rays(100_000).as_bytes()).unwrap();
     child.kill().unwrap();
     child.wait().unwrap();

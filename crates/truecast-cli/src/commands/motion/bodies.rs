@@ -1,4 +1,4 @@
-//! `truecast slide` and `truecast roll`.
+//! `truecast slide` and `truecast roll`: simulate a sliding sphere or a rolling ball.
 
 use clap::Args;
 use truecast::motion::{Ball, BallState, Slider, SliderState};
@@ -6,7 +6,7 @@ use truecast::{Material, Vec3};
 use truecast_io::table::{Cell, Field};
 
 use super::ticks::{MakeField, TickArgs};
-use super::{check_vector, option};
+use super::validation::{check_vector, in_option};
 use crate::args::{FilterArgs, LoadedScene, SceneArgs, value};
 use crate::{Result, console};
 
@@ -86,14 +86,14 @@ struct BodyArgs {
     filter: FilterArgs,
 }
 
-/// A `Ball` or a `Slider` with the options applied.
+/// Builds a `Ball` or a `Slider` from the options. It is a macro because the two types share no trait.
 macro_rules! configured {
     ($kind:ident, $args:expr, $material:expr) => {{
         let (up, gravity) = $args.ticks.up_and_gravity();
-        let body = option("--radius", $kind::new($args.radius))?;
-        let body = option("--gravity", body.with_gravity(up * -gravity))?;
-        let body = option("--drag", body.with_drag($args.drag))?;
-        option("--rest-speed", body.with_rest_speed($args.rest_speed))?.with_default_material($material)
+        let body = in_option("--radius", $kind::new($args.radius))?;
+        let body = in_option("--gravity", body.with_gravity(up * -gravity))?;
+        let body = in_option("--drag", body.with_drag($args.drag))?;
+        in_option("--rest-speed", body.with_rest_speed($args.rest_speed))?.with_default_material($material)
     }};
 }
 
@@ -105,15 +105,15 @@ impl Slide {
         let (scene, mut state, mut contacts) =
             (args.load(None)?, SliderState::new(args.from, args.velocity), Vec::new());
         args.filter.apply(&scene, |filter| {
-            let mut trail = args.ticks.open(&numbers(["vx", "vy", "vz"]), &clock, args.from)?;
+            let mut path_writer = args.ticks.open(&numbers(["vx", "vy", "vz"]), &clock, args.from)?;
             for (time, dt) in clock.ticks() {
                 state = slider.step(&scene, filter, &state, dt, &mut contacts)?;
                 let cells = state.velocity.to_array().map(Cell::Number);
-                trail.row(time, state.position, &cells, |gizmos| {
+                path_writer.row(time, state.position, &cells, |gizmos| {
                     _ = gizmos.slider(&slider, &state, &contacts)
                 })?;
             }
-            trail.finish(&scene, Vec3::ZERO)
+            path_writer.finish(&scene, Vec3::ZERO)
         })
     }
 }
@@ -123,22 +123,22 @@ impl Roll {
         let args = &self.body;
         let ball = configured!(Ball, args, args.material(self.rolling_resistance)?);
         let (ball, clock) =
-            (option("--inertia", ball.with_inertia(self.inertia))?, args.ticks.clock(args.seconds)?);
+            (in_option("--inertia", ball.with_inertia(self.inertia))?, args.ticks.clock(args.seconds)?);
         check_vector("--spin", self.spin)?;
         let (scene, mut contacts) = (args.load(self.rolling_resistance)?, Vec::new());
         let mut state = BallState::new(args.from, args.velocity).with_spin(self.spin);
         args.filter.apply(&scene, |filter| {
-            let mut trail =
+            let mut path_writer =
                 args.ticks.open(&numbers(["vx", "vy", "vz", "wx", "wy", "wz"]), &clock, args.from)?;
             for (time, dt) in clock.ticks() {
                 state = ball.step(&scene, filter, &state, dt, &mut contacts)?;
                 let cells = [state.velocity, state.angular_velocity]
                     .map(|vector| vector.to_array().map(Cell::Number));
-                trail.row(time, state.position, cells.as_flattened(), |gizmos| {
+                path_writer.row(time, state.position, cells.as_flattened(), |gizmos| {
                     _ = gizmos.ball(&ball, &state, &contacts)
                 })?;
             }
-            trail.finish(&scene, Vec3::ZERO)
+            path_writer.finish(&scene, Vec3::ZERO)
         })
     }
 }
@@ -146,7 +146,7 @@ impl Roll {
 impl BodyArgs {
     fn material(&self, resistance: Option<f64>) -> Result<Material> {
         let set = |material, name, value: Option<f64>, with: fn(Material, f64) -> _| {
-            value.map_or(Ok(material), |value| option(name, with(material, value)))
+            value.map_or(Ok(material), |value| in_option(name, with(material, value)))
         };
         let material = set(Material::new(), "--friction", self.friction, Material::with_friction)?;
         let material = set(material, "--restitution", self.restitution, Material::with_restitution)?;

@@ -1,4 +1,5 @@
-//! What the three commands share: the clock, gravity, and the table and picture of a path.
+//! What `walk`, `slide` and `roll` share: the fixed time step, gravity, and the output of a path as a table
+//! and a picture.
 
 use std::path::PathBuf;
 
@@ -13,12 +14,12 @@ use crate::args::value;
 use crate::stream::{self, JsonList};
 use crate::{Result, console};
 
-/// More is taken for a slip of the keyboard.
-const MOST_TICKS: f64 = 1e9;
+/// A longer run is assumed to be a typing mistake.
+const MAX_TICKS: f64 = 1e9;
 
-/// A picture has the path in at most about this many pieces, and the mover at this many times.
-const PIECES: u64 = 20_000;
-const POSES: u64 = 6;
+/// A picture shows the path as at most about `DRAWN_SEGMENTS` segments, and the mover at about `DRAWN_POSES` times.
+const DRAWN_SEGMENTS: u64 = 20_000;
+const DRAWN_POSES: u64 = 6;
 
 #[derive(Args)]
 pub(super) struct TickArgs {
@@ -67,7 +68,7 @@ fn gravity(text: &str) -> std::result::Result<Gravity, String> {
 }
 
 impl TickArgs {
-    /// The unit up direction, and the strength of gravity against it.
+    /// Returns the unit up direction, and the magnitude of gravity, which acts against it.
     pub(super) fn up_and_gravity(&self) -> (Vec3, f64) {
         let up = self.up.try_normalize().unwrap_or(Vec3::Y);
         match self.gravity {
@@ -76,11 +77,11 @@ impl TickArgs {
         }
     }
 
-    /// The clock of a run, which ends with a shorter tick if it must.
+    /// Makes the clock for a run of `seconds`. Its last tick is shorter if necessary.
     pub(super) fn clock(&self, seconds: f64) -> Result<Clock> {
-        // Durations written as decimals add up to a hair more than a whole number of ticks.
+        // Decimal durations may sum to slightly more than a whole number of ticks, which must not add a tick.
         let ticks = (seconds * self.hz * (1.0 - 1e-12)).ceil();
-        if ticks > MOST_TICKS {
+        if ticks > MAX_TICKS {
             return Err(format!(
                 "{seconds:?} s at {:?} Hz is more than the limit of a billion ticks",
                 self.hz
@@ -90,24 +91,32 @@ impl TickArgs {
         Ok(Clock { hz: self.hz, seconds, ticks: ticks as u64 })
     }
 
-    /// `columns` follow `time,x,y,z`. The `start` is drawn, but is no tick and has no row.
+    /// Opens the output, whose columns are `time,x,y,z` and then `columns`. The position `start` is drawn in
+    /// the picture, but gets no row.
     pub(super) fn open(
         &self,
         columns: &[(&'static str, MakeField)],
         clock: &Clock,
         start: Vec3,
-    ) -> Result<Trail<'_>> {
+    ) -> Result<PathWriter<'_>> {
         if self.png.is_some() {
-            console::owe_a_file();
+            console::keep_running_on_closed_pipe();
         }
         let numbers = ["time", "x", "y", "z"].map(|name| (name, Field::number as MakeField));
         let columns = || numbers.iter().chain(columns);
         let fields: Vec<_> = columns().map(|&(name, field)| field(name)).collect();
-        let sink = match self.json {
-            true => Sink::Json(JsonList::new("ticks"), columns().map(|column| column.0).collect()),
-            false => Sink::Table(Box::new(stream::table_writer(self.output.as_deref(), &fields)?)),
+        let output = match self.json {
+            true => Output::Json(JsonList::new("ticks"), columns().map(|column| column.0).collect()),
+            false => Output::Table(Box::new(stream::table_writer(self.output.as_deref(), &fields)?)),
         };
-        Ok(Trail { args: self, sink, ticks: clock.ticks, done: 0, path: vec![start], gizmos: Gizmos::new() })
+        Ok(PathWriter {
+            args: self,
+            output,
+            ticks: clock.ticks,
+            done: 0,
+            path: vec![start],
+            gizmos: Gizmos::new(),
+        })
     }
 }
 
@@ -120,7 +129,7 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    /// When each tick ends, and how long it is.
+    /// Yields the end time and the duration of each tick.
     pub(super) fn ticks(&self) -> impl Iterator<Item = (f64, f64)> {
         (1..=self.ticks).map(|tick| match tick as f64 / self.hz {
             end if end <= self.seconds * (1.0 + 1e-12) => (end, 1.0 / self.hz),
@@ -129,23 +138,23 @@ impl Clock {
     }
 }
 
-enum Sink {
+enum Output {
     Table(Box<TableWriter<'static>>),
     Json(JsonList, Vec<&'static str>),
 }
 
-/// Takes a row for each tick, in constant memory.
-pub(super) struct Trail<'a> {
+/// Writes a row for each tick, and keeps a bounded sample of the path for the picture.
+pub(super) struct PathWriter<'a> {
     args: &'a TickArgs,
-    sink: Sink,
+    output: Output,
     ticks: u64,
     done: u64,
     path: Vec<Vec3>,
     gizmos: Gizmos,
 }
 
-impl Trail<'_> {
-    /// `draw` adds the mover's gizmos, and is called for a few ticks only.
+impl PathWriter<'_> {
+    /// Writes one tick. `draw` adds the mover's gizmos, and is called for only a few of the ticks.
     pub(super) fn row(
         &mut self,
         time: f64,
@@ -155,18 +164,18 @@ impl Trail<'_> {
     ) -> Result {
         let first = [time, position.x, position.y, position.z].map(Cell::Number);
         let cells = [&first, rest].concat();
-        match &mut self.sink {
-            Sink::Table(writer) => writer.write_row(&cells)?,
-            Sink::Json(list, keys) => list.push(&Row(keys, &cells))?,
+        match &mut self.output {
+            Output::Table(writer) => writer.write_row(&cells)?,
+            Output::Json(list, keys) => list.push(&Row(keys, &cells))?,
         }
         if self.args.png.is_some() {
             let is_one_of = |count: u64| {
                 self.done.is_multiple_of(self.ticks.div_ceil(count)) || self.done + 1 == self.ticks
             };
-            if is_one_of(PIECES) {
+            if is_one_of(DRAWN_SEGMENTS) {
                 self.path.push(position);
             }
-            if is_one_of(POSES) {
+            if is_one_of(DRAWN_POSES) {
                 draw(&mut self.gizmos);
             }
         }
@@ -174,7 +183,8 @@ impl Trail<'_> {
         Ok(())
     }
 
-    /// `lift` leads from the path to the middle of the mover, which is what has to be in sight.
+    /// Saves the picture and completes the table. `lift` is the offset from the path to the mover's centre,
+    /// which is the point that the camera should see.
     pub(super) fn finish(mut self, scene: &Scene, lift: Vec3) -> Result {
         if let Some(file) = &self.args.png {
             self.gizmos.path(self.path.iter().copied(), Color::QUERY);
@@ -182,9 +192,9 @@ impl Trail<'_> {
             let options = RenderOptions::new().up(self.args.up_and_gravity().0).pixels(self.args.size);
             illustrate_path(scene, &middles, &self.gizmos, &options)?.save_png(file)?;
         }
-        match self.sink {
-            Sink::Table(writer) => Ok(writer.finish()?),
-            Sink::Json(list, _) => list.finish(),
+        match self.output {
+            Output::Table(writer) => Ok(writer.finish()?),
+            Output::Json(list, _) => list.finish(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! `truecast walk`.
+//! `truecast walk`: runs the character controller through a table of moves.
 
 use std::path::PathBuf;
 
@@ -8,15 +8,16 @@ use truecast::motion::{WalkInput, Walker};
 use truecast_io::table::{Cell, Column, Field, TableReader};
 
 use super::ticks::TickArgs;
-use super::{check_vector, option};
+use super::validation::{check_vector, in_option};
 use crate::args::{FilterArgs, SceneArgs, TableArgs, value};
 use crate::{Result, console};
 
-/// A move that ends within this share of a tick from the tick's end ends with it.
-const SLIVER: f64 = 1e-6;
+/// A move that ends within this fraction of a tick of the tick's end is treated as ending with the tick.
+const TICK_TOLERANCE: f64 = 1e-6;
 
-/// A jump waits this many seconds for the ground, so that a start just above the floor does not lose it.
-const JUMP_WAIT: f64 = 0.1;
+/// The jump buffer: a jump waits this many seconds for the ground, so that it still happens after a start
+/// just above the floor.
+const JUMP_BUFFER_SECONDS: f64 = 0.1;
 
 /// Walk a capsule through a scene, and print its path
 #[derive(Args)]
@@ -88,25 +89,27 @@ impl Walk {
         let clock = self.ticks.clock(moves.last().map_or(0.0, |last| last.1))?;
         let scene = self.scene.load()?;
         self.filter.apply(&scene, |filter| {
-            let mut trail =
+            let mut path_writer =
                 self.ticks.open(&[("grounded", Field::flag), ("crushed", Field::flag)], &clock, self.from)?;
             let (mut contacts, mut index, mut began, mut lost_jumps) = (Vec::new(), 0, 0.0, Vec::new());
             for (time, dt) in clock.ticks() {
-                // A tick is cut where a move ends, so that each move lasts as long at any rate.
+                // A tick is split where a move ends, so that each move has the same duration at any tick
+                // rate.
                 let mut left = dt;
                 while let Some((input, end)) = moves.get_mut(index).filter(|_| left > 0.0) {
                     let beyond = time - *end;
-                    let part = if beyond > SLIVER * dt { (left - beyond).max(0.0) } else { left };
-                    let mut stands = || {
+                    let part = if beyond > TICK_TOLERANCE * dt { (left - beyond).max(0.0) } else { left };
+                    let mut is_grounded = || {
                         let now =
                             walker.step(&scene, filter, &state, &WalkInput::default(), 0.0, &mut contacts);
                         now.map(|now| now.ground.is_some())
                     };
-                    let is_early = input.jump > 0.0 && !stands()?;
+                    let is_early = input.jump > 0.0 && !is_grounded()?;
                     state = walker.step(&scene, filter, &state, input, part, &mut contacts)?;
                     left -= part;
-                    let is_over = beyond >= -SLIVER * dt;
-                    let waits = is_early && !is_over && time - began <= JUMP_WAIT + SLIVER * dt;
+                    let is_over = beyond >= -TICK_TOLERANCE * dt;
+                    let waits =
+                        is_early && !is_over && time - began <= JUMP_BUFFER_SECONDS + TICK_TOLERANCE * dt;
                     if !waits {
                         input.jump = 0.0;
                         lost_jumps.extend(is_early.then_some(began));
@@ -116,7 +119,7 @@ impl Walk {
                     }
                 }
                 let flags = [state.ground.is_some(), state.crushed].map(Cell::Flag);
-                trail.row(time, state.position, &flags, |gizmos| {
+                path_writer.row(time, state.position, &flags, |gizmos| {
                     _ = gizmos.walker(&walker, &state, &contacts)
                 })?;
             }
@@ -126,21 +129,23 @@ impl Walk {
                     "{count} jump(s) did nothing, as the walker had no ground; the first was at {first} s"
                 )
             }));
-            trail.finish(&scene, walker.up() * (self.height / 2.0))
+            path_writer.finish(&scene, walker.up() * (self.height / 2.0))
         })
     }
 
     fn walker(&self) -> Result<Walker> {
         let (up, gravity) = self.ticks.up_and_gravity();
-        let walker = option("--radius and --height", Walker::new(self.radius, self.height))?;
-        let walker = option("--gravity", walker.with_up(up).and_then(|walker| walker.with_gravity(gravity)))?;
-        let walker = option("--max-slope", walker.with_max_slope(self.max_slope))?;
-        let walker = option("--step", walker.with_step_height(self.step))?;
-        let walker = option("--snap", walker.with_snap(self.snap.unwrap_or(self.step.max(self.radius))))?;
+        let walker = in_option("--radius and --height", Walker::new(self.radius, self.height))?;
+        let walker =
+            in_option("--gravity", walker.with_up(up).and_then(|walker| walker.with_gravity(gravity)))?;
+        let walker = in_option("--max-slope", walker.with_max_slope(self.max_slope))?;
+        let walker = in_option("--step", walker.with_step_height(self.step))?;
+        let walker = in_option("--snap", walker.with_snap(self.snap.unwrap_or(self.step.max(self.radius))))?;
         Ok(walker.with_surface_speed(self.surface_speed))
     }
 
-    /// A file may keep the usual `vx,vz` whatever is up. The one that is up then stands for `vy`.
+    /// Opens the table with the velocity columns for `axes`. If that fails, it tries the usual `vx,vz`, in
+    /// which the column of the up axis then stands for `vy`.
     fn open_moves(&self, axes: [usize; 2]) -> Result<TableReader> {
         let open = |axes: [usize; 2]| {
             let [first, second] = axes.map(|axis| Column::required(["vx", "vy", "vz"][axis]).of_speeds());
@@ -155,15 +160,15 @@ impl Walk {
         open(axes).or_else(|error| {
             // A pipe cannot be read twice.
             let table = self.moves.is_file().then(|| open([0, 2]).ok()).flatten().ok_or(error)?;
-            let upright = if axes[0] == 0 { "z" } else { "x" };
-            console::warn([format!("{upright} is up, so the column v{upright} is taken as vy")]);
+            let up_axis = if axes[0] == 0 { "z" } else { "x" };
+            console::warn([format!("{up_axis} is up, so the column v{up_axis} is taken as vy")]);
             Ok(table)
         })
     }
 
     fn read_moves(&self, up: Vec3) -> Result<Vec<Move>> {
-        let upright = [0, 2, 1].into_iter().max_by(|&a, &b| up[a].abs().total_cmp(&up[b].abs())).unwrap_or(1);
-        let axes = [[1, 2], [0, 2], [0, 1]][upright];
+        let up_axis = [0, 2, 1].into_iter().max_by(|&a, &b| up[a].abs().total_cmp(&up[b].abs())).unwrap_or(1);
+        let axes = [[1, 2], [0, 2], [0, 1]][up_axis];
         let (mut table, mut moves, mut time) = (self.open_moves(axes)?, Vec::new(), 0.0);
         while let Some(&[seconds, a, b, jump]) = table.next_row()? {
             for (name, value) in [("seconds", seconds), ("jump", jump)] {

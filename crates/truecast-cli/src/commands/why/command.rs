@@ -1,14 +1,14 @@
-//! A shrunk query as a command to paste. Numbers have the digits that give back their bits.
+//! Formats a shrunk query as a `truecast why` command. Numbers have enough digits to be read back exactly.
 
 use truecast::capture::Shrunk;
 use truecast::{Cull, Geometry, Object, ObjectId, Quat, Query, Ray, Sweep, Vec3};
 
-/// What no option can say.
-type Unsaid = &'static str;
+/// A description of something in the query that no option can express.
+type Inexpressible = &'static str;
 
-pub(super) const SPAWNED: Unsaid = "a ray that leaves a hit";
+pub(super) const SPAWNED: Inexpressible = "a ray that leaves a hit";
 
-pub(super) fn of(shrunk: &Shrunk, scene_file: &str) -> Result<String, Unsaid> {
+pub(super) fn of(shrunk: &Shrunk, scene_file: &str) -> Result<String, Inexpressible> {
     let scene_file = if scene_file.starts_with('-') { &format!("./{scene_file}") } else { scene_file };
     let mut words = vec![format!("truecast why {}", quoted(scene_file)?)];
     match shrunk.query() {
@@ -61,13 +61,13 @@ fn ray(ray: &Ray) -> impl Iterator<Item = String> {
     words.into_iter().flatten()
 }
 
-fn sweep(sweep: &Sweep<'_>) -> Result<impl Iterator<Item = String>, Unsaid> {
+fn sweep(sweep: &Sweep<'_>) -> Result<impl Iterator<Item = String>, Inexpressible> {
     let (mover, direction) = (sweep.mover(), sweep.direction());
     let (from, is_turned) = (vector(mover.position()), mover.rotation() != Quat::IDENTITY);
     let shape = match mover.shape().geometry() {
         Geometry::Sphere { radius, .. } => format!("--sphere {}", number(radius)),
         Geometry::Capsule { radius, height, .. } => {
-            // Rounded, so that an axis comes back as itself.
+            // Round the axis, so that a direction such as `--up z` is printed as it was given.
             let up = (mover.rotation() * Vec3::Y).to_array().map(|part| (part * 1e14).round() / 1e14);
             let up = if is_turned { format!(" --up {}", vector(up.into())) } else { String::new() };
             format!("--capsule {},{}{up}", number(radius), number(height))
@@ -75,7 +75,8 @@ fn sweep(sweep: &Sweep<'_>) -> Result<impl Iterator<Item = String>, Unsaid> {
         Geometry::Cuboid { size, .. } if !is_turned => format!("--box {}", vector(size)),
         _ => return Err("a sweep of other than a sphere, a capsule or a box along the axes"),
     };
-    // Normalising a unit vector again may change its last bit. About one multiple in three comes back the same.
+    // The command will normalise the direction, which may change the last bit even of a unit vector. Look for
+    // a multiple that normalises to exactly this direction; about one in three does.
     let mut multiples = (1..=1000).map(|factor| direction * f64::from(factor));
     let way = match multiples.find(|it| it.try_normalize() == Some(direction)).unwrap_or(direction) {
         Vec3::ZERO => format!("--to {from}"),
@@ -97,8 +98,8 @@ fn vector(vector: Vec3) -> String {
     vector.to_array().map(number).join(",")
 }
 
-/// One word to a POSIX shell, whatever is in it.
-fn quoted(text: &str) -> Result<String, Unsaid> {
+/// Quotes `text` as a single word for a POSIX shell.
+fn quoted(text: &str) -> Result<String, Inexpressible> {
     if text.chars().any(char::is_control) {
         return Err("a command with a control character in a name");
     }

@@ -1,4 +1,4 @@
-//! The files that `why` can write of one query.
+//! The files that `why` can write for one query: a picture, gizmos and a shrunk scene.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -9,8 +9,9 @@ use truecast::{Explanation, Vec3};
 use truecast_io::OutputFile;
 use truecast_io::render::{RenderOptions, illustrate};
 
+use super::case::Case;
+use super::command;
 use super::report::Unit;
-use super::{Case, command};
 use crate::Result;
 use crate::args::value;
 
@@ -39,7 +40,8 @@ impl FileArgs {
         self.png.is_some() || self.gizmos.is_some() || self.shrink.is_some()
     }
 
-    /// Returns the command that gives the finding in the shrunk scene, if a scene file was written.
+    /// Writes the requested files. If one is a shrunk scene file, returns the command that reproduces the
+    /// finding in it.
     pub(super) fn write(
         &self,
         case: &Case<'_>,
@@ -50,7 +52,7 @@ impl FileArgs {
         let Case { scene, query, filter, .. } = *case;
         let command = self.shrink.as_deref().map(|path| shrink(case, path)).transpose()?;
         if let Some(path) = &self.png {
-            // The picture is of the first object.
+            // The picture shows only the first object, so its caption has only that object's findings.
             let own = why.findings.chunk_by(|a, b| a.object == b.object).next().unwrap_or_default();
             let caption: String = own
                 .iter()
@@ -72,7 +74,7 @@ fn shrink(case: &Case<'_>, path: &Path) -> Result<Option<String>> {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("toml") => {
             let command = |path: &Path| command::of(&shrunk, &path.to_string_lossy()).map_err(refuse);
-            // The file may be sent elsewhere, so its own copy of the command names no folder.
+            // The file may be sent to someone else, so the command in its comment omits the folder.
             let own = command(Path::new(path.file_name().unwrap_or_default()))?;
             let comment = format!("{own}\n{}", shrunk.explanation());
             truecast_io::save_scene_with_comment(shrunk.scene(), &comment, path)?;

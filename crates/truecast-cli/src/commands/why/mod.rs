@@ -1,17 +1,19 @@
-//! `truecast why`.
+//! `truecast why`: explains why a ray or a sweep misses, and replays captures.
 
+mod case;
 mod command;
 mod files;
 mod report;
 
 use clap::Args;
 use truecast::capture::Capture;
-use truecast::{Explanation, Filter, ObjectId, Panel, Query, Ray, Reason, Remedy, Scene};
+use truecast::{ObjectId, Panel, Ray, Scene};
 
 use crate::args::{FilterArgs, MoverArgs, RayArgs, SceneArgs, objects_named};
 use crate::{CheckFailed, Result, console, memory};
+use case::Case;
 use files::FileArgs;
-use report::{Label, Report, Unit};
+use report::{QueryLabel, Report, Unit};
 
 /// Say why a ray or a sweep misses, by how much, and what would make it hit
 #[derive(Args)]
@@ -66,70 +68,42 @@ pub(crate) struct Why {
     filter: FilterArgs,
 }
 
-/// A query with all that it is asked under.
-struct Case<'a> {
-    scene: &'a Scene,
-    query: Query<'a>,
-    filter: &'a Filter<'a>,
-    expected: &'a [ObjectId],
-    /// What was typed for them, which may be a widget's name.
-    name: Option<&'a str>,
-    /// How far along its ray a sweep starts. The command line counts distances from the ray's origin.
-    head_start: f64,
-}
-
-impl Case<'_> {
-    fn explain(&self) -> Result<Explanation> {
-        let mut explanation = self.scene.explain(self.query, self.filter, self.expected.iter().copied())?;
-        if let Some(name) = self.name {
-            explanation.expect_widget(self.scene, self.query, name);
-        }
-        for finding in &mut explanation.findings {
-            if let (Reason::Hit, Some(distance), _) | (_, _, Some(Remedy::RaiseMax(distance))) =
-                (finding.reason, &mut finding.by, &mut finding.remedy)
-            {
-                *distance += self.head_start;
-            }
-        }
-        Ok(explanation)
-    }
-}
-
 impl Why {
     pub(crate) fn run(self) -> Result {
-        if truecast_io::is_capture(&self.scene.path) { self.replay() } else { self.ask() }
+        if truecast_io::is_capture(&self.scene.path) { self.replay() } else { self.explain_options() }
     }
 
     /// Explains the queries that the options describe.
-    fn ask(&self) -> Result {
+    fn explain_options(&self) -> Result {
         if self.check {
             return Err("--check: only a capture has answers to compare with".into());
         }
         let swept = self.mover.swept()?;
         let single = if swept.is_some() { self.rays.single_path()? } else { self.rays.single()? };
         let rays = single.map_or_else(|| self.table(), |ray| Ok(vec![ray]))?;
-        let numbers = self.chosen(0..rays.len() as u64)?;
+        let numbers = self.selected_queries(0..rays.len() as u64)?;
         let scene = self.scene.load()?;
         let (expected, mut report) =
             (self.expected(&scene, |name| scene.objects_named(name))?, self.report());
         self.filter.apply(&scene, |filter| {
             for number in numbers.clone() {
                 let ray = rays[number as usize];
-                let (query, head_start) = match swept.as_ref().map(|swept| swept.along(&ray)).transpose()? {
-                    None => (ray.into(), 0.0),
-                    Some(Some((sweep, head_start))) => (sweep.into(), head_start),
-                    Some(None) => return Err("--min: the shape would start beyond --to".into()),
-                };
+                let (query, start_distance) =
+                    match swept.as_ref().map(|swept| swept.along(&ray)).transpose()? {
+                        None => (ray.into(), 0.0),
+                        Some(Some((sweep, start_distance))) => (sweep.into(), start_distance),
+                        Some(None) => return Err("--min: the shape would start beyond --to".into()),
+                    };
                 let case = Case {
                     scene: &scene,
                     query,
                     filter,
                     expected: &expected,
                     name: self.expect.as_deref(),
-                    head_start,
+                    start_distance,
                 };
-                let label = single.is_none().then_some(Label { number, recorded: None });
-                self.tell(&case, label, number + 1 == numbers.end, &mut report)?;
+                let label = single.is_none().then_some(QueryLabel { number, recorded: None });
+                self.explain_case(&case, label, number + 1 == numbers.end, &mut report)?;
             }
             report.finish()
         })
@@ -161,13 +135,14 @@ impl Why {
         }
         let capture =
             memory::while_reading(&self.scene.path, || truecast_io::load_capture(&self.scene.path))?;
-        let numbers = self.chosen(capture.numbers())?;
+        let numbers = self.selected_queries(capture.numbers())?;
         self.check_name(&capture, numbers.clone())?;
         let (mut replay, mut report) = (capture.replay(), self.report());
         while let Some(call) = replay.next_call().filter(|call| call.number() < numbers.end) {
             let (number, scene) = (call.number(), call.scene());
             if number >= numbers.start {
-                // Objects come and go, so some queries may not have seen the expected one.
+                // Objects may be added and removed during a capture, so the expected one may not exist for
+                // this query.
                 let (filter, expected) =
                     (&call.filter(), &self.expected_in_capture(scene).unwrap_or_default());
                 let case = Case {
@@ -176,10 +151,10 @@ impl Why {
                     filter,
                     expected,
                     name: self.expect.as_deref(),
-                    head_start: 0.0,
+                    start_distance: 0.0,
                 };
-                let label = Label { number, recorded: Some([*call.recorded(), call.answer()]) };
-                self.tell(&case, Some(label), number + 1 == numbers.end, &mut report)?;
+                let label = QueryLabel { number, recorded: Some([*call.recorded(), call.answer()]) };
+                self.explain_case(&case, Some(label), number + 1 == numbers.end, &mut report)?;
             }
         }
         let differing = report.differing();
@@ -187,7 +162,7 @@ impl Why {
         if self.check && differing > 0 { Err(CheckFailed.into()) } else { Ok(()) }
     }
 
-    /// Fails unless one of the queries saw the expected object.
+    /// Fails unless the expected object exists for at least one of the selected queries.
     fn check_name(&self, capture: &Capture, numbers: std::ops::Range<u64>) -> Result {
         let mut replay = capture.replay();
         while let Some(call) = replay.next_call().filter(|_| self.expect.is_some()) {
@@ -201,7 +176,8 @@ impl Why {
         Ok(())
     }
 
-    fn chosen(&self, all: std::ops::Range<u64>) -> Result<std::ops::Range<u64>> {
+    /// Returns the query numbers that `--query` selects from `all`.
+    fn selected_queries(&self, all: std::ops::Range<u64>) -> Result<std::ops::Range<u64>> {
         if all.is_empty() && (self.query.is_some() || self.files.are_wanted()) {
             return Err("there is no query to explain".into());
         }
@@ -214,12 +190,13 @@ impl Why {
         }
     }
 
-    /// A capture keeps no parents.
+    /// Finds the expected objects by their own names, since a capture does not store parents.
     fn expected_in_capture(&self, scene: &Scene) -> Result<Vec<ObjectId>> {
         self.expected(scene, |name| objects_named(scene, &[], name))
     }
 
-    /// The objects that `named` finds, or else the panels that have a widget of that name.
+    /// Returns the objects that `named` finds for `--expect`, or else the panels that have a widget of that
+    /// name.
     fn expected(
         &self,
         scene: &Scene,
@@ -243,7 +220,14 @@ impl Why {
         self.unit.as_ref().unwrap_or(&NONE)
     }
 
-    fn tell(&self, case: &Case<'_>, label: Option<Label>, is_last: bool, report: &mut Report<'_>) -> Result {
+    /// Explains one query and adds it to the report. The files are written for the last query only.
+    fn explain_case(
+        &self,
+        case: &Case<'_>,
+        label: Option<QueryLabel>,
+        is_last: bool,
+        report: &mut Report<'_>,
+    ) -> Result {
         let explanation = case.explain()?;
         if is_last {
             report.command = self.files.write(case, &explanation, self.unit(), self.mover.up)?;

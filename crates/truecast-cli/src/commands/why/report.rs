@@ -1,4 +1,4 @@
-//! Explanations as they are shown to people, and as JSON.
+//! Prints explanations as sentences or as JSON.
 
 use serde::Serialize;
 use truecast::capture::Answer;
@@ -7,7 +7,7 @@ use truecast::{Explanation, Object, ObjectId, Scene, Vec3};
 use crate::args::value;
 use crate::{Result, console};
 
-/// How sentences show a measured length.
+/// The unit name and the scale factor for lengths in sentences, from `--unit`.
 #[derive(Clone)]
 pub(super) struct Unit {
     pub(super) name: String,
@@ -22,25 +22,26 @@ impl Unit {
     }
 }
 
-/// Which of several queries is meant.
-pub(super) struct Label {
+/// Identifies one of several queries.
+pub(super) struct QueryLabel {
     pub(super) number: u64,
-    /// In a capture, the answer that was recorded and the one now.
+    /// For a capture, the recorded answer and the replayed one.
     pub(super) recorded: Option<[Answer; 2]>,
 }
 
-/// Prints queries as they are explained, or gathers them into one document.
+/// Prints queries as they are explained, or collects them into one JSON document.
 pub(super) struct Report<'a> {
     unit: &'a Unit,
     is_json: bool,
     queries: Vec<Explained>,
     replayed: usize,
     differing: usize,
-    /// It gives the finding in the shrunk scene.
+    /// The command that reproduces the finding in the shrunk scene.
     pub(super) command: Option<String>,
 }
 
-/// In these structs the field names are the JSON keys. The last query is repeated at the top.
+/// The JSON document, whose top level repeats the last query. In this struct and those below, the field names
+/// are the JSON keys.
 #[derive(Serialize)]
 struct Document<'a> {
     #[serde(flatten)]
@@ -59,13 +60,13 @@ struct Explained {
     query: Option<u64>,
     hit: bool,
     object: Option<String>,
-    findings: Vec<Entry>,
+    findings: Vec<FindingReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     difference: Option<String>,
 }
 
 #[derive(Serialize)]
-struct Entry {
+struct FindingReport {
     object: String,
     reason: &'static str,
     by: Option<f64>,
@@ -94,12 +95,17 @@ impl<'a> Report<'a> {
         Self { unit, is_json, queries: Vec::new(), replayed: 0, differing: 0, command: None }
     }
 
-    /// How many answers were not the recorded ones.
+    /// The number of replayed answers that differ from the recorded ones.
     pub(super) fn differing(&self) -> usize {
         self.differing
     }
 
-    pub(super) fn add(&mut self, scene: &Scene, explanation: &Explanation, label: Option<Label>) -> Result {
+    pub(super) fn add(
+        &mut self,
+        scene: &Scene,
+        explanation: &Explanation,
+        label: Option<QueryLabel>,
+    ) -> Result {
         let (query, recorded) = (label.as_ref().map(|it| it.number), label.and_then(|it| it.recorded));
         let difference = recorded.and_then(|answers| difference(scene, answers));
         self.replayed += usize::from(recorded.is_some());
@@ -112,7 +118,7 @@ impl<'a> Report<'a> {
             return console::print(&format!("query {number}\n{lines}"));
         }
         let name = |id: ObjectId| scene.get(id).map_or("", Object::name).to_owned();
-        let findings = explanation.findings.iter().map(|finding| Entry {
+        let findings = explanation.findings.iter().map(|finding| FindingReport {
             object: name(finding.object),
             reason: finding.reason.name(),
             by: finding.by,
