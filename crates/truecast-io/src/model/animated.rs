@@ -4,10 +4,11 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use truecast::{Object, ObjectId, Scene, Transform};
+use truecast::{Mesh, Object, ObjectId, Scene, Transform};
 
+use super::contents::{is_flattened, mesh_address};
 use super::gltf::{Rig, read_rig};
-use super::mesh_data::MeshData;
+use super::mesh_data::{MeshData, transform_normal};
 use crate::moment::{self, Moment};
 use crate::source::Source;
 use crate::{Error, LoadOptions, Result};
@@ -31,6 +32,8 @@ pub struct AnimatedModel {
     path: PathBuf,
     rig: Rig,
     objects: Vec<Object>,
+    /// The mesh of each object in the rest pose, before any flattening is baked into it.
+    rest_meshes: Vec<Mesh>,
     animations: Vec<Animation>,
     warnings: Vec<String>,
 }
@@ -56,11 +59,18 @@ impl AnimatedModel {
             names.extend(found.iter().map(|&name| name.to_owned()));
             (0..found.len()).collect()
         })?;
-        let objects = rig.take_model(None, 0.0)?.into_contents()?.objects;
+        let mut objects = rig.take_model(None, 0.0)?.into_contents()?.objects;
         source.check_names(objects.iter().map(Object::name))?;
+        let rest_meshes: Vec<_> = objects.iter().filter_map(|it| it.shape().as_mesh().cloned()).collect();
+        for (object, mesh) in objects.iter_mut().zip(&rest_meshes) {
+            if is_flattened(object.transform()) {
+                let mesh = bake(mesh, object.transform()).map_err(Error::new)?;
+                *object = Object::new(object.name(), mesh).with_enabled(object.is_enabled());
+            }
+        }
         let animations = names.into_iter().zip(rig.durations());
         let animations = animations.map(|(name, seconds)| Animation { name, seconds }).collect();
-        Ok(Self { path: path.to_owned(), rig, objects, animations, warnings })
+        Ok(Self { path: path.to_owned(), rig, objects, rest_meshes, animations, warnings })
     }
 
     /// The model's objects in their rest pose. Add them to a scene, and keep the ids in this order for
@@ -101,13 +111,16 @@ impl AnimatedModel {
     ) -> Result<()> {
         let checked = self.check(scene, ids, animation, seconds);
         let parts = checked.and_then(|()| self.rig.pose(animation, seconds));
-        let mut ids = ids.iter().copied();
+        let mut objects = ids.iter().copied().zip(&self.rest_meshes);
         for part in parts.map_err(|error| error.in_file(&self.path))? {
-            for (transform, id) in part.transforms.into_iter().zip(&mut ids) {
-                let moved = scene.set_transform(id, *place * transform);
-                let deformed = moved.and_then(|()| part.mesh.iter().try_for_each(|it| refit(scene, id, it)));
+            for (transform, (id, rest)) in part.transforms.into_iter().zip(&mut objects) {
+                let deformed = match &part.mesh {
+                    Some(posed) => refit(scene, id, posed),
+                    None => restore(scene, id, rest),
+                };
+                let moved = deformed.and_then(|()| set_pose(scene, id, place, transform));
                 let shown =
-                    deformed.and_then(|()| part.is_visible.map_or(Ok(()), |it| scene.set_enabled(id, it)));
+                    moved.and_then(|()| part.is_visible.map_or(Ok(()), |it| scene.set_enabled(id, it)));
                 shown.map_err(|error| Error::new(error).in_file(&self.path))?;
             }
         }
@@ -120,12 +133,54 @@ impl AnimatedModel {
             let count = self.animations.len();
             return Err(Error::new(format!("animation {number} does not exist: the file has {count}")));
         }
-        let vertices = |object: &Object| object.shape().as_mesh().map(truecast::Mesh::vertex_count);
+        let vertices = |object: &Object| object.shape().as_mesh().map(Mesh::vertex_count);
         let fits = |(&id, own): (&ObjectId, &Object)| scene.get(id).and_then(vertices) == vertices(own);
         if ids.len() == self.objects.len() && ids.iter().zip(&self.objects).all(fits) {
             return Ok(());
         }
         Err(Error::new(format!("the ids are not those of this model's {} objects", self.objects.len())))
+    }
+}
+
+/// Applies a transform to the vertices of a mesh.
+fn bake(mesh: &Mesh, transform: &Transform) -> Result<Mesh, truecast::Error> {
+    let vertices = (0..mesh.vertex_count()).map(|index| transform.point(mesh.vertex(index)).to_array());
+    let baked = Mesh::new(vertices.collect::<Vec<_>>(), mesh.triangles().to_vec())?;
+    let baked = match mesh.uvs() {
+        Some((values, corners)) => baked.with_uvs(values.to_vec(), corners.map(<[_]>::to_vec))?,
+        None => baked,
+    };
+    let Some((values, corners)) = mesh.normals() else { return Ok(baked) };
+    let normals: Vec<_> = values.iter().map(|&normal| transform_normal(normal, transform)).collect();
+    baked.with_normals(normals, corners.map(<[_]>::to_vec))
+}
+
+/// Sets an object's transform. No query hits an object whose transform has no inverse, so one that flattens the
+/// mesh is baked into its vertices instead.
+fn set_pose(
+    scene: &mut Scene,
+    id: ObjectId,
+    place: &Transform,
+    transform: Transform,
+) -> Result<(), truecast::Error> {
+    match scene.get(id).and_then(|object| object.shape().as_mesh()).filter(|_| is_flattened(&transform)) {
+        Some(mesh) => {
+            let baked = bake(mesh, &transform)?;
+            scene.set_shape(id, baked).and_then(|()| scene.set_transform(id, *place))
+        }
+        None => scene.set_transform(id, *place * transform),
+    }
+}
+
+/// Gives a rigid object its own mesh back, if an earlier pose replaced that with a baked one.
+fn restore(scene: &mut Scene, id: ObjectId, rest: &Mesh) -> Result<(), truecast::Error> {
+    let is_intact = |mesh: &Mesh| {
+        mesh_address(mesh) == mesh_address(rest)
+            || (0..rest.vertex_count()).all(|it| mesh.vertex(it) == rest.vertex(it))
+    };
+    match scene.get(id).and_then(|object| object.shape().as_mesh()).is_some_and(is_intact) {
+        true => Ok(()),
+        false => scene.set_shape(id, rest.clone()),
     }
 }
 

@@ -166,3 +166,20 @@ fn an_animation_may_show_and_hide_a_node() {
         );
     }
 }
+
+#[test]
+fn a_node_that_is_scaled_to_zero_along_one_axis_is_hit_in_every_pose() {
+    let mut gltf = Gltf::with_positions(&[[0.0, 0.0, 1.0], [1.0, 0.0, 1.0], [0.0, 1.0, 1.0]]);
+    gltf.json["nodes"][0]["scale"] = json!([1, 1, 0]);
+    animate(&mut gltf, 0, "scale", "LINEAR", &[2.0, 2.0, 0.0, 2.0, 2.0, 2.0]);
+    let model = AnimatedModel::load(Folder::new().write("a.glb", gltf.glb()), &LoadOptions::new()).unwrap();
+    let mut scene = Scene::new();
+    let ids = scene.add_all(model.objects()).unwrap();
+    let distance = |scene: &Scene, x: f64| cast(scene, [x, 0.25, 5.0], DOWN_Z).map(|hit| hit.distance);
+    assert_eq!([0.25, 1.25].map(|x| distance(&scene, x)), [Some(5.0), None]);
+    let place = Transform::from_translation([0.0, 0.0, -1.0]);
+    for (seconds, expected) in [(1.0, 6.0), (1.0, 6.0), (3.0, 4.0), (1.0, 6.0), (2.0, 5.0)] {
+        model.pose(&mut scene, &ids, &place, Some(0), seconds).unwrap();
+        assert_eq!([1.25, 2.25].map(|x| distance(&scene, x)), [Some(expected), None], "at {seconds}");
+    }
+}
