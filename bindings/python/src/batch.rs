@@ -1,4 +1,5 @@
-//! Shares the rows of a batch between threads, in blocks short enough for Ctrl-C to be heard between them.
+//! Runs the rows of a batch on several threads, in blocks that are short enough for Ctrl-C to take effect
+//! between them.
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -14,21 +15,24 @@ use crate::input::Rows;
 use crate::pool::lock;
 use crate::table::{Column, Fields, Table, tabulate};
 
-/// Rows in a block, for queries that are asked one by one.
+/// The rows in a block, for queries that run one row at a time.
 const BLOCK: usize = 64;
 
 type BlockWork<'a> = dyn Fn(Range<usize>, Vec<&mut [u8]>) -> Result + Sync + 'a;
 
-/// Hands out blocks in order, each with its part of `buffers`, which come with their bytes to a row. The error
-/// returned is the earliest, on any number of threads.
-fn share(
+/// Runs `work` on each block of rows, in parallel, with that block's part of each output buffer. Each of the
+/// `buffers` comes with its number of bytes per row.
+///
+/// Blocks are started in order, so the error returned is that of the earliest failing block, on any number of
+/// threads.
+fn run_blocks(
     job: &RunningQuery<'_>,
     len: usize,
     block: usize,
     buffers: Vec<(usize, &mut [u8])>,
     work: &BlockWork<'_>,
 ) -> Result {
-    let (rest, faults) = (Mutex::new((0, buffers)), Mutex::new(Vec::<(usize, CallError)>::new()));
+    let (rest, errors) = (Mutex::new((0, buffers)), Mutex::new(Vec::<(usize, CallError)>::new()));
     let has_failed = AtomicBool::new(false);
     let next = || {
         let (start, buffers) = &mut *lock(&rest);
@@ -38,26 +42,26 @@ fn share(
         let parts = parts.collect();
         (!rows.is_empty()).then_some((rows, parts))
     };
-    let take_turns = || {
+    let worker = || {
         while !(job.stop.load(Relaxed) || has_failed.load(Relaxed))
             && let Some((rows, parts)) = next()
         {
             if let Err(error) = work(rows.clone(), parts) {
                 has_failed.store(true, Relaxed);
-                lock(&faults).push((rows.start, error));
+                lock(&errors).push((rows.start, error));
             }
         }
     };
-    // A recorder numbers queries as they come, so they must come in order.
+    // A recorder numbers queries as they arrive, so they must run in order.
     let threads = if job.recorder.is_some() { 1 } else { rayon::current_num_threads() };
     rayon::scope(|scope| {
-        (1..threads.min(len.div_ceil(block))).for_each(|_| scope.spawn(|_| take_turns()));
-        take_turns();
+        (1..threads.min(len.div_ceil(block))).for_each(|_| scope.spawn(|_| worker()));
+        worker();
     });
-    lock(&faults).drain(..).min_by_key(|(start, _)| *start).map_or(Ok(()), |(_, error)| Err(error))
+    lock(&errors).drain(..).min_by_key(|(start, _)| *start).map_or(Ok(()), |(_, error)| Err(error))
 }
 
-/// Arrays that wait for one answer to each row.
+/// The output arrays of a query, to be filled with one result for each row.
 pub(crate) struct Sheet<'a, T> {
     job: &'a RunningQuery<'a>,
     rows: &'a Rows,
@@ -66,19 +70,21 @@ pub(crate) struct Sheet<'a, T> {
 }
 
 impl<T> Sheet<'_, T> {
-    /// Each block is written out while its answers are still in the cache.
+    /// Fills the arrays by calling `answer` on each block of rows. A block's results are written out while
+    /// they are still in the cache.
     pub(crate) fn by_blocks(
         self,
         block: usize,
         answer: &(dyn Fn(Range<usize>) -> Result<Vec<Option<T>>> + Sync),
     ) -> Result {
-        share(self.job, self.rows.len(), block, self.buffers, &|rows, parts| {
+        run_blocks(self.job, self.rows.len(), block, self.buffers, &|rows, parts| {
             let answers = answer(rows)?;
             self.columns.iter().zip(parts).for_each(|(column, part)| (column.write)(&answers, part));
             Ok(())
         })
     }
 
+    /// Fills the arrays by calling `answer` on each row.
     pub(crate) fn by_rows(self, answer: &(dyn Fn(usize) -> Result<Option<T>> + Sync)) -> Result {
         let all = self.rows;
         self.by_blocks(BLOCK, &|rows| {
@@ -104,7 +110,7 @@ pub(crate) fn fill<'py, T>(
     Ok(table.fields)
 }
 
-/// What the rows of a batch found besides their answers, in order, each with the number of its row.
+/// The variable-length results of a batch, in order, each with the index of the row that produced it.
 pub(crate) struct Listed<T> {
     rows: Vec<i64>,
     pub(crate) items: Vec<Option<T>>,
@@ -131,7 +137,8 @@ impl<T> Listed<T> {
 
 type RowWork<'a, A, T> = dyn Fn(&RunningQuery<'_>, usize, &mut Vec<T>) -> Result<A> + Sync + 'a;
 
-/// Runs a query that gives an answer and a list for each row. `work` gets an empty list.
+/// Runs a query that gives one result and a list of items for each row. `work` is given an empty list to
+/// fill.
 pub(crate) fn gather<A: Send, T: Send>(
     py: Python<'_>,
     context: &Context,
@@ -151,7 +158,7 @@ pub(crate) fn gather<A: Send, T: Send>(
 type ListWork<'a, A, T> =
     dyn Fn(&RunningQuery<'_>, Range<usize>) -> Result<(Vec<A>, Vec<(usize, T)>)> + Sync + 'a;
 
-/// [`gather`] for a query that takes a `block` of rows at once, and lists each item with its row.
+/// Like [`gather`], for a query that processes a `block` of rows at once and returns each item with its row.
 pub(crate) fn gather_blocks<A: Send, T: Send>(
     py: Python<'_>,
     context: &Context,
@@ -161,18 +168,19 @@ pub(crate) fn gather_blocks<A: Send, T: Send>(
 ) -> Result<(Vec<A>, Listed<T>)> {
     context.run(py, |job| {
         let (blocks, count) = (Mutex::new(std::collections::BTreeMap::new()), AtomicUsize::new(0));
-        share(job, all.len(), block, Vec::new(), &|rows, _| {
+        run_blocks(job, all.len(), block, Vec::new(), &|rows, _| {
             let (answers, mut found) = work(job, rows.clone())?;
             found.shrink_to_fit();
-            // The blocks are joined in the end, which takes as much memory again. To ask for that now stops a query
-            // that is too large while there is still room for the allocations that cannot fail.
+            // Joining the blocks at the end takes as much memory again. Trying that allocation now stops a
+            // query that is too large with a `MemoryError`, before an infallible allocation aborts the
+            // process.
             let count = count.fetch_add(found.len(), Relaxed) + found.len();
-            std::hint::black_box(with_room::<(usize, T)>(count)?);
+            std::hint::black_box(try_with_capacity::<(usize, T)>(count)?);
             lock(&blocks).insert(rows.start, (answers, found));
             Ok(())
         })?;
-        let (mut answers, count) = (with_room(all.len())?, count.into_inner());
-        let mut lists = (with_room(count)?, with_room(count)?);
+        let (mut answers, count) = (try_with_capacity(all.len())?, count.into_inner());
+        let mut lists = (try_with_capacity(count)?, try_with_capacity(count)?);
         let blocks = std::mem::take(&mut *lock(&blocks));
         for (some, found) in blocks.into_values().take_while(|_| !job.stop.load(Relaxed)) {
             answers.extend(some);
@@ -183,10 +191,10 @@ pub(crate) fn gather_blocks<A: Send, T: Send>(
 }
 
 /// An empty vector with room for `count` results, or `MemoryError` where Rust would abort.
-fn with_room<T>(count: usize) -> Result<Vec<T>> {
-    let mut room = Vec::new();
-    room.try_reserve_exact(count).map_err(|_| {
+fn try_with_capacity<T>(count: usize) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(count).map_err(|_| {
         PyMemoryError::new_err(format!("there is no memory for {count} results; ask in smaller batches"))
     })?;
-    Ok(room)
+    Ok(vector)
 }

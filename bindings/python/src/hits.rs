@@ -1,4 +1,4 @@
-//! Hits as arrays, and back.
+//! Converts hits to NumPy columns and back, and looks up surface attributes for hits that Python passes in.
 
 use pyo3::prelude::*;
 use truecast::{Crossing, Hit, HitRecord, Vec2, Vec3};
@@ -26,7 +26,7 @@ pub(crate) fn crossing_fields(py: Python<'_>, listed: Listed<Crossing>) -> Resul
     listed.tabulate(py, "ray", &hit_columns!(it: Crossing => it.hit; kind))
 }
 
-/// Earlier hits that Python hands back, without their distances.
+/// Earlier hits that Python passes back in. Their distances are not needed, and are left out.
 pub(crate) struct GivenHits<'a> {
     numbered: &'a NumberedScene,
     fields: [View<'a>; 8],
@@ -40,7 +40,7 @@ impl<'a> GivenHits<'a> {
         Ok(Self { numbered: &context.numbered, fields: [a?, b?, c?, d?, e?, f?, g?, h?] })
     }
 
-    /// `None` for a miss.
+    /// The hit in one row, or `None` for a miss.
     pub(crate) fn get(&self, row: usize) -> Option<Hit> {
         let [point, object, stamp, triangle, normal, barycentrics, front, started_inside] = self.fields;
         let record = HitRecord {

@@ -1,4 +1,4 @@
-//! Rays.
+//! The ray casts of the Python module. They read rays from NumPy arrays, and cast them in blocks.
 
 use std::ops::Range;
 
@@ -12,10 +12,11 @@ use crate::hits::{GivenHits, crossing_fields, hit_columns};
 use crate::input::{Batch, Rows, View};
 use crate::table::{Column, Fields, InfiniteOnMiss, columns, tabulate};
 
-/// Enough for the library's streams and packets to run at full speed, and few enough to stay in the cache.
+/// The rays in a block: enough for the library's streams and packets to run at full speed, and few enough to
+/// stay in the cache.
 const BLOCK: usize = 1024;
 
-/// Fewer where each ray may have many hits.
+/// The smaller block size for queries in which each ray may have many hits.
 const LIST_BLOCK: usize = 256;
 
 pub(crate) struct Rays<'a> {
@@ -25,8 +26,8 @@ pub(crate) struct Rays<'a> {
     are_segments: bool,
     min: Option<View<'a>>,
     max: Option<View<'a>>,
-    /// The hits that the rays leave.
-    left_hits: Option<GivenHits<'a>>,
+    /// The hits that the rays are spawned from, if they are.
+    source_hits: Option<GivenHits<'a>>,
 }
 
 impl<'a> Rays<'a> {
@@ -38,17 +39,17 @@ impl<'a> Rays<'a> {
             are_segments: batch.optional("to").is_some(),
             min: batch.optional("min_distance"),
             max: batch.optional("max_distance"),
-            left_hits: batch.optional("stamp").map(|_| GivenHits::new(context, batch)).transpose()?,
+            source_hits: batch.optional("stamp").map(|_| GivenHits::new(context, batch)).transpose()?,
         })
     }
 
-    /// `None` for a ray that would leave a miss.
+    /// The ray in one row. It is `None` if the ray would be spawned from a miss.
     pub(crate) fn get(&self, row: usize) -> Result<Option<Ray>> {
         let (origin, aim) = (self.origins.vector(row), self.aims.vector(row));
-        let ray = match &self.left_hits {
+        let ray = match &self.source_hits {
             None if self.are_segments => Ray::segment(origin, aim)?,
             None => Ray::new(origin, aim)?,
-            Some(left_hits) => match left_hits.get(row) {
+            Some(source_hits) => match source_hits.get(row) {
                 Some(hit) => hit.spawn(aim)?,
                 None => return Ok(None),
             },
@@ -61,19 +62,22 @@ impl<'a> Rays<'a> {
         }))
     }
 
-    /// Has `cast` answer a block as one batch. Rows without a ray get the default, which is a miss.
+    /// Runs `cast` on a block of rows as one batch. Rows without a ray get the default result, which is a
+    /// miss.
     fn answer<A: Default>(
         &self,
         rows: Range<usize>,
         cast: &dyn Fn(RayArrays<'_>, &mut Vec<A>),
     ) -> Result<Vec<A>> {
-        if self.min.is_none() && self.left_hits.is_none() {
+        if self.min.is_none() && self.source_hits.is_none() {
             let views = [self.origins, self.aims];
             let answers = match views.map(|view| view.singles(rows.clone())) {
-                [Some(origins), Some(aims)] => self.answer_plainly(rows.clone(), [origins, aims], cast),
-                _ => self.answer_plainly(rows.clone(), views.map(|view| view.vectors(rows.clone())), cast),
+                [Some(origins), Some(aims)] => self.answer_from_arrays(rows.clone(), [origins, aims], cast),
+                _ => {
+                    self.answer_from_arrays(rows.clone(), views.map(|view| view.vectors(rows.clone())), cast)
+                }
             };
-            // If a ray is refused, the way below says which.
+            // If a ray is invalid, the slower path below reports its row.
             if let Some(answers) = answers {
                 return Ok(answers);
             }
@@ -85,7 +89,7 @@ impl<'a> Rays<'a> {
         Ok(answers)
     }
 
-    /// Those of the rows that have a ray, and their rays.
+    /// The indices of the rows that have a ray, and those rays.
     fn present(&self, rows: Range<usize>) -> Result<(Vec<usize>, Vec<Ray>)> {
         let mut present = (Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len()));
         for row in rows {
@@ -96,7 +100,9 @@ impl<'a> Rays<'a> {
         Ok(present)
     }
 
-    fn answer_plainly<A, T: Scalar>(
+    /// The fast path, which casts from plain arrays without building a `Ray` for each row. Returns `None` if
+    /// any ray is invalid.
+    fn answer_from_arrays<A, T: Scalar>(
         &self,
         rows: Range<usize>,
         [origins, aims]: [Vec<[T; 3]>; 2],
@@ -110,7 +116,7 @@ impl<'a> Rays<'a> {
     }
 }
 
-/// The one column of a query that says yes or no.
+/// The single output column of a query whose result is a boolean.
 pub(crate) fn bool_column() -> [Column<bool>; 1] {
     columns![it: bool; hit = *it]
 }

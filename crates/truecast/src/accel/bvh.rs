@@ -1,33 +1,37 @@
-//! The bottom-level BVH (BLAS) over a mesh's triangles, and how the kernels read its nodes and leaves.
+//! The bottom-level BVH (BLAS) over a mesh's triangles, with the accessors and prefetches that traversal
+//! uses. The builders are in `build/`.
 
 use fearless_simd::Simd;
 
-use super::frame::Frame;
+use super::double4::Double4;
+use super::frame::BvhFrame;
 use super::leaf::{Leaf, ROWS, TriangleRef};
 use super::node::{Axis, Child, Node, WIDTH};
 use super::prefetch::prefetch;
-use super::quad::Quad;
 use crate::math::Vec3;
 
 /// An eight-wide bounding volume hierarchy over triangles, each with an id of the caller's choice.
 ///
-/// It only culls: it finds the triangles that a query may touch, and the caller decides. No path from the root has
-/// more than `MAX_DEPTH` nodes. Every read is checked, so a reference into another BVH can only cause a panic.
+/// It only culls: it finds the triangles that a query may touch, and the caller tests them exactly. No path
+/// from the root has more than `MAX_DEPTH` nodes. Every read is bounds-checked, so using a reference into
+/// another BVH can cause a panic but not undefined behaviour.
 #[derive(Clone, Debug)]
 pub(crate) struct Bvh {
-    pub(super) frame: Frame,
+    pub(super) frame: BvhFrame,
     pub(super) nodes: Vec<Node>,
     pub(super) leaves: Vec<f32>,
-    /// The leaves hold every vertex exactly, so deciding code need not fetch it from the mesh.
-    pub(super) verbatim: bool,
+    /// Whether every vertex survived rounding to `f32`. If so, exact tests can read vertices from the leaves
+    /// instead of fetching them from the mesh.
+    pub(super) has_exact_vertices: bool,
 }
 
-/// Fills the places of a table that are not in use. It has no root, so it cannot be traversed.
-pub(super) static NO_BVH: Bvh =
-    Bvh { frame: Frame::UNIT, nodes: Vec::new(), leaves: Vec::new(), verbatim: true };
+/// A placeholder for unused entries of a table of BVHs. It has no root, so it cannot be traversed.
+pub(super) static EMPTY_BVH: Bvh =
+    Bvh { frame: BvhFrame::UNIT, nodes: Vec::new(), leaves: Vec::new(), has_exact_vertices: true };
 
 impl Bvh {
-    /// The most triangles in one tree. Spatial splits get the rest of the slots.
+    /// The most triangles in one BVH. The rest of `Child::MAX_SLOTS` is left for the duplicates that spatial
+    /// splits make.
     pub(crate) const MAX_TRIANGLES: usize = 200_000_000;
 
     pub(crate) fn memory_bytes(&self) -> usize {
@@ -35,8 +39,8 @@ impl Bvh {
     }
 
     #[inline(always)]
-    pub(crate) fn is_verbatim(&self) -> bool {
-        self.verbatim
+    pub(crate) fn has_exact_vertices(&self) -> bool {
+        self.has_exact_vertices
     }
 
     #[inline(always)]
@@ -44,7 +48,8 @@ impl Bvh {
         self.leaf(triangle.leaf).id(triangle.lane as usize)
     }
 
-    /// The triangle as it was given if the BVH [is verbatim](Self::is_verbatim), and rounded if not.
+    /// The triangle's corners. They are rounded unless the BVH [has exact
+    /// vertices](Self::has_exact_vertices).
     #[inline(always)]
     pub(crate) fn corners(&self, triangle: TriangleRef) -> [Vec3; 3] {
         let (leaf, lane) = (self.leaf(triangle.leaf), triangle.lane as usize);
@@ -60,10 +65,10 @@ impl Bvh {
         ]
     }
 
-    /// [`corners`](Self::corners), each with x, y, z and z again in its lanes.
+    /// The same as [`corners`](Self::corners), with each corner as the SIMD vector `(x, y, z, z)`.
     #[inline(always)]
-    pub(crate) fn corners_in_lanes<S: Simd>(&self, simd: S, triangle: TriangleRef) -> [Quad<S>; 3] {
-        let (leaf, lane, Frame { center, unit, .. }) =
+    pub(crate) fn corners_in_lanes<S: Simd>(&self, simd: S, triangle: TriangleRef) -> [Double4<S>; 3] {
+        let (leaf, lane, BvhFrame { center, unit, .. }) =
             (self.leaf(triangle.leaf), triangle.lane as usize, self.frame);
         let (x, y, z) = (
             leaf.coordinates_of(Axis::X, lane),
@@ -71,9 +76,9 @@ impl Bvh {
             leaf.coordinates_of(Axis::Z, lane),
         );
         [
-            Quad::widened(simd, [x[0], y[0], z[0], z[0]]).scaled_from(unit, center),
-            Quad::widened(simd, [x[1], y[1], z[1], z[1]]).scaled_from(unit, center),
-            Quad::widened(simd, [x[2], y[2], z[2], z[2]]).scaled_from(unit, center),
+            Double4::widened(simd, [x[0], y[0], z[0], z[0]]).scaled_from(unit, center),
+            Double4::widened(simd, [x[1], y[1], z[1], z[1]]).scaled_from(unit, center),
+            Double4::widened(simd, [x[2], y[2], z[2], z[2]]).scaled_from(unit, center),
         ]
     }
 
@@ -87,14 +92,14 @@ impl Bvh {
         Leaf::new(&self.leaves, child)
     }
 
-    /// Whether prefetching saves more than it costs.
+    /// Whether the BVH is too large to stay in the cache, so that prefetching saves more than it costs.
     #[inline(always)]
     pub(super) fn outgrows_cache(&self) -> bool {
         const CACHED_BYTES: usize = 5 << 20;
         size_of_val(self.leaves.as_slice()) > CACHED_BYTES
     }
 
-    /// Starts to fetch the children with a bit in `lanes`.
+    /// Prefetches the children whose bits are set in `lanes`.
     #[inline(always)]
     pub(super) fn prefetch_children(&self, node: &Node, mut lanes: u32) {
         while lanes != 0 {
@@ -103,7 +108,7 @@ impl Bvh {
         }
     }
 
-    /// Starts to fetch about as much as a full leaf takes.
+    /// Prefetches a leaf, assuming that it is full.
     #[inline(always)]
     pub(super) fn prefetch_leaf(&self, child: Child) {
         let leaf = self.leaves.as_ptr().wrapping_add(child.first() * ROWS).cast::<u8>();
@@ -112,7 +117,7 @@ impl Bvh {
         }
     }
 
-    /// Starts to fetch a node or a leaf, without a branch. `Child::END` is harmless.
+    /// Prefetches a node or a leaf, without a branch. It is harmless to pass `Child::END`.
     #[inline(always)]
     pub(super) fn prefetch(&self, child: Child) {
         let node = self.nodes.as_ptr().wrapping_add(child.index()).cast::<u8>();
@@ -135,12 +140,12 @@ impl Bvh {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::accel::intersector::NOT_DEFERRED;
+    use crate::accel::leaf_intersector::NOT_DEFERRED;
 
     #[test]
     #[should_panic(expected = "end <= leaves.len()")]
     fn a_reference_to_no_triangle_is_not_followed() {
-        let bvh = Bvh { leaves: vec![0.0; 100], ..NO_BVH.clone() };
+        let bvh = Bvh { leaves: vec![0.0; 100], ..EMPTY_BVH.clone() };
         bvh.id(NOT_DEFERRED);
     }
 }

@@ -1,15 +1,17 @@
-//! The `f32` frame in which a tree keeps its boxes and triangles.
+//! The normalised coordinate system, or *frame*, in which a BVH stores its boxes and triangles as `f32`.
 
 use crate::math::{Bounds, ROUNDING, Vec3, normalizing_power};
 
-/// The most that one `f32` operation rounds by, relative to its result. The derivations call it `u`.
+/// The unit roundoff of `f32`: the largest relative error of one operation. The error bounds call it `u`.
 pub(super) const ROUNDING_F32: f32 = f32::EPSILON / 2.0;
 
-/// How far the triangles given to a tree may lie from those on which the answers are decided.
+/// A bound on the distance between the triangles that a BVH stores and the true ones, on which hits are
+/// decided.
 ///
-/// It is not zero when the tree holds the rounded world positions of transformed meshes.
+/// It is nonzero for a merged BLAS, which stores the rounded world positions of transformed meshes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Padding {
+    /// The constant part of the bound.
     pub(crate) length: f64,
     /// The part that grows with the distance from a ray's origin.
     pub(crate) per_distance: f64,
@@ -19,23 +21,26 @@ impl Padding {
     const NONE: Self = Self { length: 0.0, per_distance: 0.0 };
 }
 
-/// Takes a tree's space into the cube from -1 to 1, where `f32` neither overflows nor wastes digits.
+/// A translation and a scale that map a BVH's contents into the cube from -1 to 1, where `f32` neither
+/// overflows nor wastes digits.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Frame {
+pub(super) struct BvhFrame {
     pub(super) center: Vec3,
     /// A power of two, so that scaling is exact.
     pub(super) scale: f64,
     /// `1 / scale`.
     pub(super) unit: f64,
-    /// In frame units, with the rounding of the `f64` steps that bring a ray into the frame.
+    /// In frame units. It includes the rounding error of the `f64` operations that map a ray into the frame.
     pub(super) padding: Padding,
-    /// All that a ray needs, ready for vector loads: the centre, a zero, the scale, the two parts of the padding, and a
-    /// zero. This padding takes the depth of the ray's origin as the distance. A ray with slopes up to 2 that meets the
-    /// cube starts within twice that depth, plus 3, of the centre.
+    /// The values that ray setup needs, laid out for vector loads: the centre, a zero, the scale, the
+    /// constant padding, the padding per unit of depth, and a zero.
+    ///
+    /// This padding is a function of the depth of the ray's origin, not of its distance. That is enough
+    /// because a ray with slopes up to 2 that meets the cube starts within `2 |depth| + 3` of the centre.
     pub(super) for_rays: [f64; 8],
 }
 
-impl Frame {
+impl BvhFrame {
     pub(super) const UNIT: Self = Self {
         center: Vec3::ZERO,
         scale: 1.0,
@@ -46,8 +51,9 @@ impl Frame {
 
     pub(super) fn around(bounds: Bounds, padding: Padding) -> Self {
         let bounds = if bounds.is_empty() { Bounds::around(Vec3::ZERO, Vec3::ZERO) } else { bounds };
-        // Near the origin the frame stays there: `f32` vertices then keep their bits, and detail that was
-        // modelled at the origin keeps its precision beside a huge floor.
+        // The frame is only translated along axes on which the contents are far from the origin. Otherwise
+        // `f32` vertices keep their bits, and detail modelled at the origin keeps its precision beside a huge
+        // floor.
         let size = bounds.size().max_abs();
         let far_off = |axis: usize| bounds.magnitude()[axis] > 2.0 * size;
         let center = Vec3::from([0, 1, 2].map(|axis| if far_off(axis) { bounds.min[axis] } else { 0.0 }));
@@ -55,7 +61,7 @@ impl Frame {
         Self::new(center, reach, padding)
     }
 
-    /// The frame of a cube that reaches at least so far from its centre.
+    /// A frame whose cube extends at least `reach` from `center`.
     pub(super) fn new(center: Vec3, reach: f64, padding: Padding) -> Self {
         // Rays lie within 1e61 of any tree, so the lower limit keeps their frame coordinates finite.
         let scale = normalizing_power(reach.max(1e-120));
@@ -66,6 +72,7 @@ impl Frame {
         Self { center, scale, unit: 1.0 / scale, padding, for_rays }
     }
 
+    /// Maps a point into the frame.
     #[inline(always)]
     pub(super) fn enter(&self, point: Vec3) -> Vec3 {
         (point - self.center) * self.scale
@@ -82,6 +89,7 @@ impl Frame {
         [self.round(a), self.round(b), self.round(c)]
     }
 
+    /// Maps a point from the frame back to the BVH's own space.
     #[inline(always)]
     pub(super) fn leave(&self, point: [f32; 3]) -> Vec3 {
         Vec3::from(point) * self.unit + self.center

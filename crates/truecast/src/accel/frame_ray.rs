@@ -1,20 +1,23 @@
-//! A ray in a BVH's `f32` frame, with bounds on all that rounding did to it.
+//! Converts a ray to a BVH's `f32` frame, and bounds the rounding error of the conversion.
 //!
-//! The ray is re-based on the plane through the frame's centre across its longest axis, and measured by
-//! *depth* along that axis. Inside the frame its numbers are then all small, however far away it starts.
+//! The ray's origin is replaced by its *base*: the point where its line crosses the plane through the frame's
+//! centre, perpendicular to the ray's dominant axis. The parameter `t` is replaced by *depth*: the coordinate
+//! on that axis, signed so that it increases along the ray. Inside the frame all of these numbers are small,
+//! so a distant origin costs no `f32` precision.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f64x4};
 
-use super::frame::{Frame, ROUNDING_F32};
+use super::frame::{BvhFrame, ROUNDING_F32};
 use super::ray::{PARAMETER_ERROR, TraversalRay};
+use super::simd_real::{F64Vector, LaneIndices, splat_all};
 use super::slab_test::{BoxTest, LEAST_SLOPE, Slab};
 use super::transform::PackedRay;
-use super::wide::{LaneNumbers, Lanes, splat_all};
 use crate::math::{Real, Reals};
 
-/// A line with a base beyond this misses the frame, and still does once moved in to it.
-const FARTHEST_BASE: f64 = 16.0;
+/// The base's coordinates are clamped to this. A line whose base is farther out misses the frame's cube both
+/// before and after clamping.
+const MAX_BASE: f64 = 16.0;
 
 /// Converts between the parameter `t` and depth, for one ray or a vector of them.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +28,8 @@ pub(super) struct DepthScale<R> {
     pub(super) margin: R,
 }
 
-/// What a ray needs to know of a [`Frame`]. A vector of rays may have another frame in each lane.
+/// The parts of a [`BvhFrame`] that ray setup needs. In a vector of rays, each lane may have a different
+/// frame.
 #[derive(Clone, Copy)]
 pub(super) struct FrameParameters<R> {
     pub(super) center: Reals<R>,
@@ -40,9 +44,9 @@ impl<R: Real> FrameParameters<R> {
         Self { center: Reals([x, y, z]), scale, least_padding, padding_per_depth }
     }
 
-    /// One frame for every lane of a vector like this one.
+    /// Broadcasts one frame to all lanes. `like` only selects the vector type.
     #[inline(always)]
-    pub(super) fn splat(like: R, frame: &Frame) -> Self {
+    pub(super) fn splat(like: R, frame: &BvhFrame) -> Self {
         Self::new(splat_all(like, &frame.for_rays))
     }
 
@@ -51,30 +55,30 @@ impl<R: Real> FrameParameters<R> {
         point.minus(self.center).scaled(self.scale)
     }
 
-    /// How far the true ray may lie from the re-based one within the frame, along each axis.
+    /// A bound, along each axis, on the distance within the frame between the true ray and the converted one.
     #[inline(always)]
     fn padding(&self, origin_depth: R, origin_error: R) -> R {
         let padding =
             origin_depth.abs() * self.padding_per_depth + (origin_error * self.scale + self.least_padding);
-        // With this much nothing is culled, wherever in `FARTHEST_BASE` the base has been put.
+        // A padding of 64 already culls nothing, for any base within `MAX_BASE`.
         padding.lesser(padding.constant(64.0))
     }
 }
 
-impl<S: Simd> FrameParameters<Lanes<S>> {
-    /// The `frame` of each of the `numbers`.
+impl<S: Simd> FrameParameters<F64Vector<S>> {
+    /// Loads `frame(number)` into the lane of each of the `numbers`.
     #[inline(always)]
     pub(super) fn gather<'a>(
-        zero: Lanes<S>,
-        numbers: &LaneNumbers,
-        frame: impl Fn(usize) -> &'a Frame,
+        zero: F64Vector<S>,
+        numbers: &LaneIndices,
+        frame: impl Fn(usize) -> &'a BvhFrame,
     ) -> Self {
         Self::new(zero.gather(numbers, |number| &frame(number).for_rays))
     }
 }
 
 impl<R: Real> DepthScale<R> {
-    /// `speed` is the direction's size along its axis.
+    /// `speed` is the magnitude of the direction's component on the dominant axis.
     #[inline(always)]
     fn new(frame: &FrameParameters<R>, origin_depth: R, speed: R, padding: R) -> Self {
         // A parameter in the frame spans at most `|origin_depth| + 2` in depth. Rounding to `f32` adds `2 u`.
@@ -83,20 +87,21 @@ impl<R: Real> DepthScale<R> {
         Self { origin_depth, depth_per_t: speed * frame.scale, margin }
     }
 
-    /// A depth no greater than that of `t`, and one no less. Both stay within twice the frame.
+    /// A lower and an upper bound on the depth at `t`, both clamped to the range from -2 to 2.
     #[inline(always)]
     pub(super) fn bracket(&self, t: R) -> [R; 2] {
         let depth = self.origin_depth + t * self.depth_per_t;
-        [confine(depth - self.margin, 2.0), confine(depth + self.margin, 2.0)]
+        [clamp(depth - self.margin, 2.0), clamp(depth + self.margin, 2.0)]
     }
 
-    /// A depth no less than that of `t`, except that minus infinity, which ends a ray, is kept.
+    /// An upper bound on the depth at `t`. Minus infinity, which marks a finished ray, is passed through.
     #[inline(always)]
     pub(super) fn limit(&self, t: R) -> R {
         R::select(t.is_below(t.constant(f64::MIN)), t, self.bracket(t)[1])
     }
 
-    /// The depths `near`, `defer_after`, `defer_before` and `limit` of a [`DepthRange`].
+    /// Converts a ray's parameters to the depths `near`, `defer_after`, `defer_before` and `limit` of a
+    /// [`DepthRange`].
     #[inline(always)]
     pub(super) fn depths(&self, [near, far, defer_before]: [R; 3]) -> [R; 4] {
         let [near, defer_after] = self.bracket(near);
@@ -114,14 +119,15 @@ impl<R: Real> DepthScale<R> {
     }
 }
 
-/// The part of a ray that still matters, as depths.
+/// The part of a ray that still has to be searched, as depths.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct DepthRange {
     /// Nothing before this is in range.
     pub(super) near: f32,
-    /// Nothing beyond this can matter any more.
+    /// Nothing beyond this depth can change the result. It shrinks as hits are found.
     pub(super) limit: f32,
-    /// A hit strictly between these two is certainly in range, and certainly before any deferred one.
+    /// A hit strictly between `defer_after` and `defer_before` is certainly in range, and certainly nearer
+    /// than any hit that has been deferred.
     pub(super) defer_after: f32,
     pub(super) defer_before: f32,
 }
@@ -130,8 +136,9 @@ pub(super) struct DepthRange {
 pub(super) struct FrameRay<S: Simd> {
     pub(super) base: f32x4<S>,
     pub(super) step: f32x4<S>,
-    /// The longest axis.
+    /// The dominant axis, on which the direction has its largest component.
     pub(super) along: usize,
+    /// Whether the direction is negative on the dominant axis.
     pub(super) runs_down: bool,
     pub(super) padding: f32,
     pub(super) boxes: BoxTest,
@@ -141,7 +148,7 @@ pub(super) struct FrameRay<S: Simd> {
 impl<S: Simd> FrameRay<S> {
     /// If the direction is zero, the result [is a point](Self::is_point) and its other fields mean nothing.
     #[inline(always)]
-    pub(super) fn new(frame: &Frame, ray: &PackedRay<S>) -> Self {
+    pub(super) fn new(frame: &BvhFrame, ray: &PackedRay<S>) -> Self {
         let (simd, direction) = (ray.origin.simd, ray.direction);
         let speed = direction.abs().reduce_max();
         let along = direction.abs().simd_eq(speed).to_bitmask().trailing_zeros() as usize % 4;
@@ -154,8 +161,7 @@ impl<S: Simd> FrameRay<S> {
 
         // Along the ray's own axis the step and its inverse are exactly 1 or -1, and the base is zero.
         let step = direction / speed;
-        let base =
-            narrow(step.mul_add(-origin_depth, origin)).max(-FARTHEST_BASE as f32).min(FARTHEST_BASE as f32);
+        let base = narrow(step.mul_add(-origin_depth, origin)).max(-MAX_BASE as f32).min(MAX_BASE as f32);
         let inverse =
             narrow(f64x4::splat(simd, speed) / direction).max(-1.0 / LEAST_SLOPE).min(1.0 / LEAST_SLOPE);
         let octant = direction.is_sign_negative().to_bitmask() as u32;
@@ -175,7 +181,8 @@ impl<S: Simd> FrameRay<S> {
         self.scale.depth_per_t == 0.0
     }
 
-    /// Four of [`DepthScale::bracket`]'s depths, in one vector.
+    /// Converts the ray's range to depths. This computes four of the bounds of [`DepthScale::bracket`] in one
+    /// vector.
     #[inline(always)]
     pub(super) fn range(&self, ray: &TraversalRay) -> DepthRange {
         let (simd, DepthScale { origin_depth, depth_per_t, margin }) = (self.base.simd, self.scale);
@@ -187,8 +194,8 @@ impl<S: Simd> FrameRay<S> {
     }
 }
 
-/// A vector of rays in a frame. At depth `s` each is at `base + slope * sign * s`, where `sign` is 1 if it runs up the
-/// axis that it is re-based across, and -1 if down.
+/// A vector of rays in a frame, one in each lane. At depth `s`, a ray's two other coordinates are
+/// `base + slope * sign * s`, where `sign` is the sign of its direction on the depth axis.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct FrameRays<R> {
     pub(super) base: [R; 2],
@@ -198,7 +205,8 @@ pub(super) struct FrameRays<R> {
 }
 
 impl<R: Real> FrameRays<R> {
-    /// The `origin` is in the frame already. In both vectors, the axis along the ray comes last.
+    /// `origin` must already be in the frame. The components of `origin` and `direction` must be permuted so
+    /// that the depth axis comes last.
     #[inline(always)]
     pub(super) fn new(
         frame: &FrameParameters<R>,
@@ -211,10 +219,7 @@ impl<R: Real> FrameRays<R> {
         let inverse = along.constant(1.0) / along;
         let (slope, padding) = ([dx * inverse, dy * inverse], frame.padding(start, origin_error));
         Self {
-            base: [
-                confine(x - slope[0] * start, FARTHEST_BASE),
-                confine(y - slope[1] * start, FARTHEST_BASE),
-            ],
+            base: [clamp(x - slope[0] * start, MAX_BASE), clamp(y - slope[1] * start, MAX_BASE)],
             slope,
             padding,
             scale: DepthScale::new(frame, start * sign, along.abs(), padding),
@@ -222,8 +227,9 @@ impl<R: Real> FrameRays<R> {
     }
 }
 
-/// Two vectors of [`FrameRays`] as one of `f32`, with their slab tests across the axis that they run along.
-pub(super) struct RoundedRays<S: Simd> {
+/// Two `f64` vectors of [`FrameRays`] rounded into one `f32` vector, with the slab tests for the two axes
+/// other than the depth axis.
+pub(super) struct FrameRaysF32<S: Simd> {
     pub(super) base: [S::f32s; 2],
     /// Minus the slope.
     pub(super) back_slope: [S::f32s; 2],
@@ -231,9 +237,9 @@ pub(super) struct RoundedRays<S: Simd> {
     pub(super) padding: S::f32s,
 }
 
-impl<S: Simd> RoundedRays<S> {
+impl<S: Simd> FrameRaysF32<S> {
     #[inline(always)]
-    pub(super) fn new([a, b]: [&FrameRays<Lanes<S>>; 2], sign: S::f32s) -> Self {
+    pub(super) fn new([a, b]: [&FrameRays<F64Vector<S>>; 2], sign: S::f32s) -> Self {
         let base = [a.base[0].narrow(b.base[0]), a.base[1].narrow(b.base[1])];
         let slope = [a.slope[0].narrow(b.slope[0]), a.slope[1].narrow(b.slope[1])];
         let padding = a.padding.narrow(b.padding);
@@ -249,6 +255,6 @@ fn narrow<S: Simd>(values: f64x4<S>) -> f32x4<S> {
 }
 
 #[inline(always)]
-fn confine<R: Real>(value: R, size: f64) -> R {
+fn clamp<R: Real>(value: R, size: f64) -> R {
     value.greater(value.constant(-size)).lesser(value.constant(size))
 }

@@ -1,4 +1,5 @@
-//! Fetches a tile's deferred triangles from the leaves of a BLAS into rows, for deciding them in vectors.
+//! Gathers a tile's deferred triangles from the leaves of a BLAS into a structure of arrays, so that their
+//! hits can be computed in SIMD vectors.
 
 use fearless_simd::Select;
 use fearless_simd::prelude::*;
@@ -6,30 +7,30 @@ use fearless_simd::prelude::*;
 use super::bvh::Bvh;
 use super::dispatch;
 use super::node::{Axis, Child};
-use super::rows::{lanes, load_words, store, vectors_with};
 use super::simd::level;
+use super::simd_real::SimdReal;
+use super::soa::{lanes, load_words, store, vectors_with};
 use super::tile::{TILE, Tile};
-use super::wide::Wide;
 use crate::math::Reals;
 
 const AXES: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];
 
-/// Deferred triangles, a ray to a lane. Lanes that were not fetched mean nothing.
+/// The deferred triangle of each ray of a tile. Lanes that were not fetched hold stale values.
 #[repr(C, align(64))]
-pub(crate) struct Gathered {
-    /// In the frame, by axis and then by corner.
+pub(crate) struct GatheredTriangles {
+    /// Frame coordinates, indexed by axis, then by corner, then by ray.
     coordinates: [[[f32; TILE]; 3]; 3],
     pub(crate) ids: [u32; TILE],
 }
 
-impl Gathered {
+impl GatheredTriangles {
     pub(crate) const NEW: Self = Self { coordinates: [[[0.0; TILE]; 3]; 3], ids: [0; TILE] };
 
-    /// Fetches for those `rays`, a bit for each, whose deferred hits are in `bvh`.
+    /// Fetches the triangles of the rays in the bit mask `rays`, whose deferred hits must be in `bvh`.
     #[inline]
     pub(crate) fn fetch(&mut self, bvh: &Bvh, tile: &Tile, rays: u64) {
         dispatch!(level(), simd => {
-            // Sharing pays once over a third of the rays have their neighbour's triangle.
+            // Broadcasting is faster once over a third of the rays hit the same triangle as their neighbour.
             if 8 * (repeats(simd, tile) & rays).count_ones() >= 3 * rays.count_ones() {
                 self.fetch_shared(simd, bvh, tile, rays);
             } else {
@@ -49,7 +50,7 @@ impl Gathered {
         }
     }
 
-    /// Fetches each triangle once for all the lanes of a vector that have it.
+    /// Fetches each distinct triangle once, and broadcasts it to all the lanes of a vector that hit it.
     #[inline(always)]
     fn fetch_shared<S: Simd>(&mut self, simd: S, bvh: &Bvh, tile: &Tile, rays: u64) {
         for start in vectors_with(rays, S::f32s::LEN) {
@@ -78,9 +79,9 @@ impl Gathered {
         }
     }
 
-    /// One corner of a vector of the triangles, as [`Bvh::corners`] gives it.
+    /// One corner of each triangle in the vector at `start`, with the same bits as [`Bvh::corners`] gives.
     #[inline(always)]
-    pub(crate) fn corner<W: Wide>(&self, zero: W, bvh: &Bvh, corner: usize, start: usize) -> Reals<W> {
+    pub(crate) fn corner<W: SimdReal>(&self, zero: W, bvh: &Bvh, corner: usize, start: usize) -> Reals<W> {
         let (frame, [x, y, z]) = (&bvh.frame, &self.coordinates);
         Reals([
             zero.load_f32(&x[corner], start).times(frame.unit).plus(frame.center.x),
@@ -90,7 +91,7 @@ impl Gathered {
     }
 }
 
-/// A bit for each ray whose deferred triangle is that of the next in its vector.
+/// A bit mask of the rays that probably have the same deferred triangle as the next ray in their vector.
 #[inline(always)]
 fn repeats<S: Simd>(simd: S, tile: &Tile) -> u64 {
     let mut bits = 0;

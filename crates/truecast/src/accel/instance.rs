@@ -1,4 +1,5 @@
-//! Instances: the leaves of the TLAS, each with all that traversal needs to know of an object.
+//! Instances, which are the leaves of the TLAS. An instance holds everything that traversal needs to know
+//! about an object: its filter masks, its shape and its transform.
 
 use std::sync::Arc;
 
@@ -8,7 +9,8 @@ use super::primitive::Primitive;
 use super::transform::InstanceTransform;
 use crate::object_id::ObjectId;
 
-/// Names an instance: an object by its slot in the scene, or a merged BLAS by its number.
+/// Identifies an instance. The low bit is set for a merged BLAS. The other bits are an object's slot in the
+/// scene, or the merged BLAS's index.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct InstanceKey(pub(super) u32);
 
@@ -28,30 +30,31 @@ impl InstanceKey {
         self.0 & 1 == 1
     }
 
-    /// The slot or the number.
+    /// The object's slot, or the merged BLAS's index.
     #[inline(always)]
     pub(crate) fn index(self) -> usize {
         self.0 as usize >> 1
     }
 }
 
-/// What filters test and hits report of an object.
+/// The fields of an object that filters test and that hits report.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Label {
+pub(crate) struct InstanceHeader {
     /// `None` for a merged BLAS, whose masks are the unions of its members'.
     pub(crate) id: Option<ObjectId>,
-    /// Tells the object's present shape and pose from its earlier ones.
+    /// A version number that changes whenever the object's shape or pose does.
     pub(crate) stamp: u32,
     pub(crate) layers: u32,
-    /// A bit for each channel that it blocks, and 32 places up, for each that it overlaps.
+    /// Bit `c` is set if the object blocks channel `c`, and bit `32 + c` if it overlaps that channel.
     pub(crate) responses: u64,
 }
 
-/// Three cache lines. The first is all that a filter needs to reject it.
+/// An object or a merged BLAS, as traversal sees it. It fills three cache lines, and a filter needs only the
+/// first to reject it.
 #[derive(Clone, Debug, Default)]
 #[repr(C, align(64))]
 pub(crate) struct Instance {
-    pub(crate) label: Label,
+    pub(crate) header: InstanceHeader,
     pub(crate) detailed: Surface,
     pub(crate) simple: Option<Box<Surface>>,
     pub(crate) transform: InstanceTransform,
@@ -60,7 +63,7 @@ pub(crate) struct Instance {
 const _: () = assert!(size_of::<Instance>() == 192);
 
 impl Instance {
-    /// The surface that a query sees.
+    /// The simple surface if the query asks for it and there is one, and otherwise the detailed surface.
     #[inline(always)]
     pub(crate) fn surface(&self, simple: bool) -> &Surface {
         if simple && let Some(surface) = &self.simple { surface } else { &self.detailed }
@@ -75,11 +78,11 @@ impl Instance {
     /// The id and the stamp that a hit on [that surface](Self::surface) reports.
     #[inline(always)]
     pub(crate) fn identity(&self, simple: bool) -> Option<(ObjectId, u32)> {
-        Some((self.label.id?, self.label.stamp | u32::from(simple && self.simple.is_some())))
+        Some((self.header.id?, self.header.stamp | u32::from(simple && self.simple.is_some())))
     }
 }
 
-/// A shape in its own space.
+/// The geometry of an instance, in its local space.
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Surface {
     /// A free slot, or an object whose triangles are in a merged BLAS.
@@ -89,7 +92,7 @@ pub(crate) enum Surface {
     Primitive(Primitive),
 }
 
-/// A bottom-level BVH, which instances share.
+/// A reference to a bottom-level BVH, which many instances may share.
 #[derive(Clone, Debug)]
 pub(crate) struct Blas {
     pub(crate) bvh: Arc<Bvh>,
@@ -99,7 +102,7 @@ pub(crate) struct Blas {
     pub(crate) is_one_sided: bool,
 }
 
-/// An instance, where the surface that a query sees is a BLAS.
+/// An instance together with the BLAS that a query sees in it.
 #[derive(Clone, Copy)]
 pub(crate) struct BlasInstance<'a> {
     pub(crate) key: InstanceKey,
@@ -108,16 +111,16 @@ pub(crate) struct BlasInstance<'a> {
 }
 
 impl Blas {
-    /// The slot of the object that the triangle with this id belongs to, unless that is hidden, and the triangle's
-    /// number there. `key` is the instance's.
+    /// Maps a triangle's id to the slot of its object and its index in that object's mesh. Returns `None` for
+    /// a triangle of an inactive member of a merged BLAS. `key` is the key of this BLAS's instance.
     #[inline(always)]
     pub(crate) fn owner(&self, key: InstanceKey, id: u32) -> Option<(usize, u32)> {
         self.members.as_ref().map_or(Some((key.index(), id)), |members| members.owner(id))
     }
 
-    /// Whether the leaves hold the very corners that triangles are decided on.
+    /// Whether the leaves hold the exact local-space vertices, on which hits are decided.
     #[inline(always)]
-    pub(crate) fn is_verbatim(&self) -> bool {
-        self.bvh.is_verbatim() && self.members.as_ref().is_none_or(|members| members.is_untransformed)
+    pub(crate) fn has_exact_vertices(&self) -> bool {
+        self.bvh.has_exact_vertices() && self.members.as_ref().is_none_or(|members| members.is_untransformed)
     }
 }

@@ -1,25 +1,28 @@
-//! Leaves: up to eight triangles as raw vertices, a coordinate to a row.
+//! The layout of a BLAS's leaves, which hold the vertices of up to eight triangles as a structure of arrays.
 //!
-//! A leaf of `n` triangles is ten rows of `n` floats, with no padding: x of the three corners, then y,
-//! then z, then the ids. A vector load of a short row runs on into the next, and those lanes are masked.
+//! A leaf of `n` triangles is ten rows of `n` floats, with no padding: x of the three corners, then y, then
+//! z, then the ids. An eight-wide load of a shorter row runs on into the next row, and the extra lanes are
+//! masked out.
 
 #![allow(unsafe_code)]
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
-use super::frame::Frame;
+use super::frame::BvhFrame;
 use super::node::{Axis, Child, WIDTH};
 use crate::math::Vec3;
 
 pub(super) const ROWS: usize = 10;
 const ID_ROW: usize = 9;
 
-/// Floats after the last leaf, so that any row can be loaded whole, even in an empty tree.
+/// The number of spare floats after the last leaf. They keep eight-wide loads in bounds, even in an empty
+/// BVH.
 pub(super) const TAIL: usize = ROWS + WIDTH;
 
-/// Small ids would read as subnormal floats in masked lanes, which some CPUs multiply very slowly.
-const ID_DISGUISE: u32 = 1 << 30;
+/// This bit is flipped in stored ids. Otherwise small ids would be loaded into masked lanes as subnormal
+/// floats, which some CPUs multiply very slowly.
+const ID_EXPONENT_BIT: u32 = 1 << 30;
 
 /// One triangle of one leaf.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +31,7 @@ pub(crate) struct TriangleRef {
     pub(super) lane: u32,
 }
 
-/// A leaf's rows.
+/// A view of one leaf.
 #[derive(Clone, Copy)]
 pub(super) struct Leaf<'a> {
     /// Exactly `ROWS * count + WIDTH` floats. The unchecked reads below rest on this.
@@ -85,18 +88,19 @@ impl<'a> Leaf<'a> {
 
 #[inline(always)]
 fn decode_id(stored: f32) -> u32 {
-    stored.to_bits() ^ ID_DISGUISE
+    stored.to_bits() ^ ID_EXPONENT_BIT
 }
 
-/// The ids in a leaf, given exactly its floats.
+/// The triangle ids of a leaf. The slice must be exactly the leaf's ten rows.
 pub(super) fn ids(leaf: &[f32]) -> [u32; WIDTH] {
     let row = &leaf[leaf.len() / ROWS * ID_ROW..];
     std::array::from_fn(|lane| row.get(lane).map_or(0, |&stored| decode_id(stored)))
 }
 
-/// Writes one triangle into a leaf, given exactly its floats. Returns whether it can be read back exactly.
+/// Writes one triangle into a leaf, whose slice must be exactly its ten rows. Returns whether the vertices
+/// were stored without rounding.
 #[inline(always)]
-pub(super) fn write(leaf: &mut [f32], lane: usize, frame: &Frame, id: u32, corners: [Vec3; 3]) -> bool {
+pub(super) fn write(leaf: &mut [f32], lane: usize, frame: &BvhFrame, id: u32, corners: [Vec3; 3]) -> bool {
     let count = leaf.len() / ROWS;
     let mut exact = true;
     for (corner, position) in corners.into_iter().enumerate() {
@@ -107,6 +111,6 @@ pub(super) fn write(leaf: &mut [f32], lane: usize, frame: &Frame, id: u32, corne
             leaf[(3 * axis + corner) * count + lane] = rounded[axis];
         }
     }
-    leaf[ID_ROW * count + lane] = f32::from_bits(id ^ ID_DISGUISE);
+    leaf[ID_ROW * count + lane] = f32::from_bits(id ^ ID_EXPONENT_BIT);
     exact
 }

@@ -1,29 +1,31 @@
-//! The members of a merged BLAS: one BVH over the world-space triangles of several still objects.
+//! Tracks the members of a merged BLAS, which is one BVH over the world-space triangles of several static
+//! objects. `scene/merge.rs` chooses and builds them.
 
 use std::ops::RangeInclusive;
 
-use super::instance::{Instance, Label};
+use super::instance::{Instance, InstanceHeader};
 use super::leaf::Leaf;
 use super::query::ObjectFilter;
-use super::rows::lanes;
+use super::soa::lanes;
 use crate::math::Bounds;
 use crate::object_id::ObjectId;
 
-/// Finds the object that a triangle belongs to.
+/// Maps the triangles of a merged BLAS to their objects.
 ///
-/// The BVH is never rebuilt. The triangles of a member that is disabled, or has moved or gone, stay in it and are
-/// passed over.
+/// The BVH is never rebuilt. A member that is disabled, moved or removed becomes inactive (*hidden*): its
+/// triangles stay in the BVH, and queries skip them.
 #[derive(Clone, Debug)]
 pub(crate) struct Members {
-    /// A triangle's id is its member's number, shifted left by this, plus its number in its own mesh.
+    /// A triangle's id is `member << shift` plus the triangle's index in its own mesh.
     shift: u32,
     /// Each member's slot in the scene, or `None` while it is hidden.
     slots: Vec<Option<u32>>,
     hidden: usize,
-    /// How many members have not left for good.
+    /// The number of members that have not been removed permanently.
     pub(super) remaining: usize,
-    /// Every member has at least these masks, and an id in this range.
-    common: Label,
+    /// Mask bits that every member has, and a range that contains every member's id. They let a filter admit
+    /// all members at once.
+    common: InstanceHeader,
     ids: RangeInclusive<Option<ObjectId>>,
     pub(crate) bounds: Bounds,
     /// No member is transformed, so the BVH's space is each member's own.
@@ -31,38 +33,39 @@ pub(crate) struct Members {
 }
 
 impl Members {
-    /// `ids` are the members', in rising order. All start hidden.
+    /// `ids` are the members' ids, in ascending order. All members start hidden.
     pub(crate) fn new(ids: &[ObjectId], shift: u32, bounds: Bounds, is_untransformed: bool) -> Self {
         Self {
             shift,
             slots: vec![None; ids.len()],
             hidden: ids.len(),
             remaining: ids.len(),
-            common: Label { layers: !0, responses: !0, ..Label::default() },
+            common: InstanceHeader { layers: !0, responses: !0, ..InstanceHeader::default() },
             ids: ids.first().copied()..=ids.last().copied(),
             bounds,
             is_untransformed,
         }
     }
 
-    /// Shows a member with this label, or hides it.
-    pub(super) fn set(&mut self, member: usize, label: Option<&Label>) {
-        let slot = label.and_then(|label| label.id).map(|id| id.slot() as u32);
+    /// Activates a member with the given header, or hides it if there is none.
+    pub(super) fn set(&mut self, member: usize, header: Option<&InstanceHeader>) {
+        let slot = header.and_then(|header| header.id).map(|id| id.slot() as u32);
         let was_hidden = std::mem::replace(&mut self.slots[member], slot).is_none();
         self.hidden = self.hidden + usize::from(slot.is_none()) - usize::from(was_hidden);
-        if let Some(label) = label {
-            self.common.layers &= label.layers;
-            self.common.responses &= label.responses;
+        if let Some(header) = header {
+            self.common.layers &= header.layers;
+            self.common.responses &= header.responses;
         }
     }
 
-    /// The number of a triangle's member, and the triangle's number there.
+    /// Splits a triangle's id into the index of its member and its index in that member's mesh.
     #[inline(always)]
     pub(crate) fn split(&self, id: u32) -> (usize, u32) {
         ((id >> self.shift) as usize, id & ((1 << self.shift) - 1))
     }
 
-    /// The slot of a triangle's object, unless that is hidden, and the triangle's number there.
+    /// The slot of a triangle's object and the triangle's index in its mesh, or `None` if the member is
+    /// hidden.
     #[inline(always)]
     pub(crate) fn owner(&self, id: u32) -> Option<(usize, u32)> {
         let (member, triangle) = self.split(id);
@@ -78,13 +81,15 @@ impl Members {
         size_of::<Self>() + size_of_val(self.slots.as_slice())
     }
 
-    /// Whether a query's nearest triangle is likely to be of a member that it sees.
+    /// Whether the filter probably admits most members, so that it is worth traversing without it and
+    /// checking only the nearest hit.
     #[inline(always)]
     pub(super) fn are_most_admitted(&self, filter: &ObjectFilter<'_>) -> bool {
         (4 * self.hidden <= self.slots.len()) & filter.admits_masks(&self.common)
     }
 
-    /// Whether it is plain, without a look at each, that a query sees every member.
+    /// Whether the filter certainly admits every member. This does not look at each member, so it may return
+    /// `false` even if all are admitted.
     #[inline(always)]
     pub(super) fn are_all_admitted(&self, filter: &ObjectFilter<'_>) -> bool {
         (self.hidden == 0) & filter.admits_masks(&self.common)
@@ -92,25 +97,26 @@ impl Members {
     }
 }
 
-/// Applies a filter triangle by triangle, where it may reject some members of a merged BLAS.
+/// Applies a filter to individual triangles, for a query that may reject some members of a merged BLAS.
 #[derive(Clone, Copy)]
 pub(super) struct MemberFilter<'a> {
     pub(super) members: &'a Members,
-    /// By slot.
+    /// The objects' instances, indexed by slot.
     pub(super) objects: &'a [Instance],
     pub(super) filter: &'a ObjectFilter<'a>,
 }
 
 impl MemberFilter<'_> {
-    /// Those of a leaf's `triangles`, a bit for each, that the query sees.
+    /// Clears the bits of `triangles` whose objects are hidden or rejected by the filter.
     ///
-    /// It is marked cold so that the kernels keep their vectors in registers on the usual path, which has no call.
+    /// It is marked cold so that the kernels keep their vectors in registers on the usual path, which makes
+    /// no call.
     #[cold]
     #[inline(never)]
     pub(super) fn admitted(&self, leaf: Leaf<'_>, mut triangles: u32) -> u32 {
         for lane in lanes(triangles.into()) {
             let owner = self.members.owner(leaf.id(lane));
-            let is_admitted = owner.is_some_and(|(slot, _)| self.filter.admits(&self.objects[slot].label));
+            let is_admitted = owner.is_some_and(|(slot, _)| self.filter.admits(&self.objects[slot].header));
             triangles ^= u32::from(!is_admitted) << lane;
         }
         triangles

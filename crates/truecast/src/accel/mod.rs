@@ -1,21 +1,39 @@
-//! Acceleration structures, which narrow a query to a few candidates. All SIMD and `unsafe` code is here.
+//! Acceleration structures, which narrow a query down to a few candidates. All of the library's SIMD and
+//! `unsafe` code is here.
 //!
-//! A scene is a two-level BVH (`two_level.rs`): a top-level structure (`index/`) over instances (`instance.rs`), each a
-//! bottom-level BVH (`bvh.rs`) or a primitive (`primitive.rs`). Rays traverse it one at a time (`single.rs`), in
-//! packets (`packet/`) or in streams (`stream/`).
+//! A scene is a two-level BVH (`two_level.rs`). The top level (the TLAS, in `index/`) holds instances
+//! (`instance.rs`). Each instance is a transform together with either a bottom-level BVH over triangles (a
+//! BLAS, in `bvh.rs`) or a primitive (`primitive.rs`). Rays traverse it in one of three ways:
+//!
+//! - One at a time: `top_level_traversal.rs` and `bottom_level_traversal.rs`.
+//! - As a packet of coherent rays: `packet/`.
+//! - As a stream of incoherent rays: `stream/`. `tile.rs` chooses between packets and streams.
+//!
+//! All three use the same conservative `f32` tests, for boxes in `slab_test.rs` and for triangles in
+//! `triangle_test.rs`. Each file derives the error bound of its test.
+//!
+//! # Terms
+//! - A test classifies a candidate as a *certain miss*, a *certain hit*, or *doubtful* if rounding could
+//!   change the result. The caller decides doubtful hits exactly, at once. The nearest certain hit is
+//!   *deferred*: its distance, point and normal are computed once, after traversal. See `ray.rs`.
+//! - A BVH's *frame* is its normalised `f32` coordinate system (`frame.rs`).
+//! - In a frame, positions along a ray are measured by *depth*: the coordinate on the ray's dominant axis,
+//!   signed so that it increases along the ray (`frame_ray.rs`).
 
 mod best_first;
+mod bottom_level_traversal;
 mod box_distance;
 mod build;
 mod bvh;
+mod double4;
 mod frame;
 mod frame_ray;
 mod gather;
 mod huge_pages;
 mod index;
 mod instance;
-mod intersector;
 mod leaf;
+mod leaf_intersector;
 mod merged;
 mod node;
 mod node_bounds;
@@ -25,47 +43,45 @@ mod point_distance;
 mod predictor;
 mod prefetch;
 mod primitive;
-mod progress;
-mod quad;
 mod query;
 mod ray;
-mod rows;
-mod shear;
+mod search_states;
 mod shuffle;
 mod simd;
-mod single;
-mod single_blas;
+mod simd_real;
 mod slab_test;
+mod soa;
 mod stack;
 mod stream;
 mod swept;
 mod tile;
+mod top_level_traversal;
 mod transform;
+mod triangle_test;
 mod two_level;
 mod vec3x8;
-mod wide;
 
 pub use build::Quality;
 pub(crate) use bvh::Bvh;
+pub(crate) use double4::{Double4, transpose};
 pub(crate) use fearless_simd::Simd;
 pub(crate) use frame::Padding;
-pub(crate) use gather::Gathered;
+pub(crate) use gather::GatheredTriangles;
 pub use index::IndexKind;
 pub(crate) use index::{INDEX_SLACK, SpatialIndex};
-pub(crate) use instance::{Blas, BlasInstance, Instance, InstanceKey, Label, Surface};
+pub(crate) use instance::{Blas, BlasInstance, Instance, InstanceHeader, InstanceKey, Surface};
 pub(crate) use leaf::TriangleRef;
 pub(crate) use merged::Members;
 pub(crate) use prefetch::{prefetch, prefetch_all};
 pub(crate) use primitive::{CLEARANCE, Primitive};
-pub(crate) use quad::{Quad, transpose};
 pub(crate) use query::{Faces, ObjectFilter, RayQuery};
 pub(crate) use ray::{HitRef, PARAMETER_ERROR, TraversalRay, WorldRay};
-pub(crate) use rows::{lanes, vectors_with};
 pub use simd::simd_level;
-pub(crate) use simd::{apart, dispatch, level, on_best_level, read_singly, vectorized};
-pub(crate) use single::Traversal;
+pub(crate) use simd::{dispatch, level, load_scalar, on_best_level, outline_baseline, vectorized};
+pub(crate) use simd_real::{SimdKernel, SimdReal, run_simd_kernel};
+pub(crate) use soa::{lanes, vectors_with};
 pub(crate) use swept::ConvexBounds;
 pub(crate) use tile::{BatchTraversal, TILE, TILES, Tile, TileCollector};
+pub(crate) use top_level_traversal::Traversal;
 pub(crate) use transform::InstanceTransform;
 pub(crate) use two_level::TwoLevelBvh;
-pub(crate) use wide::{Wide, WideKernel, run_wide};

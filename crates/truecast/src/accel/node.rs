@@ -2,13 +2,14 @@
 
 use super::frame::ROUNDING_F32;
 
-/// Children of a node, and triangles of a leaf, at most.
+/// The most children in a node, and the most triangles in a leaf.
 pub(super) const WIDTH: usize = 8;
 
 /// The builder keeps every leaf within this many levels of the root.
 pub(super) const MAX_DEPTH: usize = 56;
 
-/// Far outside the frame, yet small enough that a slab test on it stays finite.
+/// The coordinate of unused boxes. It is far outside the frame, yet small enough that a slab test on it stays
+/// finite.
 const OUTSIDE: f32 = 1e18;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,7 +22,7 @@ pub(super) enum Axis {
 }
 
 impl Axis {
-    /// The two axes across a ray, and then the one `along` it, in an order that keeps handedness.
+    /// The cyclic permutation of the axes that ends with axis `along`. Being cyclic, it preserves handedness.
     #[inline(always)]
     pub(super) fn ending_with(along: usize) -> [Self; 3] {
         use Axis::{X, Y, Z};
@@ -30,7 +31,8 @@ impl Axis {
     }
 }
 
-/// A node's number or a leaf. A leaf is a run of triangles in a BLAS, and an instance's key in the TLAS.
+/// A reference to a node or, if the top bit is set, to a leaf. In a BLAS, a leaf reference holds the first
+/// triangle slot and the count. In the TLAS it holds an instance's key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub(super) struct Child(pub(super) u32);
@@ -38,7 +40,8 @@ pub(super) struct Child(pub(super) u32);
 impl Child {
     const LEAF: u32 = 1 << 31;
     pub(super) const ROOT: Self = Self(0);
-    /// Marks the bottom of a stack. It is neither a node nor a real leaf.
+    /// The sentinel at the bottom of a traversal stack, called the end mark. It is neither a node nor a real
+    /// leaf.
     pub(super) const END: Self = Self(u32::MAX);
     /// How many triangle slots the leaves of one tree can have.
     pub(super) const MAX_SLOTS: usize = (1 << 28) - 1;
@@ -78,15 +81,17 @@ impl Child {
     }
 }
 
-/// Four cache lines: the boxes of eight children, the children, and their order along each kind of ray.
+/// An inner node, in four cache lines: the boxes of eight children, the references to them, and a precomputed
+/// traversal order for each octant of ray directions.
 #[derive(Clone, Debug, PartialEq)]
 #[repr(C, align(64))]
 pub(super) struct Node {
-    /// Low x, high x, low y, high y, low z, high z. An unused lane is inside out, so nothing hits it.
+    /// The rows are min x, max x, min y, max y, min z and max z. An unused lane has an inverted box, which no
+    /// ray hits.
     pub(super) planes: [[f32; WIDTH]; 6],
     pub(super) children: [u32; WIDTH],
-    /// Bits `3 k..3 k + 3` of entry `i` name the `i`th farthest lane for a ray of octant `k`, where bit
-    /// `axis` of `k` is set if the ray runs down that axis.
+    /// Bits `3 k..3 k + 3` of entry `i` hold the lane of the `i`th farthest child for a ray in octant `k`.
+    /// Bit `axis` of `k` is set if the ray's direction is negative on that axis.
     pub(super) order: [u32; WIDTH],
 }
 
@@ -117,7 +122,7 @@ impl Node {
         self.set_padded_box(lane, low, high);
     }
 
-    /// Stores a box that holds a [`padded_box`].
+    /// Stores a box as it is. It must already contain the [`padded_box`] of its contents.
     #[inline]
     pub(super) fn set_padded_box(&mut self, lane: usize, low: [f32; 3], high: [f32; 3]) {
         for axis in 0..3 {
@@ -136,7 +141,8 @@ impl Node {
     }
 }
 
-/// A box grown by its planes' share of the slab test's error, which `slab_test.rs` derives.
+/// Grows a box by the part of the slab test's error that depends on its planes. `slab_test.rs` derives the
+/// bound.
 #[inline(always)]
 pub(super) fn padded_box(low: [f32; 3], high: [f32; 3]) -> [[f32; 3]; 2] {
     const GROWTH: f32 = 8.0 * ROUNDING_F32;

@@ -12,7 +12,7 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use super::bvh::Bvh;
-use super::frame::{Frame, ROUNDING_F32};
+use super::frame::{BvhFrame, ROUNDING_F32};
 use super::leaf::{Leaf, TriangleRef};
 use super::node::Node;
 use super::ordered_traversal::{LowerBounds, traverse_ordered};
@@ -78,7 +78,7 @@ impl PointBounds {
     /// distance from the point that [`triangle_lower_bounds`] covers. A vector's length is at most twice its
     /// largest component, which gives the factor 4.
     #[inline]
-    fn new(frame: &Frame, point: Vec3) -> Self {
+    fn new(frame: &BvhFrame, point: Vec3) -> Self {
         let point = frame.enter(point).max(Vec3::splat(-MAX_COORDINATE)).min(Vec3::splat(MAX_COORDINATE));
         let margin = 4.0 * (f64::from(ROUNDING_F32) * point.max_abs() + frame.padding.length);
         Self { point: narrow(point), lengths: LengthScale { scale: frame.scale, margin } }
@@ -132,7 +132,7 @@ impl TransformedPointBounds {
     /// Clamping may increase a distance under the map, so nothing is culled for a point that may have been
     /// clamped.
     #[inline]
-    fn new(frame: &Frame, point: Vec3, metric: &Transform) -> Self {
+    fn new(frame: &BvhFrame, point: Vec3, metric: &Transform) -> Self {
         let columns = metric.columns();
         let shrink = normalizing_power(Vec3::from(columns.map(Vec3::length)).length());
         let farthest = 2.0 * (frame.enter(point).max_abs() + 1.0);

@@ -1,9 +1,11 @@
-//! Value prediction for single-ray traversal: where this thread's last ray went from a node is a guess for the next.
+//! Software value prediction for single-ray traversal: the path of this thread's previous ray predicts the
+//! path of the next.
 //!
-//! Each step down a BVH waits for the test before it, and a lone ray's time is mostly such waiting. But rays that are
-//! cast in turn often run alike. So each test's outcome is compared with the remembered one, and if they are equal the
-//! traversal goes on with the *remembered* copy. The processor predicts the comparison, and can then start many steps at
-//! once. A guess only ever stands in for an equal value, so it changes nothing but time.
+//! Each step down a BVH depends on the box test before it, so a single ray is bound by latency. Consecutive
+//! rays are often similar, however. Each test's outcome is therefore compared with the outcome remembered for
+//! that node, and if they are equal, traversal continues with the *remembered* copy. That turns a data
+//! dependency into a branch, which the processor predicts, so it can run several steps at once. A prediction
+//! only ever replaces an equal value, so it cannot change a result.
 
 #![allow(unsafe_code)]
 
@@ -14,29 +16,29 @@ use fearless_simd::prelude::*;
 
 use super::frame_ray::FrameRay;
 
-/// A power of two. Nodes that share a place spoil each other's guesses.
-const PLACES: usize = 512;
-/// Likewise for BVHs.
-const BVHS: usize = 32;
+/// The size of the hash table of outcomes, a power of two. A collision only causes a misprediction.
+const OUTCOME_SLOTS: usize = 512;
+/// The size of the hash table that holds the previous ray of each BVH.
+const RAY_SLOTS: usize = 32;
 
-/// Rays farther apart than this, in a frame, are not worth guessing from.
-const ALIKE: f32 = 1.0 / 16.0;
+/// Prediction is turned off for a ray that is farther than this from the previous one, in frame units.
+const MAX_RAY_DISTANCE: f32 = 1.0 / 16.0;
 
 struct History {
-    courses: [Cell<[f32; 4]>; BVHS],
-    outcomes: [Cell<u32>; PLACES],
+    last_rays: [Cell<[f32; 4]>; RAY_SLOTS],
+    outcomes: [Cell<u32>; OUTCOME_SLOTS],
 }
 
 thread_local! {
     static HISTORY: History = const {
-        History { courses: [const { Cell::new([0.0; 4]) }; BVHS], outcomes: [const { Cell::new(0) }; PLACES] }
+        History { last_rays: [const { Cell::new([0.0; 4]) }; RAY_SLOTS], outcomes: [const { Cell::new(0) }; OUTCOME_SLOTS] }
     };
 }
 
-/// One ray's guesses in one BVH.
+/// The predictor for one ray in one BVH.
 #[derive(Clone, Copy)]
 pub(super) struct PathPredictor {
-    /// Zero if it makes none, and otherwise what sets this BVH's places apart from others'.
+    /// Zero if prediction is off. Otherwise it is added to keys, so that different BVHs use different slots.
     offset: u32,
 }
 
@@ -48,24 +50,26 @@ impl PathPredictor {
         self.offset != 0
     }
 
-    /// `bvh` is any number for the BVH.
+    /// `bvh` is any number that identifies the BVH. It is only hashed.
     #[inline(always)]
     pub(super) fn new<S: Simd>(bvh: u32, ray: &FrameRay<S>) -> Self {
-        // The course is where the ray crosses one face of the frame, which changes little from a ray to one like it.
-        let (hash, course) = (bvh.wrapping_mul(0x9e37_79b9) >> 20, ray.base + ray.step);
-        let last = HISTORY.with(|history| history.courses[hash as usize % BVHS].replace(course.to_array()));
-        let is_alike = (course - f32x4::load_array(course.simd, last)).abs().simd_lt(ALIKE).all_true();
+        // Rays are compared by the point where they cross depth 1, which is close for similar rays.
+        let (hash, crossing) = (bvh.wrapping_mul(0x9e37_79b9) >> 20, ray.base + ray.step);
+        let last =
+            HISTORY.with(|history| history.last_rays[hash as usize % RAY_SLOTS].replace(crossing.to_array()));
+        let is_alike =
+            (crossing - f32x4::load_array(crossing.simd, last)).abs().simd_lt(MAX_RAY_DISTANCE).all_true();
         Self { offset: if is_alike { hash + 1 } else { 0 } }
     }
 
-    /// Returns the `outcome` of a test at some `place` in the BVH.
+    /// Returns `outcome`, the result of the test that `key` identifies, and remembers it for the next ray.
     #[inline(always)]
-    pub(super) fn follow(self, place: u32, outcome: u32) -> u32 {
+    pub(super) fn follow(self, key: u32, outcome: u32) -> u32 {
         if self.offset == 0 {
             return outcome;
         }
         HISTORY.with(|history| {
-            let guess = &history.outcomes[place.wrapping_add(self.offset) as usize % PLACES];
+            let guess = &history.outcomes[key.wrapping_add(self.offset) as usize % OUTCOME_SLOTS];
             if guess.get() == outcome {
                 // SAFETY: a cell's pointer is valid for reads. After a plain read the optimiser would use `outcome`.
                 unsafe { guess.as_ptr().read_volatile() }

@@ -1,46 +1,52 @@
-//! A conservative ray test for convex primitives, which answers as the triangle test does: a certain miss, a certain
-//! hit within an interval, or doubtful.
+//! A conservative `f64` ray test for convex primitives. Like the triangle test, it reports a certain miss, a
+//! certain hit within an interval, or a doubtful hit.
 //!
-//! The ray is clipped to the shape grown by a padding, and to the shape shrunk by it. If it misses the outer shape it
-//! misses the true one. If it passes through the inner shape, then by convexity it enters the true one between its
-//! entries into the two, and leaves it likewise.
+//! The ray is clipped to an outer shape, which is the primitive grown by a padding, and to an inner shape,
+//! which is the primitive shrunk by it. A ray that misses the outer shape misses the true one. If it passes
+//! through the inner shape then, by convexity, it enters the true shape between its entries into the two, and
+//! leaves it between its two exits.
 //!
 //! # Error bound
-//! Each computed crossing is exact for a ray and a shape that are moved by a few `f64` roundings of `|origin| + size`.
-//! The `t` that deciding code gives is within `PARAMETER_ERROR` of the true one, which along the ray is at most that
-//! share of the same length. The padding is eight times as much, plus an allowance for the origin's own error.
+//! Each computed crossing is exact for a ray and a shape that are perturbed by a few `f64` roundings of
+//! `|origin| + size`. The `t` that the exact test reports has a relative error of at most `PARAMETER_ERROR`,
+//! which moves the hit by at most that fraction of the same length. The padding is eight times as much, plus
+//! an allowance for the error of a spawned ray's origin.
 
 use super::query::RayQuery;
 use super::ray::PARAMETER_ERROR;
+use super::simd_real::splat_all;
 use super::transform::LocalRay;
-use super::wide::splat_all;
 use crate::math::{Bounds, Real, Reals, Vec3};
 
-/// No hit is certain within this many times the origin's error of the origin.
+/// A hit on a primitive is never certain if its distance from the origin is less than this multiple of the
+/// origin's error.
 pub(crate) const CLEARANCE: f64 = (1u64 << 20) as f64;
 
-/// Inverse directions are cut off at this size, so that no product is NaN. No hit is certain beyond `FARTHEST`, and up
-/// to there the cut moves a ray by less than `LEAST_PADDING`. Only a plane can be hit so far away.
+/// Reciprocals of direction components are clamped to this, so that no product is NaN. No hit is certain
+/// beyond `FARTHEST`, and up to there the clamping moves a ray by less than `LEAST_PADDING`. Only a plane can
+/// be hit so far away.
 const LARGEST_INVERSE: f64 = 1e200;
 const FARTHEST: f64 = 1e130;
 const LEAST_PADDING: f64 = 1e-60;
 
-/// A ray along a tube is tilted by this slope, which moves it by far less than the padding.
+/// A ray parallel to a cylinder's axis is tilted by this slope to avoid dividing by zero. That moves it by
+/// far less than the padding.
 const LEAST_TILT: f64 = 1.0 / (1u64 << 60) as f64;
 
-/// A shape about the origin of its own space.
+/// A convex shape, centred on the origin of its local space.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Primitive {
-    /// Its half-size.
+    /// A box with these half extents.
     Cuboid(Vec3),
     /// In the XY plane, facing +Z. Rays pass through the back of a one-sided one.
     Rectangle {
         half: [f64; 2],
         is_one_sided: bool,
     },
-    /// All below `y = 0`.
+    /// The half-space below `y = 0`.
     Plane,
-    /// All within `radius` of the Y axis from `-half` to `half`. With no `half` it is a sphere.
+    /// The points within `radius` of the segment of the Y axis from `-half` to `half`. If `half` is zero, it
+    /// is a sphere.
     Capsule {
         radius: f64,
         half: f64,
@@ -61,7 +67,7 @@ pub(super) struct PrimitiveTest<R: Real> {
     pub(super) bounds: [R; 2],
 }
 
-/// The parameters from which and to which a line is within a shape. It misses if `exit < entry`.
+/// The interval of `t` in which a line is inside a shape. The line misses if `exit < entry`.
 #[derive(Clone, Copy)]
 struct Span<R> {
     entry: R,
@@ -100,7 +106,7 @@ impl Primitive {
         }
     }
 
-    /// The fields that are lengths, in their order, and then zeros.
+    /// The primitive's lengths, in the order of its fields, padded with zeros.
     #[inline(always)]
     pub(super) fn dimensions(&self) -> [f64; 3] {
         match *self {
@@ -111,7 +117,8 @@ impl Primitive {
         }
     }
 
-    /// `ends` are the `near`, `far` and `defer_before` of a `TraversalRay`.
+    /// Tests a local ray, given with its origin's error. `ends` are the `near`, `far` and `defer_before` of a
+    /// `TraversalRay`.
     #[inline(always)]
     pub(super) fn test<R: Real>(
         &self,
@@ -141,17 +148,19 @@ impl Primitive {
         let (outer, passes_through, mut has_front, mut has_back, front, back);
         let faces = query.faces_of(matches!(self, Self::Rectangle { is_one_sided: true, .. }));
         if let Self::Rectangle { .. } = self {
-            // It has no inner shape, so the ray has to cross the padded sheet within its shrunken sides.
-            let sides = slab(ray, 0, [-x, x], padding).within(slab(ray, 1, [-y, y], padding));
+            // A rectangle has no interior. A hit is certain if the ray crosses the whole padded plane inside
+            // the shrunken sides.
+            let sides = slab(ray, 0, [-x, x], padding).intersection(slab(ray, 1, [-y, y], padding));
             let sheet = slab(ray, 2, [zero; 2], padding).outer;
-            outer = sides.outer.within(sheet);
+            outer = sides.outer.intersection(sheet);
             passes_through = sides.inner.entry.is_below(sheet.entry) & sheet.exit.is_below(sides.inner.exit);
             has_front = ray.direction.0[2].is_below(zero);
             (has_back, front, back) = (!has_front, [sheet.entry, sheet.exit], [sheet.entry, sheet.exit]);
         } else {
             let spans = self.spans(dimensions, ray, padding);
-            let inner =
-                spans.inner.within(Span { entry: zero.constant(-FARTHEST), exit: zero.constant(FARTHEST) });
+            let inner = spans
+                .inner
+                .intersection(Span { entry: zero.constant(-FARTHEST), exit: zero.constant(FARTHEST) });
             (outer, passes_through) = (spans.outer, inner.entry.is_below(inner.exit));
             (front, back) = ([outer.entry, spans.inner.entry], [spans.inner.exit, outer.exit]);
             (has_front, has_back) = (yes, yes);
@@ -187,16 +196,19 @@ impl Primitive {
         let ([x, y, z], [radius, half, _], zero) = (dimensions, dimensions, padding.constant(0.0));
         match *self {
             Self::Cuboid(_) => slab(ray, 0, [-x, x], padding)
-                .within(slab(ray, 1, [-y, y], padding))
-                .within(slab(ray, 2, [-z, z], padding)),
+                .intersection(slab(ray, 1, [-y, y], padding))
+                .intersection(slab(ray, 2, [-z, z], padding)),
             Self::Rectangle { .. } => unreachable!("`test_resized` deals with it"),
             Self::Plane => slab(ray, 1, [zero.constant(f64::NEG_INFINITY), zero], padding),
-            Self::Cylinder { .. } => tube(ray, radius, padding).within(slab(ray, 1, [-half, half], padding)),
-            Self::Capsule { half: 0.0, .. } => ball(ray.origin, ray.direction, radius, padding),
+            Self::Cylinder { .. } => {
+                infinite_cylinder(ray, radius, padding).intersection(slab(ray, 1, [-half, half], padding))
+            }
+            Self::Capsule { half: 0.0, .. } => sphere(ray.origin, ray.direction, radius, padding),
             Self::Capsule { .. } => {
                 let end = Reals([zero, half, zero]);
-                let body = tube(ray, radius, padding).within(slab(ray, 1, [-half, half], zero));
-                body.joined(ball(ray.origin.minus(end), ray.direction, radius, padding)).joined(ball(
+                let body =
+                    infinite_cylinder(ray, radius, padding).intersection(slab(ray, 1, [-half, half], zero));
+                body.union(sphere(ray.origin.minus(end), ray.direction, radius, padding)).union(sphere(
                     ray.origin.plus_scaled(end, padding.constant(1.0)),
                     ray.direction,
                     radius,
@@ -209,13 +221,13 @@ impl Primitive {
 
 impl<R: Real> Span<R> {
     #[inline(always)]
-    fn within(self, other: Self) -> Self {
+    fn intersection(self, other: Self) -> Self {
         Self { entry: self.entry.greater(other.entry), exit: self.exit.lesser(other.exit) }
     }
 
     /// The span in the convex union of two shapes.
     #[inline(always)]
-    fn joined(self, other: Self) -> Self {
+    fn union(self, other: Self) -> Self {
         let (first, second) =
             (self.or_miss(self.entry.is_below(self.exit)), other.or_miss(other.entry.is_below(other.exit)));
         Self { entry: first.entry.lesser(second.entry), exit: first.exit.greater(second.exit) }
@@ -230,17 +242,17 @@ impl<R: Real> Span<R> {
 
 impl<R: Real> Spans<R> {
     #[inline(always)]
-    fn within(self, other: Self) -> Self {
-        Self { outer: self.outer.within(other.outer), inner: self.inner.within(other.inner) }
+    fn intersection(self, other: Self) -> Self {
+        Self { outer: self.outer.intersection(other.outer), inner: self.inner.intersection(other.inner) }
     }
 
     #[inline(always)]
-    fn joined(self, other: Self) -> Self {
-        Self { outer: self.outer.joined(other.outer), inner: self.inner.joined(other.inner) }
+    fn union(self, other: Self) -> Self {
+        Self { outer: self.outer.union(other.outer), inner: self.inner.union(other.inner) }
     }
 }
 
-/// The space between two walls across an axis.
+/// Clips the ray to the slab between two planes perpendicular to an axis.
 #[inline(always)]
 fn slab<R: Real>(ray: &LocalRay<R>, axis: usize, [low, high]: [R; 2], padding: R) -> Spans<R> {
     let (origin, largest) = (ray.origin.0[axis], padding.constant(LARGEST_INVERSE));
@@ -253,17 +265,18 @@ fn slab<R: Real>(ray: &LocalRay<R>, axis: usize, [low, high]: [R; 2], padding: R
     }
 }
 
-/// The endless tube about Y.
+/// Clips the ray to the infinite cylinder about the Y axis.
 #[inline(always)]
-fn tube<R: Real>(ray: &LocalRay<R>, radius: R, padding: R) -> Spans<R> {
+fn infinite_cylinder<R: Real>(ray: &LocalRay<R>, radius: R, padding: R) -> Spans<R> {
     let ([x, _, z], [dx, _, dz], zero) = (ray.origin.0, ray.direction.0, padding.constant(0.0));
     let dx = dx.abs().greater(ray.direction.max_abs().times(LEAST_TILT)) * dx.sign();
-    ball(Reals([x, zero, z]), Reals([dx, zero, dz]), radius, padding)
+    sphere(Reals([x, zero, z]), Reals([dx, zero, dz]), radius, padding)
 }
 
-/// Measuring from the point of closest approach avoids the cancellation of the textbook discriminant.
+/// Clips the ray to a sphere. Measuring from the point of closest approach avoids the cancellation in the
+/// textbook discriminant.
 #[inline(always)]
-fn ball<R: Real>(origin: Reals<R>, direction: Reals<R>, radius: R, padding: R) -> Spans<R> {
+fn sphere<R: Real>(origin: Reals<R>, direction: Reals<R>, radius: R, padding: R) -> Spans<R> {
     let (zero, inverse) = (padding.constant(0.0), padding.constant(1.0) / direction.dot(direction));
     let middle = -origin.dot(direction) * inverse;
     let closest = origin.plus_scaled(direction, middle);

@@ -1,6 +1,6 @@
-//! The part of a filter that traversal applies itself, so that a certain hit needs no further check.
+//! The parts of a query's filter that traversal applies itself, so that a certain hit needs no further check.
 
-use super::instance::Label;
+use super::instance::InstanceHeader;
 use crate::object_id::ObjectId;
 
 /// Which objects a query sees.
@@ -8,20 +8,21 @@ use crate::object_id::ObjectId;
 pub(crate) struct ObjectFilter<'a> {
     /// If set, an object must be on one of these layers.
     pub(crate) layers: Option<u32>,
-    /// It must have all of these bits in its [`Label::responses`].
+    /// An object must have all of these bits in its [`InstanceHeader::responses`].
     pub(crate) responses: u64,
     pub(crate) ignored: &'a [ObjectId],
 }
 
 impl ObjectFilter<'_> {
     #[inline(always)]
-    pub(crate) fn admits(&self, label: &Label) -> bool {
-        self.admits_masks(label) && !self.ignores(|id| label.id == Some(id))
+    pub(crate) fn admits(&self, header: &InstanceHeader) -> bool {
+        self.admits_masks(header) && !self.ignores(|id| header.id == Some(id))
     }
 
     #[inline(always)]
-    pub(super) fn admits_masks(&self, label: &Label) -> bool {
-        self.layers.is_none_or(|layers| label.layers & layers != 0) && self.responses & !label.responses == 0
+    pub(super) fn admits_masks(&self, header: &InstanceHeader) -> bool {
+        self.layers.is_none_or(|layers| header.layers & layers != 0)
+            && self.responses & !header.responses == 0
     }
 
     #[inline(always)]
@@ -30,7 +31,7 @@ impl ObjectFilter<'_> {
     }
 }
 
-/// A set of the two faces of a surface.
+/// A bit set of the sides of a surface: front, back, both or neither.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Faces(u8);
 
@@ -45,20 +46,20 @@ impl Faces {
         usize::from(self.0 & 3)
     }
 
-    /// Whether it has the back face, or else the front one.
+    /// Whether the set contains the back face if `back` is true, or the front face if it is false.
     #[inline(always)]
     pub(super) fn has(self, back: bool) -> bool {
         self.0 >> u8::from(back) & 1 == 1
     }
 }
 
-/// What every ray of a query is looking for.
+/// The settings that all the rays of a query share.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RayQuery<'a> {
     pub(crate) objects: &'a ObjectFilter<'a>,
     /// The faces that are not culled. Traversal may still pass a doubtful hit on another face to `intersect`.
     pub(crate) faces: Faces,
-    /// The backs of one-sided surfaces count too.
+    /// Whether the back faces of one-sided surfaces can be hit too.
     pub(crate) two_sided: bool,
     /// An object's simple shape is used, where it has one.
     pub(crate) simple: bool,
@@ -67,7 +68,7 @@ pub(crate) struct RayQuery<'a> {
 }
 
 impl RayQuery<'_> {
-    /// The faces that count on one surface.
+    /// The faces of a surface that can be hit.
     #[inline(always)]
     pub(super) fn faces_of(&self, is_one_sided: bool) -> Faces {
         if is_one_sided && !self.two_sided { Faces(self.faces.0 & Faces::FRONT.0) } else { self.faces }

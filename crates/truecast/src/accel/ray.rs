@@ -1,21 +1,22 @@
-//! A ray as traversal takes it, how far its search has come, and the hits that traversal refers to.
+//! The ray that traversal works on, the state of its search, and compact references to its hits.
 
 use std::num::NonZeroU64;
 
 use super::instance::InstanceKey;
 use super::leaf::TriangleRef;
 use super::node::Child;
-use super::simd::read_singly;
+use super::simd::load_scalar;
 use crate::math::{Real, Reals, Vec3, lesser};
 
-/// The relative error that a caller's parameters `t` may have, in ranges and in the limits it returns.
+/// The largest relative error allowed in the values of `t` that a caller supplies, both in a ray's range and
+/// as limits returned by `intersect`.
 pub(crate) const PARAMETER_ERROR: f64 = 1.0 / (1u64 << 31) as f64;
 
 /// The line of one ray, or of a vector of rays: the points `origin + t direction`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct WorldRay<R> {
     pub(crate) origin: Reals<R>,
-    /// A segment's end, or else the direction, which is not zero.
+    /// The end point of a segment, or the nonzero direction of any other ray.
     pub(crate) aim: Reals<R>,
     /// 1 for a segment and 0 for any other ray, so that `aim - segment * origin` is the direction of either.
     pub(crate) segment: R,
@@ -29,10 +30,10 @@ impl<R: Real> WorldRay<R> {
 }
 
 impl WorldRay<f64> {
-    /// A copy, [read a number at a time](read_singly).
+    /// Copies the ray with [scalar loads](load_scalar), which avoids a store-forwarding stall.
     #[inline(always)]
     pub(crate) fn read(&self) -> Self {
-        let read = |Reals([x, y, z]): &Reals<f64>| Reals([read_singly(x), read_singly(y), read_singly(z)]);
+        let read = |Reals([x, y, z]): &Reals<f64>| Reals([load_scalar(x), load_scalar(y), load_scalar(z)]);
         Self { origin: read(&self.origin), aim: read(&self.aim), segment: self.segment }
     }
 
@@ -53,13 +54,14 @@ impl WorldRay<f64> {
 
 /// A ray with the state of its search.
 ///
-/// Traversal sorts what the ray may hit into certain misses, certain hits and doubtful ones. The caller's `intersect`
-/// function decides each doubtful one at once, and returns the `t` beyond which nothing matters any more, or minus
-/// infinity to stop. The nearest certain hit is *deferred* to the end instead, so that an ordinary ray pays for one
-/// `f64` test in all, however many instances it meets.
+/// Traversal classifies what the ray may hit as certain misses, certain hits and doubtful hits. The caller's
+/// `intersect` function decides each doubtful hit exactly, at once. It returns the `t` beyond which nothing
+/// can change the result, or minus infinity to stop the search. The nearest certain hit is instead *deferred*
+/// until traversal ends, so an ordinary ray pays for only one `f64` intersection, however many instances it
+/// meets.
 ///
-/// The three parameters are not neighbours in memory. If they were, the compiler would load two at once, which has to
-/// wait for the separate stores that wrote them.
+/// `near`, `far` and `defer_before` are deliberately not adjacent in memory. If they were, the compiler would
+/// load two at once, and that load would stall on the separate stores that wrote them.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(crate) struct TraversalRay {
@@ -82,19 +84,21 @@ impl TraversalRay {
         Self { line, origin_error: 0.0, near, far, defer_before: far, deferred: None }
     }
 
-    /// Has every possible hit go to `intersect`.
+    /// Turns deferral off, so that every possible hit goes to `intersect`.
     #[inline(always)]
     pub(crate) fn defer_nothing(&mut self) {
         self.defer_before = f64::NEG_INFINITY;
     }
 
-    /// Whether it defers nothing, or starts on a surface, which is then a doubtful hit.
+    /// Whether `intersect` will almost certainly be needed: either deferral is off, or the ray starts on a
+    /// surface, which is then a doubtful hit.
     #[inline(always)]
-    pub(crate) fn expects_doubts(&self) -> bool {
+    pub(crate) fn expects_doubtful_hits(&self) -> bool {
         self.defer_before.to_bits() == f64::NEG_INFINITY.to_bits() || self.origin_error.to_bits() != 0
     }
 
-    /// Defers a hit whose `t` is from `low` to `high`. `stops` ends the search there.
+    /// Defers a hit whose `t` is between `low` and `high`, and shortens the ray to it. If `stops` is set, the
+    /// search ends.
     #[inline(always)]
     pub(super) fn defer(&mut self, hit: HitRef, [low, high]: [f64; 2], stops: bool) {
         self.far = if stops { f64::NEG_INFINITY } else { lesser(self.far, high) };
@@ -107,10 +111,12 @@ impl TraversalRay {
     }
 }
 
-/// One triangle of one instance, or an instance's primitive. It is one word, so that it travels in a register.
+/// A reference to one triangle of an instance, or to an instance's primitive. It is packed into 64 bits so
+/// that it is passed in a register.
 ///
-/// From the top it has the triangle's leaf in 32 bits, a 1, the instance's key in 28, and the triangle's lane in 3. For a
-/// primitive, the lane is 1 if a deferred hit is on a back face.
+/// From the most significant bit down, it holds the triangle's leaf (32 bits), a 1, the instance's key (28
+/// bits) and the triangle's lane (3 bits). For a primitive, the lane is 1 if a deferred hit is on a back
+/// face.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct HitRef(NonZeroU64);
 

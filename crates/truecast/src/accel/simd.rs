@@ -1,8 +1,9 @@
-//! Which instruction set the kernels run on.
+//! Selects the SIMD instruction set, or *level*, at run time.
 //!
 //! Kernels are generic over `fearless_simd::Simd` and marked `#[inline(always)]`, so that `dispatch!`
-//! compiles each once per instruction set. Those that cull may differ between levels. Those that resolve hits do the
-//! same `f64` operations on each, so the level never changes an answer.
+//! compiles each once for every level. Kernels that only cull may round differently on different levels.
+//! Kernels that compute hits do the same `f64` operations on all of them, so the level never changes an
+//! answer.
 
 use std::sync::LazyLock;
 
@@ -53,17 +54,20 @@ pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
     dispatch!(level(), _simd => work())
 }
 
-/// Evaluates `$work` with `$simd` bound to a token of the best level, for a kernel with a large stack frame.
+/// Evaluates `$work` with `$simd` bound to a token of the best level. Use it instead of `dispatch!` for a
+/// kernel with a large stack frame (see [`outline_baseline`]).
 macro_rules! on_best_level {
     ($simd:ident => $work:expr) => {
-        $crate::accel::dispatch!($crate::accel::level(), $simd => $crate::accel::apart($simd, #[inline(always)] || $work))
+        $crate::accel::dispatch!($crate::accel::level(), $simd => $crate::accel::outline_baseline($simd, #[inline(always)] || $work))
     };
 }
 pub(crate) use on_best_level;
 
-/// Keeps the baseline's copy of a kernel out of its caller. Inlined, its stack frame would be set up on every level.
+/// Runs `work` inline, except on the baseline level, where it becomes a separate function. Otherwise the
+/// baseline's copy would be inlined into the dispatching function, which would then set up its stack frame
+/// whichever level runs.
 #[inline(always)]
-pub(crate) fn apart<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
+pub(crate) fn outline_baseline<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
     let is_baseline = std::mem::discriminant(&simd.level()) == std::mem::discriminant(&Level::baseline());
     if is_baseline { outlined(simd, work) } else { work() }
 }
@@ -74,13 +78,13 @@ pub(super) fn outlined<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
     simd.vectorize(work)
 }
 
-/// Reads a number on its own.
+/// Loads one `f64`, in a way that the compiler cannot merge into a wider load.
 ///
-/// A caller often stores a ray a number at a time. A wider load of those cannot be served from the store
-/// buffer, and would wait for all earlier work to finish, the previous ray's included.
+/// Callers often write a ray with scalar stores. A vector load of those values cannot be forwarded from the
+/// store buffer, so it would wait for all earlier work to finish, including the previous ray's.
 #[inline(always)]
 #[allow(unsafe_code)]
-pub(crate) fn read_singly(value: &f64) -> f64 {
+pub(crate) fn load_scalar(value: &f64) -> f64 {
     // SAFETY: a reference is valid for reads.
     unsafe { std::ptr::read_volatile(value) }
 }

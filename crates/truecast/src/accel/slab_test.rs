@@ -13,14 +13,15 @@ use super::node::{Axis, Node, WIDTH};
 /// that moves a ray by less than the frame's least padding.
 pub(super) const LEAST_SLOPE: f32 = 1e-17;
 
-/// One axis of the slab test, for rays or axes in lanes: a plane `p` is crossed at depth `p * inverse + offset`.
+/// One axis of the slab test. The ray crosses the plane at coordinate `p` at the depth
+/// `p * inverse + offset`.
 ///
 /// # Error bound
-/// In units of `u`, the term `p * inverse` is off by 2 from the inverse (the slope's rounding and the
-/// division), 1 from the product where it is not fused, 1 from the sum and 1 from rounding the vertex;
-/// growing the plane rounds once more. The offset is off by the same 2, 1 and 1, and by 2 from rounding
-/// and padding the base. So it is enough to move planes outward by `8 u |p|`, which the builder does, and
-/// the base by `8 u |base|` plus the padding, which this does.
+/// Errors are relative, in multiples of the unit roundoff `u`. The term `p * inverse` has an error of 2 from
+/// the inverse (rounding the slope, and the division), 1 from the product if it is not fused, 1 from the sum,
+/// 1 from rounding the vertex and 1 from growing the plane. The offset has the same 2, 1 and 1, and 2 more
+/// from rounding and padding the base. It is therefore enough to move each plane outward by `8 u |p|`, which
+/// the builder does, and to move the base by `8 u |base|` plus the padding, which is done here.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slab<V> {
     pub(super) inverse: V,
@@ -29,7 +30,7 @@ pub(super) struct Slab<V> {
 }
 
 impl<V> Slab<V> {
-    /// `step` is the change in the coordinate for 1 in depth.
+    /// `step` is the change in this coordinate per unit of depth.
     #[inline(always)]
     pub(super) fn new<S: Simd>(base: V, step: V, padding: V) -> Self
     where
@@ -41,21 +42,22 @@ impl<V> Slab<V> {
     }
 }
 
-/// How far the base is moved.
+/// The distance by which the base is moved to make the test conservative.
 #[inline(always)]
 fn pad<S: Simd, V: SimdFloat<S, Element = f32>>(base: V, padding: V) -> V {
     base.abs().mul_add(8.0 * ROUNDING_F32, padding + padding)
 }
 
-/// Where the planes by which a ray enters boxes along one axis start in a node, counted in floats.
+/// The offset, in floats, of the row of `Node::planes` through which a ray enters boxes on one axis.
 ///
-/// It is always the start of one of the six rows of planes, on which the unchecked reads below rest. Zero is valid.
+/// It is always the start of one of the six rows. The unchecked reads below rely on that. Zero is a valid
+/// value.
 #[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
 pub(super) struct EntryRow(u32);
 
 impl EntryRow {
-    /// A ray that runs down an axis enters boxes by their high planes.
+    /// A ray whose direction is negative on an axis enters boxes through their max planes.
     const fn new(axis: u32, runs_down: u32) -> Self {
         assert!(axis < 3);
         Self((2 * axis + runs_down % 2) * WIDTH as u32)
@@ -67,7 +69,7 @@ impl EntryRow {
         unsafe { std::mem::transmute(self.0 / (2 * WIDTH as u32)) }
     }
 
-    /// [`new`](Self::new) for a vector of rays.
+    /// Computes [`new`](Self::new) for a vector of rays, and stores the results at the start of `rows`.
     #[inline(always)]
     pub(super) fn store_all<S: Simd>(rows: &mut [Self], axis: S::u32s, runs_down: S::u32s) {
         let (rows, numbers) = (&mut rows[..S::u32s::LEN], (axis + axis + runs_down).min(5) << WIDTH.ilog2());
@@ -76,19 +78,21 @@ impl EntryRow {
     }
 }
 
-/// One ray's slab test against the eight boxes of a node. The arrays have the axes in any one order.
+/// One ray's slab test against the eight boxes of a node. The axes may be in any order, provided that all the
+/// arrays use the same one.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BoxTest {
     pub(super) inverse: [f32; 3],
     pub(super) entry_offset: [f32; 3],
     pub(super) exit_offset: [f32; 3],
     pub(super) entry_rows: [EntryRow; 3],
-    /// Three times the ray's octant: where its digit is in `Node::order`.
+    /// Three times the ray's octant, which is the position of its bits in `Node::order`.
     pub(super) order_shift: u32,
 }
 
 impl BoxTest {
-    /// The vectors have x, y and z in their first lanes, and bit `axis` of `octant` is set if the ray runs down that axis.
+    /// `base` and `inverse` have x, y and z in their first three lanes. Bit `axis` of `octant` is set if the
+    /// ray's direction is negative on that axis.
     #[inline(always)]
     pub(super) fn new<S: Simd>(base: f32x4<S>, inverse: f32x4<S>, padding: f32, octant: u32) -> Self {
         const fn rows(octant: u32) -> ([EntryRow; 3], u32) {

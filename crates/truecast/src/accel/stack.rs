@@ -1,4 +1,5 @@
-//! The stack of children that a ray has yet to visit, nearest on top.
+//! The traversal stack of a single ray or a packet. It holds the children that remain to be visited, with the
+//! nearest on top.
 
 #![allow(unsafe_code)]
 
@@ -11,17 +12,19 @@ use fearless_simd::{f32x8, mask32x8, u32x8};
 use super::node::{Child, MAX_DEPTH, Node, WIDTH};
 use super::shuffle::{compact_lanes, permute};
 
-/// Each level leaves at most seven children behind. The rest is the end marks and room for whole-vector stores.
+/// Each level of a BVH leaves at most seven children on the stack. The extra room is for the end mark and for
+/// whole-vector loads and stores.
 pub(super) const CAPACITY: usize = MAX_DEPTH * (WIDTH - 1) + 3 * WIDTH;
 
 #[repr(C, align(64))]
-struct Places {
+struct Storage {
     children: [u32; CAPACITY],
     entries: [f32; CAPACITY],
 }
 
-/// Room for a [`Stack`]. It is left uninitialised, as clearing it would cost as much as a short ray.
-pub(super) struct StackSpace(MaybeUninit<Places>);
+/// The memory of a [`Stack`]. It is left uninitialised, because clearing it would cost as much as tracing a
+/// short ray.
+pub(super) struct StackSpace(MaybeUninit<Storage>);
 
 impl StackSpace {
     #[inline(always)]
@@ -32,16 +35,18 @@ impl StackSpace {
 
     #[inline(always)]
     fn rows(&mut self) -> (*mut u32, *mut f32) {
-        let places = self.0.as_mut_ptr();
+        let storage = self.0.as_mut_ptr();
         // SAFETY: this only takes the addresses of two fields.
-        unsafe { ((&raw mut (*places).children).cast(), (&raw mut (*places).entries).cast()) }
+        unsafe { ((&raw mut (*storage).children).cast(), (&raw mut (*storage).entries).cast()) }
     }
 }
 
-/// Children with the depths at which the ray enters their boxes.
+/// A stack of children, each with its *entry*: the depth at which the ray enters its box.
 ///
-/// `len` is from `WIDTH` to `CAPACITY`. Below it all entries are initialised, and so are the children from the end mark
-/// at `WIDTH - 1` up. The end mark is never removed, and the entries under it let a whole vector be read from the top.
+/// The unsafe code relies on these invariants. `len` is between `WIDTH` and `CAPACITY`. All entries below
+/// `len` are initialised, and so are the children from index `WIDTH - 1` up to `len`. That index holds the
+/// end mark, which is never removed. The entries under it allow a whole vector to be read from the top of the
+/// stack.
 pub(super) struct Stack<'a> {
     space: &'a mut StackSpace,
     len: usize,
@@ -66,13 +71,14 @@ impl<'a> Stack<'a> {
         unsafe { (Child(*children.add(self.len - 1)), *entries.add(self.len - 1)) }
     }
 
-    /// The end mark stays.
+    /// Removes the top child, unless it is the end mark.
     #[inline(always)]
     fn drop_top(&mut self) {
         self.len -= usize::from(self.len > WIDTH);
     }
 
-    /// Pops the nearest child that the ray enters by `limit`, or returns the end mark.
+    /// Pops children until one has an entry no greater than `limit`, and returns it. Returns the end mark if
+    /// there is none.
     #[inline(always)]
     pub(super) fn pop_within(&mut self, limit: f32) -> Child {
         loop {
@@ -81,12 +87,14 @@ impl<'a> Stack<'a> {
                 self.drop_top();
                 return child;
             }
-            // This was not the end mark, whose entry of minus infinity is greater than no limit, even NaN.
+            // This was not the end mark, because its entry of minus infinity never compares greater than a
+            // limit, even NaN.
             self.len -= 1;
         }
     }
 
-    /// [`pop_within`](Self::pop_within) just after `limit` has dropped, when no predictor can tell how many go.
+    /// The same as [`pop_within`](Self::pop_within), but it tests eight entries at once. Use it just after
+    /// `limit` has shrunk, when the branch predictor cannot know how many children will be skipped.
     #[inline(always)]
     pub(super) fn skip_to_within<S: Simd>(&mut self, simd: S, limit: f32) -> Child {
         loop {
@@ -104,8 +112,9 @@ impl<'a> Stack<'a> {
         }
     }
 
-    /// Pushes the children of `node` for which `entry <= exit`, farthest first and without a branch, and pops the
-    /// nearest, which does not wait for the stores. There must be one.
+    /// Returns the nearest child of `node` for which `entry <= exit`, and pushes the other such children,
+    /// farthest first. At least one child must be hit. It has no branch, and the result does not wait for the
+    /// stores.
     #[inline(always)]
     pub(super) fn descend<S: Simd>(
         &mut self,
@@ -120,7 +129,8 @@ impl<'a> Stack<'a> {
         Child(children.to_array()[(keep.to_bitmask() as u32 | 1).ilog2() as usize % WIDTH])
     }
 
-    /// Pushes as [`descend`](Self::descend) does, but `8 * index + lane`, so that the box can be found again.
+    /// Pushes all the children that are hit, farthest first. Each is stored as `8 * index + lane`, so that a
+    /// packet can find its box again when it is popped.
     #[inline(always)]
     pub(super) fn push_lanes<S: Simd>(
         &mut self,
@@ -150,8 +160,8 @@ impl<'a> Stack<'a> {
     }
 }
 
-/// A node's children and their `entry` depths, farthest first, and which have `entry <= exit`.
-/// `shift` is three times the ray's octant.
+/// Sorts a node's children and their `entry` depths farthest first, by the node's precomputed order, and
+/// returns them with the mask of those that are hit. `shift` is three times the ray's octant.
 #[inline(always)]
 pub(super) fn far_to_near<S: Simd>(
     node: &Node,

@@ -1,4 +1,7 @@
-//! Batches of rays, a tile of 64 at a time. A tile goes as a packet while its rays run together, and else joins a stream.
+//! Drives the traversal of a batch of rays, which is divided into *tiles* of 64 rays.
+//!
+//! Each tile is first tried as a packet (`packet/`). The tiles whose rays turn out to be incoherent are
+//! collected, and finish their traversal together as a stream (`stream/`).
 
 use fearless_simd::prelude::*;
 
@@ -6,29 +9,29 @@ use super::dispatch;
 use super::instance::InstanceKey;
 use super::leaf::TriangleRef;
 use super::node::{Axis, Child};
-use super::packet::{self, Packets};
+use super::packet::{self, PacketBuffers};
 use super::query::RayQuery;
 use super::ray::{HitRef, TraversalRay, WorldRay};
-use super::rows::{lanes, lanes_where};
 use super::simd::level;
-use super::single::Traversal;
+use super::simd_real::SimdReal;
+use super::soa::{lanes, lanes_where};
 use super::stream::{Root, Stream};
+use super::top_level_traversal::Traversal;
 use super::two_level::TwoLevelBvh;
-use super::wide::Wide;
 use crate::math::{Reals, greater, lesser};
 
 /// Rays in a tile: eight by eight pixels.
 pub(crate) const TILE: usize = 64;
 
-/// Tiles in one stream, at most: enough to keep it full, and few enough to stay in the cache.
+/// The most tiles in one stream: enough to keep its lanes busy, and few enough to stay in the cache.
 pub(crate) const TILES: usize = 16;
 
-/// In the row of instances, this stands for no deferred hit.
+/// The value of `Tile::deferred_instance` for a ray that has no deferred hit.
 pub(super) const NO_INSTANCE: u32 = u32::MAX;
 
-/// Up to [`TILE`] [`TraversalRay`]s, with a row for each number and a lane for each ray.
+/// Up to [`TILE`] [`TraversalRay`]s as a structure of arrays.
 ///
-/// Lanes from `len` on hold valid rays that are finished.
+/// The lanes from `len` on hold valid rays that are already finished, so kernels can process whole vectors.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(crate) struct Tile {
@@ -42,13 +45,14 @@ pub(crate) struct Tile {
     pub(super) deferred_instance: [u32; TILE],
     pub(super) deferred_leaf: [u32; TILE],
     pub(super) deferred_lane: [u32; TILE],
-    /// The greatest of the rays'.
+    /// The largest origin error of any of the rays.
     pub(crate) origin_error: f64,
-    /// The number of the first ray in its batch, and how many there are.
+    /// The index of the tile's first ray among those given to [`BatchTraversal::run`], and the number of rays
+    /// in the tile.
     pub(crate) first: usize,
     pub(crate) len: usize,
-    /// How many of the unculled instances it has been through.
-    pub(super) unculled_done: usize,
+    /// How many of the instances in `BatchScene::always_visited` the tile has visited as a packet.
+    pub(super) always_visited_done: usize,
 }
 
 impl Tile {
@@ -65,25 +69,25 @@ impl Tile {
         origin_error: 0.0,
         first: 0,
         len: 0,
-        unculled_done: 0,
+        always_visited_done: 0,
     };
 
-    /// The lines of a vector of rays.
+    /// Loads the vector of rays that starts at lane `start`.
     #[inline(always)]
-    pub(crate) fn lines<W: Wide>(&self, zero: W, start: usize) -> WorldRay<W> {
+    pub(crate) fn lines<W: SimdReal>(&self, zero: W, start: usize) -> WorldRay<W> {
         let (origin, aim) = (zero.load_rows(&self.origin, start), zero.load_rows(&self.aim, start));
         WorldRay { origin, aim, segment: zero.load(&self.segment, start) }
     }
 
-    /// Their `near`, `far` and `defer_before`.
+    /// Loads the `near`, `far` and `defer_before` of the vector of rays that starts at lane `start`.
     #[inline(always)]
-    pub(super) fn ends<W: Wide>(&self, zero: W, start: usize) -> [W; 3] {
+    pub(super) fn ends<W: SimdReal>(&self, zero: W, start: usize) -> [W; 3] {
         [zero.load(&self.near, start), zero.load(&self.far, start), zero.load(&self.defer_before, start)]
     }
 
     /// [`lines`](Self::lines) with their axes in another order.
     #[inline(always)]
-    pub(super) fn lines_in_order<W: Wide>(&self, zero: W, axes: [Axis; 3], start: usize) -> WorldRay<W> {
+    pub(super) fn lines_in_order<W: SimdReal>(&self, zero: W, axes: [Axis; 3], start: usize) -> WorldRay<W> {
         let ([x, y, z], Self { origin, aim, .. }) = (axes.map(|axis| axis as usize), self);
         WorldRay {
             origin: Reals([
@@ -121,7 +125,7 @@ impl Tile {
         self.update(lane, ray);
     }
 
-    /// Takes over the progress of one ray's search.
+    /// Copies back the state of a ray that was traversed on its own.
     #[inline(always)]
     pub(super) fn update(&mut self, lane: usize, ray: &TraversalRay) {
         let lane = lane % TILE;
@@ -172,13 +176,13 @@ impl Tile {
     }
 }
 
-/// The caller's side of a batch. Rays are numbered from 0.
+/// Supplies the rays of a batch and receives their hits. Rays are numbered from 0.
 pub(crate) trait TileCollector {
-    /// Writes the rays that `tile.first` and `tile.len` name.
+    /// Fills the tile with the `tile.len` rays that start at `tile.first`.
     fn load(&mut self, tile: &mut Tile);
     /// Decides a doubtful hit of one ray, as [`TraversalRay`] describes.
     fn intersect(&mut self, ray: usize, hit: HitRef) -> f64;
-    /// Takes a tile whose search is over, with its deferred hits. Tiles come in no set order.
+    /// Receives a tile whose traversal is complete, with its deferred hits. Tiles may finish in any order.
     fn finish(&mut self, tile: &Tile);
 }
 
@@ -187,15 +191,17 @@ pub(crate) trait TileCollector {
 pub(super) struct BatchScene<'a> {
     pub(super) bvh: &'a TwoLevelBvh,
     pub(super) query: &'a RayQuery<'a>,
-    /// Those of the index's unculled instances that the query sees. Primitives come first, as a tile takes those
-    /// together whether or not it is coherent.
-    pub(super) unculled: &'a [InstanceKey],
-    /// The instance that every ray visits last, if there is one. A hit that is deferred there needs no bounds.
+    /// The instances that rays visit without a box test, less those that the filter rejects. Primitives come
+    /// first, because a tile tests them in vectors whether or not it is coherent.
+    pub(super) always_visited: &'a [InstanceKey],
+    /// The instance that every ray visits last, if there is one. Rays need not be shortened to the hits found
+    /// there.
     pub(super) last: Option<InstanceKey>,
 }
 
 impl BatchScene<'_> {
-    /// Runs `work` on a single-ray traversal of each of a tile's `rays`, and keeps its progress in the tile.
+    /// Runs `work` on a single-ray traversal for each ray in the bit mask `rays`, and copies the results back
+    /// to the tile.
     #[inline(always)]
     pub(super) fn one_by_one(
         self,
@@ -217,9 +223,9 @@ impl BatchScene<'_> {
 /// The working memory of batch traversal, of about 0.7 MB.
 pub(crate) struct BatchTraversal {
     tiles: Box<[Tile; TILES]>,
-    unculled: Vec<InstanceKey>,
-    packets: Box<Packets>,
-    /// Made when first needed, as it is large.
+    always_visited: Vec<InstanceKey>,
+    packets: Box<PacketBuffers>,
+    /// Allocated on first use, because it is large.
     stream: Option<Stream>,
 }
 
@@ -227,19 +233,19 @@ impl BatchTraversal {
     pub(crate) fn new() -> Self {
         Self {
             tiles: vec![Tile::EMPTY; TILES].try_into().expect("the length is the array's"),
-            unculled: Vec::new(),
-            packets: Box::new(Packets::EMPTY),
+            always_visited: Vec::new(),
+            packets: Box::new(PacketBuffers::EMPTY),
             stream: None,
         }
     }
 
-    /// Whether a scene's index is of the kind that has batch kernels.
+    /// Whether the batch kernels support this scene. They do unless its index is a grid or an octree.
     pub(crate) fn serves(bvh: &TwoLevelBvh) -> bool {
         bvh.index.has_tlas()
     }
 
-    /// Traverses a scene that it [serves](Self::serves) with up to [`TILES`] tiles of rays, as
-    /// a `Traversal` would with each ray.
+    /// Traverses a scene that it [supports](Self::serves) with up to [`TILES`] tiles of rays. The results are
+    /// the same as those of a `Traversal` for each ray.
     pub(crate) fn run(
         &mut self,
         bvh: &TwoLevelBvh,
@@ -247,15 +253,16 @@ impl BatchTraversal {
         rays: usize,
         collector: &mut dyn TileCollector,
     ) {
-        let unculled = bvh.index.unculled().iter().map(|&key| InstanceKey(key));
-        self.unculled.clear();
-        self.unculled.extend(unculled.filter(|&key| query.objects.admits(&bvh.instance(key).label)));
-        self.unculled.sort_by_key(|&key| bvh.instance(key).as_blas(key, query.simple).is_some());
-        let last = self.unculled.last().copied().filter(|_| bvh.has_few_instances());
-        let (scene, mut waiting) = (BatchScene { bvh, query, unculled: &self.unculled, last }, 0);
+        let always_visited = bvh.index.always_visited().iter().map(|&key| InstanceKey(key));
+        self.always_visited.clear();
+        self.always_visited
+            .extend(always_visited.filter(|&key| query.objects.admits(&bvh.instance(key).header)));
+        self.always_visited.sort_by_key(|&key| bvh.instance(key).as_blas(key, query.simple).is_some());
+        let last = self.always_visited.last().copied().filter(|_| bvh.has_few_instances());
+        let (scene, mut waiting) = (BatchScene { bvh, query, always_visited: &self.always_visited, last }, 0);
         for first in (0..rays).step_by(TILE) {
             let tile = &mut self.tiles[waiting];
-            (tile.first, tile.len, tile.unculled_done) = (first, TILE.min(rays - first), 0);
+            (tile.first, tile.len, tile.always_visited_done) = (first, TILE.min(rays - first), 0);
             (tile.origin_error, tile.deferred_instance) = (0.0, [NO_INSTANCE; TILE]);
             collector.load(tile);
             for lane in tile.len..TILE {
@@ -270,11 +277,13 @@ impl BatchTraversal {
         if waiting == 0 {
             return;
         }
-        let unculled =
-            scene.unculled.iter().map(|&key| bvh.instance(key).as_blas(key, query.simple).map(Root::Blas));
-        for (number, root) in unculled.chain([bvh.index.tlas().map(Root::Tlas)]).enumerate() {
+        let always_visited = scene
+            .always_visited
+            .iter()
+            .map(|&key| bvh.instance(key).as_blas(key, query.simple).map(Root::Blas));
+        for (number, root) in always_visited.chain([bvh.index.tlas().map(Root::Tlas)]).enumerate() {
             let Some(root) = root else { continue };
-            let has_arrived = |tile: &usize| self.tiles[*tile].unculled_done <= number;
+            let has_arrived = |tile: &usize| self.tiles[*tile].always_visited_done <= number;
             let chosen = (0..waiting).filter(has_arrived).fold(0, |chosen, tile| chosen | 1 << tile);
             self.stream.get_or_insert_with(Stream::new).traverse(
                 scene,
@@ -287,7 +296,7 @@ impl BatchTraversal {
     }
 }
 
-/// Takes the rays of a tile through the outliers, one at a time, and hands the tile over.
+/// Visits the outliers with each ray in turn, and passes the finished tile to the collector.
 fn finish(scene: BatchScene<'_>, tile: &mut Tile, collector: &mut dyn TileCollector) {
     if scene.bvh.index.outliers().is_some() {
         let rays = u64::MAX >> (TILE - tile.len);

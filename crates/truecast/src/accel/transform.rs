@@ -1,16 +1,17 @@
-//! Takes rays into an instance's space.
+//! Transforms rays from world space into an instance's local space.
 //!
-//! This is done in `f64`, by the very operations of `Pose::local_point` and `Pose::local_vector`, so the kernels cull
-//! for the same local ray that hits are decided on. No error bound is needed for the step, whatever the scale or skew,
-//! and an instance far from the ray's origin keeps all the precision of its own frame.
+//! This is done in `f64`, with exactly the operations of `Pose::local_point` and `Pose::local_vector`, so the
+//! kernels cull with the same local ray on which hits are decided. The step therefore needs no error bound,
+//! whatever the scale or skew, and an instance far from the ray's origin keeps the full precision of its own
+//! frame.
 
 use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 
+use super::double4::{Double4, transpose};
 use super::node::Axis;
-use super::quad::{Quad, transpose};
 use super::ray::WorldRay;
-use super::wide::{LaneNumbers, Lanes, splat_all};
+use super::simd_real::{F64Vector, LaneIndices, splat_all};
 use crate::math::{Pose, Real, Reals};
 
 /// The world-to-local map `matrix * (point - translation)`.
@@ -21,7 +22,8 @@ pub(crate) struct InstanceTransform {
     rows: [[f64; 4]; 4],
 }
 
-/// An [`InstanceTransform`] for one ray or a vector of rays, which may have another in each lane.
+/// An [`InstanceTransform`] unpacked for one ray or a vector of rays. Each lane may hold a different
+/// transform.
 #[derive(Clone, Copy)]
 pub(super) struct Affine<R> {
     columns: [Reals<R>; 3],
@@ -44,7 +46,8 @@ impl<R: Real> Affine<R> {
         self.columns[0].scaled(x).plus_scaled(self.columns[1], y).plus_scaled(self.columns[2], z)
     }
 
-    /// A segment's ends are mapped one by one, so that chains of segments stay joined.
+    /// Transforms a ray. A segment's two ends are transformed separately, so that a chain of segments stays
+    /// connected.
     #[inline(always)]
     pub(super) fn ray(&self, ray: &WorldRay<R>) -> LocalRay<R> {
         let origin = self.vector(ray.origin.minus(self.translation));
@@ -52,10 +55,11 @@ impl<R: Real> Affine<R> {
         LocalRay { origin, direction: aim.minus(origin.scaled(ray.segment)) }
     }
 
-    /// How far, locally, an `origin` that is off by `error` in the world can be from a surface that it is truly on.
+    /// Bounds the local distance from `origin` to a surface that it truly lies on, given that its world
+    /// position is off by up to `error`.
     ///
-    /// It is a little over the local length of the tolerance within which a spawned ray passes over an object, so no hit
-    /// within that is ever taken for certain.
+    /// The bound is slightly more than the local length of `Spawn::tolerance`, within which a spawned ray
+    /// skips hits. Traversal therefore never treats such a hit as certain.
     #[inline(always)]
     pub(super) fn origin_error(&self, origin: Reals<R>, error: f64) -> R {
         let mut stretch = self.round_trip_error.constant(0.0);
@@ -71,12 +75,12 @@ impl<R: Real> Affine<R> {
     }
 }
 
-impl<S: Simd> Affine<Lanes<S>> {
-    /// The `transform` of each of the `numbers`.
+impl<S: Simd> Affine<F64Vector<S>> {
+    /// Loads `transform(number)` into the lane of each of the `numbers`.
     #[inline(always)]
     pub(super) fn gather<'a>(
-        zero: Lanes<S>,
-        numbers: &LaneNumbers,
+        zero: F64Vector<S>,
+        numbers: &LaneIndices,
         transform: impl Fn(usize) -> &'a InstanceTransform,
     ) -> Self {
         Self::new(
@@ -86,7 +90,7 @@ impl<S: Simd> Affine<Lanes<S>> {
     }
 }
 
-/// One ray or a vector of rays, in an instance's space. `t` means what it does in the world.
+/// One ray or a vector of rays in an instance's local space. The parameter `t` is the same as in world space.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LocalRay<R> {
     pub(crate) origin: Reals<R>,
@@ -103,7 +107,7 @@ pub(super) struct PackedRay<S: Simd> {
 }
 
 impl<S: Simd> PackedRay<S> {
-    /// The ray in the space that it is given in.
+    /// Packs a ray without transforming it.
     #[inline(always)]
     pub(super) fn of(simd: S, ray: &WorldRay<f64>, origin_error: f64) -> Self {
         let ([x, y, z], [u, v, w]) = (ray.origin.0, ray.aim.0);
@@ -141,7 +145,8 @@ impl InstanceTransform {
         self.rows[3][3].to_bits() == 0
     }
 
-    /// The same map, but with its results in another order. The identity is left as it is.
+    /// The same transform with the components of its result permuted into the order of `axes`. The identity
+    /// is returned unchanged.
     #[inline(always)]
     pub(super) fn with_rows_in_order(&self, axes: [Axis; 3]) -> Self {
         let [x, y, z] = if self.is_identity() { [0, 1, 2] } else { axes.map(|axis| axis as usize) };
@@ -203,21 +208,21 @@ impl InstanceTransform {
             + f64x4::load_array_ref(simd, c) * z
     }
 
-    /// The origin and the direction of [`ray`](Self::ray), for deciding code that works on one ray in lanes.
+    /// The origin and the direction that [`ray`](Self::ray) gives, each as one SIMD vector.
     #[inline(always)]
-    pub(crate) fn ray_in_lanes<S: Simd>(&self, simd: S, ray: &WorldRay<f64>) -> [Quad<S>; 2] {
+    pub(crate) fn ray_in_lanes<S: Simd>(&self, simd: S, ray: &WorldRay<f64>) -> [Double4<S>; 2] {
         let local = self.packed_ray(simd, ray, 0.0);
-        [Quad(local.origin), Quad(local.direction)]
+        [Double4(local.origin), Double4(local.direction)]
     }
 
     /// [`world_normal`](Self::world_normal) with the axes in the lanes.
     #[inline(always)]
-    pub(crate) fn world_normal_in_lanes<S: Simd>(&self, simd: S, normal: Quad<S>) -> Quad<S> {
+    pub(crate) fn world_normal_in_lanes<S: Simd>(&self, simd: S, normal: Double4<S>) -> Double4<S> {
         let [a, b, c, _] = self.rows;
         let [x, y, z] = transpose([
-            Quad::new(simd, a) * normal,
-            Quad::new(simd, b) * normal,
-            Quad::new(simd, c) * normal,
+            Double4::new(simd, a) * normal,
+            Double4::new(simd, b) * normal,
+            Double4::new(simd, c) * normal,
             normal,
         ]);
         let normal = x + y + z;

@@ -1,13 +1,14 @@
-//! A scene's acceleration structure: a flat table of instances, and the top-level index over them.
+//! A scene's two-level acceleration structure: a flat table of instances, and the top-level index over them.
 
 use super::index::{IndexKind, SpatialIndex};
-use super::instance::{Blas, BlasInstance, Instance, InstanceKey, Label, Surface};
+use super::instance::{Blas, BlasInstance, Instance, InstanceHeader, InstanceKey, Surface};
 use super::merged::{MemberFilter, Members};
 use super::query::{ObjectFilter, RayQuery};
 use super::transform::InstanceTransform;
 use crate::math::{Bounds, Pose, Vec3};
 
-/// Every object has an instance, under its slot in the scene. Queries find those that have been [shown](Self::show).
+/// Every object has an instance, stored at its slot in the scene. Queries find only the instances that have
+/// been [inserted into the index](Self::insert_instances).
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TwoLevelBvh {
     /// The objects' instances, and those of merged BLASes. The low bit of a key chooses between them.
@@ -31,25 +32,26 @@ impl TwoLevelBvh {
         &mut self.tables[usize::from(key.is_merged())][key.index()]
     }
 
-    /// Whether so few instances are shown that a ray visits them all, and has no top level to traverse.
+    /// Whether the index holds so few instances that it has no TLAS, and a ray simply visits them all.
     #[inline(always)]
     pub(crate) fn has_few_instances(&self) -> bool {
         self.index.has_tlas() && self.index.tlas().is_none() && self.index.outliers().is_none()
     }
 
-    /// Of [few instances](Self::has_few_instances), the one that a query sees, if it sees just one and that is a BLAS.
+    /// For a scene with [few instances](Self::has_few_instances), returns the only instance that the filter
+    /// admits, if there is exactly one and it is a BLAS.
     #[inline(always)]
     pub(crate) fn only_blas(&self, query: &RayQuery<'_>) -> Option<BlasInstance<'_>> {
-        if let &[key] = self.index.unculled() {
+        if let &[key] = self.index.always_visited() {
             let instance = self.instance(InstanceKey(key));
             return instance
                 .as_blas(InstanceKey(key), query.simple)
-                .filter(|_| query.objects.admits(&instance.label));
+                .filter(|_| query.objects.admits(&instance.header));
         }
         let mut only = None;
-        for &key in self.index.unculled() {
+        for &key in self.index.always_visited() {
             let (key, instance) = (InstanceKey(key), self.instance(InstanceKey(key)));
-            if query.objects.admits(&instance.label) && only.replace((key, instance)).is_some() {
+            if query.objects.admits(&instance.header) && only.replace((key, instance)).is_some() {
                 return None;
             }
         }
@@ -62,7 +64,7 @@ impl TwoLevelBvh {
         self.tables[0].reserve_exact(slots.saturating_sub(self.tables[0].len()));
     }
 
-    /// Replaces the instance of an object that is not shown.
+    /// Replaces the instance of an object, which must not be in the index.
     pub(crate) fn set_object(&mut self, slot: usize, instance: Instance) {
         if self.tables[0].len() <= slot {
             self.tables[0].resize_with(slot + 1, Instance::default);
@@ -70,33 +72,34 @@ impl TwoLevelBvh {
         self.tables[0][slot] = instance;
     }
 
-    /// Lets queries find instances, each within a box in the world, or anywhere if it has none.
-    pub(crate) fn show(&mut self, instances: &[(InstanceKey, Option<Bounds>)]) {
+    /// Inserts instances into the index, each with its world box. An instance without a box is visited by
+    /// every query.
+    pub(crate) fn insert_instances(&mut self, instances: &[(InstanceKey, Option<Bounds>)]) {
         let tables = &self.tables;
-        let layers = |key: InstanceKey| tables[usize::from(key.is_merged())][key.index()].label.layers;
+        let layers = |key: InstanceKey| tables[usize::from(key.is_merged())][key.index()].header.layers;
         self.index.extend(instances.iter().map(|&(key, bounds)| (key.0, bounds, layers(key))));
     }
 
-    /// Undoes [`show`](Self::show).
-    pub(crate) fn hide(&mut self, key: InstanceKey) {
+    /// Removes an instance from the index. It stays in the table.
+    pub(crate) fn remove_instance(&mut self, key: InstanceKey) {
         self.index.remove(key.0);
     }
 
-    /// Follows the move of an object that is shown within a box.
+    /// Updates the transform and the box of an object that is in the index with a box.
     #[inline]
     pub(crate) fn move_object(&mut self, slot: usize, pose: &Pose, stamp: u32, bounds: Bounds) {
         let instance = &mut self.tables[0][slot];
-        (instance.transform, instance.label.stamp) = (InstanceTransform::of(pose), stamp);
+        (instance.transform, instance.header.stamp) = (InstanceTransform::of(pose), stamp);
         self.index.update(InstanceKey::object(slot).0, bounds);
     }
 
-    pub(crate) fn set_label(&mut self, key: InstanceKey, label: Label) {
-        if std::mem::replace(&mut self.instance_mut(key).label, label).layers != label.layers {
-            self.index.set_layers(key.0, label.layers);
+    pub(crate) fn set_header(&mut self, key: InstanceKey, header: InstanceHeader) {
+        if std::mem::replace(&mut self.instance_mut(key).header, header).layers != header.layers {
+            self.index.set_layers(key.0, header.layers);
         }
     }
 
-    /// Adds a merged BLAS, not yet shown.
+    /// Adds a merged BLAS to the table, without inserting it into the index.
     pub(crate) fn add_merged(&mut self, blas: Blas) -> InstanceKey {
         let number = self.free_merged.pop().unwrap_or_else(|| {
             self.tables[1].push(Instance::default());
@@ -122,33 +125,34 @@ impl TwoLevelBvh {
         }
     }
 
-    /// Shows a member of a merged BLAS with this label, or hides it.
-    pub(crate) fn set_member(&mut self, key: InstanceKey, member: usize, label: Option<Label>) {
+    /// Activates a member of a merged BLAS with the given header, or hides it if there is none.
+    pub(crate) fn set_member(&mut self, key: InstanceKey, member: usize, header: Option<InstanceHeader>) {
         if let Some(members) = self.members_mut(key) {
-            members.set(member, label.as_ref());
+            members.set(member, header.as_ref());
         }
-        if let Some(Label { layers, responses, .. }) = label {
-            let all = self.instance(key).label;
-            self.set_label(
+        if let Some(InstanceHeader { layers, responses, .. }) = header {
+            let all = self.instance(key).header;
+            self.set_header(
                 key,
-                Label { layers: all.layers | layers, responses: all.responses | responses, ..all },
+                InstanceHeader { layers: all.layers | layers, responses: all.responses | responses, ..all },
             );
         }
     }
 
-    /// Hides a member for good. The merged BLAS, which must be shown, goes with its last member.
+    /// Removes a member permanently. The merged BLAS, which must be in the index, is dropped with its last
+    /// member.
     pub(crate) fn remove_member(&mut self, key: InstanceKey, member: usize) {
         let Some(members) = self.members_mut(key) else { return };
         members.set(member, None);
         members.remaining -= 1;
         if members.remaining == 0 {
-            self.hide(key);
+            self.remove_instance(key);
             *self.instance_mut(key) = Instance::default();
             self.free_merged.push(key.index());
         }
     }
 
-    /// `None` if the query sees every triangle of the BLAS.
+    /// The filter to apply to each triangle of a merged BLAS, or `None` if the query admits all of them.
     #[inline(always)]
     pub(super) fn member_filter<'a>(
         &'a self,
@@ -185,7 +189,7 @@ impl TwoLevelBvh {
         self.index.around(point, radius, layers, &mut |key| visit(InstanceKey(key)));
     }
 
-    /// Without the BVHs of single meshes, which belong to those.
+    /// The memory used, not counting the BVHs of individual meshes, which belong to the meshes.
     pub(crate) fn memory_bytes(&self) -> usize {
         let merged = (0..self.tables[1].len()).filter_map(|number| self.merged(InstanceKey::merged(number)));
         merged.map(|(bvh, members)| bvh.memory_bytes() + members.memory_bytes()).sum::<usize>()

@@ -7,7 +7,7 @@
 use super::query::Query;
 use crate::math::{Bounds, Transform, Vec3};
 use crate::scene::Scene;
-use crate::scene::record::{Home, Record};
+use crate::scene::record::{BvhLocation, Record};
 use crate::shape::convex::{Convex, ConvexGap, ConvexPair, Core};
 use crate::shape::sweep::ConvexPiece;
 
@@ -205,7 +205,7 @@ impl<'a> QueryPath<'a> {
         let triangle = |number: u32| {
             ConvexPiece::triangle(number, mesh.corners(number as usize), &record.pose, self.origin)
         };
-        if let Home::Merged { blas, member } = record.home
+        if let BvhLocation::Merged { blas, member } = record.location
             && let Some((bvh, members)) = scene.bvh.merged(blas)
             && let Some(own) = record.world_bounds()
         {

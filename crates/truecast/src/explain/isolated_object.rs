@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::query::{Query, QueryHit};
 use crate::math::{Transform, Vec3, is_supported};
-use crate::scene::record::{Home, Record};
+use crate::scene::record::{BvhLocation, Record};
 use crate::scene::{Candidate, Filter, Object, ObjectId, Scene};
 
 /// A scene in which one object is enabled and is the only one that can be hit.
@@ -22,7 +22,9 @@ impl<'a> IsolatedObject<'a> {
     /// stays in the user's scene in two cases: if it is part of a merged BLAS, which saves building a BVH for
     /// it, or if the query is a spawned ray, whose starting surface exists only in that scene.
     pub(super) fn of(scene: &'a Scene, record: &Record, simple: bool, query: &Query<'_>) -> Option<Self> {
-        if record.object.is_enabled() && (matches!(record.home, Home::Merged { .. }) || query.is_spawned()) {
+        if record.object.is_enabled()
+            && (matches!(record.location, BvhLocation::Merged { .. }) || query.is_spawned())
+        {
             Some(Self { scene: Cow::Borrowed(scene), id: record.id, original: record.id, simple })
         } else {
             Self::posed(record, simple, record.object.transform())

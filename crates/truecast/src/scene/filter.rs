@@ -145,7 +145,7 @@ impl<'a> Filter<'a> {
     /// Whether the object is enabled and passes the rules for whole objects.
     #[inline(always)]
     pub(crate) fn admits(&self, record: &Record) -> bool {
-        record.object.enabled && self.objects.admits(&record.label())
+        record.object.enabled && self.objects.admits(&record.header())
     }
 
     /// Whether a front face, or else a back face, survives culling.

@@ -1,7 +1,9 @@
-//! Merges the triangles of still meshes that crowd together into one BLAS, so that a ray need not enter each.
+//! Merges static meshes that overlap or lie close together into one BLAS, so that a ray need not enter each
+//! of them separately.
 //!
-//! The BLAS holds their rounded world positions, and only culls. Each triangle is still decided in its object's own
-//! space, so an answer has the same bits whether or not objects are merged.
+//! The merged BLAS holds their rounded world-space triangles, and is only used for culling. Each triangle is
+//! still decided in its object's local space, so results have the same bits whether or not objects are
+//! merged.
 
 use std::collections::HashMap;
 
@@ -10,54 +12,61 @@ use crate::accel::{Blas, Bvh, Members, Padding};
 use crate::math::{Bounds, Pose, Vec3, greater};
 use crate::shape::Mesh;
 
-/// Instances of a shared mesh are merged only while the copies add less than this share to the other triangles.
-/// Beyond that they keep the mesh's own BLAS, which takes far less memory and time to build.
-const MOST_COPIED: f64 = 0.25;
+/// Instances of a shared mesh are merged only if the copies add at most this fraction to the number of
+/// distinct triangles. Otherwise they keep sharing the mesh's own BLAS, which takes far less memory and time
+/// to build.
+const MAX_COPIED_SHARE: f64 = 0.25;
 
-/// A ray meets a box about in proportion to its surface area. Meshes are merged if their boxes' areas add up to this
-/// share of that of the box around them all. Scattered meshes gain nothing, and their common box would overlap others.
-const LEAST_CROWDING: f64 = 0.5;
+/// Meshes are merged if the surface areas of their boxes add up to at least this fraction of the area of
+/// their common box. As in the surface area heuristic, area stands for the probability that a ray meets a
+/// box. Scattered meshes gain nothing from merging, and their common box would overlap other objects.
+const MIN_AREA_RATIO: f64 = 0.5;
 
-/// A frame has 24 bits for all the members, so the triangles of a fine, small one could not be told apart and would
-/// all go to `f64`. This is the least ratio of their size to the whole's.
-const FINEST_TRIANGLES: f64 = 1.0 / (1 << 18) as f64;
+/// The smallest typical triangle size that a member may have, relative to the size of the merged BLAS. All
+/// members share one `f32` frame, in which smaller triangles would nearly all be doubtful and need the exact
+/// test.
+const MIN_TRIANGLE_SIZE: f64 = 1.0 / (1 << 18) as f64;
 
-/// A member with no more triangles than a few leaves hold does no harm however small it is.
-const HARMLESS_TRIANGLES: usize = 32;
+/// A mesh with at most this many triangles fills only a few leaves, so it is merged however small they are.
+const SMALL_MESH_TRIANGLES: usize = 32;
 
 /// A mesh that may be merged, with its box in the world.
-type Piece<'a> = (&'a Record, Bounds);
+type MeshWithBounds<'a> = (&'a Record, Bounds);
 
-/// The sets of records that are best off merged, each of at least two and in the order of their ids.
+/// Chooses the sets of objects to merge, by splitting the candidates top-down until each part is dense
+/// enough. Each set has at least two objects, in the order of their ids.
 pub(super) fn choose<'a>(records: impl Iterator<Item = &'a Record>) -> Vec<Vec<&'a Record>> {
-    let mut pieces: Vec<Piece<'_>> = records
+    let mut candidates: Vec<MeshWithBounds<'_>> = records
         .filter(|record| record.triangle_count() > 0 && record.object.simple_shape.is_none())
-        // A sweep takes a hull as one solid, which a BVH of its triangles would miss from within.
+        // A sweep treats a convex hull as a solid. A BVH of its triangles would miss a shape that is inside
+        // it.
         .filter(|record| record.object.shape.hull_points().is_none())
-        // Faces are culled for a whole instance.
+        // Traversal culls faces for a whole instance, so one-sided meshes cannot share one with others.
         .filter(|record| !record.object.shape.is_one_sided() && record.can_be_hit())
         .filter_map(|record| Some((record, record.world_bounds()?)))
         .collect();
 
     let identity = |record: &Record| record.object.shape.as_mesh().map(Mesh::identity);
     let (mut uses, mut triangles) = (HashMap::new(), [0; 2]);
-    for (record, _) in &pieces {
+    for (record, _) in &candidates {
         let count = uses.entry(identity(record)).or_insert(0usize);
         triangles[usize::from(*count > 0)] += record.triangle_count();
         *count += 1;
     }
     let [distinct, copied] = triangles.map(|count| count as f64);
-    pieces.retain(|(record, _)| copied <= MOST_COPIED * distinct || uses[&identity(record)] == 1);
+    candidates.retain(|(record, _)| copied <= MAX_COPIED_SHARE * distinct || uses[&identity(record)] == 1);
 
-    let (mut sets, mut pending) = (Vec::new(), vec![pieces.as_mut_slice()]);
-    while let Some(pieces) = pending.pop() {
-        let bounds = pieces.iter().fold(Bounds::EMPTY, |all, piece| all.union(piece.1));
-        if pieces.len() < 2 {
+    let (mut sets, mut pending) = (Vec::new(), vec![candidates.as_mut_slice()]);
+    while let Some(candidates) = pending.pop() {
+        let bounds = candidates.iter().fold(Bounds::EMPTY, |all, candidate| all.union(candidate.1));
+        if candidates.len() < 2 {
             continue;
-        } else if pieces.iter().map(|piece| area(piece.1)).sum::<f64>() >= LEAST_CROWDING * area(bounds) {
-            sets.push(fitting(pieces, bounds));
+        } else if candidates.iter().map(|candidate| area(candidate.1)).sum::<f64>()
+            >= MIN_AREA_RATIO * area(bounds)
+        {
+            sets.push(fitting(candidates, bounds));
         } else {
-            pending.extend(halves(pieces));
+            pending.extend(split_in_two(candidates));
         }
     }
     sets.retain(|set| set.len() > 1);
@@ -69,29 +78,32 @@ fn area(bounds: Bounds) -> f64 {
     x * y + y * z + z * x
 }
 
-/// Splits pieces at the middle of their centres' longest axis, or by count if their centres coincide.
-fn halves<'s, 'a>(pieces: &'s mut [Piece<'a>]) -> [&'s mut [Piece<'a>]; 2] {
-    let centers: Bounds = pieces.iter().map(|piece| piece.1.center()).collect();
+/// Splits the candidates at the midpoint of the longest axis of their centres, or into equal halves if the
+/// centres coincide.
+fn split_in_two<'s, 'a>(candidates: &'s mut [MeshWithBounds<'a>]) -> [&'s mut [MeshWithBounds<'a>]; 2] {
+    let centers: Bounds = candidates.iter().map(|candidate| candidate.1.center()).collect();
     let (axis, mut below) = (centers.size().longest_axis(), 0);
-    for at in 0..pieces.len() {
-        if pieces[at].1.center()[axis] < centers.center()[axis] {
-            pieces.swap(below, at);
+    for at in 0..candidates.len() {
+        if candidates[at].1.center()[axis] < centers.center()[axis] {
+            candidates.swap(below, at);
             below += 1;
         }
     }
-    pieces.split_at_mut(if below == 0 { pieces.len() / 2 } else { below }).into()
+    candidates.split_at_mut(if below == 0 { candidates.len() / 2 } else { below }).into()
 }
 
-/// Those of the pieces within `bounds` that one BLAS can hold.
-fn fitting<'a>(pieces: &[Piece<'a>], bounds: Bounds) -> Vec<&'a Record> {
-    let is_coarse_enough = |(record, extent): &&Piece<'_>| {
+/// Selects the candidates that one BLAS with these `bounds` can hold.
+fn fitting<'a>(candidates: &[MeshWithBounds<'a>], bounds: Bounds) -> Vec<&'a Record> {
+    let is_coarse_enough = |(record, extent): &&MeshWithBounds<'_>| {
         let count = record.triangle_count();
-        count <= HARMLESS_TRIANGLES
-            || extent.size().max_abs() / (count as f64).sqrt() >= bounds.size().max_abs() * FINEST_TRIANGLES
+        count <= SMALL_MESH_TRIANGLES
+            || extent.size().max_abs() / (count as f64).sqrt() >= bounds.size().max_abs() * MIN_TRIANGLE_SIZE
     };
-    let mut chosen: Vec<_> = pieces.iter().filter(is_coarse_enough).map(|piece| piece.0).collect();
+    let mut chosen: Vec<_> =
+        candidates.iter().filter(is_coarse_enough).map(|candidate| candidate.0).collect();
 
-    // Where ids or triangles run out, the largest are left out: they gain least from merging.
+    // If there are too many ids or triangles, the largest meshes are left out, because they gain least from
+    // merging.
     chosen.sort_by_key(|record| (record.triangle_count(), record.id));
     let mut total = 0;
     let fitting = chosen.iter().enumerate().take_while(|(member, record)| {
@@ -103,12 +115,13 @@ fn fitting<'a>(pieces: &[Piece<'a>], bounds: Bounds) -> Vec<&'a Record> {
     chosen
 }
 
+/// The number of bits that a triangle's index needs.
 fn shift_for(triangle_count: usize) -> u32 {
     triangle_count.next_power_of_two().ilog2()
 }
 
 /// A merged BLAS that is ready to go into a scene.
-pub(super) struct Merged {
+pub(super) struct MergedBlas {
     pub(super) blas: Blas,
     /// The members' slots in the scene.
     pub(super) slots: Vec<usize>,
@@ -117,8 +130,8 @@ pub(super) struct Merged {
     pub(super) position_error: f64,
 }
 
-impl Merged {
-    /// `records` is one of the sets of [`choose`].
+impl MergedBlas {
+    /// Builds the BLAS for one of the sets that [`choose`] returns.
     pub(super) fn new(records: &[&Record]) -> Self {
         let meshes: Vec<_> = records
             .iter()
@@ -164,8 +177,8 @@ impl Merged {
     }
 }
 
-/// A triangle in the world. Each mesh comes with its pose, and whether that mirrors it: the corners are then swapped,
-/// so that the front face stays the front.
+/// The world-space corners of the triangle with this id. Each mesh comes with its pose and whether that pose
+/// mirrors it. If it does, two corners are swapped so that the front face stays the front.
 #[inline(always)]
 fn corners(meshes: &[(&Mesh, &Pose, bool)], shift: u32, id: u32) -> [Vec3; 3] {
     let (mesh, pose, is_mirrored) = meshes[(id >> shift) as usize];

@@ -1,5 +1,7 @@
-//! Objects, poses and filters, and the queries over them.
+//! Scenes: the objects in them (`store.rs`), filters, and the queries that run against them, which are ray
+//! casts (`cast/`), shape sweeps (`sweep/`) and nearest points (`nearest/`).
 
+mod bvh_sync;
 mod cast;
 mod changes;
 mod filter;
@@ -8,7 +10,6 @@ mod merge;
 mod moves;
 mod nearest;
 mod object;
-mod placement;
 pub(crate) mod record;
 mod snapshot;
 mod store;

@@ -1,35 +1,36 @@
-//! An object as a scene keeps it.
+//! A scene's internal record of an object, with its pose, its bounds and its location in the BVH.
 
 use super::{Object, ObjectId};
-use crate::accel::{INDEX_SLACK, Instance, InstanceKey, InstanceTransform, Label};
+use crate::accel::{INDEX_SLACK, Instance, InstanceHeader, InstanceKey, InstanceTransform};
 use crate::math::{Bounds, Pose};
 use crate::shape::Shape;
 
-/// How queries come to look at an object.
+/// Where an object is in the scene's BVH.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Home {
-    /// They do not: it is empty, collapsed or disabled.
-    Nowhere,
-    /// Through its box in the top level.
-    Boxed,
-    /// No box can cull it, so every query does.
+pub(crate) enum BvhLocation {
+    /// It is not in the BVH, because it is empty, collapsed or disabled.
+    Absent,
+    /// It is in the top level, with a bounding box.
+    Bounded,
+    /// It is in the top level without a box, so every query visits it.
     Unbounded,
-    /// Through a BLAS that is merged from its triangles and others', even while it is disabled.
+    /// Its triangles are in a merged BLAS. They stay there even while it is disabled.
     Merged { blas: InstanceKey, member: u32 },
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Record {
     pub(crate) id: ObjectId,
-    /// Grows by two whenever the shape or the pose changes. A hit on the simple shape adds one.
+    /// A version number, which grows by two whenever the shape or the pose changes. A hit on the simple shape
+    /// reports it plus one.
     pub(crate) stamp: u32,
-    pub(crate) home: Home,
+    pub(crate) location: BvhLocation,
     pub(crate) pose: Pose,
     pub(crate) object: Object,
 }
 
 impl Record {
-    /// The shape that a query sees.
+    /// The simple shape if the query asks for it and there is one, and otherwise the detailed shape.
     #[inline(always)]
     pub(crate) fn shape(&self, simple: bool) -> &Shape {
         match &self.object.simple_shape {
@@ -38,7 +39,7 @@ impl Record {
         }
     }
 
-    /// Tells the shape that a query sees, in its present pose, from any other that the object has had.
+    /// Identifies the shape that a query sees, in its present pose, among all those that the object has had.
     #[inline(always)]
     pub(crate) fn stamp(&self, simple: bool) -> u32 {
         self.stamp | u32::from(simple & self.object.simple_shape.is_some())
@@ -55,9 +56,10 @@ impl Record {
         !self.pose.is_collapsed() && !self.local_bounds().is_empty()
     }
 
-    /// A world box around both shapes, if the object [can be hit](Self::can_be_hit) and a box can cull it.
+    /// A world-space box around both shapes of an object that [can be hit](Self::can_be_hit).
     ///
-    /// None can for a plane, or under a transform so skewed that local rays stray beyond the index's slack.
+    /// It is `None` if no box can cull the object: for a plane, or under a transform so skewed that the error
+    /// of local rays exceeds the index's slack.
     #[inline]
     pub(crate) fn world_bounds(&self) -> Option<Bounds> {
         let local = self.local_bounds();
@@ -65,8 +67,9 @@ impl Record {
             .then(|| self.pose.world_bounds(local))
     }
 
-    /// [`world_bounds`](Self::world_bounds) of an object that [can be hit](Self::can_be_hit), or else `None`. It is
-    /// tighter round a turning mesh, at the price of one pass over the mesh's vertices the first time.
+    /// Like [`world_bounds`](Self::world_bounds), but `None` if the object [cannot be hit](Self::can_be_hit).
+    /// For a rotated mesh it is tightened with the mesh's bounding sphere, which costs one pass over the
+    /// vertices the first time.
     #[inline(always)]
     pub(super) fn moving_bounds(&self) -> Option<Bounds> {
         match (self.object.shape.as_mesh(), &self.object.simple_shape) {
@@ -83,7 +86,8 @@ impl Record {
         self.object.shape.as_mesh().map_or(0, |mesh| mesh.triangles().len())
     }
 
-    /// [`world_bounds`](Self::world_bounds), made tighter round a turned mesh by a look at its BVH.
+    /// Like [`world_bounds`](Self::world_bounds), but for a transformed mesh it is tightened with the boxes
+    /// of the mesh's BVH.
     pub(super) fn resting_bounds(&self) -> Option<Bounds> {
         let loose = self.world_bounds()?;
         Some(match (self.object.shape.as_mesh(), &self.object.simple_shape) {
@@ -96,19 +100,20 @@ impl Record {
     }
 
     #[inline(always)]
-    pub(super) fn label(&self) -> Label {
+    pub(super) fn header(&self) -> InstanceHeader {
         let Object { layers, overlapping, ignoring, .. } = self.object;
         let responses = u64::from(!(overlapping | ignoring)) | u64::from(overlapping) << 32;
-        Label { id: Some(self.id), stamp: self.stamp, layers, responses }
+        InstanceHeader { id: Some(self.id), stamp: self.stamp, layers, responses }
     }
 
-    /// It builds the BVHs that queries will need, so that none of them allocates.
+    /// Creates the object's instance. This builds any BVH that it lacks, so that queries never have to
+    /// allocate.
     pub(super) fn instance(&self) -> Instance {
-        let (label, transform) = (self.label(), InstanceTransform::of(&self.pose));
-        if matches!(self.home, Home::Merged { .. }) {
-            return Instance { label, transform, ..Instance::default() };
+        let (header, transform) = (self.header(), InstanceTransform::of(&self.pose));
+        if matches!(self.location, BvhLocation::Merged { .. }) {
+            return Instance { header, transform, ..Instance::default() };
         }
         let simple = self.object.simple_shape.as_ref().map(|shape| Box::new(shape.surface()));
-        Instance { label, detailed: self.object.shape.surface(), transform, simple }
+        Instance { header, detailed: self.object.shape.surface(), transform, simple }
     }
 }

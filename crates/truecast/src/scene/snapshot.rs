@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::changes::ChangeLog;
-use super::record::{Home, Record};
+use super::record::{BvhLocation, Record};
 use super::{Object, ObjectId, Scene};
 use crate::math::Pose;
 
@@ -76,7 +76,7 @@ impl Scene {
                 && let Ok(pose) = Pose::new(snapshot.object.transform)
             {
                 let ObjectSnapshot { id, stamp, object } = ObjectSnapshot::clone(snapshot);
-                self.insert_record(Record { id, stamp, home: Home::Nowhere, pose, object });
+                self.insert_record(Record { id, stamp, location: BvhLocation::Absent, pose, object });
                 slots.push(slot);
             }
         }
@@ -84,7 +84,7 @@ impl Scene {
         slots.dedup();
         // Only the first objects of an empty scene are placed together, which may merge their meshes into one
         // BLAS. An object that has been edited is likely to change again, so it is not worth merging.
-        slots.chunks(if was_empty { usize::MAX } else { 1 }).for_each(|slots| self.place_all(slots));
+        slots.chunks(if was_empty { usize::MAX } else { 1 }).for_each(|slots| self.add_all_to_bvh(slots));
     }
 
     /// Stores a record in the slot that its id names, which must be free, and makes sure that later objects

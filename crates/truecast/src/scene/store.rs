@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::changes::ChangeLog;
 use super::moves::Moves;
-use super::record::{Home, Record};
+use super::record::{BvhLocation, Record};
 use super::{Channel, Material, Object, ObjectId, Response};
 use crate::Error;
 use crate::accel::{IndexKind, TwoLevelBvh};
@@ -12,23 +12,24 @@ use crate::math::{Pose, Transform};
 use crate::shape::sweep::Motion;
 use crate::shape::{Shape, Vertices};
 
-/// Objects, and the queries over them.
+/// A collection of objects that rays, sweeps and point queries run against.
 ///
-/// The next query sees every change: there is no step to call. Queries take `&self`, so any number of
-/// threads can ask at once.
+/// The next query sees every change, so there is no step or commit to call. Queries take `&self`, so any
+/// number of threads can run them at once.
 #[derive(Clone, Debug, Default)]
+#[doc(alias("world", "PhysicsScene", "CollisionWorld", "QueryPipeline", "RTCScene", "RaycastingScene"))]
 pub struct Scene {
     pub(super) records: Vec<Option<Record>>,
     pub(super) free_slots: Vec<usize>,
     pub(super) additions: u64,
-    /// For recorders. Whatever changes an object notes its slot here.
+    /// The slots of changed objects, for recorders. Every method that changes an object marks it here.
     pub(super) changes: ChangeLog,
-    /// It follows the records through `placement.rs`.
+    /// `bvh_sync.rs` keeps it up to date with the records.
     pub(crate) bvh: TwoLevelBvh,
     /// The most that rounding has moved a transformed triangle of a merged BLAS.
     pub(super) merged_position_error: f64,
     pub(super) motions: BTreeMap<ObjectId, Motion>,
-    /// No object has both a motion and a move.
+    /// The moves made by `move_to`. No object has both a motion and a move.
     pub(crate) moves: Moves,
 }
 
@@ -49,14 +50,16 @@ impl Scene {
         self.check_room(1)?;
         self.reserve(1);
         let id = self.store(object, pose);
-        self.place(id.slot());
+        self.add_to_bvh(id.slot());
         Ok(id)
     }
 
-    /// Adds many objects, such as those of one file, or none if any is refused.
+    /// Adds many objects, such as those of one file. If any of them is invalid, none is added.
     ///
-    /// Meshes that crowd together are merged into one BVH, so a model in hundreds of pieces is as fast as one mesh.
-    /// Each can still be moved, disabled or removed, and the answers are the same as with [`add`](Self::add).
+    /// Meshes that lie close together are merged into one BVH, so a model in hundreds of pieces is as fast as
+    /// one mesh. Each can still be moved, disabled or removed, and queries give the same results as after
+    /// [`add`](Self::add).
+    #[doc(alias("static batching", "bulk insert"))]
     pub fn add_all(&mut self, objects: impl IntoIterator<Item = Object>) -> Result<Vec<ObjectId>, Error> {
         let posed = objects.into_iter().enumerate().map(|(index, object)| {
             object.checked_pose().map(|pose| (object, pose)).map_err(|error| error.in_item("object", index))
@@ -65,14 +68,14 @@ impl Scene {
         self.check_room(posed.len())?;
         self.reserve(posed.len());
         let ids: Vec<_> = posed.into_iter().map(|(object, pose)| self.store(object, pose)).collect();
-        self.place_all(&ids.iter().map(|id| id.slot()).collect::<Vec<_>>());
+        self.add_all_to_bvh(&ids.iter().map(|id| id.slot()).collect::<Vec<_>>());
         Ok(ids)
     }
 
     /// Removes an object and returns it.
     pub fn remove(&mut self, id: ObjectId) -> Result<Object, Error> {
         self.record(id).ok_or(Error::NoSuchObject)?;
-        self.displace(id.slot());
+        self.remove_from_bvh(id.slot());
         self.motions.remove(&id);
         self.moves.remove(id);
         self.free_slots.push(id.slot());
@@ -80,9 +83,11 @@ impl Scene {
         self.records[id.slot()].take().map(|record| record.object).ok_or(Error::NoSuchObject)
     }
 
-    /// Puts an object somewhere else, at once. [`explain`](Self::explain) remembers where it was.
+    /// Moves an object instantly. [`explain`](Self::explain) remembers where it was before.
     ///
-    /// It ends a move by [`move_to`](Self::move_to). A motion from [`set_motion`](Self::set_motion) stays.
+    /// This cancels a move made by [`move_to`](Self::move_to), but keeps a motion set by
+    /// [`set_motion`](Self::set_motion).
+    #[doc(alias("teleport", "set_position"))]
     pub fn set_transform(&mut self, id: ObjectId, transform: Transform) -> Result<(), Error> {
         self.replace_transform(id, transform).map(|()| self.moves.remove(id))
     }
@@ -95,13 +100,13 @@ impl Scene {
             record.object.previous_transform =
                 Some(std::mem::replace(&mut record.object.transform, transform));
             record.stamp = record.stamp.wrapping_add(2);
-            self.follow_move(id.slot());
+            self.sync_pose(id.slot());
         }
         Ok(())
     }
 
-    /// States where an object is drawn, so that [`explain`](Self::explain) can report a collider that lags behind
-    /// its picture. It holds until replaced, and no query is affected.
+    /// Records where an object is drawn, so that [`explain`](Self::explain) can report a collider that lags
+    /// behind its visible model. The value is kept until it is replaced, and affects no query.
     pub fn set_drawn_transform(
         &mut self,
         id: ObjectId,
@@ -116,13 +121,13 @@ impl Scene {
         Ok(())
     }
 
-    /// Gives an object another detailed shape.
+    /// Replaces an object's detailed shape.
     pub fn set_shape(&mut self, id: ObjectId, shape: impl Into<Shape>) -> Result<(), Error> {
         let shape = shape.into();
         self.reshape(id, |object| object.shape = shape)
     }
 
-    /// Gives an object another simple shape, or none.
+    /// Replaces or removes an object's simple shape.
     pub fn set_simple_shape(&mut self, id: ObjectId, shape: impl Into<Option<Shape>>) -> Result<(), Error> {
         let shape = shape.into().map(Box::new);
         self.reshape(id, |object| object.simple_shape = shape)
@@ -130,7 +135,8 @@ impl Scene {
 
     /// Moves the vertices of an object's mesh, as [`Mesh::with_vertices`](crate::Mesh::with_vertices) does.
     ///
-    /// The mesh is changed in place, unless it is shared: then the object gets a copy.
+    /// The mesh is changed in place. If it is shared, this object gets its own copy first.
+    #[doc(alias("refit", "deform", "skinned mesh"))]
     pub fn set_vertices(&mut self, id: ObjectId, vertices: impl Into<Vertices>) -> Result<(), Error> {
         let mesh = self.record_mut(id)?.object.shape.as_mesh().ok_or(Error::NotAMesh)?;
         let vertices = mesh.check_replacement(vertices.into())?;
@@ -141,10 +147,10 @@ impl Scene {
         })
     }
 
-    /// Shows an object to queries, or hides it.
+    /// Enables or disables an object. Queries ignore disabled objects.
     pub fn set_enabled(&mut self, id: ObjectId, enabled: bool) -> Result<(), Error> {
         if std::mem::replace(&mut self.record_mut(id)?.object.enabled, enabled) != enabled {
-            self.follow_enabling(id.slot());
+            self.sync_enabled(id.slot());
         }
         Ok(())
     }
@@ -152,24 +158,24 @@ impl Scene {
     /// Sets the layers that an object is on.
     pub fn set_layers(&mut self, id: ObjectId, layers: u32) -> Result<(), Error> {
         self.record_mut(id)?.object.layers = layers;
-        self.follow_label(id.slot());
+        self.sync_header(id.slot());
         Ok(())
     }
 
-    /// Gives an object another material, or none.
+    /// Replaces or removes an object's material.
     pub fn set_material(&mut self, id: ObjectId, material: impl Into<Option<Material>>) -> Result<(), Error> {
         self.record_mut(id).map(|record| record.object.material = material.into().map(Box::new))
     }
 
-    /// Sets an object's priority.
+    /// Sets an object's priority, which breaks ties between hits at exactly the same distance.
     pub fn set_priority(&mut self, id: ObjectId, priority: i32) -> Result<(), Error> {
         self.record_mut(id).map(|record| record.object.priority = priority)
     }
 
-    /// Sets what an object does to queries on one channel.
+    /// Sets how an object responds to queries on one channel.
     pub fn set_response(&mut self, id: ObjectId, channel: Channel, response: Response) -> Result<(), Error> {
         self.record_mut(id)?.object.set_response(channel, response);
-        self.follow_label(id.slot());
+        self.sync_header(id.slot());
         Ok(())
     }
 
@@ -178,7 +184,7 @@ impl Scene {
         self.record(id).map(|record| &record.object)
     }
 
-    /// The first object added that has this name. It looks at every object.
+    /// The first object added that has this name. This is a linear search.
     pub fn find(&self, name: &str) -> Option<ObjectId> {
         self.records
             .iter()
@@ -206,7 +212,8 @@ impl Scene {
         self.len() == 0
     }
 
-    /// About how much memory the scene holds: objects, vertices, indices and trees. A shared mesh counts once.
+    /// The approximate number of bytes that the scene uses for objects, vertices, indices and BVHs. A shared
+    /// mesh is counted once.
     pub fn memory_bytes(&self) -> usize {
         let mut seen = HashSet::new();
         let shapes =
@@ -227,7 +234,7 @@ impl Scene {
         self.records.get(slot)?.as_ref()
     }
 
-    /// In no set order.
+    /// All records, in no particular order.
     pub(crate) fn records(&self) -> impl Iterator<Item = &Record> {
         self.records.iter().flatten()
     }
@@ -252,7 +259,8 @@ impl Scene {
         }
     }
 
-    /// Makes room for `more` objects. The tables grow by an eighth, as doubling would leave half of them unused.
+    /// Makes room for `more` objects. The tables grow by an eighth, because doubling could leave half of them
+    /// unused.
     fn reserve(&mut self, more: usize) {
         let slots = self.records.len() + more.saturating_sub(self.free_slots.len());
         if slots > self.records.capacity() {
@@ -267,8 +275,13 @@ impl Scene {
             self.records.push(None);
             self.records.len() - 1
         });
-        let record =
-            Record { id: ObjectId::new(self.additions, slot), stamp: 0, home: Home::Nowhere, pose, object };
+        let record = Record {
+            id: ObjectId::new(self.additions, slot),
+            stamp: 0,
+            location: BvhLocation::Absent,
+            pose,
+            object,
+        };
         self.additions += 1;
         self.changes.mark_changed(slot);
         self.records[slot].insert(record).id
@@ -276,11 +289,11 @@ impl Scene {
 
     fn reshape(&mut self, id: ObjectId, change: impl FnOnce(&mut Object)) -> Result<(), Error> {
         self.record(id).ok_or(Error::NoSuchObject)?;
-        self.displace(id.slot());
+        self.remove_from_bvh(id.slot());
         let record = self.record_mut(id)?;
         change(&mut record.object);
         record.stamp = record.stamp.wrapping_add(2);
-        self.place(id.slot());
+        self.add_to_bvh(id.slot());
         Ok(())
     }
 }

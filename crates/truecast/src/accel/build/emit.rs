@@ -5,7 +5,7 @@
 
 use super::collapse::{Content, Subtree, WideChildren};
 use super::parallel::SERIAL_SUBTREE;
-use crate::accel::frame::Frame;
+use crate::accel::frame::BvhFrame;
 use crate::accel::leaf::{self, ROWS};
 use crate::accel::node::{Child, Node, WIDTH};
 use crate::math::Vec3;
@@ -40,7 +40,7 @@ impl<'a> NodeRange<'a> {
 pub(super) fn emit(
     subtree: Subtree<'_>,
     mut range: NodeRange<'_>,
-    frame: &Frame,
+    frame: &BvhFrame,
     corners: &(impl Fn(u32) -> [Vec3; 3] + Sync),
 ) -> bool {
     let is_large = subtree.slots() > SERIAL_SUBTREE;

@@ -27,7 +27,7 @@ mod top_down;
 use std::ops::Range;
 
 use super::bvh::Bvh;
-use super::frame::{Frame, Padding};
+use super::frame::{BvhFrame, Padding};
 use super::huge_pages::prefer_huge_pages;
 use super::leaf::{ROWS, TAIL};
 use super::node::{Child, MAX_DEPTH, Node};
@@ -67,10 +67,15 @@ impl Bvh {
         padding: Padding,
         quality: Quality,
     ) -> Self {
-        let frame = Frame::around(bounds, padding);
+        let frame = BvhFrame::around(bounds, padding);
         let count: usize = ids.iter().map(Range::len).sum();
         if count == 0 {
-            return Self { frame, nodes: vec![Node::EMPTY], leaves: vec![0.0; TAIL], verbatim: true };
+            return Self {
+                frame,
+                nodes: vec![Node::EMPTY],
+                leaves: vec![0.0; TAIL],
+                has_exact_vertices: true,
+            };
         }
         let rounded = |id| frame.round_all(corners(id));
         // Spatial splits duplicate references, and may add up to half as many again.
@@ -99,8 +104,8 @@ impl Bvh {
         let mut leaves = vec![0.0; root.slots() * ROWS + TAIL];
         prefer_huge_pages(&mut leaves);
         let range = NodeRange { nodes: &mut nodes, leaves: &mut leaves, first_node: 0, first_slot: 0 };
-        let verbatim = emit(root, range, &frame, &corners);
-        Self { frame, nodes, leaves, verbatim }
+        let has_exact_vertices = emit(root, range, &frame, &corners);
+        Self { frame, nodes, leaves, has_exact_vertices }
     }
 }
 
@@ -108,7 +113,7 @@ impl Bvh {
 fn write_references(
     mut references: &mut [Reference],
     ids: &[Range<u32>],
-    frame: &Frame,
+    frame: &BvhFrame,
     corners: &(impl Fn(u32) -> [Vec3; 3] + Sync),
 ) -> CentroidBounds {
     let mut jobs = Vec::new();

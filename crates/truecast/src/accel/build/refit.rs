@@ -5,7 +5,7 @@ use super::aabb::Aabb;
 use super::emit::NodeRange;
 use super::parallel::SERIAL_SUBTREE;
 use crate::accel::bvh::Bvh;
-use crate::accel::frame::{Frame, Padding};
+use crate::accel::frame::{BvhFrame, Padding};
 use crate::accel::leaf::{self, ROWS, TAIL};
 use crate::accel::node::{Child, Node, WIDTH};
 use crate::math::{Bounds, Vec3};
@@ -14,7 +14,7 @@ use crate::threads;
 impl Bvh {
     /// Gives every triangle the vertices that `corners` returns for its id. They must lie within `bounds`.
     pub(crate) fn refit(&mut self, bounds: Bounds, corners: &(impl Fn(u32) -> [Vec3; 3] + Sync)) {
-        self.frame = Frame::around(bounds, Padding::default());
+        self.frame = BvhFrame::around(bounds, Padding::default());
         let used = self.leaves.len() - TAIL;
         let range = NodeRange {
             nodes: &mut self.nodes,
@@ -22,7 +22,7 @@ impl Bvh {
             first_node: 0,
             first_slot: 0,
         };
-        self.verbatim = refit_node(range, &self.frame, corners).1;
+        self.has_exact_vertices = refit_node(range, &self.frame, corners).1;
     }
 }
 
@@ -52,7 +52,7 @@ fn subtree_ends(mut child: Child, nodes: &[Node], first_node: usize) -> (usize, 
 /// conversion to `f32` exactly.
 fn refit_node(
     mut range: NodeRange<'_>,
-    frame: &Frame,
+    frame: &BvhFrame,
     corners: &(impl Fn(u32) -> [Vec3; 3] + Sync),
 ) -> (Aabb, bool) {
     let is_large = range.leaves.len() > SERIAL_SUBTREE * ROWS;
@@ -83,7 +83,7 @@ fn refit_node(
     })
 }
 
-fn refit_leaf(floats: &mut [f32], frame: &Frame, corners: &impl Fn(u32) -> [Vec3; 3]) -> (Aabb, bool) {
+fn refit_leaf(floats: &mut [f32], frame: &BvhFrame, corners: &impl Fn(u32) -> [Vec3; 3]) -> (Aabb, bool) {
     let ids = leaf::ids(floats);
     ids.into_iter().take(floats.len() / ROWS).enumerate().fold((Aabb::EMPTY, true), |all, (lane, id)| {
         let corners = corners(id);

@@ -79,7 +79,7 @@ pub(crate) struct SpatialIndex {
     len: usize,
     /// The keys that every query visits without a box test. The first `unbounded` of them have no box. If a
     /// TLAS has at most [`FEW_BOXES`] proxies, their keys follow.
-    unculled: Vec<u32>,
+    always_visited: Vec<u32>,
     unbounded: usize,
     structure: AnyStructure,
     /// The region to which a TLAS is limited, once it has enough proxies. Other kinds have none.
@@ -107,7 +107,7 @@ impl SpatialIndex {
             inlier_region: None,
             outliers: None,
             len: 0,
-            unculled: Vec::new(),
+            always_visited: Vec::new(),
             unbounded: 0,
             structure,
             level: super::simd::level(),
@@ -123,11 +123,12 @@ impl SpatialIndex {
     /// The keys that a ray visits without a box test. All others are in the [TLAS](Self::tlas), or are
     /// [outliers](Self::outliers).
     #[inline(always)]
-    pub(super) fn unculled(&self) -> &[u32] {
-        &self.unculled
+    pub(super) fn always_visited(&self) -> &[u32] {
+        &self.always_visited
     }
 
-    /// The TLAS, unless all its keys are [unculled](Self::unculled) or the index is of another kind.
+    /// The TLAS, unless all its keys are [always visited](Self::always_visited) or the index is of another
+    /// kind.
     #[inline(always)]
     pub(super) fn tlas(&self) -> Option<&Tlas> {
         match &self.structure {
@@ -136,13 +137,13 @@ impl SpatialIndex {
         }
     }
 
-    /// Lists the keys of a TLAS in `unculled` if there are only a few, and otherwise removes them from it.
-    fn update_unculled(&mut self) {
-        self.unculled.truncate(self.unbounded);
+    /// Lists the keys of a TLAS in `always_visited` if there are only a few, and otherwise removes them from it.
+    fn update_always_visited(&mut self) {
+        self.always_visited.truncate(self.unbounded);
         if let AnyStructure::Tlas(tlas) = &self.structure
             && self.len <= FEW_BOXES
         {
-            tlas.list_keys(&mut self.unculled);
+            tlas.list_keys(&mut self.always_visited);
         }
     }
 
@@ -153,7 +154,7 @@ impl SpatialIndex {
         let rebuilds = new.len() > self.proxies.len() / 2 && new.len() > 1;
         for (key, bounds, layers) in new {
             let Some(bounds) = bounds else {
-                self.unculled.insert(self.unbounded, key);
+                self.always_visited.insert(self.unbounded, key);
                 self.unbounded += 1;
                 continue;
             };
@@ -173,7 +174,7 @@ impl SpatialIndex {
             self.choose_region();
             self.structure.as_dyn().build(&self.proxies);
         }
-        self.update_unculled();
+        self.update_always_visited();
     }
 
     /// Changes a proxy's layer mask. It has no effect on queries unless the key is in use with a box.
@@ -226,11 +227,13 @@ impl SpatialIndex {
             && outliers.proxies.get(key as usize).is_some_and(Proxy::is_present)
         {
             outliers.remove(key);
-        } else if let Some(place) = self.unculled[..self.unbounded].iter().position(|&other| other == key) {
+        } else if let Some(place) =
+            self.always_visited[..self.unbounded].iter().position(|&other| other == key)
+        {
             self.unbounded -= 1;
-            self.unculled.swap(place, self.unbounded);
+            self.always_visited.swap(place, self.unbounded);
         }
-        self.update_unculled();
+        self.update_always_visited();
     }
 
     /// Visits the proxies that an AABB of half-size `half` touches as its centre moves along
@@ -262,7 +265,7 @@ impl SpatialIndex {
         self.traverse(|| DistanceQuery(point), radius, layers, visit);
     }
 
-    /// Visits the unculled keys, then the outliers, and then the main structure. The query is constructed
+    /// Visits `always_visited`, then the outliers, and then the main structure. The query is constructed
     /// only if there is a box to test.
     #[inline]
     fn traverse<Q: GridQuery>(
@@ -272,12 +275,12 @@ impl SpatialIndex {
         layers: Option<u32>,
         visit: &mut dyn FnMut(u32) -> f64,
     ) {
-        for &key in &self.unculled {
+        for &key in &self.always_visited {
             if limit != f64::NEG_INFINITY {
                 limit = lesser(visit(key), limit);
             }
         }
-        let (has_boxes, outliers) = (self.unculled.len() < self.unbounded + self.len, self.outliers());
+        let (has_boxes, outliers) = (self.always_visited.len() < self.unbounded + self.len, self.outliers());
         if !has_boxes && outliers.is_none() {
             return;
         }

@@ -112,9 +112,10 @@ impl IndexAndList {
         });
         for (key, &visits) in visits.iter().enumerate() {
             let least = usize::from(is_wanted(key) && limit_of(key, INDEX_SLACK).is_some());
-            let is_unculled = self.list[key].is_some() && self.index.len <= FEW_BOXES;
-            let most =
-                usize::from(is_unculled || is_wanted(key) && limit_of(key, 16.0 * INDEX_SLACK).is_some());
+            let is_always_visited = self.list[key].is_some() && self.index.len <= FEW_BOXES;
+            let most = usize::from(
+                is_always_visited || is_wanted(key) && limit_of(key, 16.0 * INDEX_SLACK).is_some(),
+            );
             assert!((least..=most).contains(&visits), "{visits} visits to {:?}", self.list[key]);
         }
 

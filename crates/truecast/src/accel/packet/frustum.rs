@@ -1,16 +1,17 @@
-//! A frustum around rays that run together.
+//! A bounding frustum for a packet of rays, and its test against eight boxes.
 //!
-//! The least and greatest coordinate over the rays is taken at two depths, and joined by straight lines.
-//! The least of linear functions is concave, so between those depths no ray leaves the lines. The fit is
-//! tight for rays that share an origin, an end point or a direction, with no need to tell which they do.
+//! The frustum is built from two cross-sections, which are the bounding rectangles of the rays at a near and
+//! a far depth. Its four sides join their corresponding edges. Each ray is linear in depth and lies inside
+//! both rectangles, so it stays inside the frustum between them. The fit is tight for rays that share an
+//! origin, an end point or a direction, and the code need not know which case it has.
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use crate::accel::slab_test::LEAST_SLOPE;
 
-/// One side: a box's plane `p` is within it from depth `p * entry.0 + entry.1` to `p * exit.0 + exit.1`.
-/// Only one of the two binds, by the sign of the side's slope.
+/// One side of the frustum. A box's plane `p` is on its inner side from depth `p * entry.0 + entry.1` to
+/// depth `p * exit.0 + exit.1`. One of the two is infinite, depending on the sign of the side's slope.
 #[derive(Clone, Copy, Debug)]
 struct Side {
     entry: (f32, f32),
@@ -35,18 +36,19 @@ impl Side {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Frustum {
-    /// For each axis across the rays, the side that low planes are tested against, then high ones.
+    /// For each of the two axes across the rays: the upper side, against which boxes' min planes are tested,
+    /// and then the lower side, for their max planes.
     sides: [[Side; 2]; 2],
 }
 
-/// Where the rays are at one depth: the least and greatest coordinate on each axis across them.
+/// The bounding rectangle of the rays at one depth, as a minimum and a maximum on each axis across them.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Section {
+pub(super) struct CrossSection {
     pub(super) depth: f32,
     pub(super) extent: [(f32, f32); 2],
 }
 
-impl Section {
+impl CrossSection {
     #[inline(always)]
     pub(super) fn width(&self) -> f32 {
         let [x, y] = self.extent;
@@ -55,9 +57,10 @@ impl Section {
 }
 
 impl Frustum {
-    /// `pad` has to cover the error in the sections, and 4 roundings of a coordinate in the test.
+    /// The frustum between two cross-sections, grown by `pad`. That must cover the error of the
+    /// cross-sections, and four roundings of a coordinate in [`clip`](Self::clip).
     #[inline(always)]
-    pub(super) fn between(start: &Section, end: &Section, pad: f32) -> Self {
+    pub(super) fn between(start: &CrossSection, end: &CrossSection, pad: f32) -> Self {
         let sides = |axis: usize| {
             let (from, to) = (start.extent[axis], end.extent[axis]);
             [

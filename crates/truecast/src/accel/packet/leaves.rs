@@ -1,29 +1,34 @@
-//! A packet's rays against the triangles of a leaf.
+//! Tests the rays of a packet against the triangles of one leaf.
+//!
+//! If many rays enter the leaf's box, each triangle is tested against vectors of rays. If few do, each ray is
+//! tested against a vector of triangles, as in single-ray traversal. Both use the test in `triangle_test.rs`.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Select, f32x8};
 
-use super::course::Course;
+use super::bounds::PacketBounds;
 use super::rays::PacketRays;
 use crate::accel::bvh::Bvh;
-use crate::accel::intersector::{TriangleIntersector, is_repeat, lower};
 use crate::accel::leaf::TriangleRef;
+use crate::accel::leaf_intersector::{TriangleIntersector, is_repeat, lower};
 use crate::accel::node::Child;
 use crate::accel::query::Faces;
-use crate::accel::rows::{lanes, load, load_words, store, vectors_with};
-use crate::accel::shear::{Sheared, Windings, depth, edge_error};
+use crate::accel::soa::{lanes, load, load_words, store, vectors_with};
 use crate::accel::tile::TILE;
+use crate::accel::triangle_test::{FaceCulling, ShearedTriangle, depth_interval, edge_error};
 
-/// Up to this many rays test a leaf faster one at a time, with its triangles in the lanes.
+/// With at most this many rays in a leaf, it is faster to test one ray at a time against all of its
+/// triangles.
 const FEW_RAYS: u32 = 16;
 
 pub(super) struct LeafTest<'a, S> {
     simd: S,
     bvh: &'a Bvh,
-    course: &'a Course,
-    windings: Windings,
+    packet_bounds: &'a PacketBounds,
+    culling: FaceCulling,
     stops_at_any_hit: bool,
-    /// Decides a doubtful triangle for the ray in a lane, and returns the `t` beyond which nothing matters to it.
+    /// Decides a doubtful hit for the ray in the given lane, and returns the `t` beyond which nothing can
+    /// change that ray's result.
     intersect: &'a mut dyn FnMut(usize, TriangleRef) -> f64,
 }
 
@@ -32,7 +37,7 @@ impl<'a, S: Simd> LeafTest<'a, S> {
     pub(super) fn new(
         simd: S,
         bvh: &'a Bvh,
-        course: &'a Course,
+        packet_bounds: &'a PacketBounds,
         faces: Faces,
         stops_at_any_hit: bool,
         intersect: &'a mut dyn FnMut(usize, TriangleRef) -> f64,
@@ -40,15 +45,15 @@ impl<'a, S: Simd> LeafTest<'a, S> {
         Self {
             simd,
             bvh,
-            course,
-            windings: Windings::new(faces, course.sign < 0.0),
+            packet_bounds,
+            culling: FaceCulling::new(faces, packet_bounds.sign < 0.0),
             stops_at_any_hit,
             intersect,
         }
     }
 
-    /// Tests the `entering` rays against some triangles of a leaf, with a bit for each of both. Returns whether the
-    /// greatest limit, which was `far`, is worth finding again.
+    /// Tests the rays in the bit mask `entering` against a leaf, which comes with a bit mask of the triangles
+    /// to test. `far` is the largest limit of any ray. Returns whether it is worth recomputing `far`.
     #[inline(always)]
     pub(super) fn run(&mut self, rays: &mut PacketRays, leaf: (Child, u32), entering: u64, far: f32) -> bool {
         if entering.count_ones() <= FEW_RAYS {
@@ -61,17 +66,17 @@ impl<'a, S: Simd> LeafTest<'a, S> {
 
     #[inline(always)]
     fn ray_by_ray(&mut self, rays: &mut PacketRays, (child, triangles): (Child, u32), entering: u64) {
-        let Self { simd, bvh, course, windings, .. } = *self;
+        let Self { simd, bvh, packet_bounds, culling, .. } = *self;
         let leaf = bvh.leaf(child);
         for ray in lanes(entering) {
             let mut intersector = TriangleIntersector {
                 range: rays.progress.range(ray),
-                axes: course.axes,
+                axes: packet_bounds.axes,
                 base: [rays.base[0][ray], rays.base[1][ray]],
                 back_slope: [rays.back_slope[0][ray], rays.back_slope[1][ray]],
-                sign: course.sign,
-                delta: course.delta,
-                windings,
+                sign: packet_bounds.sign,
+                delta: packet_bounds.delta,
+                culling,
                 deferred: rays.progress.deferred(ray),
             };
             let tests = intersector.test_edges(simd, leaf);
@@ -87,7 +92,8 @@ impl<'a, S: Simd> LeafTest<'a, S> {
         }
     }
 
-    /// Returns whether any ray got as far as a depth test.
+    /// Culls the leaf's triangles against the frustum, and tests the rest against vectors of rays. Returns
+    /// whether any ray got as far as a depth test.
     #[inline(always)]
     fn triangle_by_triangle(
         &mut self,
@@ -96,37 +102,37 @@ impl<'a, S: Simd> LeafTest<'a, S> {
         entering: u64,
         far: f32,
     ) -> bool {
-        let Self { simd, bvh, course, windings, .. } = *self;
-        let (leaf, [x, y, z]) = (bvh.leaf(child), course.axes);
+        let Self { simd, bvh, packet_bounds, culling, .. } = *self;
+        let (leaf, [x, y, z]) = (bvh.leaf(child), packet_bounds.axes);
         let bounds = [
             range(leaf.coordinates(simd, x)),
             range(leaf.coordinates(simd, y)),
             range(leaf.coordinates(simd, z)),
         ];
-        let (entry, exit) = course.spans(bounds, far);
-        // A ray that hits a triangle has its sheared corners within the triangle's own size, so one bound for
-        // all rays is enough to reject with.
-        let size = (bounds[2][1] - bounds[2][0]) * course.steepest
+        let (entry, exit) = packet_bounds.spans(bounds, far);
+        // If a ray hits a triangle, the sheared corners are no farther from it than the triangle's own size.
+        // One error bound for each triangle is therefore enough to reject all the rays that miss.
+        let size = (bounds[2][1] - bounds[2][0]) * packet_bounds.steepest
             + (bounds[0][1] - bounds[0][0]).max(bounds[1][1] - bounds[1][0]);
-        let reject_below = (-edge_error(size + 4.0 * course.delta, course.delta)).to_array();
+        let reject_below = (-edge_error(size + 4.0 * packet_bounds.delta, packet_bounds.delta)).to_array();
         let mut touched = false;
         for lane in lanes(entry.simd_le(exit).to_bitmask() & u64::from(triangles)) {
             let mut corners = [[S::f32s::splat(simd, 0.0); 3]; 3];
-            for (corners, axis) in corners.iter_mut().zip(course.axes) {
+            for (corners, axis) in corners.iter_mut().zip(packet_bounds.axes) {
                 let [a, b, c] = leaf.coordinates_of(axis, lane);
                 *corners = [S::f32s::splat(simd, a), S::f32s::splat(simd, b), S::f32s::splat(simd, c)];
             }
             for start in vectors_with(entering, S::f32s::LEN) {
-                let sheared = Sheared::new(
+                let sheared = ShearedTriangle::new(
                     corners,
                     [load(simd, &rays.base[0], start), load(simd, &rays.base[1], start)],
                     [load(simd, &rays.back_slope[0], start), load(simd, &rays.back_slope[1], start)],
                 );
-                let inset = sheared.inset(windings);
+                let inset = sheared.inset(culling);
                 if inset.simd_ge(reject_below[lane % 8]).any_true() {
                     let [a, b, c] = corners[2];
                     let (depths, triangle) = (
-                        [a * course.sign, b * course.sign, c * course.sign],
+                        [a * packet_bounds.sign, b * packet_bounds.sign, c * packet_bounds.sign],
                         TriangleRef { leaf: child, lane: lane as u32 },
                     );
                     self.classify(rays, start, (&sheared, inset, depths), triangle);
@@ -137,18 +143,18 @@ impl<'a, S: Simd> LeafTest<'a, S> {
         touched
     }
 
-    /// What `TriangleIntersector::classify` does, for one triangle and one vector of rays.
+    /// The counterpart of `TriangleIntersector::classify` for one triangle and one vector of rays.
     #[inline(always)]
     fn classify(
         &mut self,
         rays: &mut PacketRays,
         start: usize,
-        (sheared, inset, depths): (&Sheared<S::f32s>, S::f32s, [S::f32s; 3]),
+        (sheared, inset, depths): (&ShearedTriangle<S::f32s>, S::f32s, [S::f32s; 3]),
         triangle: TriangleRef,
     ) {
-        let Self { simd, course: &Course { delta, .. }, .. } = *self;
+        let Self { simd, packet_bounds: &PacketBounds { delta, .. }, .. } = *self;
         let error = sheared.error(delta);
-        let (low, high) = depth(sheared.edges, depths, error, S::f32s::splat(simd, delta));
+        let (low, high) = depth_interval(sheared.edges, depths, error, S::f32s::splat(simd, delta));
         let (limit, defer_before) =
             (load(simd, &rays.progress.limit, start), load(simd, &rays.progress.defer_before, start));
         let is_possible =

@@ -1,24 +1,29 @@
-//! A packet's way down one BVH, of either level: depth first, in the order of its middle direction.
+//! A packet's depth-first traversal of the nodes of one BVH, which may be the TLAS or a BLAS.
+//!
+//! Each box is tested twice: against the frustum before it is pushed, and against the individual rays when it
+//! is popped. The second test is delayed so that it benefits from any hits found in between. Children are
+//! visited front to back along the packet's central direction.
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
-use super::course::Course;
+use super::bounds::PacketBounds;
 use super::rays::PacketRays;
 use crate::accel::node::{Axis, Child, Node};
-use crate::accel::rows::{extent, load};
+use crate::accel::soa::{extent, load};
 use crate::accel::stack::{Stack, StackSpace};
 use crate::accel::tile::TILE;
 
 pub(super) struct PacketTraversal<'a, S> {
     simd: S,
     nodes: &'a [Node],
-    course: &'a Course,
-    /// It holds the places of boxes, as `8 * node + lane`, since a box is tested against the rays when it is popped.
+    packet_bounds: &'a PacketBounds,
+    /// It holds boxes as `8 * node + lane`, not child references, because a box is tested again when it is
+    /// popped.
     stack: Stack<'a>,
-    /// The node to open before anything is popped.
-    unopened: Option<Child>,
-    /// No ray's limit is beyond this.
+    /// The node whose children must be pushed before anything else is popped.
+    next_node: Option<Child>,
+    /// An upper bound on the rays' depth limits. The caller lowers it as hits are found.
     pub(super) far: f32,
 }
 
@@ -27,18 +32,18 @@ impl<'a, S: Simd> PacketTraversal<'a, S> {
     pub(super) fn new(
         simd: S,
         nodes: &'a [Node],
-        course: &'a Course,
+        packet_bounds: &'a PacketBounds,
         rays: &PacketRays,
         space: &'a mut StackSpace,
     ) -> Self {
         let far = extent(simd, &rays.progress.limit).1;
-        Self { simd, nodes, course, stack: Stack::new(space), unopened: Some(Child::ROOT), far }
+        Self { simd, nodes, packet_bounds, stack: Stack::new(space), next_node: Some(Child::ROOT), far }
     }
 
-    /// The next leaf, with a bit for each ray that may enter its box.
+    /// Returns the next leaf, with a bit mask of the rays that may enter its box.
     ///
-    /// `cull` may lower the depths at which the frustum leaves a node's boxes. `prefetch` is told of each child that is
-    /// about to be tested.
+    /// `cull` can reject a node's boxes by lowering the depths at which the frustum leaves them. `prefetch`
+    /// is called with each child whose box is about to be tested against the rays.
     #[inline(always)]
     pub(super) fn next_leaf(
         &mut self,
@@ -46,42 +51,44 @@ impl<'a, S: Simd> PacketTraversal<'a, S> {
         cull: impl Fn(Child, f32x8<S>) -> f32x8<S>,
         prefetch: impl Fn(Child),
     ) -> Option<(Child, u64)> {
-        let Self { simd, nodes, course, .. } = *self;
+        let Self { simd, nodes, packet_bounds, .. } = *self;
         loop {
-            if let Some(index) = self.unopened.take() {
-                let (node, [x, y, z]) = (&nodes[index.index()], course.axes);
-                let (entry, exit) = course
+            if let Some(index) = self.next_node.take() {
+                let (node, [x, y, z]) = (&nodes[index.index()], packet_bounds.axes);
+                let (entry, exit) = packet_bounds
                     .spans([planes(simd, node, x), planes(simd, node, y), planes(simd, node, z)], self.far);
-                self.stack.push_lanes(node, index, course.order_shift, entry, cull(index, exit));
+                self.stack.push_lanes(node, index, packet_bounds.order_shift, entry, cull(index, exit));
             }
-            let place = self.stack.pop_within(self.far);
-            let (parent, lane) = (nodes.get(place.index() >> 3)?, place.index() % 8);
+            let box_index = self.stack.pop_within(self.far);
+            // The end mark is out of range, so popping it ends the traversal.
+            let (parent, lane) = (nodes.get(box_index.index() >> 3)?, box_index.index() % 8);
             let child = Child(parent.children[lane]);
             prefetch(child);
             match self.rays_in_box(rays, parent, lane) {
                 0 => {}
-                _ if child.is_node() => self.unopened = Some(child),
+                _ if child.is_node() => self.next_node = Some(child),
                 entering => return Some((child, entering)),
             }
         }
     }
 
-    /// A bit for each ray that may enter one box of a node.
+    /// Runs every active ray's slab test on one box of a node, and returns a bit mask of the rays that may
+    /// enter it.
     #[inline(always)]
     fn rays_in_box(&self, rays: &PacketRays, node: &Node, lane: usize) -> u64 {
-        let Self { simd, course, .. } = *self;
-        let [x, y, z] = course.axes;
-        let walls =
+        let Self { simd, packet_bounds, .. } = *self;
+        let [x, y, z] = packet_bounds.axes;
+        let slab_planes =
             |axis: Axis| [node.planes[2 * axis as usize][lane], node.planes[2 * axis as usize + 1][lane]];
-        let (across, [low, high]) = ([walls(x), walls(y)], walls(z));
-        let (first, last) = if course.sign > 0.0 { (low, high) } else { (-high, -low) };
+        let (across, [low, high]) = ([slab_planes(x), slab_planes(y)], slab_planes(z));
+        let (first, last) = if packet_bounds.sign > 0.0 { (low, high) } else { (-high, -low) };
         let mut entering = 0;
         for start in (0..TILE).step_by(S::f32s::LEN) {
             if rays.active >> start & (u64::MAX >> (TILE - S::f32s::LEN)) == 0 {
                 continue;
             }
-            let mut entry = load(simd, &rays.progress.near, start).max(first - course.delta);
-            let mut exit = load(simd, &rays.progress.limit, start).min(last + course.delta);
+            let mut entry = load(simd, &rays.progress.near, start).max(first - packet_bounds.delta);
+            let mut exit = load(simd, &rays.progress.limit, start).min(last + packet_bounds.delta);
             for (axis, [low, high]) in across.into_iter().enumerate() {
                 let inverse = load(simd, &rays.inverse[axis], start);
                 let low = inverse.mul_add(low, load(simd, &rays.low_offset[axis], start));

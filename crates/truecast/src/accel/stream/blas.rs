@@ -1,4 +1,7 @@
-//! A stream's steps within a BLAS: nodes, and leaves in several short passes that each have no branch.
+//! The steps of stream traversal inside a BLAS: visiting nodes, and testing leaves.
+//!
+//! The leaf test is split into several short passes over all the lanes that are at a leaf. The usual passes
+//! have no data-dependent branches, so the processor can overlap the work of different rays.
 
 use std::hint::select_unpredictable as select;
 
@@ -6,30 +9,33 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Select, f32x8, f32x16, mask32x16};
 
 use super::states::{SPARE_SLOT, slot_of};
-use super::{LANES, Lanes, StreamTraversal, locate};
-use crate::accel::intersector::{EdgeTests, TriangleIntersector, lower};
+use super::{LANES, LaneStates, StreamTraversal, locate};
 use crate::accel::leaf::TriangleRef;
+use crate::accel::leaf_intersector::{EdgeTests, TriangleIntersector, lower};
 use crate::accel::node::{Child, WIDTH};
 use crate::accel::ray::HitRef;
-use crate::accel::rows::lanes;
-use crate::accel::shear::depth;
+use crate::accel::soa::lanes;
 use crate::accel::stack::far_to_near;
+use crate::accel::triangle_test::depth_interval;
 use crate::math::lesser;
 
-/// The leaves with a triangle that a lane's ray may hit, kept from one pass to the next. Each has a *place* in the list.
+/// A list of the leaves in which a ray may hit a triangle, which carries results from one pass to the next.
+/// An index into the list is called an *item*.
 #[repr(C, align(64))]
 pub(super) struct LeafHits {
-    /// The vectors of its `EdgeTests`, and later the low and high depths in the first two. The two spare places keep the
-    /// rows out of each other's cache sets.
+    /// The eight vectors of each item's `EdgeTests`. The first two are later overwritten by the lower and
+    /// upper bounds on depth. The two spare items keep the rows from mapping to the same cache sets.
     rows: [[[f32; WIDTH]; LANES + 2]; 8],
-    /// A bit for each triangle that is still to be dealt with, and for each that is certainly hit.
+    /// Bit masks of each leaf's triangles: those that remain to be processed, and those that are certainly
+    /// hit.
     triangles: [u8; LANES],
     certain: [u8; LANES],
+    /// The stream lane of each item's ray, and its slot in `RayStates`.
     lane: [u32; LANES],
     slot: [u32; LANES],
 }
 
-impl Lanes {
+impl LaneStates {
     #[inline(always)]
     fn intersector(&self, number: usize) -> TriangleIntersector {
         self.in_blas.intersector(self.in_blas.slot(number))
@@ -39,7 +45,8 @@ impl Lanes {
 impl<S: Simd> StreamTraversal<'_, S> {
     #[inline(always)]
     pub(super) fn visit_blas_nodes(&mut self, at_nodes: u64) {
-        let (Lanes { next, stack_end, in_blas, .. }, mut stacks) = (&mut *self.lanes, self.stacks.reborrow());
+        let (LaneStates { next, stack_end, in_blas, .. }, mut stacks) =
+            (&mut *self.lanes, self.stacks.reborrow());
         for number in lanes(at_nodes) {
             let (slot, node) = (in_blas.slot(number), self.bvhs[number].node(Child(next[number])));
             let (boxes, range) = (in_blas.box_test(slot), in_blas.progress.range(slot));
@@ -62,7 +69,8 @@ impl<S: Simd> StreamTraversal<'_, S> {
 
     #[inline(always)]
     pub(super) fn prefetch_leaves(&self, at_leaves: u64) {
-        // A leaf's test is too long for the next leaf's loads to start during it.
+        // A leaf test has too many instructions for the processor to reach the next leaf's loads on its own.
+        // If `prefetches` is set, the leaves have been prefetched already.
         for number in lanes(if self.prefetches { 0 } else { at_leaves }) {
             self.bvhs[number].prefetch_leaf(Child(self.lanes.next[number]));
         }
@@ -75,14 +83,14 @@ impl<S: Simd> StreamTraversal<'_, S> {
             self.filter_members(count);
         }
         let (mut shortened, mut unsettled) = (0, 0);
-        for place in lanes(self.find_depths(count)) {
-            shortened |= self.defer_first(place);
-            unsettled |= u64::from(self.lanes.leaf_hits.triangles[place] != 0) << place;
+        for item in lanes(self.find_depths(count)) {
+            shortened |= self.defer_first(item);
+            unsettled |= u64::from(self.lanes.leaf_hits.triangles[item] != 0) << item;
         }
-        for place in lanes(unsettled) {
-            shortened |= self.classify_rest(place);
+        for item in lanes(unsettled) {
+            shortened |= self.classify_rest(item);
         }
-        let (Lanes { floor, stack_end, in_blas, .. }, mut stacks) =
+        let (LaneStates { floor, stack_end, in_blas, .. }, mut stacks) =
             (&mut *self.lanes, self.stacks.reborrow());
         for number in lanes(shortened) {
             let limit = in_blas.progress.limit[in_blas.slot(number)];
@@ -93,7 +101,8 @@ impl<S: Simd> StreamTraversal<'_, S> {
         self.prefetch_next(at_leaves);
     }
 
-    /// Lists the leaves that a ray may pass through, and returns how many there are.
+    /// The first pass: runs the edge tests, lists the leaves that their rays may hit, and returns the length
+    /// of the list.
     #[inline(always)]
     fn test_edges(&mut self, at_leaves: u64) -> usize {
         let (state, mut count) = (&mut *self.lanes, 0);
@@ -101,12 +110,12 @@ impl<S: Simd> StreamTraversal<'_, S> {
             let leaf = self.bvhs[number].leaf(Child(state.next[number]));
             let EdgeTests { lanes, edges: [a, b, c], z: [first, second, third], inset, error } =
                 state.intersector(number).test_edges(self.simd, leaf);
-            let (hits, place) = (&mut state.leaf_hits, count % LANES);
+            let (hits, item) = (&mut state.leaf_hits, count % LANES);
             for (row, values) in hits.rows.iter_mut().zip([a, b, c, first, second, third, inset, error]) {
-                row[place] = *values;
+                row[item] = *values;
             }
-            (hits.triangles[place], hits.lane[place]) = (lanes as u8, number as u32);
-            hits.slot[place] = state.in_blas.slot(number) as u32;
+            (hits.triangles[item], hits.lane[item]) = (lanes as u8, number as u32);
+            hits.slot[item] = state.in_blas.slot(number) as u32;
             count += usize::from(lanes != 0);
         }
         count
@@ -114,7 +123,7 @@ impl<S: Simd> StreamTraversal<'_, S> {
 
     #[inline(never)]
     fn filter_members(&mut self, count: usize) {
-        let Lanes { next, leaf_hits: LeafHits { triangles, lane, .. }, .. } = &mut *self.lanes;
+        let LaneStates { next, leaf_hits: LeafHits { triangles, lane, .. }, .. } = &mut *self.lanes;
         for (triangles, &number) in triangles.iter_mut().zip(&lane[..count]) {
             let number = number as usize;
             if let Some(filter) =
@@ -126,17 +135,19 @@ impl<S: Simd> StreamTraversal<'_, S> {
         }
     }
 
-    /// Finds the depths of the hits in two listed leaves at a time. It keeps the triangles that may be in range, and are not
-    /// behind a hit in their leaf that can be deferred. A leaf often has both sides of something thin, so that usually
-    /// leaves one of two. Returns a bit for each place that has any left.
+    /// The second pass: bounds the depths of the hits, for two items at a time. Returns a bit mask of the
+    /// items that still have triangles.
+    ///
+    /// It keeps the triangles that may be in range and are not behind a deferrable hit in the same leaf. A
+    /// leaf often holds both sides of a thin object, and this usually removes one of the two.
     #[inline(always)]
     fn find_depths(&mut self, count: usize) -> u64 {
-        let (simd, Lanes { in_blas, leaf_hits: hits, .. }) = (self.simd, &mut *self.lanes);
-        for place in (0..count.min(LANES)).step_by(2) {
-            let place = place & (LANES - 2);
+        let (simd, LaneStates { in_blas, leaf_hits: hits, .. }) = (self.simd, &mut *self.lanes);
+        for item in (0..count.min(LANES)).step_by(2) {
+            let item = item & (LANES - 2);
             let (a, b) = (
-                in_blas.intersector(slot_of(hits.slot[place])),
-                in_blas.intersector(slot_of(hits.slot[place + 1])),
+                in_blas.intersector(slot_of(hits.slot[item])),
+                in_blas.intersector(slot_of(hits.slot[item + 1])),
             );
             let pair = {
                 #[inline(always)]
@@ -144,37 +155,39 @@ impl<S: Simd> StreamTraversal<'_, S> {
             };
             let row = {
                 #[inline(always)]
-                |row: usize| f32x16::from_slice(simd, hits.rows[row][place..place + 2].as_flattened())
+                |row: usize| f32x16::from_slice(simd, hits.rows[row][item..item + 2].as_flattened())
             };
             let (sign, inset, error) = (pair(a.sign, b.sign), row(6), row(7));
             let corners = [row(3) * sign, row(4) * sign, row(5) * sign];
-            let (low, high) = depth([row(0), row(1), row(2)], corners, error, pair(a.delta, b.delta));
+            let (low, high) =
+                depth_interval([row(0), row(1), row(2)], corners, error, pair(a.delta, b.delta));
             let (a, b) = (a.range, b.range);
-            let listed = u16::from_le_bytes([hits.triangles[place], hits.triangles[place + 1]]);
+            let listed = u16::from_le_bytes([hits.triangles[item], hits.triangles[item + 1]]);
             let listed = mask32x16::from_bitmask(simd, listed.into());
             let certain = listed & inset.simd_gt(error) & low.simd_gt(pair(a.defer_after, b.defer_after));
             let deferrable = certain & high.simd_lt(pair(a.defer_before, b.defer_before));
             let limit = pair(a.limit, b.limit);
             let limit = least_in_each_half(deferrable.select(high.min(limit), limit));
             let kept = listed & low.simd_le(limit) & high.simd_ge(pair(a.near, b.near));
-            [hits.triangles[place], hits.triangles[place + 1]] = (kept.to_bitmask() as u16).to_le_bytes();
-            [hits.certain[place], hits.certain[place + 1]] = (certain.to_bitmask() as u16).to_le_bytes();
-            low.store_slice(hits.rows[0][place..place + 2].as_flattened_mut());
-            high.store_slice(hits.rows[1][place..place + 2].as_flattened_mut());
+            [hits.triangles[item], hits.triangles[item + 1]] = (kept.to_bitmask() as u16).to_le_bytes();
+            [hits.certain[item], hits.certain[item + 1]] = (certain.to_bitmask() as u16).to_le_bytes();
+            low.store_slice(hits.rows[0][item..item + 2].as_flattened_mut());
+            high.store_slice(hits.rows[1][item..item + 2].as_flattened_mut());
         }
         let with_triangles =
             !fearless_simd::u8x64::load_array_ref(simd, &hits.triangles).simd_eq(0).to_bitmask();
         with_triangles & u64::MAX.unbounded_shr((LANES - count) as u32)
     }
 
-    /// Defers a listed leaf's first triangle if it can, as it nearly always can. Returns the lane's bit if so.
+    /// The third pass: defers an item's first remaining triangle if that hit is certain, as it nearly always
+    /// is. Returns the bit of the ray's lane if so, and otherwise zero.
     #[inline(always)]
-    fn defer_first(&mut self, place: usize) -> u64 {
+    fn defer_first(&mut self, item: usize) -> u64 {
         let LeafHits { rows: [low, high, ..], triangles, certain, lane, slot } = &mut self.lanes.leaf_hits;
         let (low, high, triangles, certain, lane) =
-            (&low[place], &high[place], &mut triangles[place], &certain[place], &lane[place]);
+            (&low[item], &high[item], &mut triangles[item], &certain[item], &lane[item]);
         let (number, first) = (*lane as usize % LANES, triangles.trailing_zeros() % 8);
-        let (low, high, slot) = (low[first as usize], high[first as usize], slot_of(slot[place]));
+        let (low, high, slot) = (low[first as usize], high[first as usize], slot_of(slot[item]));
         let progress = &mut self.lanes.in_blas.progress;
         let is_deferred = (*certain >> first & 1 != 0) & (high < progress.defer_before[slot]);
         let cap = if self.scene.query.stops_at_any_hit { f32::NEG_INFINITY } else { f32::INFINITY };
@@ -185,19 +198,20 @@ impl<S: Simd> StreamTraversal<'_, S> {
         u64::from(is_deferred) << number
     }
 
-    /// Goes through the triangles that a listed leaf has left. Returns the lane's bit.
+    /// The rare last pass: classifies an item's remaining triangles as single-ray traversal does. Returns
+    /// the bit of the ray's lane.
     #[inline(never)]
-    fn classify_rest(&mut self, place: usize) -> u64 {
+    fn classify_rest(&mut self, item: usize) -> u64 {
         let LeafHits { rows: [low, high, ..], triangles, certain, lane, .. } = &self.lanes.leaf_hits;
-        let number = lane[place] as usize % LANES;
+        let number = lane[item] as usize % LANES;
         let (slot, instance) = (self.lanes.in_blas.slot(number), self.lanes.instance[number]);
         let (mut intersector, scale) =
             (self.lanes.intersector(number), self.lanes.in_blas.progress.scale(slot));
         let (tile, at) = locate(self.tiles, self.lanes.ray[number]);
-        let leaf = (self.bvhs[number], Child(self.lanes.next[number]), triangles[place].into());
+        let leaf = (self.bvhs[number], Child(self.lanes.next[number]), triangles[item].into());
         intersector.classify(
             leaf,
-            (&low[place], &high[place], certain[place].into()),
+            (&low[item], &high[item], certain[item].into()),
             self.scene.query.stops_at_any_hit,
             |triangle| {
                 let far = self.collector.intersect(tile.first + at, HitRef::on_triangle(instance, triangle));

@@ -1,9 +1,10 @@
-//! A stream's steps between BVHs: starting rays, entering and leaving a BLAS, and testing primitives.
+//! The steps of stream traversal between BVHs: starting rays, entering and leaving a BLAS, and testing
+//! primitives.
 
 use fearless_simd::prelude::*;
 
 use super::stack::{StackIndex, Stacks};
-use super::states::{LocalRays, Rebased};
+use super::states::{LocalRays, RebasedRays};
 use super::{LANES, Root, StreamTraversal, locate};
 use crate::accel::frame_ray::FrameParameters;
 use crate::accel::instance::{BlasInstance, Instance, InstanceKey, Surface};
@@ -11,23 +12,24 @@ use crate::accel::node::Child;
 use crate::accel::prefetch::prefetch_all;
 use crate::accel::primitive::Primitive;
 use crate::accel::ray::{HitRef, WorldRay};
-use crate::accel::rows::{lanes, lanes_where};
 use crate::accel::simd::outlined;
+use crate::accel::simd_real::{F64Vector, LaneIndices, SimdReal};
+use crate::accel::soa::{lanes, lanes_where};
 use crate::accel::tile::{TILE, TILES};
 use crate::accel::transform::{Affine, InstanceTransform};
-use crate::accel::wide::{LaneNumbers, Lanes, Wide};
 use crate::math::{Reals, lesser};
 
-/// What a ray has to do at an instance: nothing, enter a BLAS, or test a primitive, whose kind is added to `PRIMITIVE`.
+/// Task codes for a ray at an instance: skip it, enter its BLAS, or test its primitive. The code for a
+/// primitive is `PRIMITIVE` plus its kind, so that rays can be grouped by kind.
 const SKIP: u32 = 0;
 const BLAS: u32 = 1;
 const PRIMITIVE: u32 = 2;
 
 impl<'a, S: Simd> StreamTraversal<'a, S> {
-    /// Sets the rays of the `chosen` tiles up for the BVH that they start in.
+    /// Converts all the rays of the tiles in the bit mask `chosen` to the frame of the root BVH.
     #[inline(always)]
     pub(super) fn set_up_root(&mut self, chosen: u64) {
-        let (zero, query) = (Lanes::zero(self.simd), self.scene.query);
+        let (zero, query) = (F64Vector::zero(self.simd), self.scene.query);
         let (transform, frame, faces, states) = match self.root {
             Root::Tlas(tlas) => {
                 (&InstanceTransform::IDENTITY, &tlas.frame, query.faces, &mut self.lanes.in_tlas)
@@ -48,7 +50,7 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
                     let origin_error = transform.origin_error(lines.origin, tile.origin_error);
                     let rays =
                         LocalRays { ray: transform.ray(&lines), origin_error, ends: tile.ends(zero, start) };
-                    Rebased::new(&FrameParameters::splat(zero, frame), &rays)
+                    RebasedRays::new(&FrameParameters::splat(zero, frame), &rays)
                 }
             };
             for start in (0..TILE).step_by(S::f32s::LEN) {
@@ -59,7 +61,7 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
                 for start in (0..TILE).step_by(S::f64s::LEN) {
                     let WorldRay { origin: Reals([x, y, z]), aim: Reals([u, v, w]), segment } =
                         tile.lines(zero, start);
-                    Wide::store_records(
+                    SimdReal::store_records(
                         [x, y, z, u, v, w, segment, zero.load(&tile.near, start)],
                         records,
                         start,
@@ -69,12 +71,12 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
         }
         if let Root::Blas(target) = self.root {
             for number in 0..LANES {
-                self.note_blas(number, target, Stacks::bottom(number));
+                self.set_current_blas(number, target, Stacks::bottom(number));
             }
         }
     }
 
-    /// Gives `free` lanes the next of the `waiting` rays, and returns how many have started.
+    /// Assigns the next `waiting` rays to the `free` lanes, and returns how many were started.
     #[inline(always)]
     pub(super) fn start_rays(&mut self, free: u64, waiting: &mut impl Iterator<Item = usize>) -> usize {
         let (state, mut stacks, mut started) = (&mut *self.lanes, self.stacks.reborrow(), 0);
@@ -89,9 +91,9 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
         started
     }
 
-    /// Records the BLAS that a lane is in, and where its end mark is on the stack.
+    /// Records which BLAS a lane is in. `floor` is the position of that BLAS's end mark on the stack.
     #[inline(always)]
-    fn note_blas(
+    fn set_current_blas(
         &mut self,
         number: usize,
         BlasInstance { key, blas, .. }: BlasInstance<'a>,
@@ -113,7 +115,8 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
         }
     }
 
-    /// Takes the lanes that are at leaves of the TLAS into their instances, or past them.
+    /// Processes the lanes that are at leaves of the TLAS, grouped by task. Each enters a BLAS, tests a
+    /// primitive or skips the instance.
     #[inline(always)]
     pub(super) fn visit_instances(&mut self, at_instances: u64) {
         let Some(first) = lanes(at_instances).next() else { return };
@@ -126,7 +129,7 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
                 Surface::Blas(_) => BLAS,
                 Surface::Primitive(primitive) => PRIMITIVE + primitive.kind(),
             };
-            tasks[number] = if query.objects.admits(&instance.label) { task } else { SKIP };
+            tasks[number] = if query.objects.admits(&instance.header) { task } else { SKIP };
             instances[number] = instance;
         }
         let mut remaining = at_instances & !self.with_task(&tasks, SKIP);
@@ -151,7 +154,7 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
         self.pop(at_instances & !self.in_blas);
     }
 
-    /// The instance that a lane is at.
+    /// The key of the instance that a lane has reached.
     #[inline(always)]
     fn key(&self, number: usize) -> InstanceKey {
         InstanceKey(Child(self.lanes.next[number]).key())
@@ -167,9 +170,10 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
         )
     }
 
+    /// Transforms the rays of the given lanes, each into the space of its own instance.
     #[inline(always)]
-    fn local_rays(&self, numbers: &LaneNumbers, instances: &[&Instance; LANES]) -> LocalRays<Lanes<S>> {
-        let zero = Lanes::zero(self.simd);
+    fn local_rays(&self, numbers: &LaneIndices, instances: &[&Instance; LANES]) -> LocalRays<F64Vector<S>> {
+        let zero = F64Vector::zero(self.simd);
         let [x, y, z, u, v, w, segment, near] = zero
             .gather(numbers, |number| &self.lanes.lines[self.lanes.ray[number] as usize % (TILES * TILE)]);
         let lines = WorldRay { origin: Reals([x, y, z]), aim: Reals([u, v, w]), segment };
@@ -187,21 +191,22 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
         }
     }
 
-    /// Takes one block of the `entering` lanes into their instances' BLASes.
+    /// Removes up to one `f32` vector's worth of lanes from `entering`, and starts each in its instance's
+    /// BLAS.
     #[inline(always)]
     fn enter_blases(&mut self, entering: &mut u64, instances: &[&'a Instance; LANES]) {
         let (before, simple) = (*entering, self.scene.query.simple);
         let target = |number: usize, key| instances[number].as_blas(key, simple).expect("the task is `BLAS`");
         let rebase = {
             #[inline(always)]
-            |numbers: &LaneNumbers| {
+            |numbers: &LaneIndices| {
                 let frame = |number| &target(number, InstanceKey::default()).blas.bvh.frame;
-                let frames = FrameParameters::gather(Lanes::zero(self.simd), numbers, frame);
-                Rebased::new(&frames, &self.local_rays(numbers, instances))
+                let frames = FrameParameters::gather(F64Vector::zero(self.simd), numbers, frame);
+                RebasedRays::new(&frames, &self.local_rays(numbers, instances))
             }
         };
-        let first = rebase(&Lanes::<S>::take_lanes(entering));
-        let second = if *entering == 0 { first } else { rebase(&Lanes::<S>::take_lanes(entering)) };
+        let first = rebase(&F64Vector::<S>::take_lanes(entering));
+        let second = if *entering == 0 { first } else { rebase(&F64Vector::<S>::take_lanes(entering)) };
         let taken = before ^ *entering;
         let first_slot = self.lanes.in_blas.allocate::<S>(taken);
         self.lanes.in_blas.store(first_slot, &[first, second], self.scene.query.faces);
@@ -212,28 +217,28 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
                     .in_blas
                     .set_faces(self.lanes.in_blas.slot(number), self.scene.query.faces_of(true));
             }
-            self.note_blas(number, target, floor);
+            self.set_current_blas(number, target, floor);
             self.stacks.set_end_mark(floor);
             (self.lanes.next[number], self.lanes.stack_end[number]) = (Child::ROOT.0, floor + 1);
         }
     }
 
-    /// Tests one vector of the `testing` lanes against their instances' primitives, which are all of the same kind as
-    /// the `example`.
+    /// Removes up to one `f64` vector's worth of lanes from `testing`, and tests each against its instance's
+    /// primitive. The primitives are all of the same kind as `example`.
     #[inline(always)]
     fn test_primitives(&mut self, testing: &mut u64, instances: &[&Instance; LANES], example: &Primitive) {
         let (count, query) = (testing.count_ones().min(8), self.scene.query);
-        let numbers = Lanes::<S>::take_lanes(testing);
+        let numbers = F64Vector::<S>::take_lanes(testing);
         let rays = self.local_rays(&numbers, instances);
-        let dimensions = Lanes::zero(self.simd).collect(&numbers, |number| {
+        let dimensions = F64Vector::zero(self.simd).collect(&numbers, |number| {
             match instances[number].surface(query.simple) {
                 Surface::Primitive(primitive) => primitive.dimensions(),
                 _ => [0.0; 3],
             }
         });
         let test = example.test_resized(dimensions, (&rays.ray, rays.origin_error), query, rays.ends);
-        let (certain, back) = (Lanes::<S>::bits(test.is_certain), Lanes::<S>::bits(test.is_back));
-        let possible = (certain | Lanes::<S>::bits(test.is_doubtful)) & ((1 << count) - 1);
+        let (certain, back) = (F64Vector::<S>::bits(test.is_certain), F64Vector::<S>::bits(test.is_back));
+        let possible = (certain | F64Vector::<S>::bits(test.is_doubtful)) & ((1 << count) - 1);
         for place in lanes(possible) {
             let number = numbers[place % numbers.len()] % LANES;
             let hit = HitRef::on_primitive(self.key(number), back >> place & 1 == 1);
@@ -248,7 +253,7 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
         }
     }
 
-    /// Takes lanes that have popped the end mark of a BLAS back to the TLAS.
+    /// Returns lanes that have finished a BLAS to the TLAS, and copies their deferred hits to the tiles.
     #[inline(always)]
     pub(super) fn leave_blases(&mut self, leaving: u64) {
         for number in lanes(leaving & self.shortened) {
@@ -268,7 +273,7 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
         self.filtering &= !leaving;
     }
 
-    /// Shortens a lane's way through the TLAS to what its ray has reached in the tile.
+    /// Updates a lane's depth limit in the TLAS from its ray's `far`, and drops the stack entries beyond it.
     #[inline(always)]
     fn shorten_in_tlas(&mut self, number: usize) {
         let (tile, at) = locate(self.tiles, self.lanes.ray[number]);

@@ -1,11 +1,13 @@
-//! Stream traversal of the two-level BVH, for incoherent rays.
+//! Stream traversal: traces incoherent rays through the two-level BVH by interleaving many independent
+//! traversals.
 //!
-//! One such ray spends most of its time on mispredicted branches and cache misses. Here 64 rays are in flight, each in
-//! a *lane*, and each takes one step in turn. A step has no branch: it ends by noting the ray's next node, leaf or
-//! instance. Lanes are then sorted by their kind of step with bit masks, so no step waits for another.
+//! A single incoherent ray spends most of its time on mispredicted branches and cache misses. Here 64 rays
+//! are in flight, each in a *lane* with its own stack, and each advances one step in turn. A step has no
+//! data-dependent branch: it ends by storing the ray's next node, leaf or instance. Bit masks then group the
+//! lanes by the kind of step that they need, so one ray's cache miss overlaps with the other rays' work.
 //!
-//! A ray that is done makes room for the next of the batch. Rays start, enter instances and test primitives a vector of
-//! them at a time.
+//! When a ray finishes, the next ray of the batch takes its lane. Setting rays up, entering instances and
+//! testing primitives are done for a SIMD vector of rays at a time.
 
 mod blas;
 mod instances;
@@ -16,15 +18,15 @@ use std::hint::select_unpredictable as select;
 
 use fearless_simd::prelude::*;
 
-use super::bvh::{Bvh, NO_BVH};
+use super::bvh::{Bvh, EMPTY_BVH};
 use super::dispatch;
 use super::index::Tlas;
 use super::instance::{BlasInstance, InstanceKey};
 use super::merged::MemberFilter;
 use super::node::Child;
 use super::prefetch::prefetch_all;
-use super::rows::{lanes, lanes_where};
 use super::simd::{level, outlined};
+use super::soa::{lanes, lanes_where};
 use super::stack::far_to_near;
 use super::tile::{BatchScene, TILE, TILES, Tile, TileCollector};
 use crate::math::greater;
@@ -32,10 +34,11 @@ use blas::LeafHits;
 use stack::{StackIndex, Stacks};
 use states::RayStates;
 
-/// One for each bit of a mask.
+/// The number of rays in flight, which is one for each bit of a mask.
 const LANES: usize = u64::BITS as usize;
 
-/// Node steps in each level for each step at its leaves: about their ratio along a ray, so that all loops are well filled.
+/// The number of node steps for each leaf step, in the TLAS and in a BLAS. It is about their ratio along a
+/// typical ray, so that every loop has plenty of lanes to work on.
 const TLAS_STEPS: usize = 4;
 const BLAS_STEPS: usize = 4;
 
@@ -43,23 +46,25 @@ const BLAS_STEPS: usize = 4;
 #[derive(Clone, Copy)]
 pub(super) enum Root<'a> {
     Tlas(&'a Tlas),
-    /// That of an instance which is outside the TLAS.
+    /// The BLAS of an always-visited instance.
     Blas(BlasInstance<'a>),
 }
 
-/// The rays in flight, with an element for each lane. The progress of a ray's search stays in its tile.
+/// The traversal state of the rays in flight. Most arrays have one element for each lane. The results of a
+/// ray's search are kept in its tile.
 #[repr(C, align(64))]
-struct Lanes {
+struct LaneStates {
     /// The ray's next node, leaf or instance, or the end mark of the level that it is in.
     next: [u32; LANES],
     stack_end: [StackIndex; LANES],
-    /// Where the BLAS's part of the stack starts.
+    /// The position on the lane's stack at which the current BLAS's part starts.
     floor: [StackIndex; LANES],
-    /// The number of the ray's tile times [`TILE`], plus its lane there.
+    /// The ray's number: the index of its tile times [`TILE`], plus its index in that tile.
     ray: [u32; LANES],
     /// The instance whose BLAS the ray is in.
     instance: [InstanceKey; LANES],
-    /// The origin, aim, segment flag and `near` of each ray of the stream, by its number.
+    /// The origin, aim, segment flag and `near` of every ray of the stream, indexed by its number. Each ray's
+    /// values share a cache line, which makes them cheap to gather.
     lines: [[f64; 8]; TILES * TILE],
     in_tlas: RayStates,
     in_blas: RayStates,
@@ -68,23 +73,25 @@ struct Lanes {
 
 /// The working memory of stream traversal.
 pub(super) struct Stream {
-    lanes: Box<Lanes>,
+    lanes: Box<LaneStates>,
     stacks: Box<[u32; stack::WORDS]>,
 }
 
-/// A stream at work. Each `u64` has a bit for each lane.
+/// One run of a stream through a root BVH. Each `u64` field is a bit mask of lanes.
 struct StreamTraversal<'a, S> {
     simd: S,
     scene: BatchScene<'a>,
     root: Root<'a>,
     tiles: &'a mut [Tile; TILES],
-    /// The greatest of the tiles'.
+    /// The largest origin error of any tile.
     origin_error: f64,
     collector: &'a mut dyn TileCollector,
-    lanes: &'a mut Lanes,
+    lanes: &'a mut LaneStates,
     stacks: Stacks<'a>,
+    /// The lanes that are inside a BLAS.
     in_blas: u64,
-    /// Of those, the ones that have been shortened there, and the ones that must filter a merged BLAS's members.
+    /// Of those, the lanes whose rays may have been shortened there, and the lanes that must filter the
+    /// members of a merged BLAS.
     shortened: u64,
     filtering: u64,
     bvhs: [&'a Bvh; LANES],
@@ -93,21 +100,22 @@ struct StreamTraversal<'a, S> {
     prefetches: bool,
 }
 
-/// Built on the heap, as it is too large for some threads' stacks.
+/// Builds an array directly on the heap, because it may be too large for a thread's stack.
 fn boxed<T: Clone + Default, const N: usize>() -> Box<[T; N]> {
     vec![T::default(); N].try_into().ok().expect("the length is the array's")
 }
 
 impl Stream {
     pub(super) fn new() -> Self {
-        // SAFETY: the fields are all arrays of plain numbers, and of `EntryRow`s, for which zero is valid too.
+        // SAFETY: every field consists of arrays of integers, floats, `InstanceKey`s and `EntryRow`s, and
+        // zero is a valid value of each.
         #[allow(unsafe_code)]
-        let mut lanes: Box<Lanes> = unsafe { Box::new_zeroed().assume_init() };
+        let mut lanes: Box<LaneStates> = unsafe { Box::new_zeroed().assume_init() };
         lanes.next = [Child::END.0; LANES];
         Self { lanes, stacks: boxed() }
     }
 
-    /// Takes the rays of the `chosen` tiles, a bit for each, through one BVH.
+    /// Traces the rays of the tiles in the bit mask `chosen` through `root`.
     pub(super) fn traverse(
         &mut self,
         scene: BatchScene<'_>,
@@ -128,7 +136,7 @@ impl Stream {
             in_blas: 0,
             shortened: 0,
             filtering: 0,
-            bvhs: [&NO_BVH; LANES],
+            bvhs: [&EMPTY_BVH; LANES],
             member_filters: [None; LANES],
             prefetches: false,
         }.run(chosen));
@@ -152,7 +160,8 @@ impl<S: Simd> StreamTraversal<'_, S> {
             if self.start_rays(free, &mut waiting) == 0 && free == u64::MAX {
                 break;
             }
-            // Other work comes between each prefetch and the step that it is for.
+            // The steps are ordered so that other work separates each prefetch from the step that needs its
+            // data.
             if let Root::Tlas(tlas) = self.root {
                 for _ in 0..TLAS_STEPS {
                     self.visit_tlas_nodes(tlas, self.at_nodes() & !self.in_blas);
@@ -177,7 +186,8 @@ impl<S: Simd> StreamTraversal<'_, S> {
     #[inline(always)]
     fn visit_tlas_nodes(&mut self, tlas: &Tlas, at_nodes: u64) {
         let (nodes, layers) = (tlas.nodes.as_slice(), self.scene.query.objects.layers);
-        let (Lanes { next, stack_end, in_tlas, .. }, mut stacks) = (&mut *self.lanes, self.stacks.reborrow());
+        let (LaneStates { next, stack_end, in_tlas, .. }, mut stacks) =
+            (&mut *self.lanes, self.stacks.reborrow());
         for number in lanes(at_nodes) {
             let (slot, child) = (in_tlas.slot(number), Child(next[number]));
             let (node, boxes, range) =
@@ -190,7 +200,7 @@ impl<S: Simd> StreamTraversal<'_, S> {
         self.read_popped(at_nodes);
         if tlas.outgrows_cache() {
             for child in lanes(at_nodes).map(|number| Child(self.lanes.next[number])) {
-                // An address outside the scene would cost a walk of the page tables.
+                // Prefetching an unmapped address would cost a walk of the page tables.
                 prefetch_all(&nodes[select(child.is_node(), child.index(), 0)..][..1]);
             }
         }
@@ -228,24 +238,25 @@ impl<S: Simd> StreamTraversal<'_, S> {
 
     #[inline(always)]
     fn pop(&mut self, popping: u64) {
-        let (Lanes { next, stack_end, .. }, stacks) = (&mut *self.lanes, self.stacks.reborrow());
+        let (LaneStates { next, stack_end, .. }, stacks) = (&mut *self.lanes, self.stacks.reborrow());
         for number in lanes(popping) {
             stack_end[number] -= 1;
             next[number] = stacks.child(stack_end[number]).0;
         }
     }
 
-    /// The second half of a pop. After a push it is done in a loop of its own, which finds the push stored already.
+    /// Reads the children that the node steps have popped. This is a separate loop so that the pushes have
+    /// completed before their values are loaded.
     #[inline(always)]
     fn read_popped(&mut self, popped: u64) {
-        let (Lanes { next, stack_end, .. }, stacks) = (&mut *self.lanes, self.stacks.reborrow());
+        let (LaneStates { next, stack_end, .. }, stacks) = (&mut *self.lanes, self.stacks.reborrow());
         for number in lanes(popped) {
             next[number] = stacks.child(stack_end[number]).0;
         }
     }
 }
 
-/// The tile that has a ray of the stream, and the ray's lane there.
+/// The tile that holds the ray with this number, and the ray's index in it.
 #[inline(always)]
 fn locate(tiles: &mut [Tile; TILES], ray: u32) -> (&mut Tile, usize) {
     (&mut tiles[ray as usize / TILE % TILES], ray as usize % TILE)

@@ -11,20 +11,24 @@ use crate::accel::stack::CAPACITY;
 /// An index into [`Stacks`].
 pub(super) type StackIndex = u32;
 
-/// A lane has room for both levels, in an odd number of cache lines so that neighbours start in different cache sets.
+/// The distance between the stacks of two lanes. Each has room for both levels, and takes an odd number of
+/// cache lines so that neighbouring stacks start in different cache sets.
 const STRIDE: usize = (2 * CAPACITY).next_multiple_of(32) + 16;
 
 /// Indices are taken modulo this power of two, so that none needs a bounds check.
-const PLACES: usize = (STRIDE * LANES).next_power_of_two();
+const TOTAL_CAPACITY: usize = (STRIDE * LANES).next_power_of_two();
 
-/// Where the entries start, after the children. A whole vector fits at any place.
-const ENTRIES: usize = PLACES + 32;
+/// The offset of the entry depths, which follow the children. The gap leaves room for a whole vector at any
+/// position.
+const ENTRIES: usize = TOTAL_CAPACITY + 32;
 pub(super) const WORDS: usize = 2 * ENTRIES;
 
-/// Children, with the depths at which the ray enters their boxes. In each lane's stack the TLAS's come first and then a
-/// BLAS's, each above an end mark. The place at which a stack ends is kept elsewhere.
+/// The stacks of all lanes. They hold children, each with the depth at which the ray enters its box. A stack
+/// has the TLAS's children at the bottom and the current BLAS's on top, each above its own end mark. The
+/// caller keeps track of where each stack ends.
 ///
-/// Unlike a single ray's stack these are wholly initialised, so that they can be thinned in whole vectors.
+/// Unlike a single ray's stack, these are fully initialised, so they can be compacted with whole-vector loads
+/// and stores.
 pub(super) struct Stacks<'a>(pub(super) &'a mut [u32; WORDS]);
 
 impl Stacks<'_> {
@@ -41,22 +45,22 @@ impl Stacks<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn child(&self, place: StackIndex) -> Child {
-        Child(self.0[index(place)])
+    pub(super) fn child(&self, position: StackIndex) -> Child {
+        Child(self.0[index(position)])
     }
 
     #[inline(always)]
-    fn set(&mut self, place: StackIndex, child: Child, entry: f32) {
-        (self.0[index(place)], self.0[ENTRIES + index(place)]) = (child.0, entry.to_bits());
+    fn set(&mut self, position: StackIndex, child: Child, entry: f32) {
+        (self.0[index(position)], self.0[ENTRIES + index(position)]) = (child.0, entry.to_bits());
     }
 
-    /// Its entry of minus infinity is beyond no limit, so it is never dropped.
+    /// Writes an end mark. Its depth of minus infinity is never beyond a limit, so it is never dropped.
     #[inline(always)]
-    pub(super) fn set_end_mark(&mut self, place: StackIndex) {
-        self.set(place, Child::END, f32::NEG_INFINITY);
+    pub(super) fn set_end_mark(&mut self, position: StackIndex) {
+        self.set(position, Child::END, f32::NEG_INFINITY);
     }
 
-    /// Puts the kept lanes on a stack that ends at `end`, and returns its new end.
+    /// Pushes the children selected by `keep` onto the stack that ends at `end`, and returns its new end.
     #[inline(always)]
     pub(super) fn push<S: Simd>(
         &mut self,
@@ -105,8 +109,8 @@ impl Stacks<'_> {
 }
 
 #[inline(always)]
-fn index(place: StackIndex) -> usize {
-    place as usize % PLACES
+fn index(position: StackIndex) -> usize {
+    position as usize % TOTAL_CAPACITY
 }
 
 #[cfg(test)]

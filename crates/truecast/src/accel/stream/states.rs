@@ -1,49 +1,52 @@
 //! The traversal state of a stream's rays in one level of the BVH, as a structure of arrays.
 //!
-//! Setting a ray up for a BVH takes about a hundred operations, so it is done for a vector of rays at once. Their results
-//! are stored as they are, in a *block* of neighbouring *slots*, and each lane of the stream remembers its slot. The node
-//! and leaf steps then read one slot a number at a time.
+//! Setting a ray up for a BVH takes about a hundred operations, so it is done for a vector of rays at once.
+//! The resulting vectors are stored as they are, in a *block* of consecutive *slots*, and each lane of the
+//! stream remembers its ray's slot. The node and leaf steps then read one slot with scalar loads.
 //!
-//! In the BVH that a stream starts in, all the rays are set up beforehand, and a ray's slot is its number. Rays that go on
-//! into instances get whichever block is free.
+//! For the stream's root BVH, all the rays are set up in advance, and a ray's slot is its number. Rays that
+//! go from the TLAS into an instance get slots in any free block.
 
 use fearless_simd::Select;
 use fearless_simd::prelude::*;
 
 use super::LANES;
-use crate::accel::frame_ray::{FrameParameters, FrameRays, RoundedRays};
-use crate::accel::intersector::TriangleIntersector;
-use crate::accel::progress::Progress;
+use crate::accel::frame_ray::{FrameParameters, FrameRays, FrameRaysF32};
+use crate::accel::leaf_intersector::TriangleIntersector;
 use crate::accel::query::Faces;
-use crate::accel::rows::{lanes, store};
-use crate::accel::shear::{Windings, coordinate_error};
+use crate::accel::search_states::SearchStates;
+use crate::accel::simd_real::F64Vector;
 use crate::accel::slab_test::{BoxTest, EntryRow};
+use crate::accel::soa::{lanes, store};
 use crate::accel::tile::{TILE, TILES};
 use crate::accel::transform::LocalRay;
-use crate::accel::wide::Lanes;
+use crate::accel::triangle_test::{FaceCulling, coordinate_error};
 use crate::math::{Real, Reals};
 
-/// One for each ray of a stream. That is also enough if each lane has a block of the widest vector to itself.
+/// The number of slots: one for each ray of a stream. It is also enough for every lane to hold a whole block
+/// of the widest vector.
 const SLOTS: usize = TILES * TILE;
 const _: () = assert!(SLOTS >= LANES * 16);
 
-/// It belongs to no ray. A step without a branch writes here what it does not want to keep.
+/// An extra slot that belongs to no ray. A branchless step writes the results that it wants to discard here.
 pub(super) const SPARE_SLOT: usize = SLOTS;
 
-/// The extra cache line keeps one ray's values out of each other's cache sets.
+/// The extra 16 elements hold the spare slot, and keep one ray's values in different rows from mapping to the
+/// same cache set.
 type Row<T> = [T; SLOTS + 16];
 
-/// A row for each field of a `BoxTest` and a `TriangleIntersector`. Axes are in the order of
-/// [`Axis::ending_with`] the ray's longest.
+/// An array for each field of a `BoxTest` and a `TriangleIntersector`, indexed by slot. Each ray's axes are
+/// in the order that `Axis::ending_with` gives for its dominant axis.
 #[repr(C, align(64))]
 pub(super) struct RayStates {
-    /// Each lane's slot, and a bit for the block that this is in.
+    /// Each lane's slot, and a mask with the bit of the block that it was last allocated in.
     pub(super) slots: [u32; LANES],
     blocks: [u64; LANES],
     entry_rows: [Row<EntryRow>; 3],
     order_shift: Row<u32>,
-    /// Along the ray's own axis this is 1 or -1, and there is no offset: a box is tested at the depth of the point in it
-    /// that the ray may touch, which the padding of the other two slabs and of the range allows for.
+    /// On the depth axis, the inverse is 1 or -1 and there is no offset, so that slab is not padded. It need
+    /// not be: a ray that passes within the padding of a point in a box passes the test at that point's own
+    /// depth, because the other two slabs and the depth range are padded.
     inverse: [Row<f32>; 3],
     entry_offset: [Row<f32>; 2],
     exit_offset: [Row<f32>; 2],
@@ -52,7 +55,7 @@ pub(super) struct RayStates {
     delta: Row<f32>,
     positive_cap: Row<f32>,
     negative_cap: Row<f32>,
-    pub(super) progress: Progress<{ SLOTS + 16 }>,
+    pub(super) progress: SearchStates<{ SLOTS + 16 }>,
 }
 
 /// A vector of rays in the space of the BVH that each is about to enter.
@@ -63,16 +66,16 @@ pub(super) struct LocalRays<R> {
     pub(super) ends: [R; 3],
 }
 
-/// The same in their BVHs' frames, each re-based across its longest axis.
+/// A vector of rays converted to their BVHs' frames, each with its own dominant axis as the depth axis.
 #[derive(Clone, Copy)]
-pub(super) struct Rebased<R> {
+pub(super) struct RebasedRays<R> {
     rays: FrameRays<R>,
     ends: [R; 3],
     sign: R,
     along: R,
 }
 
-impl<R: Real> Rebased<R> {
+impl<R: Real> RebasedRays<R> {
     #[inline(always)]
     pub(super) fn new(
         frame: &FrameParameters<R>,
@@ -83,7 +86,8 @@ impl<R: Real> Rebased<R> {
         let longest = (x.abs().is_below(y.abs()), x.abs().greater(y.abs()).is_below(z.abs()));
         let Reals([x, y, z]) = ending_with_longest(ray.direction, longest);
 
-        // A segment that rounding has shrunk to a point hits nothing. It gets a direction, so that no NaN arises.
+        // A segment that rounding has shrunk to a point hits nothing. It is given a direction so that no NaN
+        // arises.
         let has_length = zero.is_below(z.abs());
         let direction = Reals([x, y, R::select(has_length, z, zero.constant(1.0))]);
         let far = R::select(has_length, far, zero.constant(f64::NEG_INFINITY));
@@ -95,7 +99,7 @@ impl<R: Real> Rebased<R> {
     }
 }
 
-/// A vector's components in the order of [`Axis::ending_with`] each ray's longest axis.
+/// Permutes a vector's components into the order that `Axis::ending_with` gives for each ray's dominant axis.
 #[inline(always)]
 fn ending_with_longest<R: Real>(
     Reals([x, y, z]): Reals<R>,
@@ -109,7 +113,8 @@ fn ending_with_longest<R: Real>(
 }
 
 impl RayStates {
-    /// Gives the `entering` lanes, a bit for each and at least one, the slots of a free block, and returns its first.
+    /// Assigns the slots of a free block to the lanes in the bit mask `entering`, which must not be empty.
+    /// Returns the block's first slot.
     #[inline(always)]
     pub(super) fn allocate<S: Simd>(&mut self, entering: u64) -> usize {
         let mut in_use = 0;
@@ -123,12 +128,17 @@ impl RayStates {
         block * S::f32s::LEN
     }
 
-    /// Fills the block that starts at slot `first`, for a BVH in which these `faces` count.
+    /// Fills the block that starts at slot `first`, for a BVH in which only these `faces` can be hit.
     #[inline(always)]
-    pub(super) fn store<S: Simd>(&mut self, first: usize, [a, b]: &[Rebased<Lanes<S>>; 2], faces: Faces) {
+    pub(super) fn store<S: Simd>(
+        &mut self,
+        first: usize,
+        [a, b]: &[RebasedRays<F64Vector<S>>; 2],
+        faces: Faces,
+    ) {
         let (first, sign) = (first % SLOTS, a.sign.narrow(b.sign));
         self.progress.start(first, [&a.rays.scale, &b.rays.scale], [a.ends, b.ends]);
-        let rays = RoundedRays::<S>::new([&a.rays, &b.rays], sign);
+        let rays = FrameRaysF32::<S>::new([&a.rays, &b.rays], sign);
         for (axis, slab) in rays.slabs.iter().enumerate() {
             store(&mut self.base[axis], first, rays.base[axis]);
             store(&mut self.back_slope[axis], first, rays.back_slope[axis]);
@@ -143,7 +153,7 @@ impl RayStates {
             rays.padding.mul_add(coordinate_error(1.0, 1.0), coordinate_error(1.0, 0.0)),
         );
         let (up, down, runs_down) =
-            (Windings::new(faces, false), Windings::new(faces, true), sign.simd_lt(0.0));
+            (FaceCulling::new(faces, false), FaceCulling::new(faces, true), sign.simd_lt(0.0));
         for (row, up, down) in [
             (&mut self.positive_cap, up.positive_cap, down.positive_cap),
             (&mut self.negative_cap, up.negative_cap, down.negative_cap),
@@ -182,10 +192,10 @@ impl RayStates {
         }
     }
 
-    /// Changes the faces that count for one ray.
+    /// Changes the faces that one ray can hit.
     pub(super) fn set_faces(&mut self, slot: usize, faces: Faces) {
-        let windings = Windings::new(faces, self.inverse[2][slot] < 0.0);
-        (self.positive_cap[slot], self.negative_cap[slot]) = (windings.positive_cap, windings.negative_cap);
+        let culling = FaceCulling::new(faces, self.inverse[2][slot] < 0.0);
+        (self.positive_cap[slot], self.negative_cap[slot]) = (culling.positive_cap, culling.negative_cap);
     }
 
     #[inline(always)]
@@ -197,7 +207,7 @@ impl RayStates {
             back_slope: [self.back_slope[0][slot], self.back_slope[1][slot]],
             sign: self.inverse[2][slot],
             delta: self.delta[slot],
-            windings: Windings {
+            culling: FaceCulling {
                 positive_cap: self.positive_cap[slot],
                 negative_cap: self.negative_cap[slot],
             },
@@ -206,7 +216,7 @@ impl RayStates {
     }
 }
 
-/// A stored slot, in a form that needs no bounds check.
+/// Converts a stored slot to an index that needs no bounds check.
 #[inline(always)]
 pub(super) fn slot_of(stored: u32) -> usize {
     stored as usize % SLOTS

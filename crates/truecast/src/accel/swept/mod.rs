@@ -7,7 +7,7 @@
 mod separating_axes;
 
 use super::bvh::Bvh;
-use super::frame::{Frame, ROUNDING_F32};
+use super::frame::{BvhFrame, ROUNDING_F32};
 use super::leaf::TriangleRef;
 use super::ordered_traversal::traverse_ordered;
 use super::simd::{dispatch, level};
@@ -80,7 +80,7 @@ struct FrameSweep {
 impl FrameSweep {
     /// Returns `None` if the shape never reaches the frame.
     #[inline(always)]
-    fn new(frame: &Frame, shape: &ConvexBounds, direction: Vec3, far: f64) -> Option<Self> {
+    fn new(frame: &BvhFrame, shape: &ConvexBounds, direction: Vec3, far: f64) -> Option<Self> {
         let origin = frame.enter(shape.center);
         let padding = shape.padding * frame.scale
             + frame.padding.length

@@ -8,7 +8,7 @@
 use std::ops::Deref;
 
 use super::Hit;
-use super::context::{Found, Goal, HitCollector, Place, RayContext};
+use super::context::{Goal, HitCollector, OrderedHit, RayContext, RayPosition};
 use super::first::{ClosestHit, OneHitCollector};
 use crate::accel::HitRef;
 use crate::math::Ray;
@@ -83,7 +83,7 @@ pub struct HitList {
     keep: Keep,
     /// This and `contacts` are scratch space, which is kept to avoid allocating.
     parts: Vec<ContactPart>,
-    contacts: Vec<(Found, CrossingKind)>,
+    contacts: Vec<(OrderedHit, CrossingKind)>,
 }
 
 /// The ray's intersection with one triangle or one primitive's surface. It counts towards the kind of its
@@ -98,11 +98,11 @@ struct ContactPart {
     /// -1 where the ray enters, 1 where it leaves, and 0 if it does neither under the tie-breaking rule.
     winding: i8,
     /// The hit to report, unless it is out of range or the filter rejects it.
-    found: Option<Found>,
+    found: Option<OrderedHit>,
 }
 
 impl ContactPart {
-    fn place(&self, parameter: Parameter) -> Place {
+    fn place(&self, parameter: Parameter) -> RayPosition {
         (self.object, self.triangle, parameter)
     }
 }
@@ -123,7 +123,7 @@ impl HitList {
     pub(super) fn fill(
         &mut self,
         context: &RayContext<'_>,
-        last: Option<&Found>,
+        last: Option<&OrderedHit>,
         candidates: Option<&[HitRef]>,
     ) {
         let far = last.map_or(context.interval.far(), |last| last.at.t);
@@ -145,14 +145,14 @@ impl HitList {
         self.merge(context);
         context.starts_inside(|found| self.contacts.push((found, CrossingKind::Enter)));
         if let Some(last) = last {
-            let place = |found: &Found| (found.hit.object, found.hit.triangle, found.at);
+            let place = |found: &OrderedHit| (found.hit.object, found.hit.triangle, found.at);
             self.contacts.retain(|contact| context.compare(place(&contact.0), place(last)).is_le());
         }
         self.select(context);
 
         self.crossings.clear();
         let mut distance = f64::NEG_INFINITY;
-        for &(Found { hit, .. }, kind) in &self.contacts {
+        for &(OrderedHit { hit, .. }, kind) in &self.contacts {
             // The contacts are in exact order, and their rounded distances must not contradict that order.
             distance = distance.max(hit.distance);
             self.crossings.push(Crossing { hit: Hit { distance, ..hit }, kind });

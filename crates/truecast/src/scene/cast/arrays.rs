@@ -1,4 +1,4 @@
-//! Many rays, borrowed from the caller's own arrays.
+//! The input of batch casts: many rays, borrowed from the caller's own arrays and validated once.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use crate::Error;
 use crate::accel::{TILE, Tile, prefetch_all, vectorized};
 use crate::math::{MIN_SIZE, Ray, Vec3, is_supported, is_supported_direction};
 
-/// `f32` or `f64`.
+/// A floating-point type that ray arrays may hold: `f32` or `f64`.
 pub trait Scalar: sealed::Sealed {}
 
 impl Scalar for f32 {}
@@ -14,38 +14,38 @@ impl Scalar for f64 {}
 
 mod sealed {
     pub trait Sealed: Copy + Into<f64> + Sync {
-        fn list(values: &[Self]) -> List<'_>;
+        fn list(values: &[Self]) -> FloatSlice<'_>;
     }
 
-    /// Numbers of either precision.
+    /// A slice of either precision.
     #[derive(Clone, Copy, Debug)]
-    pub enum List<'a> {
+    pub enum FloatSlice<'a> {
         Single(&'a [f32]),
         Double(&'a [f64]),
     }
 
     impl Sealed for f32 {
-        fn list(values: &[Self]) -> List<'_> {
-            List::Single(values)
+        fn list(values: &[Self]) -> FloatSlice<'_> {
+            FloatSlice::Single(values)
         }
     }
 
     impl Sealed for f64 {
-        fn list(values: &[Self]) -> List<'_> {
-            List::Double(values)
+        fn list(values: &[Self]) -> FloatSlice<'_> {
+            FloatSlice::Double(values)
         }
     }
 }
 
 use crate::threads;
-use sealed::List;
+use sealed::FloatSlice;
 
-/// Runs `$body` on the slice in a list, whichever its precision.
+/// Evaluates `$body` with `$values` bound to the slice, whichever its precision.
 macro_rules! with_values {
     ($list:expr, $values:ident => $body:expr) => {
         match $list {
-            List::Single($values) => $body,
-            List::Double($values) => $body,
+            FloatSlice::Single($values) => $body,
+            FloatSlice::Double($values) => $body,
         }
     };
 }
@@ -60,8 +60,9 @@ fn vector<T: Into<f64> + Copy>([x, y, z]: [T; 3]) -> Vec3 {
     Vec3::new(x.into(), y.into(), z.into())
 }
 
-/// The rays of a batch: a slice of [`Ray`]s, or plain `f32` or `f64` arrays, which are read where they lie.
+/// The rays of a batch: a slice of [`Ray`]s, or plain `f32` or `f64` arrays, which are read in place.
 #[derive(Clone, Copy, Debug)]
+#[doc(alias("ray stream", "ray buffer"))]
 pub struct RayArrays<'a>(Layout<'a>);
 
 #[derive(Clone, Copy, Debug)]
@@ -72,30 +73,35 @@ enum Layout<'a> {
 
 #[derive(Clone, Copy, Debug)]
 struct Arrays<'a> {
-    origins: List<'a>,
-    aims: List<'a>,
-    maxima: Option<List<'a>>,
+    origins: FloatSlice<'a>,
+    /// The directions, or the end points if `are_segments` is set.
+    aims: FloatSlice<'a>,
+    maxima: Option<FloatSlice<'a>>,
     len: usize,
     are_segments: bool,
-    /// No direction needs rescaling.
-    are_moderate: bool,
+    /// All the rays are valid as they stand, and no direction is so large or small that `Ray::new` would
+    /// rescale it.
+    needs_no_rescaling: bool,
 }
 
-/// Arrays are checked in runs of this many, which threads share.
-const RUN: usize = 1 << 14;
+/// Arrays are validated in parallel, in chunks of this many rays.
+const VALIDATION_CHUNK: usize = 1 << 14;
 
 impl<'a> RayArrays<'a> {
-    /// A ray from each origin along its direction. The error names the first that [`Ray::new`] would refuse.
+    /// A ray from each origin along its direction. The error names the first ray that [`Ray::new`] would
+    /// refuse.
     pub fn new<T: Scalar>(origins: &'a [[T; 3]], directions: &'a [[T; 3]]) -> Result<Self, Error> {
         Arrays::checked(T::list(origins.as_flattened()), T::list(directions.as_flattened()), false)
     }
 
-    /// A segment between each pair of points. The error names the first that [`Ray::segment`] would refuse.
+    /// A segment between each pair of points. The error names the first segment that [`Ray::segment`] would
+    /// refuse.
     pub fn segments<T: Scalar>(from: &'a [[T; 3]], to: &'a [[T; 3]]) -> Result<Self, Error> {
         Arrays::checked(T::list(from.as_flattened()), T::list(to.as_flattened()), true)
     }
 
-    /// Gives each ray of plain arrays its greatest distance. [`Ray`]s carry their own, so they are refused.
+    /// Sets the greatest distance of each ray. It returns an error for a slice of [`Ray`]s, which carry their
+    /// own ranges.
     pub fn with_max<T: Scalar>(self, maxima: &'a [T]) -> Result<Self, Error> {
         let Layout::Arrays(arrays) = self.0 else {
             return Err(Error::WrongCount {
@@ -113,7 +119,7 @@ impl<'a> RayArrays<'a> {
         }
         let arrays = Arrays { maxima: Some(T::list(maxima)), ..arrays };
         if !maxima.iter().fold(true, |valid, &max| valid & (widen(max) >= 0.0)) {
-            arrays.first_fault()?;
+            arrays.validate_each()?;
         }
         Ok(Self(Layout::Arrays(arrays)))
     }
@@ -141,10 +147,10 @@ impl<'a> RayArrays<'a> {
         }
     }
 
-    /// Writes the lines and ranges of the rays from `first` on into a tile, if they are plain arrays that need no
-    /// rescaling. Returns whether they are.
+    /// Copies the lines and ranges of the rays from `first` on into a tile, if they are plain arrays that
+    /// need no rescaling. Otherwise it does nothing and returns `false`.
     pub(super) fn load(&self, first: usize, tile: &mut Tile) -> bool {
-        let Layout::Arrays(arrays @ Arrays { are_moderate: true, .. }) = &self.0 else { return false };
+        let Layout::Arrays(arrays @ Arrays { needs_no_rescaling: true, .. }) = &self.0 else { return false };
         vectorized(
             #[inline(always)]
             || arrays.load(first..first + tile.len, tile),
@@ -154,7 +160,11 @@ impl<'a> RayArrays<'a> {
 }
 
 impl<'a> Arrays<'a> {
-    fn checked(origins: List<'a>, aims: List<'a>, are_segments: bool) -> Result<RayArrays<'a>, Error> {
+    fn checked(
+        origins: FloatSlice<'a>,
+        aims: FloatSlice<'a>,
+        are_segments: bool,
+    ) -> Result<RayArrays<'a>, Error> {
         let (len, found) = (
             with_values!(origins, values => values.len() / 3),
             with_values!(aims, values => values.len() / 3),
@@ -166,19 +176,23 @@ impl<'a> Arrays<'a> {
                 found,
             });
         }
-        let are_moderate = match (origins, aims) {
-            (List::Single(origins), List::Single(aims)) => are_plainly_valid(origins, aims, are_segments),
-            (List::Double(origins), List::Double(aims)) => are_plainly_valid(origins, aims, are_segments),
+        let needs_no_rescaling = match (origins, aims) {
+            (FloatSlice::Single(origins), FloatSlice::Single(aims)) => {
+                are_plainly_valid(origins, aims, are_segments)
+            }
+            (FloatSlice::Double(origins), FloatSlice::Double(aims)) => {
+                are_plainly_valid(origins, aims, are_segments)
+            }
             _ => false,
         };
-        let arrays = Self { origins, aims, maxima: None, len, are_segments, are_moderate };
-        if !are_moderate {
-            arrays.first_fault()?;
+        let arrays = Self { origins, aims, maxima: None, len, are_segments, needs_no_rescaling };
+        if !needs_no_rescaling {
+            arrays.validate_each()?;
         }
         Ok(RayArrays(Layout::Arrays(arrays)))
     }
 
-    fn first_fault(&self) -> Result<(), Error> {
+    fn validate_each(&self) -> Result<(), Error> {
         (0..self.len)
             .try_for_each(|index| self.ray(index).map(drop).map_err(|error| error.in_item("ray", index)))
     }
@@ -192,7 +206,7 @@ impl<'a> Arrays<'a> {
             .map_or(Ok(ray), |maxima| ray.with_max(with_values!(maxima, values => widen(values[index]))))
     }
 
-    /// What `RayInterval` gives ray by ray, in loops that vectorise.
+    /// Computes the same lines and ranges as `RayInterval` does for single rays, in loops that vectorise.
     #[inline(always)]
     fn load(&self, range: Range<usize>, tile: &mut Tile) {
         for (list, [x, y, z]) in [(self.origins, &mut tile.origin), (self.aims, &mut tile.aim)] {
@@ -220,9 +234,15 @@ impl<'a> Arrays<'a> {
     }
 }
 
+/// A fast check that every ray is valid and needs no rescaling. If it fails, the rays must be checked one by
+/// one.
 fn are_plainly_valid<T: Into<f64> + Copy + Sync>(origins: &[T], aims: &[T], are_segments: bool) -> bool {
-    let runs = origins.as_chunks::<3>().0.chunks(RUN).zip(aims.as_chunks::<3>().0.chunks(RUN));
-    let mut verdicts = threads::map(runs, |(origins, aims)| {
+    let runs = origins
+        .as_chunks::<3>()
+        .0
+        .chunks(VALIDATION_CHUNK)
+        .zip(aims.as_chunks::<3>().0.chunks(VALIDATION_CHUNK));
+    let mut results = threads::map(runs, |(origins, aims)| {
         vectorized(
             #[inline(always)]
             || {
@@ -240,7 +260,7 @@ fn are_plainly_valid<T: Into<f64> + Copy + Sync>(origins: &[T], aims: &[T], are_
             },
         )
     });
-    verdicts.all(|is_valid| is_valid)
+    results.all(|is_valid| is_valid)
 }
 
 impl<'a> From<&'a [Ray]> for RayArrays<'a> {

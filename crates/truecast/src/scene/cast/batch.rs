@@ -1,23 +1,28 @@
-//! The first hit or any hit of many rays at once, on rayon's threads, with the same bits as one at a time.
+//! Closest-hit and any-hit casts of many rays at once, on rayon's threads. The results have the same bits as
+//! those of single casts.
 //!
-//! Rays traverse the scene in packets and streams. Doubtful hits are decided by the code that decides them for one ray,
-//! and `resolve.rs` turns deferred ones into answers by the same `f64` operations, in vectors.
+//! The rays traverse the scene in packets and streams. Doubtful hits are decided by the same code as for a
+//! single ray. `resolve.rs` computes the deferred hits with the same `f64` operations as for a single ray, in
+//! SIMD vectors.
 
 use rayon::prelude::*;
 
 use super::chunk::{self, CHUNK, Chunk};
 use super::context::{HitCollector, RayContext};
 use super::first::{AnyHit, ClosestHit, OneHitCollector};
-use super::resolve::{self, Resolved};
+use super::resolve::{self, HitFormat};
 use super::{CompactHit, Hit, RayArrays};
 use crate::accel::{HitRef, TILE, TILES, Tile, TileCollector, lanes};
 use crate::math::Ray;
 use crate::scene::{Filter, Scene};
 
 impl Scene {
-    /// [`cast`](Self::cast) for many rays. `hits` gets an answer for each, in order.
+    /// Does a [`cast`](Self::cast) for each of many rays, in parallel. `hits` is overwritten with one result
+    /// for each ray, in order.
     ///
-    /// Any order is right. The fastest has each 64 rays close together, as the ray generators give them.
+    /// The results do not depend on the order of the rays. It is fastest if each group of 64 consecutive rays
+    /// is coherent, which is how the ray generators order them.
+    #[doc(alias("RaycastCommand", "batch raycast", "ray packet", "rtcIntersect16", "cast_rays"))]
     pub fn cast_batch<'a>(
         &self,
         rays: impl Into<RayArrays<'a>>,
@@ -27,8 +32,9 @@ impl Scene {
         self.first_hits(rays.into(), filter, hits);
     }
 
-    /// [`cast_batch`](Self::cast_batch) for callers who need only the distance, the object and the triangle. It is
-    /// faster, as there is less to work out and to store.
+    /// Like [`cast_batch`](Self::cast_batch), but returns only the distance, the object and the triangle. It
+    /// is faster, because there is less to compute and to store.
+    #[doc(alias("intersects_first", "depth map"))]
     pub fn cast_compact_batch<'a>(
         &self,
         rays: impl Into<RayArrays<'a>>,
@@ -38,7 +44,9 @@ impl Scene {
         self.compact_hits(rays.into(), filter, hits);
     }
 
-    /// [`cast_any`](Self::cast_any) for many rays. `hits` gets an answer for each, in order.
+    /// Does a [`cast_any`](Self::cast_any) for each of many rays, in parallel. `hits` is overwritten with one
+    /// result for each ray, in order.
+    #[doc(alias("rtcOccluded16", "test_occlusions", "intersects_any", "shadow rays"))]
     pub fn cast_any_batch<'a>(
         &self,
         rays: impl Into<RayArrays<'a>>,
@@ -73,8 +81,11 @@ impl Scene {
             }
             let chunk = Chunk::new(self, rays, filter, range, A::Collector::GOAL);
             let job = chunk.job(A::Collector::GOAL);
-            let (collectors, places) = (Vec::new(), [0; CHUNK]);
-            chunk::traverse(job, &mut Answers { chunk, answers, collectors, places, collecting: [0; TILES] });
+            let (collectors, collector_indices) = (Vec::new(), [0; CHUNK]);
+            chunk::traverse(
+                job,
+                &mut Answers { chunk, answers, collectors, collector_indices, collecting: [0; TILES] },
+            );
         };
         if answers.len() < TILE {
             answer_chunk((0, answers));
@@ -84,15 +95,16 @@ impl Scene {
     }
 }
 
-/// What a batch gives for each ray.
+/// The result of a batch for one ray.
 trait Answer: Copy + Send {
     type Collector: OneHitCollector;
     const MISS: Self;
 
     fn cast(scene: &Scene, ray: &Ray, filter: &Filter<'_>) -> Self;
-    /// `None` if the collector has found nothing.
+    /// The collector's result, or `None` if it has found no hit.
     fn collected(collector: &Self::Collector) -> Option<Self>;
-    /// Answers a tile from its deferred hits alone, and returns a bit for each of those that needs a collector.
+    /// Computes a tile's results from its deferred hits alone. Returns a bit mask of the deferred hits that
+    /// it could not resolve, which need a collector.
     fn of_deferred_hits(chunk: &Chunk<'_>, tile: &Tile, answers: &mut [Self]) -> u64;
 }
 
@@ -118,7 +130,7 @@ impl Answer for bool {
     }
 }
 
-impl<H: Resolved> Answer for Option<H> {
+impl<H: HitFormat> Answer for Option<H> {
     type Collector = ClosestHit;
     const MISS: Self = None;
 
@@ -135,27 +147,30 @@ impl<H: Resolved> Answer for Option<H> {
     }
 }
 
-/// A chunk on its way through the scene. Few rays have a doubtful hit, and only those get a collector.
+/// Collects the results of one chunk during its traversal. Collectors are created on demand, because few rays
+/// have a doubtful hit.
 struct Answers<'a, A: Answer> {
     chunk: Chunk<'a>,
     answers: &'a mut [A],
     collectors: Vec<A::Collector>,
-    /// A bit for each ray that has a collector, and its place in the list.
+    /// For each tile, a bit mask of the rays that have a collector.
     collecting: [u64; TILES],
-    places: [u16; CHUNK],
+    /// For each such ray, the index of its collector in `collectors`.
+    collector_indices: [u16; CHUNK],
 }
 
 impl<A: Answer> Answers<'_, A> {
+    /// Runs `work` with a ray's context and its collector, which is created if necessary.
     #[inline(always)]
     fn collect<R>(&mut self, ray: usize, work: impl FnOnce(&RayContext<'_>, &mut A::Collector) -> R) -> R {
         self.chunk.with_context(ray, |context| {
             let bit = 1 << (ray % TILE);
             if self.collecting[ray / TILE] & bit == 0 {
                 self.collecting[ray / TILE] |= bit;
-                self.places[ray] = self.collectors.len() as u16;
+                self.collector_indices[ray] = self.collectors.len() as u16;
                 self.collectors.push(A::Collector::new(context));
             }
-            work(context, &mut self.collectors[usize::from(self.places[ray])])
+            work(context, &mut self.collectors[usize::from(self.collector_indices[ray])])
         })
     }
 }
@@ -185,7 +200,9 @@ impl<A: Answer> TileCollector for Answers<'_, A> {
         let unresolved = A::of_deferred_hits(&self.chunk, tile, &mut self.answers[tile.first..][..tile.len]);
         for lane in lanes(unresolved | self.collecting[tile.first / TILE]) {
             let (ray, is_resolved) = (tile.first + lane, unresolved >> lane & 1 == 0);
-            if is_resolved && A::collected(&self.collectors[usize::from(self.places[ray])]).is_none() {
+            if is_resolved
+                && A::collected(&self.collectors[usize::from(self.collector_indices[ray])]).is_none()
+            {
                 continue;
             }
             self.answers[ray] = self.collect(ray, |context, collector| {

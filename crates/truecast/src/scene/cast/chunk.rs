@@ -1,4 +1,5 @@
-//! One thread's share of a batch: its rays as traversal loads them, and each one's context for deciding.
+//! A *chunk* is the part of a batch that one thread traces in one go. This module loads a chunk's rays into
+//! tiles, and builds the context of any ray that needs an exact test.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -12,10 +13,10 @@ use crate::accel::{
 use crate::scene::{Cull, Filter, Scene};
 use crate::shape::RayInterval;
 
-/// The rays of one thread's job, at most.
+/// The most rays in a chunk.
 pub(super) const CHUNK: usize = TILES * TILE;
 
-/// Rays are numbered from the chunk's start.
+/// A range of a batch's rays. Its methods number the rays from the start of that range.
 pub(super) struct Chunk<'a> {
     pub(super) scene: &'a Scene,
     pub(super) filter: &'a Filter<'a>,
@@ -24,11 +25,12 @@ pub(super) struct Chunk<'a> {
     /// Whether traversal culls faces, and whether it defers certain hits.
     culls: bool,
     defers: bool,
-    /// The object's slot and the triangle that each spawned ray starts on. It is empty until one is loaded.
+    /// For each spawned ray that leaves a mesh, the slot of that object and the triangle that it starts on.
+    /// The vector stays empty until a spawned ray is loaded.
     starts: Vec<Option<(usize, u32)>>,
 }
 
-thread_local!(static SPARE: Cell<Option<BatchTraversal>> = const { Cell::new(None) });
+thread_local!(static CACHED_TRAVERSAL: Cell<Option<BatchTraversal>> = const { Cell::new(None) });
 
 impl<'a> Chunk<'a> {
     pub(super) fn new(
@@ -56,18 +58,19 @@ impl<'a> Chunk<'a> {
         }
     }
 
-    /// What [`traverse`] needs, so that the chunk itself can go into the collector.
+    /// The arguments for [`traverse`]. They do not borrow the chunk, so it can be moved into the collector.
     pub(super) fn job(&self, goal: Goal) -> (&'a Scene, RayQuery<'a>, usize) {
         (self.scene, self.filter.ray_query(goal, self.culls), self.range.len())
     }
 
-    /// Runs `work` on the context of one ray. Few rays need one, so it is made anew each time.
+    /// Runs `work` with the context of one ray. Few rays need a context, so it is rebuilt each time instead
+    /// of being stored.
     #[inline(always)]
     pub(super) fn with_context<R>(&self, ray: usize, work: impl FnOnce(&RayContext<'_>) -> R) -> R {
         RayContext::with(self.scene, &self.rays.ray(self.range.start + ray), self.filter, work)
     }
 
-    /// Does the work of [`TileCollector::load`].
+    /// Fills a tile with its rays, for [`TileCollector::load`].
     pub(super) fn load(&mut self, tile: &mut Tile) {
         if self.rays.load(self.range.start + tile.first, tile) {
             tile.defer_before = if self.defers { tile.far } else { [f64::NEG_INFINITY; TILE] };
@@ -87,12 +90,14 @@ impl<'a> Chunk<'a> {
         );
     }
 
-    /// Sets one ray up for traversal, and notes the triangle that it starts on.
+    /// Sets one ray up for traversal. If it is spawned from a mesh, this also records the triangle that it
+    /// starts on.
     #[inline(always)]
     fn traversal_ray(&mut self, number: usize) -> TraversalRay {
         let ray = self.rays.ray(self.range.start + number);
         let Some(spawn_contact) = ray.spawn_contact() else { return RayInterval::of(&ray).for_traversal() };
-        // The contact does not leave this function, so only the little that is read of it is worked out.
+        // `spawn` does not escape from this function, so the optimiser computes only the fields that are
+        // read.
         let spawn = Spawn::resolve(self.scene, &ray, self.filter.simple, spawn_contact);
         self.starts.resize(self.range.len(), None);
         self.starts[number] = spawn.triangle();
@@ -102,7 +107,8 @@ impl<'a> Chunk<'a> {
         RayContext::new(self.scene, &ray, self.filter, Some(&spawn)).traversal_ray()
     }
 
-    /// Whether a hit is on the very triangle that a loaded ray leaves. Nearly every spawned ray reports that one.
+    /// Whether `hit` is on the triangle that a spawned ray starts on. Traversal reports that triangle as
+    /// doubtful for nearly every such ray, and this check rejects it without building a context.
     #[inline(always)]
     pub(super) fn is_start(&self, ray: usize, hit: HitRef) -> bool {
         let Some(&start @ Some(_)) = self.starts.get(ray) else { return false };
@@ -112,19 +118,20 @@ impl<'a> Chunk<'a> {
     }
 }
 
-/// Takes a chunk's rays through the scene.
+/// Traces a chunk's rays through the scene.
 pub(super) fn traverse(
     (scene, query, rays): (&Scene, RayQuery<'_>, usize),
     collector: &mut dyn TileCollector,
 ) {
-    // The working memory is kept, as clearing a new one would push the scene out of the cache. It is taken out
-    // meanwhile, since a predicate may cast a batch of its own.
-    let mut traversal = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(BatchTraversal::new);
+    // The working memory is reused, because clearing a new allocation would evict the scene from the cache.
+    // It is taken out of the cell while in use, because a predicate may cast a batch of its own.
+    let mut traversal =
+        CACHED_TRAVERSAL.try_with(Cell::take).ok().flatten().unwrap_or_else(BatchTraversal::new);
     traversal.run(&scene.bvh, &query, rays, collector);
-    _ = SPARE.try_with(|spare| spare.set(Some(traversal)));
+    _ = CACHED_TRAVERSAL.try_with(|spare| spare.set(Some(traversal)));
 }
 
-/// Whether so many rays repay setting up the batch kernels, in a scene that they serve.
+/// Whether the batch kernels support the scene, and there are enough rays to repay their setup.
 pub(super) fn is_worth_batching(scene: &Scene, rays: usize) -> bool {
     rays >= TILE && BatchTraversal::serves(&scene.bvh)
 }

@@ -1,4 +1,5 @@
-//! One ray in one scene: the search that every kind of cast shares.
+//! The part of a ray cast that all queries share: it runs the traversal, decides the hits that traversal
+//! reports with exact arithmetic, and passes them to a collector.
 
 use std::cmp::Ordering;
 
@@ -6,12 +7,13 @@ use super::Hit;
 use super::spawn::Spawn;
 use crate::accel::{Faces, HitRef, InstanceKey, RayQuery, Surface, Traversal, TraversalRay};
 use crate::math::{Ray, Vec3, greater};
-use crate::scene::record::{Home, Record};
+use crate::scene::record::{BvhLocation, Record};
 use crate::scene::{Cull, Filter, ObjectId, Scene};
 use crate::shape::{ExactParameter, Parameter, RawHit, RayInterval, RayLine, triangle};
 
-/// A segment's ends are rounded into each object's space one by one, which turns it. If it is this many times as long as
-/// they move, it strays across a whole frame by less than the triangle test has to spare.
+/// The two ends of a segment are rounded separately into each object's space, which rotates the segment
+/// slightly. If it is at least this many times as long as that rounding error, it deviates across a whole
+/// frame by less than the triangle test's spare margin.
 const LEAST_SEGMENT: f64 = (1u64 << 28) as f64;
 
 /// Which hits a collector wants.
@@ -19,28 +21,30 @@ const LEAST_SEGMENT: f64 = (1u64 << 28) as f64;
 pub(super) enum Goal {
     First,
     Any,
-    /// Every intersection, on faces that the filter culls too.
+    /// Every intersection, including those on faces that the filter culls.
     All,
 }
 
 /// Receives the intersections that a search finds, and says how far it still has to go.
 pub(super) trait HitCollector {
     const GOAL: Goal;
-    /// Whether it is also given the contact that a spawned ray leaves.
-    const SEES_WHAT_WAS_LEFT: bool = false;
+    /// Whether it also receives a spawned ray's intersections with the surface that it starts on.
+    const SEES_SELF_HITS: bool = false;
 
-    /// The parameters that matter. The far one may shrink; minus infinity ends the search.
+    /// The range of `t` that still has to be searched. `far` may shrink, and minus infinity ends the search.
     fn near(&self, context: &RayContext<'_>) -> f64 {
         context.interval.near()
     }
     fn far(&self) -> f64;
 
-    /// Takes an intersection with an object that the filter admits. It may be out of range, or come twice.
+    /// Receives an intersection with an object that the filter admits. The intersection may be out of range,
+    /// and may be reported more than once.
     fn take(&mut self, context: &RayContext<'_>, record: &Record, raw_hit: &RawHit<'_>);
 }
 
 impl<'a> Filter<'a> {
-    /// What traversal can apply of the filter. Unless it `culls`, it leaves the choice of faces to deciding code.
+    /// The part of the filter that traversal applies. If `culls` is false, traversal reports all faces and
+    /// leaves culling to the exact test.
     #[inline(always)]
     pub(super) fn ray_query(&'a self, goal: Goal, culls: bool) -> RayQuery<'a> {
         let faces = match if culls { self.cull } else { Cull::None } {
@@ -54,7 +58,8 @@ impl<'a> Filter<'a> {
 }
 
 impl Scene {
-    /// What a ray is looking for. It keeps the ray from deferring hits that traversal cannot vouch for.
+    /// Builds the query for a ray's traversal. It also turns deferral off if a certain hit might still be
+    /// rejected, by a predicate or by culling that traversal does not apply.
     #[inline(always)]
     pub(super) fn prepare<'a>(
         &self,
@@ -72,22 +77,25 @@ impl Scene {
         filter.ray_query(goal, culls)
     }
 
-    /// Whether a segment is so short that the world-space triangles of a merged BLAS cannot tell which face it meets.
+    /// Whether a segment is so short that the rounded world-space triangles of a merged BLAS might give the
+    /// wrong side for its hit.
     #[inline(always)]
     pub(super) fn is_too_short_to_cull(&self, length: f64) -> bool {
         length < LEAST_SEGMENT * self.merged_position_error
     }
 }
 
-/// A hit with its exact place.
+/// A hit with what is needed to order it exactly among other hits.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Found {
+pub(super) struct OrderedHit {
     pub(super) hit: Hit,
     pub(super) at: Parameter,
-    /// Breaks the last tie: where a ray enters a box and runs along it, the face entered comes first.
+    /// Whether the ray runs along the surface from here. This is the last tie-break: where a ray enters a box
+    /// through one face and runs along another, the face that it enters comes first.
     pub(super) is_run: bool,
 }
 
+/// Everything that is needed to decide the hits of one ray in one scene exactly.
 pub(super) struct RayContext<'a> {
     pub(super) scene: &'a Scene,
     pub(super) filter: &'a Filter<'a>,
@@ -108,7 +116,7 @@ impl<'a> RayContext<'a> {
         work(&RayContext::new(scene, ray, filter, spawn.as_ref()))
     }
 
-    /// `spawn` is what [`Spawn::of`] gives for the ray.
+    /// `spawn` must be the result of [`Spawn::of`] for this ray.
     #[inline(always)]
     pub(super) fn new(
         scene: &'a Scene,
@@ -133,7 +141,7 @@ impl<'a> RayContext<'a> {
         }
     }
 
-    /// Runs `work` on a traversal that gives the collector its doubtful hits.
+    /// Runs `work` with a traversal whose doubtful hits are decided and passed to the collector.
     #[inline(always)]
     pub(super) fn with_traversal<C: HitCollector, R>(
         &self,
@@ -155,19 +163,21 @@ impl<'a> RayContext<'a> {
         ray
     }
 
-    /// Adapts a ray's search to the contact that it leaves, if it is spawned.
+    /// If the ray is spawned, gives its traversal the origin's error, and turns deferral off if a certain hit
+    /// might be a self-hit.
     #[inline(always)]
     fn leave_surface(&self, ray: &mut TraversalRay) {
         if let Some(spawn) = self.spawn {
             // A spawned ray hits nothing behind its origin.
             (ray.origin_error, ray.near) = (spawn.origin_error, greater(ray.near, 0.0));
-            if !spawn.leaves_only_its_origin(self) {
+            if !spawn.skips_only_its_origin(self) {
                 ray.defer_nothing();
             }
         }
     }
 
-    /// Gives the collector the doubtful hits, and returns the certain one that was deferred.
+    /// Traverses the scene, passing doubtful hits to the collector. Returns the certain hit that was
+    /// deferred, if any.
     #[inline(always)]
     pub(super) fn search<C: HitCollector>(&self, collector: &mut C) -> Option<HitRef> {
         self.with_traversal(collector, |traversal| {
@@ -176,28 +186,30 @@ impl<'a> RayContext<'a> {
         })
     }
 
-    /// Gives a collector of all hits those on one enabled object. It may get some on its neighbours too.
+    /// Passes the hits on one enabled object to a collector of all hits. If the object is in a merged BLAS,
+    /// the collector may also receive hits on the other members.
     pub(super) fn search_object<C: HitCollector>(&self, record: &Record, collector: &mut C) {
-        let key = match record.home {
-            Home::Nowhere => return,
-            Home::Boxed | Home::Unbounded => InstanceKey::object(record.id.slot()),
-            Home::Merged { blas, .. } => blas,
+        let key = match record.location {
+            BvhLocation::Absent => return,
+            BvhLocation::Bounded | BvhLocation::Unbounded => InstanceKey::object(record.id.slot()),
+            BvhLocation::Merged { blas, .. } => blas,
         };
         self.with_traversal(collector, |traversal| traversal.run_instance(key));
     }
 
-    /// Decides a hit that traversal found, and returns how far the search still has to go.
+    /// Decides a possible hit exactly, and passes any intersection to the collector. Returns the collector's
+    /// new `far`.
     #[inline(never)]
     pub(super) fn intersect<C: HitCollector>(&self, hit: HitRef, collector: &mut C) -> f64 {
         let (scene, simple) = (self.scene, self.filter.simple);
         if let Surface::Blas(blas) = scene.bvh.instance(hit.instance()).surface(simple) {
             if let Some((slot, number)) = blas.owner(hit.instance(), blas.bvh.id(hit.triangle()))
-                && (C::SEES_WHAT_WAS_LEFT || self.spawn.and_then(Spawn::triangle) != Some((slot, number)))
+                && (C::SEES_SELF_HITS || self.spawn.and_then(Spawn::triangle) != Some((slot, number)))
                 && let Some(record) = scene.record_at(slot)
                 && let line = self.line(record)
                 && !line.is_point()
             {
-                let corners = match blas.is_verbatim() {
+                let corners = match blas.has_exact_vertices() {
                     true => blas.bvh.corners(hit.triangle()),
                     false => record.shape(simple).defining_points(Some(number)),
                 };
@@ -213,25 +225,27 @@ impl<'a> RayContext<'a> {
         collector.far()
     }
 
-    /// Traversal passes on no segment that is a point in the object's space.
+    /// The local ray is never a point here, because traversal rejects segments that rounding has shrunk to
+    /// one.
     #[inline(never)]
     fn intersect_primitive<C: HitCollector>(&self, record: &Record, collector: &mut C) {
         let raw_hits = record.shape(self.filter.simple).intersect_primitive(self.line(record));
         raw_hits.for_each(|raw_hit| self.offer(record, &raw_hit, collector));
     }
 
+    /// Passes an intersection to the collector, unless it is a self-hit of a spawned ray.
     #[inline(always)]
     fn offer<C: HitCollector>(&self, record: &Record, raw_hit: &RawHit<'_>, collector: &mut C) {
-        if C::SEES_WHAT_WAS_LEFT || self.spawn.is_none_or(|spawn| !spawn.has_left(self, record, raw_hit)) {
+        if C::SEES_SELF_HITS || self.spawn.is_none_or(|spawn| !spawn.is_self_hit(self, record, raw_hit)) {
             collector.take(self, record, raw_hit);
         }
     }
 
-    /// The hit that a intersection makes, if it is in range and not culled.
+    /// Converts an intersection to a world-space hit, if it is in range and not culled.
     #[inline(always)]
-    pub(super) fn report(&self, record: &Record, raw_hit: &RawHit<'_>) -> Option<Found> {
+    pub(super) fn report(&self, record: &Record, raw_hit: &RawHit<'_>) -> Option<OrderedHit> {
         let (hit, at) = raw_hit.shape_hit(&self.interval, &record.pose)?;
-        let found = Found {
+        let found = OrderedHit {
             hit: Hit::new(hit, record, self.filter.simple),
             at,
             is_run: raw_hit.intersection.end.is_some(),
@@ -240,31 +254,32 @@ impl<'a> RayContext<'a> {
         (has_face && self.filter.admits_face(hit.front)).then_some(found)
     }
 
-    /// Whether the predicate keeps a hit.
+    /// Whether the filter's predicate, if there is one, accepts a hit.
     #[inline(always)]
-    pub(super) fn keeps(&self, found: &Found) -> bool {
+    pub(super) fn keeps(&self, found: &OrderedHit) -> bool {
         self.filter.predicate.is_none_or(|keep| keep(&found.hit.candidate()))
     }
 
-    /// The order of hits: exact distance, then higher priority, then lower object and triangle.
-    pub(super) fn order(&self, a: &Found, b: &Found) -> Ordering {
-        let place = |found: &Found| (found.hit.object, found.hit.triangle, found.at);
+    /// Orders hits by exact distance, then by higher priority, then by lower object id and triangle index.
+    pub(super) fn order(&self, a: &OrderedHit, b: &OrderedHit) -> Ordering {
+        let position = |found: &OrderedHit| (found.hit.object, found.hit.triangle, found.at);
         let priority =
-            |found: &Found| self.scene.record(found.hit.object).map(|record| record.object.priority);
-        let rest =
-            |found: &Found| (found.hit.object, !found.hit.started_inside, found.hit.triangle, found.is_run);
-        self.compare(place(a), place(b))
+            |found: &OrderedHit| self.scene.record(found.hit.object).map(|record| record.object.priority);
+        let rest = |found: &OrderedHit| {
+            (found.hit.object, !found.hit.started_inside, found.hit.triangle, found.is_run)
+        };
+        self.compare(position(a), position(b))
             .then_with(|| priority(b).cmp(&priority(a)))
             .then_with(|| rest(a).cmp(&rest(b)))
     }
 
-    /// Orders two places exactly, each on an object and perhaps one of its triangles.
+    /// Compares two positions along the ray exactly.
     #[inline]
-    pub(super) fn compare(&self, a: Place, b: Place) -> Ordering {
+    pub(super) fn compare(&self, a: RayPosition, b: RayPosition) -> Ordering {
         a.2.compare(b.2, || [self.exact_parameter(a), self.exact_parameter(b)])
     }
 
-    fn exact_parameter(&self, (object, triangle, parameter): Place) -> ExactParameter<'a> {
+    fn exact_parameter(&self, (object, triangle, parameter): RayPosition) -> ExactParameter<'a> {
         match self.scene.record(object) {
             Some(record) => ExactParameter {
                 line: self.line(record),
@@ -280,5 +295,6 @@ impl<'a> RayContext<'a> {
     }
 }
 
-/// A place along the ray, with the object and triangle that it was found on.
-pub(super) type Place = (ObjectId, Option<u32>, Parameter);
+/// A position along the ray: its parameter, with the object and the triangle from which the exact value can
+/// be recomputed.
+pub(super) type RayPosition = (ObjectId, Option<u32>, Parameter);

@@ -1,18 +1,29 @@
-//! The first hit, and any hit.
+//! Closest-hit and any-hit casts of a single ray.
 
 use super::Hit;
-use super::context::{Found, Goal, HitCollector, RayContext};
-use crate::accel::{HitRef, Traversal, TraversalRay, on_best_level, read_singly};
+use super::context::{Goal, HitCollector, OrderedHit, RayContext};
+use crate::accel::{HitRef, Traversal, TraversalRay, load_scalar, on_best_level};
 use crate::math::Ray;
 use crate::scene::record::Record;
 use crate::scene::{Filter, Scene};
 use crate::shape::{RawHit, RayInterval};
 
 impl Scene {
-    /// The first hit along a ray. Shapes are closed sets, so touching counts.
+    /// Finds the first hit along a ray. Shapes are closed sets, so a ray that only touches one hits it.
     ///
-    /// Of hits at exactly the same distance it is the one of highest priority, then on the object added
-    /// first, then on the lowest triangle. It allocates nothing.
+    /// If several hits are at exactly the same distance, the object of highest priority wins, then the object
+    /// that was added first, and then the triangle with the lowest index. This does not allocate.
+    #[doc(alias(
+        "raycast",
+        "linecast",
+        "intersect",
+        "closest hit",
+        "cast_ray",
+        "CastRay",
+        "LineTraceSingle",
+        "rtcIntersect1",
+        "raycastFirst"
+    ))]
     pub fn cast(&self, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
         if needs_context(ray, filter) {
             return self.closest_hit_in_context(ray, filter);
@@ -20,12 +31,13 @@ impl Scene {
         if !self.bvh.has_few_instances() {
             return self.closest_hit(ray, filter, false);
         }
-        // In one BLAS a ray needs no search state in memory, which would be a tenth of its work.
+        // This is a fast path for a single BLAS. It keeps the search state in registers, which saves about a
+        // tenth of the work.
         on_best_level!(simd => {
-            let mut search = RayInterval::of(&ray.copy_with(read_singly)).for_traversal();
+            let mut search = RayInterval::of(&ray.copy_with(load_scalar)).for_traversal();
             let query = self.prepare(&mut search, filter, Goal::First);
             let Some(target) = self.bvh.only_blas(&query) else { return self.closest_hit(ray, filter, false) };
-            if !search.expects_doubts()
+            if !search.expects_doubtful_hits()
                 && let Ok(triangle) = target.certain_hit(simd, &self.bvh, &search, &query)
                 && let hit @ Some(_) = self.resolve_triangle(simd, &search.line, target, triangle?, filter.simple)
             {
@@ -42,12 +54,12 @@ impl Scene {
 
     /// [`cast`](Self::cast) for a ray that does not [need a context](needs_context).
     #[inline(never)]
-    fn closest_hit(&self, ray: &Ray, filter: &Filter<'_>, expects_doubts: bool) -> Option<Hit> {
+    fn closest_hit(&self, ray: &Ray, filter: &Filter<'_>, expects_doubtful_hits: bool) -> Option<Hit> {
         on_best_level!(simd => {
-            let (mut closest, search) = (None, RayInterval::of(&ray.copy_with(read_singly)).for_traversal());
+            let (mut closest, search) = (None, RayInterval::of(&ray.copy_with(load_scalar)).for_traversal());
             let mut intersect = |hit| self.collect::<ClosestHit>(ray, filter, hit, &mut closest);
             let mut traversal = self.traversal(search, filter, Goal::First, &mut intersect);
-            traversal.expects_doubts |= expects_doubts;
+            traversal.expects_doubtful_hits |= expects_doubtful_hits;
             traversal.run_on(simd);
             let (line, deferred) = (traversal.ray.line.read(), traversal.ray.deferred);
             if closest.is_none() && let hit @ Some(_) = self.resolve(simd, &line, deferred?, filter.simple) {
@@ -57,7 +69,7 @@ impl Scene {
         })
     }
 
-    /// The closest of the hits that have been collected and the deferred one.
+    /// Decides the deferred hit exactly, and returns the closest of it and the hits already collected.
     #[cold]
     #[inline(never)]
     fn decide_last(
@@ -73,7 +85,17 @@ impl Scene {
         closest.as_ref()?.best.map(|found| found.hit)
     }
 
-    /// Whether a ray hits anything: the same answer as [`cast`](Self::cast) gives, sooner.
+    /// Whether a ray hits anything. The answer is that of `cast(..).is_some()`, but the search stops at the
+    /// first hit that it finds.
+    #[doc(alias(
+        "occluded",
+        "any hit",
+        "shadow ray",
+        "line of sight",
+        "LineTraceTest",
+        "rtcOccluded1",
+        "intersects_ray"
+    ))]
     pub fn cast_any(&self, ray: &Ray, filter: &Filter<'_>) -> bool {
         if needs_context(ray, filter) {
             return RayContext::with(self, ray, filter, |context| AnyHit::find(context).is_hit());
@@ -81,7 +103,7 @@ impl Scene {
         let mut any = None;
         let mut intersect = |hit| self.collect::<AnyHit>(ray, filter, hit, &mut any);
         let mut traversal = self.traversal(
-            RayInterval::of(&ray.copy_with(read_singly)).for_traversal(),
+            RayInterval::of(&ray.copy_with(load_scalar)).for_traversal(),
             filter,
             Goal::Any,
             &mut intersect,
@@ -90,7 +112,7 @@ impl Scene {
         traversal.ray.is_finished()
     }
 
-    /// The search of a ray that does not [need a context](needs_context).
+    /// Sets up the traversal of a ray that does not [need a context](needs_context).
     #[inline(always)]
     fn traversal<'a>(
         &'a self,
@@ -103,7 +125,8 @@ impl Scene {
         Traversal::new(&self.bvh, ray, query, intersect)
     }
 
-    /// Decides a hit of a ray that does not [need a context](needs_context) until now.
+    /// Decides a hit for a ray that was traversed [without a context](needs_context). The collector is
+    /// created on the first call.
     #[cold]
     fn collect<C: OneHitCollector>(
         &self,
@@ -116,9 +139,11 @@ impl Scene {
         context.intersect(hit, collector.get_or_insert_with(|| C::new(&context)))
     }
 
-    /// About how many nodes, leaves and objects a [`cast`](Self::cast) visits, to show where a scene is slow.
+    /// Estimates how many nodes, leaves and objects a [`cast`](Self::cast) visits, to show where a scene is
+    /// slow.
     ///
-    /// Unlike answers, the figure may differ between CPUs and versions.
+    /// Unlike the results of queries, this figure may differ between CPUs and between versions.
+    #[doc(alias("traversal steps", "heatmap"))]
     pub fn cast_cost(&self, ray: &Ray) -> u32 {
         RayContext::with(self, ray, &Filter::new(), |context| {
             context.with_traversal(&mut ClosestHit::new(context), |traversal| traversal.cost())
@@ -126,18 +151,20 @@ impl Scene {
     }
 }
 
-/// Whether something has to be decided before traversal: the contact that the ray leaves, or the solids that it starts
-/// in. Any other ray gets its context and its collector at its first doubtful hit, and most never have one.
+/// Whether a ray needs its [`RayContext`] before traversal, to find the surface that it is spawned from or
+/// the solids that it starts in. Any other ray builds a context only at a doubtful hit, and most rays have
+/// none.
 #[inline(always)]
 fn needs_context(ray: &Ray, filter: &Filter<'_>) -> bool {
     ray.spawn_contact().is_some() | filter.solid
 }
 
-/// A collector that wants one hit, and so lets traversal defer certain ones.
+/// A collector that wants a single hit, and so allows traversal to defer certain hits.
 pub(super) trait OneHitCollector: HitCollector + Sized {
     fn new(context: &RayContext<'_>) -> Self;
     /// Takes a hit on a solid that the ray starts inside.
-    fn take_start(&mut self, context: &RayContext<'_>, found: Found);
+    fn take_start(&mut self, context: &RayContext<'_>, found: OrderedHit);
+    /// Receives the certain hit that traversal deferred.
     fn take_deferred(&mut self, context: &RayContext<'_>, hit: HitRef);
 
     #[inline(never)]
@@ -152,13 +179,13 @@ pub(super) trait OneHitCollector: HitCollector + Sized {
 }
 
 pub(super) struct ClosestHit {
-    pub(super) best: Option<Found>,
+    pub(super) best: Option<OrderedHit>,
     far: f64,
 }
 
 impl ClosestHit {
     #[inline(always)]
-    fn is_beaten_by(&self, context: &RayContext<'_>, found: &Found) -> bool {
+    fn is_beaten_by(&self, context: &RayContext<'_>, found: &OrderedHit) -> bool {
         self.best.as_ref().is_none_or(|best| context.order(found, best).is_lt())
     }
 }
@@ -189,7 +216,7 @@ impl OneHitCollector for ClosestHit {
         Self { best: None, far: context.interval.far() }
     }
 
-    fn take_start(&mut self, context: &RayContext<'_>, found: Found) {
+    fn take_start(&mut self, context: &RayContext<'_>, found: OrderedHit) {
         if self.is_beaten_by(context, &found) {
             (self.far, self.best) = (found.at.t, Some(found));
         }
@@ -200,7 +227,7 @@ impl OneHitCollector for ClosestHit {
     }
 }
 
-/// Its reach drops to minus infinity at the first hit.
+/// Records whether there is any hit. `far` drops to minus infinity at the first one, which ends the search.
 pub(super) struct AnyHit {
     far: f64,
 }
@@ -233,7 +260,7 @@ impl OneHitCollector for AnyHit {
         Self { far: context.interval.far() }
     }
 
-    fn take_start(&mut self, _: &RayContext<'_>, _: Found) {
+    fn take_start(&mut self, _: &RayContext<'_>, _: OrderedHit) {
         self.far = f64::NEG_INFINITY;
     }
 

@@ -1,4 +1,4 @@
-//! What a ray hit.
+//! The results of ray casts, rays spawned from them, and lookups of surface attributes at a hit.
 
 use crate::Error;
 use crate::accel::PARAMETER_ERROR;
@@ -7,49 +7,55 @@ use crate::scene::record::Record;
 use crate::scene::{Candidate, ObjectId, Scene};
 use crate::shape::{Mesh, PanelHit, ShapeHit};
 
-/// A bound on the error of a triangle's unit normal, which may be that of its parameter in each component.
+/// A bound on the error in the dot product of a triangle's unit normal with a direction whose largest
+/// component is 1. Each component of the normal may be off by `PARAMETER_ERROR`.
 const NORMAL_ERROR: f64 = 16.0 * PARAMETER_ERROR;
 
 /// Where a ray hits an object.
 #[derive(Clone, Copy, Debug)]
+#[doc(alias("RaycastHit", "HitResult", "FHitResult", "RayCastResult", "RayIntersection", "RTCHit"))]
 pub struct Hit {
-    /// From the ray's origin, in world units.
+    /// The distance from the ray's origin, in world units.
     pub distance: f64,
-    /// The point hit, in the world.
+    /// The point that was hit, in world space.
     pub point: Vec3,
-    /// The surface's outward normal there, of unit length, whichever side was hit.
+    /// The surface's outward unit normal at that point, whichever side was hit.
     pub normal: Vec3,
-    /// The weights of the triangle's second and third corners; zero on other shapes.
+    /// The barycentric weights of the triangle's second and third corners. They are zero on other shapes.
     pub barycentrics: [f64; 2],
-    /// The object.
+    /// The object that was hit.
     pub object: ObjectId,
-    /// The triangle's number within the object, on a mesh.
+    /// The index of the triangle in the object's mesh, or `None` if the shape is not a mesh.
+    #[doc(alias("triangleIndex", "faceIndex", "primID"))]
     pub triangle: Option<u32>,
-    /// Whether the ray came from the side that the normal points to. Edge-on counts as front.
+    /// Whether the ray came from the side that the normal points to. An edge-on hit counts as a front hit.
     pub front: bool,
-    /// The ray began inside the object, under [`Filter::solid`](crate::Filter::solid). Then `point` is the
-    /// ray's start, and `normal` is against the ray.
+    /// Whether the ray started inside the object, which is only reported with
+    /// [`Filter::solid`](crate::Filter::solid). If so, `point` is the ray's start and `normal` points against
+    /// the ray.
     pub started_inside: bool,
     pub(crate) stamp: u32,
 }
 
-/// Hits are equal if all that they say is, however their objects came to be where they are.
+/// Hits are equal if their public fields are. The history of the object's shape and pose is ignored.
 impl PartialEq for Hit {
     fn eq(&self, other: &Self) -> bool {
-        let said = |hit: &Self| (hit.distance, hit.normal, hit.front, hit.started_inside, hit.candidate());
-        said(self) == said(other)
+        let public_fields =
+            |hit: &Self| (hit.distance, hit.normal, hit.front, hit.started_inside, hit.candidate());
+        public_fields(self) == public_fields(other)
     }
 }
 
-/// The least that says where a ray hits: under a third of a [`Hit`], with the same bits in these fields.
+/// A hit with only its distance, object and triangle. It is under a third of the size of a [`Hit`], and these
+/// fields have the same bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CompactHit {
-    /// From the ray's origin, in world units.
+    /// The distance from the ray's origin, in world units.
     pub distance: f64,
-    /// The object.
+    /// The object that was hit.
     pub object: ObjectId,
-    /// The triangle's number within the object, on a mesh.
+    /// The index of the triangle in the object's mesh, or `None` if the shape is not a mesh.
     pub triangle: Option<u32>,
 }
 
@@ -129,13 +135,16 @@ impl Hit {
         Self { distance, point, normal, barycentrics, object, triangle, front, started_inside: false, stamp }
     }
 
-    /// A ray that leaves this hit, for a bounce, a shadow or going straight on.
+    /// Creates a ray that starts at this hit, for a bounce, a shadow ray or to continue through the surface.
+    /// Cast it in the scene that the hit came from.
     ///
-    /// It needs no offset. It never hits the contact that it left, but may hit the same object further on. No
-    /// layer is too thin for it among meshes with the same transform; of other objects it skips only what is
-    /// within the rounding of `point`. Cast it in the scene that the hit came from.
+    /// It needs no offset or epsilon. It never hits the point of contact that it starts from, but it may hit
+    /// the same object further on. It finds any later surface, however close, on meshes that have the same
+    /// transform. On other objects it skips only what lies within the rounding error of `point`.
     ///
-    /// A ray that bounces exactly in a corner leaves only the face that was hit, so the next wall can stop it.
+    /// If the hit is exactly in a corner, a bounced ray ignores only the face that was hit, so the adjacent
+    /// wall can stop it.
+    #[doc(alias("secondary ray", "self-intersection", "shadow acne", "ray offset", "SpawnRay"))]
     pub fn spawn(&self, direction: impl Into<Vec3>) -> Result<Ray, Error> {
         let ray = Ray::new(self.point, direction)?;
         if self.started_inside {
@@ -147,9 +156,10 @@ impl Hit {
             (true, true) => SpawnContact::INWARD,
             (true, false) => SpawnContact::BACK_INSIDE,
         });
-        // Beyond the normal's error, so that going straight on after an edge-on hit is never a bounce.
+        // The threshold is the normal's error, so that continuing straight on after an edge-on hit never
+        // counts as a bounce.
         let is_bounce = (if self.front { rise } else { -rise }) > NORMAL_ERROR * ray.direction().max_abs();
-        let barycentrics = if is_bounce { off_the_edges(self.barycentrics) } else { self.barycentrics };
+        let barycentrics = if is_bounce { nudge_inside(self.barycentrics) } else { self.barycentrics };
         Ok(ray.with_spawn_contact(SpawnContact {
             object: self.object.to_bits(),
             stamp: self.stamp,
@@ -158,7 +168,7 @@ impl Hit {
         }))
     }
 
-    /// The hit as a predicate sees it.
+    /// The hit in the form that a filter's predicate receives.
     pub fn candidate(&self) -> Candidate {
         Candidate {
             object: self.object,
@@ -169,9 +179,10 @@ impl Hit {
     }
 }
 
-/// Moves a point of an edge or a corner into its triangle, by the least that survives rounding.
+/// Moves a point on an edge or a corner into the triangle's interior, by a step just large enough to survive
+/// rounding.
 #[inline]
-fn off_the_edges([u, v]: [f64; 2]) -> [f64; 2] {
+fn nudge_inside([u, v]: [f64; 2]) -> [f64; 2] {
     const STEP: f64 = 8.0 * ROUNDING;
     let is_inside = u > 0.0 && v > 0.0 && u + v < 1.0;
     if is_inside { [u, v] } else { [u, v].map(|weight| weight * (1.0 - 3.0 * STEP) + STEP) }
@@ -179,6 +190,7 @@ fn off_the_edges([u, v]: [f64; 2]) -> [f64; 2] {
 
 impl Scene {
     /// The texture coordinates at a hit, if it is on a panel or its mesh has any.
+    #[doc(alias("textureCoord", "FindCollisionUV"))]
     pub fn uv(&self, hit: &Hit) -> Option<Vec2> {
         let on_mesh = || self.mesh_of(hit)?.1.uv_at(hit.triangle?, hit.barycentrics);
         self.panel_hit(hit).map(|place| place.uv).or_else(on_mesh)
@@ -191,14 +203,17 @@ impl Scene {
         Some(panel.locate(hit.point, record.pose.local_point(hit.point)))
     }
 
-    /// The same for a point on a panel, as a sweep or a [nearest point](Self::nearest) gives: a fingertip's, say.
+    /// Like [`panel_hit`](Self::panel_hit), for a point on a panel that came from a sweep or a [nearest-point
+    /// query](Self::nearest), such as where a fingertip touches it.
     pub fn panel_hit_at(&self, object: ObjectId, point: impl Into<Vec3>) -> Option<PanelHit> {
         let point = point.into();
         let record = self.record(object).filter(|it| !it.pose.is_collapsed() && is_supported(point))?;
         Some(record.object.shape().as_panel()?.locate(point, record.pose.local_point(point)))
     }
 
-    /// The mesh's own normals interpolated at a hit, in the world and of unit length, if it has any there.
+    /// The mesh's vertex normals interpolated at a hit, as a unit vector in world space. It is `None` if the
+    /// mesh has no usable normals there.
+    #[doc(alias("shading normal", "interpolated normal"))]
     pub fn smooth_normal(&self, hit: &Hit) -> Option<Vec3> {
         let (record, mesh) = self.mesh_of(hit)?;
         let normal = record.pose.world_normal(mesh.normal_at(hit.triangle?, hit.barycentrics)?);

@@ -4,7 +4,7 @@
 //! counting the signed crossings of the object's surface.
 
 use super::Hit;
-use super::context::{Found, Goal, HitCollector, RayContext};
+use super::context::{Goal, HitCollector, OrderedHit, RayContext};
 use crate::math::{Ray, Vec3, is_supported, without_minus_zero};
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
@@ -14,14 +14,14 @@ impl RayContext<'_> {
     /// If the filter treats shapes as solid, passes `take` a hit for each object that strictly contains the
     /// start of the ray's range.
     #[inline(always)]
-    pub(super) fn starts_inside(&self, mut take: impl FnMut(Found)) {
+    pub(super) fn starts_inside(&self, mut take: impl FnMut(OrderedHit)) {
         if self.filter.solid {
             self.find_enclosing(&mut take);
         }
     }
 
     #[inline(never)]
-    fn find_enclosing(&self, take: &mut dyn FnMut(Found)) {
+    fn find_enclosing(&self, take: &mut dyn FnMut(OrderedHit)) {
         let Some((at, distance)) = self.interval.start() else { return };
         let (line, simple) = (&self.interval.line, self.filter.simple);
         let point = without_minus_zero(line.at(at.t));
@@ -29,7 +29,7 @@ impl RayContext<'_> {
         let mut check = |record: &Record| {
             // A spawned ray starts exactly on the surface that it leaves, even if its rounded origin is just
             // inside.
-            let is_source = at.t == 0.0 && self.spawn.is_some_and(|spawn| spawn.leaves(record));
+            let is_source = at.t == 0.0 && self.spawn.is_some_and(|spawn| spawn.starts_on(record));
             if self.filter.admits(record) && !is_source && self.scene.encloses(record, simple, point) {
                 let hit = ShapeHit {
                     distance,
@@ -39,7 +39,7 @@ impl RayContext<'_> {
                     triangle: None,
                     barycentrics: [0.0; 2],
                 };
-                let found = Found {
+                let found = OrderedHit {
                     hit: Hit { started_inside: true, ..Hit::new(hit, record, simple) },
                     at,
                     is_run: false,

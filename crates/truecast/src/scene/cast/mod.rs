@@ -1,5 +1,8 @@
-//! Ray casts. A `RayContext` is one ray in one scene. Traversal narrows the scene to a few hits, the context decides
-//! those exactly, and a `HitCollector` keeps what the query wants of them.
+//! Ray casts against a scene.
+//!
+//! Traversal (in `accel`) narrows the scene to a few possible hits. A `RayContext` (`context.rs`) decides
+//! those exactly, and a `HitCollector` keeps the ones that the query wants. The queries for one ray are in
+//! `first.rs` and `all.rs`, and those for many rays are in `batch.rs` and `all_batch.rs`.
 
 mod all;
 mod all_batch;

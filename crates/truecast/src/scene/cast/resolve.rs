@@ -1,43 +1,46 @@
-//! Turns deferred hits into reported ones by plain `f64`: one at a time, or all of a tile's on one instance in vectors.
+//! *Resolves* deferred hits: computes their distance, point and normal in ordinary `f64` arithmetic. It does
+//! this for one ray, or in SIMD vectors for all the rays of a tile that hit the same instance.
 //!
-//! It reads the instance table, and an object's own record only for vertices that the BVH does not hold exactly. What
-//! plain `f64` does not settle, and round primitives, are left to `RayContext::intersect`, which gives the same bits.
+//! It reads the instance table, and reads an object's record only for vertices that the BVH does not hold
+//! exactly. Hits that `f64` cannot settle, and hits on curved primitives, are left to
+//! `RayContext::intersect`. The two paths give the same bits.
 
 use std::cell::RefCell;
 
 use super::{CompactHit, Hit};
 use crate::accel::{
-    Blas, BlasInstance, Gathered, HitRef, InstanceKey, InstanceTransform, Quad, Simd, Surface, TILE, Tile,
-    TriangleRef, Wide, WideKernel, WorldRay, dispatch, lanes, level, prefetch, prefetch_all, run_wide,
-    vectorized, vectors_with,
+    Blas, BlasInstance, Double4, GatheredTriangles, HitRef, InstanceKey, InstanceTransform, Simd, SimdKernel,
+    SimdReal, Surface, TILE, Tile, TriangleRef, WorldRay, dispatch, lanes, level, prefetch, prefetch_all,
+    run_simd_kernel, vectorized, vectors_with,
 };
 use crate::math::{Bounds, Vec3};
 use crate::scene::{ObjectId, Scene};
 use crate::shape::{CertainHit, certain_triangle_hit};
 
-/// Fewer of a tile's hits on one instance than this are resolved faster one at a time.
+/// If fewer of a tile's rays than this hit one instance, it is faster to resolve them one at a time.
 const FEWEST_IN_VECTORS: u32 = 6;
 
-/// A form in which batches report hits.
-pub(super) trait Resolved: From<Hit> + Copy + Send {
-    /// Whether it has more of a hit's numbers than the distance.
+/// A type in which a batch can report its hits.
+pub(super) trait HitFormat: From<Hit> + Copy + Send {
+    /// Whether it needs the point, the normal and the barycentrics as well as the distance.
     const IS_FULL: bool;
 }
 
-impl Resolved for Hit {
+impl HitFormat for Hit {
     const IS_FULL: bool = true;
 }
 
-impl Resolved for CompactHit {
+impl HitFormat for CompactHit {
     const IS_FULL: bool = false;
 }
 
-/// The distance, the point, the normal and the barycentrics, in the order that a [`Hit`] has them.
-type Numbers = ([f64; 8], f64);
+/// A hit's distance, point, normal and barycentrics, in that order. The first eight values are transposed
+/// together, and the ninth is stored separately.
+type HitNumbers = ([f64; 8], f64);
 
 #[inline(always)]
 fn hit(
-    ([distance, x, y, z, nx, ny, nz, u], v): Numbers,
+    ([distance, x, y, z, nx, ny, nz, u], v): HitNumbers,
     front: bool,
     (object, stamp): (ObjectId, u32),
     triangle: Option<u32>,
@@ -57,7 +60,7 @@ fn hit(
 }
 
 impl Scene {
-    /// The deferred hit of a ray that was not spawned, if plain `f64` settles it.
+    /// Resolves the deferred hit of a ray that was not spawned. Returns `None` if it needs the exact test.
     #[inline(always)]
     pub(super) fn resolve<S: Simd>(
         &self,
@@ -76,13 +79,13 @@ impl Scene {
                 simple,
             ),
             Surface::Primitive(primitive) => {
-                let plain = CertainHit::on_box(
+                let certain = CertainHit::on_box(
                     line,
                     &instance.transform,
                     &primitive.as_box()?,
                     deferred.is_on_back_face(),
                 );
-                settled(&plain, instance.identity(simple)?, None)
+                settled(&certain, instance.identity(simple)?, None)
             }
             Surface::Empty => None,
         }
@@ -98,11 +101,11 @@ impl Scene {
         simple: bool,
     ) -> Option<Hit> {
         let (slot, number) = blas.owner(key, blas.bvh.id(triangle))?;
-        let corners = if blas.is_verbatim() {
+        let corners = if blas.has_exact_vertices() {
             blas.bvh.corners_in_lanes(simd, triangle)
         } else {
             let [a, b, c] = self.record_at(slot)?.shape(simple).as_mesh()?.corners(number as usize);
-            [Quad::of(simd, a), Quad::of(simd, b), Quad::of(simd, c)]
+            [Double4::of(simd, a), Double4::of(simd, b), Double4::of(simd, c)]
         };
         let owner =
             if blas.members.is_some() { self.bvh.instance(InstanceKey::object(slot)) } else { instance };
@@ -115,39 +118,41 @@ impl Scene {
 }
 
 #[inline(always)]
-fn settled(plain: &CertainHit<f64>, identity: (ObjectId, u32), triangle: Option<u32>) -> Option<Hit> {
-    let ([x, y, z], [nx, ny, nz], [u, v]) = (plain.point.0, plain.normal.0, plain.barycentrics);
-    let numbers = ([plain.distance, x, y, z, nx, ny, nz, u], v);
-    plain.is_settled.then(|| hit(numbers, plain.is_front, identity, triangle))
+fn settled(certain: &CertainHit<f64>, identity: (ObjectId, u32), triangle: Option<u32>) -> Option<Hit> {
+    let ([x, y, z], [nx, ny, nz], [u, v]) = (certain.point.0, certain.normal.0, certain.barycentrics);
+    let numbers = ([certain.distance, x, y, z, nx, ny, nz, u], v);
+    certain.is_settled.then(|| hit(numbers, certain.is_front, identity, triangle))
 }
 
 type Row = [f64; TILE];
 
-/// Working memory: a coordinate to a row, a ray to a lane.
+/// Working memory for resolving one tile.
 #[repr(C, align(64))]
-struct Rows {
-    gathered: Gathered,
-    /// Only used where the leaves do not hold the true corners.
+struct ResolveBuffers {
+    gathered: GatheredTriangles,
+    /// Corners fetched from the meshes, indexed by corner, then by axis, then by ray. They are only used if
+    /// the leaves do not hold exact vertices.
     corners: [[Row; 3]; 3],
-    /// Each ray's [`Numbers`].
+    /// Each ray's [`HitNumbers`].
     first_numbers: [[f64; 8]; TILE],
     last_number: Row,
 }
 
 thread_local! {
-    static ROWS: RefCell<Box<Rows>> = RefCell::new(Box::new(Rows {
-        gathered: Gathered::NEW,
+    static BUFFERS: RefCell<Box<ResolveBuffers>> = RefCell::new(Box::new(ResolveBuffers {
+        gathered: GatheredTriangles::NEW,
         corners: [[[0.0; TILE]; 3]; 3],
         first_numbers: [[0.0; 8]; TILE],
         last_number: [0.0; TILE],
     }));
 }
 
-/// Answers the rays of a tile from their deferred hits, and returns a bit for each hit that it could not resolve.
-pub(super) fn tile<H: Resolved>(scene: &Scene, simple: bool, tile: &Tile, answers: &mut [Option<H>]) -> u64 {
+/// Writes the results of a tile's rays from their deferred hits. Returns a bit mask of the hits that it could
+/// not resolve.
+pub(super) fn tile<H: HitFormat>(scene: &Scene, simple: bool, tile: &Tile, answers: &mut [Option<H>]) -> u64 {
     let deferred = tile.with_deferred_hits();
     lanes(!deferred & u64::MAX >> (TILE - answers.len())).for_each(|lane| answers[lane] = None);
-    let resolved = ROWS.try_with(|rows| {
+    let resolved = BUFFERS.try_with(|rows| {
         let (mut remaining, mut resolved) = (deferred, 0);
         let mut resolver = Resolver { scene, simple, tile, rows: &mut rows.borrow_mut(), answers };
         while let Some(first) = lanes(remaining).next().and_then(|lane| tile.deferred(lane)) {
@@ -160,16 +165,17 @@ pub(super) fn tile<H: Resolved>(scene: &Scene, simple: bool, tile: &Tile, answer
     deferred & !resolved.unwrap_or(0)
 }
 
-/// Its methods take a bit for each ray to answer, and return one for each that they have answered.
+/// Resolves the hits of one tile. Its methods take a bit mask of the rays to resolve, and return a mask of
+/// those for which they succeeded.
 struct Resolver<'a, H> {
     scene: &'a Scene,
     simple: bool,
     tile: &'a Tile,
-    rows: &'a mut Rows,
+    rows: &'a mut ResolveBuffers,
     answers: &'a mut [Option<H>],
 }
 
-impl<H: Resolved> Resolver<'_, H> {
+impl<H: HitFormat> Resolver<'_, H> {
     fn instance(&mut self, key: InstanceKey, rays: u64) -> u64 {
         let instance = self.scene.bvh.instance(key);
         let surface = instance.surface(self.simple);
@@ -190,8 +196,9 @@ impl<H: Resolved> Resolver<'_, H> {
         }
     }
 
-    /// A spawned ray may have an exact origin of its own in an object's space. The tile has it only for a mesh with no
-    /// transform, and then within its `origin_error`.
+    /// A spawned ray may have its own exact origin in an object's local space, which the tile does not hold.
+    /// The tile's origin can only stand in for it on an untransformed mesh, where it is within
+    /// `origin_error`. Other hits of such a tile are left to the exact test.
     fn has_spawned_rays(&self) -> bool {
         self.tile.origin_error > 0.0
     }
@@ -217,7 +224,7 @@ impl<H: Resolved> Resolver<'_, H> {
             return 0;
         }
         self.rows.gathered.fetch(&blas.bvh, self.tile, rays);
-        if !blas.is_verbatim() {
+        if !blas.has_exact_vertices() {
             self.fetch_from_meshes(key, blas, rays);
         }
         let Some(members) = &blas.members else {
@@ -226,7 +233,7 @@ impl<H: Resolved> Resolver<'_, H> {
                 Some((identity?, Some(rows.gathered.ids[lane])))
             });
         };
-        let name = |rows: &Rows, lane: usize| {
+        let identify = |rows: &ResolveBuffers, lane: usize| {
             let (slot, number) = members.owner(rows.gathered.ids[lane])?;
             Some((bvh.instance(InstanceKey::object(slot)).identity(false)?, Some(number)))
         };
@@ -243,31 +250,38 @@ impl<H: Resolved> Resolver<'_, H> {
             };
             let transform = &bvh.instance(InstanceKey::object(slot)).transform;
             if transform.is_identity() || !self.has_spawned_rays() {
-                resolved |= self.in_vectors(under_transform, transform, Target::Triangles(blas), name);
+                resolved |= self.in_vectors(under_transform, transform, Target::Triangles(blas), identify);
             }
             remaining &= !under_transform;
         }
         resolved
     }
 
-    /// `name` gives the object and the triangle of a lane's hit.
+    /// Resolves hits that share a transform in SIMD vectors. `identify` returns the object and the triangle
+    /// of a lane's hit.
     #[inline(always)]
     fn in_vectors(
         &mut self,
         rays: u64,
         transform: &InstanceTransform,
         target: Target<'_>,
-        name: impl Fn(&Rows, usize) -> Option<((ObjectId, u32), Option<u32>)>,
+        identify: impl Fn(&ResolveBuffers, usize) -> Option<((ObjectId, u32), Option<u32>)>,
     ) -> u64 {
-        let (mut settled, fronts) =
-            Test { rows: self.rows, tile: self.tile, rays, transform, target, answers: self.answers }
-                .dispatch();
+        let (mut settled, fronts) = ResolveKernel {
+            rows: self.rows,
+            tile: self.tile,
+            rays,
+            transform,
+            target,
+            answers: self.answers,
+        }
+        .dispatch();
         let (rows, answers) = (&*self.rows, &mut *self.answers);
         vectorized(
             #[inline(always)]
             || {
                 for lane in lanes(settled) {
-                    let Some((identity, triangle)) = name(rows, lane) else {
+                    let Some((identity, triangle)) = identify(rows, lane) else {
                         settled &= !(1 << lane);
                         continue;
                     };
@@ -281,10 +295,11 @@ impl<H: Resolved> Resolver<'_, H> {
         settled
     }
 
-    /// A triangle's indices and then its vertices are each a cache miss. Each is prefetched for the whole tile first.
+    /// Fetches the hit triangles' exact corners from their meshes. A triangle's indices and then its vertices
+    /// each cost a cache miss, so each is first prefetched for the whole tile.
     fn fetch_from_meshes(&mut self, key: InstanceKey, blas: &Blas, rays: u64) {
         let ids = &self.rows.gathered.ids;
-        // Neighbours in a packet often hit one triangle, and only the first of them fetches it.
+        // Neighbouring rays of a packet often hit the same triangle. Only the first of them fetches it.
         let repeats = (1..TILE).fold(0, |bits, lane| bits | u64::from(ids[lane] == ids[lane - 1]) << lane);
         let fetching = rays & !(repeats & rays << 1);
         let mut owners = [None; TILE];
@@ -313,48 +328,49 @@ impl<H: Resolved> Resolver<'_, H> {
 
 #[derive(Clone, Copy)]
 enum Target<'a> {
-    /// They have been fetched into the rows.
+    /// Triangles of this BLAS, which have already been fetched into the buffers.
     Triangles(&'a Blas),
-    /// With a bit for each ray that hits a back face.
+    /// A box, with a bit mask of the rays that hit it on a back face.
     Box(Bounds, u64),
 }
 
-/// Fills the rows' numbers, or only the last with the distance if that is all that is wanted. It gives a bit for each
-/// ray that plain `f64` settled, and one for each that hit a front face.
-struct Test<'a, H> {
-    rows: &'a mut Rows,
+/// The SIMD kernel that computes hits and writes their [`HitNumbers`] to the buffers. If only distances are
+/// wanted, it writes those to `last_number`. It returns bit masks of the rays that it settled, and of those
+/// that hit a front face.
+struct ResolveKernel<'a, H> {
+    rows: &'a mut ResolveBuffers,
     tile: &'a Tile,
     rays: u64,
     transform: &'a InstanceTransform,
     target: Target<'a>,
-    /// Not yet written. Fetching them now hides the wait behind arithmetic.
+    /// The output, which is only prefetched here so that the arithmetic hides the cache misses.
     answers: &'a [Option<H>],
 }
 
-impl<H: Resolved> Test<'_, H> {
+impl<H: HitFormat> ResolveKernel<'_, H> {
     #[inline(never)]
     fn dispatch(self) -> (u64, u64) {
-        run_wide(self)
+        run_simd_kernel(self)
     }
 }
 
-impl<H: Resolved> WideKernel for Test<'_, H> {
+impl<H: HitFormat> SimdKernel for ResolveKernel<'_, H> {
     type Output = (u64, u64);
 
     #[inline(always)]
-    fn run<W: Wide>(self, zero: W) -> (u64, u64) {
+    fn run<W: SimdReal>(self, zero: W) -> (u64, u64) {
         let Self { rows, tile, rays, transform, target, answers } = self;
         let (mut settled, mut fronts) = (0, 0);
         for start in vectors_with(rays, W::LANES) {
             prefetch_all(answers.get(start..start + W::LANES).unwrap_or(&[]));
             let lines = tile.lines(zero, start);
-            let plain = match target {
+            let certain = match target {
                 Target::Box(bounds, backs) => {
                     CertainHit::on_box(&lines, transform, &bounds, zero.mask(backs >> start))
                 }
                 Target::Triangles(blas) => {
                     let ([a, b, c], gathered, bvh) = (&rows.corners, &rows.gathered, &*blas.bvh);
-                    let corners = if blas.is_verbatim() {
+                    let corners = if blas.has_exact_vertices() {
                         [
                             gathered.corner(zero, bvh, 0, start),
                             gathered.corner(zero, bvh, 1, start),
@@ -366,13 +382,13 @@ impl<H: Resolved> WideKernel for Test<'_, H> {
                     CertainHit::on_triangle(&lines, tile.origin_error, transform, corners)
                 }
             };
-            let ([x, y, z], [nx, ny, nz], [u, v]) = (plain.point.0, plain.normal.0, plain.barycentrics);
+            let ([x, y, z], [nx, ny, nz], [u, v]) = (certain.point.0, certain.normal.0, certain.barycentrics);
             if H::IS_FULL {
-                W::store_records([plain.distance, x, y, z, nx, ny, nz, u], &mut rows.first_numbers, start);
+                W::store_records([certain.distance, x, y, z, nx, ny, nz, u], &mut rows.first_numbers, start);
             }
-            (if H::IS_FULL { v } else { plain.distance }).store(&mut rows.last_number, start);
-            settled |= W::bits(plain.is_settled) << start;
-            fronts |= W::bits(plain.is_front) << start;
+            (if H::IS_FULL { v } else { certain.distance }).store(&mut rows.last_number, start);
+            settled |= W::bits(certain.is_settled) << start;
+            fronts |= W::bits(certain.is_front) << start;
         }
         (settled & rays, fronts)
     }

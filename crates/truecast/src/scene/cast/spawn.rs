@@ -1,19 +1,25 @@
-//! Rays that leave a hit.
+//! Avoids self-intersection for *spawned* rays, which start at an earlier hit, without using an offset.
 //!
-//! A rounded hit point lies a little off its surface, so a ray from it could hit that surface again, or start
-//! behind a neighbouring one. A ray that leaves a mesh therefore starts from an [`TrianglePoint`], exactly on the
-//! triangle, and what it meets at exactly 0 is the contact that it left. That works for every mesh under the
-//! same transform. Other objects see the rounded point, and pass over only what is within its rounding.
+//! A rounded hit point lies slightly off its surface, so a ray from it could hit that surface again, or start
+//! behind a neighbouring one. A ray that leaves a mesh therefore starts from a [`TrianglePoint`], which is
+//! exactly on the triangle, and anything that it meets at exactly `t = 0` is a self-hit. This works for all
+//! meshes that have the same transform. Other objects are tested from the rounded point, and the ray skips
+//! only those hits that are within its rounding error.
+//!
+//! A ray may also start by running along the mesh, in the plane of its triangles. That whole stretch, called
+//! the *run*, counts as a self-hit.
 
-use super::context::{Goal, HitCollector, Place, RayContext};
+use super::context::{Goal, HitCollector, RayContext, RayPosition};
 use crate::accel::CLEARANCE;
 use crate::math::{Bounds, ROUNDING, Ray, SpawnContact, Vec3};
 use crate::scene::record::Record;
 use crate::scene::{Cull, Filter, ObjectId, Scene};
 use crate::shape::{FaceSide, Parameter, RawHit, RayLine, Shape, TrianglePoint, triangle};
 
+/// The start of a spawned ray, looked up in the current scene.
 pub(super) struct Spawn<'a> {
-    /// `None` if the object has since changed or gone, or the query sees its other shape.
+    /// The surface that the ray starts on. It is `None` if the object has since changed or been removed, or
+    /// if the query uses its other shape.
     source: Option<Source<'a>>,
     /// The ray's origin in the world, and how far it may be from the surface along each axis.
     pub(super) origin: Vec3,
@@ -31,16 +37,16 @@ enum SourceSurface {
     Primitive {
         heads_inward: bool,
     },
-    /// `run_end` is where the contact ends, if the ray runs along the surface.
+    /// If the ray runs along the mesh, `run_end` is where it stops doing so.
     Triangle {
         number: u32,
         triangle_origin: TrianglePoint,
-        run_end: Option<Place>,
+        run_end: Option<RayPosition>,
     },
 }
 
 impl<'a> Spawn<'a> {
-    /// The contact that a ray leaves, if it is a spawned one.
+    /// Looks up the start of a ray, or returns `None` if the ray is not spawned.
     #[inline(always)]
     pub(super) fn of(scene: &'a Scene, ray: &Ray, filter: &Filter<'_>) -> Option<Self> {
         ray.spawn_contact().map(|spawn_contact| Self::complete(scene, ray, filter.simple, spawn_contact))
@@ -55,7 +61,8 @@ impl<'a> Spawn<'a> {
         spawn
     }
 
-    /// The result is complete unless the ray [may run along the surface](Self::may_run_along_surface).
+    /// Looks up the surface and the origin, but not the end of a run. The result is complete unless the ray
+    /// [may run along the surface](Self::may_run_along_surface).
     #[inline(always)]
     pub(super) fn resolve(scene: &'a Scene, ray: &Ray, simple: bool, spawn_contact: &SpawnContact) -> Self {
         let line = RayLine::of(ray);
@@ -82,7 +89,8 @@ impl<'a> Spawn<'a> {
             SourceSurface::Primitive { .. } if shape.bounds().min.is_finite() => shape.bounds(),
             SourceSurface::Primitive { .. } => Bounds::around(source.origin, Vec3::ZERO),
         };
-        // An triangle_origin is off by up to 22 roundings of its corners, and `position_error` covers 8.
+        // A rounded `TrianglePoint` is off by up to 22 roundings of its corners, and `position_error` covers
+        // 8.
         Self {
             source: Some(source),
             origin,
@@ -90,8 +98,8 @@ impl<'a> Spawn<'a> {
         }
     }
 
-    /// Whether the ray starts on an edge of its triangle or lies in that triangle's plane, so that it may stay on the
-    /// mesh for some way.
+    /// Whether the ray starts on an edge of its triangle or lies in that triangle's plane, so that it may
+    /// stay on the mesh for some distance.
     #[inline(always)]
     pub(super) fn may_run_along_surface(&self, ray: &Ray) -> bool {
         let Some(Source { record, surface: SourceSurface::Triangle { triangle_origin, .. }, .. }) =
@@ -108,7 +116,7 @@ impl<'a> Spawn<'a> {
     #[cold]
     fn find_end_of_run(&mut self, scene: &Scene, ray: &Ray, simple: bool) {
         let Some(Source { record, .. }) = self.source else { return };
-        let mut run = Run { end: (record.id, None, Parameter::given(0.0)), has_grown: true };
+        let mut run = SurfaceRunCollector { end: (record.id, None, Parameter::given(0.0)), has_grown: true };
         let filter = Filter::new().simple(simple);
         let follower = RayContext::new(scene, ray, &filter, Some(self));
         while std::mem::take(&mut run.has_grown) {
@@ -119,16 +127,19 @@ impl<'a> Spawn<'a> {
         }
     }
 
-    pub(super) fn leaves(&self, record: &Record) -> bool {
+    /// Whether the ray starts on this object.
+    pub(super) fn starts_on(&self, record: &Record) -> bool {
         self.source.as_ref().is_some_and(|source| source.record.id == record.id)
     }
 
-    /// Whether all that the ray passes over is at its very origin, so that a hit which traversal finds certain is one.
+    /// Whether all of the ray's self-hits are at its origin, so that any hit which traversal finds certain is
+    /// a real one.
     ///
-    /// A run along a mesh reaches further. So does the inside of a primitive, whose far side counts only for a ray that
-    /// heads inward, and traversal comes to that side first if the near one is culled or out of range.
+    /// That is not so if the ray runs along a mesh. Nor is it so if the ray heads out of a primitive while
+    /// front faces are culled or its range starts after 0. Traversal could then report a back face of that
+    /// primitive, which counts only for a ray that heads inward.
     #[inline(always)]
-    pub(super) fn leaves_only_its_origin(&self, context: &RayContext<'_>) -> bool {
+    pub(super) fn skips_only_its_origin(&self, context: &RayContext<'_>) -> bool {
         match self.source.as_ref().map(|source| &source.surface) {
             Some(SourceSurface::Triangle { run_end, .. }) => run_end.is_none(),
             Some(SourceSurface::Primitive { heads_inward }) => {
@@ -138,7 +149,7 @@ impl<'a> Spawn<'a> {
         }
     }
 
-    /// The slot of the object and the triangle that the ray starts on, if it leaves a mesh. That triangle needs no test.
+    /// The object's slot and the triangle's index, if the ray starts on a mesh. That triangle needs no test.
     #[inline(always)]
     pub(super) fn triangle(&self) -> Option<(usize, u32)> {
         match self.source {
@@ -149,7 +160,8 @@ impl<'a> Spawn<'a> {
         }
     }
 
-    /// Gives the local line its exact origin, for the objects that can use it.
+    /// Replaces the origin of a local line with the exact one, if the object is the primitive that the ray
+    /// starts on, or a mesh with the same transform as the mesh that it starts on.
     pub(super) fn adjust<'s>(&'s self, line: RayLine<'s>, record: &Record, simple: bool) -> RayLine<'s> {
         let Some(source) = &self.source else { return line };
         match &source.surface {
@@ -166,16 +178,23 @@ impl<'a> Spawn<'a> {
         }
     }
 
-    /// How far from an object's surface, in the world, rounding can put an origin that is truly on it.
-    /// `InstanceTransform::origin_error` keeps traversal from taking a hit within this for certain.
+    /// The farthest, in world units, that rounding can move the origin from a surface of this object on which
+    /// it truly lies. `InstanceTransform::origin_error` keeps traversal from treating a hit within this
+    /// distance as certain.
     fn tolerance(&self, context: &RayContext<'_>, record: &Record) -> f64 {
         let offset = context.interval.line.origin - record.pose.transform().translation();
         2.0 * self.origin_error + 4.0 * record.pose.round_trip_error() * offset.max_abs()
     }
 
-    /// Whether a intersection is part of the contact that the ray leaves, or behind it.
+    /// Whether an intersection must be skipped, because it is part of the contact that the ray starts from or
+    /// lies behind it.
     #[inline(never)]
-    pub(super) fn has_left(&self, context: &RayContext<'_>, record: &Record, raw_hit: &RawHit<'_>) -> bool {
+    pub(super) fn is_self_hit(
+        &self,
+        context: &RayContext<'_>,
+        record: &Record,
+        raw_hit: &RawHit<'_>,
+    ) -> bool {
         let intersection = &raw_hit.intersection;
         if intersection.start.t <= 0.0 {
             return true;
@@ -186,7 +205,7 @@ impl<'a> Spawn<'a> {
             .filter(|source| source.record.id == record.id)
             .map(|source| &source.surface)
         {
-            // Primitives are convex: all that is left to hit is the far side, from within.
+            // Primitives are convex, so the only real hit on the same one is its far side, from within.
             Some(SourceSurface::Primitive { heads_inward }) => {
                 !heads_inward || intersection.facing != FaceSide::Back
             }
@@ -195,7 +214,8 @@ impl<'a> Spawn<'a> {
             }),
             None if raw_hit.line.triangle_origin.is_some() => false,
             None => {
-                // Below this slope to the surface, a intersection is too far along to be the place that was left.
+                // Shallower slopes to the surface are raised to this one, so that a grazing hit far along the
+                // ray is not taken for a self-hit.
                 const SHALLOWEST: f64 = 1.0 / CLEARANCE;
                 let step = context.interval.line.direction * intersection.start.t;
                 let height = step.dot(record.pose.world_normal(intersection.normal)).abs();
@@ -218,9 +238,10 @@ impl<'a> Source<'a> {
             let local = world.local(&record.pose);
             let mut origin = shape.project_to_surface(local.origin);
             if spawn_contact.part == SpawnContact::BACK_INSIDE
-                && slips_out(shape, RayLine { origin, ..local })
+                && has_no_exit(shape, RayLine { origin, ..local })
             {
-                // Primitives are convex about their centre, so this is strictly inside, whatever snapping rounded.
+                // Primitives are convex and contain their centre, so this is strictly inside, however the
+                // projection rounded.
                 origin = origin * (1.0 - 16.0 * ROUNDING);
             }
             return Some(Self {
@@ -231,7 +252,7 @@ impl<'a> Source<'a> {
                 },
             });
         };
-        // A hit's fields are public, and it may be another scene's.
+        // A hit's fields are public, and it may come from another scene, so they cannot be trusted.
         let is_valid = (spawn_contact.part as usize) < mesh.triangles().len()
             && spawn_contact.barycentrics.iter().all(|weight| (0.0..=1.0).contains(weight));
         if !is_valid {
@@ -247,23 +268,24 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Whether a line from the surface of a finite solid has no way out ahead, as from a corner it may not.
-fn slips_out(shape: &Shape, line: RayLine<'_>) -> bool {
+/// Whether a line that starts on a bounded solid has no exit ahead of it, which can happen at an edge or a
+/// corner.
+fn has_no_exit(shape: &Shape, line: RayLine<'_>) -> bool {
     let is_exit = |it: &RawHit<'_>| it.intersection.facing == FaceSide::Back && it.intersection.start.t > 0.0;
     shape.is_solid()
         && shape.bounds().min.is_finite()
         && !shape.intersect_primitive(line).any(|raw_hit| is_exit(&raw_hit))
 }
 
-/// Grows the run along one object that starts at the origin, by the triangles that continue it.
-struct Run {
-    end: Place,
+/// Extends a ray's run along one mesh, from the origin, by each triangle that continues it.
+struct SurfaceRunCollector {
+    end: RayPosition,
     has_grown: bool,
 }
 
-impl HitCollector for Run {
+impl HitCollector for SurfaceRunCollector {
     const GOAL: Goal = Goal::All;
-    const SEES_WHAT_WAS_LEFT: bool = true;
+    const SEES_SELF_HITS: bool = true;
 
     fn near(&self, _: &RayContext<'_>) -> f64 {
         self.end.2.t
@@ -274,13 +296,13 @@ impl HitCollector for Run {
     }
 
     fn take(&mut self, context: &RayContext<'_>, record: &Record, raw_hit: &RawHit<'_>) {
-        let place = |parameter| (record.id, raw_hit.triangle, parameter);
+        let position = |parameter| (record.id, raw_hit.triangle, parameter);
         if record.id == self.end.0
             && let Some(end) = raw_hit.intersection.end
-            && context.compare(place(raw_hit.intersection.start), self.end).is_le()
-            && context.compare(place(end), self.end).is_gt()
+            && context.compare(position(raw_hit.intersection.start), self.end).is_le()
+            && context.compare(position(end), self.end).is_gt()
         {
-            (self.end, self.has_grown) = (place(end), true);
+            (self.end, self.has_grown) = (position(end), true);
         }
     }
 }

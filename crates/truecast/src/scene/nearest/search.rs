@@ -201,12 +201,12 @@ impl<'a> NearestSearch<'a> {
                 self.admitted(slot).into_iter().for_each(|record| self.test_inside(record));
             }
         }
-        let is_verbatim = bvh.is_verbatim() && members.is_untransformed;
+        let has_exact_vertices = bvh.has_exact_vertices() && members.is_untransformed;
         bvh.near_point(self.point, None, self.limit, &mut |triangle| {
             if let Some((owner, number)) = members.owner(bvh.id(triangle))
                 && let Some(record) = self.admitted(owner)
             {
-                let corners = if is_verbatim {
+                let corners = if has_exact_vertices {
                     bvh.corners(triangle)
                 } else {
                     record.shape(false).defining_points(Some(number))

@@ -43,12 +43,12 @@ impl Scene {
         mut far: f64,
         visit: &mut Visit<'_>,
     ) -> f64 {
-        let is_verbatim = bvh.is_verbatim() && members.is_untransformed;
+        let has_exact_vertices = bvh.has_exact_vertices() && members.is_untransformed;
         volume.for_each_triangle(bvh, &Pose::IDENTITY, members.bounds, far, &mut |triangle| {
             if let Some((owner, number)) = members.owner(bvh.id(triangle))
                 && let Some(record) = self.record_at(owner).filter(|record| filter.admits(record))
             {
-                let corners = if is_verbatim {
+                let corners = if has_exact_vertices {
                     bvh.corners(triangle)
                 } else {
                     record.shape(false).defining_points(Some(number))

@@ -200,7 +200,7 @@ impl Mesh {
     /// are read from there, because the leaf is already in the cache.
     #[inline(always)]
     pub(crate) fn corners_at(&self, bvh: &Bvh, triangle: TriangleRef) -> [Vec3; 3] {
-        if bvh.is_verbatim() { bvh.corners(triangle) } else { self.corners(bvh.id(triangle) as usize) }
+        if bvh.has_exact_vertices() { bvh.corners(triangle) } else { self.corners(bvh.id(triangle) as usize) }
     }
 
     /// The AABB of the triangles. Unused vertices do not count.

@@ -7,7 +7,7 @@
 
 use super::CertainHit;
 use super::triangle_error_bound::{BARYCENTRIC_ERROR, TRIPLE_ERROR, UNDERFLOW};
-use crate::accel::{InstanceTransform, PARAMETER_ERROR, Quad, Simd, WorldRay, transpose};
+use crate::accel::{Double4, InstanceTransform, PARAMETER_ERROR, Simd, WorldRay, transpose};
 use crate::math::Reals;
 
 /// Computes the hit on a triangle. Each corner holds x, y and z in its first three lanes.
@@ -16,7 +16,7 @@ pub(crate) fn certain_triangle_hit<S: Simd>(
     simd: S,
     ray: &WorldRay<f64>,
     transform: &InstanceTransform,
-    [a, b, c]: [Quad<S>; 3],
+    [a, b, c]: [Double4<S>; 3],
 ) -> CertainHit<f64> {
     let [origin, direction] = transform.ray_in_lanes(simd, ray);
     // The four lanes hold the edge from `a` to `b`, the edge from `a` to `c`, the offset from the origin to `a`,
@@ -34,24 +34,24 @@ pub(crate) fn certain_triangle_hit<S: Simd>(
     // The weights' error bound is twice the sum of the last three lanes, so each of those may use a sixth of the
     // allowance. Using 7 instead of 6, and 6 instead of 5 for `t`, covers the rounding of this check itself.
     let (for_t, for_weights) = (6.0 / PARAMETER_ERROR, 7.0 / BARYCENTRIC_ERROR);
-    let strictness = Quad::new(simd, [for_t, for_t, for_weights, for_weights]);
-    let least = errors * (strictness * Quad::new(simd, [TRIPLE_ERROR; 4]))
-        + strictness * Quad::new(simd, [UNDERFLOW; 4]);
+    let strictness = Double4::new(simd, [for_t, for_t, for_weights, for_weights]);
+    let least = errors * (strictness * Double4::new(simd, [TRIPLE_ERROR; 4]))
+        + strictness * Double4::new(simd, [UNDERFLOW; 4]);
     let (sx, sy, sz) = (nx.mix::<0, 1, 2, 7>(x), ny.mix::<0, 1, 2, 7>(y), nz.mix::<0, 1, 2, 7>(z));
     let squares = sx * sx + sy * sy + sz * sz;
     let is_accurate = least.is_below(products.pick::<0, 1, 1, 1>().abs()) & (squares.lanes()[0] > UNDERFLOW);
     let margin = 2.0 * BARYCENTRIC_ERROR;
     let is_settled = is_accurate & (u > margin) & (v > margin) & (u + v < 1.0 - margin);
 
-    let (lengths, zero) = (squares.sqrt(), Quad::new(simd, [0.0; 4]));
+    let (lengths, zero) = (squares.sqrt(), Double4::new(simd, [0.0; 4]));
     let normal = nx.mix::<0, 4, 2, 6>(ny).mix::<0, 1, 4, 5>(nz) / lengths.pick::<0, 0, 0, 0>();
     let (point, normal, direction_length) = if transform.is_identity() {
-        let point = origin - direction * Quad::new(simd, [minus_t; 4]);
+        let point = origin - direction * Double4::new(simd, [minus_t; 4]);
         (point.greater(a.lesser(b).lesser(c)).lesser(a.greater(b).greater(c)), normal, lengths.lanes()[3])
     } else {
         let direction = ray.direction();
-        let point = Quad::of(simd, ray.origin.0.into())
-            - Quad::of(simd, direction.0.into()) * Quad::new(simd, [minus_t; 4]);
+        let point = Double4::of(simd, ray.origin.0.into())
+            - Double4::of(simd, direction.0.into()) * Double4::new(simd, [minus_t; 4]);
         (point, transform.world_normal_in_lanes(simd, normal), direction.dot(direction).sqrt())
     };
     let ([x, y, z, _], [nx, ny, nz, _]) = ((point + zero).lanes(), (normal + zero).lanes());
@@ -66,11 +66,11 @@ pub(crate) fn certain_triangle_hit<S: Simd>(
 }
 
 #[inline(always)]
-fn swap_neighbours<S: Simd>(values: Quad<S>) -> Quad<S> {
+fn swap_neighbours<S: Simd>(values: Double4<S>) -> Double4<S> {
     values.pick::<1, 0, 3, 2>()
 }
 
 #[inline(always)]
-fn swap_halves<S: Simd>(values: Quad<S>) -> Quad<S> {
+fn swap_halves<S: Simd>(values: Double4<S>) -> Double4<S> {
     values.pick::<2, 3, 0, 1>()
 }

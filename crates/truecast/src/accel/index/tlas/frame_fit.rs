@@ -7,7 +7,7 @@
 
 use super::child::TlasChild;
 use super::storage::Tlas;
-use crate::accel::frame::{Frame, Padding};
+use crate::accel::frame::{BvhFrame, Padding};
 use crate::accel::index::box_query::INDEX_SLACK;
 use crate::accel::index::inlier_region::{extent_from, median_center};
 use crate::accel::index::link::{NodeLane, NodeOrProxy, ROOT, lanes};
@@ -34,10 +34,10 @@ const MIN_PADDING: f64 = 1e-30;
 const PADDING: Padding = Padding { length: 0.0, per_distance: 2.0 * INDEX_SLACK };
 
 /// The frame that a rebuild would choose for these proxies.
-pub(super) fn best_frame(proxies: &[Proxy]) -> Frame {
+pub(super) fn best_frame(proxies: &[Proxy]) -> BvhFrame {
     let center = median_center(proxies);
     let extent = present(proxies).map(|(_, bounds)| extent_from(center, bounds)).fold(0.0, f64::max);
-    Frame::new(center, HEADROOM * extent, PADDING)
+    BvhFrame::new(center, HEADROOM * extent, PADDING)
 }
 
 /// Counts how many of the two criteria for imprecision a box meets. The box is in frame coordinates.
@@ -47,7 +47,7 @@ fn imprecision(bounds: Bounds) -> usize {
         + usize::from(size < FINEST_IN_FRAME)
 }
 
-fn total_imprecision(frame: &Frame, proxies: &[Proxy]) -> usize {
+fn total_imprecision(frame: &BvhFrame, proxies: &[Proxy]) -> usize {
     present(proxies)
         .map(|(_, it)| imprecision(Bounds { min: frame.enter(it.min), max: frame.enter(it.max) }))
         .sum()
@@ -79,7 +79,7 @@ impl Tlas {
     /// Enlarges the frame to contain a proxy that is about to be inserted, and converts every box to the new
     /// frame.
     pub(super) fn grow_frame(&mut self, proxy: &Proxy, proxies: &[Proxy]) {
-        self.frame = Frame::new(
+        self.frame = BvhFrame::new(
             self.frame.center,
             HEADROOM * extent_from(self.frame.center, proxy.fat_bounds),
             PADDING,

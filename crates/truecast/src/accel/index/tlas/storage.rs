@@ -4,11 +4,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Select, f32x8, f64x8, u32x8};
 
 use super::child::TlasChild;
-use crate::accel::frame::Frame;
+use crate::accel::frame::BvhFrame;
 use crate::accel::index::link::{NodeLane, NodeOrProxy, ROOT, WIDTH};
 use crate::accel::index::table::{element_or_grow, heap_bytes};
 use crate::accel::index::traversal::{Hierarchy, NodeView, prefetch_value};
-use crate::accel::intersector::lower;
+use crate::accel::leaf_intersector::lower;
 use crate::accel::node::{Axis, Child, Node};
 use crate::accel::simd::vectorized;
 use crate::math::{Bounds, Vec3};
@@ -16,7 +16,7 @@ use crate::math::{Bounds, Vec3};
 /// A dynamic eight-wide BVH over proxies. Every box lies within the cube of `frame`.
 #[derive(Clone, Debug)]
 pub(in crate::accel) struct Tlas {
-    pub(in crate::accel) frame: Frame,
+    pub(in crate::accel) frame: BvhFrame,
     /// The nodes. Unless there are none, the first is the root. A leaf is a proxy's key.
     pub(in crate::accel) nodes: Vec<Node>,
     /// The additional data of each node, at the same index.
@@ -33,7 +33,7 @@ pub(in crate::accel) struct Tlas {
 impl Default for Tlas {
     fn default() -> Self {
         let (nodes, infos, free, locations) = Default::default();
-        Self { frame: Frame::UNIT, nodes, infos, free, locations, imprecise_insertions: 0 }
+        Self { frame: BvhFrame::UNIT, nodes, infos, free, locations, imprecise_insertions: 0 }
     }
 }
 

@@ -14,7 +14,7 @@ use super::storage::{SubtreeStats, Tlas};
 use crate::accel::index::link::{MAX_HEIGHT, NodeLane, NodeOrProxy, ROOT, WIDTH, lanes};
 use crate::accel::index::proxy::{Proxy, contains};
 use crate::accel::index::structure::SpatialStructure;
-use crate::accel::intersector::lower;
+use crate::accel::leaf_intersector::lower;
 use crate::accel::node::Node;
 use crate::math::Bounds;
 

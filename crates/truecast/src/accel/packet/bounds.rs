@@ -1,30 +1,31 @@
-//! What the rays of a packet have in common in one frame: their frustum, their error bound and their order of visits.
+//! The conservative bounds that all the rays of a packet share in one BVH: a frustum, the error bound of the
+//! triangle test, and a traversal order. Building them is also the test of whether the rays are coherent.
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
-use super::frustum::{Frustum, Section};
+use super::frustum::{CrossSection, Frustum};
 use super::rays::{PacketRays, Shear};
 use crate::accel::frame::ROUNDING_F32;
 use crate::accel::index::Tlas;
 use crate::accel::node::Axis;
-use crate::accel::rows::{extent, load, vectors_with};
-use crate::accel::shear::coordinate_error;
+use crate::accel::soa::{extent, load, vectors_with};
+use crate::accel::triangle_test::coordinate_error;
 
-/// How wide a packet may be within a BVH, relative to its length there.
-const WIDEST: f32 = 0.75;
+/// The rays count as coherent if the frustum's width is at most this fraction of its length within the BVH.
+const MAX_WIDTH_RATIO: f32 = 0.75;
 
-/// The depths within which a BVH lies.
+/// The range of depths that a BVH occupies.
 #[derive(Clone, Copy)]
-pub(super) struct Extent {
+pub(super) struct DepthExtent {
     depths: [f32; 2],
 }
 
-impl Extent {
-    /// A BLAS fills a good part of its frame.
+impl DepthExtent {
+    /// The whole frame. This is tight enough for a BLAS, whose frame is fitted to it.
     pub(super) const FRAME: Self = Self { depths: [-1.0, 1.0] };
 
-    /// The TLAS's frame has room to spare, so its root is measured.
+    /// The TLAS's frame leaves room for objects to move, so the boxes of its root are measured instead.
     #[inline(always)]
     pub(super) fn of_tlas(tlas: &Tlas, shear: &Shear) -> Self {
         let [low, high] = tlas.extent_along(shear.axes[2]);
@@ -32,24 +33,29 @@ impl Extent {
     }
 }
 
-pub(super) struct Course {
+/// What the rays of a packet have in common in one BVH's frame.
+pub(super) struct PacketBounds {
+    /// The two axes across the rays, followed by the depth axis.
     pub(super) axes: [Axis; 3],
+    /// The sign of the rays' directions on the depth axis.
     pub(super) sign: f32,
-    /// The error of a sheared coordinate, which `shear.rs` calls `δ`.
+    /// The error bound of a sheared coordinate, which `triangle_test.rs` calls `δ`.
     pub(super) delta: f32,
+    /// The largest magnitude of any ray's slope.
     pub(super) steepest: f32,
     frustum: Frustum,
+    /// The depth at which the frustum starts.
     near: f32,
-    /// Three times the octant of the rays' middle direction.
+    /// Three times the octant of the rays' central direction, which selects their order in `Node::order`.
     pub(super) order_shift: u32,
 }
 
-impl Course {
-    /// `None` if the rays spread too widely to gain from going together.
+impl PacketBounds {
+    /// Returns `None` if the rays diverge too much to gain from being traced as a packet.
     #[inline(always)]
-    pub(super) fn of<S: Simd>(simd: S, rays: &PacketRays, shear: Shear, bvh: Extent) -> Option<Self> {
+    pub(super) fn of<S: Simd>(simd: S, rays: &PacketRays, shear: Shear, bvh: DepthExtent) -> Option<Self> {
         let (Shear { axes, sign, padding }, [first, last]) = (shear, bvh.depths);
-        let mut ranges = [Range::new(simd); 3];
+        let mut ranges = [MinMax::new(simd); 3];
         for start in vectors_with(rays.active, S::f32s::LEN) {
             ranges[0].include(load(simd, &rays.back_slope[0], start));
             ranges[1].include(load(simd, &rays.back_slope[1], start));
@@ -58,12 +64,13 @@ impl Course {
         let slopes = [ranges[0].ends(), ranges[1].ends()];
         let steepest = slopes.iter().fold(0.0, |steepest: f32, slope| steepest.max(-slope.0).max(slope.1));
         let delta = coordinate_error(steepest, padding);
-        // The slack keeps the sections apart, and outside the boxes at the BVH's faces.
+        // The slack keeps the two cross-sections distinct, and beyond the boxes that touch the ends of the
+        // BVH's extent.
         let slack = (last - first) / 2048.0 + delta;
         let near = ranges[2].least.reduce_min().max(first) - slack;
         let far = extent(simd, &rays.progress.limit).1.min(last).max(near + slack) + slack;
 
-        let mut ranges = [[Range::new(simd); 2]; 2];
+        let mut ranges = [[MinMax::new(simd); 2]; 2];
         for start in vectors_with(rays.active, S::f32s::LEN) {
             for (axis, [at_near, at_far]) in ranges.iter_mut().enumerate() {
                 let (base, back_slope) =
@@ -72,9 +79,9 @@ impl Course {
                 at_far.include(back_slope.mul_add(-far * sign, base));
             }
         }
-        let start = Section { depth: near, extent: [ranges[0][0].ends(), ranges[1][0].ends()] };
-        let end = Section { depth: far, extent: [ranges[0][1].ends(), ranges[1][1].ends()] };
-        if padding > 1.0 || start.width().max(end.width()) > WIDEST * (far - near) {
+        let start = CrossSection { depth: near, extent: [ranges[0][0].ends(), ranges[1][0].ends()] };
+        let end = CrossSection { depth: far, extent: [ranges[0][1].ends(), ranges[1][1].ends()] };
+        if padding > 1.0 || start.width().max(end.width()) > MAX_WIDTH_RATIO * (far - near) {
             return None;
         }
         let size =
@@ -86,7 +93,8 @@ impl Course {
         Some(Self { axes, sign, delta, steepest, frustum, near, order_shift: 3 * octant })
     }
 
-    /// The depths at which the frustum enters and leaves eight boxes, given by their planes in `axes` order.
+    /// The depths at which the frustum enters and leaves eight boxes, up to `far`. The boxes are given as
+    /// their min and max planes, in the order of `axes`.
     #[inline(always)]
     pub(super) fn spans<S: Simd>(&self, [x, y, z]: [[f32x8<S>; 2]; 3], far: f32) -> (f32x8<S>, f32x8<S>) {
         let (first, last) = if self.sign > 0.0 { (z[0], z[1]) } else { (-z[1], -z[0]) };
@@ -96,14 +104,14 @@ impl Course {
     }
 }
 
-/// The least and the greatest value so far, in each lane.
+/// A running minimum and maximum in each lane.
 #[derive(Clone, Copy)]
-struct Range<S: Simd> {
+struct MinMax<S: Simd> {
     least: S::f32s,
     greatest: S::f32s,
 }
 
-impl<S: Simd> Range<S> {
+impl<S: Simd> MinMax<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
         Self { least: S::f32s::splat(simd, f32::INFINITY), greatest: S::f32s::splat(simd, f32::NEG_INFINITY) }

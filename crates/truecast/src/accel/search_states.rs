@@ -1,4 +1,4 @@
-//! How far each of many rays has come with its search of one BVH, as a structure of arrays. Packets and streams share it.
+//! The search state of many rays in one BVH, as a structure of arrays. Packets and streams both use it.
 
 use fearless_simd::Select;
 use fearless_simd::prelude::*;
@@ -7,14 +7,15 @@ use super::frame_ray::{DepthRange, DepthScale};
 use super::instance::InstanceKey;
 use super::leaf::TriangleRef;
 use super::node::Child;
-use super::rows::{load, load_words, store, vectors_with};
+use super::simd_real::{F64Vector, SimdReal};
+use super::soa::{load, load_words, store, vectors_with};
 use super::tile::Tile;
-use super::wide::{Lanes, Wide};
 use crate::math::Real;
 
-/// A row for each field of a `DepthRange`, a deferred `TriangleRef` and a `DepthScale`, with a *slot* for each of `N` rays.
+/// An array for each field of a `DepthRange`, a deferred `TriangleRef` and a `DepthScale`. A ray's index in
+/// the arrays is its *slot*.
 #[repr(C, align(64))]
-pub(super) struct Progress<const N: usize> {
+pub(super) struct SearchStates<const N: usize> {
     pub(super) near: [f32; N],
     pub(super) limit: [f32; N],
     pub(super) defer_after: [f32; N],
@@ -27,7 +28,7 @@ pub(super) struct Progress<const N: usize> {
     margin: [f64; N],
 }
 
-impl<const N: usize> Progress<N> {
+impl<const N: usize> SearchStates<N> {
     pub(super) const EMPTY: Self = Self {
         near: [0.0; N],
         limit: [0.0; N],
@@ -40,14 +41,14 @@ impl<const N: usize> Progress<N> {
         margin: [0.0; N],
     };
 
-    /// Starts the search of one `f32` vector of rays, from slot `first` on. Each half comes with its scale, and its rays'
-    /// `near`, `far` and `defer_before`.
+    /// Initialises the slots of one `f32` vector of rays, starting at `first`. The rays come as two `f64`
+    /// vectors, each with its depth scale and its `near`, `far` and `defer_before`.
     #[inline(always)]
     pub(super) fn start<S: Simd>(
         &mut self,
         first: usize,
-        [a, b]: [&DepthScale<Lanes<S>>; 2],
-        ends: [[Lanes<S>; 3]; 2],
+        [a, b]: [&DepthScale<F64Vector<S>>; 2],
+        ends: [[F64Vector<S>; 3]; 2],
     ) {
         for (start, scale) in [(first, a), (first + S::f64s::LEN, b)] {
             store(&mut self.origin_depth, start, scale.origin_depth.0);
@@ -73,7 +74,7 @@ impl<const N: usize> Progress<N> {
         TriangleRef { leaf: Child(self.deferred_leaf[slot]), lane: self.deferred_lane[slot] }
     }
 
-    /// Keeps the outcome of a leaf's test.
+    /// Stores a ray's state after a leaf test.
     #[inline(always)]
     pub(super) fn set(&mut self, slot: usize, [defer_before, limit]: [f32; 2], deferred: TriangleRef) {
         (self.defer_before[slot], self.limit[slot]) = (defer_before, limit);
@@ -87,16 +88,19 @@ impl<const N: usize> Progress<N> {
     }
 
     #[inline(always)]
-    pub(super) fn scales<S: Simd>(&self, simd: S, start: usize) -> DepthScale<Lanes<S>> {
+    pub(super) fn scales<S: Simd>(&self, simd: S, start: usize) -> DepthScale<F64Vector<S>> {
         DepthScale {
-            origin_depth: Lanes(S::f64s::from_slice(simd, &self.origin_depth[start..][..S::f64s::LEN])),
-            depth_per_t: Lanes(S::f64s::from_slice(simd, &self.depth_per_t[start..][..S::f64s::LEN])),
-            margin: Lanes(S::f64s::from_slice(simd, &self.margin[start..][..S::f64s::LEN])),
+            origin_depth: F64Vector(S::f64s::from_slice(simd, &self.origin_depth[start..][..S::f64s::LEN])),
+            depth_per_t: F64Vector(S::f64s::from_slice(simd, &self.depth_per_t[start..][..S::f64s::LEN])),
+            margin: F64Vector(S::f64s::from_slice(simd, &self.margin[start..][..S::f64s::LEN])),
         }
     }
 
-    /// Gives a tile the hits that some of its `rays` have deferred in the BLAS of instance `key`, with their bounds unless
-    /// that `is_last` on every ray's way. The tile's slots start at `first`.
+    /// Copies the hits that were deferred in the BLAS of instance `key` to the tile, for the vectors that
+    /// contain one of `rays`. The tile's rays have the slots from `first` on.
+    ///
+    /// It also shortens the tile's rays to those hits, unless `is_last` says that no other instance will be
+    /// visited.
     #[inline(always)]
     pub(super) fn defer_in_tile<S: Simd>(
         &self,
@@ -106,7 +110,7 @@ impl<const N: usize> Progress<N> {
         key: InstanceKey,
         is_last: bool,
     ) {
-        let zero = Lanes::zero(simd);
+        let zero = F64Vector::zero(simd);
         for start in vectors_with(rays, S::f32s::LEN) {
             let leaves = load_words(simd, &self.deferred_leaf, first + start);
             let is_hit = leaves.simd_ne(Child::END.0);
@@ -121,10 +125,10 @@ impl<const N: usize> Progress<N> {
             if is_last {
                 continue;
             }
-            let lows = Lanes::<S>::widen(load(simd, &self.defer_before, first + start));
-            let highs = Lanes::<S>::widen(load(simd, &self.limit, first + start));
+            let lows = F64Vector::<S>::widen(load(simd, &self.defer_before, first + start));
+            let highs = F64Vector::<S>::widen(load(simd, &self.limit, first + start));
             for half in 0..2 {
-                let (offset, at) = (half * Lanes::<S>::LANES, start + half * Lanes::<S>::LANES);
+                let (offset, at) = (half * F64Vector::<S>::LANES, start + half * F64Vector::<S>::LANES);
                 let is_hit = zero.mask(is_hit.to_bitmask() >> offset);
                 let [low, high] = self.scales(simd, first + at).parameters(lows[half], highs[half]);
                 let (far, defer_before) = (zero.load(&tile.far, at), zero.load(&tile.defer_before, at));

@@ -1,4 +1,5 @@
-//! Runs formulas that are generic over [`Real`] on the widest `f64` vectors that the CPU has.
+//! Runs formulas that are generic over [`Real`] on the widest `f64` SIMD vectors that the CPU has, with one
+//! ray in each lane.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
@@ -10,18 +11,19 @@ use super::simd::level;
 use super::tile::TILE;
 use crate::math::{Real, Reals};
 
-/// A [`Real`] of several lanes, which moves to and from the rows of a tile.
-pub(crate) trait Wide: Real {
+/// A [`Real`] that is a SIMD vector, and can be loaded from and stored to the rows of a tile.
+pub(crate) trait SimdReal: Real {
     const LANES: usize;
 
-    /// `start` is a multiple of `LANES`. `self` only says which kind of vector is wanted.
+    /// Loads the lanes from `start`, which must be a multiple of `LANES`. `self` only selects the vector
+    /// type.
     fn load(self, row: &[f64; TILE], start: usize) -> Self;
     fn load_f32(self, row: &[f32; TILE], start: usize) -> Self;
     fn store(self, row: &mut [f64; TILE], start: usize);
     /// Transposes eight vectors into a record for each lane.
     fn store_records(fields: [Self; 8], records: &mut [[f64; 8]; TILE], start: usize);
     fn bits(mask: Self::Mask) -> u64;
-    /// The mask of the lowest `LANES` bits.
+    /// Converts the lowest `LANES` bits to a lane mask.
     fn mask(self, bits: u64) -> Self::Mask;
 
     #[inline(always)]
@@ -30,34 +32,36 @@ pub(crate) trait Wide: Real {
     }
 }
 
-/// Work for [`run_wide`]. Mark `run`, and all that it calls on vectors, `#[inline(always)]`.
-pub(crate) trait WideKernel {
+/// A computation that [`run_simd_kernel`] compiles for each instruction set. Mark `run`, and everything that
+/// it calls on vectors, `#[inline(always)]`.
+pub(crate) trait SimdKernel {
     type Output;
 
-    fn run<W: Wide>(self, zero: W) -> Self::Output;
+    fn run<W: SimdReal>(self, zero: W) -> Self::Output;
 }
 
 #[inline(always)]
-pub(crate) fn run_wide<K: WideKernel>(kernel: K) -> K::Output {
-    dispatch!(level(), simd => kernel.run(Lanes::zero(simd)))
+pub(crate) fn run_simd_kernel<K: SimdKernel>(kernel: K) -> K::Output {
+    dispatch!(level(), simd => kernel.run(F64Vector::zero(simd)))
 }
 
+/// The widest native `f64` vector of the instruction set `S`.
 #[derive(Clone, Copy)]
-pub(super) struct Lanes<S: Simd>(pub(super) S::f64s);
+pub(super) struct F64Vector<S: Simd>(pub(super) S::f64s);
 
-impl<S: Simd> Lanes<S> {
+impl<S: Simd> F64Vector<S> {
     #[inline(always)]
     pub(super) fn zero(simd: S) -> Self {
         Self(S::f64s::splat(simd, 0.0))
     }
 
-    /// These lanes and then the next, rounded to `f32`.
+    /// Rounds this vector and `next` to `f32`, and concatenates them.
     #[inline(always)]
     pub(super) fn narrow(self, next: Self) -> S::f32s {
         self.0.narrow(next.0)
     }
 
-    /// The two halves of a vector of `f32`.
+    /// Converts an `f32` vector to two `f64` vectors.
     #[inline(always)]
     pub(super) fn widen(values: S::f32s) -> [Self; 2] {
         let (first, second) = values.widen();
@@ -65,16 +69,16 @@ impl<S: Simd> Lanes<S> {
     }
 }
 
-/// For each lane of a vector, the number of an element of a table. Only the first `Wide::LANES` count.
-pub(super) type LaneNumbers = [usize; 8];
+/// An index into a table for each lane of a vector. Only the first `SimdReal::LANES` are used.
+pub(super) type LaneIndices = [usize; 8];
 
 /// Loads vectors from records that lie anywhere in memory. Whole records are loaded and then transposed, which is faster
 /// than the processor's own gather.
-impl<S: Simd> Lanes<S> {
-    /// Removes a vector's worth of the lowest bits from a set that is not empty, and returns their numbers.
-    /// If there are too few, the last number is repeated.
+impl<S: Simd> F64Vector<S> {
+    /// Removes the lowest `LANES` set bits from a nonzero mask, and returns their indices. If there are too
+    /// few, the last index is repeated.
     #[inline(always)]
-    pub(super) fn take_lanes(bits: &mut u64) -> LaneNumbers {
+    pub(super) fn take_lanes(bits: &mut u64) -> LaneIndices {
         let (last, mut numbers) = (1 << (*bits | 1).ilog2(), [0; 8]);
         for number in &mut numbers[..Self::LANES] {
             *number = (*bits | last).trailing_zeros() as usize % TILE;
@@ -87,7 +91,7 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub(super) fn gather<'a>(
         self,
-        numbers: &LaneNumbers,
+        numbers: &LaneIndices,
         record: impl Fn(usize) -> &'a [f64; 8],
     ) -> [Self; 8] {
         let mut fields = [self; 8];
@@ -106,11 +110,11 @@ impl<S: Simd> Lanes<S> {
         fields
     }
 
-    /// [`gather`](Self::gather) for a few numbers that are not neighbours in memory.
+    /// Like [`gather`](Self::gather), for a few values that are not adjacent in memory.
     #[inline(always)]
     pub(super) fn collect<const N: usize>(
         self,
-        numbers: &LaneNumbers,
+        numbers: &LaneIndices,
         values: impl Fn(usize) -> [f64; N],
     ) -> [Self; N] {
         let mut rows = [[0.0; 8]; N];
@@ -127,7 +131,7 @@ impl<S: Simd> Lanes<S> {
     }
 }
 
-/// Each of the `values` in every lane of a vector like this one.
+/// Broadcasts each of the `values` to a vector. `like` only selects the vector type.
 #[inline(always)]
 pub(super) fn splat_all<R: Real, const N: usize>(like: R, values: &[f64; N]) -> [R; N] {
     let mut vectors = [like; N];
@@ -137,7 +141,7 @@ pub(super) fn splat_all<R: Real, const N: usize>(like: R, values: &[f64; N]) -> 
     vectors
 }
 
-/// Passes operators on to the one field of a vector's wrapper.
+/// Implements arithmetic operators for a wrapper by forwarding them to the vector inside it.
 macro_rules! operators {
     ($wrapper:ident: $($name:ident $method:ident),*) => {$(
         impl<S: Simd> $name for $wrapper<S> {
@@ -152,9 +156,9 @@ macro_rules! operators {
 }
 pub(super) use operators;
 
-operators!(Lanes: Add add, Sub sub, Mul mul, Div div);
+operators!(F64Vector: Add add, Sub sub, Mul mul, Div div);
 
-impl<S: Simd> Neg for Lanes<S> {
+impl<S: Simd> Neg for F64Vector<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -163,7 +167,7 @@ impl<S: Simd> Neg for Lanes<S> {
     }
 }
 
-impl<S: Simd> Real for Lanes<S> {
+impl<S: Simd> Real for F64Vector<S> {
     type Mask = S::mask64s;
 
     #[inline(always)]
@@ -207,7 +211,7 @@ impl<S: Simd> Real for Lanes<S> {
     }
 }
 
-impl<S: Simd> Wide for Lanes<S> {
+impl<S: Simd> SimdReal for F64Vector<S> {
     const LANES: usize = S::f64s::LEN;
 
     #[inline(always)]
@@ -232,7 +236,8 @@ impl<S: Simd> Wide for Lanes<S> {
 
     #[inline(always)]
     fn store_records(mut fields: [Self; 8], records: &mut [[f64; 8]; TILE], start: usize) {
-        // Three perfect shuffles move the three bits of a field's number to the low end of each value's place.
+        // Three perfect shuffles transpose the values: each moves one bit of the field's index to the low end
+        // of a value's position.
         for _ in 0..3 {
             let before = fields;
             for pair in 0..4 {

@@ -1,4 +1,5 @@
-//! Four `f64` lanes, for deciding code that works on one ray. Each operation rounds as the scalar one does.
+//! A SIMD vector of four `f64`, for computing one ray's hit with x, y and z in the lanes. Each operation
+//! rounds as the scalar one does, so the results have the same bits.
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -6,21 +7,21 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Select, f32x4, f64x4, u32x8, u64x4};
 
 use super::shuffle::permute;
-use super::wide::operators;
+use super::simd_real::operators;
 use crate::math::Vec3;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Quad<S: Simd>(pub(super) f64x4<S>);
+pub(crate) struct Double4<S: Simd>(pub(super) f64x4<S>);
 
-operators!(Quad: Add add, Sub sub, Mul mul, Div div);
+operators!(Double4: Add add, Sub sub, Mul mul, Div div);
 
-impl<S: Simd> Quad<S> {
+impl<S: Simd> Double4<S> {
     #[inline(always)]
     pub(crate) fn new(simd: S, lanes: [f64; 4]) -> Self {
         Self(f64x4::load_array(simd, lanes))
     }
 
-    /// The last lane repeats z.
+    /// The vector `(x, y, z, z)`.
     #[inline(always)]
     pub(crate) fn of(simd: S, Vec3 { x, y, z }: Vec3) -> Self {
         Self::new(simd, [x, y, z, z])
@@ -43,7 +44,7 @@ impl<S: Simd> Quad<S> {
         self.0.to_array()
     }
 
-    /// The lanes with these numbers, where 4 to 7 are those of `other`.
+    /// A shuffle of two vectors. Indices 0 to 3 select lanes of `self`, and 4 to 7 select lanes of `other`.
     #[inline(always)]
     pub(crate) fn mix<const A: usize, const B: usize, const C: usize, const D: usize>(
         self,
@@ -54,11 +55,12 @@ impl<S: Simd> Quad<S> {
         Self(from_other.select(other.pick::<A, B, C, D>().0, self.pick::<A, B, C, D>().0))
     }
 
-    /// The lanes with these numbers.
+    /// A shuffle that selects the lanes with these indices.
     #[inline(always)]
     pub(crate) fn pick<const A: usize, const B: usize, const C: usize, const D: usize>(self) -> Self {
         let (simd, [a, b, c, d]) = (self.0.simd, [2 * A as u32, 2 * B as u32, 2 * C as u32, 2 * D as u32]);
-        // Given single numbers, the optimiser would take the vectors apart.
+        // The shuffle is on pairs of 32-bit lanes. If it moved single `f64` values, the optimiser would
+        // scalarise it.
         let halves = u32x8::load_array(simd, [a, a + 1, b, b + 1, c, c + 1, d, d + 1]);
         Self(permute(self.0.bitcast(), halves).bitcast())
     }
@@ -90,9 +92,9 @@ impl<S: Simd> Quad<S> {
     }
 }
 
-/// The x, the y and the z of four vectors.
+/// Transposes four 3D vectors into their x, y and z components.
 #[inline(always)]
-pub(crate) fn transpose<S: Simd>([a, b, c, d]: [Quad<S>; 4]) -> [Quad<S>; 3] {
+pub(crate) fn transpose<S: Simd>([a, b, c, d]: [Double4<S>; 4]) -> [Double4<S>; 3] {
     let (first, second) = (a.mix::<0, 4, 2, 6>(b), c.mix::<0, 4, 2, 6>(d));
     let y = a.mix::<1, 5, 3, 7>(b).mix::<0, 1, 4, 5>(c.mix::<1, 5, 3, 7>(d));
     [first.mix::<0, 1, 4, 5>(second), y, first.mix::<2, 3, 6, 7>(second)]

@@ -1,4 +1,5 @@
-//! Rays in rows: a value to a row and a ray to a lane, as the batch kernels keep them.
+//! Helpers for rays stored as a structure of arrays (SoA). Each field is an array, called a *row*, with one
+//! element for each ray. A set of rays is a `u64` bit mask.
 
 use fearless_simd::Select;
 use fearless_simd::prelude::*;
@@ -15,7 +16,7 @@ pub(super) fn store<S: Simd, V: SimdBase<S>>(row: &mut [V::Element], start: usiz
     values.store_slice(&mut row[start..start + V::LEN]);
 }
 
-/// The least and the greatest value.
+/// The minimum and the maximum of a row.
 #[inline(always)]
 pub(super) fn extent<S: Simd>(simd: S, row: &[f32; TILE]) -> (f32, f32) {
     let (mut least, mut greatest) = (load(simd, row, 0), load(simd, row, 0));
@@ -25,7 +26,7 @@ pub(super) fn extent<S: Simd>(simd: S, row: &[f32; TILE]) -> (f32, f32) {
     (least.reduce_min(), greatest.reduce_max())
 }
 
-/// A bit for each value that passes `test`. The row's length is a multiple of 16, up to 64.
+/// A bit mask of the values that pass `test`. The row's length must be a multiple of 16, and at most 64.
 #[inline(always)]
 pub(super) fn lanes_where<S: Simd, const N: usize>(
     simd: S,
@@ -39,7 +40,8 @@ pub(super) fn lanes_where<S: Simd, const N: usize>(
     lanes
 }
 
-/// The starts of the vectors of `len` lanes in which `lanes` has a bit.
+/// Divides a tile into vectors of `len` lanes, and yields the first index of each vector that has a bit set
+/// in `lanes`.
 #[inline(always)]
 pub(crate) fn vectors_with(mut lanes: u64, len: usize) -> impl Iterator<Item = usize> {
     std::iter::from_fn(
@@ -52,7 +54,7 @@ pub(crate) fn vectors_with(mut lanes: u64, len: usize) -> impl Iterator<Item = u
     )
 }
 
-/// The places of the bits that are set, lowest first.
+/// The indices of the set bits, in ascending order.
 #[inline(always)]
 pub(crate) fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(

@@ -1,4 +1,5 @@
-//! Traversal of one BLAS by one ray: depth first and nearest child first, with a stack.
+//! Bottom-level traversal for a single ray: a depth-first search of one BLAS with a stack, nearest child
+//! first.
 
 use std::cell::Cell;
 
@@ -7,8 +8,8 @@ use fearless_simd::prelude::*;
 
 use super::bvh::Bvh;
 use super::frame_ray::{DepthRange, FrameRay};
-use super::intersector::TriangleIntersector;
 use super::leaf::TriangleRef;
+use super::leaf_intersector::TriangleIntersector;
 use super::node::{Child, Node};
 use super::predictor::PathPredictor;
 use super::query::Faces;
@@ -18,33 +19,33 @@ use super::stack::{Stack, StackSpace};
 use super::transform::PackedRay;
 use super::{dispatch, level};
 
-/// Counts the steps of a traversal, or does nothing.
-pub(super) trait Counter: Copy {
+/// Counts the steps of a traversal. The implementation for `()` does nothing, and compiles away.
+pub(super) trait StepCounter: Copy {
     fn count(self);
 }
 
-impl Counter for () {
+impl StepCounter for () {
     #[inline(always)]
     fn count(self) {}
 }
 
-impl Counter for &Cell<u32> {
+impl StepCounter for &Cell<u32> {
     fn count(self) {
         self.set(self.get() + 1);
     }
 }
 
 /// How a query treats the triangles of one BLAS.
-pub(super) struct BlasRules {
-    /// Sets the instance apart from others for the path predictor. With `None` it is not asked.
-    pub(super) number: Option<u32>,
+pub(super) struct BlasOptions {
+    /// Identifies the instance to the path predictor. `None` turns prediction off.
+    pub(super) predictor_key: Option<u32>,
     pub(super) faces: Faces,
     pub(super) stops_at_any_hit: bool,
 }
 
-/// Settles what the triangle test cannot.
-pub(super) trait Doubts {
-    /// Those of a leaf's triangles, a bit for each, that the query sees.
+/// Handles what the `f32` triangle test cannot decide.
+pub(super) trait DoubtfulHitHandler {
+    /// Clears the bits of `triangles` for those triangles of the leaf that the query's filter rejects.
     #[inline(always)]
     fn admitted(&self, _leaf: Child, triangles: u32) -> u32 {
         triangles
@@ -54,7 +55,7 @@ pub(super) trait Doubts {
     fn intersect(&mut self, triangle: TriangleRef) -> f64;
 }
 
-impl Doubts for &mut dyn FnMut(TriangleRef) -> f64 {
+impl DoubtfulHitHandler for &mut dyn FnMut(TriangleRef) -> f64 {
     fn intersect(&mut self, triangle: TriangleRef) -> f64 {
         self(triangle)
     }
@@ -68,57 +69,58 @@ impl Bvh {
         faces: Faces,
         mut intersect: &mut dyn FnMut(TriangleRef) -> f64,
     ) -> Option<TriangleRef> {
-        let rules = BlasRules { number: Some(0), faces, stops_at_any_hit: false };
+        let options = BlasOptions { predictor_key: Some(0), faces, stops_at_any_hit: false };
         dispatch!(level(), simd => {
             let local = PackedRay::of(simd, &ray.line.read(), ray.origin_error);
-            Some(traverse_blas(self, &local, ray, &rules, &mut intersect, ())?.0)
+            Some(traverse_blas(self, &local, ray, &options, &mut intersect, ())?.0)
         })
     }
 }
 
-/// `local` is the `ray` in the BVH's space. Returns the triangle that it defers, with bounds on the hit's `t`.
+/// Traverses a BLAS. `local` is `ray` transformed into the BVH's space. Returns the deferred triangle, if
+/// any, with bounds on the `t` of its hit.
 #[inline(always)]
 pub(super) fn traverse_blas<S: Simd>(
     bvh: &Bvh,
     local: &PackedRay<S>,
     ray: &TraversalRay,
-    rules: &BlasRules,
-    doubts: &mut impl Doubts,
-    steps: impl Counter,
+    options: &BlasOptions,
+    handler: &mut impl DoubtfulHitHandler,
+    steps: impl StepCounter,
 ) -> Option<(TriangleRef, [f64; 2])> {
     let (simd, in_frame) = (local.origin.simd, FrameRay::new(&bvh.frame, local));
     if in_frame.is_point() {
         return None;
     }
     let (scale, range, mut space) = (in_frame.scale, in_frame.range(ray), StackSpace::new());
-    let predictor = match rules.number {
-        Some(number) => PathPredictor::new(number, &in_frame),
+    let predictor = match options.predictor_key {
+        Some(predictor_key) => PathPredictor::new(predictor_key, &in_frame),
         None => PathPredictor::NONE,
     };
     let stack = Stack::new(&mut space);
     let mut nodes = NodeLoop { simd, bvh, nodes: &bvh.nodes, boxes: in_frame.boxes, predictor, stack, steps };
     // Many rays that enter an instance reach no leaf, so the triangle test is set up only at the first.
     let mut child = nodes.next_leaf(Child::ROOT, &range)?;
-    let mut triangles = TriangleIntersector::new(&in_frame, range, rules.faces);
+    let mut triangles = TriangleIntersector::new(&in_frame, range, options.faces);
     loop {
         steps.count();
-        let (tests, place) = (triangles.test_edges(simd, bvh.leaf(child)), child.first() as u32);
-        let lanes = predictor.follow(place, tests.lanes);
+        let (tests, leaf_key) = (triangles.test_edges(simd, bvh.leaf(child)), child.first() as u32);
+        let lanes = predictor.follow(leaf_key, tests.lanes);
         if lanes == 0 {
             child = nodes.stack.pop_within(triangles.range.limit);
         } else {
             let (low, high, certain) = triangles.depths(&tests);
             let (low, high, leaf) =
-                (low.to_array(), high.to_array(), (bvh, child, doubts.admitted(child, lanes)));
+                (low.to_array(), high.to_array(), (bvh, child, handler.admitted(child, lanes)));
             triangles.classify(
                 leaf,
                 (&low, &high, certain),
-                rules.stops_at_any_hit,
+                options.stops_at_any_hit,
                 #[inline(always)]
-                |triangle| scale.limit(doubts.intersect(triangle)) as f32,
+                |triangle| scale.limit(handler.intersect(triangle)) as f32,
             );
             child =
-                Child(predictor.follow(!place, nodes.stack.skip_to_within(simd, triangles.range.limit).0));
+                Child(predictor.follow(!leaf_key, nodes.stack.skip_to_within(simd, triangles.range.limit).0));
         }
         let Some(next) = nodes.next_leaf(child, &triangles.range) else { break };
         child = next;
@@ -127,6 +129,7 @@ pub(super) fn traverse_blas<S: Simd>(
     Some((triangles.deferred()?, scale.parameters(range.defer_before.into(), range.limit.into())))
 }
 
+/// The state of the inner loop, which descends through nodes until it reaches a leaf.
 struct NodeLoop<'a, S, C> {
     simd: S,
     bvh: &'a Bvh,
@@ -137,8 +140,9 @@ struct NodeLoop<'a, S, C> {
     steps: C,
 }
 
-impl<S: Simd, C: Counter> NodeLoop<'_, S, C> {
-    /// Goes on from `child` to the next leaf that the ray enters.
+impl<S: Simd, C: StepCounter> NodeLoop<'_, S, C> {
+    /// Continues from `child` to the next leaf whose box the ray enters. Returns `None` once the stack is
+    /// empty.
     #[inline(always)]
     fn next_leaf(&mut self, mut child: Child, range: &DepthRange) -> Option<Child> {
         let bvh = self.bvh;
@@ -164,8 +168,9 @@ impl<S: Simd, C: Counter> NodeLoop<'_, S, C> {
     }
 }
 
-/// The next child to visit after a node's boxes have been tested. The other children that were hit go on the stack, and
-/// `prefetch` is given a bit for each if there are several.
+/// Chooses the next child to visit, given the `entry` and `exit` depths of a node's boxes. If no box is hit,
+/// it pops the stack. If several are hit, it calls `prefetch` with their bit mask, returns the nearest and
+/// pushes the others.
 #[inline(always)]
 pub(super) fn nearest_child<S: Simd>(
     node: &Node,

@@ -1,4 +1,5 @@
-//! Sorts the triangles of a leaf, for one ray, into certain misses, certain hits and doubtful ones.
+//! Tests one ray against the up to eight triangles of a leaf, one in each SIMD lane, and classifies them as
+//! certain misses, certain hits or doubtful. The test itself and its error bound are in `triangle_test.rs`.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
@@ -8,30 +9,31 @@ use super::frame_ray::{DepthRange, FrameRay};
 use super::leaf::{Leaf, TriangleRef};
 use super::node::{Axis, Child};
 use super::query::Faces;
-use super::shear::{Sheared, Windings, coordinate_error, depth};
 use super::shuffle::permute;
+use super::triangle_test::{FaceCulling, ShearedTriangle, coordinate_error, depth_interval};
 
-/// One ray's triangle test in one BLAS, and how far its search there has narrowed.
+/// The constants of one ray's triangle test in one BLAS, and the state of its search there.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(super) struct TriangleIntersector {
     pub(super) range: DepthRange,
-    /// The two axes across the ray, then the one along it.
+    /// The two axes across the ray, followed by its dominant axis.
     pub(super) axes: [Axis; 3],
     pub(super) base: [f32; 2],
     /// Minus the slope.
     pub(super) back_slope: [f32; 2],
-    /// 1 if the ray runs up its axis, and -1 if down.
+    /// The sign of the ray's direction on its dominant axis.
     pub(super) sign: f32,
-    /// The error of a sheared coordinate, which `shear.rs` calls `δ`.
+    /// The error bound of a sheared coordinate, which `triangle_test.rs` calls `δ`.
     pub(super) delta: f32,
-    pub(super) windings: Windings,
+    pub(super) culling: FaceCulling,
     /// The nearest certain hit in this BLAS. Its leaf is `Child::END` if there is none.
     pub(super) deferred: TriangleRef,
 }
 
-/// The triangles of a leaf that a ray's line may pass through, with what is needed to find their depths.
+/// The result of a leaf's edge tests, with the values that are needed to go on to the depths.
 pub(super) struct EdgeTests<S: Simd> {
+    /// A bit mask of the triangles that the ray's line may pass through.
     pub(super) lanes: u32,
     pub(super) edges: [f32x8<S>; 3],
     pub(super) z: [f32x8<S>; 3],
@@ -44,7 +46,8 @@ pub(super) const NOT_DEFERRED: TriangleRef = TriangleRef { leaf: Child::END, lan
 impl TriangleIntersector {
     #[inline(always)]
     pub(super) fn new<S: Simd>(ray: &FrameRay<S>, range: DepthRange, faces: Faces) -> Self {
-        /// The lanes of the base and then of the step, each in the order of the axes.
+        /// For each dominant axis, the permutation that puts the base and then the step in the order of
+        /// `axes`.
         static ORDERS: [[u32; 8]; 4] =
             [[1, 2, 0, 3, 5, 6, 4, 7], [2, 0, 1, 3, 6, 4, 5, 7], [0, 1, 2, 3, 4, 5, 6, 7], [0; 8]];
         let axes = Axis::ending_with(ray.along);
@@ -61,7 +64,7 @@ impl TriangleIntersector {
             back_slope: [x * -sign, y * -sign],
             sign,
             delta: coordinate_error(1.0, ray.padding),
-            windings: Windings::new(faces, ray.runs_down),
+            culling: FaceCulling::new(faces, ray.runs_down),
             deferred: NOT_DEFERRED,
         }
     }
@@ -75,22 +78,23 @@ impl TriangleIntersector {
     #[inline(always)]
     pub(super) fn test_edges<S: Simd>(&self, simd: S, leaf: Leaf<'_>) -> EdgeTests<S> {
         let z = leaf.coordinates(simd, self.axes[2]);
-        let sheared = Sheared::new(
+        let sheared = ShearedTriangle::new(
             [leaf.coordinates(simd, self.axes[0]), leaf.coordinates(simd, self.axes[1]), z],
             [f32x8::splat(simd, self.base[0]), f32x8::splat(simd, self.base[1])],
             [f32x8::splat(simd, self.back_slope[0]), f32x8::splat(simd, self.back_slope[1])],
         );
-        let (inset, error) = (sheared.inset(self.windings), sheared.error(self.delta));
+        let (inset, error) = (sheared.inset(self.culling), sheared.error(self.delta));
         let lanes = inset.simd_ge(-error).to_bitmask() as u32 & leaf.lanes();
         EdgeTests { lanes, edges: sheared.edges, z, inset, error }
     }
 
-    /// The depths between which each hit lies, and a bit for each that is certain and not too near.
+    /// Returns lower and upper bounds on the depth of each triangle's hit, and a bit mask of the hits that
+    /// are certain and lie beyond `defer_after`.
     #[inline(always)]
     pub(super) fn depths<S: Simd>(&self, tests: &EdgeTests<S>) -> (f32x8<S>, f32x8<S>, u32) {
         let corners = [tests.z[0] * self.sign, tests.z[1] * self.sign, tests.z[2] * self.sign];
         let (low, high) =
-            depth(tests.edges, corners, tests.error, f32x8::splat(tests.error.simd, self.delta));
+            depth_interval(tests.edges, corners, tests.error, f32x8::splat(tests.error.simd, self.delta));
         (
             low,
             high,
@@ -98,10 +102,11 @@ impl TriangleIntersector {
         )
     }
 
-    /// Goes through some `lanes` of a leaf, given their [`depths`](Self::depths). It defers certain hits, and has
-    /// `intersect` decide the doubtful ones, which returns a limit.
+    /// Processes the triangles in the bit mask `lanes`, given their [`depths`](Self::depths). A hit that is
+    /// certain, and certainly the nearest so far, is deferred. Any other that may be in range goes to
+    /// `intersect`, which decides it exactly and returns a new depth limit.
     ///
-    /// It branches, so that a lone ray's next step can start on the prediction.
+    /// This uses branches on purpose: the processor predicts them, and starts a single ray's next step early.
     #[inline(always)]
     pub(super) fn classify(
         &mut self,
@@ -125,7 +130,8 @@ impl TriangleIntersector {
     }
 }
 
-/// Whether `triangle` is the `deferred` one again. A triangle that the builder has split lies in several leaves.
+/// Whether `triangle` is another copy of the `deferred` triangle. Spatial splits put a triangle in several
+/// leaves.
 #[inline(always)]
 pub(super) fn is_repeat(bvh: &Bvh, deferred: TriangleRef, triangle: TriangleRef) -> bool {
     deferred.leaf != Child::END && bvh.id(deferred) == bvh.id(triangle)

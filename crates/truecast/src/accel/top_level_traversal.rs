@@ -1,7 +1,28 @@
-//! Traversal of the top level by one ray: through the TLAS, nearest child first, and into each instance that it meets.
+//! Top-level traversal for a single ray: through the TLAS, and into each instance that the ray meets.
+//!
+//! [`Traversal::run`] does three things in turn:
+//!
+//! 1. It visits the instances that the index lists as always visited, without a box test. These are unbounded
+//!    shapes such as planes, and all the instances of a scene that has too few to need a TLAS.
+//! 2. It traverses the TLAS depth first with a stack. Each step tests a node's eight boxes at once, descends
+//!    into the nearest child that is hit, and pushes the others. Each hit shortens the ray, and stack entries
+//!    beyond its new end are skipped.
+//! 3. It visits the outliers, which are too distant or too large for the TLAS's `f32` frame.
+//!
+//! At each instance that the filter admits, the ray is transformed into local space. A primitive is then
+//! tested directly (`primitive.rs`), and a BLAS is traversed (`bottom_level_traversal.rs`). A BLAS is first
+//! tried with a fast loop that handles only certain hits. If that meets a doubtful hit, the BLAS is traversed
+//! again with the caller's exact `intersect` function. [`TraversalRay`] explains certain, doubtful and
+//! deferred hits.
+//!
+//! A scene whose index is a grid or an octree uses that index's own traversal in place of the three steps.
+//! Batches of rays use `packet/` and `stream/`.
 
 use fearless_simd::prelude::*;
 
+use super::bottom_level_traversal::{
+    BlasOptions, DoubtfulHitHandler, StepCounter, nearest_child, traverse_blas,
+};
 use super::dispatch;
 use super::frame_ray::{DepthRange, FrameRay};
 use super::index::{SpatialIndex, Tlas};
@@ -14,22 +35,23 @@ use super::primitive::Primitive;
 use super::query::RayQuery;
 use super::ray::{HitRef, TraversalRay, WorldRay};
 use super::simd::{on_best_level, outlined};
-use super::single_blas::{BlasRules, Counter, Doubts, nearest_child, traverse_blas};
 use super::stack::{Stack, StackSpace};
 use super::transform::PackedRay;
 use super::two_level::TwoLevelBvh;
 use crate::math::{Vec3, lesser};
 
-/// One ray's search of a scene.
+/// The state of one ray's traversal of a scene.
 pub(crate) struct Traversal<'a> {
     scene: &'a TwoLevelBvh,
     pub(crate) ray: TraversalRay,
     query: RayQuery<'a>,
     /// Decides a doubtful hit, as [`TraversalRay`] describes.
     intersect: &'a mut dyn FnMut(HitRef) -> f64,
-    /// It is not worth trying a BLAS [without `intersect`](BlasInstance::certain_hit) first.
-    pub(crate) expects_doubts: bool,
-    /// It runs like the thread's last ray, as far as is known, so the path predictor may help.
+    /// If set, each BLAS is traversed with `intersect` straight away, without [trying the fast
+    /// loop](BlasInstance::certain_hit) first.
+    pub(crate) expects_doubtful_hits: bool,
+    /// Cleared if the TLAS shows that this ray is unlike the thread's previous ray. The path predictor is
+    /// then not used in any BLAS.
     may_be_predicted: bool,
 }
 
@@ -41,48 +63,56 @@ impl<'a> Traversal<'a> {
         query: RayQuery<'a>,
         intersect: &'a mut dyn FnMut(HitRef) -> f64,
     ) -> Self {
-        Self { scene, ray, query, intersect, expects_doubts: ray.expects_doubts(), may_be_predicted: true }
+        Self {
+            scene,
+            ray,
+            query,
+            intersect,
+            expects_doubtful_hits: ray.expects_doubtful_hits(),
+            may_be_predicted: true,
+        }
     }
 
-    /// Finds what the ray may hit, roughly front to back.
+    /// Traverses the scene roughly front to back. Doubtful hits go to `intersect`, and the nearest certain
+    /// hit is left in `ray.deferred`.
     #[inline(never)]
     pub(crate) fn run(&mut self) {
         on_best_level!(simd => self.run_on(simd));
     }
 
-    /// [`run`](Self::run), inlined into code that has chosen its instruction set.
+    /// The same as [`run`](Self::run), for inlining into code that has already chosen its instruction set.
     #[inline(always)]
     pub(crate) fn run_on<S: Simd>(&mut self, simd: S) {
-        self.scene(simd, ());
+        self.traverse_scene(simd, ());
     }
 
-    /// [`run`](Self::run) for one instance, whether or not the top level holds it.
+    /// Visits a single instance, whether or not the top level holds it.
     #[inline(never)]
     pub(crate) fn run_instance(&mut self, key: InstanceKey) {
         if !self.ray.is_finished() {
-            on_best_level!(simd => self.visit(simd, key, ()));
+            on_best_level!(simd => self.visit_instance(simd, key, ()));
         }
     }
 
-    /// How many nodes, leaves and primitives [`run`](Self::run) visits.
+    /// Runs the traversal, and returns how many nodes, leaves and primitives it visited.
     pub(crate) fn cost(&mut self) -> u32 {
         let steps = std::cell::Cell::new(0);
         dispatch!(fearless_simd::Level::baseline(), simd => match self.scene.index.has_tlas() {
-            true => self.scene(simd, &steps),
-            false => self.walk_index(&self.scene.index, |traversal, key| _ = traversal.visit(simd, key, &steps)),
+            true => self.traverse_scene(simd, &steps),
+            false => self.walk_index(&self.scene.index, |traversal, key| _ = traversal.visit_instance(simd, key, &steps)),
         });
         steps.get()
     }
 
     #[inline(always)]
-    fn scene<S: Simd>(&mut self, simd: S, steps: impl Counter) {
+    fn traverse_scene<S: Simd>(&mut self, simd: S, steps: impl StepCounter) {
         let index = &self.scene.index;
         if !index.has_tlas() {
             return self.walk_index(index, Self::run_instance);
         }
-        for &key in index.unculled() {
+        for &key in index.always_visited() {
             if !self.ray.is_finished() {
-                self.visit(simd, InstanceKey(key), steps);
+                self.visit_instance(simd, InstanceKey(key), steps);
             }
         }
         if let Some(tlas) = index.tlas().filter(|_| !self.ray.is_finished()) {
@@ -95,7 +125,7 @@ impl<'a> Traversal<'a> {
         self.run_outliers();
     }
 
-    /// [`run`](Self::run) for the instances that are too far away or too large for the TLAS.
+    /// Visits the instances that are too distant or too large for the TLAS.
     #[inline(always)]
     pub(super) fn run_outliers(&mut self) {
         if let Some(outliers) = self.scene.index.outliers() {
@@ -103,7 +133,7 @@ impl<'a> Traversal<'a> {
         }
     }
 
-    /// The grid and the octree have their own walks.
+    /// Uses the index's generic traversal, which serves grids, octrees and outliers.
     #[inline(never)]
     fn walk_index(&mut self, index: &SpatialIndex, visit: impl Fn(&mut Self, InstanceKey)) {
         let TraversalRay { line, origin_error, near, far, .. } = self.ray;
@@ -115,7 +145,7 @@ impl<'a> Traversal<'a> {
     }
 
     #[inline(always)]
-    fn traverse_tlas<S: Simd>(&mut self, simd: S, tlas: &Tlas, steps: impl Counter) {
+    fn traverse_tlas<S: Simd>(&mut self, simd: S, tlas: &Tlas, steps: impl StepCounter) {
         let line = self.ray.line.read();
         let ray = FrameRay::new(&tlas.frame, &PackedRay::of(simd, &line, self.ray.origin_error));
         let DepthRange { near, mut limit, .. } = ray.range(&self.ray);
@@ -124,6 +154,7 @@ impl<'a> Traversal<'a> {
         let mut space = StackSpace::new();
         let (mut stack, mut child) = (Stack::new(&mut space), Child::ROOT);
         loop {
+            // A leaf or the end mark has its top bit set, so it is out of range and ends this loop.
             while let Some(node) = tlas.nodes.get(child.index()) {
                 steps.count();
                 let (entry, exit) = ray.boxes.spans(simd, node, near, limit);
@@ -134,7 +165,7 @@ impl<'a> Traversal<'a> {
             if child == Child::END {
                 return;
             }
-            child = if self.visit(simd, InstanceKey(child.key()), steps) {
+            child = if self.visit_instance(simd, InstanceKey(child.key()), steps) {
                 limit = ray.scale.limit(self.ray.far) as f32;
                 Child(predictor.follow(child.0, stack.skip_to_within(simd, limit).0))
             } else {
@@ -143,16 +174,17 @@ impl<'a> Traversal<'a> {
         }
     }
 
-    /// Returns whether the ray may have been shortened.
+    /// Tests the ray against one instance, if the filter admits it. Returns whether the ray may have been
+    /// shortened.
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, key: InstanceKey, steps: impl Counter) -> bool {
+    fn visit_instance<S: Simd>(&mut self, simd: S, key: InstanceKey, steps: impl StepCounter) -> bool {
         let instance = self.scene.instance(key);
-        if !self.query.objects.admits(&instance.label) {
+        if !self.query.objects.admits(&instance.header) {
             return false;
         }
         let surface = instance.surface(self.query.simple);
         if let Surface::Blas(blas) = surface {
-            return self.enter(simd, BlasInstance { key, instance, blas }, steps);
+            return self.visit_blas(simd, BlasInstance { key, instance, blas }, steps);
         }
         steps.count();
         outlined(
@@ -184,9 +216,11 @@ impl<'a> Traversal<'a> {
         test.is_certain | test.is_doubtful
     }
 
+    /// Traverses a BLAS with the fast loop if possible, and otherwise with `intersect`. Returns whether the
+    /// ray may have been shortened.
     #[inline(always)]
-    fn enter<S: Simd>(&mut self, simd: S, target: BlasInstance<'_>, steps: impl Counter) -> bool {
-        if !self.expects_doubts
+    fn visit_blas<S: Simd>(&mut self, simd: S, target: BlasInstance<'_>, steps: impl StepCounter) -> bool {
+        if !self.expects_doubtful_hits
             && let Ok(deferred) = target.traverse_certain(
                 simd,
                 self.scene,
@@ -197,23 +231,24 @@ impl<'a> Traversal<'a> {
         {
             return self.defer(target.key, deferred);
         }
-        self.enter_deciding(simd, target, steps);
+        self.visit_blas_exactly(simd, target, steps);
         true
     }
 
+    /// Traverses a BLAS, passing doubtful hits to `intersect` and filtering the members of a merged BLAS.
     #[cold]
     #[inline(never)]
-    fn enter_deciding<S: Simd>(&mut self, simd: S, target: BlasInstance<'_>, steps: impl Counter) {
+    fn visit_blas_exactly<S: Simd>(&mut self, simd: S, target: BlasInstance<'_>, steps: impl StepCounter) {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (BlasInstance { key, instance, blas }, ray, rules) =
-                    (target, self.ray, target.rules(&self.query, self.may_be_predicted));
+                let (BlasInstance { key, instance, blas }, ray, options) =
+                    (target, self.ray, target.options(&self.query, self.may_be_predicted));
                 let local = instance.transform.packed_ray(simd, &ray.line, ray.origin_error);
                 let members = self.scene.member_filter(blas, self.query.objects);
-                let mut doubts =
-                    Decide { blas, key, members, intersect: self.intersect, far: &mut self.ray.far };
-                let deferred = traverse_blas(&blas.bvh, &local, &ray, &rules, &mut doubts, steps);
+                let mut handler =
+                    ExactHandler { blas, key, members, intersect: self.intersect, far: &mut self.ray.far };
+                let deferred = traverse_blas(&blas.bvh, &local, &ray, &options, &mut handler, steps);
                 self.defer(key, deferred);
             },
         );
@@ -228,14 +263,17 @@ impl<'a> Traversal<'a> {
     }
 }
 
-/// A traversal gave up, as it met a hit that only deciding code can settle, or one that the query does not see.
-pub(crate) struct Doubtful;
+/// The fast loop gave up, because it met a doubtful hit or because the filter may reject the member of a
+/// merged BLAS that it would hit.
+pub(crate) struct NeedsExactTest;
 
 impl BlasInstance<'_> {
-    /// The nearest hit of a ray that does not [expect doubts](TraversalRay::expects_doubts), on this instance alone.
+    /// Finds the nearest hit on this instance alone, for a ray that does not [expect doubtful
+    /// hits](TraversalRay::expects_doubtful_hits).
     ///
-    /// Most rays meet no doubtful hit. So a BLAS is first traversed by this loop, which has no call in it and keeps its
-    /// vectors in registers, and only if that gives up is it traversed again with an `intersect` function.
+    /// This is the fast loop. It contains no call, so it keeps its vectors in registers. Most rays meet no
+    /// doubtful hit. If one does, this returns an error and the caller traverses again with an `intersect`
+    /// function.
     #[inline(always)]
     pub(crate) fn certain_hit<S: Simd>(
         self,
@@ -243,7 +281,7 @@ impl BlasInstance<'_> {
         scene: &TwoLevelBvh,
         ray: &TraversalRay,
         query: &RayQuery<'_>,
-    ) -> Result<Option<TriangleRef>, Doubtful> {
+    ) -> Result<Option<TriangleRef>, NeedsExactTest> {
         Ok(self
             .traverse_certain(simd, scene, (ray, &ray.line, true), query, ())?
             .map(|(triangle, _)| triangle))
@@ -256,46 +294,48 @@ impl BlasInstance<'_> {
         scene: &TwoLevelBvh,
         (ray, line, may_be_predicted): (&TraversalRay, &WorldRay<f64>, bool),
         query: &RayQuery<'_>,
-        steps: impl Counter,
-    ) -> Result<Option<(TriangleRef, [f64; 2])>, Doubtful> {
+        steps: impl StepCounter,
+    ) -> Result<Option<(TriangleRef, [f64; 2])>, NeedsExactTest> {
         let members = scene.member_filter(self.blas, query.objects);
         if members.is_some_and(|filter| !filter.members.are_most_admitted(query.objects)) {
-            return Err(Doubtful);
+            return Err(NeedsExactTest);
         }
-        let (local, mut doubts) = (self.instance.transform.packed_ray(simd, line, 0.0), GiveUp(false));
+        let (local, mut handler) =
+            (self.instance.transform.packed_ray(simd, line, 0.0), AbortingHandler(false));
         let deferred = traverse_blas(
             &self.blas.bvh,
             &local,
             ray,
-            &self.rules(query, may_be_predicted),
-            &mut doubts,
+            &self.options(query, may_be_predicted),
+            &mut handler,
             steps,
         );
-        // The nearest of all the triangles is also the nearest of those that the query sees, if it is one of them.
+        // The traversal ignored the member filter. Its nearest hit is still the right answer if the filter
+        // admits that one.
         let is_unseen = match (deferred, members) {
             (Some((TriangleRef { leaf, lane }, _)), Some(members)) => {
                 members.admitted(self.blas.bvh.leaf(leaf), 1 << lane) == 0
             }
             _ => false,
         };
-        if doubts.0 || is_unseen { Err(Doubtful) } else { Ok(deferred) }
+        if handler.0 || is_unseen { Err(NeedsExactTest) } else { Ok(deferred) }
     }
 
     #[inline(always)]
-    fn rules(self, query: &RayQuery<'_>, may_be_predicted: bool) -> BlasRules {
+    fn options(self, query: &RayQuery<'_>, may_be_predicted: bool) -> BlasOptions {
         let faces = query.faces_of(self.blas.is_one_sided);
-        BlasRules {
-            number: may_be_predicted.then_some(self.key.0),
+        BlasOptions {
+            predictor_key: may_be_predicted.then_some(self.key.0),
             faces,
             stops_at_any_hit: query.stops_at_any_hit,
         }
     }
 }
 
-/// Notes that there was a doubtful hit, and ends the traversal.
-struct GiveUp(bool);
+/// The handler of the fast loop. It records that there was a doubtful hit, and ends the traversal.
+struct AbortingHandler(bool);
 
-impl Doubts for GiveUp {
+impl DoubtfulHitHandler for AbortingHandler {
     #[inline(always)]
     fn intersect(&mut self, _: TriangleRef) -> f64 {
         self.0 = true;
@@ -303,7 +343,8 @@ impl Doubts for GiveUp {
     }
 }
 
-struct Decide<'a> {
+/// Passes doubtful hits to the caller's `intersect` function, and shortens the ray by the result.
+struct ExactHandler<'a> {
     blas: &'a Blas,
     key: InstanceKey,
     members: Option<MemberFilter<'a>>,
@@ -311,7 +352,7 @@ struct Decide<'a> {
     far: &'a mut f64,
 }
 
-impl Doubts for Decide<'_> {
+impl DoubtfulHitHandler for ExactHandler<'_> {
     #[inline(always)]
     fn admitted(&self, leaf: Child, triangles: u32) -> u32 {
         self.members.map_or(triangles, |members| members.admitted(self.blas.bvh.leaf(leaf), triangles))
