@@ -12,6 +12,7 @@
 //! suspicious gives a warning, which is a line of text in the same form. Every file is saved atomically: it
 //! is either written completely or left as it was.
 
+mod animation_choice;
 mod capture;
 pub mod drawing;
 mod error;
@@ -22,7 +23,6 @@ mod load;
 mod load_options;
 mod memory;
 mod model;
-mod moment;
 mod output;
 mod picture;
 pub mod render;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use truecast::{Object, ObjectId, Scene, Shape};
 
+use crate::animation_choice;
 use crate::load_options::LoadOptions;
 use crate::model::{Contents, Parent, is_flattened, mesh_address, triangle_count};
-use crate::moment;
 use crate::source::Source;
 use crate::{Error, Result, limits, memory, model, scene_file};
 
@@ -60,8 +60,8 @@ pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded
 }
 
 fn load_scene(path: &Path, options: &LoadOptions) -> Result<Loaded> {
-    let (mut warnings, mut moment) = (Vec::new(), options.moment.clone());
-    let mut source = Source::with_options(path, options, &mut moment, &mut warnings)?;
+    let (mut warnings, mut animation_choice) = (Vec::new(), options.animation_choice.clone());
+    let mut source = Source::with_options(path, options, &mut animation_choice, &mut warnings)?;
     let Contents { objects, parents, motions } = read(&mut source, options)?;
     memory::check(1, bytes_to_add(&objects))?;
     let (mut scene, files) = (Scene::new(), source.files_read());
@@ -85,12 +85,12 @@ fn bytes_to_add(objects: &[Object]) -> usize {
 }
 
 fn read(source: &mut Source, options: &LoadOptions) -> Result<Contents> {
-    moment::check_time(source.moment.seconds())?;
+    animation_choice::check_time(source.animation_choice.seconds())?;
     let Contents { mut objects, parents, motions } = match source.extension().as_str() {
         "toml" => scene_file::read(source)?,
         _ => model::read(source)?.into_contents()?,
     };
-    if let Some(warning) = source.moment.finish()? {
+    if let Some(warning) = source.animation_choice.finish()? {
         source.warn(None, warning);
     }
     if let Some(distance) = options.weld {

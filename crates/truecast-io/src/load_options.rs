@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use crate::moment::Moment;
+use crate::animation_choice::AnimationChoice;
 
 /// Settings for [`load_with`](crate::load_with).
 #[derive(Clone, Debug, Default)]
@@ -12,7 +12,7 @@ pub struct LoadOptions {
     pub(crate) weld: Option<f64>,
     pub(crate) allow_outside_files: bool,
     pub(crate) encoding: Option<String>,
-    pub(crate) moment: Moment,
+    pub(crate) animation_choice: AnimationChoice,
     pub(crate) reader: Option<FileReader>,
 }
 
@@ -32,7 +32,7 @@ impl LoadOptions {
     /// Poses glTF models by the animation with this name, or else this number. Some model must have it.
     #[must_use]
     pub fn animation(mut self, name_or_number: impl Into<String>) -> Self {
-        self.moment.animation = Some(name_or_number.into());
+        self.animation_choice.animation = Some(name_or_number.into());
         self
     }
 
@@ -40,7 +40,7 @@ impl LoadOptions {
     /// animation, the last pose is held.
     #[must_use]
     pub fn time(mut self, seconds: f64) -> Self {
-        self.moment.time = Some(seconds);
+        self.animation_choice.time = Some(seconds);
         self
     }
 

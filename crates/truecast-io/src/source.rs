@@ -11,9 +11,9 @@ use std::rc::Rc;
 
 use encoding_rs::Encoding;
 
+use crate::animation_choice::AnimationChoice;
 use crate::limits::MAX_FILE_BYTES;
 use crate::load_options::{FileReader, LoadOptions};
-use crate::moment::Moment;
 use crate::{Error, Place, Result, text};
 
 pub(crate) struct Source<'a> {
@@ -25,7 +25,7 @@ pub(crate) struct Source<'a> {
     is_malformed: bool,
     /// Every file read so far. The list is shared with the sources of the files that this one refers to.
     files: Rc<RefCell<Vec<PathBuf>>>,
-    pub(crate) moment: &'a mut Moment,
+    pub(crate) animation_choice: &'a mut AnimationChoice,
     warnings: &'a mut Vec<String>,
 }
 
@@ -33,7 +33,7 @@ impl<'a> Source<'a> {
     pub(crate) fn new(
         path: &'a Path,
         allow_outside_files: bool,
-        moment: &'a mut Moment,
+        animation_choice: &'a mut AnimationChoice,
         warnings: &'a mut Vec<String>,
     ) -> Self {
         Self {
@@ -43,7 +43,7 @@ impl<'a> Source<'a> {
             encoding: None,
             is_malformed: false,
             files: Rc::default(),
-            moment,
+            animation_choice,
             warnings,
         }
     }
@@ -51,10 +51,10 @@ impl<'a> Source<'a> {
     pub(crate) fn with_options(
         path: &'a Path,
         options: &'a LoadOptions,
-        moment: &'a mut Moment,
+        animation_choice: &'a mut AnimationChoice,
         warnings: &'a mut Vec<String>,
     ) -> Result<Self> {
-        let source = Self::new(path, options.allow_outside_files, moment, warnings);
+        let source = Self::new(path, options.allow_outside_files, animation_choice, warnings);
         let encoding = text::encoding_named(options.encoding.as_deref())?;
         Ok(Self { reader: options.reader.as_ref(), encoding, ..source })
     }
@@ -65,7 +65,7 @@ impl<'a> Source<'a> {
             reader: self.reader,
             encoding: self.encoding,
             files: self.files.clone(),
-            ..Source::new(path, self.allow_outside_files, self.moment, self.warnings)
+            ..Source::new(path, self.allow_outside_files, self.animation_choice, self.warnings)
         }
     }
 

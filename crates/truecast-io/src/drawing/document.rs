@@ -9,7 +9,7 @@ use truecast::planar::Polyline;
 use super::file::File;
 use super::stroke::{Stroke, Unread};
 use super::{dwg, encoding, expand};
-use crate::moment::Moment;
+use crate::animation_choice::AnimationChoice;
 use crate::source::Source;
 use crate::{Error, Result};
 
@@ -58,8 +58,8 @@ impl Drawing {
 
     fn read(path: &Path, encoding: Option<&'static encoding_rs::Encoding>) -> Result<Self> {
         let mut warnings = Vec::new();
-        let mut moment = Moment::default();
-        let mut source = Source::new(path, false, &mut moment, &mut warnings);
+        let mut animation_choice = AnimationChoice::default();
+        let mut source = Source::new(path, false, &mut animation_choice, &mut warnings);
         let bytes = source.read()?;
         let is_converted = dwg::is_dwg(&bytes);
         let (bytes, left_out) =

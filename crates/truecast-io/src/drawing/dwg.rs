@@ -156,10 +156,11 @@ mod tests {
 
     #[test]
     fn an_object_that_has_no_proxy_is_counted_and_the_rest_is_read() {
-        let (mut document, mut moment, mut warnings) = (CadDocument::new(), Default::default(), Vec::new());
+        let (mut document, mut animation_choice, mut warnings) =
+            (CadDocument::new(), Default::default(), Vec::new());
         document.add_entity(EntityType::Unknown(UnknownEntity::new("TCH_WALL"))).unwrap();
         document.add_entity(EntityType::Line(Line::from_coords(0.0, 0.0, 0.0, 1.0, 0.0, 0.0))).unwrap();
-        let mut source = Source::new("plan.dwg".as_ref(), false, &mut moment, &mut warnings);
+        let mut source = Source::new("plan.dwg".as_ref(), false, &mut animation_choice, &mut warnings);
         let (bytes, left_out) = write(document, &mut source).unwrap();
         assert!(String::from_utf8_lossy(&bytes).contains("AcDbLine"));
         let [LeftOut { kind, layer: Some(layer), block: None, .. }] = &left_out[..] else { panic!() };

@@ -19,7 +19,7 @@ pub use transfer::Transfer;
 use transfer::TransferCurve;
 use truecast::planar::measure::GrayImage;
 
-use crate::moment::Moment;
+use crate::animation_choice::AnimationChoice;
 use crate::source::Source;
 use crate::{Error, Result};
 
@@ -50,7 +50,7 @@ pub fn load_with_transfer(path: impl AsRef<Path>, transfer: Transfer) -> Result<
 
 fn open(path: &Path, transfer: Option<Transfer>) -> Result<LoadedImage> {
     let mut warnings = Vec::new();
-    let image = read(&mut Source::new(path, false, &mut Moment::default(), &mut warnings), transfer)
+    let image = read(&mut Source::new(path, false, &mut AnimationChoice::default(), &mut warnings), transfer)
         .map_err(|error| error.in_file(path))?;
     Ok(LoadedImage { image, warnings })
 }

@@ -9,7 +9,7 @@ use truecast::{Mesh, Object, ObjectId, Scene, Transform};
 use super::contents::{is_flattened, mesh_address};
 use super::gltf::{Rig, read_rig};
 use super::mesh_data::{MeshData, transform_normal};
-use crate::moment::{self, Moment};
+use crate::animation_choice::{self, AnimationChoice};
 use crate::source::Source;
 use crate::{Error, LoadOptions, Result};
 
@@ -45,13 +45,14 @@ impl AnimatedModel {
     }
 
     fn read(path: &Path, options: &LoadOptions) -> Result<Self> {
-        if options.weld.is_some() || options.moment.is_set() {
+        if options.weld.is_some() || options.animation_choice.is_set() {
             return Err(Error::new(
                 "a model that is to be posed takes no weld, animation or time on loading",
             ));
         }
-        let (mut warnings, mut moment, mut names) = (Vec::new(), Moment::default(), Vec::new());
-        let mut source = Source::with_options(path, options, &mut moment, &mut warnings)?;
+        let (mut warnings, mut animation_choice, mut names) =
+            (Vec::new(), AnimationChoice::default(), Vec::new());
+        let mut source = Source::with_options(path, options, &mut animation_choice, &mut warnings)?;
         if !matches!(source.extension().as_str(), "gltf" | "glb") {
             return Err(Error::new("only .gltf and .glb files have animations"));
         }
@@ -92,8 +93,10 @@ impl AnimatedModel {
     /// Finds an animation by its name, or else by its number. The error lists all the animations.
     pub fn find(&self, name_or_number: &str) -> Result<usize> {
         let names: Vec<_> = self.animations.iter().map(|animation| animation.name.as_str()).collect();
-        let missing = || moment::missing(name_or_number, &moment::listed(&names)).in_file(&self.path);
-        moment::find(&names, name_or_number).ok_or_else(missing)
+        let missing = || {
+            animation_choice::missing(name_or_number, &animation_choice::listed(&names)).in_file(&self.path)
+        };
+        animation_choice::find(&names, name_or_number).ok_or_else(missing)
     }
 
     /// Poses the copy whose objects are `ids` at `seconds` into an animation, or at rest for `None`, and puts
@@ -128,7 +131,7 @@ impl AnimatedModel {
     }
 
     fn check(&self, scene: &Scene, ids: &[ObjectId], animation: Option<usize>, seconds: f64) -> Result<()> {
-        moment::check_time(seconds)?;
+        animation_choice::check_time(seconds)?;
         if let Some(number) = animation.filter(|&number| number >= self.animations.len()) {
             let count = self.animations.len();
             return Err(Error::new(format!("animation {number} does not exist: the file has {count}")));

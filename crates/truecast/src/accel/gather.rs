@@ -9,8 +9,8 @@ use super::dispatch;
 use super::node::{Axis, Child};
 use super::simd::level;
 use super::simd_real::SimdReal;
-use super::soa::{lanes, load_words, store, vectors_with};
-use super::tile::{TILE, Tile};
+use super::soa::{TILE, lanes, load_words, store, vectors_with};
+use super::tile::Tile;
 use crate::math::Reals;
 
 const AXES: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];

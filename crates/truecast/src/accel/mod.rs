@@ -7,7 +7,7 @@
 //!
 //! - One at a time: `top_level_traversal.rs` and `bottom_level_traversal.rs`.
 //! - As a packet of coherent rays: `packet/`.
-//! - As a stream of incoherent rays: `stream/`. `tile.rs` chooses between packets and streams.
+//! - As a stream of incoherent rays: `stream/`. `batch_traversal.rs` chooses between packets and streams.
 //!
 //! All three use the same conservative `f32` tests, for boxes in `slab_test.rs` and for triangles in
 //! `triangle_test.rs`. Each file derives the error bound of its test.
@@ -20,6 +20,7 @@
 //! - In a frame, positions along a ray are measured by *depth*: the coordinate on the ray's dominant axis,
 //!   signed so that it increases along the ray (`frame_ray.rs`).
 
+mod batch_traversal;
 mod best_first;
 mod bottom_level_traversal;
 mod box_distance;
@@ -61,6 +62,7 @@ mod triangle_test;
 mod two_level;
 mod vec3x8;
 
+pub(crate) use batch_traversal::BatchTraversal;
 pub use build::Quality;
 pub(crate) use bvh::Bvh;
 pub(crate) use double4::{Double4, transpose};
@@ -72,16 +74,16 @@ pub(crate) use index::{INDEX_SLACK, SpatialIndex};
 pub(crate) use instance::{Blas, BlasInstance, Instance, InstanceHeader, InstanceKey, Surface};
 pub(crate) use leaf::TriangleRef;
 pub(crate) use merged::Members;
-pub(crate) use prefetch::{prefetch, prefetch_all};
+pub(crate) use prefetch::{prefetch, prefetch_ahead};
 pub(crate) use primitive::{CLEARANCE, Primitive};
 pub(crate) use query::{Faces, ObjectFilter, RayQuery};
 pub(crate) use ray::{HitRef, PARAMETER_ERROR, TraversalRay, WorldRay};
 pub use simd::simd_level;
 pub(crate) use simd::{dispatch, level, load_scalar, on_best_level, outline_baseline, vectorized};
 pub(crate) use simd_real::{SimdKernel, SimdReal, run_simd_kernel};
-pub(crate) use soa::{lanes, vectors_with};
+pub(crate) use soa::{TILE, lanes, vectors_with};
 pub(crate) use swept::ConvexBounds;
-pub(crate) use tile::{BatchTraversal, TILE, TILES, Tile, TileCollector};
+pub(crate) use tile::{TILES, Tile, TileCollector};
 pub(crate) use top_level_traversal::Traversal;
 pub(crate) use transform::InstanceTransform;
 pub(crate) use two_level::TwoLevelBvh;

@@ -5,8 +5,15 @@
 /// Prefetches a slice that is about to be read or written, in steps of one cache line.
 #[inline(always)]
 pub(crate) fn prefetch_all<T>(values: &[T]) {
+    prefetch_ahead(values, 0);
+}
+
+/// Prefetches as much memory as `values` takes, from `distance` elements further on. That may be beyond the end of the
+/// array. Processors drop prefetches that come in long bursts, so a loop should ask for a little at a time.
+#[inline(always)]
+pub(crate) fn prefetch_ahead<T>(values: &[T], distance: usize) {
     for offset in (0..size_of_val(values)).step_by(64) {
-        prefetch(values.as_ptr().cast::<u8>().wrapping_add(offset));
+        prefetch(values.as_ptr().wrapping_add(distance).cast::<u8>().wrapping_add(offset));
     }
 }
 

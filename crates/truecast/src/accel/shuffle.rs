@@ -83,20 +83,30 @@ pub(super) fn compact_lanes<S: Simd>(
 #[inline(always)]
 pub(super) fn greater_magnitude<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V {
     #[cfg(target_arch = "x86_64")]
-    if let (Some(avx512), Ok(x), Ok(y)) =
-        (a.token().level().as_avx512(), a.as_slice().try_into(), b.as_slice().try_into())
-    {
+    if let Some(avx512) = a.token().level().as_avx512() {
+        use std::arch::x86_64::{_mm256_range_ps, _mm512_range_ps};
+
+        use fearless_simd::f32x16;
+        const GREATER_MAGNITUDE_WITHOUT_SIGN: i32 = 0b1011;
         fearless_simd::kernel!(
             #[inline(always)]
-            fn range(avx512: Avx512, a: [f32; 8], b: [f32; 8]) -> [f32; 8] {
-                const GREATER_MAGNITUDE_WITHOUT_SIGN: i32 = 0b1011;
-                let (a, b) = (f32x8::load_array(avx512, a), f32x8::load_array(avx512, b));
-                let greater =
-                    std::arch::x86_64::_mm256_range_ps::<GREATER_MAGNITUDE_WITHOUT_SIGN>(a.into(), b.into());
-                f32x8::simd_from(avx512, greater).to_array()
+            fn of_8(avx512: Avx512, a: [f32; 8], b: [f32; 8]) -> [f32; 8] {
+                let (a, b) = (f32x8::load_array(avx512, a).into(), f32x8::load_array(avx512, b).into());
+                f32x8::simd_from(avx512, _mm256_range_ps::<GREATER_MAGNITUDE_WITHOUT_SIGN>(a, b)).to_array()
             }
         );
-        return V::from_slice(a.token(), &range(avx512, x, y));
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn of_16(avx512: Avx512, a: [f32; 16], b: [f32; 16]) -> [f32; 16] {
+                let (a, b) = (f32x16::load_array(avx512, a).into(), f32x16::load_array(avx512, b).into());
+                f32x16::simd_from(avx512, _mm512_range_ps::<GREATER_MAGNITUDE_WITHOUT_SIGN>(a, b)).to_array()
+            }
+        );
+        if let (Ok(x), Ok(y)) = (a.as_slice().try_into(), b.as_slice().try_into()) {
+            return V::from_slice(a.token(), &of_8(avx512, x, y));
+        } else if let (Ok(x), Ok(y)) = (a.as_slice().try_into(), b.as_slice().try_into()) {
+            return V::from_slice(a.token(), &of_16(avx512, x, y));
+        }
     }
     a.abs().max(b.abs())
 }

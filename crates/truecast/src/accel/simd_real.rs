@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 
 use super::dispatch;
 use super::simd::level;
-use super::tile::TILE;
+use super::soa::TILE;
 use crate::math::{Real, Reals};
 
 /// A [`Real`] that is a SIMD vector, and can be loaded from and stored to the rows of a tile.

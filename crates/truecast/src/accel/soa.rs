@@ -4,7 +4,8 @@
 use fearless_simd::Select;
 use fearless_simd::prelude::*;
 
-use super::tile::TILE;
+/// Rays in a tile: eight by eight pixels.
+pub(crate) const TILE: usize = 64;
 
 #[inline(always)]
 pub(super) fn load<S: Simd>(simd: S, row: &[f32], start: usize) -> S::f32s {

@@ -38,10 +38,10 @@ pub(crate) use rig::Rig;
 pub(super) fn read(bytes: Vec<u8>, source: &mut Source) -> Result<Model> {
     let mut chosen = None;
     let mut rig = read_rig(bytes, source, |source, names| {
-        chosen = source.moment.choose(names);
+        chosen = source.animation_choice.choose(names);
         chosen.into_iter().collect()
     })?;
-    let mut model = rig.take_model(chosen, source.moment.seconds())?;
+    let mut model = rig.take_model(chosen, source.animation_choice.seconds())?;
     model.bake_flattened().map(|()| model)
 }
 

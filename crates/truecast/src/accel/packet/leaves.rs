@@ -13,8 +13,7 @@ use crate::accel::leaf::TriangleRef;
 use crate::accel::leaf_intersector::{TriangleIntersector, is_repeat, lower};
 use crate::accel::node::Child;
 use crate::accel::query::Faces;
-use crate::accel::soa::{lanes, load, load_words, store, vectors_with};
-use crate::accel::tile::TILE;
+use crate::accel::soa::{TILE, lanes, load, load_words, store, vectors_with};
 use crate::accel::triangle_test::{FaceCulling, ShearedTriangle, depth_interval, edge_error};
 
 /// With at most this many rays in a leaf, it is faster to test one ray at a time against all of its

@@ -8,8 +8,8 @@ use crate::accel::frame_ray::{FrameParameters, FrameRays, FrameRaysF32};
 use crate::accel::node::Axis;
 use crate::accel::search_states::SearchStates;
 use crate::accel::simd_real::{F64Vector, SimdReal};
-use crate::accel::soa::{store, vectors_with};
-use crate::accel::tile::{TILE, Tile};
+use crate::accel::soa::{TILE, store, vectors_with};
+use crate::accel::tile::Tile;
 use crate::accel::transform::{InstanceTransform, LocalRay};
 use crate::math::{Reals, Vec3};
 

@@ -10,9 +10,8 @@ use fearless_simd::prelude::*;
 use super::bounds::PacketBounds;
 use super::rays::PacketRays;
 use crate::accel::node::{Axis, Child, Node};
-use crate::accel::soa::{extent, load};
+use crate::accel::soa::{TILE, extent, load};
 use crate::accel::stack::{Stack, StackSpace};
-use crate::accel::tile::TILE;
 
 pub(super) struct PacketTraversal<'a, S> {
     simd: S,
@@ -84,7 +83,7 @@ impl<'a, S: Simd> PacketTraversal<'a, S> {
         let (first, last) = if packet_bounds.sign > 0.0 { (low, high) } else { (-high, -low) };
         let mut entering = 0;
         for start in (0..TILE).step_by(S::f32s::LEN) {
-            if rays.active >> start & (u64::MAX >> (TILE - S::f32s::LEN)) == 0 {
+            if rays.active != u64::MAX && rays.active >> start & (u64::MAX >> (TILE - S::f32s::LEN)) == 0 {
                 continue;
             }
             let mut entry = load(simd, &rays.progress.near, start).max(first - packet_bounds.delta);

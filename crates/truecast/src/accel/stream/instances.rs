@@ -14,8 +14,8 @@ use crate::accel::primitive::Primitive;
 use crate::accel::ray::{HitRef, WorldRay};
 use crate::accel::simd::outlined;
 use crate::accel::simd_real::{F64Vector, LaneIndices, SimdReal};
-use crate::accel::soa::{lanes, lanes_where};
-use crate::accel::tile::{TILE, TILES};
+use crate::accel::soa::{TILE, lanes, lanes_where};
+use crate::accel::tile::TILES;
 use crate::accel::transform::{Affine, InstanceTransform};
 use crate::math::{Reals, lesser};
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Error;
-use crate::accel::{TILE, Tile, prefetch_all, vectorized};
+use crate::accel::{TILE, Tile, prefetch_ahead, vectorized};
 use crate::math::{MIN_SIZE, Ray, Vec3, is_supported, is_supported_direction};
 
 /// A floating-point type that ray arrays may hold: `f32` or `f64`.
@@ -212,7 +212,7 @@ impl<'a> Arrays<'a> {
         for (list, [x, y, z]) in [(self.origins, &mut tile.origin), (self.aims, &mut tile.aim)] {
             with_values!(list, values => {
                 // The processor's own prefetcher loses track during the traversal between two tiles.
-                prefetch_all(values.get(3 * range.end..3 * (range.end + TILE)).unwrap_or(&[]));
+                prefetch_ahead(&values[3 * range.start..3 * range.end], 3 * TILE);
                 for (((value, x), y), z) in values.as_chunks::<3>().0[range.clone()].iter().zip(x).zip(y).zip(z) {
                     Vec3 { x: *x, y: *y, z: *z } = vector(*value);
                 }
@@ -247,14 +247,18 @@ fn are_plainly_valid<T: Into<f64> + Copy + Sync>(origins: &[T], aims: &[T], are_
             #[inline(always)]
             || {
                 let mut valid = true;
-                for (&origin, &aim) in origins.iter().zip(aims) {
-                    let (origin, aim) = (vector(origin), vector(aim));
-                    let is_aim_valid = if are_segments {
-                        is_supported(aim) & ((aim - origin).max_abs() >= MIN_SIZE)
-                    } else {
-                        is_supported_direction(aim)
-                    };
-                    valid &= is_supported(origin) & is_aim_valid;
+                for (origins, aims) in origins.chunks(TILE).zip(aims.chunks(TILE)) {
+                    prefetch_ahead(origins, 4 * TILE);
+                    prefetch_ahead(aims, 4 * TILE);
+                    for (&origin, &aim) in origins.iter().zip(aims) {
+                        let (origin, aim) = (vector(origin), vector(aim));
+                        let is_aim_valid = if are_segments {
+                            is_supported(aim) & ((aim - origin).max_abs() >= MIN_SIZE)
+                        } else {
+                            is_supported_direction(aim)
+                        };
+                        valid &= is_supported(origin) & is_aim_valid;
+                    }
                 }
                 valid
             },

@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use super::{CompactHit, Hit};
 use crate::accel::{
     Blas, BlasInstance, Double4, GatheredTriangles, HitRef, InstanceKey, InstanceTransform, Simd, SimdKernel,
-    SimdReal, Surface, TILE, Tile, TriangleRef, WorldRay, dispatch, lanes, level, prefetch, prefetch_all,
+    SimdReal, Surface, TILE, Tile, TriangleRef, WorldRay, dispatch, lanes, level, prefetch, prefetch_ahead,
     run_simd_kernel, vectorized, vectors_with,
 };
 use crate::math::{Bounds, Vec3};
@@ -343,7 +343,7 @@ struct ResolveKernel<'a, H> {
     rays: u64,
     transform: &'a InstanceTransform,
     target: Target<'a>,
-    /// The output, which is only prefetched here so that the arithmetic hides the cache misses.
+    /// The tile's output. The next tile's is prefetched here, so that the arithmetic hides the cache misses.
     answers: &'a [Option<H>],
 }
 
@@ -362,7 +362,9 @@ impl<H: HitFormat> SimdKernel for ResolveKernel<'_, H> {
         let Self { rows, tile, rays, transform, target, answers } = self;
         let (mut settled, mut fronts) = (0, 0);
         for start in vectors_with(rays, W::LANES) {
-            prefetch_all(answers.get(start..start + W::LANES).unwrap_or(&[]));
+            if let Some(answers) = answers.get(start..start + W::LANES) {
+                prefetch_ahead(answers, TILE);
+            }
             let lines = tile.lines(zero, start);
             let certain = match target {
                 Target::Box(bounds, backs) => {

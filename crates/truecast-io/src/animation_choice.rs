@@ -4,14 +4,14 @@ use crate::{Error, Result};
 
 /// The animation and time that the user asked for, and the animations found in the models read so far.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Moment {
+pub(crate) struct AnimationChoice {
     pub(crate) animation: Option<String>,
     pub(crate) time: Option<f64>,
     is_found: bool,
     available: Vec<String>,
 }
 
-impl Moment {
+impl AnimationChoice {
     pub(crate) fn is_set(&self) -> bool {
         self.animation.is_some() || self.time.is_some()
     }
