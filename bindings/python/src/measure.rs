@@ -8,6 +8,7 @@ use truecast::Vec2;
 use truecast::planar::measure::{
     Calipers, Corner, Edge, FittedCircle, FittedLine, GrayImage, Outliers, Pick, Polarity, Refusal,
 };
+use truecast_io::image::{Transfer, load, load_with_transfer};
 
 use crate::error::{CallError, Result};
 use crate::pool;
@@ -114,12 +115,25 @@ pub(crate) fn cross_lines(
         covariance = matrix(py, it.covariance)?, sensitivity))
 }
 
-/// Returns the grey levels of an image as a two-dimensional array, and the warnings from loading it.
+/// Returns the grey levels of an image as a two-dimensional array, whether their transfer curve is unknown, and the
+/// warnings from loading it.
 #[pyfunction]
-pub(crate) fn load_image(py: Python<'_>, path: PathBuf) -> Result<(Bound<'_, PyAny>, Vec<String>)> {
-    let loaded = pool::run(py, |_| Ok(truecast_io::image::load(path)?))?;
+pub(crate) fn load_image<'py>(
+    py: Python<'py>,
+    path: PathBuf,
+    transfer: Option<&str>,
+) -> Result<(Bound<'py, PyAny>, bool, Vec<String>)> {
+    let loaded = pool::run(py, |_| {
+        Ok(match transfer {
+            None => load(path)?,
+            Some("linear") => load_with_transfer(path, Transfer::Linear)?,
+            Some("srgb") => load_with_transfer(path, Transfer::Srgb)?,
+            Some(other) => return Err(CallError::unknown("transfer", "linear or srgb", other)),
+        })
+    })?;
     let ([width, height], levels) = (loaded.image.pixels(), PyArray1::from_slice(py, loaded.image.levels()));
-    Ok((levels.call_method1("reshape", (height, width))?, loaded.warnings))
+    let levels = levels.call_method1("reshape", (height, width))?;
+    Ok((levels, loaded.image.has_unknown_transfer_curve(), loaded.warnings))
 }
 
 #[derive(FromPyObject)]
@@ -156,15 +170,20 @@ impl Guide {
     }
 }
 
+/// `srgb_white` is the level of white if the levels may be encoded as sRGB.
 #[pyfunction]
 pub(crate) fn find_edges(
     image: PyReadonlyArray2<'_, f32>,
+    srgb_white: Option<f64>,
     guide: Guide,
     other: Option<Guide>,
 ) -> Result<Vec<Fields<'_>>> {
     let (py, levels) = (image.py(), image.as_array());
     let edges = pool::run(py, |_| {
-        let image = GrayImage::new([levels.ncols(), levels.nrows()], levels.iter().copied().collect())?;
+        let mut image = GrayImage::new([levels.ncols(), levels.nrows()], levels.iter().copied().collect())?;
+        if let Some(white) = srgb_white {
+            image = image.with_unknown_transfer_curve(white)?;
+        }
         let (calipers, ends) = guide.calipers()?;
         Ok(match other {
             Some(other) => Calipers::edges(&image, [(calipers, ends), other.calipers()?])?.into(),
@@ -172,7 +191,8 @@ pub(crate) fn find_edges(
         })
     })?;
     let fields = |it: Edge| {
-        Ok(fields!(py, it; line = line_fields(py, it.line)?, points = matrix(py, it.points)?, contrast, blur))
+        Ok(fields!(py, it; line = line_fields(py, it.line)?, points = matrix(py, it.points)?, contrast, blur,
+            transfer_uncertainty))
     };
     edges.into_iter().map(fields).collect()
 }

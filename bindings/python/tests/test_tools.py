@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import math
 import pickle
+import struct
 
 import numpy as np
 import pytest
@@ -113,6 +114,32 @@ def test_a_corner_in_an_image(samples):
     )
     with pytest.raises(measure.Refused):
         measure.find_edge(np.zeros((200, 200)), guides[0])
+
+
+def test_levels_that_may_be_srgb_widen_the_uncertainty_until_the_curve_is_given(tmp_path):
+    y, x = np.mgrid[:64, :64]
+    light = 0.05 + 0.7 * (1 + np.vectorize(math.erf)((y - 30.3 - 0.07 * (x - 32)) / 1.7)) / 2
+    linear, encoded = (np.round(255 * it).astype(np.uint8) for it in (light, 1.055 * light ** (1 / 2.4) - 0.055))
+    path = tmp_path / "edge.bmp"
+    header = struct.pack("<2sI4xIIiiHH24x", b"BM", 54 + 3 * 64 * 64, 54, 40, 64, 64, 1, 24)
+    path.write_bytes(header + encoded[::-1].repeat(3).tobytes())
+
+    def measured(image, **options):
+        edge = measure.find_edge(image, measure.Guide([2, 28], [58, 32]), **options)
+        x, y = edge.line.point
+        return abs(y - 30.3 - 0.07 * (x - 32)), edge.line.offset_uncertainty, edge.transfer_uncertainty
+
+    stored = measure.load_image(path)
+    assert stored.dtype == np.float32 and isinstance(stored.max(), np.float32) and np.allclose(stored, encoded)
+    for image in (stored, stored[:50, :60], stored / 255, pickle.loads(pickle.dumps(stored)), encoded):
+        error, stated, part = measured(image)
+        assert error > 0.3 and stated == approx(error, rel=0.3) and part == approx(stated, rel=0.1)
+        assert max(measured(image, transfer="srgb")) < 0.02
+    assert max(measured(measure.load_image(path, transfer="srgb"))) < 0.02 and max(measured(linear)) < 0.02
+    assert measured(measure.load_image(path, transfer="linear"))[2] == measured(stored, transfer="linear")[2] == 0
+    for call in (lambda: measure.load_image(path, transfer="gamma"), lambda: measured(stored, transfer="gamma")):
+        with pytest.raises(ValueError, match="linear or srgb"):
+            call()
 
 
 def test_wiring(samples, tmp_path):

@@ -104,12 +104,16 @@ class Corner(Record):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Edge(Record):
-    """A straight edge: its ``line``, each caliper's point, its step in grey level, and its blur in pixels."""
+    """A straight edge: its ``line``, each caliper's point, its step in grey level, and its blur in pixels.
+
+    ``transfer_uncertainty`` is the part of the line's offset uncertainty that allows for levels that may be sRGB.
+    """
 
     line: Line
     points: Floats
     contrast: float
     blur: float
+    transfer_uncertainty: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -164,27 +168,62 @@ def cross(a: Line, b: Line, *, min_angle: float = math.radians(0.1), tolerance: 
     )
 
 
-def load_image(path: Path) -> NDArray[np.float32]:
-    """The grey levels of a PNG, BMP, TIFF or JPEG file, as stored. Colour becomes luma."""
-    levels, warnings = _native.load_image(readable(path))
+class _StoredLevels(np.ndarray[Any, np.dtype[np.float32]]):
+    """The levels of a file that states no transfer curve. Slices, copies and arithmetic keep this type."""
+
+    def __array_wrap__(self, array: Any, *_: Any, **__: Any) -> Any:
+        # Without this, a reduction such as `max` would give an array with no axes instead of a scalar.
+        return array.view(_StoredLevels) if array.ndim else array[()]
+
+
+def load_image(path: Path, *, transfer: Literal["linear", "srgb"] | None = None) -> NDArray[np.float32]:
+    """The grey levels of a PNG, BMP, TIFF or JPEG file. Colour becomes luma.
+
+    The levels are made proportional to light by the curve `transfer`, or else by the one that the file states. With
+    neither they are as stored, and `find_edge` allows for their being sRGB.
+    """
+    levels, is_unknown, warnings = _native.load_image(readable(path), transfer)
     warn(warnings)
-    return levels
+    return levels.view(_StoredLevels) if is_unknown else levels
 
 
-def find_edge(image: ArrayLike, guide: Guide) -> Edge:
-    """Finds the straight edge near a guide, in a grey image of any real type."""
-    (edge,) = _native.find_edges(_levels(image), guide, None)
+def find_edge(image: ArrayLike, guide: Guide, *, transfer: Literal["linear", "srgb"] | None = None) -> Edge:
+    """Finds the straight edge near a guide, in a grey image of any real type.
+
+    `transfer` says how the levels relate to light. Without it, floats are linear, but integers and the levels of a file
+    that states no curve may be sRGB. The uncertainty allows for that, unless the edge shows that they are linear.
+    White is the first of 1, 255 and 65535 that no level exceeds, or else the greatest level.
+    """
+    (edge,) = _native.find_edges(*_levels(image, transfer), guide, None)
     return _edge(edge)
 
 
-def find_edges(image: ArrayLike, guide: Guide, other: Guide) -> tuple[Edge, Edge]:
-    """Finds the two edges of a corner, leaving out where they blur into each other. The guides may run through it."""
-    first, second = _native.find_edges(_levels(image), guide, other)
+def find_edges(
+    image: ArrayLike, guide: Guide, other: Guide, *, transfer: Literal["linear", "srgb"] | None = None
+) -> tuple[Edge, Edge]:
+    """Finds the two edges of a corner, leaving out where they blur into each other. The guides may run through it.
+
+    `transfer` is as in `find_edge`.
+    """
+    first, second = _native.find_edges(*_levels(image, transfer), guide, other)
     return _edge(first), _edge(second)
 
 
-def _levels(image: ArrayLike) -> NDArray[np.float32]:
-    return rows("a grey image", image, None).astype(np.float32, copy=False)
+def _levels(image: ArrayLike, transfer: str | None) -> tuple[NDArray[np.float32], float | None]:
+    """Returns the levels to measure, and the level of white if they may be encoded as sRGB."""
+    if transfer not in (None, "linear", "srgb"):
+        raise ValueError(f"transfer must be linear or srgb, but is {transfer!r}")
+    levels = rows("a grey image", image, None).astype(np.float32, copy=False)
+    is_stored = isinstance(image, _StoredLevels) or np.asarray(image).dtype.kind in "iu"
+    if transfer == "linear" or (transfer is None and not is_stored):
+        return levels, None
+    greatest = float(levels.max(initial=0))
+    white = next((level for level in (1.0, 255.0, 65535.0) if greatest <= level), greatest)
+    if transfer is None:
+        return levels, white
+    share = levels / white
+    light = np.where(share <= 0.04045, share / 12.92, ((np.abs(share) + 0.055) / 1.055) ** 2.4)
+    return (white * light).astype(np.float32, copy=False), None
 
 
 def _edge(fields: dict[str, Any]) -> Edge:

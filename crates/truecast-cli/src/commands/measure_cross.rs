@@ -69,7 +69,7 @@ pub(super) struct Cross {
     #[arg(long, value_name = "LEVELS", value_parser = value::length, requires = "image", help_heading = "Image")]
     min_contrast: Option<f64>,
 
-    /// How the image's levels relate to light [default: as the file states, or else unknown, which widens the uncertainty]
+    /// How the image's levels relate to light [default: as the file states, or else the uncertainty allows for sRGB unless the edges rule it out]
     #[arg(long, value_name = "CURVE", requires = "image", help_heading = "Image")]
     transfer: Option<Transfer>,
 
@@ -206,10 +206,11 @@ impl Cross {
                 json!(corner.as_ref().ok().map(|corner| (corner.point * scale).to_array()));
             document["uncertainty_mm"] = json!(corner.as_ref().ok().map(|corner| corner.uncertainty * scale));
         }
-        let edge = |Edge { line, points, contrast, blur, .. }: &Edge| {
+        let edge = |Edge { line, points, contrast, blur, transfer_uncertainty, .. }: &Edge| {
             json!({
                 "point": line.point.to_array(), "direction": line.direction.to_array(), "rms": line.rms,
                 "points": points.len(), "outliers": line.outliers, "contrast": contrast, "blur": blur,
+                "transfer_uncertainty": transfer_uncertainty,
             })
         };
         if self.image.is_some() {
@@ -243,9 +244,9 @@ impl Cross {
                 format!("{points} points, rms {:.3}, contrast {contrast:.0}, blur {blur:.1}", line.rms),
             ));
         }
-        if measured.has_unknown_transfer_curve && corner.is_ok() {
+        if measured.edges.iter().any(|edge| edge.transfer_uncertainty > 0.0) && corner.is_ok() {
             let advice =
-                "not stated in the file, so the uncertainty allows for sRGB; give --transfer linear or srgb";
+                "not stated and may be sRGB, which widens the uncertainty; give --transfer linear or srgb";
             rows.push(("transfer", advice.to_owned()));
         }
         console::print_facts(rows)

@@ -112,17 +112,25 @@ fn slips_in_a_header_are_forgiven_and_sizes_that_cannot_be_are_not() {
 }
 
 #[test]
-fn an_image_that_states_no_transfer_curve_is_less_certain_until_one_is_given() {
+fn an_image_that_states_no_transfer_curve_is_less_certain_unless_its_edges_are_linear() {
     let (folder, arguments) = (with_image("corner.bmp"), format!("{GUIDES} --image corner.bmp"));
-    let [unknown, linear, srgb] = ["", "--transfer linear", "--transfer srgb"]
-        .map(|option| folder.json(&format!("{arguments} {option}")));
-    let uncertainty = |found: &Value| found["uncertainty"].as_f64().unwrap();
+    let measure = |option: &str| folder.json(&format!("{arguments} {option}"));
+    let (unknown, linear) = (measure(""), measure("--transfer linear"));
+    assert!(unknown["transfer_known"] == false && linear["transfer_known"] == true);
+    assert!(unknown["point"] == linear["point"] && unknown["uncertainty"] == linear["uncertainty"]);
+    assert!(!folder.run(&arguments).contains("--transfer"));
+
+    let mut bytes = folder.read("corner.bmp");
+    // The file's palette of 256 greys follows a header of 54 bytes.
+    for level in &mut bytes[54..54 + 4 * 256] {
+        *level = (255.0 * (1.055 * (f64::from(*level) / 255.0).powf(1.0 / 2.4) - 0.055)).round() as u8;
+    }
+    folder.write("corner.bmp", bytes);
+    let (unknown, truth) = (measure(""), [10.25, 12.75]);
     assert!(
-        unknown["point"] == linear["point"]
-            && unknown["transfer_known"] == false
-            && linear["transfer_known"] == true
+        !is_at(&unknown["point"], truth, 0.1) && is_at(&measure("--transfer srgb")["point"], truth, 0.05)
     );
-    assert!(uncertainty(&linear) < 0.05 && !is_at(&srgb["point"], [10.25, 12.75], 0.1));
-    assert!(is_at(&srgb["point"], [10.25, 12.75], 2.0 * uncertainty(&unknown)));
+    assert!(is_at(&unknown["point"], truth, 2.0 * unknown["uncertainty"].as_f64().unwrap()));
+    assert!(unknown["edges"][0]["transfer_uncertainty"].as_f64().unwrap() > 0.1);
     assert!(folder.run(&arguments).contains("--transfer"));
 }

@@ -37,8 +37,8 @@ pub struct LoadedImage {
 /// Reads a PNG image, or with the feature `images` a BMP, TIFF or JPEG image. The format is found from the contents.
 ///
 /// If the file states a transfer curve, in a PNG chunk or an ICC profile, its levels are made proportional to light. If it
-/// states none, they are kept as stored, and the uncertainty of each edge allows for their being sRGB. Use
-/// [`load_with_transfer`] if you know which they are.
+/// states none, they are kept as stored, and the uncertainty of each edge allows for their being sRGB unless its
+/// profile shows that they are linear. Use [`load_with_transfer`] if you know which they are.
 pub fn load(path: impl AsRef<Path>) -> Result<LoadedImage> {
     open(path.as_ref(), None)
 }

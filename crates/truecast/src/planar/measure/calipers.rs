@@ -9,6 +9,7 @@
 //! 3. The mean profile across the coarse line shows whether another edge is close enough to bias this one.
 //! 4. Each caliper is centred on the coarse line and locates the edge, either as the centroid of the gradient or by
 //!    fitting it together with the neighbouring edges. A robust fit to those points gives the result.
+//! 5. If the levels may be sRGB and the pixels do not show that they are linear, the uncertainty is widened.
 
 use std::ops::Range;
 
@@ -20,6 +21,7 @@ use super::refusal::Refusal;
 use super::scan_line::{GAUSSIAN_RADIUS, SEARCH_SIGMA, ScanLine};
 use super::statistics::median;
 use super::step_model::{LEAST_BLUR, SHARP_BLUR, Step};
+use super::transfer::{TransferEvidence, srgb_bias};
 use crate::math::check_size;
 use crate::planar::Curve;
 use crate::planar::vector::cross;
@@ -38,6 +40,8 @@ const NEGLIGIBLE_BIAS: f64 = 0.01;
 const ALIASED: f64 = 0.97;
 /// The position of a sharp edge is biased towards the pixel grid by up to this many pixels.
 const SHARP_BIAS: f64 = 0.02;
+/// The transfer curve is judged from at most this many calipers of an edge, which bounds the time that it takes.
+const MAX_TRANSFER_CALIPERS: usize = 100;
 
 /// The direction in which the grey level changes across an edge.
 ///
@@ -109,6 +113,20 @@ pub struct Edge {
     pub contrast: f64,
     /// The standard deviation of the edge's blur, in pixels.
     pub blur: f64,
+    /// The part of the line's offset uncertainty that allows for an [unknown transfer
+    /// curve](GrayImage::with_unknown_transfer_curve). It is 0 if the levels are known or seen to be linear.
+    pub transfer_uncertainty: f64,
+}
+
+impl Edge {
+    /// Adds the shift that sRGB would cause to the line's uncertainty, unless the evidence rules sRGB out.
+    fn allowing_for_transfer(mut self, evidence: TransferEvidence) -> Self {
+        if evidence.is_linear() {
+            self.transfer_uncertainty = 0.0;
+        }
+        self.line.offset_uncertainty = libm::hypot(self.line.offset_uncertainty, self.transfer_uncertainty);
+        self
+    }
 }
 
 /// The result of the coarse search for an edge.
@@ -157,7 +175,8 @@ impl EdgeSelector {
 impl Calipers {
     /// Finds the straight edge near a guide, which is given by two points.
     pub fn edge(&self, image: &GrayImage, guide: [Vec2; 2]) -> Result<Edge, Refusal> {
-        self.search(image, guide, 0)?.refine(image, None)
+        let (edge, evidence) = self.search(image, guide, 0)?.refine(image, None)?;
+        Ok(edge.allowing_for_transfer(evidence))
     }
 
     /// Finds two edges, each with its own settings and guide.
@@ -167,7 +186,8 @@ impl Calipers {
     pub fn edges(image: &GrayImage, guides: [(Self, [Vec2; 2]); 2]) -> Result<[Edge; 2], Refusal> {
         let search = |number: usize| guides[number].0.search(image, guides[number].1, number);
         let (a, b) = (search(0)?, search(1)?);
-        Ok([a.refine(image, Some(&b))?, b.refine(image, Some(&a))?])
+        let ((a, of_a), (b, of_b)) = (a.refine(image, Some(&b))?, b.refine(image, Some(&a))?);
+        Ok([a, b].map(|edge| edge.allowing_for_transfer(of_a.and(of_b))))
     }
 
     fn search(&self, image: &GrayImage, [from, to]: [Vec2; 2], guide: usize) -> Result<CoarseEdge, Refusal> {
@@ -323,7 +343,9 @@ impl CoarseEdge {
         Some((profile, edge))
     }
 
-    fn refine(&self, image: &GrayImage, other: Option<&Self>) -> Result<Edge, Refusal> {
+    /// Locates the edge, and weighs what it shows about the transfer curve. The line's uncertainty does not yet include
+    /// the edge's `transfer_uncertainty`.
+    fn refine(&self, image: &GrayImage, other: Option<&Self>) -> Result<(Edge, TransferEvidence), Refusal> {
         let (scan_line, sigma) =
             (ScanLine::new(image, self.axis, self.line.point, self.line.direction), self.sigma());
         let is_inside = |columns: &&Range<usize>| matches!(scan_line.offset_range(columns, 3.0 * sigma), [low, high] if low <= 0.0 && high >= 0.0);
@@ -385,17 +407,38 @@ impl CoarseEdge {
             0.0
         };
         let contrast = median(found.iter().map(|place| place.1).collect());
-        let mid_level = median(points.iter().map(|&point| scan_line.level_at(point)).collect());
-        let edge_levels = [mid_level - contrast / 2.0, mid_level + contrast / 2.0];
         let shared = [
             grid / (1.0 + rows * rows),
             profile.as_ref().map_or(0.0, |(profile, edge)| profile.ambiguity(*edge)),
             joint_fit.map_or(0.0, |(profile, edge)| profile.uncertainty(*edge).min(sigma)),
-            image.transfer_bias(edge_levels, blur.max(LEAST_BLUR)),
         ];
         let across = self.line.direction[self.axis].abs();
         line.offset_uncertainty =
             shared.iter().fold(line.offset_uncertainty, |sum, error| libm::hypot(sum, error * across));
-        Ok(Edge { line, points, contrast, blur: blur * across })
+
+        // An aliased edge has no grey pixels, so no transfer curve can move it.
+        let (bias, evidence) =
+            image.srgb_white.filter(|_| !is_aliased).map_or_else(Default::default, |white| {
+                let blur = blur.max(LEAST_BLUR);
+                let mid_level = median(points.iter().map(|&point| scan_line.level_at(point)).collect());
+                let (offsets, reach) = match &profile {
+                    Some((profile, _)) if profile.edges().len() > 1 => {
+                        (profile.edges().iter().map(|edge| edge.offset).collect(), profile.reach)
+                    }
+                    _ => (vec![0.0], GAUSSIAN_RADIUS * blur + 2.0),
+                };
+                let sampled = inliers.iter().step_by(inliers.len().div_ceil(MAX_TRANSFER_CALIPERS).max(1));
+                let pixels: Vec<_> = sampled
+                    .flat_map(|columns| scan_line.pixels(columns, line.point[self.axis], reach))
+                    .collect();
+                (
+                    srgb_bias([mid_level - contrast / 2.0, mid_level + contrast / 2.0], blur, white),
+                    TransferEvidence::of(&pixels, &offsets, blur, white),
+                )
+            });
+        Ok((
+            Edge { line, points, contrast, blur: blur * across, transfer_uncertainty: bias * across },
+            evidence,
+        ))
     }
 }

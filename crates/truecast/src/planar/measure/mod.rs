@@ -25,6 +25,7 @@ mod refusal;
 mod scan_line;
 mod statistics;
 mod step_model;
+mod transfer;
 
 pub use calipers::{Calipers, Edge, Pick, Polarity};
 pub use circle::FittedCircle;

@@ -34,7 +34,7 @@ pub(super) struct Profile {
     samples: Vec<Sample>,
     model: StepModel,
     /// How far the profile extends to each side of the scan line.
-    reach: f64,
+    pub(super) reach: f64,
     /// For each edge, the indices of the model's steps that make it up.
     edges: Vec<Vec<usize>>,
 }

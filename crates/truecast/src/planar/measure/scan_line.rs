@@ -12,6 +12,7 @@ use std::ops::Range;
 
 use super::image::GrayImage;
 use super::statistics::{DEVIATION_PER_MEDIAN, median};
+use super::transfer::Pixel;
 use crate::Vec2;
 
 /// The standard deviation of the Gaussian that searches for edges, in pixels. It resolves edges that are about four
@@ -98,6 +99,21 @@ impl<'a> ScanLine<'a> {
             let center = self.across(column as f64) + offset;
             let difference = move |row| self.level(column, row + 1) - self.level(column, row);
             self.rows(center, reach).map(move |row| (row as f64 + 0.5 - center, difference(row)))
+        })
+    }
+
+    /// The pixels within `reach` of the scan line. Positions along it are counted from the column `middle`.
+    pub(super) fn pixels(
+        &self,
+        columns: &Range<usize>,
+        middle: f64,
+        reach: f64,
+    ) -> impl Iterator<Item = Pixel> {
+        columns.clone().flat_map(move |column| {
+            let (along, center) = (column as f64 - middle, self.across(column as f64));
+            let pixel =
+                move |row| Pixel { along, across: row as f64 - center, level: self.level(column, row) };
+            self.rows(center + 0.5, reach).map(pixel)
         })
     }
 

@@ -131,7 +131,7 @@ impl StepModel {
 
 /// Solves a linear system by Gauss-Jordan elimination, after multiplying its diagonal by `1 + damping`. The matrix is
 /// positive semidefinite, so it needs no pivoting. An unknown that nothing depends on comes out as 0.
-fn solve(mut rows: Vec<Vec<f64>>, damping: f64) -> Vec<f64> {
+pub(super) fn solve(mut rows: Vec<Vec<f64>>, damping: f64) -> Vec<f64> {
     (0..rows.len()).for_each(|at| rows[at][at] *= 1.0 + damping);
     for at in 0..rows.len() {
         let scale = if rows[at][at] > 0.0 { 1.0 / rows[at][at] } else { 0.0 };

@@ -1,7 +1,7 @@
 //! Corners measured in rendered images.
 
 use truecast::Vec2;
-use truecast::planar::measure::{Calipers, Corner, GrayImage, Pick, Polarity, Refusal};
+use truecast::planar::measure::{Calipers, Corner, Edge, GrayImage, Pick, Polarity, Refusal};
 
 use super::{assert_about, assert_at, heading, noise, point};
 use crate::support::Rng;
@@ -214,4 +214,78 @@ fn the_uncertainty_covers_the_shift_of_an_edge_that_may_be_encoded_as_srgb() {
             "{dark} {light} {blur}: {error} ± {stated}"
         );
     }
+}
+
+/// Measures a random edge of 90 pixels in an image whose transfer curve is unknown, and returns its error and the edge.
+/// `shade` takes the number of rows below the edge, and `deviation` is that of the noise in 8-bit levels.
+fn edge_of_unknown_curve(
+    rng: &mut Rng,
+    is_srgb: bool,
+    [slope, deviation, white]: [f64; 3],
+    shade: &dyn Fn(f64) -> f64,
+) -> (f64, Edge) {
+    let (middle, ends) = (32.0 + rng.between(0.0, 1.0), [rng.between(0.02, 0.2), rng.between(0.6, 0.9)]);
+    let [above, below] = rng.pick(&[ends, [ends[1], ends[0]]]);
+    let on_line = |x: f64| Vec2::new(x, middle + slope * (x - 45.0));
+    let level = |index: usize| {
+        let light = above + (below - above) * shade((index / 90) as f64 - on_line((index % 90) as f64).y);
+        let stored = if is_srgb { 1.055 * libm::pow(light, 1.0 / 2.4) - 0.055 } else { light };
+        (white * (stored + deviation / 255.0 * noise(rng))).round() as f32
+    };
+    let image = GrayImage::new([90, 64], (0..90 * 64).map(level).collect()).unwrap();
+    let image = image.with_unknown_transfer_curve(white).unwrap();
+    let edge = Calipers::default().edge(&image, [0.0, 89.0].map(on_line)).unwrap();
+    (edge.line.offset(on_line(45.0)).abs(), edge)
+}
+
+#[test]
+fn with_an_unknown_curve_errors_are_within_the_uncertainty_and_srgb_is_never_taken_for_linear() {
+    let rng = &mut Rng::new(9);
+    let gaussian = |blur: f64| move |below: f64| step(below, blur);
+    let area_sampled = |below: f64| (below + 0.5).clamp(0.0, 1.0);
+    // To first order, encoding shifts a logistic edge without skewing it, and it skews one with flare the other way.
+    let logistic = |below: f64| 1.0 / (1.0 + libm::exp(-1.5 * below));
+    let flare = |below: f64| 0.7 * step(below, 0.8) + 0.3 * step(below, 3.0);
+    let double = |below: f64| step(below, 1.0).midpoint(step(below - 5.0, 1.0));
+    let shades: [&dyn Fn(f64) -> f64; 7] =
+        [&area_sampled, &gaussian(0.5), &gaussian(1.2), &gaussian(3.0), &logistic, &flare, &double];
+    for (number, shade) in shades.into_iter().enumerate() {
+        for (deviation, white) in [(0.0, 255.0), (0.0, 65_535.0), (0.5, 65_535.0), (2.0, 255.0)] {
+            for (is_srgb, is_slanted) in [(false, false), (false, true), (true, false), (true, true)] {
+                let settings = [if is_slanted { rng.between(0.02, 0.3) } else { 0.0 }, deviation, white];
+                let (error, edge) = edge_of_unknown_curve(rng, is_srgb, settings, shade);
+                let stated = edge.line.offset_uncertainty;
+                let case = format!("shade {number}, sRGB {is_srgb}, {settings:?}: {error} ± {stated}");
+                assert!(error <= 3.5 * stated + 0.02, "{case}");
+                assert!(!is_srgb || edge.transfer_uncertainty > 0.0, "{case}");
+            }
+        }
+    }
+}
+
+#[test]
+fn with_an_unknown_curve_ordinary_edges_of_either_kind_scatter_as_stated() {
+    let rng = &mut Rng::new(10);
+    for is_srgb in [false, true] {
+        let (mut seen, mut stated, count) = (0.0, 0.0, 40);
+        for _ in 0..count {
+            let (blur, settings) = (rng.between(0.7, 3.0), [rng.between(-0.3, 0.3), 1.0, 255.0]);
+            let (error, edge) = edge_of_unknown_curve(rng, is_srgb, settings, &|below| step(below, blur));
+            (seen, stated) = (seen + error * error, stated + edge.line.offset_uncertainty.powi(2));
+        }
+        let [seen, stated] = [seen, stated].map(|sum| (sum / f64::from(count)).sqrt());
+        println!("sRGB {is_srgb}: scatter {seen} px, stated {stated} px");
+        assert_about(seen / stated, 1.0, 0.25);
+    }
+}
+
+#[test]
+fn with_an_unknown_curve_a_slanted_edge_shows_it_for_a_sharp_one_along_a_row() {
+    let sharp = |distance: f64| (distance + 0.5).clamp(0.0, 1.0);
+    let image = render(&mut Rng::new(11), 0.5, &|at| sharp(at.y - 20.3) * sharp(at.x - 20.0 - 0.1 * at.y));
+    let image = image.with_unknown_transfer_curve(255.0).unwrap();
+    let guides = [[[30.0, 20.0], [125.0, 20.0]], [[23.0, 30.0], [32.0, 125.0]]]
+        .map(|guide| (Calipers::default(), guide.map(Vec2::from)));
+    assert!(Calipers::default().edge(&image, guides[0].1).unwrap().transfer_uncertainty > 0.05);
+    assert_eq!(Calipers::edges(&image, guides).unwrap().map(|edge| edge.transfer_uncertainty), [0.0; 2]);
 }
