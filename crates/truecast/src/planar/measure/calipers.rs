@@ -431,10 +431,10 @@ impl CoarseEdge {
                 let pixels: Vec<_> = sampled
                     .flat_map(|columns| scan_line.pixels(columns, line.point[self.axis], reach))
                     .collect();
-                (
-                    srgb_bias([mid_level - contrast / 2.0, mid_level + contrast / 2.0], blur, white),
-                    TransferEvidence::of(&pixels, &offsets, blur, white),
-                )
+                // The skew of sRGB can also make one edge look like two, of which the joint fit then takes one.
+                let split = joint_fit.map_or(0.0, |(profile, edge)| profile.edges()[*edge].offset.abs());
+                let shift = srgb_bias([mid_level - contrast / 2.0, mid_level + contrast / 2.0], blur, white);
+                (shift + split, TransferEvidence::of(&pixels, &offsets, blur, white))
             });
         Ok((
             Edge { line, points, contrast, blur: blur * across, transfer_uncertainty: bias * across },

@@ -37,8 +37,10 @@ const MODEL_ERROR: f64 = 0.001;
 const DECISIVE_GAIN: f64 = 10.0;
 /// This is added to chi squared for a blur of free shape.
 const SHAPE_PENALTY: f64 = 16.0;
-/// The gain must also be this many times the chi squared that the linear model leaves beyond what noise explains.
+/// The required gain grows by this many times the chi squared that the linear model leaves beyond what noise explains.
 const GAIN_PER_MISFIT: f64 = 4.0;
+/// The free shape only approximates a blur that is far from Gaussian, so this share of what it explains is not trusted.
+const SHAPE_ERROR: f64 = 0.05;
 
 /// A pixel near an edge.
 #[derive(Clone, Copy)]
@@ -71,11 +73,12 @@ impl TransferEvidence {
         for (number, pixel) in pixels.iter().enumerate() {
             bins.entry((pixel.across * BINS).round() as i64).or_default().push(number);
         }
-        let mean = |residuals: &[f64], bin: &[usize]| {
-            bin.iter().map(|&number| residuals[number]).sum::<f64>() / bin.len() as f64
+        let squared_mean = |residuals: &[f64], bin: &[usize]| {
+            let mean = bin.iter().map(|&number| residuals[number]).sum::<f64>() / bin.len() as f64;
+            mean * mean
         };
         // The noise is the scatter of the residuals within the bins.
-        let between: f64 = bins.values().map(|bin| bin.len() as f64 * mean(&linear[1], bin).powi(2)).sum();
+        let between: f64 = bins.values().map(|bin| bin.len() as f64 * squared_mean(&linear[1], bin)).sum();
         let noise = (sum_of_squares(&linear[1]) - between) / (pixels.len() - bins.len()) as f64;
         // Averaging only reduces the error of rounding to whole levels if there is enough noise to dither it.
         let step = (white / 255.0).min(1.0);
@@ -84,7 +87,7 @@ impl TransferEvidence {
         let floor = MODEL_ERROR * (levels().fold(f64::MIN, f64::max) - levels().fold(f64::MAX, f64::min));
         let costs = [&linear[0], &linear[1], &srgb[0], &srgb[1]].map(|residuals| {
             let variance = |bin: &[usize]| noise / bin.len() as f64 + rounding + floor * floor;
-            bins.values().map(|bin| mean(residuals, bin).powi(2) / variance(bin)).sum::<f64>()
+            bins.values().map(|bin| squared_mean(residuals, bin) / variance(bin)).sum::<f64>()
         });
         if costs.iter().all(|cost| cost.is_finite()) {
             Self { costs, bins: bins.len() as f64 }
@@ -104,9 +107,12 @@ impl TransferEvidence {
     /// Whether the levels are clearly linear. It is false if they are sRGB, and also if the edges do not tell.
     pub(super) fn is_linear(self) -> bool {
         let [linear, srgb] = [0, 2].map(|at| self.costs[at].min(self.costs[at + 1] + SHAPE_PENALTY));
-        // Noise explains the expected value of chi squared plus one of its standard deviations.
-        let misfit = (self.costs[1] - self.bins - (2.0 * self.bins).sqrt()).max(0.0);
-        srgb - linear > DECISIVE_GAIN + GAIN_PER_MISFIT * misfit
+        // Noise explains the expected value of chi squared plus two of its standard deviations.
+        let misfit = (self.costs[1] - self.bins - 2.0 * (2.0 * self.bins).sqrt()).max(0.0);
+        srgb - linear
+            > DECISIVE_GAIN
+                + GAIN_PER_MISFIT * misfit
+                + SHAPE_ERROR * (self.costs[0] - self.costs[1]).max(0.0)
     }
 }
 
