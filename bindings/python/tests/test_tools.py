@@ -133,7 +133,7 @@ def test_levels_that_may_be_srgb_widen_the_uncertainty_until_the_curve_is_given(
     assert stored.dtype == np.float32 and isinstance(stored.max(), np.float32) and np.allclose(stored, encoded)
     for image in (stored, stored[:50, :60], stored / 255, pickle.loads(pickle.dumps(stored)), encoded):
         error, stated, part = measured(image)
-        assert error > 0.3 and stated == approx(error, rel=0.3) and part == approx(stated, rel=0.1)
+        assert error > 0.3 and part == approx(error, rel=0.2) and part <= stated < 1.5 * error
         assert max(measured(image, transfer="srgb")) < 0.02
     assert max(measured(measure.load_image(path, transfer="srgb"))) < 0.02 and max(measured(linear)) < 0.02
     assert measured(measure.load_image(path, transfer="linear"))[2] == measured(stored, transfer="linear")[2] == 0
