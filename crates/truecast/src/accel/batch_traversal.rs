@@ -33,7 +33,7 @@ impl BatchTraversal {
 
     /// Whether the batch kernels support this scene. They do unless its index is a grid or an octree.
     pub(crate) fn serves(bvh: &TwoLevelBvh) -> bool {
-        bvh.index.has_tlas()
+        bvh.index.is_tlas_kind()
     }
 
     /// Traverses a scene that it [supports](Self::serves) with up to [`TILES`] tiles of rays. The results are
@@ -49,7 +49,8 @@ impl BatchTraversal {
         self.always_visited.clear();
         self.always_visited
             .extend(always_visited.filter(|&key| query.objects.admits(&bvh.instance(key).header)));
-        self.always_visited.sort_by_key(|&key| bvh.instance(key).as_blas(key, query.simple).is_some());
+        self.always_visited
+            .sort_by_key(|&key| bvh.instance(key).as_blas(key, query.uses_simple_shapes).is_some());
         let last = self.always_visited.last().copied().filter(|_| bvh.has_few_instances());
         let (scene, mut waiting) = (BatchScene { bvh, query, always_visited: &self.always_visited, last }, 0);
         for first in (0..rays).step_by(TILE) {
@@ -72,7 +73,7 @@ impl BatchTraversal {
         let always_visited = scene
             .always_visited
             .iter()
-            .map(|&key| bvh.instance(key).as_blas(key, query.simple).map(Root::Blas));
+            .map(|&key| bvh.instance(key).as_blas(key, query.uses_simple_shapes).map(Root::Blas));
         for (number, root) in always_visited.chain([bvh.index.tlas().map(Root::Tlas)]).enumerate() {
             let Some(root) = root else { continue };
             let has_arrived = |tile: &usize| self.tiles[*tile].always_visited_done <= number;

@@ -1,5 +1,5 @@
-//! Acceleration structures, which narrow a query down to a few candidates. All of the library's SIMD and
-//! `unsafe` code is here.
+//! Acceleration structures, which narrow a query down to a few candidates. All of the library's `unsafe`
+//! code is here, and so is every direct use of `fearless_simd`.
 //!
 //! A scene is a two-level BVH (`two_level.rs`). The top level (the TLAS, in `index/`) holds instances
 //! (`instance.rs`). Each instance is a transform together with either a bottom-level BVH over triangles (a
@@ -9,8 +9,8 @@
 //! - As a packet of coherent rays: `packet/`.
 //! - As a stream of incoherent rays: `stream/`. `batch_traversal.rs` chooses between packets and streams.
 //!
-//! All three use the same conservative `f32` tests, for boxes in `slab_test.rs` and for triangles in
-//! `triangle_test.rs`. Each file derives the error bound of its test.
+//! All three use conservative `f32` tests. `slab_test.rs` derives the error bound for boxes, which packets
+//! apply in box tests of their own, and `triangle_test.rs` derives the one for triangles.
 //!
 //! # Terms
 //! - A test classifies a candidate as a *certain miss*, a *certain hit*, or *doubtful* if rounding could

@@ -62,7 +62,7 @@ pub(crate) struct RayQuery<'a> {
     /// Whether the back faces of one-sided surfaces can be hit too.
     pub(crate) two_sided: bool,
     /// An object's simple shape is used, where it has one.
-    pub(crate) simple: bool,
+    pub(crate) uses_simple_shapes: bool,
     /// The first certain hit ends a ray's search.
     pub(crate) stops_at_any_hit: bool,
 }

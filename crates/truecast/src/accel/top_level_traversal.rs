@@ -40,6 +40,9 @@ use super::transform::PackedRay;
 use super::two_level::TwoLevelBvh;
 use crate::math::{Vec3, lesser};
 
+/// Tells the TLAS from every BLAS in the path predictor, which knows those by their instance keys.
+const TLAS_PREDICTOR_KEY: u32 = u32::MAX;
+
 /// The state of one ray's traversal of a scene.
 pub(crate) struct Traversal<'a> {
     scene: &'a TwoLevelBvh,
@@ -97,7 +100,7 @@ impl<'a> Traversal<'a> {
     /// Runs the traversal, and returns how many nodes, leaves and primitives it visited.
     pub(crate) fn cost(&mut self) -> u32 {
         let steps = std::cell::Cell::new(0);
-        dispatch!(fearless_simd::Level::baseline(), simd => match self.scene.index.has_tlas() {
+        dispatch!(fearless_simd::Level::baseline(), simd => match self.scene.index.is_tlas_kind() {
             true => self.traverse_scene(simd, &steps),
             false => self.walk_index(&self.scene.index, |traversal, key| _ = traversal.visit_instance(simd, key, &steps)),
         });
@@ -107,7 +110,7 @@ impl<'a> Traversal<'a> {
     #[inline(always)]
     fn traverse_scene<S: Simd>(&mut self, simd: S, steps: impl StepCounter) {
         let index = &self.scene.index;
-        if !index.has_tlas() {
+        if !index.is_tlas_kind() {
             return self.walk_index(index, Self::run_instance);
         }
         for &key in index.always_visited() {
@@ -149,7 +152,7 @@ impl<'a> Traversal<'a> {
         let line = self.ray.line.read();
         let ray = FrameRay::new(&tlas.frame, &PackedRay::of(simd, &line, self.ray.origin_error));
         let DepthRange { near, mut limit, .. } = ray.range(&self.ray);
-        let (predictor, layers) = (PathPredictor::new(u32::MAX, &ray), self.query.objects.layers);
+        let (predictor, layers) = (PathPredictor::new(TLAS_PREDICTOR_KEY, &ray), self.query.objects.layers);
         self.may_be_predicted = predictor.guesses();
         let mut space = StackSpace::new();
         let (mut stack, mut child) = (Stack::new(&mut space), Child::ROOT);
@@ -182,7 +185,7 @@ impl<'a> Traversal<'a> {
         if !self.query.objects.admits(&instance.header) {
             return false;
         }
-        let surface = instance.surface(self.query.simple);
+        let surface = instance.surface(self.query.uses_simple_shapes);
         if let Surface::Blas(blas) = surface {
             return self.visit_blas(simd, BlasInstance { key, instance, blas }, steps);
         }
@@ -300,6 +303,7 @@ impl BlasInstance<'_> {
         if members.is_some_and(|filter| !filter.members.are_most_admitted(query.objects)) {
             return Err(NeedsExactTest);
         }
+        // A spawned ray never takes this loop, so the origin has no error.
         let (local, mut handler) =
             (self.instance.transform.packed_ray(simd, line, 0.0), AbortingHandler(false));
         let deferred = traverse_blas(
@@ -312,13 +316,13 @@ impl BlasInstance<'_> {
         );
         // The traversal ignored the member filter. Its nearest hit is still the right answer if the filter
         // admits that one.
-        let is_unseen = match (deferred, members) {
+        let is_filtered_out = match (deferred, members) {
             (Some((TriangleRef { leaf, lane }, _)), Some(members)) => {
                 members.admitted(self.blas.bvh.leaf(leaf), 1 << lane) == 0
             }
             _ => false,
         };
-        if handler.0 || is_unseen { Err(NeedsExactTest) } else { Ok(deferred) }
+        if handler.0 || is_filtered_out { Err(NeedsExactTest) } else { Ok(deferred) }
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@
 //!
 //! - All three are beyond `E` with the same sign: a certain hit.
 //! - One is above `E` and another is below `-E`: a certain miss.
-//! - Anything else is doubtful, and the caller decides it with exact arithmetic.
+//! - Anything else is doubtful, and the caller decides it in `f64`, or exactly if need be.
 //!
 //! The functions are generic over the vector type. Its lanes hold either several triangles for one ray
 //! (`leaf_intersector.rs`), or several rays for one triangle (`packet/leaves.rs`).

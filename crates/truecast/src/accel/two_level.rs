@@ -35,7 +35,7 @@ impl TwoLevelBvh {
     /// Whether the index holds so few instances that it has no TLAS, and a ray simply visits them all.
     #[inline(always)]
     pub(crate) fn has_few_instances(&self) -> bool {
-        self.index.has_tlas() && self.index.tlas().is_none() && self.index.outliers().is_none()
+        self.index.is_tlas_kind() && self.index.tlas().is_none() && self.index.outliers().is_none()
     }
 
     /// For a scene with [few instances](Self::has_few_instances), returns the only instance that the filter
@@ -45,7 +45,7 @@ impl TwoLevelBvh {
         if let &[key] = self.index.always_visited() {
             let instance = self.instance(InstanceKey(key));
             return instance
-                .as_blas(InstanceKey(key), query.simple)
+                .as_blas(InstanceKey(key), query.uses_simple_shapes)
                 .filter(|_| query.objects.admits(&instance.header));
         }
         let mut only = None;
@@ -56,7 +56,7 @@ impl TwoLevelBvh {
             }
         }
         let (key, instance) = only?;
-        instance.as_blas(key, query.simple)
+        instance.as_blas(key, query.uses_simple_shapes)
     }
 
     /// Makes room for exactly this many objects.

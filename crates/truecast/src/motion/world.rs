@@ -12,6 +12,7 @@ use super::moving_object::MovingObject;
 use super::tuning::{CHORD_TURN, MAX_CHORDS, MIN_TRAVEL, SWEEP_OVERLAP_DEPTH};
 use crate::math::{greater, without_minus_zero};
 use crate::scene::PendingMoves;
+use crate::scene::record::Record;
 use crate::{Candidate, Contact, Cull, Feature, Filter, Hit, Mover, ObjectId, Quat, Ray, Scene, Sweep, Vec3};
 
 pub(super) type Contacts = SmallVec<[Contact; 4]>;
@@ -60,9 +61,16 @@ impl<'a> World<'a> {
         point: Vec3,
         reach: f64,
     ) -> Self {
-        let near = |(id, motion)| MovingObject::near(id, scene.get(id)?, motion, dt, point, reach);
-        let mut moving: SmallVec<[MovingObject; 2]> =
-            scene.motions().chain(moves.iter()).filter_map(near).collect();
+        let mut moving = SmallVec::<[MovingObject; 2]>::new();
+        scene.for_each_moving_object(
+            (point, Vec3::ZERO, reach),
+            dt,
+            &mut |&Record { id, ref object, .. }| {
+                if let Some(motion) = scene.motion(id).or_else(|| moves.get(id)) {
+                    moving.extend(MovingObject::near(id, object, motion, dt, point, reach));
+                }
+            },
+        );
         moving.sort_unstable_by_key(|object| object.id);
         let mut still_ignore_list: SmallVec<_> =
             moving.iter().map(|object: &MovingObject| object.id).collect();

@@ -8,6 +8,8 @@ mod filter;
 mod material;
 mod merge;
 mod moves;
+mod moving_index;
+mod names;
 mod nearest;
 mod object;
 pub(crate) mod record;

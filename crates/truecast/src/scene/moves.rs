@@ -61,6 +61,16 @@ impl Moves {
     }
 
     #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.latest.is_empty()
+    }
+
+    /// An object's latest move, whether or not it is pending for any mover.
+    pub(super) fn get(&self, id: ObjectId) -> Option<&Motion> {
+        self.latest.get(&id).map(|recorded| &recorded.motion)
+    }
+
+    #[inline]
     pub(super) fn remove(&mut self, id: ObjectId) {
         if !self.latest.is_empty() {
             self.latest.remove(&id);
@@ -89,10 +99,10 @@ pub(crate) struct PendingMoves<'a> {
 }
 
 impl<'a> PendingMoves<'a> {
-    pub(crate) fn iter(self) -> impl Iterator<Item = (ObjectId, &'a Motion)> {
-        let pending =
-            self.moves.latest.iter().filter(move |&(&id, recorded)| self.parts_left(id, recorded) > 0);
-        pending.map(|(&id, recorded)| (id, &recorded.motion))
+    /// An object's move, if it is pending.
+    pub(crate) fn get(self, id: ObjectId) -> Option<&'a Motion> {
+        let recorded = self.moves.latest.get(&id)?;
+        (self.parts_left(id, recorded) > 0).then_some(&recorded.motion)
     }
 
     /// The value of `moves_seen` after a step of `dt` that ends on `ground`.

@@ -100,6 +100,7 @@ impl Scene {
         }
         self.additions = self.additions.max(record.id.serial() + 1);
         self.changes.mark_changed(slot);
+        self.names.insert(record.object.name(), record.id);
         self.records[slot] = Some(record);
     }
 }

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::changes::ChangeLog;
 use super::moves::Moves;
+use super::moving_index::MovingIndex;
+use super::names::NameIndex;
 use super::record::{BvhLocation, Record};
 use super::{Channel, Material, Object, ObjectId, Response};
 use crate::Error;
@@ -31,6 +33,8 @@ pub struct Scene {
     pub(super) motions: BTreeMap<ObjectId, Motion>,
     /// The moves made by `move_to`. No object has both a motion and a move.
     pub(crate) moves: Moves,
+    pub(super) moving_index: MovingIndex,
+    pub(super) names: NameIndex,
 }
 
 impl Scene {
@@ -80,7 +84,10 @@ impl Scene {
         self.moves.remove(id);
         self.free_slots.push(id.slot());
         self.changes.mark_changed(id.slot());
-        self.records[id.slot()].take().map(|record| record.object).ok_or(Error::NoSuchObject)
+        let object = self.records[id.slot()].take().ok_or(Error::NoSuchObject)?.object;
+        self.names.remove(object.name(), id);
+        self.sync_moving_index(id);
+        Ok(object)
     }
 
     /// Moves an object instantly. [`explain`](Self::explain) remembers where it was before.
@@ -89,7 +96,10 @@ impl Scene {
     /// [`set_motion`](Self::set_motion).
     #[doc(alias("teleport", "set_position"))]
     pub fn set_transform(&mut self, id: ObjectId, transform: Transform) -> Result<(), Error> {
-        self.replace_transform(id, transform).map(|()| self.moves.remove(id))
+        self.replace_transform(id, transform)?;
+        self.moves.remove(id);
+        self.sync_moving_index(id);
+        Ok(())
     }
 
     #[inline]
@@ -184,16 +194,6 @@ impl Scene {
         self.record(id).map(|record| &record.object)
     }
 
-    /// The first object added that has this name. This is a linear search.
-    pub fn find(&self, name: &str) -> Option<ObjectId> {
-        self.records
-            .iter()
-            .flatten()
-            .filter(|record| record.object.name() == name)
-            .map(|record| record.id)
-            .min()
-    }
-
     /// Every object, in the order added.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (ObjectId, &Object)> {
         let mut objects: Vec<_> =
@@ -222,6 +222,8 @@ impl Scene {
         meshes.map(|mesh| mesh.memory_bytes()).sum::<usize>()
             + self.records.capacity() * size_of::<Option<Record>>()
             + self.bvh.memory_bytes()
+            + self.names.memory_bytes()
+            + self.moving_index.memory_bytes()
     }
 
     #[inline(always)]
@@ -283,6 +285,7 @@ impl Scene {
             object,
         };
         self.additions += 1;
+        self.names.insert(record.object.name(), record.id);
         self.changes.mark_changed(slot);
         self.records[slot].insert(record).id
     }
@@ -294,6 +297,7 @@ impl Scene {
         change(&mut record.object);
         record.stamp = record.stamp.wrapping_add(2);
         self.add_to_bvh(id.slot());
+        self.sync_moving_index(id);
         Ok(())
     }
 }

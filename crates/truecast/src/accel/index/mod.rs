@@ -116,7 +116,7 @@ impl SpatialIndex {
 
     /// Whether the index is a TLAS, which is the only kind that the ray kernels traverse themselves.
     #[inline(always)]
-    pub(super) fn has_tlas(&self) -> bool {
+    pub(super) fn is_tlas_kind(&self) -> bool {
         matches!(self.structure, AnyStructure::Tlas(_))
     }
 

@@ -146,7 +146,7 @@ impl<S: Simd> Packet<'_, S> {
             #[inline(always)]
             move || {
                 let instance = self.scene.bvh.instance(key);
-                match instance.surface(self.scene.query.simple) {
+                match instance.surface(self.scene.query.uses_simple_shapes) {
                     Surface::Empty => {}
                     Surface::Primitive(primitive) => {
                         self.primitive(key, primitive, &instance.transform, rays)
@@ -208,6 +208,7 @@ impl<S: Simd> Packet<'_, S> {
                 traversal.far = extent(simd, &self.rays.progress.limit).1;
             }
         }
+        // If no instance comes after this one, the hits need no bounds on their distances.
         self.rays.progress.defer_in_tile(simd, 0, (self.tile, rays), key, self.scene.last == Some(key));
         true
     }
@@ -223,6 +224,7 @@ impl<S: Simd> Packet<'_, S> {
         rays: u64,
     ) {
         let (simd, tile, zero) = (self.simd, &mut *self.tile, F64Vector::zero(self.simd));
+        // In an any-hit query, a certain hit lowers `far` to this, which ends the ray.
         let cap =
             zero.constant(if self.scene.query.stops_at_any_hit { f64::NEG_INFINITY } else { f64::INFINITY });
         let (mut certain, mut doubtful, mut back) = (0, 0, 0);
@@ -241,6 +243,7 @@ impl<S: Simd> Packet<'_, S> {
             back |= F64Vector::<S>::bits(test.is_back) << start;
         }
         fill_where(simd, &mut tile.deferred_instance, certain, key.0);
+        // A primitive has no triangles, so its `deferred_lane` is 1 for a back face and 0 for a front face.
         fill_where(simd, &mut tile.deferred_lane, certain, 0);
         fill_where(simd, &mut tile.deferred_lane, certain & back, 1);
         for lane in lanes(doubtful & rays) {

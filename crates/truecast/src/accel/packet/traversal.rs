@@ -3,6 +3,9 @@
 //! Each box is tested twice: against the frustum before it is pushed, and against the individual rays when it
 //! is popped. The second test is delayed so that it benefits from any hits found in between. Children are
 //! visited front to back along the packet's central direction.
+//!
+//! A *depth* here is a coordinate along the packet's main axis, in the direction of the rays. `delta` bounds the
+//! rounding error of such a coordinate, so boxes are grown by it along that axis.
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;

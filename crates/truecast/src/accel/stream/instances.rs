@@ -124,7 +124,7 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
         let (mut tasks, mut instances) = ([SKIP; LANES], [bvh.instance(self.key(first)); LANES]);
         for number in lanes(at_instances) {
             let instance = bvh.instance(self.key(number));
-            let task = match instance.surface(query.simple) {
+            let task = match instance.surface(query.uses_simple_shapes) {
                 Surface::Empty => SKIP,
                 Surface::Blas(_) => BLAS,
                 Surface::Primitive(primitive) => PRIMITIVE + primitive.kind(),
@@ -137,7 +137,7 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
             let mut alike = self.with_task(&tasks, tasks[first]);
             remaining &= !alike;
             while alike != 0 {
-                match instances[first].surface(query.simple) {
+                match instances[first].surface(query.uses_simple_shapes) {
                     Surface::Primitive(primitive) => outlined(
                         self.simd,
                         #[inline(always)]
@@ -195,7 +195,7 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
     /// BLAS.
     #[inline(always)]
     fn enter_blases(&mut self, entering: &mut u64, instances: &[&'a Instance; LANES]) {
-        let (before, simple) = (*entering, self.scene.query.simple);
+        let (before, simple) = (*entering, self.scene.query.uses_simple_shapes);
         let target = |number: usize, key| instances[number].as_blas(key, simple).expect("the task is `BLAS`");
         let rebase = {
             #[inline(always)]
@@ -231,7 +231,7 @@ impl<'a, S: Simd> StreamTraversal<'a, S> {
         let numbers = F64Vector::<S>::take_lanes(testing);
         let rays = self.local_rays(&numbers, instances);
         let dimensions = F64Vector::zero(self.simd).collect(&numbers, |number| {
-            match instances[number].surface(query.simple) {
+            match instances[number].surface(query.uses_simple_shapes) {
                 Surface::Primitive(primitive) => primitive.dimensions(),
                 _ => [0.0; 3],
             }

@@ -4,8 +4,8 @@
 
 use crate::Vec2;
 
-/// A gap is a whole number of steps if it is within this share of a step of one. That allows for coordinates that
-/// were printed with few decimals.
+/// A gap is a whole number of steps if it is within this fraction of a step of a whole multiple. That allows for
+/// coordinates that were printed with few decimals.
 const STEP_TOLERANCE: f64 = 0.01;
 /// The smallest gap between coordinates may be up to this many steps.
 const MOST_STEPS: u8 = 8;

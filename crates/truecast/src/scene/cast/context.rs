@@ -53,7 +53,13 @@ impl<'a> Filter<'a> {
             Cull::Front => Faces::BACK,
         };
         let (two_sided, stops_at_any_hit) = (self.two_sided | !culls, goal == Goal::Any);
-        RayQuery { objects: &self.objects, faces, two_sided, simple: self.simple, stops_at_any_hit }
+        RayQuery {
+            objects: &self.objects,
+            faces,
+            two_sided,
+            uses_simple_shapes: self.simple,
+            stops_at_any_hit,
+        }
     }
 }
 

@@ -20,6 +20,7 @@ impl Scene {
             Some(motion) => self.motions.insert(id, motion),
             None => self.motions.remove(&id),
         };
+        self.sync_moving_index(id);
         Ok(())
     }
 
@@ -40,6 +41,7 @@ impl Scene {
         } else {
             self.moves.insert(id, motion);
         }
+        self.sync_moving_index(id);
         Ok(())
     }
 
@@ -55,8 +57,8 @@ impl Scene {
 
     /// The first contact of a flight, while every object that has a [motion](Self::set_motion) moves too.
     ///
-    /// Such an object starts at its motion's start, and keeps its velocities for the whole flight. Each of them is
-    /// tested, so the cost grows with their number. It does not allocate.
+    /// Such an object starts at its motion's start, and keeps its velocities for the whole flight. Only those whose
+    /// swept bounds come near the flight are tested. It does not allocate.
     #[doc(alias("time of impact", "TOI", "CCD", "continuous collision"))]
     pub fn impact(&self, flight: &Flight<'_>, filter: &Filter<'_>) -> Option<(ObjectId, Impact)> {
         let admits = |relative: &RelativeFlight<'_>,
@@ -91,8 +93,13 @@ impl Scene {
             far
         });
 
-        for (&id, motion) in &self.motions {
-            if let Some(record) = self.record(id).filter(|record| filter.admits(record))
+        let path = (
+            flight.mover.position(),
+            flight.shift,
+            flight.mover.convex.core_radius() + flight.mover.convex.radius,
+        );
+        self.for_each_moving_object(path, flight.duration, &mut |record| {
+            if let Some(motion) = self.motion(record.id).filter(|_| filter.admits(record))
                 && let (shape, relative) = (record.shape(filter.simple), flight.relative_to(Some(motion)))
                 && relative.may_reach(shape.bounds(), motion.start())
                 && let Ok(pose) = Pose::new(*motion.start())
@@ -105,7 +112,7 @@ impl Scene {
                     far
                 });
             }
-        }
+        });
         // Depenetration looks for neighbours at the object's transform, which may not be where its motion starts.
         // So it is only done for still objects.
         let is_still = !self.motions.contains_key(&best?.object);

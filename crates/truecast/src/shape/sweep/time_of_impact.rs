@@ -28,7 +28,7 @@ pub struct Flight<'a> {
     pub(crate) shift: Vec3,
     /// The rotation vector (axis times angle) over the whole duration.
     turn: Vec3,
-    duration: f64,
+    pub(crate) duration: f64,
     tolerance: f64,
 }
 
