@@ -2,6 +2,7 @@
 
 mod caster;
 mod character;
+mod cliffs;
 mod dynamic;
 mod shape_queries;
 mod world;
@@ -12,8 +13,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use harness::{
-    CharacterScene, DynamicScene, EngineUnderTest, Index, MeshData, Model, Preset, RayCaster, ShapeQueries,
-    World,
+    CharacterScene, Cliff, DynamicScene, EngineUnderTest, Index, MeshData, Model, Preset, RayCaster,
+    ShapeQueries, World,
 };
 use interface::{FirstHit, IntersectionDigest, Pose, Segment, heap};
 use truecast::planar::{Curve, CurveSet, Rules};
@@ -75,6 +76,10 @@ impl EngineUnderTest for Truecast {
 
     fn particles(&self, index: Index, radii: &[f32], poses: &[Pose]) -> Box<dyn DynamicScene> {
         Box::new(dynamic::Instances::of_spheres(index, radii, poses))
+    }
+
+    fn cliffs(&self) -> Vec<Cliff> {
+        cliffs::all()
     }
 }
 

@@ -99,4 +99,15 @@ pub trait EngineUnderTest {
     fn crossings(&self, segments: &[Segment]) -> IntersectionDigest;
     /// A scene of spheres that move without rotating.
     fn particles(&self, index: Index, radii: &[f32], poses: &[Pose]) -> Box<dyn DynamicScene>;
+    fn cliffs(&self) -> Vec<Cliff>;
+}
+
+/// Runs a workload once, and returns the seconds that count.
+pub type Measurement = Box<dyn FnMut() -> f64>;
+
+/// An awkward case and its tidy counterpart.
+pub struct Cliff {
+    pub name: &'static str,
+    /// Sets up the awkward case if it is given `true`, and otherwise the tidy one.
+    pub prepare: fn(bool) -> Measurement,
 }

@@ -22,9 +22,11 @@ use anyhow::Result;
 use clap::Parser;
 
 pub use engine::{
-    CallMode, CharacterScene, DynamicScene, EngineUnderTest, Index, Preset, RayCaster, ShapeQueries,
+    CallMode, CharacterScene, Cliff, DynamicScene, EngineUnderTest, Index, Measurement, Preset, RayCaster,
+    ShapeQueries,
 };
 pub use model::{MeshData, Model};
+pub use timing::cpu_seconds;
 pub use world::World;
 
 /// Reads the command line and runs the suite that it names.

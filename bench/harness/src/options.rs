@@ -18,6 +18,8 @@ pub enum Suite {
     Motion,
     /// even, clusters, mixed: the default tree against the grid and the octree
     Indexes,
+    /// Awkward cases against tidy ones, and the worst single edit
+    Cliffs,
     /// crossings
     Planar,
 }

@@ -1,5 +1,6 @@
 //! The benchmark's suites. Each has a variant of [`Suite`], and one or more modules with a `run` function.
 
+mod cliffs;
 mod context;
 mod indexes;
 mod motion;
@@ -25,6 +26,7 @@ pub fn run(under_test: &(dyn EngineUnderTest + Sync), options: &Options) -> Resu
     match options.suite {
         Suite::Rays => rays::run(&mut bench)?,
         Suite::Worlds => worlds::run(&mut bench)?,
+        Suite::Cliffs => cliffs::run(&mut bench)?,
         Suite::Planar => planar::run(&mut bench)?,
         Suite::Indexes => indexes::run(&mut bench)?,
         Suite::Sweeps => {
