@@ -23,8 +23,10 @@
 mod body;
 mod collider;
 mod first_step;
+mod free_search;
 mod gizmos;
 mod ground;
+mod manifold;
 mod moving_object;
 mod placement;
 mod plane_solver;

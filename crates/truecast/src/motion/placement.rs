@@ -4,6 +4,7 @@
 //! again, because the push may have led into something else.
 
 use super::collider::Collider;
+use super::manifold;
 use super::plane_solver::{self, CollisionPlane, CollisionPlanes};
 use super::tuning::{CLEAR_DEPTH, CRUSH_DEPTH, MAX_LEVERAGE, MAX_PUSH_LENGTH, MAX_PUSHES, SAME_NORMAL};
 use super::world::{Contacts, World};
@@ -14,7 +15,10 @@ use crate::{Contact, Vec3};
 #[derive(Clone)]
 pub(super) struct Placement {
     pub(super) position: Vec3,
+    /// All the contacts, or a selection if there are very many.
     pub(super) contacts: Contacts,
+    /// The contacts that are not in that selection. Only depenetration needs them.
+    omitted: Vec<Contact>,
     /// The depth of the deepest overlap, or zero.
     pub(super) depth: f64,
 }
@@ -27,9 +31,10 @@ impl Placement {
         time: f64,
         scratch: &mut Vec<Contact>,
     ) -> Self {
-        let contacts = world.contacts(collider, position, time, scratch);
+        let mut contacts = world.contacts(collider, position, time, scratch);
         let depth = contacts.iter().fold(0.0, |depth, contact| greater(-contact.distance, depth));
-        Self { position, contacts, depth }
+        let omitted = manifold::reduce(&mut contacts);
+        Self { position, contacts, omitted, depth }
     }
 
     pub(super) fn is_clear(&self, collider: &Collider) -> bool {
@@ -74,7 +79,7 @@ impl Placement {
                 |contact: &Contact| CollisionPlane { normal: contact.normal, offset: -contact.distance };
             let push = plane_solver::solve(
                 Vec3::ZERO,
-                &placement.contacts.iter().map(plane).collect::<CollisionPlanes>(),
+                &placement.contacts.iter().chain(&placement.omitted).map(plane).collect::<CollisionPlanes>(),
             )?
             .point;
             let length = Some(push.length()).filter(|&length| length <= MAX_LEVERAGE * placement.depth)?;

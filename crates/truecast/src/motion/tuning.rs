@@ -88,7 +88,30 @@ pub(super) const MAX_PUSH_LENGTH: f64 = 1.0 / 2.0;
 /// mover, instead of shooting it out.
 pub(super) const MAX_LEVERAGE: f64 = 32.0;
 
+/// The spacing of the positions that are tried around a deeply stuck mover, in radii. It is also the overlap
+/// that such a position may have, so that a tight space is not missed.
+pub(super) const SEARCH_SPACING: f64 = 0.25;
+
+/// The most distances that the search tries, which bounds its cost for a tall, thin capsule.
+pub(super) const MAX_SEARCH_RINGS: f64 = 32.0;
+
+/// The search goes this many times as far up as sideways, since a mover that is sunk in a floor belongs on
+/// top of it.
+pub(super) const SEARCH_UP_SCALE: f64 = 2.0;
+
+/// The search goes this many times as far down as sideways, so that dropping through a floor is the last
+/// choice.
+pub(super) const SEARCH_DOWN_SCALE: f64 = 0.5;
+
+/// How far the search goes sideways for a body, in radii. A body leaves a wall that it touches by moving less than
+/// two radii, and the search goes only half as far down as sideways.
+pub(super) const BODY_SEARCH_RANGE: f64 = 4.0;
+
 // The plane solver.
+
+/// The most contacts that a mover's solvers are given. It is more than any corner has, and spreads normals less than
+/// 30° from any direction if the mover is touched all round.
+pub(super) const MAX_CONTACTS: usize = 32;
 
 /// A plane may be violated by this fraction of the problem's size. The line where two nearly parallel planes
 /// meet is no more precise than that.
@@ -256,24 +279,9 @@ pub(super) const MAX_PLATFORM_SLIDES: usize = 8;
 /// long, and the push along the normal is used instead.
 pub(super) const MAX_FLOOR_LIFT: f64 = 2.0;
 
-/// The spacing of the positions that are tried around a deeply stuck walker, in radii. It is also the overlap
-/// that such a position may have, so that a tight space is not missed.
-pub(super) const SEARCH_SPACING: f64 = 0.25;
-
-/// How far that search goes, as a multiple of the overlap's depth, so that a shallow overlap never moves the
-/// walker far. The walker's height limits it too.
+/// How far the search for a free position goes, as a multiple of the overlap's depth, so that a shallow overlap
+/// never moves the walker far. The walker's height limits it too.
 pub(super) const SEARCH_RANGE: f64 = 8.0;
-
-/// The most distances that the search tries, which bounds its cost for a tall, thin capsule.
-pub(super) const MAX_SEARCH_RINGS: f64 = 32.0;
-
-/// The search goes this many times as far up as sideways, since a walker that is sunk in a floor belongs on
-/// top of it.
-pub(super) const SEARCH_UP_SCALE: f64 = 2.0;
-
-/// The search goes this many times as far down as sideways, so that dropping through a floor is the last
-/// choice.
-pub(super) const SEARCH_DOWN_SCALE: f64 = 0.5;
 
 // The walker: the fast path.
 

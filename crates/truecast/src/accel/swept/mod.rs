@@ -2,10 +2,12 @@
 //! shape may touch while it moves along a line or stays in place.
 //!
 //! This file converts the query to the BVH's `f32` frame and pads it for rounding. `separating_axes.rs`
-//! bounds the times of impact.
+//! bounds the times of impact, and `planes.rs` tightens those bounds for a large, flat-sided shape.
 
+mod planes;
 mod separating_axes;
 
+use self::planes::FramePlanes;
 use super::bvh::Bvh;
 use super::frame::{Frame, ROUNDING_F32};
 use super::leaf::TriangleRef;
@@ -18,6 +20,9 @@ use crate::math::{Vec3, greater, lesser};
 /// A shape that is larger than this many frame units is treated as touching every triangle, so that no `f32`
 /// overflows.
 const MAX_SHAPE_SIZE: f64 = (1u64 << 20) as f64;
+
+/// A shape that covers about this many nodes of a BVH saves more by culling with its face planes than they cost.
+const MANY_NODES: f64 = 16.0;
 
 /// Two conservative bounds on a convex shape, about the same centre: an oriented box (OBB) grown by `radius`,
 /// and an axis-aligned box (AABB). The shape lies within both.
@@ -34,25 +39,41 @@ pub(crate) struct ConvexBounds {
 }
 
 impl Bvh {
+    /// Whether `shape` is so large beside the triangles that [`sweep`](Self::sweep) should be given its planes.
+    /// This estimate takes the triangles to be a surface that spans the frame.
+    #[inline]
+    pub(crate) fn is_fine_beside(&self, shape: &ConvexBounds) -> bool {
+        let share = lesser(shape.half.max_abs() * self.frame.scale, 1.0);
+        share * share * self.nodes.len() as f64 > MANY_NODES
+    }
+
     /// Visits the triangles that `shape` may touch when it is moved by `t * direction`, for `t` from 0 to
     /// `far`, roughly in order of `t`. Both are in the BVH's space. `visit` returns the greatest `t` that
     /// still matters, or minus infinity to stop.
+    ///
+    /// Each of `planes` is a normal `n` of any length and an offset `d`, such that `n . (x - center) <= d` for
+    /// every point `x` of the shape, apart from its padding. There need not be any.
     pub(crate) fn sweep(
         &self,
         shape: &ConvexBounds,
+        planes: &[(Vec3, f64)],
         direction: Vec3,
         far: f64,
         visit: &mut dyn FnMut(TriangleRef) -> f64,
     ) {
-        if let Some(sweep) = FrameSweep::new(&self.frame, shape, direction, far) {
-            dispatch!(level(), simd => traverse_ordered(simd, self, &sweep, f64::INFINITY, visit));
+        let Some(mut sweep) = FrameSweep::new(&self.frame, shape, direction, far) else { return };
+        let frame_planes;
+        if !planes.is_empty() {
+            frame_planes = FramePlanes::new(planes, self.frame.scale, &sweep);
+            sweep.planes = Some(&frame_planes);
         }
+        dispatch!(level(), simd => traverse_ordered(simd, self, &sweep, f64::INFINITY, visit));
     }
 }
 
 /// A sweep in the BVH's `f32` frame, clipped to that frame. Its time is 0 where the shape first reaches the
 /// frame, and counts frame units along the direction's longest axis.
-struct FrameSweep {
+struct FrameSweep<'a> {
     origin: [f32; 3],
     /// The displacement per unit of time. No component is larger than 1.
     step: [f32; 3],
@@ -75,9 +96,12 @@ struct FrameSweep {
     start: f64,
     /// The time per unit of the caller's `t`.
     rate: f64,
+    /// The padding for rounding. It is infinite if nothing may be culled.
+    pad: f64,
+    planes: Option<&'a FramePlanes>,
 }
 
-impl FrameSweep {
+impl FrameSweep<'_> {
     /// Returns `None` if the shape never reaches the frame.
     #[inline(always)]
     fn new(frame: &Frame, shape: &ConvexBounds, direction: Vec3, far: f64) -> Option<Self> {
@@ -132,6 +156,8 @@ impl FrameSweep {
             end: (end - near) as f32,
             start: if near > 0.0 { near / rate } else { 0.0 },
             rate,
+            pad,
+            planes: None,
         })
     }
 
@@ -149,5 +175,7 @@ impl FrameSweep {
         end: 0.0,
         start: 0.0,
         rate: 0.0,
+        pad: f64::INFINITY,
+        planes: None,
     };
 }

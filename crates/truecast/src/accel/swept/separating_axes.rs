@@ -28,7 +28,7 @@ const NEWTON_STEPS: usize = 3;
 /// gain about the square of that share, which is too little to pay for it.
 const MIN_ADVANCE: f32 = 1.0 / 128.0;
 
-impl LowerBounds for FrameSweep {
+impl LowerBounds for FrameSweep<'_> {
     #[inline(always)]
     fn of_boxes<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> f32x8<S> {
         let mut intervals = TimeIntervals::until(simd, limit);
@@ -49,6 +49,9 @@ impl LowerBounds for FrameSweep {
             intervals.entry =
                 self.advance_to_boxes(simd, node, intervals.entry.min(limit)).max(intervals.entry);
         }
+        if let Some(planes) = self.planes {
+            planes.clip_boxes(simd, node, self.origin, &mut intervals);
+        }
         intervals.lower_bounds()
     }
 
@@ -60,6 +63,9 @@ impl LowerBounds for FrameSweep {
         intervals.clip([a.0, b.0, c.0], half.0, inverse.0);
         intervals.clip([a.1, b.1, c.1], half.1, inverse.1);
         intervals.clip([a.2, b.2, c.2], half.2, inverse.2);
+        if let Some(planes) = self.planes {
+            planes.clip_triangles(simd, &corners, &mut intervals);
+        }
         if intervals.non_empty() & leaf.lanes() == 0 {
             return intervals.lower_bounds();
         }
@@ -96,7 +102,7 @@ impl LowerBounds for FrameSweep {
     }
 }
 
-impl FrameSweep {
+impl FrameSweep<'_> {
     /// Takes one Newton step from `time` on the distance between each of a node's boxes and the AABB of the
     /// shape's OBB, less the radius. Returns the new times.
     ///
@@ -168,9 +174,9 @@ fn from_segment<S: Simd>(half: Vec3x8<S>, start: Vec3x8<S>, edge: Vec3x8<S>) -> 
 }
 
 /// For each lane, the interval of time in which contact is still possible. It is empty if `entry > exit`.
-struct TimeIntervals<S: Simd> {
-    entry: f32x8<S>,
-    exit: f32x8<S>,
+pub(super) struct TimeIntervals<S: Simd> {
+    pub(super) entry: f32x8<S>,
+    pub(super) exit: f32x8<S>,
 }
 
 impl<S: Simd> TimeIntervals<S> {

@@ -17,6 +17,7 @@
 mod ball;
 mod context;
 mod curved_mesh;
+mod depenetration;
 mod drag;
 mod forces;
 mod friction;

@@ -8,7 +8,6 @@ use crate::math::{check_length, check_point, without_minus_zero};
 use crate::motion::collider::Collider;
 use crate::motion::first_step::{is_placed_after_moves, without_earlier_moves};
 use crate::motion::ground::Ground;
-use crate::motion::placement::Placement;
 use crate::motion::tuning::{BODY_MAX_STALLS, BODY_STALL_TIME, MAX_SUBSTEPS, REACH_MARGIN};
 use crate::motion::world::World;
 use crate::{Contact, Error, Filter, Scene};
@@ -36,8 +35,7 @@ impl BodySettings {
             moves = without_earlier_moves(scene);
             world = World::new(scene, filter, moves, dt, position, reach);
         }
-        let placement = Placement::new(&world, &collider, position, 0.0, contacts)
-            .depenetrate(&world, &collider, 0.0, contacts);
+        let placement = self.depenetrate_deep(&world, &collider, position, contacts);
         let start = placement.position;
         let mut context = BodyContext {
             body: self,

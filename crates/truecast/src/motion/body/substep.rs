@@ -8,7 +8,7 @@ use super::forces::Forces;
 use super::friction::{Twist, tangential};
 use crate::motion::placement::Placement;
 use crate::motion::plane_solver::{self, CollisionPlane, CollisionPlanes};
-use crate::motion::tuning::{IMPACT_TIME_PRECISION, MAX_IMPACT_REFINEMENTS, SAME_SURFACE};
+use crate::motion::tuning::{IMPACT_TIME_PRECISION, MAX_IMPACT_REFINEMENTS, MIN_TRAVEL, SAME_SURFACE};
 use crate::motion::world::{Obstacle, TimedMove};
 use crate::{Contact, Feature, Quat, Vec3};
 
@@ -34,6 +34,12 @@ impl BodyContext<'_> {
         let (start, mut refinements) = (self.placement.position, 0);
         loop {
             let delta = self.chord(&forces, time);
+            // The solvers leave a crushed body with a velocity that is only rounding error. Every sweep along it would
+            // be blocked at its start, and the step would stall.
+            let is_wedged = self.world.moving.is_empty()
+                && self.placement.is_crushed(&self.collider)
+                && delta.length() <= MIN_TRAVEL * self.collider.tolerance;
+            let delta = if is_wedged { Vec3::ZERO } else { delta };
             let path = TimedMove {
                 from: start,
                 delta,
@@ -57,8 +63,11 @@ impl BodyContext<'_> {
             }
             let taken = time * obstacle.map_or(1.0, |obstacle| obstacle.fraction);
             let end = if taken >= self.dt - self.time { self.dt } else { self.time + taken };
-            let mut placement =
-                self.settle_at(start + obstacle.map_or(delta, |obstacle| obstacle.displacement), end);
+            let mut placement = if is_wedged {
+                self.placement.clone()
+            } else {
+                self.settle_at(start + obstacle.map_or(delta, |obstacle| obstacle.displacement), end)
+            };
             obstacle.into_iter().for_each(|obstacle| placement.add(obstacle.contact));
             let mut twist = self.twist.add_scaled(&forces.acceleration, forces.drag.gain(taken));
             let mean_gain = forces.drag.mean_gain(taken);

@@ -5,10 +5,9 @@
 
 use super::context::WalkerContext;
 use crate::Vec3;
+use crate::motion::free_search::FreeSearch;
 use crate::motion::placement::Placement;
-use crate::motion::tuning::{
-    MAX_FLOOR_LIFT, MAX_SEARCH_RINGS, SEARCH_DOWN_SCALE, SEARCH_RANGE, SEARCH_SPACING, SEARCH_UP_SCALE,
-};
+use crate::motion::tuning::{MAX_FLOOR_LIFT, SEARCH_RANGE};
 
 impl WalkerContext<'_> {
     /// Depenetrates a walker at the start of a step, when it may be deep inside something. There is no search
@@ -51,43 +50,16 @@ impl WalkerContext<'_> {
         placement.depenetrate(&self.world, &self.collider, self.dt, self.scratch)
     }
 
-    /// Searches outwards for a free placement that the capsule's centre can reach without entering the front
-    /// of a surface. The search prefers up to down, since a walker that is sunk in a floor belongs on top of
-    /// it.
+    /// Finds a free placement near a walker that is stuck, and sweeps the walker back from there as far as it can go.
     fn search_free_placement(&mut self, stuck: &Placement, height: f64) -> Option<Placement> {
-        let walker = self.walker;
-        let (up, farthest) = (walker.up, height.min(SEARCH_RANGE * stuck.depth));
-        let (a, b) = (up.perpendicular(), up.cross(up.perpendicular()));
-        let horizontal =
-            [a, -a, b, -b, a + b, a - b, b - a, -a - b].map(|direction| direction / direction.length());
-        let rings = (farthest / (SEARCH_SPACING * walker.radius)).ceil().min(MAX_SEARCH_RINGS);
-        let center = stuck.position + self.collider.center;
-        for ring in 1..=rings as u32 {
-            let distance = farthest * f64::from(ring) / rings;
-            let sideways = horizontal.into_iter().chain(horizontal.map(|direction| direction + up));
-            for direction in
-                [up * SEARCH_UP_SCALE].into_iter().chain(sideways).chain([up * -SEARCH_DOWN_SCALE])
-            {
-                let delta = direction * distance;
-                if walker.vertical(delta) > height
-                    || self
-                        .world
-                        .cast(center, center + delta)
-                        .is_some_and(|hit| hit.front && hit.distance > 0.0)
-                {
-                    continue;
-                }
-                // A shallow overlap is good enough, since the contacts then give the way out.
-                let near = self.contacts_at(stuck.position + delta);
-                if near.depth < SEARCH_SPACING * walker.radius
-                    && let Some(clear) = near.pushed_out(&self.world, &self.collider, self.dt, self.scratch)
-                {
-                    let back = stuck.position - clear.position;
-                    let obstacle = self.sweep(clear.position, back);
-                    return Some(self.end_of_move(clear.position, back, obstacle.as_ref()));
-                }
-            }
-        }
-        None
+        let search = FreeSearch {
+            up: self.walker.up,
+            range: height.min(SEARCH_RANGE * stuck.depth),
+            max_rise: height,
+        };
+        let clear = search.run(&self.world, &self.collider, stuck.position, self.dt, self.scratch)?;
+        let back = stuck.position - clear.position;
+        let obstacle = self.sweep(clear.position, back);
+        Some(self.end_of_move(clear.position, back, obstacle.as_ref()))
     }
 }

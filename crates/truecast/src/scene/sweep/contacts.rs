@@ -1,42 +1,19 @@
-//! Overlap tests and contact generation for a mover that stands still.
+//! Contact generation for a mover that stands still.
 //!
 //! Contacts are first collected from every nearby convex piece. They are then reduced, deepest first, by dropping
 //! each one that a deeper contact's plane makes redundant. That removes the ghost contacts at a mesh's internal
 //! edges.
 
 use super::Contact;
-use super::depenetration::SEAM;
+use super::redundancy::{KeptContacts, MAX_SCANNED};
 use crate::Error;
 use crate::math::check_length;
 use crate::scene::record::Record;
-use crate::scene::{Filter, ObjectId, Scene};
+use crate::scene::{Filter, Scene};
 use crate::shape::convex::{ConvexContact, Feature};
 use crate::shape::sweep::{ConvexPiece, Mover};
 
 impl Scene {
-    /// Whether a mover overlaps anything. Shapes include their surfaces, so touching counts. It does not allocate.
-    #[doc(alias("CheckSphere", "CheckCapsule", "CheckBox", "intersection_test"))]
-    pub fn overlap_any(&self, mover: &Mover<'_>, filter: &Filter<'_>) -> bool {
-        let mut is_found = false;
-        self.for_each_contact(mover, 0.0, filter, &mut |_, _, _| {
-            is_found = true;
-            f64::NEG_INFINITY
-        });
-        is_found
-    }
-
-    /// The objects that a mover overlaps or touches, in the order added. `objects` is cleared first.
-    #[doc(alias("OverlapSphere", "OverlapCapsule", "OverlapBox", "OverlapMulti"))]
-    pub fn overlap_all(&self, mover: &Mover<'_>, filter: &Filter<'_>, objects: &mut Vec<ObjectId>) {
-        objects.clear();
-        self.for_each_contact(mover, 0.0, filter, &mut |record, _, _| {
-            objects.extend(Some(record.id).filter(|id| objects.last() != Some(id)));
-            0.0
-        });
-        objects.sort_unstable();
-        objects.dedup();
-    }
-
     /// Finds a mover's contacts with everything within `margin` of it, deepest first. Each is a plane that keeps
     /// the mover out of one surface. `contacts` is cleared first, and nothing is allocated once it is large enough.
     ///
@@ -62,95 +39,93 @@ impl Scene {
         contacts: &mut Vec<Contact>,
     ) -> Result<(), Error> {
         let margin = check_length("the contact margin", margin)?;
+        self.gather_contacts(mover, margin, filter, contacts);
+        self.reduce_contacts(mover, filter, contacts, MAX_SCANNED);
+        Ok(())
+    }
+
+    /// Fills `contacts` with one for each piece within `margin` that passes the filter.
+    pub(super) fn gather_contacts(
+        &self,
+        mover: &Mover<'_>,
+        margin: f64,
+        filter: &Filter<'_>,
+        contacts: &mut Vec<Contact>,
+    ) {
+        let origin = mover.position();
         contacts.clear();
-        self.for_each_contact(mover, margin, filter, &mut |record, piece, convex_contact| {
-            contacts.push(Contact::new(record, piece, convex_contact, mover.position()));
+        self.for_each_enclosing_mesh(mover, filter, &mut |record, piece, convex_contact| {
+            if filter.predicate_accepts(record, piece, &convex_contact, origin) {
+                contacts.push(Contact::new(record, piece, &convex_contact, origin));
+            }
+        });
+        self.for_each_piece_in(&mover.swept_volume(margin), filter, 0.0, &mut |record, piece| {
+            if let Some(convex_contact) = self.contact_with(mover, margin, filter, record, piece) {
+                contacts.push(Contact::new(record, piece, &convex_contact, origin));
+            }
             0.0
         });
+    }
+
+    /// The contact with one piece, if it is within `margin` and passes the filter.
+    #[inline]
+    pub(super) fn contact_with(
+        &self,
+        mover: &Mover<'_>,
+        margin: f64,
+        filter: &Filter<'_>,
+        record: &Record,
+        piece: &ConvexPiece<'_>,
+    ) -> Option<ConvexContact> {
+        let (pair, touch_tolerance) = piece.against(&mover.convex);
+        let gap = Some(pair.gap()).filter(|gap| gap.distance <= margin + touch_tolerance)?;
+        Some(pair.contact(gap, touch_tolerance / 2.0)).filter(|contact| {
+            filter.admits_approach(piece, -contact.gap.normal)
+                && filter.predicate_accepts(record, piece, contact, mover.position())
+                && !self.is_from_within(mover, filter, record, piece)
+        })
+    }
+
+    /// Drops the redundant contacts, and sorts the rest. `max_scanned` is as for [`KeptContacts::new`].
+    pub(super) fn reduce_contacts(
+        &self,
+        mover: &Mover<'_>,
+        filter: &Filter<'_>,
+        contacts: &mut Vec<Contact>,
+        max_scanned: usize,
+    ) {
         let tie_key =
             |contact: &Contact| (contact.feature != Feature::Face, contact.object, contact.triangle);
-        let order =
-            |a: &Contact, b: &Contact| a.distance.total_cmp(&b.distance).then(tie_key(a).cmp(&tie_key(b)));
+        let order = |a: &Contact, b: &Contact| {
+            a.distance.total_cmp(&b.distance).then_with(|| tie_key(a).cmp(&tie_key(b)))
+        };
         contacts.sort_unstable_by(order);
 
-        let mut kept = 0;
-        for index in 0..contacts.len() {
-            let mut contact = contacts[index];
+        let (candidates, mut kept) = (contacts.len(), KeptContacts::new(mover, contacts, max_scanned));
+        for index in 0..candidates {
+            let mut contact = kept.candidate(index);
             let Some((record, piece)) = self.piece_of(contact.object, contact.triangle, mover, filter) else {
                 continue;
             };
-            let is_redundant = |contact: &Contact| {
-                contacts[..kept].iter().any(|deeper| makes_redundant(deeper, contact, &piece, mover))
-            };
-            if is_redundant(&contact) {
+            if kept.make_redundant(&contact, &piece) {
                 continue;
             }
             // A deep contact may point across a seam, so look for a better way out. For a mover without a radius,
             // do so only for the deepest contact. Its shallower ones are at seams around the edge of the overlap,
             // and their planes say little about the depth.
             if contact.distance < -mover.convex.radius / 2.0
-                && (kept == 0 || mover.convex.radius > 0.0)
+                && (kept.is_empty() || mover.convex.radius > 0.0)
                 && let Some(convex_contact) = self.depenetration(mover, filter, record, &piece)
             {
                 contact = Contact::new(record, &piece, &convex_contact, mover.position());
-                if is_redundant(&contact) {
+                if kept.make_redundant(&contact, &piece) {
                     continue;
                 }
             }
-            contacts[kept] = contact;
-            kept += 1;
+            kept.keep(index, contact);
         }
-        contacts.truncate(kept);
+        let count = kept.finish();
+        contacts.truncate(count);
         contacts.sort_unstable_by(order);
-        Ok(())
     }
-
-    /// Calls `take` for each contact within `margin` that passes the filter. `take` returns zero to continue, or
-    /// minus infinity to end the search.
-    fn for_each_contact(
-        &self,
-        mover: &Mover<'_>,
-        margin: f64,
-        filter: &Filter<'_>,
-        take: &mut dyn FnMut(&Record, &ConvexPiece<'_>, &ConvexContact) -> f64,
-    ) {
-        let (origin, mut far) = (mover.position(), 0.0);
-        self.for_each_enclosing_mesh(mover, filter, &mut |record, piece, convex_contact| {
-            if filter.predicate_accepts(record, piece, &convex_contact, origin) {
-                far = take(record, piece, &convex_contact);
-            }
-        });
-        self.for_each_piece_in(&mover.swept_volume(margin), filter, far, &mut |record, piece| {
-            let (pair, touch_tolerance) = piece.against(&mover.convex);
-            let gap = pair.gap();
-            if gap.distance <= margin + touch_tolerance
-                && let convex_contact = pair.contact(gap, touch_tolerance / 2.0)
-                && filter.admits_approach(piece, -convex_contact.gap.normal)
-                && filter.predicate_accepts(record, piece, &convex_contact, origin)
-                && !self.is_from_within(mover, filter, record, piece)
-            {
-                far = take(record, piece, &convex_contact);
-            }
-            far
-        });
-    }
-}
-
-/// Whether `contact`, which is on `piece`, is redundant: keeping the mover out of the plane of the `deeper` contact
-/// also keeps it out of this one.
-fn makes_redundant(deeper: &Contact, contact: &Contact, piece: &ConvexPiece<'_>, mover: &Mover<'_>) -> bool {
-    let (pair, touch_tolerance) = piece.against(&mover.convex);
-    if (deeper.normal - contact.normal).max_abs() * mover.convex.max_extent <= touch_tolerance {
-        return deeper.object == contact.object;
-    }
-    let rise = deeper.distance - pair.separation_along(deeper.normal);
-    // A mesh that is meant to be flat bends slightly at its seams, because its vertices are rounded.
-    let is_all_behind =
-        rise <= touch_tolerance + if piece.triangle.is_some() { SEAM * piece.convex.max_extent } else { 0.0 };
-    // An edge or vertex contact is also redundant if its point is behind the plane. But a flat-sided mover that
-    // stands on the plane can touch a post at its base, which is on the plane too, so the point proves nothing
-    // then.
-    let is_point_conclusive = mover.convex.radius > 0.0 || deeper.distance > touch_tolerance;
-    let is_point_behind = (contact.point - deeper.point).dot(deeper.normal) <= touch_tolerance;
-    is_all_behind || (contact.feature != Feature::Face && is_point_conclusive && is_point_behind)
 }

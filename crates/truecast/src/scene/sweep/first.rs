@@ -3,6 +3,7 @@
 use super::SweepHit;
 use super::hit::ObjectHit;
 use super::resting::RestingSurfaces;
+use crate::scene::record::Record;
 use crate::scene::{Filter, Scene};
 use crate::shape::sweep::{ConvexPiece, PieceHit, Sweep, SweptVolume};
 
@@ -14,7 +15,7 @@ impl Scene {
     /// along it is not a hit.
     ///
     /// If the mover starts in overlap, the hit is the deepest overlap. Ties are broken as for [`cast`](Self::cast).
-    /// It does not allocate.
+    /// It does not allocate, unless a tolerance makes the mover rest on hundreds of faces with different normals.
     ///
     /// ```
     /// # use truecast::{Filter, Mover, Object, Scene, Shape, Sweep};
@@ -29,13 +30,27 @@ impl Scene {
     #[doc(alias("shapecast", "spherecast", "capsulecast", "boxcast", "cast_shape", "SweepSingle"))]
     pub fn sweep(&self, sweep: &Sweep<'_>, filter: &Filter<'_>) -> Option<SweepHit> {
         let (mut best, mut margin) = (None::<ObjectHit>, 0.0);
+        self.for_each_enclosing_hit(sweep, filter, &mut |found, _| _ = found.keep_if_first(&mut best));
+        let resting = RestingSurfaces::new(self, sweep, filter);
         // A round mover that is deep in a fine mesh overlaps thousands of triangles. A triangle can only be deeper
         // than the best so far if it still touches the mover with its radius reduced by that depth. So after every
         // few hits, the search restarts with the smaller radius.
         loop {
             let (mut count, mut thinner) = (0, None);
-            self.for_each_hit_with_margin(sweep, margin, filter, &mut |found, _| {
-                let far = found.keep_if_first(&mut best);
+            let mut far = best.map_or(sweep.length, |best| best.piece_hit.search_limit().min(sweep.length));
+            let volume = SweptVolume { margin, ..sweep.swept_volume() };
+            self.for_each_piece_in(&volume, filter, far, &mut |record, piece| {
+                if best.as_ref().is_some_and(|best| best.precedes(record, piece, sweep.least_sort_key(piece)))
+                {
+                    return far;
+                }
+                let Some(piece_hit) = sweep.hit_on(piece, far) else { return far };
+                let found = ObjectHit::new(record, piece, piece_hit);
+                if best.as_ref().is_none_or(|best| found.order(best).is_lt())
+                    && is_blocking(sweep, filter, &resting, record, piece, &piece_hit)
+                {
+                    far = far.min(found.keep_if_first(&mut best));
+                }
                 count += 1;
                 if count >= HITS_PER_SEARCH {
                     let deepest = best.map(|best| best.piece_hit.sort_key.max(-sweep.mover.convex.radius));
@@ -69,41 +84,17 @@ impl Scene {
         filter: &Filter<'_>,
         take: &mut dyn FnMut(ObjectHit, &ConvexPiece<'_>) -> f64,
     ) {
-        self.for_each_hit_with_margin(sweep, 0.0, filter, take);
-    }
-
-    /// Like [`for_each_hit`](Self::for_each_hit). With a negative `margin`, it may skip everything but starting
-    /// overlaps that are at least that deep. The margin must not be below minus the mover's radius.
-    fn for_each_hit_with_margin(
-        &self,
-        sweep: &Sweep<'_>,
-        margin: f64,
-        filter: &Filter<'_>,
-        take: &mut dyn FnMut(ObjectHit, &ConvexPiece<'_>) -> f64,
-    ) {
-        let mut far = if margin < 0.0 { 0.0 } else { sweep.length };
+        let mut far = sweep.length;
         self.for_each_enclosing_hit(sweep, filter, &mut |found, piece| far = far.min(take(found, piece)));
         let resting = RestingSurfaces::new(self, sweep, filter);
-        self.for_each_piece_in(
-            &SweptVolume { margin, ..sweep.swept_volume() },
-            filter,
-            far,
-            &mut |record, piece| {
-                if let Some(piece_hit) = sweep.hit_on(piece, far)
-                    && filter.admits_hit(
-                        record,
-                        piece,
-                        &piece_hit,
-                        sweep.direction,
-                        sweep.position_at(piece_hit.travel),
-                    )
-                    && !resting.hides(piece)
-                {
-                    far = far.min(take(ObjectHit::new(record, piece, piece_hit), piece));
-                }
-                far
-            },
-        );
+        self.for_each_piece_in(&sweep.swept_volume(), filter, far, &mut |record, piece| {
+            if let Some(piece_hit) = sweep.hit_on(piece, far)
+                && is_blocking(sweep, filter, &resting, record, piece, &piece_hit)
+            {
+                far = far.min(take(ObjectHit::new(record, piece, piece_hit), piece));
+            }
+            far
+        });
     }
 
     /// With [`Filter::solid`], calls `take` with an overlap for each closed mesh that the mover starts inside.
@@ -120,4 +111,18 @@ impl Scene {
             }
         });
     }
+}
+
+/// Whether a hit on a piece passes the filter, and is not hidden by a surface that the mover rests on.
+#[inline]
+fn is_blocking(
+    sweep: &Sweep<'_>,
+    filter: &Filter<'_>,
+    resting: &RestingSurfaces<'_>,
+    record: &Record,
+    piece: &ConvexPiece<'_>,
+    piece_hit: &PieceHit,
+) -> bool {
+    filter.admits_hit(record, piece, piece_hit, sweep.direction, sweep.position_at(piece_hit.travel))
+        && !resting.hides(piece)
 }

@@ -112,6 +112,15 @@ impl ObjectHit {
             .then(rest(self).cmp(&rest(other)))
     }
 
+    /// Whether this hit sorts before, or is, any hit on the triangle `piece` whose sort key is at least `sort_key`.
+    #[inline]
+    pub(super) fn precedes(&self, record: &Record, piece: &ConvexPiece<'_>, sort_key: f64) -> bool {
+        let wins_tie = || {
+            (record.object.priority, self.object, self.triangle) <= (self.priority, record.id, piece.triangle)
+        };
+        self.piece_hit.sort_key < sort_key || (self.piece_hit.sort_key == sort_key && wins_tie())
+    }
+
     /// Replaces `best` if this hit sorts before it. Returns the travel up to which the search must continue.
     #[inline]
     pub(super) fn keep_if_first(self, best: &mut Option<Self>) -> f64 {

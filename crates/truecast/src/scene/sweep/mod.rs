@@ -10,7 +10,12 @@ mod depenetration;
 mod first;
 mod flight;
 mod hit;
+mod overlap;
+mod plane_tree;
+mod redundancy;
 mod resting;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub use hit::{Contact, SweepHit};

@@ -22,17 +22,30 @@ impl Scene {
         far: f64,
         visit: &mut Visit<'_>,
     ) {
-        self.instances_along(volume, filter, far, |key, mut far| {
-            if let Some(merged) = self.bvh.merged(key) {
-                far = self.search_merged(merged, volume, filter, far, visit);
-            } else if let Some(record) = self.record_at(key.index()).filter(|record| filter.admits(record)) {
-                volume.for_each_piece(record.shape(filter.simple), &record.pose, far, &mut |piece| {
-                    far = visit(record, piece);
-                    far
-                });
-            }
-            far
+        self.instances_along(volume, filter, far, |key, far| {
+            self.for_each_piece_of(key, volume, filter, far, visit)
         });
+    }
+
+    /// Like [`for_each_piece_in`](Self::for_each_piece_in), for one instance. Returns the last limit.
+    #[inline]
+    pub(super) fn for_each_piece_of(
+        &self,
+        key: InstanceKey,
+        volume: &SweptVolume<'_>,
+        filter: &Filter<'_>,
+        mut far: f64,
+        visit: &mut Visit<'_>,
+    ) -> f64 {
+        if let Some(merged) = self.bvh.merged(key) {
+            far = self.search_merged(merged, volume, filter, far, visit);
+        } else if let Some(record) = self.record_at(key.index()).filter(|record| filter.admits(record)) {
+            volume.for_each_piece(record.shape(filter.simple), &record.pose, far, &mut |piece| {
+                far = visit(record, piece);
+                far
+            });
+        }
+        far
     }
 
     fn search_merged(
@@ -62,8 +75,9 @@ impl Scene {
         far
     }
 
+    /// Visits every instance whose box `volume` reaches. `visit` is given the limit on travel, and returns the next.
     #[inline]
-    fn instances_along(
+    pub(super) fn instances_along(
         &self,
         volume: &SweptVolume<'_>,
         filter: &Filter<'_>,

@@ -133,7 +133,7 @@ impl ConvexPair<'_> {
 
 impl Convex<'_> {
     /// The outward normal of one of a box's two faces for `axis`: the one that is farther along `towards`.
-    pub(super) fn side_normal(&self, axis: usize, towards: Vec3) -> Vec3 {
+    pub(crate) fn side_normal(&self, axis: usize, towards: Vec3) -> Vec3 {
         let (along, normal) = (self.axes[axis], self.axes[(axis + 1) % 3].cross(self.axes[(axis + 2) % 3]));
         let normal = normal / normal.length();
         if (normal.dot(along) < 0.0) == (along.dot(towards) < 0.0) { normal } else { -normal }

@@ -14,11 +14,13 @@
 //! | `segment_triangle.rs` | A closed form for spheres and capsules against triangles |
 //! | `contact.rs` | Whether a contact is on a face, an edge or a vertex |
 //! | `face_axes.rs` | The separation along each of the target's face normals |
+//! | `face_planes.rs` | The mover's own face planes, which settle small pieces without GJK |
 
 mod contact;
 mod distance;
 mod epa;
 mod face_axes;
+mod face_planes;
 mod gjk;
 mod pair;
 mod segment_triangle;
@@ -30,5 +32,6 @@ mod tests;
 pub(crate) use contact::ConvexContact;
 pub use contact::Feature;
 pub(crate) use face_axes::FaceAxis;
+pub(crate) use face_planes::FacePlanes;
 pub(crate) use pair::{ConvexGap, ConvexPair};
 pub(crate) use support::{Convex, Core};

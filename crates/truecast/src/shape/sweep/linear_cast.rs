@@ -7,9 +7,16 @@
 //! Two tolerances appear here. `touch_tolerance` covers rounding, and is derived from the pieces' sizes.
 //! `tolerance` is the user's, from [`Sweep::with_tolerance`].
 
+use super::swept_volume::CULLING_MARGIN;
 use super::{ConvexPiece, PieceHit, Sweep};
 use crate::math::{Vec3, greater, lesser};
-use crate::shape::convex::{ConvexContact, ConvexGap, ConvexPair, FaceAxis, Feature};
+use crate::shape::convex::{Convex, ConvexContact, ConvexGap, ConvexPair, Core, FaceAxis, Feature};
+
+#[cfg(test)]
+thread_local! {
+    /// The number of pieces that this thread has cast a mover against in full.
+    pub(crate) static CASTS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+}
 
 /// The iteration limit. A tangential approach is the slowest case, in which each step divides the gap by four.
 const MAX_STEPS: usize = 96;
@@ -21,10 +28,65 @@ const PARALLEL: f64 = 1.0 / (1u64 << 47) as f64;
 /// ends just touching is a hit.
 const SHALLOW: f64 = 1.0 / (1u64 << 20) as f64;
 
+/// The least rate of approach to a triangle's plane at which the travel to that plane is used as a bound. Dividing by
+/// it leaves the rounding error of that travel far below the touch tolerance.
+const STEEP: f64 = 1.0 / 64.0;
+
+/// A triangle is small if twice its area is at most this share of the square of the mover's extent. Some 500 of them
+/// then fit under the face of a cube.
+const SMALL_TRIANGLE: f64 = 1.0 / 64.0;
+
 impl Sweep<'_> {
+    /// A cheap lower bound on the [sort key](PieceHit::sort_key) of a hit on `piece`. It is infinite if the piece
+    /// cannot block the mover, and minus infinity unless the piece is a small triangle and the mover has no radius.
+    ///
+    /// A flat face that lands on a fine floor reaches thousands of triangles at once, so no bound with a margin for
+    /// rounding could reject them. Instead [`hit_on`](Self::hit_on) raises any key that rounding has put below this
+    /// bound. The bound is then exact, and a triangle that can at best tie is rejected by its number.
+    #[inline]
+    pub(crate) fn least_sort_key(&self, piece: &ConvexPiece<'_>) -> f64 {
+        let mover = &self.mover.convex;
+        let (Core::Triangle(front), 0.0) = (piece.convex.core, mover.radius) else {
+            return f64::NEG_INFINITY;
+        };
+        let [a, b, c] = piece.convex.axes;
+        if (b - a).cross(c - a).dot(front).abs() > SMALL_TRIANGLE * mover.max_extent * mover.max_extent {
+            return f64::NEG_INFINITY;
+        }
+        let pair = ConvexPair { mover, target: &piece.convex };
+        // A hull's own origin may be outside it.
+        let middle = if matches!(mover.core, Core::Hull(..)) { mover.core_box().0 } else { Vec3::ZERO };
+        let to_mover = mover.center + middle - a;
+        let normal = if to_mover.dot(front) < 0.0 { -front } else { front };
+        let (mut gap, closing) = (pair.separation_along(normal), -self.direction.dot(normal));
+        if closing <= PARALLEL && gap >= -piece.against(mover).1 / 2.0 {
+            return f64::INFINITY;
+        }
+        if gap > pair.precision() {
+            return if closing >= STEEP { gap / closing } else { 0.0 };
+        }
+        // A small triangle that is inside a box usually leaves it soonest through one of the box's faces.
+        if gap < -pair.precision() && matches!(mover.core, Core::Box(None)) {
+            for axis in 0..3 {
+                gap = greater(gap, pair.separation_along(mover.side_normal(axis, to_mover)));
+            }
+        }
+        lesser(gap, 0.0)
+    }
+
     /// The hit on `piece`, if it blocks the mover within the distance `far`. Lowering `far` can remove the hit, but
     /// never changes its values.
     pub(crate) fn hit_on(&self, piece: &ConvexPiece<'_>, far: f64) -> Option<PieceHit> {
+        let least = Some(self.least_sort_key(piece)).filter(|&least| least < f64::INFINITY)?;
+        self.unclamped_hit_on(piece, far)
+            .map(|hit| PieceHit { sort_key: greater(hit.sort_key, least), ..hit })
+    }
+
+    /// Like [`hit_on`](Self::hit_on), without the use of [`least_sort_key`](Self::least_sort_key).
+    #[inline]
+    pub(crate) fn unclamped_hit_on(&self, piece: &ConvexPiece<'_>, far: f64) -> Option<PieceHit> {
+        #[cfg(test)]
+        CASTS.set(CASTS.get() + 1);
         let (pair, touch_tolerance) = piece.against(&self.mover.convex);
         let start = pair.gap();
         if start.distance < -(self.tolerance + touch_tolerance) {
@@ -100,6 +162,25 @@ impl Sweep<'_> {
     pub(crate) fn is_within_tolerance_of(&self, piece: &ConvexPiece<'_>, rest: Vec3) -> bool {
         let (pair, touch_tolerance) = piece.against(&self.mover.convex);
         pair.separation_along(rest) >= -(self.tolerance + touch_tolerance)
+    }
+
+    /// For a round mover, a small region that meets every piece whose [resting contact](Self::resting_contact) has
+    /// `piece` [within the tolerance](Self::is_within_tolerance_of). Returns `None` if its radius would be over a
+    /// quarter of the mover's, since searching it would then save little.
+    ///
+    /// Let `r` be the radius, `t` the tolerance, and `m` and `d` the normal and the distance from `piece` to the core.
+    /// A resting normal `n` must have `d (n . m) >= r - t`, which bounds `|n - m|`. The resting piece has a point within
+    /// `r + t` of the core and at least `r - t` from it along `-n`. That point is within `sqrt(4 r t + t t)` of the core
+    /// moved by `-r n`.
+    pub(crate) fn region_of_hiding_contacts(&self, piece: &ConvexPiece<'_>) -> Option<Convex<'_>> {
+        let mover = Some(&self.mover.convex).filter(|mover| mover.radius > 0.0)?;
+        let (pair, touch_tolerance) = piece.against(mover);
+        let gap = pair.gap_if_apart().ok()?;
+        let (r, t) =
+            (mover.radius, self.tolerance + 2.0 * touch_tolerance + CULLING_MARGIN * mover.max_extent);
+        let chord = (2.0 * greater(1.0 - (r - t) / (r + greater(gap.distance, 0.0)), 0.0)).sqrt();
+        let radius = r * chord + (4.0 * r * t + t * t).sqrt();
+        (radius < r / 4.0).then(|| Convex { radius, ..mover.shifted(gap.normal * -r) })
     }
 
     /// Whether the mover slides along a contact or leaves it, rather than running into it. `closing` is the rate at

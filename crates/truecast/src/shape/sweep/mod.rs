@@ -15,6 +15,8 @@ mod separation;
 mod swept_volume;
 mod time_of_impact;
 
+#[cfg(test)]
+pub(crate) use linear_cast::CASTS;
 pub use motion::Motion;
 pub use mover::{Mover, Sweep};
 pub(crate) use piece::ConvexPiece;

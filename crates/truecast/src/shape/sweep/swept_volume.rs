@@ -4,11 +4,11 @@ use super::ConvexPiece;
 use crate::accel::{Bvh, ConvexBounds, TriangleRef};
 use crate::math::{Bounds, Pose, ROUNDING, Vec3};
 use crate::shape::Shape;
-use crate::shape::convex::Convex;
+use crate::shape::convex::{Convex, FacePlanes};
 
 /// Extra padding for culling, as a fraction of the mover's size. It covers the touch tolerance of curved pieces,
 /// which is the largest.
-const CULLING_MARGIN: f64 = 1.0 / (1u64 << 24) as f64;
+pub(super) const CULLING_MARGIN: f64 = 1.0 / (1u64 << 24) as f64;
 
 /// The points that come within `margin` of a convex shape as it moves along a line or stands still.
 #[derive(Clone, Copy)]
@@ -61,8 +61,22 @@ impl SweptVolume<'_> {
         far: f64,
         visit: &mut dyn FnMut(TriangleRef) -> f64,
     ) {
-        if !bounds.is_empty() {
-            bvh.sweep(&self.local_bounds(pose, bounds), pose.local_vector(self.direction), far, visit);
+        if bounds.is_empty() {
+            return;
+        }
+        let (shape, direction) = (self.local_bounds(pose, bounds), pose.local_vector(self.direction));
+        if self.convex.radius == 0.0
+            && bvh.is_fine_beside(&shape)
+            && let Some(planes) = FacePlanes::of(self.convex)
+        {
+            let center = self.convex.center + self.convex.core_box().0;
+            let planes = planes.mapped(|normal, extent| {
+                let local = Vec3::from(pose.transform().columns().map(|column| column.dot(normal)));
+                (local, extent - normal.dot(center) + self.margin)
+            });
+            bvh.sweep(&shape, planes.as_ref(), direction, far, visit);
+        } else {
+            bvh.sweep(&shape, &[], direction, far, visit);
         }
     }
 

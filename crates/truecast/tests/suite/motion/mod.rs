@@ -6,6 +6,7 @@ mod platforms;
 mod sliders;
 mod stairs;
 mod stopping;
+mod tight_places;
 mod walking;
 
 use truecast::motion::{WalkInput, Walker, WalkerState};
