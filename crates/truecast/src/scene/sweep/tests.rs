@@ -192,7 +192,7 @@ fn a_frustum_visits_few_triangles_whether_it_is_above_a_fine_floor_or_in_it() {
 #[test]
 fn the_tree_keeps_the_same_contacts_as_comparing_every_pair() {
     let (mut rng, mut kept) = (Rng::with_seed(2), 0);
-    for round in 0..120 {
+    for round in 0..180 {
         let (shape, place) = (any_mover(&mut rng), point(&mut rng, [0.0, 1e6][round % 2]));
         let meshes = [socket(10, 0.0), socket(10, 0.5), floor(8, 0.3), floor(8, 0.0)];
         let (mesh, transform) =
