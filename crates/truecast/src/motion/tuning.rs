@@ -229,7 +229,7 @@ pub(super) const HEIGHT_SLACK: f64 = 1.0 / 4096.0;
 pub(super) const MAX_STEP_UP_LENGTH: f64 = 0.25;
 
 /// A step up must gain this fraction of the wanted speed over staying down, so that rounding alone never
-/// starts one.
+/// starts one. For the same reason, a stair counts as in the way unless the walker leaves it at more than this.
 pub(super) const MIN_STEP_UP_GAIN: f64 = two_to_minus(24);
 
 /// The most slides in each sweep of a step up. It bounds the cost, and is enough to meet both walls of a

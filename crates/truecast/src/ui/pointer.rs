@@ -204,8 +204,8 @@ impl Pointer {
         geometry
             .panel
             .crossing(geometry.transform, &picker.ray, near)
-            .filter(|it| it.1 >= PARALLEL_SINE)
-            .map(|it| it.0)
+            .filter(|&(_, sine)| sine >= PARALLEL_SINE)
+            .map(|(pixel, _)| pixel)
     }
 
     fn drag(&mut self, picker: &Picker<'_>, press: Press) {

@@ -9,15 +9,16 @@
 //! 2. **Sweep up** by that lift, or until a ceiling stops the capsule (`stair_sweeps`).
 //! 3. **Sweep forward** by the wanted move, sliding along walls. This must make more progress than staying
 //!    down would.
-//! 4. **Sweep down** (`landing`). The walker must come to stand, or to perch on an edge that has a place to
-//!    stand beyond it. The point that it rests on must be within the step height of the ground that it left.
+//! 4. **Sweep down** (`landing`). The walker must come to stand, or to *perch*, which is to rest on an edge
+//!    that has a place to stand beyond it. The point that it rests on must be within the step height of the
+//!    ground that it left.
 //!
 //! If any of these fails, nothing has changed, and the obstacle acts as a wall.
 //!
-//! The forward move is only as long as the input asks for, and at most a quarter of the radius, so one step
-//! up rarely reaches the tread. It usually ends with the capsule's rounded bottom perched on the edge, and
-//! the next substeps continue from there. The walker therefore keeps its horizontal speed on stairs at any
-//! tick rate, and can stop half way up a step.
+//! The forward move is only as long as the input asks for, and at most a quarter of the radius unless that is
+//! less than the shortest substep. So one step up rarely reaches the tread. It usually ends with the
+//! capsule's rounded bottom perched on the edge, and the next substeps continue from there. The walker
+//! therefore keeps its horizontal speed on stairs at any tick rate, and can stop half way up a step.
 
 use super::context::{WalkerContext, WalkerProgress};
 use super::landing::Landing;

@@ -44,7 +44,7 @@ impl ConvexPair<'_> {
     }
 }
 
-/// Returns the gap between the cores. If they touch or overlap, the error is a point that they share.
+/// Returns the gap between the cores. If they touch or overlap, it returns `Err` with a point that they share.
 pub(super) fn gap(pair: &ConvexPair<'_>) -> Result<ConvexGap, Vec3> {
     let (rounding_error, precision) = (pair.rounding_error(), pair.precision());
     // Any support point will do as a start. One that faces the target is usually close to the answer.
