@@ -116,6 +116,19 @@ impl<S: Simd> Vec3x8<S> {
         Self(high.0.min(0.0).max(low.0), high.1.min(0.0).max(low.1), high.2.min(0.0).max(low.2))
     }
 
+    /// The point of the box from `low` to `high` that is closest to `self`.
+    #[inline(always)]
+    pub(super) fn clamped(self, low: Self, high: Self) -> Self {
+        Self(high.0.min(self.0).max(low.0), high.1.min(self.1).max(low.1), high.2.min(self.2).max(low.2))
+    }
+
+    /// The least dot product with any point of the box from `low` to `high`.
+    #[inline(always)]
+    pub(super) fn least_dot_in_box(self, low: Self, high: Self) -> f32x8<S> {
+        let Self(x, y, z) = self;
+        (x * low.0).min(x * high.0) + (y * low.1).min(y * high.1) + (z * low.2).min(z * high.2)
+    }
+
     /// The point of the segment from `self` to `self + edge` that is closest to the origin.
     #[inline(always)]
     pub(super) fn closest_on_segment(self, edge: Self) -> Self {

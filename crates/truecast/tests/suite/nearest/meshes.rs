@@ -137,6 +137,24 @@ fn no_scale_stretch_or_distance_hides_the_nearest_triangle() {
 }
 
 #[test]
+fn a_far_point_finds_the_nearest_triangle_among_near_ties() {
+    for_seeds(150, |rng| {
+        let ((scene, _), filter) = (scenes::any(rng, 130), Filter::new());
+        let brute_force = BruteForce::of(&scene, false);
+        for _ in 0..16 {
+            // Along a lattice direction, whole faces and edges are almost equally far.
+            let direction = if rng.one_in(2) { rng.lattice_direction(1) } else { rng.point(1.0) };
+            let query =
+                at(rng.point(2.0) + direction * rng.pick(&[30.0, 300.0, 1e4, 1e6, 1e9, 1e13, 1e16, 1e29]));
+            let expected = brute_force.nearest(&query);
+            assert_eq!(scene.nearest(&query, &filter), expected);
+            let just_in_range = query.with_max(expected.map_or(0.0, |it| it.distance)).unwrap();
+            assert_eq!(scene.nearest(&just_in_range, &filter), expected);
+        }
+    });
+}
+
+#[test]
 fn a_placed_mesh_is_as_near_as_its_moved_vertices() {
     for_seeds(40, |rng| {
         let (soup, transform) = (soups::bumpy_sphere(rng, 2), rng.transform(3.0));

@@ -6,7 +6,11 @@
 //! computed inaccurately, even for a very thin triangle, and only the dot products need an error bound. The
 //! closer `v` is to the direction of the closest point, the tighter the bound is.
 //!
+//! The error of these bounds grows with the point's distance, so `far` takes over well outside the BVH.
+//!
 //! In the error bounds, `u` is the unit roundoff of `f32` and `p` is the point in the BVH's frame.
+
+mod far;
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
@@ -19,6 +23,7 @@ use super::ordered_traversal::{LowerBounds, traverse_ordered};
 use super::simd::{dispatch, level};
 use super::vec3x8::{Vec3x8, narrow};
 use crate::math::{Transform, Vec3, greater, lesser, normalizing_power};
+use far::FarPointBounds;
 
 /// The query point is clamped to this many frame units, so that no square overflows.
 const MAX_COORDINATE: f64 = 1e6;
@@ -37,7 +42,9 @@ impl Bvh {
         limit: f64,
         visit: &mut dyn FnMut(TriangleRef) -> f64,
     ) {
-        if let Some(metric) = metric {
+        if let Some(bounds) = FarPointBounds::new(&self.frame, point, metric) {
+            dispatch!(level(), simd => traverse_ordered(simd, self, &bounds, limit, visit));
+        } else if let Some(metric) = metric {
             let bounds = TransformedPointBounds::new(&self.frame, point, metric);
             dispatch!(level(), simd => traverse_ordered(simd, self, &bounds, limit, visit));
         } else {
@@ -116,11 +123,39 @@ impl LowerBounds for PointBounds {
     }
 }
 
-/// Lower bounds on distances after a linear map. The map is scaled by a power of two so that it lengthens no
-/// vector.
+/// The columns of a matrix that lengthens no vector.
+struct LinearMap([[f32; 3]; 3]);
+
+impl LinearMap {
+    /// The linear part of `metric` scaled by a power of two, and that power.
+    #[inline]
+    fn shrunk(metric: &Transform) -> (Self, f64) {
+        let columns = metric.columns();
+        let shrink = normalizing_power(Vec3::from(columns.map(Vec3::length)).length());
+        (Self(columns.map(|column| narrow(column * shrink))), shrink)
+    }
+
+    #[inline(always)]
+    fn apply<S: Simd>(&self, vector: Vec3x8<S>) -> Vec3x8<S> {
+        let [x, y, z] = self.0;
+        Self([[x[0], y[0], z[0]], [x[1], y[1], z[1]], [x[2], y[2], z[2]]]).apply_transposed(vector)
+    }
+
+    #[inline(always)]
+    fn apply_transposed<S: Simd>(&self, vector: Vec3x8<S>) -> Vec3x8<S> {
+        let ([x, y, z], simd) = (self.0, vector.0.simd);
+        Vec3x8(
+            vector.dot(Vec3x8::splat(simd, x)),
+            vector.dot(Vec3x8::splat(simd, y)),
+            vector.dot(Vec3x8::splat(simd, z)),
+        )
+    }
+}
+
+/// Lower bounds on distances after a linear map.
 struct TransformedPointBounds {
     untransformed: PointBounds,
-    columns: [[f32; 3]; 3],
+    map: LinearMap,
     lengths: LengthScale,
 }
 
@@ -133,13 +168,12 @@ impl TransformedPointBounds {
     /// clamped.
     #[inline]
     fn new(frame: &Frame, point: Vec3, metric: &Transform) -> Self {
-        let columns = metric.columns();
-        let shrink = normalizing_power(Vec3::from(columns.map(Vec3::length)).length());
+        let (map, shrink) = LinearMap::shrunk(metric);
         let farthest = 2.0 * (frame.enter(point).max_abs() + 1.0);
         let margin = 16.0 * f64::from(ROUNDING_F32) * farthest + 4.0 * frame.padding.length;
         Self {
             untransformed: PointBounds::new(frame, point),
-            columns: columns.map(|column| narrow(column * shrink)),
+            map,
             lengths: LengthScale {
                 scale: frame.scale * shrink,
                 margin: if farthest > MAX_COORDINATE {
@@ -149,17 +183,6 @@ impl TransformedPointBounds {
                 },
             },
         }
-    }
-
-    #[inline(always)]
-    fn map<S: Simd>(&self, vector: Vec3x8<S>) -> Vec3x8<S> {
-        let [x, y, z] = self.columns;
-        let simd = vector.0.simd;
-        Vec3x8(
-            vector.dot(Vec3x8::splat(simd, [x[0], y[0], z[0]])),
-            vector.dot(Vec3x8::splat(simd, [x[1], y[1], z[1]])),
-            vector.dot(Vec3x8::splat(simd, [x[2], y[2], z[2]])),
-        )
     }
 }
 
@@ -178,11 +201,9 @@ impl LowerBounds for TransformedPointBounds {
     /// unless the map shears, and the bound is valid in any case.
     #[inline(always)]
     fn of_boxes<S: Simd>(&self, simd: S, node: &Node, _: f32) -> f32x8<S> {
-        let ([low, high], [x, y, z]) = (self.untransformed.boxes(simd, node), self.columns);
-        let v = self.map(Vec3x8::closest_in_box(low, high));
-        let (x, y, z) =
-            (v.dot(Vec3x8::splat(simd, x)), v.dot(Vec3x8::splat(simd, y)), v.dot(Vec3x8::splat(simd, z)));
-        let least = (x * low.0).min(x * high.0) + (y * low.1).min(y * high.1) + (z * low.2).min(z * high.2);
+        let [low, high] = self.untransformed.boxes(simd, node);
+        let v = self.map.apply(Vec3x8::closest_in_box(low, high));
+        let least = self.map.apply_transposed(v).least_dot_in_box(low, high);
         let gap = least.max(0.0) / v.length();
         low.0.simd_le(high.0).select(gap * gap, f32x8::splat(simd, f32::MAX))
     }
@@ -190,7 +211,7 @@ impl LowerBounds for TransformedPointBounds {
     #[inline(always)]
     fn of_triangles<S: Simd>(&self, simd: S, leaf: Leaf<'_>, _: f32) -> f32x8<S> {
         let [a, b, c] = Vec3x8::corners(simd, leaf, self.untransformed.point);
-        triangle_lower_bounds([self.map(a), self.map(b), self.map(c)])
+        triangle_lower_bounds([self.map.apply(a), self.map.apply(b), self.map.apply(c)])
     }
 }
 
