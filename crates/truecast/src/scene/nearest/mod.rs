@@ -4,6 +4,8 @@ mod assembly;
 mod query;
 mod search;
 mod solids;
+#[cfg(test)]
+mod tests;
 mod winding;
 
 pub use query::{NearestPoint, PointQuery};

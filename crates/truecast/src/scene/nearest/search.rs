@@ -8,11 +8,15 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use super::query::{CHUNK, NearestPoint, PointQuery};
-use crate::accel::{Bvh, InstanceKey, Members};
+use crate::accel::{Bvh, ConvexBounds, InstanceKey, Members};
 use crate::math::{ROUNDING, Vec3, without_minus_zero};
 use crate::scene::record::Record;
 use crate::scene::{Filter, ObjectId, Scene};
 use crate::shape::{Mesh, TriangleClosestPoint, face_normal};
+
+/// Up to this many members of a merged BLAS are each asked whether they contain a point. Among more, it is quicker
+/// to find those that have a triangle above it.
+const FEW_MEMBERS: usize = 256;
 
 impl Scene {
     /// The nearest point on the surface of any object, if there is one in range. It does not allocate.
@@ -153,6 +157,8 @@ impl<'a> NearestSearch<'a> {
     }
 
     fn test_inside(&mut self, record: &'a Record) {
+        #[cfg(test)]
+        super::tests::count_object();
         if self.filter.solid
             && self.improves(0.0, record, None)
             && self.scene.encloses(record, self.filter.simple, self.point)
@@ -162,6 +168,34 @@ impl<'a> NearestSearch<'a> {
                 Vec3::ZERO,
             );
         }
+    }
+
+    fn test_inside_members(&mut self, bvh: &Bvh, members: &Members) {
+        let (point, position_error) = (self.point, self.scene.merged_position_error);
+        let mut test = |slot| self.admitted(slot).into_iter().for_each(|record| self.test_inside(record));
+        if members.slots().nth(FEW_MEMBERS).is_none() {
+            return members.slots().for_each(test);
+        }
+        // A member that encloses the point crosses the segment from there to the top of the BLAS. The padding covers
+        // the rounding of the point into the member's local space.
+        let half = Vec3::Y * (0.5 * (members.bounds.max.y - point.y).max(0.0));
+        let padding = position_error + 4.0 * ROUNDING * (point.max_abs() + half.y);
+        let segment = ConvexBounds {
+            center: point + half,
+            axes: [Vec3::ZERO, half, Vec3::ZERO],
+            radius: 0.0,
+            half,
+            padding,
+        };
+        let mut last = None;
+        bvh.around(&segment, 0.0, &mut |triangle| {
+            if let Some((slot, _)) = members.owner(bvh.id(triangle))
+                && last.replace(slot) != Some(slot)
+            {
+                test(slot);
+            }
+            0.0
+        });
     }
 
     fn visit_primitive(&mut self, record: &'a Record) {
@@ -197,9 +231,7 @@ impl<'a> NearestSearch<'a> {
 
     fn visit_merged(&mut self, (bvh, members): (&Bvh, &Members)) {
         if self.filter.solid {
-            for slot in members.slots() {
-                self.admitted(slot).into_iter().for_each(|record| self.test_inside(record));
-            }
+            self.test_inside_members(bvh, members);
         }
         let is_verbatim = bvh.is_verbatim() && members.is_untransformed;
         bvh.near_point(self.point, None, self.limit, &mut |triangle| {

@@ -181,3 +181,29 @@ fn winding_numbers_are_the_sum_of_solid_angles() {
         }
     });
 }
+
+#[test]
+fn a_crowd_of_solids_gives_the_answers_of_each_alone() {
+    for_seeds(4, |rng| {
+        let offset = rng.pick(&[Vec3::ZERO, Vec3::splat(1e7)]);
+        let mut any_cube = || {
+            let transform = if rng.one_in(2) {
+                Transform::from_translation(rng.lattice_point(6))
+            } else {
+                rng.transform(6.0)
+            };
+            object(&cube(1.0, [0.0; 3])).with_transform(Transform::from_translation(offset) * transform)
+        };
+        let objects: Vec<_> = (0..300).map(|_| any_cube()).collect();
+        let alone: Vec<_> = objects.iter().map(|object| scene_of([object.clone()])).collect();
+        let (merged, apart) = (merged_scene_of(objects.clone()), scene_of(objects));
+        let (solids, solid) = (merged.solids(&Filter::new()), Filter::new().solid(true));
+        let each: Vec<_> = alone.iter().map(|scene| scene.solids(&Filter::new())).collect();
+        for _ in 0..100 {
+            let query = at(offset + if rng.one_in(2) { rng.lattice_point(14) * 0.5 } else { rng.point(7.0) });
+            assert_eq!(merged.nearest(&query, &solid), apart.nearest(&query, &solid));
+            let sum = each.iter().map(|one| one.winding_number(&query)).sum();
+            assert_near(solids.winding_number(&query), sum, 1e-14);
+        }
+    });
+}
