@@ -64,9 +64,9 @@ impl Diagnosis<'_> {
     /// The `ColliderMismatch` finding. `query_hit` is the hit on one shape, and `missed_simple` says whether
     /// the shape that is missed is the simple one.
     fn mismatch(&self, query_hit: &QueryHit, missed_simple: bool) -> Finding {
-        let Explainer { scene, query, filter, .. } = self.explainer;
+        let Explainer { query, filter, .. } = self.explainer;
         let path = QueryPath::of(query);
-        let approach = path.nearest(scene, self.record, ApproachFilter::any(missed_simple));
+        let approach = path.nearest(self.explainer, self.record, ApproachFilter::any(missed_simple));
         let by = approach.map(|approach| approach.gap.distance);
         let finding = self.finding(Reason::ColliderMismatch, by, Remedy::UseSimple(!filter.simple));
         let on_object = approach.map(|approach| path.ends(&approach)[1]);

@@ -3,16 +3,21 @@
 //!
 //! The shortlist takes a few objects from each of several groups, so that one kind of cause cannot crowd out
 //! another.
+//!
+//! In a large scene, enabled objects come from the TLAS. It has neither disabled objects, nor the poses at which
+//! objects were or are drawn. Those are found by a pass over all objects, with a box test for each such pose.
 
 use super::closest_approach::QueryPath;
 use super::context::Explainer;
-use super::query::QueryHit;
 use crate::math::Transform;
-use crate::scene::Filter;
-use crate::scene::record::Record;
+use crate::scene::record::{Home, Record};
+use crate::scene::{Candidate, Filter};
 
 /// How many objects are taken from each group.
 const PER_GROUP: usize = 8;
+
+/// In a scene of up to this many objects, it is quicker to test the box of each than to search the TLAS.
+const FEW_OBJECTS: usize = 1024;
 
 /// A cheap estimate of how narrowly a query misses an object, from the object's bounding box.
 #[derive(Clone, Copy)]
@@ -38,49 +43,83 @@ impl BoxMiss {
     }
 }
 
+/// The [`PER_GROUP`] objects that are missed most narrowly of those offered, in order.
+#[derive(Default)]
+struct Group<'a>(Vec<(BoxMiss, &'a Record)>);
+
+impl<'a> Group<'a> {
+    fn offer(&mut self, miss: BoxMiss, record: &'a Record) {
+        let rank = |(miss, record): &(BoxMiss, &Record)| (miss.relative_gap, miss.distance, record.id);
+        let is_better = |other: &(BoxMiss, &Record)| rank(other) < rank(&(miss, record));
+        if !self.0.get(PER_GROUP - 1).is_some_and(is_better) {
+            self.0.insert(self.0.partition_point(is_better), (miss, record));
+            self.0.truncate(PER_GROUP);
+        }
+    }
+}
+
+fn is_in_tlas(record: &Record) -> bool {
+    record.object.is_enabled() && record.home != Home::Nowhere
+}
+
 impl<'a> Explainer<'a> {
-    /// The shortlist among the objects that `may_be_meant`. It may name an object more than once.
-    pub(super) fn candidates(&self, may_be_meant: &dyn Fn(&Record) -> bool) -> Vec<&'a Record> {
+    /// The shortlist among the `expected` objects, which are sorted by id, or else among all. It may name an object
+    /// more than once.
+    pub(super) fn candidates(&self, expected: Option<&[&'a Record]>) -> Vec<&'a Record> {
         // First come the objects on the query's line, whatever the filter: the nearest few ahead, and one
         // behind.
         let (unbounded, open) = (self.query.unbounded(), Filter::two_sided().simple(self.filter.simple));
-        let record = |hit: QueryHit| self.scene.record(hit.object).filter(|record| may_be_meant(record));
+        let may_be_meant = |id| expected.is_none_or(|all| all.binary_search_by_key(&id, |it| it.id).is_ok());
+        let keep = |hit: &Candidate| may_be_meant(hit.object);
+        let meant = if expected.is_some() { open.predicate(&keep) } else { open };
+        // Repeated first hits stop early. A query for all hits would test every triangle along the line.
+        let mut on_line = Vec::new();
+        while on_line.len() < PER_GROUP
+            && let Some(hit) = unbounded.first_hit(self.scene, &meant.ignore(&on_line))
+        {
+            on_line.push(hit.object);
+        }
         let behind = unbounded.reversed().and_then(|back| back.first_hit(self.scene, &open));
-        let ahead = unbounded.first_hit_per_object(self.scene, &open).into_iter().filter_map(record);
-        let mut candidates: Vec<_> = ahead.take(PER_GROUP).chain(behind.and_then(record)).collect();
+        on_line.extend(behind.map(|hit| hit.object).filter(|&id| may_be_meant(id)));
+        let mut candidates: Vec<_> = on_line.into_iter().filter_map(|id| self.scene.record(id)).collect();
 
         // The other groups are judged by bounding boxes. A box that the query crosses says nothing about the
         // gap to the object, so such boxes are kept apart from those that it passes.
         let path = QueryPath::of(&unbounded);
-        let mut groups: [Vec<(BoxMiss, &Record)>; 5] = Default::default();
+        let mut groups: [Group<'a>; 5] = Default::default();
         let [disabled, crossed_in_other_pose, crossed_in_local_space, crossed, passed] = &mut groups;
-        for record in self.scene.records().filter(|record| may_be_meant(record)) {
+        let mut offer_at_own_pose = |record: &'a Record| {
+            let miss = BoxMiss::new(&path, record, record.object.transform());
+            match (record.object.is_enabled(), miss.is_crossed()) {
+                (false, _) => disabled.offer(miss, record),
+                (true, true) => crossed.offer(miss, record),
+                (true, false) => passed.offer(miss, record),
+            }
+            if self.query_hit.is_none() && BoxMiss::new(&path, record, &Transform::IDENTITY).is_crossed() {
+                crossed_in_local_space.offer(miss, record);
+            }
+        };
+        let uses_tlas = expected.is_none() && self.scene.len() > FEW_OBJECTS;
+        if uses_tlas {
+            self.objects_near(&path).into_iter().for_each(&mut offer_at_own_pose);
+        }
+        let offer = |record: &'a Record| {
+            if !(uses_tlas && is_in_tlas(record)) {
+                offer_at_own_pose(record);
+            }
             let object = &record.object;
-            let miss_at = |transform: &Transform| BoxMiss::new(&path, record, transform);
-            let miss = miss_at(object.transform());
-            if !object.is_enabled() {
-                disabled.push((miss, record));
-            } else if miss.is_crossed() {
-                crossed.push((miss, record));
-            } else {
-                passed.push((miss, record));
+            for pose in [object.previous_transform(), object.drawn_transform()].into_iter().flatten() {
+                let miss = BoxMiss::new(&path, record, pose);
+                if miss.is_crossed() {
+                    crossed_in_other_pose.offer(miss, record);
+                }
             }
-            let other_poses = [object.previous_transform(), object.drawn_transform()].into_iter().flatten();
-            let crossings = other_poses.map(miss_at).filter(|miss| miss.is_crossed());
-            crossed_in_other_pose.extend(crossings.map(|miss| (miss, record)));
-            if self.query_hit.is_none() && miss_at(&Transform::IDENTITY).is_crossed() {
-                crossed_in_local_space.push((miss, record));
-            }
+        };
+        match expected {
+            Some(expected) => expected.iter().copied().for_each(offer),
+            None => self.scene.records().for_each(offer),
         }
-        for mut group in groups {
-            if group.len() > PER_GROUP {
-                group.select_nth_unstable_by(PER_GROUP, |(a, first), (b, second)| {
-                    let by_gap = a.relative_gap.total_cmp(&b.relative_gap);
-                    by_gap.then(a.distance.total_cmp(&b.distance)).then(first.id.cmp(&second.id))
-                });
-            }
-            candidates.extend(group.iter().take(PER_GROUP).map(|&(_, record)| record));
-        }
+        candidates.extend(groups.iter().flat_map(|group| &group.0).map(|&(_, record)| record));
         candidates
     }
 }

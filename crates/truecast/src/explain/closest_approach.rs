@@ -2,11 +2,14 @@
 //!
 //! An object is treated as convex pieces: a primitive is one piece, and a mesh has one for each triangle. A
 //! mesh is searched by a best-first traversal of its BVH, with a separating-axis lower bound on the distance
-//! to each box.
+//! to each box. The search is exact unless it exhausts its share of the explanation's `Budget`.
 
+use std::cell::Cell;
+
+use super::budget::Budget;
+use super::context::Explainer;
 use super::query::Query;
 use crate::math::{Bounds, Transform, Vec3};
-use crate::scene::Scene;
 use crate::scene::record::{Home, Record};
 use crate::shape::convex::{Convex, ConvexGap, ConvexPair, Core};
 use crate::shape::sweep::ConvexPiece;
@@ -78,6 +81,28 @@ impl<'a> QueryPath<'a> {
         Self { convex, origin, direction: Vec3::ZERO, near: 0.0, far: 0.0 }
     }
 
+    /// The part of the path's line between two distances.
+    pub(super) fn between(&self, near: f64, far: f64) -> Self {
+        Self { near, far, ..*self }
+    }
+
+    /// The half-size of an AABB around the swept shape, centred on the path.
+    pub(super) fn half_size(&self) -> Vec3 {
+        Vec3::from(
+            [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| self.convex.extent(axis).max(self.convex.extent(-axis))),
+        )
+    }
+
+    /// Roughly how many steps of the budget it takes to find a lower bound, and to measure one gap.
+    fn steps(&self) -> (usize, usize) {
+        match self.convex.core {
+            Core::Point | Core::Segment => (1, 4),
+            Core::Cylinder | Core::Ovoid(_) => (1, 48),
+            Core::Hull(_, points) => (1 + points.len() / 16, 16 + points.len() / 2),
+            _ => (1, 16),
+        }
+    }
+
     /// A lower bound on the gap to a transformed box, measured along the axis from the path to the box's
     /// centre. It is infinite if the box lies outside the cone `side`.
     pub(super) fn box_lower_bound(
@@ -108,14 +133,24 @@ impl<'a> QueryPath<'a> {
         travel.min(self.far).max(self.near)
     }
 
-    /// The smallest gap to a convex piece, and the distance along the path at which it occurs.
-    pub(super) fn closest_approach(&self, target: &Convex<'_>) -> (ConvexGap, f64) {
+    /// The gap between a convex piece and the swept shape at the path's origin.
+    pub(super) fn gap_at_origin(&self, target: &Convex<'_>) -> f64 {
+        ConvexPair { mover: &self.convex, target }.gap().distance
+    }
+
+    /// The smallest gap to a convex piece, and the distance along the path at which it occurs. It may return
+    /// `None` if the gap is at least `reach`.
+    fn closest_approach(&self, target: &Convex<'_>, reach: f64, budget: &Budget) -> Option<(ConvexGap, f64)> {
+        let gap = |pair: ConvexPair<'_>| {
+            budget.spend(self.steps().1);
+            pair.gap()
+        };
         let direction = self.direction;
         let gap_at =
-            |travel: f64| ConvexPair { mover: &self.convex.shifted(direction * travel), target }.gap();
+            |travel: f64| gap(ConvexPair { mover: &self.convex.shifted(direction * travel), target });
         if direction == Vec3::ZERO || matches!(target.core, Core::HalfSpace) {
             // A path that misses a plane is nearest to it at the start.
-            return (gap_at(self.clamp_to_range(0.0)), self.clamp_to_range(0.0));
+            return Some((gap_at(self.clamp_to_range(0.0)), self.clamp_to_range(0.0)));
         }
         // The gap is smallest while the two overlap along the path's direction. Clipping the path to that
         // interval keeps the numbers small.
@@ -125,82 +160,132 @@ impl<'a> QueryPath<'a> {
         if let Core::Point = self.convex.core {
             let (middle, half) = (direction * ((low + high) / 2.0), direction * ((high - low) / 2.0));
             let mover = &Convex::capsule(self.convex.center + middle, half, self.convex.radius);
-            let gap = ConvexPair { mover, target }.gap();
-            return (gap, self.clamp_to_range((gap.point - self.convex.center).dot(direction)));
+            let gap = gap(ConvexPair { mover, target });
+            return Some((gap, self.clamp_to_range((gap.point - self.convex.center).dot(direction))));
         }
         // The gap is a convex function of the distance travelled, and its derivative is the dot product of
-        // the normal and the direction. Bisect on the sign of that.
-        for _ in 0..BISECTIONS {
+        // the normal and the direction. Bisect on the sign of that. The tangent there is a lower bound.
+        let bisections = if low < high { BISECTIONS } else { 0 };
+        for _ in 0..bisections {
             let middle = (low + high) / 2.0;
-            *(if gap_at(middle).normal.dot(direction) < 0.0 { &mut low } else { &mut high }) = middle;
+            let gap = gap_at(middle);
+            let slope = gap.normal.dot(direction);
+            *(if slope < 0.0 { &mut low } else { &mut high }) = middle;
+            if gap.distance - slope.abs() * (high - low) >= reach {
+                return None;
+            }
         }
-        (gap_at(high), high)
+        Some((gap_at(high), high))
     }
 
     /// The closest approach to an object that `wanted` admits.
     pub(super) fn nearest<'s>(
         &self,
-        scene: &'s Scene,
+        explainer: &Explainer<'_>,
         record: &'s Record,
         wanted: ApproachFilter<'_>,
     ) -> Option<Approach<'s>> {
-        self.nearest_few(scene, record, wanted, 1).pop()
+        self.nearest_few(explainer, record, wanted, 1).pop()
     }
 
     /// The `count` closest approaches that `wanted` admits, nearest first. Ties go to the lower triangle
-    /// index, so the result does not depend on the BVH.
+    /// index, so the result does not depend on the BVH unless the budget runs out.
     pub(super) fn nearest_few<'s>(
         &self,
-        scene: &'s Scene,
+        explainer: &Explainer<'_>,
         record: &'s Record,
         wanted: ApproachFilter<'_>,
         count: usize,
     ) -> Vec<Approach<'s>> {
-        let (mut best, rank) =
-            (Vec::new(), |approach: &Approach<'_>| (approach.gap.distance, approach.piece.triangle));
-        self.search(scene, record, wanted, &mut |approach| {
+        let rank = |approach: &Approach<'_>| (approach.gap.distance, approach.piece.triangle);
+        let insert = |best: &mut Vec<Approach<'s>>, approach: Approach<'s>| {
             let place = best.partition_point(|other| rank(other) < rank(&approach));
             if best.get(place).is_none_or(|other| rank(other) != rank(&approach)) {
                 best.insert(place, approach);
                 best.truncate(count);
             }
+        };
+        let mut best = Vec::new();
+        let is_complete = self.search(explainer, record, wanted, &mut |approach| {
+            insert(&mut best, approach);
             let last = best.get(count - 1).map_or(f64::INFINITY, |last| last.gap.distance);
             wanted
                 .reach
                 .min(last + TIE_MARGIN * (last + approach.travel.abs()) + approach.piece.position_error)
         });
+        // A search that is cut short has usually run along a tube or a floor, which has much the same
+        // cross-section everywhere. So the pieces nearest to the best point of the path so far are tried too.
+        if !is_complete
+            && self.near < self.far
+            && let Some(&Approach { travel, .. }) = best.first()
+        {
+            for Approach { piece, .. } in
+                self.between(travel, travel).nearest_few(explainer, record, wanted, count)
+            {
+                if let Some(approach) = self.approach(&explainer.budget, record, piece, wanted) {
+                    insert(&mut best, approach);
+                }
+            }
+        }
         best
+    }
+
+    /// The closest approach to one piece, if `wanted` admits it.
+    fn approach<'s>(
+        &self,
+        budget: &Budget,
+        record: &'s Record,
+        piece: ConvexPiece<'s>,
+        wanted: ApproachFilter<'_>,
+    ) -> Option<Approach<'s>> {
+        let convex = &piece.convex;
+        if self.gap_lower_bound(convex.inner_point(), &|axis| convex.extent(axis)) >= wanted.reach {
+            return None;
+        }
+        let (gap, travel) = self.closest_approach(convex, wanted.reach, budget)?;
+        let approach = Approach { record, piece, gap, travel };
+        let is_admitted = gap.distance < wanted.reach
+            && wanted.side.is_none_or(|(side, cosine)| -gap.normal.dot(side) >= cosine)
+            && (wanted.keep)(&approach);
+        is_admitted.then_some(approach)
     }
 
     /// Calls `take` for each approach to an object that `wanted` admits, and possibly twice for some. `take`
     /// returns the largest gap that is still of interest, which prunes the search.
+    ///
+    /// Returns false if the budget cut the search short. That never happens while every gap is still of interest.
     pub(super) fn search<'s>(
         &self,
-        scene: &'s Scene,
+        Explainer { scene, budget, .. }: &Explainer<'_>,
         record: &'s Record,
         wanted: ApproachFilter<'_>,
         take: &mut dyn FnMut(Approach<'s>) -> f64,
-    ) {
-        let (shape, mut reach) = (record.shape(wanted.simple), wanted.reach);
+    ) -> bool {
+        let (shape, reach) = (record.shape(wanted.simple), Cell::new(wanted.reach));
         if record.pose.is_collapsed() || shape.bounds().is_empty() {
-            return;
+            return true;
         }
+        let (is_spent, (bound_steps, _)) = (budget.start_search(), self.steps());
+        let is_cut_short = || is_spent() && reach.get().is_finite();
+        let box_lower_bound = |bounds: Bounds, transform: &Transform| {
+            budget.spend(bound_steps);
+            let is_skipped = bounds.is_empty() || is_cut_short();
+            if is_skipped { f64::INFINITY } else { self.box_lower_bound(bounds, transform, wanted.side) }
+        };
         let mut visit = |piece: Option<ConvexPiece<'s>>| {
-            if let Some(piece @ ConvexPiece { convex, .. }) = piece
-                && self.gap_lower_bound(convex.inner_point(), &|axis| convex.extent(axis)) < reach
-                && let (gap, travel) = self.closest_approach(&convex)
-                && let approach = (Approach { record, piece, gap, travel })
-                && gap.distance < reach
-                && wanted.side.is_none_or(|(side, cosine)| -gap.normal.dot(side) >= cosine)
-                && (wanted.keep)(&approach)
-            {
-                reach = take(approach);
+            if is_cut_short() {
+                return f64::NEG_INFINITY;
             }
-            reach
+            budget.spend(1 + bound_steps);
+            let wanted = ApproachFilter { reach: reach.get(), ..wanted };
+            if let Some(approach) = piece.and_then(|piece| self.approach(budget, record, piece, wanted)) {
+                reach.set(take(approach));
+            }
+            reach.get()
         };
         let Some(mesh) = shape.as_mesh() else {
             visit(ConvexPiece::whole(shape, &record.pose, self.origin));
-            return;
+            return true;
         };
         let triangle = |number: u32| {
             ConvexPiece::triangle(number, mesh.corners(number as usize), &record.pose, self.origin)
@@ -211,21 +296,17 @@ impl<'a> QueryPath<'a> {
         {
             let lower_bound = |bounds: Bounds| {
                 let shared = Bounds { min: bounds.min.max(own.min), max: bounds.max.min(own.max) };
-                if shared.is_empty() {
-                    f64::INFINITY
-                } else {
-                    self.box_lower_bound(shared, &Transform::IDENTITY, wanted.side)
-                }
+                box_lower_bound(shared, &Transform::IDENTITY)
             };
             bvh.best_first(&lower_bound, wanted.reach, &mut |found| {
                 let (owner, number) = members.split(bvh.id(found));
                 visit((owner == member as usize).then(|| triangle(number)).flatten())
             });
         } else {
-            let (bvh, lower_bound) =
-                (mesh.bvh(), |bounds| self.box_lower_bound(bounds, record.pose.transform(), wanted.side));
+            let (bvh, lower_bound) = (mesh.bvh(), |bounds| box_lower_bound(bounds, record.pose.transform()));
             bvh.best_first(&lower_bound, wanted.reach, &mut |found| visit(triangle(bvh.id(found))));
         }
+        !is_cut_short()
     }
 
     /// The two ends of an approach's gap in world space: first on the path, and then on the piece.

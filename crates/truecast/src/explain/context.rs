@@ -1,6 +1,7 @@
 //! The working state of an explanation. The other modules of `explain` add their checks as methods of these
 //! types.
 
+use super::budget::Budget;
 use super::finding::{Finding, Reason, Remedy};
 use super::isolated_object::IsolatedObject;
 use super::query::{Query, QueryHit};
@@ -13,6 +14,13 @@ pub(super) struct Explainer<'a> {
     pub(super) query: Query<'a>,
     pub(super) filter: &'a Filter<'a>,
     pub(super) query_hit: Option<QueryHit>,
+    pub(super) budget: Budget,
+}
+
+impl<'a> Explainer<'a> {
+    pub(super) fn new(scene: &'a Scene, query: Query<'a>, filter: &'a Filter<'a>) -> Self {
+        Self { scene, query, filter, query_hit: query.first_hit(scene, filter), budget: Budget::default() }
+    }
 }
 
 /// The diagnosis of one object, which collects the findings on it.

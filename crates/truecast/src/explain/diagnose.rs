@@ -158,7 +158,9 @@ impl Diagnosis<'_> {
         let by = match way_out {
             Some(QueryHit { depth: Some(depth), .. }) => Some(depth),
             Some(QueryHit { front: true, .. }) => return None,
-            _ if self.isolated.encloses(query.point_at(start)) => way_out.map(|exit| exit.distance - start),
+            _ if self.isolated.encloses(query.point_at(start), self.explainer.query.direction()) => {
+                way_out.map(|exit| exit.distance - start)
+            }
             _ => return None,
         };
         let finding = self.finding(Reason::StartedInside, by, Remedy::Solid).with_query_point(query, start);
@@ -259,7 +261,8 @@ impl Diagnosis<'_> {
             }
         };
         let rules = Filter::new().cull(relaxed.cull).simple(filter.simple).solid(relaxed.solid);
-        let mut hits = query.first_hit_per_object(scene, &rules.predicate(&keep));
+        let mut hits =
+            query.up_to_hit(object_hit.distance).first_hit_per_object(scene, &rules.predicate(&keep));
         // If the object itself is in the list, its position there breaks ties just as the query does.
         // Otherwise the same order is reproduced from distance, priority and id.
         let rank = |hit: &QueryHit| {

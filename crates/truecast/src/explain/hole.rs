@@ -14,6 +14,7 @@ use crate::math::Vec3;
 use crate::scene::Filter;
 use crate::scene::record::Record;
 use crate::shape::convex::Core;
+use crate::shape::position_key;
 
 /// An opening that is narrower than this fraction of the pieces or objects at its sides is a crack, even if
 /// those sides are not open edges of one mesh.
@@ -51,7 +52,7 @@ impl Diagnosis<'_> {
     /// The `Hole` finding, if a ray goes through an opening in the object before `query_hit`, or before
     /// infinity if there is no hit.
     pub(super) fn find_hole(&self, query_hit: Option<&QueryHit>) -> Option<Finding> {
-        let (Explainer { scene, query, filter, .. }, record) = (self.explainer, self.record);
+        let (Explainer { query, filter, .. }, record) = (self.explainer, self.record);
         let size = object_size(record, filter.simple);
         if !matches!(query, Query::Ray(_)) || !size.is_finite() {
             return None;
@@ -60,14 +61,14 @@ impl Diagnosis<'_> {
             (QueryPath::of(&query.unbounded()), query_hit.map_or(f64::INFINITY, |it| it.distance));
         let wanted = ApproachFilter { reach: MAX_HOLE_WIDTH * size, ..ApproachFilter::any(filter.simple) };
         let travelled = QueryPath::of(&query.with_range(query.range().0.min(0.0), end));
-        let approaches = travelled.nearest_few(scene, record, wanted, RIM_CANDIDATES);
+        let approaches = travelled.nearest_few(self.explainer, record, wanted, RIM_CANDIDATES);
         // A piece is skipped if a nearer piece touches it at its closest point, since the two are one side of
         // the hole.
         let is_rim = |&(index, approach): &(usize, &Approach<'_>)| {
             let (point, reach) =
                 (QueryPath::point(Vec3::ZERO), coincidence_distance(approach, filter.simple));
             let touches = |nearer: &Approach<'_>| {
-                point.closest_approach(&nearer.piece.convex.shifted(-approach.gap.point)).0.distance <= reach
+                point.gap_at_origin(&nearer.piece.convex.shifted(-approach.gap.point)) <= reach
             };
             approach.travel != 0.0 && approach.travel < end && !approaches[..index].iter().any(touches)
         };
@@ -91,7 +92,7 @@ impl Diagnosis<'_> {
         let across = self.far_side(path, rim, &widest)?;
         let on_other = path.ends(&across)[1];
         let to_rim = across.piece.convex.shifted(-rim.gap.point);
-        let width = QueryPath::point(on_object).closest_approach(&to_rim).0.distance;
+        let width = QueryPath::point(on_object).gap_at_origin(&to_rim);
         let [own_size, other_size] = [rim, &across].map(|side| piece_size(side, simple));
         let is_opening = match is_open && self.is_on_open_edge(&across, on_other) {
             true if width > widest(across.record) => false,
@@ -123,11 +124,17 @@ impl Diagnosis<'_> {
         rim: &Approach<'_>,
         widest: &dyn Fn(&Record) -> f64,
     ) -> Option<Approach<'_>> {
-        let (Explainer { scene, filter, .. }, record) = (self.explainer, self.record);
+        let (Explainer { filter, .. }, record) = (self.explainer, self.record);
         let (beside, simple, mut across) =
             (QueryPath::point(path.ends(rim)[0]), filter.simple, None::<Approach<'_>>);
         let may_be_seam = rim.gap.distance < widest(record).min(CRACK_WIDTH * object_size(record, simple));
-        let others = may_be_seam.then(|| scene.records()).into_iter().flatten();
+        let others = may_be_seam.then(|| {
+            // No seam is wider than `reach`, and `keep` below admits no piece beyond `offset`.
+            let reach = CRACK_WIDTH * object_size(record, simple);
+            let offset = ((rim.gap.distance + reach) / NARROW_MISS).max(piece_size(rim, simple));
+            self.explainer.objects_beside(path, [rim.travel - offset, rim.travel + offset], reach)
+        });
+        let others = others.into_iter().flatten();
         let others = others.filter(|other| other.id != record.id && filter.admits(other));
         for other in std::iter::once(record).chain(others) {
             let reach = across.map_or(f64::INFINITY, |across| across.gap.distance).min(widest(other));
@@ -148,7 +155,7 @@ impl Diagnosis<'_> {
                 };
                 // A surface behind a wide hole may be nearer to the ray than the hole's far side, so prefer
                 // an open edge.
-                let approaches = path.nearest_few(scene, other, wanted, MAX_RIMS);
+                let approaches = path.nearest_few(self.explainer, other, wanted, MAX_RIMS);
                 let open =
                     approaches.iter().find(|approach| self.is_on_open_edge(approach, path.ends(approach)[1]));
                 across = open.or(approaches.first()).copied().or(across);
@@ -159,7 +166,7 @@ impl Diagnosis<'_> {
 
     /// Whether there are also open edges to the left and the right of the line from `rim` across the hole.
     fn is_surrounded(&self, path: &QueryPath<'_>, rim: &Approach<'_>, reach: f64) -> bool {
-        let (Explainer { scene, filter, .. }, left) = (self.explainer, path.direction.cross(rim.gap.normal));
+        let (Explainer { filter, .. }, left) = (self.explainer, path.direction.cross(rim.gap.normal));
         let keep = |approach: &Approach<'_>| {
             (approach.travel - rim.travel).abs()
                 <= (2.0 * approach.gap.distance).max(piece_size(rim, filter.simple))
@@ -171,18 +178,19 @@ impl Diagnosis<'_> {
                 side: Some((side, LATERAL_COSINE)),
                 keep: &keep,
             };
-            let sides = path.nearest_few(scene, self.record, wanted, MAX_RIMS);
+            let sides = path.nearest_few(self.explainer, self.record, wanted, MAX_RIMS);
             sides.iter().any(|approach| self.is_on_open_edge(approach, path.ends(approach)[1]))
         })
     }
 
-    /// Whether an open edge goes through `point`, which is where an approach is closest on its mesh.
+    /// Whether an open edge goes through `point`, which is where an approach is closest on its mesh. It is
+    /// false if too many triangles meet there to find them all.
     fn is_on_open_edge(&self, approach: &Approach<'_>, point: Vec3) -> bool {
         let (record, simple) = (approach.record, self.explainer.filter.simple);
         let Some(mesh) = record.shape(simple).as_mesh() else { return false };
         let (reach, mut around) = (coincidence_distance(approach, simple), Vec::new());
-        QueryPath::point(point).search(
-            self.explainer.scene,
+        let is_complete = QueryPath::point(point).search(
+            self.explainer,
             record,
             ApproachFilter { reach, ..ApproachFilter::any(simple) },
             &mut |near| {
@@ -190,17 +198,23 @@ impl Diagnosis<'_> {
                 reach
             },
         );
+        if !is_complete {
+            return false;
+        }
         around.sort_by_key(|triangle| triangle.0);
         around.dedup_by_key(|triangle| triangle.0);
-        let corners = |number: u32| mesh.corners(number as usize);
-        around.iter().any(|&(number, placed)| {
-            [[0, 1], [1, 2], [2, 0]].into_iter().any(|[from, to]| {
-                let (start, edge, own) = (placed[from], placed[to] - placed[from], corners(number));
-                let has_edge = |other| [own[from], own[to]].iter().all(|end| corners(other).contains(end));
-                start.cross(edge).length() <= reach * edge.length()
-                    && around.iter().filter(|other| has_edge(other.0)).count() == 1
-            })
-        })
+        // Each edge has the positions of its ends as a key, and whether it goes through the point.
+        let mut edges = Vec::new();
+        for (number, placed) in around {
+            let keys = mesh.corners(number as usize).map(|corner| position_key(corner.to_array()));
+            edges.extend([[0, 1], [1, 2], [2, 0]].map(|[from, to]| {
+                let (start, edge) = (placed[from], placed[to] - placed[from]);
+                let is_through = start.cross(edge).length() <= reach * edge.length();
+                ([keys[from].min(keys[to]), keys[from].max(keys[to])], is_through)
+            }));
+        }
+        edges.sort_unstable();
+        edges.chunk_by(|a, b| a.0 == b.0).any(|uses| matches!(uses, [(_, true)]))
     }
 }
 

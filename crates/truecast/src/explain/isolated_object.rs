@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::query::{Query, QueryHit};
-use crate::math::{Transform, Vec3, is_supported};
+use crate::math::{Ray, Transform, Vec3, is_supported};
 use crate::scene::record::{Home, Record};
 use crate::scene::{Candidate, Filter, Object, ObjectId, Scene};
 
@@ -54,8 +54,19 @@ impl<'a> IsolatedObject<'a> {
         self.first_hit(&query.unbounded(), &Filter::two_sided())
     }
 
-    pub(super) fn encloses(&self, point: Vec3) -> bool {
-        let encloses = |record| self.scene.encloses(record, self.simple, point);
-        is_supported(point) && self.scene.record(self.id).is_some_and(encloses)
+    /// Whether the object encloses `point`. `way_out` is a direction in which the point may well see no surface.
+    pub(super) fn encloses(&self, point: Vec3, way_out: Vec3) -> bool {
+        let Some(record) = self.scene.record(self.id).filter(|_| is_supported(point)) else { return false };
+        let shape = record.shape(self.simple);
+        // Finding whether a mesh is closed reads all of it. One ray that escapes shows that it need not be asked.
+        let escapes = |direction: Vec3| {
+            Ray::new(point, direction)
+                .is_ok_and(|ray| self.first_hit(&ray.into(), &Filter::two_sided()).is_none())
+        };
+        let [x, y, z] = record.pose.transform().columns();
+        shape.bounds().contains(record.pose.local_point(point))
+            && !(shape.as_mesh().is_some()
+                && [way_out, x, y, z].into_iter().any(|it| escapes(it) || escapes(-it)))
+            && self.scene.encloses(record, self.simple, point)
     }
 }

@@ -7,13 +7,14 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `candidates` | Picks the objects to examine, if the caller names none |
+//! | `candidates` | Picks the objects to examine, if the caller names none, from those that `neighbours` finds |
 //! | `diagnose` | Finds every cause for one object, with the help of `near_miss`, `hole` and `alternatives` |
 //! | `rank_causes` | Scores the causes, and puts the likeliest object first |
-//! | `closest_approach` | Measures the gap between a query and an object that it misses |
+//! | `closest_approach` | Measures the gap between a query and an object that it misses, within a `budget` of work |
 //! | `sentence` | Prints the findings |
 
 mod alternatives;
+mod budget;
 mod candidates;
 mod closest_approach;
 mod context;
@@ -22,10 +23,13 @@ mod finding;
 mod hole;
 mod isolated_object;
 mod near_miss;
+mod neighbours;
 mod panel;
 mod query;
 mod rank_causes;
 mod sentence;
+#[cfg(test)]
+mod tests;
 
 pub use finding::{Explanation, Finding, MissedWidget, PanelFinding, Reason, Remedy};
 pub use query::Query;
@@ -64,7 +68,7 @@ impl Scene {
         let expected = expected.into_iter().map(|id| self.record(id).ok_or(Error::NoSuchObject));
         let expected = expected.collect::<Result<Vec<_>, _>>()?;
         let query = query.into();
-        let explainer = Explainer { scene: self, query, filter, query_hit: query.first_hit(self, filter) };
+        let explainer = Explainer::new(self, query, filter);
         let mut findings = if expected.is_empty() {
             explainer.explain_any_object()
         } else {

@@ -19,10 +19,10 @@ impl<'a> Diagnosis<'a> {
     /// Adds the `Behind`, `Hole` and `NearMiss` findings, and the causes that remain once the aim is
     /// corrected.
     pub(super) fn check_aim(&mut self) {
-        let (Explainer { scene, query, filter, .. }, record) = (self.explainer, self.record);
+        let (explainer @ Explainer { query, filter, .. }, record) = (self.explainer, self.record);
         let nearest = |query: &Query<'a>| {
             let path = QueryPath::of(&query.unbounded());
-            path.nearest(scene, record, ApproachFilter::any(filter.simple))
+            path.nearest(explainer, record, ApproachFilter::any(filter.simple))
                 .map(|approach| (*query, path, approach))
         };
         let Some(mut closest @ (_, _, approach)) = nearest(query) else {
@@ -59,7 +59,7 @@ impl<'a> Diagnosis<'a> {
         let (query, path, approach) = closest;
         let [on_query, on_object] = path.ends(&approach);
         // The nearest triangle may be a sliver that is too thin to aim at.
-        let others = || path.nearest_few(scene, record, ApproachFilter::any(filter.simple), AIM_PIECES);
+        let others = || path.nearest_few(explainer, record, ApproachFilter::any(filter.simple), AIM_PIECES);
         let aimed = self
             .find_aim_target(&query, &approach)
             .or_else(|| others().iter().find_map(|approach| self.find_aim_target(&query, approach)));

@@ -132,6 +132,14 @@ impl Query<'_> {
         }
     }
 
+    /// The same query, ended just beyond a hit at `distance` so that it tests nothing further on.
+    pub(super) fn up_to_hit(&self, distance: f64) -> Self {
+        // The margin need only exceed the rounding of `distance`. Any greater one gives the same hits up to there.
+        let ((min, max), end) = (self.range(), distance * (1.0 + 1.0 / 1024.0));
+        let is_segment = matches!(self, Self::Ray(ray) if ray.end().is_some());
+        if 0.0 < end && end < max && !is_segment { self.with_range(min, end) } else { *self }
+    }
+
     /// The same query with no maximum distance, and with a minimum of at most zero.
     pub(super) fn unbounded(&self) -> Self {
         self.with_range(self.range().0.min(0.0), f64::INFINITY)

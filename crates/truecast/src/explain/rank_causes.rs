@@ -104,7 +104,7 @@ impl<'a> Explainer<'a> {
     /// The findings when the caller names no object: those on the hit, and then those on the likeliest other
     /// objects.
     pub(super) fn explain_any_object(&self) -> Vec<Finding> {
-        self.explain_likeliest(&|_| true, self.query_hit.is_some())
+        self.explain_likeliest(None, self.query_hit.is_some())
     }
 
     /// The findings on the `expected` objects, with the lowest cost first. The object that is hit comes
@@ -115,14 +115,14 @@ impl<'a> Explainer<'a> {
         let is_expected = |record: &Record| expected.binary_search_by_key(&record.id, |it| it.id).is_ok();
         let is_hit_expected = self.hit_record().is_some_and(is_expected);
         if expected.len() > MAX_REPORTED {
-            return self.explain_likeliest(&is_expected, is_hit_expected);
+            return self.explain_likeliest(Some(&expected), is_hit_expected);
         }
         self.join_with_hit(self.rank_missed(expected), is_hit_expected)
     }
 
-    /// The findings on the likeliest few of the objects that `may_be_meant`, and on the hit.
-    fn explain_likeliest(&self, may_be_meant: &dyn Fn(&Record) -> bool, is_hit_meant: bool) -> Vec<Finding> {
-        let mut ranked = self.rank_missed(self.candidates(may_be_meant));
+    /// The findings on the likeliest few of the `expected` objects or else of all, and on the hit.
+    fn explain_likeliest(&self, expected: Option<&[&'a Record]>, is_hit_meant: bool) -> Vec<Finding> {
+        let mut ranked = self.rank_missed(self.candidates(expected));
         ranked.retain(|object| !is_hit_meant || object.cost < MAX_COST_BESIDE_HIT);
         ranked.truncate(MAX_REPORTED);
         self.join_with_hit(ranked, is_hit_meant)

@@ -1,6 +1,9 @@
 //! For each reason, a scene in which its remedy makes the query hit.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use truecast::Reason::*;
+use truecast::{Candidate, Mover, Sweep};
 use truecast::{Channel, Cull, Error, Filter, Object, Quat, Ray, Remedy, Response, Shape, Transform, Vec3};
 
 use super::Setup;
@@ -253,4 +256,17 @@ fn a_predicate_is_reported_where_there_is_no_way_out_to_hit() {
     let mut setup = Setup::new(crate::support::scene_of_shape(Shape::plane()));
     (setup.from, setup.direction, setup.rejected) = (-Vec3::Y, -Vec3::Y, Some(setup.id(0)));
     setup.assert_remedied(&[(Filtered, None), (StartedInside, None)], 2);
+}
+
+#[test]
+fn a_sweep_along_a_fine_floor_is_not_followed_beyond_its_hit() {
+    let floor = Object::new("", Shape::height_field(vec![0.0; 40_000], 200, [10.0, 10.0]).unwrap());
+    let (scene, ball) = (scene_of([floor]), Shape::sphere(0.2).unwrap());
+    let sweep = Sweep::along(Mover::new(&ball, [-4.0, 0.21, 0.0]).unwrap(), [1.0, -0.02, 0.0]).unwrap();
+    let calls = AtomicUsize::new(0);
+    let count = |_: &Candidate| calls.fetch_add(1, Relaxed) < usize::MAX;
+    let ignored = [scene.iter().next().unwrap().0];
+    let why = scene.explain(sweep, &Filter::new().ignore(&ignored).predicate(&count), None).unwrap();
+    assert_eq!(why.findings[0].reason, Filtered);
+    assert!(calls.load(Relaxed) < 200, "{calls:?}");
 }
