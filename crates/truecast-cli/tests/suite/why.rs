@@ -190,7 +190,24 @@ fn an_answer_that_differs_from_the_recorded_one_fails_the_check() {
         text.contains("it was a hit on \"far\" at 4.500000000000001") && text.contains("1 of 2"),
         "{text}"
     );
-    assert_eq!(folder.command("why old.tcap --check").output().unwrap().status.code(), Some(1));
+    let output = folder.command("why old.tcap --check").output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert_eq!((output.status.code(), text.lines().count()), (Some(1), 3), "{text}");
+    assert!(text.starts_with("query 0\n  the answer differs"), "{text}");
+}
+
+#[test]
+fn a_check_explains_nothing_unless_it_is_asked_to() {
+    let folder = folder();
+    record(&folder);
+    assert_eq!(folder.run("why miss.tcap --check"), "2 of 2 answers are as recorded\n");
+    let document = folder.json("why miss.tcap --check");
+    assert_eq!(document["queries"][0], json!({"query": 0, "hit": true, "object": "far", "findings": []}));
+    let document = folder.json("why miss.tcap --check --shrink small.tcap");
+    assert_eq!(
+        (&document["queries"][0]["findings"], &document["findings"][0]["reason"]),
+        (&json!([]), &json!("moved"))
+    );
 }
 
 #[test]

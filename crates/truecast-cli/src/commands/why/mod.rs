@@ -39,7 +39,7 @@ pub(crate) struct Why {
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     query: Option<i64>,
 
-    /// Exit with 1 if an answer differs from the one in the capture
+    /// Only replay a capture, and exit with 1 if an answer differs; with --expect, explain too
     #[arg(long)]
     check: bool,
 
@@ -140,22 +140,22 @@ impl Why {
         let (mut replay, mut report) = (capture.replay(), self.report());
         while let Some(call) = replay.next_call().filter(|call| call.number() < numbers.end) {
             let (number, scene) = (call.number(), call.scene());
-            if number >= numbers.start {
-                // Objects may be added and removed during a capture, so the expected one may not exist for
-                // this query.
-                let (filter, expected) =
-                    (&call.filter(), &self.expected_in_capture(scene).unwrap_or_default());
-                let case = Case {
-                    scene,
-                    query: call.query(),
-                    filter,
-                    expected,
-                    name: self.expect.as_deref(),
-                    start_distance: 0.0,
-                };
-                let label = QueryLabel { number, recorded: Some([*call.recorded(), call.answer()]) };
-                self.explain_case(&case, Some(label), number + 1 == numbers.end, &mut report)?;
+            if number < numbers.start {
+                continue;
             }
+            let label = QueryLabel { number, recorded: Some([*call.recorded(), call.answer()]) };
+            let is_last = number + 1 == numbers.end;
+            // An explanation costs far more than its query, so a check makes only those that are asked for.
+            if self.check && self.expect.is_none() && !(is_last && self.files.are_wanted()) {
+                report.add(scene, None, Some(label))?;
+                continue;
+            }
+            // Objects may be added and removed during a capture, so the expected one may not exist for this
+            // query.
+            let (filter, expected) = (&call.filter(), &self.expected_in_capture(scene).unwrap_or_default());
+            let name = self.expect.as_deref();
+            let case = Case { scene, query: call.query(), filter, expected, name, start_distance: 0.0 };
+            self.explain_case(&case, Some(label), is_last, &mut report)?;
         }
         let differing = report.differing();
         report.finish()?;
@@ -232,6 +232,6 @@ impl Why {
         if is_last {
             report.command = self.files.write(case, &explanation, self.unit(), self.mover.up)?;
         }
-        report.add(case.scene, &explanation, label)
+        report.add(case.scene, Some(&explanation), label)
     }
 }

@@ -100,10 +100,11 @@ impl<'a> Report<'a> {
         self.differing
     }
 
+    /// Adds one query. It has no explanation if it was only replayed.
     pub(super) fn add(
         &mut self,
         scene: &Scene,
-        explanation: &Explanation,
+        explanation: Option<&Explanation>,
         label: Option<QueryLabel>,
     ) -> Result {
         let (query, recorded) = (label.as_ref().map(|it| it.number), label.and_then(|it| it.recorded));
@@ -111,14 +112,19 @@ impl<'a> Report<'a> {
         self.replayed += usize::from(recorded.is_some());
         self.differing += usize::from(difference.is_some());
         if !self.is_json {
-            let text = explanation.in_units(&self.unit.name, self.unit.factor).to_string();
+            if explanation.is_none() && difference.is_none() {
+                return Ok(());
+            }
+            let text = explanation
+                .map(|it| it.in_units(&self.unit.name, self.unit.factor).to_string())
+                .unwrap_or_default();
             let Some(number) = query else { return console::print(&(text + "\n")) };
             let lines = difference.iter().map(String::as_str).chain(text.lines());
             let lines: String = lines.map(|line| format!("  {line}\n")).collect();
             return console::print(&format!("query {number}\n{lines}"));
         }
         let name = |id: ObjectId| scene.get(id).map_or("", Object::name).to_owned();
-        let findings = explanation.findings.iter().map(|finding| FindingReport {
+        let findings = explanation.iter().flat_map(|it| &it.findings).map(|finding| FindingReport {
             object: name(finding.object),
             reason: finding.reason.name(),
             by: finding.by,
@@ -140,7 +146,11 @@ impl<'a> Report<'a> {
                 }
             }),
         });
-        let (hit, object) = (explanation.hit.is_some(), explanation.hit.map(name));
+        let (hit, object) = match (explanation, recorded) {
+            (Some(explanation), _) => (explanation.hit.is_some(), explanation.hit.map(name)),
+            (None, Some([_, now])) => (now.is_hit(), now.object().map(name)),
+            (None, None) => (false, None),
+        };
         self.queries.push(Explained { query, hit, object, findings: findings.collect(), difference });
         Ok(())
     }
