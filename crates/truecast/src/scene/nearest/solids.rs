@@ -62,8 +62,8 @@ pub struct Solids<'a> {
     pub(super) scene: &'a Scene,
     pub(super) filter: Filter<'a>,
     /// The objects that are closed by themselves.
-    closed: Vec<&'a Record>,
-    /// The meshes that are neither closed by themselves, nor part of a joined mesh whose faces agree.
+    pub(super) closed: Vec<&'a Record>,
+    /// The meshes that are not closed by themselves.
     pub(super) open_meshes: Vec<OpenMesh<'a>>,
     /// One joined mesh for each set of open meshes that close together.
     joined: Scene,
@@ -71,18 +71,8 @@ pub struct Solids<'a> {
     is_oriented: Vec<bool>,
     /// A spatial index of all the closed surfaces. A key below `closed.len()` is an index into `closed`, and higher
     /// keys continue with the slots of `joined`.
-    index: SpatialIndex,
+    pub(super) index: SpatialIndex,
     open: Vec<ObjectId>,
-}
-
-/// An object that is closed by itself, or a mesh that is joined from several objects.
-pub(super) struct ClosedSurface<'a> {
-    /// The scene that holds `record`.
-    pub(super) scene: &'a Scene,
-    pub(super) record: &'a Record,
-    /// Whether its faces agree on which side is outside.
-    pub(super) is_oriented: bool,
-    key: u32,
 }
 
 impl Scene {
@@ -116,14 +106,11 @@ impl Scene {
 
         let (mut joined, mut is_oriented, mut is_open) =
             (Self::new(), Vec::new(), vec![true; open_meshes.len()]);
-        let mut is_summed_alone = is_open.clone();
         for assembly in assemblies(&open_meshes) {
             // A set that is too large to fit in one mesh stays open.
             if assembly.joined(&open_meshes).and_then(|mesh| joined.add(Object::new("", mesh))).is_ok() {
                 is_oriented.push(assembly.is_oriented);
-                for &open_mesh in &assembly.open_meshes {
-                    (is_open[open_mesh], is_summed_alone[open_mesh]) = (false, !assembly.is_oriented);
-                }
+                assembly.open_meshes.iter().for_each(|&open_mesh| is_open[open_mesh] = false);
             }
         }
         let open = open_meshes
@@ -132,8 +119,6 @@ impl Scene {
             .filter(|open_mesh| open_mesh.1)
             .map(|open_mesh| open_mesh.0.record.id)
             .collect();
-        let open_meshes =
-            open_meshes.into_iter().zip(is_summed_alone).filter(|it| it.1).map(|it| it.0).collect();
 
         let (records, mut index) =
             (closed.iter().copied().chain(joined.records.iter().flatten()), SpatialIndex::default());
@@ -191,8 +176,16 @@ impl Solids<'_> {
     fn side(&self, point: Vec3) -> Side {
         let (mut total, mut is_on_surface, mut is_in_primitive) = (0, false, false);
         let mut smallest = (f64::INFINITY, 0, 0);
-        self.for_surfaces_around(point, |ClosedSurface { scene, record, is_oriented, key }| {
+        let mut visit = |key: u32| {
+            let (scene, record, is_oriented) = match (key as usize).checked_sub(self.closed.len()) {
+                None => (self.scene, Some(self.closed[key as usize]), true),
+                Some(slot) => (&self.joined, self.joined.record_at(slot), self.is_oriented[slot]),
+            };
+            let Some(record) = record else { return };
             let shape = record.shape(self.filter.simple);
+            if !shape.bounds().contains(record.pose.local_point(point)) {
+                return;
+            }
             match scene.signed_crossings(record, self.filter.simple, point) {
                 None => is_on_surface = true,
                 Some(winding) if shape.as_mesh().is_none() => is_in_primitive |= winding > 0,
@@ -205,30 +198,16 @@ impl Solids<'_> {
                     }
                 }
             }
+        };
+        self.index.around(point, 0.0, None, &mut |key| {
+            visit(key);
+            0.0
         });
         match (is_on_surface, is_in_primitive || total != 0 || smallest.2 > 0) {
             (true, _) => Side::Surface,
             (false, true) => Side::Inside,
             (false, false) => Side::Outside,
         }
-    }
-
-    /// Visits the closed surfaces whose local boxes contain the point, in no set order. No other can enclose it.
-    pub(super) fn for_surfaces_around(&self, point: Vec3, mut visit: impl FnMut(ClosedSurface<'_>)) {
-        self.index.around(point, 0.0, None, &mut |key| {
-            #[cfg(test)]
-            super::tests::count_object();
-            let (scene, record, is_oriented) = match (key as usize).checked_sub(self.closed.len()) {
-                None => (self.scene, Some(self.closed[key as usize]), true),
-                Some(slot) => (&self.joined, self.joined.record_at(slot), self.is_oriented[slot]),
-            };
-            if let Some(record) = record
-                && record.shape(self.filter.simple).bounds().contains(record.pose.local_point(point))
-            {
-                visit(ClosedSurface { scene, record, is_oriented, key });
-            }
-            0.0
-        });
     }
 }
 

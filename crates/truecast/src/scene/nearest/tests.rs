@@ -13,12 +13,12 @@ pub(super) fn count_object() {
 
 const FACES: [[u32; 3]; 4] = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
 
-/// A block of 1,000 tetrahedra, each made of one object for each list of faces in `parts`.
-fn tetrahedra(parts: &[&[[u32; 3]]]) -> Scene {
-    let objects = (0..1000).flat_map(|index| {
+/// A block of 1,000 tetrahedra, each a mesh of its own.
+fn tetrahedra() -> Scene {
+    let objects = (0..1000).map(|index| {
         let at = Vec3::from([index % 10, index / 10 % 10, index / 100].map(f64::from));
         let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z].map(|corner| (at + corner * 0.75).to_array());
-        parts.iter().map(move |faces| Object::new("", Mesh::new(corners.to_vec(), faces.to_vec()).unwrap()))
+        Object::new("", Mesh::new(corners.to_vec(), FACES.to_vec()).unwrap())
     });
     let mut scene = Scene::new();
     scene.add_all(objects).unwrap();
@@ -26,18 +26,17 @@ fn tetrahedra(parts: &[&[[u32; 3]]]) -> Scene {
 }
 
 #[test]
-fn a_winding_number_skips_closed_surfaces_that_are_elsewhere() {
-    for scene in [tetrahedra(&[&FACES]), tetrahedra(&[&FACES[..2], &FACES[2..]])] {
-        let solids = scene.solids(&Filter::new());
-        OBJECTS.set(0);
-        let numbers = [4.1, 4.7].map(|at| solids.winding_number(&PointQuery::new([at; 3]).unwrap()));
-        assert_eq!((numbers, OBJECTS.get()), ([1.0, 0.0], 2));
-    }
+fn a_winding_number_skips_closed_objects_that_are_elsewhere() {
+    let scene = tetrahedra();
+    let solids = scene.solids(&Filter::new());
+    OBJECTS.set(0);
+    let numbers = [4.1, 4.7].map(|at| solids.winding_number(&PointQuery::new([at; 3]).unwrap()));
+    assert_eq!((numbers, OBJECTS.get()), ([1.0, 0.0], 2));
 }
 
 #[test]
 fn a_solid_filter_skips_most_members_of_a_merged_blas() {
-    let scene = tetrahedra(&[&FACES]);
+    let scene = tetrahedra();
     OBJECTS.set(0);
     let found = scene.nearest(&PointQuery::new([4.1; 3]).unwrap(), &Filter::new().solid(true));
     assert!(found.unwrap().started_inside && OBJECTS.get() < 30, "{}", OBJECTS.get());

@@ -8,7 +8,6 @@
 use std::f64::consts::TAU;
 
 use super::assembly::OpenMesh;
-use super::solids::ClosedSurface;
 use super::{PointQuery, Solids};
 use crate::math::Vec3;
 use crate::scene::record::Record;
@@ -18,34 +17,29 @@ use crate::shape::Mesh;
 /// lost half its digits, or disagree with the exact ray about which side of the edge it passes.
 const NEAR_EDGE: f64 = 1.0 / (1u64 << 20) as f64;
 
-/// The numbers of closed surfaces are added in fixed point, with this many units to a turn. The sum then does not
-/// depend on the order in which the index finds them.
-const UNITS_PER_TURN: f64 = (1u128 << 80) as f64;
+/// How many closed objects one traversal of the index can put in order.
+const OBJECTS_PER_PASS: usize = 64;
 
 impl Solids<'_> {
     /// How many times the surfaces wrap around the point: 1 inside a closed mesh, 0 outside, and a value in between
     /// near a hole. For a mesh that should be closed but is not, a magnitude above 0.5 means inside.
     ///
     /// Overlapping solids add up, a mesh that faces inward counts as negative, and a solid primitive counts as 1.
-    /// Closed surfaces cost nothing unless their boxes contain the point. An open mesh costs a term for each of its
+    /// A closed object costs nothing unless its box contains the point. An open mesh costs a term for each of its
     /// boundary edges, wherever it is.
     pub fn winding_number(&self, query: &PointQuery) -> f64 {
         let (point, simple) = (query.point, self.filter.simple);
-        let mut of_closed = 0;
-        self.for_surfaces_around(point, |ClosedSurface { scene, record, is_oriented, .. }| {
-            // A joined mesh whose faces disagree has no whole winding number. Its parts are in `open_meshes`.
-            if is_oriented {
-                let (mesh, local) = (record.shape(simple).as_mesh(), record.pose.local_point(point));
-                let on_surface = || mesh.map_or(0.5, |mesh| by_triangles(record, mesh, local));
-                let turns = scene
-                    .signed_crossings(record, simple, point)
-                    .map_or_else(on_surface, |count| count as f64);
-                of_closed += (turns * UNITS_PER_TURN) as i128;
-            }
-        });
-        let of_mesh = |open_mesh: &OpenMesh<'_>| {
+        let of_closed = |record: &Record| {
             #[cfg(test)]
             super::tests::count_object();
+            let (shape, local) = (record.shape(simple), record.pose.local_point(point));
+            if !shape.bounds().contains(local) {
+                return 0.0;
+            }
+            let on_surface = || shape.as_mesh().map_or(0.5, |mesh| by_triangles(record, mesh, local));
+            self.scene.signed_crossings(record, simple, point).map_or_else(on_surface, |count| count as f64)
+        };
+        let of_mesh = |open_mesh: &OpenMesh<'_>| {
             let local = open_mesh.record.pose.local_point(point);
             let by_edges = || {
                 Some(
@@ -55,7 +49,31 @@ impl Solids<'_> {
             };
             by_edges().unwrap_or_else(|| by_triangles(open_mesh.record, open_mesh.mesh, local))
         };
-        self.open_meshes.iter().map(of_mesh).fold(of_closed as f64 / UNITS_PER_TURN, |sum, turns| sum + turns)
+        let mut sum = 0.0;
+        self.for_closed_around(point, |record| sum += of_closed(record));
+        self.open_meshes.iter().map(of_mesh).fold(sum, |sum, turns| sum + turns)
+    }
+
+    /// Visits the closed objects whose world boxes contain the point, in the order added, so that a sum over them
+    /// does not depend on the index. To avoid allocating, each pass takes the lowest keys that are left.
+    fn for_closed_around(&self, point: Vec3, mut visit: impl FnMut(&Record)) {
+        let mut first = 0;
+        loop {
+            let mut keys = [u32::MAX; OBJECTS_PER_PASS];
+            self.index.around(point, 0.0, None, &mut |key| {
+                if (first..keys[OBJECTS_PER_PASS - 1]).contains(&key) {
+                    let place = keys.partition_point(|&other| other < key);
+                    keys.copy_within(place..OBJECTS_PER_PASS - 1, place + 1);
+                    keys[place] = key;
+                }
+                0.0
+            });
+            for key in keys {
+                let Some(record) = self.closed.get(key as usize) else { return };
+                visit(record);
+                first = key + 1;
+            }
+        }
     }
 }
 

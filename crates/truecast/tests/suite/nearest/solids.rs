@@ -207,3 +207,10 @@ fn a_crowd_of_solids_gives_the_answers_of_each_alone() {
         }
     });
 }
+
+#[test]
+fn each_of_many_nested_solids_adds_one_turn() {
+    let scene = scene_of((1..=200).map(|radius| Object::new("", Shape::sphere(f64::from(radius)).unwrap())));
+    let solids = scene.solids(&Filter::new());
+    assert_eq!([0.0, 72.5, 136.0].map(|x| solids.winding_number(&at([x, 0.0, 0.0]))), [200.0, 128.0, 64.5]);
+}
