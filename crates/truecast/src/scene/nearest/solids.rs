@@ -71,7 +71,7 @@ pub struct Solids<'a> {
     is_oriented: Vec<bool>,
     /// A spatial index of all the closed surfaces. A key below `closed.len()` is an index into `closed`, and higher
     /// keys continue with the slots of `joined`.
-    index: SpatialIndex,
+    pub(super) index: SpatialIndex,
     open: Vec<ObjectId>,
 }
 
