@@ -12,6 +12,7 @@ use csv_core::{ReadRecordResult, Reader, ReaderBuilder, Terminator};
 pub(super) enum Separator {
     Semicolon,
     Tab,
+    Pipe,
     Comma,
     /// Any run of spaces and tabs.
     Blanks,
@@ -19,15 +20,16 @@ pub(super) enum Separator {
 
 thread_local! {
     /// A parser for each [`Separator`]. Building one takes far longer than splitting a row.
-    static PARSERS: RefCell<[Reader; 4]> = RefCell::new(
-        b";\t, ".map(|byte| ReaderBuilder::new().delimiter(byte).terminator(Terminator::Any(b'\n')).build()),
+    static PARSERS: RefCell<[Reader; 5]> = RefCell::new(
+        b";\t|, ".map(|byte| ReaderBuilder::new().delimiter(byte).terminator(Terminator::Any(b'\n')).build()),
     );
 }
 
 impl Separator {
     /// The order in which separators are tried. A comma may be a decimal mark and a space may be padding, so
     /// those two come last.
-    pub(super) const BY_PREFERENCE: [Self; 4] = [Self::Semicolon, Self::Tab, Self::Comma, Self::Blanks];
+    pub(super) const BY_PREFERENCE: [Self; 5] =
+        [Self::Semicolon, Self::Tab, Self::Pipe, Self::Comma, Self::Blanks];
 
     pub(super) fn split(self, line: &str) -> Vec<String> {
         let mut cells = Cells::new(self);
@@ -91,12 +93,28 @@ impl Cells {
 /// Whether `line` has no content: only separators, quotes and the DOS end-of-file character, or the fence of
 /// a Markdown code block.
 pub(super) fn is_blank(line: &str) -> bool {
-    line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"' | '\x1a'))
+    line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '|' | '"' | '\x1a'))
         || line.starts_with("```")
 }
 
-/// Returns the text after `#`, `%` or `//`, if `line` starts with one of them.
+/// Returns the text after `#`, `%` or `//`, if `line` starts with one of them and not with an error value.
 pub(super) fn comment_text(line: &str) -> Option<&str> {
     let line = line.trim_start();
-    line.strip_prefix(['#', '%']).or_else(|| line.strip_prefix("//"))
+    let text = line.strip_prefix(['#', '%']).or_else(|| line.strip_prefix("//"));
+    text.filter(|_| !starts_with_error_value(line))
+}
+
+/// Whether `line` is a row that starts with what a spreadsheet saves for a failed formula: `#N/A`, a word in
+/// capitals such as `#REF!` or `#NAME?`, or, in any language, a cell such as `#NV` that the next cell repeats.
+pub(super) fn starts_with_error_value(line: &str) -> bool {
+    const SEPARATORS: [char; 5] = [',', ';', '\t', '|', ' '];
+    let Some(text) = line.trim_start().strip_prefix('#') else { return false };
+    let (word, rest) = text.split_at(text.find(SEPARATORS).unwrap_or(text.len()));
+    let next = rest.split(SEPARATORS).find(|cell| !cell.is_empty());
+    // A comment may start with a word such as `#WARNING!`.
+    let is_prose = rest.is_empty()
+        || (rest.starts_with(' ') && next.is_none_or(|it| it.starts_with(char::is_alphabetic)));
+    let is_repeated = next.and_then(|cell| cell.strip_prefix('#')) == Some(word);
+    let is_in_capitals = word.contains(char::is_alphabetic) && !word.contains(char::is_lowercase);
+    word == "N/A" || (is_in_capitals && !is_prose && (word.ends_with(['!', '?']) || is_repeated))
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::unit::{self, Quantity};
+use super::vector_titles::means_origin;
 use crate::{Error, Result, text};
 
 const AXES: [char; 3] = ['x', 'y', 'z'];
@@ -63,7 +64,7 @@ impl Column {
     /// to choose what is read.
     pub(super) fn find_similar(&self, titles: &[String]) -> Option<usize> {
         let own = self.name.to_lowercase();
-        let names: Vec<String> = titles.iter().map(|title| unit::split_title(title).0).collect();
+        let names: Vec<String> = titles.iter().map(|title| unit::split_title_loosely(title).0).collect();
         let only = |fits: &dyn Fn(&str) -> bool| {
             let mut found = (0..names.len()).filter(|&place| fits(&names[place]));
             found.next().filter(|_| found.next().is_none())
@@ -77,13 +78,36 @@ impl Column {
         let known: HashSet<&str> = names.iter().map(String::as_str).collect();
         let has_sibling =
             |start: &str| AXES.iter().filter(|it| known.contains(&*format!("{start}{it}"))).count() > 1;
-        exact.or_else(|| {
+        let with_axis = |fits: &dyn Fn(&str) -> bool| {
             only(&|name| {
                 let words = || name.split(|c: char| !c.is_alphabetic());
                 let has_axis =
                     words().any(|word| word == axis) || name.strip_suffix(axis).is_some_and(has_sibling);
-                has_axis && words().any(|word| word.starts_with(stem))
+                has_axis && words().any(fits)
             })
+        };
+        let as_origin = || {
+            with_axis(&|word| means_origin(word) || word.strip_suffix(axis) == Some("p"))
+                .or_else(|| only(&|name| name == axis))
+        };
+        exact
+            .or_else(|| with_axis(&|word| word.starts_with(stem)))
+            .or_else(|| (stem == "o").then(as_origin).flatten())
+    }
+
+    /// Returns the position of a title that resembles this optional column's name but may mean something else.
+    /// `max_distance` is another way to write `max`. `Max deviation` is not, and a point's `Max` may be a
+    /// tolerance if the table also has a `Min`.
+    pub(super) fn find_doubtful(&self, titles: &[String]) -> Option<usize> {
+        const QUALIFIERS: [&str; 6] = ["", "t", "dist", "distance", "length", "range"];
+        const TOLERANCES: [&str; 7] = ["min", "minimum", "nominal", "tol", "tolerance", "dev", "deviation"];
+        let name = |title: &String| unit::split_title(title).0;
+        self.find_similar(titles).filter(|&place| {
+            let rest = name(&titles[place]).replacen(&self.name.to_lowercase(), "", 1);
+            let has_tolerances = || titles.iter().any(|title| TOLERANCES.contains(&name(title).as_str()));
+            !self.is_required()
+                && (!QUALIFIERS.contains(&rest.trim_matches(|c: char| !c.is_alphanumeric()))
+                    || (self.needs_name && has_tolerances()))
         })
     }
 
@@ -105,6 +129,11 @@ impl Column {
 /// The number of columns that a table without a header needs in order to include every required column.
 pub(super) fn required_width(columns: &[Column]) -> usize {
     columns.iter().rposition(Column::is_required).map_or(0, |last| last + 1)
+}
+
+/// Whether the required columns end with a direction, as those of a ray do.
+pub(super) fn end_with_direction(columns: &[Column]) -> bool {
+    columns[..required_width(columns)].iter().rev().take(3).map(|it| it.name).eq(["dz", "dy", "dx"])
 }
 
 /// Formats the columns as a usage line does: `x,y[,weight]`.

@@ -1,9 +1,10 @@
 //! Finds the wanted columns among those of a table, and checks their units. `docs/tables.md` states the
 //! rules.
 
-use super::column::{Column, excerpt, required_width, synopsis};
+use super::column::{Column, end_with_direction, excerpt, required_width, synopsis};
 use super::schema::{Schema, are_column_numbers};
 use super::unit::{self, Quantity};
+use super::vector_titles::have_end_points;
 use crate::{Error, Result};
 
 /// For each wanted column, its position in the file.
@@ -23,16 +24,31 @@ pub(super) struct ColumnLookup<'a> {
 impl ColumnLookup<'_> {
     /// Finds the wanted columns. If that fails, the error suggests a value for `--columns` where possible.
     pub(super) fn locate(&mut self, schema: &Schema) -> Result<Positions> {
-        let positions = self.find(schema).map_err(|error| match schema.suggestion(self.columns) {
-            Some(names) => Error::new(format_args!(
-                "{}; to read it, name the columns in their order, as in --columns {names}",
-                error.cause()
-            )),
+        let positions = self.find(schema).map_err(|error| match self.advice(schema) {
+            Some(advice) => Error::new(format_args!("{}; {advice}", error.cause())),
             None => error,
         })?;
         let read = self.columns.iter().zip(&positions);
         check_units(read.filter_map(|(column, position)| Some((column, schema.unit((*position)?)))))?;
         Ok(positions)
+    }
+
+    /// Says how a table that was refused can be read.
+    fn advice(&self, schema: &Schema) -> Option<String> {
+        if end_with_direction(self.columns) && have_end_points(&schema.titles) {
+            let advice = "the titles look like end points, but a ray needs a direction: subtract each origin from \
+                          its end point, and title the results dx,dy,dz";
+            return Some(advice.to_owned());
+        }
+        let names = schema.suggestion(self.columns)?;
+        let doubts = self.columns.iter().filter_map(|column| {
+            let title = excerpt(&schema.titles[column.find_doubtful(&schema.titles)?]);
+            Some(format!(", which skips {title} (name that {0} only if it is the {0} to use)", column.name))
+        });
+        let doubts: String = doubts.collect();
+        Some(format!(
+            "to read it, name the columns in their order, after checking this guess{doubts}: --columns {names}"
+        ))
     }
 
     fn find(&mut self, schema: &Schema) -> Result<Positions> {
@@ -87,6 +103,15 @@ impl ColumnLookup<'_> {
                         "no column is called {name}: expected {known}, found {found}"
                     )))
                 }
+                (Some(_), _)
+                    if self.names.is_none()
+                        && column.needs_name
+                        && column.find_doubtful(titles).is_some() =>
+                {
+                    Err(Error::new(format_args!(
+                        "the column {name} may be a tolerance, given the other titles"
+                    )))
+                }
                 (position, _) => Ok(position),
             }
         };
@@ -114,12 +139,14 @@ impl ColumnLookup<'_> {
         }
         // If the table is wider than required, the extra column could be an ID or a label and not an optional value.
         for position in [0, least].into_iter().filter(|&position| width > least && position < read) {
+            let names = (0..width).map(|i| if i < read { self.columns[i].name } else { "-" });
+            let names = names.collect::<Vec<_>>().join(",");
             let problem = if schema.may_hold_ids(position) {
-                let names = (0..width).map(|i| if i < read { self.columns[i].name } else { "-" });
-                let names = names.collect::<Vec<_>>().join(",");
                 format!("may only count the rows or hold IDs (if it is data, its columns are {names})")
             } else if position == 0 && !schema.holds_numbers(0) {
                 "holds no numbers".to_owned()
+            } else if position == 0 && schema.leading_columns(self.columns) > 0 {
+                format!("may be a time or a number before the coordinates (if not, the columns are {names})")
             } else {
                 continue;
             };

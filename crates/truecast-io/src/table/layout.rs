@@ -3,10 +3,11 @@
 //! Title lines are skipped. A line that could be a header or a damaged row is never skipped, so that it is
 //! either understood or reported.
 
-use super::cells::{Separator, comment_text, is_blank};
+use super::cells::{Separator, comment_text, is_blank, starts_with_error_value};
 use super::column::{self, Column};
 use super::schema::{Schema, are_column_numbers};
 use super::summary_rows::Label;
+use super::vector_titles::{means_direction, means_end_point, means_origin};
 use super::{number, unit};
 use crate::{Error, Place, Result};
 
@@ -50,6 +51,7 @@ impl Layout {
             (None, Some(index)) => Self::around_first_row(lines, index, columns),
             (None, None) => return Err(no_table(lines, columns)),
         };
+        layout.read_above_header(lines);
         layout.sample(lines);
         Ok(layout)
     }
@@ -76,8 +78,8 @@ impl Layout {
         let mut layout = Self { separator, schema, header: None, body: first_row };
         for (index, line) in lines[..first_row].iter().enumerate().rev().filter(|(_, line)| !is_blank(line)) {
             let cells = titles(line, separator);
-            let starts_as_row =
-                separator != Separator::Blanks && cells.len() > 1 && count_numbers(&cells[..1]) == 1;
+            let starts_as_row = starts_with_error_value(line)
+                || (separator != Separator::Blanks && cells.len() > 1 && count_numbers(&cells[..1]) == 1);
             if layout.header.is_none()
                 && !is_key_value(&cells)
                 && (starts_as_row || (cells.len() == row.len() && count_numbers(&cells) > 0))
@@ -106,6 +108,30 @@ impl Layout {
             (layout.header, layout.schema.titles, layout.body) = (Some(first_row), row, first_row + 1);
         }
         layout
+    }
+
+    /// Reads the line above the header if it belongs to it, as a row of units or as a title for each vector.
+    fn read_above_header(&mut self, lines: &[String]) {
+        let Some(line) = lines[..self.header.unwrap_or(0)].iter().rfind(|line| !is_blank(line)) else {
+            return;
+        };
+        let Schema { titles: below, units, .. } = &mut self.schema;
+        let are_axes = below.iter().filter(|it| unit::split_title(it).0 == "x").count() > 1;
+        if let Some(groups) = vector_groups(line, self.separator, below.len()).filter(|_| are_axes) {
+            for (title, group) in below.iter_mut().zip(groups).filter(|(_, group)| !group.is_empty()) {
+                let has_unit = !unit::split_title(title).1.is_empty();
+                *title = if has_unit {
+                    format!("{} {title}", unit::split_title(&group).0)
+                } else {
+                    format!("{title}: {group}")
+                };
+            }
+        } else if units.iter().all(String::is_empty) {
+            let above = |separator| {
+                unit::above_header(&titles(line, separator), below.len(), separator == Separator::Blanks)
+            };
+            *units = Separator::BY_PREFERENCE.into_iter().find_map(above).unwrap_or_default();
+        }
     }
 
     /// Fills in the sample of the first rows, and sets the table's width from it.
@@ -151,6 +177,11 @@ fn titles(line: &str, separator: Separator) -> Vec<String> {
     titles
 }
 
+/// Returns the titles of `line` if it is a header of `width` titles that names every required column.
+pub(super) fn header_titles(line: &str, columns: &[Column], width: usize) -> Option<Vec<String>> {
+    Some(titles(line, header_separator(line, columns)?)).filter(|titles| titles.len() == width)
+}
+
 /// Returns the first separator that splits `line` into titles that name every required column.
 fn header_separator(line: &str, columns: &[Column]) -> Option<Separator> {
     let has_letters = line.contains(|c: char| c.is_alphabetic() && c != 'e');
@@ -181,26 +212,55 @@ fn possible_header(line: &str, of_rows: Separator, width: usize, columns: &[Colu
     found.map(|(_, titles)| titles).or_else(|| vector_header(line, of_rows, width))
 }
 
-/// Expands a header with one title for each vector into one title for each column. Such a header comes from
-/// merged spreadsheet cells, which are saved as `Direction,,,Origin,,`, or is a comment such as `# direction,
-/// origin`.
+/// Expands a header with one title for each vector into one title for each column.
 fn vector_header(line: &str, separator: Separator, width: usize) -> Option<Vec<String>> {
+    let (groups, mut cells) = (vector_groups(line, separator, width)?, titles(line, separator));
+    cells.resize(width, String::new());
+    let named = groups.iter().zip(&mut cells).filter(|(group, _)| !group.is_empty());
+    for ((group, cell), axis) in named.zip(["x", "y", "z"].iter().cycle()) {
+        *cell = format!("{axis}: {group}");
+    }
+    Some(cells)
+}
+
+/// If `line` has one title for each vector, returns for each column the title of its vector, or an empty string.
+/// Such a line comes from merged spreadsheet cells, which are saved as `Direction,,,Origin,,`, or is a comment
+/// such as `# direction, origin` or `# start end`.
+fn vector_groups(line: &str, separator: Separator, width: usize) -> Option<Vec<String>> {
     let mut cells = titles(line, separator);
-    let words = titles(line, Separator::Comma);
+    let words = vector_words(line).unwrap_or_else(|| titles(line, Separator::Comma));
     let is_word = |cell: &String| {
         cell.split(['(', '[']).take(1).all(|name| name.trim().chars().all(char::is_alphabetic))
     };
-    if comment_text(line).is_some() && 3 * words.len() == width && words.iter().all(is_word) {
+    if comment_text(line).is_some()
+        && words.len() == width / 3
+        && (width.is_multiple_of(3) || vector_words(line).is_some())
+        && words.iter().all(is_word)
+    {
         cells = words.into_iter().flat_map(|word| [word, String::new(), String::new()]).collect();
     }
     cells.resize(width, String::new());
     let is_vector =
         |cells: &[String]| cells[0].contains(char::is_alphabetic) && cells[1..3].iter().all(String::is_empty);
     let start = cells.windows(6).position(|it| is_vector(it) && is_vector(&it[3..]) && !is_key_value(it))?;
-    for vector in cells[start..start + 6].as_chunks_mut().0 {
-        *vector = ["x", "y", "z"].map(|axis| format!("{axis}: {}", vector[0]));
-    }
-    Some(cells)
+    let group = |place: usize| {
+        (start..start + 6).contains(&place).then(|| cells[place - (place - start) % 3].clone())
+    };
+    Some((0..width).map(|place| group(place).unwrap_or_default()).collect())
+}
+
+/// Returns the words of `line` if they name two vectors other than an origin and then a direction. Any other
+/// two words, such as `# test rays`, are an ordinary comment.
+fn vector_words(line: &str) -> Option<Vec<String>> {
+    let line = line.to_lowercase();
+    let words: Vec<&str> = line
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|it| it.len() > 1 && !["xyz", "point"].contains(it))
+        .collect();
+    let is_vector = |word| means_origin(word) || means_direction(word) || means_end_point(word);
+    let [first, second] = words[..] else { return None };
+    (is_vector(first) && is_vector(second) && !(means_origin(first) && means_direction(second)))
+        .then(|| vec![first.to_owned(), second.to_owned()])
 }
 
 /// Whether the cells are a key and a value, such as `Date: 12 May`.
@@ -213,7 +273,7 @@ fn count_numbers(cells: &[impl AsRef<str>]) -> usize {
 }
 
 fn words(line: &str) -> Vec<&str> {
-    line.split([',', ';', '\t', ' ', '"']).filter(|word| !word.is_empty()).collect()
+    line.split([',', ';', '\t', '|', ' ', '"']).filter(|word| !word.is_empty()).collect()
 }
 
 /// Whether `line` has several words, of which more than half are numbers. A single number, such as a year or

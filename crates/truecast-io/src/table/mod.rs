@@ -28,6 +28,7 @@ mod schema;
 mod summary_rows;
 mod text_rows;
 mod unit;
+mod vector_titles;
 mod writer;
 
 pub use column::Column;

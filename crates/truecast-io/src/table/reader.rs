@@ -49,7 +49,7 @@ impl TableOptions {
 /// Reads chosen columns of a text table, a NumPy `.npy` file or a point cloud: PLY, XYZ, PTS, ASC, or with the
 /// feature `las`, LAS.
 ///
-/// Text may be separated by commas, semicolons, tabs or blanks, with decimal points or decimal commas. With a
+/// Text may be separated by commas, semicolons, tabs, `|` or blanks, with decimal points or decimal commas. With a
 /// header, columns may come in any order and letter case; without one they are taken in the order asked for.
 /// Titles, blank rows and comments are skipped. What is ambiguous is an error.
 ///

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::column::Column;
+use super::column::{Column, end_with_direction, required_width};
 use super::unit;
 
 /// No `--columns` is suggested for a wider table, as nobody would type it.
@@ -13,7 +13,7 @@ const MOST_SUGGESTED_COLUMNS: usize = 100;
 pub(super) struct Schema {
     /// The cells of the header. This is empty if there is no header.
     pub(super) titles: Vec<String>,
-    /// The cells of the row of units below the header, if there is one.
+    /// The cells of the row of units next to the header, if there is one.
     pub(super) units: Vec<String>,
     /// How many columns the rows have.
     pub(super) width: usize,
@@ -34,7 +34,7 @@ impl Schema {
 
     /// The unit of a column, or an empty string.
     pub(super) fn unit(&self, position: usize) -> String {
-        let in_title = self.titles.get(position).map(|title| unit::split_title(title).1);
+        let in_title = self.titles.get(position).map(|title| unit::split_title_loosely(title).1);
         in_title
             .filter(|unit| !unit.is_empty())
             .or_else(|| self.units.get(position).cloned())
@@ -60,6 +60,37 @@ impl Schema {
         self.values(position).all(is_new_id) && (self.sample.len() > 2 || rises_a_little())
     }
 
+    /// How many columns seem to come before the wanted ones, such as a time or a scan's number.
+    pub(super) fn leading_columns(&self, columns: &[Column]) -> usize {
+        let least = required_width(columns);
+        let has_fractions = |position| self.values(position).any(|value| value.fract().abs() > 0.0);
+        let is_index = |position| self.values(position).all(|value| value >= 0.0 && value.fract() == 0.0);
+        if self.sample.is_empty() || self.width <= least {
+            0
+        } else if end_with_direction(columns) {
+            usize::from(self.may_end_direction(least))
+        } else if !columns.iter().take(least).map(|it| it.name).eq(["x", "y", "z"]) || !is_index(0) {
+            0
+        } else if is_index(1) && (2..5).all(has_fractions) {
+            2
+        } else {
+            usize::from(has_fractions(3) && (has_fractions(1) || has_fractions(2)))
+        }
+    }
+
+    /// Whether the column at `last` may be the z of a direction, and not a limit that follows one. That is so
+    /// if it completes unit vectors, or if the three before it do not and it is no larger than a component.
+    fn may_end_direction(&self, last: usize) -> bool {
+        let are_unit_vectors = |end: usize| {
+            let square = |cells: &[f64]| cells.iter().map(|it| it * it).sum::<f64>();
+            self.sample
+                .iter()
+                .all(|row| row.get(end - 3..end).is_some_and(|it| (square(it) - 1.0).abs() < 0.03))
+        };
+        let largest = self.values(last - 2).chain(self.values(last - 1)).map(f64::abs).fold(1.0, f64::max);
+        are_unit_vectors(last + 1) || (!are_unit_vectors(last) && self.values(last).all(|it| it <= largest))
+    }
+
     /// Guesses the value for `--columns` that reads this table. Returns `None` if it has too few numeric
     /// columns.
     pub(super) fn suggestion(&self, columns: &[Column]) -> Option<String> {
@@ -70,7 +101,8 @@ impl Schema {
             ((0..self.width).filter(|&it| self.holds_numbers(it)).collect(), vec!["-"; self.width]);
         let mut unplaced = Vec::new();
         for column in columns {
-            let similar = column.find_similar(&self.titles);
+            let similar =
+                column.find_similar(&self.titles).filter(|_| column.find_doubtful(&self.titles).is_none());
             match free.iter().position(|&it| Some(it) == similar && self.title(it).is_some()) {
                 Some(place) => names[free.remove(place)] = column.name,
                 None if column.is_required() => unplaced.push((similar, column.name)),
@@ -83,10 +115,10 @@ impl Schema {
             unplaced.sort();
         }
         let is_index = self.may_hold_ids(0) || self.title(0) == Some("");
-        let skips_first = is_index && free.first() == Some(&0) && free.len() > unplaced.len();
-        for (&position, (_, name)) in
-            free[usize::from(skips_first)..].get(..unplaced.len())?.iter().zip(unplaced)
-        {
+        let leading = self.leading_columns(columns).max(usize::from(is_index));
+        let skipped =
+            free.iter().filter(|&&it| it < leading).count().min(free.len().saturating_sub(unplaced.len()));
+        for (&position, (_, name)) in free[skipped..].get(..unplaced.len())?.iter().zip(unplaced) {
             names[position] = name;
         }
         Some(names.join(","))

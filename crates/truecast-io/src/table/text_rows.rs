@@ -1,13 +1,14 @@
 //! Reads the rows of a text table, once `layout` has found its separator and header.
 
 use super::cells::{Cells, Separator, comment_text, is_blank};
-use super::column::{Column, excerpt};
+use super::column::{Column, excerpt, required_width};
 use super::column_lookup::ColumnLookup;
-use super::layout::Layout;
+use super::layout::{Layout, header_titles};
 use super::lines::{Lines, MAX_ROW_BYTES};
 use super::number::{self, DecimalMark};
 use super::row_source::RowSource;
 use super::summary_rows::{Label, Summaries};
+use super::unit;
 use crate::{Error, Place, Result};
 
 pub(super) struct TextRows {
@@ -17,6 +18,9 @@ pub(super) struct TextRows {
     /// For each cell of a row, the wanted column that it holds and that column's index, or `None` if it is
     /// ignored.
     targets: Vec<Option<(usize, Column)>>,
+    /// The unit of each cell of a row, normalised, or an empty string.
+    units: Vec<String>,
+    columns: Vec<Column>,
     row: String,
     row_line: u64,
     cells: Cells,
@@ -25,6 +29,12 @@ pub(super) struct TextRows {
     empty_row: Option<(u64, bool)>,
     has_skipped_summary: bool,
     summaries: Summaries,
+    /// How many rows have been parsed.
+    parsed_rows: u64,
+    /// For each ignored column, how many rows from the top have a number or a name such as `P12` in it.
+    numbered_rows: Vec<u64>,
+    /// The line of the latest row that ended such a run of two or more.
+    odd_line: Option<u64>,
     is_point_cloud: bool,
     count: Option<PointCount>,
 }
@@ -62,6 +72,8 @@ impl TextRows {
             separator,
             header,
             targets: (0..schema.width).map(target).collect(),
+            units: (0..schema.width).map(|cell| unit::normalised(&schema.unit(cell))).collect(),
+            columns: lookup.columns.to_vec(),
             row: String::new(),
             row_line: 0,
             cells: Cells::new(separator),
@@ -69,6 +81,9 @@ impl TextRows {
             empty_row: None,
             has_skipped_summary: false,
             summaries: Summaries::default(),
+            parsed_rows: 0,
+            numbered_rows: vec![0; schema.width],
+            odd_line: None,
             is_point_cloud: lookup.is_point_cloud,
             count: None,
         })
@@ -106,6 +121,23 @@ impl TextRows {
         })
     }
 
+    /// Fails if the current line, which is a comment, is a header that gives the columns another order or unit.
+    fn check_second_header(&self) -> Result<()> {
+        let Some(titles) = header_titles(&self.row, &self.columns, self.targets.len()) else { return Ok(()) };
+        let agrees = |((title, target), unit): ((&String, &Option<(usize, Column)>), &String)| {
+            let other = unit::normalised(&unit::split_title(title).1);
+            let same_unit = other.is_empty() || unit.is_empty() || other == *unit;
+            target.is_none_or(|(_, column)| column.matches_title(title) && same_unit)
+        };
+        if titles.iter().zip(&self.targets).zip(&self.units).all(agrees) {
+            return Ok(());
+        }
+        Err(Error::new(format_args!(
+            "{} is a header with other columns or units than the rows above have; put each table in its own file",
+            excerpt(&self.row)
+        )))
+    }
+
     /// Checks that the previous point count was right, and starts counting toward `next`.
     fn restart_count(&mut self, next: Option<u64>) -> Result<()> {
         let next = next.map(|stated| PointCount { line: self.row_line, stated, found: 0 });
@@ -133,15 +165,18 @@ impl TextRows {
                 self.row.remove(0);
             }
             if is_blank(&self.row) {
-                if self.row.contains([',', ';']) {
+                if self.row.contains([',', ';', '|']) {
                     self.empty_row.get_or_insert((self.row_line, false));
                 }
             } else if self.is_point_cloud
                 && let Ok(count) = self.row.trim().parse()
             {
                 self.restart_count(Some(count))?;
-            } else if !(self.repeats_header() || self.is_comment()) {
-                return self.split_row().map(|()| true);
+            } else if !self.repeats_header() {
+                if !self.is_comment() {
+                    return self.split_row().map(|()| true);
+                }
+                self.check_second_header()?;
             }
         }
     }
@@ -164,13 +199,19 @@ impl TextRows {
         Ok(())
     }
 
-    /// Parses the current row's wanted cells into `numbers`.
-    fn parse_row(&mut self, numbers: &mut [Option<f64>]) -> Result<()> {
+    /// Parses the current row's wanted cells into `numbers`. Returns whether the row breaks the pattern of an
+    /// ignored column, by being the first to have a word or nothing where the others are numbered.
+    fn parse_row(&mut self, numbers: &mut [Option<f64>]) -> Result<bool> {
         numbers.fill(None);
         let (mut width, mut fault) = (0, None);
         for (index, cell) in self.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
             width = index + 1;
-            let Some(Some((target, column))) = self.targets.get(index) else { continue };
+            let Some(Some((target, column))) = self.targets.get(index) else {
+                if let Some(run) = self.numbered_rows.get_mut(index).filter(|run| **run == self.parsed_rows) {
+                    *run += u64::from(Label::of(cell) == Label::Other);
+                }
+                continue;
+            };
             numbers[*target] = number::parse(cell);
             if numbers[*target].is_some() {
                 self.decimal_mark.observe(cell, self.row_line)?;
@@ -179,7 +220,26 @@ impl TextRows {
             }
         }
         self.check_width(width)?;
-        fault.map_or(Ok(()), Err)
+        let breaks_pattern = self.parsed_rows > 0 && self.numbered_rows.contains(&self.parsed_rows);
+        if breaks_pattern && self.parsed_rows >= 2 {
+            self.odd_line = Some(self.row_line);
+        }
+        self.parsed_rows += 1;
+        fault.map_or(Ok(breaks_pattern), Err)
+    }
+
+    /// Checks, at the end of the table, that its last rows are not summaries.
+    fn check_last_rows(&mut self, warnings: &mut Vec<Error>) -> Result<()> {
+        let odd_line = self.odd_line.filter(|&line| self.summaries.is_among_last_rows(line));
+        // Bare numbers in just the required columns come from a program, and not from a spreadsheet.
+        let is_bare = self.header.is_none() && self.targets.len() == required_width(&self.columns);
+        match self.summaries.check_last_rows() {
+            Err(doubt) if is_bare => warnings.push(doubt),
+            result => result?,
+        }
+        let cause = "this row is not labelled like those above it; it was read as data";
+        warnings.extend(odd_line.map(|line| Error::new(cause).at(Place::Line(line))));
+        Ok(())
     }
 
     /// The first cell of the current row that is not empty.
@@ -193,12 +253,12 @@ impl RowSource for TextRows {
         loop {
             if !self.advance()? {
                 warnings.extend(self.decimal_mark.finish(self.separator)?);
-                return self.summaries.check_last_row().map(|()| false);
+                return self.check_last_rows(warnings).map(|()| false);
             }
             let label = Label::of(self.label());
             if label != Label::Statistic {
-                self.parse_row(numbers)?;
-                if self.summaries.is_data(numbers, label, self.row_line)? {
+                let breaks_pattern = self.parse_row(numbers)?;
+                if self.summaries.is_data(numbers, label, breaks_pattern, self.row_line)? {
                     break;
                 }
             }

@@ -1,4 +1,4 @@
-//! Recognises units in a header's titles, or in a row below the header.
+//! Recognises units in a header's titles, or in a row next to the header.
 
 /// What the numbers of a column measure.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,6 +95,32 @@ pub(super) fn split_title(title: &str) -> (String, String) {
     (name.strip_suffix(" in").unwrap_or(name).to_owned(), written(unit.trim_start_matches(marks)))
 }
 
+/// Like [`split_title`], but also splits off a known unit that directly follows an axis, as in `Xmm`. Such a
+/// title may mean something else, such as "x measured", so it never selects a column.
+pub(super) fn split_title_loosely(title: &str) -> (String, String) {
+    let (name, unit) = split_title(title);
+    let mut after_axes = name.match_indices(['x', 'y', 'z']).map(|(at, _)| name.split_at(at + 1));
+    match after_axes.find(|(_, rest)| unit.is_empty() && *rest != "s" && is_known(rest)) {
+        Some((name, unit)) => (name.to_owned(), written(unit)),
+        None => (name, unit),
+    }
+}
+
+/// Returns the units if `cells`, which stand above a header of `width` titles, are units and not a title. The
+/// first cell may be a label such as `Units:`. If the cells are the words of a line, it needs that colon, so
+/// that `Lengths in mm` remains a title.
+pub(super) fn above_header(cells: &[String], width: usize, are_words: bool) -> Option<Vec<String>> {
+    let cells = &cells[usize::from(cells.len() > width && (!are_words || cells[0].ends_with(':')))..];
+    let is_unit = |cell: &String| is_known(fold_case(cell).trim_matches(['(', ')', '[', ']']));
+    let unit = |cell: &String| if is_unit(cell) { written(&fold_case(cell)) } else { String::new() };
+    let units: Vec<String> = cells.iter().map(unit).collect();
+    let are_units = cells.len() <= width
+        && cells.iter().skip(1).all(|it| it.is_empty() || is_unit(it))
+        && units.iter().filter(|it| !it.is_empty()).count() > 1
+        && (!are_words || (cells.len() == width && !units[0].is_empty()));
+    are_units.then_some(units)
+}
+
 /// Returns the units if `cells` are a row of units. A row of other words, such as `n/a`, is treated as
 /// damaged data.
 pub(super) fn of_row(cells: &[String]) -> Option<Vec<String>> {
@@ -105,5 +131,8 @@ pub(super) fn of_row(cells: &[String]) -> Option<Vec<String>> {
     let has_number = cells
         .iter()
         .any(|cell| cell.trim_start_matches(['(', '-', '+']).starts_with(|c: char| c.is_ascii_digit()));
-    (cells.iter().any(is_unit) && !has_number).then(|| cells.iter().map(|cell| written(cell)).collect())
+    // Beside `py`, `px` is the title of a position and does not mean pixels.
+    let are_titles = cells.iter().any(|cell| cell == "py");
+    (cells.iter().any(is_unit) && !has_number && !are_titles)
+        .then(|| cells.iter().map(|cell| written(cell)).collect())
 }

@@ -9,6 +9,7 @@ mod mutants;
 mod npy_tables;
 mod output;
 mod point_clouds;
+mod summary_rows;
 mod table_columns;
 mod text_tables;
 

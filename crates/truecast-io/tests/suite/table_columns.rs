@@ -23,7 +23,7 @@ const MOVES: [Column; 3] = [
     Column::required("vx").of_speeds(),
     Column::required("vz").of_speeds(),
 ];
-const PLANAR: [Column; 2] = [Column::required("x"), Column::required("y")];
+pub(crate) const PLANAR: [Column; 2] = [Column::required("x"), Column::required("y")];
 
 pub(crate) const THREE_POINTS: [[f64; 4]; 3] =
     [[3.0, 5.0, 2.0, f64::INFINITY], [1.5, 2.0, 1.0, f64::INFINITY], [-1.0, 3.0, 2.5, f64::INFINITY]];
@@ -47,7 +47,10 @@ pub(crate) fn read<const N: usize>(
     read().map_err(|error| error.to_string())
 }
 
-fn plain<const N: usize>(bytes: impl AsRef<[u8]>, columns: &[Column; N]) -> Result<Vec<[f64; N]>, String> {
+pub(crate) fn plain<const N: usize>(
+    bytes: impl AsRef<[u8]>,
+    columns: &[Column; N],
+) -> Result<Vec<[f64; N]>, String> {
     read("t.csv", bytes, columns, &TableOptions::new())
 }
 
@@ -197,6 +200,8 @@ fn columns_in_different_units_are_refused_whatever_they_are_called() {
         ("x,y,z\nm,m,cm", ["m", "cm"]),
         ("x,y,z\n(Zoll),(mm),(mm)", ["zoll", "mm"]),
         ("x [m] y [m] z [km]", ["m", "km"]),
+        ("m,m,ft\nx,y,z", ["m", "ft"]),
+        ("# Units: mm mm in\nx,y,z", ["mm", "in"]),
     ] {
         let refusal = plain(format!("{header}\n3,5,2\n"), &POINTS).expect_err(header);
         assert!(units.iter().all(|unit| refusal.contains(&format!("`{unit}`"))), "{refusal}");
@@ -249,4 +254,84 @@ fn text_in_another_encoding_is_read_once_that_is_named() {
             .unwrap_err()
             .contains("not a known encoding")
     );
+}
+
+#[test]
+fn a_unit_that_is_joined_to_its_axis_is_checked_once_the_columns_are_named() {
+    assert_eq!(as_advised("Ymm,Xmm,Zmm\n5,3,2\n", &POINTS), [THREE_POINTS[0]]);
+    let mixed = read("t.csv", "Xmm,Ymm,Zm\n3,5,2\n", &POINTS, &TableOptions::new().columns("x,y,z"));
+    assert!(mixed.unwrap_err().contains("it is in `m`, but x is in `mm`"));
+}
+
+#[test]
+fn suggested_names_follow_the_order_that_the_header_gives() {
+    for header in [
+        "Direction,,,Origin,,\nX,Y,Z,X,Y,Z",
+        "Direction,,,Start,,\nX,Y,Z,X (mm),Y (mm),Z (mm)",
+        "u,v,w,x,y,z",
+        "nx,ny,nz,px,py,pz",
+        "# direction origin",
+    ] {
+        assert_eq!(as_advised(format!("{header}\n0,-1,0,3,5,2\n"), &RAYS), [RAY], "{header}");
+    }
+    for comment in ["# origin direction", "# test rays", "# end of calibration"] {
+        assert_eq!(plain(format!("{comment}\n3,5,2,0,-1,0\n"), &RAYS), Ok(vec![RAY]), "{comment}");
+    }
+}
+
+#[test]
+fn end_points_are_not_suggested_as_directions() {
+    for header in [
+        "Start X,Start Y,Start Z,End X,End Y,End Z",
+        "x1,y1,z1,x2,y2,z2",
+        "p0x,p0y,p0z,p1x,p1y,p1z",
+        "ox,oy,oz,tx,ty,tz",
+        "ox,oy,oz,dest_x,dest_y,dest_z",
+        "From,,,To,,\nX,Y,Z,X,Y,Z",
+        "Target,,,Origin,,",
+        "# start end",
+        "# from -> to",
+    ] {
+        let refusal = plain(format!("{header}\n0,5,0,0,1,0\n"), &RAYS).expect_err(header);
+        assert!(refusal.contains("look like end points") && !refusal.contains("--columns"), "{refusal}");
+    }
+}
+
+#[test]
+fn a_deviation_or_tolerance_is_not_the_range_of_a_point() {
+    for saved in ["x,y,z,Max deviation\n3,5,2,0.1\n", "Name,X,Y,Z,Min,Max\nP1,3,5,2,-0.1,0.1\n"] {
+        assert_eq!(as_advised(saved, &POINTS), [THREE_POINTS[0]], "{saved}");
+    }
+    let named =
+        read("t.csv", "x,y,z,min,max\n3,5,2,0,9\n", &POINTS, &TableOptions::new().columns("x,y,z,-,max"));
+    assert_eq!(named, Ok(vec![[3.0, 5.0, 2.0, 9.0]]));
+    assert_eq!(plain("ox,oy,oz,dx,dy,dz,min,max\n3,5,2,0,-1,0,0,9\n", &RAYS).unwrap()[0][6], 9.0);
+}
+
+#[test]
+fn a_leading_column_with_no_name_does_not_shift_the_coordinates() {
+    for firsts in [&[0.1, 0.2, 0.3][..], &[7.0, 7.0, 7.0], &[1.0]] {
+        for ray in [
+            [1.5, 5.25, 2.5, 0.0, -1.0, 1.0],
+            [1.5, 5.25, 0.0, 0.0, -1.0, 0.0],
+            [3.0, 5.0, 2.0, 4.0, -9.0, 6.0],
+        ] {
+            let cells = ray.map(|it| it.to_string()).join(",");
+            let saved: String = firsts.iter().map(|first| format!("{first},{cells}\n")).collect();
+            assert!(as_advised(&saved, &RAYS).iter().all(|row| row[..6] == ray), "{saved}");
+        }
+    }
+    for (saved, max) in [("3,5,2,0,-1,0,0.5\n", 0.5), ("3,5,2,4,-9,6,20\n", 20.0)] {
+        assert_eq!(plain(saved, &RAYS).unwrap()[0][6], max);
+    }
+    for (saved, names) in [
+        ("1 1.5 5.25 2.5\n1 3.25 1.5 -1\n", "-,x,y,z"),
+        ("0 0 1.5 5.25 2.5 10\n0 1 3.25 1.5 -1 10\n", "-,-,x,y,z,-"),
+    ] {
+        let refusal = read("t.xyz", saved, &POINTS, &TableOptions::new()).unwrap_err();
+        assert!(refusal.ends_with(&format!("--columns {names}")), "{refusal}");
+    }
+    for saved in ["1 1.5 5.25\n1 3.25 1.5\n", "1 1 5 0.25\n1 2 5 0.5\n", "1 1 5.5 255\n1 2 5.25 0\n"] {
+        assert_eq!(read("t.xyz", saved, &POINTS, &TableOptions::new()).unwrap()[1][0], 1.0, "{saved}");
+    }
 }
