@@ -20,6 +20,8 @@ pub(super) struct TextRows {
     targets: Vec<Option<(usize, Column)>>,
     /// The unit of each cell of a row, normalised, or an empty string.
     units: Vec<String>,
+    /// The position of a column titled `unit`, and the first unit in it as it is written.
+    unit_column: Option<(usize, String)>,
     columns: Vec<Column>,
     row: String,
     row_line: u64,
@@ -67,12 +69,15 @@ impl TextRows {
         lines.skip(body);
         let target =
             |cell| positions.iter().position(|&it| it == Some(cell)).map(|it| (it, lookup.columns[it]));
+        let is_unit_title =
+            |title: &String| ["unit", "units"].iter().any(|it| title.eq_ignore_ascii_case(it));
         Ok(Self {
             lines,
             separator,
             header,
             targets: (0..schema.width).map(target).collect(),
             units: (0..schema.width).map(|cell| unit::normalised(&schema.unit(cell))).collect(),
+            unit_column: schema.titles.iter().position(is_unit_title).map(|cell| (cell, String::new())),
             columns: lookup.columns.to_vec(),
             row: String::new(),
             row_line: 0,
@@ -124,12 +129,13 @@ impl TextRows {
     /// Fails if the current line, which is a comment, is a header that gives the columns another order or unit.
     fn check_second_header(&self) -> Result<()> {
         let Some(titles) = header_titles(&self.row, &self.columns, self.targets.len()) else { return Ok(()) };
-        let agrees = |((title, target), unit): ((&String, &Option<(usize, Column)>), &String)| {
+        let agrees = |(cell, title): (usize, &String)| {
+            let (target, unit) = (self.targets[cell], &self.units[cell]);
             let other = unit::normalised(&unit::split_title(title).1);
             let same_unit = other.is_empty() || unit.is_empty() || other == *unit;
             target.is_none_or(|(_, column)| column.matches_title(title) && same_unit)
         };
-        if titles.iter().zip(&self.targets).zip(&self.units).all(agrees) {
+        if titles.iter().enumerate().all(agrees) {
             return Ok(());
         }
         Err(Error::new(format_args!(
@@ -228,6 +234,25 @@ impl TextRows {
         fault.map_or(Ok(breaks_pattern), Err)
     }
 
+    /// Fails if the current row states another unit than the rows above it. A column titled `unit` may also
+    /// name a building or a device, so only known units count.
+    fn check_row_unit(&mut self) -> Result<()> {
+        let Some((position, first)) = &mut self.unit_column else { return Ok(()) };
+        let cell = self.cells.iter().nth(*position).unwrap_or("");
+        let symbol = |written: &str| unit::normalised(&written.to_lowercase());
+        if cell == first || !unit::is_known(&symbol(cell)) {
+            return Ok(());
+        }
+        if first.is_empty() {
+            cell.clone_into(first);
+        } else if symbol(cell) != symbol(first) {
+            let cause =
+                format!("this row is in `{cell}`, but those above are in `{first}`; no unit is converted");
+            return Err(Error::new(cause));
+        }
+        Ok(())
+    }
+
     /// Checks, at the end of the table, that its last rows are not summaries.
     fn check_last_rows(&mut self, warnings: &mut Vec<Error>) -> Result<()> {
         let odd_line = self.odd_line.filter(|&line| self.summaries.is_among_last_rows(line));
@@ -258,6 +283,7 @@ impl RowSource for TextRows {
             let label = Label::of(self.label());
             if label != Label::Statistic {
                 let breaks_pattern = self.parse_row(numbers)?;
+                self.check_row_unit()?;
                 if self.summaries.is_data(numbers, label, breaks_pattern, self.row_line)? {
                     break;
                 }

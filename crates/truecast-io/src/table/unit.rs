@@ -77,7 +77,7 @@ fn fold_case(text: &str) -> String {
     text.trim().chars().map(narrow).collect::<String>().to_lowercase()
 }
 
-fn is_known(unit: &str) -> bool {
+pub(super) fn is_known(unit: &str) -> bool {
     unit.split('/').all(|part| symbol(part).is_some())
 }
 

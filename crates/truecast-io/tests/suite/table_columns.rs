@@ -335,3 +335,12 @@ fn a_leading_column_with_no_name_does_not_shift_the_coordinates() {
         assert_eq!(read("t.xyz", saved, &POINTS, &TableOptions::new()).unwrap()[1][0], 1.0, "{saved}");
     }
 }
+
+#[test]
+fn rows_in_different_units_are_refused() {
+    let with = |first, second| plain(format!("x,y,z,Unit\n3,5,2,{first}\n1.5,2,1,{second}\n"), &POINTS);
+    assert!(with("m", "mm").unwrap_err().contains("line 3: this row is in `mm`, but those above are in `m`"));
+    for (first, second) in [("m", "Metres"), ("m", ""), ("A1", "B2")] {
+        assert_eq!(with(first, second), Ok(THREE_POINTS[..2].to_vec()), "{first} {second}");
+    }
+}
