@@ -10,9 +10,9 @@
 //!    joined into one list.
 //!
 //! For example, take a ray that passes straight through a disabled button (0.05), passes a lever at 2% of its
-//! distance (0.1 + 0.2), and has a door directly behind it (2). They are reported in the order button, lever,
-//! door. If the ray also hits a wall further on, the wall comes first and the door is left out, since a cost
-//! of 1 or more is then too unlikely to mention.
+//! distance (0.1 for any miss, plus 0.02 / `NARROW_MISS` = 0.2), and has a door directly behind it (2). They
+//! are reported in the order button, lever, door. If the ray also hits a wall further on, the wall comes first
+//! and the door is left out, since a cost of 1 or more is then too unlikely to mention.
 //!
 //! The costs are a heuristic. They affect only which findings are reported and in what order, and never
 //! whether a finding is true.
