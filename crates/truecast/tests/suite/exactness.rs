@@ -54,6 +54,19 @@ fn lattice_rays_at_lattice_meshes() {
 }
 
 #[test]
+fn lattice_rays_at_lattices_whose_spacing_is_not_a_power_of_two() {
+    for lattice in [|n| n * 0.1, |n| f64::from(n as f32 * 0.1)] as [fn(f64) -> f64; 2] {
+        let on = |point: Vec3| Vec3::from(point.to_array().map(lattice));
+        let make = |rng: &mut Rng| (soups::lattice(rng, 30).iter().map(|it| it.map(on)).collect(), 0.1);
+        check(12, make, |rng, _, _| {
+            let (target, step) = (rng.lattice_point(2) * 0.5, rng.lattice_direction(1));
+            let from = on(target - step * rng.pick(&[0.0, 1.0, 3.0, 17.0]));
+            if rng.one_in(3) { Ray::segment(from, on(target + step)) } else { Ray::new(from, step) }.ok()
+        });
+    }
+}
+
+#[test]
 fn rays_aimed_at_corners_edges_and_along_faces() {
     check(30, near_the_origin, aimed);
 }

@@ -1,8 +1,11 @@
 //! Small inputs on which common ray casters give wrong answers, each checked against the right one.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use truecast::CrossingKind::{Enter, Exit, Touch};
 use truecast::{
-    Channel, Cull, Error, Filter, HitList, Keep, Mesh, Object, Quat, Response, Scene, Shape, Transform, Vec3,
+    Candidate, Channel, Cull, Error, Filter, HitList, Keep, Mesh, Object, Quat, Response, Scene, Shape,
+    Transform, Vec3,
 };
 
 use crate::support::{
@@ -202,4 +205,32 @@ fn the_length_of_the_direction_changes_nothing() {
         assert_eq!(seen(3.0), None);
         assert_near(seen(0.0).unwrap(), 4.0, 1e-14);
     }
+}
+
+/// A floor of square cells in the plane y = 0, from the origin to `columns` along X and to 4 along Z. The cells of the
+/// `gap` column are left out.
+fn floor(columns: u32, gap: u32) -> Scene {
+    let cell = |(x, z): (u32, u32)| {
+        let [a, b, c, d] =
+            [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(u, v)| Vec3::new((x + u).into(), 0.0, (z + v).into()));
+        [[a, b, c], [a, c, d]]
+    };
+    let cells = (0..columns).filter(|&x| x != gap).flat_map(|x| (0..4).map(move |z| (x, z)));
+    scene_of_shape(soups::mesh(&cells.flat_map(cell).collect::<Vec<_>>()))
+}
+
+#[test]
+fn all_hits_in_the_plane_of_a_floor_test_each_triangle_once() {
+    let (scene, calls, mut hits) = (floor(500, 500), AtomicUsize::new(0), HitList::new());
+    let count = |_: &Candidate| calls.fetch_add(1, Ordering::Relaxed) < usize::MAX;
+    scene.cast_all(&ray([-1.0, 0.0, 1.5], Vec3::X), &Filter::new().predicate(&count), &mut hits);
+    assert_eq!(hits.iter().map(|it| (it.kind, it.hit.distance)).collect::<Vec<_>>(), [(Touch, 1.0)]);
+    assert_eq!(calls.into_inner(), 1000);
+}
+
+#[test]
+fn the_nearest_contacts_in_the_plane_of_a_floor_are_whole_runs() {
+    let (scene, along) = (floor(200, 150), ray([100.25, 0.0, 2.0], Vec3::X));
+    assert_eq!(contacts(&scene, &along), [(Touch, 0.0), (Touch, 50.75)]);
+    assert_eq!(all(&scene, &along, &Filter::new(), Keep::new().nearest(2)).len(), 2);
 }

@@ -35,7 +35,7 @@ impl DoubleDouble {
 
 /// Returns the rounded sum and its rounding error, which add up to the exact sum.
 #[inline]
-fn two_sum(a: f64, b: f64) -> (f64, f64) {
+pub(crate) fn two_sum(a: f64, b: f64) -> (f64, f64) {
     let sum = a + b;
     let from_b = sum - a;
     (sum, (a - (sum - from_b)) + (b - from_b))

@@ -22,6 +22,7 @@ use std::ops::{Add, Mul, Sub};
 use super::Vec3;
 use big_float::BigFloat;
 use double_double::DoubleDouble;
+pub(crate) use double_double::two_sum;
 use estimate::Estimate;
 pub(crate) use scaled::ExtendedF64;
 
@@ -138,6 +139,12 @@ pub(crate) fn evaluate_in_stages(
         .unwrap_or_else(|| evaluate_exactly(short, long))
 }
 
+#[cfg(test)]
+thread_local! {
+    /// How many formulas this thread has evaluated with big numbers.
+    pub(crate) static BIG_EVALUATIONS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+}
+
 /// The exact stage. It is never inlined, so that callers' stack frames need no space for the big numbers.
 #[cold]
 #[inline(never)]
@@ -149,5 +156,7 @@ fn evaluate_exactly(short: impl FnOnce() -> Short, long: impl FnOnce() -> Long) 
         debug_assert!(value.is_some(), "a formula outgrew the longest number");
         value.unwrap_or(ExtendedF64::ZERO)
     }
+    #[cfg(test)]
+    BIG_EVALUATIONS.set(BIG_EVALUATIONS.get() + 1);
     short().to_scaled().unwrap_or_else(|| at_full_length(long))
 }

@@ -39,6 +39,8 @@ impl ExtendedF64 {
         let quotient = self.value / divisor.value;
         if self.exponent == divisor.exponent && quotient.is_normal() {
             return quotient;
+        } else if self.is_zero() {
+            return 0.0;
         }
         let (top, bottom) = (self.normalized(), divisor.normalized());
         Self { value: top.value / bottom.value, exponent: top.exponent - bottom.exponent }.to_f64() + 0.0
@@ -65,7 +67,22 @@ impl ExtendedF64 {
     }
 
     /// Scales `parts` by a common power of two so that the largest is near 1. A part that is not zero stays so.
+    #[inline]
     pub(crate) fn proportions(parts: [Self; 3]) -> Vec3 {
+        let is_moderate = |part: &Self| {
+            part.exponent == 0 && (part.is_zero() || (1e-100..1e100).contains(&part.value.abs()))
+        };
+        let values = Vec3::new(parts[0].value, parts[1].value, parts[2].value);
+        if parts.iter().all(is_moderate) {
+            // Nothing can underflow, so one multiplication is exact. It brings the largest to between 0.5 and 1.
+            let biased_exponent = values.max_abs().to_bits() >> 52;
+            return values * f64::from_bits((2045 - biased_exponent) << 52);
+        }
+        Self::proportions_at_any_scale(parts)
+    }
+
+    #[cold]
+    pub(super) fn proportions_at_any_scale(parts: [Self; 3]) -> Vec3 {
         let parts = parts.map(Self::normalized);
         let top = parts.iter().filter(|part| !part.is_zero()).map(|part| part.exponent).max().unwrap_or(0);
         parts.map(|part| Self { exponent: part.exponent - top, ..part }.to_f64()).into()

@@ -58,3 +58,14 @@ fn quotients_survive_operands_beyond_the_range_of_f64() {
     assert_eq!(accurate!(cube(3.0 * tiny)).over(accurate!(cube(tiny))), 27.0);
     assert!(accurate!(cube(-tiny)).to_f64() < 0.0);
 }
+
+#[test]
+fn proportions_of_moderate_numbers_match_the_general_scaling() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..2000 {
+        let part = |()| libm::scalbn(f64::from(random.i32(-2..=2)) * random.f64(), random.i32(-340..340));
+        let parts = [(); 3].map(part).map(ExtendedF64::from);
+        let bits = |vector: Vec3| vector.to_array().map(f64::to_bits);
+        assert_eq!(bits(ExtendedF64::proportions(parts)), bits(ExtendedF64::proportions_at_any_scale(parts)));
+    }
+}

@@ -128,20 +128,14 @@ impl HitList {
     ) {
         let far = last.map_or(context.interval.far(), |last| last.at.t);
         let next_check = self.keep.max_count.map_or(usize::MAX, |max_count| max_count.max(1));
-        let mut collector = AllHits { list: self, near: context.interval.near(), far, next_check };
+        let mut collector =
+            AllHits { list: self, near: context.interval.near(), far, next_check, runs: None };
         collector.list.parts.clear();
         match candidates {
             Some(candidates) => candidates.iter().for_each(|&hit| _ = context.intersect(hit, &mut collector)),
             None => _ = context.search(&mut collector),
         }
-        // Where the ray runs along a mesh, the contact may include triangles outside the ray's range, and
-        // they affect its kind. So the whole line is searched again.
-        if collector.list.parts.iter().any(|part| part.end.is_some() && part.triangle.is_some()) {
-            (collector.near, collector.far, collector.next_check) =
-                (f64::NEG_INFINITY, f64::INFINITY, usize::MAX);
-            collector.list.parts.clear();
-            context.search(&mut collector);
-        }
+        collector.follow_runs(context, far);
         self.merge(context);
         context.starts_inside(|found| self.contacts.push((found, CrossingKind::Enter)));
         if let Some(last) = last {
@@ -230,6 +224,33 @@ struct AllHits<'a> {
     /// The number of intersections at which to check next whether there are enough contacts to shorten the
     /// ray.
     next_check: usize,
+    /// The least and the greatest `t` at which the ray has been found to run along a triangle.
+    runs: Option<(f64, f64)>,
+}
+
+impl AllHits<'_> {
+    /// Completes the contacts in which the ray runs along a mesh, after the search of its range up to `far`.
+    ///
+    /// Such a contact may include triangles outside the range, and they affect its kind. So the search is extended
+    /// until it covers every run. Each step doubles the length, so the work is in proportion to the contacts.
+    fn follow_runs(&mut self, context: &RayContext<'_>, far: f64) {
+        let (mut low, mut high) = (self.near, self.far);
+        self.next_check = usize::MAX;
+        while let Some((start, end)) = self.runs {
+            (self.near, self.far) = if high < far {
+                // The ray was shortened after counting contacts, but a run may have joined some of them since.
+                (high, far)
+            } else if high < end {
+                (high, end + (end - start))
+            } else if start < low {
+                (start - (end - start), low)
+            } else {
+                return;
+            };
+            (low, high) = (low.min(self.near), high.max(self.far));
+            context.search(self);
+        }
+    }
 }
 
 impl HitCollector for AllHits<'_> {
@@ -247,6 +268,10 @@ impl HitCollector for AllHits<'_> {
         let (intersection, list) = (&raw_hit.intersection, &mut *self.list);
         let found = context.report(record, raw_hit).filter(|found| context.keeps(found));
         let (start, end, winding) = (intersection.start, intersection.end, intersection.winding);
+        if let Some(end) = end.filter(|_| raw_hit.triangle.is_some()) {
+            let (least, greatest) = self.runs.unwrap_or((start.t, end.t));
+            self.runs = Some((least.min(start.t), greatest.max(end.t)));
+        }
         list.parts.push(ContactPart {
             object: record.id,
             triangle: raw_hit.triangle,

@@ -1,7 +1,8 @@
 //! A ray's supporting line in one shape's local space, with exact forms of its origin and direction.
 
+use super::triangle_error_bound::{TRIPLE_ERROR, UNDERFLOW};
 use crate::accel::WorldRay;
-use crate::math::exact::{ExactVec3, ExtendedF64, Number, accurate, exact_sign};
+use crate::math::exact::{ACCURACY, ExactVec3, ExtendedF64, Number, accurate, exact_sign};
 use crate::math::{Pose, ROUNDING, Ray, Vec3};
 
 /// The points `origin + t direction`, in a shape's local space. A point has the same `t` in every space.
@@ -113,8 +114,24 @@ impl RayLine<'_> {
 
     /// The edge function of the edge from `from` to `to`, with an exact sign. The sign says on which side the line
     /// passes the edge, and it is zero if the two are coplanar.
+    #[inline]
     pub(crate) fn edge_function(&self, (from, to): (Vec3, Vec3)) -> ExtendedF64 {
-        accurate!(self.exact_direction().dot(&self.exact_offset(from).cross(&ExactVec3::between(from, to))))
+        self.triple_product(self.direction, from - self.origin, to - from).unwrap_or_else(|| {
+            accurate!(
+                self.exact_direction().dot(&self.exact_offset(from).cross(&ExactVec3::between(from, to)))
+            )
+        })
+    }
+
+    /// `x . (y x z)` for differences of this line's and a triangle's coordinates, or `None` if it may be inaccurate.
+    ///
+    /// This is a cheaper form of the first stage of [`accurate!`]. It does the same operations, and its bound (step 1
+    /// in `triangle_error_bound.rs`) is never smaller than that stage's running one, so it gives the same bits.
+    #[inline(always)]
+    pub(super) fn triple_product(&self, x: Vec3, y: Vec3, z: Vec3) -> Option<ExtendedF64> {
+        let value = x.dot(y.cross(z));
+        let error = x.max_abs() * TRIPLE_ERROR * (y.max_abs() * z.max_abs()) + UNDERFLOW;
+        (self.triangle_origin.is_none() && error < value.abs() * (ACCURACY / 2.0)).then(|| value.into())
     }
 
     /// `point - origin`, using the exact origin.

@@ -7,24 +7,30 @@
 //! | --- | --- |
 //! | `triangle.rs` | The watertight ray-triangle test, and its exact fallback |
 //! | `triangle_error_bound.rs` | That test in `f64`, with the derivation of its error bound |
+//! | `edge_signs.rs` | Exact signs of edge functions in `f64`, for lines through edges and corners |
 //! | `triangle_coplanar.rs`, `triangle_point.rs` | A line in a triangle's plane, and rounding a hit onto its triangle |
 //! | `cuboid.rs` | Boxes, rectangles and planes |
 //! | `round.rs`, `quadric.rs` | Spheres, capsules and cylinders |
 //! | `line.rs`, `intersection.rs` | The input and the output of those tests |
 //! | `parameter.rs` | Exact comparison of positions along the line |
+//! | `known_coordinates.rs` | Skipping triangles that can at best tie with a hit |
 //! | `interval.rs`, `hit.rs` | Clipping to the ray's range, and the reported hit |
 //! | `certain_hit.rs`, `certain_hit_simd.rs` | The fast path for hits that BVH traversal has already proved |
 
 mod certain_hit;
 mod certain_hit_simd;
 pub(super) mod cuboid;
+mod edge_signs;
 mod hit;
 mod intersection;
 mod interval;
+mod known_coordinates;
 mod line;
 mod parameter;
 mod quadric;
 mod round;
+#[cfg(test)]
+mod tests;
 pub(crate) mod triangle;
 mod triangle_coplanar;
 mod triangle_error_bound;

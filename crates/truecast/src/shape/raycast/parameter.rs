@@ -3,14 +3,17 @@
 //! A [`Parameter`] holds a rounded `t`, which decides nearly every comparison. When two values are too close for
 //! that, each is expressed as a fraction of polynomials in the input coordinates, and the fractions are compared
 //! with exact arithmetic.
+//!
+//! Ties are common, because every triangle around an edge or a corner is hit at the same point. Most are settled by
+//! comparing coordinates: a point that has a known coordinate is described as the crossing of that axis plane.
 
 use std::cmp::Ordering;
 
 use super::RayLine;
 use crate::accel::PARAMETER_ERROR;
-use crate::math::exact::{ExactVec3, Number, accurate, exact_sign};
+use crate::math::exact::{ExactVec3, Number, accurate, exact_sign, two_sum};
 use crate::math::{Vec3, greater};
-use crate::shape::predicates::exact_normal;
+use crate::shape::predicates::{exact_normal, perpendicular_axis};
 
 /// A position along a line: a rounded `t`, and which formula gives its exact value.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +42,35 @@ impl Parameter {
     #[inline(always)]
     pub(crate) fn given(t: f64) -> Self {
         Self { t, formula: ExactFormula::Given }
+    }
+
+    /// Where the line crosses the face or the edge that `formula` names, to which it must not be parallel.
+    /// `has_weight` marks the corners whose barycentric weights at that point are not zero.
+    #[inline(always)]
+    pub(super) fn on_triangle(
+        line: &RayLine<'_>,
+        corners @ &[a, b, c]: &[Vec3; 3],
+        formula: ExactFormula,
+        has_weight: [bool; 3],
+    ) -> Self {
+        let quick = |vector| line.triple_product(vector, b - a, c - a);
+        let t = match formula {
+            ExactFormula::Face => quick(a - line.origin).zip(quick(line.direction)),
+            _ => None,
+        };
+        let (numerator, denominator) = t.unwrap_or_else(|| {
+            let exact = ExactParameter { line: *line, points: *corners, parameter: Self { t: 0.0, formula } };
+            (accurate!(exact.numerator()), accurate!(exact.denominator()))
+        });
+        // If the corners with weight share a coordinate, the point has it too.
+        let corner = if has_weight[0] { 0 } else { 2 - usize::from(has_weight[1]) };
+        let (point, other) = (corners[corner], |n: usize| corners[if has_weight[n] { n } else { corner }]);
+        let (second, third) = (other(1), other(2));
+        let is_known = |&axis: &usize| {
+            (line.direction[axis] != 0.0) & (point[axis] == second[axis]) & (point[axis] == third[axis])
+        };
+        let plane = |axis| ExactFormula::AxisPlane { corner: corner as u8, axis: axis as u8 };
+        Self { t: numerator.over(denominator), formula: (0..3).find(is_known).map_or(formula, plane) }
     }
 
     /// Whether the exact value is certainly greater than that of any parameter whose rounded value is `t`.
@@ -78,16 +110,7 @@ pub(crate) struct ExactParameter<'a> {
     pub(crate) parameter: Parameter,
 }
 
-impl<'a> ExactParameter<'a> {
-    /// Evaluates `formula` to get the rounded `t`. The line must not be parallel to the plane or edge that it
-    /// crosses.
-    pub(super) fn evaluate(line: &RayLine<'a>, points: [Vec3; 3], formula: ExactFormula) -> Self {
-        let mut exact_parameter = Self { line: *line, points, parameter: Parameter { t: 0.0, formula } };
-        exact_parameter.parameter.t =
-            accurate!(exact_parameter.numerator()).over(accurate!(exact_parameter.denominator()));
-        exact_parameter
-    }
-
+impl ExactParameter<'_> {
     /// The exact `t` is this divided by [`denominator`](Self::denominator).
     pub(super) fn numerator<N: Number>(&self) -> N {
         match self.parameter.formula {
@@ -118,13 +141,22 @@ impl<'a> ExactParameter<'a> {
         ExactVec3::between(self.points[usize::from(corner)], self.points[usize::from(corner + 1) % 3])
     }
 
-    #[cold]
+    #[inline(never)]
     fn compare(&self, other: &Self) -> Ordering {
+        if let Some(order) = self.compare_axis_planes(other) {
+            order
+        } else if self.is_known_tie(other) {
+            Ordering::Equal
+        } else {
+            self.compare_fractions(other)
+        }
+    }
+
+    /// The general comparison, by cross-multiplication.
+    #[cold]
+    pub(super) fn compare_fractions(&self, other: &Self) -> Ordering {
         fn difference<N: Number>(a: &ExactParameter<'_>, b: &ExactParameter<'_>) -> N {
             a.numerator::<N>() * b.denominator() - b.numerator::<N>() * a.denominator()
-        }
-        if self.is_known_tie(other) {
-            return Ordering::Equal;
         }
         let order = exact_sign!(difference(self, other));
         if order.is_eq() || exact_sign!(self.denominator()) == exact_sign!(other.denominator()) {
@@ -134,30 +166,66 @@ impl<'a> ExactParameter<'a> {
         }
     }
 
-    /// Detects the ties that are common in real models with little or no arithmetic: doubled faces, overlapping
-    /// axis-aligned walls, and a line through a corner or an edge that two faces share. `false` means "not known".
-    fn is_known_tie(&self, other: &Self) -> bool {
-        if (self.parameter.formula, other.parameter.formula) != (ExactFormula::Face, ExactFormula::Face)
-            || self.line != other.line
-        {
-            return false;
-        }
-        let level = |axis: usize| {
-            self.points.iter().chain(&other.points).all(|point| point[axis] == self.points[0][axis])
+    /// The axis and the coordinate of an axis plane that the line crosses at this parameter, if one is known.
+    #[inline(always)]
+    fn axis_plane(&self) -> Option<(usize, f64)> {
+        let (corner, axis) = match self.parameter.formula {
+            ExactFormula::AxisPlane { corner, axis } => (corner.into(), axis.into()),
+            ExactFormula::Face => (0, perpendicular_axis(&self.points)?),
+            _ => return None,
         };
+        Some((axis, self.points[corner][axis]))
+    }
+
+    /// Orders the crossings of two axis planes that are approached at the same rate, as they are along a lattice.
+    /// The denominators are then equal, and the numerators are differences of two coordinates.
+    #[inline(always)]
+    fn compare_axis_planes(&self, other: &Self) -> Option<Ordering> {
+        let (first, second) = (self.axis_plane()?, other.axis_plane()?);
+        if self.line.triangle_origin.is_some() || other.line.triangle_origin.is_some() {
+            return (first == second && self.line == other.line).then_some(Ordering::Equal);
+        }
+        // Rounding is monotonic, so pairs of a rounded difference and its remainder are in lexicographic order.
+        let fraction = |line: &RayLine<'_>, (axis, plane): (usize, f64)| {
+            let sense = line.direction[axis].signum();
+            let ahead = |coordinate: f64| two_sum(coordinate * sense, -line.origin[axis] * sense);
+            (ahead(plane), line.end.map_or((line.direction[axis].abs(), 0.0), |end| ahead(end[axis])))
+        };
+        let (first, second) = (fraction(&self.line, first), fraction(&other.line, second));
+        if first.1 == second.1 { first.0.partial_cmp(&second.0) } else { None }
+    }
+
+    /// Detects the other ties that are common in real models with little or no arithmetic: doubled faces, and a line
+    /// through a corner or an edge that two faces share. `false` means "not known".
+    fn is_known_tie(&self, other: &Self) -> bool {
+        let ends = |points: &[Vec3; 3], corner: u8| {
+            (points[usize::from(corner)], points[usize::from(corner + 1) % 3])
+        };
+        match (self.parameter.formula, other.parameter.formula) {
+            _ if self.line != other.line => false,
+            (ExactFormula::Face, ExactFormula::Face) => self.is_on_shared_part(other),
+            (ExactFormula::Edge { corner: first, .. }, ExactFormula::Edge { corner: second, .. }) => {
+                let (edge, (from, to)) = (ends(&self.points, first), ends(&other.points, second));
+                edge == (from, to) || edge == (to, from)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the line passes through a corner, an edge or a face that two triangles share.
+    fn is_on_shared_part(&self, other: &Self) -> bool {
         // The line crosses each plane only once. If it passes through a point of both triangles, both crossings are
         // there.
         let mut shared = self.points.into_iter().filter(|point| other.points.contains(point));
-        (0..3).any(level)
-            || match (shared.next(), shared.next(), shared.next()) {
-                (None, ..) => false,
-                (Some(corner), None, _) => self.line.passes_through(corner),
-                (Some(from), Some(to), None) => {
-                    self.line.passes_through(from)
-                        || self.line.passes_through(to)
-                        || self.line.edge_function((from, to)).is_zero()
-                }
-                (Some(_), Some(_), Some(_)) => true,
+        match (shared.next(), shared.next(), shared.next()) {
+            (None, ..) => false,
+            (Some(corner), None, _) => self.line.passes_through(corner),
+            (Some(from), Some(to), None) => {
+                self.line.passes_through(from)
+                    || self.line.passes_through(to)
+                    || self.line.edge_function((from, to)).is_zero()
             }
+            (Some(_), Some(_), Some(_)) => true,
+        }
     }
 }

@@ -6,13 +6,16 @@
 //! the same exact value for it, up to sign, so no ray can pass between them.
 //!
 //! [`intersect`] first runs the test in `f64` with an error bound, which is derived in `triangle_error_bound.rs`.
-//! That decides nearly every case. If it does not, the signs are computed with exact arithmetic. A line that lies
-//! in the triangle's plane goes to `triangle_coplanar.rs`. A triangle with zero area is never hit.
+//! That decides nearly every case. If it does not, the signs come from the finer filter in `edge_signs.rs`, and
+//! failing that from exact arithmetic. A line that lies in the triangle's plane goes to `triangle_coplanar.rs`. A
+//! triangle with zero area is never hit.
 
 use std::cmp::Ordering;
 
+use super::edge_signs::CornerMoments;
 use super::intersection::{FaceSide, LineIntersection};
-use super::parameter::{ExactFormula, ExactParameter, Parameter};
+pub(crate) use super::known_coordinates::KnownCoordinates;
+use super::parameter::{ExactFormula, Parameter};
 use super::triangle_error_bound::{F64TriangleTest, TRIPLE_ERROR, UNDERFLOW};
 use super::triangle_point::barycentrics;
 use super::{RayLine, triangle_coplanar};
@@ -58,36 +61,77 @@ pub(crate) fn intersect(line: &RayLine<'_>, corners: &[Vec3; 3]) -> Option<LineI
     }
 }
 
-/// The fallback for cases that `f64` cannot decide.
-#[cold]
+/// The fallback for cases that the first test cannot decide.
 #[inline(never)]
-fn intersect_exactly(line: &RayLine<'_>, corners: &[Vec3; 3]) -> Option<LineIntersection> {
+pub(super) fn intersect_exactly(line: &RayLine<'_>, corners: &[Vec3; 3]) -> Option<LineIntersection> {
+    let moments = CornerMoments::new(line, corners);
+    let (mut signs, mut on_line) = ([None; 3], [false; 3]);
+    if let Some(moments) = &moments {
+        signs = [moments.edge_sign(0), moments.edge_sign(1), moments.edge_sign(2)];
+        on_line = [moments.is_on_line(0), moments.is_on_line(1), moments.is_on_line(2)];
+    }
+    intersect_given(line, corners, signs, on_line)
+}
+
+/// The exact test, given those signs of the edge functions opposite each corner that are already known, and the
+/// corners that are known to be on the line. What is known changes only the cost.
+#[inline(always)]
+pub(super) fn intersect_given(
+    line: &RayLine<'_>,
+    corners: &[Vec3; 3],
+    mut signs: [Option<Ordering>; 3],
+    on_line: [bool; 3],
+) -> Option<LineIntersection> {
+    let is_miss = |signs: &[Option<Ordering>; 3]| {
+        signs.contains(&Some(Ordering::Less)) && signs.contains(&Some(Ordering::Greater))
+    };
+    if is_miss(&signs) {
+        return None;
+    }
     // Proving that an edge function is zero is the expensive case. If the line passes through a corner, the two
-    // edges at that corner are known to give zero and can be skipped.
-    let corner_on_line = corners.iter().position(|&corner| line.passes_through(corner));
-    let opposite_edge = |corner: usize| (corners[(corner + 1) % 3], corners[(corner + 2) % 3]);
-    let (mut weights, mut side) = ([ExtendedF64::ZERO; 3], Ordering::Equal);
-    for (corner, weight) in weights.iter_mut().enumerate() {
-        if corner_on_line.is_none_or(|corner_on_line| corner_on_line == corner) {
-            *weight = line.edge_function(opposite_edge(corner));
+    // edges at that corner are known to give zero.
+    for corner in 0..3 {
+        let (next, last) = ((corner + 1) % 3, (corner + 2) % 3);
+        if signs[next].is_none() && signs[last].is_none() && line.passes_through(corners[corner]) {
+            (signs[next], signs[last]) = (Some(Ordering::Equal), Some(Ordering::Equal));
         }
-        side = side.then(weight.sign());
-        if weight.sign() == side.reverse() && side.is_ne() {
-            return None;
+    }
+    let opposite_edge = |corner: usize| (corners[(corner + 1) % 3], corners[(corner + 2) % 3]);
+    let mut weights = [ExtendedF64::ZERO; 3];
+    for corner in 0..3 {
+        if signs[corner].is_none() {
+            weights[corner] = line.edge_function(opposite_edge(corner));
+            signs[corner] = Some(weights[corner].sign());
+            if is_miss(&signs) {
+                return None;
+            }
         }
     }
     let normal = unit_normal(corners)?;
-    if side.is_eq() {
-        return triangle_coplanar::intersect(line, corners, normal);
-    }
+    // The hit is in the interior of the corner, the edge or the face that these corners span.
+    let has_weight = signs.map(|sign| sign != Some(Ordering::Equal));
+    let Some(first) = has_weight.iter().position(|&has_weight| has_weight) else {
+        return triangle_coplanar::intersect(line, corners, normal, on_line);
+    };
+    let side = signs[first]?;
+    let barycentrics = if !has_weight[(first + 1) % 3] && !has_weight[(first + 2) % 3] {
+        [f64::from(first == 1), f64::from(first == 2)]
+    } else {
+        for corner in 0..3 {
+            if has_weight[corner] && weights[corner].is_zero() {
+                weights[corner] = line.edge_function(opposite_edge(corner));
+            }
+        }
+        barycentrics(ExtendedF64::proportions(weights))
+    };
     // On an edge the hit stands, but it only adds to the winding number if the perturbed line is inside too.
-    let passes = (0..3)
-        .all(|corner| !weights[corner].is_zero() || perturbed_side(line, opposite_edge(corner)) == side);
+    let passes =
+        (0..3).all(|corner| has_weight[corner] || perturbed_side(line, opposite_edge(corner)) == side);
     Some(LineIntersection {
-        start: ExactParameter::evaluate(line, *corners, ExactFormula::Face).parameter,
+        start: Parameter::on_triangle(line, corners, ExactFormula::Face, has_weight),
         end: None,
         normal,
-        barycentrics: barycentrics(ExtendedF64::proportions(weights)),
+        barycentrics,
         facing: if side.is_lt() { FaceSide::Front } else { FaceSide::Back },
         winding: if passes { side as i8 } else { 0 },
     })
@@ -100,8 +144,16 @@ fn intersect_exactly(line: &RayLine<'_>, corners: &[Vec3; 3]) -> Option<LineInte
 /// sign. It depends only on the edge and the direction, so the triangles on both sides agree without any adjacency
 /// data.
 fn perturbed_side(line: &RayLine<'_>, (from, to): (Vec3, Vec3)) -> Ordering {
-    let component = |axis| exact_sign!(ExactVec3::between(to, from).cross_at(&line.exact_direction(), axis));
-    (0..3).map(component).find(|sign| sign.is_ne()).unwrap_or(Ordering::Equal)
+    // A rounded difference has the exact sign, so the signs of a component's two terms are known. They decide it
+    // unless they are the same.
+    let sign = |value: f64| i8::from(value > 0.0) - i8::from(value < 0.0);
+    let (edge, direction) = (from - to, line.direction);
+    let exactly = |axis| exact_sign!(ExactVec3::between(to, from).cross_at(&line.exact_direction(), axis));
+    let component = |axis: usize, i: usize, j: usize| {
+        let (left, right) = (sign(edge[i]) * sign(direction[j]), sign(edge[j]) * sign(direction[i]));
+        if left == right && left != 0 { exactly(axis) } else { left.cmp(&right) }
+    };
+    component(0, 1, 2).then_with(|| component(1, 2, 0)).then_with(|| component(2, 0, 1))
 }
 
 /// Whether a line is exactly parallel to a triangle's plane.
