@@ -42,7 +42,7 @@ pub(in crate::shape) fn intersect(line: &RayLine<'_>, bounds: Bounds) -> LineInt
         {
             let plane = points[corner][axis];
             if plane.is_finite() {
-                let formula = ExactFormula::AxisPlane { corner: corner as u8, axis: axis as u8 };
+                let formula = ExactFormula::AxisPlane { axis: axis as u8, coordinate: plane };
                 let crossing = Parameter { t: ExtendedF64::from(plane - origin).over(step.into()), formula };
                 if order(crossing, kept.0) == further {
                     *kept = (crossing, unit(axis, corner));

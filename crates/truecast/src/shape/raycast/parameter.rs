@@ -23,9 +23,8 @@ pub(crate) struct Parameter {
     pub(crate) formula: ExactFormula,
 }
 
-/// How the exact `t` is computed from the line and three points. The points are a triangle's corners, or the low
-/// and the high corner of a box.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How the exact `t` is computed from the line and, for `Face` and `Edge`, a triangle's corners.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ExactFormula {
     /// The stored `t` counts as exact. This is used for the limits of a range, and for curved surfaces, whose true
     /// `t` is irrational.
@@ -34,8 +33,8 @@ pub(crate) enum ExactFormula {
     Face,
     /// Where a line in the triangle's plane crosses the edge from `corner` to the next, projected along `axis`.
     Edge { corner: u8, axis: u8 },
-    /// Where the line crosses the plane that is perpendicular to `axis` and passes through `corner`.
-    AxisPlane { corner: u8, axis: u8 },
+    /// Where the line crosses the plane of the points that have this `coordinate` on `axis`.
+    AxisPlane { axis: u8, coordinate: f64 },
 }
 
 impl Parameter {
@@ -69,8 +68,14 @@ impl Parameter {
         let is_known = |&axis: &usize| {
             (line.direction[axis] != 0.0) & (point[axis] == second[axis]) & (point[axis] == third[axis])
         };
-        let plane = |axis| ExactFormula::AxisPlane { corner: corner as u8, axis: axis as u8 };
+        let plane = |axis| ExactFormula::AxisPlane { axis: axis as u8, coordinate: point[axis] };
         Self { t: numerator.over(denominator), formula: (0..3).find(is_known).map_or(formula, plane) }
+    }
+
+    /// Whether both are crossings of the same axis plane. On one line, they are then exactly equal.
+    #[inline(always)]
+    pub(crate) fn is_on_same_plane(self, other: Self) -> bool {
+        matches!(self.formula, ExactFormula::AxisPlane { .. }) && self.formula == other.formula
     }
 
     /// Whether the exact value is certainly greater than that of any parameter whose rounded value is `t`.
@@ -120,9 +125,8 @@ impl ExactParameter<'_> {
                 .line
                 .exact_offset(self.points[usize::from(corner)])
                 .cross_at(&self.edge(corner), axis.into()),
-            ExactFormula::AxisPlane { corner, axis } => {
-                let axis = usize::from(axis);
-                N::from(self.points[usize::from(corner)][axis]) - self.line.exact_origin().0[axis]
+            ExactFormula::AxisPlane { axis, coordinate } => {
+                N::from(coordinate) - self.line.exact_origin().0[usize::from(axis)]
             }
         }
     }
@@ -169,12 +173,11 @@ impl ExactParameter<'_> {
     /// The axis and the coordinate of an axis plane that the line crosses at this parameter, if one is known.
     #[inline(always)]
     fn axis_plane(&self) -> Option<(usize, f64)> {
-        let (corner, axis) = match self.parameter.formula {
-            ExactFormula::AxisPlane { corner, axis } => (corner.into(), axis.into()),
-            ExactFormula::Face => (0, perpendicular_axis(&self.points)?),
-            _ => return None,
-        };
-        Some((axis, self.points[corner][axis]))
+        match self.parameter.formula {
+            ExactFormula::AxisPlane { axis, coordinate } => Some((axis.into(), coordinate)),
+            ExactFormula::Face => perpendicular_axis(&self.points).map(|axis| (axis, self.points[0][axis])),
+            _ => None,
+        }
     }
 
     /// Orders the crossings of two axis planes that are approached at the same rate, as they are along a lattice.

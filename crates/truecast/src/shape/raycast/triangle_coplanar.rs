@@ -26,7 +26,7 @@ pub(super) fn intersect(
         sides[corner] = accurate!(line.exact_offset(corners[corner]).cross_at(&line.exact_direction(), axis));
     }
     let order = |a: Parameter, b: Parameter| {
-        if a.formula == b.formula {
+        if a.is_on_same_plane(b) {
             return Ordering::Equal;
         }
         a.compare(b, || [a, b].map(|parameter| ExactParameter { line: *line, points: *corners, parameter }))
