@@ -37,6 +37,13 @@ pub(super) trait HitCollector {
     }
     fn far(&self) -> f64;
 
+    /// Whether a triangle could still change the result. If not, it is skipped without an intersection test.
+    /// `line` and `corners` are in the object's local space.
+    #[inline(always)]
+    fn wants(&self, _record: &Record, _number: u32, _line: &RayLine<'_>, _corners: &[Vec3; 3]) -> bool {
+        true
+    }
+
     /// Receives an intersection with an object that the filter admits. The intersection may be out of range,
     /// and may be reported more than once.
     fn take(&mut self, context: &RayContext<'_>, record: &Record, raw_hit: &RawHit<'_>);
@@ -213,7 +220,8 @@ impl<'a> RayContext<'a> {
                     true => blas.bvh.corners(hit.triangle()),
                     false => record.shape(simple).defining_points(Some(number)),
                 };
-                if !(triangle::is_behind(&line, &corners) && collector.near(self) >= 0.0)
+                if collector.wants(record, number, &line, &corners)
+                    && !(triangle::is_behind(&line, &corners) && collector.near(self) >= 0.0)
                     && let Some(raw_hit) = RawHit::on_triangle(line, number, corners)
                 {
                     self.offer(record, &raw_hit, collector);
@@ -276,6 +284,9 @@ impl<'a> RayContext<'a> {
     /// Compares two positions along the ray exactly.
     #[inline]
     pub(super) fn compare(&self, a: RayPosition, b: RayPosition) -> Ordering {
+        if a.0 == b.0 && a.2.is_on_same_plane(b.2) {
+            return Ordering::Equal;
+        }
         a.2.compare(b.2, || [self.exact_parameter(a), self.exact_parameter(b)])
     }
 

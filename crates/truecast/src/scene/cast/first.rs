@@ -3,10 +3,11 @@
 use super::Hit;
 use super::context::{Goal, HitCollector, OrderedHit, RayContext};
 use crate::accel::{HitRef, Traversal, TraversalRay, load_scalar, on_best_level};
-use crate::math::Ray;
+use crate::math::{Ray, Vec3};
 use crate::scene::record::Record;
 use crate::scene::{Filter, Scene};
-use crate::shape::{RawHit, RayInterval};
+use crate::shape::triangle::KnownCoordinates;
+use crate::shape::{RawHit, RayInterval, RayLine};
 
 impl Scene {
     /// Finds the first hit along a ray. Shapes are closed sets, so a ray that only touches one hits it.
@@ -180,6 +181,8 @@ pub(super) trait OneHitCollector: HitCollector + Sized {
 
 pub(super) struct ClosestHit {
     pub(super) best: Option<OrderedHit>,
+    /// What is known exactly of the point of `best`, if that is on a triangle.
+    known: Option<KnownCoordinates>,
     far: f64,
 }
 
@@ -198,6 +201,15 @@ impl HitCollector for ClosestHit {
         self.far
     }
 
+    /// Within one object a tie goes to the lowest triangle, so a higher one has to be strictly nearer.
+    #[inline(always)]
+    fn wants(&self, record: &Record, number: u32, line: &RayLine<'_>, corners: &[Vec3; 3]) -> bool {
+        let (Some(known), Some(best)) = (&self.known, &self.best) else { return true };
+        best.hit.object != record.id
+            || Some(number) < best.hit.triangle
+            || !known.is_at_or_before(line.direction, corners)
+    }
+
     #[inline(always)]
     fn take(&mut self, context: &RayContext<'_>, record: &Record, raw_hit: &RawHit<'_>) {
         if !raw_hit.intersection.start.is_surely_beyond(self.far)
@@ -205,6 +217,7 @@ impl HitCollector for ClosestHit {
             && self.is_beaten_by(context, &found)
             && context.keeps(&found)
         {
+            self.known = KnownCoordinates::of(raw_hit, found.at);
             (self.far, self.best) = (found.at.t, Some(found));
         }
     }
@@ -213,12 +226,12 @@ impl HitCollector for ClosestHit {
 impl OneHitCollector for ClosestHit {
     #[inline(always)]
     fn new(context: &RayContext<'_>) -> Self {
-        Self { best: None, far: context.interval.far() }
+        Self { best: None, known: None, far: context.interval.far() }
     }
 
     fn take_start(&mut self, context: &RayContext<'_>, found: OrderedHit) {
         if self.is_beaten_by(context, &found) {
-            (self.far, self.best) = (found.at.t, Some(found));
+            (self.far, self.best, self.known) = (found.at.t, Some(found), None);
         }
     }
 
