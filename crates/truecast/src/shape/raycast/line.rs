@@ -134,6 +134,19 @@ impl RayLine<'_> {
         (self.triangle_origin.is_none() && error < value.abs() * (ACCURACY / 2.0)).then(|| value.into())
     }
 
+    /// One component of `x x y`, in the manner of [`triple_product`](Self::triple_product). Each of its two terms is
+    /// rounded at most four times.
+    #[inline(always)]
+    pub(super) fn cross_component(&self, x: Vec3, y: Vec3, axis: usize) -> Option<ExtendedF64> {
+        let (left, right) = match axis {
+            0 => (x.y * y.z, x.z * y.y),
+            1 => (x.z * y.x, x.x * y.z),
+            _ => (x.x * y.y, x.y * y.x),
+        };
+        let (value, error) = (left - right, (left.abs() + right.abs()) * (5.0 * ROUNDING) + UNDERFLOW);
+        (self.triangle_origin.is_none() && error < value.abs() * (ACCURACY / 2.0)).then(|| value.into())
+    }
+
     /// `point - origin`, using the exact origin.
     pub(crate) fn exact_offset<N: Number>(&self, point: Vec3) -> ExactVec3<N> {
         ExactVec3::from(point).minus(&self.exact_origin())

@@ -52,15 +52,20 @@ impl Parameter {
         formula: ExactFormula,
         has_weight: [bool; 3],
     ) -> Self {
-        let quick = |vector| line.triple_product(vector, b - a, c - a);
-        let t = match formula {
-            ExactFormula::Face => quick(a - line.origin).zip(quick(line.direction)),
-            _ => None,
+        // The numerator and the denominator are the same linear function, of an offset and of the direction.
+        let (from, to) = match formula {
+            ExactFormula::Edge { corner, .. } => {
+                (corners[usize::from(corner)], corners[usize::from(corner + 1) % 3])
+            }
+            _ => (a, b),
         };
-        let (numerator, denominator) = t.unwrap_or_else(|| {
-            let exact = ExactParameter { line: *line, points: *corners, parameter: Self { t: 0.0, formula } };
-            (accurate!(exact.numerator()), accurate!(exact.denominator()))
-        });
+        let quick = |vector| match formula {
+            ExactFormula::Edge { axis, .. } => line.cross_component(vector, to - from, axis.into()),
+            _ => line.triple_product(vector, b - a, c - a),
+        };
+        let exact = || ExactParameter { line: *line, points: *corners, parameter: Self { t: 0.0, formula } };
+        let numerator = quick(from - line.origin).unwrap_or_else(|| accurate!(exact().numerator()));
+        let denominator = quick(line.direction).unwrap_or_else(|| accurate!(exact().denominator()));
         // If the corners with weight share a coordinate, the point has it too.
         let corner = if has_weight[0] { 0 } else { 2 - usize::from(has_weight[1]) };
         let (point, other) = (corners[corner], |n: usize| corners[if has_weight[n] { n } else { corner }]);

@@ -66,6 +66,9 @@ fn quick_signs_and_values_match_the_general_formulas() {
                 line.exact_direction().dot(&line.exact_offset(from).cross(&ExactVec3::between(from, to)))
             );
             assert_eq!(line.edge_function((from, to)).to_f64(), value.to_f64(), "{line:?} {corners:?}");
+            let cross = accurate!(line.exact_offset(from).cross_at(&ExactVec3::between(from, to), corner));
+            let quick = line.cross_component(from - line.origin, to - from, corner);
+            assert!(quick.is_none_or(|quick| quick.to_f64() == cross.to_f64()), "{line:?} {corners:?}");
             let Some(moments) = &moments else { continue };
             assert!(
                 moments.edge_sign(corner).is_none_or(|sign| sign == value.sign()),

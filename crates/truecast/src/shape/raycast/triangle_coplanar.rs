@@ -23,7 +23,10 @@ pub(super) fn intersect(
     // ends differ.
     let mut sides = [ExtendedF64::ZERO; 3];
     for corner in (0..3).filter(|&corner| !on_line[corner]) {
-        sides[corner] = accurate!(line.exact_offset(corners[corner]).cross_at(&line.exact_direction(), axis));
+        let point = corners[corner];
+        sides[corner] = line
+            .cross_component(point - line.origin, line.direction, axis)
+            .unwrap_or_else(|| accurate!(line.exact_offset(point).cross_at(&line.exact_direction(), axis)));
     }
     let order = |a: Parameter, b: Parameter| {
         if a.is_on_same_plane(b) {
