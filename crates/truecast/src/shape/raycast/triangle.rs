@@ -90,9 +90,9 @@ pub(super) fn intersect_given(
     }
     // Proving that an edge function is zero is the expensive case. If the line passes through a corner, the two
     // edges at that corner are known to give zero.
-    for corner in 0..3 {
+    for (corner, &point) in corners.iter().enumerate() {
         let (next, last) = ((corner + 1) % 3, (corner + 2) % 3);
-        if signs[next].is_none() && signs[last].is_none() && line.passes_through(corners[corner]) {
+        if signs[next].is_none() && signs[last].is_none() && line.passes_through(point) {
             (signs[next], signs[last]) = (Some(Ordering::Equal), Some(Ordering::Equal));
         }
     }
