@@ -185,20 +185,32 @@ impl Txrf {
     }
 }
 
+/// The reasons why the instrument is not aligned. The critical angle itself is the last angle that counts as aligned.
+fn unmet_conditions(optics: &Optics, found: &Alignment, allows_spill: bool) -> Vec<&'static str> {
+    let (angle, seen) = (found.glancing_angle, found.detection);
+    let conditions = [
+        (angle > 0.0, "the beam does not descend onto the surface"),
+        (angle <= optics.critical_angle(), "the angle is above the critical angle"),
+        (found.lands, "the axis lands outside the usable area"),
+        (allows_spill || found.usable_share == 1.0, "part of the beam misses the usable area"),
+        (seen.is_none_or(|seen| seen.sees_axis), "the axis lands outside the detector's view"),
+        (seen.is_none_or(|seen| seen.incident_clearance > 0.0), "the incoming beam hits the detector"),
+        (seen.is_none_or(|seen| !seen.is_hit_by_reflection()), "the reflected beam hits the detector"),
+    ];
+    conditions.into_iter().filter(|(is_met, _)| !is_met).map(|(_, reason)| reason).collect()
+}
+
 /// Computes the results as a JSON document. The text output is printed from the same document, so that the two agree.
 fn report(optics: &Optics, setup: &Setup) -> Value {
     let found = setup.alignment();
     let is_total =
         |found: &Alignment| found.glancing_angle > 0.0 && found.glancing_angle < optics.critical_angle();
-    let is_detected = |found: &Alignment| {
-        found.detection.is_none_or(|seen| {
-            seen.sees_axis && !seen.is_hit_by_reflection() && seen.incident_clearance > 0.0
-        })
-    };
-    let tolerance = |is_placed: &dyn Fn(&Alignment) -> bool| {
+    let tolerance = |allows_spill: bool| {
         let Tolerance { height, tilt, .. } =
-            setup.tolerance(&|found| is_placed(found) && is_total(found) && is_detected(found))?;
-        Some(json!({ "height_um": height.map(|mm| mm * 1000.0), "tilt": tilt.map(f64::to_degrees) }))
+            setup.tolerance(&|found| unmet_conditions(optics, found, allows_spill).is_empty())?;
+        // At the critical angle there is no room to tilt one way, and the search for the limit ends in rounding noise.
+        let tilt = tilt.map(|tilt| if tilt.abs() < 1e-15 { 0.0 } else { tilt.to_degrees() });
+        Some(json!({ "height_um": height.map(|mm| mm * 1000.0), "tilt": tilt }))
     };
     let (angle, length) =
         (Some(found.glancing_angle).filter(|angle| *angle > 0.0), |[start, end]: [f64; 2]| end - start);
@@ -231,8 +243,10 @@ fn report(optics: &Optics, setup: &Setup) -> Value {
         "spill_over": found.spill_over,
         "usable_share": found.usable_share,
         "detector": detector,
-        "tolerance": tolerance(&|found| found.lands),
-        "tolerance_without_spill": tolerance(&|found| found.usable_share == 1.0),
+        "tolerance": tolerance(true),
+        "tolerance_without_spill": tolerance(false),
+        "unmet": unmet_conditions(optics, &found, true),
+        "unmet_without_spill": unmet_conditions(optics, &found, false),
     })
 }
 
@@ -242,8 +256,11 @@ fn print(title: &str, report: &Value) -> Result {
     let share = |value: &Value| format!("{:.1}%", 100.0 * value.as_f64().unwrap_or(0.0));
     let either = |value: &Value, yes: &'static str, no| if *value == true { yes } else { no };
     let range = |range: &Value, unit| format!("{} to {}", figure(&range[0], ""), figure(&range[1], unit));
-    let tolerance = |found: &Value| match found {
-        Value::Null => "none: not met as it is".to_owned(),
+    let tolerance = |found: &Value, unmet: &Value| match found {
+        Value::Null => {
+            let reasons = Vec::from_iter(unmet.as_array().into_iter().flatten().filter_map(Value::as_str));
+            format!("none: {}", reasons.join("; "))
+        }
         _ => format!("height {}, tilt {}", range(&found["height_um"], " µm"), range(&found["tilt"], "°")),
     };
     let regime = match report["angle"] == report["critical_angle"] {
@@ -290,8 +307,8 @@ fn print(title: &str, report: &Value) -> Result {
         ]);
     }
     rows.extend([
-        ("tolerance", tolerance(&report["tolerance"])),
-        ("without spill", tolerance(&report["tolerance_without_spill"])),
+        ("tolerance", tolerance(&report["tolerance"], &report["unmet"])),
+        ("without spill", tolerance(&report["tolerance_without_spill"], &report["unmet_without_spill"])),
     ]);
     console::print_facts(rows)
 }

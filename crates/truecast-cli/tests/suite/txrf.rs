@@ -66,3 +66,24 @@ fn impossible_instruments_are_refused() {
         folder.refuses(&format!("txrf --material Si --energy Mo-Ka {arguments}"), &[expected]);
     }
 }
+
+#[test]
+fn the_default_angle_has_a_tolerance_and_a_missing_one_names_its_cause() {
+    let (folder, command) = (Folder::new(), "txrf --material Si --energy Mo-Ka --detector-mm 10");
+    let critical = folder.json(command);
+    assert!(
+        (critical["tolerance"]["height_um"][1].as_f64().unwrap() - 5.0 * 1.785).abs() < 0.01,
+        "{critical}"
+    );
+    assert_eq!(critical["tolerance"]["tilt"][1], 0.0);
+    for (options, key, cause) in [
+        ("--angle 0.2", "unmet", "the angle is above the critical angle"),
+        ("--height-um 15", "unmet", "the axis lands outside the detector's view"),
+        ("--angle 0.07", "unmet_without_spill", "part of the beam misses the usable area"),
+    ] {
+        let command = format!("{command} {options}");
+        assert_eq!(folder.json(&command)[key], serde_json::json!([cause]));
+        let text = String::from_utf8(folder.command(&command).output().unwrap().stdout).unwrap();
+        assert!(text.contains(&format!("none: {cause}")), "{text}");
+    }
+}

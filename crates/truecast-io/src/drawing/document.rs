@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use truecast::Vec2;
 use truecast::planar::Polyline;
@@ -27,6 +28,8 @@ pub struct Drawing {
     pub(super) unread: BTreeSet<Unread>,
     /// The layer of each `INSERT` entity, except for those that inherit their layer from an enclosing insert.
     insert_layers: HashMap<usize, usize>,
+    /// The results of [`Drawing::as_unread`], by the insert in model space and the layer that it draws on.
+    unread_inserts: OnceLock<HashMap<(usize, usize), Unread>>,
     warnings: Vec<String>,
     pub(super) is_converted: bool,
 }
@@ -78,6 +81,7 @@ impl Drawing {
             skipped,
             unread,
             insert_layers,
+            unread_inserts: OnceLock::new(),
             warnings,
             is_converted,
         })
@@ -134,6 +138,22 @@ impl Drawing {
     pub(super) fn layers_of(&self, stroke: &Stroke) -> impl Iterator<Item = usize> {
         let inserts = stroke.chain[1..].iter().filter_map(|insert| self.insert_layers.get(insert));
         [stroke.layer].into_iter().chain(inserts.copied())
+    }
+
+    /// Describes the insert that places a stroke as unread, because the stroke may or may not be a wire.
+    pub(super) fn as_unread(&self, stroke: &Stroke) -> Option<&Unread> {
+        let key = |stroke: &Stroke| Some((*stroke.chain[1..].last()?, stroke.layer));
+        let describe = |(insert, layer)| Unread {
+            kind: "INSERT (crosses an obstacle, on a layer that is not checked)".to_owned(),
+            handle: self.file.handle(insert),
+            layer: Some(layer),
+            insert_layers: BTreeSet::new(),
+        };
+        let all = self.unread_inserts.get_or_init(|| {
+            let keys = BTreeSet::from_iter(self.strokes.iter().filter_map(key));
+            keys.into_iter().map(|key| (key, describe(key))).collect()
+        });
+        all.get(&key(stroke)?)
     }
 
     /// The handle of a stroke's entity, or of the model space insert that places it. If the file has no handles, it

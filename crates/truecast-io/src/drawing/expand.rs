@@ -164,7 +164,9 @@ impl<'a> Expander<'a> {
         match drawn {
             Drawn::Stroke(path, attributes) => self.found.strokes.push(stroke(path, attributes)),
             Drawn::Outlines(paths) => {
-                self.found.outlines.extend(paths.into_iter().map(|path| stroke(path, Attributes::default())))
+                let fill = (record.kind() != "MLINE").then_some(self.found.outlines.len());
+                let outline = |path| stroke(path, Attributes { fill, ..Attributes::default() });
+                self.found.outlines.extend(paths.into_iter().map(outline))
             }
             Drawn::Skipped(reason) => {
                 let kind = self.skip(&record.kind(), reason);

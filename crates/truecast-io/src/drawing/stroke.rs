@@ -23,11 +23,12 @@ pub struct Stroke {
     pub(super) device: usize,
 }
 
-/// An entity that could not be read and that may draw walls or wires, such as another program's custom object.
+/// An entity that could not be read and that may draw walls or wires, such as another program's custom object. A
+/// [wiring check](super::Wiring::unread) also uses it for an insert whose curves it could not classify.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Unread {
-    /// Its type, under the name that [`Drawing::skipped`](super::Drawing::skipped) counts it by.
+    /// Its type, under the name that [`Drawing::skipped`](super::Drawing::skipped) counts it by if it was skipped.
     pub kind: String,
     /// Its handle, or that of the model space insert that places it. It is empty for a damaged DWG record.
     pub handle: String,
@@ -55,4 +56,6 @@ pub(super) struct Attributes {
     pub(super) widths: Vec<[f64; 2]>,
     /// Whether the pieces only approximate the entity, as they do for an ellipse or a spline.
     pub(super) is_approximated: bool,
+    /// For the outline of a filled entity, a number that it shares with the other outlines of that entity in that place.
+    pub(super) fill: Option<usize>,
 }

@@ -1,7 +1,7 @@
 //! Turns chosen layers of a drawing into the wires and obstacles of a wiring [`Plan`], and saves repairs back to the
 //! drawing.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use truecast::planar::wiring::{Item, Plan, Repair};
@@ -23,6 +23,9 @@ pub struct Wiring<'a> {
     pub(super) strokes: Vec<usize>,
     /// The layers of the wires, and those of the obstacles.
     pub(super) layers: [Vec<usize>; 2],
+    /// The open curves that blocks on a wire layer draw on unchecked layers, as a plan in which they are the wires. It
+    /// comes with the index of the stroke of each item.
+    possible_wires: Option<(Plan, Vec<usize>)>,
 }
 
 impl<'a> Wiring<'a> {
@@ -30,8 +33,9 @@ impl<'a> Wiring<'a> {
     /// is in both lists is checked against itself.
     ///
     /// Everything that one insert places is one device. All of it is an obstacle if the insert is on a layer that is
-    /// only in `against`. A polyline with a width is an obstacle over that whole width. Hatches, solids and 3D faces
-    /// on a wire layer are taken to be marks such as junction dots, and are ignored.
+    /// only in `against`. A polyline with a width is an obstacle over that whole width, and a hatch, a solid, a trace or
+    /// a 3D face over all that it fills. Hatches, solids and 3D faces on a wire layer
+    /// are taken to be marks such as junction dots, and are ignored.
     ///
     /// Some wires are fixed, so that repairs leave them alone. These are multilines, traces, and wires in a block
     /// that also places them on another layer or on a layout.
@@ -47,6 +51,7 @@ impl<'a> Wiring<'a> {
                 .map(|stroke| stroke.chain[0]),
         );
         let (mut items, mut strokes) = (Vec::new(), Vec::new());
+        let mut unchecked = Vec::new();
         let devices = drawing.strokes.iter().map(|stroke| stroke.device + 1).max().unwrap_or(0);
         for (number, stroke) in drawing.strokes.iter().enumerate() {
             let is_wire = wires.contains(&stroke.layer);
@@ -59,25 +64,45 @@ impl<'a> Wiring<'a> {
                 let mut item = Item::wire(stroke.path.clone());
                 item.device = is_obstacle.then_some(if is_wire { devices + number } else { stroke.device });
                 (item.is_wire, item.is_fixed) = (is_wire, is_outline || shared.contains(&stroke.chain[0]));
+                item.fill = stroke.attributes.fill;
                 if let (Some(plane), false) = (&stroke.attributes.wide_plane, is_wire) {
                     (item.width, item.area) = covered_area(&drawing.file, stroke.chain[0], plane)
                         .map_err(|error| error.in_file(&drawing.path))?;
                 }
                 items.push(item);
                 strokes.push(number);
+            } else if !is_wire
+                && !stroke.path.is_closed()
+                && stroke.attributes.fill.is_none()
+                && drawing.layers_of(stroke).any(|layer| wires.contains(&layer))
+            {
+                unchecked.push((Item::wire(stroke.path.clone()), number));
             }
+        }
+        let mut possible_wires = None;
+        if !unchecked.is_empty() {
+            let obstacles = items.iter().zip(&strokes).filter(|(item, _)| !item.is_wire);
+            unchecked.extend(obstacles.map(|(item, &stroke)| (item.clone(), stroke)));
+            let (items, strokes) = unchecked.into_iter().unzip();
+            possible_wires = Some((Plan::new(items, tolerance).map_err(Error::new)?, strokes));
         }
         Ok(Self {
             drawing,
             plan: Plan::new(items, tolerance).map_err(Error::new)?,
             strokes,
             layers: [wires, against],
+            possible_wires,
         })
     }
 
     /// Gives the plan a [lead](Plan::with_lead).
     pub fn with_lead(self, length: f64) -> Result<Self> {
-        Ok(Self { plan: self.plan.with_lead(length).map_err(Error::new)?, ..self })
+        let with_lead = |plan: Plan| plan.with_lead(length).map_err(Error::new);
+        let possible_wires = match self.possible_wires {
+            Some((plan, strokes)) => Some((with_lead(plan)?, strokes)),
+            None => None,
+        };
+        Ok(Self { plan: with_lead(self.plan)?, possible_wires, ..self })
     }
 
     /// The wires and obstacles, to check and to repair.
@@ -103,13 +128,27 @@ impl<'a> Wiring<'a> {
 
     /// The entities that could not be read and that may be wires or obstacles. If there are any, a check of this
     /// drawing must fail, whatever the plan finds.
+    ///
+    /// They include each insert on a wire layer that draws an open curve across an obstacle, on a layer that is not
+    /// checked. Such a curve may be a wire or part of a symbol.
     pub fn unread(&self) -> Vec<&'a Unread> {
         let [wires, against] = &self.layers;
         let is_checked = |unread: &&Unread| {
             unread.layer.is_none_or(|layer| wires.contains(&layer) || against.contains(&layer))
                 || unread.insert_layers.iter().any(|layer| against.contains(layer) && !wires.contains(layer))
         };
-        self.drawing.unread.iter().filter(is_checked).collect()
+        let mut found = BTreeSet::from_iter(self.drawing.unread.iter().filter(is_checked));
+        if let Some((plan, strokes)) = &self.possible_wires {
+            for crossing in plan.meetings().crossings {
+                let [ours, theirs] =
+                    [crossing.wire, crossing.other].map(|item| &self.drawing.strokes[strokes[item]]);
+                // The parts of one symbol may cross each other.
+                if ours.device != theirs.device {
+                    found.extend(self.drawing.as_unread(ours));
+                }
+            }
+        }
+        found.into_iter().collect()
     }
 
     /// Saves the drawing as DXF with the given repairs made, and returns a warning for each kind of data that could

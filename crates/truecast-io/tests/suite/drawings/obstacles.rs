@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use truecast::planar::wiring::Unrepaired;
 use truecast_io::drawing::{Drawing, Wiring};
 
 use super::{ascii, assert_at, drawing, open, tags};
@@ -230,5 +231,65 @@ fn a_clearance_is_kept_from_the_flat_end_and_the_tapered_side_of_a_wide_polyline
         let drawing = drawing("", &format!("{WIRE} 0 LWPOLYLINE 8 WALLS {wall}"));
         let near = wiring(&drawing).plan().too_close(4.0).unwrap();
         assert_eq!(Vec::from_iter(near.iter().map(|near| near.gap.distance)), [3.0], "{wall}");
+    }
+}
+
+#[test]
+fn a_wire_that_is_buried_in_a_fill_crosses_it_unless_it_is_in_an_island() {
+    let rectangle =
+        |from, to, y| format!("92 2 10 {from} 20 -{y} 10 {to} 20 -{y} 10 {to} 20 {y} 10 {from} 20 {y}");
+    for fill in [
+        hatch(1, &rectangle(-10, 110, 9)),
+        hatch(1, &rectangle(0, 100, 9)),
+        hatch(1, "92 1 93 1 72 2 10 50 20 0 40 60 50 0 51 360 73 1"),
+        hatch(
+            1,
+            "92 1 93 4 72 1 10 0 11 50 21 9 72 1 10 50 20 -9 11 0 72 1 10 100 11 50 21 9 72 1 10 100 11 50 21 -9",
+        ),
+        "0 SOLID 8 WALLS 10 0 20 -9 11 100 21 -9 12 0 22 9 13 100 23 9".to_owned(),
+    ] {
+        let drawing = drawing("", &format!("{WIRE} {fill}"));
+        assert_eq!(places(&drawing), [50.0], "{fill}");
+        let wiring = wiring(&drawing);
+        for repairs in [wiring.plan().hop_crossings(1.0), wiring.plan().reroute(1.0)] {
+            assert_eq!(repairs.unwrap()[0].outcome, Err(Unrepaired::Buried));
+        }
+        assert_eq!(wiring.with_lead(51.0).unwrap().plan().meetings().crossings, []);
+    }
+    let room = format!("{} {}", rectangle(-10, 110, 9), rectangle(0, 100, 5));
+    assert_eq!(crossings("", &hatch(2, &room)), [0.0; 0]);
+    assert_eq!(crossings("", "0 SOLID 8 WALLS 10 -9 20 0 11 109 21 0 12 -9 22 9 13 109 23 9"), [0.0; 0]);
+}
+
+#[test]
+fn no_repair_leaves_a_wire_buried_in_a_fill() {
+    let drawing =
+        drawing("", &format!("{WIRE} 0 SOLID 8 WALLS 10 40 20 -9 11 60 21 -9 12 40 22 9 13 60 23 9"));
+    let wiring = wiring(&drawing);
+    let plan = wiring.plan();
+    for repairs in [plan.break_crossings(1.0), plan.hop_crossings(1.0), plan.reroute(1.0)] {
+        assert_eq!(plan.repaired(&repairs.unwrap()).meetings().crossings, []);
+    }
+}
+
+#[test]
+fn a_block_on_a_wire_layer_is_named_if_it_draws_a_line_through_a_wall_on_another_layer() {
+    let blocks =
+        "0 BLOCK 2 RUN 0 LINE 8 CABLE 20 -5 21 5 0 ENDBLK 0 BLOCK 2 LAMP 0 CIRCLE 8 CABLE 40 5 0 ENDBLK";
+    let unread = |insert: &str, wires: &[&str]| {
+        let drawing = drawing(
+            blocks,
+            &format!("{WIRE} 0 LINE 8 WALLS 20 20 11 100 21 20 0 INSERT 5 A1 10 50 {insert}"),
+        );
+        let found = Wiring::new(&drawing, wires, &["WALLS"], 1e-6).unwrap().unread();
+        Vec::from_iter(
+            found.iter().map(|it| format!("{} {}", it.handle, drawing.layers()[it.layer.unwrap()])),
+        )
+    };
+    assert_eq!(unread("8 WIRES 2 RUN 20 20", &["WIRES"]), ["A1 CABLE"]);
+    assert!(unread("8 WIRES 2 RUN 20 20", &["WIRES", "CABLE"]).is_empty());
+    for insert in ["8 WIRES 2 RUN 20 0", "8 WIRES 2 RUN 20 15", "8 WIRES 2 LAMP 20 20", "8 OTHER 2 RUN 20 20"]
+    {
+        assert!(unread(insert, &["WIRES"]).is_empty(), "{insert}");
     }
 }

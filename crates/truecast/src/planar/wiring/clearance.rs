@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 
-use super::hops::hop_at;
 use super::plan::{EXIT_LENGTH_RATIO, Plan};
 use super::results::{Meeting, Meetings};
 use crate::Error;
@@ -14,6 +13,10 @@ use crate::planar::intervals::{complement, union};
 use crate::planar::polyline_intersection::merge_intersections;
 use crate::planar::vector::RELATIVE_ERROR;
 use crate::planar::{Gap, Intersection, Kind, Pair, Polyline};
+
+/// The last piece of a wire may take this many clearances of its length to get clear of the piece that it ends on, if it
+/// moves away steadily. That is enough to leave at 3°.
+const SHALLOW_EXIT_RATIO: f64 = 20.0;
 
 /// A stretch of a wire that runs too close to a device.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,7 +75,8 @@ impl Plan {
     /// what lies more than four clearances beyond the hops is reported here.
     ///
     /// A wire that ends on a device connects to it. The connection extends as far as the wire's last piece is close
-    /// to the piece that it ends on, and for a length of four clearances beyond that.
+    /// to the piece that it ends on, but for at most four clearances, or twenty if it moves away steadily. The wire then has
+    /// a further four clearances in which to get clear.
     pub fn too_close(&self, clearance: f64) -> Result<Vec<TooClose>, Error> {
         let (limit, mut found) = (self.limit(check_size("a clearance", clearance)?), Vec::new());
         for (wire, item) in self.items.iter().enumerate().filter(|(_, item)| item.is_wire) {
@@ -214,7 +218,14 @@ impl Plan {
                 let length = (path.length_to(near.stretch[1 - way]) - path.length_to(along)).abs();
                 // A wire that ends inside a wide wall has to leave it directly, and may not run along inside it.
                 let half_width = self.items[near.item].width / 2.0;
-                if half_width > 0.0 { length.min(EXIT_LENGTH_RATIO * half_width) } else { length }
+                if half_width > 0.0 {
+                    return length.min(EXIT_LENGTH_RATIO * half_width);
+                }
+                // A straight wire that gets clear is half of the distance away when it has gone half of the way.
+                let middle = path.at(near.stretch[0].midpoint(near.stretch[1]));
+                let is_leaving = matches!(near.cause, Cause::Piece { obstacle, .. }
+                    if self.obstacles.curve(obstacle).nearest(middle).distance >= 0.4 * distance);
+                length.min(distance * if is_leaving { SHALLOW_EXIT_RATIO } else { EXIT_LENGTH_RATIO })
             };
             let joint = intervals.iter().filter(ends_on).map(reach).reduce(f64::max);
             let joint = joint.filter(|_| !path.is_closed() && stretch[way] == along);
@@ -293,8 +304,10 @@ impl Plan {
         meetings.retain(|(other, found)| {
             found.kind == Kind::Crossing && !self.is_entry(path, *other, found.along)
         });
-        let hopped: Option<_> =
-            meetings.iter().map(|(other, found)| self.excused_by_hop(path, *other, found.along)).collect();
+        let hopped: Option<_> = meetings
+            .iter()
+            .map(|(other, found)| self.excused_by_hop(wire, path, *other, found.along))
+            .collect();
         Some(Approach {
             near: nearest?,
             crosses: !meetings.is_empty(),
@@ -305,11 +318,12 @@ impl Plan {
         })
     }
 
-    /// If a crossing of `path` with the item `other` is on a hop of either, the stretch of `path` that the hop excuses,
+    /// If a crossing of `path` with the obstacle `item` is on a hop of either, the stretch of `path` that the hop excuses,
     /// as lengths along it. That reaches to each side by the length of the hop, and by the way out of a wide obstacle.
-    fn excused_by_hop(&self, path: &Polyline, other: usize, along: [f64; 2]) -> Option<[f64; 2]> {
-        let other = &self.items[other];
-        let hop = hop_at(path, along[0]).or(hop_at(&other.path, along[1]).filter(|_| other.is_wire))?;
+    fn excused_by_hop(&self, wire: usize, path: &Polyline, item: usize, along: [f64; 2]) -> Option<[f64; 2]> {
+        let other = &self.items[item];
+        let theirs = || self.hop_at(item, &other.path, along[1]).filter(|_| other.is_wire);
+        let hop = self.hop_at(wire, path, along[0]).or_else(theirs)?;
         let (station, reach) =
             (path.length_to(along[0]), hop.length() + EXIT_LENGTH_RATIO * other.width / 2.0);
         Some([station - reach, station + reach])

@@ -1,10 +1,8 @@
 //! The crossing check, which finds all intersections of wires with obstacles and sorts them into crossings, hopped crossings
 //! and touches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::hops::is_on_hop;
-use super::piece_index::PieceIndex;
 use super::plan::Plan;
 use super::results::{Meeting, Meetings};
 use crate::planar::polyline_intersection::merge_intersections;
@@ -16,9 +14,14 @@ impl Plan {
     ///
     /// There is a crossing for each pair of pieces that cross, and for each vertex at which a wire changes sides.
     /// Items that are joined end to end cross as a single polyline would. A wire that runs through a wide obstacle
-    /// also crosses it where it misses the centre line.
+    /// also crosses it where it misses the centre line, and so does a wire that is buried in a filled one.
     pub fn meetings(&self) -> Meetings {
-        let wires = PieceIndex::of(&self.items, |item| item.is_wire);
+        self.meetings_and_buried_wires().0
+    }
+
+    /// The meetings, and the numbers of the wires that are buried in an obstacle.
+    pub(super) fn meetings_and_buried_wires(&self) -> (Meetings, BTreeSet<usize>) {
+        let wires = &self.wires;
         let mut pairs_by_item = BTreeMap::<[usize; 2], Vec<Pair>>::new();
         for pair in wires.intersections_with(&self.obstacles, self.rules) {
             let (ours, theirs) = (wires.owners[pair.curves[0]], self.obstacles.owners[pair.curves[1]]);
@@ -41,24 +44,26 @@ impl Plan {
         }
         self.add_joint_crossings(&mut all);
         self.add_passages(&mut all);
-        all.sort_by(|a, b| {
+        let in_order = |a: &Meeting, b: &Meeting| {
             a.wire.cmp(&b.wire).then(a.intersection.along[0].total_cmp(&b.intersection.along[0]))
-        });
+        };
+        all.sort_by(in_order);
+        let buried = self.buried(&all);
         let mut meetings = Meetings::default();
         for meeting in all {
             let Meeting { wire, other, intersection: Intersection { kind, along, .. } } = meeting;
-            let hops =
-                |item: usize, along| self.items[item].is_wire && is_on_hop(&self.items[item].path, along);
             match kind {
                 _ if self.is_entry(&self.items[wire].path, other, along) => meetings.touches.push(meeting),
-                Kind::Crossing if hops(wire, along[0]) || hops(other, along[1]) => {
+                Kind::Crossing if self.is_on_hop(wire, along[0]) || self.is_on_hop(other, along[1]) => {
                     meetings.hopped.push(meeting)
                 }
                 Kind::Crossing => meetings.crossings.push(meeting),
                 _ => meetings.touches.push(meeting),
             }
         }
-        meetings
+        meetings.crossings.extend(&buried);
+        meetings.crossings.sort_by(in_order);
+        (meetings, buried.iter().map(|meeting| meeting.wire).collect())
     }
 
     /// Whether an intersection of a wire with itself is just one of its vertices, found from the two pieces that end

@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 use std::f64::consts::{FRAC_PI_6, PI};
 
-use super::hops::{corners, is_hop};
+use super::hops::{chord, corners, has_hop_shape};
 use super::plan::Plan;
-use super::results::{Repair, Unrepaired};
+use super::results::{Meeting, Repair, Unrepaired};
 use crate::Error;
 use crate::math::check_size;
 use crate::planar::intervals::{complement, union};
@@ -14,6 +14,9 @@ use crate::planar::{Curve, Polyline};
 
 /// Near the end of a wire, a hop shrinks to this share of the remaining length, so that the end keeps its direction.
 const HOP_END_SHARE: f64 = 0.75;
+
+/// A new hop takes at most this share of the reach that a hop may have, since a repair can make the plan a little smaller.
+const HOP_REACH_SHARE: f64 = 0.8;
 
 /// The parts of a path that remain after removing some stretches. The stretches are arc lengths from its start, and
 /// may extend beyond its ends.
@@ -47,11 +50,12 @@ fn hop(before: &Polyline, after: &Polyline) -> Option<Curve> {
 }
 
 /// The path with a hop at each of `stations`, and across each of the stretches `walls` that lie inside wide
-/// obstacles. Both are arc lengths.
+/// obstacles. `old_hops` are the hops that it already has. All are arc lengths.
 fn with_hops(
     path: &Polyline,
     stations: &[f64],
     walls: &[[f64; 2]],
+    old_hops: Vec<[f64; 2]>,
     radius: f64,
 ) -> Result<Vec<Polyline>, Unrepaired> {
     let around = |&station: &f64| {
@@ -65,8 +69,7 @@ fn with_hops(
         .extend(walls.iter().filter(|[from, to]| path.is_closed() || *from > 0.0 && *to < path.length()));
     // Cutting an existing hop in two would leave arcs that are no longer hops, so a new hop that overlaps it replaces
     // it entirely.
-    for piece in (0..path.pieces().len()).filter(|&piece| is_hop(path, piece)) {
-        let old = [piece, piece + 1].map(|along| path.length_to(along as f64));
+    for old in old_hops {
         if stretches.iter().any(|new| new[0] <= old[1] && old[0] <= new[1]) {
             stretches.push(old);
         }
@@ -82,25 +85,63 @@ fn with_hops(
 
 impl Plan {
     /// Removes the length `gap` from a wire at each crossing, half of it on each side. Gaps that overlap are merged,
-    /// and a gap in a wide obstacle reaches at least to its faces.
+    /// and a gap in a wide or filled obstacle reaches at least to its faces.
     pub fn break_crossings(&self, gap: f64) -> Result<Vec<Repair>, Error> {
         let half = check_size("a gap", gap)? / 2.0;
-        Ok(self.at_crossings(&|path, stations| {
+        Ok(self.at_crossings(self.meetings().crossings, &|_, path, stations| {
             let mut gaps: Vec<_> = stations.iter().map(|station| [station - half, station + half]).collect();
             gaps.extend(self.crossed_passages(path, stations));
+            let inner = self.inner_stretches(path).into_iter().map(|inner| inner.with_boundary);
+            gaps.extend(
+                inner.filter(|&[from, to]| stations.iter().any(|station| (from..=to).contains(station))),
+            );
             Ok(remaining_parts(path, &gaps))
         }))
     }
 
     /// Inserts a half circle into a wire at each crossing. Hops that overlap are merged into a larger hop, and a hop
-    /// over a wide obstacle reaches at least to its faces.
+    /// over a wide obstacle reaches at least to its faces. The radius is at most a tenth of the plan's diagonal, so that
+    /// the result is recognised as a hop.
     #[doc(alias = "jump", alias = "bridge")]
     pub fn hop_crossings(&self, radius: f64) -> Result<Vec<Repair>, Error> {
-        check_size("a hop's radius", radius)?;
-        Ok(self.at_crossings(&|path, stations| match stations.iter().any(|&at| self.is_at_end(path, at)) {
-            true => Err(Unrepaired::AtJoint),
-            false => with_hops(path, stations, &self.crossed_passages(path, stations), radius),
-        }))
+        let radius = check_size("a hop's radius", radius)?.min(HOP_REACH_SHARE * self.max_hop_reach);
+        let (meetings, buried) = self.meetings_and_buried_wires();
+        let mut repairs = self.at_crossings(meetings.crossings, &|wire, path, stations| {
+            if buried.contains(&wire) {
+                return Err(Unrepaired::Buried);
+            }
+            if stations.iter().any(|&at| self.is_at_end(path, at)) {
+                return Err(Unrepaired::AtJoint);
+            }
+            let old_hops = self.hops_between(wire, path, [0.0, path.length()]);
+            with_hops(path, stations, &self.crossed_passages(path, stations), old_hops, radius)
+        });
+        while self.straighten_needless_hops(&mut repairs) {}
+        Ok(repairs)
+    }
+
+    /// Replaces each new half circle that crosses something by its chord, if that meets nothing. This happens where a hop
+    /// cuts off the tip of a bend that dips through an obstacle. Returns whether anything changed.
+    fn straighten_needless_hops(&self, repairs: &mut [Repair]) -> bool {
+        // Each repair has one path, so the items keep their numbers.
+        let (after, mut has_changed) = (self.repaired(repairs), false);
+        for Meeting { wire, other, intersection } in after.meetings().crossings {
+            for (wire, along) in [wire, other].into_iter().zip(intersection.along) {
+                let Ok(number) = repairs.binary_search_by_key(&wire, |repair| repair.wire) else { continue };
+                let Ok([path]) = repairs[number].outcome.as_deref_mut() else { continue };
+                let (piece, mut pieces) = (path.locate(along).0, path.pieces().to_vec());
+                if has_hop_shape(path, piece)
+                    && !self.items[wire].path.pieces().contains(&pieces[piece])
+                    && let Some(chord) = chord(&pieces[piece])
+                    && after.met_by_chord(wire, &chord).is_empty()
+                {
+                    pieces[piece] = chord;
+                    let Some(straightened) = Polyline::of_pieces(pieces, path.is_closed()) else { continue };
+                    (*path, has_changed) = (straightened, true);
+                }
+            }
+        }
+        has_changed
     }
 
     /// The stretches of a wire inside wide obstacles that hold one of its crossings. All are lengths along the wire.
@@ -111,9 +152,9 @@ impl Plan {
 
     /// Calls `repair` for each wire that has crossings, with their arc lengths along it. Where two wires cross, the
     /// later one is repaired unless it is fixed and the other is not.
-    fn at_crossings(&self, repair: RepairFn<'_>) -> Vec<Repair> {
+    fn at_crossings(&self, crossings: Vec<Meeting>, repair: RepairFn<'_>) -> Vec<Repair> {
         let mut stations = BTreeMap::<usize, Vec<f64>>::new();
-        for crossing in self.meetings().crossings {
+        for crossing in crossings {
             let items = [crossing.wire, crossing.other];
             let other = &self.items[crossing.other];
             let side = usize::from(self.items[crossing.wire].is_fixed && other.is_wire && !other.is_fixed);
@@ -124,11 +165,15 @@ impl Plan {
             let item = &self.items[wire];
             Repair {
                 wire,
-                outcome: if item.is_fixed { Err(Unrepaired::Fixed) } else { repair(&item.path, &stations) },
+                outcome: if item.is_fixed {
+                    Err(Unrepaired::Fixed)
+                } else {
+                    repair(wire, &item.path, &stations)
+                },
             }
         };
         stations.into_iter().map(repair).collect()
     }
 }
 
-type RepairFn<'a> = &'a dyn Fn(&Polyline, &[f64]) -> Result<Vec<Polyline>, Unrepaired>;
+type RepairFn<'a> = &'a dyn Fn(usize, &Polyline, &[f64]) -> Result<Vec<Polyline>, Unrepaired>;

@@ -2,6 +2,9 @@
 
 use std::f64::consts::{FRAC_PI_6, PI};
 
+use super::piece_index::PieceIndex;
+use super::plan::Plan;
+use crate::planar::intervals::{complement, union};
 use crate::planar::vector::signed_angle;
 use crate::planar::{Curve, Polyline};
 
@@ -13,9 +16,9 @@ pub(super) fn corners(before: &Curve, arc: &Curve, after: &Curve) -> [f64; 2] {
     [(before, arc), (arc, after)].map(|(from, to)| signed_angle(from.direction(1.0), to.direction(0.0)).abs())
 }
 
-/// Whether a piece is a hop: a half circle between two other pieces, with a corner at one end at least. A half circle
-/// that joins smoothly at both ends is a U-turn.
-pub(super) fn is_hop(path: &Polyline, piece: usize) -> bool {
+/// Whether a piece is shaped like a hop: a half circle between two other pieces, with a corner at one end at least. A
+/// half circle that joins smoothly at both ends is a U-turn.
+pub(super) fn has_hop_shape(path: &Polyline, piece: usize) -> bool {
     let (pieces, count) = (path.pieces(), path.pieces().len());
     let (before, after) = (&pieces[(piece + count - 1) % count], &pieces[(piece + 1) % count]);
     (path.is_closed() || (0 < piece && piece + 1 < count))
@@ -23,20 +26,68 @@ pub(super) fn is_hop(path: &Polyline, piece: usize) -> bool {
         && corners(before, &pieces[piece], after).iter().any(|corner| *corner >= FRAC_PI_6)
 }
 
-/// The hop on which a place of a path lies, if there is one. The ends of a hop belong to it.
-pub(super) fn hop_at(path: &Polyline, along: f64) -> Option<&Curve> {
-    let (piece, along) = path.locate(along);
-    let before = piece.checked_sub(1).filter(|_| along == 0.0);
-    [piece].into_iter().chain(before).find(|&piece| is_hop(path, piece)).map(|piece| &path.pieces()[piece])
+/// The segment between the ends of an arc.
+pub(super) fn chord(arc: &Curve) -> Option<Curve> {
+    Curve::segment(arc.at(0.0), arc.at(1.0)).ok()
 }
 
-pub(super) fn is_on_hop(path: &Polyline, along: f64) -> bool {
-    hop_at(path, along).is_some()
-}
+impl Plan {
+    /// Whether a piece of `path`, which stands for the wire of this number, is a hop.
+    ///
+    /// A hop replaces a stretch of wire that crosses something, so its chord must meet an obstacle. It is also small:
+    /// no point of the chord may be far from such a meeting. Merged hops and hops over wide walls satisfy that too.
+    pub(super) fn is_hop(&self, wire: usize, path: &Polyline, piece: usize) -> bool {
+        if !has_hop_shape(path, piece) {
+            return false;
+        }
+        let Some(chord) = chord(&path.pieces()[piece]) else { return false };
+        let (met, reach) = (self.met_by_chord(wire, &chord), self.max_hop_reach / chord.length());
+        let reached = met.iter().map(|[from, to]| [(from - reach).max(0.0), (to + reach).min(1.0)]);
+        !met.is_empty() && complement(&union(reached.collect()), 1.0).is_empty()
+    }
 
-/// The hops of a path that overlap a stretch. All are given as lengths from its start.
-pub(super) fn hops_between(path: &Polyline, stretch: [f64; 2]) -> Vec<[f64; 2]> {
-    let [first, last] = stretch.map(|station| path.locate(path.along_at(station)).0);
-    let hops = (first..=last).filter(|&piece| is_hop(path, piece));
-    hops.map(|piece| [piece, piece + 1].map(|along| path.length_to(along as f64))).collect()
+    /// The intervals of its parameter in which the chord of an arc of `wire` meets something that the wire is checked
+    /// against.
+    pub(super) fn met_by_chord(&self, wire: usize, chord: &Curve) -> Vec<[f64; 2]> {
+        let Some(path) = Polyline::from_curve(*chord) else { return Vec::new() };
+        let (slack, length) = (self.slack(&path), path.length());
+        let mut met = Vec::from_iter(self.passages(&path).iter().map(|it| it.stations.map(|at| at / length)));
+        let mut add = |index: &PieceIndex| {
+            for piece in index.near(chord, slack) {
+                chord.intersect(index.curve(piece), self.rules, &mut |found| {
+                    let [a, b] = found.spans[0];
+                    let is_at_end = a.min(b).min(1.0 - a.max(b)) * length <= 2.0 * slack;
+                    // The chord always meets its own wire at both ends.
+                    if index.owners[piece].0 != wire || !is_at_end {
+                        met.push([a.min(b), a.max(b)]);
+                    }
+                });
+            }
+        };
+        add(&self.obstacles);
+        if self.items[wire].device.is_some() {
+            add(&self.wires);
+        }
+        met
+    }
+
+    /// The hop on which a place of a path lies, if there is one. The ends of a hop belong to it.
+    pub(super) fn hop_at<'a>(&self, wire: usize, path: &'a Polyline, along: f64) -> Option<&'a Curve> {
+        let (piece, along) = path.locate(along);
+        let before = piece.checked_sub(1).filter(|_| along == 0.0);
+        let hop = [piece].into_iter().chain(before).find(|&piece| self.is_hop(wire, path, piece));
+        hop.map(|piece| &path.pieces()[piece])
+    }
+
+    /// Whether an item is a wire, and has a hop at this place.
+    pub(super) fn is_on_hop(&self, item: usize, along: f64) -> bool {
+        self.items[item].is_wire && self.hop_at(item, &self.items[item].path, along).is_some()
+    }
+
+    /// The hops of a path that overlap a stretch. All are given as lengths from its start.
+    pub(super) fn hops_between(&self, wire: usize, path: &Polyline, stretch: [f64; 2]) -> Vec<[f64; 2]> {
+        let [first, last] = stretch.map(|station| path.locate(path.along_at(station)).0);
+        let hops = (first..=last).filter(|&piece| self.is_hop(wire, path, piece));
+        hops.map(|piece| [piece, piece + 1].map(|along| path.length_to(along as f64))).collect()
+    }
 }

@@ -6,7 +6,7 @@ use crate::planar::Polyline;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Item {
-    /// Its centre line. A closed path is only an outline, and its inside is not an obstacle.
+    /// Its centre line. A closed path is only an outline, unless it has a [`fill`](Item::fill).
     pub path: Polyline,
     /// Whether it is checked against the obstacles.
     pub is_wire: bool,
@@ -23,16 +23,21 @@ pub struct Item {
     /// Closed outlines that together cover a wide obstacle. If this is empty, as it is by default, [`Plan::new`](super::Plan::new) fills it
     /// in from `path` and `width`. For a width that varies, use [`Polyline::stroked`].
     pub area: Vec<Polyline>,
+    /// The number of the filled region that an obstacle bounds, as the edges of a hatch do. The default is `None`.
+    ///
+    /// The paths of all items with the same number form closed loops, in any order and direction, and a loop within a
+    /// loop is a hole. A wire that runs inside the region has a crossing even if it never crosses the boundary.
+    pub fill: Option<usize>,
 }
 
 impl Item {
     /// Makes a wire. To check other wires, and this wire itself, against it, give it a `device` number of its own.
     pub fn wire(path: Polyline) -> Self {
-        Self { path, is_wire: true, device: None, is_fixed: false, width: 0.0, area: Vec::new() }
+        Self { path, is_wire: true, device: None, is_fixed: false, width: 0.0, area: Vec::new(), fill: None }
     }
 
     /// Makes an obstacle, such as a wall or a part of a device. All parts of one device have the same number.
     pub fn obstacle(path: Polyline, device: usize) -> Self {
-        Self { path, is_wire: false, device: Some(device), is_fixed: true, width: 0.0, area: Vec::new() }
+        Self { is_wire: false, device: Some(device), is_fixed: true, ..Self::wire(path) }
     }
 }

@@ -18,8 +18,10 @@
 
 mod area_index;
 mod boundary_arcs;
+mod buried;
 mod clearance;
 mod crossings;
+mod fill_index;
 mod gaps_and_hops;
 mod hops;
 mod item;

@@ -1,6 +1,7 @@
 //! The [`Plan`] type, which holds the items and their indexes, and the small tests that its checks and repairs share.
 
 use super::area_index::AreaIndex;
+use super::fill_index::FillIndex;
 use super::item::Item;
 use super::piece_index::PieceIndex;
 use super::results::Repair;
@@ -21,7 +22,11 @@ pub struct Plan {
     pub(super) rules: Rules,
     pub(super) lead: f64,
     pub(super) obstacles: PieceIndex,
+    pub(super) wires: PieceIndex,
     pub(super) areas: AreaIndex,
+    pub(super) fills: FillIndex,
+    /// How far a hop may reach beyond what it passes over.
+    pub(super) max_hop_reach: f64,
 }
 
 impl Plan {
@@ -36,14 +41,25 @@ impl Plan {
         }
         for item in &mut items {
             if item.is_wire || item.device.is_none() {
-                (item.width, item.area) = (0.0, Vec::new());
+                (item.width, item.area, item.fill) = (0.0, Vec::new(), None);
             } else if item.width > 0.0 && item.area.is_empty() {
                 item.area = item.path.stroked(&vec![[item.width; 2]; item.path.pieces().len()])?;
             }
         }
-        let (obstacles, areas) =
-            (PieceIndex::of(&items, |item| item.device.is_some()), AreaIndex::of(&items));
-        Ok(Self { rules: Rules::within(tolerance)?, lead: 0.0, items, obstacles, areas })
+        Ok(Self::indexed(items, Rules::within(tolerance)?, 0.0))
+    }
+
+    fn indexed(items: Vec<Item>, rules: Rules, lead: f64) -> Self {
+        Self {
+            obstacles: PieceIndex::of(&items, |item| item.device.is_some()),
+            wires: PieceIndex::of(&items, |item| item.is_wire),
+            areas: AreaIndex::of(&items),
+            fills: FillIndex::of(&items),
+            max_hop_reach: max_hop_reach(&items),
+            items,
+            rules,
+            lead,
+        }
     }
 
     /// Allows this length at each end of a wire to lead into a device, as a wire that is drawn to the middle of a
@@ -76,9 +92,7 @@ impl Plan {
                 ..*item
             }));
         }
-        let (obstacles, areas) =
-            (PieceIndex::of(&items, |item| item.device.is_some()), AreaIndex::of(&items));
-        Self { obstacles, areas, items, ..*self }
+        Self::indexed(items, self.rules, self.lead)
     }
 
     /// Whether a piece of an item is part of its centre line, rather than an edge of its area.
@@ -115,4 +129,11 @@ impl Plan {
         let point = path.at(path.along_at(station));
         !path.is_closed() && self.touches(point, station.min(path.length() - station))
     }
+}
+
+/// How far a hop may reach beyond what it passes over. A plan has no unit, so this is an eighth of its diagonal.
+fn max_hop_reach(items: &[Item]) -> f64 {
+    let boxes = items.iter().map(|item| item.path.bounds());
+    let all = boxes.reduce(|all, one| [all[0].min(one[0]), all[1].max(one[1])]);
+    all.map_or(0.0, |[min, max]| (max - min).length() / 8.0)
 }

@@ -28,7 +28,8 @@ impl Plan {
             (self.route_tolerance(check_size("a clearance", clearance)?), self.limit(clearance));
         let (mut plan, mut repairs) = (self.clone(), Vec::new());
         let mut at_joints = BTreeSet::new();
-        for Meeting { wire, intersection, .. } in self.meetings().crossings {
+        let (meetings, buried) = self.meetings_and_buried_wires();
+        for Meeting { wire, intersection, .. } in meetings.crossings {
             let path = &self.items[wire].path;
             at_joints.extend(self.is_at_end(path, path.length_to(intersection.along[0])).then_some(wire));
         }
@@ -37,6 +38,10 @@ impl Plan {
         for (wire, item) in self.items.iter().enumerate().rev().filter(|(_, item)| item.is_wire) {
             if at_joints.contains(&wire) {
                 repairs.push(Repair { wire, outcome: Err(Unrepaired::AtJoint) });
+                continue;
+            }
+            if buried.contains(&wire) {
+                repairs.push(Repair { wire, outcome: Err(Unrepaired::Buried) });
                 continue;
             }
             if plan.violations(wire, &item.path, limit).is_empty() {

@@ -21,10 +21,12 @@ pub struct Meeting {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Meetings {
-    /// The places where a wire passes to the other side of an obstacle, or runs through a wide one.
+    /// The places where a wire passes to the other side of an obstacle, or runs through a wide one, or is buried in
+    /// a filled one.
     pub crossings: Vec<Meeting>,
     /// The crossings that lie on a hop. A hop is a half circle between two other pieces of a wire, with a corner
-    /// where it joins them.
+    /// where it joins them. Its chord meets an obstacle, and it reaches beyond that by no more than an eighth of the
+    /// plan's diagonal.
     pub hopped: Vec<Meeting>,
     /// Contacts at ends and vertices, tangencies, overlaps, and crossings within a [lead](super::Plan::with_lead).
     pub touches: Vec<Meeting>,
@@ -55,6 +57,8 @@ pub enum Unrepaired {
     /// It crosses at one of its ends, where another wire continues. A hop or a detour would have to change both
     /// wires.
     AtJoint,
+    /// It runs inside an obstacle without crossing its boundary, so there is nothing to hop over or to go round.
+    Buried,
 }
 
 impl fmt::Display for Unrepaired {
@@ -62,6 +66,7 @@ impl fmt::Display for Unrepaired {
         match self {
             Self::Fixed => write!(f, "it cannot be changed"),
             Self::TooShort => write!(f, "it is too short for hops of this radius"),
+            Self::Buried => write!(f, "it lies inside an obstacle"),
             Self::AtJoint => {
                 write!(f, "it crosses at its joint with another wire; join the two into one polyline")
             }

@@ -7,7 +7,6 @@
 use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_4;
 
-use super::hops::{hops_between, is_on_hop};
 use super::item::Item;
 use super::plan::{EXIT_LENGTH_RATIO, Plan};
 use super::results::Meeting;
@@ -85,7 +84,7 @@ impl Plan {
     }
 
     /// The tolerance, plus what rounding can add to a distance from `path`.
-    fn slack(&self, path: &Polyline) -> f64 {
+    pub(super) fn slack(&self, path: &Polyline) -> f64 {
         self.rules.tolerance + RELATIVE_ERROR * (path.at(0.0).max_abs() + path.length())
     }
 
@@ -106,7 +105,7 @@ impl Plan {
                 && (item.path.nearest(point).distance <= slack || !self.is_continued(wire, point, slack))
         };
         let lead = if path.is_closed() { 0.0 } else { self.lead };
-        let mut sorted_elsewhere = hops_between(path, passage.stations);
+        let mut sorted_elsewhere = self.hops_between(wire, path, passage.stations);
         let mut exempt: Vec<_> =
             sorted_elsewhere.iter().map(|[from, to]| [from - allowance, to + allowance]).collect();
         let [first, last] = [0, 1].map(|end| if connects(end) { lead.max(allowance) } else { lead });
@@ -169,7 +168,7 @@ impl Plan {
                 let intersection = self.classify_passage(wire, path, &passage);
                 let passes_check = |found: &Intersection| {
                     found.kind != Kind::Crossing
-                        || is_on_hop(path, found.along[0])
+                        || self.is_on_hop(wire, found.along[0])
                         || self.in_leads(path, found.along[0]).contains(&true)
                 };
                 // A crossing at the joint of two walls names only one of them, but lies on the centre lines of both.

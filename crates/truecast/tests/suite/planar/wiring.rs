@@ -158,3 +158,60 @@ fn a_hop_over_a_wall_does_not_excuse_running_along_it() {
     assert_eq!(too_close_after_hop(&[[10.0, -5.0], [10.0, 0.5], [90.0, 0.5], [90.0, 5.0]]), [0.5]);
     assert_eq!(too_close_after_hop(&[[10.0, -5.0], [20.0, 5.0]]), [0.0; 0]);
 }
+
+fn bulged(vertices: [([f64; 2], f64); 4]) -> Polyline {
+    Polyline::new(&vertices.map(|(point, bulge)| (point.into(), bulge)), false).unwrap()
+}
+
+#[test]
+fn a_half_circle_is_no_hop_if_it_is_large_or_has_nothing_to_pass_over() {
+    let dips = bulged([([0.0, 5.0], 0.0), ([10.0, 5.0], 1.0), ([40.0, 5.0], 0.0), ([40.0, 20.0], 0.0)]);
+    let large =
+        bulged([([20.0, -20.0], 0.0), ([20.0, -10.0], 1.0), ([20.0, 10.0], 0.0), ([20.0, 20.0], 0.0)]);
+    for (wire, wall_length, crossings) in [(&dips, 50.0, 2), (&dips, 5000.0, 2), (&large, 50.0, 1)] {
+        let before = plan(std::slice::from_ref(wire), &[path(&[[0.0, 0.0], [wall_length, 0.0]])]);
+        assert_eq!((before.meetings().crossings.len(), before.meetings().hopped.len()), (crossings, 0));
+        assert_eq!(repaired(&before, before.hop_crossings(0.5).unwrap()).meetings().crossings, []);
+    }
+}
+
+#[test]
+fn hops_of_any_radius_pass_also_in_a_row_and_at_the_tip_of_a_bend() {
+    let walls = Vec::from_iter((0..9).map(|number| wall(f64::from(number))));
+    for wire in [path(&[[-9.0, 0.0], [20.0, 0.0]]), path(&[[-9.0, -3.0], [0.1, 0.0], [-9.0, 3.0]])] {
+        let before = plan(&[wire], &walls);
+        for radius in [0.05, 0.6, 2.0, 1000.0] {
+            assert_eq!(
+                repaired(&before, before.hop_crossings(radius).unwrap()).meetings().crossings,
+                [],
+                "{radius}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_connection_does_not_excuse_a_long_run_on_or_beside_the_wall() {
+    for ends in [
+        [[0.0, 0.0], [5000.0, 10.0]],
+        [[100.0, 0.0], [4900.0, 0.0]],
+        [[0.0, 0.0], [5000.0, 60.0]],
+        [[900.0, 0.0], [100.0, 1.0]],
+    ] {
+        let before = plan(&[path(&ends)], &[path(&[[0.0, 0.0], [5000.0, 0.0]])]);
+        assert_eq!(before.too_close(50.0).unwrap().len(), 1, "{ends:?}");
+    }
+}
+
+#[test]
+fn a_wire_from_face_to_face_crosses_a_thin_outline_but_not_a_room() {
+    let crossings = |depth: f64, ends: [[f64; 2]; 2]| {
+        plan(&[path(&ends)], &[Polyline::rectangle([0.0, 0.0], [5000.0, depth]).unwrap()])
+            .meetings()
+            .crossings
+            .len()
+    };
+    assert_eq!(crossings(200.0, [[500.0, 0.0], [500.0, 200.0]]), 1);
+    assert_eq!(crossings(1200.0, [[500.0, 0.0], [500.0, 1200.0]]), 0);
+    assert_eq!(crossings(1200.0, [[50.0, 0.0], [0.0, 50.0]]), 0);
+}
