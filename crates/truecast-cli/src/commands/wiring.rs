@@ -90,6 +90,9 @@ impl Wiring {
             [&self.wires, &self.against].map(|names| names.iter().map(String::as_str).collect::<Vec<_>>());
         let layers = Layers::new(&drawing, &wires, &against, self.tolerance)?.with_lead(self.lead)?;
         console::warn(layers.empty_layers().iter().map(|name| format!("the layer `{name}` holds no curves")));
+        console::warn(layers.symbol_layers().iter().map(|name| {
+            format!("blocks on a wire layer cross obstacles on the layer `{name}`, and are taken to be symbols; add it to --wires if it holds wires")
+        }));
         let (found, repairs) = (self.findings(layers.plan())?, self.repair(layers.plan())?);
         let left =
             repairs.as_ref().map(|repairs| self.findings(&layers.plan().repaired(repairs))).transpose()?;

@@ -4,15 +4,19 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
+use truecast::Vec2;
 use truecast::planar::wiring::{Item, Plan, Repair};
 
-use super::document::Drawing;
+use super::document::{Drawing, bounds};
 use super::edit;
 use super::entities::covered_area;
 use super::file::File;
 use super::inserts::inserted_block;
 use super::stroke::{Stroke, Unread};
 use crate::{Error, Result};
+
+/// An insert is as small as a symbol if its diagonal is at most this share of that of all wires and obstacles.
+const SYMBOL_SHARE: f64 = 0.01;
 
 /// The wires of a drawing, and the obstacles that they are checked against.
 #[derive(Debug)]
@@ -23,7 +27,7 @@ pub struct Wiring<'a> {
     pub(super) strokes: Vec<usize>,
     /// The layers of the wires, and those of the obstacles.
     pub(super) layers: [Vec<usize>; 2],
-    /// The open curves that blocks on a wire layer draw on unchecked layers, as a plan in which they are the wires. It
+    /// The curves that blocks on a wire layer draw on unchecked layers, as a plan in which they are the wires. It
     /// comes with the index of the stroke of each item.
     possible_wires: Option<(Plan, Vec<usize>)>,
 }
@@ -71,11 +75,7 @@ impl<'a> Wiring<'a> {
                 }
                 items.push(item);
                 strokes.push(number);
-            } else if !is_wire
-                && !stroke.path.is_closed()
-                && stroke.attributes.fill.is_none()
-                && drawing.layers_of(stroke).any(|layer| wires.contains(&layer))
-            {
+            } else if !is_wire && drawing.layers_of(stroke).any(|layer| wires.contains(&layer)) {
                 unchecked.push((Item::wire(stroke.path.clone()), number));
             }
         }
@@ -129,8 +129,8 @@ impl<'a> Wiring<'a> {
     /// The entities that could not be read and that may be wires or obstacles. If there are any, a check of this
     /// drawing must fail, whatever the plan finds.
     ///
-    /// They include each insert on a wire layer that draws an open curve across an obstacle, on a layer that is not
-    /// checked. Such a curve may be a wire or part of a symbol.
+    /// They include each insert on a wire layer that draws across an obstacle on a layer that is not checked, unless
+    /// it [looks like a symbol](Wiring::symbol_layers).
     pub fn unread(&self) -> Vec<&'a Unread> {
         let [wires, against] = &self.layers;
         let is_checked = |unread: &&Unread| {
@@ -138,17 +138,38 @@ impl<'a> Wiring<'a> {
                 || unread.insert_layers.iter().any(|layer| against.contains(layer) && !wires.contains(layer))
         };
         let mut found = BTreeSet::from_iter(self.drawing.unread.iter().filter(is_checked));
-        if let Some((plan, strokes)) = &self.possible_wires {
-            for crossing in plan.meetings().crossings {
-                let [ours, theirs] =
-                    [crossing.wire, crossing.other].map(|item| &self.drawing.strokes[strokes[item]]);
-                // The parts of one symbol may cross each other.
-                if ours.device != theirs.device {
-                    found.extend(self.drawing.as_unread(ours));
-                }
-            }
-        }
+        let [wire_like, _] = self.unchecked_crossers();
+        found.extend(wire_like.into_iter().filter_map(|stroke| self.drawing.as_unread(stroke)));
         found.into_iter().collect()
+    }
+
+    /// The names of the unchecked layers on which inserts on a wire layer draw across an obstacle, where those inserts
+    /// look like symbols. They do not fail a check, but the user should be told.
+    pub fn symbol_layers(&self) -> Vec<&'a str> {
+        let [_, symbols] = self.unchecked_crossers();
+        let layers = BTreeSet::from_iter(symbols.iter().map(|stroke| stroke.layer));
+        layers.into_iter().map(|layer| self.drawing.layers[layer].as_str()).collect()
+    }
+
+    /// The strokes that inserts on a wire layer draw across an obstacle on unchecked layers: those that look like wires,
+    /// and those that look like parts of symbols. A symbol is small, or has a closed curve or a fill on that layer.
+    fn unchecked_crossers(&self) -> [Vec<&'a Stroke>; 2] {
+        let Some((plan, strokes)) = &self.possible_wires else { return Default::default() };
+        let stroke = |item: usize| &self.drawing.strokes[strokes[item]];
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for own in (0..strokes.len()).filter(|&item| plan.items()[item].is_wire).map(stroke) {
+            groups.entry((own.device, own.layer)).or_default().push(own);
+        }
+        let diagonal = |bounds: Option<[Vec2; 2]>| bounds.map_or(0.0, |[min, max]| (max - min).length());
+        let small = SYMBOL_SHARE * diagonal(bounds(self.plan.items().iter().map(|item| &item.path)));
+        groups.retain(|_, group| {
+            diagonal(bounds(group.iter().map(|own| &own.path))) > small
+                && group.iter().all(|own| !own.path.is_closed() && own.attributes.fill.is_none())
+        });
+        let crossings = plan.meetings().crossings.into_iter().map(|it| [it.wire, it.other].map(stroke));
+        // The parts of one insert may cross each other.
+        let crossers = crossings.filter(|[ours, theirs]| ours.device != theirs.device).map(|[ours, _]| ours);
+        crossers.partition::<Vec<_>, _>(|own| groups.contains_key(&(own.device, own.layer))).into()
     }
 
     /// Saves the drawing as DXF with the given repairs made, and returns a warning for each kind of data that could

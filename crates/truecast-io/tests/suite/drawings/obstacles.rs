@@ -293,3 +293,13 @@ fn a_block_on_a_wire_layer_is_named_if_it_draws_a_line_through_a_wall_on_another
         assert!(unread(insert, &["WIRES"]).is_empty(), "{insert}");
     }
 }
+
+#[test]
+fn a_symbol_on_a_wire_layer_may_sit_on_a_wall_and_its_layer_is_named() {
+    for symbol in ["0 LINE 8 SYM 20 -0.3 21 0.3", "0 LINE 8 SYM 20 -5 21 5 0 CIRCLE 8 SYM 40 5"] {
+        let entities = format!("{WIRE} 0 LINE 8 WALLS 20 20 11 100 21 20 0 INSERT 8 WIRES 2 S 10 50 20 20");
+        let drawing = drawing(&format!("0 BLOCK 2 S {symbol} 0 ENDBLK"), &entities);
+        assert!(wiring(&drawing).unread().is_empty());
+        assert_eq!(wiring(&drawing).symbol_layers(), ["SYM"]);
+    }
+}

@@ -40,6 +40,8 @@ const NEGLIGIBLE_BIAS: f64 = 0.01;
 const ALIASED: f64 = 0.97;
 /// The position of a sharp edge is biased towards the pixel grid by up to this many pixels.
 const SHARP_BIAS: f64 = 0.02;
+/// An edge that has this many times the blur and the contrast of the other edge of its corner may be two merged steps.
+const MERGED_RATIO: f64 = 1.3;
 /// The transfer curve is judged from at most this many calipers of an edge, which bounds the time that it takes.
 const MAX_TRANSFER_CALIPERS: usize = 100;
 
@@ -119,6 +121,15 @@ pub struct Edge {
 }
 
 impl Edge {
+    /// Widens the line's uncertainty if this edge looks like two steps that the `other` edge of its corner has separated.
+    fn allow_for_merged_steps(&mut self, other: &Self) {
+        if self.blur > MERGED_RATIO * other.blur && self.contrast > MERGED_RATIO * other.contrast {
+            // Two equal steps add the square of their distance from the middle to the square of the blur.
+            let distance = (self.blur * self.blur - other.blur * other.blur).sqrt();
+            self.line.offset_uncertainty = libm::hypot(self.line.offset_uncertainty, distance);
+        }
+    }
+
     /// Adds the shift that sRGB would cause to the line's uncertainty, unless the evidence rules sRGB out.
     fn allowing_for_transfer(mut self, evidence: TransferEvidence) -> Self {
         if evidence.is_linear() {
@@ -186,7 +197,9 @@ impl Calipers {
     pub fn edges(image: &GrayImage, guides: [(Self, [Vec2; 2]); 2]) -> Result<[Edge; 2], Refusal> {
         let search = |number: usize| guides[number].0.search(image, guides[number].1, number);
         let (a, b) = (search(0)?, search(1)?);
-        let ((a, of_a), (b, of_b)) = (a.refine(image, Some(&b))?, b.refine(image, Some(&a))?);
+        let ((mut a, of_a), (mut b, of_b)) = (a.refine(image, Some(&b))?, b.refine(image, Some(&a))?);
+        a.allow_for_merged_steps(&b);
+        b.allow_for_merged_steps(&a);
         Ok([a, b].map(|edge| edge.allowing_for_transfer(of_a.and(of_b))))
     }
 
@@ -407,7 +420,11 @@ impl CoarseEdge {
             0.0
         };
         let contrast = median(found.iter().map(|place| place.1).collect());
+        // Lighting that changes the contrast by the share g per pixel shifts the centroid by g (sigma² + 2 blur²). It
+        // shows as a difference between the slopes on the two sides.
+        let lighting = scan_line.slope_difference(&inliers, GAUSSIAN_RADIUS * blur + 1.0) / contrast;
         let shared = [
+            lighting * (sigma * sigma + 2.0 * blur * blur),
             grid / (1.0 + rows * rows),
             profile.as_ref().map_or(0.0, |(profile, edge)| profile.ambiguity(*edge)),
             joint_fit.map_or(0.0, |(profile, edge)| profile.uncertainty(*edge).min(sigma)),

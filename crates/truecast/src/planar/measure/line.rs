@@ -40,8 +40,22 @@ pub(super) fn mean(points: &[Vec2]) -> (Vec2, Vec2) {
 
 impl FittedLine {
     /// Fits a line by orthogonal least squares, which treats every direction alike.
+    ///
+    /// Points with whole coordinates that lie exactly on a line are taken to be rounded. They have no scatter, so the
+    /// uncertainties are those of the lines that would round to the same points.
     pub fn fit(points: &[Vec2], outliers: Outliers) -> Result<Self, Refusal> {
-        Self::fit_rounded(points, outliers, 0.0)
+        let mut line = Self::fit_rounded(points, outliers, 0.0)?;
+        let length = (line.ends[1] - line.ends[0]).length();
+        let mut inliers = (0..points.len()).filter(|index| line.outliers.binary_search(index).is_err());
+        if line.rms <= RELATIVE_ERROR * length
+            && inliers.all(|index| points[index].to_array().iter().all(|value| value.fract() == 0.0))
+        {
+            // Each end may be anywhere within half a unit, and the errors of the points between follow from those two.
+            let rounding = 1.0 / 12_f64.sqrt();
+            line.offset_uncertainty = line.offset_uncertainty.max(rounding);
+            line.angle_uncertainty = line.angle_uncertainty.max(rounding * 2_f64.sqrt() / length);
+        }
+        Ok(line)
     }
 
     /// The same as [`fit`](Self::fit), for points that are known to be rounded to multiples of `step`.

@@ -6,7 +6,7 @@
 //!
 //! Instead, the differences between neighbouring pixels are weighted by a Gaussian, and the Gaussian is moved to
 //! their weighted centroid until it stops moving (mean shift). For any symmetric blur that converges on the true
-//! edge, even if the lighting changes linearly across it.
+//! edge, even if a linear ramp is added to the levels.
 
 use std::ops::Range;
 
@@ -20,6 +20,8 @@ use crate::Vec2;
 pub(super) const SEARCH_SIGMA: f64 = 1.5;
 /// A Gaussian is cut off at this many standard deviations.
 pub(super) const GAUSSIAN_RADIUS: f64 = 4.0;
+/// The width of the bands beside an edge in which the slope of the grey level is measured, in pixels.
+const SLOPE_BAND: f64 = 5.0;
 
 /// A line in an image, along which calipers are placed.
 ///
@@ -153,6 +155,21 @@ impl<'a> ScanLine<'a> {
             }
         }
         Some((place, strength))
+    }
+
+    /// How much the slope of the grey level differs between the two sides of an edge, further than `beyond` from it.
+    ///
+    /// Lighting changes the slope over a long distance, while noise and other edges do not. The result is therefore the
+    /// least difference in three bands, or 0 if they disagree in sign.
+    pub(super) fn slope_difference(&self, calipers: &[&Range<usize>], beyond: f64) -> f64 {
+        let columns = || calipers.iter().flat_map(|columns| (*columns).clone());
+        let level =
+            |offset| columns().map(|at| self.level_at(self.point(&(at..at + 1), offset))).sum::<f64>();
+        let sums =
+            [0.0, 1.0, 2.0, 3.0].map(|band| beyond + band * SLOPE_BAND).map(|far| level(far) + level(-far));
+        let bands = [0, 1, 2].map(|band| sums[band + 1] - sums[band]);
+        let least = |sign: f64| bands.iter().fold(f64::INFINITY, |least, band| least.min(band * sign));
+        least(1.0).max(least(-1.0)).max(0.0) / (SLOPE_BAND * columns().count().max(1) as f64)
     }
 
     /// Estimates the standard deviation of the noise in a caliper's search response, from the pixels near the scan

@@ -145,3 +145,14 @@ fn a_lone_stray_among_round_numbers_is_no_rounding() {
         (0..9).map(|x| Vec2::new(f64::from(10 * x), if x == 4 { 10.0 } else { 0.0 })).collect();
     assert_eq!(FittedLine::fit(&points, Outliers::Reject).unwrap().outliers, [4]);
 }
+
+#[test]
+fn points_on_one_row_of_pixels_are_uncertain_by_their_rounding() {
+    let row = |y: f64| {
+        FittedLine::fit(&Vec::from_iter((0..=100).map(|x| Vec2::new(f64::from(x), y))), Outliers::Keep)
+            .unwrap()
+    };
+    assert_about(row(10.0).offset_uncertainty, 0.289, 0.001);
+    assert_about(row(10.0).angle_uncertainty, 0.0041, 0.0001);
+    assert_eq!(row(10.25).angle_uncertainty, 0.0);
+}

@@ -297,3 +297,31 @@ fn with_an_unknown_curve_a_slanted_edge_shows_it_for_a_sharp_one_along_a_row() {
     assert!(Calipers::default().edge(&image, guides[0].1).unwrap().transfer_uncertainty > 0.05);
     assert_eq!(Calipers::edges(&image, guides).unwrap().map(|edge| edge.transfer_uncertainty), [0.0; 2]);
 }
+
+/// How far the corner that is found near (50.3, 60.6) is from it, and the stated uncertainty. `level` takes the offset
+/// from that point.
+fn corner_error(level: &dyn Fn(Vec2) -> f64) -> [f64; 2] {
+    let apex = Vec2::new(50.3, 60.6);
+    let level =
+        |index: usize| level(Vec2::new((index % SIDE) as f64, (index / SIDE) as f64) - apex).round() as f32;
+    let image = GrayImage::new([SIDE; 2], (0..SIDE * SIDE).map(level).collect()).unwrap();
+    let guides = [[[75.0, 60.0], [125.0, 60.0]], [[50.0, 80.0], [50.0, 125.0]]];
+    let [a, b] =
+        Calipers::edges(&image, guides.map(|guide| (Calipers::default(), guide.map(Vec2::from)))).unwrap();
+    let found = Corner::of(&a.line, &b.line, 0.01, 0.5).unwrap();
+    [(found.point - apex).length(), found.uncertainty]
+}
+
+#[test]
+fn the_uncertainty_covers_two_steps_that_merge_on_one_arm_only() {
+    let quarter = |at: Vec2, [x, y]: [f64; 2]| step(at.x - x, 1.0) * step(at.y - y, 1.0);
+    let [error, stated] = corner_error(&|at| 40.0 + 80.0 * (quarter(at, [0.0; 2]) + quarter(at, [4.0, 2.2])));
+    assert!(error > 1.0 && error < 1.5 * stated && stated < 2.0, "{error} ± {stated}");
+}
+
+#[test]
+fn the_uncertainty_covers_the_shift_from_lighting_that_changes_the_contrast() {
+    let [error, stated] =
+        corner_error(&|at| (40.0 + 150.0 * step(at.x, 2.0) * step(at.y, 2.0)) * (0.57 + at.x / 300.0));
+    assert!(error < 2.0 * stated && stated < 0.15, "{error} ± {stated}");
+}
