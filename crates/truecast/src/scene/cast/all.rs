@@ -287,7 +287,8 @@ impl HitCollector for AllHits<'_> {
             if let Some((last, _)) =
                 list.contacts.last().filter(|_| Some(list.contacts.len()) == list.keep.max_count)
             {
-                self.far = last.at.t;
+                // A run can join contacts and so move the last one on, but traversal never lengthens a ray.
+                self.far = self.far.min(last.at.t);
             }
         }
     }
