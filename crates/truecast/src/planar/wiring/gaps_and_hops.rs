@@ -1,7 +1,7 @@
 //! The two repairs that replace a short stretch of wire around each crossing: a gap, or a hop in the form of a half
 //! circle.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::{FRAC_PI_6, PI};
 
 use super::hops::{chord, corners, has_hop_shape};
@@ -17,6 +17,8 @@ const HOP_END_SHARE: f64 = 0.75;
 
 /// A new hop takes at most this share of the reach that a hop may have, since a repair can make the plan a little smaller.
 const HOP_REACH_SHARE: f64 = 0.8;
+/// How many radii, each half of the last, are tried for a wire whose hops merge into an arc too large to be a hop.
+const HOP_ATTEMPTS: usize = 6;
 
 /// The parts of a path that remain after removing some stretches. The stretches are arc lengths from its start, and
 /// may extend beyond its ends.
@@ -88,7 +90,7 @@ impl Plan {
     /// and a gap in a wide or filled obstacle reaches at least to its faces.
     pub fn break_crossings(&self, gap: f64) -> Result<Vec<Repair>, Error> {
         let half = check_size("a gap", gap)? / 2.0;
-        Ok(self.at_crossings(self.meetings().crossings, &|_, path, stations| {
+        Ok(self.at_crossings(&self.meetings().crossings, &|_, path, stations| {
             let mut gaps: Vec<_> = stations.iter().map(|station| [station - half, station + half]).collect();
             gaps.extend(self.crossed_passages(path, stations));
             let inner = self.inner_stretches(path).into_iter().map(|inner| inner.with_boundary);
@@ -101,47 +103,66 @@ impl Plan {
 
     /// Inserts a half circle into a wire at each crossing. Hops that overlap are merged into a larger hop, and a hop
     /// over a wide obstacle reaches at least to its faces. The radius is at most a tenth of the plan's diagonal, so that
-    /// the result is recognised as a hop.
+    /// the result is recognised as a hop, and it is halved for a wire whose merged hops would not be.
     #[doc(alias = "jump", alias = "bridge")]
     pub fn hop_crossings(&self, radius: f64) -> Result<Vec<Repair>, Error> {
         let radius = check_size("a hop's radius", radius)?.min(HOP_REACH_SHARE * self.max_hop_reach);
         let (meetings, buried) = self.meetings_and_buried_wires();
-        let mut repairs = self.at_crossings(meetings.crossings, &|wire, path, stations| {
-            if buried.contains(&wire) {
-                return Err(Unrepaired::Buried);
+        let (mut radii, mut repairs) = (vec![radius; self.items.len()], Vec::new());
+        for _ in 0..HOP_ATTEMPTS {
+            repairs = self.at_crossings(&meetings.crossings, &|wire, path, stations| {
+                if buried.contains(&wire) {
+                    return Err(Unrepaired::Buried);
+                }
+                if stations.iter().any(|&at| self.is_at_end(path, at)) {
+                    return Err(Unrepaired::AtJoint);
+                }
+                let old_hops = self.hops_between(wire, path, [0.0, path.length()]);
+                with_hops(path, stations, &self.crossed_passages(path, stations), old_hops, radii[wire])
+            });
+            let oversized = self.straighten_needless_hops(&mut repairs);
+            if oversized.is_empty() {
+                break;
             }
-            if stations.iter().any(|&at| self.is_at_end(path, at)) {
-                return Err(Unrepaired::AtJoint);
-            }
-            let old_hops = self.hops_between(wire, path, [0.0, path.length()]);
-            with_hops(path, stations, &self.crossed_passages(path, stations), old_hops, radius)
-        });
-        while self.straighten_needless_hops(&mut repairs) {}
+            oversized.into_iter().for_each(|wire| radii[wire] /= 2.0);
+        }
         Ok(repairs)
     }
 
     /// Replaces each new half circle that crosses something by its chord, if that meets nothing. This happens where a hop
-    /// cuts off the tip of a bend that dips through an obstacle. Returns whether anything changed.
-    fn straighten_needless_hops(&self, repairs: &mut [Repair]) -> bool {
-        // Each repair has one path, so the items keep their numbers.
-        let (after, mut has_changed) = (self.repaired(repairs), false);
-        for Meeting { wire, other, intersection } in after.meetings().crossings {
-            for (wire, along) in [wire, other].into_iter().zip(intersection.along) {
-                let Ok(number) = repairs.binary_search_by_key(&wire, |repair| repair.wire) else { continue };
-                let Ok([path]) = repairs[number].outcome.as_deref_mut() else { continue };
-                let (piece, mut pieces) = (path.locate(along).0, path.pieces().to_vec());
-                if has_hop_shape(path, piece)
-                    && !self.items[wire].path.pieces().contains(&pieces[piece])
-                    && let Some(chord) = chord(&pieces[piece])
-                    && after.met_by_chord(wire, &chord).is_empty()
-                {
+    /// cuts off the tip of a bend that dips through an obstacle.
+    ///
+    /// Returns the wires that still have a crossing on a new half circle, as when hops have merged into one too large.
+    fn straighten_needless_hops(&self, repairs: &mut [Repair]) -> BTreeSet<usize> {
+        loop {
+            // Each repair has one path, so the items keep their numbers.
+            let (after, mut oversized, mut has_changed) = (self.repaired(repairs), BTreeSet::new(), false);
+            for Meeting { wire, other, intersection } in after.meetings().crossings {
+                for (wire, along) in [wire, other].into_iter().zip(intersection.along) {
+                    let Ok(number) = repairs.binary_search_by_key(&wire, |repair| repair.wire) else {
+                        continue;
+                    };
+                    let Ok([path]) = repairs[number].outcome.as_deref_mut() else { continue };
+                    let (piece, mut pieces) = (path.locate(along).0, path.pieces().to_vec());
+                    if !has_hop_shape(path, piece) || self.items[wire].path.pieces().contains(&pieces[piece])
+                    {
+                        continue;
+                    }
+                    let Some(chord) =
+                        chord(&pieces[piece]).filter(|it| after.met_by_chord(wire, it).is_empty())
+                    else {
+                        oversized.insert(wire);
+                        continue;
+                    };
                     pieces[piece] = chord;
                     let Some(straightened) = Polyline::of_pieces(pieces, path.is_closed()) else { continue };
                     (*path, has_changed) = (straightened, true);
                 }
             }
+            if !has_changed {
+                return oversized;
+            }
         }
-        has_changed
     }
 
     /// The stretches of a wire inside wide obstacles that hold one of its crossings. All are lengths along the wire.
@@ -152,7 +173,7 @@ impl Plan {
 
     /// Calls `repair` for each wire that has crossings, with their arc lengths along it. Where two wires cross, the
     /// later one is repaired unless it is fixed and the other is not.
-    fn at_crossings(&self, crossings: Vec<Meeting>, repair: RepairFn<'_>) -> Vec<Repair> {
+    fn at_crossings(&self, crossings: &[Meeting], repair: RepairFn<'_>) -> Vec<Repair> {
         let mut stations = BTreeMap::<usize, Vec<f64>>::new();
         for crossing in crossings {
             let items = [crossing.wire, crossing.other];

@@ -215,3 +215,12 @@ fn a_wire_from_face_to_face_crosses_a_thin_outline_but_not_a_room() {
     assert_eq!(crossings(1200.0, [[500.0, 0.0], [500.0, 1200.0]]), 0);
     assert_eq!(crossings(1200.0, [[50.0, 0.0], [0.0, 50.0]]), 0);
 }
+
+#[test]
+fn large_hops_that_merge_round_bends_still_pass() {
+    for_seeds(60, |rng| {
+        let mut zigzag = || path(&[(); 4].map(|()| point(rng, 10.0).into()));
+        let before = plan(&[zigzag()], &[zigzag(), zigzag(), zigzag()]);
+        assert_eq!(repaired(&before, before.hop_crossings(8.0).unwrap()).meetings().crossings, []);
+    });
+}
