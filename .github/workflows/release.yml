@@ -62,7 +62,9 @@ jobs:
         if: ${{ !matrix.android }}
         run: |
           cargo test --locked --release --target "$TARGET" -p truecast --test same_bits
-          cargo install --locked --no-track --target "$TARGET" --path crates/truecast-cli --root "$PREFIX"
+          # Cargo.toml leaves the DWG reader unoptimised to shorten a first build. Published binaries optimise it.
+          cargo install --locked --no-track --target "$TARGET" --path crates/truecast-cli --root "$PREFIX" \
+            --config profile.release.package.acadrust.opt-level=3
           "$PREFIX/bin/truecast" cast samples/courtyard.toml --from 0,5,0 --to 0,0,0 | grep ball
 
       # An artifact loses the files' modes, and an archive keeps them.
