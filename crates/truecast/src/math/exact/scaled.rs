@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::math::Vec3;
+use crate::math::{Vec3, normalizing_power};
 
 /// The number `value * 2^exponent`, which may lie outside the range of `f64`.
 #[derive(Clone, Copy, Debug)]
@@ -75,8 +75,7 @@ impl ExtendedF64 {
         let values = Vec3::new(parts[0].value, parts[1].value, parts[2].value);
         if parts.iter().all(is_moderate) {
             // Nothing can underflow, so one multiplication is exact. It brings the largest to between 0.5 and 1.
-            let biased_exponent = values.max_abs().to_bits() >> 52;
-            return values * f64::from_bits((2045 - biased_exponent) << 52);
+            return values * normalizing_power(values.max_abs());
         }
         Self::proportions_at_any_scale(parts)
     }
